@@ -1,0 +1,19 @@
+"""The failures that a user can cause, each with its exit code."""
+
+
+class ChoisSceneError(Exception):
+    """A failure whose message is complete without a traceback."""
+
+    exit_code = 1
+
+
+class InputError(ChoisSceneError):
+    """Bad input: an unreadable file, words not understood, no such object."""
+
+    exit_code = 2
+
+
+class ImpossibleError(ChoisSceneError):
+    """The task was understood but cannot be done in this scene."""
+
+    exit_code = 3

@@ -1,0 +1,1 @@
+"""The CHOIS diffusion model: from a schedule to a motion."""

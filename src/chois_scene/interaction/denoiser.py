@@ -1,0 +1,113 @@
+"""The conditional transformer that predicts a clean window from a noisy one."""
+
+from dataclasses import dataclass
+
+import torch
+from jaxtyping import Bool, Float
+from torch import Tensor, nn
+from torch.nn.functional import gelu
+
+from .conditions import BASIS_POINTS, CAPTION_BUCKETS, CONDITION_WIDTH, Conditions
+from .features import FEATURE_WIDTH
+
+WINDOW_FRAMES = 120
+
+
+@dataclass(frozen=True)
+class DenoiserConfig:
+    width: int = 256
+    layers: int = 8
+    heads: int = 4
+    hidden: int = 768
+    token_frames: int = 4
+
+
+class Standardiser(nn.Module):
+    """Gives each channel zero mean and unit spread over the training set."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("spread", torch.ones(width))
+
+    def fit(self, rows: Float[Tensor, "rows width"], least_spread: float) -> None:
+        self.mean.copy_(rows.mean(dim=0))
+        self.spread.copy_(rows.std(dim=0).clamp(min=least_spread))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values - self.mean) / self.spread
+
+    def undo(self, values: Tensor) -> Tensor:
+        return values * self.spread + self.mean
+
+
+class Block(nn.Module):
+    def __init__(self, config: DenoiserConfig) -> None:
+        super().__init__()
+        self.heads = config.heads
+        self.attention_norm, self.mlp_norm = nn.LayerNorm(config.width), nn.LayerNorm(config.width)
+        self.qkv = nn.Linear(config.width, 3 * config.width, bias=False)
+        self.mix = nn.Linear(config.width, config.width, bias=False)
+        self.up = nn.Linear(config.width, config.hidden, bias=False)
+        self.down = nn.Linear(config.hidden, config.width, bias=False)
+        nn.init.zeros_(self.mix.weight)
+        nn.init.zeros_(self.down.weight)
+
+    def forward(self, tokens: Float[Tensor, "batch tokens width"], bias: Float[Tensor, "1 heads tokens tokens"]) -> Tensor:
+        q, k, v = self.qkv(self.attention_norm(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        # On so few tokens this trains a fifth faster on a CPU than the fused kernel does.
+        attended = (q @ k.mT * q.shape[-1] ** -0.5 + bias).softmax(dim=-1) @ v
+        tokens = tokens + self.mix(attended.transpose(1, 2).flatten(2))
+        return tokens + self.down(gelu(self.up(self.mlp_norm(tokens))))
+
+
+class Denoiser(nn.Module):
+    """Noise level, caption and shape form one extra token. Each of the others holds a few frames."""
+
+    bias: Tensor
+
+    def __init__(self, config: DenoiserConfig) -> None:
+        super().__init__()
+        self.config, width = config, config.width
+        self.features, self.conditions = Standardiser(FEATURE_WIDTH), Standardiser(CONDITION_WIDTH)
+        self.embed_motion = nn.Linear(config.token_frames * FEATURE_WIDTH, width)
+        self.embed_conditions = nn.Linear(config.token_frames * (CONDITION_WIDTH + 1), width)
+        self.embed_noise = nn.Sequential(nn.Linear(32, width), nn.SiLU(), nn.Linear(width, width))
+        self.embed_shape = nn.Sequential(nn.Linear(3 * BASIS_POINTS, 96), nn.SiLU(), nn.Linear(96, width))
+        self.embed_caption = nn.EmbeddingBag(CAPTION_BUCKETS, width, padding_idx=0)
+        self.position = nn.Parameter(0.1 * torch.randn(WINDOW_FRAMES // config.token_frames, width))
+        self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
+        self.out_norm = nn.LayerNorm(width)
+        self.out = nn.Linear(width, config.token_frames * FEATURE_WIDTH)
+        nn.init.zeros_(self.embed_caption.weight)  # so a word never seen in training adds nothing
+        nn.init.zeros_(self.out.weight)
+        self.register_buffer("bias", _neighbourhoods(len(self.position), config.heads), persistent=False)
+
+    def forward(
+        self,
+        noisy: Float[Tensor, "batch frames features"],
+        level: Float[Tensor, "batch"],
+        known: Bool[Tensor, "batch frames"],
+        conditions: Conditions,
+    ) -> Float[Tensor, "batch frames features"]:
+        """Standardised features in and out. Where `known`, `noisy` holds the motion so far instead of noise."""
+        angles = level[:, None] * torch.logspace(0, 2, 16, device=level.device)
+        summary = self.embed_noise(torch.cat([angles.sin(), angles.cos()], dim=1))
+        summary = summary + self.embed_caption(conditions.words) + 0.2 * self.embed_shape(conditions.bps)
+        rows = torch.cat([self.conditions(conditions.frames), 3.0 * known[..., None]], dim=-1)
+        shape = (len(noisy), len(self.position), -1)
+        tokens = self.embed_motion(noisy.reshape(shape)) + self.embed_conditions(rows.reshape(shape)) + self.position
+        tokens = torch.cat([summary[:, None], tokens + summary[:, None]], dim=1)
+        for block in self.blocks:
+            tokens = block(tokens, self.bias)
+        return self.out(self.out_norm(tokens[:, 1:])).reshape(noisy.shape).float()
+
+
+def _neighbourhoods(tokens: int, heads: int) -> Float[Tensor, "1 heads tokens+1 tokens+1"]:
+    """A fixed attention bias: heads start out looking just behind or just ahead, each pair less narrowly."""
+    ahead = torch.arange(tokens)[None] - torch.arange(tokens)[:, None]
+    bias = [-(ahead - (-1) ** head).abs() / 6.0 ** (head // 2) for head in range(heads)]
+    return nn.functional.pad(torch.stack(bias), (1, 0, 1, 0), value=-2.0)[None]

@@ -1,0 +1,44 @@
+"""The noise schedule, and the sampler for one window."""
+
+from collections.abc import Callable
+
+import torch
+from jaxtyping import Bool, Float
+from torch import Tensor
+
+from .conditions import Conditions
+from .denoiser import Denoiser
+
+NOISE_SHIFT = 3.0
+"""A window's channels are so redundant that its gait is settled at very high noise: the schedule dwells there."""
+
+Guide = Callable[[Tensor], Tensor]
+
+
+def signal_and_noise(level: Float[Tensor, "*batch"]) -> tuple[Tensor, Tensor]:
+    """A shifted cosine schedule, from clean at level 0 to pure noise at level 1."""
+    signal, noise = torch.cos(level * torch.pi / 2).clamp(min=0), NOISE_SHIFT * torch.sin(level * torch.pi / 2)
+    return signal / torch.hypot(signal, noise), noise / torch.hypot(signal, noise)
+
+
+@torch.no_grad()
+def sample_window(
+    denoiser: Denoiser,
+    conditions: Conditions,
+    noise: Float[Tensor, "batch frames features"],
+    history: Float[Tensor, "batch frames features"],
+    known: Bool[Tensor, "batch frames"],
+    steps: int,
+    guide: Guide,
+    guided_steps: int,
+) -> Float[Tensor, "batch frames features"]:
+    """Deterministic (DDIM) sampling of standardised features. `guide` moves the last few clean estimates."""
+    levels = torch.linspace(1, 0, steps + 1, device=noise.device)
+    signal, spread = signal_and_noise(levels)
+    noisy = noise
+    for step in range(steps):
+        clean = denoiser(torch.where(known[..., None], history, noisy), levels[step].expand(len(noise)), known, conditions)
+        if step >= steps - guided_steps:
+            clean = guide(clean)
+        noisy = signal[step + 1] * clean + spread[step + 1] * (noisy - signal[step] * clean) / spread[step]
+    return noisy

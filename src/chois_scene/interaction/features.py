@@ -1,0 +1,105 @@
+"""What the model samples in each frame, and its one layout.
+
+Everything is relative to the schedule, in the frame of the person's planned stance (x ahead, y left, z up).
+So the model sees small numbers, and the same ones however the scene is turned or shifted.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from ..motion import skeleton as sk
+from ..motion.kinematics import Poses, forward_kinematics
+from ..motion.motion import Motion
+from ..motion.rotations import Z, about, from_stance, rigid, to_stance, turn_xy
+from ..motion.schedule import Schedule
+
+EFFECTORS = sk.ANKLES + sk.TOES + sk.WRISTS
+_WIDTHS = (3, sk.BODY_JOINTS * 6, len(EFFECTORS) * 3, 3, 6, 2, 2)
+FEATURE_WIDTH = sum(_WIDTHS)
+
+
+@dataclass(frozen=True)
+class Features:
+    pelvis: Float[Tensor, "*frames 3"]
+    rotations: Float[Tensor, "*frames 22 3 3"]
+    effectors: Float[Tensor, "*frames 6 3"]
+    """Joint positions, which the network reads more easily than chains of rotations. The motion never uses them."""
+    object_shift: Float[Tensor, "*frames 3"]
+    """From the object's planned position."""
+    object_tilt: Float[Tensor, "*frames 3 3"]
+    """Applied after the object's planned rotation."""
+    hand_contact: Float[Tensor, "*frames 2"]
+    foot_contact: Float[Tensor, "*frames 2"]
+
+    def pack(self) -> Float[Tensor, "*frames features"]:
+        parts = (
+            self.pelvis,
+            self.rotations[..., :2].mT.flatten(-3),
+            self.effectors.flatten(-2),
+            self.object_shift,
+            self.object_tilt[..., :2].mT.flatten(-2),
+            self.hand_contact,
+            self.foot_contact,
+        )
+        return torch.cat(parts, dim=-1)
+
+    @classmethod
+    def unpack(cls, packed: Float[Tensor, "*frames features"]) -> "Features":
+        pelvis, rotations, effectors, shift, tilt, hands, feet = packed.split(_WIDTHS, dim=-1)
+        rotations = _from_6d(rotations.unflatten(-1, (-1, 6)))
+        return cls(pelvis, rotations, effectors.unflatten(-1, (-1, 3)), shift, _from_6d(tilt), hands, feet)
+
+    @classmethod
+    def of(cls, motion: Motion, schedule: Schedule) -> "Features":
+        stance, planned = schedule.person, schedule.object_poses
+        facing = about(Z, stance[:, 2])
+        rotations = motion.poses.rotations[:, : sk.BODY_JOINTS].copy()
+        rotations[:, sk.PELVIS] = facing.mT @ rotations[:, sk.PELVIS]
+        parts = (
+            to_stance(stance, motion.poses.pelvis),
+            rotations,
+            to_stance(stance[:, None], motion.poses.joints[:, EFFECTORS]),
+            turn_xy((motion.object_poses - planned)[:, :3, 3], -stance[:, 2]),
+            facing.mT @ motion.object_poses[:, :3, :3] @ planned[:, :3, :3].mT @ facing,
+            motion.hand_contact,
+            motion.foot_contact,
+        )
+        return cls(*(torch.tensor(part, dtype=torch.float32) for part in parts))
+
+    def motion(self, schedule: Schedule, skeleton: sk.Skeleton) -> Motion:
+        stance, planned = schedule.person, schedule.object_poses
+        facing = about(Z, stance[:, 2])
+        rotations = _numpy(self.rotations)
+        rotations[:, sk.PELVIS] = facing @ rotations[:, sk.PELVIS]
+        object_poses = rigid(
+            facing @ _numpy(self.object_tilt) @ facing.mT @ planned[:, :3, :3],
+            planned[:, :3, 3] + turn_xy(_numpy(self.object_shift), stance[:, 2]),
+        )
+        poses = Poses(skeleton, from_stance(stance, _numpy(self.pelvis)), rotations)
+        hands, feet = _numpy(self.hand_contact) > 0.5, _numpy(self.foot_contact) > 0.5
+        return Motion(poses, object_poses, hands, feet, schedule.phase)
+
+    def joints_and_palms(
+        self, skeleton: sk.Skeleton, scale: Tensor | None = None
+    ) -> tuple[Float[Tensor, "*frames 22 3"], Float[Tensor, "*frames 2 3"]]:
+        """By differentiable forward kinematics. `scale` resizes the skeleton, and broadcasts over (joint, xyz)."""
+        offsets, palms = self.pelvis.new_tensor(skeleton.offsets), self.pelvis.new_tensor(skeleton.palms)
+        if scale is not None:
+            offsets, palms = scale * offsets, scale * palms
+        joints, world = forward_kinematics(self.pelvis, self.rotations, offsets, torch)
+        return joints, joints[..., sk.WRISTS, :] + (world[..., sk.WRISTS, :, :] @ palms[..., None])[..., 0]
+
+
+def _from_6d(columns: Float[Tensor, "*batch 6"]) -> Float[Tensor, "*batch 3 3"]:
+    x = normalize(columns[..., :3], dim=-1)
+    z = normalize(torch.linalg.cross(x, columns[..., 3:]), dim=-1)
+    return torch.stack([x, torch.linalg.cross(z, x), z], dim=-1)
+
+
+def _numpy(values: Tensor) -> np.ndarray:
+    return values.detach().cpu().numpy().astype(float)

@@ -1,0 +1,1 @@
+"""Measures and checks of a motion."""

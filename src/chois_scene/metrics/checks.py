@@ -1,0 +1,58 @@
+"""The limits that a motion must keep. `docs/formats.md` says what each measure is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+DRAFT_LIMITS = {
+    "foot_slip_cm_s": 10.0,
+    "foot_skate_cm_s": 40.0,
+    "foot_float_cm": 6.0,
+    "jerk_m_s3": 150.0,
+    "pop_m_s2": 150.0,
+    "unheld_pct": 10.0,
+    "object_pop_m_s2": 60.0,
+    "rest_gap_cm": 3.0,
+    "rest_tilt_deg": 5.0,
+    "body_scene_frames": 6.0,
+    "object_scene_frames": 6.0,
+    "body_object_pct": 5.0,
+    "body_moved_cm": 6.0,
+    "object_moved_cm": 6.0,
+    "relation_missed": 0.0,
+}
+"""What a run must keep to exit 0."""
+
+FINAL_LIMITS = DRAFT_LIMITS | {
+    "foot_slip_cm_s": 3.0,
+    "foot_skate_cm_s": 15.0,
+    "foot_float_cm": 4.0,
+    "jerk_m_s3": 85.0,
+    "pop_m_s2": 70.0,
+    "unheld_pct": 1.0,
+    "object_pop_m_s2": 30.0,
+    "rest_gap_cm": 1.5,
+    "rest_tilt_deg": 2.0,
+    "body_scene_frames": 0.0,
+    "object_scene_frames": 0.0,
+    "body_object_pct": 1.0,
+}
+"""What captured motion keeps. Demonstrations must keep them, and a run samples again in the hope of it."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    value: float
+    limit: float
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.value <= self.limit)
+
+
+def apply_limits(measures: Mapping[str, float], limits: Mapping[str, float]) -> list[Check]:
+    return [Check(name, float(measures[name]), limit) for name, limit in limits.items() if name in measures]
+
+
+def failures(measures: Mapping[str, float], limits: Mapping[str, float]) -> list[str]:
+    return [check.name for check in apply_limits(measures, limits) if not check.passed]

@@ -1,0 +1,1 @@
+"""The skeleton, the body, and the plain types that pass between stages."""

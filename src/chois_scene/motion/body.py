@@ -1,0 +1,44 @@
+"""The bundled person: a skeleton and a skinned, coloured mesh, baked by `scripts/bake_body.py`."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Float, Int, UInt8
+from numpy import ndarray as Array
+
+from .rotations import rotate
+from .skeleton import Skeleton
+
+BODY_FILE = Path(__file__).with_name("body.npz")
+
+
+@dataclass(frozen=True)
+class Body:
+    skeleton: Skeleton
+    vertices: Float[Array, "vertices 3"]
+    faces: Int[Array, "faces 3"]
+    colours: UInt8[Array, "vertices 3"]
+    bones: Int[Array, "vertices 4"]
+    weights: Float[Array, "vertices 4"]
+
+    def resized(self, height_m: float) -> "Body":
+        scale = height_m / self.skeleton.height_m
+        return replace(self, skeleton=self.skeleton.resized(height_m), vertices=scale * self.vertices)
+
+    def skin(self, joints: Float[Array, "52 3"], global_rotations: Float[Array, "52 3 3"]) -> Float[Array, "n 3"]:
+        """The mesh's vertices in one pose, by linear blend skinning."""
+        from_bones = self.vertices[:, None] - self.skeleton.rest_joints[self.bones]
+        posed = rotate(global_rotations[self.bones], from_bones) + joints[self.bones]
+        return np.sum(posed * self.weights[..., None], axis=1)
+
+
+@cache
+def bundled_body() -> Body:
+    with np.load(BODY_FILE) as data:
+        vertices = data["vertices"].astype(float)
+        skeleton = Skeleton(data["offsets"].astype(float), round(float(vertices[:, 1].max()), 3))
+        return Body(
+            skeleton, vertices, data["faces"].astype(int), data["colours"], data["bones"].astype(int), data["weights"]
+        )

@@ -1,0 +1,67 @@
+"""Fingers: relaxed when free, and closed until they meet the object when holding it."""
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from . import skeleton as sk
+from .holds import Grasp
+from .kinematics import Poses
+from .rotations import Y, about, ease, rotate, unit
+from .schedule import Schedule
+from .shape import Shape
+
+RELAXED = np.array([[0.25, 0.4, 0.25]] * 4 + [[0.0, 0.1, 0.15]])
+"""Flexion in radians, by finger and joint."""
+OPEN = np.array([[0.0, 0.05, 0.05]] * 4 + [[-0.35, 0.0, 0.0]])
+TIGHTEST = np.array([[1.2, 1.5, 0.9]] * 4 + [[0.6, 0.5, 0.7]])
+FINGER_RADIUS_M = 0.011
+CLOSING_STEPS = 20
+
+
+def with_fingers(poses: Poses, schedule: Schedule) -> Poses:
+    """All 52 joints: the hands open during the reach, close as they arrive, and do the reverse on letting go."""
+    first, last = schedule.contact_frames
+    frames = np.arange(len(poses))[:, None, None, None]
+    inside = np.minimum(frames - first, last - frames)
+    flexion = RELAXED + ease((inside + 26) / 14) * (OPEN - RELAXED)
+    flexion = flexion + ease((inside + 6) / 8) * (_grip(poses.skeleton, schedule.shape, schedule.grasp) - flexion)
+    fingers = about(_axes(poses.skeleton), flexion).reshape(len(poses), -1, 3, 3)
+    return Poses(poses.skeleton, poses.pelvis, np.concatenate([poses.rotations[:, : sk.BODY_JOINTS], fingers], axis=1))
+
+
+def _bones(skeleton: sk.Skeleton) -> Float[Array, "hand finger joint 3"]:
+    """From each finger joint to the next. The last bone is taken to continue the one before it."""
+    return skeleton.offsets[sk.FINGER_JOINTS[..., [1, 2, 2]]]
+
+
+def _axes(skeleton: sk.Skeleton) -> Float[Array, "hand finger joint 3"]:
+    return unit(np.cross(_bones(skeleton), -Y))
+
+
+def _grip(skeleton: sk.Skeleton, shape: Shape, grasp: Grasp) -> Float[Array, "hand finger joint"]:
+    """Each joint closes until a bone beyond it touches the object."""
+    flexion = np.tile(OPEN, (2, 1, 1))
+    free = np.ones(flexion.shape, bool)
+    for _ in range(CLOSING_STEPS):
+        for joint in range(3):
+            trial = flexion.copy()
+            trial[..., joint] += (TIGHTEST - OPEN)[:, joint] / CLOSING_STEPS
+            gaps = shape.tree.query(_finger_points(skeleton, grasp, trial)[:, :, joint:])[0]
+            free[..., joint] &= gaps.min(axis=(2, 3)) > FINGER_RADIUS_M
+            flexion = np.where(free[..., joint, None], trial, flexion)
+    return flexion
+
+
+def _finger_points(skeleton: sk.Skeleton, grasp: Grasp, flexion: Array) -> Float[Array, "hand finger joint 2 3"]:
+    """The middle and the end of each finger bone, in the object's frame."""
+    turns, bones = about(_axes(skeleton), flexion), _bones(skeleton)
+    rotation = grasp.hand_rotations[:, None]
+    position = grasp.wrists(skeleton)[:, None] + rotate(rotation, skeleton.offsets[sk.FINGER_JOINTS[..., 0]])
+    points = []
+    for joint in range(3):
+        rotation = rotation @ turns[:, :, joint]
+        bone = rotate(rotation, bones[:, :, joint])
+        points.append(np.stack([position + 0.6 * bone, position + bone], axis=2))
+        position = position + bone
+    return np.stack(points, axis=2)

@@ -1,0 +1,103 @@
+"""The table of holds. The planner asks only for what is here, and the demonstrations show only what is here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from .rotations import Y, about, frame, rotate, turn_xy
+from .skeleton import OUTWARD, Skeleton
+
+
+@dataclass(frozen=True)
+class Gait:
+    """Cruising speeds in m/s, and the turn rate in degrees per second."""
+
+    forward: float
+    backward: float
+    sideways: float
+    turn_rate: float
+    backs_up: bool = False
+    """Whether the usual way to go is backwards."""
+
+    def seconds(self, ahead_m: Array, left_m: Array, turn: Array) -> Array:
+        """How long small moves take, given in the mover's own frame."""
+        along = ahead_m / np.where(ahead_m >= 0, self.forward, self.backward)
+        return np.sqrt(along**2 + (left_m / self.sideways) ** 2 + (turn / np.radians(self.turn_rate)) ** 2)
+
+
+@dataclass(frozen=True)
+class Hold:
+    """One manner of moving an object, with both hands and the object ahead. Lengths are in metres."""
+
+    name: str
+    gait: Gait
+    grip_heights: tuple[float, float]
+    """The lowest and highest that the palms may be when taking hold or letting go."""
+    best_grip_height: float
+    leg_room: float
+    """How far ahead of the pelvis the object stays at shin height while walking."""
+    tilt_deg: float
+    """How far the object's top leans towards the person in transit."""
+    largest_side: float
+    carry_height: float | None = None
+    """The palms' height in transit; None if the object stays on the floor."""
+
+    @property
+    def lifts(self) -> bool:
+        return self.carry_height is not None
+
+
+WALK = Gait(forward=1.0, backward=0.45, sideways=0.35, turn_rate=90)
+HOLDS = {
+    hold.name: hold
+    for hold in (
+        Hold("carry", Gait(0.8, 0.45, 0.35, 70), (0.12, 1.4), 0.88, 0.36, 10.0, 1.0, carry_height=1.05),
+        Hold("push", Gait(0.6, 0.4, 0.3, 48), (0.25, 1.25), 1.08, 0.44, 1.0, 1.7),
+        Hold("pull", Gait(0.4, 0.6, 0.3, 48, backs_up=True), (0.25, 1.25), 1.14, 0.39, 6.0, 1.7),
+    )
+}
+FARTHEST_GRIP_M = 0.74
+"""How far ahead of the pelvis the palms may go, leaning."""
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """How a hold is taken on one object. Hands are (left, right), and vectors are in the object's frame."""
+
+    heading: float
+    """The direction that the person faces."""
+    palms: Float[Array, "2 3"]
+    normals: Float[Array, "2 3"]
+    """The way that each palm faces: into the object."""
+    fingers: Float[Array, "2 3"]
+    stand_off: Float[Array, "2"]
+    """The object's position in the person's frame (x ahead, y left) when it is taken up or set down."""
+    transit: Float[Array, "3"]
+    """The object's position in the person's frame on the way, before its tilt."""
+    tilt: float
+
+    @property
+    def hand_rotations(self) -> Float[Array, "2 3 3"]:
+        """Object from wrist. In the rest pose the fingers point outwards and the palms face down."""
+        return frame(self.fingers * OUTWARD[:, None], -self.normals)
+
+    def wrists(self, skeleton: Skeleton) -> Float[Array, "2 3"]:
+        return self.palms - rotate(self.hand_rotations, skeleton.palms)
+
+    def as_faced(self, points: Float[Array, "... 3"]) -> Float[Array, "... 3"]:
+        """Object-frame vectors in the person's axes."""
+        return turn_xy(points, -self.heading)
+
+
+def tilt_pivot(hold: Hold, faced_points: Float[Array, "n 3"], faced_palms: Float[Array, "2 3"]) -> Float[Array, "3"]:
+    """What a held object tilts about, in the person's axes: the grip if lifted, else its nearest edge on the floor."""
+    if hold.lifts:
+        return faced_palms.mean(axis=0)
+    base = faced_points[faced_points[:, 2] < faced_points[:, 2].min() + 0.003]
+    return base[base[:, 0].argmin()]
+
+
+def tilted(faced_points: Float[Array, "n 3"], pivot: Float[Array, "3"], tilt: float) -> Float[Array, "n 3"]:
+    return (faced_points - pivot) @ about(Y, -tilt).T + pivot

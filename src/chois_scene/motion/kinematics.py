@@ -1,0 +1,59 @@
+"""Forward kinematics, for NumPy arrays and (differentiably) for torch tensors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from .rotations import rotate
+from .skeleton import PARENTS, WRISTS, Skeleton
+
+
+def forward_kinematics(
+    pelvis: Float[Any, "*batch 3"],
+    rotations: Float[Any, "*batch joints 3 3"],
+    offsets: Float[Any, "*#batch 52 3"],
+    library: ModuleType = np,
+) -> tuple[Float[Any, "*batch joints 3"], Float[Any, "*batch joints 3 3"]]:
+    """Joint positions and global rotations from local ones. `library` is `numpy` or `torch`.
+
+    Only the joints that `rotations` has are posed, so the first 22 give the body without its fingers.
+    """
+    local = list(library.moveaxis(rotations, -3, 0))  # one split differentiates far faster than a slice per joint
+    positions, world = [pelvis], [local[0]]
+    for joint, parent in enumerate(PARENTS[1 : len(local)], start=1):
+        positions.append(positions[parent] + (world[parent] @ offsets[..., joint, :, None])[..., 0])
+        world.append(world[parent] @ local[joint])
+    return library.stack(positions, -2), library.stack(world, -3)
+
+
+@dataclass(frozen=True)
+class Poses:
+    """A skeleton's pose in each frame. The pelvis's rotation is global; the others are local."""
+
+    skeleton: Skeleton
+    pelvis: Float[Array, "frames 3"]
+    rotations: Float[Array, "frames joints 3 3"]
+
+    def __len__(self) -> int:
+        return len(self.pelvis)
+
+    @cached_property
+    def _posed(self) -> tuple[Array, Array]:
+        return forward_kinematics(self.pelvis, self.rotations, self.skeleton.offsets)
+
+    @property
+    def joints(self) -> Float[Array, "frames joints 3"]:
+        return self._posed[0]
+
+    @property
+    def global_rotations(self) -> Float[Array, "frames joints 3 3"]:
+        return self._posed[1]
+
+    @property
+    def palms(self) -> Float[Array, "frames 2 3"]:
+        return self.joints[:, WRISTS] + rotate(self.global_rotations[:, WRISTS], self.skeleton.palms)

@@ -1,0 +1,105 @@
+"""Rotation matrices and planar poses in NumPy, over any leading axes."""
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from numpy.typing import ArrayLike
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
+
+X, Y, Z = np.eye(3)
+
+
+def unit(vectors: Float[Array, "*batch n"]) -> Float[Array, "*batch n"]:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def wrap(angles: ArrayLike) -> Array:
+    """Angles brought into [-pi, pi)."""
+    return (np.asarray(angles) + np.pi) % (2 * np.pi) - np.pi
+
+
+def ease(progress: ArrayLike) -> Array:
+    """The minimum-jerk ramp: 0 up to progress 0, and 1 from progress 1."""
+    s = np.clip(progress, 0.0, 1.0)
+    return s**3 * (10 - 15 * s + 6 * s**2)
+
+
+def from_rotvec(rotvecs: Float[Array, "*batch 3"]) -> Float[Array, "*batch 3 3"]:
+    return Rotation.from_rotvec(rotvecs.reshape(-1, 3)).as_matrix().reshape(*rotvecs.shape, 3)
+
+
+def from_quaternion(xyzw: Float[Array, "*batch 4"]) -> Float[Array, "*batch 3 3"]:
+    return Rotation.from_quat(xyzw.reshape(-1, 4)).as_matrix().reshape(*xyzw.shape[:-1], 3, 3)
+
+
+def to_rotvec(matrices: Float[Array, "*batch 3 3"]) -> Float[Array, "*batch 3"]:
+    return Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_rotvec().reshape(matrices.shape[:-1])
+
+
+def to_quaternion_track(matrices: Float[Array, "frames *batch 3 3"]) -> Float[Array, "frames *batch 4"]:
+    """Quaternions (x, y, z, w) that keep their sign from frame to frame, so that players interpolate the short way."""
+    xyzw = Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_quat().reshape(*matrices.shape[:-2], 4)
+    flips = np.where(np.sum(xyzw[1:] * xyzw[:-1], axis=-1, keepdims=True) < 0, -1.0, 1.0)
+    xyzw[1:] *= np.cumprod(flips, axis=0)
+    return xyzw
+
+
+def about(axis: Float[Array, "... 3"], angles: ArrayLike) -> Float[Array, "... 3 3"]:
+    return from_rotvec(axis * np.asarray(angles, float)[..., None])
+
+
+def rotate(matrices: Float[Array, "... 3 3"], vectors: Float[Array, "... 3"]) -> Float[Array, "... 3"]:
+    return np.einsum("...ij,...j->...i", matrices, vectors)
+
+
+def frame(first: Float[Array, "... 3"], second: Float[Array, "... 3"]) -> Float[Array, "... 3 3"]:
+    """The rotation whose x axis is along `first`, and whose y axis is as near to `second` as that allows."""
+    x, second = np.broadcast_arrays(unit(first), second)
+    z = unit(np.cross(x, second))
+    return np.stack([x, np.cross(z, x), z], axis=-1)
+
+
+def orthonormalise(matrices: Float[Array, "*batch 3 3"]) -> Float[Array, "*batch 3 3"]:
+    return frame(matrices[..., 0], matrices[..., 1])
+
+
+def blend(start: Float[Array, "... 3 3"], end: Float[Array, "... 3 3"], share: Array) -> Float[Array, "... 3 3"]:
+    """The rotation `share` of the way along the shortest arc from `start` to `end`."""
+    return start @ from_rotvec(to_rotvec(start.mT @ end) * share[..., None])
+
+
+def smooth(track: Float[Array, "frames *rest"], sigma_frames: float) -> Float[Array, "frames *rest"]:
+    return gaussian_filter1d(np.asarray(track, float), sigma_frames, axis=0, mode="nearest")
+
+
+def turn_xy(vectors: Array, angles: ArrayLike) -> Array:
+    """Vectors turned about the vertical; components past x and y are kept."""
+    cos, sin = np.cos(angles), np.sin(angles)
+    x, y = cos * vectors[..., 0] - sin * vectors[..., 1], sin * vectors[..., 0] + cos * vectors[..., 1]
+    rest = np.broadcast_to(vectors[..., 2:], (*x.shape, vectors.shape[-1] - 2))
+    return np.concatenate([x[..., None], y[..., None], rest], axis=-1)
+
+
+def from_stance(stance: Float[Array, "... 3"], points: Array) -> Array:
+    """World points from points in the frame of a stance (x, y, heading), whose x is ahead and y to the left."""
+    turned = turn_xy(points, stance[..., 2])
+    turned[..., :2] += stance[..., :2]
+    return turned
+
+
+def to_stance(stance: Float[Array, "... 3"], points: Array) -> Array:
+    """The inverse of `from_stance`."""
+    turned = turn_xy(points, -stance[..., 2])
+    turned[..., :2] -= turn_xy(stance[..., :2], -stance[..., 2])
+    return turned
+
+
+def rigid(rotations: Float[Array, "*batch 3 3"], positions: Float[Array, "*batch 3"]) -> Float[Array, "*batch 4 4"]:
+    matrices = np.zeros((*positions.shape[:-1], 4, 4))
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = rotations, positions, 1.0
+    return matrices
+
+
+def transform(matrices: Float[Array, "*batch 4 4"], points: Float[Array, "... n 3"]) -> Float[Array, "*batch n 3"]:
+    return points @ matrices[..., :3, :3].mT + matrices[..., None, :3, 3]

@@ -1,0 +1,91 @@
+"""Waypoints, and the frame-by-frame schedule through them: where planning and the model meet."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+from numpy import ndarray as Array
+from scipy.interpolate import PchipInterpolator
+
+from .holds import Grasp, Hold
+from .rotations import Z, about, from_stance, rigid, to_stance
+from .shape import Shape
+
+WAYPOINT_FRAMES = 30
+
+
+class Phase(IntEnum):
+    APPROACH = 0
+    REACH = 1
+    LIFT = 2
+    MOVE = 3
+    LOWER = 4
+    RELEASE = 5
+    LEAVE = 6
+
+
+@dataclass(frozen=True)
+class Waypoints:
+    """One row every 30 frames, from frame 0 to the last. Angles are in radians and are not wrapped."""
+
+    person: Float[Array, "waypoints 3"]
+    """x, y and heading."""
+    object: Float[Array, "waypoints 4"]
+    """x, y, z and yaw."""
+    phase: Int[Array, "waypoints"]
+    """The phase that runs from each waypoint to the next."""
+
+    @property
+    def frames(self) -> Int[Array, "waypoints"]:
+        return np.arange(len(self.phase)) * WAYPOINT_FRAMES
+
+    @property
+    def contact_frames(self) -> tuple[int, int]:
+        """The first and last frame in which the hands are on the object."""
+        held = self.frames[(self.phase >= Phase.LIFT) & (self.phase <= Phase.LOWER)]
+        return int(held[0]), int(held[-1]) + WAYPOINT_FRAMES
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """All that the model is told about one step, for every frame."""
+
+    caption: str
+    shape: Shape
+    hold: Hold
+    grasp: Grasp
+    person: Float[Array, "frames 3"]
+    object: Float[Array, "frames 4"]
+    phase: Int[Array, "frames"]
+    contact_frames: tuple[int, int]
+
+    @classmethod
+    def through(cls, waypoints: Waypoints, shape: Shape, hold: Hold, grasp: Grasp, caption: str = "") -> "Schedule":
+        person, track = interpolate(waypoints.person), interpolate(waypoints.object)
+        first, last = waypoints.contact_frames
+        held = slice(first, last + 1)
+        # A held object is interpolated in the person's frame, so that it stays in the hands round a corner.
+        relative = interpolate(to_stance(waypoints.person, waypoints.object[:, :3]))
+        track[held, :3] = from_stance(person[held], relative[held])
+        phase = np.repeat(waypoints.phase, WAYPOINT_FRAMES)[: len(person)]
+        return cls(caption, shape, hold, grasp, person, track, phase, (first, last))
+
+    def __len__(self) -> int:
+        return len(self.phase)
+
+    @property
+    def contact(self) -> Bool[Array, "frames"]:
+        frames = np.arange(len(self))
+        return (frames >= self.contact_frames[0]) & (frames <= self.contact_frames[1])
+
+    @property
+    def object_poses(self) -> Float[Array, "frames 4 4"]:
+        return rigid(about(Z, self.object[:, 3]), self.object[:, :3])
+
+
+def interpolate(rows: Float[Array, "waypoints n"]) -> Float[Array, "frames n"]:
+    """A track that starts and ends at rest. PCHIP never overshoots, so it is exactly still between equal rows."""
+    padded = np.concatenate([rows[:1], rows, rows[-1:]])
+    spline = PchipInterpolator((np.arange(len(padded)) - 1) * WAYPOINT_FRAMES, padded)
+    return spline(np.arange((len(rows) - 1) * WAYPOINT_FRAMES + 1))

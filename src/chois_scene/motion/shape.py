@@ -1,0 +1,50 @@
+"""An object as the planner and the model know it: points about 1 cm apart over its surface."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.spatial import cKDTree
+
+SPACING_M = 0.01
+
+
+def thin(points: Float[Array, "n 3"], spacing_m: float) -> Float[Array, "m 3"]:
+    """The first point in each occupied cube of side `spacing_m`."""
+    cells = np.floor((points - points.min(axis=0)) / spacing_m).astype(np.int64)
+    keys = np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1))
+    return points[np.unique(keys, return_index=True)[1]]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Surface points in the object's own frame: the origin is their mean, and the axes are the world's at rest."""
+
+    points: Float[Array, "n 3"]
+
+    @classmethod
+    def centred(cls, points: Float[Array, "n 3"]) -> "Shape":
+        return cls(points - points.mean(axis=0))
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
+
+    @cached_property
+    def rest_height_m(self) -> float:
+        """The origin's height above whatever the object stands on."""
+        return float(-self.points[:, 2].min())
+
+    @property
+    def height_m(self) -> float:
+        return float(np.ptp(self.points[:, 2]))
+
+    @cached_property
+    def underside(self) -> Float[Array, "m 3"]:
+        """The points that the object stands on."""
+        return self.points[self.points[:, 2] < 0.003 - self.rest_height_m]
+
+    def sample(self, count: int) -> Float[Array, "count 3"]:
+        return self.points[np.random.default_rng(0).integers(len(self.points), size=count)]

@@ -1,0 +1,168 @@
+"""Where to put two hands on an object, from its geometry alone: opposed faces, a pole, or the near edge."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.ndimage import maximum_filter
+from scipy.spatial import ConvexHull
+
+from ..motion.holds import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
+from ..motion.rotations import X, Y, Z, turn_xy, unit
+from ..motion.shape import Shape
+from ..motion.skeleton import OUTWARD
+
+
+@dataclass(frozen=True)
+class GraspRules:
+    """Lengths in metres."""
+
+    cell: float = 0.02
+    widest: float = 0.74
+    """The greatest distance between opposed palms."""
+    pole_width: float = 0.09
+    """Anything thinner is held with one hand above the other."""
+    stagger: float = 0.05
+    edge_spread: float = 0.15
+    nearest_grip: float = 0.32
+    toe_room: float = 0.34
+    """From the pelvis to an object that is being picked up: room for toes, and for knees that bend."""
+    least_lift: float = 0.1
+    tilt_sweep: float = 0.1
+    """A tall object tilts less, so that no part of it moves farther than this."""
+    front_heights: tuple[float, ...] = (0.5, 0.68, 0.85, 1.25, 1.4)
+    front_room: tuple[float, ...] = (0.31, 0.2, 0.2, 0.26)
+    """How far ahead of the pelvis thighs, belly, chest and head need to be clear; the shins' room is the hold's."""
+
+
+RULES = GraspRules()
+
+
+@dataclass(frozen=True)
+class _Grip:
+    """Two palms in the person's axes."""
+
+    palms: Float[Array, "2 3"]
+    normals: Float[Array, "2 3"]
+    cost: float
+
+
+def approach_headings(shape: Shape) -> Float[Array, "n"]:
+    """Headings square to the sides of the object's tightest rectangle, and the diagonals too if it is round."""
+    outline = shape.points[ConvexHull(shape.points[:, :2], qhull_options="QJ").vertices, :2]
+    angles = np.radians(np.arange(90))
+    areas = np.ptp(turn_xy(outline[None], -angles[:, None]), axis=1).prod(axis=1)
+    count = 8 if areas.max() < 1.15 * areas.min() else 4
+    return angles[areas.argmin()] + np.arange(count) * 2 * np.pi / count
+
+
+def find_grasps(shape: Shape, hold: Hold, support_heights: tuple[float, float] = (0.0, 0.0)) -> list[tuple[float, Grasp]]:
+    """The best grasp from each side that offers one, with its awkwardness, least awkward first.
+
+    `support_heights` are those of the surfaces that the object is taken from and set on.
+    """
+    found = [grasp_from(shape, hold, heading, support_heights) for heading in approach_headings(shape)]
+    return sorted((pair for pair in found if pair is not None), key=lambda pair: pair[0])
+
+
+def grasp_from(
+    shape: Shape, hold: Hold, heading: float, support_heights: tuple[float, float]
+) -> tuple[float, Grasp] | None:
+    points = turn_xy(shape.points, -heading)
+    if np.ptp(points[:, :2], axis=0).max() > hold.largest_side:
+        return None
+    low = hold.grip_heights[0] - min(support_heights) - shape.rest_height_m
+    high = hold.grip_heights[1] - max(support_heights) - shape.rest_height_m
+    grips = [*_opposed(points, hold, low, high), *([] if hold.lifts else _on_edge(points, hold, low, high))]
+    for grip in sorted(grips, key=lambda grip: grip.cost):
+        grasp = _place(shape, points, hold, heading, grip)
+        if grasp is not None:
+            return grip.cost + 0.5 * grasp.transit[0], grasp
+    return None
+
+
+def _extremes(points: Array, axes: tuple[int, int], values: Array) -> tuple[Array, Array]:
+    """The greatest of `values` in each cell of a grid over two axes, and the index of the point that has it."""
+    plane = points[:, axes]
+    cells = ((plane - plane.min(axis=0)) / RULES.cell).astype(int)
+    order = np.argsort(values)
+    which = np.full(cells.max(axis=0) + 1, -1)
+    which[tuple(cells[order].T)] = order
+    return np.where(which >= 0, values[which], -9.0), which
+
+
+def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
+    """Palms on the object's left and right, where nothing wider is in the way of hand or forearm."""
+    free = np.ones((), bool)
+    sides = []
+    for out in OUTWARD:
+        reach, which = _extremes(points, (0, 2), out * points[:, 1])
+        on_the_way = np.maximum.accumulate(maximum_filter(reach, size=(1, 7)), axis=0)
+        free = free & (which >= 0) & (maximum_filter(reach, size=5) < reach + 0.012) & (on_the_way < reach + 0.04)
+        sides.append(which)
+    left, right = points[sides[0][free]], points[sides[1][free]]
+    middle, width = (left + right) / 2, left[:, 1] - right[:, 1]
+    base, top, near = points[:, 2].min(), points[:, 2].max(), points[:, 0].min()
+    best_height = min(base + hold.best_grip_height, top - (0.3 * (top - base) if hold.lifts else 0.05))
+    cost = np.abs(middle[:, 2] - best_height) + 2 * np.abs(middle[:, 1]) + 2 * (width - 0.5).clip(0)
+    cost += 0.6 * np.abs(middle[:, 0] - near - 0.06) + (0.9 * np.abs(middle[:, 0] + 0.03) if hold.lifts else 0.1)
+    depth = np.broadcast_to((sides[0] >= 0).sum(axis=0) * RULES.cell, free.shape)[free]
+    on_pole = np.maximum(width, depth) < RULES.pole_width
+    cost += 0.15 * (width < RULES.pole_width) - 0.35 * on_pole  # a pole is a handle; a board's edge is a poor one
+    usable = (width < RULES.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high)
+    for k in np.flatnonzero(usable)[np.argsort(cost[usable])][:60:6]:
+        palms = np.array([[middle[k, 0], side[k, 1], middle[k, 2]] for side in (left, right)])
+        if on_pole[k]:
+            wanted = palms + RULES.stagger * OUTWARD[:, None] * Z
+            palms = points[np.linalg.norm(points[:, None] - wanted, axis=2).argmin(axis=0)]
+        yield _Grip(palms, -OUTWARD[:, None] * Y, float(cost[k]))
+
+
+def _on_edge(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
+    """Palms down on top, just past the near edge."""
+    height, which = _extremes(points, (0, 1), points[:, 2])
+    on_the_way = np.maximum.accumulate(maximum_filter(height, size=5), axis=0)
+    tops = points[which[(which >= 0) & (on_the_way < height + 0.012) & (height >= low) & (height <= high)]]
+    if not len(tops):
+        return
+    best_height = min(points[:, 2].min() + hold.best_grip_height, points[:, 2].max())
+    spread = min(RULES.edge_spread, 0.3 * np.ptp(points[:, 1]))
+    miss = np.abs(tops[:, None, 1] - spread * OUTWARD)
+    cost = 3 * miss + np.abs(tops[:, :1] - points[:, 0].min() - 0.05) + np.abs(tops[:, 2:] - best_height)
+    palms = tops[cost.argmin(axis=0)]
+    if palms[0, 1] - palms[1, 1] > 0.14 and np.abs(palms[0] - palms[1])[[0, 2]].max() < 0.05:
+        yield _Grip(palms, np.stack([-Z, -Z]), float(cost.min(axis=0).mean()) + (0.3 if hold.gait.backs_up else 0.12))
+
+
+def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip) -> Grasp | None:
+    """The grasp with the object as near as the body allows, if the hands then still reach."""
+    centre = grip.palms.mean(axis=0)
+    grip_height = centre[2] + shape.rest_height_m
+    lift = 0.0 if hold.carry_height is None else max(hold.carry_height - grip_height, RULES.least_lift)
+    pivot = tilt_pivot(hold, points, grip.palms)
+    tilt = min(np.radians(hold.tilt_deg), RULES.tilt_sweep / np.abs(points[:, 2] - pivot[2]).max())
+
+    ahead = points[np.abs(points[:, 1] - centre[1]) < 0.3]
+    swept = np.concatenate([ahead, tilted(ahead, pivot, tilt)])
+    heights = swept[:, 2] + shape.rest_height_m + lift
+    room = np.interp(heights, RULES.front_heights, (hold.leg_room, *RULES.front_room))
+    distance = max((room - swept[:, 0]).max(), RULES.nearest_grip - centre[0])
+    stand_off = max(distance, RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
+    if stand_off + centre[0] > FARTHEST_GRIP_M:
+        return None
+
+    # Fingers continue the forearm: between its slope when taking hold and its slope on the way.
+    slope = np.interp([grip_height, grip_height + lift], [0.3, 0.75, 1.15], [1.05, 0.7, 0.0]).mean()
+    forearm = np.cos(slope) * X - np.sin(slope) * Z
+    fingers = unit(forearm - (grip.normals @ forearm)[:, None] * grip.normals)
+    return Grasp(
+        heading=float(heading),
+        palms=turn_xy(grip.palms, heading),
+        normals=turn_xy(grip.normals, heading),
+        fingers=turn_xy(fingers, heading),
+        stand_off=np.array([stand_off, -centre[1]]),
+        transit=np.array([distance, -centre[1], shape.rest_height_m + lift]),
+        tilt=float(tilt),
+    )

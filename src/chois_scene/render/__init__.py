@@ -1,0 +1,1 @@
+"""Pictures of scenes, plans and motion, drawn with no display or GPU."""

@@ -1,0 +1,1 @@
+"""Labelled scenes: reading them, generating them, and asking about their space."""

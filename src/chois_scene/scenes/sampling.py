@@ -1,0 +1,37 @@
+"""Points spread over surfaces."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from trimesh import PointCloud, Trimesh
+
+from ..motion.shape import thin
+
+
+def surface_points(parts: Sequence[Trimesh | PointCloud], spacing_m: float) -> Float[Array, "n 3"]:
+    """Points about `spacing_m` apart on every mesh, with no gaps and no randomness. A cloud gives its own points."""
+    points = [np.asarray(part.vertices) for part in parts]
+    points += [_on_triangles(part.triangles, 0.75 * spacing_m) for part in parts if isinstance(part, Trimesh)]
+    return thin(np.concatenate(points), spacing_m)
+
+
+def _on_triangles(triangles: Float[Array, "faces 3 3"], spacing_m: float) -> Float[Array, "n 3"]:
+    """Rows of points parallel to each triangle's longest edge, so that a sliver is covered as well as a slab."""
+    lengths = np.linalg.norm(np.roll(triangles, -1, axis=1) - triangles, axis=2)
+    order = (lengths.argmax(axis=1)[:, None] + np.arange(3)) % 3
+    a, b, apex = np.take_along_axis(np.asarray(triangles), order[..., None], axis=1).swapaxes(0, 1)
+    base = lengths.max(axis=1)
+    height = np.linalg.norm(np.cross(b - a, apex - a), axis=1) / base.clip(1e-9)
+    face, rise = _divide(np.where(base > spacing_m, np.ceil(height / spacing_m), 0))
+    row, along = _divide(np.ceil(base[face] * (1 - rise) / spacing_m))
+    face, rise, along = face[row], rise[row, None], along[:, None]
+    return (a[face] + along * (b - a)[face]) * (1 - rise) + apex[face] * rise
+
+
+def _divide(counts: Array) -> tuple[Array, Array]:
+    """For intervals cut into `counts` parts: each part's interval, and its start as a share of that interval."""
+    counts = counts.astype(int)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, (np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]) / counts[owner]

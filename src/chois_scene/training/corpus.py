@@ -1,0 +1,60 @@
+"""The training set: demonstrations drawn at random, of which only those that pass the final checks are kept."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from ..metrics.checks import FINAL_LIMITS, failures
+from ..metrics.measures import body_measures, object_measures
+from ..motion import skeleton as sk
+from ..motion.body import bundled_body
+from ..motion.motion import Motion
+from ..motion.rotations import to_rotvec, to_stance
+from ..motion.schedule import Schedule
+from .bending import Bending
+from .clips import read_clips
+from .demonstrations import demonstrate
+from .errands import random_schedule
+from .locomotion import Locomotion
+from .retarget import retarget
+
+HEIGHTS_M = (1.5, 1.95)
+LIMITS = FINAL_LIMITS | {"hand_gap_cm": 1.2, "wrist_bend_deg": 88.0, "feet_astray_cm": 22.0, "knee_sink_cm": 0.0}
+ATTEMPTS = 100
+
+
+class Corpus:
+    def __init__(self, motion_folder: Path) -> None:
+        self.skeleton = bundled_body().skeleton
+        takes = [retarget(clip, self.skeleton) for clip in read_clips(motion_folder)]
+        self.locomotion, self.bending = Locomotion(takes), Bending.fit(takes)
+        self.dropped: Counter[str] = Counter()
+        """How many drawn demonstrations failed each check."""
+
+    def demonstration(self, seed: int, index: int) -> tuple[Schedule, Motion]:
+        """The same for the same seed and index, whatever was drawn before."""
+        rng = np.random.default_rng([seed, index])
+        for _ in range(ATTEMPTS):
+            schedule = random_schedule(rng)
+            if schedule is None:
+                continue
+            height = rng.triangular(HEIGHTS_M[0], self.skeleton.height_m, HEIGHTS_M[1])
+            motion = demonstrate(schedule, self.skeleton.resized(height), self.locomotion, self.bending, rng)
+            failed = failures(_measures(schedule, motion), LIMITS)
+            if not failed:
+                return schedule, motion
+            self.dropped.update(failed)
+        raise RuntimeError(f"No demonstration in {ATTEMPTS} passed its checks: {dict(self.dropped)}")
+
+
+def _measures(schedule: Schedule, motion: Motion) -> dict[str, float]:
+    poses = motion.poses
+    between_feet = to_stance(schedule.person, poses.joints[:, sk.ANKLES, :2].mean(axis=1))
+    return {
+        **body_measures(poses),
+        **object_measures(motion, schedule.shape),
+        "wrist_bend_deg": np.degrees(np.linalg.norm(to_rotvec(poses.rotations[:, sk.WRISTS]), axis=-1).max()),
+        "feet_astray_cm": 100 * np.linalg.norm(between_feet, axis=1).max(),
+        "knee_sink_cm": 100 * (0.1 - poses.joints[:, sk.KNEES, 2].min()),
+    }

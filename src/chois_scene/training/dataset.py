@@ -1,0 +1,83 @@
+"""Demonstrations as tensors, and batches of windows cut from them."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import torch
+from jaxtyping import Float, Int
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from ..interaction.conditions import Conditions
+from ..interaction.denoiser import WINDOW_FRAMES
+from ..interaction.features import Features
+from ..motion.motion import Motion
+from ..motion.schedule import Schedule
+
+FORMAT = 1
+GEOMETRY_POINTS = 100
+EDGE_FRAMES = 20
+"""Crops may fall this far outside a demonstration and are moved back in, so that starts and ends are seen often."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    features: Float[Tensor, "batch frames features"]
+    conditions: Conditions
+    heading: Float[Tensor, "batch frames"]
+    points: Float[Tensor, "batch 100 3"]
+    height_m: Float[Tensor, "batch"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The frames of all demonstrations end to end, then one row for each demonstration."""
+
+    features: Float[Tensor, "frames features"]
+    conditions: Float[Tensor, "frames conditions"]
+    heading: Float[Tensor, "frames"]
+    lengths: Int[Tensor, "takes"]
+    bps: Float[Tensor, "takes 3072"]
+    words: Int[Tensor, "takes words"]
+    points: Float[Tensor, "takes 100 3"]
+    height_m: Float[Tensor, "takes"]
+
+    @classmethod
+    def of(cls, schedule: Schedule, motion: Motion) -> "Dataset":
+        conditions = Conditions.of(schedule, motion.poses.skeleton)
+        return cls(
+            Features.of(motion, schedule).pack().half(),
+            conditions.frames.half(),
+            torch.tensor(schedule.person[:, 2]).float(),
+            torch.tensor([len(schedule)]),
+            conditions.bps[None].half(),
+            conditions.words[None],
+            torch.tensor(schedule.grasp.as_faced(schedule.shape.sample(GEOMETRY_POINTS))).float()[None],
+            torch.tensor([motion.poses.skeleton.height_m]).float(),
+        )
+
+    @classmethod
+    def joined(cls, parts: list["Dataset"]) -> "Dataset":
+        return cls(*(torch.cat([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @classmethod
+    def load(cls, path: Path) -> "Dataset":
+        return cls(**load_file(path))
+
+    def save(self, path: Path) -> None:
+        partial = path.with_name(path.name + ".partial")
+        save_file(vars(self), partial, {"format": str(FORMAT)})
+        partial.replace(path)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def batch(self, takes: Int[Tensor, "batch"], generator: torch.Generator, device: torch.device) -> Batch:
+        """One window from anywhere in each of `takes`."""
+        room = self.lengths[takes] - WINDOW_FRAMES
+        start = (torch.rand(len(takes), generator=generator) * (room + 2 * EDGE_FRAMES)).long() - EDGE_FRAMES
+        start = (self.lengths.cumsum(0) - self.lengths)[takes] + start.clamp(min=0).minimum(room)
+        frames = start[:, None] + torch.arange(WINDOW_FRAMES)
+        features, rows, heading = (part[frames].to(device).float() for part in (self.features, self.conditions, self.heading))
+        bps, points, height = (part[takes].to(device).float() for part in (self.bps, self.points, self.height_m))
+        return Batch(features, Conditions(rows, bps, self.words[takes].to(device)), heading, points, height)

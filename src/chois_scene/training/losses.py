@@ -1,0 +1,77 @@
+"""The training loss: the paper's two terms, and those that make a small model step cleanly."""
+
+from dataclasses import dataclass
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from ..interaction.denoiser import WINDOW_FRAMES, Denoiser
+from ..interaction.diffusion import signal_and_noise
+from ..interaction.features import Features
+from ..motion import skeleton as sk
+from ..motion.body import bundled_body
+from .dataset import Batch
+
+
+@dataclass(frozen=True)
+class LossWeights:
+    """Each term is a mean absolute error: of standardised features, or in metres and frames."""
+
+    features: float = 1.0
+    geometry: float = 6.0
+    joints: float = 3.0
+    palms: float = 4.0
+    velocity: float = 25.0
+    acceleration: float = 30.0
+    planted: float = 25.0
+
+
+HISTORY_NOISE = 0.12
+"""Known frames are blurred by up to this many standard deviations, or errors would add up along a chain."""
+
+
+def loss_terms(denoiser: Denoiser, batch: Batch, generator: torch.Generator, half: bool = False) -> dict[str, Tensor]:
+    """The unweighted terms for one batch. `half` runs the network in bfloat16."""
+    clean = denoiser.features(batch.features)
+    level, blur, draw, length = torch.rand(4, len(clean), generator=generator).to(clean.device)
+    noise = torch.randn(clean.shape, generator=generator).to(clean.device)
+    signal, spread = (part[:, None, None] for part in signal_and_noise(level))
+    history = torch.where(draw < 0.2, 0, torch.where(draw < 0.8, 1 + 28 * length, 1 + 100 * length).long())
+    known = torch.arange(WINDOW_FRAMES, device=clean.device) < history[:, None]
+    blurred = clean + HISTORY_NOISE * blur[:, None, None] * noise
+    noisy = torch.where(known[..., None], blurred, signal * clean + spread * noise)
+    with torch.autocast(clean.device.type, torch.bfloat16, enabled=half):
+        predicted = denoiser(noisy, level, known, batch.conditions)
+
+    guess, truth = Features.unpack(denoiser.features.undo(predicted)), Features.unpack(batch.features)
+    return {
+        "features": (predicted - clean).abs().mean(),
+        "geometry": geometry_loss(guess, truth, batch.points),
+        **_kinematic_terms(guess, truth, batch),
+    }
+
+
+def geometry_loss(guess: Features, truth: Features, points: Float[Tensor, "batch points 3"]) -> Tensor:
+    """The paper's object geometry loss: points of the object under the predicted pose, against the true pose."""
+    turned = ((guess.object_tilt - truth.object_tilt).flatten(1, 2) @ points.mT).unflatten(1, (-1, 3))
+    return (turned + (guess.object_shift - truth.object_shift)[..., None]).abs().mean()
+
+
+def _kinematic_terms(guess: Features, truth: Features, batch: Batch) -> dict[str, Tensor]:
+    skeleton = bundled_body().skeleton
+    scale = (batch.height_m / skeleton.height_m)[:, None, None, None]
+    (joints, palms), (true_joints, true_palms) = (part.joints_and_palms(skeleton, scale) for part in (guess, truth))
+    x, y, z = (joints - true_joints).unbind(-1)
+    cos, sin = batch.heading.cos()[..., None], batch.heading.sin()[..., None]
+    error = torch.stack([cos * x - sin * y, sin * x + cos * y, z], dim=-1)  # in the world's axes
+    velocity = error.diff(dim=1)
+    planted = (truth.foot_contact[:, 1:] * truth.foot_contact[:, :-1]).repeat(1, 1, 2)
+    grip = (palms - guess.object_shift[..., None, :]) - (true_palms - truth.object_shift[..., None, :])
+    return {
+        "joints": error.abs().mean(),
+        "palms": (grip.abs() * truth.hand_contact[..., None]).mean(),
+        "velocity": velocity.abs().mean(),
+        "acceleration": velocity.diff(dim=1).abs().mean(),
+        "planted": (velocity[:, :, sk.ANKLES + sk.TOES].abs() * planted[..., None]).mean(),
+    }
