@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 import trimesh
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
 from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 from PIL import Image
 
 from ..motion.rotations import Z, unit
+from ..scenes.rays import Triangles
 
 BACKGROUND = (243, 243, 240)
 SUPERSAMPLING = 1.5
@@ -31,16 +30,8 @@ class Surface:
     """Scenery is cut away where it stands between the camera and its target."""
 
     @cached_property
-    def _embree(self) -> EmbreeScene:
-        scene = EmbreeScene()
-        TriangleMesh(scene, self.vertices.astype(np.float32), self.faces.astype(np.int32))
-        return scene
-
-    def cast(self, origins: Array, directions: Array) -> tuple[Array, Array, Array]:
-        """For each ray: the distance to its first hit (infinite for none), the face, and barycentric weights."""
-        hits = self._embree.run(origins.astype(np.float32), directions.astype(np.float32), output=1)
-        weights = np.stack([1 - hits["u"] - hits["v"], hits["u"], hits["v"]], axis=1)
-        return np.where(hits["geomID"] >= 0, hits["tfar"], np.inf), hits["primID"], weights
+    def triangles(self) -> Triangles:
+        return Triangles([(self.vertices, self.faces)])
 
     def sample(self, faces: Array, weights: Array) -> tuple[Array, Array]:
         """Colours and normals at points of the surface."""
@@ -94,7 +85,7 @@ def render(surfaces: Sequence[Surface], camera: Camera, size: tuple[int, int]) -
     colours, normals = np.zeros((2, *directions.shape))
     for surface in surfaces:
         start = camera.scenery_starts(directions) * surface.scenery
-        distance, faces, weights = surface.cast(camera.eye + start[:, None] * directions, directions)
+        distance, faces, weights = surface.triangles.cast(camera.eye + start[:, None] * directions, directions)
         nearer = start + distance < depth
         depth[nearer] = (start + distance)[nearer]
         colours[nearer], normals[nearer] = surface.sample(faces[nearer], weights[nearer])
@@ -113,7 +104,7 @@ def _light(surfaces: Sequence[Surface], camera: Camera, points: Array, normals: 
     sun = unit(Z - 0.3 * ahead - 0.25 * right)
     lit = np.ones(len(points))
     for surface in surfaces:
-        distance = surface.cast(points + 0.01 * normals, np.broadcast_to(sun, points.shape))[0]
+        distance = surface.triangles.cast(points + 0.01 * normals, np.broadcast_to(sun, points.shape))[0]
         lit[distance < (1.0 if surface.scenery else np.inf)] = 0.0  # walls, some cut away, would darken whole rooms
     tiles = (np.floor(points[:, :2] / FLOOR_TILE_M).sum(axis=1) % 2) * (np.abs(points[:, 2]) < 0.03)
     return (0.48 + 0.3 * np.abs(normals @ ahead) + 0.42 * lit * (normals @ sun).clip(0)) * (1 - 0.05 * tiles)

@@ -1,0 +1,96 @@
+"""Shortest paths over position and heading, for a footprint that is not round."""
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+from numpy import ndarray as Array
+from scipy.sparse.csgraph import dijkstra
+
+from ..motion.holds import Gait
+from ..motion.rotations import turn_xy
+from ..scenes.space import CELL_M, Space
+from .floorplan import NEIGHBOURS, PITCH_M, STRIDE, graph_of
+from .footprints import Footprint
+from .waypoints import Stances
+
+HEADINGS = 24
+TURN = 2 * np.pi / HEADINGS
+COMFORT_M = 0.2
+"""With less room than this to spare, a move costs more: up to `1 + CROWDING` times its time."""
+CROWDING = 1.2
+RELUCTANCE = 2.0
+"""Going against the gait's usual direction costs this many times its time."""
+
+
+class Lattice:
+    """Stances 5 cm and 15 degrees apart, within `region`, at which the footprint touches nothing."""
+
+    def __init__(
+        self, space: Space, region: Bool[Array, "x y"], footprint: Footprint, gait: Gait, first_heading: float
+    ) -> None:
+        self.headings = first_heading + TURN * np.arange(HEADINGS)
+        self._grid = space.grid
+        cells = np.argwhere(region)
+        slack = np.stack([_slack(space, footprint, cells, heading) for heading in self.headings], axis=1)
+        which, turn = np.nonzero(slack >= 0)
+        self._states = np.column_stack([cells[which], turn])
+        self.slack: Float[Array, "states"] = slack[which, turn]
+        self._index = np.full((*region.shape, HEADINGS), -1, np.int32)
+        self._index[tuple(self._states.T)] = np.arange(len(which))
+        self._graph = graph_of(*self._moves(gait))
+
+    def _moves(self, gait: Gait) -> tuple[Int[Array, "states 10"], Float[Array, "states 10"]]:
+        x, y, turn = self._states.T
+        ends = [self._index[x + dx, y + dy, turn] for dx, dy in NEIGHBOURS]
+        ends += [self._index[x, y, (turn + way) % HEADINGS] for way in (1, -1)]
+        ahead, left = np.moveaxis(turn_xy(PITCH_M * NEIGHBOURS[None], -self.headings[:, None]), -1, 0)
+        against = (ahead * (-1 if gait.backs_up else 1) < -1e-6) * (RELUCTANCE - 1)
+        stepping = gait.seconds(ahead, left, np.zeros(1)) * (1 + against)
+        seconds = np.column_stack([stepping, np.full((HEADINGS, 2), 0.6 * TURN / np.radians(gait.turn_rate))])
+        crowding = 1 + CROWDING * (1 - self.slack / COMFORT_M).clip(0) ** 2
+        return np.stack(ends, axis=1), seconds.astype(np.float32)[turn] * crowding[:, None]
+
+    def stances(self, states: Int[Array, "n"]) -> Stances:
+        x_y, turn = self._states[states, :2], self._states[states, 2]
+        return np.column_stack([self._grid.centres(STRIDE * x_y), self.headings[turn]])
+
+    def nearest(self, stances: Float[Array, "n 3"]) -> Int[Array, "n"]:
+        """A free state at a corner of each stance's cell, or -1."""
+        place = (stances[:, :2] - self._grid.origin) / PITCH_M
+        turn = np.rint((stances[:, 2] - self.headings[0]) / TURN).astype(int) % HEADINGS
+        found = np.full(len(stances), -1)
+        for nudge in ((0, 0), (0.49, 0.49), (0.49, -0.49), (-0.49, 0.49), (-0.49, -0.49)):
+            x, y = np.rint(place + nudge).astype(int).clip(0, np.array(self._index.shape[:2]) - 1).T
+            found = np.where(found < 0, self._index[x, y, turn], found)
+        return found
+
+    def search(self, state: int, towards: bool = False) -> "Ways":
+        """The cheapest way from `state` to every other, or `towards` it from every other."""
+        costs, before = dijkstra(self._graph.T if towards else self._graph, indices=state, return_predecessors=True)
+        return Ways(self, costs, before)
+
+
+class Ways:
+    def __init__(self, lattice: Lattice, costs: Float[Array, "states"], before: Int[Array, "states"]) -> None:
+        self.lattice, self.costs, self._before = lattice, costs, before
+
+    def cost_of(self, states: Int[Array, "n"]) -> Float[Array, "n"]:
+        return np.where(states >= 0, self.costs[states], np.inf)
+
+    def trace(self, state: int) -> Stances:
+        """From `state` to where the search began."""
+        states = [state]
+        while self._before[states[-1]] >= 0:
+            states.append(self._before[states[-1]])
+        return self.lattice.stances(np.array(states))
+
+
+def _slack(space: Space, footprint: Footprint, cells: Int[Array, "n 2"], heading: float) -> Float[Array, "n"]:
+    """`Footprint.slack` for one heading, where turning the discs once makes every look-up a fixed offset."""
+    row = np.array([space.grid.shape[1], 1])
+    flat = STRIDE * cells @ row
+    slack = np.full(len(cells), np.inf, np.float32)
+    for layer in footprint.layers:
+        field = space.clearance(layer.band)
+        for offset in np.rint(turn_xy(layer.centres, heading) / CELL_M).astype(int) @ row:
+            np.minimum(slack, field.take(flat + offset, mode="clip") - np.float32(layer.radius_m), out=slack)
+    return slack

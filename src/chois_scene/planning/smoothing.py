@@ -1,0 +1,97 @@
+"""Turns a lattice's staircase into a curve that a person would walk, and that keeps its distance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.interpolate import BSpline
+from scipy.optimize import minimize
+
+from ..motion.holds import Gait
+from ..motion.rotations import smooth, turn_xy
+from ..scenes.space import Space
+from .footprints import Footprint
+from .waypoints import Stances, at_times, timeline
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    """Weights are relative to that of the time taken."""
+
+    knot_s: float = 0.7
+    sample_s: float = 0.1
+    bending: float = 0.6
+    turn_radius_m: float = 0.35
+    """Makes turning comparable with moving, in the bending term."""
+    spare_m: float = 0.035
+    touching: float = 2500.0
+    comfort_m: float = 0.2
+    crowding: float = 12.0
+    iterations: int = 120
+
+
+SMOOTHING = Smoothing()
+
+
+def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait) -> Stances:
+    """A spline with the same ends."""
+    path = np.column_stack([path[:, :2], np.unwrap(path[:, 2])])
+    times = timeline(path, gait)
+    if times[-1] < SMOOTHING.knot_s:
+        return path[[0, -1]]
+    samples = np.linspace(0, times[-1], 1 + round(times[-1] / SMOOTHING.sample_s))
+    knots = np.linspace(0, times[-1], 1 + int(np.ceil(times[-1] / SMOOTHING.knot_s)))
+    basis = BSpline.design_matrix(samples, np.pad(knots, 3, mode="edge"), 3).toarray()
+    ends = basis[:, [0, -1]] @ path[[0, -1]]
+    inner = basis[:, 1:-1]
+    guess = np.linalg.lstsq(inner, smooth(at_times(path, times, samples) - ends, 1.0))[0]
+
+    def objective(controls: Array) -> tuple[float, Array]:
+        value, gradient = path_energy(ends + inner @ controls.reshape(-1, 3), space, footprint, gait)
+        return value, (inner.T @ gradient).ravel()
+
+    best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": SMOOTHING.iterations})
+    return ends + inner @ best.x.reshape(-1, 3)
+
+
+def path_energy(path: Stances, space: Space, footprint: Footprint, gait: Gait) -> tuple[float, Float[Array, "points 3"]]:
+    """The cost of a path sampled evenly in time, and its gradient."""
+    terms = (_effort(path, gait), _bending(path), _crowding(path, space, footprint))
+    return sum(value for value, _ in terms), np.sum([gradient for _, gradient in terms], axis=0)
+
+
+def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
+    """Squared speed, in each direction as a share of the gait's: it turns the person to face the way they go."""
+    heading = (path[1:, 2] + path[:-1, 2]) / 2
+    local = turn_xy(np.diff(path, axis=0), -heading) / SMOOTHING.sample_s
+    along = np.where(local[:, 0] >= 0, gait.forward, gait.backward)
+    limits = np.column_stack(np.broadcast_arrays(along, 0.7 * gait.sideways, np.radians(gait.turn_rate)))
+    slope = 2 * local / limits**2
+    by_move = turn_xy(slope, heading) / SMOOTHING.sample_s
+    by_heading = np.outer(slope[:, 0] * local[:, 1] - slope[:, 1] * local[:, 0], [0, 0, 0.5])
+    gradient = np.zeros_like(path)
+    gradient[1:] += by_heading + by_move
+    gradient[:-1] += by_heading - by_move
+    return float(np.sum((local / limits) ** 2)), gradient
+
+
+def _bending(path: Stances) -> tuple[float, Array]:
+    weights = SMOOTHING.bending * np.array([1, 1, SMOOTHING.turn_radius_m**2]) / SMOOTHING.sample_s**4
+    bend = np.diff(path, 2, axis=0)
+    return float(np.sum(weights * bend**2)), np.diff(np.pad(2 * weights * bend, ((2, 2), (0, 0))), 2, axis=0)
+
+
+def _crowding(path: Stances, space: Space, footprint: Footprint) -> tuple[float, Array]:
+    value, gradient = 0.0, np.zeros_like(path)
+    for layer in footprint.layers:
+        arms = turn_xy(layer.centres[None], path[:, 2:])
+        distance, slope = space.grid.interpolate(space.clearance(layer.band), path[:, None, :2] + arms)
+        for room, weight in ((SMOOTHING.spare_m, SMOOTHING.touching), (SMOOTHING.comfort_m, SMOOTHING.crowding)):
+            share = weight / np.sqrt(len(layer.centres))
+            short = (layer.radius_m + room - distance).clip(0)
+            push = -2 * share * short[..., None] * slope
+            value += share * float(np.sum(short**2))
+            gradient[:, :2] += push.sum(axis=1)
+            gradient[:, 2] += np.sum(arms[..., 0] * push[..., 1] - arms[..., 1] * push[..., 0], axis=1)
+    return value, gradient

@@ -1,0 +1,72 @@
+"""What names mean: from a node's name to its class, and what is known about classes."""
+
+import re
+
+_NOISE = {"sm", "sk", "geo", "mesh", "lod", "obj"}
+_SYNONYMS = """
+lamp: floor lamp, uplight, floor uplight, standing lamp, standard lamp, torchiere, light
+shelf: shelves, bookcase, bookshelf, bookshelves, book shelf, shelving, shelving unit, rack
+sofa: couch, settee, loveseat
+chair: seat, armchair
+box: crate, carton, parcel, package, cardboard box
+bin: trash can, trashcan, dustbin, wastebasket, waste bin, garbage can, rubbish bin, trash bin
+table: dining table, kitchen table, dinner table, desk
+nightstand: bedside table, night stand, night table
+tv: television, telly, tv screen, flat tv
+fridge: refrigerator, fridge freezer
+counter: countertop, worktop, kitchen counter, kitchen cabinet, base cabinet
+wardrobe: closet, armoire
+cabinet: cupboard, sideboard
+chest: dresser
+plant: indoor plant, houseplant, pot plant, potted plant
+rug: carpet, mat
+bench: bank
+cooker: stove, oven, cooktop
+bath: bathtub, tub
+toilet: toilet unit
+sink: washbasin, basin
+stair: staircase, stairs
+door: doorway, door frame
+floor: ground
+"""
+_KIND_OF = {
+    word.strip(): line.split(":")[0] for line in _SYNONYMS.strip().splitlines() for word in re.split("[:,]", line)
+}
+NARROWER = {"armchair", "desk", "rack"}
+"""Synonyms that are a second choice: someone who says "chair" means the armchair only if no other will do."""
+WALLS = {"wall", "window"}
+FLOORS = {"floor", "rug"}
+_FITTED = {"ceiling", "door", "stair", "pipe", "radiator", "railing", "handrail", "pillar", "beam", "blinds", "curtain"}
+_PLUMBED = {"sink", "toilet", "bath", "shower", "cooker", "dishwasher", "washer", "fridge", "counter", "fireplace"}
+_HEAVY = {"sofa", "bed", "wardrobe", "shelf", "piano", "cabinet", "appliance"}
+FIXED = WALLS | FLOORS | _FITTED | _PLUMBED | _HEAVY
+"""Kinds that one person does not move, whatever their size."""
+KINDS = FIXED | set(_KIND_OF.values()) | {"stool", "suitcase", "basket"}
+UNLABELLED = "unlabelled"
+
+
+def label_of(name: str) -> str:
+    """The words of a name, without its numbering: `SM_FloorLamp_01` and `Floor lamp.003` are both `floor lamp`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\d+x\d+", " ", name))
+    return " ".join(word for word in re.findall(r"[^\W\d_]+", spaced.casefold()) if word not in _NOISE) or UNLABELLED
+
+
+def singular(word: str) -> str:
+    if word in _KIND_OF or word in KINDS:
+        return word
+    return re.sub(r"(?<=[xh])es$|(?<=[^s])s$", "", word)
+
+
+def is_plain(label: str) -> bool:
+    """Whether a label is only a word for its kind, and describes nothing more."""
+    words = [singular(word) for word in label.split()]
+    return len(words) == 1 or " ".join(words) in _KIND_OF
+
+
+def kind_of(label: str) -> str:
+    """The plain word for what a label names: its last noun, or that noun's usual synonym."""
+    words = [singular(word) for word in re.split(r" (?:with|of|for) ", label)[0].split()]
+    for start in range(len(words)):
+        if " ".join(words[start:]) in _KIND_OF:
+            return _KIND_OF[" ".join(words[start:])]
+    return words[-1] if words else UNLABELLED

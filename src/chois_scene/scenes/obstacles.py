@@ -1,0 +1,46 @@
+"""The exact geometry of what stays still: meshes are tested by rays, and scanned points by distance."""
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+from scipy.spatial import cKDTree
+from trimesh import Trimesh
+
+from ..motion.rotations import Z, unit
+from .labels import FLOORS
+from .rays import Triangles
+from .scene import Instance, Scene
+
+SCAN_TOUCH_M = 0.02
+"""Whatever comes this near to a scanned point has touched the surface that it lies on."""
+PROBE_M = 0.05
+"""A support is looked for from this far above, in case the object is sunk into it."""
+
+
+class Obstacles:
+    def __init__(self, scene: Scene, without: Instance | None = None) -> None:
+        still = [instance for instance in scene.storey if instance is not without]
+        self._floor_m, self._scanned = scene.step_over_m, scene.scanned
+        self._triangles = Triangles([(p.vertices, p.faces) for i in still for p in i.parts if isinstance(p, Trimesh)])
+        scans = [instance.points for instance in still if instance.scanned and instance.kind not in FLOORS]
+        points = np.concatenate([np.zeros((0, 3)), *scans])
+        self._points = cKDTree(points[points[:, 2] > self._floor_m])
+
+    def crossed(self, tracks: Float[Array, "frames points 3"]) -> Bool[Array, "frames-1"]:
+        """For each frame but the first: whether a point passed through something, above the floor, to get there."""
+        starts, moves = tracks[:-1].reshape(-1, 3), np.diff(tracks, axis=0).reshape(-1, 3)
+        distance = self._triangles.cast(starts, unit(moves + 1e-9))[0]
+        hit = (distance <= np.linalg.norm(moves, axis=1)) & (starts[:, 2] + moves[:, 2].clip(0) > self._floor_m)
+        hit |= np.isfinite(self._points.query(starts + moves, distance_upper_bound=SCAN_TOUCH_M)[0])
+        return hit.reshape(len(tracks) - 1, -1).any(axis=1)
+
+    def gap_below(self, underside: Float[Array, "n 3"]) -> float:
+        """How far these points would drop before one lands; negative if they are sunk in."""
+        above = underside + PROBE_M * Z
+        drop = self._triangles.cast(above, np.broadcast_to(-Z, above.shape))[0].min() - PROBE_M
+        if not self._scanned:
+            return float(drop)
+        points, base = self._points.data, underside[:, 2].min()
+        points = points[points[:, 2] < base + PROBE_M]
+        beneath = np.isfinite(cKDTree(underside[:, :2]).query(points[:, :2], distance_upper_bound=0.03)[0])
+        return float(min(drop, base - points[beneath, 2].max(initial=0.0)))

@@ -1,0 +1,108 @@
+"""A scene: named instances in the world frame (metres, z up, the working floor at z = 0)."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.spatial import cKDTree
+from trimesh import PointCloud, Trimesh
+
+from ..motion.rotations import rigid
+from ..motion.shape import SPACING_M, Shape
+from .labels import kind_of
+from .sampling import surface_points
+
+Part = Trimesh | PointCloud
+OBSTACLE_SPACING_M = 0.02
+STOREY_HEIGHT_M = 2.3
+"""Nothing above this is in a person's way, or on the working storey."""
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    name: str
+    label: str
+    """The class, in the source's own words."""
+    parts: tuple[Part, ...]
+    added: bool = False
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.label)
+
+    @property
+    def scanned(self) -> bool:
+        return isinstance(self.parts[0], PointCloud)
+
+    @cached_property
+    def bounds(self) -> Float[Array, "2 3"]:
+        vertices = np.concatenate([part.vertices for part in self.parts])
+        return np.array([vertices.min(axis=0), vertices.max(axis=0)])
+
+    @property
+    def size(self) -> Float[Array, "3"]:
+        return self.bounds[1] - self.bounds[0]
+
+    @property
+    def on_storey(self) -> bool:
+        return bool(self.bounds[0, 2] < STOREY_HEIGHT_M and self.bounds[1, 2] > -0.08)
+
+    @cached_property
+    def points(self) -> Float[Array, "n 3"]:
+        """The instance's semantic points: its surface, about 2 cm apart."""
+        return surface_points(self.parts, OBSTACLE_SPACING_M)
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return cKDTree(self.points)
+
+    @cached_property
+    def _fine_points(self) -> Float[Array, "n 3"]:
+        return surface_points(self.parts, SPACING_M)
+
+    @cached_property
+    def position(self) -> Float[Array, "3"]:
+        return self._fine_points.mean(axis=0)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape.centred(self._fine_points)
+
+    def own_parts(self) -> tuple[Part, ...]:
+        """The parts in the instance's own frame, which is its shape's."""
+        return self.transformed(rigid(np.eye(3), -self.position)).parts
+
+    def transformed(self, matrix: Float[Array, "4 4"]) -> "Instance":
+        return replace(self, parts=tuple(part.copy().apply_transform(matrix) for part in self.parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    source: str
+    """What was given as `--scene`."""
+    instances: tuple[Instance, ...]
+    world_from_scene: Float[Array, "4 4"] = field(default_factory=lambda: np.eye(4))
+    sha256: str | None = None
+    """Of the scene's file; None for a generated scene."""
+
+    def __getitem__(self, name: str) -> Instance:
+        return {instance.name: instance for instance in self.instances}[name]
+
+    @property
+    def storey(self) -> list[Instance]:
+        """The instances on the working storey."""
+        return [instance for instance in self.instances if instance.on_storey]
+
+    @property
+    def scanned(self) -> bool:
+        return any(instance.scanned for instance in self.instances)
+
+    @property
+    def step_over_m(self) -> float:
+        """Whatever is lower than this is floor: a rug, or a scan's scatter."""
+        return 0.1 if self.scanned else 0.04
+
+    def with_instance(self, instance: Instance) -> "Scene":
+        return replace(self, instances=(*self.instances, instance))
