@@ -34,7 +34,8 @@ def load_anny() -> tuple[Array, Array, Array, Array, Array]:
     rest = model(phenotype_kwargs=PHENOTYPE)
     order = [model.bone_labels.index(f"mixamorig:{name}") for name in MIXAMO_NAMES]
     vertices, heads, tails = (
-        rest[key][0].numpy()[:, [0, 2, 1]] * [1, 1, -1] for key in ("rest_vertices", "rest_bone_heads", "rest_bone_tails")
+        rest[key][0].numpy()[:, [0, 2, 1]] * [1, 1, -1]
+        for key in ("rest_vertices", "rest_bone_heads", "rest_bone_tails")
     )
     weights = np.zeros((len(vertices), len(order)))
     rows = np.arange(len(vertices))[:, None]

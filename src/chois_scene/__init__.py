@@ -1,0 +1,34 @@
+"""From one sentence and a labelled 3D scene to an animation of a person moving an object.
+
+Only the names here are public. Those that need heavy libraries load when they are first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import ChoisSceneError, ImpossibleError, InputError
+from .version import __version__
+
+if TYPE_CHECKING:
+    from .pipeline.animate import run
+    from .pipeline.prepare import plan
+    from .runs.stored import load_run
+    from .scenes.loading import load_scene
+
+__all__ = ["ChoisSceneError", "ImpossibleError", "InputError", "__version__", "load_run", "load_scene", "plan", "run"]
+_HOMES = {
+    "run": ".pipeline.animate",
+    "plan": ".pipeline.prepare",
+    "load_run": ".runs.stored",
+    "load_scene": ".scenes.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,1 +1,1 @@
-"""The command line."""
+"""The commands and their output. The work is done elsewhere."""

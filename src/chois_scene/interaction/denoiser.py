@@ -56,7 +56,9 @@ class Block(nn.Module):
         nn.init.zeros_(self.mix.weight)
         nn.init.zeros_(self.down.weight)
 
-    def forward(self, tokens: Float[Tensor, "batch tokens width"], bias: Float[Tensor, "1 heads tokens tokens"]) -> Tensor:
+    def forward(
+        self, tokens: Float[Tensor, "batch tokens width"], bias: Float[Tensor, "1 heads tokens tokens"]
+    ) -> Tensor:
         q, k, v = self.qkv(self.attention_norm(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         # On so few tokens this trains a fifth faster on a CPU than the fused kernel does.
         attended = (q @ k.mT * q.shape[-1] ** -0.5 + bias).softmax(dim=-1) @ v

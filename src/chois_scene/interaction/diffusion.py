@@ -25,19 +25,20 @@ def signal_and_noise(level: Float[Tensor, "*batch"]) -> tuple[Tensor, Tensor]:
 def sample_window(
     denoiser: Denoiser,
     conditions: Conditions,
-    noise: Float[Tensor, "batch frames features"],
-    history: Float[Tensor, "batch frames features"],
-    known: Bool[Tensor, "batch frames"],
+    noise: Float[Tensor, "frames features"],
+    history: Float[Tensor, "frames features"],
+    known: Bool[Tensor, "frames"],
     steps: int,
     guide: Guide,
     guided_steps: int,
-) -> Float[Tensor, "batch frames features"]:
+) -> Float[Tensor, "frames features"]:
     """Deterministic (DDIM) sampling of standardised features. `guide` moves the last few clean estimates."""
     levels = torch.linspace(1, 0, steps + 1, device=noise.device)
     signal, spread = signal_and_noise(levels)
     noisy = noise
     for step in range(steps):
-        clean = denoiser(torch.where(known[..., None], history, noisy), levels[step].expand(len(noise)), known, conditions)
+        given = torch.where(known[:, None], history, noisy)
+        clean = denoiser(given[None], levels[step, None], known[None], conditions)[0]
         if step >= steps - guided_steps:
             clean = guide(clean)
         noisy = signal[step + 1] * clean + spread[step + 1] * (noisy - signal[step] * clean) / spread[step]

@@ -98,7 +98,11 @@ def _split(clause: str) -> tuple[str, str, tuple[str, ...]]:
     clause = re.sub(r"\b(?:until|so that|so) it(?: is|'s| stands| sits| ends up)\b ", "", clause)
     clause = re.sub(r"\b(?:across|through) the (?:room|floor|door|doorway|apartment|house) (?=\w)", "", clause)
     found = list(_RELATION.finditer(clause))
-    if len(found) > 1 and RELATIONS[found[0][1]] == "on" and _bare(clause[found[0].end() : found[1].start()]) == "floor":
+    if (
+        len(found) > 1
+        and RELATIONS[found[0][1]] == "on"
+        and _bare(clause[found[0].end() : found[1].start()]) == "floor"
+    ):
         clause = clause[: found[0].start()] + clause[found[1].start() :]  # "on the floor near the sofa"
         found = list(_RELATION.finditer(clause))
     if not found:

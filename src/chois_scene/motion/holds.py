@@ -58,6 +58,8 @@ HOLDS = {
         Hold("pull", Gait(0.4, 0.6, 0.3, 48, backs_up=True), (0.25, 1.25), 1.14, 0.39, 6.0, 1.7),
     )
 }
+LOW_CARRY_M = 0.78
+"""Where there is no room to lift an object to its usual height, the palms may stay as low as this."""
 FARTHEST_GRIP_M = 0.74
 """How far ahead of the pelvis the palms may go, leaning."""
 

@@ -57,13 +57,21 @@ class PlannedStep:
             "goal": _object_json(waypoints.object[-1]),
             "hold": self.hold.name,
             "grasp": {
-                **{name: _rounded(getattr(grasp, name)) for name in ("palms", "normals", "fingers", "stand_off", "transit")},
+                **{
+                    name: _rounded(getattr(grasp, name))
+                    for name in ("palms", "normals", "fingers", "stand_off", "transit")
+                },
                 **{name: _rounded(np.degrees(getattr(grasp, name))) for name in ("heading", "tilt")},
             },
             "frames": self.frames,
             "contact_frames": list(waypoints.contact_frames),
             "waypoints": [
-                {"frame": int(frame), "phase": Phase(phase).name.lower(), "object": _object_json(o), "person": _person_json(p)}
+                {
+                    "frame": int(frame),
+                    "phase": Phase(phase).name.lower(),
+                    "object": _object_json(o),
+                    "person": _person_json(p),
+                }
                 for frame, phase, o, p in rows
             ],
         }

@@ -46,5 +46,10 @@ class Shape:
         """The points that the object stands on."""
         return self.points[self.points[:, 2] < 0.003 - self.rest_height_m]
 
+    @cached_property
+    def probes(self) -> Float[Array, "m 3"]:
+        """Points to test against a scene. The underside is left out, since it may touch what it stands on."""
+        return thin(self.points[self.points[:, 2] >= min(0.01 - self.rest_height_m, 0.0)], 0.04)
+
     def sample(self, count: int) -> Float[Array, "count 3"]:
         return self.points[np.random.default_rng(0).integers(len(self.points), size=count)]

@@ -1,1 +1,1 @@
-"""The stages, joined."""
+"""The stages in order, from a sentence to a run folder."""

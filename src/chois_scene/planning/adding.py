@@ -60,7 +60,9 @@ def with_free_names(additions: Sequence[Addition], scene: Scene) -> list[Additio
 
 def build(addition: Addition) -> Instance:
     """The object at the origin."""
-    instance = Instance(addition.name, label_of(addition.object), tuple(FURNITURE[addition.object](Sizes())), added=True)
+    instance = Instance(
+        addition.name, label_of(addition.object), tuple(FURNITURE[addition.object](Sizes())), added=True
+    )
     scale = addition.height_m / instance.size[2] if addition.height_m else 1.0
     return instance.transformed(np.diag([scale, scale, scale, 1.0]))
 
@@ -72,7 +74,9 @@ def add(scene: Scene, addition: Addition) -> Scene:
     instance = build(addition)
     stance = np.array([x, y, np.radians(degrees)])
     if outline(instance.points, 0.0).slack(Space.of(scene), stance) <= -OBJECT_MARGIN_M + 1e-3:
-        raise ImpossibleError(f"There is no free floor for {addition.name!r} at {x:g}:{y:g}. Leave out `at` to have some found.")
+        raise ImpossibleError(
+            f"There is no free floor for {addition.name!r} at {x:g}:{y:g}. Leave out `at` to have some found."
+        )
     instance = instance.transformed(rigid(about(Z, stance[2]), np.array([x, y, 0.0])))
     drop = Obstacles(scene).gap_below(instance.points[instance.points[:, 2] < 0.003])
     return scene.with_instance(instance.transformed(rigid(np.eye(3), -drop * Z)) if abs(drop) < 0.05 else instance)
@@ -92,5 +96,7 @@ def places(scene: Scene, addition: Addition, anchors: list[Instance], rng: np.ra
     if not len(spots):
         raise ImpossibleError(f"There is no free floor large enough for {addition.name!r}.")
     while len(spots):
-        yield replace(addition, at=(round(float(spots[0, 0]), 3), round(float(spots[0, 1]), 3), float(15 * rng.integers(24))))
+        yield replace(
+            addition, at=(round(float(spots[0, 0]), 3), round(float(spots[0, 1]), 3), float(15 * rng.integers(24)))
+        )
         spots = spots[np.linalg.norm(spots - spots[0], axis=1) > 0.8]

@@ -66,7 +66,9 @@ def reaching(palms: Float[Array, "2 3"]) -> Footprint:
                 for palm, out in zip(palms, (1, -1)) for share in (0.45, 0.75)]  # fmt: skip
     layers = [_discs(_band(height + 0.04, height + 0.4), 0.06, *forearms)]
     if bend > 0.1:
-        layers.append(_discs(_band(top - 0.45, top), 0.14, (0.6 * bend**0.7, 0.0), (0.35 * bend, 0.1), (0.35 * bend, -0.1)))
+        layers.append(
+            _discs(_band(top - 0.45, top), 0.14, (0.6 * bend**0.7, 0.0), (0.35 * bend, 0.1), (0.35 * bend, -0.1))
+        )
         layers.append(_discs(_band(0.9 - 0.5 * bend, 1.1 - 0.2 * bend), 0.16, (-0.19 * bend**0.5, 0.0)))
     return Footprint(tuple(layers))
 
@@ -80,7 +82,9 @@ def held_object(shape: Shape, hold: Hold, grasp: Grasp) -> Footprint:
 
 def outline(points: Float[Array, "n 3"], below_m: float) -> Footprint:
     """The convex outline of each slice of an object. `below_m` is kept free under it, or if negative is let be."""
-    levels = np.linspace(points[:, 2].min(), points[:, 2].max(), 1 + int(np.ceil(np.ptp(points[:, 2]) / SLICE_M + 1e-6)))
+    levels = np.linspace(
+        points[:, 2].min(), points[:, 2].max(), 1 + int(np.ceil(np.ptp(points[:, 2]) / SLICE_M + 1e-6))
+    )
     layers = []
     for low, high in zip(levels, levels[1:]):
         inside = points[(points[:, 2] >= low) & (points[:, 2] <= high), :2]

@@ -29,7 +29,7 @@ class GraspRules:
     nearest_grip: float = 0.32
     toe_room: float = 0.34
     """From the pelvis to an object that is being picked up: room for toes, and for knees that bend."""
-    least_lift: float = 0.1
+    least_lift: float = 0.085
     tilt_sweep: float = 0.1
     """A tall object tilts less, so that no part of it moves farther than this."""
     front_heights: tuple[float, ...] = (0.5, 0.68, 0.85, 1.25, 1.4)
@@ -58,7 +58,9 @@ def approach_headings(shape: Shape) -> Float[Array, "n"]:
     return angles[areas.argmin()] + np.arange(count) * 2 * np.pi / count
 
 
-def find_grasps(shape: Shape, hold: Hold, support_heights: tuple[float, float] = (0.0, 0.0)) -> list[tuple[float, Grasp]]:
+def find_grasps(
+    shape: Shape, hold: Hold, support_heights: tuple[float, float] = (0.0, 0.0)
+) -> list[tuple[float, Grasp]]:
     """The best grasp from each side that offers one, with its awkwardness, least awkward first.
 
     `support_heights` are those of the surfaces that the object is taken from and set on.

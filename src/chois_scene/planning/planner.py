@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import ImpossibleError, InputError
 from ..language.captions import caption_for
-from ..motion.holds import HOLDS, Hold
+from ..motion.holds import HOLDS, LOW_CARRY_M, Hold
 from ..motion.plan import PlannedStep
 from ..motion.steps import Step
 from ..scenes.movable import on_floor, why_fixed
@@ -43,7 +43,9 @@ def plan_step(step: Step, scene: Scene, start: tuple[float, ...] | None, rng: np
     worst_first = sorted(failures.items(), key=lambda failure: -failure[1].progress)[:MOST_EXPLAINED]
     reasons = "; ".join(f"{name!r}: {blocked.reason}" for name, blocked in worst_first)
     more = f"; and {len(failures) - MOST_EXPLAINED} more" if len(failures) > MOST_EXPLAINED else ""
-    raise ImpossibleError(f"Cannot {step.action} the {step.object} {step.relation} the {step.landmarks[0]}. {reasons}{more}.")
+    raise ImpossibleError(
+        f"Cannot {step.action} the {step.object} {step.relation} the {step.landmarks[0]}. {reasons}{more}."
+    )
 
 
 def check_supported(step: Step) -> None:
@@ -56,7 +58,9 @@ def check_supported(step: Step) -> None:
 
 def _distance(first: Instance, second: Instance) -> float:
     """Between bounding boxes."""
-    return float(np.linalg.norm(np.maximum(first.bounds[0] - second.bounds[1], second.bounds[0] - first.bounds[1]).clip(0)))
+    return float(
+        np.linalg.norm(np.maximum(first.bounds[0] - second.bounds[1], second.bounds[0] - first.bounds[1]).clip(0))
+    )
 
 
 def _likeliest_first(step: Step, scene: Scene, objects: list[Instance], landmarks: list[Instance]) -> list[Instance]:
@@ -130,8 +134,12 @@ def _attempts(step: Step, setting: Setting, landmarks: list[Instance]) -> Iterat
 
 def _holds_for(step: Step, setting: Setting) -> list[Hold]:
     if step.action != "move":
-        return [HOLDS[step.action]]
-    if step.relation == "on" or not on_floor(setting.scene, setting.object):
-        return [HOLDS["carry"]]
-    order = ("carry", "pull", "push") if setting.object.size.prod() < LIGHT_M3 else ("push", "pull", "carry")
-    return [HOLDS[name] for name in order]
+        names = [step.action]
+    elif step.relation == "on" or not on_floor(setting.scene, setting.object):
+        names = ["carry"]
+    else:
+        names = ["carry", "pull", "push"] if setting.object.size.prod() < LIGHT_M3 else ["push", "pull", "carry"]
+    holds = [HOLDS[name] for name in names]
+    if "carry" in names and step.relation != "on":  # kept low, a chair comes out from under its table
+        holds.insert(names.index("carry") + 1, replace(HOLDS["carry"], carry_height=LOW_CARRY_M))
+    return holds

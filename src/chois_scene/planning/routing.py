@@ -38,7 +38,9 @@ class Attempt:
     hold: Hold
     grasp: Grasp
 
-    def waypoints(self, relation: str, landmarks: list[Instance], rng: np.random.Generator) -> tuple[Instance, Waypoints]:
+    def waypoints(
+        self, relation: str, landmarks: list[Instance], rng: np.random.Generator
+    ) -> tuple[Instance, Waypoints]:
         """The landmark that was chosen, and waypoints that have been checked against the scene. Raises `Blocked`."""
         setting, first = self.setting, self.first_stance
         approach = walk_up(setting, first, rng)
@@ -56,7 +58,7 @@ class Attempt:
                 try:
                     leave = walk_away(setting, last, goal)
                     path = np.vstack([eased, ways.trace(state)[::-1][1:-1], last])
-                    transit = smooth_path(path, setting.space, self.footprint, self.hold.gait)
+                    transit = smooth_path(path, setting.space, self.footprint, self.hold.gait, len(eased))
                     route = Route(approach, transit, leave, setting.start_pose, goal)
                     return landmark, clear_waypoints(setting, route, self.hold, self.grasp)
                 except Blocked as reason:
@@ -97,7 +99,7 @@ class Attempt:
         setting = self.setting
         region = setting.plan.regions == setting.plan.regions[setting.plan.cells(first)]
         lattice = Lattice(setting.space, region & setting.plan.free, self.footprint, self.hold.gait, first[2])
-        body = self.grasp.as_faced(setting.probes) + self.grasp.transit
+        body = self.grasp.as_faced(setting.shape.probes) + self.grasp.transit
         options = []
         for order, direction in enumerate(EASING_DIRECTIONS):
             line = first + np.outer(EASING_OUT_M, turn_xy(X, first[2] + direction))
@@ -126,7 +128,9 @@ class Attempt:
                 states = ways.lattice.nearest(stances)
                 room = self._bent_over(height, stretch).slack(setting.space, stances)
                 costs = targets.costs[level] + ways.cost_of(states) + STRETCH_COST * stretch + 20 * (0.1 - room).clip(0)
-                rows.append(np.column_stack([costs, states, targets.poses[level], stances])[np.isfinite(costs) & (room >= 0)])
+                rows.append(
+                    np.column_stack([costs, states, targets.poses[level], stances])[np.isfinite(costs) & (room >= 0)]
+                )
         table = np.concatenate([np.zeros((0, 9)), *rows])
         table = table[np.linalg.norm(table[:, 2:5] - setting.start_pose[:3], axis=1) > LEAST_TRAVEL_M]
         for _ in range(TARGETS_TRIED):

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.shape import Shape, thin
+from ..motion.shape import Shape
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
@@ -36,12 +36,6 @@ class Setting:
     @property
     def start_pose(self) -> Float[Array, "4"]:
         return np.append(self.object.position, 0.0)
-
-    @cached_property
-    def probes(self) -> Float[Array, "n 3"]:
-        """Points of the object to test against the scene. The underside may touch what it stands on."""
-        points = self.shape.points
-        return thin(points[points[:, 2] >= min(0.01 - self.shape.rest_height_m, 0.0)], 0.04)
 
     @cached_property
     def space(self) -> Space:

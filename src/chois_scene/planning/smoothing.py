@@ -28,14 +28,15 @@ class Smoothing:
     touching: float = 2500.0
     comfort_m: float = 0.2
     crowding: float = 12.0
+    pinning: float = 4000.0
     iterations: int = 120
 
 
 SMOOTHING = Smoothing()
 
 
-def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait) -> Stances:
-    """A spline with the same ends."""
+def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait, pinned: int = 1) -> Stances:
+    """A spline with the same ends. It keeps to the first `pinned` stances, which are known to be free however tight."""
     path = np.column_stack([path[:, :2], np.unwrap(path[:, 2])])
     times = timeline(path, gait)
     if times[-1] < SMOOTHING.knot_s:
@@ -45,19 +46,26 @@ def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait) -
     basis = BSpline.design_matrix(samples, np.pad(knots, 3, mode="edge"), 3).toarray()
     ends = basis[:, [0, -1]] @ path[[0, -1]]
     inner = basis[:, 1:-1]
-    guess = np.linalg.lstsq(inner, smooth(at_times(path, times, samples) - ends, 1.0))[0]
+    rough = at_times(path, times, samples)
+    guess = np.linalg.lstsq(inner, smooth(rough - ends, 1.0))[0]
+    pins = rough[samples <= times[pinned - 1]]
 
     def objective(controls: Array) -> tuple[float, Array]:
-        value, gradient = path_energy(ends + inner @ controls.reshape(-1, 3), space, footprint, gait)
+        value, gradient = path_energy(ends + inner @ controls.reshape(-1, 3), pins, space, footprint, gait)
         return value, (inner.T @ gradient).ravel()
 
     best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": SMOOTHING.iterations})
     return ends + inner @ best.x.reshape(-1, 3)
 
 
-def path_energy(path: Stances, space: Space, footprint: Footprint, gait: Gait) -> tuple[float, Float[Array, "points 3"]]:
+def path_energy(
+    path: Stances, pins: Stances, space: Space, footprint: Footprint, gait: Gait
+) -> tuple[float, Float[Array, "points 3"]]:
     """The cost of a path sampled evenly in time, and its gradient."""
-    terms = (_effort(path, gait), _bending(path), _crowding(path, space, footprint))
+    astray = path[: len(pins)] - pins
+    crowding, slope = _crowding(path[len(pins) :], space, footprint)
+    kept = SMOOTHING.pinning * float(np.sum(astray**2)) + crowding, np.vstack([2 * SMOOTHING.pinning * astray, slope])
+    terms = (_effort(path, gait), _bending(path), kept)
     return sum(value for value, _ in terms), np.sum([gradient for _, gradient in terms], axis=0)
 
 

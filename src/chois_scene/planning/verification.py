@@ -33,7 +33,9 @@ def clear_waypoints(setting: Setting, route: Route, hold: Hold, grasp: Grasp) ->
         approach = schedule.phase == Phase.APPROACH
         if WALKING.slack(setting.plan_before.space, schedule.person[approach]).min(initial=0) < -BODY_GIVE_M:
             walk += 1
-        elif WALKING.slack(setting.space, schedule.person[~approach]).min() < -BODY_GIVE_M or _scrapes(setting, schedule):
+        elif WALKING.slack(setting.space, schedule.person[~approach]).min() < -BODY_GIVE_M or _scrapes(
+            setting, schedule
+        ):
             transit += 1
         else:
             return waypoints
@@ -43,7 +45,7 @@ def clear_waypoints(setting: Setting, route: Route, hold: Hold, grasp: Grasp) ->
 def _scrapes(setting: Setting, schedule: Schedule) -> bool:
     """Whether the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
     grasp, poses = schedule.grasp, schedule.object_poses[schedule.contact][::2]
-    upright = setting.probes + OBJECT_SPARE_M * unit(setting.probes * [1, 1, 0])
+    upright = setting.shape.probes + OBJECT_SPARE_M * unit(setting.shape.probes * [1, 1, 0])
     pivot = tilt_pivot(schedule.hold, grasp.as_faced(setting.shape.points), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
     from_rest = np.minimum(*(np.linalg.norm(poses[:-1, :3, 3] - poses[end, :3, 3], axis=1) for end in (0, -1)))

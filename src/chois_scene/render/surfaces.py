@@ -19,7 +19,9 @@ from .raycast import Surface
 def surface_of(parts: Sequence[Trimesh | PointCloud], scenery: bool = False, point_size_m: float = 0.04) -> Surface:
     """All the parts as one surface. The points of a cloud become cubes."""
     pieces = [
-        _cubes(part, point_size_m) if isinstance(part, PointCloud) else (part.vertices, part.faces, vertex_colours(part))
+        _cubes(part, point_size_m)
+        if isinstance(part, PointCloud)
+        else (part.vertices, part.faces, vertex_colours(part))
         for part in parts
     ]
     vertices, faces, colours = zip(*pieces)

@@ -1,1 +1,1 @@
-"""The run folder and the files in it."""
+"""The run folder: writing it whole, and reading it back."""

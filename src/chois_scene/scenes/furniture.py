@@ -75,7 +75,12 @@ def box(size: Sizes) -> list[Trimesh]:
 
 
 def chair(size: Sizes) -> list[Trimesh]:
-    depth, width, seat, top = size(0.42, 0.38, 0.55), size(0.42, 0.36, 0.58), size(0.45, 0.4, 0.5), size(0.9, 0.72, 1.15)
+    depth, width, seat, top = (
+        size(0.42, 0.38, 0.55),
+        size(0.42, 0.36, 0.58),
+        size(0.45, 0.4, 0.5),
+        size(0.9, 0.72, 1.15),
+    )
     back = (-depth / 2, -depth / 2 + 0.035)
     return [
         *_legs(depth, width, seat - 0.04, 0.035, OAK),
@@ -152,7 +157,9 @@ def cupboard(depth: float, width: float, height: float, colour: Colour) -> list[
     parts = [block((-depth / 2, depth / 2 - 0.02), _span(width), (0, height), colour)]
     for y in (np.arange(doors) + 0.5) * width / doors - width / 2:
         grip = min(height - 0.12, 1.05)
-        parts.append(block((depth / 2 - 0.02, depth / 2), _span(width / doors - 0.02, y), (0.08, height - 0.03), colour))
+        parts.append(
+            block((depth / 2 - 0.02, depth / 2), _span(width / doors - 0.02, y), (0.08, height - 0.03), colour)
+        )
         parts.append(block((depth / 2, depth / 2 + 0.015), _span(0.12, y), (grip, grip + 0.02), STEEL))
     return parts
 

@@ -26,7 +26,7 @@ def read_gltf(path: Path) -> Scene:
     everything = [part for group in parts.values() for part in group]
     check_extent(str(path), np.concatenate([part.vertices for part in everything]))
     check_surface(str(path), sum(part.area for part in everything if isinstance(part, Trimesh)))
-    instances = [Instance(name, label_of(name), tuple(group)) for name, group in parts.items()]
+    instances = [Instance(name, label_of(name), tuple(group), name) for name, group in sorted(parts.items())]
     drop = rigid(np.eye(3), np.array([0, 0, -_floor_height(path, instances)]))
     for part in everything:
         part.apply_transform(drop)
@@ -79,7 +79,9 @@ def _floor_height(path: Path, instances: list[Instance]) -> float:
     """The top of the lowest large level surface: among the nodes named as floors, if there are any."""
     floors = [instance for instance in instances if instance.kind == "floor"] or instances
     meshes = [part for instance in floors for part in instance.parts if isinstance(part, Trimesh)]
-    level = [np.column_stack([m.triangles_center[:, 2], m.area_faces])[abs(m.face_normals[:, 2]) > 0.99] for m in meshes]
+    level = [
+        np.column_stack([m.triangles_center[:, 2], m.area_faces])[abs(m.face_normals[:, 2]) > 0.99] for m in meshes
+    ]
     heights, areas = np.concatenate([np.zeros((0, 2)), *level]).T
     levels, which = np.unique(heights.round(3), return_inverse=True)
     areas = np.bincount(which, areas)

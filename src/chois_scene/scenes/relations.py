@@ -41,7 +41,10 @@ def is_near(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bo
     points = thin(points, 0.025)
     gaps, nearest = landmark.tree.query(points, distance_upper_bound=NEAR_M)
     best = gaps.argmin(keepdims=True)
-    return bool(gaps.min() <= NEAR_M) and not wall_between(scene, landmark, points[best], landmark.points[nearest[best]])[0]
+    return (
+        bool(gaps.min() <= NEAR_M)
+        and not wall_between(scene, landmark, points[best], landmark.points[nearest[best]])[0]
+    )
 
 
 def is_on(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bool:

@@ -42,7 +42,9 @@ def read_semantic_cloud(path: Path) -> Scene:
         members = np.flatnonzero(class_ids == class_id)
         for number, cluster in enumerate(clusters(points[members])):
             cloud = PointCloud(points[members[cluster]], colours[members[cluster]])
-            instances.append(Instance(f"{names[class_id]}_{number}", label_of(names[class_id]), (cloud,)))
+            instances.append(
+                Instance(f"{names[class_id]}_{number}", label_of(names[class_id]), (cloud,), str(class_id))
+            )
             spare[members[cluster]] = False
     if spare.any():
         instances.append(Instance(UNLABELLED, UNLABELLED, (PointCloud(points[spare], colours[spare]),)))

@@ -26,6 +26,8 @@ class Instance:
     label: str
     """The class, in the source's own words."""
     parts: tuple[Part, ...]
+    source_id: str | None = None
+    """What the scene's file calls it: a node's name, or a class id. None if it was generated."""
     added: bool = False
 
     @property

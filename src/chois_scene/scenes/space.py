@@ -26,7 +26,9 @@ class Grid:
     shape: tuple[int, int]
 
     def cells(self, points: Float[Array, "*batch n"]) -> tuple[Int[Array, "*batch"], Int[Array, "*batch"]]:
-        x, y = (np.rint((points[..., k] - self.origin[k]) / CELL_M).astype(int).clip(0, self.shape[k] - 1) for k in (0, 1))
+        x, y = (
+            np.rint((points[..., k] - self.origin[k]) / CELL_M).astype(int).clip(0, self.shape[k] - 1) for k in (0, 1)
+        )
         return x, y
 
     def centres(self, cells: Int[Array, "*batch 2"]) -> Float[Array, "*batch 2"]:

@@ -26,6 +26,7 @@ class Clip:
 
 def read_clips(folder: Path) -> list[Clip]:
     """Every listed clip under `open/`. The rest of the folder is not licensed for training, and is never read."""
+    folder = folder.parent if folder.name == "open" else folder
     index = folder / "clips.tsv"
     try:
         with index.open(encoding="utf-8-sig", newline="") as lines:

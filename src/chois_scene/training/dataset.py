@@ -78,6 +78,8 @@ class Dataset:
         start = (torch.rand(len(takes), generator=generator) * (room + 2 * EDGE_FRAMES)).long() - EDGE_FRAMES
         start = (self.lengths.cumsum(0) - self.lengths)[takes] + start.clamp(min=0).minimum(room)
         frames = start[:, None] + torch.arange(WINDOW_FRAMES)
-        features, rows, heading = (part[frames].to(device).float() for part in (self.features, self.conditions, self.heading))
+        features, rows, heading = (
+            part[frames].to(device).float() for part in (self.features, self.conditions, self.heading)
+        )
         bps, points, height = (part[takes].to(device).float() for part in (self.bps, self.points, self.height_m))
         return Batch(features, Conditions(rows, bps, self.words[takes].to(device)), heading, points, height)

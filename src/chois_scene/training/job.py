@@ -16,6 +16,7 @@ from .sheet import draw_sheet
 from .trainer import Recipe, Trainer
 
 FORMAT = 1
+MODEL = "model.safetensors"
 CHECKPOINT_STEPS = 200
 SHEET_ROWS = 8
 
@@ -55,7 +56,7 @@ def train(
     for loss in trainer.run(steps):
         report(f"Training (loss {loss:.3f})", trainer.step, steps)
         if trainer.step % CHECKPOINT_STEPS == 0 or trainer.step == steps:
-            save_model(trainer.denoiser, trainer.step + (start.trained_steps if start else 0), out / "model.safetensors")
+            save_model(trainer.denoiser, trainer.step + (start.trained_steps if start else 0), out / MODEL)
             trainer.save(checkpoint)
             with (out / "log.jsonl").open("a", encoding="utf-8") as log:
                 print(json.dumps({"step": trainer.step, "loss": loss, "held_out": trainer.validate()}), file=log)

@@ -1,0 +1,194 @@
+"""The commands. Each imports its work only when it runs, so that `--help` and `parse` answer at once."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ..version import __version__
+from . import summaries
+from .console import complain, errors_reported, print_json, progress_bar
+
+FAILED_CHECK = 4
+SCENE_HELP = "A .glb, .gltf or semantic .ply file, `apartment`, or `apartment:SEED`."
+
+Instruction = Annotated[str, Argument(help='In quotes, such as "pull the lamp near the shelf".', show_default=False)]
+Scene = Annotated[str, Option(help=SCENE_HELP)]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Add = Annotated[
+    list[str] | None,
+    Option(
+        metavar="OBJECT",
+        help="First put a built-in object in the scene: `[NAME=]OBJECT[,height=M][,at=X:Y:DEGREES]`. Repeatable.",
+    ),
+]
+Start = Annotated[str | None, Option(metavar="X,Y[,DEGREES]", help="Where the person starts, in the world frame.")]
+Device = Annotated[str, Option(help="The torch device for the model.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result of this command at that path.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON value instead of the summary.")]
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """From one sentence and a labelled 3D scene to an animation of a person moving an object.
+
+    Exit codes: 0 done, 2 bad input, 3 impossible in this scene, 4 written but a check failed.
+    """
+
+
+@app.command()
+def run(
+    instruction: Instruction,
+    scene: Scene = "apartment",
+    out: Annotated[Path | None, Option(help="The run folder. By default a new one under runs/.")] = None,
+    seed: Seed = 0,
+    add: Add = None,
+    start: Start = None,
+    model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
+    device: Device = "cpu",
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Animate an instruction, and write a run folder."""
+    with errors_reported(as_json), progress_bar() as progress:
+        from ..pipeline.animate import run
+
+        result = run(
+            instruction,
+            scene=scene,
+            out=out,
+            seed=seed,
+            add=add or (),
+            start=start,
+            model=model,
+            device=device,
+            overwrite=overwrite,
+            progress=progress,
+        )
+    if as_json:
+        print_json({"folder": str(result.folder), "passed": result.passed, **result.record})
+    else:
+        summaries.show_run(result.record, result.folder, result.motion.fps)
+    if not result.passed:
+        failed = [check for check in result.record["checks"] if not check["passed"]]
+        figures = ", ".join(f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g})" for check in failed)
+        complain(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
+        raise typer.Exit(FAILED_CHECK)
+
+
+@app.command()
+def plan(
+    instruction: Instruction,
+    scene: Scene = "apartment",
+    out: Annotated[Path | None, Option(help="A folder for plan.json and plan.png.")] = None,
+    seed: Seed = 0,
+    add: Add = None,
+    start: Start = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Do everything before motion: the goal, the paths and their waypoints."""
+    with errors_reported(as_json), progress_bar() as progress:
+        from ..motion.skeleton import FPS
+        from ..pipeline.prepare import plan
+
+        planned = plan(
+            instruction,
+            scene=scene,
+            out=out,
+            seed=seed,
+            add=add or (),
+            start=start,
+            overwrite=overwrite,
+            progress=progress,
+        )
+    if as_json:
+        print_json(planned.to_json())
+    else:
+        summaries.show_plan(planned.to_json(), FPS)
+        if out:
+            summaries.show_written(out)
+
+
+@app.command()
+def parse(instruction: Instruction, as_json: Json = False) -> None:
+    """Show the steps that the words mean, with no scene."""
+    with errors_reported(as_json):
+        from ..language.grammar import parse
+
+        steps = [step.to_json() for step in parse(instruction)]
+    if as_json:
+        print_json({"steps": steps})
+    else:
+        summaries.show_steps(steps)
+
+
+@app.command()
+def scene(
+    scene: Annotated[str, Argument(help=SCENE_HELP)] = "apartment",
+    export: Annotated[Path | None, Option(help="Write a map (.png) or the scene (.glb).")] = None,
+    add: Add = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """List what a scene holds, and what can be moved."""
+    with errors_reported(as_json), progress_bar() as progress:
+        from ..pipeline.survey import survey
+
+        progress("Reading the scene", 0, 1)
+        inventory = survey(scene, add or (), seed, export, overwrite)
+    if as_json:
+        print_json(inventory)
+    else:
+        summaries.show_scene(inventory)
+        if export:
+            summaries.show_written(export)
+
+
+@app.command()
+def train(
+    data: Annotated[Path, Option(help="The folder of motion capture: see docs/training.md.")],
+    out: Annotated[Path, Option(help="The training folder. The same command resumes in it.")],
+    steps: Annotated[int, Option(min=1, help="How many optimiser steps, in all.")] = 20_000,
+    demonstrations: Annotated[int, Option(min=2, help="How many demonstrations to make and learn from.")] = 3000,
+    model: Annotated[str | None, Option(help="Weights to start from: a file, or `bundled`.")] = None,
+    seed: Annotated[int, Option(min=0, max=2**63 - 1, help="For the demonstrations, first weights and batches.")] = 0,
+    device: Device = "cpu",
+    as_json: Json = False,
+) -> None:
+    """Make demonstrations from motion capture, and train a model on them."""
+    with errors_reported(as_json), progress_bar() as progress:
+        from ..interaction.weights import BUNDLED
+        from ..training.job import MODEL, train
+
+        init = BUNDLED if model == "bundled" else None if model is None else Path(model).expanduser()
+        losses = train(
+            data, out, steps=steps, demonstrations=demonstrations, seed=seed, init=init, device=device, report=progress
+        )
+    if as_json:
+        print_json({"model": str(out / MODEL), "held_out": losses})
+    else:
+        summaries.show_training(losses, out / MODEL)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes what is half written
+    app(prog_name="chois-scene")

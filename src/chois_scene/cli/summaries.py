@@ -1,0 +1,75 @@
+"""What each command says when it is done."""
+
+from pathlib import Path
+from typing import Any
+
+from rich.table import Table
+
+from .console import plain, stdout
+
+
+def _rows(rows: dict[str, object]) -> None:
+    for name, value in rows.items():
+        stdout.print(plain(f"{name:<9}", "bold") + plain(value), soft_wrap=True)
+
+
+def show_steps(steps: list[dict[str, Any]]) -> None:
+    for step in steps:
+        _rows(
+            {
+                "Step": f"{step['action']} {step['object']!r} {step['relation']} {' and '.join(map(repr, step['landmarks']))}"
+            }
+        )
+
+
+def show_plan(plan: dict[str, Any], fps: int) -> None:
+    show_steps(plan["steps"])
+    for addition in plan["added"]:
+        _rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
+    for step in plan["steps"]:
+        start, goal = (step["waypoints"][end]["object"]["position"] for end in (0, -1))
+        way = " to ".join(f"({x:.2f}, {y:.2f}, {z:.2f})" for x, y, z in (start, goal))
+        _rows({"Object": f"from {way}", "Length": f"{step['frames'] / fps:.0f} s, {len(step['waypoints'])} waypoints"})
+
+
+def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:
+    show_plan(record, fps)
+    cleaned, checks = record["metrics"]["after_cleanup"], record["checks"]
+    moved = f"the body by {cleaned['body_moved_cm']:.1f} cm and the object by {cleaned['object_moved_cm']:.1f} cm"
+    _rows(
+        {
+            "Checks": f"{sum(check['passed'] for check in checks)} of {len(checks)} passed; the clean-up moved {moved}",
+            "Look at": folder / "preview.png",
+            "Play": folder / "animation.glb",
+        }
+    )
+
+
+def show_written(path: Path) -> None:
+    _rows({"Wrote": path})
+
+
+def show_scene(inventory: dict[str, Any]) -> None:
+    instances, storeys = inventory["instances"], inventory["storeys"]
+    table = Table(box=None, pad_edge=False)
+    for heading in ("class", "can be moved", "fixed"):
+        table.add_column(heading, overflow="fold")
+    for label in inventory["classes"]:
+        names = [
+            [one["name"] for one in instances if one["class"] == label and one["movable"] == can]
+            for can in (True, False)
+        ]
+        fixed = ", ".join(names[1][:6]) + (f" and {len(names[1]) - 6} more" if len(names[1]) > 6 else "")
+        table.add_row(plain(label), plain(", ".join(names[0]), "green"), plain(fixed))
+    stdout.print(table)
+    movable = sum(one["movable"] for one in instances)
+    _rows(
+        {
+            "Scene": f"{len(instances)} instances of {len(inventory['classes'])} classes; {movable} can be moved",
+            "Storeys": ", ".join(f"{height:g} m" for height in storeys) + ("; the lowest is used" * (len(storeys) > 1)),
+        }
+    )
+
+
+def show_training(losses: dict[str, float], model: Path) -> None:
+    _rows({"Held out": ", ".join(f"{name} {value:.4f}" for name, value in losses.items()), "Wrote": model})

@@ -1,0 +1,68 @@
+"""A motion of any length, from windows that slide over one schedule."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+
+from ..motion.motion import Motion
+from ..motion.schedule import Schedule
+from ..motion.skeleton import Skeleton
+from ..progress import Report, silent
+from .conditions import Conditions
+from .denoiser import WINDOW_FRAMES, Denoiser
+from .diffusion import sample_window
+from .features import FEATURE_WIDTH, Features
+from .guidance import TERMS, Stage, guided
+
+
+@dataclass(frozen=True)
+class Sampling:
+    steps: int = 10
+    guided_steps: int = 3
+    guidance: tuple[str, ...] = tuple(TERMS)
+    history_frames: int = 20
+    """Each window is given this much of the motion so far, and is faded in over it."""
+    dropped_frames: int = 12
+    """A window's end is sampled with no sight of what follows, so the next window does it again."""
+
+
+def window_starts(frames: int, sampling: Sampling) -> list[int]:
+    """The first frame of each window. The last one ends with the schedule, and so may have a longer history."""
+    stride = WINDOW_FRAMES - sampling.history_frames - sampling.dropped_frames
+    return [*range(0, frames - WINDOW_FRAMES, stride), frames - WINDOW_FRAMES]
+
+
+def sample_motion(
+    denoiser: Denoiser,
+    schedule: Schedule,
+    skeleton: Skeleton,
+    generator: torch.Generator,
+    sampling: Sampling = Sampling(),
+    report: Report = silent,
+) -> Motion:
+    """The model's motion for a schedule of at least one window, before any clean-up."""
+    standardiser, conditions = denoiser.features, Conditions.of(schedule, skeleton)
+    track = standardiser.mean.new_zeros(len(schedule), FEATURE_WIDTH)
+    frames = torch.arange(WINDOW_FRAMES, device=track.device)
+    starts, done = window_starts(len(schedule), sampling), 0
+    for number, start in enumerate(starts):
+        window, known = slice(start, start + WINDOW_FRAMES), done - start
+        stage = Stage.of(schedule, skeleton, window, track)
+        guide = partial(guided, standardiser=standardiser, stage=stage, terms=sampling.guidance)
+        noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).to(track.device)
+        sampled = sample_window(
+            denoiser,
+            conditions.window(window, track.device),
+            noise,
+            track[window],
+            frames < known,
+            sampling.steps,
+            guide,
+            sampling.guided_steps,
+        )
+        fade = (1 + (frames - known) / sampling.history_frames).clamp(0, 1)
+        track[window] = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
+        done = window.stop - sampling.dropped_frames
+        report("Sampling motion", number + 1, len(starts))
+    return Features.unpack(standardiser.undo(track)).motion(schedule, skeleton)

@@ -1,0 +1,65 @@
+"""The last centimetres: a still object, planted feet, and hands on their grasp. It adds no movement of its own."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+
+from ..metrics.measures import lowest_points
+from ..motion import skeleton as sk
+from ..motion.fingers import with_fingers
+from ..motion.footing import plant_feet
+from ..motion.ik import ARMS, solve_limbs
+from ..motion.kinematics import Poses
+from ..motion.motion import Motion
+from ..motion.rotations import blend, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec, transform
+from ..motion.schedule import Schedule
+
+BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 1.0, 1.8
+SETTLING_FRAMES = 14
+"""The object goes from its exact resting pose to the sampled one, and back, over this long."""
+REACH_FRAMES = 22
+"""A hand's correction grows over this long before contact, and fades as slowly after it."""
+
+
+def clean_up(motion: Motion, schedule: Schedule) -> Motion:
+    object_poses = _settled(motion.object_poses, schedule)
+    feet = _steady(motion.foot_contact)
+    poses = _onto_grasp(plant_feet(_smoothed(motion.poses), feet), object_poses, schedule)
+    hands = np.repeat(schedule.contact[:, None], 2, axis=1)
+    return Motion(with_fingers(poses, schedule), object_poses, hands, feet, motion.phase)
+
+
+def _smoothed(poses: Poses) -> Poses:
+    pelvis, rotations = (smooth(track, BODY_SMOOTHING_FRAMES) for track in (poses.pelvis, poses.rotations))
+    return replace(poses, pelvis=pelvis, rotations=orthonormalise(rotations))
+
+
+def _steady(contact: Bool[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
+    """Contacts without the flickers of a frame or two."""
+    return smooth(contact, 1.5) > 0.5
+
+
+def _settled(sampled: Float[Array, "frames 4 4"], schedule: Schedule) -> Float[Array, "frames 4 4"]:
+    """Exactly still outside contact. An object that slides keeps its lowest point on the floor."""
+    planned, shape = schedule.object_poses, schedule.shape
+    first, last = schedule.contact_frames
+    frames = np.arange(len(schedule))
+    free = ease(np.minimum(frames - first, last - frames) / SETTLING_FRAMES)
+    shift = smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
+    tilt = orthonormalise(smooth(sampled[:, :3, :3] @ planned[:, :3, :3].mT, OBJECT_SMOOTHING_FRAMES))
+    poses = rigid(blend(np.eye(3), tilt, free) @ planned[:, :3, :3], planned[:, :3, 3] + free[:, None] * shift)
+    if not schedule.hold.lifts:
+        poses[:, 2, 3] += lowest_points(planned, shape) - lowest_points(poses, shape)
+    return poses
+
+
+def _onto_grasp(poses: Poses, object_poses: Float[Array, "frames 4 4"], schedule: Schedule) -> Poses:
+    frames = np.arange(len(schedule))
+    nearest = frames.clip(*schedule.contact_frames)
+    share = ease(1 - np.abs(frames - nearest) / REACH_FRAMES)[:, None, None]
+    wrists, hands = poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS]
+    shift = transform(object_poses, schedule.grasp.wrists(poses.skeleton)) - wrists
+    turn = to_rotvec(object_poses[:, None, :3, :3] @ schedule.grasp.hand_rotations @ hands.mT)
+    return solve_limbs(poses, ARMS, wrists + share * shift[nearest], from_rotvec(share * turn[nearest]) @ hands)

@@ -1,0 +1,107 @@
+"""One run: parse, ground and plan; sample, clean up and check; write."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from ..metrics.checks import DRAFT_LIMITS, apply_limits
+from ..motion.body import bundled_body
+from ..motion.plan import Plan
+from ..progress import Report, silent
+from ..render.preview import draw_preview
+from ..runs.destination import Destination, unused_folder
+from ..runs.gltf import animation_glb
+from ..runs.ply import object_ply
+from ..runs.stored import FORMAT, RECORD, Run, load_run, tracks_of, write_json, write_tracks
+from ..scenes.scene import Scene
+from ..version import __version__
+from .prepare import PathLike, as_list, prepare, start_numbers
+
+
+def run(
+    instruction: str,
+    *,
+    scene: PathLike | Scene = "apartment",
+    out: PathLike | None = None,
+    seed: int = 0,
+    add: str | Sequence[str] = (),
+    start: str | Sequence[float] | None = None,
+    model: PathLike | None = None,
+    device: str = "cpu",
+    overwrite: bool = False,
+    progress: Report = silent,
+) -> Run:
+    """Animate an instruction, and write the run folder: `out`, or else a new one under `runs/`.
+
+    `scene`, `add` and `start` are as on the command line; `scene` may also be a loaded one, and `start` numbers.
+    Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
+    """
+    chosen = None if out is None else Destination(Path(out).expanduser(), RECORD, overwrite)
+    timings: dict[str, float] = {}
+    with _timed(timings, "planning"):
+        plan, furnished = prepare(instruction, scene, seed, add, start, progress)
+    (step,), body = plan.steps, bundled_body()
+
+    with _timed(timings, "loading"):
+        progress("Loading the model", 0, 1)
+        from ..interaction.weights import load_model  # torch loads slowly, so only once there is something to sample
+        from .takes import Takes
+
+        loaded = load_model(None if model is None else Path(model).expanduser(), device)
+    with _timed(timings, "motion"):
+        take, takes = Takes(loaded.denoiser, body.skeleton, furnished, step).best(int(seed), progress)
+
+    progress("Drawing and writing", 0, 1)
+    destination = chosen or Destination(unused_folder(Path("runs"), instruction), RECORD)
+    motion, moved = take.motion, furnished[step.step.object]
+    with destination.staging() as folder:
+        with _timed(timings, "writing"):
+            write_tracks(folder, tracks_of(motion, moved.name, furnished.world_from_scene))
+            (folder / "objects").mkdir()
+            (folder / "objects" / "0.ply").write_bytes(object_ply(moved))
+            glb = animation_glb(furnished, body, motion.poses, {moved.name: motion.object_poses})
+            (folder / "animation.glb").write_bytes(glb)
+            draw_preview(instruction, furnished, step, body, motion).save(folder / "preview.png")
+        checks = apply_limits(take.after_cleanup, DRAFT_LIMITS)
+        record = {
+            "format": FORMAT,
+            "instruction": instruction,
+            "seed": int(seed),
+            "options": {
+                "add": as_list(add),
+                "start": start_numbers(start),
+                "model": model and str(model),
+                "device": device,
+            },
+            "versions": {"product": __version__, "model": loaded.version},
+            **_about_task(plan, furnished),
+            "takes": takes,
+            "checks": [asdict(check) | {"passed": check.passed} for check in checks],
+            "metrics": {"after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup},
+            "timings": timings,
+        }
+        write_json(folder / RECORD, record)
+    return load_run(destination.folder)
+
+
+def _about_task(plan: Plan, scene: Scene) -> dict[str, Any]:
+    moved = [scene[step.step.object] for step in plan.steps]
+    return {
+        **{key: value for key, value in plan.to_json().items() if key != "format"},
+        "scene_sha256": scene.sha256,
+        "objects": [
+            {"name": one.name, "class": one.label, "source_id": one.source_id, "file": f"objects/{number}.ply"}
+            for number, one in enumerate(moved)
+        ],
+        "captions": [step.caption for step in plan.steps],
+    }
+
+
+@contextmanager
+def _timed(timings: dict[str, float], stage: str) -> Iterator[None]:
+    began = perf_counter()
+    yield
+    timings[f"{stage}_s"] = round(perf_counter() - began, 3)

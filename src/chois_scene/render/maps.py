@@ -1,0 +1,140 @@
+"""A scene from above, with names, a metre grid in the world frame, and a plan if there is one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from PIL import Image, ImageDraw, ImageFont
+from scipy.ndimage import binary_closing, binary_dilation, morphological_gradient
+from scipy.spatial import ConvexHull
+
+from ..motion.plan import PlannedStep
+from ..motion.rotations import X, Z, from_stance, transform, turn_xy
+from ..scenes.labels import FLOORS, UNLABELLED, WALLS
+from ..scenes.scene import Instance, Scene
+from .raycast import BACKGROUND, Surface
+from .scenery import HEAD_ROOM_M, scenery_of
+
+INK, PERSON, OBJECT, LANDMARK = (52, 54, 62), (28, 100, 200), (224, 88, 16), (20, 136, 84)
+MARGIN_M, AROUND_PLAN_M = 0.6, 2.5
+OVERSAMPLING = 2
+"""Lines and text are drawn at this many times the size, then reduced."""
+
+
+@dataclass(frozen=True)
+class _Canvas:
+    draw: ImageDraw.ImageDraw
+    corner: Float[Array, "2"]
+    """The world point at the top left."""
+    pixels_per_m: float
+    taken: list[tuple[float, float, float, float]]
+    """The boxes of the texts so far."""
+
+    def pixels(self, points: Float[Array, "n d"]) -> list[tuple[float, float]]:
+        return [(x, y) for x, y in (points[:, :2] - self.corner) * [1, -1] * self.pixels_per_m]
+
+    def line(self, points: Array, colour: tuple[int, ...], width: int = 2) -> None:
+        self.draw.line(self.pixels(points), colour, width * OVERSAMPLING, joint="curve")
+
+    def dots(self, points: Array, colour: tuple[int, ...], radius: float = 3.5) -> None:
+        for pixel in self.pixels(points):
+            self.draw.circle(pixel, radius * OVERSAMPLING, colour, "white", OVERSAMPLING)
+
+    def outline(self, points: Array, colour: tuple[int, ...], opacity: int) -> None:
+        hull = points[ConvexHull(points[:, :2], qhull_options="QJ").vertices]
+        self.draw.polygon(self.pixels(hull), (*colour, opacity), colour, 2 * OVERSAMPLING)
+
+    def text(self, point: Array, text: str, colour: tuple[int, ...] = INK, anchor: str = "mm") -> None:
+        """At the point or just beside it, or not at all if that would cover another text."""
+        ((x, y),), font = self.pixels(point[None]), ImageFont.load_default(12 * OVERSAMPLING)
+        text = " ".join(text.split())[:32]
+        for shift in np.array([0, 1, -1]) * 14 * OVERSAMPLING:
+            box = self.draw.textbbox((x, y + shift), text, font, anchor)
+            if not any(box[0] < b[2] and b[0] < box[2] and box[1] < b[3] and b[1] < box[3] for b in self.taken):
+                self.taken.append(box)
+                self.draw.text((x, y + shift), text, colour, font, anchor, stroke_width=3, stroke_fill=(255, 255, 255))
+                return
+
+
+def draw_map(
+    scene: Scene, step: PlannedStep | None = None, size: tuple[int, int] = (1100, 1100), scenery: Surface | None = None
+) -> Image.Image:
+    """The whole storey, or with a step the part of it where that happens."""
+    corners = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
+    low, high = corners.min(axis=0) - MARGIN_M, corners.max(axis=0) + MARGIN_M
+    if step:
+        path = step.waypoints.person[:, :2]
+        low, high = (
+            np.maximum(low, path.min(axis=0) - AROUND_PLAN_M),
+            np.minimum(high, path.max(axis=0) + AROUND_PLAN_M),
+        )
+    scale = float((np.array(size) / (high - low)).min())
+    span = np.array(size) / scale
+    low, high = (low + high - span) / 2, (low + high + span) / 2
+    corner = np.array([low[0], high[1]])
+
+    picture = _from_above(scene, scenery or scenery_of(scene), corner, scale, size)
+    picture = picture.resize((size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), Image.Resampling.BILINEAR)
+    canvas = _Canvas(ImageDraw.Draw(picture, "RGBA"), corner, scale * OVERSAMPLING, [])
+    _grid(canvas, low, high)
+    named = _plan(canvas, scene, step) if step else []
+    _names(canvas, (instance for instance in scene.storey if instance not in named))
+    return picture.reduce(OVERSAMPLING)
+
+
+def _from_above(scene: Scene, scenery: Surface, corner: Array, scale: float, size: tuple[int, int]) -> Image.Image:
+    rows, columns = np.mgrid[: size[1], : size[0]].reshape(2, -1) + 0.5
+    origins = np.column_stack([corner[0] + columns / scale, corner[1] - rows / scale, np.full(len(rows), HEAD_ROOM_M)])
+    depth, faces, weights = scenery.triangles.cast(origins, np.broadcast_to(-Z, origins.shape))
+    hit, pixels = np.isfinite(depth), np.tile(np.array(BACKGROUND, float), (len(depth), 1))
+    pixels[hit] = 0.65 * scenery.sample(faces[hit], weights[hit])[0] + 0.35 * 255
+    pixels = pixels.reshape(size[1], size[0], 3)
+    pixels[morphological_gradient(depth.clip(0, HEAD_ROOM_M).reshape(size[::-1]), 2) > 0.06] *= 0.6
+
+    points = np.concatenate([np.zeros((0, 3)), *(one.points for one in scene.storey if one.kind == "wall")])
+    cells = ((points[(points[:, 2] > 0.3) & (points[:, 2] < 1.8), :2] - corner) * [1, -1] * scale).astype(int)
+    walls = np.zeros(size[::-1], bool)
+    walls[tuple(cells[((cells >= 0) & (cells < size)).all(axis=1)].T[::-1])] = True
+    pixels[binary_closing(binary_dilation(walls), np.ones((3, 3)), iterations=1 + int(0.12 * scale))] = (92, 94, 104)
+    return Image.fromarray(pixels.astype(np.uint8))
+
+
+def _grid(canvas: _Canvas, low: Array, high: Array) -> None:
+    pitch = 1 if (high - low).max() < 25 else 5
+    for axis, anchor in ((0, "md"), (1, "lm")):
+        for metres in range(pitch * int(np.ceil(low[axis] / pitch)), int(np.floor(high[axis])) + 1, pitch):
+            ends = np.array([low, high]) + 4 / canvas.pixels_per_m
+            ends[:, axis] = metres
+            canvas.line(ends, (*INK, 22), 1)
+            canvas.text(ends[0], f"{'xy'[axis]}={metres}", (120, 122, 130), anchor)
+
+
+def _plan(canvas: _Canvas, scene: Scene, step: PlannedStep) -> list[Instance]:
+    """Draws the paths with their waypoints, and returns the instances that it has named."""
+    moved, landmarks = scene[step.step.object], [scene[name] for name in step.step.landmarks]
+    schedule, waypoints = step.schedule(moved.shape), step.waypoints
+    for landmark in landmarks:
+        canvas.outline(landmark.points, LANDMARK, 40)
+    canvas.outline(moved.points, OBJECT, 30)
+    canvas.outline(transform(schedule.object_poses[-1], moved.shape.points), OBJECT, 170)
+    canvas.line(schedule.object, OBJECT)
+    canvas.dots(waypoints.object, OBJECT)
+    canvas.line(schedule.person, PERSON)
+    for stance in waypoints.person:
+        canvas.line(from_stance(stance, np.outer([0, 0.16], X)), PERSON, 1)
+    canvas.dots(waypoints.person, PERSON)
+    canvas.dots(waypoints.person[:1], PERSON, 7)
+
+    canvas.text(waypoints.person[0, :2] - turn_xy(0.3 * X[:2], waypoints.person[0, 2]), "start", PERSON)
+    for instance, colour in ((moved, OBJECT), *((landmark, LANDMARK) for landmark in landmarks)):
+        canvas.text(np.array([instance.bounds[:, 0].mean(), instance.bounds[1, 1]]), instance.name, colour, "md")
+    return [moved, *landmarks]
+
+
+def _names(canvas: _Canvas, instances: Iterable[Instance]) -> None:
+    unnamed = WALLS | FLOORS | {"ceiling", UNLABELLED}
+    things = [one for one in instances if one.kind not in unnamed and one.bounds[0, 2] < 1.3]
+    for instance in sorted(things, key=lambda one: -one.size.prod()):
+        canvas.text(instance.bounds.mean(axis=0), instance.name)
