@@ -15,11 +15,8 @@ def _rows(rows: dict[str, object]) -> None:
 
 def show_steps(steps: list[dict[str, Any]]) -> None:
     for step in steps:
-        _rows(
-            {
-                "Step": f"{step['action']} {step['object']!r} {step['relation']} {' and '.join(map(repr, step['landmarks']))}"
-            }
-        )
+        landmarks = " and ".join(map(repr, step["landmarks"]))
+        _rows({"Step": f"{step['action']} {step['object']!r} {step['relation']} {landmarks}"})
 
 
 def show_plan(plan: dict[str, Any], fps: int) -> None:

@@ -1,4 +1,4 @@
-"""The paper's three guidance terms (section 3.3), and the step that lowers them inside sampling."""
+"""The paper's three guidance terms, and the step that lowers them inside sampling."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -80,7 +80,7 @@ def guided(
     The paper tunes a weight for each term. Here each frame takes the step that would just cancel its error if the
     kinematics were linear (Polyak's), so there is no weight, and channels give way in proportion to their spread.
     """
-    frames = torch.arange(len(clean), device=clean.device)
+    frames = torch.arange(len(clean)).to(clean)
     blur = (-0.5 * ((frames[:, None] - frames) / SMOOTHING_FRAMES) ** 2).softmax(dim=1)
     for term in (TERMS[name] for name in TERMS if name in terms):
         clean = clean.detach().requires_grad_()

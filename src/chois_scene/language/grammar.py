@@ -13,6 +13,7 @@ from .vocabulary import (
     FUNCTION_WORDS,
     MANNERS,
     NEGATIONS,
+    OWN_MOVEMENTS,
     RELATIONS,
     SEQUENCERS,
     WEAK_RELATIONS,
@@ -75,9 +76,9 @@ def _verb_and_rest(clause: str) -> tuple[str, str]:
         return ACTIONS[verb[1]], clause[verb.end() :]
     stated = re.sub(r" (?:should|must|needs to|has to) (?:be|go|stand)\b| (?:goes|belongs)\b", "", clause)
     words = stated.split()
-    if stated != clause or (len(words) > 1 and (words[0] in DETERMINERS or _RELATION.match(" ".join(words[1:])))):
-        if words[0] not in ("go", "walk", "run", "sit", "stand", "look", "come", "lie", "jump"):
-            return "move", stated
+    verbless = len(words) > 1 and (words[0] in DETERMINERS or _RELATION.match(" ".join(words[1:])))
+    if (stated != clause or verbless) and words[0] not in OWN_MOVEMENTS:
+        return "move", stated
     raise _Unclear(f"{words[0]!r} is not a way of moving an object, as carry, put, push, pull and move are")
 
 

@@ -10,7 +10,8 @@ def _meanings(**phrases: str) -> dict[str, str]:
 
 
 ACTIONS = _meanings(
-    carry="carry, put, place, set, bring, take, lift, pick up, pick, fetch, grab, lug, stand, leave, drop, lay, deliver",
+    carry="carry, put, place, set, bring, take, lift, pick up, pick, fetch, grab, lug, stand, leave, drop, lay, "
+    "deliver",
     push="push, shove, slide, nudge, scoot, roll",
     pull="pull, drag, haul, tug, tow, draw",
     move="move, shift, relocate, reposition, position, get, transfer",
@@ -35,6 +36,7 @@ COURTESY = _words(
     "please, kindly, thanks, thank you, for me, could you, can you, would you, will you, i want you to, "
     "i would like you to, i'd like you to, i need you to, go and, let's, now, carefully, gently"
 )
+OWN_MOVEMENTS = _words("go, walk, run, sit, stand, look, come, lie, jump")
 NEGATIONS = _words("not, don't, dont, never, no, avoid, without, away")
 MANNERS = _words("slowly, quickly, fast, one hand, one-handed, left hand, right hand")
 SEQUENCERS = {",", *_words("and, then, or, before, after, while, also")}

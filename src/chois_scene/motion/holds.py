@@ -1,6 +1,6 @@
 """The table of holds. The planner asks only for what is here, and the demonstrations show only what is here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -43,6 +43,8 @@ class Hold:
     largest_side: float
     carry_height: float | None = None
     """The palms' height in transit; None if the object stays on the floor."""
+    grip_below_top: float = 0.3
+    """Where a lifted object is best held, as a share of its height."""
 
     @property
     def lifts(self) -> bool:
@@ -58,8 +60,8 @@ HOLDS = {
         Hold("pull", Gait(0.4, 0.6, 0.3, 48, backs_up=True), (0.25, 1.25), 1.14, 0.39, 6.0, 1.7),
     )
 }
-LOW_CARRY_M = 0.78
-"""Where there is no room to lift an object to its usual height, the palms may stay as low as this."""
+LOW_CARRY = replace(HOLDS["carry"], carry_height=0.78, grip_below_top=0.15)
+"""For where there is no room to lift an object to the usual height, as for a chair at its table."""
 FARTHEST_GRIP_M = 0.74
 """How far ahead of the pelvis the palms may go, leaning."""
 

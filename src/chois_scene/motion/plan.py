@@ -95,7 +95,7 @@ class Plan:
 
 
 def _rounded(values: ArrayLike) -> Any:
-    return (np.round(values, 4) + 0.0).tolist()
+    return (np.asarray(values, float).round(4) + 0.0).tolist()
 
 
 def _object_json(pose: Array) -> dict[str, Any]:

@@ -52,11 +52,12 @@ class Takes:
     def best(self, seed: int, report: Report = silent) -> tuple[Take, int]:
         """The first take that keeps the final limits, or else the nearest to them; and how many were made."""
         generator, takes = torch.Generator().manual_seed(seed), list[Take]()
+
+        def report_take(stage: str, done: int, total: int) -> None:
+            report(f"{stage}, take {len(takes) + 1}", done, total)
+
         while len(takes) < MOST_TAKES and not (takes and takes[-1].excess(FINAL_LIMITS) == 0):
-            stage = f"Sampling motion, take {len(takes) + 1}"
-            takes.append(
-                self.take(generator, Sampling(), lambda _, done, total, stage=stage: report(stage, done, total))
-            )
+            takes.append(self.take(generator, Sampling(), report_take))
         return min(takes, key=lambda take: (take.excess(DRAFT_LIMITS), take.excess(FINAL_LIMITS))), len(takes)
 
     def _measures(self, motion: Motion) -> dict[str, float]:

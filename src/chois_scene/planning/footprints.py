@@ -1,6 +1,7 @@
 """The room that a person and a held object take up: discs in the person's frame, each over a range of heights."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Float
@@ -86,7 +87,7 @@ def outline(points: Float[Array, "n 3"], below_m: float) -> Footprint:
         points[:, 2].min(), points[:, 2].max(), 1 + int(np.ceil(np.ptp(points[:, 2]) / SLICE_M + 1e-6))
     )
     layers = []
-    for low, high in zip(levels, levels[1:]):
+    for low, high in pairwise(levels):
         inside = points[(points[:, 2] >= low) & (points[:, 2] <= high), :2]
         if len(inside) > 3:
             hull = inside[ConvexHull(inside, qhull_options="QJ").vertices]

@@ -107,7 +107,7 @@ def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Gr
     left, right = points[sides[0][free]], points[sides[1][free]]
     middle, width = (left + right) / 2, left[:, 1] - right[:, 1]
     base, top, near = points[:, 2].min(), points[:, 2].max(), points[:, 0].min()
-    best_height = min(base + hold.best_grip_height, top - (0.3 * (top - base) if hold.lifts else 0.05))
+    best_height = min(base + hold.best_grip_height, top - (hold.grip_below_top * (top - base) if hold.lifts else 0.05))
     cost = np.abs(middle[:, 2] - best_height) + 2 * np.abs(middle[:, 1]) + 2 * (width - 0.5).clip(0)
     cost += 0.6 * np.abs(middle[:, 0] - near - 0.06) + (0.9 * np.abs(middle[:, 0] + 0.03) if hold.lifts else 0.1)
     depth = np.broadcast_to((sides[0] >= 0).sum(axis=0) * RULES.cell, free.shape)[free]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import ImpossibleError, InputError
 from ..language.captions import caption_for
-from ..motion.holds import HOLDS, LOW_CARRY_M, Hold
+from ..motion.holds import HOLDS, LOW_CARRY, Hold
 from ..motion.plan import PlannedStep
 from ..motion.steps import Step
 from ..scenes.movable import on_floor, why_fixed
@@ -140,6 +140,6 @@ def _holds_for(step: Step, setting: Setting) -> list[Hold]:
     else:
         names = ["carry", "pull", "push"] if setting.object.size.prod() < LIGHT_M3 else ["push", "pull", "carry"]
     holds = [HOLDS[name] for name in names]
-    if "carry" in names and step.relation != "on":  # kept low, a chair comes out from under its table
-        holds.insert(names.index("carry") + 1, replace(HOLDS["carry"], carry_height=LOW_CARRY_M))
+    if "carry" in names and step.relation != "on":
+        holds.insert(names.index("carry") + 1, LOW_CARRY)
     return holds

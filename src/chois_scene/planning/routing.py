@@ -18,7 +18,7 @@ from .lattice import Lattice, Ways
 from .primitives import PRIMITIVES, Request, Targets
 from .setting import Blocked, Setting
 from .smoothing import smooth_path
-from .verification import clear_waypoints, placed
+from .verification import LEAVING_REST_M, clear_waypoints, placed
 from .walks import walk_away, walk_up
 from .waypoints import Route, Stances
 
@@ -98,8 +98,12 @@ class Attempt:
         """The search from the first stance. An object that touches something is first eased straight out."""
         setting = self.setting
         region = setting.plan.regions == setting.plan.regions[setting.plan.cells(first)]
-        lattice = Lattice(setting.space, region & setting.plan.free, self.footprint, self.hold.gait, first[2])
         body = self.grasp.as_faced(setting.shape.probes) + self.grasp.transit
+        raised = from_stance(first, body)
+        nearly_resting = placed(setting.shape.probes, setting.start_pose + [0, 0, LEAVING_REST_M, 0])
+        if self.hold.lifts and setting.obstacles.crossed(np.stack([nearly_resting, raised])).any():
+            raise Blocked(2, "there is no room above it to lift it")
+        lattice = Lattice(setting.space, region & setting.plan.free, self.footprint, self.hold.gait, first[2])
         options = []
         for order, direction in enumerate(EASING_DIRECTIONS):
             line = first + np.outer(EASING_OUT_M, turn_xy(X, first[2] + direction))

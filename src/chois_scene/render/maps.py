@@ -62,17 +62,8 @@ def draw_map(
     scene: Scene, step: PlannedStep | None = None, size: tuple[int, int] = (1100, 1100), scenery: Surface | None = None
 ) -> Image.Image:
     """The whole storey, or with a step the part of it where that happens."""
-    corners = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
-    low, high = corners.min(axis=0) - MARGIN_M, corners.max(axis=0) + MARGIN_M
-    if step:
-        path = step.waypoints.person[:, :2]
-        low, high = (
-            np.maximum(low, path.min(axis=0) - AROUND_PLAN_M),
-            np.minimum(high, path.max(axis=0) + AROUND_PLAN_M),
-        )
-    scale = float((np.array(size) / (high - low)).min())
-    span = np.array(size) / scale
-    low, high = (low + high - span) / 2, (low + high + span) / 2
+    low, high = _view(scene, step, size)
+    scale = float(size[0] / (high - low)[0])
     corner = np.array([low[0], high[1]])
 
     picture = _from_above(scene, scenery or scenery_of(scene), corner, scale, size)
@@ -82,6 +73,20 @@ def draw_map(
     named = _plan(canvas, scene, step) if step else []
     _names(canvas, (instance for instance in scene.storey if instance not in named))
     return picture.reduce(OVERSAMPLING)
+
+
+def _view(scene: Scene, step: PlannedStep | None, size: tuple[int, int]) -> tuple[Array, Array]:
+    """The corners of a rectangle of the picture's proportions, with as little outside the scene as can be."""
+    corners = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
+    first, last = low, high = corners.min(axis=0) - MARGIN_M, corners.max(axis=0) + MARGIN_M
+    if step:
+        path = step.waypoints.person[:, :2]
+        low = np.maximum(first, path.min(axis=0) - AROUND_PLAN_M)
+        high = np.minimum(last, path.max(axis=0) + AROUND_PLAN_M)
+    half = np.array(size) * ((high - low) / size).max() / 2
+    play = ((last - first) / 2 - half).clip(0)
+    centre = ((low + high) / 2).clip((first + last) / 2 - play, (first + last) / 2 + play)
+    return centre - half, centre + half
 
 
 def _from_above(scene: Scene, scenery: Surface, corner: Array, scale: float, size: tuple[int, int]) -> Image.Image:

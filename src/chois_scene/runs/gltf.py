@@ -48,7 +48,7 @@ class _Document:
     def __init__(self, scene: Scene, pivots: Mapping[str, Array]) -> None:
         feet = {one.name: np.append(one.bounds[:, :2].mean(axis=0), one.bounds[0, 2]) for one in scene.instances}
         origins = transform(Y_UP_FROM_Z_UP, np.array(list((feet | dict(pivots)).values())))
-        parts = {
+        parts: dict[str, trimesh.parent.Geometry] = {
             f"{number}_{k}": part
             for number, (instance, origin) in enumerate(zip(scene.instances, origins))
             for k, part in enumerate(instance.transformed(rigid(np.eye(3), -origin) @ Y_UP_FROM_Z_UP).parts)

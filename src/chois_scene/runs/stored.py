@@ -94,4 +94,4 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
             arrays = {field.name: stored[field.name] for field in fields(Tracks)}
     except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile, ZlibError) as error:
         raise InputError(f"{folder} is not a readable run folder ({type(error).__name__}: {error}).") from error
-    return Run(folder, record, Tracks(**arrays | {"fps": int(arrays["fps"])}))
+    return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))

@@ -6,12 +6,12 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ..language.captions import caption_for
-from ..motion.holds import FARTHEST_GRIP_M, HOLDS, LOW_CARRY_M, WALK, Gait, Grasp, Hold
+from ..motion.holds import FARTHEST_GRIP_M, HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
 from ..motion.rotations import X, from_stance, smooth, turn_xy
 from ..motion.schedule import Schedule
 from ..motion.shape import SPACING_M, Shape
 from ..planning.grasps import approach_headings, grasp_from
-from ..planning.waypoints import Stances, Route, make_waypoints
+from ..planning.waypoints import Route, Stances, make_waypoints
 from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.sampling import surface_points
 
@@ -30,8 +30,8 @@ PATH_RATE = 10
 def random_schedule(rng: np.random.Generator, hold_name: str | None = None) -> Schedule | None:
     """A schedule made by the planner's own functions, or None if the drawn object offers no grasp."""
     hold = HOLDS[hold_name or rng.choice(list(HOLD_SHARES), p=list(HOLD_SHARES.values()))]
-    if hold.carry_height and rng.random() < LOW_CARRY_SHARE:
-        hold = replace(hold, carry_height=rng.uniform(LOW_CARRY_M, hold.carry_height))
+    if hold.carry_height and LOW_CARRY.carry_height and rng.random() < LOW_CARRY_SHARE:
+        hold = replace(hold, carry_height=rng.uniform(LOW_CARRY.carry_height, hold.carry_height))
     weights = np.array(list(KINDS[hold.name].values()))
     kind = str(rng.choice(list(KINDS[hold.name]), p=weights / weights.sum()))
     points = surface_points(FURNITURE[kind](Sizes(rng)), 1.3 * SPACING_M)

@@ -62,7 +62,7 @@ class Locomotion:
         frames = (starts[:, None] + np.arange(stretch)).ravel()
         local = self._local[frames].astype(float)
         for k in np.flatnonzero(np.diff(starts) != stretch) + 1:
-            _spread_jump(local, k * stretch, self._local[starts[k]] - self._local[starts[k - 1] + stretch])
+            _spread_jump(local, int(k) * stretch, self._local[starts[k]] - self._local[starts[k - 1] + stretch])
 
         kept = slice(lead, lead + len(path))
         local = smooth(local, 0.6)[kept]

@@ -23,7 +23,8 @@ _CHAINS = {  # the trunk, then the left leg and the left arm; {L} and the like s
     "{L}_leg_JNT {L}_knee_JNT {L}_foot_JNT {L}_toe_JNT {L}_clavicle_JNT {L}_arm_JNT {L}_elbow_JNT {L}_wrist_JNT",
     "accad": "Hips Spine Spine Spine1 Neck Head "
     "{Left}UpLeg {Left}Leg {Left}Foot {Left}ToeBase {Left}Shoulder {Left}Arm {Left}ForeArm {Left}Hand",
-    "cmu": "hip abdomen chest chest neck head {l}Thigh {l}Shin {l}Foot {l}Foot_End {l}Collar {l}Shldr {l}ForeArm {l}Hand",
+    "cmu": "hip abdomen chest chest neck head "
+    "{l}Thigh {l}Shin {l}Foot {l}Foot_End {l}Collar {l}Shldr {l}ForeArm {l}Hand",
 }
 TRUNK = [sk.PELVIS, *sk.SPINE, sk.NECK, sk.HEAD]
 _SIDED = [sk.HIPS, sk.KNEES, sk.ANKLES, sk.TOES, sk.COLLARS, sk.SHOULDERS, sk.ELBOWS, sk.WRISTS]

@@ -30,5 +30,5 @@ def _row(schedule: Schedule, motion: Motion, floor: Surface) -> np.ndarray:
         stance = schedule.person[frame]
         camera = Camera.orbiting(from_stance(stance, np.array([0.2, 0, 0.92])), stance[2] + 1.1, 0.15, 3.9)
         person = person_at(bundled_body().resized(poses.skeleton.height_m), poses, frame)
-        cells.append(render([floor, person, moved(thing, motion.object_poses[frame])], camera, CELL))
+        cells.append(np.asarray(render([floor, person, moved(thing, motion.object_poses[frame])], camera, CELL)))
     return np.hstack(cells)

@@ -1,0 +1,89 @@
+import importlib.util
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import chois_scene
+from chois_scene.motion.body import bundled_body
+from chois_scene.motion.kinematics import Poses
+from chois_scene.motion.rotations import Z, about, from_rotvec, rigid
+from chois_scene.motion.skeleton import UPRIGHT
+from chois_scene.scenes.furniture import FURNITURE, WHITE, Sizes, block
+from chois_scene.scenes.labels import label_of
+from chois_scene.scenes.scene import Instance, Scene
+
+SHARED = Path(__file__).parents[2] / "shared"
+HEADLINE = "pull the lamp near the shelf"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the real scenes and motion in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def judge(shared):
+    """The checker that judges a run folder with none of the product's code."""
+    spec = importlib.util.spec_from_file_location("check_run", shared / "tools" / "check_run.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture(scope="session")
+def skeleton():
+    return bundled_body().skeleton
+
+
+@pytest.fixture(scope="session")
+def apartment():
+    return chois_scene.load_scene()
+
+
+@pytest.fixture(scope="session")
+def lamp_step(apartment):
+    return chois_scene.plan(HEADLINE, scene=apartment).steps[0]
+
+
+@pytest.fixture(scope="session")
+def lamp_schedule(apartment, lamp_step):
+    return lamp_step.schedule(apartment["lamp"].shape)
+
+
+@pytest.fixture(scope="session")
+def denoiser():
+    from chois_scene.interaction.weights import load_model
+
+    return load_model().denoiser
+
+
+@pytest.fixture(scope="session")
+def headline_run(tmp_path_factory):
+    return chois_scene.run(HEADLINE, out=tmp_path_factory.mktemp("headline") / "run")
+
+
+@pytest.fixture
+def random_poses(skeleton):
+    rotations = from_rotvec(np.random.default_rng(0).normal(0, 0.25, (12, 52, 3)))
+    rotations[:, 0] = UPRIGHT @ rotations[:, 0]
+    return Poses(skeleton, np.tile([0.0, 0.0, 0.9], (12, 1)), rotations)
+
+
+@pytest.fixture(scope="session")
+def room():
+    """Builds a floor of 7 by 4 m with furniture, given as name=(x, y[, degrees]), and perhaps a wall at x = 3.5."""
+
+    def build(door_m=None, **furniture):
+        instances = [Instance("floor", "floor", (block((0, 7), (0, 4), (-0.1, 0), WHITE),))]
+        if door_m is not None:
+            spans = (0, 2 - door_m / 2), (2 + door_m / 2, 4)
+            instances.append(Instance("wall", "wall", tuple(block((3.45, 3.55), y, (0, 2.5), WHITE) for y in spans)))
+        for name, (x, y, *degrees) in furniture.items():
+            piece = Instance(name, label_of(name), tuple(FURNITURE[label_of(name).replace(" ", "_")](Sizes())))
+            instances.append(piece.transformed(rigid(about(Z, np.radians(sum(degrees))), np.array([x, y, 0.0]))))
+        return Scene("room", tuple(instances))
+
+    return build

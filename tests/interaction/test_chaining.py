@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+from chois_scene.interaction.chaining import Sampling, sample_motion, window_starts
+from chois_scene.interaction.denoiser import WINDOW_FRAMES
+from chois_scene.interaction.features import Features
+from chois_scene.motion.rotations import from_stance
+
+
+def sample(denoiser, schedule, skeleton, seed=0, **sampling):
+    return sample_motion(denoiser, schedule, skeleton, torch.Generator().manual_seed(seed), Sampling(**sampling))
+
+
+@pytest.mark.parametrize("frames", [120, 121, 151, 208, 209, 3001])
+def test_windows_cover_any_length_and_overlap(frames):
+    sampling = Sampling()
+    starts = window_starts(frames, sampling)
+    assert (starts[0], starts[-1] + WINDOW_FRAMES) == (0, frames)
+    assert all(0 < gap <= WINDOW_FRAMES - sampling.history_frames - sampling.dropped_frames for gap in np.diff(starts))
+
+
+def test_seams_are_as_smooth_as_the_rest(denoiser, lamp_schedule, skeleton):
+    joints = sample(denoiser, lamp_schedule, skeleton).poses.joints
+    acceleration = np.linalg.norm(np.diff(joints, 2, axis=0), axis=-1).mean(axis=1)
+    seams = np.zeros(len(acceleration), bool)
+    for start in window_starts(len(joints), Sampling())[1:]:
+        seams[start - 2 : start + Sampling().history_frames + 2] = True
+    assert acceleration[seams].max() < 1.5 * acceleration[~seams].max()
+
+
+def test_a_seed_repeats_and_another_differs(denoiser, lamp_schedule, skeleton):
+    first, again, other = (sample(denoiser, lamp_schedule, skeleton, seed).poses.joints for seed in (1, 1, 2))
+    assert (first == again).all()
+    assert np.linalg.norm(first - other, axis=-1).mean() > 0.01
+
+
+def test_the_motion_turns_and_shifts_with_its_schedule(denoiser, lamp_schedule, skeleton):
+    move = np.array([3.0, -7.0, 2.0])
+    turned = replace(
+        lamp_schedule,
+        person=from_stance(move, lamp_schedule.person) + [0, 0, move[2]],
+        object=from_stance(move, lamp_schedule.object) + [0, 0, 0, move[2]],
+    )
+    here, there = (sample(denoiser, one, skeleton, guidance=()).poses.joints for one in (lamp_schedule, turned))
+    assert_allclose(there, from_stance(move, here), atol=0.002)
+
+
+def test_features_hold_the_whole_motion(denoiser, lamp_schedule, skeleton):
+    motion = sample(denoiser, lamp_schedule, skeleton)
+    again = Features.unpack(Features.of(motion, lamp_schedule).pack()).motion(lamp_schedule, skeleton)
+    assert_allclose(again.poses.joints, motion.poses.joints, atol=1e-5)
+    assert_allclose(again.object_poses, motion.object_poses, atol=1e-5)

@@ -1,0 +1,34 @@
+import pytest
+from numpy.testing import assert_allclose
+
+from chois_scene import ImpossibleError, InputError, plan
+from chois_scene.motion.plan import Addition
+from chois_scene.planning.adding import add, parse_addition
+
+
+def test_settings_are_read_as_people_type_them():
+    assert parse_addition(" parcel = Box, Height=0.3 ,at=1:-2:90") == Addition("parcel", "box", 0.3, (1, -2, 90))
+
+
+@pytest.mark.parametrize(
+    "text", ["", "dragon", "box.obj", "box,height=0,3", "box,height=nan", "box,at=1", "box,size=2"]
+)
+def test_bad_settings_are_refused(text):
+    with pytest.raises(InputError, match="--add"):
+        parse_addition(text)
+
+
+def test_an_addition_has_its_height_and_place(room):
+    bounds = add(room(), parse_addition("box,height=0.3,at=2:1:90"))["box"].bounds
+    assert_allclose([*bounds.mean(axis=0)[:2], *bounds[:, 2]], [2, 1, 0, 0.3], atol=1e-3)
+
+
+@pytest.mark.parametrize("at", ["2:2", "20:2"])
+def test_an_addition_needs_free_floor(room, at):
+    with pytest.raises(ImpossibleError, match="no free floor"):
+        add(room(sofa=(2, 2)), parse_addition(f"box,at={at}"))
+
+
+def test_an_added_object_wins_its_phrase(room):
+    planned = plan("push the box near the sofa", scene=room(box=(4, 2), sofa=(6.4, 2, 180)), add="box")
+    assert planned.steps[0].step.object == planned.added[0].name == "box_2"
