@@ -1,6 +1,6 @@
 """A scene from above, with names, a metre grid in the world frame, and a plan if there is one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +62,23 @@ def draw_map(
     scene: Scene, step: PlannedStep | None = None, size: tuple[int, int] = (1100, 1100), scenery: Surface | None = None
 ) -> Image.Image:
     """The whole storey, or with a step the part of it where that happens."""
+    picture, canvas = _blank_map(scene, step, size, scenery)
+    named = _plan(canvas, scene, step) if step else []
+    _names(canvas, (instance for instance in scene.storey if instance not in named))
+    return picture.reduce(OVERSAMPLING)
+
+
+def draw_numbered_map(scene: Scene, numbers: Mapping[str, int], size: tuple[int, int] = (1400, 1400)) -> Image.Image:
+    """The whole storey, with the number of each instance that `numbers` names."""
+    picture, canvas = _blank_map(scene, None, size, None)
+    for instance in sorted((one for one in scene.storey if one.name in numbers), key=lambda one: one.size.prod()):
+        canvas.text(instance.bounds.mean(axis=0), str(numbers[instance.name]))
+    return picture.reduce(OVERSAMPLING)
+
+
+def _blank_map(
+    scene: Scene, step: PlannedStep | None, size: tuple[int, int], scenery: Surface | None
+) -> tuple[Image.Image, _Canvas]:
     low, high = _view(scene, step, size)
     scale = float(size[0] / (high - low)[0])
     corner = np.array([low[0], high[1]])
@@ -70,9 +87,7 @@ def draw_map(
     picture = picture.resize((size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), Image.Resampling.BILINEAR)
     canvas = _Canvas(ImageDraw.Draw(picture, "RGBA"), corner, scale * OVERSAMPLING, [])
     _grid(canvas, low, high)
-    named = _plan(canvas, scene, step) if step else []
-    _names(canvas, (instance for instance in scene.storey if instance not in named))
-    return picture.reduce(OVERSAMPLING)
+    return picture, canvas
 
 
 def _view(scene: Scene, step: PlannedStep | None, size: tuple[int, int]) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float
@@ -29,6 +30,8 @@ class Instance:
     source_id: str | None = None
     """What the scene's file calls it: a node's name, or a class id. None if it was generated."""
     added: bool = False
+    fixed: bool = False
+    """Whether the source says that it cannot be moved, as of articulated furniture."""
 
     @property
     def kind(self) -> str:
@@ -88,6 +91,12 @@ class Scene:
     world_from_scene: Float[Array, "4 4"] = field(default_factory=lambda: np.eye(4))
     sha256: str | None = None
     """Of the scene's file; None for a generated scene."""
+    navmesh: Path | None = None
+    """The scene's own Habitat navmesh, if one lies beside it."""
+    scene_from_navmesh: Float[Array, "4 4"] = field(default_factory=lambda: np.eye(4))
+    """From Habitat's frame, which the navmesh is in, to the scene file's."""
+    warnings: tuple[str, ...] = ()
+    """What the user should know about how the file was read, such as a missing asset."""
 
     def __getitem__(self, name: str) -> Instance:
         return {instance.name: instance for instance in self.instances}[name]
