@@ -14,7 +14,6 @@ from ..planning.task import furnish
 from ..render.maps import draw_map
 from ..runs.destination import write_file
 from ..runs.gltf import scene_glb
-from ..scenes.loading import load_scene
 from ..scenes.movable import why_fixed
 from ..scenes.scene import Instance, Scene
 from .prepare import checked_seed
@@ -22,12 +21,12 @@ from .prepare import checked_seed
 STOREYS_APART_M = 1.8
 
 
-def survey(source: str, add: Sequence[str], seed: int, export: Path | None, overwrite: bool) -> dict[str, Any]:
+def survey(scene: Scene, add: Sequence[str], seed: int, export: Path | None, overwrite: bool) -> dict[str, Any]:
     """The scene's inventory. With `export`, that file is written too."""
     if export and export.suffix.lower() not in (".png", ".glb"):
         raise InputError(f"Cannot export {export}: end its name in .png for a map, or .glb for the scene.")
     additions, rng = [parse_addition(text) for text in add], np.random.default_rng(checked_seed(seed))
-    scene = furnish(load_scene(source), additions, (), rng)[0]
+    scene = furnish(scene, additions, (), rng)[0]
     if export:
         write_file(
             export.expanduser(), scene_glb(scene) if export.suffix.lower() == ".glb" else _map_png(scene), overwrite
@@ -38,6 +37,7 @@ def survey(source: str, add: Sequence[str], seed: int, export: Path | None, over
         "storeys": storeys,
         "classes": dict(sorted(Counter(instance.label for instance in scene.instances).items())),
         "instances": [_describe(scene, instance, storeys) for instance in scene.instances],
+        "written": [str(export.expanduser())] if export else [],
     }
 
 

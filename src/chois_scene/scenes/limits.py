@@ -1,5 +1,7 @@
 """How large a scene may be. Checked before any work that grows with size."""
 
+from pathlib import Path
+
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
@@ -7,18 +9,44 @@ from numpy import ndarray as Array
 from ..errors import InputError
 
 FILE_BYTES = 1_000_000_000
+OBJ_BYTES = 200_000_000
+"""Text takes many times its size in memory to parse."""
+COUNTS = {"vertices": 10_000_000, "faces": 12_000_000, "nodes": 20_000}
 SIDE_M = 60.0
 SURFACE_M2 = 8_000.0
 
 
-def check_extent(source: str, vertices: Float[Array, "n 3"]) -> None:
+def check_file(path: Path, most_bytes: int = FILE_BYTES) -> None:
+    if not path.is_file():
+        raise InputError(f"{path} {'is a folder, not a file' if path.is_dir() else 'does not exist'}.")
+    if not path.stat().st_size:
+        raise InputError(f"{path} is empty. Export or download it again.")
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path} is over the limit of {most_bytes // 10**6} MB. Export the part that you need.")
+
+
+def check_count(source: str, count: int, what: str) -> None:
+    if count > COUNTS[what]:
+        raise InputError(
+            f"{source} claims {count:,} {what}, and the limit is {COUNTS[what]:,}. "
+            "If it is not damaged, thin it out or export the part that you need."
+        )
+
+
+def check_finite(source: str, vertices: Float[Array, "n 3"]) -> None:
     if not np.isfinite(vertices).all():
-        raise InputError(f"{source} has coordinates that are not finite numbers. Export it again without them.")
+        raise InputError(
+            f"{source} has coordinates that are not finite numbers (NaN or infinity). Export it again without them."
+        )
+
+
+def check_extent(source: str, vertices: Float[Array, "n 3"]) -> None:
+    check_finite(source, vertices)
     side = np.ptp(vertices, axis=0).max()
     if side > SIDE_M:
         raise InputError(
-            f"{source} is {side:.0f} m across, and the limit is {SIDE_M:.0f} m. "
-            "If it is in centimetres, export it in metres; if not, export the part that you need."
+            f"{source} is {side:.0f} m across, and the limit is {SIDE_M:.0f} m. If it is in other units, give --unit; "
+            "if not, export the part that you need, or leave out far nodes with --ignore."
         )
 
 

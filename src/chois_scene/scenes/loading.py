@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,15 @@ READERS = {".glb": read_gltf, ".gltf": read_gltf, ".ply": read_semantic_cloud}
 _CHOICES = "Give a .glb or .gltf file, a semantic point cloud (.ply), `apartment`, or `apartment:SEED`."
 
 
-def load_scene(source: str | os.PathLike[str] = "apartment") -> Scene:
+def load_scene(
+    source: str | os.PathLike[str] = "apartment",
+    *,
+    storey: int = 0,
+    up: str | None = None,
+    unit: str | None = None,
+    labels: str | os.PathLike[str] | None = None,
+    ignore: str | Sequence[str] = (),
+) -> Scene:
     """A scene from a file, or a generated one for `apartment` and `apartment:SEED`."""
     if isinstance(source, str) and (built_in := re.fullmatch(r"apartment(?::(\d{1,18}))?", source.strip().lower())):
         return generate_apartment(None if built_in[1] is None else int(built_in[1]))

@@ -8,14 +8,14 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
-from trimesh import PointCloud, Trimesh
+from trimesh import PointCloud
 
 from ..motion.rotations import rigid
 from ..motion.shape import SPACING_M, Shape
 from .labels import kind_of
+from .parts import Part, bounds_of, placed
 from .sampling import surface_points
 
-Part = Trimesh | PointCloud
 OBSTACLE_SPACING_M = 0.02
 STOREY_HEIGHT_M = 2.3
 """Nothing above this is in a person's way, or on the working storey."""
@@ -43,8 +43,7 @@ class Instance:
 
     @cached_property
     def bounds(self) -> Float[Array, "2 3"]:
-        vertices = np.concatenate([part.vertices for part in self.parts])
-        return np.array([vertices.min(axis=0), vertices.max(axis=0)])
+        return bounds_of(self.parts)
 
     @property
     def size(self) -> Float[Array, "3"]:
@@ -80,7 +79,7 @@ class Instance:
         return self.transformed(rigid(np.eye(3), -self.position)).parts
 
     def transformed(self, matrix: Float[Array, "4 4"]) -> "Instance":
-        return replace(self, parts=tuple(part.copy().apply_transform(matrix) for part in self.parts))
+        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +96,10 @@ class Scene:
     """From Habitat's frame, which the navmesh is in, to the scene file's."""
     warnings: tuple[str, ...] = ()
     """What the user should know about how the file was read, such as a missing asset."""
+    storey_heights: tuple[float, ...] = (0.0,)
+    """The world z of every storey's floor, from the lowest up."""
+    storey_number: int = 0
+    """Which of them is the working storey."""
 
     def __getitem__(self, name: str) -> Instance:
         return {instance.name: instance for instance in self.instances}[name]

@@ -1,0 +1,51 @@
+"""Up axes and units of length, as users name them."""
+
+import math
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..errors import InputError
+from ..motion.rotations import X, Y, about, rigid
+
+_TURNS = {"x": (Y, -90), "y": (X, 90), "z": (X, 0), "-x": (Y, 90), "-y": (X, -90), "-z": (X, 180)}
+UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+_SPELLINGS = {
+    "m": "metre meter metres meters",
+    "cm": "centimetre centimeter centimetres centimeters",
+    "mm": "millimetre millimeter millimetres millimeters",
+    "in": "inch inches",
+    "ft": "foot feet",
+}
+
+
+def checked_up(up: str) -> str:
+    axis = str(up).strip().lower().removeprefix("+")
+    if axis not in _TURNS:
+        raise InputError(f"The up axis {up!r} is not one of {', '.join(_TURNS)}.")
+    return axis
+
+
+def metres_per(unit: str) -> float:
+    """A unit is a name, or its length in metres."""
+    word = str(unit).strip().lower()
+    for name, spellings in _SPELLINGS.items():
+        if word == name or word in spellings.split():
+            return UNITS_M[name]
+    try:
+        metres = float(word)
+    except ValueError:
+        metres = math.nan
+    if not 1e-6 <= metres <= 1e6:
+        raise InputError(f"The unit {unit!r} is not one of {', '.join(UNITS_M)}, or a length in metres such as 0.01.")
+    return metres
+
+
+def upright(up: str, scale: float = 1.0) -> Float[Array, "4 4"]:
+    """The transform that turns an axis to +z, and scales."""
+    axis, degrees = _TURNS[checked_up(up)]
+    return rigid(scale * about(axis, np.radians(degrees)).round(), np.zeros(3))
+
+
+Z_UP_FROM_Y_UP = upright("y")

@@ -1,0 +1,56 @@
+"""A part is one mesh with one material, or one cloud of points. Parts are never changed, so they share materials."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+from trimesh import PointCloud, Trimesh
+from trimesh.visual import ColorVisuals, TextureVisuals
+
+Part = Trimesh | PointCloud
+
+
+def placed(part: Part, matrix: Float[Array, "4 4"]) -> Part:
+    """The part under any affine transform. trimesh's own copy would duplicate every texture."""
+    vertices = np.asarray(part.vertices) @ matrix[:3, :3].T + matrix[:3, 3]
+    if isinstance(part, PointCloud):
+        return PointCloud(vertices, part.colors if len(part.colors) else None)
+    faces = part.faces[:, ::-1] if np.linalg.det(matrix[:3, :3]) < 0 else part.faces
+    return Trimesh(vertices, faces, visual=_visual(part, slice(None), slice(None)), process=False)
+
+
+def with_faces(mesh: Trimesh, kept: Bool[Array, "faces"]) -> Trimesh:
+    """Some faces of a mesh, with only the vertices that they use."""
+    faces, used = np.asarray(mesh.faces)[kept], np.zeros(len(mesh.vertices), bool)
+    used[faces] = True
+    return Trimesh(mesh.vertices[used], (np.cumsum(used) - 1)[faces], visual=_visual(mesh, used, kept), process=False)
+
+
+def bounds_of(parts: Iterable[Part]) -> Float[Array, "2 3"]:
+    axes = [np.ascontiguousarray(part.vertices.T) for part in parts]  # NumPy reduces rows far faster than columns
+    return np.array([np.min([a.min(axis=1) for a in axes], axis=0), np.max([a.max(axis=1) for a in axes], axis=0)])
+
+
+def triangles_of(parts: Iterable[Part]) -> Float[Array, "faces 3 3"]:
+    meshes = [np.asarray(part.vertices)[part.faces] for part in parts if isinstance(part, Trimesh)]
+    return np.concatenate([np.zeros((0, 3, 3)), *meshes])
+
+
+def area_vectors(triangles: Float[Array, "faces 3 3"]) -> Float[Array, "faces 3"]:
+    """Each triangle's normal, as long as its area."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def _visual(mesh: Trimesh, vertices: Array | slice, faces: Array | slice) -> ColorVisuals | TextureVisuals:
+    visual = mesh.visual
+    if isinstance(visual, TextureVisuals):
+        copy = TextureVisuals(material=visual.material)
+        for name, values in visual.vertex_attributes.data.items():
+            copy.vertex_attributes[name] = values[vertices]
+        return copy
+    if visual is not None and visual.kind == "vertex":
+        return ColorVisuals(vertex_colors=visual.vertex_colors[vertices])
+    if visual is not None and visual.kind == "face":
+        return ColorVisuals(face_colors=visual.face_colors[faces])
+    return ColorVisuals()
