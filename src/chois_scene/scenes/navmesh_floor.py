@@ -1,0 +1,73 @@
+"""A floor for a scene whose stage mesh is missing, worked out from its navmesh and its furniture."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+from PIL import Image, ImageDraw
+from scipy.spatial import ConvexHull
+from trimesh import Trimesh
+
+from .furniture import painted
+from .navmesh import FLOATS_WITHIN_M, Navmesh
+from .scene import Instance
+from .space import CELL_M, Grid, closed, distance_to
+
+FLOOR_COLOUR = (205, 190, 168)
+STANDS_BELOW_M = 0.15
+"""Whatever reaches lower than this stands on the floor."""
+APRON_M = 0.05
+"""The floor reaches this far past furniture that stands at its edge."""
+EDGE_STEPS = 32
+"""A polygon that climbs a stair is cut off to this share of an edge."""
+
+
+def floor_from(navmeshes: Sequence[Navmesh], furniture: Sequence[Instance]) -> Trimesh:
+    """The navmeshes, grown by their radius, with the furniture's holes filled. Holes that walls left stay open."""
+    standing = [one for one in furniture if one.bounds[0, 2] < STANDS_BELOW_M]
+    radius_m = max(navmesh.radius_m for navmesh in navmeshes)
+    corners = [navmesh.corners.reshape(-1, 3) for navmesh in navmeshes] + [one.bounds for one in standing]
+    grid = _grid_around(np.concatenate(corners)[:, :2], 2 * radius_m + 2 * APRON_M)
+
+    to_furniture = distance_to(_filled(grid, map(_footprint, standing)))
+    floor = to_furniture < APRON_M
+    for navmesh in navmeshes:
+        floor |= distance_to(_filled(grid, _level_outlines(navmesh))) <= navmesh.radius_m
+    # Beside furniture, the navmesh also lacks the gaps that its body does not fit in.
+    floor |= closed(floor, radius_m) & (to_furniture < radius_m)
+    return painted(_mesh_of(grid, floor), FLOOR_COLOUR)
+
+
+def _grid_around(points: Float[Array, "n 2"], margin_m: float) -> Grid:
+    x, y = np.ceil((np.ptp(points, axis=0) + 2 * margin_m) / CELL_M).astype(int) + 1
+    return Grid(points.min(axis=0) - margin_m, (int(x), int(y)))
+
+
+def _footprint(instance: Instance) -> Float[Array, "n 2"]:
+    points = np.concatenate([part.vertices[:, :2] for part in instance.parts])
+    return points[ConvexHull(points, qhull_options="QJ").vertices]
+
+
+def _level_outlines(navmesh: Navmesh) -> Iterable[Float[Array, "n 3"]]:
+    steps = np.linspace(0, 1, EDGE_STEPS, endpoint=False)[:, None]
+    for corners, edges in zip(navmesh.corners, navmesh.edges):
+        outline = (corners[:, None] + steps * edges[:, None]).reshape(-1, 3)
+        yield outline[outline[:, 2] < FLOATS_WITHIN_M]
+
+
+def _filled(grid: Grid, outlines: Iterable[Float[Array, "n d"]]) -> Bool[Array, "x y"]:
+    picture = Image.new("1", grid.shape)
+    for outline in outlines:
+        if len(outline) > 1:
+            ImageDraw.Draw(picture).polygon(np.column_stack(grid.cells(outline)).ravel().tolist(), fill=1)
+    return np.array(picture).T
+
+
+def _mesh_of(grid: Grid, mask: Bool[Array, "x y"]) -> Trimesh:
+    """An upward rectangle at z = 0 for each run of cells."""
+    steps = np.diff(mask.astype(np.int8), axis=1, prepend=0, append=0)
+    (x, first), (_, past) = np.nonzero(steps > 0), np.nonzero(steps < 0)
+    cells = np.array([[x, first], [x + 1, first], [x + 1, past], [x, past]]).transpose(2, 0, 1).reshape(-1, 2)
+    faces = 4 * np.arange(len(x))[:, None, None] + [[0, 1, 2], [0, 2, 3]]
+    return Trimesh(np.pad(grid.centres(cells - 0.5), ((0, 0), (0, 1))), faces.reshape(-1, 3), process=False)

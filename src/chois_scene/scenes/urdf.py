@@ -1,0 +1,92 @@
+"""Reads the shape of a URDF with every joint at zero: furniture with its doors and drawers shut."""
+
+from collections import defaultdict
+from pathlib import Path
+from xml.etree.ElementTree import Element, fromstring
+
+import numpy as np
+import trimesh
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.spatial.transform import Rotation
+from trimesh import Trimesh
+
+from ..motion.rotations import rigid
+from .colours import GREY
+from .furniture import painted
+from .habitat_assets import Assets, Piece, moved, numbers, scaling
+from .habitat_dataset import config_bytes, reading
+
+SPHERE_SUBDIVISIONS = 2
+
+
+def read_urdf(path: Path, assets: Assets, user: str) -> list[Piece]:
+    """Every link's meshes, in the root link's inertial frame, which is the one that Habitat places."""
+    with reading(path, "URDF file"):
+        robot = fromstring(config_bytes(path))
+        if robot.tag != "robot":
+            raise ValueError(f"its top element is <{robot.tag}>, not <robot>")
+        links = {link.attrib["name"]: link for link in robot.findall("link")}
+        pieces = []
+        for name, base_from_link in _link_poses(robot, links).items():
+            for shape in links[name].findall("visual") or links[name].findall("collision"):
+                pieces += moved(base_from_link @ _origin(shape), _pieces(shape, path.parent, assets, user))
+        return pieces
+
+
+def _link_poses(robot: Element, links: dict[str, Element]) -> dict[str, Float[Array, "4 4"]]:
+    joints_from, children = defaultdict(list), []
+    for joint in robot.findall("joint"):
+        parent, child = (_part(joint, end).attrib["link"] for end in ("parent", "child"))
+        joints_from[parent].append((child, joint))
+        children.append(child)
+    order = list(links.keys() - children)
+    if len(order) != 1 or sorted([*order, *children]) != sorted(links):
+        raise ValueError("its joints do not join its links into one tree")
+    poses = {order[0]: np.linalg.inv(_origin(links[order[0]].find("inertial")))}
+    for parent in order:  # grows as the tree is walked
+        for child, joint in joints_from[parent]:
+            poses[child] = poses[parent] @ _origin(joint)
+            order.append(child)
+    if len(poses) < len(links):
+        raise ValueError("some of its joints form a loop")
+    return poses
+
+
+def _pieces(shape: Element, folder: Path, assets: Assets, user: str) -> list[Piece]:
+    geometry = _part(shape, "geometry/*")
+    if geometry.tag == "mesh":
+        pieces = assets.pieces(folder / geometry.attrib["filename"], user)
+        return moved(scaling(_numbers(geometry, "scale", 3, "1 1 1")), pieces)
+    colour = shape.find("material/color")
+    red, green, blue = GREY if colour is None else np.rint(255 * _numbers(colour, "rgba", 4)[:3].clip(0, 1))
+    return assets.counted([Piece(painted(_primitive(geometry), (red, green, blue)), np.eye(4))])
+
+
+def _primitive(geometry: Element) -> Trimesh:
+    if geometry.tag == "box":
+        return trimesh.creation.box(_numbers(geometry, "size", 3))
+    if geometry.tag == "sphere":
+        return trimesh.creation.icosphere(SPHERE_SUBDIVISIONS, _numbers(geometry, "radius", 1)[0])
+    if geometry.tag == "cylinder":
+        return trimesh.creation.cylinder(_numbers(geometry, "radius", 1)[0], _numbers(geometry, "length", 1)[0])
+    raise ValueError(f"it has a <{geometry.tag}>, and only a mesh, box, sphere or cylinder can be read")
+
+
+def _origin(element: Element | None) -> Float[Array, "4 4"]:
+    origin = None if element is None else element.find("origin")
+    if origin is None:
+        return np.eye(4)
+    rotation = Rotation.from_euler("xyz", _numbers(origin, "rpy", 3, "0 0 0")).as_matrix()
+    return rigid(rotation, _numbers(origin, "xyz", 3, "0 0 0"))
+
+
+def _part(element: Element, path: str) -> Element:
+    if (found := element.find(path)) is None:
+        raise ValueError(f"a <{element.tag}> lacks its {path.removesuffix('/*')}")
+    return found
+
+
+def _numbers(element: Element, name: str, count: int, default: str = "") -> Float[Array, "count"]:
+    """ReplicaCAD puts commas between some."""
+    return numbers(element.get(name, default).replace(",", " ").split(), count, name)
