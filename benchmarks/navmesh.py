@@ -16,8 +16,8 @@ from scipy.spatial import ConvexHull
 from chois_scene.motion.rotations import transform
 from chois_scene.planning.navmesh_paths import NavmeshPaths
 from chois_scene.planning.snapping import snap_ends
+from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
 from chois_scene.scenes.navmesh import Navmesh, read_navmesh
-from chois_scene.scenes.replica_cad import WORLD_FROM_HABITAT
 
 SAMPLES_PER_LEG = 1000
 HEADER = "navmesh", "queries", "agree", "least ratio", "median", "most", "off mesh mm", "load ms", "query ms"
@@ -35,13 +35,13 @@ class Answer:
 
 def answers(file: Path, rows: list[dict[str, str]]) -> list[Answer]:
     began = time.perf_counter()
-    navmesh = read_navmesh(file).transformed(WORLD_FROM_HABITAT)
+    navmesh = read_navmesh(file).transformed(Z_UP_FROM_Y_UP)
     paths, found = NavmeshPaths(navmesh), []
     load_s = time.perf_counter() - began
     for row in rows:
         ends = np.array([[float(row[f"{end}_{axis}"]) for axis in "xyz"] for end in ("start", "end")])
         began = time.perf_counter()
-        spots = snap_ends(navmesh, *transform(WORLD_FROM_HABITAT, ends))
+        spots = snap_ends(navmesh, *transform(Z_UP_FROM_Y_UP, ends))
         path = paths.between(*spots) if spots else None
         query_s, agrees = time.perf_counter() - began, (path is not None) == (row["reachable"] == "1")
         ratio = off_mesh_m = np.nan

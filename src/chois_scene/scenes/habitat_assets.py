@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
-import trimesh
 from jaxtyping import Float
 from numpy import ndarray as Array
 from numpy.typing import ArrayLike
@@ -13,7 +13,9 @@ from trimesh import Trimesh
 
 from ..errors import InputError
 from ..motion.rotations import transform
-from .limits import FILE_BYTES, check_extent, check_surface
+from .limits import check_extent, check_surface
+from .nodes import read_nodes
+from .parts import placed
 
 MOST_PIECES, MOST_TRIANGLES = 10_000, 3_000_000
 
@@ -30,38 +32,42 @@ class Piece:
         return transform(self.matrix, np.asarray(self.mesh.vertices))
 
     def built(self) -> Trimesh:
-        return self.mesh.copy().apply_transform(self.matrix)
+        return cast(Trimesh, placed(self.mesh, self.matrix))
 
 
 class Assets:
     def __init__(self, source: Path) -> None:
         self.source = source
-        self.missing: dict[str, list[str]] = {}
-        """The instances that wanted each missing asset."""
+        self.warnings: list[str] = []
         self._read: dict[Path, list[Piece]] = {}
         self._pieces = self._triangles = 0
 
-    def pieces(self, path: Path, user: str) -> list[Piece]:
-        """The meshes of a local file, for one more use. None of them if it is missing."""
+    def pieces(self, path: Path, loss: str) -> list[Piece]:
+        """The meshes of a local file. If it is missing there are none, and a warning ends with what is lost."""
         if not path.is_file():
-            self.note_missing(f"The mesh {path.resolve()}", user)
+            self.warnings.append(f"The mesh {path.resolve()} is missing, so {loss}.")
             return []
         if path not in self._read:
-            self._read[path] = _read_pieces(path)
-        return self.counted(self._read[path])
+            nodes, warnings = read_nodes(path)
+            meshes = [part for node in nodes for part in node.parts if isinstance(part, Trimesh)]
+            if not meshes:
+                raise InputError(f"{path} has points but no faces. Export it as a mesh.")
+            self._read[path] = [Piece(mesh, np.eye(4)) for mesh in meshes]
+            self.warnings += warnings
+        return self._read[path]
 
     def counted(self, pieces: list[Piece]) -> list[Piece]:
+        """The pieces, once they are added to the scene's total."""
         self._pieces += len(pieces)
         self._triangles += sum(len(piece.mesh.faces) for piece in pieces)
-        if self._pieces > MOST_PIECES or self._triangles > MOST_TRIANGLES:
-            raise InputError(
-                f"{self.source} places more than the limit of {MOST_PIECES} meshes or {MOST_TRIANGLES} triangles. "
-                "Keep the instances that you need."
-            )
+        check_totals(self.source, self._pieces, self._triangles)
         return pieces
 
-    def note_missing(self, asset: str, user: str) -> None:
-        self.missing.setdefault(asset, []).append(user)
+
+def check_totals(source: Path, pieces: int, triangles: int = 0) -> None:
+    for count, most, what in ((pieces, MOST_PIECES, "parts"), (triangles, MOST_TRIANGLES, "triangles")):
+        if count > most:
+            raise InputError(f"{source} places more than the limit of {most:,} {what}. Keep only what you need.")
 
 
 def moved(matrix: Float[Array, "4 4"], pieces: Iterable[Piece]) -> list[Piece]:
@@ -87,21 +93,3 @@ def check_size(source: Path, pieces: Sequence[Piece]) -> None:
     check_extent(str(source), np.concatenate([[each.min(axis=0), each.max(axis=0)] for each in vertices]))
     stretches = np.linalg.svd(np.array([piece.matrix[:3, :3] for piece in pieces]), compute_uv=False)
     check_surface(str(source), float(stretches[:, :2].prod(axis=1) @ [piece.mesh.area for piece in pieces]))
-
-
-def _read_pieces(path: Path) -> list[Piece]:
-    if not 0 < (size := path.stat().st_size) <= FILE_BYTES:
-        what = f"is over the limit of {FILE_BYTES // 10**6} MB" if size else "is empty"
-        raise InputError(f"The mesh {path} {what}.")
-    try:
-        loaded = trimesh.load_scene(path, process=False)
-        placed = [loaded.graph[node] for node in loaded.graph.nodes_geometry]
-        meshes = [(loaded.geometry[key], matrix) for matrix, key in placed]
-        pieces = [Piece(mesh, matrix) for mesh, matrix in meshes if isinstance(mesh, Trimesh) and len(mesh.triangles)]
-    except Exception as error:  # trimesh reports a damaged file with whatever error its parser meets
-        raise InputError(f"{path} is not a readable mesh ({type(error).__name__}: {error}).") from error
-    if not pieces:
-        raise InputError(f"{path} has no triangles.")
-    if not all(np.isfinite(piece.vertices).all() for piece in pieces):
-        raise InputError(f"{path} has coordinates that are not finite numbers. Export it again without them.")
-    return pieces

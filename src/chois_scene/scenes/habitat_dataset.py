@@ -10,10 +10,12 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from ..errors import InputError
+from .limits import check_file
 
 SCENE_SUFFIX = ".scene_instance.json"
 DATASET_PATTERN = "*.scene_dataset_config.json"
-TEMPLATE_SUFFIXES = {"stages": ".stage_config.json", "objects": ".object_config.json", "articulated_objects": ".urdf"}
+STAGES, OBJECTS, ARTICULATED = "stages", "objects", "articulated_objects"
+TEMPLATE_SUFFIXES = {STAGES: ".stage_config.json", OBJECTS: ".object_config.json", ARTICULATED: ".urdf"}
 FOLDERS_UP = 4
 """The data set's config lies in a scene's folder, or one of the few above it."""
 CONFIG_BYTES = 10_000_000
@@ -87,8 +89,7 @@ def read_config(path: Path) -> Config:
 
 
 def config_bytes(path: Path) -> bytes:
-    if not 0 < (size := path.stat().st_size) <= CONFIG_BYTES:
-        raise InputError(f"{path} " + (f"is over the limit of {CONFIG_BYTES // 10**6} MB." if size else "is empty."))
+    check_file(path, CONFIG_BYTES)
     return path.read_bytes()
 
 

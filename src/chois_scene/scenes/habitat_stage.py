@@ -8,6 +8,7 @@ from numpy import ndarray as Array
 from trimesh import Trimesh
 
 from ..errors import InputError
+from .parts import with_faces
 from .scene import Instance
 
 LEVEL_COSINE = 0.99
@@ -36,10 +37,7 @@ def split_stage(meshes: Sequence[Trimesh], template: str) -> list[Instance]:
     for mesh in meshes:
         labels = _face_labels(mesh)
         for label in np.unique(labels):
-            part = mesh.copy()
-            part.update_faces(labels == label)
-            part.remove_unreferenced_vertices()
-            parts.setdefault(str(label), []).append(part)
+            parts.setdefault(str(label), []).append(with_faces(mesh, labels == label))
     return [Instance(label, label, tuple(group), template, fixed=True) for label, group in sorted(parts.items())]
 
 

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from ..errors import InputError
 from ..motion.rotations import transform
 from .habitat_dataset import SCENE_SUFFIX, HabitatDataset, reading, scene_name
-from .limits import check_extent
+from .limits import check_extent, check_file
 
 LARGEST_BYTES, MOST_POLYGONS = 20_000_000, 20_000
 WIDEST_RADIUS_M = 2.0
@@ -108,9 +108,8 @@ def navmesh_places(scene_path: Path) -> list[Path]:
 
 def read_navmesh(path: Path) -> Navmesh:
     """The walkable polygons, in Habitat's frame."""
+    check_file(path, LARGEST_BYTES)
     try:
-        if not 0 < (size := path.stat().st_size) <= LARGEST_BYTES:
-            raise ValueError(f"it is over the limit of {LARGEST_BYTES // 10**6} MB" if size else "it is empty")
         vertices, polygons, radius_m = _tile(path.read_bytes())
         navmesh = _walkable(vertices, polygons, radius_m)
     except (OSError, ValueError) as error:

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from PIL import Image, ImageDraw
+from scipy.ndimage import label
 from scipy.spatial import ConvexHull
 from trimesh import Trimesh
 
@@ -34,9 +35,13 @@ def floor_from(navmeshes: Sequence[Navmesh], furniture: Sequence[Instance]) -> T
     floor = to_furniture < APRON_M
     for navmesh in navmeshes:
         floor |= distance_to(_filled(grid, _level_outlines(navmesh))) <= navmesh.radius_m
-    # Beside furniture, the navmesh also lacks the gaps that its body does not fit in.
-    floor |= closed(floor, radius_m) & (to_furniture < radius_m)
-    return painted(_mesh_of(grid, floor), FLOOR_COLOUR)
+    return painted(_mesh_of(grid, floor | _gaps(floor, to_furniture, radius_m)), FLOOR_COLOUR)
+
+
+def _gaps(floor: Bool[Array, "x y"], to_furniture: Float[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:
+    """Those among furniture that the navmesh's body does not fit in. A gap that leads away from it is a wall."""
+    gaps = label(closed(floor, radius_m) & ~floor)[0]
+    return (gaps > 0) & ~np.isin(gaps, gaps[to_furniture > radius_m])
 
 
 def _grid_around(points: Float[Array, "n 2"], margin_m: float) -> Grid:

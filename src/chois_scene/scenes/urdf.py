@@ -14,23 +14,26 @@ from trimesh import Trimesh
 from ..motion.rotations import rigid
 from .colours import GREY
 from .furniture import painted
-from .habitat_assets import Assets, Piece, moved, numbers, scaling
+from .habitat_assets import Assets, Piece, check_totals, moved, numbers, scaling
 from .habitat_dataset import config_bytes, reading
 
 SPHERE_SUBDIVISIONS = 2
+_PARTS = {"link", "visual", "collision"}
 
 
-def read_urdf(path: Path, assets: Assets, user: str) -> list[Piece]:
+def read_urdf(path: Path, assets: Assets) -> list[Piece]:
     """Every link's meshes, in the root link's inertial frame, which is the one that Habitat places."""
     with reading(path, "URDF file"):
         robot = fromstring(config_bytes(path))
         if robot.tag != "robot":
             raise ValueError(f"its top element is <{robot.tag}>, not <robot>")
+        check_totals(path, sum(element.tag in _PARTS for element in robot.iter()))
         links = {link.attrib["name"]: link for link in robot.findall("link")}
         pieces = []
         for name, base_from_link in _link_poses(robot, links).items():
             for shape in links[name].findall("visual") or links[name].findall("collision"):
-                pieces += moved(base_from_link @ _origin(shape), _pieces(shape, path.parent, assets, user))
+                pieces += moved(base_from_link @ _origin(shape), _pieces(shape, path, assets))
+                check_totals(path, len(pieces))
         return pieces
 
 
@@ -53,14 +56,14 @@ def _link_poses(robot: Element, links: dict[str, Element]) -> dict[str, Float[Ar
     return poses
 
 
-def _pieces(shape: Element, folder: Path, assets: Assets, user: str) -> list[Piece]:
+def _pieces(shape: Element, path: Path, assets: Assets) -> list[Piece]:
     geometry = _part(shape, "geometry/*")
     if geometry.tag == "mesh":
-        pieces = assets.pieces(folder / geometry.attrib["filename"], user)
+        pieces = assets.pieces(path.parent / geometry.attrib["filename"], f"{path.stem} lacks that part")
         return moved(scaling(_numbers(geometry, "scale", 3, "1 1 1")), pieces)
     colour = shape.find("material/color")
     red, green, blue = GREY if colour is None else np.rint(255 * _numbers(colour, "rgba", 4)[:3].clip(0, 1))
-    return assets.counted([Piece(painted(_primitive(geometry), (red, green, blue)), np.eye(4))])
+    return [Piece(painted(_primitive(geometry), (red, green, blue)), np.eye(4))]
 
 
 def _primitive(geometry: Element) -> Trimesh:
