@@ -104,6 +104,7 @@ def test_a_url_is_a_missing_asset_and_is_never_fetched(dataset):
         ([{"translation": [0, np.nan, 0]}], "`translation`.*finite"),
         ([{"rotation": [0, 0, 0, 0]}], "zero norm"),
         ([{"rotation": [0, 0, 1]}], "not 4 finite numbers"),
+        ([{"uniform_scale": 1e300}], "`uniform_scale`.*limit"),
         ([{"uniform_scale": 0}], "scale of zero"),
         ([{"template_name": None}], "not a readable scene instance"),
         ([{"translation": [900, 0, 0]}], "limit is 60 m"),

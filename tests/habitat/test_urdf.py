@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 
 from chois_scene import InputError
 from chois_scene.scenes.colours import vertex_colours
-from chois_scene.scenes.habitat_assets import MOST_PIECES, Assets
-from chois_scene.scenes.urdf import read_urdf
+from chois_scene.scenes.habitat_assets import Assets
+from chois_scene.scenes.urdf import MOST_PARTS, read_urdf
 
 QUARTER = np.pi / 2
 
@@ -64,7 +64,7 @@ def test_primitives_have_their_size_and_colour(read, geometry, size, tag):
         (link("a", '<box size="1 nan 1"/>'), "`size`.*finite"),
         (link("a", "<mesh/>"), "lacks 'filename'"),
         (link("a", "<torus/>"), "<torus>"),
-        pytest.param(link("a") * MOST_PIECES, "limit", id="too many links"),
+        pytest.param(link("a") * MOST_PARTS, "limit", id="too many links"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(read, text, cause):

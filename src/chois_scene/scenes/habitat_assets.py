@@ -18,6 +18,7 @@ from .nodes import read_nodes
 from .parts import placed
 
 MOST_PIECES, MOST_TRIANGLES = 10_000, 3_000_000
+LARGEST_NUMBER = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,8 @@ def numbers(values: ArrayLike, count: int, name: str) -> Float[Array, "count"]:
     array = np.atleast_1d(np.asarray(values, float))
     if array.shape != (count,) or not np.isfinite(array).all():
         raise ValueError(f"`{name}` is {values!s:.60}, which is not {count} finite number{'s' * (count > 1)}")
+    if np.abs(array).max() > LARGEST_NUMBER:
+        raise ValueError(f"`{name}` is {values!s:.60}, and the limit is {LARGEST_NUMBER:g}")
     return array
 
 

@@ -19,6 +19,7 @@ TEMPLATE_SUFFIXES = {STAGES: ".stage_config.json", OBJECTS: ".object_config.json
 FOLDERS_UP = 4
 """The data set's config lies in a scene's folder, or one of the few above it."""
 CONFIG_BYTES = 10_000_000
+_MALFORMED = (OSError, ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError, ParseError)
 
 Config = dict[str, Any]
 
@@ -100,5 +101,5 @@ def reading(path: Path, what: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise InputError(f"{path} is not a readable {what}: it lacks {error}.") from error
-    except (OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError, ParseError) as error:
+    except _MALFORMED as error:
         raise InputError(f"{path} is not a readable {what}: {error}.") from error

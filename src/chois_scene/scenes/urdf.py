@@ -18,6 +18,7 @@ from .habitat_assets import Assets, Piece, check_totals, moved, numbers, scaling
 from .habitat_dataset import config_bytes, reading
 
 SPHERE_SUBDIVISIONS = 2
+MOST_PARTS = 2_000
 _PARTS = {"link", "visual", "collision"}
 
 
@@ -27,7 +28,8 @@ def read_urdf(path: Path, assets: Assets) -> list[Piece]:
         robot = fromstring(config_bytes(path))
         if robot.tag != "robot":
             raise ValueError(f"its top element is <{robot.tag}>, not <robot>")
-        check_totals(path, sum(element.tag in _PARTS for element in robot.iter()))
+        if (count := sum(element.tag in _PARTS for element in robot.iter())) > MOST_PARTS:
+            raise ValueError(f"it has {count:,} links and shapes, and the limit is {MOST_PARTS:,}")
         links = {link.attrib["name"]: link for link in robot.findall("link")}
         pieces = []
         for name, base_from_link in _link_poses(robot, links).items():
