@@ -26,9 +26,9 @@ def test_named_nodes_become_instances_in_the_world_frame(tmp_path):
     assert_allclose(transform(scene.world_from_scene, np.array([[2.0, 1, 3]])), [[2, -3, 0]], atol=1e-6)
 
 
-def test_a_scene_in_centimetres_is_refused_with_the_likely_cause(tmp_path):
-    with pytest.raises(InputError, match="centimetres"):
-        load_scene(write_room(tmp_path / "room.glb", scale=100))
+def test_a_scene_in_centimetres_is_read_in_metres(tmp_path):
+    scene = load_scene(write_room(tmp_path / "room.glb", scale=100))
+    assert_allclose(scene["Chair.001"].size, [0.4, 0.4, 0.9], atol=1e-6)
 
 
 @pytest.mark.parametrize("kept", [0.0, 0.01, 0.3, 0.95])

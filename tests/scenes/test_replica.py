@@ -29,7 +29,7 @@ def cloud(tmp_path):
 
 def test_a_cloud_is_levelled_clustered_and_its_floor_closed(cloud):
     scene = load_scene(cloud)
-    assert [one.name for one in scene.instances] == ["chair_0", "chair_1", "floor_0"]
+    assert [one.name for one in scene.instances] == ["chair_0", "chair_1", "floor_0", "floor_patch"]
     assert_allclose(scene["floor_0"].bounds[:, 2], 0, atol=1e-4)
     assert_allclose(scene["chair_1"].bounds[:, 2], [0, 0.8], atol=1e-4)
     space = Space.of(scene)
@@ -44,8 +44,7 @@ def test_class_names_as_windows_saves_them(cloud, encoding):
 
 def test_missing_class_names_are_asked_for_by_path(cloud):
     (cloud.parent / "habitat/info_semantic.json").unlink()
-    with pytest.raises(InputError, match=r"habitat.info_semantic\.json"):
-        load_scene(cloud)
+    assert "info_semantic.json" in load_scene(cloud).warnings[0]
 
 
 def test_a_cloud_cut_short_is_refused(cloud):

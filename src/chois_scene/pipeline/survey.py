@@ -1,69 +1,84 @@
-"""What a scene holds, and the scene as a map or a glTF file."""
+"""What a scene holds, and the scene as a map, a glTF file or a table of labels to fill in."""
 
 import io
+import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL.Image import Image
 
 from ..errors import InputError
 from ..planning.adding import parse_addition
 from ..planning.task import furnish
-from ..render.maps import draw_map
+from ..render.maps import draw_map, draw_numbered_map
 from ..runs.destination import write_file
 from ..runs.gltf import scene_glb
 from ..scenes.movable import why_fixed
 from ..scenes.scene import Instance, Scene
+from ..scenes.table import numbers_of, table_csv
 from .prepare import checked_seed
-
-STOREYS_APART_M = 1.8
 
 
 def survey(scene: Scene, add: Sequence[str], seed: int, export: Path | None, overwrite: bool) -> dict[str, Any]:
-    """The scene's inventory. With `export`, that file is written too."""
-    if export and export.suffix.lower() not in (".png", ".glb"):
-        raise InputError(f"Cannot export {export}: end its name in .png for a map, or .glb for the scene.")
+    """The scene's inventory. With `export`, that file is written too, and beside a table its numbered map."""
+    paths = _paths(export.expanduser(), overwrite) if export else []
     additions, rng = [parse_addition(text) for text in add], np.random.default_rng(checked_seed(seed))
     scene = furnish(scene, additions, (), rng)[0]
-    if export:
-        write_file(
-            export.expanduser(), scene_glb(scene) if export.suffix.lower() == ".glb" else _map_png(scene), overwrite
-        )
-    storeys = _storeys(scene)
+    for path, content in zip(paths, _contents(scene, paths[0]) if paths else ()):
+        write_file(path, content, overwrite)
     return {
         "scene": scene.source,
-        "storeys": storeys,
+        "storeys": [round(height, 2) + 0.0 for height in scene.storey_heights],
+        "storey": scene.storey_number,
         "classes": dict(sorted(Counter(instance.label for instance in scene.instances).items())),
-        "instances": [_describe(scene, instance, storeys) for instance in scene.instances],
-        "written": [str(export.expanduser())] if export else [],
+        "instances": [_describe(scene, instance) for instance in scene.instances],
+        "warnings": list(scene.warnings),
+        "written": [str(path) for path in paths],
     }
 
 
-def _map_png(scene: Scene) -> bytes:
+def _paths(export: Path, overwrite: bool) -> list[Path]:
+    """The files to write. None is written unless all can be."""
+    if export.suffix.lower() not in (".png", ".glb", ".csv"):
+        raise InputError(
+            f"Cannot export {export}: end its name in .png for a map, .glb for the scene, or .csv for its labels."
+        )
+    paths = [export, export.with_suffix(".png")] if export.suffix.lower() == ".csv" else [export]
+    for path in paths:
+        if os.path.lexists(path) and not overwrite:
+            raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
+    return paths
+
+
+def _contents(scene: Scene, export: Path) -> list[bytes]:
+    if export.suffix.lower() == ".csv":
+        drawn = {name: number for name, number in numbers_of(scene).items() if scene[name].kind != "ceiling"}
+        return [table_csv(scene), _png(draw_numbered_map(scene, drawn))]
+    return [scene_glb(scene) if export.suffix.lower() == ".glb" else _png(draw_map(scene))]
+
+
+def _png(picture: Image) -> bytes:
     file = io.BytesIO()
-    draw_map(scene).save(file, "png")
+    picture.save(file, "png")
     return file.getvalue()
 
 
-def _storeys(scene: Scene) -> list[float]:
-    """The height of each storey's floor, from the working one up."""
-    heights = [0.0]
-    for top in sorted(float(one.bounds[1, 2]) for one in scene.instances if one.kind == "floor"):
-        if top > heights[-1] + STOREYS_APART_M:
-            heights.append(round(top, 2))
-    return heights
-
-
-def _describe(scene: Scene, instance: Instance, storeys: list[float]) -> dict[str, Any]:
-    reason = why_fixed(scene, instance) if instance.on_storey else "it is not on the lowest storey"
+def _describe(scene: Scene, instance: Instance) -> dict[str, Any]:
+    storey = scene.storey_of(instance)
+    reason = why_fixed(scene, instance) if instance.on_storey else _out_of_reach(scene, storey)
     return {
         "name": instance.name,
         "class": instance.label,
-        "storey": max(0, int(np.searchsorted(storeys, instance.bounds[:, 2].mean() + 0.2)) - 1),
+        "storey": storey,
         "centre": (instance.bounds.mean(axis=0).round(3) + 0.0).tolist(),
         "size": instance.size.round(3).tolist(),
         "movable": reason is None,
         "why_fixed": reason,
     }
+
+
+def _out_of_reach(scene: Scene, storey: int) -> str:
+    return "it is out of reach" if storey == scene.storey_number else f"it is on another storey (--storey {storey})"

@@ -1,38 +1,49 @@
 """A scene's working storey as one surface, open to the sky."""
 
 import numpy as np
-from trimesh import PointCloud
+from trimesh import PointCloud, Trimesh
 
 from ..scenes.colours import vertex_colours
 from ..scenes.furniture import block
 from ..scenes.labels import FLOORS, WALLS
-from ..scenes.scene import Instance, Part, Scene
+from ..scenes.parts import with_faces
+from ..scenes.scene import FLUSH_M, Instance, Part, Scene
 from .raycast import Surface
 from .surfaces import surface_of
 
 HEAD_ROOM_M = 2.0
-"""Scanned points above this, and instances that begin above it, are left out."""
+"""What a scan has above this, and instances that begin above it, are left out."""
 POINT_SIZE_M = 0.04
 SCAN_FLOOR, SCAN_WALL = (222, 216, 204), (228, 224, 216)
+FLOOR_SCATTER_M = 0.5
 
 
 def scenery_of(scene: Scene, without: Instance | None = None) -> Surface:
     shown = [
         one for one in scene.storey if one is not without and one.kind != "ceiling" and one.bounds[0, 2] < HEAD_ROOM_M
     ]
-    parts = [_calmed(part, one) if isinstance(part, PointCloud) else part for one in shown for part in one.parts]
-    if scene.scanned:  # something to stand on where the scanner saw no floor
+    top = HEAD_ROOM_M if scene.uneven else (*scene.storey_heights, np.inf)[scene.storey_number + 1] - FLUSH_M
+    parts = [
+        _calmed(part, one) if isinstance(part, PointCloud) else _below(part, top) for one in shown for part in one.parts
+    ]
+    if scene.scanned:  # something to see between the floor's points
         x, y = np.concatenate([one.bounds[:, :2] for one in shown]).T
-        parts.append(block((x.min(), x.max()), (y.min(), y.max()), (-0.1, -0.004), (236, 232, 224)))
-    return surface_of(parts, scenery=True, point_size_m=POINT_SIZE_M)
+        parts.append(block((x.min(), x.max()), (y.min(), y.max()), (-0.1, -0.024), (236, 232, 224)))
+    return surface_of([part for part in parts if len(part.vertices)], scenery=True, point_size_m=POINT_SIZE_M)
+
+
+def _below(mesh: Trimesh, top: float) -> Trimesh:
+    """Without the faces that begin above a height: those of the next storey, or of a scan's ceiling."""
+    low = mesh.vertices[:, 2][mesh.faces].min(axis=1) <= top
+    return mesh if low.all() else with_faces(mesh, low)
 
 
 def _calmed(cloud: PointCloud, instance: Instance) -> Part:
     """A scan's colours are loud labels, and its floor's scatter would hide the feet."""
     points, colours = np.array(cloud.vertices), 0.5 * vertex_colours(cloud) + 100
+    shown = (points[:, 2] <= HEAD_ROOM_M) & (points[:, 2] >= -FLOOR_SCATTER_M)
     if instance.kind in FLOORS:
         points[:, 2], colours[:] = -POINT_SIZE_M / 2, SCAN_FLOOR
     elif instance.kind in WALLS:
         colours[:] = SCAN_WALL
-    low = points[:, 2] <= HEAD_ROOM_M
-    return PointCloud(points[low], colours[low].astype(np.uint8))
+    return PointCloud(points[shown], colours[shown].astype(np.uint8))

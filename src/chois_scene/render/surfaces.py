@@ -1,33 +1,40 @@
 """Things to draw, as surfaces for the ray caster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import trimesh
 from jaxtyping import Float
 from numpy import ndarray as Array
-from trimesh import PointCloud, Trimesh
+from scipy.spatial import cKDTree
+from trimesh import Trimesh
 
 from ..motion.body import Body
 from ..motion.kinematics import Poses
 from ..motion.rotations import transform
-from ..scenes.colours import vertex_colours
+from ..motion.shape import thin
+from ..scenes.colours import texture_colours, texture_of, vertex_colours
+from ..scenes.open3d_extra import surface_over
+from ..scenes.parts import Part
 from .raycast import Surface
 
+Piece = tuple[Array, Array, Array]
+"""Vertices, faces, and a colour for each vertex."""
+TEXEL_M, MOST_TEXELS = 0.04, 400_000
+"""The ray caster has no textures, so textured faces are cut into triangles this long, or longer if too many."""
 
-def surface_of(parts: Sequence[Trimesh | PointCloud], scenery: bool = False, point_size_m: float = 0.04) -> Surface:
-    """All the parts as one surface. The points of a cloud become cubes."""
-    pieces = [
-        _cubes(part, point_size_m)
-        if isinstance(part, PointCloud)
-        else (part.vertices, part.faces, vertex_colours(part))
-        for part in parts
-    ]
-    vertices, faces, colours = zip(*pieces)
-    firsts = np.cumsum([0, *map(len, vertices)])
-    faces = tuple(part + first for part, first in zip(faces, firsts))
-    return Surface(np.concatenate(vertices), np.concatenate(faces), np.concatenate(colours), scenery=scenery)
+
+def surface_of(parts: Sequence[Part], scenery: bool = False, point_size_m: float = 0.04) -> Surface:
+    """All the parts as one surface. A cloud gets a surface if Open3D is there, and its other points become cubes."""
+    textured_m2 = sum(part.area for part in parts if isinstance(part, Trimesh) and texture_of(part))
+    texel_m = max(TEXEL_M, np.sqrt(8 * textured_m2 / MOST_TEXELS))
+    return replace(_joined(piece for part in parts for piece in _pieces(part, point_size_m, texel_m)), scenery=scenery)
+
+
+def plain_surface(meshes: Sequence[Trimesh]) -> Surface:
+    """The meshes' own triangles as one surface."""
+    return _joined(map(_plain, meshes))
 
 
 def moved(surface: Surface, pose: Float[Array, "4 4"]) -> Surface:
@@ -38,8 +45,47 @@ def person_at(body: Body, poses: Poses, frame: int) -> Surface:
     return Surface(body.skin(poses.joints[frame], poses.global_rotations[frame]), body.faces, body.colours, smooth=True)
 
 
-def _cubes(cloud: PointCloud, side_m: float) -> tuple[Array, Array, Array]:
+def _joined(pieces: Iterable[Piece]) -> Surface:
+    vertices, faces, colours = zip(*pieces)
+    firsts = np.cumsum([0, *map(len, vertices)])
+    faces = tuple(part + first for part, first in zip(faces, firsts))
+    return Surface(np.concatenate(vertices), np.concatenate(faces), np.concatenate(colours))
+
+
+def _pieces(part: Part, point_size_m: float, texel_m: float) -> Iterator[Piece]:
+    if isinstance(part, Trimesh):
+        yield _texels(part, texel_m) if texture_of(part) else _plain(part)
+        return
+    points = thin(np.asarray(part.vertices), point_size_m / 2)
+    if (mesh := surface_over(part)) is not None:
+        yield _plain(mesh)
+        points = points[cKDTree(mesh.vertices[np.unique(mesh.faces)]).query(points)[0] > point_size_m / 2]
+    yield _cubes(points, vertex_colours(part)[cKDTree(part.vertices).query(points)[1]], point_size_m)
+
+
+def _plain(mesh: Trimesh) -> Piece:
+    return mesh.vertices, mesh.faces, vertex_colours(mesh)
+
+
+def _cubes(points: Float[Array, "n 3"], colours: Array, side_m: float) -> Piece:
     cube = trimesh.creation.box([side_m] * 3)
-    vertices = (np.asarray(cloud.vertices)[:, None] + cube.vertices).reshape(-1, 3)
-    faces = (np.arange(len(cloud.vertices))[:, None, None] * 8 + cube.faces).reshape(-1, 3)
-    return vertices, faces, np.repeat(vertex_colours(cloud), 8, axis=0)
+    faces = (np.arange(len(points))[:, None, None] * 8 + cube.faces).reshape(-1, 3)
+    return (points[:, None] + cube.vertices).reshape(-1, 3), faces, np.repeat(colours, 8, axis=0)
+
+
+def _texels(mesh: Trimesh, side_m: float) -> Piece:
+    """Each face is halved across its longest edge until it is small, and takes the colour at its centre."""
+    done: list[Array] = []
+    waiting = np.hstack([mesh.vertices, mesh.visual.uv])[mesh.faces]  # type: ignore[union-attr]
+    while len(waiting):
+        lengths = np.linalg.norm((np.roll(waiting, -1, axis=1) - waiting)[..., :3], axis=2)
+        long = (lengths.max(axis=1) > side_m) & (sum(map(len, done)) + len(waiting) < 2 * MOST_TEXELS)
+        done.append(waiting[~long])
+        order = (lengths[long].argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, apex = np.take_along_axis(waiting[long], order[..., None], axis=1).swapaxes(0, 1)
+        waiting = np.concatenate(
+            [np.stack(corners, axis=1) for corners in ((a, (a + b) / 2, apex), ((a + b) / 2, b, apex))]
+        )
+    corners = np.concatenate(done)
+    colours = np.repeat(texture_colours(mesh, corners[..., 3:].mean(axis=1)), 3, axis=0)
+    return corners[..., :3].reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3), colours

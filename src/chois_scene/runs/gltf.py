@@ -13,8 +13,10 @@ from ..motion import skeleton as sk
 from ..motion.body import Body
 from ..motion.kinematics import Poses
 from ..motion.rotations import rigid, to_quaternion_track, transform
+from ..scenes.axes import Z_UP_FROM_Y_UP
 from ..scenes.colours import linear_from_srgb
-from ..scenes.gltf import Z_UP_FROM_Y_UP
+from ..scenes.open3d_extra import surface_over
+from ..scenes.parts import Part
 from ..scenes.scene import Scene
 from ..version import __version__
 
@@ -51,10 +53,8 @@ class _Document:
         parts: dict[str, trimesh.parent.Geometry] = {
             f"{number}_{k}": part
             for number, (instance, origin) in enumerate(zip(scene.instances, origins))
-            for k, part in enumerate(instance.transformed(rigid(np.eye(3), -origin) @ Y_UP_FROM_Z_UP).parts)
+            for k, part in enumerate(_drawn(instance.transformed(rigid(np.eye(3), -origin) @ Y_UP_FROM_Z_UP).parts))
         }
-        for part in parts.values():
-            part.metadata.clear()
         # trimesh writes the geometry, materials and textures; its nodes, one for each part, are replaced.
         self.gltf = gltf = gl.GLTF2.load_from_bytes(trimesh.Scene(parts).export(file_type="glb"))
         self._blob = bytearray(gltf.binary_blob())
@@ -102,6 +102,12 @@ class _Document:
         self.gltf.buffers[0].byteLength = len(self._blob)
         self.gltf.set_binary_blob(bytes(self._blob))
         return b"".join(self.gltf.save_to_bytes())
+
+
+def _drawn(parts: tuple[Part, ...]) -> list[Part]:
+    """The parts, and with Open3D a surface over each cloud, since few renderers draw points."""
+    surfaces = [surface_over(part) for part in parts if isinstance(part, trimesh.PointCloud)]
+    return [*parts, *(surface for surface in surfaces if surface is not None)]
 
 
 def _add_person(document: _Document, body: Body, poses: Poses, times: int) -> None:

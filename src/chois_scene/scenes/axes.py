@@ -49,3 +49,9 @@ def upright(up: str, scale: float = 1.0) -> Float[Array, "4 4"]:
 
 
 Z_UP_FROM_Y_UP = upright("y")
+
+
+def reading_notes(up: str | None, unit: str | None) -> list[str]:
+    """Warnings that an unusual axis or unit was found from the geometry."""
+    notes = [f"The scene is read as {up} up. If that is wrong, give --up."] if up else []
+    return notes + [f"The scene is read in {unit}. If that is wrong, give --unit."] * (unit not in (None, "m"))

@@ -3,6 +3,7 @@
 import numpy as np
 from jaxtyping import Float, UInt8
 from numpy import ndarray as Array
+from PIL.Image import Image
 from trimesh import PointCloud, Trimesh
 
 GAMMA = 2.2
@@ -15,14 +16,31 @@ def linear_from_srgb(colours: UInt8[Array, "... 3"]) -> Float[Array, "... 3"]:
 
 def vertex_colours(part: Trimesh | PointCloud) -> UInt8[Array, "vertices 3"]:
     """The sRGB colour at each vertex, from whatever the part has: a texture, a plain material or vertex colours."""
-    visual = part.visual
-    material = getattr(visual, "material", None)
-    factor = getattr(material, "baseColorFactor", None)
-    colours: Array = np.array(GREY)
-    if factor is not None and getattr(material, "baseColorTexture", None) is None:
-        colours = 255 * (factor[:3] / 255) ** (1 / GAMMA)
-    elif material is not None:
-        colours = np.asarray(visual.to_color().vertex_colors)[..., :3]  # type: ignore[union-attr]
-    elif visual is not None and visual.kind is not None:
+    visual, colours = part.visual, np.array(GREY)
+    if texture_of(part):
+        colours = texture_colours(part, visual.uv)  # type: ignore[union-attr]
+    elif (tint := _tint(part)) is not None:
+        colours = 255 * tint
+    elif visual is not None and visual.kind in ("vertex", "face"):
         colours = np.asarray(visual.vertex_colors)[:, :3]  # type: ignore[union-attr]
     return np.broadcast_to(colours if colours.size else GREY, (len(part.vertices), 3)).astype(np.uint8)
+
+
+def texture_of(part: Trimesh | PointCloud) -> Image | None:
+    """The picture of a part's base colour, if it has one and says where it goes."""
+    mapped = getattr(part.visual, "uv", None) is not None
+    return getattr(getattr(part.visual, "material", None), "baseColorTexture", None) if mapped else None
+
+
+def texture_colours(part: Trimesh | PointCloud, uv: Float[Array, "n 2"]) -> UInt8[Array, "n 3"]:
+    """The sRGB colours of a textured part at texture coordinates, which repeat, and start at the bottom left."""
+    texture, tint = texture_of(part), _tint(part)
+    assert texture is not None
+    column, row = ((np.nan_to_num(uv) * [1, -1] % 1) * texture.size).astype(int).T
+    colours = np.asarray(texture.convert("RGB"))[row % texture.height, column % texture.width]
+    return colours if tint is None else (colours * tint).astype(np.uint8)
+
+
+def _tint(part: Trimesh | PointCloud) -> Float[Array, "3"] | None:
+    factor = getattr(getattr(part.visual, "material", None), "baseColorFactor", None)
+    return None if factor is None else (factor[:3] / 255) ** (1 / GAMMA)

@@ -3,6 +3,10 @@
 import re
 
 _NOISE = {"sm", "sk", "geo", "mesh", "lod", "obj"}
+_GENERIC = {
+    *("cube", "plane", "cylinder", "sphere", "icosphere", "cone", "torus", "circle", "box", "line", "shape", "solid"),
+    *("poly", "surface", "p", "object", "group", "empty", "null", "node", "geometry", "material", "unlabelled"),
+}
 _SYNONYMS = """
 lamp: floor lamp, uplight, floor uplight, standing lamp, standard lamp, torchiere, light
 shelf: shelves, bookcase, bookshelf, bookshelves, book shelf, shelving, shelving unit, rack
@@ -70,3 +74,13 @@ def kind_of(label: str) -> str:
         if " ".join(words[start:]) in _KIND_OF:
             return _KIND_OF[" ".join(words[start:])]
     return words[-1] if words else UNLABELLED
+
+
+def is_generic(label: str) -> bool:
+    """Whether a label is only what a modelling program calls a new mesh or group."""
+    return all(word in _GENERIC for word in label.split())
+
+
+def may_be_structure(kind: str) -> bool:
+    """Whether a mesh of this kind could hold a floor or a wall. `Box` is also what some programs call any cuboid."""
+    return kind not in KINDS or kind in ("floor", "wall", "box")

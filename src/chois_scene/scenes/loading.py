@@ -5,40 +5,129 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 
-from ..errors import InputError
-from .apartment import generate_apartment
-from .gltf import read_gltf
-from .limits import FILE_BYTES
-from .replica import read_semantic_cloud
-from .scene import Scene
+import numpy as np
 
-READERS = {".glb": read_gltf, ".gltf": read_gltf, ".ply": read_semantic_cloud}
-_CHOICES = "Give a .glb or .gltf file, a semantic point cloud (.ply), `apartment`, or `apartment:SEED`."
+from ..errors import InputError
+from ..motion.rotations import Z, rigid
+from . import open3d_extra
+from .apartment import generate_apartment
+from .axes import checked_up, metres_per
+from .clouds import is_labelled, read_cloud
+from .habitat_dataset import SCENE_SUFFIX
+from .limits import check_file
+from .models import read_model
+from .navmesh import navmesh_beside
+from .nodes import GLTF_SUFFIXES
+from .options import Options
+from .ply import read_ply
+from .replica import MESH, OBJECT_ID, read_replica
+from .replica_cad import read_replica_cad
+from .scene import Scene
+from .table import read_table
+
+PathLike = str | os.PathLike[str]
+_CHOICES = (
+    "Give a .glb, .gltf or .obj file, a Replica folder or mesh, a point cloud (.ply; with Open3D also "
+    f"{', '.join(open3d_extra.SUFFIXES)}), a ReplicaCAD .scene_instance.json, `apartment`, or `apartment:SEED`."
+)
 
 
 def load_scene(
-    source: str | os.PathLike[str] = "apartment",
+    source: PathLike = "apartment",
     *,
     storey: int = 0,
     up: str | None = None,
     unit: str | None = None,
-    labels: str | os.PathLike[str] | None = None,
+    labels: PathLike | None = None,
     ignore: str | Sequence[str] = (),
 ) -> Scene:
-    """A scene from a file, or a generated one for `apartment` and `apartment:SEED`."""
+    """A scene from a file or a Replica folder, or a generated one for `apartment` and `apartment:SEED`.
+
+    `storey` counts from 0, the lowest; its floor comes to lie at z = 0. `up` (`y`, `z`, ...) and `unit` (`m`, `cm`,
+    ...) are found from the geometry unless given. `labels` is a table as `scene --export labels.csv` writes it, and
+    `ignore` names nodes or instances to leave out.
+    """
+    options = _options(up, unit, labels, ignore)
     if isinstance(source, str) and (built_in := re.fullmatch(r"apartment(?::(\d{1,18}))?", source.strip().lower())):
-        return generate_apartment(None if built_in[1] is None else int(built_in[1]))
+        _refuse_frame(source, options)
+        scene = generate_apartment(None if built_in[1] is None else int(built_in[1]))
+    else:
+        scene = _read_file(source, options)
+    scene = replace(scene, instances=tuple(options.edited(scene.instances)))
+    options.check_names()
+    return _on_storey(scene, storey)
+
+
+def _options(up: str | None, unit: str | None, labels: PathLike | None, ignore: str | Sequence[str]) -> Options:
+    table = None if labels is None else Path(labels).expanduser()
+    return Options(
+        up=None if up is None else checked_up(up),
+        scale=None if unit is None else metres_per(unit),
+        ignored=(ignore,) if isinstance(ignore, str) else tuple(ignore),
+        table=table,
+        rows=read_table(table) if table else {},
+    )
+
+
+def _refuse_frame(source: PathLike, options: Options) -> None:
+    if options.up or options.scale:
+        raise InputError(f"The axes and unit of {source} are fixed. Leave out --up and --unit.")
+
+
+def _read_file(source: PathLike, options: Options) -> Scene:
+    try:
+        path = _file_of(source)
+        check_file(path)
+        scene = _read(path, options)
+        scene = replace(scene, navmesh=scene.navmesh or navmesh_beside(path))
+        with path.open("rb") as file:
+            return replace(scene, sha256=hashlib.file_digest(file, "sha256").hexdigest())
+    except OSError as error:
+        raise InputError(f"Cannot read the scene {source}: {error.strerror or error}.") from error
+
+
+def _file_of(source: PathLike) -> Path:
     path = Path(source).expanduser()
-    if not path.is_file():
-        what = "is a folder" if path.is_dir() else "does not exist"
-        raise InputError(f"The scene {str(source)!r} {what}. {_CHOICES}")
-    if path.suffix.lower() not in READERS:
+    places = (path / "habitat" / MESH, path / MESH) if path.is_dir() else (path,)
+    if found := next((place for place in places if place.is_file()), None):
+        return found
+    what = f"is a folder with no {MESH} or habitat/{MESH}" if path.is_dir() else "does not exist"
+    raise InputError(f"The scene {str(source)!r} {what}. {_CHOICES}")
+
+
+def _read(path: Path, options: Options) -> Scene:
+    suffix = path.suffix.lower()
+    if path.name.lower().endswith(SCENE_SUFFIX):
+        _refuse_frame(path, options)
+        return read_replica_cad(path)
+    if suffix in (*GLTF_SUFFIXES, ".obj"):
+        return read_model(path, options)
+    if suffix in open3d_extra.SUFFIXES:
+        return read_cloud(path, open3d_extra.read_records(path), options)
+    if suffix != ".ply":
         raise InputError(f"The scene {path} is not of a known kind. {_CHOICES}")
-    if not 0 < path.stat().st_size <= FILE_BYTES:
-        what = f"is over the limit of {FILE_BYTES // 10**6} MB" if path.stat().st_size else "is empty"
-        raise InputError(f"The scene {path} {what}.")
-    scene = READERS[path.suffix.lower()](path)
-    with path.open("rb") as file:
-        return replace(scene, sha256=hashlib.file_digest(file, "sha256").hexdigest())
+    content = read_ply(path)
+    if content.faces is not None and OBJECT_ID in (content.faces.dtype.names or ()):
+        return read_replica(path, content, options)
+    if content.faces is None or is_labelled(content.vertices):
+        return read_cloud(path, content.vertices, options)
+    return read_model(path, options)
+
+
+def _on_storey(scene: Scene, number: int) -> Scene:
+    """The scene moved up or down, so that the storey's floor lies at z = 0."""
+    heights = np.array(scene.storey_heights)
+    if not isinstance(number, Integral) or not 0 <= number < len(heights):
+        choices = ", ".join(f"{k} (floor at {height - heights[0]:.2f} m)" for k, height in enumerate(heights))
+        raise InputError(f"The scene {scene.source} has no storey {number!r}. It has: {choices}.")
+    drop = rigid(np.eye(3), -heights[number] * Z)
+    return replace(
+        scene,
+        instances=tuple(one.transformed(drop) for one in scene.instances) if heights[number] else scene.instances,
+        world_from_scene=drop @ scene.world_from_scene,
+        storey_heights=tuple((heights - heights[number]).tolist()),
+        storey_number=int(number),
+    )

@@ -9,6 +9,8 @@ from trimesh import PointCloud, Trimesh
 from trimesh.visual import ColorVisuals, TextureVisuals
 
 Part = Trimesh | PointCloud
+LEVEL = 0.99
+"""A face is level if its unit normal has more height than this."""
 
 
 def placed(part: Part, matrix: Float[Array, "4 4"]) -> Part:
@@ -40,6 +42,15 @@ def triangles_of(parts: Iterable[Part]) -> Float[Array, "faces 3 3"]:
 def area_vectors(triangles: Float[Array, "faces 3 3"]) -> Float[Array, "faces 3"]:
     """Each triangle's normal, as long as its area."""
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def area_of(triangles: Float[Array, "faces 3 3"]) -> Float[Array, "faces"]:
+    return np.linalg.norm(area_vectors(triangles), axis=1)
+
+
+def is_level(triangles: Float[Array, "faces 3 3"], least: float = LEVEL) -> Bool[Array, "faces"]:
+    vectors = area_vectors(triangles)
+    return np.abs(vectors[:, 2]) > least * np.linalg.norm(vectors, axis=1)
 
 
 def _visual(mesh: Trimesh, vertices: Array | slice, faces: Array | slice) -> ColorVisuals | TextureVisuals:

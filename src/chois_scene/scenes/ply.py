@@ -75,9 +75,9 @@ def triangles(path: Path, ply: Ply) -> tuple[Int[Array, "triangles 3"], Int[Arra
     lists = ply.faces[name]
     sizes = np.full(len(lists), lists.shape[1]) if lists.ndim == 2 else np.fromiter(map(len, lists), int)
     fans, owners = [np.zeros((0, 3), np.int32)], [np.zeros(0, int)]
-    for size in np.flatnonzero(np.bincount(sizes)):
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
         rows = np.flatnonzero(sizes == size)
-        polygons = np.asarray(lists if lists.ndim == 2 else np.stack(lists[rows]), np.int32)
+        polygons = np.asarray(lists if lists.ndim == 2 else np.stack(list(lists[rows])), np.int32)
         fans += [polygons[:, [0, k, k + 1]] for k in range(1, size - 1)]
         owners += [rows] * max(size - 2, 0)
     faces = np.concatenate(fans)

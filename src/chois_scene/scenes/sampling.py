@@ -10,11 +10,26 @@ from trimesh import PointCloud, Trimesh
 from ..motion.shape import thin
 
 
-def surface_points(parts: Sequence[Trimesh | PointCloud], spacing_m: float) -> Float[Array, "n 3"]:
+def surface_points(
+    parts: Sequence[Trimesh | PointCloud], spacing_m: float, thinned: bool = True
+) -> Float[Array, "n 3"]:
     """Points about `spacing_m` apart on every mesh, with no gaps and no randomness. A cloud gives its own points."""
     points = [np.asarray(part.vertices) for part in parts]
-    points += [_on_triangles(part.triangles, 0.75 * spacing_m) for part in parts if isinstance(part, Trimesh)]
-    return thin(np.concatenate(points), spacing_m)
+    points += [_on_triangles(_coarse(part, spacing_m), 0.75 * spacing_m) for part in parts if isinstance(part, Trimesh)]
+    return thin(np.concatenate(points), spacing_m) if thinned else np.concatenate(points)
+
+
+def triangle_points(triangles: Float[Array, "faces 3 3"], spacing_m: float) -> Float[Array, "n 3"]:
+    """The corners, and points at most `spacing_m` apart between them."""
+    return np.concatenate([triangles.reshape(-1, 3), _on_triangles(triangles, spacing_m)])
+
+
+def _coarse(mesh: Trimesh, spacing_m: float) -> Float[Array, "faces 3 3"]:
+    """The triangles that need points besides their corners. Most of a scan's do not."""
+    vertices, faces = np.asarray(mesh.vertices), np.asarray(mesh.faces)
+    a, b, c = (vertices.take(corners, axis=0) for corners in faces.T)
+    longest = np.max([np.einsum("fk,fk->f", edge, edge) for edge in (b - a, c - b, a - c)], axis=0)
+    return vertices[faces[longest > (0.75 * spacing_m) ** 2]]
 
 
 def _on_triangles(triangles: Float[Array, "faces 3 3"], spacing_m: float) -> Float[Array, "n 3"]:

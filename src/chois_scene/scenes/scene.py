@@ -13,12 +13,15 @@ from trimesh import PointCloud
 from ..motion.rotations import rigid
 from ..motion.shape import SPACING_M, Shape
 from .labels import kind_of
+from .levels import THICKEST_SLAB_M
 from .parts import Part, bounds_of, placed
 from .sampling import surface_points
 
 OBSTACLE_SPACING_M = 0.02
 STOREY_HEIGHT_M = 2.3
 """Nothing above this is in a person's way, or on the working storey."""
+FLUSH_M = 0.08
+"""What ends this near to a floor's height is flush with it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +35,12 @@ class Instance:
     added: bool = False
     fixed: bool = False
     """Whether the source says that it cannot be moved, as of articulated furniture."""
+    derived: bool = False
+    """Whether reading the file made it: a patch over a scan's holes, or the floor or ceiling cut from a shell."""
+    members: tuple[str, ...] = ()
+    """The instances that a table of labels has joined into this one."""
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return kind_of(self.label)
 
@@ -49,9 +56,12 @@ class Instance:
     def size(self) -> Float[Array, "3"]:
         return self.bounds[1] - self.bounds[0]
 
-    @property
+    @cached_property
     def on_storey(self) -> bool:
-        return bool(self.bounds[0, 2] < STOREY_HEIGHT_M and self.bounds[1, 2] > -0.08)
+        """Whether it rises from the working floor, or is part of it. What ends at it from below is not."""
+        bottom, top = self.bounds[:, 2]
+        in_floor = top > -FLUSH_M and (self.kind == "floor" or bottom > -THICKEST_SLAB_M)
+        return bool(bottom < STOREY_HEIGHT_M and (top > FLUSH_M or in_floor))
 
     @cached_property
     def points(self) -> Float[Array, "n 3"]:
@@ -100,23 +110,34 @@ class Scene:
     """The world z of every storey's floor, from the lowest up."""
     storey_number: int = 0
     """Which of them is the working storey."""
+    uneven: bool = False
+    """Whether it comes from a scan, as a mesh or a cloud, so that its floor is not quite flat."""
 
     def __getitem__(self, name: str) -> Instance:
-        return {instance.name: instance for instance in self.instances}[name]
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Instance]:
+        return {instance.name: instance for instance in self.instances}
 
     @property
     def storey(self) -> list[Instance]:
         """The instances on the working storey."""
         return [instance for instance in self.instances if instance.on_storey]
 
-    @property
+    @cached_property
     def scanned(self) -> bool:
         return any(instance.scanned for instance in self.instances)
 
     @property
     def step_over_m(self) -> float:
         """Whatever is lower than this is floor: a rug, or a scan's scatter."""
-        return 0.1 if self.scanned else 0.04
+        return 0.1 if self.scanned else 0.06 if self.uneven else 0.04
+
+    def storey_of(self, instance: Instance) -> int:
+        """The number of the storey that an instance's middle is on, or whose floor it is."""
+        height = instance.bounds[1, 2] if instance.kind == "floor" else instance.bounds[:, 2].mean()
+        return max(0, int(np.searchsorted(self.storey_heights, height + FLUSH_M)) - 1)
 
     def with_instance(self, instance: Instance) -> "Scene":
         return replace(self, instances=(*self.instances, instance))

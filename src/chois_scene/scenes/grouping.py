@@ -1,0 +1,104 @@
+"""Which nodes make one object: those under one small group, or touching parts such as `Lamp_Base` and `Lamp_Shade`."""
+
+import re
+from collections import defaultdict
+from itertools import count
+
+import numpy as np
+
+from .labels import KINDS, is_generic, kind_of, label_of, singular
+from .nodes import Node
+from .parts import Part
+from .scene import Instance
+
+LARGEST_GROUP_M, LARGEST_UNKNOWN_M = 3.5, 2.4
+"""A group that is larger than this is a room or a layer, whatever it is called."""
+TOUCH_M = 0.05
+STRUCTURE = {"floor", "wall", "ceiling"}
+STANDALONE = STRUCTURE | {"chair", "stool", "table", "lamp", "bin", "plant", "sofa", "bed", "nightstand", "rug"}
+"""Kinds that are never a part of something else."""
+COLLECTIONS = {"furniture", "prop", "room", "scene", "root", "collection", "layer", "decor", "set", "interior", "stuff"}
+_PARTS = "arm|armrest|back|backrest|base|body|bulb|cable|cover|cushion|drawer|feet|foot|frame|handle|knob|leg|lid|part"
+_PART_NAME = re.compile(
+    rf"(.*?[^\W_])(?:[\W_]+|(?<=[a-z\d])(?=[A-Z]))(?i:(?:{_PARTS}|pole|seat|shade|stem|top|wheel)s?)(?:[\W_\d].*)?"
+)
+
+
+def instances_of(nodes: list[Node]) -> list[Instance]:
+    """The nodes must be in metres."""
+    owners = _by_ancestor(nodes)
+    owners |= _by_stem([node for node in nodes if node not in owners], {n for node in nodes for n in node.lineage})
+    parts: dict[str, list[Part]] = defaultdict(list)
+    for node in nodes:
+        parts[owners.get(node, node.name)] += node.parts
+    return [Instance(name, label_of(name), tuple(group), name) for name, group in sorted(parts.items())]
+
+
+def _by_ancestor(nodes: list[Node]) -> dict[Node, str]:
+    below: dict[tuple[int, str], list[Node]] = defaultdict(list)
+    for node in nodes:
+        for depth, name in enumerate(reversed(node.lineage)):
+            below[depth, name].append(node)
+    owners: dict[Node, str] = {}
+    for (_, name), group in sorted(below.items(), key=lambda item: item[0]):  # the outermost group wins
+        has_mesh = any(node.name == name for node in group)
+        members = [node for node in group if node not in owners and _belongs(node, name, has_mesh)]
+        if any(node.name != name for node in members) and _is_one_object(name, members):
+            owners |= dict.fromkeys(members, name)
+    return owners
+
+
+def _belongs(node: Node, ancestor: str, has_mesh: bool) -> bool:
+    """Whether a node may be a part of an ancestor. A mesh's children may only stand on it, so they need a reason."""
+    own = label_of(ancestor)
+    for name in node.lineage[: node.lineage.index(ancestor)]:
+        label = label_of(name)
+        kind, part = kind_of(label), _PART_NAME.fullmatch(f"{ancestor}_{name}")
+        if is_generic(label) or (part and part[1] == ancestor) or f"{label} ".startswith(f"{own} "):
+            continue
+        if has_mesh or is_generic(own) or kind in (STANDALONE if kind_of(own) in KINDS else KINDS) - {kind_of(own)}:
+            return False
+    return True
+
+
+def _is_one_object(name: str, members: list[Node]) -> bool:
+    label = label_of(name)
+    kind, last = kind_of(label), label.split()[-1]
+    if kind in STRUCTURE | COLLECTIONS or _length(members) > (LARGEST_GROUP_M if kind in KINDS else LARGEST_UNKNOWN_M):
+        return False
+    several = singular(last) != last and all(label_of(node.name).endswith(singular(last)) for node in members)
+    return not several and len(_touching(members)) == 1
+
+
+def _by_stem(nodes: list[Node], taken: set[str]) -> dict[Node, str]:
+    stems = defaultdict(list)
+    for node in nodes:
+        stems[part[1] if (part := _PART_NAME.fullmatch(node.name)) else node.name].append(node)
+    owners: dict[Node, str] = {}
+    for stem, group in stems.items():
+        for members in _touching(group):
+            if len(members) > 1 and kind_of(label_of(stem)) not in STRUCTURE and _length(members) < LARGEST_GROUP_M:
+                names = (f"{stem}.{number:03}" if number else stem for number in count())
+                name = next(one for one in names if one not in taken or any(one == node.name for node in members))
+                taken.add(name)
+                owners |= dict.fromkeys(members, name)
+    return owners
+
+
+def _length(nodes: list[Node]) -> float:
+    return float(np.ptp(np.concatenate([node.bounds for node in nodes]), axis=0).max())
+
+
+def _touching(nodes: list[Node]) -> list[list[Node]]:
+    """The sets of nodes whose bounding boxes hang together."""
+    low, high = np.array([node.bounds for node in nodes]).swapaxes(0, 1)
+    free, sets = np.ones(len(nodes), bool), []
+    while free.any():
+        reached = [int(free.argmax())]
+        free[reached] = False
+        for k in reached:
+            near = free & ((low <= high[k] + TOUCH_M) & (high >= low[k] - TOUCH_M)).all(axis=1)
+            reached += np.flatnonzero(near).tolist()
+            free &= ~near
+        sets.append([nodes[k] for k in reached])
+    return sets

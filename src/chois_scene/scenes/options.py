@@ -1,0 +1,68 @@
+"""What the user says about a scene's file: its axis and unit, its labels, and what to leave out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from ..errors import InputError
+from .labels import label_of
+from .scene import Instance
+from .table import Row
+
+LISTED = 8
+
+
+@dataclass(frozen=True)
+class Options:
+    up: str | None = None
+    scale: float | None = None
+    """Metres for each of the file's units."""
+    ignored: tuple[str, ...] = ()
+    table: Path | None = None
+    rows: dict[str, Row] = field(default_factory=dict)
+    seen: set[str] = field(default_factory=set)
+    """Every name met so far. Nodes, instances and the parts of a shell get theirs at different stages."""
+
+    def keeps(self, names: Sequence[str]) -> bool:
+        """Whether to keep something that goes by all these names."""
+        self.seen.update(names)
+        return not any(name in self.ignored for name in names)
+
+    def edited(self, instances: Iterable[Instance]) -> list[Instance]:
+        """Without the ignored ones, and joined and labelled as the table says. Doing it twice changes nothing."""
+        groups = defaultdict(list)
+        for instance in instances:
+            row = self.rows.get(instance.name)
+            groups[row.object if row and row.object else instance.name].append(instance)
+            self.seen.add(instance.name)
+        kept = {name: [one for one in group if self.keeps([one.name, name])] for name, group in groups.items()}
+        return [self._joined(name, group) for name, group in kept.items() if group]
+
+    def check_names(self) -> None:
+        """Refuses a name that reading the scene has not met."""
+        for option, names in (("--ignore", self.ignored), (f"The table {self.table}", self.rows)):
+            for name in names:
+                if name not in self.seen:
+                    raise InputError(f"{option} names {name!r}, which is not in the scene. {self._hint(name)}")
+
+    def _joined(self, name: str, group: list[Instance]) -> Instance:
+        labels = [self.rows[one.name].label for one in group if one.name in self.rows]
+        if len(given := {label_of(label) for label in labels if label}) > 1:
+            raise InputError(f"{self.table} calls the object {name!r} {' and '.join(sorted(given))}. Keep one label.")
+        if [one.name for one in group] == [name]:
+            return replace(group[0], label=given.pop()) if given else group[0]
+        return replace(
+            group[0],
+            name=name,
+            label=given.pop() if given else label_of(name),
+            parts=tuple(part for one in group for part in one.parts),
+            members=tuple(one.name for one in group),
+        )
+
+    def _hint(self, name: str) -> str:
+        folded = {seen.casefold(): seen for seen in sorted(self.seen)}
+        near = [*get_close_matches(name.casefold(), folded, LISTED), *(one for one in folded if name.casefold() in one)]
+        listed = [repr(folded[one]) for one in dict.fromkeys(near or folded)][:LISTED]
+        return f"{'Near names are' if near else 'Its names include'} {', '.join(listed)}; see `chois-scene scene`."

@@ -1,0 +1,133 @@
+"""Closes a scan's holes: in the floor, and under each object in whatever it stands on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Bool, Float, UInt8
+from numpy import ndarray as Array
+from scipy.ndimage import binary_dilation, binary_fill_holes, distance_transform_edt, label
+from trimesh import PointCloud, Trimesh
+
+from .colours import vertex_colours
+from .labels import FLOORS, WALLS
+from .outlines import Outline
+from .parts import Part
+from .sampling import surface_points
+from .scene import Instance
+from .strays import is_loose
+
+FLOOR_PATCH = "floor_patch"
+CELL_M = 0.04
+GAP_M = 0.3
+"""Gaps that a disc of this radius does not fit in are closed, and so is whatever they then enclose."""
+ON_FLOOR_M, STANDING_M, STAIRWELL_M = 0.1, 1.0, 2.0
+"""What is this near a floor's height lies on it; up to this height marks the storey's extent; down to this, stairs."""
+SUNK_M = 0.002
+"""A patch lies this far under the surface that it overlaps, so that the two do not flicker."""
+RESTING_M, RIM_M, LEAST_RIM_POINTS = 0.06, 0.1, 10
+
+
+@dataclass(frozen=True)
+class _Grid:
+    corner: Float[Array, "2"]
+    shape: tuple[int, ...]
+
+    @classmethod
+    def over(cls, bounds: Float[Array, "n d"], margin_m: float) -> "_Grid":
+        low, high = bounds[:, :2].min(axis=0) - margin_m, bounds[:, :2].max(axis=0) + margin_m
+        return cls(low, tuple(((high - low) / CELL_M).astype(int) + 1))
+
+    def mask(self, groups: Iterable[Float[Array, "n 3"]], low: float, high: float) -> Bool[Array, "x y"]:
+        mask = np.zeros(self.shape, bool)
+        for points in groups:
+            between = points[(points[:, 2] >= low) & (points[:, 2] <= high), :2]
+            mask[tuple(((between - self.corner) / CELL_M).astype(int).T)] = True
+        return mask
+
+    def centres(self, mask: Bool[Array, "x y"]) -> Float[Array, "n 2"]:
+        return self.corner + CELL_M * (np.argwhere(mask) + 0.5)
+
+    def patch(self, mask: Bool[Array, "x y"], height: float, colour: UInt8[Array, "3"], cloud: bool) -> Part:
+        if cloud:
+            points = np.insert(self.centres(mask), 2, height, axis=1)
+            return PointCloud(points, np.tile(colour, (len(points), 1)))
+        steps = np.diff(mask.astype(np.int8), axis=1, prepend=0, append=0)  # one rectangle for each run of cells
+        starts, ends = np.argwhere(steps > 0), np.argwhere(steps < 0)
+        corners = self.corner + CELL_M * np.stack([starts, starts + [1, 0], ends + [1, 0], ends], axis=1).reshape(-1, 2)
+        faces = (4 * np.arange(len(starts))[:, None, None] + [[0, 1, 2], [0, 2, 3]]).reshape(-1, 3)
+        vertices = np.insert(corners, 2, height - SUNK_M, axis=1)
+        return Trimesh(vertices, faces, vertex_colors=np.tile(colour, (len(vertices), 1)), process=False)
+
+
+def with_patches(instances: list[Instance], floors: list[float]) -> list[Instance]:
+    """The instances are level, and `floors` are the storeys' heights. Each storey gains a patch for its floor."""
+    points = {instance: _points(instance) for instance in instances}
+    tops = _top_patches(points)
+    patched = [replace(one, parts=(*one.parts, *tops[one])) if one in tops else one for one in instances]
+    for storey, height in enumerate(floors):
+        if patch := _floor_patch(points, height):
+            name = f"{FLOOR_PATCH}_{storey}" if storey else FLOOR_PATCH
+            patched.append(Instance(name, "floor", patch, derived=True))
+    return patched
+
+
+def _points(instance: Instance) -> Float[Array, "n 3"]:
+    return surface_points(instance.parts, CELL_M / 2, thinned=False)
+
+
+def _floor_patch(points: dict[Instance, Array], height: float) -> tuple[Part, ...]:
+    grid = _Grid.over(np.concatenate([instance.bounds for instance in points]), 2 * GAP_M)
+    floors = [instance for instance in points if instance.kind == "floor"]
+    seen = grid.mask((points[one] for one in floors), height - ON_FLOOR_M, height + ON_FLOOR_M)
+    things = [points[one] for one in points if one.kind not in ("floor", "ceiling")]
+    standing = grid.mask(things, height - ON_FLOOR_M, height + STANDING_M)
+    inside = binary_fill_holes(_closed(seen | standing))
+    stairs = grid.mask((points[one] for one in points if one.kind == "stair"), height - STAIRWELL_M, height - GAP_M)
+    holes = label(inside & ~seen & ~binary_dilation(standing, iterations=2))[0]
+    stairwell = np.isin(holes, holes[stairs & (holes > 0)])
+    cloud, missing = floors[0].scanned, inside & ~seen
+    if not cloud:  # a mesh also has holes smaller than a cell, at each leg
+        missing = inside & binary_dilation(missing | grid.mask(things, height - ON_FLOOR_M, height + ON_FLOOR_M))
+    missing &= ~binary_dilation(stairwell, iterations=2)
+    return (grid.patch(missing, height, _colour(floors), cloud),) if missing.any() else ()
+
+
+def _closed(mask: Bool[Array, "x y"]) -> Bool[Array, "x y"]:
+    return distance_transform_edt(distance_transform_edt(~mask) * CELL_M <= GAP_M) * CELL_M > GAP_M
+
+
+def _top_patches(points: dict[Instance, Array]) -> dict[Instance, list[Part]]:
+    """For each table, shelf or rug, the patches under the objects on it."""
+    supports = [one for one in points if one.kind not in (WALLS | FLOORS | {"ceiling"}) - {"rug"}]
+    low, high = np.array([one.bounds for one in supports]).reshape(-1, 2, 3).swapaxes(0, 1)
+    patches: dict[Instance, list[Part]] = {}
+    for thing in filter(is_loose, points):
+        base = np.append(thing.bounds[:, :2].mean(axis=0), thing.bounds[0, 2])
+        slack = [0, 0, RESTING_M]
+        for k in np.flatnonzero(((low - slack <= base) & (base <= high + slack)).all(axis=1)):
+            support = supports[k]
+            if support.kind == "rug" or support.bounds[0, 2] < base[2] - RESTING_M:
+                for patch in _top_patch(points[thing], support, points[support]):
+                    patches.setdefault(support, []).append(patch)
+    return patches
+
+
+def _top_patch(thing: Float[Array, "n 3"], support: Instance, points: Float[Array, "m 3"]) -> tuple[Part, ...]:
+    """A patch of the object's base, if the support's surface lies round it."""
+    base = thing[:, 2].min()
+    foot, level = thing[thing[:, 2] <= base + RESTING_M], points[np.abs(points[:, 2] - base) <= RESTING_M]
+    outline = Outline.of(foot)
+    rim = level[outline.distance(level) <= RIM_M]
+    if len(rim) < LEAST_RIM_POINTS:
+        return ()
+    grid = _Grid.over(foot, CELL_M)
+    centres = grid.centres(np.ones(grid.shape, bool))
+    under = (outline.distance(centres) <= CELL_M) & (Outline.of(rim).distance(centres) <= -CELL_M / 2)
+    height = float(np.percentile(rim[:, 2], 50 if support.scanned else 75))
+    return (grid.patch(under.reshape(grid.shape), height, _colour([support]), support.scanned),) if under.any() else ()
+
+
+def _colour(instances: list[Instance]) -> UInt8[Array, "3"]:
+    colours = [vertex_colours(part)[::10] for instance in instances for part in instance.parts]
+    return np.median(np.concatenate(colours), axis=0).astype(np.uint8)

@@ -1,0 +1,82 @@
+"""The table of labels that `scene --export labels.csv` writes and `--labels` reads."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import InputError
+from .labels import KINDS, label_of
+from .limits import check_file
+from .scene import Instance, Scene
+
+COLUMNS = ("number", "name", "label", "object", "storey", "x", "y", "z", "size_x", "size_y", "size_z")
+DELIMITERS = ",;\t|"
+TABLE_BYTES = 20_000_000
+_FORMULA = r"(?=[=+@-])"
+"""A spreadsheet computes a cell that begins so, unless an apostrophe comes first."""
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    label: str
+    """Empty to keep the class that the instance has."""
+    object: str
+    """Rows that share one become a single instance of that name. Empty for none."""
+
+
+def numbers_of(scene: Scene) -> dict[str, int]:
+    """The number of each instance that comes from the scene's file, the same on every storey."""
+    own = [one for one in scene.instances if not one.added and not one.derived]
+    return {instance.name: number for number, instance in enumerate(own, 1)}
+
+
+def table_csv(scene: Scene) -> bytes:
+    file, numbers = io.StringIO(), numbers_of(scene)
+    writer = csv.writer(file)
+    writer.writerow(COLUMNS)
+    for instance in (one for one in scene.instances if one.name in numbers):
+        figures = [f"{value + 0.0:.2f}" for value in (*instance.bounds.mean(axis=0).round(2), *instance.size)]
+        for name in instance.members or (instance.name,):
+            texts = (name, _known_label(instance), instance.name if instance.members else "")
+            cells = [re.sub(f"^{_FORMULA}", "'", text) for text in texts]
+            writer.writerow([numbers[instance.name], *cells, scene.storey_of(instance), *figures])
+    return file.getvalue().encode("utf-8-sig")  # the mark makes spreadsheets read it as UTF-8
+
+
+def read_table(path: Path) -> dict[str, Row]:
+    """The rows that say something, by name."""
+    check_file(path, TABLE_BYTES)
+    try:
+        rows = list(_rows(path, path.read_text("utf-8-sig")))
+    except (UnicodeError, csv.Error, OSError) as error:
+        raise InputError(f"{path} is not a readable table ({error}). Save it as CSV in UTF-8.") from error
+    named: dict[str, Row] = {}
+    for line, row in rows:
+        if not row.name:
+            raise InputError(f"{path}, line {line}: there is a label but no name. Put the instance's name back.")
+        if named.setdefault(row.name, row) != row:
+            raise InputError(f"{path}, line {line}: {row.name!r} has another label on an earlier line. Keep one.")
+    return named
+
+
+def _known_label(instance: Instance) -> str:
+    """Empty where the label only repeats a name that means nothing."""
+    return instance.label if instance.kind in KINDS or instance.label != label_of(instance.name) else ""
+
+
+def _rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
+    for delimiter in DELIMITERS:
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        headings = ([cell.strip().casefold() for cell in cells] for cells in reader)
+        if header := next((cells for cells in headings if {"name", "label"} <= {*cells}), None):
+            for cells in reader:
+                values = dict(zip(header, (re.sub(f"^'{_FORMULA}", "", cell.strip()) for cell in cells)))
+                row = Row(*(values.get(column, "") for column in ("name", "label", "object")))
+                if row.label or row.object:
+                    yield reader.line_num, row
+            return
+    raise InputError(f"{path} has no row of headings with `name` and `label`. `scene --export labels.csv` writes one.")
