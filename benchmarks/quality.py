@@ -11,21 +11,22 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from tables import print_table
 
 from chois_scene.interaction.chaining import Sampling
 from chois_scene.interaction.guidance import TERMS
 from chois_scene.interaction.weights import load_model
 from chois_scene.metrics.checks import DRAFT_LIMITS, FINAL_LIMITS
 from chois_scene.motion.body import bundled_body
+from chois_scene.pipeline.options import Options
 from chois_scene.pipeline.prepare import prepare
 from chois_scene.pipeline.takes import Take, Takes
-from chois_scene.progress import silent
 
 TASKS = [
-    ("pull the lamp near the shelf", None, []),
-    ("put the box on the table", None, []),
-    ("carry the chair next to the sofa", "homes/2-bedroom-apartment.glb", []),
-    ("push the box near the sofa", "replica/apartment_0/semantic_cloud.ply", ["box"]),
+    ("pull the lamp near the shelf", None, ()),
+    ("put the box on the table", None, ()),
+    ("carry the chair next to the sofa", "homes/2-bedroom-apartment.glb", ()),
+    ("push the box near the sofa", "replica/apartment_0/semantic_cloud.ply", ("box",)),
 ]
 SEEDS = (0, 1, 2)
 OWN_MEASURES = ["hand_gap_cm", "foot_height_error_cm", "object_below_floor_cm"]
@@ -36,15 +37,11 @@ def make_takes(scenes: Path, model: Path | None) -> dict[str, list[Take]]:
     denoiser, made = load_model(model).denoiser, defaultdict(list)
     for instruction, file, add in TASKS:
         for seed in SEEDS:
-            plan, scene = prepare(instruction, scenes / file if file else "apartment", seed, add, None, silent)
+            plan, scene = prepare(instruction, scenes / file if file else "apartment", Options(seed, add))
             takes = Takes(denoiser, bundled_body().skeleton, scene, plan.steps[0])
             for name, terms in VARIANTS.items():
                 made[name].append(takes.take(torch.Generator().manual_seed(seed), Sampling(guidance=terms)))
     return made
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    print(*("| " + " | ".join(row) + " |" for row in [header, ["---"] * len(header), *rows]), "", sep="\n")
 
 
 def main() -> None:

@@ -10,10 +10,10 @@ from typer import Argument, Option
 
 from ..version import __version__
 from . import summaries
-from .console import complain, errors_reported, print_json, progress_bar
+from .console import complain, errors_reported, print_json, progress_bar, warn
 
 FAILED_CHECK = 4
-SCENE_HELP = "A .glb, .gltf or semantic .ply file, `apartment`, or `apartment:SEED`."
+SCENE_HELP = "A glTF, OBJ, labelled PLY, Replica folder or ReplicaCAD scene instance; `apartment`; or `apartment:SEED`."
 
 Instruction = Annotated[str, Argument(help='In quotes, such as "pull the lamp near the shelf".', show_default=False)]
 Scene = Annotated[str, Option(help=SCENE_HELP)]
@@ -22,10 +22,24 @@ Add = Annotated[
     list[str] | None,
     Option(
         metavar="OBJECT",
-        help="First put a built-in object in the scene: `[NAME=]OBJECT[,height=M][,at=X:Y:DEGREES]`. Repeatable.",
+        help="First put a built-in object or a mesh file in the scene: "
+        "`[NAME=]OBJECT[,height=M][,up=y][,at=X:Y:DEGREES]`. Repeatable.",
     ),
 ]
 Start = Annotated[str | None, Option(metavar="X,Y[,DEGREES]", help="Where the person starts, in the world frame.")]
+Goal = Annotated[str | None, Option(metavar="X,Y", help="Where to end, in the world frame, if no landmark says so.")]
+Planner = Annotated[str, Option(help="Where the route comes from: `grid`, or the scene's `navmesh`, or `habitat`.")]
+READING = "Reading the scene"
+Storey = Annotated[int, Option(help="The storey to work on, from 0 for the lowest.", rich_help_panel=READING)]
+Up = Annotated[str | None, Option(help="The file's up axis, y or z, if in doubt.", rich_help_panel=READING)]
+Unit = Annotated[str | None, Option(help="The file's unit, such as m or cm, if in doubt.", rich_help_panel=READING)]
+Labels = Annotated[
+    Path | None, Option(help="A filled-in table from `scene --export labels.csv`.", rich_help_panel=READING)
+]
+Ignore = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="Drop a node, such as a closed door. Repeatable.", rich_help_panel=READING),
+]
 Device = Annotated[str, Option(help="The torch device for the model.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result of this command at that path.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value instead of the summary.")]
@@ -61,10 +75,17 @@ def run(
     seed: Seed = 0,
     add: Add = None,
     start: Start = None,
+    goal: Goal = None,
+    planner: Planner = "grid",
     model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
     device: Device = "cpu",
     overwrite: Overwrite = False,
     as_json: Json = False,
+    storey: Storey = 0,
+    up: Up = None,
+    unit: Unit = None,
+    labels: Labels = None,
+    ignore: Ignore = None,
 ) -> None:
     """Animate an instruction, and write a run folder."""
     with errors_reported(as_json), progress_bar() as progress:
@@ -77,11 +98,19 @@ def run(
             seed=seed,
             add=add or (),
             start=start,
+            goal=goal,
+            planner=planner,
             model=model,
             device=device,
             overwrite=overwrite,
             progress=progress,
+            storey=storey,
+            up=up,
+            unit=unit,
+            labels=labels,
+            ignore=ignore or (),
         )
+    warn(result.record["warnings"])
     if as_json:
         print_json({"folder": str(result.folder), "passed": result.passed, **result.record})
     else:
@@ -101,8 +130,15 @@ def plan(
     seed: Seed = 0,
     add: Add = None,
     start: Start = None,
+    goal: Goal = None,
+    planner: Planner = "grid",
     overwrite: Overwrite = False,
     as_json: Json = False,
+    storey: Storey = 0,
+    up: Up = None,
+    unit: Unit = None,
+    labels: Labels = None,
+    ignore: Ignore = None,
 ) -> None:
     """Do everything before motion: the goal, the paths and their waypoints."""
     with errors_reported(as_json), progress_bar() as progress:
@@ -116,9 +152,17 @@ def plan(
             seed=seed,
             add=add or (),
             start=start,
+            goal=goal,
+            planner=planner,
             overwrite=overwrite,
             progress=progress,
+            storey=storey,
+            up=up,
+            unit=unit,
+            labels=labels,
+            ignore=ignore or (),
         )
+    warn(planned.warnings)
     if as_json:
         print_json(planned.to_json())
     else:
@@ -143,24 +187,34 @@ def parse(instruction: Instruction, as_json: Json = False) -> None:
 @app.command()
 def scene(
     scene: Annotated[str, Argument(help=SCENE_HELP)] = "apartment",
-    export: Annotated[Path | None, Option(help="Write a map (.png) or the scene (.glb).")] = None,
+    export: Annotated[
+        Path | None, Option(help="Write a map (.png), the scene (.glb), or a table of labels (.csv).")
+    ] = None,
     add: Add = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,
+    storey: Storey = 0,
+    up: Up = None,
+    unit: Unit = None,
+    labels: Labels = None,
+    ignore: Ignore = None,
 ) -> None:
     """List what a scene holds, and what can be moved."""
     with errors_reported(as_json), progress_bar() as progress:
         from ..pipeline.survey import survey
+        from ..scenes.loading import load_scene
 
         progress("Reading the scene", 0, 1)
-        inventory = survey(scene, add or (), seed, export, overwrite)
+        loaded = load_scene(scene, storey=storey, up=up, unit=unit, labels=labels, ignore=ignore or ())
+        inventory = survey(loaded, add or (), seed, export, overwrite)
+    warn(loaded.warnings)
     if as_json:
         print_json(inventory)
     else:
         summaries.show_scene(inventory)
-        if export:
-            summaries.show_written(export)
+        for path in inventory["written"]:
+            summaries.show_written(path)
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """Progress and errors on standard error, results on standard output. Users' text is never read as markup."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -27,6 +27,11 @@ def print_json(value: Any) -> None:
 
 def complain(message: str) -> None:
     stderr.print(Text("Error: ", "bold red") + plain(message), soft_wrap=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        stderr.print(Text("Warning: ", "yellow") + plain(warning), soft_wrap=True)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.table import Table
 
+from ..motion.steps import Step
 from .console import plain, stdout
 
 
@@ -15,8 +16,7 @@ def _rows(rows: dict[str, object]) -> None:
 
 def show_steps(steps: list[dict[str, Any]]) -> None:
     for step in steps:
-        landmarks = " and ".join(map(repr, step["landmarks"]))
-        _rows({"Step": f"{step['action']} {step['object']!r} {step['relation']} {landmarks}"})
+        _rows({"Step": Step(step["action"], step["object"], step["relation"], tuple(step["landmarks"]))})
 
 
 def show_plan(plan: dict[str, Any], fps: int) -> None:
@@ -24,9 +24,12 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
     for addition in plan["added"]:
         _rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
     for step in plan["steps"]:
-        start, goal = (step["waypoints"][end]["object"]["position"] for end in (0, -1))
-        way = " to ".join(f"({x:.2f}, {y:.2f}, {z:.2f})" for x, y, z in (start, goal))
-        _rows({"Object": f"from {way}", "Length": f"{step['frames'] / fps:.0f} s, {len(step['waypoints'])} waypoints"})
+        mover = "object" if step["object"] else "person"
+        start, goal = (", ".join(f"{x:.2f}" for x in step["waypoints"][end][mover]["position"]) for end in (0, -1))
+        _rows({mover.title(): f"from ({start}) to ({goal})"})
+        if step["hold"]:
+            _rows({"Hold": ", then ".join(hold["hold"] for hold in (step, *step["later_holds"]))})
+        _rows({"Length": f"{step['frames'] / fps:.0f} s, {len(step['waypoints'])} waypoints"})
 
 
 def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:
@@ -63,7 +66,8 @@ def show_scene(inventory: dict[str, Any]) -> None:
     _rows(
         {
             "Scene": f"{len(instances)} instances of {len(inventory['classes'])} classes; {movable} can be moved",
-            "Storeys": ", ".join(f"{height:g} m" for height in storeys) + ("; the lowest is used" * (len(storeys) > 1)),
+            "Storeys": ", ".join(f"{height:g} m" for height in storeys)
+            + ("; --storey picks one, from 0" * (len(storeys) > 1)),
         }
     )
 

@@ -9,7 +9,7 @@ from ..motion.motion import Motion
 from ..motion.schedule import Schedule
 from ..motion.skeleton import Skeleton
 from ..progress import Report, silent
-from .conditions import Conditions
+from .conditions import Script
 from .denoiser import WINDOW_FRAMES, Denoiser
 from .diffusion import sample_window
 from .features import FEATURE_WIDTH, Features
@@ -42,7 +42,7 @@ def sample_motion(
     report: Report = silent,
 ) -> Motion:
     """The model's motion for a schedule of at least one window, before any clean-up."""
-    standardiser, conditions = denoiser.features, Conditions.of(schedule, skeleton)
+    standardiser, script = denoiser.features, Script.of(schedule, skeleton)
     track = standardiser.mean.new_zeros(len(schedule), FEATURE_WIDTH)
     frames = torch.arange(WINDOW_FRAMES, device=track.device)
     starts, done = window_starts(len(schedule), sampling), 0
@@ -53,7 +53,7 @@ def sample_motion(
         noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).to(track.device)
         sampled = sample_window(
             denoiser,
-            conditions.window(window, track.device),
+            script.window(window, track.device),
             noise,
             track[window],
             frames < known,

@@ -14,7 +14,7 @@ from ..motion.ik import ARMS, solve_limbs
 from ..motion.kinematics import Poses
 from ..motion.motion import Motion
 from ..motion.rotations import blend, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec, transform
-from ..motion.schedule import Schedule
+from ..motion.schedule import Handling, Schedule
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 1.0, 1.8
 SETTLING_FRAMES = 14
@@ -24,9 +24,11 @@ REACH_FRAMES = 22
 
 
 def clean_up(motion: Motion, schedule: Schedule) -> Motion:
-    object_poses = _settled(motion.object_poses, schedule)
-    feet = _steady(motion.foot_contact)
-    poses = _onto_grasp(plant_feet(_smoothed(motion.poses), feet), object_poses, schedule)
+    feet, object_poses = _steady(motion.foot_contact), schedule.object_poses
+    poses = plant_feet(_smoothed(motion.poses), feet)
+    for span, handling in schedule.spans:
+        object_poses[span] = _settled(motion.object_poses[span], handling)
+        poses = poses.with_frames(span, _onto_grasp(poses[span], object_poses[span], handling))
     hands = np.repeat(schedule.contact[:, None], 2, axis=1)
     return Motion(with_fingers(poses, schedule), object_poses, hands, feet, motion.phase)
 
@@ -41,25 +43,25 @@ def _steady(contact: Bool[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
     return smooth(contact, 1.5) > 0.5
 
 
-def _settled(sampled: Float[Array, "frames 4 4"], schedule: Schedule) -> Float[Array, "frames 4 4"]:
+def _settled(sampled: Float[Array, "frames 4 4"], handling: Handling) -> Float[Array, "frames 4 4"]:
     """Exactly still outside contact. An object that slides keeps its lowest point on the floor."""
-    planned, shape = schedule.object_poses, schedule.shape
-    first, last = schedule.contact_frames
-    frames = np.arange(len(schedule))
+    planned, shape = handling.object_poses, handling.shape
+    first, last = handling.contact_frames
+    frames = np.arange(len(handling))
     free = ease(np.minimum(frames - first, last - frames) / SETTLING_FRAMES)
     shift = smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
     tilt = orthonormalise(smooth(sampled[:, :3, :3] @ planned[:, :3, :3].mT, OBJECT_SMOOTHING_FRAMES))
     poses = rigid(blend(np.eye(3), tilt, free) @ planned[:, :3, :3], planned[:, :3, 3] + free[:, None] * shift)
-    if not schedule.hold.lifts:
+    if not handling.hold.lifts:
         poses[:, 2, 3] += lowest_points(planned, shape) - lowest_points(poses, shape)
     return poses
 
 
-def _onto_grasp(poses: Poses, object_poses: Float[Array, "frames 4 4"], schedule: Schedule) -> Poses:
-    frames = np.arange(len(schedule))
-    nearest = frames.clip(*schedule.contact_frames)
+def _onto_grasp(poses: Poses, object_poses: Float[Array, "frames 4 4"], handling: Handling) -> Poses:
+    frames = np.arange(len(handling))
+    nearest = frames.clip(*handling.contact_frames)
     share = ease(1 - np.abs(frames - nearest) / REACH_FRAMES)[:, None, None]
     wrists, hands = poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS]
-    shift = transform(object_poses, schedule.grasp.wrists(poses.skeleton)) - wrists
-    turn = to_rotvec(object_poses[:, None, :3, :3] @ schedule.grasp.hand_rotations @ hands.mT)
+    shift = transform(object_poses, handling.grasp.wrists(poses.skeleton)) - wrists
+    turn = to_rotvec(object_poses[:, None, :3, :3] @ handling.grasp.hand_rotations @ hands.mT)
     return solve_limbs(poses, ARMS, wrists + share * shift[nearest], from_rotvec(share * turn[nearest]) @ hands)

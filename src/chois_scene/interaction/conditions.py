@@ -11,7 +11,7 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from ..motion.rotations import to_stance, turn_xy
-from ..motion.schedule import WAYPOINT_FRAMES, Phase, Schedule
+from ..motion.schedule import WAYPOINT_FRAMES, Handling, Phase, Schedule, joined
 from ..motion.skeleton import FPS, Skeleton
 
 BASIS_POINTS = 1024
@@ -22,22 +22,43 @@ ANTICIPATION_FRAMES = 60
 NOTICE_M = 1.5
 """An object farther away than this is shown at this distance, in its true direction."""
 CONDITION_WIDTH = 49
+WALK_CAPTION = "walk"
 
 
 @dataclass(frozen=True)
 class Conditions:
-    frames: Float[Tensor, "*batch frames conditions"]
-    bps: Float[Tensor, "*batch 3072"]
-    words: Int[Tensor, "*batch words"]
+    """For a batch of windows."""
+
+    frames: Float[Tensor, "batch frames conditions"]
+    bps: Float[Tensor, "batch 3072"]
+    words: Int[Tensor, "batch words"]
+
+
+@dataclass(frozen=True)
+class Script:
+    """The conditions of a whole schedule. A window gets the shape and caption of the handling at its middle."""
+
+    frames: Float[Tensor, "frames conditions"]
+    spans: Int[Tensor, "handlings"]
+    """How many frames each handling has. A walk counts as one, with no shape."""
+    bps: Float[Tensor, "handlings 3072"]
+    words: Int[Tensor, "handlings words"]
 
     @classmethod
-    def of(cls, schedule: Schedule, skeleton: Skeleton) -> "Conditions":
-        frames, bps = _frame_rows(schedule, skeleton), basis_point_set(schedule)
-        return cls(torch.tensor(frames).float(), torch.tensor(bps).float().flatten(), caption_words(schedule.caption))
+    def of(cls, schedule: Schedule, skeleton: Skeleton) -> "Script":
+        handlings = schedule.handlings
+        starts = [span.start for span, _ in schedule.spans] or [0]
+        bps = np.array([basis_point_set(handling).ravel() for handling in handlings] or [np.zeros(3 * BASIS_POINTS)])
+        words = [caption_words(handling.caption) for handling in handlings] or [caption_words(WALK_CAPTION)]
+        rows = torch.tensor(_frame_rows(schedule, skeleton)).float()
+        return cls(rows, torch.tensor([*starts, len(schedule)]).diff(), torch.tensor(bps).float(), torch.stack(words))
 
-    def window(self, frames: slice, device: torch.device) -> "Conditions":
+    def window(self, frames: slice, device: torch.device) -> Conditions:
         """A batch of one."""
-        return Conditions(*(part[None].to(device) for part in (self.frames[frames], self.bps, self.words)))
+        which = int((self.spans.cumsum(0) <= (frames.start + frames.stop) // 2).sum())
+        return Conditions(
+            *(part[None].to(device) for part in (self.frames[frames], self.bps[which], self.words[which]))
+        )
 
 
 def basis() -> Float[Array, "1024 3"]:
@@ -47,10 +68,10 @@ def basis() -> Float[Array, "1024 3"]:
     return np.cbrt(u)[:, None] * np.column_stack([ring * np.cos(2 * np.pi * w), ring * np.sin(2 * np.pi * w), height])
 
 
-def basis_point_set(schedule: Schedule) -> Float[Array, "1024 3"]:
+def basis_point_set(handling: Handling) -> Float[Array, "1024 3"]:
     """The vector from each basis point to the nearest point of the object, as the person faces it."""
-    points = turn_xy(basis(), schedule.grasp.heading)
-    return schedule.grasp.as_faced(schedule.shape.points[schedule.shape.tree.query(points)[1]] - points)
+    points = turn_xy(basis(), handling.grasp.heading)
+    return handling.grasp.as_faced(handling.shape.points[handling.shape.tree.query(points)[1]] - points)
 
 
 def caption_words(caption: str) -> Int[Tensor, "words"]:
@@ -61,38 +82,42 @@ def caption_words(caption: str) -> Int[Tensor, "words"]:
 
 
 def _frame_rows(schedule: Schedule, skeleton: Skeleton) -> Float[Array, "frames conditions"]:
-    stance, grasp = schedule.person, schedule.grasp
-    frames = np.arange(len(schedule))
-    first, last = schedule.contact_frames
-
+    stance, frames = schedule.person, np.arange(len(schedule))
     course = [turn_xy(np.gradient(stance, axis=0), -stance[:, 2]) * FPS]
     for span in LOOK_AHEAD_FRAMES:
         course.append(turn_xy(stance[np.minimum(frames + span, frames[-1])] - stance, -stance[:, 2]))
+    about_object = [_object_rows(handling) for handling in schedule.handlings]
+    pose, palms, timing, grasp = (
+        (joined(parts) for parts in zip(*about_object))
+        if about_object
+        else (np.tile(row, (len(frames), 1)) for row in _NO_OBJECT)
+    )
+    is_waypoint = frames % WAYPOINT_FRAMES == 0  # the mask: here the plan is a waypoint, elsewhere only a spline
+    phase, height = np.eye(len(Phase))[schedule.phase], np.full(len(frames), skeleton.height_m)
+    return np.column_stack([*course, pose, is_waypoint, palms, phase, timing, grasp, height])
 
-    position = to_stance(stance, schedule.object[:, :3])
+
+def _object_rows(handling: Handling) -> tuple[Array, Array, Array, Array]:
+    """The object's pose, the palms, the timing of contact, and the manner of the grasp, all as the person faces."""
+    stance, grasp, frames = handling.person, handling.grasp, np.arange(len(handling))
+    first, last = handling.contact_frames
+    position = to_stance(stance, handling.object[:, :3])
     position[:, :2] /= (np.linalg.norm(position[:, :2], axis=1, keepdims=True) / NOTICE_M).clip(1)
-    yaw = schedule.object[:, 3] + grasp.heading - stance[:, 2]
+    yaw = handling.object[:, 3] + grasp.heading - stance[:, 2]
     palms = position[:, None] + turn_xy(grasp.as_faced(grasp.palms), yaw[:, None])
-    fixed = [
+    since_and_until = (np.column_stack([frames - first, last - frames]) / ANTICIPATION_FRAMES).clip(-1, 1)
+    manner = [
         *grasp.as_faced(grasp.normals).ravel(),
         *grasp.as_faced(grasp.fingers).ravel(),
-        *(schedule.hold.name == name for name in HOLD_CHANNELS),
+        *(handling.hold.name == name for name in HOLD_CHANNELS),
         grasp.tilt,
-        skeleton.height_m,
     ]
-    return np.column_stack(
-        [
-            *course,
-            position,
-            np.cos(yaw),
-            np.sin(yaw),
-            frames % WAYPOINT_FRAMES == 0,  # the mask: here the plan is a waypoint, elsewhere only a spline
-            palms.reshape(len(frames), -1),
-            np.eye(len(Phase))[schedule.phase],
-            schedule.contact,
-            schedule.contact,
-            ((frames - first) / ANTICIPATION_FRAMES).clip(-1, 1),
-            ((last - frames) / ANTICIPATION_FRAMES).clip(-1, 1),
-            np.tile(fixed, (len(frames), 1)),
-        ]
+    return (
+        np.column_stack([position, np.cos(yaw), np.sin(yaw)]),
+        palms.reshape(len(frames), -1),
+        np.column_stack([handling.contact, handling.contact, since_and_until]),
+        np.tile(manner, (len(frames), 1)),
     )
+
+
+_NO_OBJECT = np.zeros(5), np.zeros(6), np.array([0, 0, -1, 1]), np.zeros(16)

@@ -4,6 +4,7 @@ _TEMPLATES = {
     "carry": "lift the {0}, move the {0}, and put down the {0}",
     "push": "push the {0}, and release the hands",
     "pull": "pull the {0}, and set it back down",
+    "turn": "turn the {0}, and release the hands",
 }
 
 

@@ -29,15 +29,19 @@ def _any_of(phrases: set[str] | dict[str, str]) -> str:
 
 _VERB = re.compile(rf"^({_any_of(ACTIONS)})\b ?")
 _RELATION = re.compile(rf"(?<![\w.-])({_any_of(RELATIONS)})(?= |$)")
+_TO_THE_GOAL = re.compile(r" (?:(?:over |to )?t?here|to (?:the|that|this) (?:goal|target|point|spot))$")
 _AGAIN = re.compile(rf"(?:,? and then|,? and|,? then|,) (?={_any_of(ACTIONS)} it\b)")
 
 
-def parse(instruction: str) -> tuple[Step, ...]:
-    """The steps that the words mean, with the user's own phrases for the things. Raises `InputError`."""
+def parse(instruction: str, has_goal: bool = False) -> tuple[Step, ...]:
+    """The steps that the words mean, with the user's own phrases for the things. Raises `InputError`.
+
+    With `has_goal`, a point is given besides the words, and they need not say where to go.
+    """
     if len(instruction) > LONGEST:
         raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}.")
     try:
-        return (_step(_normalise(instruction)),)
+        return (_step(_normalise(instruction), has_goal),)
     except _Unclear as unclear:
         raise InputError(f"Cannot understand {instruction.strip()!r}: {unclear}. {EXAMPLE}") from None
 
@@ -55,20 +59,26 @@ def _normalise(instruction: str) -> str:
     return re.sub(r" +,", ",", " ".join(text.split())).strip(" ,")
 
 
-def _step(text: str) -> Step:
+def _step(text: str, has_goal: bool) -> Step:
     if not text:
         raise _Unclear("it is empty")
     if negation := re.search(rf"\b{_any_of(NEGATIONS)}\b", text):
         raise _Unclear(f"{negation[0]!r} says what not to do")
     if manner := re.search(rf"\b{_any_of(MANNERS)}\b", text):
         raise _Unclear(f"the speed and the hands cannot be chosen, so leave out {manner[0]!r}")
-    actions, clauses = zip(*map(_verb_and_rest, _AGAIN.split(text)))
+    actions, clauses = zip(*map(_verb_and_rest, _AGAIN.split(_TO_THE_GOAL.sub("", text) if has_goal else text)))
     thing, relation, landmarks = _join(clauses)
-    if not relation:
-        raise _Unclear("it does not say where the thing should go")
     # In "pick up the lamp and pull it", or "pull it over and put it by", sliding is the manner that was meant.
-    action = next((action for action in ("push", "pull", "carry") if action in actions), "move")
-    return Step(action, thing, relation, landmarks)
+    action = next((action for action in ("walk", "turn", "push", "pull", "carry") if action in actions), "move")
+    if action == "turn":
+        if relation not in ("facing", "near") or len(set(actions) - {"carry"}) > 1:
+            raise _Unclear('a turn needs something to face, as in "turn the chair to face the tv"')
+        relation = "facing"
+    if not relation and not has_goal:
+        raise _Unclear("it does not say where to go, and no --goal is given")
+    if action == "walk" and (_bare(thing) or len(actions) > 1):
+        raise _Unclear("a walk takes only a place; to take something along, say 'carry'")
+    return Step(action, None if action == "walk" else _noun(thing), relation or None, landmarks)
 
 
 def _verb_and_rest(clause: str) -> tuple[str, str]:
@@ -79,7 +89,7 @@ def _verb_and_rest(clause: str) -> tuple[str, str]:
     verbless = len(words) > 1 and (words[0] in DETERMINERS or _RELATION.match(" ".join(words[1:])))
     if (stated != clause or verbless) and words[0] not in OWN_MOVEMENTS:
         return "move", stated
-    raise _Unclear(f"{words[0]!r} is not a way of moving an object, as carry, put, push, pull and move are")
+    raise _Unclear(f"{words[0]!r} is not a way of moving an object, as carry, put, push, pull, move and turn are")
 
 
 def _join(clauses: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
@@ -91,12 +101,12 @@ def _join(clauses: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
     if len({places for _, places in goals}) > 1:
         raise _Unclear("it has more than one destination")
     relation, places = goals[-1] if goals else ("", ())
-    return _noun(parts[0][0]), relation, places
+    return parts[0][0], relation, places
 
 
 def _split(clause: str) -> tuple[str, str, tuple[str, ...]]:
     """A clause without its verb, as its object, relation and landmarks."""
-    clause = re.sub(r"\b(?:until|so that|so) it(?: is|'s| stands| sits| ends up)\b ", "", clause)
+    clause = re.sub(r"\b(?:until|so that|so) it(?: is|'s| stands| sits| ends up|(?= faces))\b ", "", clause)
     clause = re.sub(r"\b(?:across|through) the (?:room|floor|door|doorway|apartment|house) (?=\w)", "", clause)
     found = list(_RELATION.finditer(clause))
     if (
@@ -114,6 +124,8 @@ def _split(clause: str) -> tuple[str, str, tuple[str, ...]]:
         raise _Unclear(f"{clause[found[0].start() :]!r} names more than one place")
     relation, rest = RELATIONS[found[0][1]], clause[found[0].end() :]
     places = rest.split(" and ") if relation == "between" else [rest]
+    if relation == "between" and len(places) == 1 and rest.endswith("s"):  # "between the two chairs"
+        places = [re.sub(r"\b(?:two|both) ", "", rest)] * 2
     if relation == "between" and len(places) != 2:
         raise _Unclear("'between' needs two landmarks")
     return clause[: found[0].start()], relation, tuple(map(_noun, places))

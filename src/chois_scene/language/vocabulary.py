@@ -15,6 +15,8 @@ ACTIONS = _meanings(
     push="push, shove, slide, nudge, scoot, roll",
     pull="pull, drag, haul, tug, tow, draw",
     move="move, shift, relocate, reposition, position, get, transfer",
+    turn="turn, rotate, swivel, spin, point, aim, face, orient, angle",
+    walk="walk, go, head, step",
 )
 RELATIONS = _meanings(
     near="near, near to, nearer, nearer to, next to, close to, closer to, close by, beside, besides, by, alongside, "
@@ -26,17 +28,19 @@ RELATIONS = _meanings(
     behind="behind, in back of",
     left_of="left of, to the left of, on the left of, on the left side of, to the left side of",
     right_of="right of, to the right of, on the right of, on the right side of, to the right side of",
-    facing="facing, to face",
+    facing="facing, to face, faces, face, face toward, face towards, to face toward, to face towards, to point at",
 )
 WEAK_RELATIONS = _words("to, up to")
 """These give way to a relation that follows them at once."""
 DETERMINERS = _words("the, a, an, that, this, my, our, your, some, any")
-FILLERS = _words("over, up, down, back, right, just, there, along, across, somewhere, directly, all, way")
+FILLERS = _words(
+    "around, round, over, up, down, back, right, just, there, along, across, somewhere, directly, all, way"
+)
 COURTESY = _words(
     "please, kindly, thanks, thank you, for me, could you, can you, would you, will you, i want you to, "
     "i would like you to, i'd like you to, i need you to, go and, let's, now, carefully, gently"
 )
-OWN_MOVEMENTS = _words("go, walk, run, sit, stand, look, come, lie, jump")
+OWN_MOVEMENTS = _words("run, sit, stand, look, come, lie, jump")
 NEGATIONS = _words("not, don't, dont, never, no, avoid, without, away")
 MANNERS = _words("slowly, quickly, fast, one hand, one-handed, left hand, right hand")
 SEQUENCERS = {",", *_words("and, then, or, before, after, while, also")}

@@ -66,7 +66,7 @@ def movement_between(before: Motion, after: Motion, shape: Shape) -> dict[str, f
     shift = transform(after.object_poses[held], points) - transform(before.object_poses[held], points)
     return {
         "body_moved_cm": 100 * np.linalg.norm(joints, axis=-1).mean(),
-        "object_moved_cm": 100 * np.linalg.norm(shift, axis=-1).mean(),
+        "object_moved_cm": 100 * _mean(np.linalg.norm(shift, axis=-1)),
     }
 
 

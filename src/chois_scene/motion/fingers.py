@@ -21,11 +21,15 @@ CLOSING_STEPS = 20
 
 def with_fingers(poses: Poses, schedule: Schedule) -> Poses:
     """All 52 joints: the hands open during the reach, close as they arrive, and do the reverse on letting go."""
-    first, last = schedule.contact_frames
-    frames = np.arange(len(poses))[:, None, None, None]
-    inside = np.minimum(frames - first, last - frames)
-    flexion = RELAXED + ease((inside + 26) / 14) * (OPEN - RELAXED)
-    flexion = flexion + ease((inside + 6) / 8) * (_grip(poses.skeleton, schedule.shape, schedule.grasp) - flexion)
+    flexion = np.tile(RELAXED, (len(poses), 2, 1, 1))
+    for span, handling in schedule.spans:
+        first, last = handling.contact_frames
+        frames = np.arange(len(handling))[:, None, None, None]
+        inside = np.minimum(frames - first, last - frames)
+        opened = RELAXED + ease((inside + 26) / 14) * (OPEN - RELAXED)
+        flexion[span] = opened + ease((inside + 6) / 8) * (
+            _grip(poses.skeleton, handling.shape, handling.grasp) - opened
+        )
     fingers = about(_axes(poses.skeleton), flexion).reshape(len(poses), -1, 3, 3)
     return Poses(poses.skeleton, poses.pelvis, np.concatenate([poses.rotations[:, : sk.BODY_JOINTS], fingers], axis=1))
 

@@ -87,6 +87,11 @@ class Grasp:
         """Object from wrist. In the rest pose the fingers point outwards and the palms face down."""
         return frame(self.fingers * OUTWARD[:, None], -self.normals)
 
+    @property
+    def spare_reach_m(self) -> float:
+        """How much farther away than `stand_off` the object can still be held."""
+        return max(float(FARTHEST_GRIP_M - self.stand_off[0] - self.as_faced(self.palms)[:, 0].mean()), 0.0)
+
     def wrists(self, skeleton: Skeleton) -> Float[Array, "2 3"]:
         return self.palms - rotate(self.hand_rotations, skeleton.palms)
 

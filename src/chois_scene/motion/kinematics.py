@@ -42,6 +42,14 @@ class Poses:
     def __len__(self) -> int:
         return len(self.pelvis)
 
+    def __getitem__(self, frames: slice) -> "Poses":
+        return Poses(self.skeleton, self.pelvis[frames], self.rotations[frames])
+
+    def with_frames(self, frames: slice, other: "Poses") -> "Poses":
+        pelvis, rotations = self.pelvis.copy(), self.rotations.copy()
+        pelvis[frames], rotations[frames] = other.pelvis, other.rotations
+        return Poses(self.skeleton, pelvis, rotations)
+
     @cached_property
     def _posed(self) -> tuple[Array, Array]:
         return forward_kinematics(self.pelvis, self.rotations, self.skeleton.offsets)

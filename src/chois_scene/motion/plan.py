@@ -1,6 +1,7 @@
 """A plan: everything about a task that is settled before any motion is sampled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy import ndarray as Array
 from numpy.typing import ArrayLike
 
 from .holds import Grasp, Hold
-from .schedule import Phase, Schedule, Waypoints
+from .rotations import wrap
+from .schedule import Handling, Phase, Schedule, Waypoints, joined
 from .shape import Shape
 from .steps import Step
 
@@ -21,58 +23,88 @@ class Addition:
 
     name: str
     object: str
+    """A built-in object's name, or a mesh file's path."""
     height_m: float | None = None
     at: tuple[float, float, float] | None = None
     """x, y and the direction of its front in degrees; None until it has been placed."""
+    up: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "object": self.object, "height": self.height_m, "at": self.at and list(self.at)}
+        return {
+            "name": self.name,
+            "object": self.object,
+            "height": self.height_m,
+            "up": self.up,
+            "at": self.at and list(self.at),
+        }
 
 
 @dataclass(frozen=True)
-class PlannedStep:
-    step: Step
+class Leg:
+    """One hold on the object, from the walk up to it to the step away."""
+
     hold: Hold
     grasp: Grasp
     waypoints: Waypoints
     caption: str
 
+    def to_json(self, first_frame: int) -> dict[str, Any]:
+        vectors = ("palms", "normals", "fingers", "stand_off", "transit")
+        return {
+            "hold": self.hold.name,
+            "grasp": {name: _rounded(getattr(self.grasp, name)) for name in vectors}
+            | {name: _rounded(np.degrees(getattr(self.grasp, name))) for name in ("heading", "tilt")},
+            "contact_frames": [first_frame + frame for frame in self.waypoints.contact_frames],
+        }
+
+
+@dataclass(frozen=True)
+class PlannedStep:
+    step: Step
+    legs: tuple[Leg, ...]
+    """More than one if the person takes hold again, and none for a walk."""
+    walk: Waypoints | None = None
+    fronts: dict[str, float] = field(default_factory=dict)
+    """The direction taken as the front of each instance whose front the relation depends on."""
+
+    @cached_property
+    def waypoints(self) -> Waypoints:
+        names = (column.name for column in fields(Waypoints))
+        return self.walk or Waypoints(*(joined([getattr(leg.waypoints, name) for leg in self.legs]) for name in names))
+
     @property
     def frames(self) -> int:
         return int(self.waypoints.frames[-1]) + 1
 
-    @property
-    def travel_m(self) -> float:
-        """The length of the object's way over the floor."""
-        return float(np.linalg.norm(np.diff(self.waypoints.object[:, :2], axis=0), axis=1).sum())
-
-    def schedule(self, shape: Shape) -> Schedule:
-        return Schedule.through(self.waypoints, shape, self.hold, self.grasp, self.caption)
+    def schedule(self, shape: Shape | None) -> Schedule:
+        """`shape` is the object's, or None for a walk."""
+        if shape is None:
+            return Schedule.walking(self.waypoints)
+        return Schedule.of(
+            [Handling.through(leg.waypoints, shape, leg.hold, leg.grasp, leg.caption) for leg in self.legs]
+        )
 
     def to_json(self) -> dict[str, Any]:
-        waypoints, grasp = self.waypoints, self.grasp
-        rows = zip(waypoints.frames, waypoints.phase, waypoints.object, waypoints.person)
+        waypoints = self.waypoints
+        starts = np.cumsum([0, *(leg.waypoints.frames[-1] for leg in self.legs)]).tolist()
+        holds = [leg.to_json(start) for leg, start in zip(self.legs, starts)]
+        poses = [_object_json(pose) if holds else None for pose in waypoints.object]
+        x, y, heading = waypoints.person[-1]
         return {
             **self.step.to_json(),
-            "goal": _object_json(waypoints.object[-1]),
-            "hold": self.hold.name,
-            "grasp": {
-                **{
-                    name: _rounded(getattr(grasp, name))
-                    for name in ("palms", "normals", "fingers", "stand_off", "transit")
-                },
-                **{name: _rounded(np.degrees(getattr(grasp, name))) for name in ("heading", "tilt")},
-            },
+            "goal": poses[-1] or _object_json(np.array([x, y, 0.0, heading])),
+            "fronts": {name: _rounded(np.degrees(wrap(front))) for name, front in self.fronts.items()},
+            **(holds[0] if holds else dict.fromkeys(["hold", "grasp", "contact_frames"])),
+            "later_holds": holds[1:],
             "frames": self.frames,
-            "contact_frames": list(waypoints.contact_frames),
             "waypoints": [
                 {
                     "frame": int(frame),
                     "phase": Phase(phase).name.lower(),
-                    "object": _object_json(o),
-                    "person": _person_json(p),
+                    "object": pose,
+                    "person": _person_json(stance),
                 }
-                for frame, phase, o, p in rows
+                for frame, phase, pose, stance in zip(waypoints.frames, waypoints.phase, poses, waypoints.person)
             ],
         }
 
@@ -82,6 +114,8 @@ class Plan:
     scene: str
     added: tuple[Addition, ...]
     steps: tuple[PlannedStep, ...]
+    warnings: tuple[str, ...] = ()
+    """About how the scene was read."""
 
     def to_json(self) -> dict[str, Any]:
         """As in `plan.json`: metres and degrees, in the world frame."""
@@ -91,6 +125,7 @@ class Plan:
             "added": [addition.to_json() for addition in self.added],
             "start": _person_json(self.steps[0].waypoints.person[0]),
             "steps": [step.to_json() for step in self.steps],
+            "warnings": list(self.warnings),
         }
 
 

@@ -95,6 +95,11 @@ def to_stance(stance: Float[Array, "... 3"], points: Array) -> Array:
     return turned
 
 
+def placed(points: Float[Array, "n 3"], pose: Float[Array, "4"]) -> Float[Array, "n 3"]:
+    """An upright object's points at a pose (x, y, z, yaw)."""
+    return from_stance(pose[[0, 1, 3]], points) + pose[2] * Z
+
+
 def rigid(rotations: Float[Array, "*batch 3 3"], positions: Float[Array, "*batch 3"]) -> Float[Array, "*batch 4 4"]:
     matrices = np.zeros((*positions.shape[:-1], 4, 4))
     matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = rotations, positions, 1.0

@@ -1,6 +1,7 @@
 """Waypoints, and the frame-by-frame schedule through them: where planning and the model meet."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from enum import IntEnum
 
 import numpy as np
@@ -41,6 +42,11 @@ class Waypoints:
         return np.arange(len(self.phase)) * WAYPOINT_FRAMES
 
     @property
+    def travel_m(self) -> float:
+        """The length of the object's way over the floor."""
+        return float(np.linalg.norm(np.diff(self.object[:, :2], axis=0), axis=1).sum())
+
+    @property
     def contact_frames(self) -> tuple[int, int]:
         """The first and last frame in which the hands are on the object."""
         held = self.frames[(self.phase >= Phase.LIFT) & (self.phase <= Phase.LOWER)]
@@ -48,20 +54,33 @@ class Waypoints:
 
 
 @dataclass(frozen=True)
-class Schedule:
-    """All that the model is told about one step, for every frame."""
+class Course:
+    """Where the person and the object should be, in every frame."""
+
+    person: Float[Array, "frames 3"]
+    object: Float[Array, "frames 4"]
+    phase: Int[Array, "frames"]
+
+    def __len__(self) -> int:
+        return len(self.phase)
+
+    @property
+    def object_poses(self) -> Float[Array, "frames 4 4"]:
+        return rigid(about(Z, self.object[:, 3]), self.object[:, :3])
+
+
+@dataclass(frozen=True)
+class Handling(Course):
+    """One hold on an object, from the walk up to it to the step away. Frames count from its own start."""
 
     caption: str
     shape: Shape
     hold: Hold
     grasp: Grasp
-    person: Float[Array, "frames 3"]
-    object: Float[Array, "frames 4"]
-    phase: Int[Array, "frames"]
     contact_frames: tuple[int, int]
 
     @classmethod
-    def through(cls, waypoints: Waypoints, shape: Shape, hold: Hold, grasp: Grasp, caption: str = "") -> "Schedule":
+    def through(cls, waypoints: Waypoints, shape: Shape, hold: Hold, grasp: Grasp, caption: str = "") -> "Handling":
         person, track = interpolate(waypoints.person), interpolate(waypoints.object)
         first, last = waypoints.contact_frames
         held = slice(first, last + 1)
@@ -69,19 +88,49 @@ class Schedule:
         relative = interpolate(to_stance(waypoints.person, waypoints.object[:, :3]))
         track[held, :3] = from_stance(person[held], relative[held])
         phase = np.repeat(waypoints.phase, WAYPOINT_FRAMES)[: len(person)]
-        return cls(caption, shape, hold, grasp, person, track, phase, (first, last))
-
-    def __len__(self) -> int:
-        return len(self.phase)
+        return cls(person, track, phase, caption, shape, hold, grasp, (first, last))
 
     @property
     def contact(self) -> Bool[Array, "frames"]:
         frames = np.arange(len(self))
         return (frames >= self.contact_frames[0]) & (frames <= self.contact_frames[1])
 
+
+@dataclass(frozen=True)
+class Schedule(Course):
+    """All that the model is told about one step: one handling, several if the person takes hold again, or none."""
+
+    handlings: tuple[Handling, ...]
+
+    @classmethod
+    def of(cls, handlings: Sequence[Handling]) -> "Schedule":
+        person, track, phase = (joined([getattr(one, field.name) for one in handlings]) for field in fields(Course))
+        return cls(person, track, phase, tuple(handlings))
+
+    @classmethod
+    def walking(cls, waypoints: Waypoints) -> "Schedule":
+        person = interpolate(waypoints.person)
+        return cls(person, interpolate(waypoints.object), np.full(len(person), Phase.APPROACH), ())
+
     @property
-    def object_poses(self) -> Float[Array, "frames 4 4"]:
-        return rigid(about(Z, self.object[:, 3]), self.object[:, :3])
+    def spans(self) -> list[tuple[slice, Handling]]:
+        """Each handling with its frames. The last frame of one is the first of the next."""
+        ends = np.cumsum([len(handling) - 1 for handling in self.handlings]).tolist()
+        return [(slice(end + 1 - len(handling), end + 1), handling) for end, handling in zip(ends, self.handlings)]
+
+    @property
+    def shape(self) -> Shape:
+        """On a walk, a mere point that stays at the origin."""
+        return self.handlings[0].shape if self.handlings else Shape(np.zeros((1, 3)))
+
+    @property
+    def contact(self) -> Bool[Array, "frames"]:
+        return joined([one.contact for one in self.handlings]) if self.handlings else np.zeros(len(self), bool)
+
+
+def joined(tracks: Sequence[Array]) -> Array:
+    """Tracks end to end, where the last row of each is the first of the next."""
+    return np.concatenate([*(track[:-1] for track in tracks), tracks[-1][-1:]])
 
 
 def interpolate(rows: Float[Array, "waypoints n"]) -> Float[Array, "frames n"]:

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
-from scipy.spatial import cKDTree
+from scipy.spatial import ConvexHull, cKDTree
+
+from .rotations import turn_xy
 
 SPACING_M = 0.01
 
@@ -18,7 +20,16 @@ def thin(points: Float[Array, "n 3"], spacing_m: float) -> Float[Array, "m 3"]:
     return points[np.unique(keys, return_index=True)[1]]
 
 
-@dataclass(frozen=True)
+def tightest_rectangle(points: Float[Array, "n 3"]) -> tuple[float, bool]:
+    """The direction of a side of the smallest rectangle round the points from above, and whether any would do."""
+    plan = thin(points * [1, 1, 0], SPACING_M / 2)[:, :2]
+    outline = plan[ConvexHull(plan, qhull_options="QJ").vertices] if len(plan) > 3 else plan
+    angles = np.radians(np.arange(90))
+    areas = np.ptp(turn_xy(outline[None], -angles[:, None]), axis=1).prod(axis=1)
+    return float(angles[areas.argmin()]), bool(areas.max() < 1.15 * areas.min())
+
+
+@dataclass(frozen=True, eq=False)
 class Shape:
     """Surface points in the object's own frame: the origin is their mean, and the axes are the world's at rest."""
 

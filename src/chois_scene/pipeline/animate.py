@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, Unpack
 
 from ..metrics.checks import DRAFT_LIMITS, apply_limits
-from ..motion.body import bundled_body
-from ..motion.plan import Plan
+from ..motion.body import Body, bundled_body
+from ..motion.motion import Motion
+from ..motion.plan import Plan, PlannedStep
 from ..progress import Report, silent
 from ..render.preview import draw_preview
 from ..runs.destination import Destination, unused_folder
@@ -18,7 +19,8 @@ from ..runs.ply import object_ply
 from ..runs.stored import FORMAT, RECORD, Run, load_run, tracks_of, write_json, write_tracks
 from ..scenes.scene import Scene
 from ..version import __version__
-from .prepare import PathLike, as_list, prepare, start_numbers
+from .options import Numbers, Options, PathLike, Reading
+from .prepare import prepare
 
 
 def run(
@@ -28,21 +30,25 @@ def run(
     out: PathLike | None = None,
     seed: int = 0,
     add: str | Sequence[str] = (),
-    start: str | Sequence[float] | None = None,
+    start: Numbers | None = None,
+    goal: Numbers | None = None,
+    planner: str = "grid",
     model: PathLike | None = None,
     device: str = "cpu",
     overwrite: bool = False,
     progress: Report = silent,
+    **reading: Unpack[Reading],
 ) -> Run:
     """Animate an instruction, and write the run folder: `out`, or else a new one under `runs/`.
 
-    `scene`, `add` and `start` are as on the command line; `scene` may also be a loaded one, and `start` numbers.
+    The options are as on the command line; `scene` may also be a loaded one, and `start` and `goal` numbers.
+    Further ones go to `load_scene`.
     Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
     """
     chosen = None if out is None else Destination(Path(out).expanduser(), RECORD, overwrite)
-    timings: dict[str, float] = {}
+    options, timings = Options.checked(seed, add, start, goal, planner, reading), dict[str, float]()
     with _timed(timings, "planning"):
-        plan, furnished = prepare(instruction, scene, seed, add, start, progress)
+        plan, furnished = prepare(instruction, scene, options, progress)
     (step,), body = plan.steps, bundled_body()
 
     with _timed(timings, "loading"):
@@ -52,30 +58,20 @@ def run(
 
         loaded = load_model(None if model is None else Path(model).expanduser(), device)
     with _timed(timings, "motion"):
-        take, takes = Takes(loaded.denoiser, body.skeleton, furnished, step).best(int(seed), progress)
+        take, takes = Takes(loaded.denoiser, body.skeleton, furnished, step).best(options.seed, progress)
 
     progress("Drawing and writing", 0, 1)
     destination = chosen or Destination(unused_folder(Path("runs"), instruction), RECORD)
-    motion, moved = take.motion, furnished[step.step.object]
     with destination.staging() as folder:
         with _timed(timings, "writing"):
-            write_tracks(folder, tracks_of(motion, moved.name, furnished.world_from_scene))
-            (folder / "objects").mkdir()
-            (folder / "objects" / "0.ply").write_bytes(object_ply(moved))
-            glb = animation_glb(furnished, body, motion.poses, {moved.name: motion.object_poses})
-            (folder / "animation.glb").write_bytes(glb)
-            draw_preview(instruction, furnished, step, body, motion).save(folder / "preview.png")
+            _write_motion(folder, furnished, step, body, take.motion)
+            draw_preview(instruction, furnished, step, body, take.motion).save(folder / "preview.png")
         checks = apply_limits(take.after_cleanup, DRAFT_LIMITS)
         record = {
             "format": FORMAT,
             "instruction": instruction,
-            "seed": int(seed),
-            "options": {
-                "add": as_list(add),
-                "start": start_numbers(start),
-                "model": model and str(model),
-                "device": device,
-            },
+            "seed": options.seed,
+            "options": options.to_json() | {"model": model and str(model), "device": device},
             "versions": {"product": __version__, "model": loaded.version},
             **_about_task(plan, furnished),
             "takes": takes,
@@ -87,8 +83,17 @@ def run(
     return load_run(destination.folder)
 
 
+def _write_motion(folder: Path, scene: Scene, step: PlannedStep, body: Body, motion: Motion) -> None:
+    object_poses = {name: motion.object_poses for name in [step.step.object] if name}
+    write_tracks(folder, tracks_of(motion, object_poses, scene.world_from_scene))
+    for number, name in enumerate(object_poses):
+        (folder / "objects").mkdir(exist_ok=True)
+        (folder / "objects" / f"{number}.ply").write_bytes(object_ply(scene[name]))
+    (folder / "animation.glb").write_bytes(animation_glb(scene, body, motion.poses, object_poses))
+
+
 def _about_task(plan: Plan, scene: Scene) -> dict[str, Any]:
-    moved = [scene[step.step.object] for step in plan.steps]
+    moved = [scene[step.step.object] for step in plan.steps if step.step.object]
     return {
         **{key: value for key, value in plan.to_json().items() if key != "format"},
         "scene_sha256": scene.sha256,
@@ -96,7 +101,7 @@ def _about_task(plan: Plan, scene: Scene) -> dict[str, Any]:
             {"name": one.name, "class": one.label, "source_id": one.source_id, "file": f"objects/{number}.ply"}
             for number, one in enumerate(moved)
         ],
-        "captions": [step.caption for step in plan.steps],
+        "captions": [leg.caption for step in plan.steps for leg in step.legs],
     }
 
 

@@ -1,25 +1,26 @@
 """Everything before motion: from a sentence and its options to a plan. Nothing here needs torch."""
 
 import math
-import os
 from collections.abc import Sequence
-from numbers import Integral
+from dataclasses import asdict
 from pathlib import Path
+from typing import Unpack
 
-from ..errors import InputError
 from ..language.grammar import parse
-from ..motion.plan import Plan
+from ..motion.plan import FORMAT, Plan
 from ..planning.adding import parse_addition
-from ..planning.planner import check_supported
+from ..planning.blocked import UnplannableError
+from ..planning.pathfinders import pathfinder_for
+from ..planning.planner import Wishes, check_supported
 from ..planning.task import plan_task
 from ..progress import Report, silent
-from ..render.maps import draw_map
+from ..render.maps import draw_blocked_map, draw_map
 from ..runs.destination import Destination
 from ..runs.stored import write_json
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
+from .options import Numbers, Options, PathLike, Reading
 
-PathLike = str | os.PathLike[str]
 PLAN = "plan.json"
 
 
@@ -30,58 +31,51 @@ def plan(
     out: PathLike | None = None,
     seed: int = 0,
     add: str | Sequence[str] = (),
-    start: str | Sequence[float] | None = None,
+    start: Numbers | None = None,
+    goal: Numbers | None = None,
+    planner: str = "grid",
     overwrite: bool = False,
     progress: Report = silent,
+    **reading: Unpack[Reading],
 ) -> Plan:
-    """Plan an instruction, and with `out` write `plan.json` and `plan.png` there. The options are those of `run`."""
+    """Plan an instruction, and with `out` write `plan.json` and `plan.png` there. The options are those of `run`.
+
+    If the task is impossible, those files say and show what blocks it, and `ImpossibleError` is raised.
+    """
     destination = None if out is None else Destination(Path(out).expanduser(), PLAN, overwrite)
-    planned, furnished = prepare(instruction, scene, seed, add, start, progress)
+    options = Options.checked(seed, add, start, goal, planner, reading)
+    head = {"format": FORMAT, "instruction": instruction, "seed": options.seed}
+    try:
+        planned, furnished = prepare(instruction, scene, options, progress)
+    except UnplannableError as error:
+        if destination:
+            marks = [(cause.object, cause.position, cause.blockers) for cause in error.causes]
+            with destination.staging() as folder:
+                draw_blocked_map(error.scene, marks).save(folder / "plan.png")
+                blocked = {"scene": error.scene.source, "steps": [], "blocked": list(map(asdict, error.causes))}
+                write_json(folder / PLAN, head | blocked)
+        raise
     if destination:
         progress("Drawing the map", 0, 1)
         with destination.staging() as folder:
             draw_map(furnished, planned.steps[0]).save(folder / "plan.png")
-            write_json(folder / PLAN, {"instruction": instruction, "seed": int(seed), **planned.to_json()})
+            write_json(folder / PLAN, head | planned.to_json())
     return planned
 
 
 def prepare(
-    instruction: str,
-    scene: PathLike | Scene,
-    seed: int,
-    add: str | Sequence[str],
-    start: str | Sequence[float] | None,
-    progress: Report,
+    instruction: str, scene: PathLike | Scene, options: Options, progress: Report = silent
 ) -> tuple[Plan, Scene]:
     """The plan, and the scene with its additions. Whatever is quick to refuse is refused first."""
-    (step,) = parse(instruction)
+    (step,) = parse(instruction, has_goal=options.goal is not None)
     check_supported(step)
-    additions, numbers = [parse_addition(text) for text in as_list(add)], start_numbers(start)
-    stance = None if numbers is None else (*numbers[:2], *map(math.radians, numbers[2:]))
-    seed = checked_seed(seed)
+    additions = [parse_addition(text) for text in options.add]
     progress("Reading the scene", 0, 1)
-    loaded = scene if isinstance(scene, Scene) else load_scene(scene)
+    loaded = scene if isinstance(scene, Scene) else load_scene(scene, **options.reading)
     progress("Planning", 0, 1)
-    return plan_task(step, loaded, additions, stance, seed)
-
-
-def checked_seed(seed: int) -> int:
-    if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
-        raise InputError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
-    return int(seed)
-
-
-def as_list(add: str | Sequence[str]) -> list[str]:
-    return [add] if isinstance(add, str) else list(add)
-
-
-def start_numbers(start: str | Sequence[float] | None) -> list[float] | None:
-    if start is None:
-        return None
-    try:
-        numbers = [float(part) for part in (start.split(",") if isinstance(start, str) else start)]
-    except (ValueError, TypeError):
-        numbers = []
-    if len(numbers) not in (2, 3) or not all(map(math.isfinite, numbers)):
-        raise InputError(f"The start {start!r} is not X,Y or X,Y,DEGREES, with decimal points, as in 2.5,1,90.")
-    return numbers
+    wishes = Wishes(
+        start=options.start and (*options.start[:2], *map(math.radians, options.start[2:])),
+        goal=(options.goal[0], options.goal[1]) if options.goal else None,
+        pathfinder=None if options.planner == "grid" else pathfinder_for(options.planner, loaded),
+    )
+    return plan_task(step, loaded, additions, wishes, options.seed)

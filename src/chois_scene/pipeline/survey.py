@@ -19,7 +19,7 @@ from ..runs.gltf import scene_glb
 from ..scenes.movable import why_fixed
 from ..scenes.scene import Instance, Scene
 from ..scenes.table import numbers_of, table_csv
-from .prepare import checked_seed
+from .options import checked_seed
 
 
 def survey(scene: Scene, add: Sequence[str], seed: int, export: Path | None, overwrite: bool) -> dict[str, Any]:

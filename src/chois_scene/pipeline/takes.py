@@ -3,18 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from ..interaction.chaining import Sampling, sample_motion
 from ..interaction.cleanup import clean_up
 from ..interaction.denoiser import Denoiser
 from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, apply_limits
-from ..metrics.in_scene import scene_measures
+from ..metrics.in_scene import body_in_scene, object_in_scene
 from ..metrics.measures import body_measures, movement_between, object_measures, waypoint_errors
 from ..motion.motion import Motion
 from ..motion.plan import PlannedStep
-from ..motion.schedule import Schedule
+from ..motion.rotations import Z, transform
 from ..motion.skeleton import Skeleton
+from ..planning.aims import Aim
+from ..planning.strolls import person_shape
 from ..progress import Report, silent
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
@@ -38,10 +41,17 @@ class Take:
 class Takes:
     """Makes takes of one step in one scene."""
 
-    def __init__(self, denoiser: Denoiser, skeleton: Skeleton, scene: Scene, step: PlannedStep) -> None:
-        self._denoiser, self._skeleton, self._scene, self._step = denoiser, skeleton, scene, step.step
-        self._schedule: Schedule = step.schedule(scene[step.step.object].shape)
-        self._obstacles = Obstacles(scene, without=scene[step.step.object])
+    def __init__(self, denoiser: Denoiser, skeleton: Skeleton, scene: Scene, planned: PlannedStep) -> None:
+        step = planned.step
+        moved = scene[step.object] if step.object else None
+        self._denoiser, self._skeleton = denoiser, skeleton
+        self._schedule, self._obstacles = (
+            planned.schedule(moved.shape if moved else None),
+            Obstacles(scene, without=moved),
+        )
+        x, y = (planned.waypoints.object if moved else planned.waypoints.person)[-1, :2]
+        landmarks = tuple(scene[name] for name in step.landmarks)
+        self._aim = Aim(scene, moved, step.relation, landmarks, None if step.relation else (x, y))
 
     def take(self, generator: torch.Generator, sampling: Sampling, report: Report = silent) -> Take:
         sampled = sample_motion(self._denoiser, self._schedule, self._skeleton, generator, sampling, report)
@@ -61,10 +71,14 @@ class Takes:
         return min(takes, key=lambda take: (take.excess(DRAFT_LIMITS), take.excess(FINAL_LIMITS))), len(takes)
 
     def _measures(self, motion: Motion) -> dict[str, float]:
-        measures = {
-            **body_measures(motion.poses),
-            **object_measures(motion, self._schedule.shape),
-            **waypoint_errors(motion, self._schedule),
-            **scene_measures(motion, self._scene, self._step, self._obstacles),
-        }
+        schedule, poses = self._schedule, motion.object_poses
+        measures = body_measures(motion.poses) | body_in_scene(motion.poses, self._obstacles)
+        if schedule.handlings:
+            measures |= object_measures(motion, schedule.shape) | waypoint_errors(motion, schedule)
+            measures |= object_in_scene(poses, schedule.shape, self._obstacles)
+            ends = transform(poses[-1], schedule.shape.points), np.arctan2(poses[-1, 1, 0], poses[-1, 0, 0])
+        else:
+            feet = motion.poses.pelvis[-1] * [1, 1, 0]
+            ends = person_shape().points + feet + person_shape().rest_height_m * Z, 0.0
+        measures["relation_missed"] = not self._aim.is_met(*ends)
         return {name: float(value) for name, value in measures.items()}

@@ -1,8 +1,10 @@
 """`--add`: objects put in the scene before the task, by default on free floor from which the task can be done."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,13 +13,15 @@ from ..motion.plan import Addition
 from ..motion.rotations import Z, about, rigid
 from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.labels import kind_of, label_of
+from ..scenes.objects import read_object
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space, distance_to
-from .floorplan import STRIDE, FloorPlan
+from .corridors import floor_plan
+from .floorplan import STRIDE
 from .footprints import OBJECT_MARGIN_M, outline
 
-SYNTAX = "[NAME=]OBJECT[,height=M][,at=X:Y:DEGREES]"
+SYNTAX = "[NAME=]OBJECT[,height=M][,up=y|z][,at=X:Y:DEGREES]"
 HEIGHTS_M = (0.05, 2.5)
 FROM_ANCHOR_M = (2.2, 3.8)
 """An object is put a walk of about this length from what the instruction names with it."""
@@ -25,14 +29,10 @@ WALK_ROUND_M = 0.75
 
 
 def parse_addition(text: str) -> Addition:
-    head, *settings = (part.strip() for part in text.split(","))
-    name, _, word = (part.strip() for part in head.rpartition("="))
-    label = label_of(word)
-    thing = next((key for key in (label.replace(" ", "_"), kind_of(label)) if key in FURNITURE), None)
-    if thing is None or re.search(r"[./\\]", word):
-        raise InputError(f"--add {text!r}: there is no built-in object {word!r}. There are: {', '.join(FURNITURE)}.")
-    addition = Addition(name or thing, thing)
-    for setting in settings:
+    head, *settings = (part.strip() for part in re.split(r",(?=\s*\w+\s*=|\s*$)", text))
+    name, word = ("", head) if "=" not in head or os.path.lexists(head) else map(str.strip, head.split("=", 1))
+    addition = _named(text, name, word)
+    for setting in filter(None, settings):
         key, _, value = (part.strip().lower() for part in setting.partition("="))
         try:
             numbers = [float(number) for number in value.split(":")]
@@ -42,10 +42,26 @@ def parse_addition(text: str) -> Addition:
             addition = replace(addition, height_m=numbers[0])
         elif key == "at" and len(numbers) in (2, 3) and np.isfinite(numbers).all():
             addition = replace(addition, at=(numbers[0], numbers[1], [*numbers, 0.0][2]))
+        elif key == "up" and value in ("y", "z") and addition.object not in FURNITURE:
+            addition = replace(addition, up=value)
         else:
             heights = f"heights from {HEIGHTS_M[0]} to {HEIGHTS_M[1]} m"
             raise InputError(f"--add {text!r}: cannot use {setting!r}. The form is {SYNTAX}, with {heights}.")
     return addition
+
+
+def _named(text: str, name: str, word: str) -> Addition:
+    if re.search(r"[./\\]", word):
+        path = Path(word).expanduser()
+        if not os.path.lexists(path):
+            raise InputError(f"--add {text!r}: there is no file {word!r}.")
+        return Addition(name or path.stem, str(path.absolute()))
+    label = label_of(word)
+    thing = next((key for key in (label.replace(" ", "_"), kind_of(label)) if key in FURNITURE), None)
+    if thing is None or "," in word:
+        known = f"Give a mesh file, or one of: {', '.join(FURNITURE)}."
+        raise InputError(f"--add {text!r}: there is no built-in object {word!r}. {known}")
+    return Addition(name or thing, thing)
 
 
 def with_free_names(additions: Sequence[Addition], scene: Scene) -> list[Addition]:
@@ -60,6 +76,10 @@ def with_free_names(additions: Sequence[Addition], scene: Scene) -> list[Additio
 
 def build(addition: Addition) -> Instance:
     """The object at the origin."""
+    if addition.object not in FURNITURE:
+        path = Path(addition.object)
+        parts = read_object(path, addition.up, addition.height_m)
+        return Instance(addition.name, label_of(addition.name), parts, source_id=path.name, added=True)
     instance = Instance(
         addition.name, label_of(addition.object), tuple(FURNITURE[addition.object](Sizes())), added=True
     )
@@ -84,7 +104,7 @@ def add(scene: Scene, addition: Addition) -> Scene:
 
 def places(scene: Scene, addition: Addition, anchors: list[Instance], rng: np.random.Generator) -> Iterator[Addition]:
     """The addition at one open spot after another, each a short walk from an anchor if there are any."""
-    plan = FloorPlan(Space.of(scene))
+    plan = floor_plan(scene)
     radius = np.linalg.norm(build(addition).bounds[:, :2], axis=1).max()
     cost = 3 * (radius + WALK_ROUND_M - plan.room).clip(0) + rng.uniform(0, 0.15, plan.room.shape)
     if anchors:

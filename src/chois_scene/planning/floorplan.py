@@ -1,11 +1,14 @@
 """Where a person could walk at all, ignoring which way they face: a quick guide for the finer search."""
 
+from functools import cached_property
+
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.ndimage import label
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import cKDTree
 
 from ..scenes.space import CELL_M, Space
 from .footprints import BODY_RADIUS_M, HEAD, LEGS, TRUNK
@@ -14,6 +17,7 @@ STRIDE = 2
 """Searches use every second cell of the space's grid."""
 PITCH_M = STRIDE * CELL_M
 NEIGHBOURS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
+STEP_LENGTHS_M = PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1)
 
 
 class FloorPlan:
@@ -32,22 +36,58 @@ class FloorPlan:
     def centres(self, mask: Bool[Array, "x y"]) -> Float[Array, "n 2"]:
         return self.space.grid.centres(STRIDE * np.argwhere(mask))
 
-    def area_around(self, point: Float[Array, "n"]) -> float:
-        """In square metres, of the floor that can be walked to from a point."""
-        region = self.regions[self.cells(point)]
-        return float(np.sum(self.regions == region) * PITCH_M**2) if region else 0.0
+    def around(self, points: Float[Array, "n d"], radius_m: float, joined: bool = True) -> Bool[Array, "x y"]:
+        """The cells near a line through the points, or unless `joined` near the points themselves."""
+        points = points[:, :2]
+        if joined:
+            along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))])
+            steps = np.append(np.arange(0, along[-1], PITCH_M), along[-1])
+            points = np.column_stack([np.interp(steps, along, column) for column in points.T])
+        mask = np.zeros_like(self.free)
+        if len(points):
+            (x0, x1), (y0, y1) = self.cells(np.array([points.min(axis=0) - radius_m, points.max(axis=0) + radius_m]))
+            mask[x0 : x1 + 1, y0 : y1 + 1] = True
+            mask[mask] = np.isfinite(cKDTree(points).query(self.centres(mask), distance_upper_bound=radius_m)[0])
+        return mask
 
-    def distances(self, sources: Bool[Array, "x y"]) -> Float[Array, "x y"]:
+    def reachable_from(self, point: Float[Array, "n"]) -> Bool[Array, "x y"]:
+        return np.isin(self.regions, self.regions[self.around(point[None], 1.5 * PITCH_M) & self.free])
+
+    def distances(self, sources: Bool[Array, "x y"], within: Bool[Array, "x y"] | None = None) -> Float[Array, "x y"]:
         """How far it is to walk from the nearest source; infinite where there is no way."""
-        walked = np.full(self.free.shape, np.inf)
-        if not (sources & self.free).any():
-            return walked
-        cells, index = np.argwhere(self.free), np.full(self.free.shape, -1)
-        index[self.free] = np.arange(len(cells))
-        ends = index[tuple(np.moveaxis(cells[:, None] + NEIGHBOURS, -1, 0))]
-        lengths = np.broadcast_to(PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1), ends.shape)
-        walked[self.free] = dijkstra(graph_of(ends, lengths), indices=index[sources & self.free], min_only=True)
+        usable = self.free if within is None else self.free & within
+        walked = np.full(usable.shape, np.inf)
+        if (sources & usable).any():
+            graph = self._graph if within is None else _cell_graph(usable)
+            walked[usable] = dijkstra(graph, indices=np.flatnonzero(sources[usable]), min_only=True)
         return walked
+
+    def tightest_between(self, first: Float[Array, "n 2"], last: Float[Array, "m 2"]) -> Float[Array, "2"]:
+        """Where the way between two places is most blocked, of the ways that squeeze through least."""
+        inner = np.pad(np.ones(np.array(self.free.shape) - 2, bool), 1)
+        squeeze = (BODY_RADIUS_M - self.room[inner]).clip(0)
+        sources, ends = (np.flatnonzero(self.around(points, 0.1, joined=False)[inner]) for points in (first, last))
+        if not (len(sources) and len(ends)):
+            return last.mean(axis=0)
+        graph = _cell_graph(inner, 1 + 2e4 * squeeze**2)
+        costs, before, _ = dijkstra(graph, indices=sources, min_only=True, return_predecessors=True)
+        path = [ends[costs[ends].argmin()]]
+        while before[path[-1]] >= 0:
+            path.append(before[path[-1]])
+        free = np.flatnonzero(squeeze[path] == 0)
+        between = path[free[0] : free[-1] + 1] if len(free) and squeeze[path[free[0] : free[-1] + 1]].any() else path
+        return self.centres(inner)[between[squeeze[between].argmax()]]
+
+    @cached_property
+    def _graph(self) -> csr_array:
+        return _cell_graph(self.free)
+
+
+def _cell_graph(usable: Bool[Array, "x y"], weights: Float[Array, "cells"] | None = None) -> csr_array:
+    cells, index = np.flatnonzero(usable), np.full(usable.size, -1, np.int32)
+    index[cells] = np.arange(len(cells))
+    ends = index[cells[:, None] + NEIGHBOURS @ [usable.shape[1], 1]]
+    return graph_of(ends, np.outer(np.ones(len(cells)) if weights is None else weights, STEP_LENGTHS_M))
 
 
 def graph_of(ends: Array, costs: Array) -> csr_array:

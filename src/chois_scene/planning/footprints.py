@@ -9,14 +9,17 @@ from numpy import ndarray as Array
 from scipy.spatial import ConvexHull
 
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
-from ..motion.rotations import from_stance
-from ..motion.shape import Shape
-from ..scenes.space import Band, Space
+from ..motion.posture import HEAD_RADIUS_M, Posture
+from ..motion.rotations import from_stance, turn_xy
+from ..motion.shape import Shape, thin
+from ..scenes.space import CELL_M, Band, Space
 
 LEGS, TRUNK, HEAD = (0.0, 0.7), (0.7, 1.48), (1.48, 1.78)
 OBJECT_MARGIN_M = 0.035
 HEADROOM_M = 0.035
 """Kept free above and below an object in transit."""
+ROOM_ENOUGH_M = 0.2
+"""Slack beyond this makes no difference to anything."""
 SLICE_M = 0.3
 OUTLINE_SPACING_M = 0.05
 
@@ -43,6 +46,23 @@ class Footprint:
             gaps.append(space.clearance(layer.band)[cells].min(axis=-1) - layer.radius_m)
         return np.min(gaps, axis=0)
 
+    def slack_by_heading(
+        self, space: Space, positions: Float[Array, "n 2"], headings: Float[Array, "m"]
+    ) -> Float[Array, "n m"]:
+        """`slack` at the positions' cells, where turning the discs once makes every look-up a fixed offset."""
+        row = np.array([space.grid.shape[1], 1])
+        flat = np.column_stack(space.grid.cells(positions)) @ row
+        slack = np.full((len(headings), len(flat)), np.inf, np.float32)
+        for layer in self.layers:
+            field = space.clearance(layer.band) - np.float32(layer.radius_m)
+            offsets = np.rint(turn_xy(layer.centres[:, None], headings) / CELL_M).astype(int) @ row
+            close = np.flatnonzero(field.take(flat) < np.linalg.norm(layer.centres, axis=1).max() + ROOM_ENOUGH_M)
+            least, cells = slack[:, close], flat[close]
+            for offset in offsets:
+                np.minimum(least, field.take(cells + offset[:, None], mode="clip"), out=least)
+            slack[:, close] = least
+        return slack.T.clip(max=ROOM_ENOUGH_M)
+
 
 def _discs(band: Band, radius_m: float, *centres: tuple[float, float]) -> Discs:
     return Discs(band, np.array(centres), radius_m)
@@ -60,17 +80,17 @@ WALKING = Footprint(
 
 def reaching(palms: Float[Array, "2 3"]) -> Footprint:
     """The arms, and the trunk bent as far as it takes to put the palms there."""
-    ahead, height = palms[:, 0].mean(), palms[:, 2].mean()
-    bend = np.clip((np.hypot(ahead, 1.37 - height) - 0.52) / 0.6, 0, 1)
-    top = 1.75 - 0.7 * bend
-    forearms = [(palm[0] * share, palm[1] + (1 - share) * (0.22 * np.sign(out) - palm[1]))
-                for palm, out in zip(palms, (1, -1)) for share in (0.45, 0.75)]  # fmt: skip
-    layers = [_discs(_band(height + 0.04, height + 0.4), 0.06, *forearms)]
-    if bend > 0.1:
-        layers.append(
-            _discs(_band(top - 0.45, top), 0.14, (0.6 * bend**0.7, 0.0), (0.35 * bend, 0.1), (0.35 * bend, -0.1))
-        )
-        layers.append(_discs(_band(0.9 - 0.5 * bend, 1.1 - 0.2 * bend), 0.16, (-0.19 * bend**0.5, 0.0)))
+    middle = palms.mean(axis=0)
+    pose = Posture.reaching(middle[0], middle[2])
+    elbows = np.array([[pose.elbows[0], 0.23], [pose.elbows[0], -0.23]])
+    layers = [_discs(_coarse(pose.elbows[1] - 0.08, pose.elbows[1] + 0.15), 0.06, *elbows)]
+    forearm = (pose.elbows[1] + middle[2]) / 2
+    layers.append(_discs(_coarse(forearm - 0.08, forearm + 0.08), 0.05, *(0.45 * elbows + 0.55 * palms[:, :2])))
+    if pose.head[0] > 0.12:
+        (head_x, head_z), (x, z) = pose.head, pose.shoulders
+        layers.append(_discs(_coarse(head_z - HEAD_RADIUS_M - 0.02, head_z + 0.17), HEAD_RADIUS_M, (head_x, 0.0)))
+        layers.append(_discs(_coarse(z - 0.16, z + 0.12), 0.13, (x, 0.11), (x, -0.11)))
+        layers.append(_discs(TRUNK if pose.pelvis[1] > 0.8 else LEGS, 0.16, (pose.pelvis[0] - 0.02, 0.0)))
     return Footprint(tuple(layers))
 
 
@@ -88,11 +108,10 @@ def outline(points: Float[Array, "n 3"], below_m: float) -> Footprint:
     )
     layers = []
     for low, high in pairwise(levels):
-        inside = points[(points[:, 2] >= low) & (points[:, 2] <= high), :2]
-        if len(inside) > 3:
-            hull = inside[ConvexHull(inside, qhull_options="QJ").vertices]
+        inside = points[(points[:, 2] >= low) & (points[:, 2] <= high)]
+        if len(inside):
             band = _band(low - below_m * (low == levels[0]), high + HEADROOM_M * (high == levels[-1]))
-            layers.append(Discs(band, np.vstack([_spaced(hull), hull.mean(axis=0)]), OBJECT_MARGIN_M))
+            layers.append(Discs(band, np.vstack([rim(inside), inside[:, :2].mean(axis=0)]), OBJECT_MARGIN_M))
     return Footprint(tuple(layers))
 
 
@@ -101,7 +120,15 @@ def _band(low: float, high: float) -> Band:
     return max(round(float(low), 2), 0.0), round(float(high), 2)
 
 
-def _spaced(polygon: Float[Array, "corners 2"]) -> Float[Array, "n 2"]:
+def _coarse(low: float, high: float) -> Band:
+    """Rounded to 5 cm: a posture is known no better."""
+    return _band(round(low * 20) / 20, round(high * 20) / 20)
+
+
+def rim(points: Float[Array, "n 3"]) -> Float[Array, "m 2"]:
+    """Evenly spaced points round the convex outline from above."""
+    polygon = thin(points * [1, 1, 0], 0.005)[:, :2]
+    polygon = polygon[ConvexHull(polygon, qhull_options="QJ").vertices] if len(polygon) > 3 else polygon
     ring = np.vstack([polygon, polygon[:1]])
     along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(ring, axis=0), axis=1))])
     wanted = np.linspace(0, along[-1], 1 + int(along[-1] / OUTLINE_SPACING_M), endpoint=False)

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter
-from scipy.spatial import ConvexHull
 
 from ..motion.holds import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
+from ..motion.posture import HEAD_RADIUS_M, Posture
 from ..motion.rotations import X, Y, Z, turn_xy, unit
-from ..motion.shape import Shape
+from ..motion.shape import Shape, tightest_rectangle
 from ..motion.skeleton import OUTWARD
 
 
@@ -26,9 +27,12 @@ class GraspRules:
     """Anything thinner is held with one hand above the other."""
     stagger: float = 0.05
     edge_spread: float = 0.15
+    grips_apart: float = 0.07
+    grips_tried: int = 14
     nearest_grip: float = 0.32
     toe_room: float = 0.34
     """From the pelvis to an object that is being picked up: room for toes, and for knees that bend."""
+    head_room: float = 0.04
     least_lift: float = 0.085
     tilt_sweep: float = 0.1
     """A tall object tilts less, so that no part of it moves farther than this."""
@@ -51,13 +55,12 @@ class _Grip:
 
 def approach_headings(shape: Shape) -> Float[Array, "n"]:
     """Headings square to the sides of the object's tightest rectangle, and the diagonals too if it is round."""
-    outline = shape.points[ConvexHull(shape.points[:, :2], qhull_options="QJ").vertices, :2]
-    angles = np.radians(np.arange(90))
-    areas = np.ptp(turn_xy(outline[None], -angles[:, None]), axis=1).prod(axis=1)
-    count = 8 if areas.max() < 1.15 * areas.min() else 4
-    return angles[areas.argmin()] + np.arange(count) * 2 * np.pi / count
+    angle, is_round = tightest_rectangle(shape.points)
+    count = 8 if is_round else 4
+    return angle + np.arange(count) * 2 * np.pi / count
 
 
+@lru_cache(maxsize=32)
 def find_grasps(
     shape: Shape, hold: Hold, support_heights: tuple[float, float] = (0.0, 0.0)
 ) -> list[tuple[float, Grasp]]:
@@ -114,7 +117,9 @@ def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Gr
     on_pole = np.maximum(width, depth) < RULES.pole_width
     cost += 0.15 * (width < RULES.pole_width) - 0.35 * on_pole  # a pole is a handle; a board's edge is a poor one
     usable = (width < RULES.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high)
-    for k in np.flatnonzero(usable)[np.argsort(cost[usable])][:60:6]:
+    ranked = np.flatnonzero(usable)[np.argsort(cost[usable])]
+    firsts = np.unique(middle[ranked][:, [0, 2]] // RULES.grips_apart, axis=0, return_index=True)[1]
+    for k in ranked[np.sort(firsts)][: RULES.grips_tried]:
         palms = np.array([[middle[k, 0], side[k, 1], middle[k, 2]] for side in (left, right)])
         if on_pole[k]:
             wanted = palms + RULES.stagger * OUTWARD[:, None] * Z
@@ -153,6 +158,9 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip)
     distance = max((room - swept[:, 0]).max(), RULES.nearest_grip - centre[0])
     stand_off = max(distance, RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
     if stand_off + centre[0] > FARTHEST_GRIP_M:
+        return None
+    head = Posture.reaching(stand_off + centre[0], grip_height).head - [stand_off, shape.rest_height_m]
+    if np.linalg.norm(ahead - [head[0], centre[1], head[1]], axis=1).min() < HEAD_RADIUS_M + RULES.head_room:
         return None
 
     # Fingers continue the forearm: between its slope when taking hold and its slope on the way.

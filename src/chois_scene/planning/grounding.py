@@ -15,7 +15,7 @@ def ground(phrase: str, scene: Scene) -> list[list[Instance]]:
     if groups:
         return groups
     if matches(phrase, list(scene.instances)):
-        raise InputError(f"The only {phrase!r} in the scene is on another storey. Only the lowest storey can be used.")
+        raise InputError(f"The only {phrase!r} in the scene is on another storey. Choose that one with --storey.")
     labels = sorted({instance.label for instance in scene.storey} - {UNLABELLED})
     close = get_close_matches(label_of(phrase), sorted({*labels, *map(kind_of, labels)}), n=3, cutoff=0.7)
     hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
@@ -24,6 +24,8 @@ def ground(phrase: str, scene: Scene) -> list[list[Instance]]:
 
 
 def matches(phrase: str, instances: list[Instance]) -> list[list[Instance]]:
+    if phrase != phrase.casefold() and (named := [instance for instance in instances if instance.name == phrase]):
+        return [named]  # the parser folds case, so capitals come only with an instance's own name, as in a plan
     ranked = [(rank, instance) for instance in instances if (rank := _rank(phrase, instance)) is not None]
     ranked = [(rank, instance) for rank, instance in ranked if instance.added] or ranked
     return [[instance for rank, instance in ranked if rank == k] for k in sorted({rank for rank, _ in ranked})]

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..motion.holds import Gait
 from ..motion.rotations import turn_xy
-from ..scenes.space import CELL_M, Space
+from ..scenes.space import Space
 from .floorplan import NEIGHBOURS, PITCH_M, STRIDE, graph_of
 from .footprints import Footprint
 from .waypoints import Stances
@@ -30,7 +30,7 @@ class Lattice:
         self.headings = first_heading + TURN * np.arange(HEADINGS)
         self._grid = space.grid
         cells = np.argwhere(region)
-        slack = np.stack([_slack(space, footprint, cells, heading) for heading in self.headings], axis=1)
+        slack = footprint.slack_by_heading(space, space.grid.centres(STRIDE * cells), self.headings)
         which, turn = np.nonzero(slack >= 0)
         self._states = np.column_stack([cells[which], turn])
         self.slack: Float[Array, "states"] = slack[which, turn]
@@ -82,15 +82,3 @@ class Ways:
         while self._before[states[-1]] >= 0:
             states.append(self._before[states[-1]])
         return self.lattice.stances(np.array(states))
-
-
-def _slack(space: Space, footprint: Footprint, cells: Int[Array, "n 2"], heading: float) -> Float[Array, "n"]:
-    """`Footprint.slack` for one heading, where turning the discs once makes every look-up a fixed offset."""
-    row = np.array([space.grid.shape[1], 1])
-    flat = STRIDE * cells @ row
-    slack = np.full(len(cells), np.inf, np.float32)
-    for layer in footprint.layers:
-        field = space.clearance(layer.band)
-        for offset in np.rint(turn_xy(layer.centres, heading) / CELL_M).astype(int) @ row:
-            np.minimum(slack, field.take(flat + offset, mode="clip") - np.float32(layer.radius_m), out=slack)
-    return slack

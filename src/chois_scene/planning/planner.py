@@ -1,145 +1,135 @@
 """Plans one step. Instance, hold, side of approach and goal are chosen together, from those that work."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..errors import ImpossibleError, InputError
-from ..language.captions import caption_for
-from ..motion.holds import HOLDS, LOW_CARRY, Hold
-from ..motion.plan import PlannedStep
+from ..motion.plan import Leg, PlannedStep
+from ..motion.shape import thin
 from ..motion.steps import Step
-from ..scenes.movable import on_floor, why_fixed
-from ..scenes.relations import RELATIONS
+from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
-from .grasps import find_grasps
-from .grounding import ground
-from .primitives import PRIMITIVES, support_levels
-from .routing import Attempt
-from .setting import Blocked, Setting
+from .aims import Aim
+from .blocked import Blocked, Got, UnplannableError
+from .choices import aims_for, objects_for
+from .corridors import Place, corridor, floor_plan
+from .handling import in_one_hold, in_two_holds
+from .pathfinders import Pathfinder
+from .setting import Setting, Surroundings
+from .strolls import stroll
+from .walks import NO_ROOM, WALK_UP_M
 
-MOST_OBJECTS, MOST_LANDMARKS, MOST_EXPLAINED = 8, 5, 4
-LIGHT_M3 = 0.3
-"""Asked only to move something, a person carries it if it takes up less room than this, and else slides it."""
+MOST_OBJECTS, MOST_REGRASPED = 8, 2
+SHORT_DETOUR_M, LONG_DETOUR_M = 1.6, 7.0
+"""The nearest landmark is tried first, near the shortest way; then all of them, with more room."""
 
 
-def plan_step(step: Step, scene: Scene, start: tuple[float, ...] | None, rng: np.random.Generator) -> PlannedStep:
+@dataclass(frozen=True)
+class Wishes:
+    """What the user settles besides the words."""
+
+    start: tuple[float, ...] | None = None
+    """x, y, and perhaps a heading in radians."""
+    goal: tuple[float, float] | None = None
+    pathfinder: Pathfinder | None = None
+
+
+def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
-    objects, landmarks = ground(step.object, scene), ground(step.landmarks[0], scene)
+    _check_start(scene, wishes.start)
+    if step.object is None:
+        return _plan_walk(step, scene, wishes, rng)
     failures: dict[str, Blocked] = {}
-    tried = 0
-    for instance in (instance for group in objects for instance in _likeliest_first(step, scene, group, landmarks[0])):
+    searched: list[tuple[str, Setting, list[Aim]]] = []
+    for instance in objects_for(step, scene, wishes.goal):
+        blocked = Blocked(Got.NOWHERE, "")
         try:
-            _check_movable(step, scene, instance)
-            wanted = _landmarks_for(step, scene, instance, landmarks)
-            tried += 1
-            return _plan_object(step, Setting(scene, instance, start), wanted, rng)
-        except Blocked as blocked:
-            failures[instance.name] = blocked
-        if tried == MOST_OBJECTS:
+            aims = aims_for(step, scene, instance, wishes.goal, instance.bounds)
+            for around, open_aims in _surroundings(scene, instance, aims, wishes):
+                setting = Setting(around, instance.shape, np.append(instance.position, 0.0), wishes.start)
+                try:
+                    return _planned(step, *in_one_hold(step.action, setting, open_aims, rng))
+                except Blocked as reason:
+                    blocked = max(reason, blocked)
+            searched.append((instance.name, setting, open_aims))
+        except Blocked as reason:
+            blocked = max(reason, blocked)
+        failures[instance.name] = blocked
+        if len(searched) == MOST_OBJECTS:
             break
-    worst_first = sorted(failures.items(), key=lambda failure: -failure[1].progress)[:MOST_EXPLAINED]
-    reasons = "; ".join(f"{name!r}: {blocked.reason}" for name, blocked in worst_first)
-    more = f"; and {len(failures) - MOST_EXPLAINED} more" if len(failures) > MOST_EXPLAINED else ""
-    raise ImpossibleError(
-        f"Cannot {step.action} the {step.object} {step.relation} the {step.landmarks[0]}. {reasons}{more}."
-    )
+    for _, setting, aims in sorted(searched, key=lambda tried: -failures[tried[0]].got)[:MOST_REGRASPED]:
+        with suppress(Blocked):
+            return _planned(step, *in_two_holds(step.action, setting, aims, rng))
+    raise UnplannableError(step, scene, failures)
 
 
 def check_supported(step: Step) -> None:
-    if step.relation not in PRIMITIVES:
-        known = " and ".join(map(repr, PRIMITIVES))
-        raise InputError(f"The relation {step.relation!r} cannot be planned; the ones that can are {known}.")
     if step.relation == "on" and step.action in ("push", "pull"):
         raise ImpossibleError(f"Nothing can be {step.action}ed up onto the {step.landmarks[0]}. Say 'carry' or 'put'.")
+    if step.action == "walk" and step.relation in ("on", "facing"):
+        raise ImpossibleError(f"A walk ends on the floor, by its landmark. Say 'walk to the {step.landmarks[0]}'.")
 
 
-def _distance(first: Instance, second: Instance) -> float:
-    """Between bounding boxes."""
-    return float(
-        np.linalg.norm(np.maximum(first.bounds[0] - second.bounds[1], second.bounds[0] - first.bounds[1]).clip(0))
+def _check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
+    plan = floor_plan(scene)
+    if start and not plan.free[plan.cells(np.array(start))]:
+        free = plan.centres(plan.room > 0.35)
+        nearest = free[np.linalg.norm(free - start[:2], axis=1).argsort()[:1]]
+        hint = "".join(f" The nearest open floor is at {x:.2f},{y:.2f}." for x, y in nearest)
+        raise InputError(f"A person cannot stand at the start {start[0]:g},{start[1]:g}.{hint}")
+
+
+def _surroundings(
+    scene: Scene, instance: Instance | None, aims: list[Aim], wishes: Wishes
+) -> Iterator[tuple[Surroundings, list[Aim]]]:
+    """Ever larger parts of the scene to search, each with the aims that can be walked to. Raises `Blocked` if none."""
+    start = Place.beside(scene, np.array([wishes.start[:2]]), within_m=0.1) if wishes.start else None
+    source = Place.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2]) if instance else start
+    if instance and source and not np.isfinite(source.walk_m.min()):
+        raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, instance.position)
+    obstacles, ends, blocked = Obstacles(scene, without=instance), {}, None
+    for detour_m, wanted in ((SHORT_DETOUR_M, aims[:1]), (LONG_DETOUR_M, aims)):
+        ways = {}
+        for number, aim in enumerate(wanted):
+            if number not in ends:
+                ends[number] = Place.beside(scene, aim.focus, next(iter(aim.landmarks), None))
+            try:
+                ways[number] = corridor(scene, source or ends[number], ends[number], detour_m, wishes.pathfinder)
+            except Blocked as reason:
+                blocked = blocked or reason
+        if ways:
+            walk = (source or ends[min(ways)]).walk_m <= WALK_UP_M if start is None else np.zeros_like(ways[min(ways)])
+            if instance and source and start:
+                walk = corridor(scene, start, source, detour_m, wishes.pathfinder)
+            around = Surroundings.of(scene, instance, obstacles, walk, np.any(list(ways.values()), axis=0))
+            yield around, [aims[number] for number in ways]
+    if blocked and not ways:
+        raise blocked
+
+
+def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
+    here = np.tile([*wishes.start[:2], 0.0], (2, 1)) if wishes.start else None
+    blocked = Blocked(Got.NOWHERE, "")
+    try:
+        for around, aims in _surroundings(scene, None, aims_for(step, scene, None, wishes.goal, here), wishes):
+            for aim in aims:
+                try:
+                    return replace(_planned(step, aim, []), walk=stroll(around, aim, wishes.start, rng))
+                except Blocked as reason:
+                    blocked = max(reason, blocked)
+    except Blocked as reason:
+        blocked = reason
+    raise UnplannableError(step, scene, {"": blocked})
+
+
+def _planned(step: Step, aim: Aim, legs: list[Leg]) -> PlannedStep:
+    """With instance names, and `move` resolved to the hold that goes farthest."""
+    action = max(legs, key=lambda leg: leg.waypoints.travel_m).hold.name if step.action == "move" else step.action
+    named = Step(
+        action, aim.object.name if aim.object else None, aim.relation, tuple(one.name for one in aim.landmarks)
     )
-
-
-def _likeliest_first(step: Step, scene: Scene, objects: list[Instance], landmarks: list[Instance]) -> list[Instance]:
-    """Those that meet the relation with no such landmark yet, then those on the floor, then the nearest."""
-
-    def order(instance: Instance) -> tuple[bool, bool, float]:
-        others = [landmark for landmark in landmarks if landmark is not instance]
-        distance = min((_distance(instance, landmark) for landmark in others), default=0.0)
-        return any(_holds(step, scene, instance, other) for other in others), not on_floor(scene, instance), distance
-
-    return sorted(objects, key=order)
-
-
-def _holds(step: Step, scene: Scene, instance: Instance, landmark: Instance) -> bool:
-    return _distance(instance, landmark) < 1.0 and RELATIONS[step.relation](scene, instance.points, landmark)
-
-
-def _check_movable(step: Step, scene: Scene, instance: Instance) -> None:
-    if reason := why_fixed(scene, instance):
-        raise Blocked(0, reason)
-    if step.action in ("push", "pull") and not on_floor(scene, instance):
-        raise Blocked(0, "it is not on the floor, so it can only be carried")
-
-
-def _landmarks_for(step: Step, scene: Scene, instance: Instance, groups: list[list[Instance]]) -> list[Instance]:
-    """Closest match first, then nearest, with fragments of a scan last."""
-    others = []
-    for group in groups:
-        largest = max(np.linalg.norm(landmark.size) for landmark in group)
-        ranked = sorted(group, key=lambda one: (np.linalg.norm(one.size) < 0.4 * largest, _distance(instance, one)))
-        others += [landmark for landmark in ranked if landmark is not instance]
-    if not others:
-        raise Blocked(0, "it is the only such landmark itself")
-    wanted = [landmark for landmark in others if not _holds(step, scene, instance, landmark)]
-    if not set(wanted) & set(groups[0]) and (met := [other for other in others if other not in wanted]):
-        raise Blocked(1, f"it is already {step.relation} {met[0].name!r}")
-    if step.relation == "on" and not (wanted := [landmark for landmark in wanted if support_levels(landmark)]):
-        raise Blocked(1, f"{others[0].name!r} has no level surface within reach")
-    return wanted[:MOST_LANDMARKS]
-
-
-def _plan_object(step: Step, setting: Setting, landmarks: list[Instance], rng: np.random.Generator) -> PlannedStep:
-    blocked = Blocked(0, "it offers no hold for two hands at a height that a person can use, or is too large for that")
-    for attempt in _attempts(step, setting, landmarks):
-        try:
-            landmark, waypoints = attempt.waypoints(step.relation, landmarks, rng)
-        except Blocked as reason:
-            blocked = max(blocked, reason)
-            continue
-        hold, instance = attempt.hold, setting.object
-        named = replace(step, action=hold.name, object=instance.name, landmarks=(landmark.name,))
-        return PlannedStep(named, hold, attempt.grasp, waypoints, caption_for(hold.name, instance.kind))
-    raise blocked
-
-
-def _attempts(step: Step, setting: Setting, landmarks: list[Instance]) -> Iterator[Attempt]:
-    """For each hold, its grasps: comfortable ones first, and those with room behind and the goal the right way."""
-    instance, plan = setting.object, setting.plan
-    base = float(instance.bounds[0, 2])
-    way = landmarks[0].bounds.mean(axis=0)[:2] - instance.position[:2]
-    for hold in _holds_for(step, setting):
-        supports = support_levels(landmarks[0])[:1] if step.relation == "on" else []
-        ranked = []
-        for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports]) if supports else 0.0)):
-            facing = np.array([np.cos(grasp.heading), np.sin(grasp.heading)])
-            room = plan.room[plan.cells(instance.position[:2] - grasp.stand_off[0] * facing)]
-            ahead = facing @ way / max(float(np.linalg.norm(way)), 1e-6) * (-1 if hold.gait.backs_up else 1)
-            ranked.append((cost + (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead, grasp))
-        yield from (Attempt(setting, hold, grasp) for _, grasp in sorted(ranked, key=lambda pair: pair[0]))
-
-
-def _holds_for(step: Step, setting: Setting) -> list[Hold]:
-    if step.action != "move":
-        names = [step.action]
-    elif step.relation == "on" or not on_floor(setting.scene, setting.object):
-        names = ["carry"]
-    else:
-        names = ["carry", "pull", "push"] if setting.object.size.prod() < LIGHT_M3 else ["push", "pull", "carry"]
-    holds = [HOLDS[name] for name in names]
-    if "carry" in names and step.relation != "on":
-        holds.insert(names.index("carry") + 1, LOW_CARRY)
-    return holds
+    return PlannedStep(named, tuple(legs), fronts=aim.fronts)

@@ -1,38 +1,61 @@
-"""The primitive functions: each proposes poses for an object from a landmark's semantic points."""
+"""The primitive functions, one for each relation: each proposes poses for an object from semantic points."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from ..motion.rotations import from_stance
+from ..motion.rotations import from_stance, wrap
 from ..motion.shape import Shape, thin
-from ..scenes.relations import NEAR_M, RESTING_M, wall_between
-from ..scenes.scene import Instance, Scene
+from ..scenes.relations import (
+    BESIDE_M,
+    BETWEEN_M,
+    FACING_DEG,
+    NEAR_M,
+    RESTING_M,
+    SIDES,
+    bearing,
+    from_middle_half,
+    middle_half,
+    side_of,
+    wall_between,
+)
+from ..scenes.scene import Instance
 from ..scenes.space import Space, closed, distance_to
-from .footprints import outline
+from .aims import Aim
+from .footprints import outline, rim
 
 PITCH_M = 0.05
-MOST_POSITIONS = 4000
-BEST_GAP_M = 0.15
-DOORWAY_M = 0.8
-"""An object left nearer than this to a door is in the way."""
+MOST_POSITIONS = 2500
+BEST_GAP_M, BEST_GAP_IN_FRONT_M = 0.15, 0.4
+DOORWAY_M = 0.45
+"""No part of a placed object comes this near to the middle of a door."""
 HIGHEST_SUPPORT_M = 1.25
+TURNING_ROOM_M = 0.6
+"""An object that has no room to turn where it stands may end this far away."""
 
 
 @dataclass(frozen=True)
 class Request:
-    scene: Scene
+    aim: Aim
     space: Space
     """Without the object."""
     shape: Shape
-    landmark: Instance
     yaws: Float[Array, "yaws"]
-    anchor: Float[Array, "3"]
+    anchor: Float[Array, "2"]
     """One of the landmark's points, drawn at random. Targets near it are preferred, so that seeds differ."""
+
+    @property
+    def landmark(self) -> Instance:
+        return self.aim.landmarks[0]
+
+    @property
+    def radius_m(self) -> float:
+        return float(np.linalg.norm(self.shape.points[:, :2], axis=1).max())
 
 
 @dataclass(frozen=True)
@@ -42,47 +65,109 @@ class Targets:
     costs: Float[Array, "n"]
     """In seconds of detour that it is worth to avoid each."""
 
+    def __getitem__(self, chosen: Array) -> "Targets":
+        return Targets(self.poses[chosen], self.costs[chosen])
+
+    def __add__(self, other: "Targets") -> "Targets":
+        return Targets(np.concatenate([self.poses, other.poses]), np.concatenate([self.costs, other.costs]))
+
+
+def propose(request: Request) -> Targets:
+    """Targets for the aim's relation. Unless the user chose the place, they leave doorways open."""
+    aim = request.aim
+    targets = PRIMITIVES[aim.relation](request) if aim.relation else at_point(request)
+    if aim.point or aim.relation in ("on", "under", "facing") or not aim.object:
+        return targets
+    doors = [one.bounds[:, :2].mean(axis=0) for one in aim.scene.storey if one.kind == "door"]
+    if not doors:
+        return targets
+    spare = cKDTree(doors).query(targets.poses[:, :2])[0] - DOORWAY_M - request.radius_m
+    return Targets(targets.poses, targets.costs + 20 * (0.3 - spare).clip(0))[spare > 0]
+
 
 def near(request: Request) -> Targets:
-    """On the floor, a hand's breadth from the landmark, on its side of any wall, and out of doorways."""
-    scene, grid, shape, landmark = request.scene, request.space.grid, request.shape, request.landmark
-    above = max(landmark.bounds[0, 2] - shape.height_m, 0.0)
-    points = landmark.points[landmark.points[:, 2] <= shape.height_m + above + 0.02]
-    if above > NEAR_M - 0.06:
-        return _NONE
-    widest = np.sqrt((NEAR_M - 0.05) ** 2 - above**2)
-    radius = np.linalg.norm(shape.points[:, :2], axis=1).max()
-    gaps = distance_to(grid.mask(points))
+    """On the floor, a hand's breadth from the landmark, on its side of any wall."""
+    targets = _by_landmark(request, NEAR_M, BEST_GAP_M, lambda positions: np.ones(len(positions), bool))
+    return Targets(targets.poses, targets.costs + _from_anchor(request, targets.poses))
 
-    positions = _positions(landmark, widest + radius)
-    positions = positions[(gaps[grid.cells(positions)] < widest + radius) & request.space.floor[grid.cells(positions)]]
-    if len(positions):
-        plan = thin(points * [1, 1, 0], 0.03)[:, :2]
-        positions = positions[~wall_between(scene, landmark, positions, plan[cKDTree(plan).query(positions)[1]])]
-    poses = _free_poses(request, positions, 0.0)
-    rim = np.concatenate([layer.centres for layer in outline(shape.points, 0.0).layers])
-    gap = gaps[grid.cells(from_stance(poses[:, None, [0, 1, 3]], rim))].min(axis=1)
-    costs = 25 * np.abs(gap - min(BEST_GAP_M, widest / 2)) + 1.5 * _from_anchor(request, poses)
-    for door in (instance for instance in scene.storey if instance.kind == "door" and instance is not landmark):
-        costs += 30 * (DOORWAY_M - np.linalg.norm(poses[:, :2] - door.bounds.mean(axis=0)[:2], axis=1)).clip(0)
-    return Targets(poses[gap <= widest], costs[gap <= widest])
+
+def beside(request: Request, relation: str) -> Targets:
+    """Off one side of the landmark, best at that side's middle."""
+    side = side_of(request.aim.scene, request.landmark, relation)
+    gap = BEST_GAP_IN_FRONT_M if relation == "in_front_of" else BEST_GAP_M
+
+    def on_that_side(positions: Array) -> Array:
+        ahead, aside = side.beyond(positions).T
+        return (ahead > 0.03) & (aside < np.minimum(ahead - 0.03, 0.15))
+
+    targets = _by_landmark(request, BESIDE_M, gap, on_that_side)
+    return Targets(targets.poses, targets.costs + 8 * side.beyond(targets.poses)[:, 1])
 
 
 def on(request: Request) -> Targets:
     """On a level surface of the landmark with room above it, and best with nothing hanging over an edge."""
     grid, points = request.space.grid, request.landmark.points
-    base = outline(request.shape.points, 0.0).layers[0].centres
-    found = [_NONE]
+    base, found = outline(request.shape.points, 0.0).layers[0].centres, _NONE
     for level in support_levels(request.landmark):
-        surface = grid.mask(points[np.abs(points[:, 2] - level) < RESTING_M / 2])
-        inset = distance_to(~closed(surface, 0.05))
-        positions = _positions(request.landmark, 0.0)
+        inset = distance_to(~closed(grid.mask(points[np.abs(points[:, 2] - level) < RESTING_M / 2]), 0.05))
+        positions = _positions(request, request.landmark.bounds, 0.0)
         poses = _free_poses(request, positions[inset[grid.cells(positions)] > 0.07], level)
         under = inset[grid.cells(from_stance(poses[:, None, [0, 1, 3]], base))]
         hanging = (under == 0).mean(axis=1)
-        costs = 25 * hanging + 30 * (0.08 - under.min(axis=1)).clip(0) + 1.5 * _from_anchor(request, poses)
-        found.append(Targets(poses[hanging < 0.5], costs[hanging < 0.5]))
-    return Targets(np.concatenate([part.poses for part in found]), np.concatenate([part.costs for part in found]))
+        costs = 25 * hanging + 30 * (0.08 - under.min(axis=1)).clip(0) + _from_anchor(request, poses)
+        found += Targets(poses, costs)[hanging < 0.5]
+    return found
+
+
+def under(request: Request) -> Targets:
+    """On the floor with its centre beneath the landmark, and best far enough in to be wholly so."""
+    grid, points = request.space.grid, request.landmark.points
+    inset = distance_to(~closed(grid.mask(points[points[:, 2] > request.shape.rest_height_m + 0.02]), 0.05))
+    positions = _positions(request, request.landmark.bounds, 0.0)
+    poses = _free_poses(request, positions[inset[grid.cells(positions)] > 0.04], 0.0)
+    return Targets(poses, 60 * (request.radius_m - inset[grid.cells(poses)]).clip(0) + _from_anchor(request, poses))
+
+
+def between(request: Request) -> Targets:
+    """On the floor by the line between two landmarks, best at its middle."""
+    line = middle_half(request.aim.landmarks)
+    positions = _positions(request, line, BETWEEN_M)
+    poses = _free_poses(request, positions[from_middle_half(positions, request.aim.landmarks) < 0.8 * BETWEEN_M], 0.0)
+    off_line = from_middle_half(poses, request.aim.landmarks)
+    return Targets(poses, 25 * off_line + 4 * np.linalg.norm(poses[:, :2] - line.mean(axis=0), axis=1))
+
+
+def facing(request: Request) -> Targets:
+    """About where the object stands, with its front towards the landmark."""
+    aim = request.aim
+    assert aim.object, "a walk faces its landmark anyway"
+    here = aim.object.position
+    level = here[2] - request.shape.rest_height_m
+    room = TURNING_ROOM_M if level < aim.scene.step_over_m else 0.0
+    poses = _free_poses(request, np.vstack([here[:2], _positions(request, here[None], room)]), level)
+    miss = np.abs(wrap(bearing(poses, request.landmark) - aim.front - poses[:, 3]))
+    costs = 20 * miss + 25 * np.linalg.norm(poses[:, :2] - here[:2], axis=1)
+    return Targets(poses, costs)[miss < 0.75 * np.radians(FACING_DEG)]
+
+
+def at_point(request: Request) -> Targets:
+    """On the floor at the user's point, or on whatever stands there."""
+    point = np.array([request.aim.point])
+    below = [one for one in request.aim.scene.storey if (point == point.clip(*one.bounds[:, :2])).all()]
+    levels = {0.0, *(level for one in below if one is not request.aim.object for level in _levels_at(one, point))}
+    poses = np.concatenate([_free_poses(request, point, level) for level in sorted(levels)])
+    return Targets(poses, np.zeros(len(poses)))
+
+
+PRIMITIVES: dict[str, Callable[[Request], Targets]] = {
+    "near": near,
+    "on": on,
+    "under": under,
+    "between": between,
+    **{relation: partial(beside, relation=relation) for relation in SIDES},
+    "facing": facing,
+}
+_NONE = Targets(np.zeros((0, 4)), np.zeros(0))
 
 
 def support_levels(landmark: Instance) -> list[float]:
@@ -97,23 +182,44 @@ def support_levels(landmark: Instance) -> list[float]:
     return levels
 
 
-_NONE = Targets(np.zeros((0, 4)), np.zeros(0))
-PRIMITIVES: dict[str, Callable[[Request], Targets]] = {"near": near, "on": on}
+def _levels_at(instance: Instance, point: Float[Array, "1 2"]) -> list[float]:
+    return [level for level in support_levels(instance) if instance.tree.query([*point[0], level])[0] < 0.04]
 
 
-def _positions(landmark: Instance, margin_m: float) -> Float[Array, "n 2"]:
-    low, high = landmark.bounds[0, :2] - margin_m, landmark.bounds[1, :2] + margin_m
+def _by_landmark(request: Request, within_m: float, best_gap_m: float, wanted: Callable[[Array], Array]) -> Targets:
+    """Free poses on the floor, at `wanted` positions, whose surface is within a distance of the landmark's."""
+    grid, shape, landmark = request.space.grid, request.shape, request.landmark
+    above = max(landmark.bounds[0, 2] - shape.height_m, 0.0)
+    if above > within_m - 0.06:
+        return _NONE
+    points = thin(landmark.points[landmark.points[:, 2] <= shape.height_m + above + 0.02] * [1, 1, 0], 0.02)[:, :2]
+    widest, gaps = np.sqrt((within_m - 0.05) ** 2 - above**2), distance_to(grid.mask(points))
+
+    positions = _positions(request, landmark.bounds, widest + request.radius_m)
+    cells = grid.cells(positions)
+    positions = positions[(gaps[cells] < widest + request.radius_m) & request.space.floor[cells] & wanted(positions)]
+    nearest = points[cKDTree(points).query(positions)[1]]
+    poses = _free_poses(request, positions[~wall_between(request.aim.scene, landmark, positions, nearest)], 0.0)
+    gap = gaps[grid.cells(from_stance(poses[:, None, [0, 1, 3]], rim(shape.points)))].min(axis=1)
+    return Targets(poses, 25 * np.abs(gap - min(best_gap_m, widest / 2)))[gap <= widest]
+
+
+def _positions(request: Request, points: Float[Array, "n d"], margin_m: float) -> Float[Array, "m 2"]:
+    """A grid over the points and round them; or the user's own point, if there is one."""
+    if request.aim.point:
+        return np.array([request.aim.point])
+    low, high = points[:, :2].min(axis=0) - margin_m, points[:, :2].max(axis=0) + margin_m
     pitch = max(PITCH_M, np.sqrt(np.prod(high - low) / MOST_POSITIONS))
     return np.mgrid[low[0] : high[0] : pitch, low[1] : high[1] : pitch].reshape(2, -1).T
 
 
 def _free_poses(request: Request, positions: Float[Array, "n 2"], level: float) -> Float[Array, "m 4"]:
     """Every position with every yaw, where the object standing at `level` touches nothing."""
-    height = level + request.shape.rest_height_m
-    stances = np.column_stack([np.repeat(positions, len(request.yaws), axis=0), np.tile(request.yaws, len(positions))])
+    height, space = level + request.shape.rest_height_m, request.space
     resting = outline(request.shape.points + [0, 0, height], -RESTING_M)
-    return np.insert(stances[resting.slack(request.space, stances) >= 0], 2, height, axis=1)
+    which, turn = np.nonzero(resting.slack_by_heading(space, positions, request.yaws) >= 0)
+    return np.column_stack([positions[which], np.full(len(which), height), request.yaws[turn]])
 
 
 def _from_anchor(request: Request, poses: Array) -> Float[Array, "n"]:
-    return np.linalg.norm(poses[:, :2] - request.anchor[:2], axis=1)
+    return 1.5 * np.linalg.norm(poses[:, :2] - request.anchor, axis=1)

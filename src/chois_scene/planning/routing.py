@@ -1,6 +1,6 @@
-"""One way of doing a step: with a given object, hold and grasp, to whichever target it can reach best."""
+"""One way of handling an object: with a given hold and grasp, to whichever target it can reach best."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,26 +8,27 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.holds import FARTHEST_GRIP_M, Grasp, Hold
-from ..motion.rotations import X, from_stance, turn_xy
+from ..motion.holds import Grasp, Hold
+from ..motion.rotations import X, from_stance, placed, turn_xy, wrap
 from ..motion.schedule import Waypoints
-from ..scenes.relations import RELATIONS
-from ..scenes.scene import Instance
+from ..scenes.space import CELL_M
+from .aims import Aim
+from .blocked import Blocked, Got
 from .footprints import WALKING, Footprint, held_object, reaching
 from .lattice import Lattice, Ways
-from .primitives import PRIMITIVES, Request, Targets
-from .setting import Blocked, Setting
+from .primitives import Request, Targets, propose
+from .setting import Setting
 from .smoothing import smooth_path
-from .verification import LEAVING_REST_M, clear_waypoints, placed
-from .walks import walk_away, walk_up
-from .waypoints import Route, Stances
+from .verification import LEAVING_REST_M, clear_waypoints
+from .walks import NO_ROOM, walk_away, walk_up
+from .waypoints import Route, Stances, held_at, orbit
 
-TARGETS_TRIED = 5
+TARGETS_TRIED, TARGETS_LOOKED_AT = 3, 8
 TARGETS_APART_M = 0.3
-STRETCH_STEP_M = 0.08
-STRETCH_COST = 12.0
+STRETCH_STEP_M = 0.07
+STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
-LEAST_TRAVEL_M = 0.3
+LEAST_TRAVEL_M = 0.2
 EASING_OUT_M = np.arange(0, 0.75, 0.05)
 EASING_DIRECTIONS = np.radians([180, 150, 210, 0, 90, 270, 120, 240, 45, 315])
 
@@ -37,33 +38,37 @@ class Attempt:
     setting: Setting
     hold: Hold
     grasp: Grasp
+    rng: np.random.Generator
 
-    def waypoints(
-        self, relation: str, landmarks: list[Instance], rng: np.random.Generator
-    ) -> tuple[Instance, Waypoints]:
-        """The landmark that was chosen, and waypoints that have been checked against the scene. Raises `Blocked`."""
-        setting, first = self.setting, self.first_stance
-        approach = walk_up(setting, first, rng)
-        eased, ways = self._ways_out(first)
-        blocked = Blocked(2, "there is no free place for it there")
-        for landmark in landmarks:
-            anchor = rng.choice(landmark.points)
-            yaws = ways.lattice.headings - self.grasp.heading
-            targets = PRIMITIVES[relation](Request(setting.scene, setting.space, setting.shape, landmark, yaws, anchor))
-            if len(targets.costs):
-                blocked = max(blocked, Blocked(3, "no way there is wide enough for the person and the object"))
-            for goal, last, state in self._reachable(targets, ways):
-                if not RELATIONS[relation](setting.scene, placed(setting.shape.points, goal), landmark):
-                    continue
-                try:
-                    leave = walk_away(setting, last, goal)
-                    path = np.vstack([eased, ways.trace(state)[::-1][1:-1], last])
-                    transit = smooth_path(path, setting.space, self.footprint, self.hold.gait, len(eased))
-                    route = Route(approach, transit, leave, setting.start_pose, goal)
-                    return landmark, clear_waypoints(setting, route, self.hold, self.grasp)
-                except Blocked as reason:
-                    blocked = max(blocked, reason)
-        raise blocked
+    def to_aim(self, aim: Aim) -> Waypoints:
+        """Waypoints that meet the aim and have been checked against the scene. Raises `Blocked`."""
+        setting, focus = self.setting, aim.focus
+        yaws = self.ways.lattice.headings - self.grasp.heading
+        targets = propose(Request(aim, setting.around.space, setting.shape, yaws, self.rng.choice(focus)))
+        if not len(targets.costs):
+            raise Blocked(Got.HOLD_OF_IT, "there is no free place for it there", focus.mean(axis=0))
+        if aim.relation != "facing":
+            targets = targets[np.linalg.norm(targets.poses[:, :3] - setting.pose[:3], axis=1) > LEAST_TRAVEL_M]
+        may_block = bool(aim.point) or aim.relation == "facing"
+        return self.to_targets(targets, lambda goal: aim.is_met(placed(setting.shape.points, goal), goal[3]), may_block)
+
+    def to_targets(self, targets: Targets, accepts: Callable[[Array], bool], may_block: bool) -> Waypoints:
+        setting, blocked, tried = self.setting, Blocked(Got.ON_THE_WAY, ""), 0
+        for goal, last, state in self._reachable(targets):
+            if tried == TARGETS_TRIED or not accepts(goal):
+                continue
+            try:
+                leave = walk_away(setting, last, goal, may_block)
+            except Blocked as reason:
+                blocked = max(blocked, reason)
+                continue
+            tried += 1
+            route = Route(self._approach, self._transit(goal, last, state), leave, setting.pose, goal)
+            try:
+                return clear_waypoints(setting, route, self.hold, self.grasp)
+            except Blocked as reason:
+                blocked = max(reason, blocked)
+        raise blocked if blocked.reason else self._stuck(targets)
 
     @cached_property
     def footprint(self) -> Footprint:
@@ -71,21 +76,37 @@ class Attempt:
         return WALKING + reaching(palms) + held_object(self.setting.shape, self.hold, self.grasp)
 
     @cached_property
-    def first_stance(self) -> Float[Array, "3"]:
+    def ways(self) -> Ways:
+        """From where the object has been eased out to every stance that can be reached with it."""
+        return self._ways_out[1]
+
+    def reached_poses(self) -> Float[Array, "n 4"]:
+        """Wherever the object can be brought and set down on the floor, were that free."""
+        stances = self.ways.lattice.stances(np.flatnonzero(np.isfinite(self.ways.costs)))
+        poses = held_at(stances, self.grasp)
+        poses[:, :2], poses[:, 2] = from_stance(stances, self.grasp.stand_off), self.setting.shape.rest_height_m
+        return poses
+
+    @cached_property
+    def _first_stance(self) -> Float[Array, "3"]:
         """Where the person stands to take hold."""
-        pose = self.setting.start_pose[None]
+        pose = self.setting.pose[None]
         for stretch in self._stretches(pose[0, 2]):
             stance = self._stances_for(pose, stretch)
-            if self._bent_over(pose[0, 2], stretch).slack(self.setting.space, stance)[0] >= 0:
+            if self._bent_over(pose[0, 2], stretch).slack(self.setting.around.space, stance)[0] >= 0:
                 return stance[0]
-        raise Blocked(1, "there is no room to stand and take hold of it")
+        raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, pose[0])
+
+    @cached_property
+    def _approach(self) -> Stances:
+        setting = self.setting
+        return walk_up(setting.plan_before, setting.around.walkable, setting.start, self._first_stance, self.rng)
 
     def _stretches(self, height: float) -> Array:
-        """How much farther than usual the object may be from the person: they can lean over furniture."""
-        if not self.hold.lifts or height - self.setting.shape.rest_height_m < 0.2:
+        """How much farther than usual the object may be: lifted over furniture, or slid under it."""
+        if self.hold.lifts and height - self.setting.shape.rest_height_m < 0.2:
             return np.zeros(1)
-        spare = FARTHEST_GRIP_M - self.grasp.stand_off[0] - self.grasp.as_faced(self.grasp.palms)[:, 0].mean()
-        return np.arange(0, max(spare, 0.01), STRETCH_STEP_M)
+        return np.arange(0, max(self.grasp.spare_reach_m, 0.01), STRETCH_STEP_M)
 
     def _stances_for(self, poses: Float[Array, "n 4"], stretch: float) -> Stances:
         heading = poses[:, 3] + self.grasp.heading
@@ -94,56 +115,78 @@ class Attempt:
     def _bent_over(self, height: float, stretch: float) -> Footprint:
         return WALKING + reaching(self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, height] + stretch * X)
 
-    def _ways_out(self, first: Array) -> tuple[Stances, Ways]:
+    @cached_property
+    def _ways_out(self) -> tuple[Stances, Ways]:
         """The search from the first stance. An object that touches something is first eased straight out."""
-        setting = self.setting
-        region = setting.plan.regions == setting.plan.regions[setting.plan.cells(first)]
+        setting, around, first = self.setting, self.setting.around, self._first_stance
         body = self.grasp.as_faced(setting.shape.probes) + self.grasp.transit
-        raised = from_stance(first, body)
-        nearly_resting = placed(setting.shape.probes, setting.start_pose + [0, 0, LEAVING_REST_M, 0])
-        if self.hold.lifts and setting.obstacles.crossed(np.stack([nearly_resting, raised])).any():
-            raise Blocked(2, "there is no room above it to lift it")
-        lattice = Lattice(setting.space, region & setting.plan.free, self.footprint, self.hold.gait, first[2])
+        nearly_resting = placed(setting.shape.probes, setting.pose + [0, 0, LEAVING_REST_M, 0])
+        if self.hold.lifts and around.obstacles.crossed(np.stack([nearly_resting, from_stance(first, body)])).any():
+            raise Blocked(Got.HOLD_OF_IT, "there is no room above it to lift it", setting.pose)
+        region = around.corridor & around.plan.reachable_from(first)
+        lattice = Lattice(around.space, region, self.footprint, self.hold.gait, first[2])
         options = []
         for order, direction in enumerate(EASING_DIRECTIONS):
             line = first + np.outer(EASING_OUT_M, turn_xy(X, first[2] + direction))
             states = lattice.nearest(line)
-            free = np.flatnonzero(states >= 0)
-            if len(free):
-                line = line[: free[0] + 1]
-                scraped = len(line) > 2 and setting.obstacles.crossed(from_stance(line[1:, None], body)).any()
-                if not scraped and WALKING.slack(setting.space, line).min() >= 0:
-                    options.append((len(line) + order / 2, line, states[free[0]]))
-        if not options:
-            raise Blocked(2, "it is hemmed in by what stands round it")
-        _, line, state = min(options, key=lambda option: option[0])
-        return line, lattice.search(state)
+            options += [(k + order / 2, line[: k + 1], states[k]) for k in np.flatnonzero(states >= 0)[:1]]
+        for _, line, state in sorted(options, key=lambda option: option[0]):
+            scraped = len(line) > 2 and around.obstacles.crossed(from_stance(line[1:, None], body)).any()
+            if not scraped and WALKING.slack(around.space, line).min() >= 0:
+                return line, lattice.search(state)
+        raise Blocked(Got.HOLD_OF_IT, "it is hemmed in", setting.pose)
 
-    def _reachable(self, targets: Targets, ways: Ways) -> Iterator[tuple[Array, Array, int]]:
+    def _transit(self, goal: Array, last: Array, state: int) -> Stances:
+        eased, space, first = self._ways_out[0], self.setting.around.space, self._first_stance
+        if (
+            np.linalg.norm(goal[:2] - self.setting.pose[:2]) < LEAST_TRAVEL_M
+        ):  # turned where it stands, if there is room
+            angle = float(wrap(last[2] - first[2]))
+            for way in (angle, angle - 2 * np.pi * np.sign(angle)):
+                arc = orbit(first, self.setting.pose[:2], way)
+                arc[:, :2] += np.linspace(0, 1, len(arc))[:, None] * (last - arc[-1])[:2]
+                if self.footprint.slack(space, arc).min() >= -CELL_M / 2:
+                    return arc
+        path = np.vstack([eased, self.ways.trace(state)[::-1][1:-1], last])
+        return smooth_path(path, space, self.footprint, self.hold.gait, len(eased))
+
+    def _reachable(self, targets: Targets) -> Iterator[tuple[Array, Array, int]]:
         """A few well separated targets, best first: the goal, the person's last stance, and its lattice state."""
-        setting, rows = self.setting, []
+        around, ways, rows = self.setting.around, self.ways, list[Array]()
         for height in np.unique(targets.poses[:, 2]):
             palms = height + self.grasp.palms[:, 2].mean()
-            if not self.hold.grip_heights[0] <= palms <= self.hold.grip_heights[1]:
+            slides_up = not self.hold.lifts and abs(height - self.setting.pose[2]) > around.scene.step_over_m
+            if slides_up or not self.hold.grip_heights[0] - 0.02 <= palms <= self.hold.grip_heights[1] + 0.02:
                 continue
-            level = targets.poses[:, 2] == height
+            level = targets[targets.poses[:, 2] == height]
             for stretch in self._stretches(height):
-                stances = self._stances_for(targets.poses[level], stretch)
+                stances = self._stances_for(level.poses, stretch)
                 states = ways.lattice.nearest(stances)
-                room = self._bent_over(height, stretch).slack(setting.space, stances)
-                costs = targets.costs[level] + ways.cost_of(states) + STRETCH_COST * stretch + 20 * (0.1 - room).clip(0)
-                rows.append(
-                    np.column_stack([costs, states, targets.poses[level], stances])[np.isfinite(costs) & (room >= 0)]
-                )
+                costs = level.costs + ways.cost_of(states) + STRETCH_COST * stretch
+                if min((row[:, 0].min(initial=np.inf) for row in rows), default=np.inf) + 5 < costs.min():
+                    break
+                table = np.column_stack([costs, states, level.poses, stances])[np.isfinite(costs)]
+                room = self._bent_over(height, stretch).slack(around.space, table[:, 6:]) if len(table) else table[:, 0]
+                table[:, 0] += 20 * (0.1 - room).clip(0)
+                rows.append(table[room >= 0])
         table = np.concatenate([np.zeros((0, 9)), *rows])
-        table = table[np.linalg.norm(table[:, 2:5] - setting.start_pose[:3], axis=1) > LEAST_TRAVEL_M]
-        for _ in range(TARGETS_TRIED):
+        for _ in range(TARGETS_LOOKED_AT):
             if not len(table):
                 return
             best = table[table[:, 0].argmin()]
             goal = best[2:6].copy()
-            drop = setting.obstacles.gap_below(placed(setting.shape.underside, goal))
+            drop = around.obstacles.gap_below(placed(self.setting.shape.underside, goal))
             if abs(drop) < 0.05:
                 goal[2] -= drop
                 yield goal, best[6:], int(best[1])
             table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > TARGETS_APART_M]
+
+    def _stuck(self, targets: Targets) -> Blocked:
+        """Where the object gets nearest to its targets, by the way that a person would walk."""
+        plan, poses = self.setting.around.plan, self.reached_poses()
+        left_m = plan.distances(plan.around(targets.poses[:: 1 + len(targets.poses) // 200], 0.5, joined=False))
+        left_m = left_m[plan.cells(poses)]
+        if left_m.min() < 0.1:
+            return Blocked(Got.ON_THE_WAY, "there is no room to stand and set it down there", poses[left_m.argmin()])
+        where = poses[left_m.argmin()] if np.isfinite(left_m.min()) else self.setting.pose
+        return Blocked(Got.ON_THE_WAY, "no way there is wide enough for the person and the object", where)

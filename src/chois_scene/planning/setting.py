@@ -1,56 +1,71 @@
-"""What every attempt to move one object shares, and how an attempt says that it failed."""
+"""What every attempt at one step shares: the surroundings, and where the object and the person are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
+from scipy.ndimage import binary_dilation
 
+from ..motion.plan import Leg
+from ..motion.rotations import placed
 from ..motion.shape import Shape
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
+from .corridors import floor_plan
 from .floorplan import FloorPlan
 
+MARGIN_M = 1.1
+"""The space reaches this far beyond where the person may stand, for what they hold."""
+VACATED_CELLS = 22
 
-@dataclass(order=True)
-class Blocked(Exception):
-    """An attempt that failed. Of many, the one that got farthest explains most."""
 
-    progress: int
-    reason: str
+@dataclass(frozen=True)
+class Surroundings:
+    """A part of the scene, without the object."""
+
+    scene: Scene
+    plan: FloorPlan
+    obstacles: Obstacles
+    walkable: Bool[Array, "x y"]
+    """Where the person may walk with empty hands."""
+    corridor: Bool[Array, "x y"]
+    """Where they may go with the object."""
+
+    @classmethod
+    def of(
+        cls, scene: Scene, without: Instance | None, obstacles: Obstacles, walk: Array, way: Array
+    ) -> "Surroundings":
+        """`walk` and `way` are cells of the whole floor plan, on which the object still stands."""
+        whole = floor_plan(scene)
+        spots = whole.centres(walk | way)
+        space = Space.of(scene).cropped(spots.min(axis=0) - MARGIN_M, spots.max(axis=0) + MARGIN_M, without)
+        plan = FloorPlan(space)
+        cells = whole.cells(plan.centres(np.ones_like(plan.free)))
+        walk, way, was_free = (mask[cells].reshape(plan.free.shape) for mask in (walk, way, whole.free))
+        way = binary_dilation(way, iterations=VACATED_CELLS, mask=plan.free & ~was_free)
+        return cls(scene, plan, obstacles, (walk | way) & plan.free, way & plan.free)
+
+    @property
+    def space(self) -> Space:
+        return self.plan.space
 
 
 @dataclass(frozen=True)
 class Setting:
-    scene: Scene
-    object: Instance
+    around: Surroundings
+    shape: Shape
+    pose: Float[Array, "4"]
+    """The object's position and yaw."""
     start: tuple[float, ...] | None
-    """Where the user put the person: x, y, and perhaps a heading in radians."""
-
-    @property
-    def shape(self) -> Shape:
-        return self.object.shape
-
-    @property
-    def start_pose(self) -> Float[Array, "4"]:
-        return np.append(self.object.position, 0.0)
-
-    @cached_property
-    def space(self) -> Space:
-        """Without the object."""
-        return Space.of(self.scene, without=self.object)
-
-    @cached_property
-    def plan(self) -> FloorPlan:
-        return FloorPlan(self.space)
+    """Where the person must start: x, y, and perhaps a heading in radians."""
 
     @cached_property
     def plan_before(self) -> FloorPlan:
-        """With the object where it starts."""
-        return FloorPlan(self.space.with_points(self.object.points))
+        """With the object where it is."""
+        return FloorPlan(self.around.space.with_points(placed(self.shape.points, self.pose)))
 
-    @cached_property
-    def obstacles(self) -> Obstacles:
-        return Obstacles(self.scene, without=self.object)
+    def after(self, leg: Leg) -> "Setting":
+        return replace(self, pose=leg.waypoints.object[-1], start=tuple(leg.waypoints.person[-1]))

@@ -29,7 +29,7 @@ class Smoothing:
     comfort_m: float = 0.2
     crowding: float = 12.0
     pinning: float = 4000.0
-    iterations: int = 120
+    iterations: int = 80
 
 
 SMOOTHING = Smoothing()
@@ -48,10 +48,10 @@ def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait, p
     inner = basis[:, 1:-1]
     rough = at_times(path, times, samples)
     guess = np.linalg.lstsq(inner, smooth(rough - ends, 1.0))[0]
-    pins = rough[samples <= times[pinned - 1]]
+    pins, crowding = rough[samples <= times[pinned - 1]], Crowding(space, footprint)
 
     def objective(controls: Array) -> tuple[float, Array]:
-        value, gradient = path_energy(ends + inner @ controls.reshape(-1, 3), pins, space, footprint, gait)
+        value, gradient = path_energy(ends + inner @ controls.reshape(-1, 3), pins, crowding, gait)
         return value, (inner.T @ gradient).ravel()
 
     best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": SMOOTHING.iterations})
@@ -59,12 +59,12 @@ def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait, p
 
 
 def path_energy(
-    path: Stances, pins: Stances, space: Space, footprint: Footprint, gait: Gait
+    path: Stances, pins: Stances, crowding: "Crowding", gait: Gait
 ) -> tuple[float, Float[Array, "points 3"]]:
     """The cost of a path sampled evenly in time, and its gradient."""
     astray = path[: len(pins)] - pins
-    crowding, slope = _crowding(path[len(pins) :], space, footprint)
-    kept = SMOOTHING.pinning * float(np.sum(astray**2)) + crowding, np.vstack([2 * SMOOTHING.pinning * astray, slope])
+    crowded, slope = crowding(path[len(pins) :])
+    kept = SMOOTHING.pinning * float(np.sum(astray**2)) + crowded, np.vstack([2 * SMOOTHING.pinning * astray, slope])
     terms = (_effort(path, gait), _bending(path), kept)
     return sum(value for value, _ in terms), np.sum([gradient for _, gradient in terms], axis=0)
 
@@ -90,16 +90,25 @@ def _bending(path: Stances) -> tuple[float, Array]:
     return float(np.sum(weights * bend**2)), np.diff(np.pad(2 * weights * bend, ((2, 2), (0, 0))), 2, axis=0)
 
 
-def _crowding(path: Stances, space: Space, footprint: Footprint) -> tuple[float, Array]:
-    value, gradient = 0.0, np.zeros_like(path)
-    for layer in footprint.layers:
-        arms = turn_xy(layer.centres[None], path[:, 2:])
-        distance, slope = space.grid.interpolate(space.clearance(layer.band), path[:, None, :2] + arms)
+class Crowding:
+    """The cost of coming near things, with all of a footprint's discs in one array."""
+
+    def __init__(self, space: Space, footprint: Footprint) -> None:
+        layers, counts = footprint.layers, [len(layer.centres) for layer in footprint.layers]
+        self._grid, self._fields = space.grid, np.stack([space.clearance(layer.band) for layer in layers])
+        self._centres = np.concatenate([layer.centres for layer in layers])
+        self._layer = np.repeat(np.arange(len(layers)), counts)
+        self._radii = np.array([layer.radius_m for layer in layers])[self._layer]
+        self._shares = 1 / np.sqrt(counts)[self._layer]
+
+    def __call__(self, path: Stances) -> tuple[float, Array]:
+        arms = turn_xy(self._centres[None], path[:, 2:])
+        distance, slope = self._grid.interpolate(self._fields, self._layer, path[:, None, :2] + arms)
+        value, force = 0.0, np.zeros_like(distance)
         for room, weight in ((SMOOTHING.spare_m, SMOOTHING.touching), (SMOOTHING.comfort_m, SMOOTHING.crowding)):
-            share = weight / np.sqrt(len(layer.centres))
-            short = (layer.radius_m + room - distance).clip(0)
-            push = -2 * share * short[..., None] * slope
-            value += share * float(np.sum(short**2))
-            gradient[:, :2] += push.sum(axis=1)
-            gradient[:, 2] += np.sum(arms[..., 0] * push[..., 1] - arms[..., 1] * push[..., 0], axis=1)
-    return value, gradient
+            short = np.maximum(self._radii + room - distance, 0)
+            value += weight * float(np.sum(self._shares * short**2))
+            force -= 2 * weight * self._shares * short
+        push = force[..., None] * slope
+        torque = np.sum(arms[..., 0] * push[..., 1] - arms[..., 1] * push[..., 0], axis=1)
+        return value, np.column_stack([push.sum(axis=1), torque])

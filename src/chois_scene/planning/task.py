@@ -11,22 +11,22 @@ from ..motion.steps import Step
 from ..scenes.scene import Instance, Scene
 from .adding import add, build, places, with_free_names
 from .grounding import matches
-from .planner import check_supported, plan_step
+from .planner import Wishes, check_supported, plan_step
 
 PLACES_TRIED = 4
 
 
-def plan_task(
-    step: Step, scene: Scene, additions: Sequence[Addition], start: tuple[float, ...] | None, seed: int
-) -> tuple[Plan, Scene]:
+def plan_task(step: Step, scene: Scene, additions: Sequence[Addition], wishes: Wishes, seed: int) -> tuple[Plan, Scene]:
     """The plan, and the scene with its additions. Those that have no place are tried in a few."""
     check_supported(step)
     rng = np.random.default_rng(seed)
     tries = PLACES_TRIED if any(addition.at is None for addition in additions) else 1
     for turn in range(tries):
-        furnished, placed = furnish(scene, additions, [step.object, *step.landmarks], rng, turn)
+        furnished, placed = furnish(
+            scene, additions, [phrase for phrase in (step.object, *step.landmarks) if phrase], rng, turn
+        )
         try:
-            return Plan(scene.source, placed, (plan_step(step, furnished, start, rng),)), furnished
+            return Plan(scene.source, placed, (plan_step(step, furnished, wishes, rng),), scene.warnings), furnished
         except ImpossibleError as error:
             failure = error
     raise failure

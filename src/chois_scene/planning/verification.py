@@ -5,10 +5,11 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
-from ..motion.rotations import Z, from_stance, transform, turn_xy, unit
-from ..motion.schedule import Phase, Schedule, Waypoints
+from ..motion.rotations import transform, turn_xy, unit
+from ..motion.schedule import Handling, Phase, Waypoints
+from .blocked import Blocked, Got
 from .footprints import WALKING
-from .setting import Blocked, Setting
+from .setting import Setting
 from .waypoints import Route, make_waypoints
 
 SPEEDS = (1.0, 0.85, 0.72, 0.6)
@@ -20,36 +21,33 @@ LEAVING_REST_M = 0.04
 """An object may touch its neighbours until it has moved this far."""
 
 
-def placed(points: Float[Array, "n 3"], pose: Float[Array, "4"]) -> Float[Array, "n 3"]:
-    return from_stance(pose[[0, 1, 3]], points) + pose[2] * Z
-
-
 def clear_waypoints(setting: Setting, route: Route, hold: Hold, grasp: Grasp) -> Waypoints:
     """Waypoints at the greatest speeds at which nothing is touched. Raises `Blocked` if there are none."""
     walk = transit = 0
     while max(walk, transit) < len(SPEEDS):
         waypoints = make_waypoints(route, hold, grasp, (SPEEDS[walk], SPEEDS[transit]))
-        schedule = Schedule.through(waypoints, setting.shape, hold, grasp)
-        approach = schedule.phase == Phase.APPROACH
-        if WALKING.slack(setting.plan_before.space, schedule.person[approach]).min(initial=0) < -BODY_GIVE_M:
+        handling = Handling.through(waypoints, setting.shape, hold, grasp)
+        approach, later = (handling.person[(handling.phase == Phase.APPROACH) == first] for first in (True, False))
+        if len(touching := approach[WALKING.slack(setting.plan_before.space, approach) < -BODY_GIVE_M]):
             walk += 1
-        elif WALKING.slack(setting.space, schedule.person[~approach]).min() < -BODY_GIVE_M or _scrapes(
-            setting, schedule
+        elif len(touching := later[WALKING.slack(setting.around.space, later) < -BODY_GIVE_M]) or len(
+            touching := _scrapes(setting, handling)
         ):
             transit += 1
         else:
             return waypoints
-    raise Blocked(4, "the only way there is too tight to take without touching something")
+    raise Blocked(Got.THERE, "the only way there is too tight to take without touching something", touching[0])
 
 
-def _scrapes(setting: Setting, schedule: Schedule) -> bool:
-    """Whether the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
-    grasp, poses = schedule.grasp, schedule.object_poses[schedule.contact][::2]
-    upright = setting.shape.probes + OBJECT_SPARE_M * unit(setting.shape.probes * [1, 1, 0])
-    pivot = tilt_pivot(schedule.hold, grasp.as_faced(setting.shape.points), grasp.as_faced(grasp.palms))
+def _scrapes(setting: Setting, handling: Handling) -> Float[Array, "n 3"]:
+    """Where the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
+    grasp, poses, probes = handling.grasp, handling.object_poses[handling.contact][::2], setting.shape.probes
+    upright = probes + OBJECT_SPARE_M * unit(probes * [1, 1, 0])
+    pivot = tilt_pivot(handling.hold, grasp.as_faced(setting.shape.points), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
-    from_rest = np.minimum(*(np.linalg.norm(poses[:-1, :3, 3] - poses[end, :3, 3], axis=1) for end in (0, -1)))
-    return any(
-        (setting.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any()
-        for points, beyond in ((upright, LEAVING_REST_M), (leaning, 0.25))
-    )
+    spread = transform(poses, setting.shape.sample(20))
+    from_rest = np.minimum(*(np.linalg.norm(spread[:-1] - spread[end], axis=2).mean(axis=1) for end in (0, -1)))
+    for points, beyond in ((upright, LEAVING_REST_M), (leaning, 0.25)):
+        if (crossed := setting.around.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
+            break
+    return poses[:-1][crossed, :3, 3]

@@ -1,65 +1,62 @@
-"""The walks with empty hands: up to the object, and away from it."""
+"""The walks with empty hands: up to a place, and away from a placed object."""
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ..errors import InputError
 from ..motion.holds import WALK
-from ..motion.rotations import X, turn_xy
-from .floorplan import FloorPlan
+from ..motion.rotations import X, placed, turn_xy
+from .blocked import Blocked, Got
+from .floorplan import PITCH_M, FloorPlan
 from .footprints import WALKING
 from .lattice import Lattice, Ways
-from .setting import Blocked, Setting
+from .setting import Setting
 from .smoothing import smooth_path
-from .verification import placed
 from .waypoints import Stances
 
 WALK_UP_M = 2.6
-"""Unless told where to start, the person starts about this far from the object."""
+"""Unless told where to start, the person starts about this far away."""
 STEP_BACK_M = 0.4
-OPEN_SHARE = 0.3
-"""Someone who is left with less than this share of the floor that they had has shut themselves in."""
-ENOUGH_FLOOR_M2 = 4.0
+CUT_OFF_M2 = 0.7
+"""A placed object may shut off a corner, but no more floor than this on which a person could stand."""
+NO_ROOM = "there is no room to stand and take hold of it"
+NO_WAY = "there is no way there from where the person stands"
 
 
-def walk_up(setting: Setting, stance: Float[Array, "3"], rng: np.random.Generator) -> Stances:
-    plan = setting.plan_before
-    here = np.zeros_like(plan.free)
-    x, y = plan.cells(stance)
-    here[x - 1 : x + 2, y - 1 : y + 2] = True
-    walked = plan.distances(here)
-    farthest = WALK_UP_M + 0.6 if setting.start is None else walked[_start_cell(plan, setting.start)] + 1.5
+def walk_up(
+    plan: FloorPlan,
+    walkable: Bool[Array, "x y"],
+    start: tuple[float, ...] | None,
+    stance: Float[Array, "3"],
+    rng: np.random.Generator,
+) -> Stances:
+    walked = plan.distances(plan.around(stance[None], 1.5 * PITCH_M), walkable)
+    farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
-        raise Blocked(1, "there is no way to it from where the person starts")
+        raise Blocked(Got.TO_THE_OBJECT, NO_WAY, stance)
     lattice = Lattice(plan.space, walked <= farthest, WALKING, WALK, stance[2])
     arrival = lattice.nearest(stance[None])[0]
     if arrival < 0:
-        raise Blocked(1, "there is no room to stand and take hold of it")
+        raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, stance)
     ways = lattice.search(arrival, towards=True)
-    first, state = _open_start(plan, ways, walked, rng) if setting.start is None else _given_start(ways, setting.start)
+    first, state = _open_start(plan, ways, walked, rng) if start is None else _given_start(ways, start)
     return smooth_path(np.vstack([first, ways.trace(state)[1:-1], stance]), plan.space, WALKING, WALK)
 
 
-def walk_away(setting: Setting, stance: Float[Array, "3"], goal: Float[Array, "4"]) -> Stances:
-    """A step back from the placed object, as far as there is room. Raises `Blocked` if there is no way out."""
-    after = FloorPlan(setting.space.with_points(placed(setting.shape.points, goal)))
+def walk_away(setting: Setting, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool) -> Stances:
+    """A step back from the placed object, as far as there is room. Raises `Blocked` if it stands in anyone's way."""
+    before = setting.around.plan
+    after = FloorPlan(before.space.with_points(placed(setting.shape.points, goal)))
     line = stance - np.outer(np.linspace(0, STEP_BACK_M, 9), turn_xy(X, stance[2]))
     roomy = np.logical_and.accumulate(WALKING.slack(after.space, line[1:]) > 0.08)
     last = line[roomy.sum() if roomy.sum() > 3 else 0]
-    if after.area_around(last) < min(OPEN_SHARE * setting.plan.area_around(last), ENOUGH_FLOOR_M2):
-        raise Blocked(4, "the person would be shut in behind it")
+    reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
+    cut_off = was_reached & ~reached
+    if cut_off.sum() > reached.sum():
+        raise Blocked(Got.THERE, "the person would be shut in behind it", goal)
+    if cut_off.sum() * PITCH_M**2 > CUT_OFF_M2 and not may_block:
+        raise Blocked(Got.THERE, "it would block a passage", goal)
     return np.stack([stance, last])
-
-
-def _start_cell(plan: FloorPlan, start: tuple[float, ...]) -> tuple[Array, Array]:
-    cell = plan.cells(np.array(start))
-    if not plan.free[cell]:
-        free = plan.centres(plan.room > 0.35)
-        nearest = free[np.linalg.norm(free - start[:2], axis=1).argsort()[:1]]
-        hint = "".join(f" The nearest open floor is at {x:.2f},{y:.2f}." for x, y in nearest)
-        raise InputError(f"A person cannot stand at the start {start[0]:g},{start[1]:g}.{hint}")
-    return cell
 
 
 def _given_start(ways: Ways, start: tuple[float, ...]) -> tuple[Array, int]:
@@ -68,7 +65,7 @@ def _given_start(ways: Ways, start: tuple[float, ...]) -> tuple[Array, int]:
     states = ways.lattice.nearest(stances)
     best = ways.cost_of(states).argmin()
     if not np.isfinite(ways.cost_of(states)[best]):
-        raise Blocked(1, "there is no way to it from where the person starts")
+        raise Blocked(Got.TO_THE_OBJECT, NO_WAY, stances[best])
     return stances[best], states[best]
 
 

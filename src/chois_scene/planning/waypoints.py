@@ -20,6 +20,8 @@ CLEAR_OF_SUPPORT_M = 0.08
 """An object goes at least this far up before it goes sideways."""
 QUICK_LIFT_M = 0.2
 """A lift or a lowering shorter than this takes one interval; any other takes two."""
+LEAST_SLIDE_M = 0.01
+SHORTEST_WALK_INTERVALS = 4
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,11 @@ def make_waypoints(route: Route, hold: Hold, grasp: Grasp, speeds: tuple[float, 
 
     rows = [(stance, route.start, Phase.APPROACH) for stance in approach[:-1]]
     rows.append((transit[0], route.start, Phase.REACH))
-    if hold.lifts:
-        rows += [(transit[0], pose, Phase.LIFT) for pose in (route.start, *_halfway(route.start, carried[0]))]
-    else:
-        carried[:, 2], carried[0] = np.linspace(route.start[2], goal[2], len(carried)), route.start
+    if not hold.lifts:
+        carried[:, 2] = np.linspace(route.start[2], goal[2], len(carried))
+    rows += [(transit[0], pose, Phase.LIFT) for pose in _on_the_spot(hold, route.start, carried[0])[:-1]]
     rows += [(stance, pose, Phase.MOVE) for stance, pose in zip(transit[:-1], carried)]
-    if hold.lifts:
-        rows += [(transit[-1], pose, Phase.LOWER) for pose in (carried[-1], *_halfway(goal, carried[-1]))]
+    rows += [(transit[-1], pose, Phase.LOWER) for pose in _on_the_spot(hold, goal, carried[-1])[:0:-1]]
     rows.append((transit[-1], goal, Phase.RELEASE))
     rows += [(stance, goal, Phase.LEAVE) for stance in leave]
     return Waypoints(*(np.array(column) for column in zip(*rows)))
@@ -87,9 +87,27 @@ def _continuing(path: Stances, heading: float) -> Stances:
     return path + np.array([0, 0, heading + wrap(path[0, 2] - heading) - path[0, 2]])
 
 
-def _halfway(rest: Array, carried: Array) -> list[Array]:
-    """The waypoint, if one is needed, between resting and being carried: mostly up, to clear support and knees."""
+def _on_the_spot(hold: Hold, rest: Array, carried: Array) -> list[Array]:
+    """The object's waypoints from resting to being on the way, while the person stands.
+
+    A lift goes mostly up at first, to clear support and knees. A slide is made only from or to arm's length.
+    """
     move = carried - rest
+    if not hold.lifts:
+        return [rest, carried] if np.linalg.norm(move[:2]) > LEAST_SLIDE_M else [rest]
     if np.linalg.norm(move[:3]) < QUICK_LIFT_M and np.linalg.norm(move[:2]) < move[2]:
-        return []
-    return [rest + np.array([*(0.2 * move[:2]), max(0.62 * move[2], CLEAR_OF_SUPPORT_M), 0.0])]
+        return [rest, carried]
+    return [rest, rest + np.array([*(0.2 * move[:2]), max(0.62 * move[2], CLEAR_OF_SUPPORT_M), 0.0]), carried]
+
+
+def walk_waypoints(path: Stances, speed: float = 1.0) -> Waypoints:
+    """For a walk with no object. It ends standing, and lasts no less than one of the model's windows."""
+    person = pace(path, WALK, speed)
+    person = np.pad(person, ((0, max(1, SHORTEST_WALK_INTERVALS + 1 - len(person))), (0, 0)), mode="edge")
+    return Waypoints(person, np.zeros((len(person), 4)), np.full(len(person), Phase.APPROACH))
+
+
+def orbit(stance: Float[Array, "3"], centre: Float[Array, "2"], angle: float) -> Stances:
+    """The way round `centre` of someone who turns an object where it stands."""
+    angles = np.linspace(0, angle, 2 + int(abs(angle) / 0.05))
+    return np.column_stack([centre + turn_xy(stance[:2] - centre, angles), stance[2] + angles])

@@ -18,6 +18,7 @@ from .raycast import BACKGROUND, Surface
 from .scenery import HEAD_ROOM_M, scenery_of
 
 INK, PERSON, OBJECT, LANDMARK = (52, 54, 62), (28, 100, 200), (224, 88, 16), (20, 136, 84)
+BLOCKED = (208, 24, 40)
 MARGIN_M, AROUND_PLAN_M = 0.6, 2.5
 OVERSAMPLING = 2
 """Lines and text are drawn at this many times the size, then reduced."""
@@ -65,6 +66,21 @@ def draw_map(
     picture, canvas = _blank_map(scene, step, size, scenery)
     named = _plan(canvas, scene, step) if step else []
     _names(canvas, (instance for instance in scene.storey if instance not in named))
+    return picture.reduce(OVERSAMPLING)
+
+
+def draw_blocked_map(scene: Scene, marks: Iterable[tuple[str, list[float] | None, list[str]]]) -> Image.Image:
+    """The whole storey. Each mark is an object's name (or none), where it is blocked, and the names of what by."""
+    picture, canvas = _blank_map(scene, None, (1100, 1100), None)
+    for name, position, blockers in marks:
+        for instance, colour in ((scene[one], OBJECT if one == name else BLOCKED) for one in (*blockers, name) if one):
+            if instance.kind not in WALLS:
+                canvas.outline(instance.points, colour, 50)
+        if position:
+            for way in ([1, 1], [1, -1]):
+                canvas.line(position + np.outer([-0.16, 0.16], way), BLOCKED, 4)
+            canvas.text(np.add(position, [0, 0.2]), f"{name} is blocked" if name else "blocked", BLOCKED, "md")
+    _names(canvas, scene.storey)
     return picture.reduce(OVERSAMPLING)
 
 
@@ -133,14 +149,18 @@ def _grid(canvas: _Canvas, low: Array, high: Array) -> None:
 
 def _plan(canvas: _Canvas, scene: Scene, step: PlannedStep) -> list[Instance]:
     """Draws the paths with their waypoints, and returns the instances that it has named."""
-    moved, landmarks = scene[step.step.object], [scene[name] for name in step.step.landmarks]
-    schedule, waypoints = step.schedule(moved.shape), step.waypoints
+    moved = [scene[name] for name in [step.step.object] if name]
+    landmarks, waypoints = [scene[name] for name in step.step.landmarks], step.waypoints
+    schedule = step.schedule(moved[0].shape if moved else None)
     for landmark in landmarks:
         canvas.outline(landmark.points, LANDMARK, 40)
-    canvas.outline(moved.points, OBJECT, 30)
-    canvas.outline(transform(schedule.object_poses[-1], moved.shape.points), OBJECT, 170)
-    canvas.line(schedule.object, OBJECT)
-    canvas.dots(waypoints.object, OBJECT)
+    for instance in moved:
+        canvas.outline(instance.points, OBJECT, 30)
+        for span, _ in schedule.spans:
+            opacity = 170 if span.stop == len(schedule) else 70
+            canvas.outline(transform(schedule.object_poses[span.stop - 1], instance.shape.points), OBJECT, opacity)
+        canvas.line(schedule.object, OBJECT)
+        canvas.dots(waypoints.object, OBJECT)
     canvas.line(schedule.person, PERSON)
     for stance in waypoints.person:
         canvas.line(from_stance(stance, np.outer([0, 0.16], X)), PERSON, 1)
@@ -148,9 +168,9 @@ def _plan(canvas: _Canvas, scene: Scene, step: PlannedStep) -> list[Instance]:
     canvas.dots(waypoints.person[:1], PERSON, 7)
 
     canvas.text(waypoints.person[0, :2] - turn_xy(0.3 * X[:2], waypoints.person[0, 2]), "start", PERSON)
-    for instance, colour in ((moved, OBJECT), *((landmark, LANDMARK) for landmark in landmarks)):
+    for instance, colour in (*((one, OBJECT) for one in moved), *((one, LANDMARK) for one in landmarks)):
         canvas.text(np.array([instance.bounds[:, 0].mean(), instance.bounds[1, 1]]), instance.name, colour, "md")
-    return [moved, *landmarks]
+    return [*moved, *landmarks]
 
 
 def _names(canvas: _Canvas, instances: Iterable[Instance]) -> None:

@@ -26,50 +26,57 @@ BEST_ANGLE = np.radians(72)
 
 
 def draw_preview(title: str, scene: Scene, step: PlannedStep, body: Body, motion: Motion) -> Image.Image:
-    instance = scene[step.step.object]
-    scenery, thing = scenery_of(scene, without=instance), surface_of(instance.own_parts())
+    instance = scene[step.step.object] if step.step.object else None
+    scenery, things = scenery_of(scene, without=instance), [surface_of(instance.own_parts())] if instance else []
     height = ROWS * (PANEL[1] + GAP) - GAP
     sheet = Image.new("RGB", (MAP_WIDTH + COLUMNS * (PANEL[0] + GAP), TITLE + height), BACKGROUND)
     sheet.paste(draw_map(scene, step, (MAP_WIDTH, height), scenery), (0, TITLE))
     draw = ImageDraw.Draw(sheet)
     draw.text((12, TITLE / 2), " ".join(title.split()), INK, ImageFont.load_default(20), "lm")
-    headings = step.schedule(instance.shape).person[:, 2]
+    headings = step.schedule(instance.shape if instance else None).person[:, 2]
     for number, frame in enumerate(key_frames(motion)):
-        placed = moved(thing, motion.object_poses[frame])
+        placed = [moved(thing, motion.object_poses[frame]) for thing in things]
         camera = clearest_camera(scenery, placed, motion.poses.joints[frame], headings[frame])
         x, y = MAP_WIDTH + GAP + number % COLUMNS * (PANEL[0] + GAP), TITLE + number // COLUMNS * (PANEL[1] + GAP)
-        sheet.paste(render([scenery, placed, person_at(body, motion.poses, frame)], camera, PANEL), (x, y))
-        label = f"{frame / sk.FPS:.1f} s  {Phase(motion.phase[frame]).name.lower()}"
+        sheet.paste(render([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL), (x, y))
+        label = f"{frame / sk.FPS:.1f} s  {Phase(motion.phase[frame]).name.lower() if instance else 'walk'}"
         draw.text((x + 8, y + 6), label, INK, ImageFont.load_default(14), stroke_width=2, stroke_fill="white")
     return sheet
 
 
 def key_frames(motion: Motion) -> list[int]:
-    """Walking up, reaching, taking hold, three on the way, letting go, and the end. Walkers are caught mid-stride."""
-    held = np.flatnonzero(motion.hand_contact.any(axis=1))
+    """Walking up, taking hold, on the way, letting go, and the end. Walkers are caught in mid-stride."""
     stride = np.linalg.norm(np.subtract(*motion.poses.joints[:, sk.ANKLES].swapaxes(0, 1)), axis=1)
-    walks = [
-        np.flatnonzero(motion.phase == Phase.APPROACH),
-        *np.array_split(np.flatnonzero(motion.phase == Phase.MOVE), 3),
-    ]
-    middles = [frames[len(frames) // 4 : len(frames) - len(frames) // 4] for frames in walks]
-    strides = [frames[stride[frames].argmax()] for frames in middles]
-    return [int(frame) for frame in (strides[0], held[0] - 14, held[0] + 2, *strides[1:], held[-1], len(motion) - 1)]
+
+    def striding(phase: Phase, count: int) -> list[int]:
+        parts = np.array_split(np.flatnonzero(motion.phase == phase), count)
+        middles = [frames[len(frames) // 4 : len(frames) - len(frames) // 4] for frames in parts]
+        return [int(frames[stride[frames].argmax()]) for frames in middles]
+
+    holds = np.flatnonzero(np.diff(motion.hand_contact.any(axis=1))).reshape(-1, 2).tolist()
+    if not holds:
+        return [*striding(Phase.APPROACH, 7), len(motion) - 1]
+    (first, _), (again, last) = holds[0], holds[-1]
+    on_the_way = (
+        [first - 14, *striding(Phase.MOVE, 3)] if len(holds) == 1 else [*striding(Phase.MOVE, 2), again - 50, again + 2]
+    )
+    return sorted([min(*striding(Phase.APPROACH, 2), first - 30), first + 2, *on_the_way, last, len(motion) - 1])
 
 
-def clearest_camera(scenery: Surface, thing: Surface, joints: Float[Array, "52 3"], heading: float) -> Camera:
+def clearest_camera(scenery: Surface, things: list[Surface], joints: Float[Array, "52 3"], heading: float) -> Camera:
     """Of the cameras round the person, the one that sees most of them and the object, best from ahead and aside."""
-    towards = thing.vertices.mean(axis=0)[:2] - joints[sk.PELVIS, :2]
+    corners = [thing.vertices[:: max(1, len(thing.vertices) // 4)] for thing in things]
+    towards = sum((thing.vertices.mean(axis=0) - joints[sk.PELVIS])[:2] for thing in things)
     target = np.append(joints[sk.PELVIS, :2] + 0.4 * towards * (np.linalg.norm(towards) < 1.2), 0.9)
-    watched = np.vstack([joints[WATCHED], thing.vertices[:: max(1, len(thing.vertices) // 4)]])
+    watched = np.vstack([joints[WATCHED], *corners])
 
     def cost(angle: float, elevation: float) -> float:
         camera = Camera.orbiting(target, heading + angle, elevation)
         directions, lengths = unit(watched - camera.eye), np.linalg.norm(watched - camera.eye, axis=1)
-        start = camera.scenery_starts(directions)
-        hidden = start + scenery.triangles.cast(camera.eye + start[:, None] * directions, directions)[0] < lengths
-        covered = thing.triangles.cast(np.broadcast_to(camera.eye, directions.shape), directions)[0] < lengths - 0.1
-        return hidden.sum() + 0.5 * covered[: len(WATCHED)].sum() + 1.5 * abs(abs(wrap(angle)) - BEST_ANGLE) + elevation
+        start, eyes = camera.scenery_starts(directions), np.broadcast_to(camera.eye, directions.shape)
+        hidden = start + scenery.triangles.cast(eyes + start[:, None] * directions, directions)[0] < lengths
+        covered = sum((one.triangles.cast(eyes, directions)[0] < lengths - 0.1)[: len(WATCHED)].sum() for one in things)
+        return hidden.sum() + 0.5 * covered + 1.5 * abs(abs(wrap(angle)) - BEST_ANGLE) + elevation
 
     views = [(angle, elevation) for angle in np.radians(np.arange(0, 360, 18)) for elevation in (0.22, 0.55)]
     angle, elevation = min(views, key=lambda view: cost(*view))

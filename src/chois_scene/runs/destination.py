@@ -60,6 +60,8 @@ class Destination:
             return
         # File by file, so that whatever else the user keeps there stays. The marker goes first and comes back last.
         (self.folder / self.marker).unlink(missing_ok=True)
+        for stale in self.folder.glob("objects/[0-9].ply"):
+            stale.unlink()
         for path in sorted(filter(Path.is_file, staging.rglob("*")), key=lambda path: path.name == self.marker):
             target = self.folder / path.relative_to(staging)
             target.parent.mkdir(exist_ok=True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,7 @@ class Run:
         return f"<Run {str(self.folder)!r}: {len(self.motion.joints)} frames, passed={self.passed}>"
 
 
-def tracks_of(motion: Motion, object_name: str, world_from_scene: Float[Array, "4 4"]) -> Tracks:
+def tracks_of(motion: Motion, object_poses: Mapping[str, Array], world_from_scene: Float[Array, "4 4"]) -> Tracks:
     return Tracks(
         fps=sk.FPS,
         joint_names=np.array(sk.JOINT_NAMES),
@@ -64,8 +65,8 @@ def tracks_of(motion: Motion, object_name: str, world_from_scene: Float[Array, "
         rest_offsets=motion.poses.skeleton.offsets.astype(np.float32),
         joints=motion.poses.joints.astype(np.float32),
         rotations=to_quaternion_track(motion.poses.rotations).astype(np.float32),
-        object_names=np.array([object_name]),
-        object_poses=motion.object_poses[:, None].astype(np.float32),
+        object_names=np.array(list(object_poses), str),
+        object_poses=np.array(list(object_poses.values()), np.float32).reshape(-1, len(motion), 4, 4).swapaxes(0, 1),
         hand_contact=motion.hand_contact,
         foot_contact=motion.foot_contact,
         step=np.zeros(len(motion), int),

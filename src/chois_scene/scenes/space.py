@@ -1,6 +1,9 @@
 """Free space on a plan of the scene: for any range of heights, the distance to the nearest thing in it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -17,6 +20,9 @@ Band = tuple[float, float]
 MESH_CRACK_M, SCAN_HOLE_M = 0.09, 0.3
 """Gaps in the floor are closed by a disc of this radius: seams between rooms, or patches that a scanner missed."""
 FLOOR_WITHIN_M = 0.06
+RIM_CELLS = 4
+AMENDED_CELLS = 40
+"""An added obstacle changes the distances this far round it. Nothing asks about more room than that."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +45,49 @@ class Grid:
         mask[self.cells(points)] = True
         return mask
 
-    def interpolate(self, field: Float[Array, "x y"], points: Float[Array, "*batch 2"]) -> tuple[Array, Array]:
-        """A field's bilinear value and gradient."""
+    def interpolate(
+        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Float[Array, "*batch n 2"]
+    ) -> tuple[Array, Array]:
+        """The bilinear value and gradient at each point, of the field that `which` names."""
         place = ((points - self.origin) / CELL_M).clip(0, np.array(self.shape) - 1.001)
-        (i, j), (u, v) = np.moveaxis(place.astype(int), -1, 0), np.moveaxis(place % 1, -1, 0)
-        corner, along_x, along_y = field[i, j], field[i + 1, j] - field[i, j], field[i, j + 1] - field[i, j]
-        twist = field[i + 1, j + 1] - corner - along_x - along_y
+        whole, row = place.astype(int), self.shape[1]
+        u, v = np.moveaxis(place - whole, -1, 0)
+        flat = (which * self.shape[0] + whole[..., 0]) * row + whole[..., 1]
+        corner = fields.take(flat)
+        along_x, along_y = fields.take(flat + row) - corner, fields.take(flat + 1) - corner
+        twist = fields.take(flat + row + 1) - corner - along_x - along_y
         slope = np.stack([along_x + v * twist, along_y + u * twist], axis=-1)
         return corner + u * along_x + v * along_y + u * v * twist, slope / CELL_M
+
+
+@dataclass(frozen=True)
+class Solids:
+    """Points of obstacles by cell, from the lowest up, so that a band of heights is a slice."""
+
+    x: Int[Array, "n"]
+    y: Int[Array, "n"]
+    heights_cm: Int[Array, "n"]
+    owners: Int[Array, "n"]
+    instances: list[Instance | None]
+
+    @classmethod
+    def of(cls, grid: Grid, points: Mapping[Any, Float[Array, "n 3"]]) -> "Solids":
+        every = np.concatenate([np.zeros((0, 3)), *points.values()])
+        owners = np.repeat(np.arange(len(points), dtype=np.int32), [len(own) for own in points.values()])
+        heights = np.rint(100 * every[:, 2].clip(-1, STOREY_HEIGHT_M)).astype(np.int16)
+        x, y = (axis.astype(np.int16) for axis in grid.cells(every))
+        return cls(x, y, heights, owners, list(points))[np.argsort(heights, kind="stable")]
+
+    def __getitem__(self, chosen: Array) -> "Solids":
+        return Solids(self.x[chosen], self.y[chosen], self.heights_cm[chosen], self.owners[chosen], self.instances)
+
+    def without(self, instance: Instance | None) -> "Solids":
+        return self[self.owners != self.instances.index(instance)] if instance in self.instances else self
+
+    def cells_in(self, band: Band) -> tuple[Array, Array]:
+        limits = np.array([round(100 * band[0]), round(100 * band[1]) + 1], np.int16)
+        within = slice(*np.searchsorted(self.heights_cm, limits))
+        return self.x[within], self.y[within]
 
 
 def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
@@ -64,39 +105,57 @@ def closed(mask: Bool[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:
 class Space:
     """Where there is no floor counts as blocked at every height."""
 
-    def __init__(self, grid: Grid, floor: Bool[Array, "x y"], heights: list[Array], cells: list[Array]) -> None:
-        self.grid, self.floor = grid, floor
-        self._heights, self._cells = heights, cells
+    def __init__(self, grid: Grid, floor: Bool[Array, "x y"], solids: Solids, base: "Space | None" = None) -> None:
+        """With a `base`, this is that space with `solids` added."""
+        self.grid, self.floor, self._solids, self._base = grid, floor, solids, base
         self._fields: dict[Band, Array] = {}
 
     @classmethod
     def of(cls, scene: Scene, without: Instance | None = None) -> "Space":
-        bounds = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
-        origin = bounds.min(axis=0) - 2 * SCAN_HOLE_M
-        x, y = ((np.ptp(bounds, axis=0) + 4 * SCAN_HOLE_M) / CELL_M).astype(int) + 1
-        grid = Grid(origin, (int(x), int(y)))
-        space = cls(grid, _floor(scene, grid), [], [])
-        for instance in scene.storey:
-            if instance is not without and not (instance.scanned and instance.kind in FLOORS):
-                space = space.with_points(instance.points[instance.points[:, 2] > scene.step_over_m])
-        return space
+        whole = _whole_space(scene)
+        return whole if without is None else cls(whole.grid, whole.floor, whole._solids.without(without))
+
+    def cropped(self, low: Float[Array, "2"], high: Float[Array, "2"], without: Instance | None) -> "Space":
+        """A rectangle of a scene's space, with no floor at its rim. Its even cells are even ones of the whole."""
+        (x0, x1), (y0, y1) = (cells // 2 * 2 for cells in self.grid.cells(np.array([low, high])))
+        floor = np.pad(self.floor[x0 + RIM_CELLS : x1 - RIM_CELLS, y0 + RIM_CELLS : y1 - RIM_CELLS], RIM_CELLS)
+        solids = self._solids
+        solids = solids[(solids.x >= x0) & (solids.x < x1) & (solids.y >= y0) & (solids.y < y1)].without(without)
+        grid = Grid(self.grid.centres(np.array([x0, y0])), floor.shape)
+        return Space(grid, floor, replace(solids, x=solids.x - x0, y=solids.y - y0))
 
     def with_points(self, points: Float[Array, "n 3"]) -> "Space":
         """This space with one more obstacle."""
-        points = points[points[:, 2] < STOREY_HEIGHT_M]
-        cells = np.ravel_multi_index(self.grid.cells(points), self.grid.shape)
-        return Space(self.grid, self.floor, [*self._heights, points[:, 2].copy()], [*self._cells, cells])
+        return Space(self.grid, self.floor, Solids.of(self.grid, {None: points}), self)
 
     def occupied(self, band: Band) -> Bool[Array, "x y"]:
-        mask = ~self.floor
-        for heights, cells in zip(self._heights, self._cells):
-            mask.flat[cells[(heights >= band[0]) & (heights <= band[1])]] = True
+        mask = self._base.occupied(band) if self._base else ~self.floor
+        mask[self._solids.cells_in(band)] = True
         return mask
 
     def clearance(self, band: Band) -> Float[Array, "x y"]:
         if band not in self._fields:
-            self._fields[band] = distance_to(self.occupied(band))
+            self._fields[band] = self._amended(self._base, band) if self._base else distance_to(self.occupied(band))
         return self._fields[band]
+
+    def _amended(self, base: "Space", band: Band) -> Float[Array, "x y"]:
+        field, cells = base.clearance(band).copy(), self._solids.cells_in(band)
+        if len(cells[0]):
+            mask = np.zeros(self.grid.shape, bool)
+            mask[cells] = True
+            window = tuple(slice(max(axis.min() - AMENDED_CELLS, 0), axis.max() + AMENDED_CELLS) for axis in cells)
+            field[window] = np.minimum(field[window], distance_to(mask[window]))
+        return field
+
+
+@lru_cache(maxsize=2)
+def _whole_space(scene: Scene) -> Space:
+    bounds = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
+    x, y = ((np.ptp(bounds, axis=0) + 4 * SCAN_HOLE_M) / CELL_M).astype(int) + 1
+    grid = Grid(bounds.min(axis=0) - 2 * SCAN_HOLE_M, (int(x), int(y)))
+    standing = [one for one in scene.storey if not (one.scanned and one.kind in FLOORS)]
+    points = {one: one.points[one.points[:, 2] > scene.step_over_m] for one in standing}
+    return Space(grid, _floor(scene, grid), Solids.of(grid, points))
 
 
 def _floor(scene: Scene, grid: Grid) -> Bool[Array, "x y"]:

@@ -53,7 +53,7 @@ def _measures(schedule: Schedule, motion: Motion) -> dict[str, float]:
     between_feet = to_stance(schedule.person, poses.joints[:, sk.ANKLES, :2].mean(axis=1))
     return {
         **body_measures(poses),
-        **object_measures(motion, schedule.shape),
+        **(object_measures(motion, schedule.shape) if schedule.handlings else {}),
         "wrist_bend_deg": np.degrees(np.linalg.norm(to_rotvec(poses.rotations[:, sk.WRISTS]), axis=-1).max()),
         "feet_astray_cm": 100 * np.linalg.norm(between_feet, axis=1).max(),
         "knee_sink_cm": 100 * (0.1 - poses.joints[:, sk.KNEES, 2].min()),

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+import numpy as np
 import torch
 from jaxtyping import Float, Int
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from ..interaction.conditions import Conditions
+from ..interaction.conditions import Conditions, Script
 from ..interaction.denoiser import WINDOW_FRAMES
 from ..interaction.features import Features
 from ..motion.motion import Motion
@@ -31,29 +32,31 @@ class Batch:
 
 @dataclass(frozen=True)
 class Dataset:
-    """The frames of all demonstrations end to end, then one row for each demonstration."""
+    """The frames of all demonstrations end to end, then rows for each demonstration, and for each handling in them."""
 
     features: Float[Tensor, "frames features"]
     conditions: Float[Tensor, "frames conditions"]
     heading: Float[Tensor, "frames"]
     lengths: Int[Tensor, "takes"]
-    bps: Float[Tensor, "takes 3072"]
-    words: Int[Tensor, "takes words"]
-    points: Float[Tensor, "takes 100 3"]
     height_m: Float[Tensor, "takes"]
+    spans: Int[Tensor, "handlings"]
+    bps: Float[Tensor, "handlings 3072"]
+    words: Int[Tensor, "handlings words"]
+    points: Float[Tensor, "handlings 100 3"]
 
     @classmethod
     def of(cls, schedule: Schedule, motion: Motion) -> "Dataset":
-        conditions = Conditions.of(schedule, motion.poses.skeleton)
+        script, points = Script.of(schedule, motion.poses.skeleton), schedule.shape.sample(GEOMETRY_POINTS)
         return cls(
             Features.of(motion, schedule).pack().half(),
-            conditions.frames.half(),
+            script.frames.half(),
             torch.tensor(schedule.person[:, 2]).float(),
             torch.tensor([len(schedule)]),
-            conditions.bps[None].half(),
-            conditions.words[None],
-            torch.tensor(schedule.grasp.as_faced(schedule.shape.sample(GEOMETRY_POINTS))).float()[None],
             torch.tensor([motion.poses.skeleton.height_m]).float(),
+            script.spans,
+            script.bps.half(),
+            script.words,
+            torch.tensor(np.array([one.grasp.as_faced(points) for one in schedule.handlings] or [points])).float(),
         )
 
     @classmethod
@@ -81,5 +84,8 @@ class Dataset:
         features, rows, heading = (
             part[frames].to(device).float() for part in (self.features, self.conditions, self.heading)
         )
-        bps, points, height = (part[takes].to(device).float() for part in (self.bps, self.points, self.height_m))
-        return Batch(features, Conditions(rows, bps, self.words[takes].to(device)), heading, points, height)
+        which = torch.searchsorted(self.spans.cumsum(0), start + WINDOW_FRAMES // 2, right=True)
+        bps, points, height = (
+            part.to(device).float() for part in (self.bps[which], self.points[which], self.height_m[takes])
+        )
+        return Batch(features, Conditions(rows, bps, self.words[which].to(device)), heading, points, height)

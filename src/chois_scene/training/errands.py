@@ -6,12 +6,12 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ..language.captions import caption_for
-from ..motion.holds import FARTHEST_GRIP_M, HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
-from ..motion.rotations import X, from_stance, smooth, turn_xy
-from ..motion.schedule import Schedule
+from ..motion.holds import HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
+from ..motion.rotations import X, from_stance, smooth, turn_xy, wrap
+from ..motion.schedule import Handling, Schedule
 from ..motion.shape import SPACING_M, Shape
 from ..planning.grasps import approach_headings, grasp_from
-from ..planning.waypoints import Route, Stances, make_waypoints
+from ..planning.waypoints import Route, Stances, make_waypoints, orbit, walk_waypoints
 from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.sampling import surface_points
 
@@ -24,20 +24,43 @@ HOLD_SHARES = {"carry": 0.46, "push": 0.24, "pull": 0.3}
 RAISED_SHARE = 0.4
 """How often a low object that is carried starts, or ends, on furniture."""
 LOW_CARRY_SHARE = 0.25
+STRETCH_SHARE = 0.25
+"""How often an object that slides is drawn out from arm's length, or pushed away to it."""
+WALK_SHARE, TURN_SHARE, AGAIN_SHARE = 0.04, 0.15, 0.25
+"""How often there is no object, the object is turned where it stands, and the person takes hold a second time."""
 PATH_RATE = 10
 
 
-def random_schedule(rng: np.random.Generator, hold_name: str | None = None) -> Schedule | None:
+def random_schedule(rng: np.random.Generator) -> Schedule | None:
     """A schedule made by the planner's own functions, or None if the drawn object offers no grasp."""
-    hold = HOLDS[hold_name or rng.choice(list(HOLD_SHARES), p=list(HOLD_SHARES.values()))]
-    if hold.carry_height and LOW_CARRY.carry_height and rng.random() < LOW_CARRY_SHARE:
-        hold = replace(hold, carry_height=rng.uniform(LOW_CARRY.carry_height, hold.carry_height))
+    if rng.random() < WALK_SHARE:
+        path = random_path(rng, WALK, np.zeros(3), rng.uniform(1.5, 8.0))
+        return Schedule.walking(walk_waypoints(path, rng.uniform(0.75, 1.25)))
+    hold = _random_hold(rng)
     weights = np.array(list(KINDS[hold.name].values()))
     kind = str(rng.choice(list(KINDS[hold.name]), p=weights / weights.sum()))
     points = surface_points(FURNITURE[kind](Sizes(rng)), 1.3 * SPACING_M)
     shape = Shape.centred(points * rng.uniform(0.9, 1.1, 3))
-    raised = hold.lifts and shape.height_m < 0.6
+    kind = kind if rng.random() < 0.7 else "object"
+
+    handlings = [_random_handling(rng, shape, kind, hold, None)]
+    if handlings[0] and rng.random() < AGAIN_SHARE and handlings[0].object[-1, 2] < shape.rest_height_m + 0.01:
+        handlings.append(_random_handling(rng, shape, kind, _random_hold(rng), handlings[0]))
+    return Schedule.of([one for one in handlings if one]) if all(handlings) else None
+
+
+def _random_hold(rng: np.random.Generator) -> Hold:
+    hold = HOLDS[rng.choice(list(HOLD_SHARES), p=list(HOLD_SHARES.values()))]
+    return LOW_CARRY if hold.lifts and rng.random() < LOW_CARRY_SHARE else hold
+
+
+def _random_handling(
+    rng: np.random.Generator, shape: Shape, kind: str, hold: Hold, before: Handling | None
+) -> Handling | None:
+    """From nowhere in particular, or from where the handling `before` left the person and the object."""
+    raised = hold.lifts and hold is not LOW_CARRY and shape.height_m < 0.6
     first, last = (rng.uniform(0.3, 1.0) if raised and rng.random() < RAISED_SHARE else 0.0 for _ in range(2))
+    first = 0.0 if before else first
     found = grasp_from(shape, hold, rng.choice(approach_headings(shape)), (first, last))
     if found is None:
         return None
@@ -46,23 +69,47 @@ def random_schedule(rng: np.random.Generator, hold_name: str | None = None) -> S
         slack = rng.uniform(0, 0.04) * X
         grasp = replace(grasp, transit=grasp.transit + slack, stand_off=grasp.stand_off + slack[:2])
 
-    approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.5, 5.0))
-    transit = random_path(rng, hold.gait, approach[-1], rng.uniform(1.5, 9.0))
+    if before:
+        start = before.object[-1]
+        approach = _round_object(before.person[-1], start, shape, _offset(rng, hold, grasp, first), grasp.heading)
+    else:
+        approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.5, 5.0))
+        start = _resting(approach[-1], _offset(rng, hold, grasp, first), grasp, first + shape.rest_height_m)
+    turning = rng.random() < TURN_SHARE
+    if turning:
+        centre = from_stance(approach[-1], grasp.transit[:2])
+        transit = orbit(approach[-1], centre, rng.choice([-1, 1]) * rng.uniform(0.4, np.pi))
+    else:
+        transit = random_path(rng, hold.gait, approach[-1], rng.uniform(1.0, 5.0 if before else 8.0))
     back = turn_xy(np.array([-max(rng.uniform(-0.1, 0.5), 0.0), 0.0, 0.0]), transit[-1, 2])
-    leave = np.stack([transit[-1], transit[-1] + back])
-    start = _resting(rng, transit[0], shape, hold, grasp, first)
-    goal = _resting(rng, transit[-1], shape, hold, grasp, last)
-    speeds = (rng.uniform(0.75, 1.25), rng.uniform(0.72, 1.3))
-    waypoints = make_waypoints(Route(approach, transit, leave, start, goal), hold, grasp, speeds)
-    caption = caption_for(hold.name, kind if rng.random() < 0.7 else "object")
-    return Schedule.through(waypoints, shape, hold, grasp, caption)
+    goal = _resting(transit[-1], _offset(rng, hold, grasp, last), grasp, last + shape.rest_height_m)
+    route = Route(approach, transit, np.stack([transit[-1], transit[-1] + back]), start, goal)
+    waypoints = make_waypoints(route, hold, grasp, (rng.uniform(0.75, 1.25), rng.uniform(0.72, 1.3)))
+    return Handling.through(waypoints, shape, hold, grasp, caption_for("turn" if turning else hold.name, kind))
 
 
-def _resting(rng: np.random.Generator, stance: Array, shape: Shape, hold: Hold, grasp: Grasp, height: float) -> Array:
-    spare = FARTHEST_GRIP_M - grasp.stand_off[0] - grasp.as_faced(grasp.palms)[:, 0].mean()
-    farther = rng.uniform(0, max(spare, 0.0)) if hold.lifts and height else 0.0
-    position = from_stance(stance, grasp.stand_off + [farther, 0])
-    return np.array([*position, height + shape.rest_height_m, stance[2] - grasp.heading])
+def _offset(rng: np.random.Generator, hold: Hold, grasp: Grasp, height: float) -> Array:
+    """Where the object rests before the person: sometimes at arm's length, over furniture or under it."""
+    stretched = height > 0 if hold.lifts else rng.random() < STRETCH_SHARE
+    return grasp.stand_off + [stretched * rng.uniform(0.1, 1.0) * grasp.spare_reach_m, 0]
+
+
+def _resting(stance: Array, offset: Array, grasp: Grasp, height: float) -> Array:
+    return np.array([*from_stance(stance, offset), height, stance[2] - grasp.heading])
+
+
+def _round_object(stance: Array, pose: Array, shape: Shape, offset: Array, heading: float) -> Stances:
+    """From `stance` round the object at `pose`, to where it is at `offset` and is faced along `heading`."""
+    heading += pose[3]
+    ends = np.stack([stance[:2] - pose[:2], -turn_xy(offset, heading)])
+    bearings, radii = np.arctan2(ends[:, 1], ends[:, 0]), np.linalg.norm(ends, axis=1)
+    sweep, share = float(wrap(bearings[1] - bearings[0])), np.linspace(0, 1, 40)
+    bulge = np.sin(np.pi * share) * min(abs(sweep) / 2, 1.0)
+    radius = np.interp(share, [0, 1], radii)
+    radius += bulge * (np.linalg.norm(shape.points[:, :2], axis=1).max() + 0.5 - radius).clip(0)
+    turn = sweep + wrap(heading - stance[2] - sweep)
+    facing = stance[2] + share * turn - 1.2 * np.sign(sweep) * bulge  # on the way, partly along the way
+    return np.column_stack([pose[:2] + turn_xy(np.outer(radius, X[:2]), bearings[0] + share * sweep), facing])
 
 
 def random_path(rng: np.random.Generator, gait: Gait, start: Array, seconds: float) -> Stances:

@@ -24,7 +24,8 @@ def draw_sheet(demonstrations: list[tuple[Schedule, Motion]]) -> Image.Image:
 def _row(schedule: Schedule, motion: Motion, floor: Surface) -> np.ndarray:
     poses, points = with_fingers(motion.poses, schedule), schedule.shape.points
     thing = surface_of([PointCloud(points, np.tile([*CARDBOARD, 255], (len(points), 1)))], point_size_m=0.016)
-    first, last = schedule.contact_frames
+    held = np.flatnonzero(schedule.contact)
+    first, last = held[[0, -1]] if len(held) else (len(schedule) // 3, 2 * len(schedule) // 3)
     cells = []
     for frame in (first // 2, first - 15, first, first + 30, (first + last) // 2, last - 20, last, last + 15):
         stance = schedule.person[frame]

@@ -1,0 +1,106 @@
+"""The share of tasks that get a plan, the time that it takes, and whether any plan touches the scene.
+
+    python benchmarks/planning.py ../shared/data/scenes [--every N] [--only TEXT]
+
+Tasks are drawn by rule with a fixed seed. The object is a chair, stool, box or lamp that stands on the floor, whether
+or not anyone can get at it. The landmark is any furniture on its storey with which the relation does not yet hold;
+for `on` and `under` it is a table. The action is `move`, or `turn` for `facing`.
+"""
+
+import argparse
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+from collisions import Judge
+from tables import print_table
+
+from chois_scene import load_scene
+from chois_scene.motion.steps import Step
+from chois_scene.planning.aims import Aim
+from chois_scene.planning.blocked import UnplannableError
+from chois_scene.planning.corridors import floor_plan
+from chois_scene.planning.planner import Wishes, plan_step
+from chois_scene.planning.primitives import PRIMITIVES
+from chois_scene.scenes.movable import on_floor
+from chois_scene.scenes.scene import Scene
+
+SCENES = [  # file, storey, how many `near` tasks, and how many for each other relation
+    ("homes/studio.glb", 0, 25, 2),
+    ("homes/2-bedroom-apartment.glb", 0, 25, 2),
+    ("homes/3-bedroom-house-with-attic.glb", 0, 15, 1),
+    ("homes/3-bedroom-house-with-attic.glb", 1, 10, 1),
+    ("homes/4-bedroom-house.glb", 0, 25, 2),
+    ("replica/apartment_0/semantic_cloud.ply", 0, 10, 1),
+    ("replica_cad/configs/scenes/apt_0.scene_instance.json", 0, 10, 1),
+    ("replica_cad/configs/scenes/v3_sc1_staging_00.scene_instance.json", 0, 10, 1),
+]
+OBJECTS = {"chair", "stool", "box", "lamp"}
+FURNITURE = {"sofa", "bed", "table", "shelf", "wardrobe", "chest", "cabinet", "nightstand", "piano", "bench", "fridge"}
+LEAST_SIDE_M = 0.2
+"""Anything smaller is a fragment of a scan."""
+
+
+def draw_tasks(scene: Scene, relation: str, count: int, rng: np.random.Generator) -> Iterator[Step]:
+    standing = [one for one in scene.storey if on_floor(scene, one) and one.size.min() > LEAST_SIDE_M]
+    furniture = [one for one in standing if one.kind in ({"table"} if relation in ("on", "under") else FURNITURE)]
+    choices = list(permutations(furniture, 2 if relation == "between" else 1))
+    pairs = [(one, landmarks) for one in standing if one.kind in OBJECTS for landmarks in choices]
+    for index in rng.permutation(len(pairs)):
+        one, landmarks = pairs[index]
+        if count and not Aim(scene, one, relation, landmarks).is_met(one.points):
+            count -= 1
+            yield Step("turn" if relation == "facing" else "move", one.name, relation, tuple(x.name for x in landmarks))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("scenes", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="plan only every Nth task")
+    parser.add_argument("--only", default="", help="plan only the tasks whose line holds this pattern")
+    args = parser.parse_args()
+
+    planned: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    seconds, reasons, touching, regrasps = defaultdict(list), Counter(), 0, 0
+    for file, storey, near, others in SCENES:
+        scene, name = load_scene(args.scenes / file, storey=storey), Path(file).name.split(".")[0]
+        floor_plan(scene)  # made once for a scene, so it counts as loading
+        judge, rng = Judge(scene), np.random.default_rng(0)
+        steps = [step for one in PRIMITIVES for step in draw_tasks(scene, one, near if one == "near" else others, rng)]
+        for step in [step for step in steps if re.search(args.only, f"{name}: {step}")][:: args.every]:
+            began = time.process_time()
+            try:
+                plan, note = plan_step(step, scene, Wishes(), np.random.default_rng(0)), ""
+            except UnplannableError as error:
+                plan, note = None, str(error.causes[0])
+                reasons[re.sub(r"'[^']*'|[\d.]+ x [\d.]+ x [\d.]+ m", "...", error.causes[0].reason)] += 1
+            seconds[plan is not None].append(time.process_time() - began)
+            planned[name, step.relation].append(plan is not None)
+            if plan:
+                faults = judge.faults(plan)
+                touching, regrasps = touching + bool(faults), regrasps + (len(plan.legs) > 1)
+                note = " ".join([*(leg.hold.name for leg in plan.legs), *faults])
+            print(f"{name}: {step}: {seconds[plan is not None][-1]:.1f} s, {note}", flush=True)
+
+    def share(scenes: list[str], relations: list[str]) -> str:
+        outcomes = [one for name in scenes for relation in relations for one in planned.get((name, relation), [])]
+        return f"{sum(outcomes)}/{len(outcomes)}"
+
+    names, columns = list(dict.fromkeys(name for name, _ in planned)), [*([one] for one in PRIMITIVES), [*PRIMITIVES]]
+    homes = [name for name in names if any(file.startswith(f"homes/{name}") for file, *_ in SCENES)]
+    rows = {name: [name] for name in names} | {"the homes": homes, "all": names}
+    print()
+    print_table(["scene", *PRIMITIVES, "all"], [[row, *(share(rows[row], one) for one in columns)] for row in rows])
+    print_table(["why not", "tasks"], [[reason, str(count)] for reason, count in reasons.most_common()])
+    every = seconds[True] + seconds[False]
+    print(f"{touching} of {len(seconds[True])} plans touch something; {regrasps} take hold twice.")
+    print(f"Processor seconds: median {np.median(every):.2f} a task, {np.median(seconds[True]):.2f} a plan;", end=" ")
+    print(f"90th percentile {np.percentile(every, 90):.1f}; longest {max(every):.1f}.")
+
+
+if __name__ == "__main__":
+    main()

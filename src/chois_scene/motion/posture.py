@@ -1,0 +1,34 @@
+"""Where the bundled body is when it holds something: the means of the demonstrations, by how far the hands reach."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+STANDING_SHOULDER_M = 1.37
+_POSTURES = np.array(
+    [  # reach from a standing shoulder; then ahead and up for the head's centre, shoulders, pelvis and elbows
+        [0.45, 0.05, 1.52, 0.03, 1.31, 0.00, 0.91, 0.05, 1.08],
+        [0.55, 0.08, 1.53, 0.05, 1.33, -0.01, 0.92, 0.15, 1.10],
+        [0.75, 0.30, 1.42, 0.19, 1.23, -0.07, 0.91, 0.25, 1.00],
+        [0.95, 0.45, 1.18, 0.28, 1.03, -0.07, 0.82, 0.29, 0.78],
+        [1.35, 0.55, 0.77, 0.36, 0.67, -0.03, 0.54, 0.35, 0.42],
+    ]
+)
+HEAD_RADIUS_M = 0.13
+
+
+@dataclass(frozen=True)
+class Posture:
+    """Each part is (ahead, up) from the person's stance, give or take 4 cm."""
+
+    head: Float[Array, "2"]
+    shoulders: Float[Array, "2"]
+    pelvis: Float[Array, "2"]
+    elbows: Float[Array, "2"]
+
+    @classmethod
+    def reaching(cls, ahead_m: float, height_m: float) -> "Posture":
+        reach = np.hypot(ahead_m, max(STANDING_SHOULDER_M - height_m, 0.0))
+        return cls(*np.reshape([np.interp(reach, _POSTURES[:, 0], column) for column in _POSTURES.T[1:]], (4, 2)))

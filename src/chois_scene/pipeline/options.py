@@ -1,0 +1,82 @@
+"""The options that shape a plan, checked once, as typed on a command line or given from Python."""
+
+import json
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, TypedDict
+
+from ..errors import InputError
+from ..planning.pathfinders import NAVMESH_PLANNERS
+
+PathLike = str | os.PathLike[str]
+Numbers = str | Sequence[float]
+PLANNERS = ("grid", *NAVMESH_PLANNERS)
+
+
+class Reading(TypedDict, total=False):
+    """How a scene's file is read: the options of `load_scene`."""
+
+    storey: int
+    up: str | None
+    unit: str | None
+    labels: PathLike | None
+    ignore: str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    add: tuple[str, ...] = ()
+    start: tuple[float, ...] | None = None
+    """x, y, and perhaps a heading in degrees."""
+    goal: tuple[float, ...] | None = None
+    planner: str = "grid"
+    reading: Reading = field(default_factory=Reading)
+
+    @classmethod
+    def checked(
+        cls,
+        seed: int,
+        add: str | Sequence[str],
+        start: Numbers | None,
+        goal: Numbers | None,
+        planner: str,
+        reading: Reading,
+    ) -> "Options":
+        if unknown := sorted(reading.keys() - Reading.__annotations__.keys()):
+            raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+        if planner.strip().lower() not in PLANNERS:
+            raise InputError(f"There is no planner {planner!r}. There are: {', '.join(PLANNERS)}.")
+        return cls(
+            checked_seed(seed),
+            (add,) if isinstance(add, str) else tuple(add),
+            _numbers("start", start, "X,Y or X,Y,DEGREES", (2, 3)),
+            _numbers("goal", goal, "X,Y", (2,)),
+            planner.strip().lower(),
+            reading,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        given = {"add": self.add, "start": self.start, "goal": self.goal, "planner": self.planner, **self.reading}
+        return json.loads(json.dumps(given, default=str))
+
+
+def checked_seed(seed: int) -> int:
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
+        raise InputError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
+    return int(seed)
+
+
+def _numbers(name: str, given: Numbers | None, form: str, counts: tuple[int, ...]) -> tuple[float, ...] | None:
+    if given is None:
+        return None
+    try:
+        numbers = tuple(map(float, given.strip("()[] ").split(",") if isinstance(given, str) else given))
+    except (ValueError, TypeError):
+        numbers = ()
+    if len(numbers) not in counts or not all(math.isfinite(number) and abs(number) < 1e6 for number in numbers):
+        raise InputError(f"The {name} {given!r} is not {form}, in metres with decimal points, as in 2.5,-1.")
+    return numbers

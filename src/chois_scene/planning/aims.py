@@ -1,0 +1,57 @@
+"""What a step is to achieve, once its phrases have become instances."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..motion.rotations import X, from_stance
+from ..motion.shape import thin
+from ..scenes.fronts import facade_of
+from ..scenes.relations import SIDES, holds, middle_half, side_of
+from ..scenes.scene import Instance, Scene
+
+GOAL_WITHIN_M = 0.1
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A relation to landmarks, a point on the plan, or both."""
+
+    scene: Scene
+    object: Instance | None
+    relation: str | None
+    landmarks: tuple[Instance, ...]
+    point: tuple[float, float] | None = None
+
+    @property
+    def front(self) -> float:
+        """The object's front before it is moved, where that matters."""
+        return facade_of(self.scene, self.object).front if self.object and self.relation == "facing" else 0.0
+
+    @property
+    def fronts(self) -> dict[str, float]:
+        """The fronts that the relation rests on."""
+        judged = self.landmarks if self.relation in SIDES else [self.object] if self.relation == "facing" else []
+        return {one.name: facade_of(self.scene, one).front for one in judged if one}
+
+    def is_met(self, points: Float[Array, "n 3"], yaw: float = 0.0) -> bool:
+        """By the object with its surface at `points`, turned by `yaw` from how it stood."""
+        if self.point and np.linalg.norm(points[:, :2].mean(axis=0) - self.point) > GOAL_WITHIN_M:
+            return False
+        return not self.relation or holds(self.scene, self.relation, points, self.front + yaw, self.landmarks)
+
+    @property
+    def focus(self) -> Float[Array, "n 2"]:
+        """Points on the plan that the person will end up beside."""
+        if self.point:
+            return np.array([self.point])
+        if self.relation == "between":
+            return middle_half(self.landmarks)
+        if self.relation in SIDES:
+            side = side_of(self.scene, self.landmarks[0], self.relation)
+            across = np.outer(np.linspace(-1, 1, 9), [0, side.half_size[1]])
+            return from_stance(side.stance, across + side.half_size[0] * X[:2])
+        instance = self.object if self.object and self.relation == "facing" else self.landmarks[0]
+        return thin(instance.points * [1, 1, 0], 0.05)[:, :2]

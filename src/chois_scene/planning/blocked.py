@@ -1,0 +1,73 @@
+"""How an attempt says that it failed, and how a failed task is explained."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..errors import ImpossibleError
+from ..motion.steps import Step
+from ..scenes.labels import FLOORS
+from ..scenes.scene import Scene
+
+MOST_EXPLAINED = 4
+BLOCKERS_WITHIN_M = 0.7
+
+
+class Got(IntEnum):
+    """How far an attempt got."""
+
+    NOWHERE = 0
+    TO_THE_OBJECT = 1
+    HOLD_OF_IT = 2
+    ON_THE_WAY = 3
+    THERE = 4
+
+
+@dataclass(order=True)
+class Blocked(Exception):
+    """An attempt that failed. Of many, the one that got farthest explains most."""
+
+    got: Got
+    reason: str = field(compare=False)
+    where: Float[Array, "n"] | None = field(default=None, compare=False)
+
+
+class UnplannableError(ImpossibleError):
+    """An impossible step, with what a map needs to show why."""
+
+    def __init__(self, step: Step, scene: Scene, failures: Mapping[str, Blocked]) -> None:
+        worst_first = sorted(failures.items(), key=lambda failure: -failure[1].got)
+        self.scene = scene
+        self.causes = [_cause(scene, name, blocked) for name, blocked in worst_first[:MOST_EXPLAINED]]
+        more = [f"and {len(failures) - MOST_EXPLAINED} more"] * (len(failures) > MOST_EXPLAINED)
+        super().__init__(f"Cannot {step}. {'; '.join([*map(str, self.causes), *more])}.")
+
+
+@dataclass(frozen=True)
+class Cause:
+    object: str
+    """Empty for a walk."""
+    reason: str
+    position: list[float] | None
+    blockers: list[str]
+
+    def __str__(self) -> str:
+        text = f"{self.object!r}: {self.reason}" if self.object else self.reason[0].upper() + self.reason[1:]
+        by = f", by {' and '.join(map(repr, self.blockers))}" if self.blockers else ""
+        return f"{text} (at {self.position[0]:.1f},{self.position[1]:.1f}{by})" if self.position else text
+
+
+def _cause(scene: Scene, name: str, blocked: Blocked) -> Cause:
+    if blocked.where is None:
+        return Cause(name, blocked.reason, None, [])
+    where, gaps = blocked.where[:2], {}
+    for one in scene.storey:
+        if one.name != name and one.kind not in FLOORS and (abs(where - where.clip(*one.bounds[:, :2])) < 1).all():
+            standing = one.points[(one.points[:, 2] > scene.step_over_m) & (one.points[:, 2] < 1.8)]
+            gaps[one.name] = np.linalg.norm(standing[:, :2] - where, axis=1).min(initial=np.inf)
+    nearest = [other for other in sorted(gaps, key=gaps.__getitem__)[:2] if gaps[other] < BLOCKERS_WITHIN_M]
+    return Cause(name, blocked.reason, where.round(2).tolist(), nearest)

@@ -1,0 +1,90 @@
+"""Which instances a step may mean, in the order in which they are worth trying."""
+
+from itertools import product
+
+import numpy as np
+
+from ..motion.steps import Step
+from ..scenes.movable import on_floor, why_fixed
+from ..scenes.scene import Instance, Scene
+from .aims import Aim
+from .blocked import Blocked, Got
+from .grounding import ground
+from .primitives import support_levels
+
+MOST_LANDMARKS = 5
+Point = tuple[float, float] | None
+
+
+def objects_for(step: Step, scene: Scene, point: Point) -> list[Instance]:
+    """Closest match first. Then those that meet the relation with no landmark yet, on the floor, and nearest."""
+    assert step.object
+    groups, landmarks = ground(step.object, scene), [ground(phrase, scene)[0] for phrase in step.landmarks]
+
+    def order(instance: Instance) -> tuple[bool, bool, float]:
+        others = [one for group in landmarks[:1] for one in group if one is not instance]
+        distance = min((_distance(instance.bounds, one.bounds) for one in others), default=0.0)
+        if point:
+            distance = _distance(instance.bounds[:, :2], np.array([point, point]))
+        met = len(landmarks) == 1 and any(_met(Aim(scene, instance, step.relation, (one,), point)) for one in others)
+        return met, not on_floor(scene, instance), distance
+
+    return [instance for group in groups for instance in (sorted(group, key=order) if len(group) > 1 else group)]
+
+
+def aims_for(step: Step, scene: Scene, instance: Instance | None, point: Point, here: np.ndarray | None) -> list[Aim]:
+    """Closest match first, then nearest to the box `here`, with fragments of a scan last. Raises `Blocked`."""
+    if instance:
+        _check_movable(step, scene, instance)
+    groups = [ground(phrase, scene) for phrase in step.landmarks]
+    choices = [
+        one for one in product(*(_ranked(group, instance, here) for group in groups)) if len(set(one)) == len(one)
+    ]
+    if step.relation == "between":
+        choices.sort(key=lambda pair: (_rank(groups, pair), _distance(pair[0].bounds, pair[1].bounds)))
+    if not choices:
+        raise Blocked(Got.NOWHERE, "there is no other such landmark")
+    aims = [Aim(scene, instance, step.relation, choice, point) for choice in choices[: 4 * MOST_LANDMARKS]]
+    wanted = [aim for aim in aims if not _met(aim)]
+    if not wanted or _rank(groups, wanted[0].landmarks) > _rank(groups, aims[0].landmarks):
+        names = " and ".join(repr(landmark.name) for landmark in aims[0].landmarks)
+        where = f"{step.relation.replace('_', ' ')} {names}" if step.relation else "there"
+        raise Blocked(Got.TO_THE_OBJECT, f"it is already {where}")
+    if step.relation == "on" and not (wanted := [aim for aim in wanted if support_levels(aim.landmarks[0])]):
+        raise Blocked(Got.TO_THE_OBJECT, f"{aims[0].landmarks[0].name!r} has no level surface within reach")
+    return wanted[:MOST_LANDMARKS]
+
+
+def _check_movable(step: Step, scene: Scene, instance: Instance) -> None:
+    if reason := why_fixed(scene, instance):
+        raise Blocked(Got.NOWHERE, reason)
+    if step.action in ("push", "pull") and not on_floor(scene, instance):
+        raise Blocked(Got.NOWHERE, "it is not on the floor, so it can only be carried")
+
+
+def _ranked(groups: list[list[Instance]], without: Instance | None, here: np.ndarray | None) -> list[Instance]:
+    ranked = []
+    for group in groups:
+        largest = max(np.linalg.norm(one.size) for one in group)
+        far = {one: -one.size.prod() if here is None else _distance(here, one.bounds) for one in group}
+        ranked += sorted(group, key=lambda one: (np.linalg.norm(one.size) < 0.4 * largest, far[one]))
+    return [one for one in ranked if one is not without]
+
+
+def _rank(groups: list[list[list[Instance]]], landmarks: tuple[Instance, ...]) -> int:
+    """How loosely the landmarks match their phrases."""
+    return sum(rank for own, one in zip(groups, landmarks) for rank, group in enumerate(own) if one in group)
+
+
+def _met(aim: Aim) -> bool:
+    if not aim.object:
+        return False
+    far = (
+        aim.relation not in ("between", "facing", None) and _distance(aim.object.bounds, aim.landmarks[0].bounds) > 2.5
+    )
+    return not far and aim.is_met(aim.object.shape.points + aim.object.position)
+
+
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    """Between bounding boxes."""
+    return float(np.linalg.norm(np.maximum(first[0] - second[1], second[0] - first[1]).clip(0)))

@@ -1,0 +1,116 @@
+"""Chooses the hold and the side of approach, and takes hold a second time where once is not enough."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from ..language.captions import caption_for
+from ..motion.holds import HOLDS, LOW_CARRY, Hold
+from ..motion.plan import Leg
+from ..motion.rotations import X, turn_xy, unit
+from ..motion.schedule import Waypoints
+from ..scenes.movable import on_floor
+from .aims import Aim
+from .blocked import Blocked, Got
+from .footprints import outline
+from .grasps import find_grasps
+from .primitives import Targets, support_levels
+from .routing import Attempt
+from .setting import Setting
+
+LIGHT_M3 = 0.3
+"""Asked only to move something, a person carries it if it takes up less room than this, and else slides it."""
+CARRIES, SLIDES = [HOLDS["carry"], LOW_CARRY], [HOLDS["push"], HOLDS["pull"]]
+FIRST_HOLDS_TRIED, SECOND_HOLDS_TRIED = 2, 6
+ROOM_TO_GO_ROUND_M = 0.6
+NO_HOLD = "it offers no hold for two hands at a height that a person can use, or is too large for that"
+
+
+def in_one_hold(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
+    """The first of `aims` that can be met. Raises `Blocked`."""
+    return _first_to_work(action, _attempts(setting, _holds_for(action, aims[0]), aims[0], rng), aims)
+
+
+def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
+    """Out into the open and then on as asked; or as asked to near the goal, and then in by sliding."""
+    aim, asked = aims[0], _holds_for(action, aims[0])
+    any_hold = [*asked, *(hold for hold in SLIDES[::-1] if hold not in asked)]
+    freeing = (any_hold if aim.object and on_floor(aim.scene, aim.object) else asked), asked, 0.0
+    finishing = asked, (asked if aim.relation == "on" else [*SLIDES, *(hold for hold in asked if hold.lifts)]), 4.0
+    for first_holds, second_holds, eagerness in (
+        (finishing, freeing) if aim.relation == "under" else (freeing, finishing)
+    ):
+        firsts = _into_the_open(_attempts(setting, first_holds, aim, rng), aim, eagerness)
+        for first in islice(firsts, FIRST_HOLDS_TRIED):
+            seconds = _attempts(setting.after(first), second_holds, aim, rng)
+            with suppress(Blocked):
+                met, legs = _first_to_work(action, seconds, aims, SECOND_HOLDS_TRIED)
+                return met, [first, *legs]
+    raise Blocked(Got.NOWHERE, NO_HOLD)
+
+
+def _first_to_work(
+    action: str, attempts: Iterator[Attempt], aims: Sequence[Aim], most_searches: int = 12
+) -> tuple[Aim, list[Leg]]:
+    blocked = Blocked(Got.NOWHERE, NO_HOLD)
+    for attempt in attempts:
+        for aim in aims:
+            try:
+                return aim, [_leg(attempt, attempt.to_aim(aim), aim, turning=action == "turn")]
+            except Blocked as reason:
+                blocked, got = max(blocked, reason), reason.got
+            if "ways" not in vars(attempt) or got == Got.TO_THE_OBJECT:  # it failed before the aim mattered
+                break
+        most_searches -= got >= Got.ON_THE_WAY
+        if not most_searches:
+            break
+    raise blocked
+
+
+def _into_the_open(attempts: Iterator[Attempt], aim: Aim, eagerness: float) -> Iterator[Leg]:
+    """Legs that leave the object where the person can walk round it. `eagerness` is what a metre nearer is worth."""
+    for attempt in attempts:
+        with suppress(Blocked):
+            setting, plan, poses = attempt.setting, attempt.setting.around.plan, attempt.reached_poses()
+            radius = np.linalg.norm(setting.shape.points[:, :2], axis=1).max()
+            left_m = plan.distances(plan.around(aim.focus, 1.0, joined=False))[plan.cells(poses)].clip(0, 50)
+            costs = 30 * (radius + ROOM_TO_GO_ROUND_M - plan.room[plan.cells(poses)]).clip(0) + eagerness * left_m
+            resting = outline(setting.shape.points + [0, 0, setting.shape.rest_height_m], 0.0)
+            free = resting.slack(plan.space, poses[:, [0, 1, 3]]) >= 0
+            moved = np.linalg.norm(poses[:, :2] - setting.pose[:2], axis=1) > 0.3
+            yield _leg(attempt, attempt.to_targets(Targets(poses, costs)[free & moved], lambda _: True, True), aim)
+
+
+def _leg(attempt: Attempt, waypoints: Waypoints, aim: Aim, turning: bool = False) -> Leg:
+    caption = caption_for("turn" if turning else attempt.hold.name, aim.object.kind if aim.object else "object")
+    return Leg(attempt.hold, attempt.grasp, waypoints, caption)
+
+
+def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.Generator) -> Iterator[Attempt]:
+    """For each hold, its grasps: comfortable ones first, and those with room behind and the goal the right way."""
+    plan, position = setting.around.plan, setting.pose[:2]
+    base, way = setting.pose[2] - setting.shape.rest_height_m, unit(aim.focus.mean(axis=0) - position)
+    supports = support_levels(aim.landmarks[0])[:1] if aim.relation == "on" else [base * (aim.relation == "facing")]
+    for hold in holds:
+        ranked = []
+        for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports]))):
+            facing = turn_xy(X[:2], grasp.heading + setting.pose[3])
+            room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
+            ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
+            ranked.append((cost + (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead, grasp))
+        yield from (Attempt(setting, hold, grasp, rng) for _, grasp in sorted(ranked, key=lambda pair: pair[0]))
+
+
+def _holds_for(action: str, aim: Aim) -> list[Hold]:
+    assert aim.object
+    if action in ("push", "pull"):
+        return [HOLDS[action]]
+    if aim.relation == "on" or not on_floor(aim.scene, aim.object):
+        return [HOLDS["carry"]]
+    if action == "carry":
+        return CARRIES
+    if action == "turn" or aim.relation == "under" or aim.object.size.prod() > LIGHT_M3:
+        return SLIDES + CARRIES
+    return CARRIES + SLIDES[::-1]

@@ -1,0 +1,66 @@
+"""The action `walk`. The person is a column, which the primitives place as they would an object."""
+
+import numpy as np
+
+from ..motion.rotations import placed
+from ..motion.schedule import Schedule, Waypoints
+from ..motion.shape import Shape
+from .aims import Aim
+from .blocked import Blocked, Got
+from .footprints import WALKING
+from .primitives import Request, propose
+from .setting import Surroundings
+from .verification import BODY_GIVE_M, SPEEDS
+from .walks import walk_up
+from .waypoints import walk_waypoints
+
+PERSON_RADIUS_M, PERSON_HEIGHT_M = 0.2, 1.72
+TARGETS_TRIED = 5
+
+
+def person_shape() -> Shape:
+    angles, heights = np.mgrid[0 : 2 * np.pi : 0.25, 0:PERSON_HEIGHT_M:0.04].reshape(2, -1)
+    return Shape.centred(np.column_stack([PERSON_RADIUS_M * np.cos(angles), PERSON_RADIUS_M * np.sin(angles), heights]))
+
+
+def stroll(around: Surroundings, aim: Aim, start: tuple[float, ...] | None, rng: np.random.Generator) -> Waypoints:
+    """A walk that ends facing the landmark. Raises `Blocked`."""
+    shape, focus, plan = person_shape(), aim.focus, around.plan
+    targets = propose(Request(aim, around.space, shape, np.zeros(1), rng.choice(focus)))
+    targets = targets[around.walkable[plan.cells(targets.poses)] & (targets.poses[:, 2] < shape.rest_height_m + 0.05)]
+    costs = targets.costs + 20 * (0.4 - plan.room[plan.cells(targets.poses)]).clip(0)
+    blocked = Blocked(Got.NOWHERE, "there is no room to stand there", focus.mean(axis=0))
+    for _ in range(TARGETS_TRIED):
+        if not np.isfinite(costs).any():
+            break
+        goal = targets.poses[costs.argmin()]
+        costs[np.linalg.norm(targets.poses - goal, axis=1) < 0.3] = np.inf
+        if aim.is_met(placed(shape.points, goal)):
+            try:
+                return _walk_to(around, np.append(goal[:2], _last_heading(aim, goal, start, rng)), start, rng)
+            except Blocked as reason:
+                blocked = max(blocked, reason)
+    raise blocked
+
+
+def _last_heading(aim: Aim, goal: np.ndarray, start: tuple[float, ...] | None, rng: np.random.Generator) -> float:
+    if aim.landmarks:
+        points = aim.landmarks[0].points[:, :2]
+        x, y = (
+            points[np.linalg.norm(points - goal[:2], axis=1).argsort()[: 1 + len(points) // 10]].mean(axis=0) - goal[:2]
+        )
+    else:
+        x, y = goal[:2] - start[:2] if start else rng.normal(size=2)
+    return float(np.arctan2(y, x))
+
+
+def _walk_to(
+    around: Surroundings, stance: np.ndarray, start: tuple[float, ...] | None, rng: np.random.Generator
+) -> Waypoints:
+    path = walk_up(around.plan, around.walkable, start, stance, rng)
+    for speed in SPEEDS:
+        waypoints = walk_waypoints(path, speed)
+        slack = WALKING.slack(around.space, person := Schedule.walking(waypoints).person)
+        if slack.min() >= -BODY_GIVE_M:
+            return waypoints
+    raise Blocked(Got.THERE, "the only way there is too tight", person[slack.argmin()])

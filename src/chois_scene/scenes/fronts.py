@@ -1,0 +1,64 @@
+"""Which way a piece of furniture faces. Files seldom say, so it is read from its shape and its surroundings."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..motion.rotations import X, from_stance, to_stance, turn_xy
+from ..motion.shape import tightest_rectangle
+from .scene import Instance, Scene
+from .space import CELL_M, Space
+
+BACKREST_OFFSET = 0.18
+"""The top quarter is a backrest if its centre is off the middle by this share of the depth."""
+OUTLOOK_M = (0.1, 2.0)
+"""The range over which a side's openness is measured."""
+
+
+@dataclass(frozen=True)
+class Facade:
+    stance: Float[Array, "3"]
+    """The middle of the instance's rectangle on the floor, and the direction of its front."""
+    half_size: Float[Array, "2"]
+    """Half its depth and half its width."""
+
+    @property
+    def front(self) -> float:
+        return float(self.stance[2])
+
+    def turned(self, quarters: int) -> "Facade":
+        """The side that is so many quarter turns anticlockwise from the front."""
+        return Facade(self.stance + [0, 0, quarters * np.pi / 2], np.roll(self.half_size, quarters))
+
+    def beyond(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch 2"]:
+        """How far points are ahead of this side, and how far past either end of it."""
+        local = to_stance(self.stance, points[..., :2])
+        return np.stack([local[..., 0], np.abs(local[..., 1])], axis=-1) - self.half_size
+
+
+@lru_cache(maxsize=16)
+def facade_of(scene: Scene, instance: Instance) -> Facade:
+    """The side away from a backrest, if there is one, and otherwise the most open side, best a long one."""
+    points = instance.points
+    angle = tightest_rectangle(points)[0]
+    square = turn_xy(points[:, :2], -angle)
+    low, high = square.min(axis=0), square.max(axis=0)
+    first = Facade(np.append(turn_xy((low + high) / 2, angle), angle), (high - low) / 2)
+    sides = [first.turned(quarters) for quarters in range(4)]
+
+    top = points[points[:, 2] >= instance.bounds[1, 2] - instance.size[2] / 4].mean(axis=0)
+    behind = [-to_stance(side.stance, top)[0] / max(2 * side.half_size[0], 0.15) for side in sides]
+    if max(behind) > BACKREST_OFFSET:
+        return sides[int(np.argmax(behind))]
+    space = Space.of(scene, without=instance)
+    blocked = space.occupied((instance.bounds[0, 2] + 0.05, max(instance.bounds[1, 2], 0.5)))
+    return max(sides, key=lambda side: _outlook(space, blocked, side) * np.sqrt(side.half_size[1]))
+
+
+def _outlook(space: Space, blocked: Array, side: Facade) -> float:
+    ahead = np.outer(side.half_size[0] + np.arange(*OUTLOOK_M, CELL_M / 2), X[:2])
+    lines = ahead + np.outer(np.linspace(-0.7, 0.7, 5), [0, side.half_size[1]])[:, None]
+    return float(np.logical_and.accumulate(~blocked[space.grid.cells(from_stance(side.stance, lines))], axis=1).mean())
