@@ -11,6 +11,7 @@ from chois_scene import load_run
 from chois_scene.cli.app import app
 from chois_scene.metrics.checks import DRAFT_LIMITS
 from chois_scene.pipeline import takes
+from chois_scene.render.maps import BLOCKED
 from chois_scene.runs.gltf import scene_glb
 
 HEADLINE = "pull the lamp near the shelf"
@@ -27,7 +28,8 @@ def cli(tmp_path, monkeypatch):
     [
         (["pull the piano near the shelf"], 2, "no 'piano'"),
         (["dance with the lamp"], 2, "Cannot understand"),
-        (["put the box under the table"], 2, "'under'"),
+        (["pull the lamp"], 2, "--goal"),
+        ([HEADLINE, "--planner", "navmesh"], 2, "needs a navmesh"),
         ([HEADLINE, "--scene", "missing.glb"], 2, "does not exist"),
         ([HEADLINE, "--scene", "broken.glb"], 2, "not a readable glTF"),
         ([HEADLINE, "--seed", "-1"], 2, "seed"),
@@ -66,9 +68,18 @@ def test_a_failed_check_is_written_named_and_exits_4(cli, monkeypatch):
 
 def test_plan_writes_what_it_prints(cli, tmp_path):
     printed = json.loads(cli("plan", HEADLINE, "--out", "plan", "--json").stdout)
-    assert list(printed) == ["format", "scene", "added", "start", "steps"]
+    assert list(printed) == ["format", "scene", "added", "start", "steps", "warnings"]
     assert printed.items() <= json.loads((tmp_path / "plan/plan.json").read_text()).items()
     assert Image.open(tmp_path / "plan/plan.png").width > 500
+
+
+def test_an_impossible_plan_shows_where_it_is_blocked(cli, tmp_path, room):
+    (tmp_path / "walled.glb").write_bytes(scene_glb(room(door_m=0.3, box=(1, 1), sofa=(6.4, 2, 180))))
+    result = cli("plan", "push the box near the sofa", "--scene", "walled.glb", "--out", "plan")
+    (cause,) = json.loads((tmp_path / "plan/plan.json").read_text())["blocked"]
+    assert (result.exit_code, cause["blockers"]) == (3, ["wall"])
+    assert cause["position"] == pytest.approx([3.5, 2], abs=0.15)
+    assert BLOCKED in {colour for _, colour in Image.open(tmp_path / "plan/plan.png").getcolors(10**6)}
 
 
 def test_parse_answers_in_json_even_when_it_refuses(cli):

@@ -9,6 +9,7 @@ from chois_scene.interaction.chaining import Sampling, sample_motion, window_sta
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
 from chois_scene.interaction.features import Features
 from chois_scene.motion.rotations import from_stance
+from chois_scene.motion.schedule import Schedule
 
 
 def sample(denoiser, schedule, skeleton, seed=0, **sampling):
@@ -40,11 +41,9 @@ def test_a_seed_repeats_and_another_differs(denoiser, lamp_schedule, skeleton):
 
 def test_the_motion_turns_and_shifts_with_its_schedule(denoiser, lamp_schedule, skeleton):
     move = np.array([3.0, -7.0, 2.0])
-    turned = replace(
-        lamp_schedule,
-        person=from_stance(move, lamp_schedule.person) + [0, 0, move[2]],
-        object=from_stance(move, lamp_schedule.object) + [0, 0, 0, move[2]],
-    )
+    (handling,) = lamp_schedule.handlings
+    person, thing = from_stance(move, handling.person) + [0, 0, 2], from_stance(move, handling.object) + [0, 0, 0, 2]
+    turned = Schedule.of([replace(handling, person=person, object=thing)])
     here, there = (sample(denoiser, one, skeleton, guidance=()).poses.joints for one in (lamp_schedule, turned))
     assert_allclose(there, from_stance(move, here), atol=0.002)
 

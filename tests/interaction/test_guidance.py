@@ -23,7 +23,8 @@ def sample(denoiser, lamp_schedule, skeleton):
 @pytest.fixture(scope="module")
 def faulty(sample, lamp_schedule, skeleton):
     """A few frames in contact, with the person 3 cm up and the object 3 cm down and aside."""
-    window = slice(lamp_schedule.contact_frames[0] + 40, lamp_schedule.contact_frames[0] + 44)
+    first = lamp_schedule.handlings[0].contact_frames[0]
+    window = slice(first + 40, first + 44)
     features = Features.of(sample(), lamp_schedule)
     features = replace(
         features,

@@ -21,6 +21,12 @@ LAMP = Step("pull", "lamp", "near", ("shelf",))
         ("pick up the box, then set it down on the table", Step("carry", "box", "on", ("table",))),
         ("put the box on the floor beside the sofa", Step("carry", "box", "near", ("sofa",))),
         ("shove Chair.002 against the wall", Step("push", "chair.002", "near", ("wall",))),
+        ("turn the chair around to face the TV", Step("turn", "chair", "facing", ("tv",))),
+        ("rotate the chair so that it faces the bed", Step("turn", "chair", "facing", ("bed",))),
+        ("go over to the window", Step("walk", None, "near", ("window",))),
+        ("push the bin between the two chairs", Step("push", "bin", "between", ("chairs", "chairs"))),
+        ("slide the box under the table", Step("push", "box", "under", ("table",))),
+        ("move the lamp to the left of the sofa", Step("move", "lamp", "left_of", ("sofa",))),
         ("the stool should be close to the bed", Step("move", "stool", "near", ("bed",))),
     ],
 )
@@ -43,6 +49,11 @@ def test_sentences_mean_their_steps(text, step):
 def test_what_is_unclear_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         parse(text)
+
+
+@pytest.mark.parametrize("text", ["push Cube.003", "push Cube.003 over there", "push Cube.003 to the goal."])
+def test_a_goal_stands_in_for_a_destination(text):
+    assert parse(text, has_goal=True) == (Step("push", "cube.003", None, ()),)
 
 
 def test_any_jumble_gives_a_whole_step_or_a_refusal():
@@ -69,7 +80,8 @@ def test_no_shared_case_is_misread(shared):
         (meant,) = case["steps"]
         assert (step.action, step.relation) == (meant["action"], meant["relation"]), case
         assert all(
-            word in said for word, said in zip([meant["object"], *meant["landmarks"]], [step.object, *step.landmarks])
+            word in said
+            for word, said in zip([meant["object"] or "", *meant["landmarks"]], [step.object or "", *step.landmarks])
         )
         understood += 1
     assert understood > len(cases) / 3

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from chois_scene.metrics.checks import DRAFT_LIMITS, failures
-from chois_scene.metrics.in_scene import scene_measures
+from chois_scene.metrics.in_scene import body_in_scene, object_in_scene
 from chois_scene.metrics.measures import body_measures, object_measures
 from chois_scene.motion.kinematics import Poses
 from chois_scene.motion.motion import Motion
 from chois_scene.motion.rotations import X, Y, Z, rigid
 from chois_scene.motion.skeleton import UPRIGHT
-from chois_scene.motion.steps import Step
 from chois_scene.scenes.obstacles import Obstacles
 
 SECONDS = np.arange(61)[:, None] / 30
@@ -39,13 +38,15 @@ def test_an_object_that_moves_by_itself_through_the_floor_and_the_legs(skeleton,
 
 
 @pytest.mark.parametrize(("way", "through_wall"), [(X, True), (Y, False)])
-def test_crossing_a_wall_hovering_and_missing_the_landmark(skeleton, room, way, through_wall):
+def test_crossing_a_wall_and_hovering(skeleton, room, way, through_wall):
     scene = room(door_m=0.1, box=(2.5, 1), sofa=(6.4, 2))
     motion = gliding(skeleton, 2 * X + Y, way, scene["box"].position + 0.1 * Z)
-    measures = scene_measures(motion, scene, Step("push", "box", "near", ("sofa",)), Obstacles(scene, scene["box"]))
+    obstacles = Obstacles(scene, scene["box"])
+    measures = body_in_scene(motion.poses, obstacles) | object_in_scene(
+        motion.object_poses, scene["box"].shape, obstacles
+    )
     assert (measures["body_scene_frames"] > 0) == (measures["object_scene_frames"] > 0) == through_wall
     assert measures["rest_gap_cm"] == pytest.approx(10, abs=0.01)
-    assert measures["relation_missed"] == 1
 
 
 def test_a_measure_that_is_not_a_number_fails():

@@ -5,8 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial import cKDTree
 
-from chois_scene import ImpossibleError, InputError, plan
-from chois_scene.motion.rotations import Z, about, rigid, transform
+from chois_scene import ImpossibleError, InputError, load_scene, plan
+from chois_scene.motion.rotations import X, Z, about, rigid, transform, turn_xy
+from chois_scene.motion.steps import Step
+from chois_scene.planning.adding import parse_addition
+from chois_scene.planning.pathfinders import pathfinder_for
+from chois_scene.planning.planner import Wishes
+from chois_scene.planning.task import plan_task
 
 
 def check_step(scene, step):
@@ -52,6 +57,53 @@ def test_the_way_through_a_door_is_found_however_the_scene_is_turned(room, degre
 def test_a_chair_comes_out_from_under_its_table(room):
     scene = room(table=(2, 2), chair=(2.35, 2, 180), sofa=(6.4, 2, 180))
     check_step(scene, plan("carry the chair near the sofa", scene=scene).steps[0])
+
+
+def test_an_object_that_cannot_be_moved_as_asked_from_where_it_is_is_taken_hold_of_twice(room):
+    scene = room(table=(2, 2), stool=(2.25, 2), sofa=(6.4, 2, 180))
+    step = plan("carry the stool near the sofa", scene=scene).steps[0]
+    check_step(scene, step)
+    first, second = step.legs
+    assert (first.hold.name, second.hold.name) == ("pull", "carry")
+    assert_allclose(second.waypoints.person[0], first.waypoints.person[-1], atol=1e-9)
+    assert_allclose(second.waypoints.object[0], first.waypoints.object[-1], atol=1e-9)
+    assert step.to_json()["later_holds"][0]["contact_frames"][0] > step.to_json()["contact_frames"][1]
+
+
+def test_a_goal_leaves_the_doorway_open(room):
+    scene = room(door_m=0.8, box=(1, 1), bin=(3.2, 2.75))
+    placed = check_step(scene, plan("carry the box near the bin", scene=scene).steps[0])
+    assert np.linalg.norm(placed[:, :2] - [3.45, 2], axis=1).min() > 0.35
+
+
+def test_a_point_stands_in_for_a_landmark_on_the_floor_or_on_furniture(room):
+    scene = room(box=(1, 1), table=(5, 2))
+    for goal, height in (((3, 3), 0), ((4.85, 2), scene["table"].size[2])):
+        position = plan("carry the box", scene=scene, goal=goal).to_json()["steps"][0]["goal"]["position"]
+        assert_allclose(position, [*goal, scene["box"].position[2] + height], atol=0.002)
+
+
+def test_a_walk_ends_facing_its_landmark(room):
+    step = plan("walk to the sofa", scene=room(door_m=0.8, sofa=(6.4, 2, 180)), start=(1, 1)).to_json()["steps"][0]
+    assert (step["object"], step["hold"], step["waypoints"][0]["person"]["position"]) == (None, None, [1, 1])
+    x, y, _ = step["goal"]["position"]
+    ahead = np.array([x, y]) + 0.8 * turn_xy(X[:2], np.radians(step["goal"]["yaw"]))
+    assert 5.95 < ahead[0] < 6.85 and 1 < ahead[1] < 3
+
+
+def test_a_navmesh_gives_the_route(shared):
+    scene = load_scene(shared / "data/scenes/replica_cad/configs/scenes/apt_0.scene_instance.json")
+    asked = []
+
+    def pathfinder(start, end):
+        asked.append(pathfinder_for("navmesh", scene)(start, end))
+        return asked[-1]
+
+    step = Step("carry", "box", "near", ("sofa",))
+    planned = plan_task(step, scene, [parse_addition("box")], Wishes(pathfinder=pathfinder), 0)[0].steps[0]
+    assert np.linalg.norm(planned.waypoints.object[-1, :2] - asked[-1][-1]) < 2.5
+    with pytest.raises(ImpossibleError, match="the navmesh has no way"):
+        plan_task(step, scene, [parse_addition("box")], Wishes(pathfinder=lambda start, end: None), 0)
 
 
 def test_an_instance_that_already_meets_the_relation_is_passed_over(room):

@@ -3,14 +3,15 @@ import pytest
 
 from chois_scene.motion.holds import WALK
 from chois_scene.planning.footprints import WALKING
-from chois_scene.planning.smoothing import path_energy
+from chois_scene.planning.smoothing import Crowding, path_energy
 from chois_scene.scenes.space import Space
 
 
 def test_the_gradient_matches_finite_differences(room):
     space, rng = Space.of(room(door_m=0.7)), np.random.default_rng(0)
     path = np.linspace([2.5, 1.8, 0.2], [4.5, 2.2, -0.3], 20) + rng.normal(0, 0.01, (20, 3))
+    crowding = Crowding(space, WALKING)
     pins, way = path[:3] + 0.02, rng.normal(size=path.shape)
-    ahead, behind = (path_energy(path + step * way, pins, space, WALKING, WALK)[0] for step in (1e-7, -1e-7))
-    slope = np.sum(path_energy(path, pins, space, WALKING, WALK)[1] * way)
+    ahead, behind = (path_energy(path + step * way, pins, crowding, WALK)[0] for step in (1e-7, -1e-7))
+    slope = np.sum(path_energy(path, pins, crowding, WALK)[1] * way)
     assert (ahead - behind) / 2e-7 == pytest.approx(slope, rel=1e-3)

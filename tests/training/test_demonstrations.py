@@ -18,8 +18,10 @@ def test_only_the_open_clips_are_read(shared):
 
 
 def test_demonstrations_show_every_hold_and_keep_the_final_limits(corpus):
-    shown = [corpus.demonstration(0, index) for index in range(16)]
-    assert {schedule.hold.name for schedule, _ in shown} == {"carry", "push", "pull"}
+    shown = [corpus.demonstration(0, index) for index in range(30)]
+    assert {one.hold.name for schedule, _ in shown for one in schedule.handlings} == {"carry", "push", "pull"}
+    assert {len(schedule.handlings) for schedule, _ in shown} >= {1, 2}
+    assert any(one.caption.startswith("turn") for schedule, _ in shown for one in schedule.handlings)
     for schedule, motion in shown:
         assert failures(body_measures(motion.poses) | object_measures(motion, schedule.shape), FINAL_LIMITS) == []
         assert_allclose(motion.object_poses[[0, -1]], schedule.object_poses[[0, -1]], atol=1e-6)

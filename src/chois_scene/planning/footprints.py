@@ -76,14 +76,22 @@ WALKING = Footprint(
         _discs(HEAD, 0.15, (0.03, 0.0)),
     )
 )
+HOLDING = Footprint(
+    (
+        _discs((0.0, 0.95), BODY_RADIUS_M, (0.03, 0.03), (0.03, -0.03)),
+        _discs((0.95, 1.48), 0.14, (0.02, 0.1), (0.02, -0.1)),
+        WALKING.layers[-1],
+    )
+)
+"""Without the arms, which then do not swing at the sides."""
 
 
 def reaching(palms: Float[Array, "2 3"]) -> Footprint:
     """The arms, and the trunk bent as far as it takes to put the palms there."""
     middle = palms.mean(axis=0)
     pose = Posture.reaching(middle[0], middle[2])
-    elbows = np.array([[pose.elbows[0], 0.23], [pose.elbows[0], -0.23]])
-    layers = [_discs(_coarse(pose.elbows[1] - 0.08, pose.elbows[1] + 0.15), 0.06, *elbows)]
+    elbows = np.array([[pose.elbows[0], 0.22], [pose.elbows[0], -0.22]])
+    layers = [_discs(_coarse(pose.elbows[1] - 0.08, pose.elbows[1] + 0.15), 0.05, *elbows)]
     forearm = (pose.elbows[1] + middle[2]) / 2
     layers.append(_discs(_coarse(forearm - 0.08, forearm + 0.08), 0.05, *(0.45 * elbows + 0.55 * palms[:, :2])))
     if pose.head[0] > 0.12:

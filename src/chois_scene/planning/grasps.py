@@ -62,13 +62,17 @@ def approach_headings(shape: Shape) -> Float[Array, "n"]:
 
 @lru_cache(maxsize=32)
 def find_grasps(
-    shape: Shape, hold: Hold, support_heights: tuple[float, float] = (0.0, 0.0)
+    shape: Shape, hold: Hold, support_heights: tuple[float, float] = (0.0, 0.0), askew: bool = False
 ) -> list[tuple[float, Grasp]]:
     """The best grasp from each side that offers one, with its awkwardness, least awkward first.
 
     `support_heights` are those of the surfaces that the object is taken from and set on.
+    With `askew`, the headings are those between the usual ones, for where there is no room to stand square.
     """
-    found = [grasp_from(shape, hold, heading, support_heights) for heading in approach_headings(shape)]
+    headings = approach_headings(shape)
+    if askew:
+        headings = np.delete(headings[0] + np.arange(16) * np.pi / 8, slice(None, None, 16 // len(headings)))
+    found = [grasp_from(shape, hold, heading, support_heights) for heading in headings]
     return sorted((pair for pair in found if pair is not None), key=lambda pair: pair[0])
 
 

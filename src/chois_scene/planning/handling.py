@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .blocked import Blocked, Got
 from .footprints import outline
 from .grasps import find_grasps
 from .primitives import Targets, support_levels
-from .routing import Attempt
+from .routing import NO_PLACE, Attempt
 from .setting import Setting
 
 LIGHT_M3 = 0.3
@@ -52,19 +52,21 @@ def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.ran
 
 
 def _first_to_work(
-    action: str, attempts: Iterator[Attempt], aims: Sequence[Aim], most_searches: int = 12
+    action: str, attempts: Iterator[Attempt], aims: Sequence[Aim], most_searches: int = 14
 ) -> tuple[Aim, list[Leg]]:
-    blocked = Blocked(Got.NOWHERE, NO_HOLD)
+    blocked, placeless = Blocked(Got.NOWHERE, NO_HOLD), []
     for attempt in attempts:
         for aim in aims:
             try:
                 return aim, [_leg(attempt, attempt.to_aim(aim), aim, turning=action == "turn")]
             except Blocked as reason:
                 blocked, got = max(blocked, reason), reason.got
+                placeless += [aim] * (reason.reason == NO_PLACE)
             if "ways" not in vars(attempt) or got == Got.TO_THE_OBJECT:  # it failed before the aim mattered
                 break
-        most_searches -= got >= Got.ON_THE_WAY
-        if not most_searches:
+        most_searches -= "ways" in vars(attempt)
+        aims = [aim for aim in aims if aim not in placeless]  # with one grasp's yaws, and so with any
+        if not (most_searches and aims):
             break
     raise blocked
 
@@ -93,9 +95,9 @@ def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.
     plan, position = setting.around.plan, setting.pose[:2]
     base, way = setting.pose[2] - setting.shape.rest_height_m, unit(aim.focus.mean(axis=0) - position)
     supports = support_levels(aim.landmarks[0])[:1] if aim.relation == "on" else [base * (aim.relation == "facing")]
-    for hold in holds:
+    for askew, hold in product([False, True][: 1 + setting.thorough], holds):
         ranked = []
-        for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports]))):
+        for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports])), askew):
             facing = turn_xy(X[:2], grasp.heading + setting.pose[3])
             room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
             ahead = facing @ way * (-1 if hold.gait.backs_up else 1)

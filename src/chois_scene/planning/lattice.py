@@ -17,6 +17,8 @@ TURN = 2 * np.pi / HEADINGS
 COMFORT_M = 0.2
 """With less room than this to spare, a move costs more: up to `1 + CROWDING` times its time."""
 CROWDING = 1.2
+GIVE_M = 0.018
+"""A stance may overlap by this much, since the free ones beside it may lie between the lattice's own."""
 RELUCTANCE = 2.0
 """Going against the gait's usual direction costs this many times its time."""
 
@@ -31,7 +33,7 @@ class Lattice:
         self._grid = space.grid
         cells = np.argwhere(region)
         slack = footprint.slack_by_heading(space, space.grid.centres(STRIDE * cells), self.headings)
-        which, turn = np.nonzero(slack >= 0)
+        which, turn = np.nonzero(slack >= -GIVE_M)
         self._states = np.column_stack([cells[which], turn])
         self.slack: Float[Array, "states"] = slack[which, turn]
         self._index = np.full((*region.shape, HEADINGS), -1, np.int32)
@@ -46,7 +48,7 @@ class Lattice:
         against = (ahead * (-1 if gait.backs_up else 1) < -1e-6) * (RELUCTANCE - 1)
         stepping = gait.seconds(ahead, left, np.zeros(1)) * (1 + against)
         seconds = np.column_stack([stepping, np.full((HEADINGS, 2), 0.6 * TURN / np.radians(gait.turn_rate))])
-        crowding = 1 + CROWDING * (1 - self.slack / COMFORT_M).clip(0) ** 2
+        crowding = 1 + CROWDING * (1 - self.slack / COMFORT_M).clip(0) ** 2 + 3 * (self.slack < 0)
         return np.stack(ends, axis=1), seconds.astype(np.float32)[turn] * crowding[:, None]
 
     def stances(self, states: Int[Array, "n"]) -> Stances:

@@ -18,6 +18,7 @@ from .choices import aims_for, objects_for
 from .corridors import Place, corridor, floor_plan
 from .handling import in_one_hold, in_two_holds
 from .pathfinders import Pathfinder
+from .routing import NO_PLACE
 from .setting import Setting, Surroundings
 from .strolls import stroll
 from .walks import NO_ROOM, WALK_UP_M
@@ -49,17 +50,18 @@ def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator
         blocked = Blocked(Got.NOWHERE, "")
         try:
             aims = aims_for(step, scene, instance, wishes.goal, instance.bounds)
-            for around, open_aims in _surroundings(scene, instance, aims, wishes):
-                setting = Setting(around, instance.shape, np.append(instance.position, 0.0), wishes.start)
+            for around, open_aims, thorough in _surroundings(scene, instance, aims, wishes):
+                setting = Setting(around, instance.shape, np.append(instance.position, 0.0), wishes.start, thorough)
                 try:
                     return _planned(step, *in_one_hold(step.action, setting, open_aims, rng))
                 except Blocked as reason:
                     blocked = max(reason, blocked)
-            searched.append((instance.name, setting, open_aims))
+            if blocked.reason != NO_PLACE:
+                searched.append((instance.name, setting, open_aims))
         except Blocked as reason:
             blocked = max(reason, blocked)
         failures[instance.name] = blocked
-        if len(searched) == MOST_OBJECTS:
+        if sum(failure.got > Got.TO_THE_OBJECT for failure in failures.values()) == MOST_OBJECTS:
             break
     for _, setting, aims in sorted(searched, key=lambda tried: -failures[tried[0]].got)[:MOST_REGRASPED]:
         with suppress(Blocked):
@@ -85,8 +87,8 @@ def _check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
 
 def _surroundings(
     scene: Scene, instance: Instance | None, aims: list[Aim], wishes: Wishes
-) -> Iterator[tuple[Surroundings, list[Aim]]]:
-    """Ever larger parts of the scene to search, each with the aims that can be walked to. Raises `Blocked` if none."""
+) -> Iterator[tuple[Surroundings, list[Aim], bool]]:
+    """Ever larger parts of the scene, each with the aims that can be walked to and whether it is the last."""
     start = Place.beside(scene, np.array([wishes.start[:2]]), within_m=0.1) if wishes.start else None
     source = Place.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2]) if instance else start
     if instance and source and not np.isfinite(source.walk_m.min()):
@@ -106,7 +108,7 @@ def _surroundings(
             if instance and source and start:
                 walk = corridor(scene, start, source, detour_m, wishes.pathfinder)
             around = Surroundings.of(scene, instance, obstacles, walk, np.any(list(ways.values()), axis=0))
-            yield around, [aims[number] for number in ways]
+            yield around, [aims[number] for number in ways], detour_m == LONG_DETOUR_M
     if blocked and not ways:
         raise blocked
 
@@ -115,7 +117,7 @@ def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generato
     here = np.tile([*wishes.start[:2], 0.0], (2, 1)) if wishes.start else None
     blocked = Blocked(Got.NOWHERE, "")
     try:
-        for around, aims in _surroundings(scene, None, aims_for(step, scene, None, wishes.goal, here), wishes):
+        for around, aims, _ in _surroundings(scene, None, aims_for(step, scene, None, wishes.goal, here), wishes):
             for aim in aims:
                 try:
                     return replace(_planned(step, aim, []), walk=stroll(around, aim, wishes.start, rng))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from jaxtyping import Float
@@ -14,8 +15,8 @@ from ..motion.schedule import Waypoints
 from ..scenes.space import CELL_M
 from .aims import Aim
 from .blocked import Blocked, Got
-from .footprints import WALKING, Footprint, held_object, reaching
-from .lattice import Lattice, Ways
+from .footprints import HOLDING, WALKING, Footprint, held_object, reaching
+from .lattice import GIVE_M, Lattice, Ways
 from .primitives import Request, Targets, propose
 from .setting import Setting
 from .smoothing import smooth_path
@@ -29,7 +30,10 @@ STRETCH_STEP_M = 0.07
 STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 LEAST_TRAVEL_M = 0.2
+NO_PLACE = "there is no free place for it there"
 EASING_OUT_M = np.arange(0, 0.75, 0.05)
+EASING_SWINGS = (0.0, 1.0, -1.0, 2.2, -2.2)
+"""How far the person may go round the object while easing it out, in radians per metre."""
 EASING_DIRECTIONS = np.radians([180, 150, 210, 0, 90, 270, 120, 240, 45, 315])
 
 
@@ -46,7 +50,7 @@ class Attempt:
         yaws = self.ways.lattice.headings - self.grasp.heading
         targets = propose(Request(aim, setting.around.space, setting.shape, yaws, self.rng.choice(focus)))
         if not len(targets.costs):
-            raise Blocked(Got.HOLD_OF_IT, "there is no free place for it there", focus.mean(axis=0))
+            raise Blocked(Got.ON_THE_WAY, NO_PLACE, focus.mean(axis=0))
         if aim.relation != "facing":
             targets = targets[np.linalg.norm(targets.poses[:, :3] - setting.pose[:3], axis=1) > LEAST_TRAVEL_M]
         may_block = bool(aim.point) or aim.relation == "facing"
@@ -73,7 +77,7 @@ class Attempt:
     @cached_property
     def footprint(self) -> Footprint:
         palms = self.grasp.as_faced(self.grasp.palms) + self.grasp.transit
-        return WALKING + reaching(palms) + held_object(self.setting.shape, self.hold, self.grasp)
+        return HOLDING + reaching(palms) + held_object(self.setting.shape, self.hold, self.grasp)
 
     @cached_property
     def ways(self) -> Ways:
@@ -117,7 +121,7 @@ class Attempt:
 
     @cached_property
     def _ways_out(self) -> tuple[Stances, Ways]:
-        """The search from the first stance. An object that touches something is first eased straight out."""
+        """The search from the first stance. An object that touches something is first eased out."""
         setting, around, first = self.setting, self.setting.around, self._first_stance
         body = self.grasp.as_faced(setting.shape.probes) + self.grasp.transit
         nearly_resting = placed(setting.shape.probes, setting.pose + [0, 0, LEAVING_REST_M, 0])
@@ -126,13 +130,18 @@ class Attempt:
         region = around.corridor & around.plan.reachable_from(first)
         lattice = Lattice(around.space, region, self.footprint, self.hold.gait, first[2])
         options = []
-        for order, direction in enumerate(EASING_DIRECTIONS):
-            line = first + np.outer(EASING_OUT_M, turn_xy(X, first[2] + direction))
+        for swing, (order, direction) in product(
+            EASING_SWINGS[: 5 if setting.thorough else 1], enumerate(EASING_DIRECTIONS)
+        ):
+            centres = setting.pose[:2] + np.outer(EASING_OUT_M, turn_xy(X[:2], first[2] + direction))
+            turns = swing * EASING_OUT_M
+            line = np.column_stack([centres + turn_xy(first[:2] - setting.pose[:2], turns), first[2] + turns])
             states = lattice.nearest(line)
-            options += [(k + order / 2, line[: k + 1], states[k]) for k in np.flatnonzero(states >= 0)[:1]]
+            cost = order / 2 + 3 * abs(swing)
+            options += [(k + cost, line[: k + 1], states[k]) for k in np.flatnonzero(states >= 0)[:1]]
         for _, line, state in sorted(options, key=lambda option: option[0]):
-            scraped = len(line) > 2 and around.obstacles.crossed(from_stance(line[1:, None], body)).any()
-            if not scraped and WALKING.slack(around.space, line).min() >= 0:
+            fits = HOLDING.slack(around.space, line).min() >= -GIVE_M
+            if fits and not (len(line) > 2 and around.obstacles.crossed(from_stance(line[1:, None], body)).any()):
                 return line, lattice.search(state)
         raise Blocked(Got.HOLD_OF_IT, "it is hemmed in", setting.pose)
 

@@ -61,6 +61,8 @@ class Setting:
     """The object's position and yaw."""
     start: tuple[float, ...] | None
     """Where the person must start: x, y, and perhaps a heading in radians."""
+    thorough: bool = False
+    """Whether to try awkward grasps too."""
 
     @cached_property
     def plan_before(self) -> FloorPlan:

@@ -8,7 +8,7 @@ from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
 from ..motion.rotations import transform, turn_xy, unit
 from ..motion.schedule import Handling, Phase, Waypoints
 from .blocked import Blocked, Got
-from .footprints import WALKING
+from .footprints import HOLDING, WALKING
 from .setting import Setting
 from .waypoints import Route, make_waypoints
 
@@ -30,7 +30,7 @@ def clear_waypoints(setting: Setting, route: Route, hold: Hold, grasp: Grasp) ->
         approach, later = (handling.person[(handling.phase == Phase.APPROACH) == first] for first in (True, False))
         if len(touching := approach[WALKING.slack(setting.plan_before.space, approach) < -BODY_GIVE_M]):
             walk += 1
-        elif len(touching := later[WALKING.slack(setting.around.space, later) < -BODY_GIVE_M]) or len(
+        elif len(touching := later[HOLDING.slack(setting.around.space, later) < -BODY_GIVE_M]) or len(
             touching := _scrapes(setting, handling)
         ):
             transit += 1

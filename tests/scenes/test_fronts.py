@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+
+from chois_scene.scenes.fronts import facade_of
+
+
+@pytest.mark.parametrize("degrees", [0, 50, 200])
+@pytest.mark.parametrize("name", ["chair", "sofa", "bed"])
+def test_the_front_is_away_from_the_backrest(room, name, degrees):
+    scene = room(**{name: (3, 2, degrees)})
+    assert np.cos(facade_of(scene, scene[name]).front - np.radians(degrees)) > 0.999
+
+
+@pytest.mark.parametrize(("x", "degrees"), [(3.0, 180), (4.0, 0)])
+def test_without_one_it_is_the_open_side(room, x, degrees):
+    scene = room(door_m=0.01, table=(x, 2))
+    assert np.cos(facade_of(scene, scene["table"]).front - np.radians(degrees)) > 0.999
