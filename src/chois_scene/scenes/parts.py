@@ -35,7 +35,7 @@ def bounds_of(parts: Iterable[Part]) -> Float[Array, "2 3"]:
 
 
 def triangles_of(parts: Iterable[Part]) -> Float[Array, "faces 3 3"]:
-    meshes = [np.asarray(part.vertices)[part.faces] for part in parts if isinstance(part, Trimesh)]
+    meshes = [np.asarray(part.vertices).take(part.faces, axis=0) for part in parts if isinstance(part, Trimesh)]
     return np.concatenate([np.zeros((0, 3, 3)), *meshes])
 
 

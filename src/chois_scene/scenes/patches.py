@@ -73,7 +73,8 @@ def with_patches(instances: list[Instance], floors: list[float]) -> list[Instanc
 
 
 def _points(instance: Instance) -> Float[Array, "n 3"]:
-    return surface_points(instance.parts, CELL_M / 2, thinned=False)
+    """In each cell of a floor. Of anything else only the outline matters, and a scan's own vertices give that."""
+    return surface_points(instance.parts, CELL_M if instance.kind == "floor" else 2.5 * CELL_M, thinned=False)
 
 
 def _floor_patch(points: dict[Instance, Array], height: float) -> tuple[Part, ...]:

@@ -39,8 +39,11 @@ def read_replica(path: Path, content: ply.Ply, options: Options) -> Scene:
 
 
 def _mesh(vertices: Float[Array, "n 3"], colours: UInt8[Array, "n 4"], faces: Int[Array, "faces 3"]) -> Trimesh:
-    used, corners = np.unique(faces, return_inverse=True)
-    return Trimesh(vertices[used], corners.reshape(-1, 3), vertex_colors=colours[used], process=False)
+    corners, places = faces.ravel(), np.empty(len(vertices), np.int32)  # only the used part is ever touched
+    places[corners] = np.arange(len(corners))
+    used = corners[places[corners] == np.arange(len(corners))]  # each once, with no sorting
+    places[used] = np.arange(len(used))
+    return Trimesh(vertices[used], places[faces], vertex_colors=colours[used], process=False)
 
 
 def _instance(object_id: int, mesh: Trimesh, semantics: Semantics) -> Instance:

@@ -21,7 +21,7 @@ from .strays import with_strays
 FLOOR_SCATTER_M = (0.3, 0.3, 0.15, 0.15, 0.08, 0.05, 0.05)
 """The floor plane is fitted again and again, each time to the points within this distance of the last."""
 ON_FLOOR_M = 0.04
-SAMPLE, SAMPLE_SPACING_M, AREA_CELL_M = 100_000, 0.04, 0.2
+SAMPLE, SAMPLE_SPACING_M, AREA_CELL_M = 100_000, 0.06, 0.2
 LEAST_STOREY_SHARE = 0.1
 HIGHEST_M = 20.0
 """A scan whose shortest side would be longer than this is not in metres."""
