@@ -1,6 +1,7 @@
 """Prepares an OBJ for trimesh, which mixes material names into object names and miscounts relative indices."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
@@ -19,13 +20,19 @@ def numbered_obj(path: Path) -> tuple[bytes, list[str]]:
     text = path.read_text("utf-8-sig", "replace").replace("\t", " ")
     _check_complete(path, text)
     statements = _NAMING.findall(text)
-    objects, groups = ({name for word, name in statements if word == keyword} for keyword in "og")
-    keyword = "o" if len(objects) > 1 or (objects and len(groups) < 2) else "g"
-    numbers = {path.stem: 0}
+    objects, groups = ([name for word, name in statements if word == keyword] for keyword in "og")
+    keyword = "o" if len(objects) > 1 or (objects and len({*groups}) < 2) else "g"
+    numbers, repeats = {path.stem: 0}, Counter[str]()
 
     def number(statement: re.Match[str]) -> str:
-        name = (statement[2] or "").strip() or path.stem
-        return f"o {numbers.setdefault(name, len(numbers))}" if statement[1] == keyword else ""
+        if statement[1] != keyword:
+            return ""
+        name = stem = (statement[2] or "").strip() or path.stem
+        while keyword == "o" and repeats[stem] and name in numbers:  # a group may be taken up again, an object not
+            name = f"{stem}.{repeats[stem]:03}"
+            repeats[stem] += name in numbers
+        repeats[stem] += 1
+        return f"o {numbers.setdefault(name, len(numbers))}"
 
     text = "o 0\n" + _NAMING.sub(number, text)
     return (_absolute(text) if re.search(r"\nf [^\n]*-", text) else text).encode(), list(numbers)

@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation, binary_fill_holes, distance_transform
 from trimesh import PointCloud, Trimesh
 
 from .colours import vertex_colours
-from .labels import FLOORS, WALLS
+from .labels import WALLS
 from .outlines import Outline
 from .parts import Part
 from .sampling import surface_points
@@ -100,7 +100,7 @@ def _closed(mask: Bool[Array, "x y"]) -> Bool[Array, "x y"]:
 
 def _top_patches(points: dict[Instance, Array]) -> dict[Instance, list[Part]]:
     """For each table, shelf or rug, the patches under the objects on it."""
-    supports = [one for one in points if one.kind not in (WALLS | FLOORS | {"ceiling"}) - {"rug"}]
+    supports = [one for one in points if one.kind not in WALLS | {"floor", "ceiling"} and not one.fixed]
     low, high = np.array([one.bounds for one in supports]).reshape(-1, 2, 3).swapaxes(0, 1)
     patches: dict[Instance, list[Part]] = {}
     for thing in filter(is_loose, points):

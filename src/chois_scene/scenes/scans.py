@@ -25,14 +25,18 @@ SAMPLE, SAMPLE_SPACING_M, AREA_CELL_M = 100_000, 0.06, 0.2
 LEAST_STOREY_SHARE = 0.1
 HIGHEST_M = 20.0
 """A scan whose shortest side would be longer than this is not in metres."""
+USUAL_SECTION_M2 = 20.0
+"""A home's height times its length, which tells centimetres from millimetres."""
 
 
 def scan_unit(points: Float[Array, "n 3"], options: Options) -> tuple[float, list[str]]:
     """Metres for each of the file's units, and a warning if they were found not to be metres."""
     if options.scale:
         return options.scale, []
-    shortest = np.ptp(np.percentile(sample(points), [1, 99], axis=0), axis=0).min()
-    found = next((name for name in ("m", "cm", "mm") if shortest * UNITS_M[name] <= HIGHEST_M), "m")
+    sides = np.ptp(np.percentile(sample(points), [1, 99], axis=0), axis=0)
+    found, section = "m", sides.min() * sides.max()
+    if sides.min() > HIGHEST_M:
+        found = min(("cm", "mm"), key=lambda name: abs(np.log(section * UNITS_M[name] ** 2 / USUAL_SECTION_M2)))
     return UNITS_M[found], reading_notes(None, found)
 
 
