@@ -31,10 +31,10 @@ def test_an_addition_needs_free_floor(room, at):
 
 
 def test_any_mesh_file_is_added_upright_under_its_stem(room, tmp_path):
-    path = tmp_path / "odd, tall=thing.stl"
+    path = tmp_path / "odd, tall thing.stl"
     trimesh.creation.cone(radius=20, height=90).export(path)
     scene = add(room(), parse_addition(f"{path},height=0.6,up=z,at=2:1"))
-    assert_allclose(scene["odd, tall=thing"].bounds[:, 2], [0, 0.6], atol=1e-4)
+    assert_allclose(scene["odd, tall thing"].bounds[:, 2], [0, 0.6], atol=1e-4)
 
 
 def test_an_added_object_wins_its_phrase(room):

@@ -177,7 +177,7 @@ def support_levels(landmark: Instance) -> list[float]:
     counts = np.convolve(np.histogram(heights, edges)[0], np.ones(3), "same")
     levels: list[float] = []
     for k in np.flatnonzero(counts[:-5] > 2 * counts[5:] + (12 if landmark.scanned else 60))[::-1]:
-        if edges[k] < HIGHEST_SUPPORT_M and (not levels or edges[k] < levels[-1] - 0.08):
+        if -0.02 < edges[k] < HIGHEST_SUPPORT_M and (not levels or edges[k] < levels[-1] - 0.08):
             levels.append(float(np.percentile(heights[np.abs(heights - edges[k]) < 0.025], 90)))
     return levels
 
