@@ -68,6 +68,12 @@ def test_labels_are_read_under_their_usual_names(tmp_path, columns, chairs):
     ]
 
 
+def test_a_cloud_written_as_text_reads_like_a_binary_one(tmp_path):
+    path = write(tmp_path, class_id=CLASS_IDS)
+    PlyData(PlyData.read(path).elements, text=True).write(tmp_path / "text.ply")
+    assert_allclose(load_scene(tmp_path / "text.ply")["chair_1"].points, load_scene(path)["chair_1"].points)
+
+
 def test_instance_ids_part_objects_that_touch(tmp_path):
     ids = OBJECT_IDS + 10 * ((OBJECT_IDS == 4) & (POINTS[:, 1] > 2.18)).astype("i4")
     assert names_in(load_scene(write(tmp_path, class_id=CLASS_IDS, instance_id=ids)))[:3] == [

@@ -156,6 +156,11 @@ def test_a_part_of_a_shell_can_be_ignored_and_an_unknown_name_lists_near_ones(ro
         load_scene(room, ignore="cube.05")
 
 
+def test_the_only_floor_cannot_be_ignored(room):
+    with pytest.raises(InputError, match="no floor after --ignore"):
+        load_scene(room, ignore="Cube.003_floor")
+
+
 def test_the_built_in_apartment_takes_ignore_but_no_frame(apartment):
     assert len(load_scene(ignore="lamp").instances) == len(apartment.instances) - 1
     with pytest.raises(InputError, match="Leave out --up"):

@@ -28,6 +28,11 @@ def test_an_exported_table_is_filled_in_and_read_back(room, tmp_path):
     assert [one.kind for one in scene.instances] == ["wall", "floor", "ceiling", "cube", "cube", "cube", "lamp"]
 
 
+def test_a_shell_is_taken_apart_whatever_the_table_calls_it(room, tmp_path):
+    scene = labelled(room, tmp_path, "name,label\nCube.003,floor\n")
+    assert [one.kind for one in scene.instances[:3]] == ["wall", "floor", "ceiling"]
+
+
 def test_nothing_is_written_if_the_map_is_in_the_way(room, tmp_path):
     (tmp_path / "labels.png").write_text("mine")
     with pytest.raises(InputError, match=r"labels\.png already exists"):

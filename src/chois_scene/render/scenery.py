@@ -1,19 +1,22 @@
 """A scene's working storey as one surface, open to the sky."""
 
 import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
 from trimesh import PointCloud, Trimesh
 
 from ..scenes.colours import vertex_colours
-from ..scenes.furniture import block
+from ..scenes.furniture import block, painted
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.parts import with_faces
+from ..scenes.patches import SQUARE
 from ..scenes.scene import FLUSH_M, Instance, Part, Scene
 from .raycast import Surface
 from .surfaces import surface_of
 
 HEAD_ROOM_M = 2.0
 """What a scan has above this, and instances that begin above it, are left out."""
-POINT_SIZE_M = 0.04
+POINT_SIZE_M, TILE_M = 0.04, 0.08
 SCAN_FLOOR, SCAN_WALL = (222, 216, 204), (228, 224, 216)
 FLOOR_SCATTER_M = 0.5
 
@@ -26,9 +29,9 @@ def scenery_of(scene: Scene, without: Instance | None = None) -> Surface:
     parts = [
         _calmed(part, one) if isinstance(part, PointCloud) else _below(part, top) for one in shown for part in one.parts
     ]
-    if scene.scanned:  # something to see between the floor's points
+    if scene.scanned:  # something to stand on outside the scanned floor
         x, y = np.concatenate([one.bounds[:, :2] for one in shown]).T
-        parts.append(block((x.min(), x.max()), (y.min(), y.max()), (-0.1, -0.024), (236, 232, 224)))
+        parts.append(block((x.min(), x.max()), (y.min(), y.max()), (-0.1, -0.004), (236, 232, 224)))
     return surface_of([part for part in parts if len(part.vertices)], scenery=True, point_size_m=POINT_SIZE_M)
 
 
@@ -43,7 +46,14 @@ def _calmed(cloud: PointCloud, instance: Instance) -> Part:
     points, colours = np.array(cloud.vertices), 0.5 * vertex_colours(cloud) + 100
     shown = (points[:, 2] <= HEAD_ROOM_M) & (points[:, 2] >= -FLOOR_SCATTER_M)
     if instance.kind in FLOORS:
-        points[:, 2], colours[:] = -POINT_SIZE_M / 2, SCAN_FLOOR
-    elif instance.kind in WALLS:
+        return _tiles(points[shown & (points[:, 2] <= FLOOR_SCATTER_M)])
+    if instance.kind in WALLS:
         colours[:] = SCAN_WALL
     return PointCloud(points[shown], colours[shown].astype(np.uint8))
+
+
+def _tiles(points: Float[Array, "n 3"]) -> Trimesh:
+    """A square on z = 0 for each cell that has a point."""
+    cells = np.unique(np.floor(points[:, :2] / TILE_M), axis=0)
+    vertices = np.insert(TILE_M * (cells[:, None] + SQUARE).reshape(-1, 2), 2, 0.0, axis=1)
+    return painted(Trimesh(vertices, np.arange(len(vertices)).reshape(-1, 3), process=False), SCAN_FLOOR)

@@ -1,6 +1,7 @@
 """A scene, and a person who moves something in it, as binary glTF. glTF's (x, y, z) is the world's (x, z, -y)."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,7 @@ class _Document:
         # trimesh writes the geometry, materials and textures; its nodes, one for each part, are replaced.
         self.gltf = gltf = gl.GLTF2.load_from_bytes(trimesh.Scene(parts).export(file_type="glb"))
         self._blob = bytearray(gltf.binary_blob())
+        _unshare_views(gltf)
         self.matte = len(gltf.materials)
         gltf.materials.append(gl.Material(name="matte", pbrMetallicRoughness=gl.PbrMetallicRoughness(metallicFactor=0)))
         meshes = [gl.Mesh(name=instance.name) for instance in scene.instances]
@@ -102,6 +104,16 @@ class _Document:
         self.gltf.buffers[0].byteLength = len(self._blob)
         self.gltf.set_binary_blob(bytes(self._blob))
         return b"".join(self.gltf.save_to_bytes())
+
+
+def _unshare_views(gltf: Any) -> None:
+    """trimesh lets accessors with equal bytes share a view, which glTF allows only with a stride."""
+    used = set()
+    for accessor in gltf.accessors:
+        if accessor.bufferView in used:
+            gltf.bufferViews.append(copy(gltf.bufferViews[accessor.bufferView]))
+            accessor.bufferView = len(gltf.bufferViews) - 1
+        used.add(accessor.bufferView)
 
 
 def _drawn(parts: tuple[Part, ...]) -> list[Part]:

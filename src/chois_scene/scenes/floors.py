@@ -77,7 +77,8 @@ def _decks(instances: list[Instance]) -> list[_Deck]:
     candidates = [instance for instance in instances if may_be_structure(instance.kind)]
     tops = [_tops(instance) for instance in candidates]
     triangles = np.concatenate([np.zeros((0, 3, 3)), *tops])
-    named = np.repeat([instance.kind == "floor" for instance in candidates], [len(faces) for faces in tops])
+    slabs = [one.kind == "floor" and one.size[2] < STOREYS_APART_M for one in candidates]  # not a shell so named
+    named = np.repeat(np.array(slabs, bool), [len(faces) for faces in tops])
     heights, areas = triangles[..., 2].mean(axis=1), area_of(triangles)
     feet = np.array([instance.bounds[0, 2] for instance in instances if instance.size[2] >= LOWEST_THING_M])
     decks = []

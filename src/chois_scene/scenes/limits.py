@@ -33,6 +33,18 @@ def check_count(source: str, count: int, what: str) -> None:
         )
 
 
+def check_rows(path: Path, offset: int, claimed: int) -> None:
+    """Refuses a text file that has fewer lines after its header than that claims."""
+    with path.open("rb") as file:
+        file.seek(offset)
+        if sum(not line.isspace() for line in file) < claimed:
+            raise cut_off(path, f"{claimed:,} rows")
+
+
+def cut_off(path: Path, claimed: str) -> InputError:
+    return InputError(f"{path} is cut off before the end of its {claimed}. Export or download it again.")
+
+
 def check_finite(source: str, vertices: Float[Array, "n 3"]) -> None:
     if not np.isfinite(vertices).all():
         raise InputError(
@@ -45,8 +57,8 @@ def check_extent(source: str, vertices: Float[Array, "n 3"]) -> None:
     side = np.ptp(vertices, axis=0).max()
     if side > SIDE_M:
         raise InputError(
-            f"{source} is {side:.0f} m across, and the limit is {SIDE_M:.0f} m. If it is in other units, give --unit; "
-            "if not, export the part that you need, or leave out far nodes with --ignore."
+            f"{source} is {round(side):.6g} m across, and the limit is {SIDE_M:.0f} m. "
+            "If it is in other units, give --unit; if not, export the part that you need, or --ignore far nodes."
         )
 
 

@@ -58,6 +58,8 @@ def load_scene(
         scene = _read_file(source, options)
     scene = replace(scene, instances=tuple(options.edited(scene.instances)))
     options.check_names()
+    if (options.ignored or options.rows) and not any(instance.kind == "floor" for instance in scene.instances):
+        raise InputError(f"The scene {scene.source} has no floor after --ignore and --labels. Keep one.")
     return _on_storey(scene, storey)
 
 

@@ -32,7 +32,7 @@ def read_model(path: Path, options: Options) -> Scene:
 
     instances = options.edited(instances_of(nodes))
     floors = floor_heights(path, instances)
-    instances = with_structure(instances, floors)
+    instances = with_structure(instances, floors, options)
     if not any(instance.kind == "floor" for instance in instances):  # the level surface was only a rug
         raise no_floor(path)
     return Scene(

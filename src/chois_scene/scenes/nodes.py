@@ -23,7 +23,7 @@ from .gltf_header import check_gltf
 from .limits import check_file, check_finite
 from .obj import matte, numbered_obj
 from .parts import Part, bounds_of, placed, with_faces
-from .ply import check_ply
+from .ply_header import read_header
 
 GLTF_SUFFIXES = (".glb", ".gltf")
 
@@ -110,7 +110,7 @@ def _load(path: Path, assets: _Assets) -> tuple[trimesh.Scene, list[str] | None]
     if suffix in GLTF_SUFFIXES:
         check_gltf(path)
     elif suffix == ".ply":
-        check_ply(path)
+        read_header(path)
     return trimesh.load_scene(path, suffix[1:], assets, process=False), None
 
 

@@ -51,8 +51,8 @@ def matte(material: SimpleMaterial) -> PBRMaterial:
 
 
 def _check_complete(path: Path, text: str) -> None:
-    if not re.search(r"^v ", text, re.MULTILINE):
-        raise InputError(f"{path} is not an OBJ file, whatever its name says: it has no vertices.")
+    if "\0" in text or not re.search(r"^v ", text, re.MULTILINE):
+        raise InputError(f"{path} is not an OBJ file, whatever its name says: it has no vertices written as text.")
     keyword, *values = text.rstrip().rpartition("\n")[2].split()
     broken_face = keyword == "f" and (len(values) < 3 or len({value.count("/") for value in values}) > 1)
     if "\nf " not in text or broken_face or (keyword in _LISTS and not text.endswith("\n")):

@@ -13,7 +13,7 @@ from trimesh import PointCloud, Trimesh
 from ..errors import InputError
 from ..motion.shape import thin
 from .colours import vertex_colours
-from .limits import check_count
+from .limits import check_count, check_rows
 
 SUFFIXES = (".pcd", ".pts", ".xyz", ".xyzn", ".xyzrgb")
 INSTALL = "pip install 'chois-scene[open3d]' (on Debian and Ubuntu also: apt install libusb-1.0-0)"
@@ -77,12 +77,6 @@ def _imported() -> tuple[Any, str]:
     return open3d, ""
 
 
-def _rows(path: Path, offset: int) -> int:
-    with path.open("rb") as file:
-        file.seek(offset)
-        return sum(not line.isspace() for line in file)
-
-
 def _claims(path: Path) -> tuple[int, bool]:
     """How many points the header promises, and whether they are the pixels of a picture."""
     with path.open("rb") as file:
@@ -91,7 +85,6 @@ def _claims(path: Path) -> tuple[int, bool]:
     first = re.match(rb"\s*(\d+)\s*\n", start) if path.suffix.lower() == ".pts" else None
     claimed = int(first[1]) if first else fields.get(b"POINTS", 0)
     check_count(str(path), max(claimed, fields.get(b"WIDTH", 0) * fields.get(b"HEIGHT", 1)), "vertices")
-    text = first or re.search(rb"(?m)^DATA\s+ascii\s*?\n", start)
-    if text and _rows(path, text.end()) < claimed:  # Open3D would fill the missing rows with whatever is in memory
-        raise InputError(f"{path} is cut off before the end of its {claimed:,} points. Export or download it again.")
+    if text := first or re.search(rb"(?m)^DATA\s+ascii\s*?\n", start):
+        check_rows(path, text.end(), claimed)  # Open3D would fill the missing rows with whatever is in memory
     return claimed, fields.get(b"HEIGHT", 1) > 1

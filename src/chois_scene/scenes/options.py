@@ -24,6 +24,8 @@ class Options:
     rows: dict[str, Row] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
     """Every name met so far. Nodes, instances and the parts of a shell get theirs at different stages."""
+    done: set[str] = field(default_factory=set)
+    """The instances that have been edited, and are not to be again."""
 
     def keeps(self, names: Sequence[str]) -> bool:
         """Whether to keep something that goes by all these names."""
@@ -31,14 +33,20 @@ class Options:
         return not any(name in self.ignored for name in names)
 
     def edited(self, instances: Iterable[Instance]) -> list[Instance]:
-        """Without the ignored ones, and joined and labelled as the table says. Doing it twice changes nothing."""
+        """Without the ignored ones, and joined and labelled as the table says."""
         groups = defaultdict(list)
         for instance in instances:
-            row = self.rows.get(instance.name)
+            row = None if instance.name in self.done else self.rows.get(instance.name)
             groups[row.object if row and row.object else instance.name].append(instance)
             self.seen.add(instance.name)
         kept = {name: [one for one in group if self.keeps([one.name, name])] for name, group in groups.items()}
-        return [self._joined(name, group) for name, group in kept.items() if group]
+        edited = [self._joined(name, group) for name, group in kept.items() if group]
+        self.done.update(kept)
+        return edited
+
+    def labels(self, instance: Instance) -> bool:
+        """Whether the table says what an instance is."""
+        return any(self.rows[name].label for name in instance.members or [instance.name] if name in self.rows)
 
     def check_names(self) -> None:
         """Refuses a name that reading the scene has not met."""
@@ -48,7 +56,7 @@ class Options:
                     raise InputError(f"{option} names {name!r}, which is not in the scene. {self._hint(name)}")
 
     def _joined(self, name: str, group: list[Instance]) -> Instance:
-        labels = [self.rows[one.name].label for one in group if one.name in self.rows]
+        labels = [self.rows[one.name].label for one in group if one.name in self.rows and one.name not in self.done]
         if len(given := {label_of(label) for label in labels if label}) > 1:
             raise InputError(f"{self.table} calls the object {name!r} {' and '.join(sorted(given))}. Keep one label.")
         if [one.name for one in group] == [name]:

@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Bool, Float, UInt8
 from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation, binary_fill_holes, distance_transform_edt, label
+from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
 
 from .colours import vertex_colours
@@ -26,6 +27,9 @@ ON_FLOOR_M, STANDING_M, STAIRWELL_M = 0.1, 1.0, 2.0
 SUNK_M = 0.002
 """A patch lies this far under the surface that it overlaps, so that the two do not flicker."""
 RESTING_M, RIM_M, LEAST_RIM_POINTS = 0.06, 0.1, 10
+COLOUR_SAMPLE = 50_000
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
+"""The corners of a cell's two triangles."""
 
 
 @dataclass(frozen=True)
@@ -48,16 +52,17 @@ class _Grid:
     def centres(self, mask: Bool[Array, "x y"]) -> Float[Array, "n 2"]:
         return self.corner + CELL_M * (np.argwhere(mask) + 0.5)
 
-    def patch(self, mask: Bool[Array, "x y"], height: float, colour: UInt8[Array, "3"], cloud: bool) -> Part:
-        if cloud:
+    def patch(self, mask: Bool[Array, "x y"], height: float, like: list[Instance]) -> Part:
+        """Points or squares, as the instances that it continues have, in the colours of their nearest vertices."""
+        if like[0].scanned:
             points = np.insert(self.centres(mask), 2, height, axis=1)
-            return PointCloud(points, np.tile(colour, (len(points), 1)))
-        steps = np.diff(mask.astype(np.int8), axis=1, prepend=0, append=0)  # one rectangle for each run of cells
-        starts, ends = np.argwhere(steps > 0), np.argwhere(steps < 0)
-        corners = self.corner + CELL_M * np.stack([starts, starts + [1, 0], ends + [1, 0], ends], axis=1).reshape(-1, 2)
-        faces = (4 * np.arange(len(starts))[:, None, None] + [[0, 1, 2], [0, 2, 3]]).reshape(-1, 3)
-        vertices = np.insert(corners, 2, height - SUNK_M, axis=1)
-        return Trimesh(vertices, faces, vertex_colors=np.tile(colour, (len(vertices), 1)), process=False)
+            return PointCloud(points, _nearest_colours(points, like))
+        shape = (self.shape[0] + 1, self.shape[1] + 1)
+        corners = np.ravel_multi_index(tuple((np.argwhere(mask)[:, None] + SQUARE).T), shape).T
+        used, faces = np.unique(corners, return_inverse=True)
+        plan = self.corner + CELL_M * np.column_stack(np.unravel_index(used, shape))
+        points = np.insert(plan, 2, height - SUNK_M, axis=1)
+        return Trimesh(points, faces.reshape(-1, 3), vertex_colors=_nearest_colours(points, like), process=False)
 
 
 def with_patches(instances: list[Instance], floors: list[float]) -> list[Instance]:
@@ -87,11 +92,12 @@ def _floor_patch(points: dict[Instance, Array], height: float) -> tuple[Part, ..
     stairs = grid.mask((points[one] for one in points if one.kind == "stair"), height - STAIRWELL_M, height - GAP_M)
     holes = label(inside & ~seen & ~binary_dilation(standing, iterations=2))[0]
     stairwell = np.isin(holes, holes[stairs & (holes > 0)])
-    cloud, missing = floors[0].scanned, inside & ~seen
-    if not cloud:  # a mesh also has holes smaller than a cell, at each leg
-        missing = inside & binary_dilation(missing | grid.mask(things, height - ON_FLOOR_M, height + ON_FLOOR_M))
+    missing = inside & ~seen
+    if not floors[0].scanned:  # a mesh also has holes smaller than a cell, at each leg
+        feet = grid.mask(things, height - ON_FLOOR_M, height + ON_FLOOR_M)
+        missing = inside & binary_dilation(missing | feet, iterations=3)
     missing &= ~binary_dilation(stairwell, iterations=2)
-    return (grid.patch(missing, height, _colour(floors), cloud),) if missing.any() else ()
+    return (grid.patch(missing, height, floors),) if missing.any() else ()
 
 
 def _closed(mask: Bool[Array, "x y"]) -> Bool[Array, "x y"]:
@@ -126,9 +132,11 @@ def _top_patch(thing: Float[Array, "n 3"], support: Instance, points: Float[Arra
     centres = grid.centres(np.ones(grid.shape, bool))
     under = (outline.distance(centres) <= CELL_M) & (Outline.of(rim).distance(centres) <= -CELL_M / 2)
     height = float(np.percentile(rim[:, 2], 50 if support.scanned else 75))
-    return (grid.patch(under.reshape(grid.shape), height, _colour([support]), support.scanned),) if under.any() else ()
+    return (grid.patch(under.reshape(grid.shape), height, [support]),) if under.any() else ()
 
 
-def _colour(instances: list[Instance]) -> UInt8[Array, "3"]:
-    colours = [vertex_colours(part)[::10] for instance in instances for part in instance.parts]
-    return np.median(np.concatenate(colours), axis=0).astype(np.uint8)
+def _nearest_colours(points: Float[Array, "n 3"], instances: list[Instance]) -> UInt8[Array, "n 3"]:
+    parts = [part for instance in instances for part in instance.parts]
+    vertices, colours = np.concatenate([p.vertices for p in parts]), np.concatenate([vertex_colours(p) for p in parts])
+    step = len(vertices) // COLOUR_SAMPLE + 1
+    return colours[::step][cKDTree(vertices[::step]).query(points)[1]]

@@ -1,20 +1,17 @@
-"""Reads PLY files with all their properties. The header's claims are checked before any memory is set aside."""
+"""Reads PLY files with all their properties, which trimesh and Open3D drop."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
-from plyfile import PlyData, PlyListProperty, PlyParseError, PlyProperty
+from plyfile import PlyData, PlyParseError, PlyProperty
 
 from ..errors import InputError
 from .colours import GREY
-from .limits import check_count, check_finite
-
-HEADER_BYTES = 100_000
-CORNER_LISTS = ("vertex_indices", "vertex_index")
+from .limits import check_finite
+from .ply_header import CORNER_LISTS, Header, read_header
 
 
 @dataclass(frozen=True)
@@ -25,30 +22,16 @@ class Ply:
 
 
 def read_ply(path: Path) -> Ply:
-    corners = check_ply(path)
+    header = read_header(path)
     try:
-        data = PlyData.read(path, known_list_len={"face": dict.fromkeys(CORNER_LISTS, corners)} if corners else {})
-        vertices = data["vertex"].data
-    except (PlyParseError, KeyError, ValueError, OSError, OverflowError) as error:
+        content = _read_text_cloud(path, header) if header.is_text_cloud else _read_any(path, header)
+    except (PlyParseError, KeyError, ValueError, OverflowError) as error:
         raise InputError(f"{path} is not a readable PLY file: it is cut off or damaged ({error}).") from error
-    if missing := sorted({*"xyz"} - {*vertices.dtype.names}):
+    if missing := sorted({*"xyz"} - {*(content.vertices.dtype.names or ())}):
         raise InputError(f"{path} is not a mesh or a point cloud: its vertices lack {', '.join(missing)}.")
-    if not len(vertices):
+    if not len(content.vertices):
         raise InputError(f"{path} has no points.")
-    return Ply(vertices, data["face"].data if "face" in data and data["face"].count else None)
-
-
-def check_ply(path: Path) -> int | None:
-    """Refuses a file that cannot hold what it claims. Returns the corners of a binary file's faces, if all agree."""
-    with path.open("rb") as file:
-        header = re.match(rb"ply\s.*?end_header[ \t]*(?:\r\n|\n|\r)", start := file.read(HEADER_BYTES), re.DOTALL)
-    if not header:
-        what = "is cut off in its header" if start.startswith(b"ply") else "is not a PLY file, whatever its name says"
-        raise InputError(f"{path} {what}. Export it again, or give it its true suffix.")
-    try:
-        return _check_body(path, header[0].decode("ascii", "replace"), header.end())
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path} is not a readable PLY file: its header is damaged ({error}).") from error
+    return content
 
 
 def positions(path: Path, vertices: Array) -> Float[Array, "n 3"]:
@@ -86,39 +69,16 @@ def triangles(path: Path, ply: Ply) -> tuple[Int[Array, "triangles 3"], Int[Arra
     return faces, np.concatenate(owners)
 
 
-def _check_body(path: Path, header: str, offset: int) -> int | None:
-    binary, corners = "format ascii" not in header, None
-    for name, claimed, block in re.findall(r"(?ms)^element +(\S+) +(\S+)(.*?)(?=^element|^end_header)", header):
-        count, properties = int(claimed), [line.split() for line in re.findall(r"(?m)^property +(.*)", block)]
-        check_count(str(path), count, "faces" if name == "face" else "vertices")
-        lists = [words for words in properties if words[0] == "list"]
-        row = sum(map(_least_bytes, properties)) if binary else len(properties)
-        if binary and count and len(lists) == 1 and lists[0][-1] in CORNER_LISTS:
-            before = sum(map(_least_bytes, properties[: properties.index(lists[0])]))
-            order = ">" if "big_endian" in header else "<"
-            length, item = map(np.dtype, PlyListProperty("list", *lists[0][1:3]).list_dtype(order))
-            corners = _common_length(path, offset + before, count, row, length, item.itemsize)
-            row += (corners or 0) * item.itemsize
-        offset += count * row
-        if offset > path.stat().st_size:
-            raise InputError(
-                f"{path} is not a readable PLY file: it is cut off before the end of its {count:,} {name} rows. "
-                "Export or download it again."
-            )
-    return corners
+def _read_any(path: Path, header: Header) -> Ply:
+    lengths = {"face": dict.fromkeys(CORNER_LISTS, header.corners)} if header.corners else {}
+    data = PlyData.read(path, known_list_len=lengths)
+    return Ply(data["vertex"].data, data["face"].data if "face" in data and data["face"].count else None)
 
 
-def _least_bytes(words: list[str]) -> int:
-    """Of a binary property; of a list, only its length."""
-    return np.dtype(PlyProperty("value", words[1] if words[0] == "list" else words[0]).dtype()).itemsize
-
-
-def _common_length(path: Path, start: int, count: int, row: int, length: np.dtype, item_bytes: int) -> int | None:
-    """The length of every list that the file holds, or None if they differ. Such lists read 200 times as fast."""
-    body = np.memmap(path, np.uint8, "r")[start:]
-    if len(body) < length.itemsize:
-        return None
-    first = int(body[: length.itemsize].view(length)[0])
-    stride = row + max(first, 0) * item_bytes
-    held = min(count, (len(body) - length.itemsize) // stride + 1)
-    return first if (np.ndarray((held,), length, body, strides=(stride,)) == first).all() else None
+def _read_text_cloud(path: Path, header: Header) -> Ply:
+    """Ten times as fast as plyfile, which reads text a value at a time."""
+    element = header.elements[0]
+    with path.open("rb") as file:
+        file.seek(header.size)
+        columns = [(name, PlyProperty(name, kind).dtype()) for kind, name in element.properties]
+        return Ply(np.loadtxt(file, columns, max_rows=element.count, ndmin=1), None)

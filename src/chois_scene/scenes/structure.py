@@ -10,6 +10,7 @@ from trimesh import Trimesh
 from .floors import ON_LEVEL_M, is_broad
 from .labels import may_be_structure
 from .levels import LEAST_FLOOR_M2
+from .options import Options
 from .parts import area_of, is_level, triangles_of, with_faces
 from .scene import Instance
 
@@ -22,16 +23,18 @@ ROOM_M2, WHOLE_FLOOR_M2 = 3.0, 6.0
 LEAST_TILE_M2, LEAST_WALL_M2 = 0.2, 2.0
 
 
-def with_structure(instances: list[Instance], floors: list[float]) -> list[Instance]:
+def with_structure(instances: list[Instance], floors: list[float], options: Options) -> list[Instance]:
     """The instances, with those that are part of the building labelled so. `floors` are the storeys' heights."""
     heights, found = np.array(floors), []
     for instance in instances:
         if instance.scanned or not may_be_structure(instance.kind):
             found.append(instance)
         elif _is_shell(instance, heights):
-            found += _taken_apart(instance, heights)
+            found += _taken_apart(instance, heights, {one.name for one in instances})
         else:
-            label = None if instance.kind in ("floor", "wall") else _label(instance, heights)
+            label = (
+                None if instance.kind in ("floor", "wall") or options.labels(instance) else _label(instance, heights)
+            )
             found.append(replace(instance, label=label) if label else instance)
     return found
 
@@ -69,7 +72,7 @@ def _is_shell(instance: Instance, floors: Float[Array, "storeys"]) -> bool:
     return bool((roles < 0).any()) and any(area_of(faces).sum() >= least and is_broad(faces) for faces in surfaces)
 
 
-def _taken_apart(shell: Instance, floors: Float[Array, "storeys"]) -> list[Instance]:
+def _taken_apart(shell: Instance, floors: Float[Array, "storeys"], taken: set[str]) -> list[Instance]:
     """The walls keep the shell's name. Floors and ceilings above the lowest storey's carry their storey's number."""
     roles = {part: _roles(triangles_of([part]), floors) for part in shell.parts if isinstance(part, Trimesh)}
     pieces = []
@@ -77,7 +80,9 @@ def _taken_apart(shell: Instance, floors: Float[Array, "storeys"]) -> list[Insta
         parts = tuple(with_faces(part, faces == role) for part, faces in roles.items() if (faces == role).any())
         storey, label = role // 2, ("floor", "ceiling")[role % 2]
         name = f"{shell.name}_{label}{f'_{storey}' if storey else ''}"
-        piece = replace(shell, name=name, label=label, parts=parts, derived=True)
+        while name in taken:
+            name += "_"
+        piece = replace(shell, name=name, label=label, parts=parts, derived=True, members=())
         pieces.append(piece if role >= 0 else replace(shell, label="wall", parts=parts))
     return pieces
 
