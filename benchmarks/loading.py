@@ -11,7 +11,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -133,12 +132,11 @@ def main() -> None:
     side_m = np.sqrt(2.1 * sum(part.area for one in home for part in one.parts) / arguments.quads)
     with tempfile.TemporaryDirectory() as folder:
         quads = write_replica(Path(folder), instances, side_m)
-        start = time.perf_counter()
         printed = subprocess.run([sys.executable, "-c", MEASURE, folder], check=True, stdout=subprocess.PIPE).stdout
     seconds, cpu, peak, count, points, sampling = json.loads(printed)
     print(f"{quads:,} quads, {arguments.copies * pitch[:2].prod():.0f} m2 of floor, {count} instances")
     print(f"import and load: {seconds:.2f} s ({cpu:.2f} s of CPU), peak memory {peak:.2f} GB")
-    print(f"the planner's {points:,} points: {sampling:.2f} s of CPU more; {time.perf_counter() - start:.2f} s in all")
+    print(f"the planner's {points:,} points: {sampling:.2f} s of CPU more")
 
 
 if __name__ == "__main__":
