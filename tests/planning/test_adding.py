@@ -37,6 +37,12 @@ def test_any_mesh_file_is_added_upright_under_its_stem(room, tmp_path):
     assert_allclose(scene["odd, tall thing"].bounds[:, 2], [0, 0.6], atol=1e-4)
 
 
+def test_a_file_is_found_by_any_word_of_its_name_and_moved_whatever_that_says(room, tmp_path):
+    trimesh.creation.cylinder(radius=0.15, height=0.7).export(tmp_path / "lampRoundFloor.ply")
+    planned = plan("carry the lamp to the sofa", scene=room(sofa=(6.4, 2, 180)), add=f"{tmp_path}/lampRoundFloor.ply")
+    assert planned.steps[0].step.object == "lampRoundFloor"
+
+
 def test_an_added_object_wins_its_phrase(room):
     planned = plan("push the box near the sofa", scene=room(box=(4, 2), sofa=(6.4, 2, 180)), add="box")
     assert planned.steps[0].step.object == planned.added[0].name == "box_2"

@@ -36,8 +36,12 @@ def _rank(phrase: str, instance: Instance) -> int | None:
         return 0 if _plain(phrase) == _plain(instance.name) else None
     wanted = label_of(phrase)
     words, label = _words(wanted), _words(instance.label)
-    if words == label or (instance.added and words == _words(label_of(instance.name))):
+    if words == label or _plain(phrase) == _plain(instance.name):
         return 0
+    if instance.added:  # a file's name has its noun anywhere, as `lampRoundFloor` has
+        own = {*label, *map(kind_of, label), *_words(label_of(instance.name))}
+        if own >= set(words) or (is_plain(wanted) and kind_of(wanted) in own):
+            return 1
     if kind_of(wanted) != instance.kind:
         return 3 if words == label[-len(words) :] else None  # a bedside table is a table, if nothing else is
     if set(words) <= set(label):

@@ -14,6 +14,7 @@ from ..motion.schedule import Waypoints
 from ..scenes.movable import on_floor
 from .aims import Aim
 from .blocked import Blocked, Got
+from .corridors import Place, floor_plan
 from .footprints import outline
 from .grasps import find_grasps
 from .primitives import Targets, support_levels
@@ -73,11 +74,12 @@ def _first_to_work(
 
 def _into_the_open(attempts: Iterator[Attempt], aim: Aim, eagerness: float) -> Iterator[Leg]:
     """Legs that leave the object where the person can walk round it. `eagerness` is what a metre nearer is worth."""
+    walk_m = Place.beside(aim.scene, aim.focus, next(iter(aim.landmarks), None)).walk_m
     for attempt in attempts:
         with suppress(Blocked):
             setting, plan, poses = attempt.setting, attempt.setting.around.plan, attempt.reached_poses()
             radius = np.linalg.norm(setting.shape.points[:, :2], axis=1).max()
-            left_m = plan.distances(plan.around(aim.focus, 1.0, joined=False))[plan.cells(poses)].clip(0, 50)
+            left_m = walk_m[floor_plan(aim.scene).cells(poses)].clip(0, 50)
             costs = 30 * (radius + ROOM_TO_GO_ROUND_M - plan.room[plan.cells(poses)]).clip(0) + eagerness * left_m
             resting = outline(setting.shape.points + [0, 0, setting.shape.rest_height_m], 0.0)
             free = resting.slack(plan.space, poses[:, [0, 1, 3]]) >= 0

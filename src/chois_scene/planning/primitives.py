@@ -27,13 +27,13 @@ from ..scenes.relations import (
 from ..scenes.scene import Instance
 from ..scenes.space import Space, closed, distance_to
 from .aims import Aim
-from .footprints import outline, rim
+from .footprints import LEGS, outline, rim
 
 PITCH_M = 0.05
 MOST_POSITIONS = 2500
 BEST_GAP_M, BEST_GAP_IN_FRONT_M = 0.15, 0.4
 DOORWAY_M = 0.45
-"""No part of a placed object comes this near to the middle of a door."""
+"""No part of a placed object comes this near to the middle of an open door."""
 HIGHEST_SUPPORT_M = 1.25
 TURNING_ROOM_M = 0.6
 """An object that has no room to turn where it stands may end this far away."""
@@ -79,6 +79,7 @@ def propose(request: Request) -> Targets:
     if aim.point or aim.relation in ("on", "under", "facing") or not aim.object:
         return targets
     doors = [one.bounds[:, :2].mean(axis=0) for one in aim.scene.storey if one.kind == "door"]
+    doors = [door for door in doors if request.space.clearance(LEGS)[request.space.grid.cells(door)] > 0.15]  # open
     if not doors:
         return targets
     spare = cKDTree(doors).query(targets.poses[:, :2])[0] - DOORWAY_M - request.radius_m

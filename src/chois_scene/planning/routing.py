@@ -97,7 +97,7 @@ class Attempt:
         pose = self.setting.pose[None]
         for stretch in self._stretches(pose[0, 2]):
             stance = self._stances_for(pose, stretch)
-            if self._bent_over(pose[0, 2], stretch).slack(self.setting.around.space, stance)[0] >= 0:
+            if self._bent_over(pose[0, 2], stretch).slack(self.setting.around.space, stance)[0] >= -GIVE_M:
                 return stance[0]
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, pose[0])
 
@@ -177,7 +177,7 @@ class Attempt:
                 table = np.column_stack([costs, states, level.poses, stances])[np.isfinite(costs)]
                 room = self._bent_over(height, stretch).slack(around.space, table[:, 6:]) if len(table) else table[:, 0]
                 table[:, 0] += 20 * (0.1 - room).clip(0)
-                rows.append(table[room >= 0])
+                rows.append(table[room >= -GIVE_M])
         table = np.concatenate([np.zeros((0, 9)), *rows])
         for _ in range(TARGETS_LOOKED_AT):
             if not len(table):

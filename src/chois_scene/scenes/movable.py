@@ -13,7 +13,12 @@ TALLEST_M, SMALLEST_M = 1.95, 0.08
 def why_fixed(scene: Scene, instance: Instance) -> str | None:
     """Why the instance cannot be moved, or None if it can."""
     size = instance.size
-    if instance.fixed or instance.kind in FIXED or (instance.label == UNLABELLED and instance.scanned):
+    own_file = instance.added and instance.source_id  # judged by its geometry, whatever its name says
+    if (
+        instance.fixed
+        or (instance.kind in FIXED and not own_file)
+        or (instance.label == UNLABELLED and instance.scanned)
+    ):
         return "it is built in, or too heavy for one person"
     if size[:2].max() > max(hold.largest_side for hold in HOLDS.values()) or size[2] > TALLEST_M:
         return f"at {size[0]:.1f} x {size[1]:.1f} x {size[2]:.1f} m it is too large"
