@@ -17,7 +17,7 @@ from chois_scene.motion.rotations import transform
 from chois_scene.planning.navmesh_paths import NavmeshPaths
 from chois_scene.planning.snapping import snap_ends
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
-from chois_scene.scenes.navmesh import Navmesh, read_navmesh
+from chois_scene.scenes.readers.navmesh import Navmesh, read_navmesh
 
 SAMPLES_PER_LEG = 1000
 HEADER = "navmesh", "queries", "agree", "least ratio", "median", "most", "off mesh mm", "load ms", "query ms"

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from chois_scene import InputError
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
-from chois_scene.scenes.navmesh import navmesh_beside, read_navmesh
+from chois_scene.scenes.readers.navmesh import navmesh_beside, read_navmesh
 
 TILE, VERTICES = 104, 204
 POLYGONS = VERTICES + 8 * 12

@@ -9,7 +9,7 @@ from chois_scene.planning.funnel import pull_taut
 from chois_scene.planning.navmesh_paths import NavmeshPaths
 from chois_scene.planning.snapping import snap_ends
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
-from chois_scene.scenes.navmesh import read_navmesh
+from chois_scene.scenes.readers.navmesh import read_navmesh
 
 FAN = [[0, k, k + 1] for k in range(1, 5)]
 

@@ -10,8 +10,8 @@ from chois_scene.motion.rotations import transform
 from chois_scene.planning.grounding import ground
 from chois_scene.planning.pathfinders import pathfinder_for
 from chois_scene.scenes.colours import vertex_colours
-from chois_scene.scenes.habitat_assets import MOST_PIECES
-from chois_scene.scenes.replica_cad import read_replica_cad
+from chois_scene.scenes.readers.habitat_assets import MOST_PIECES
+from chois_scene.scenes.readers.replica_cad import read_replica_cad
 
 QUARTER_TURN = [np.sqrt(0.5), 0, np.sqrt(0.5), 0]
 SCENES = [*(f"apt_{k}" for k in range(6)), *(f"v3_sc{k}_staging_00" for k in range(4)), "empty_stage"]

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 
 from chois_scene import InputError
 from chois_scene.scenes.colours import vertex_colours
-from chois_scene.scenes.habitat_assets import Assets
-from chois_scene.scenes.urdf import MOST_PARTS, read_urdf
+from chois_scene.scenes.readers.habitat_assets import Assets
+from chois_scene.scenes.readers.urdf import MOST_PARTS, read_urdf
 
 QUARTER = np.pi / 2
 

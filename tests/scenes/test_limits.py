@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from chois_scene import InputError, load_scene
-from chois_scene.scenes.limits import FILE_BYTES
+from chois_scene.scenes.readers.limits import FILE_BYTES
 
 ROOM = {"Floor": ((0, 0, -0.1), (5, 4, 0)), "Chair": ((1, 1, 0), (1.4, 1.4, 0.9))}
 FORMATS = ["glb", "gltf", "obj", "ply"]

@@ -44,7 +44,7 @@ def plan(
     """
     destination = None if out is None else Destination(Path(out).expanduser(), PLAN, overwrite)
     options = Options.checked(seed, add, start, goal, planner, reading)
-    head = {"format": FORMAT, "instruction": instruction, "seed": options.seed}
+    head = {"format": FORMAT, "instruction": instruction, "seed": options.seed, "options": options.to_json()}
     try:
         planned, furnished = prepare(instruction, scene, options, progress)
     except UnplannableError as error:

@@ -17,8 +17,8 @@ from ..render.maps import draw_map, draw_numbered_map
 from ..runs.destination import write_file
 from ..runs.gltf import scene_glb
 from ..scenes.movable import why_fixed
+from ..scenes.readers.table import numbers_of, table_csv
 from ..scenes.scene import Instance, Scene
-from ..scenes.table import numbers_of, table_csv
 from .options import checked_seed
 
 

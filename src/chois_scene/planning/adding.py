@@ -13,8 +13,8 @@ from ..motion.plan import Addition
 from ..motion.rotations import Z, about, rigid
 from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.labels import kind_of, label_of
-from ..scenes.objects import read_object
 from ..scenes.obstacles import Obstacles
+from ..scenes.readers.objects import read_object
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space, distance_to
 from .corridors import floor_plan

@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..scenes.navmesh import Navmesh
+from ..scenes.readers.navmesh import Navmesh
 from .funnel import pull_taut
 from .snapping import Spot
 

@@ -8,7 +8,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..errors import InputError
-from ..scenes.navmesh import navmesh_places, read_navmesh
+from ..scenes.readers.navmesh import navmesh_places, read_navmesh
 from ..scenes.scene import Scene
 from .habitat_paths import HabitatPaths
 from .navmesh_paths import NavmeshPaths

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..scenes.navmesh import FLOATS_WITHIN_M, Navmesh
+from ..scenes.readers.navmesh import FLOATS_WITHIN_M, Navmesh
 
 REACH_M = 2.0
 """As in Habitat, a point that is further from the mesh has no place on it."""

@@ -9,7 +9,7 @@ from ..scenes.colours import vertex_colours
 from ..scenes.furniture import block, painted
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.parts import with_faces
-from ..scenes.patches import SQUARE
+from ..scenes.readers.patches import SQUARE
 from ..scenes.scene import FLUSH_M, Instance, Part, Scene
 from .raycast import Surface
 from .surfaces import surface_of

@@ -15,18 +15,18 @@ from ..motion.rotations import Z, rigid
 from . import open3d_extra
 from .apartment import generate_apartment
 from .axes import checked_up, metres_per
-from .clouds import is_labelled, read_cloud
-from .habitat_dataset import SCENE_SUFFIX
-from .limits import check_file
-from .models import read_model
-from .navmesh import navmesh_beside
-from .nodes import GLTF_SUFFIXES
-from .options import Options
-from .ply import read_ply
-from .replica import MESH, OBJECT_ID, read_replica
-from .replica_cad import read_replica_cad
+from .readers.clouds import is_labelled, read_cloud
+from .readers.habitat_dataset import SCENE_SUFFIX
+from .readers.limits import check_file
+from .readers.models import read_model
+from .readers.navmesh import navmesh_beside
+from .readers.nodes import GLTF_SUFFIXES
+from .readers.options import Options
+from .readers.ply import read_ply
+from .readers.replica import MESH, OBJECT_ID, read_replica
+from .readers.replica_cad import read_replica_cad
+from .readers.table import read_table
 from .scene import Scene
-from .table import read_table
 
 PathLike = str | os.PathLike[str]
 _CHOICES = (

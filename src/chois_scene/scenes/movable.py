@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..motion.holds import HOLDS
-from .labels import FIXED, UNLABELLED
+from .labels import FIXED, UNLABELLED, WALLS
 from .relations import RESTING_M, is_on
 from .scene import Instance, Scene
 
@@ -38,6 +38,11 @@ def on_floor(scene: Scene, instance: Instance) -> bool:
 
 def _stands_on(scene: Scene, upper: Instance, lower: Instance) -> bool:
     base = np.append(upper.bounds.mean(axis=0)[:2], upper.bounds[0, 2])
-    if upper is lower or (base < lower.bounds[0]).any() or (base > lower.bounds[1] + RESTING_M).any():
+    if (
+        upper is lower
+        or lower.kind in WALLS
+        or (base < lower.bounds[0]).any()
+        or (base > lower.bounds[1] + RESTING_M).any()
+    ):
         return False
     return is_on(scene, upper.points, lower)

@@ -13,10 +13,10 @@ from trimesh import PointCloud, Trimesh
 from ..errors import InputError
 from ..motion.shape import thin
 from .colours import vertex_colours
-from .limits import check_count, check_rows
+from .readers.limits import check_count, check_rows
 
 SUFFIXES = (".pcd", ".pts", ".xyz", ".xyzn", ".xyzrgb")
-INSTALL = "pip install 'chois-scene[open3d]' (on Debian and Ubuntu also: apt install libusb-1.0-0)"
+INSTALL = "pip install '.[open3d]' in the chois-scene checkout (on Debian and Ubuntu also: apt install libusb-1.0-0)"
 HEADER_BYTES = 4096
 SPACING_M = 0.025
 """A denser cloud is thinned to this before it gets a surface."""

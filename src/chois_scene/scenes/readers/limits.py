@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..errors import InputError
+from ...errors import InputError
 
 FILE_BYTES = 1_000_000_000
 OBJ_BYTES = 200_000_000

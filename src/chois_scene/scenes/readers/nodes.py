@@ -18,11 +18,11 @@ from trimesh.resolvers import FilePathResolver
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
-from ..errors import InputError
+from ...errors import InputError
+from ..parts import Part, bounds_of, placed, with_faces
 from .gltf_header import check_gltf
 from .limits import check_file, check_finite
 from .obj import matte, numbered_obj
-from .parts import Part, bounds_of, placed, with_faces
 from .ply_header import read_header
 
 GLTF_SUFFIXES = (".glb", ".gltf")

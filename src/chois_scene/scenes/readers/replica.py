@@ -7,15 +7,15 @@ from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 from trimesh import Trimesh
 
-from ..errors import InputError
+from ...errors import InputError
+from ..labels import UNLABELLED, label_of
+from ..parts import area_of, triangles_of
+from ..scene import Instance, Scene
 from . import ply
 from .clusters import groups_of
-from .labels import UNLABELLED, label_of
 from .limits import check_extent, check_surface
 from .options import Options
-from .parts import area_of, triangles_of
 from .scans import scan_unit, settled
-from .scene import Instance, Scene
 from .semantics import INFO, Semantics, semantics_beside
 
 MESH = "mesh_semantic.ply"

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from .axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
+from ...errors import InputError
+from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
+from ..parts import area_of, triangles_of
+from ..scene import Scene
 from .floors import floor_heights, no_floor
 from .grouping import instances_of
 from .limits import check_extent, check_surface
 from .nodes import conventional_up, read_nodes
 from .options import Options
 from .orientation import find_unit, find_up
-from .parts import area_of, triangles_of
-from .scene import Scene
 from .structure import with_structure
 
 

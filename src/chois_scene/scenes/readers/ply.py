@@ -8,8 +8,8 @@ from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 from plyfile import PlyData, PlyParseError, PlyProperty
 
-from ..errors import InputError
-from .colours import GREY
+from ...errors import InputError
+from ..colours import GREY
 from .limits import check_finite
 from .ply_header import CORNER_LISTS, Header, read_header
 

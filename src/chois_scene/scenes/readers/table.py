@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
-from .labels import KINDS, label_of
+from ...errors import InputError
+from ..labels import KINDS, label_of
+from ..scene import Instance, Scene
 from .limits import check_file
-from .scene import Instance, Scene
 
 COLUMNS = ("number", "name", "label", "object", "storey", "x", "y", "z", "size_x", "size_y", "size_z")
 DELIMITERS = ",;\t|"

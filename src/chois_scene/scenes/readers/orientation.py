@@ -6,11 +6,11 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..errors import InputError
-from .axes import UNITS_M
-from .labels import kind_of, label_of, may_be_structure
+from ...errors import InputError
+from ..axes import UNITS_M
+from ..labels import kind_of, label_of, may_be_structure
+from ..parts import LEVEL, area_vectors, triangles_of
 from .nodes import GLTF_SUFFIXES, Node
-from .parts import LEVEL, area_vectors, triangles_of
 
 AXES = {"y": 1, "z": 2}
 SPANNING = 0.8

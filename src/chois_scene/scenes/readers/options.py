@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from ..errors import InputError
-from .labels import label_of
-from .scene import Instance
+from ...errors import InputError
+from ..labels import label_of
+from ..scene import Instance
 from .table import Row
 
 LISTED = 8

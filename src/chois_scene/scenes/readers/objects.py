@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from trimesh import Trimesh
 
-from ..errors import InputError
-from ..motion.rotations import rigid
-from .axes import UNITS_M, upright
+from ...errors import InputError
+from ...motion.rotations import rigid
+from ..axes import UNITS_M, upright
+from ..parts import Part, bounds_of, placed
 from .limits import check_file
 from .nodes import conventional_up, read_nodes
-from .parts import Part, bounds_of, placed
 
 LARGEST_M = 4.0
 """An object that would be longer than this is not in metres."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from ..errors import InputError
+from ...errors import InputError
 from .limits import check_file
 
 SCENE_SUFFIX = ".scene_instance.json"

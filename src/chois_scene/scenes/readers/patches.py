@@ -10,12 +10,12 @@ from scipy.ndimage import binary_dilation, binary_fill_holes, distance_transform
 from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
 
-from .colours import vertex_colours
-from .labels import WALLS
+from ..colours import vertex_colours
+from ..labels import WALLS
+from ..parts import Part
+from ..sampling import surface_points
+from ..scene import Instance
 from .outlines import Outline
-from .parts import Part
-from .sampling import surface_points
-from .scene import Instance
 from .strays import is_loose
 
 FLOOR_PATCH = "floor_patch"

@@ -8,12 +8,12 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import binary_erosion
 
-from ..errors import InputError
-from .labels import may_be_structure
-from .levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
-from .parts import area_of, is_level, triangles_of
-from .sampling import triangle_points
-from .scene import Instance
+from ...errors import InputError
+from ..labels import may_be_structure
+from ..levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
+from ..parts import area_of, is_level, triangles_of
+from ..sampling import triangle_points
+from ..scene import Instance
 
 ON_LEVEL_M = 0.02
 CELL_M = 0.1

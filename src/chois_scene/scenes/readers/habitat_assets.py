@@ -11,11 +11,11 @@ from numpy import ndarray as Array
 from numpy.typing import ArrayLike
 from trimesh import Trimesh
 
-from ..errors import InputError
-from ..motion.rotations import transform
+from ...errors import InputError
+from ...motion.rotations import transform
+from ..parts import placed
 from .limits import check_extent, check_surface
 from .nodes import read_nodes
-from .parts import placed
 
 MOST_PIECES, MOST_TRIANGLES = 10_000, 3_000_000
 LARGEST_NUMBER = 1e9

@@ -7,10 +7,10 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.rotations import frame, rigid
+from ...motion.rotations import frame, rigid
+from ..labels import label_of
 from .habitat_assets import Assets, Piece, moved, numbers, scaling
 from .habitat_dataset import ARTICULATED, STAGES, TEMPLATE_SUFFIXES, Config, HabitatDataset, reading
-from .labels import label_of
 from .urdf import read_urdf
 
 NO_STAGE = "the floor is outlined from the navmesh, and there are no walls"

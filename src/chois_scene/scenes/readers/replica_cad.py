@@ -8,9 +8,11 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..errors import InputError
-from ..motion.rotations import Z, from_quaternion, rigid
-from .axes import Z_UP_FROM_Y_UP
+from ...errors import InputError
+from ...motion.rotations import Z, from_quaternion, rigid
+from ..axes import Z_UP_FROM_Y_UP
+from ..parts import area_vectors, triangles_of
+from ..scene import Instance, Scene
 from .habitat_assets import Assets, Piece, check_size, check_totals, moved, scaling
 from .habitat_dataset import ARTICULATED, DATASET_PATTERN, OBJECTS, STAGES, Config, HabitatDataset, read_config, reading
 from .habitat_stage import floor_height, split_stage
@@ -18,8 +20,6 @@ from .habitat_templates import Template, Templates, vector
 from .limits import check_extent, check_surface
 from .navmesh import navmesh_beside, navmeshes_beside, read_navmesh
 from .navmesh_floor import floor_from
-from .parts import area_vectors, triangles_of
-from .scene import Instance, Scene
 
 _SECTIONS = {"object_instances": OBJECTS, "articulated_object_instances": ARTICULATED}
 

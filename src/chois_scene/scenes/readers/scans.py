@@ -7,15 +7,15 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..errors import InputError
-from ..motion.rotations import Z, from_rotvec, rigid, transform, unit
-from ..motion.shape import thin
-from .axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
-from .levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
+from ...errors import InputError
+from ...motion.rotations import Z, from_rotvec, rigid, transform, unit
+from ...motion.shape import thin
+from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
+from ..levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
+from ..sampling import surface_points
+from ..scene import Instance, Scene
 from .options import Options
 from .patches import with_patches
-from .sampling import surface_points
-from .scene import Instance, Scene
 from .strays import with_strays
 
 FLOOR_SCATTER_M = (0.3, 0.3, 0.15, 0.15, 0.08, 0.05, 0.05)

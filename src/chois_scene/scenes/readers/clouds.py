@@ -10,18 +10,18 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from trimesh import PointCloud
 
-from ..errors import InputError
-from ..motion.rotations import transform
-from ..motion.shape import thin
+from ...errors import InputError
+from ...motion.rotations import transform
+from ...motion.shape import thin
+from ..axes import upright
+from ..labels import UNLABELLED, label_of
+from ..levels import LEAST_FLOOR_M2
+from ..scene import Instance, Scene
 from . import ply
-from .axes import upright
 from .clusters import CELL_M, clusters, groups_of
-from .labels import UNLABELLED, label_of
-from .levels import LEAST_FLOOR_M2
 from .limits import check_extent, check_surface
 from .options import Options
 from .scans import level, sample, scan_unit, settled
-from .scene import Instance, Scene
 from .semantics import INFO, Semantics, semantics_beside
 
 CLASS_COLUMNS = "classid class semanticid semantic semanticlabel sem categoryid category classification label labels"

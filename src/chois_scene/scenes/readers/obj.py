@@ -6,8 +6,8 @@ from pathlib import Path
 
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
-from ..errors import InputError
-from .colours import linear_from_srgb
+from ...errors import InputError
+from ..colours import linear_from_srgb
 from .limits import OBJ_BYTES, check_file
 
 _NAMING = re.compile(r"^([og])(?:[ \t]+(.*))?$", re.MULTILINE)

@@ -7,12 +7,12 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from trimesh import Trimesh
 
+from ..labels import may_be_structure
+from ..levels import LEAST_FLOOR_M2
+from ..parts import area_of, is_level, triangles_of, with_faces
+from ..scene import Instance
 from .floors import ON_LEVEL_M, is_broad
-from .labels import may_be_structure
-from .levels import LEAST_FLOOR_M2
 from .options import Options
-from .parts import area_of, is_level, triangles_of, with_faces
-from .scene import Instance
 
 OVERHEAD_M, WALL_HEIGHT_M = 1.9, 2.2
 SLOPING = 0.3

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ...errors import InputError
 from .limits import check_count
 
 GLB_START = struct.Struct("<4sIII4s")

@@ -8,9 +8,9 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
-from .labels import FIXED, FLOORS, UNLABELLED, WALLS
+from ..labels import FIXED, FLOORS, UNLABELLED, WALLS
+from ..scene import Instance
 from .outlines import Outline
-from .scene import Instance
 
 LARGEST_M = 2.0
 TOUCH_M, UNDER_M = 0.06, 0.45

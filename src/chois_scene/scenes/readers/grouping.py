@@ -6,10 +6,10 @@ from itertools import count
 
 import numpy as np
 
-from .labels import KINDS, is_generic, kind_of, label_of, singular
+from ..labels import KINDS, is_generic, kind_of, label_of, singular
+from ..parts import Part
+from ..scene import Instance
 from .nodes import Node
-from .parts import Part
-from .scene import Instance
 
 LARGEST_GROUP_M, LARGEST_UNKNOWN_M = 3.5, 2.4
 """A group that is larger than this is a room or a layer, whatever it is called."""

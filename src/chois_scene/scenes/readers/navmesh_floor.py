@@ -10,10 +10,10 @@ from scipy.ndimage import label
 from scipy.spatial import ConvexHull
 from trimesh import Trimesh
 
-from .furniture import painted
+from ..furniture import painted
+from ..scene import Instance
+from ..space import CELL_M, Grid, closed, distance_to
 from .navmesh import FLOATS_WITHIN_M, Navmesh
-from .scene import Instance
-from .space import CELL_M, Grid, closed, distance_to
 
 FLOOR_COLOUR = (205, 190, 168)
 STANDS_BELOW_M = 0.15

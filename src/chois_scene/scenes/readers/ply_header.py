@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from plyfile import PlyListProperty, PlyProperty
 
-from ..errors import InputError
+from ...errors import InputError
 from .limits import check_count, check_rows, cut_off
 
 HEADER_BYTES = 100_000

@@ -7,9 +7,9 @@ from jaxtyping import Shaped
 from numpy import ndarray as Array
 from trimesh import Trimesh
 
-from ..errors import InputError
-from .parts import with_faces
-from .scene import Instance
+from ...errors import InputError
+from ..parts import with_faces
+from ..scene import Instance
 
 LEVEL_COSINE = 0.99
 LEAST_FLOOR_M2 = 2.0
