@@ -2,9 +2,9 @@
 
     python benchmarks/planning.py ../shared/data/scenes [--every N] [--only TEXT]
 
-Tasks are drawn by rule with a fixed seed. The object is a chair, stool, box or lamp that stands on the floor, whether
-or not anyone can get at it. The landmark is any furniture on its storey with which the relation does not yet hold;
-for `on` and `under` it is a table. The action is `move`, or `turn` for `facing`.
+Tasks are drawn by rule with a fixed seed. The object is a chair, armchair, stool, box or lamp on the floor,
+whether or not anyone can get at it. The landmark is any furniture on its storey with which the relation does not yet
+hold; for `on` and `under` it is a table. The action is `move`, or `turn` for `facing`.
 """
 
 import argparse
@@ -66,6 +66,7 @@ def main() -> None:
 
     planned: dict[tuple[str, str], list[bool]] = defaultdict(list)
     seconds, reasons, touching, regrasps = defaultdict(list), Counter(), 0, 0
+    near_in_homes: dict[bool, list[bool]] = defaultdict(list)
     for file, storey, near, others in SCENES:
         scene, name = load_scene(args.scenes / file, storey=storey), Path(file).name.split(".")[0]
         floor_plan(scene)  # made once for a scene, so it counts as loading
@@ -80,6 +81,8 @@ def main() -> None:
                 reasons[re.sub(r"'[^']*'|[\d.]+ x [\d.]+ x [\d.]+ m", "...", error.causes[0].reason)] += 1
             seconds[plan is not None].append(time.process_time() - began)
             planned[name, step.relation].append(plan is not None)
+            if step.relation == "near" and file.startswith("homes/"):
+                near_in_homes[scene[step.object].label == "armchair"].append(plan is not None)
             if plan:
                 faults = judge.faults(plan)
                 touching, regrasps = touching + bool(faults), regrasps + (len(plan.legs) > 1)
@@ -96,6 +99,9 @@ def main() -> None:
     print()
     print_table(["scene", *PRIMITIVES, "all"], [[row, *(share(rows[row], one) for one in columns)] for row in rows])
     print_table(["why not", "tasks"], [[reason, str(count)] for reason, count in reasons.most_common()])
+    for armchairs, outcomes in sorted(near_in_homes.items()):
+        kinds = "armchairs" if armchairs else "chairs, stools, boxes and lamps"
+        print(f"`near` in the homes, {kinds}: {sum(outcomes)} of {len(outcomes)}.")
     every = seconds[True] + seconds[False]
     print(f"{touching} of {len(seconds[True])} plans touch something; {regrasps} take hold twice.")
     print(f"Processor seconds: median {np.median(every):.2f} a task, {np.median(seconds[True]):.2f} a plan;", end=" ")

@@ -31,7 +31,7 @@ def cli(tmp_path, monkeypatch):
         (["pull the lamp"], 2, "--goal"),
         ([HEADLINE, "--planner", "navmesh"], 2, "needs a navmesh"),
         ([HEADLINE, "--scene", "missing.glb"], 2, "does not exist"),
-        ([HEADLINE, "--scene", "broken.glb"], 2, "not a readable glTF"),
+        ([HEADLINE, "--scene", "broken.glb"], 2, "not a binary glTF"),
         ([HEADLINE, "--seed", "-1"], 2, "seed"),
         ([HEADLINE, "--start", "1;2"], 2, "X,Y"),
         ([HEADLINE, "--model", "broken.glb"], 2, "not a model"),

@@ -132,7 +132,7 @@ def test_the_real_cloud_is_level(shared):
 def test_a_format_that_needs_open3d_says_how_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setattr(open3d_extra, "_imported", lambda: (None, "No module named 'open3d'"))
     np.savetxt(tmp_path / "cloud.xyz", POINTS[:100])
-    with pytest.raises(InputError, match=r"pip install 'chois-scene\[open3d\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[open3d\]'"):
         load_scene(tmp_path / "cloud.xyz")
 
 

@@ -62,6 +62,8 @@ HOLDS = {
 }
 LOW_CARRY = replace(HOLDS["carry"], carry_height=0.78, grip_below_top=0.15)
 """For where there is no room to lift an object to the usual height, as for a chair at its table."""
+HIGH_CARRY = replace(HOLDS["carry"], grip_below_top=0.58)
+"""Held lower down, an object rides higher, and clears a table."""
 FARTHEST_GRIP_M = 0.74
 """How far ahead of the pelvis the palms may go, leaning."""
 

@@ -81,7 +81,7 @@ def build(addition: Addition) -> Instance:
         parts = read_object(path, addition.up, addition.height_m)
         return Instance(addition.name, label_of(addition.name), parts, source_id=path.name, added=True)
     instance = Instance(
-        addition.name, label_of(addition.object), tuple(FURNITURE[addition.object](Sizes())), added=True
+        addition.name, label_of(addition.object), tuple(FURNITURE[addition.object](Sizes())), added=True, front=0.0
     )
     scale = addition.height_m / instance.size[2] if addition.height_m else 1.0
     return instance.transformed(np.diag([scale, scale, scale, 1.0]))

@@ -84,6 +84,8 @@ HOLDING = Footprint(
     )
 )
 """Without the arms, which then do not swing at the sides."""
+STANDING = HOLDING + Footprint((_discs(TRUNK, 0.12, (0.02, 0.14), (0.02, -0.14)),))
+"""With the arms hanging still."""
 
 
 def reaching(palms: Float[Array, "2 3"]) -> Footprint:

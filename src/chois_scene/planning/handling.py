@@ -7,7 +7,7 @@ from itertools import islice, product
 import numpy as np
 
 from ..language.captions import caption_for
-from ..motion.holds import HOLDS, LOW_CARRY, Hold
+from ..motion.holds import HIGH_CARRY, HOLDS, LOW_CARRY, Hold
 from ..motion.plan import Leg
 from ..motion.rotations import X, turn_xy, unit
 from ..motion.schedule import Waypoints
@@ -26,6 +26,8 @@ LIGHT_M3 = 0.3
 CARRIES, SLIDES = [HOLDS["carry"], LOW_CARRY], [HOLDS["push"], HOLDS["pull"]]
 FIRST_HOLDS_TRIED, SECOND_HOLDS_TRIED = 2, 6
 ROOM_TO_GO_ROUND_M = 0.6
+CLEARS_UP_TO_M = 0.96
+"""An object clears a support on the usual carry if, standing on it, it would be held no higher than this."""
 NO_HOLD = "it offers no hold for two hands at a height that a person can use, or is too large for that"
 
 
@@ -36,7 +38,7 @@ def in_one_hold(action: str, setting: Setting, aims: Sequence[Aim], rng: np.rand
 
 def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
     """Out into the open and then on as asked; or as asked to near the goal, and then in by sliding."""
-    aim, asked = aims[0], _holds_for(action, aims[0])
+    aim, asked, blocked = aims[0], _holds_for(action, aims[0]), Blocked(Got.NOWHERE, NO_HOLD)
     any_hold = [*asked, *(hold for hold in SLIDES[::-1] if hold not in asked)]
     freeing = (any_hold if aim.object and on_floor(aim.scene, aim.object) else asked), asked, 0.0
     finishing = asked, (asked if aim.relation == "on" else [*SLIDES, *(hold for hold in asked if hold.lifts)]), 4.0
@@ -46,10 +48,12 @@ def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.ran
         firsts = _into_the_open(_attempts(setting, first_holds, aim, rng), aim, eagerness)
         for first in islice(firsts, FIRST_HOLDS_TRIED):
             seconds = _attempts(setting.after(first), second_holds, aim, rng)
-            with suppress(Blocked):
+            try:
                 met, legs = _first_to_work(action, seconds, aims, SECOND_HOLDS_TRIED)
                 return met, [first, *legs]
-    raise Blocked(Got.NOWHERE, NO_HOLD)
+            except Blocked as reason:
+                blocked = max(blocked, reason)
+    raise blocked if blocked.got >= Got.ON_THE_WAY else Blocked(Got.NOWHERE, NO_HOLD)
 
 
 def _first_to_work(
@@ -84,7 +88,11 @@ def _into_the_open(attempts: Iterator[Attempt], aim: Aim, eagerness: float) -> I
             resting = outline(setting.shape.points + [0, 0, setting.shape.rest_height_m], 0.0)
             free = resting.slack(plan.space, poses[:, [0, 1, 3]]) >= 0
             moved = np.linalg.norm(poses[:, :2] - setting.pose[:2], axis=1) > 0.3
-            yield _leg(attempt, attempt.to_targets(Targets(poses, costs)[free & moved], lambda _: True, True), aim)
+            targets = Targets(poses, costs)[free & moved]
+            for _ in range(FIRST_HOLDS_TRIED):  # turned another way, it offers other sides to the open floor
+                waypoints = attempt.to_targets(targets, lambda _: True, True)
+                yield _leg(attempt, waypoints, aim)
+                targets = targets[np.abs(np.cos(targets.poses[:, 3] - waypoints.object[-1, 3])) < 0.5]
 
 
 def _leg(attempt: Attempt, waypoints: Waypoints, aim: Aim, turning: bool = False) -> Leg:
@@ -112,9 +120,11 @@ def _holds_for(action: str, aim: Aim) -> list[Hold]:
     if action in ("push", "pull"):
         return [HOLDS[action]]
     if aim.relation == "on" or not on_floor(aim.scene, aim.object):
-        return [HOLDS["carry"]]
+        top = max([aim.object.bounds[0, 2], *(support_levels(aim.landmarks[0])[:1] if aim.relation == "on" else [])])
+        needs_height = top + 0.7 * aim.object.size[2] > CLEARS_UP_TO_M
+        return [HIGH_CARRY, HOLDS["carry"]] if needs_height else [HOLDS["carry"], HIGH_CARRY]
     if action == "carry":
-        return CARRIES
+        return CARRIES + [HIGH_CARRY] * bool(aim.point)
     if action == "turn" or aim.relation == "under" or aim.object.size.prod() > LIGHT_M3:
         return SLIDES + CARRIES
-    return CARRIES + SLIDES[::-1]
+    return CARRIES + [HIGH_CARRY] * bool(aim.point) + SLIDES[::-1]

@@ -1,8 +1,8 @@
 """Plans one step. Instance, hold, side of approach and goal are chosen together, from those that work."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from ..errors import ImpossibleError, InputError
 from ..motion.plan import Leg, PlannedStep
 from ..motion.shape import thin
 from ..motion.steps import Step
-from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 from .aims import Aim
 from .blocked import Blocked, Got, UnplannableError
@@ -23,9 +22,10 @@ from .setting import Setting, Surroundings
 from .strolls import stroll
 from .walks import NO_ROOM, WALK_UP_M
 
-MOST_OBJECTS, MOST_REGRASPED = 8, 2
 SHORT_DETOUR_M, LONG_DETOUR_M = 1.6, 7.0
-"""The nearest landmark is tried first, near the shortest way; then all of them, with more room."""
+"""How much longer than the shortest a way may be, in a quick search and in a thorough one."""
+MOST_TRIED = 8, 3, 2
+"""How many instances are tried quickly, thoroughly, and in two holds. Those that nobody can get at do not count."""
 
 
 @dataclass(frozen=True)
@@ -44,29 +44,50 @@ def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator
     _check_start(scene, wishes.start)
     if step.object is None:
         return _plan_walk(step, scene, wishes, rng)
-    failures: dict[str, Blocked] = {}
-    searched: list[tuple[str, Setting, list[Aim]]] = []
-    for instance in objects_for(step, scene, wishes.goal):
-        blocked = Blocked(Got.NOWHERE, "")
-        try:
-            aims = aims_for(step, scene, instance, wishes.goal, instance.bounds)
-            for around, open_aims, thorough in _surroundings(scene, instance, aims, wishes):
-                setting = Setting(around, instance.shape, np.append(instance.position, 0.0), wishes.start, thorough)
-                try:
-                    return _planned(step, *in_one_hold(step.action, setting, open_aims, rng))
-                except Blocked as reason:
-                    blocked = max(reason, blocked)
-            if blocked.reason != NO_PLACE:
-                searched.append((instance.name, setting, open_aims))
-        except Blocked as reason:
-            blocked = max(reason, blocked)
-        failures[instance.name] = blocked
-        if sum(failure.got > Got.TO_THE_OBJECT for failure in failures.values()) == MOST_OBJECTS:
-            break
-    for _, setting, aims in sorted(searched, key=lambda tried: -failures[tried[0]].got)[:MOST_REGRASPED]:
-        with suppress(Blocked):
-            return _planned(step, *in_two_holds(step.action, setting, aims, rng))
-    raise UnplannableError(step, scene, failures)
+    candidates = [_Candidate(step, scene, instance, wishes, rng) for instance in objects_for(step, scene, wishes.goal)]
+    hopeful = candidates
+    for effort, most in zip((_Candidate.quickly, _Candidate.thoroughly, _Candidate.in_two_holds), MOST_TRIED):
+        for candidate in hopeful:
+            try:
+                return _planned(step, *effort(candidate))
+            except Blocked as reason:
+                candidate.blocked = max(candidate.blocked, reason) if candidate.blocked.reason else reason
+            most -= candidate.blocked.got > Got.TO_THE_OBJECT
+            if not most:
+                break
+        hopeful = sorted((one for one in hopeful if one.aims), key=lambda one: -one.blocked.got)
+    raise UnplannableError(step, scene, {one.instance.name: one.blocked for one in candidates if one.blocked.reason})
+
+
+class _Candidate:
+    """One instance that the step may mean, tried with more and more effort. Each way of trying raises `Blocked`."""
+
+    def __init__(self, step: Step, scene: Scene, instance: Instance, wishes: Wishes, rng: np.random.Generator) -> None:
+        self.instance, self.blocked, self.aims = instance, Blocked(Got.NOWHERE, ""), list[Aim]()
+        self._step, self._scene, self._wishes, self._rng = step, scene, wishes, rng
+
+    def quickly(self) -> tuple[Aim, list[Leg]]:
+        """To the nearest landmark, near the shortest way."""
+        self.aims = aims_for(self._step, self._scene, self.instance, self._wishes.goal, self.instance.bounds)
+        return in_one_hold(self._step.action, *self._setting(self.aims[:1], thorough=False), self._rng)
+
+    def thoroughly(self) -> tuple[Aim, list[Leg]]:
+        """To any landmark, with long detours and awkward grasps."""
+        return in_one_hold(self._step.action, *self._wide_setting, self._rng)
+
+    def in_two_holds(self) -> tuple[Aim, list[Leg]]:
+        if self.blocked.reason == NO_PLACE and len(self.aims) == 1:
+            raise self.blocked
+        return in_two_holds(self._step.action, *self._wide_setting, self._rng)
+
+    @cached_property
+    def _wide_setting(self) -> tuple[Setting, list[Aim]]:
+        return self._setting(self.aims, thorough=True)
+
+    def _setting(self, aims: list[Aim], thorough: bool) -> tuple[Setting, list[Aim]]:
+        around, aims = _surroundings(self._scene, self.instance, aims, self._wishes, thorough)
+        pose = np.append(self.instance.position, 0.0)
+        return Setting(around, self.instance.shape, pose, self._wishes.start, thorough), aims
 
 
 def check_supported(step: Step) -> None:
@@ -86,46 +107,42 @@ def _check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
 
 
 def _surroundings(
-    scene: Scene, instance: Instance | None, aims: list[Aim], wishes: Wishes
-) -> Iterator[tuple[Surroundings, list[Aim], bool]]:
-    """Ever larger parts of the scene, each with the aims that can be walked to and whether it is the last."""
+    scene: Scene, instance: Instance | None, aims: list[Aim], wishes: Wishes, thorough: bool
+) -> tuple[Surroundings, list[Aim]]:
+    """The part of the scene to search, and those of the aims that can be walked to. Raises `Blocked` if none can."""
+    detour_m = LONG_DETOUR_M if thorough else SHORT_DETOUR_M
     start = Place.beside(scene, np.array([wishes.start[:2]]), within_m=0.1) if wishes.start else None
     source = Place.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2]) if instance else start
     if instance and source and not np.isfinite(source.walk_m.min()):
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, instance.position)
-    obstacles, ends, blocked = Obstacles(scene, without=instance), {}, None
-    for detour_m, wanted in ((SHORT_DETOUR_M, aims[:1]), (LONG_DETOUR_M, aims)):
-        ways = {}
-        for number, aim in enumerate(wanted):
-            if number not in ends:
-                ends[number] = Place.beside(scene, aim.focus, next(iter(aim.landmarks), None))
-            try:
-                ways[number] = corridor(scene, source or ends[number], ends[number], detour_m, wishes.pathfinder)
-            except Blocked as reason:
-                blocked = blocked or reason
-        if ways:
-            walk = (source or ends[min(ways)]).walk_m <= WALK_UP_M if start is None else np.zeros_like(ways[min(ways)])
-            if instance and source and start:
-                walk = corridor(scene, start, source, detour_m, wishes.pathfinder)
-            around = Surroundings.of(scene, instance, obstacles, walk, np.any(list(ways.values()), axis=0))
-            yield around, [aims[number] for number in ways], detour_m == LONG_DETOUR_M
-    if blocked and not ways:
-        raise blocked
+    ways, failures = [], []
+    for aim in aims:
+        end = Place.beside(scene, aim.focus, next(iter(aim.landmarks), None))
+        try:
+            ways.append((aim, source or end, corridor(scene, source or end, end, detour_m, wishes.pathfinder)))
+        except Blocked as reason:
+            failures.append(reason)
+    if not ways:
+        raise failures[0]
+    first = ways[0][1]
+    walk = corridor(scene, start, first, detour_m, wishes.pathfinder) if start else first.walk_m <= WALK_UP_M
+    way = np.any([cells for _, _, cells in ways], axis=0)
+    return Surroundings.of(scene, instance, walk, way), [aim for aim, _, _ in ways]
 
 
 def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
     here = np.tile([*wishes.start[:2], 0.0], (2, 1)) if wishes.start else None
-    blocked = Blocked(Got.NOWHERE, "")
     try:
-        for around, aims, _ in _surroundings(scene, None, aims_for(step, scene, None, wishes.goal, here), wishes):
-            for aim in aims:
-                try:
-                    return replace(_planned(step, aim, []), walk=stroll(around, aim, wishes.start, rng))
-                except Blocked as reason:
-                    blocked = max(reason, blocked)
+        aims, failures = aims_for(step, scene, None, wishes.goal, here), []
     except Blocked as reason:
-        blocked = reason
-    raise UnplannableError(step, scene, {"": blocked})
+        aims, failures = [], [reason]
+    for thorough, aim in product((False, True), aims):
+        try:
+            around = _surroundings(scene, None, [aim], wishes, thorough)[0]
+            return replace(_planned(step, aim, []), walk=stroll(around, aim, wishes.start, rng))
+        except Blocked as reason:
+            failures.append(reason)
+    raise UnplannableError(step, scene, {"": max(failures)})
 
 
 def _planned(step: Step, aim: Aim, legs: list[Leg]) -> PlannedStep:

@@ -152,12 +152,12 @@ def facing(request: Request) -> Targets:
 
 
 def at_point(request: Request) -> Targets:
-    """On the floor at the user's point, or on whatever stands there."""
+    """At the user's point: on whatever stands there, or else on the floor."""
     point = np.array([request.aim.point])
     below = [one for one in request.aim.scene.storey if (point == point.clip(*one.bounds[:, :2])).all()]
     levels = {0.0, *(level for one in below if one is not request.aim.object for level in _levels_at(one, point))}
     poses = np.concatenate([_free_poses(request, point, level) for level in sorted(levels)])
-    return Targets(poses, np.zeros(len(poses)))
+    return Targets(poses, 100.0 * (poses[:, 2] < poses[:, 2].max(initial=0)))
 
 
 PRIMITIVES: dict[str, Callable[[Request], Targets]] = {

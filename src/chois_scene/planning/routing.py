@@ -15,7 +15,7 @@ from ..motion.schedule import Waypoints
 from ..scenes.space import CELL_M
 from .aims import Aim
 from .blocked import Blocked, Got
-from .footprints import HOLDING, WALKING, Footprint, held_object, reaching
+from .footprints import HOLDING, STANDING, Footprint, held_object, reaching
 from .lattice import GIVE_M, Lattice, Ways
 from .primitives import Request, Targets, propose
 from .setting import Setting
@@ -117,7 +117,9 @@ class Attempt:
         return np.column_stack([poses[:, :2] - turn_xy(self.grasp.stand_off + [stretch, 0], heading), heading])
 
     def _bent_over(self, height: float, stretch: float) -> Footprint:
-        return WALKING + reaching(self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, height] + stretch * X)
+        return STANDING + reaching(
+            self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, height] + stretch * X
+        )
 
     @cached_property
     def _ways_out(self) -> tuple[Stances, Ways]:

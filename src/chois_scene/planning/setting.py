@@ -35,9 +35,7 @@ class Surroundings:
     """Where they may go with the object."""
 
     @classmethod
-    def of(
-        cls, scene: Scene, without: Instance | None, obstacles: Obstacles, walk: Array, way: Array
-    ) -> "Surroundings":
+    def of(cls, scene: Scene, without: Instance | None, walk: Array, way: Array) -> "Surroundings":
         """`walk` and `way` are cells of the whole floor plan, on which the object still stands."""
         whole = floor_plan(scene)
         spots = whole.centres(walk | way)
@@ -46,7 +44,7 @@ class Surroundings:
         cells = whole.cells(plan.centres(np.ones_like(plan.free)))
         walk, way, was_free = (mask[cells].reshape(plan.free.shape) for mask in (walk, way, whole.free))
         way = binary_dilation(way, iterations=VACATED_CELLS, mask=plan.free & ~was_free)
-        return cls(scene, plan, obstacles, (walk | way) & plan.free, way & plan.free)
+        return cls(scene, plan, Obstacles(scene, without), (walk | way) & plan.free, way & plan.free)
 
     @property
     def space(self) -> Space:

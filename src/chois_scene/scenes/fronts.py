@@ -1,4 +1,4 @@
-"""Which way a piece of furniture faces. Files seldom say, so it is read from its shape and its surroundings."""
+"""Which way a piece of furniture faces. Files are often silent or wrong, so its shape and surroundings count too."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,14 +8,16 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..motion.rotations import X, from_stance, to_stance, turn_xy
-from ..motion.shape import tightest_rectangle
+from ..motion.shape import thin, tightest_rectangle
 from .scene import Instance, Scene
 from .space import CELL_M, Space
 
 BACKREST_OFFSET = 0.18
-"""The top quarter is a backrest if its centre is off the middle by this share of the depth."""
-OUTLOOK_M = (0.1, 2.0)
+"""The top quarter is a backrest if its centre, seen from above, is off the middle by this share of the depth."""
+OUTLOOK_M = (0.0, 1.5)
 """The range over which a side's openness is measured."""
+LEAST_OUTLOOK = 0.2
+"""A stated front is believed unless it is this much less open than its back."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Facade:
 
 @lru_cache(maxsize=16)
 def facade_of(scene: Scene, instance: Instance) -> Facade:
-    """The side away from a backrest, if there is one, and otherwise the most open side, best a long one."""
+    """The side away from a backrest; or else the stated front, unless it is walled in; or else the most open side."""
     points = instance.points
     angle = tightest_rectangle(points)[0]
     square = turn_xy(points[:, :2], -angle)
@@ -49,13 +51,18 @@ def facade_of(scene: Scene, instance: Instance) -> Facade:
     first = Facade(np.append(turn_xy((low + high) / 2, angle), angle), (high - low) / 2)
     sides = [first.turned(quarters) for quarters in range(4)]
 
-    top = points[points[:, 2] >= instance.bounds[1, 2] - instance.size[2] / 4].mean(axis=0)
+    top = thin(points[points[:, 2] >= instance.bounds[1, 2] - instance.size[2] / 4] * [1, 1, 0], 0.04).mean(axis=0)
     behind = [-to_stance(side.stance, top)[0] / max(2 * side.half_size[0], 0.15) for side in sides]
     if max(behind) > BACKREST_OFFSET:
         return sides[int(np.argmax(behind))]
     space = Space.of(scene, without=instance)
-    blocked = space.occupied((instance.bounds[0, 2] + 0.05, max(instance.bounds[1, 2], 0.5)))
-    return max(sides, key=lambda side: _outlook(space, blocked, side) * np.sqrt(side.half_size[1]))
+    blocked = space.occupied((instance.bounds[0, 2] + 0.05, instance.bounds[0, 2] + max(instance.size[2], 0.5)))
+    outlooks = np.array([_outlook(space, blocked, side) for side in sides])
+    if instance.front is not None:
+        stated = int(np.cos([side.front - instance.front for side in sides]).argmax())
+        if outlooks[stated] >= LEAST_OUTLOOK * outlooks[(stated + 2) % 4]:
+            return sides[stated]
+    return sides[int((outlooks * [side.half_size[1] for side in sides]).argmax())]
 
 
 def _outlook(space: Space, blocked: Array, side: Facade) -> float:

@@ -39,6 +39,8 @@ class Instance:
     """Whether reading the file made it: a patch over a scan's holes, or the floor or ceiling cut from a shell."""
     members: tuple[str, ...] = ()
     """The instances that a table of labels has joined into this one."""
+    front: float | None = None
+    """The direction that it faces, if its source says."""
 
     @cached_property
     def kind(self) -> str:
@@ -89,7 +91,11 @@ class Instance:
         return self.transformed(rigid(np.eye(3), -self.position)).parts
 
     def transformed(self, matrix: Float[Array, "4 4"]) -> "Instance":
-        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts))
+        front = self.front
+        if front is not None:
+            x, y = matrix[:2, :2] @ [np.cos(front), np.sin(front)]
+            front = float(np.arctan2(y, x))
+        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts), front=front)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,18 @@ def instances_of(nodes: list[Node]) -> list[Instance]:
     parts: dict[str, list[Part]] = defaultdict(list)
     for node in nodes:
         parts[owners.get(node, node.name)] += node.parts
-    return [Instance(name, label_of(name), tuple(group), name) for name, group in sorted(parts.items())]
+    fronts = _fronts([node for node in nodes if node not in owners])
+    return [
+        Instance(name, label_of(name), tuple(group), name, front=fronts.get(name))
+        for name, group in sorted(parts.items())
+    ]
+
+
+def _fronts(nodes: list[Node]) -> dict[str, float]:
+    """The directions of level fronts. Where all are the same, the turns were baked into the meshes and say nothing."""
+    level = [node for node in nodes if abs(node.front[2]) < 0.1 * np.linalg.norm(node.front)]
+    fronts = {node.name: float(np.arctan2(node.front[1], node.front[0])) for node in level}
+    return fronts if len({round(front, 2) for front in fronts.values()}) > 2 else {}
 
 
 def _by_ancestor(nodes: list[Node]) -> dict[Node, str]:

@@ -33,6 +33,8 @@ class Node:
     lineage: tuple[str, ...]
     """The node's name, then its ancestors', nearest first."""
     parts: tuple[Part, ...]
+    front: Float[Array, "3"]
+    """The node's own +z, which glTF defines as the front."""
 
     @property
     def name(self) -> str:
@@ -43,7 +45,9 @@ class Node:
         return bounds_of(self.parts)
 
     def transformed(self, matrix: Float[Array, "4 4"]) -> "Node":
-        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts))
+        return replace(
+            self, parts=tuple(placed(part, matrix) for part in self.parts), front=matrix[:3, :3] @ self.front
+        )
 
 
 def conventional_up(path: Path) -> str:
@@ -124,6 +128,7 @@ def _make_matte(loaded: trimesh.Scene) -> None:
 
 def _nodes(loaded: trimesh.Scene, obj_names: list[str] | None) -> list[Node]:
     parts: dict[tuple[str, ...], list[Part]] = {}
+    fronts = {}
     for node in loaded.graph.nodes_geometry:
         matrix, key = loaded.graph[node]
         part = loaded.geometry[key]
@@ -137,7 +142,8 @@ def _nodes(loaded: trimesh.Scene, obj_names: list[str] | None) -> list[Node]:
         elif loaded.geometry[key].metadata.get("from_gltf_primitive") and len(lineage) > 1:
             lineage = lineage[1:]  # trimesh makes a child of each primitive of a mesh that has several
         parts.setdefault(lineage, []).append(placed(part, matrix))
-    return [Node(lineage, tuple(group)) for lineage, group in sorted(parts.items())]
+        fronts[lineage] = matrix[:3, 2]
+    return [Node(lineage, tuple(group), fronts[lineage]) for lineage, group in sorted(parts.items())]
 
 
 def _lineage(node: str, parents: dict[str, str]) -> tuple[str, ...]:
