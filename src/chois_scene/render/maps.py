@@ -20,6 +20,8 @@ from .scenery import HEAD_ROOM_M, scenery_of
 INK, PERSON, OBJECT, LANDMARK = (52, 54, 62), (28, 100, 200), (224, 88, 16), (20, 136, 84)
 BLOCKED = (208, 24, 40)
 MARGIN_M, AROUND_PLAN_M = 0.6, 2.5
+LONGEST_NAME = 20
+"""A longer name gives way to the class."""
 OVERSAMPLING = 2
 """Lines and text are drawn at this many times the size, then reduced."""
 
@@ -177,4 +179,6 @@ def _names(canvas: _Canvas, instances: Iterable[Instance]) -> None:
     unnamed = WALLS | FLOORS | {"ceiling", UNLABELLED}
     things = [one for one in instances if one.kind not in unnamed and one.bounds[0, 2] < 1.3]
     for instance in sorted(things, key=lambda one: -one.size.prod()):
-        canvas.text(instance.bounds.mean(axis=0), instance.name)
+        canvas.text(
+            instance.bounds.mean(axis=0), instance.name if len(instance.name) <= LONGEST_NAME else instance.label
+        )

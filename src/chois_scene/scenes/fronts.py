@@ -14,6 +14,7 @@ from .space import CELL_M, Space
 
 BACKREST_OFFSET = 0.18
 """The top quarter is a backrest if its centre, seen from above, is off the middle by this share of the depth."""
+LOWEST_BACKREST_M = 0.3
 OUTLOOK_M = (0.0, 1.5)
 """The range over which a side's openness is measured."""
 LEAST_OUTLOOK = 0.2
@@ -53,7 +54,7 @@ def facade_of(scene: Scene, instance: Instance) -> Facade:
 
     top = thin(points[points[:, 2] >= instance.bounds[1, 2] - instance.size[2] / 4] * [1, 1, 0], 0.04).mean(axis=0)
     behind = [-to_stance(side.stance, top)[0] / max(2 * side.half_size[0], 0.15) for side in sides]
-    if max(behind) > BACKREST_OFFSET:
+    if max(behind) > BACKREST_OFFSET and instance.size[2] > LOWEST_BACKREST_M:
         return sides[int(np.argmax(behind))]
     space = Space.of(scene, without=instance)
     blocked = space.occupied((instance.bounds[0, 2] + 0.05, instance.bounds[0, 2] + max(instance.size[2], 0.5)))
