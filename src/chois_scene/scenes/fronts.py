@@ -54,7 +54,8 @@ def facade_of(scene: Scene, instance: Instance) -> Facade:
 
     top = thin(points[points[:, 2] >= instance.bounds[1, 2] - instance.size[2] / 4] * [1, 1, 0], 0.04).mean(axis=0)
     behind = [-to_stance(side.stance, top)[0] / max(2 * side.half_size[0], 0.15) for side in sides]
-    if max(behind) > BACKREST_OFFSET and instance.size[2] > LOWEST_BACKREST_M:
+    by_shape = instance.front is None or instance.kind in ("chair", "sofa")  # elsewhere an end panel may pass for one
+    if by_shape and max(behind) > BACKREST_OFFSET and instance.size[2] > LOWEST_BACKREST_M:
         return sides[int(np.argmax(behind))]
     space = Space.of(scene, without=instance)
     blocked = space.occupied((instance.bounds[0, 2] + 0.05, instance.bounds[0, 2] + max(instance.size[2], 0.5)))
