@@ -27,6 +27,11 @@ LAMP = Step("pull", "lamp", "near", ("shelf",))
         ("push the bin between the two chairs", Step("push", "bin", "between", ("chairs", "chairs"))),
         ("slide the box under the table", Step("push", "box", "under", ("table",))),
         ("move the lamp to the left of the sofa", Step("move", "lamp", "left_of", ("sofa",))),
+        ("carry the round table right by the back door", Step("carry", "round table", "near", ("back door",))),
+        (
+            "push ns:pCube1 all the way round to Round window.001",
+            Step("push", "ns:pcube1", "near", ("round window.001",)),
+        ),
         ("the stool should be close to the bed", Step("move", "stool", "near", ("bed",))),
     ],
 )
@@ -42,6 +47,9 @@ def test_sentences_mean_their_steps(text, step):
         ("pull the lamp", "where"),
         ("don't pull the lamp near the shelf", "what not to do"),
         ("pull the lamp and the box near the shelf", "more than one"),
+        ("put all the chairs near the sofa", "more than one"),
+        ("turn the chair next to the table", "something to face"),
+        ("pick up the box next to the sofa", "not where to put it"),
         ("pull it near the shelf", "both a thing"),
         ("x" * (LONGEST + 1), "limit"),
     ],

@@ -43,6 +43,25 @@ def test_a_file_is_found_by_any_word_of_its_name_and_moved_whatever_that_says(ro
     assert planned.steps[0].step.object == "lampRoundFloor"
 
 
+def test_an_addition_keeps_off_the_start_and_leaves_the_bodys_name_alone(room):
+    scene, instruction = room(sofa=(6.4, 2, 180)), "push the box near the sofa"
+    start = plan(instruction, scene=scene, add="box").added[0].at[:2]
+    planned = plan(instruction, scene=scene, add="person=box", start=start)
+    assert (planned.added[0].name, planned.to_json()["start"]["position"]) == ("person_2", list(start))
+
+
+@pytest.mark.parametrize(
+    ("instruction", "added", "names"),
+    [
+        ("carry the box between the chairs", "chair,at=5:3", {"box", "chair", "chair_2"}),
+        ("carry box near box_2", "box,at=5:3", {"box", "box_2"}),
+    ],
+)
+def test_an_added_object_plays_one_part_and_leaves_the_rest_to_others(room, instruction, added, names):
+    step = plan(instruction, scene=room(box=(1, 1), chair=(5, 1)), add=added).steps[0].step
+    assert {step.object, *step.landmarks} == names
+
+
 def test_an_added_object_wins_its_phrase(room):
     planned = plan("push the box near the sofa", scene=room(box=(4, 2), sofa=(6.4, 2, 180)), add="box")
     assert planned.steps[0].step.object == planned.added[0].name == "box_2"

@@ -83,6 +83,27 @@ def test_a_point_stands_in_for_a_landmark_on_the_floor_or_on_furniture(room):
         assert_allclose(position, [*goal, scene["box"].position[2] + height], atol=0.002)
 
 
+def test_an_unusable_goal_is_blamed(room):
+    scene = room(box=(1, 1), sofa=(6.4, 2, 180))
+    with pytest.raises(InputError, match="no floor under the goal"):
+        plan("push the box", scene=scene, goal="100,100")
+    with pytest.raises(ImpossibleError, match=r"no free place for it there \(at 6.4,2.0, by 'sofa'"):
+        plan("push the box", scene=scene, goal="6.4,2")
+    with pytest.raises(ImpossibleError, match="that is also near 'sofa'"):
+        plan("push the box near the sofa", scene=scene, goal="3,2")
+
+
+def test_a_looser_match_is_taken_with_a_warning(room):
+    planned = plan("push the table to the sofa", scene=room(table=(5.2, 2), coffee_table=(2, 2), sofa=(6.4, 2, 180)))
+    assert planned.steps[0].step.object == "coffee_table"
+    assert "'coffee_table' was taken for 'table'" in planned.warnings[0]
+
+
+def test_a_loaded_scene_takes_no_reading_options(apartment):
+    with pytest.raises(InputError, match="'storey' to load_scene"):
+        plan("put the box on the table", scene=apartment, storey=1)
+
+
 def test_a_walk_ends_facing_its_landmark(room):
     step = plan("walk to the sofa", scene=room(door_m=0.8, sofa=(6.4, 2, 180)), start=(1, 1)).to_json()["steps"][0]
     assert (step["object"], step["hold"], step["waypoints"][0]["person"]["position"]) == (None, None, [1, 1])
@@ -133,6 +154,7 @@ def test_the_person_starts_where_told(room):
         ("push the box near the sofa", 0.3, "no way"),
         ("push the sofa near the box", None, "too heavy"),
         ("push the bin near the sofa", None, "already near"),
+        ("put the box on the floor", None, "already on"),
         ("push the box on the sofa", None, "Say 'carry'"),
     ],
 )

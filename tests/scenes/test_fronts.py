@@ -23,6 +23,7 @@ def test_without_one_it_is_the_open_side(room, x, degrees):
 def test_real_furniture_faces_as_it_was_authored(shared, home):
     path = shared / f"data/scenes/homes/{home}.glb"
     scene, graph = load_scene(path), trimesh.load_scene(path).graph
-    for instance in (one for one in scene.storey if one.kind in ("chair", "shelf", "wardrobe", "chest", "nightstand")):
+    standing = [one for one in scene.storey if one.bounds[0, 2] < 0.05]  # a board on a wall may be any piece, reused
+    for instance in (one for one in standing if one.kind in ("chair", "shelf", "wardrobe", "chest", "nightstand")):
         x, _, z = graph[instance.name][0][:3, 2]
         assert np.cos(facade_of(scene, instance).front - np.arctan2(-z, x)) > 0.98, instance.name

@@ -63,3 +63,7 @@ def test_a_job_resumes_in_its_folder_and_refuses_other_settings(shared, tmp_path
     assert (out / "demonstrations.png").is_file()
     with pytest.raises(InputError, match="seed 0, not 1"):
         job.train(shared / "data/motion", out, steps=6, seed=1, **options)
+    for name in ("checkpoint.pt", "demonstrations.safetensors", "train.json"):
+        (out / name).write_text("[]")
+        with pytest.raises(InputError, match="another --out"):
+            job.train(shared / "data/motion", out, steps=6, **options)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..paths import user_path
 from ..version import __version__
 from . import summaries
 from .console import complain, errors_reported, print_json, progress_bar, warn
@@ -233,7 +234,7 @@ def train(
         from ..interaction.weights import BUNDLED
         from ..training.job import MODEL, train
 
-        init = BUNDLED if model == "bundled" else None if model is None else Path(model).expanduser()
+        init = BUNDLED if model == "bundled" else None if model is None else user_path(model)
         losses = train(
             data, out, steps=steps, demonstrations=demonstrations, seed=seed, init=init, device=device, report=progress
         )

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from itertools import takewhile
 
 from ..errors import InputError
 from ..motion.steps import Step
 from .vocabulary import (
     ACTIONS,
+    ALSO_ADJECTIVES,
     COURTESY,
     DETERMINERS,
     FILLERS,
@@ -16,6 +18,7 @@ from .vocabulary import (
     OWN_MOVEMENTS,
     RELATIONS,
     SEQUENCERS,
+    TOWARDS,
     WEAK_RELATIONS,
 )
 
@@ -54,7 +57,7 @@ def _normalise(instruction: str) -> str:
     text = unicodedata.normalize("NFKC", instruction).casefold().replace("\u2019", "'")
     text = "".join(character for character in text if unicodedata.category(character) != "Cf")
     text = re.sub(r"[\"`\u2018\u201c\u201d\u00ab\u00bb]|(?<!\w)'|'(?!\w)", " ", text)
-    text = re.sub(r"\s*(?:[,;!?:]|\.(?!\w))[\s,;!?:.]*", ", ", text)
+    text = re.sub(r"\s*(?:[,;!?]|[.:](?!\w))[\s,;!?:.]*", ", ", text)
     text = re.sub(rf"(?<![\w-]){_any_of(COURTESY)}(?![\w-]),?", " ", " ".join(text.split()))
     return re.sub(r" +,", ",", " ".join(text.split())).strip(" ,")
 
@@ -71,9 +74,12 @@ def _step(text: str, has_goal: bool) -> Step:
     # In "pick up the lamp and pull it", or "pull it over and put it by", sliding is the manner that was meant.
     action = next((action for action in ("walk", "turn", "push", "pull", "carry") if action in actions), "move")
     if action == "turn":
-        if relation not in ("facing", "near") or len(set(actions) - {"carry"}) > 1:
+        towards = relation == "facing" or (relation and _RELATION.findall(text)[-1] in TOWARDS)
+        if not towards or len(set(actions) - {"carry"}) > 1:
             raise _Unclear('a turn needs something to face, as in "turn the chair to face the tv"')
         relation = "facing"
+    if relation and len(actions) == 1 and (only_lifts := re.match(r"pick up|pick|grab", text)):
+        raise _Unclear(f"{only_lifts[0]!r} says what to take, but not where to put it")
     if not relation and not has_goal:
         raise _Unclear("it does not say where to go, and no --goal is given")
     if action == "walk" and (_bare(thing) or len(actions) > 1):
@@ -107,6 +113,7 @@ def _join(clauses: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
 def _split(clause: str) -> tuple[str, str, tuple[str, ...]]:
     """A clause without its verb, as its object, relation and landmarks."""
     clause = re.sub(r"\b(?:until|so that|so) it(?: is|'s| stands| sits| ends up|(?= faces))\b ", "", clause)
+    clause = re.sub(r"\ball the way\b", "", clause)
     clause = re.sub(r"\b(?:across|through) the (?:room|floor|door|doorway|apartment|house) (?=\w)", "", clause)
     found = list(_RELATION.finditer(clause))
     if (
@@ -133,10 +140,12 @@ def _split(clause: str) -> tuple[str, str, tuple[str, ...]]:
 
 def _bare(phrase: str) -> str:
     words = phrase.replace(",", " , ").split()
-    while words and words[0] in DETERMINERS | FILLERS | {","}:
-        del words[0]
     while words and words[-1] in FILLERS | {","}:
         del words[-1]
+    leading = list(takewhile((DETERMINERS | FILLERS | {","}).__contains__, words))
+    while leading and leading[-1] in ALSO_ADJECTIVES:  # "the round table"
+        del leading[-1]
+    del words[: len(leading)]
     return " ".join(words)
 
 
@@ -145,7 +154,7 @@ def _noun(phrase: str) -> str:
     words = set(noun.split())
     if not re.search(r"\w", noun) or noun in ("it", "them", "something", "me", "here"):
         raise _Unclear("it does not name both a thing to move and a landmark")
-    if words & SEQUENCERS:
+    if words & (SEQUENCERS | {"all", "both", "every", "each"}):
         raise _Unclear(f"{noun!r} is more than one thing or step, and an instruction can have only one")
     if extra := words & (FUNCTION_WORDS | DETERMINERS):
         raise _Unclear(f"{min(extra)!r} in {noun!r} is not understood; name a thing by its kind or its instance name")

@@ -33,9 +33,9 @@ RELATIONS = _meanings(
 WEAK_RELATIONS = _words("to, up to")
 """These give way to a relation that follows them at once."""
 DETERMINERS = _words("the, a, an, that, this, my, our, your, some, any")
-FILLERS = _words(
-    "around, round, over, up, down, back, right, just, there, along, across, somewhere, directly, all, way"
-)
+FILLERS = _words("around, round, over, up, down, back, right, just, there, along, across, somewhere, directly")
+ALSO_ADJECTIVES = _words("round, right, back")
+TOWARDS = _words("to, toward, towards, at")
 COURTESY = _words(
     "please, kindly, thanks, thank you, for me, could you, can you, would you, will you, i want you to, "
     "i would like you to, i'd like you to, i need you to, go and, let's, now, carefully, gently"

@@ -89,7 +89,8 @@ class PlannedStep:
         starts = np.cumsum([0, *(leg.waypoints.frames[-1] for leg in self.legs)]).tolist()
         holds = [leg.to_json(start) for leg, start in zip(self.legs, starts)]
         poses = [_object_json(pose) if holds else None for pose in waypoints.object]
-        x, y, heading = waypoints.person[-1]
+        stances = waypoints.person + [0, 0, wrap(waypoints.person[0, 2]) - waypoints.person[0, 2]]
+        x, y, heading = stances[-1]
         return {
             **self.step.to_json(),
             "goal": poses[-1] or _object_json(np.array([x, y, 0.0, heading])),
@@ -104,7 +105,7 @@ class PlannedStep:
                     "object": pose,
                     "person": _person_json(stance),
                 }
-                for frame, phase, pose, stance in zip(waypoints.frames, waypoints.phase, poses, waypoints.person)
+                for frame, phase, pose, stance in zip(waypoints.frames, waypoints.phase, poses, stances)
             ],
         }
 
@@ -115,16 +116,17 @@ class Plan:
     added: tuple[Addition, ...]
     steps: tuple[PlannedStep, ...]
     warnings: tuple[str, ...] = ()
-    """About how the scene was read."""
+    """About how the scene was read, and what was taken for what."""
 
     def to_json(self) -> dict[str, Any]:
         """As in `plan.json`: metres and degrees, in the world frame."""
+        steps = [step.to_json() for step in self.steps]
         return {
             "format": FORMAT,
             "scene": self.scene,
             "added": [addition.to_json() for addition in self.added],
-            "start": _person_json(self.steps[0].waypoints.person[0]),
-            "steps": [step.to_json() for step in self.steps],
+            "start": steps[0]["waypoints"][0]["person"],
+            "steps": steps,
             "warnings": list(self.warnings),
         }
 

@@ -11,6 +11,7 @@ from ..metrics.checks import DRAFT_LIMITS, apply_limits
 from ..motion.body import Body, bundled_body
 from ..motion.motion import Motion
 from ..motion.plan import Plan, PlannedStep
+from ..paths import PathLike, user_path
 from ..progress import Report, silent
 from ..render.preview import draw_preview
 from ..runs.destination import Destination, unused_folder
@@ -19,7 +20,7 @@ from ..runs.ply import object_ply
 from ..runs.stored import FORMAT, RECORD, Run, load_run, tracks_of, write_json, write_tracks
 from ..scenes.scene import Scene
 from ..version import __version__
-from .options import Numbers, Options, PathLike, Reading
+from .options import Numbers, Options, Reading
 from .prepare import prepare
 
 
@@ -29,7 +30,7 @@ def run(
     scene: PathLike | Scene = "apartment",
     out: PathLike | None = None,
     seed: int = 0,
-    add: str | Sequence[str] = (),
+    add: PathLike | Sequence[PathLike] = (),
     start: Numbers | None = None,
     goal: Numbers | None = None,
     planner: str = "grid",
@@ -45,7 +46,7 @@ def run(
     Further ones go to `load_scene`.
     Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
     """
-    chosen = None if out is None else Destination(Path(out).expanduser(), RECORD, overwrite)
+    chosen = None if out is None else Destination(user_path(out), RECORD, overwrite)
     options, timings = Options.checked(seed, add, start, goal, planner, reading), dict[str, float]()
     with _timed(timings, "planning"):
         plan, furnished = prepare(instruction, scene, options, progress)
@@ -56,7 +57,7 @@ def run(
         from ..interaction.weights import load_model  # torch loads slowly, so only once there is something to sample
         from .takes import Takes
 
-        loaded = load_model(None if model is None else Path(model).expanduser(), device)
+        loaded = load_model(None if model is None else user_path(model), device)
     with _timed(timings, "motion"):
         take, takes = Takes(loaded.denoiser, body.skeleton, furnished, step).best(options.seed, progress)
 

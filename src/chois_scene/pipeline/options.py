@@ -9,9 +9,9 @@ from numbers import Integral
 from typing import Any, TypedDict
 
 from ..errors import InputError
+from ..paths import PathLike
 from ..planning.pathfinders import NAVMESH_PLANNERS
 
-PathLike = str | os.PathLike[str]
 Numbers = str | Sequence[float]
 PLANNERS = ("grid", *NAVMESH_PLANNERS)
 
@@ -40,7 +40,7 @@ class Options:
     def checked(
         cls,
         seed: int,
-        add: str | Sequence[str],
+        add: PathLike | Sequence[PathLike],
         start: Numbers | None,
         goal: Numbers | None,
         planner: str,
@@ -52,7 +52,7 @@ class Options:
             raise InputError(f"There is no planner {planner!r}. There are: {', '.join(PLANNERS)}.")
         return cls(
             checked_seed(seed),
-            (add,) if isinstance(add, str) else tuple(add),
+            tuple(map(str, [add] if isinstance(add, str | os.PathLike) else add)),
             _numbers("start", start, "X,Y or X,Y,DEGREES", (2, 3)),
             _numbers("goal", goal, "X,Y", (2,)),
             planner.strip().lower(),

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Unpack
 
+from ..errors import InputError
 from ..language.grammar import parse
 from ..motion.plan import FORMAT, Plan
+from ..paths import PathLike, user_path
 from ..planning.adding import parse_addition
 from ..planning.blocked import UnplannableError
+from ..planning.grounding import with_own_names
 from ..planning.pathfinders import pathfinder_for
 from ..planning.planner import Wishes, check_supported
 from ..planning.task import plan_task
@@ -19,7 +21,7 @@ from ..runs.destination import Destination
 from ..runs.stored import write_json
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
-from .options import Numbers, Options, PathLike, Reading
+from .options import Numbers, Options, Reading
 
 PLAN = "plan.json"
 
@@ -30,7 +32,7 @@ def plan(
     scene: PathLike | Scene = "apartment",
     out: PathLike | None = None,
     seed: int = 0,
-    add: str | Sequence[str] = (),
+    add: PathLike | Sequence[PathLike] = (),
     start: Numbers | None = None,
     goal: Numbers | None = None,
     planner: str = "grid",
@@ -42,7 +44,7 @@ def plan(
 
     If the task is impossible, those files say and show what blocks it, and `ImpossibleError` is raised.
     """
-    destination = None if out is None else Destination(Path(out).expanduser(), PLAN, overwrite)
+    destination = None if out is None else Destination(user_path(out), PLAN, overwrite)
     options = Options.checked(seed, add, start, goal, planner, reading)
     head = {"format": FORMAT, "instruction": instruction, "seed": options.seed, "options": options.to_json()}
     try:
@@ -69,6 +71,8 @@ def prepare(
     """The plan, and the scene with its additions. Whatever is quick to refuse is refused first."""
     (step,) = parse(instruction, has_goal=options.goal is not None)
     check_supported(step)
+    if isinstance(scene, Scene) and (given := [name for name, value in options.reading.items() if value]):
+        raise InputError(f"The scene is already loaded, so give {given[0]!r} to load_scene instead.")
     additions = [parse_addition(text) for text in options.add]
     progress("Reading the scene", 0, 1)
     loaded = scene if isinstance(scene, Scene) else load_scene(scene, **options.reading)
@@ -78,4 +82,4 @@ def prepare(
         goal=(options.goal[0], options.goal[1]) if options.goal else None,
         pathfinder=None if options.planner == "grid" else pathfinder_for(options.planner, loaded),
     )
-    return plan_task(step, loaded, additions, wishes, options.seed)
+    return plan_task(with_own_names(step, instruction, loaded), loaded, additions, wishes, options.seed)

@@ -11,6 +11,7 @@ import numpy as np
 from PIL.Image import Image
 
 from ..errors import InputError
+from ..paths import user_path
 from ..planning.adding import parse_addition
 from ..planning.task import furnish
 from ..render.maps import draw_map, draw_numbered_map
@@ -24,7 +25,7 @@ from .options import checked_seed
 
 def survey(scene: Scene, add: Sequence[str], seed: int, export: Path | None, overwrite: bool) -> dict[str, Any]:
     """The scene's inventory. With `export`, that file is written too, and beside a table its numbered map."""
-    paths = _paths(export.expanduser(), overwrite) if export else []
+    paths = _paths(user_path(export), overwrite) if export else []
     additions, rng = [parse_addition(text) for text in add], np.random.default_rng(checked_seed(seed))
     scene = furnish(scene, additions, (), rng)[0]
     for path, content in zip(paths, _contents(scene, paths[0]) if paths else ()):

@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import ImpossibleError, InputError
 from ..motion.plan import Addition
 from ..motion.rotations import Z, about, rigid
+from ..paths import user_path
 from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.labels import kind_of, label_of
 from ..scenes.obstacles import Obstacles
@@ -52,7 +53,7 @@ def parse_addition(text: str) -> Addition:
 
 def _named(text: str, name: str, word: str) -> Addition:
     if re.search(r"[./\\]", word):
-        path = Path(word).expanduser()
+        path = user_path(word)
         if not os.path.lexists(path):
             raise InputError(f"--add {text!r}: there is no file {word!r}.")
         return Addition(name or path.stem, str(path.absolute()))
@@ -66,7 +67,7 @@ def _named(text: str, name: str, word: str) -> Addition:
 
 def with_free_names(additions: Sequence[Addition], scene: Scene) -> list[Addition]:
     """The additions, numbered where their names are taken."""
-    taken, named = {instance.name for instance in scene.instances}, []
+    taken, named = {instance.name for instance in scene.instances} | {"person"}, []
     for addition in additions:
         names = (addition.name, *(f"{addition.name}_{number}" for number in range(2, len(taken) + 3)))
         named.append(replace(addition, name=next(name for name in names if name not in taken)))
@@ -102,7 +103,13 @@ def add(scene: Scene, addition: Addition) -> Scene:
     return scene.with_instance(instance.transformed(rigid(np.eye(3), -drop * Z)) if abs(drop) < 0.05 else instance)
 
 
-def places(scene: Scene, addition: Addition, anchors: list[Instance], rng: np.random.Generator) -> Iterator[Addition]:
+def places(
+    scene: Scene,
+    addition: Addition,
+    anchors: list[Instance],
+    kept_free: Sequence[Sequence[float]],
+    rng: np.random.Generator,
+) -> Iterator[Addition]:
     """The addition at one open spot after another, each a short walk from an anchor if there are any."""
     plan = floor_plan(scene)
     radius = np.linalg.norm(build(addition).bounds[:, :2], axis=1).max()
@@ -112,6 +119,8 @@ def places(scene: Scene, addition: Addition, anchors: list[Instance], rng: np.ra
         walked = plan.distances(distance_to(mask)[::STRIDE, ::STRIDE] < 0.5)
         cost += np.abs(np.minimum(walked, 50.0) - rng.uniform(*FROM_ANCHOR_M))
     usable = plan.room > radius + 0.1
+    for point in kept_free:
+        usable &= ~plan.around(np.array([point]), radius + WALK_ROUND_M)
     spots = plan.centres(usable)[cost[usable].argsort()]
     if not len(spots):
         raise ImpossibleError(f"There is no free floor large enough for {addition.name!r}.")

@@ -19,7 +19,9 @@ Point = tuple[float, float] | None
 def objects_for(step: Step, scene: Scene, point: Point) -> list[Instance]:
     """Closest match first. Then those that meet the relation with no landmark yet, on the floor, and nearest."""
     assert step.object
-    groups, landmarks = ground(step.object, scene), [ground(phrase, scene)[0] for phrase in step.landmarks]
+    landmarks = [ground(phrase, scene)[0] for phrase in step.landmarks]
+    taken = [own[0] for own, said in zip(landmarks, step.landmarks) if len(own) == 1 and said != step.object]
+    groups = ground(step.object, scene, taken)
 
     def order(instance: Instance) -> tuple[bool, bool, float]:
         others = [one for group in landmarks[:1] for one in group if one is not instance]
@@ -36,7 +38,10 @@ def aims_for(step: Step, scene: Scene, instance: Instance | None, point: Point, 
     """Closest match first, then nearest to the box `here`, with fragments of a scan last. Raises `Blocked`."""
     if instance:
         _check_movable(step, scene, instance)
-    groups = [ground(phrase, scene) for phrase in step.landmarks]
+    taken = [instance] if instance else []
+    groups = [ground(phrase, scene, taken) for phrase in step.landmarks]
+    if len(groups) == 2 and groups[0] == groups[1] and len(groups[0][0]) == 1:  # "between the chairs", one added
+        groups[1] = ground(step.landmarks[1], scene, [*groups[0][0], *taken])
     choices = [
         one for one in product(*(_ranked(group, instance, here) for group in groups)) if len(set(one)) == len(one)
     ]
@@ -79,6 +84,8 @@ def _rank(groups: list[list[list[Instance]]], landmarks: tuple[Instance, ...]) -
 def _met(aim: Aim) -> bool:
     if not aim.object:
         return False
+    if aim.relation == "on" and aim.landmarks[0].kind == "floor" and not aim.point:
+        return on_floor(aim.scene, aim.object)
     far = (
         aim.relation not in ("between", "facing", None) and _distance(aim.object.bounds, aim.landmarks[0].bounds) > 2.5
     )

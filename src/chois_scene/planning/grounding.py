@@ -1,17 +1,47 @@
 """From a phrase to the instances that it may mean."""
 
+import re
+from collections.abc import Collection
+from dataclasses import replace
 from difflib import get_close_matches
 
 from ..errors import InputError
-from ..scenes.labels import NARROWER, UNLABELLED, is_plain, kind_of, label_of, singular
+from ..motion.steps import Step
+from ..scenes.labels import (
+    FLOORS,
+    KINDS,
+    NARROWER,
+    UNLABELLED,
+    WALLS,
+    is_generic,
+    is_plain,
+    kind_of,
+    label_of,
+    singular,
+)
 from ..scenes.scene import Instance, Scene
 
 LISTED = 30
 
 
-def ground(phrase: str, scene: Scene) -> list[list[Instance]]:
-    """The instances that match, in groups from the closest match to the loosest. Raises if there are none."""
-    groups = matches(phrase, scene.storey)
+def with_own_names(step: Step, instruction: str, scene: Scene) -> Step:
+    """The step with its capitals back, wherever a phrase was typed just as an instance is named, with no "the"."""
+
+    def as_typed(phrase: str) -> str:
+        names = (one.name for one in scene.instances if one.name.casefold() == phrase)
+        return next(
+            (name for name in names if re.search(rf"(?<!(?i:the) )(?<!\w){re.escape(name)}", instruction)), phrase
+        )
+
+    return replace(step, object=step.object and as_typed(step.object), landmarks=tuple(map(as_typed, step.landmarks)))
+
+
+def ground(phrase: str, scene: Scene, besides: Collection[Instance] = ()) -> list[list[Instance]]:
+    """The instances that match, in groups from the closest match to the loosest. Raises if there are none.
+
+    Those in `besides` have another part in the step, and are given only if nothing else matches.
+    """
+    groups = matches(phrase, [one for one in scene.storey if one not in besides]) or matches(phrase, scene.storey)
     if groups:
         return groups
     if matches(phrase, list(scene.instances)):
@@ -24,11 +54,13 @@ def ground(phrase: str, scene: Scene) -> list[list[Instance]]:
 
 
 def matches(phrase: str, instances: list[Instance]) -> list[list[Instance]]:
-    if phrase != phrase.casefold() and (named := [instance for instance in instances if instance.name == phrase]):
-        return [named]  # the parser folds case, so capitals come only with an instance's own name, as in a plan
+    named = [instance for instance in instances if phrase in (instance.name, instance.name.casefold())]
+    if named and (phrase != phrase.casefold() or (is_generic(phrase) and phrase not in KINDS)):
+        return [named]  # the parser folds case, so capitals come only with an instance's own name
     ranked = [(rank, instance) for instance in instances if (rank := _rank(phrase, instance)) is not None]
     ranked = [(rank, instance) for rank, instance in ranked if instance.added] or ranked
-    return [[instance for rank, instance in ranked if rank == k] for k in sorted({rank for rank, _ in ranked})]
+    groups = [[instance for rank, instance in ranked if rank == k] for k in sorted({rank for rank, _ in ranked})]
+    return groups[:1] if label_of(phrase) in NARROWER else groups  # a chair is no armchair, where there is one
 
 
 def _rank(phrase: str, instance: Instance) -> int | None:
@@ -40,6 +72,8 @@ def _rank(phrase: str, instance: Instance) -> int | None:
         return 0
     if instance.added:  # a file's name has its noun anywhere, as `lampRoundFloor` has
         own = {*label, *map(kind_of, label), *_words(label_of(instance.name))}
+        if kind_of(wanted) in FLOORS | WALLS:
+            return None
         if own >= set(words) or (is_plain(wanted) and kind_of(wanted) in own):
             return 1
     if kind_of(wanted) != instance.kind:
@@ -55,5 +89,6 @@ def _words(label: str) -> list[str]:
     return [singular(word) for word in label.split()]
 
 
-def _plain(name: str) -> str:
-    return "".join(character for character in name.casefold() if character.isalnum())
+def _plain(name: str) -> tuple[str, list[int]]:
+    """A name's letters and numbers, however they are separated."""
+    return "".join(filter(str.isalpha, name.casefold())), [int(digits) for digits in re.findall(r"\d{1,18}", name)]

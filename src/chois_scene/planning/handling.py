@@ -66,7 +66,7 @@ def _first_to_work(
                 return aim, [_leg(attempt, attempt.to_aim(aim), aim, turning=action == "turn")]
             except Blocked as reason:
                 blocked, got = max(blocked, reason), reason.got
-                placeless += [aim] * (reason.reason == NO_PLACE)
+                placeless += [aim] * (reason.reason.startswith(NO_PLACE) and not (aim.point and action == "move"))
             if "ways" not in vars(attempt) or got == Got.TO_THE_OBJECT:  # it failed before the aim mattered
                 break
         most_searches -= "ways" in vars(attempt)

@@ -42,6 +42,7 @@ def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
     _check_start(scene, wishes.start)
+    _check_goal(scene, wishes.goal)
     if step.object is None:
         return _plan_walk(step, scene, wishes, rng)
     candidates = [_Candidate(step, scene, instance, wishes, rng) for instance in objects_for(step, scene, wishes.goal)]
@@ -76,7 +77,7 @@ class _Candidate:
         return in_one_hold(self._step.action, *self._wide_setting, self._rng)
 
     def in_two_holds(self) -> tuple[Aim, list[Leg]]:
-        if self.blocked.reason == NO_PLACE and len(self.aims) == 1:
+        if self.blocked.reason.startswith(NO_PLACE) and len(self.aims) == 1:
             raise self.blocked
         return in_two_holds(self._step.action, *self._wide_setting, self._rng)
 
@@ -104,6 +105,13 @@ def _check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
         nearest = free[np.linalg.norm(free - start[:2], axis=1).argsort()[:1]]
         hint = "".join(f" The nearest open floor is at {x:.2f},{y:.2f}." for x, y in nearest)
         raise InputError(f"A person cannot stand at the start {start[0]:g},{start[1]:g}.{hint}")
+
+
+def _check_goal(scene: Scene, goal: tuple[float, float] | None) -> None:
+    space = floor_plan(scene).space
+    if goal and not space.floor[space.grid.cells(np.array(goal))]:
+        hint = "Read coordinates off `chois-scene scene SCENE --export map.png`."
+        raise InputError(f"There is no floor under the goal {goal[0]:g},{goal[1]:g}. {hint}")
 
 
 def _surroundings(

@@ -49,8 +49,11 @@ class Attempt:
         setting, focus = self.setting, aim.focus
         yaws = self.ways.lattice.headings - self.grasp.heading
         targets = propose(Request(aim, setting.around.space, setting.shape, yaws, self.rng.choice(focus)))
+        if not self.hold.lifts:
+            targets = targets[np.abs(targets.poses[:, 2] - setting.pose[2]) <= aim.scene.step_over_m]
         if not len(targets.costs):
-            raise Blocked(Got.ON_THE_WAY, NO_PLACE, focus.mean(axis=0))
+            both = f" that is also {aim.relation} {aim.landmarks[0].name!r}" if aim.point and aim.relation else ""
+            raise Blocked(Got.ON_THE_WAY, NO_PLACE + both, focus.mean(axis=0))
         if aim.relation != "facing":
             targets = targets[np.linalg.norm(targets.poses[:, :3] - setting.pose[:3], axis=1) > LEAST_TRAVEL_M]
         may_block = bool(aim.point) or aim.relation == "facing"
@@ -166,8 +169,7 @@ class Attempt:
         around, ways, rows = self.setting.around, self.ways, list[Array]()
         for height in np.unique(targets.poses[:, 2]):
             palms = height + self.grasp.palms[:, 2].mean()
-            slides_up = not self.hold.lifts and abs(height - self.setting.pose[2]) > around.scene.step_over_m
-            if slides_up or not self.hold.grip_heights[0] - 0.02 <= palms <= self.hold.grip_heights[1] + 0.02:
+            if not self.hold.grip_heights[0] - 0.02 <= palms <= self.hold.grip_heights[1] + 0.02:
                 continue
             level = targets[targets.poses[:, 2] == height]
             for stretch in self._stretches(height):

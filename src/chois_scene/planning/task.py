@@ -1,6 +1,6 @@
 """From steps and a scene to a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -21,19 +21,34 @@ def plan_task(step: Step, scene: Scene, additions: Sequence[Addition], wishes: W
     check_supported(step)
     rng = np.random.default_rng(seed)
     tries = PLACES_TRIED if any(addition.at is None for addition in additions) else 1
+    phrases = [phrase for phrase in (step.object, *step.landmarks) if phrase]
+    kept_free = [point for point in (wishes.start, wishes.goal) if point]
     for turn in range(tries):
-        furnished, placed = furnish(
-            scene, additions, [phrase for phrase in (step.object, *step.landmarks) if phrase], rng, turn
-        )
+        furnished, placed = furnish(scene, additions, phrases, rng, turn, kept_free)
         try:
-            return Plan(scene.source, placed, (plan_step(step, furnished, wishes, rng),), scene.warnings), furnished
+            planned = plan_step(step, furnished, wishes, rng)
         except ImpossibleError as error:
             failure = error
+        else:
+            warnings = (*scene.warnings, *_second_choices(step, planned.step, furnished))
+            return Plan(scene.source, placed, (planned,), warnings), furnished
     raise failure
 
 
+def _second_choices(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
+    names = (done.object, *done.landmarks)
+    for phrase, name in zip((asked.object, *asked.landmarks), names):
+        if phrase and name and not any(one.name in names for one in matches(phrase, scene.storey)[0]):
+            yield f"{name!r} was taken for {phrase!r}, since it could not be done with a closer match."
+
+
 def furnish(
-    scene: Scene, additions: Sequence[Addition], phrases: Sequence[str], rng: np.random.Generator, turn: int = 0
+    scene: Scene,
+    additions: Sequence[Addition],
+    phrases: Sequence[str],
+    rng: np.random.Generator,
+    turn: int = 0,
+    kept_free: Sequence[Sequence[float]] = (),
 ) -> tuple[Scene, tuple[Addition, ...]]:
     """The scene with the additions, and where they went: near what `phrases` name, and with each `turn` elsewhere."""
     waiting = sorted(with_free_names(additions, scene), key=lambda addition: addition.at is None)
@@ -42,7 +57,7 @@ def furnish(
         addition = waiting[0]
         if addition.at is None:
             anchors = _named(phrases, scene, [build(other) for other in waiting])
-            addition = list(islice(places(scene, addition, anchors, rng), turn + 1))[-1]
+            addition = list(islice(places(scene, addition, anchors, kept_free, rng), turn + 1))[-1]
         scene = add(scene, addition)
         placed.append(addition)
         del waiting[0]

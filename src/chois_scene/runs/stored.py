@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..motion import skeleton as sk
 from ..motion.motion import Motion
 from ..motion.rotations import to_quaternion_track
+from ..paths import user_path
 
 FORMAT = 1
 RECORD, TRACKS = "run.json", "motion.npz"
@@ -86,7 +87,7 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
     """The record and the motion of a run folder. Raises `InputError` if it is not one."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     try:
         record = json.loads((folder / RECORD).read_bytes())
         if record["format"] != FORMAT:

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..motion.rotations import Z, rigid
+from ..paths import user_path
 from . import open3d_extra
 from .apartment import generate_apartment
 from .axes import checked_up, metres_per
@@ -64,7 +65,7 @@ def load_scene(
 
 
 def _options(up: str | None, unit: str | None, labels: PathLike | None, ignore: str | Sequence[str]) -> Options:
-    table = None if labels is None else Path(labels).expanduser()
+    table = None if labels is None else user_path(labels)
     return Options(
         up=None if up is None else checked_up(up),
         scale=None if unit is None else metres_per(unit),
@@ -92,7 +93,7 @@ def _read_file(source: PathLike, options: Options) -> Scene:
 
 
 def _file_of(source: PathLike) -> Path:
-    path = Path(source).expanduser()
+    path = user_path(source)
     places = (path / "habitat" / MESH, path / MESH) if path.is_dir() else (path,)
     if found := next((place for place in places if place.is_file()), None):
         return found

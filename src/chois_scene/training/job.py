@@ -1,10 +1,14 @@
 """A training folder: its settings, demonstrations, checkpoint, log and model. The same job in it goes on."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from pickle import UnpicklingError
 
 import torch
+from safetensors import SafetensorError
 
 from ..errors import InputError
 from ..interaction.denoiser import Denoiser, DenoiserConfig
@@ -47,28 +51,41 @@ def train(
     start = load_model(init) if init else None
     settings = Settings(demonstrations, seed, start.version if start else None)
     _refuse_other_job(out, settings)
-    dataset = _demonstrations(data, out, settings, report)
+    with _explained(out):
+        dataset = _demonstrations(data, out, settings, report)
     trainer = Trainer(start.denoiser if start else _fresh_denoiser(dataset, seed), dataset, Recipe(), seed, target)
     checkpoint = out / "checkpoint.pt"
     if checkpoint.exists():
-        trainer.restore(checkpoint)
+        with _explained(checkpoint, RuntimeError, UnpicklingError, KeyError, EOFError):
+            trainer.restore(checkpoint)
 
     for loss in trainer.run(steps):
         report(f"Training (loss {loss:.3f})", trainer.step, steps)
         if trainer.step % CHECKPOINT_STEPS == 0 or trainer.step == steps:
-            save_model(trainer.denoiser, trainer.step + (start.trained_steps if start else 0), out / MODEL)
-            trainer.save(checkpoint)
+            with _explained(out, RuntimeError):
+                save_model(trainer.denoiser, trainer.step + (start.trained_steps if start else 0), out / MODEL)
+                trainer.save(checkpoint)
             with (out / "log.jsonl").open("a", encoding="utf-8") as log:
                 print(json.dumps({"step": trainer.step, "loss": loss, "held_out": trainer.validate()}), file=log)
     return trainer.validate()
+
+
+@contextmanager
+def _explained(path: Path, *others: type[Exception]) -> Iterator[None]:
+    kinds: tuple[type[Exception], ...] = (OSError, SafetensorError, *others)
+    try:
+        yield
+    except kinds as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{path} is damaged, or cannot be written ({cause}). Choose another --out.") from error
 
 
 def _refuse_other_job(out: Path, settings: Settings) -> None:
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
     try:
-        saved = json.loads((out / "train.json").read_bytes())
-    except (OSError, ValueError) as error:
+        saved = {**json.loads((out / "train.json").read_bytes())}
+    except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{out} exists and is not a training folder. Choose another --out.") from error
     for name, value in {"format": FORMAT, **asdict(settings)}.items():
         if saved.get(name) != value:
