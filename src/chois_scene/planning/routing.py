@@ -100,7 +100,7 @@ class Attempt:
         pose = self.setting.pose[None]
         for stretch in self._stretches(pose[0, 2]):
             stance = self._stances_for(pose, stretch)
-            if self._bent_over(pose[0, 2], stretch).slack(self.setting.around.space, stance)[0] >= -GIVE_M:
+            if self._bent_over(pose[0, 2], stretch).slack(self.setting.close_up, stance)[0] >= -GIVE_M:
                 return stance[0]
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, pose[0])
 

@@ -19,7 +19,9 @@ from .floorplan import FloorPlan
 
 MARGIN_M = 1.1
 """The space reaches this far beyond where the person may stand, for what they hold."""
+CLOSE_UP_M = 1.4
 VACATED_CELLS = 22
+"""A corridor grows this far into the floor that the object stood on."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,13 @@ class Surroundings:
         """`walk` and `way` are cells of the whole floor plan, on which the object still stands."""
         whole = floor_plan(scene)
         spots = whole.centres(walk | way)
-        space = Space.of(scene).cropped(spots.min(axis=0) - MARGIN_M, spots.max(axis=0) + MARGIN_M, without)
-        plan = FloorPlan(space)
+        low, high = spots.min(axis=0) - MARGIN_M, spots.max(axis=0) + MARGIN_M
+        plan = FloorPlan(Space.of(scene).cropped(low, high, without))
+        inside = [one for one in scene.storey if ((one.bounds[0, :2] < high) & (one.bounds[1, :2] > low)).all()]
         cells = whole.cells(plan.centres(np.ones_like(plan.free)))
         walk, way, was_free = (mask[cells].reshape(plan.free.shape) for mask in (walk, way, whole.free))
         way = binary_dilation(way, iterations=VACATED_CELLS, mask=plan.free & ~was_free)
-        return cls(scene, plan, Obstacles(scene, without), (walk | way) & plan.free, way & plan.free)
+        return cls(scene, plan, Obstacles(scene, without, inside), (walk | way) & plan.free, way & plan.free)
 
     @property
     def space(self) -> Space:
@@ -66,6 +69,12 @@ class Setting:
     def plan_before(self) -> FloorPlan:
         """With the object where it is."""
         return FloorPlan(self.around.space.with_points(placed(self.shape.points, self.pose)))
+
+    @cached_property
+    def close_up(self) -> Space:
+        """Just round the object, where distance fields are cheap."""
+        reach = np.linalg.norm(self.shape.points[:, :2], axis=1).max() + CLOSE_UP_M
+        return self.around.space.cropped(self.pose[:2] - reach, self.pose[:2] + reach, None)
 
     def after(self, leg: Leg) -> "Setting":
         return replace(self, pose=leg.waypoints.object[-1], start=tuple(leg.waypoints.person[-1]))

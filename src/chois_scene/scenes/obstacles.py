@@ -18,8 +18,8 @@ PROBE_M = 0.05
 
 
 class Obstacles:
-    def __init__(self, scene: Scene, without: Instance | None = None) -> None:
-        still = [instance for instance in scene.storey if instance is not without]
+    def __init__(self, scene: Scene, without: Instance | None = None, among: list[Instance] | None = None) -> None:
+        still = [instance for instance in among or scene.storey if instance is not without]
         self._floor_m, self._scanned = scene.step_over_m, scene.scanned
         self._triangles = Triangles([(p.vertices, p.faces) for i in still for p in i.parts if isinstance(p, Trimesh)])
         scans = [instance.points for instance in still if instance.scanned and instance.kind not in FLOORS]

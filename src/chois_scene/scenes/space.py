@@ -82,7 +82,7 @@ class Solids:
         return Solids(self.x[chosen], self.y[chosen], self.heights_cm[chosen], self.owners[chosen], self.instances)
 
     def without(self, instance: Instance | None) -> "Solids":
-        return self[self.owners != self.instances.index(instance)] if instance in self.instances else self
+        return self[self.owners != self.instances.index(instance)] if instance and instance in self.instances else self
 
     def cells_in(self, band: Band) -> tuple[Array, Array]:
         limits = np.array([round(100 * band[0]), round(100 * band[1]) + 1], np.int16)
