@@ -34,6 +34,8 @@ class Blocked(Exception):
     got: Got
     reason: str = field(compare=False)
     where: Float[Array, "n"] | None = field(default=None, compare=False)
+    placeless: bool = field(default=False, compare=False)
+    """Whether the aim has no free pose at all, so that another grasp would not help."""
 
 
 class UnplannableError(ImpossibleError):

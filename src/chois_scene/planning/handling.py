@@ -18,7 +18,7 @@ from .corridors import Place, floor_plan
 from .footprints import outline
 from .grasps import find_grasps
 from .primitives import Targets, support_levels
-from .routing import NO_PLACE, Attempt
+from .routing import Attempt
 from .setting import Setting
 
 LIGHT_M3 = 0.3
@@ -59,18 +59,18 @@ def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.ran
 def _first_to_work(
     action: str, attempts: Iterator[Attempt], aims: Sequence[Aim], most_searches: int = 14
 ) -> tuple[Aim, list[Leg]]:
-    blocked, placeless = Blocked(Got.NOWHERE, NO_HOLD), []
+    blocked, aims = Blocked(Got.NOWHERE, NO_HOLD), list(aims)
     for attempt in attempts:
-        for aim in aims:
+        for aim in aims.copy():
             try:
                 return aim, [_leg(attempt, attempt.to_aim(aim), aim, turning=action == "turn")]
             except Blocked as reason:
-                blocked, got = max(blocked, reason), reason.got
-                placeless += [aim] * (reason.reason.startswith(NO_PLACE) and not (aim.point and action == "move"))
-            if "ways" not in vars(attempt) or got == Got.TO_THE_OBJECT:  # it failed before the aim mattered
-                break
-        most_searches -= "ways" in vars(attempt)
-        aims = [aim for aim in aims if aim not in placeless]  # with one grasp's yaws, and so with any
+                blocked = max(blocked, reason)
+                if not attempt.searched or reason.got == Got.TO_THE_OBJECT:  # it failed before the aim mattered
+                    break
+                if reason.placeless and not (aim.point and action == "move"):  # a carry may yet put it on furniture
+                    aims.remove(aim)
+        most_searches -= attempt.searched
         if not (most_searches and aims):
             break
     raise blocked

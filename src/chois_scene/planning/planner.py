@@ -17,7 +17,6 @@ from .choices import aims_for, objects_for
 from .corridors import Place, corridor, floor_plan
 from .handling import in_one_hold, in_two_holds
 from .pathfinders import Pathfinder
-from .routing import NO_PLACE
 from .setting import Setting, Surroundings
 from .strolls import stroll
 from .walks import NO_ROOM, WALK_UP_M
@@ -77,7 +76,7 @@ class _Candidate:
         return in_one_hold(self._step.action, *self._wide_setting, self._rng)
 
     def in_two_holds(self) -> tuple[Aim, list[Leg]]:
-        if self.blocked.reason.startswith(NO_PLACE) and len(self.aims) == 1:
+        if self.blocked.placeless and len(self.aims) == 1:
             raise self.blocked
         return in_two_holds(self._step.action, *self._wide_setting, self._rng)
 

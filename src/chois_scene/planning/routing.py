@@ -30,7 +30,6 @@ STRETCH_STEP_M = 0.07
 STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 LEAST_TRAVEL_M = 0.2
-NO_PLACE = "there is no free place for it there"
 EASING_OUT_M = np.arange(0, 0.75, 0.05)
 EASING_SWINGS = (0.0, 1.0, -1.0, 2.2, -2.2)
 """How far the person may go round the object while easing it out, in radians per metre."""
@@ -53,7 +52,9 @@ class Attempt:
             targets = targets[np.abs(targets.poses[:, 2] - setting.pose[2]) <= aim.scene.step_over_m]
         if not len(targets.costs):
             both = f" that is also {aim.relation} {aim.landmarks[0].name!r}" if aim.point and aim.relation else ""
-            raise Blocked(Got.ON_THE_WAY, NO_PLACE + both, focus.mean(axis=0))
+            raise Blocked(
+                Got.ON_THE_WAY, f"there is no free place for it there{both}", focus.mean(axis=0), placeless=True
+            )
         if aim.relation != "facing":
             targets = targets[np.linalg.norm(targets.poses[:, :3] - setting.pose[:3], axis=1) > LEAST_TRAVEL_M]
         may_block = bool(aim.point) or aim.relation == "facing"
@@ -86,6 +87,11 @@ class Attempt:
     def ways(self) -> Ways:
         """From where the object has been eased out to every stance that can be reached with it."""
         return self._ways_out[1]
+
+    @property
+    def searched(self) -> bool:
+        """Whether it got as far as the costly search."""
+        return "ways" in vars(self)
 
     def reached_poses(self) -> Float[Array, "n 4"]:
         """Wherever the object can be brought and set down on the floor, were that free."""

@@ -27,15 +27,15 @@ def clear_waypoints(setting: Setting, route: Route, hold: Hold, grasp: Grasp) ->
     while max(walk, transit) < len(SPEEDS):
         waypoints = make_waypoints(route, hold, grasp, (SPEEDS[walk], SPEEDS[transit]))
         handling = Handling.through(waypoints, setting.shape, hold, grasp)
-        approach, later = (handling.person[(handling.phase == Phase.APPROACH) == first] for first in (True, False))
+        approach, later = np.split(handling.person, [np.sum(handling.phase == Phase.APPROACH)])
         if len(touching := approach[WALKING.slack(setting.plan_before.space, approach) < -BODY_GIVE_M]):
             walk += 1
-        elif len(touching := later[HOLDING.slack(setting.around.space, later) < -BODY_GIVE_M]) or len(
-            touching := _scrapes(setting, handling)
-        ):
-            transit += 1
-        else:
+            continue
+        touching = later[HOLDING.slack(setting.around.space, later) < -BODY_GIVE_M]
+        touching = touching if len(touching) else _scrapes(setting, handling)
+        if not len(touching):
             return waypoints
+        transit += 1
     raise Blocked(Got.THERE, "the only way there is too tight to take without touching something", touching[0])
 
 
