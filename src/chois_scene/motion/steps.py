@@ -3,6 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+ACTIONS = ("carry", "push", "pull", "move", "turn", "walk")
+RELATIONS = ("near", "on", "under", "between", "in_front_of", "behind", "left_of", "right_of", "facing")
+MOST_STEPS = 50
+SPEEDS = (0.5, 1.2)
+"""The slowest and fastest pace that can be asked for, as shares of the usual one."""
+SLOWLY, QUICKLY = 0.7, 1.2
+
+
+class Name(str):
+    """An instance's own name, as opposed to a phrase that may match several."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -14,6 +25,8 @@ class Step:
     relation: str | None
     """None if a point is given as the goal instead."""
     landmarks: tuple[str, ...]
+    speed: float | None = None
+    """As a share of the usual pace, if one was asked for."""
 
     def __str__(self) -> str:
         where = f"{self.relation} {' and '.join(map(repr, self.landmarks))}" if self.relation else "to the goal"
@@ -25,4 +38,4 @@ class Step:
             "object": self.object,
             "relation": self.relation,
             "landmarks": list(self.landmarks),
-        }
+        } | ({} if self.speed is None else {"speed": self.speed})

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from time import perf_counter
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ..metrics.checks import DRAFT_LIMITS, apply_limits
 from ..motion.body import Body, bundled_body
@@ -20,8 +20,11 @@ from ..runs.ply import object_ply
 from ..runs.stored import FORMAT, RECORD, Run, load_run, tracks_of, write_json, write_tracks
 from ..scenes.scene import Scene
 from ..version import __version__
-from .options import Numbers, Options, Reading
-from .prepare import prepare
+from .options import Making, Numbers, Options, Reading
+from .prepare import Prepared, prepare
+
+if TYPE_CHECKING:
+    from ..interaction.weights import Model
 
 
 def run(
@@ -34,6 +37,8 @@ def run(
     start: Numbers | None = None,
     goal: Numbers | None = None,
     planner: str = "grid",
+    llm: str | None = None,
+    speed: float | None = None,
     model: PathLike | None = None,
     device: str = "cpu",
     overwrite: bool = False,
@@ -47,34 +52,47 @@ def run(
     Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
     """
     chosen = None if out is None else Destination(user_path(out), RECORD, overwrite)
-    options, timings = Options.checked(seed, add, start, goal, planner, reading), dict[str, float]()
-    with _timed(timings, "planning"):
-        plan, furnished = prepare(instruction, scene, options, progress)
-    (step,), body = plan.steps, bundled_body()
-
-    with _timed(timings, "loading"):
+    options, timings = Options.checked(seed, add, start, goal, planner, reading, llm, speed), dict[str, float]()
+    with timed(timings, "planning"):
+        prepared = prepare(instruction, scene, options, progress)
+    with timed(timings, "loading"):
         progress("Loading the model", 0, 1)
         from ..interaction.weights import load_model  # torch loads slowly, so only once there is something to sample
-        from .takes import Takes
 
         loaded = load_model(None if model is None else user_path(model), device)
-    with _timed(timings, "motion"):
-        take, takes = Takes(loaded.denoiser, body.skeleton, furnished, step).best(options.seed, progress)
+    destination = chosen or Destination(unused_folder(Path("runs"), prepared.instruction), RECORD)
+    return perform(
+        prepared, loaded, Making(None if model is None else str(model), device), destination, timings, progress
+    )
+
+
+def perform(
+    prepared: Prepared,
+    model: "Model",
+    making: Making,
+    destination: Destination,
+    timings: dict[str, float],
+    progress: Report = silent,
+) -> Run:
+    """Sample, clean up, check and write a prepared plan. `timings` holds those of the stages before."""
+    from .takes import Takes
+
+    (step,), body, scene = prepared.plan.steps, bundled_body(), prepared.scene
+    with timed(timings, "motion"):
+        take, takes = Takes(model.denoiser, body.skeleton, scene, step).best(prepared.options.seed, progress)
 
     progress("Drawing and writing", 0, 1)
-    destination = chosen or Destination(unused_folder(Path("runs"), instruction), RECORD)
     with destination.staging() as folder:
-        with _timed(timings, "writing"):
-            _write_motion(folder, furnished, step, body, take.motion)
-            draw_preview(instruction, furnished, step, body, take.motion).save(folder / "preview.png")
+        with timed(timings, "writing"):
+            _write_motion(folder, scene, step, body, take.motion)
+            draw_preview(prepared.instruction, scene, step, body, take.motion).save(folder / "preview.png")
         checks = apply_limits(take.after_cleanup, DRAFT_LIMITS)
         record = {
+            **prepared.to_json(),
             "format": FORMAT,
-            "instruction": instruction,
-            "seed": options.seed,
-            "options": options.to_json() | {"model": model and str(model), "device": device},
-            "versions": {"product": __version__, "model": loaded.version},
-            **_about_task(plan, furnished),
+            "options": prepared.options.to_json() | asdict(making),
+            "versions": {"product": __version__, "model": model.version},
+            **_about_task(prepared.plan, scene),
             "takes": takes,
             "checks": [asdict(check) | {"passed": check.passed} for check in checks],
             "metrics": {"after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup},
@@ -96,7 +114,6 @@ def _write_motion(folder: Path, scene: Scene, step: PlannedStep, body: Body, mot
 def _about_task(plan: Plan, scene: Scene) -> dict[str, Any]:
     moved = [scene[step.step.object] for step in plan.steps if step.step.object]
     return {
-        **{key: value for key, value in plan.to_json().items() if key != "format"},
         "scene_sha256": scene.sha256,
         "objects": [
             {"name": one.name, "class": one.label, "source_id": one.source_id, "file": f"objects/{number}.ply"}
@@ -107,7 +124,7 @@ def _about_task(plan: Plan, scene: Scene) -> dict[str, Any]:
 
 
 @contextmanager
-def _timed(timings: dict[str, float], stage: str) -> Iterator[None]:
+def timed(timings: dict[str, float], stage: str) -> Iterator[None]:
     began = perf_counter()
     yield
     timings[f"{stage}_s"] = round(perf_counter() - began, 3)

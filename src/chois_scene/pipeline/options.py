@@ -5,10 +5,11 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypedDict
 
 from ..errors import InputError
+from ..motion.steps import SPEEDS
 from ..paths import PathLike
 from ..planning.pathfinders import NAVMESH_PLANNERS
 
@@ -35,6 +36,9 @@ class Options:
     goal: tuple[float, ...] | None = None
     planner: str = "grid"
     reading: Reading = field(default_factory=Reading)
+    llm: str | None = None
+    speed: float | None = None
+    """For the steps that give none of their own."""
 
     @classmethod
     def checked(
@@ -45,11 +49,15 @@ class Options:
         goal: Numbers | None,
         planner: str,
         reading: Reading,
+        llm: str | None = None,
+        speed: float | None = None,
     ) -> "Options":
         if unknown := sorted(reading.keys() - Reading.__annotations__.keys()):
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
         if planner.strip().lower() not in PLANNERS:
             raise InputError(f"There is no planner {planner!r}. There are: {', '.join(PLANNERS)}.")
+        if speed is not None and not (isinstance(speed, Real) and SPEEDS[0] <= speed <= SPEEDS[1]):
+            raise InputError(f"The speed is a share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}, not {speed!r}.")
         return cls(
             checked_seed(seed),
             tuple(map(str, [add] if isinstance(add, str | os.PathLike) else add)),
@@ -57,11 +65,27 @@ class Options:
             _numbers("goal", goal, "X,Y", (2,)),
             planner.strip().lower(),
             reading,
+            llm,
+            speed and float(speed),
         )
 
     def to_json(self) -> dict[str, Any]:
         given = {"add": self.add, "start": self.start, "goal": self.goal, "planner": self.planner, **self.reading}
+        given |= {"llm": self.llm, "speed": self.speed}
         return json.loads(json.dumps(given, default=str))
+
+
+@dataclass(frozen=True)
+class Making:
+    """The options that shape the motion and its folder, and not the plan."""
+
+    model: str | None = None
+    """The weights' path as it was given, or None for the bundled ones."""
+    device: str = "cpu"
+    guidance: bool = True
+    cleanup: bool = True
+    pictures: bool = True
+    """Whether to write `animation.glb` and `preview.png`."""
 
 
 def checked_seed(seed: int) -> int:

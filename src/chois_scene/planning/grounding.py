@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from ..errors import InputError
-from ..motion.steps import Step
+from ..motion.steps import Name, Step
 from ..scenes.labels import (
     FLOORS,
     KINDS,
@@ -29,9 +29,8 @@ def with_own_names(step: Step, instruction: str, scene: Scene) -> Step:
 
     def as_typed(phrase: str) -> str:
         names = (one.name for one in scene.instances if one.name.casefold() == phrase)
-        return next(
-            (name for name in names if re.search(rf"(?<!(?i:the) )(?<!\w){re.escape(name)}", instruction)), phrase
-        )
+        typed = (name for name in names if re.search(rf"(?<!(?i:the) )(?<!\w){re.escape(name)}", instruction))
+        return next(typed, phrase)
 
     return replace(step, object=step.object and as_typed(step.object), landmarks=tuple(map(as_typed, step.landmarks)))
 
@@ -54,6 +53,8 @@ def ground(phrase: str, scene: Scene, besides: Collection[Instance] = ()) -> lis
 
 
 def matches(phrase: str, instances: list[Instance]) -> list[list[Instance]]:
+    if isinstance(phrase, Name):
+        return [[instance] for instance in instances if instance.name == phrase]
     named = [instance for instance in instances if phrase in (instance.name, instance.name.casefold())]
     if named and (phrase != phrase.casefold() or (is_generic(phrase) and phrase not in KINDS)):
         return [named]  # the parser folds case, so capitals come only with an instance's own name
