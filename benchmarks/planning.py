@@ -24,8 +24,9 @@ from chois_scene.motion.steps import Step
 from chois_scene.planning.aims import Aim
 from chois_scene.planning.blocked import UnplannableError
 from chois_scene.planning.corridors import floor_plan
-from chois_scene.planning.planner import Wishes, plan_step
+from chois_scene.planning.planner import plan_step
 from chois_scene.planning.primitives import PRIMITIVES
+from chois_scene.planning.wishes import Wishes
 from chois_scene.scenes.movable import on_floor
 from chois_scene.scenes.scene import Scene
 

@@ -1,5 +1,8 @@
 """The failures that a user can cause, each with its exit code."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class ChoisSceneError(Exception):
     """A failure whose message is complete without a traceback."""
@@ -17,3 +20,14 @@ class ImpossibleError(ChoisSceneError):
     """The task was understood but cannot be done in this scene."""
 
     exit_code = 3
+
+
+@contextmanager
+def prefixed(subject: str) -> Iterator[None]:
+    """Puts what a failure concerns, such as a step or a file, before its message."""
+    try:
+        yield
+    except ChoisSceneError as error:
+        if subject:
+            error.args = (f"{subject}: {error}",)
+        raise

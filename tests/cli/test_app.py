@@ -68,7 +68,7 @@ def test_a_failed_check_is_written_named_and_exits_4(cli, monkeypatch):
 
 def test_plan_writes_what_it_prints(cli, tmp_path):
     printed = json.loads(cli("plan", HEADLINE, "--out", "plan", "--json").stdout)
-    assert list(printed) == ["format", "scene", "added", "start", "steps", "warnings"]
+    assert printed.keys() >= {"format", "scene", "added", "start", "steps", "warnings"}
     assert printed.items() <= json.loads((tmp_path / "plan/plan.json").read_text()).items()
     assert Image.open(tmp_path / "plan/plan.png").width > 500
 

@@ -2,7 +2,7 @@ import numpy as np
 from PIL import Image
 
 from chois_scene.render.maps import draw_map
-from chois_scene.render.preview import COLUMNS, GAP, MAP_WIDTH, PANEL, ROWS, TITLE
+from chois_scene.render.preview import COLUMNS, GAP, MAP_WIDTH, PANEL, TITLE
 from chois_scene.render.raycast import Camera, render
 from chois_scene.render.surfaces import surface_of
 from chois_scene.scenes.furniture import block
@@ -26,6 +26,6 @@ def test_a_map_has_x_to_the_right_and_y_up(room):
 def test_every_panel_of_the_preview_shows_the_person(headline_run):
     pixels = np.asarray(Image.open(headline_run.folder / "preview.png"), int)
     shirt = (pixels[..., 2] > 2.5 * pixels[..., 0]) & (pixels[..., 2] > 70)
-    for row, column in np.ndindex(ROWS, COLUMNS):
+    for row, column in np.ndindex(2, COLUMNS):
         y, x = TITLE + row * (PANEL[1] + GAP), MAP_WIDTH + GAP + column * (PANEL[0] + GAP)
         assert shirt[y : y + PANEL[1], x : x + PANEL[0]].sum() > 1000

@@ -12,7 +12,7 @@ from chois_scene.motion.rotations import transform
 def test_the_folder_holds_format_1(headline_run):
     folder, record = headline_run.folder, headline_run.record
     files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    assert files == {"run.json", "motion.npz", "objects/0.ply", "animation.glb", "preview.png"}
+    assert files == {"run.json", "motion.npz", "sampled.npz", "objects/0.ply", "animation.glb", "preview.png"}
     assert record["format"] == 1
     assert record["objects"] == [{"name": "lamp", "class": "lamp", "source_id": None, "file": "objects/0.ply"}]
     assert record["metrics"]["after_sampling"].keys() < record["metrics"]["after_cleanup"].keys()

@@ -12,38 +12,31 @@ from ..paths import user_path
 from ..version import __version__
 from . import summaries
 from .console import complain, errors_reported, print_json, progress_bar, warn
+from .options import (
+    INSTRUCTION_HELP,
+    SCENE_HELP,
+    Add,
+    Device,
+    Goal,
+    Ignore,
+    Instruction,
+    Json,
+    Labels,
+    Llm,
+    Overwrite,
+    PlanFile,
+    Planner,
+    Scene,
+    Seed,
+    SeedOrPlans,
+    Speed,
+    Start,
+    Storey,
+    Unit,
+    Up,
+)
 
 FAILED_CHECK = 4
-SCENE_HELP = "A glTF, OBJ, labelled PLY, Replica folder or ReplicaCAD scene instance; `apartment`; or `apartment:SEED`."
-
-Instruction = Annotated[str, Argument(help='In quotes, such as "pull the lamp near the shelf".', show_default=False)]
-Scene = Annotated[str, Option(help=SCENE_HELP)]
-Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-Add = Annotated[
-    list[str] | None,
-    Option(
-        metavar="OBJECT",
-        help="First put a built-in object or a mesh file in the scene: "
-        "`[NAME=]OBJECT[,height=M][,up=y][,at=X:Y:DEGREES]`. Repeatable.",
-    ),
-]
-Start = Annotated[str | None, Option(metavar="X,Y[,DEGREES]", help="Where the person starts, in the world frame.")]
-Goal = Annotated[str | None, Option(metavar="X,Y", help="Where to end, in the world frame, if no landmark says so.")]
-Planner = Annotated[str, Option(help="Where the route comes from: `grid`, or the scene's `navmesh`, or `habitat`.")]
-READING = "Reading the scene"
-Storey = Annotated[int, Option(help="The storey to work on, from 0 for the lowest.", rich_help_panel=READING)]
-Up = Annotated[str | None, Option(help="The file's up axis, y or z, if in doubt.", rich_help_panel=READING)]
-Unit = Annotated[str | None, Option(help="The file's unit, such as m or cm, if in doubt.", rich_help_panel=READING)]
-Labels = Annotated[
-    Path | None, Option(help="A filled-in table from `scene --export labels.csv`.", rich_help_panel=READING)
-]
-Ignore = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="Drop a node, such as a closed door. Repeatable.", rich_help_panel=READING),
-]
-Device = Annotated[str, Option(help="The torch device for the model.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result of this command at that path.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON value instead of the summary.")]
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
@@ -70,14 +63,17 @@ def _options(
 
 @app.command()
 def run(
-    instruction: Instruction,
-    scene: Scene = "apartment",
+    instruction: Instruction = None,
+    scene: Scene = None,
     out: Annotated[Path | None, Option(help="The run folder. By default a new one under runs/.")] = None,
-    seed: Seed = 0,
+    seed: SeedOrPlans = None,
     add: Add = None,
     start: Start = None,
     goal: Goal = None,
-    planner: Planner = "grid",
+    speed: Speed = None,
+    planner: Planner = None,
+    llm: Llm = None,
+    plan_file: PlanFile = None,
     model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
     device: Device = "cpu",
     overwrite: Overwrite = False,
@@ -100,7 +96,10 @@ def run(
             add=add or (),
             start=start,
             goal=goal,
+            speed=speed,
             planner=planner,
+            llm=llm,
+            plan=plan_file,
             model=model,
             device=device,
             overwrite=overwrite,
@@ -118,21 +117,28 @@ def run(
         summaries.show_run(result.record, result.folder, result.motion.fps)
     if not result.passed:
         failed = [check for check in result.record["checks"] if not check["passed"]]
-        figures = ", ".join(f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g})" for check in failed)
+        where = ", worst in step {}" * (len(result.record["steps"]) > 1)
+        figures = "; ".join(
+            f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g}){where.format(check['step'] + 1)}"
+            for check in failed
+        )
         complain(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
         raise typer.Exit(FAILED_CHECK)
 
 
 @app.command()
 def plan(
-    instruction: Instruction,
-    scene: Scene = "apartment",
+    instruction: Instruction = None,
+    scene: Scene = None,
     out: Annotated[Path | None, Option(help="A folder for plan.json and plan.png.")] = None,
-    seed: Seed = 0,
+    seed: SeedOrPlans = None,
     add: Add = None,
     start: Start = None,
     goal: Goal = None,
-    planner: Planner = "grid",
+    speed: Speed = None,
+    planner: Planner = None,
+    llm: Llm = None,
+    plan_file: PlanFile = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
     storey: Storey = 0,
@@ -154,7 +160,10 @@ def plan(
             add=add or (),
             start=start,
             goal=goal,
+            speed=speed,
             planner=planner,
+            llm=llm,
+            plan=plan_file,
             overwrite=overwrite,
             progress=progress,
             storey=storey,
@@ -173,7 +182,7 @@ def plan(
 
 
 @app.command()
-def parse(instruction: Instruction, as_json: Json = False) -> None:
+def parse(instruction: Annotated[str, Argument(help=INSTRUCTION_HELP)], llm: Llm = None, as_json: Json = False) -> None:
     """Show the steps that the words mean, with no scene."""
     with errors_reported(as_json):
         from ..language.grammar import parse

@@ -11,25 +11,38 @@ from .console import plain, stdout
 
 def _rows(rows: dict[str, object]) -> None:
     for name, value in rows.items():
-        stdout.print(plain(f"{name:<9}", "bold") + plain(value), soft_wrap=True)
+        stdout.print(plain(f"{name:<10}", "bold") + plain(value), soft_wrap=True)
+
+
+def _step_row(steps: list[dict[str, Any]], number: int) -> dict[str, object]:
+    step = steps[number]
+    said = Step(step["action"], step["object"], step["relation"], tuple(step["landmarks"]))
+    pace = "" if step.get("speed", 1) == 1 else f", at {step['speed']:g} of the usual pace"
+    return {f"Step {number + 1}" if steps[1:] else "Step": f"{said}{pace}"}
 
 
 def show_steps(steps: list[dict[str, Any]]) -> None:
-    for step in steps:
-        _rows({"Step": Step(step["action"], step["object"], step["relation"], tuple(step["landmarks"]))})
+    for number in range(len(steps)):
+        _rows(_step_row(steps, number))
 
 
 def show_plan(plan: dict[str, Any], fps: int) -> None:
-    show_steps(plan["steps"])
+    parser, steps = plan["parser"], plan["steps"]
+    name = {"llm": f"LLM {parser.get('model')!r}", "none": "none: the steps are a plan's"}.get(parser["name"])
+    _rows({"Parser": name or parser["name"]})
     for addition in plan["added"]:
         _rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
-    for step in plan["steps"]:
+    for number, step in enumerate(steps):
         mover = "object" if step["object"] else "person"
         start, goal = (", ".join(f"{x:.2f}" for x in step["waypoints"][end][mover]["position"]) for end in (0, -1))
-        _rows({mover.title(): f"from ({start}) to ({goal})"})
+        primitive = f"{step['relation'] or 'at_point'}({', '.join(map(repr, step['landmarks']))})"
+        _rows(_step_row(steps, number) | {"Primitive": f"{primitive}: from ({start}) to ({goal})"})
         if step["hold"]:
             _rows({"Hold": ", then ".join(hold["hold"] for hold in (step, *step["later_holds"]))})
-        _rows({"Length": f"{step['frames'] / fps:.0f} s, {len(step['waypoints'])} waypoints"})
+    frames = steps[-1]["first_frame"] + steps[-1]["frames"]
+    waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)
+    windows = f", {plan['windows']} windows" if "windows" in plan else ""
+    _rows({"Planner": plan["options"]["planner"], "Length": f"{frames / fps:.0f} s, {waypoints} waypoints{windows}"})
 
 
 def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:

@@ -1,12 +1,12 @@
 """A motion of any length, from windows that slide over one schedule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
 
 from ..motion.motion import Motion
-from ..motion.schedule import Schedule
+from ..motion.schedule import Course, Schedule
 from ..motion.skeleton import Skeleton
 from ..progress import Report, silent
 from .conditions import Script
@@ -33,6 +33,11 @@ def window_starts(frames: int, sampling: Sampling) -> list[int]:
     return [*range(0, frames - WINDOW_FRAMES, stride), frames - WINDOW_FRAMES]
 
 
+def seams(frames: int, sampling: Sampling) -> list[int]:
+    """The frame at which each window but the first has taken over from the one before."""
+    return [start + WINDOW_FRAMES - sampling.dropped_frames for start in window_starts(frames, sampling)[:-1]]
+
+
 def sample_motion(
     denoiser: Denoiser,
     schedule: Schedule,
@@ -40,12 +45,21 @@ def sample_motion(
     generator: torch.Generator,
     sampling: Sampling = Sampling(),
     report: Report = silent,
+    history: Motion | None = None,
 ) -> Motion:
-    """The model's motion for a schedule of at least one window, before any clean-up."""
+    """The model's motion for a schedule of at least one window, before any clean-up.
+
+    `history` is a sampled motion of the schedule's first frames, from the step before. The new one goes on from it.
+    """
     standardiser, script = denoiser.features, Script.of(schedule, skeleton)
     track = standardiser.mean.new_zeros(len(schedule), FEATURE_WIDTH)
     frames = torch.arange(WINDOW_FRAMES, device=track.device)
     starts, done = window_starts(len(schedule), sampling), 0
+    if history:
+        done = sampling.history_frames
+        course = Course(schedule.person[:done], schedule.object[:done], schedule.phase[:done])
+        known_motion = replace(history[:done], object_poses=course.object_poses)
+        track[:done] = standardiser(Features.of(known_motion, course).pack().to(track.device))
     for number, start in enumerate(starts):
         window, known = slice(start, start + WINDOW_FRAMES), done - start
         stage = Stage.of(schedule, skeleton, window, track)

@@ -23,7 +23,10 @@ REACH_FRAMES = 22
 """A hand's correction grows over this long before contact, and fades as slowly after it."""
 
 
-def clean_up(motion: Motion, schedule: Schedule) -> Motion:
+def clean_up(motion: Motion, schedule: Schedule, correct: bool = True) -> Motion:
+    """Unless it is to `correct` the motion, this only adds the fingers, which the model does not pose."""
+    if not correct:
+        return replace(motion, poses=with_fingers(motion.poses, schedule))
     feet, object_poses = _steady(motion.foot_contact), schedule.object_poses
     poses = plant_feet(_smoothed(motion.poses), feet)
     for span, handling in schedule.spans:
@@ -31,6 +34,16 @@ def clean_up(motion: Motion, schedule: Schedule) -> Motion:
         poses = poses.with_frames(span, _onto_grasp(poses[span], object_poses[span], handling))
     hands = np.repeat(schedule.contact[:, None], 2, axis=1)
     return Motion(with_fingers(poses, schedule), object_poses, hands, feet, motion.phase)
+
+
+def eased_from(earlier: Motion, motion: Motion) -> Motion:
+    """A motion that begins as `earlier`, another clean-up of its first frames, and becomes itself over their length."""
+    start, share = slice(0, len(earlier)), ease(np.linspace(-0.1, 1.1, len(earlier)))[:, None]
+    old, new = earlier.poses, motion.poses[start]
+    between = Poses(
+        old.skeleton, old.pelvis + share * (new.pelvis - old.pelvis), blend(old.rotations, new.rotations, share)
+    )
+    return replace(motion, poses=motion.poses.with_frames(start, between))
 
 
 def _smoothed(poses: Poses) -> Poses:

@@ -16,7 +16,7 @@ from ..motion import skeleton as sk
 from ..motion.kinematics import Poses, forward_kinematics
 from ..motion.motion import Motion
 from ..motion.rotations import Z, about, from_stance, rigid, to_stance, turn_xy
-from ..motion.schedule import Schedule
+from ..motion.schedule import Course, Schedule
 
 EFFECTORS = sk.ANKLES + sk.TOES + sk.WRISTS
 _WIDTHS = (3, sk.BODY_JOINTS * 6, len(EFFECTORS) * 3, 3, 6, 2, 2)
@@ -55,7 +55,7 @@ class Features:
         return cls(pelvis, rotations, effectors.unflatten(-1, (-1, 3)), shift, _from_6d(tilt), hands, feet)
 
     @classmethod
-    def of(cls, motion: Motion, schedule: Schedule) -> "Features":
+    def of(cls, motion: Motion, schedule: Course) -> "Features":
         stance, planned = schedule.person, schedule.object_poses
         facing = about(Z, stance[:, 2])
         rotations = motion.poses.rotations[:, : sk.BODY_JOINTS].copy()

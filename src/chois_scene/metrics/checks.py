@@ -1,6 +1,6 @@
 """The limits that a motion must keep. `docs/formats.md` says what each measure is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 DRAFT_LIMITS = {
@@ -52,6 +52,13 @@ class Check:
 
 def apply_limits(measures: Mapping[str, float], limits: Mapping[str, float]) -> list[Check]:
     return [Check(name, float(measures[name]), limit) for name, limit in limits.items() if name in measures]
+
+
+def overall(steps: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """The measures of a whole take from its steps': counts of frames add up, and of any other the worst stands."""
+    names = dict.fromkeys(name for step in steps for name in step)
+    values = {name: [step[name] for step in steps if name in step] for name in names}
+    return {name: sum(own) if name.endswith("_frames") else max(own) for name, own in values.items()}
 
 
 def failures(measures: Mapping[str, float], limits: Mapping[str, float]) -> list[str]:

@@ -1,6 +1,6 @@
 """A person and an object, frame by frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
@@ -19,3 +19,6 @@ class Motion:
 
     def __len__(self) -> int:
         return len(self.poses)
+
+    def __getitem__(self, frames: slice) -> "Motion":
+        return Motion(*(getattr(self, field.name)[frames] for field in fields(self)))

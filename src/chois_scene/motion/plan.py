@@ -1,5 +1,8 @@
 """A plan: everything about a task that is settled before any motion is sampled."""
 
+import json
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -28,6 +31,12 @@ class Addition:
     at: tuple[float, float, float] | None = None
     """x, y and the direction of its front in degrees; None until it has been placed."""
     up: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Addition":
+        return cls(
+            stored["name"], stored["object"], stored["height"], stored["at"] and tuple(stored["at"]), stored["up"]
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -66,6 +75,7 @@ class PlannedStep:
     walk: Waypoints | None = None
     fronts: dict[str, float] = field(default_factory=dict)
     """The direction taken as the front of each instance whose front the relation depends on."""
+    via: tuple[tuple[float, float], ...] = ()
 
     @cached_property
     def waypoints(self) -> Waypoints:
@@ -91,8 +101,10 @@ class PlannedStep:
         poses = [_object_json(pose) if holds else None for pose in waypoints.object]
         stances = waypoints.person + [0, 0, wrap(waypoints.person[0, 2]) - waypoints.person[0, 2]]
         x, y, heading = stances[-1]
-        return {
+        stored = {
             **self.step.to_json(),
+            "speed": self.step.speed or 1.0,
+            "via": [list(point) for point in self.via],
             "goal": poses[-1] or _object_json(np.array([x, y, 0.0, heading])),
             "fronts": {name: _rounded(np.degrees(wrap(front))) for name, front in self.fronts.items()},
             **(holds[0] if holds else dict.fromkeys(["hold", "grasp", "contact_frames"])),
@@ -108,6 +120,16 @@ class PlannedStep:
                 for frame, phase, pose, stance in zip(waypoints.frames, waypoints.phase, poses, stances)
             ],
         }
+        return stored | {"stamp": "-".join(fingerprints(stored).values())}
+
+
+def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
+    """Checksums of a stored step's parts, by which an edit is told later. How JSON spells a number does not count."""
+    holds = [(hold.get("hold"), hold.get("grasp")) for hold in step.get("later_holds") or []]
+    parts = {name: step.get(name) for name in ("action", "speed", "via")}
+    parts["waypoints"] = step.get("waypoints"), step.get("grasp"), holds
+    as_floats = json.loads(json.dumps(parts), parse_int=float)
+    return {name: f"{zlib.crc32(json.dumps(part, sort_keys=True).encode()):08x}" for name, part in as_floats.items()}
 
 
 @dataclass(frozen=True)
@@ -117,12 +139,27 @@ class Plan:
     steps: tuple[PlannedStep, ...]
     warnings: tuple[str, ...] = ()
     """About how the scene was read, and what was taken for what."""
+    asked: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of `plan.json` that say what it was made from."""
+
+    @property
+    def first_frames(self) -> list[int]:
+        """Of each step. The last frame of one step is the first of the next."""
+        return np.cumsum([0, *(step.frames - 1 for step in self.steps[:-1])]).tolist()
+
+    @property
+    def moved(self) -> list[str]:
+        """The instances that are moved, each once, in order."""
+        return list(dict.fromkeys(step.step.object for step in self.steps if step.step.object))
 
     def to_json(self) -> dict[str, Any]:
         """As in `plan.json`: metres and degrees, in the world frame."""
-        steps = [step.to_json() for step in self.steps]
+        steps: list[dict[str, Any]] = [
+            step.to_json() | {"first_frame": first} for step, first in zip(self.steps, self.first_frames)
+        ]
         return {
             "format": FORMAT,
+            **self.asked,
             "scene": self.scene,
             "added": [addition.to_json() for addition in self.added],
             "start": steps[0]["waypoints"][0]["person"],
@@ -131,12 +168,12 @@ class Plan:
         }
 
 
-def _rounded(values: ArrayLike) -> Any:
-    return (np.asarray(values, float).round(4) + 0.0).tolist()
+def _rounded(values: ArrayLike, decimals: int = 4) -> Any:
+    return (np.asarray(values, float).round(decimals) + 0.0).tolist()
 
 
 def _object_json(pose: Array) -> dict[str, Any]:
-    return {"position": _rounded(pose[:3]), "yaw": _rounded(np.degrees(pose[3]))}
+    return {"position": [*_rounded(pose[:2]), _rounded(pose[2], 6)], "yaw": _rounded(np.degrees(pose[3]))}
 
 
 def _person_json(stance: Array) -> dict[str, Any]:

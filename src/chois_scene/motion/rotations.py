@@ -39,7 +39,13 @@ def to_rotvec(matrices: Float[Array, "*batch 3 3"]) -> Float[Array, "*batch 3"]:
 
 def to_quaternion_track(matrices: Float[Array, "frames *batch 3 3"]) -> Float[Array, "frames *batch 4"]:
     """Quaternions (x, y, z, w) that keep their sign from frame to frame, so that players interpolate the short way."""
-    xyzw = Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_quat().reshape(*matrices.shape[:-2], 4)
+    return with_steady_signs(
+        Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_quat().reshape(*matrices.shape[:-2], 4)
+    )
+
+
+def with_steady_signs(xyzw: Float[Array, "frames *batch 4"]) -> Float[Array, "frames *batch 4"]:
+    """Changed in place."""
     flips = np.where(np.sum(xyzw[1:] * xyzw[:-1], axis=-1, keepdims=True) < 0, -1.0, 1.0)
     xyzw[1:] *= np.cumprod(flips, axis=0)
     return xyzw

@@ -1,7 +1,7 @@
 """Waypoints, and the frame-by-frame schedule through them: where planning and the model meet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy import ndarray as Array
 from scipy.interpolate import PchipInterpolator
 
 from .holds import Grasp, Hold
-from .rotations import Z, about, from_stance, rigid, to_stance
+from .rotations import Z, about, from_stance, rigid, to_stance, wrap
 from .shape import Shape
 
 WAYPOINT_FRAMES = 30
@@ -111,6 +111,21 @@ class Schedule(Course):
     def walking(cls, waypoints: Waypoints) -> "Schedule":
         person = interpolate(waypoints.person)
         return cls(person, interpolate(waypoints.object), np.full(len(person), Phase.APPROACH), ())
+
+    def led_in(self, person: Float[Array, "frames 3"]) -> "Schedule":
+        """With the person's last frames of the step before in front, as part of the walk up to this one."""
+        count, first = len(person) - 1, self.handlings[0] if self.handlings else self
+        turns = self.person[0, 2] - person[-1, 2]
+        longer = replace(
+            first,
+            person=joined([person + [0, 0, turns - wrap(turns)], first.person]),
+            object=np.pad(first.object, ((count, 0), (0, 0)), mode="edge"),
+            phase=np.pad(first.phase, (count, 0), constant_values=Phase.APPROACH),
+        )
+        if isinstance(longer, Schedule):
+            return longer
+        contact = longer.contact_frames[0] + count, longer.contact_frames[1] + count
+        return Schedule.of([replace(longer, contact_frames=contact), *self.handlings[1:]])
 
     @property
     def spans(self) -> list[tuple[slice, Handling]]:

@@ -7,120 +7,120 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ..metrics.checks import DRAFT_LIMITS, apply_limits
 from ..motion.body import Body, bundled_body
 from ..motion.motion import Motion
-from ..motion.plan import Plan, PlannedStep
 from ..paths import PathLike, user_path
 from ..progress import Report, silent
 from ..render.preview import draw_preview
 from ..runs.destination import Destination, unused_folder
 from ..runs.gltf import animation_glb
 from ..runs.ply import object_ply
-from ..runs.stored import FORMAT, RECORD, Run, load_run, tracks_of, write_json, write_tracks
-from ..scenes.scene import Scene
+from ..runs.stored import FORMAT, RECORD, Run, Tracks, load_run, write_json, write_sampled, write_tracks
+from ..scenes.scene import Instance, Scene
 from ..version import __version__
 from .options import Making, Numbers, Options, Reading
-from .prepare import Prepared, prepare
+from .prepare import PlanLike, Prepared, prepare_either
 
 if TYPE_CHECKING:
     from ..interaction.weights import Model
 
 
 def run(
-    instruction: str,
+    instruction: str | None = None,
     *,
-    scene: PathLike | Scene = "apartment",
+    scene: PathLike | Scene | None = None,
     out: PathLike | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     add: PathLike | Sequence[PathLike] = (),
     start: Numbers | None = None,
     goal: Numbers | None = None,
-    planner: str = "grid",
+    planner: str | None = None,
     llm: str | None = None,
     speed: float | None = None,
+    plan: PlanLike | None = None,
     model: PathLike | None = None,
     device: str = "cpu",
     overwrite: bool = False,
     progress: Report = silent,
     **reading: Unpack[Reading],
 ) -> Run:
-    """Animate an instruction, and write the run folder: `out`, or else a new one under `runs/`.
+    """Animate an instruction or a `plan`, and write the run folder: `out`, or else a new one under `runs/`.
 
-    The options are as on the command line; `scene` may also be a loaded one, and `start` and `goal` numbers.
-    Further ones go to `load_scene`.
+    The options are as on the command line; `scene` may also be a loaded one, `start` and `goal` numbers, and `plan`
+    what `plan()` returned or its JSON. Further ones go to `load_scene`.
     Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
     """
-    chosen = None if out is None else Destination(user_path(out), RECORD, overwrite)
-    options, timings = Options.checked(seed, add, start, goal, planner, reading, llm, speed), dict[str, float]()
+    chosen, timings = None if out is None else Destination(user_path(out), RECORD, overwrite), dict[str, float]()
+    options = Options.checked(0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed)
     with timed(timings, "planning"):
-        prepared = prepare(instruction, scene, options, progress)
+        prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
     with timed(timings, "loading"):
         progress("Loading the model", 0, 1)
         from ..interaction.weights import load_model  # torch loads slowly, so only once there is something to sample
 
         loaded = load_model(None if model is None else user_path(model), device)
-    destination = chosen or Destination(unused_folder(Path("runs"), prepared.instruction), RECORD)
-    return perform(
-        prepared, loaded, Making(None if model is None else str(model), device), destination, timings, progress
-    )
+    making = Making(None if model is None else str(model), device)
+    return perform(prepared, loaded, making, chosen, timings, progress)
 
 
 def perform(
     prepared: Prepared,
     model: "Model",
     making: Making,
-    destination: Destination,
+    destination: Destination | None,
     timings: dict[str, float],
     progress: Report = silent,
 ) -> Run:
     """Sample, clean up, check and write a prepared plan. `timings` holds those of the stages before."""
-    from .takes import Takes
+    from .performance import performed
 
-    (step,), body, scene = prepared.plan.steps, bundled_body(), prepared.scene
+    plan, scene, body = prepared.plan, prepared.scene, bundled_body()
     with timed(timings, "motion"):
-        take, takes = Takes(model.denoiser, body.skeleton, scene, step).best(prepared.options.seed, progress)
+        performance = performed(plan, scene, model.denoiser, body.skeleton, making, prepared.options.seed, progress)
 
     progress("Drawing and writing", 0, 1)
+    destination = destination or Destination(unused_folder(Path("runs"), prepared.instruction), RECORD)
     with destination.staging() as folder:
         with timed(timings, "writing"):
-            _write_motion(folder, scene, step, body, take.motion)
-            draw_preview(prepared.instruction, scene, step, body, take.motion).save(folder / "preview.png")
-        checks = apply_limits(take.after_cleanup, DRAFT_LIMITS)
+            write_tracks(folder, performance.finished)
+            if making.cleanup:
+                write_sampled(folder, performance.sampled)
+            objects = _write_objects(folder, [scene[name] for name in plan.moved])
+            if making.pictures:
+                _write_pictures(folder, prepared, body, performance.finished)
         record = {
             **prepared.to_json(),
             "format": FORMAT,
             "options": prepared.options.to_json() | asdict(making),
             "versions": {"product": __version__, "model": model.version},
-            **_about_task(prepared.plan, scene),
-            "takes": takes,
-            "checks": [asdict(check) | {"passed": check.passed} for check in checks],
-            "metrics": {"after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup},
+            "scene_sha256": scene.sha256,
+            "objects": objects,
+            "captions": [leg.caption for step in plan.steps for leg in step.legs],
+            **performance.record,
             "timings": timings,
         }
         write_json(folder / RECORD, record)
     return load_run(destination.folder)
 
 
-def _write_motion(folder: Path, scene: Scene, step: PlannedStep, body: Body, motion: Motion) -> None:
-    object_poses = {name: motion.object_poses for name in [step.step.object] if name}
-    write_tracks(folder, tracks_of(motion, object_poses, scene.world_from_scene))
-    for number, name in enumerate(object_poses):
+def _write_objects(folder: Path, moved: list[Instance]) -> list[dict[str, Any]]:
+    listed = []
+    for number, one in enumerate(moved):
         (folder / "objects").mkdir(exist_ok=True)
-        (folder / "objects" / f"{number}.ply").write_bytes(object_ply(scene[name]))
-    (folder / "animation.glb").write_bytes(animation_glb(scene, body, motion.poses, object_poses))
+        (folder / (file := f"objects/{number}.ply")).write_bytes(object_ply(one))
+        listed.append({"name": one.name, "class": one.label, "source_id": one.source_id, "file": file})
+    return listed
 
 
-def _about_task(plan: Plan, scene: Scene) -> dict[str, Any]:
-    moved = [scene[step.step.object] for step in plan.steps if step.step.object]
-    return {
-        "scene_sha256": scene.sha256,
-        "objects": [
-            {"name": one.name, "class": one.label, "source_id": one.source_id, "file": f"objects/{number}.ply"}
-            for number, one in enumerate(moved)
-        ],
-        "captions": [leg.caption for step in plan.steps for leg in step.legs],
-    }
+def _write_pictures(folder: Path, prepared: Prepared, body: Body, tracks: Tracks) -> None:
+    plan = prepared.plan
+
+    def motion_of(number: int) -> Motion:
+        first, planned = plan.first_frames[number], plan.steps[number]
+        return tracks.part(slice(first, first + planned.frames), body.skeleton, planned.step.object)
+
+    (folder / "animation.glb").write_bytes(animation_glb(prepared.scene, body, tracks))
+    draw_preview(prepared.instruction, prepared.scene, plan, body, motion_of).save(folder / "preview.png")
 
 
 @contextmanager

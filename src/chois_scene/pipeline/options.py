@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 
 from ..errors import InputError
 from ..motion.steps import SPEEDS
-from ..paths import PathLike
+from ..paths import PathLike, user_path
 from ..planning.pathfinders import NAVMESH_PLANNERS
 
 Numbers = str | Sequence[float]
@@ -72,6 +72,8 @@ class Options:
     def to_json(self) -> dict[str, Any]:
         given = {"add": self.add, "start": self.start, "goal": self.goal, "planner": self.planner, **self.reading}
         given |= {"llm": self.llm, "speed": self.speed}
+        if labels := self.reading.get("labels"):
+            given["labels"] = str(user_path(labels).absolute())
         return json.loads(json.dumps(given, default=str))
 
 

@@ -1,29 +1,31 @@
-"""Everything before motion: from a sentence and its options to a plan. Nothing here needs torch."""
+"""Everything before motion: from a sentence or a plan file, with options, to a plan. Nothing here needs torch."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any, Unpack
 
-from ..errors import InputError
-from ..motion.plan import FORMAT, Plan
+from ..errors import InputError, prefixed
+from ..motion.plan import FORMAT, Addition, Plan
+from ..motion.steps import Step
 from ..paths import PathLike, user_path
 from ..planning.adding import parse_addition
 from ..planning.blocked import UnplannableError
+from ..planning.orders import Order
 from ..planning.pathfinders import pathfinder_for
-from ..planning.planner import Wishes
 from ..planning.task import plan_task
+from ..planning.wishes import Goal, Wishes
 from ..progress import Report, silent
 from ..render.maps import draw_blocked_map, draw_map
 from ..runs.destination import Destination
-from ..runs.stored import write_json
+from ..runs.stored import PLAN, write_json
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from .options import Numbers, Options, Reading
-from .understanding import understand
+from .understanding import Understood, understand
 
-PLAN = "plan.json"
+PlanLike = PathLike | Plan | dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,24 +37,32 @@ class Prepared:
     scene: Scene
     """With the additions, before the first step."""
 
+    @property
+    def recorded(self) -> Plan:
+        """The plan, with what it was made from."""
+        path = str(user_path(self.scene.source).absolute()) if self.scene.sha256 else None
+        return replace(
+            self.plan, asked=_asked(self.instruction, self.options) | {"parser": self.parser, "scene_path": path}
+        )
+
     def to_json(self) -> dict[str, Any]:
         """As in `plan.json`."""
-        asked = {"instruction": self.instruction, "seed": self.options.seed, "options": self.options.to_json()}
-        return {"format": FORMAT, **asked, "parser": self.parser} | self.plan.to_json()
+        return self.recorded.to_json()
 
 
 def plan(
-    instruction: str,
+    instruction: str | None = None,
     *,
-    scene: PathLike | Scene = "apartment",
+    scene: PathLike | Scene | None = None,
     out: PathLike | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     add: PathLike | Sequence[PathLike] = (),
     start: Numbers | None = None,
     goal: Numbers | None = None,
-    planner: str = "grid",
+    planner: str | None = None,
     llm: str | None = None,
     speed: float | None = None,
+    plan: PlanLike | None = None,
     overwrite: bool = False,
     progress: Report = silent,
     **reading: Unpack[Reading],
@@ -62,43 +72,119 @@ def plan(
     If the task is impossible, those files say and show what blocks it, and `ImpossibleError` is raised.
     """
     destination = None if out is None else Destination(user_path(out), PLAN, overwrite)
-    options = Options.checked(seed, add, start, goal, planner, reading, llm, speed)
-    head = {"format": FORMAT, "instruction": instruction, "seed": options.seed, "options": options.to_json()}
+    options = Options.checked(0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed)
     try:
-        prepared = prepare(instruction, scene, options, progress)
+        prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
     except UnplannableError as error:
-        if destination:
+        if destination and not (plan and (destination.folder / PLAN).exists()):  # that may be the user's own edit
             marks = [(cause.object, cause.position, cause.blockers) for cause in error.causes]
             with destination.staging() as folder:
                 draw_blocked_map(error.scene, marks).save(folder / "plan.png")
-                blocked = {"scene": error.scene.source, "steps": [], "blocked": list(map(asdict, error.causes))}
-                write_json(folder / PLAN, head | blocked)
+                blocked = {"error": str(error), "blocked": list(map(asdict, error.causes))}
+                write_json(
+                    folder / PLAN, _asked(instruction, options) | {"scene": error.scene.source, "steps": []} | blocked
+                )
         raise
     if destination:
         progress("Drawing the map", 0, 1)
         with destination.staging() as folder:
-            draw_map(prepared.scene, prepared.plan.steps[0]).save(folder / "plan.png")
+            draw_map(prepared.scene, prepared.plan.steps).save(folder / "plan.png")
             write_json(folder / PLAN, prepared.to_json())
-    return prepared.plan
+    return prepared.recorded
 
 
-def prepare(instruction: str, scene: PathLike | Scene, options: Options, progress: Report = silent) -> Prepared:
-    """Whatever is quick to refuse is refused first."""
+def prepare_either(
+    instruction: str | None,
+    plan: PlanLike | None,
+    scene: PathLike | Scene | None,
+    options: Options,
+    chosen: tuple[int | None, str | None],
+    progress: Report,
+) -> Prepared:
+    """From what a caller gave. `chosen` is the seed and the planner, or None for each that a plan may settle."""
+    if (instruction is None) == (plan is None):
+        raise InputError('Give either an instruction, such as "pull the lamp near the shelf", or a --plan.')
     if isinstance(scene, Scene) and (given := [name for name, value in options.reading.items() if value]):
         raise InputError(f"The scene is already loaded, so give {given[0]!r} to load_scene instead.")
+    if plan is None:
+        return prepare(instruction or "", "apartment" if scene is None else scene, options, progress)
+    if options.llm:
+        raise InputError("A --plan has no words to parse, so leave out --llm.")
+    own, (seed, planner) = options_of_plan(plan)[1], chosen
+    reading: Any = {**own.reading, **{name: value for name, value in options.reading.items() if value}}
+    options = replace(options, seed=own.seed if seed is None else options.seed, reading=reading)
+    return prepare_plan(plan, scene, options if planner else replace(options, planner=own.planner), progress)
+
+
+def prepare(
+    instruction: str,
+    scene: PathLike | Scene,
+    options: Options,
+    progress: Report = silent,
+    steps: Sequence[Step] | None = None,
+    quick: bool = False,
+) -> Prepared:
+    """With `steps`, the instruction is not parsed. With `quick`, a step that the first search misses is given up."""
     additions = [parse_addition(text) for text in options.add]
-
-    @cache
-    def load() -> Scene:
-        progress("Reading the scene", 0, 1)
-        return scene if isinstance(scene, Scene) else load_scene(scene, **options.reading)
-
-    understood, loaded = understand(instruction, options, load, additions), load()
-    progress("Planning", 0, 1)
-    wishes = Wishes(
-        start=options.start and (*options.start[:2], *map(math.radians, options.start[2:])),
-        goal=(options.goal[0], options.goal[1]) if options.goal else None,
-        pathfinder=None if options.planner == "grid" else pathfinder_for(options.planner, loaded),
+    load = cache(lambda: _loaded(scene, options, progress))
+    understood = (
+        Understood(tuple(steps), {"name": "none"}) if steps else understand(instruction, options, load, additions)
     )
-    planned, furnished = plan_task(understood.steps[0], loaded, additions, wishes, options.seed)
-    return Prepared(instruction, options, understood.parser, planned, furnished)
+    orders = [
+        Order(replace(step, speed=step.speed or options.speed), label=f"Step {number}" * (len(understood.steps) > 1))
+        for number, step in enumerate(understood.steps, 1)
+    ]
+    if options.goal:
+        orders[-1] = replace(orders[-1], goal=Goal((options.goal[0], options.goal[1])))
+    planned = _planned(orders, load(), additions, options, options.start, progress, quick)
+    return Prepared(instruction, options, understood.parser, *planned)
+
+
+def options_of_plan(source: PlanLike) -> tuple[str, Options]:
+    """The scene that a plan names, and the options for reading and searching it."""
+    from .saved_plans import SavedPlan  # only a plan file needs pydantic
+
+    saved = SavedPlan.read(source)
+    return saved.scene, saved.options
+
+
+def prepare_plan(
+    source: PlanLike, scene: PathLike | Scene | None, options: Options, progress: Report = silent
+) -> Prepared:
+    """The start, goal, speed and additions in `options` count as edits of the plan."""
+    from .saved_plans import SavedPlan
+
+    saved = SavedPlan.read(source).edited(options)
+    additions = [*saved.additions, *map(parse_addition, options.add)]
+    loaded = _loaded(saved.scene if scene is None else scene, options, progress)
+    with prefixed(saved.title):
+        orders = saved.orders({one.name for one in loaded.instances} | {one.name for one in additions})
+        planned, furnished = _planned(orders, loaded, additions, options, saved.start, progress)
+    instruction = saved.file.instruction or ", then ".join(str(one.step) for one in planned.steps)
+    return Prepared(instruction, options, {"name": "none"}, planned, furnished)
+
+
+def _loaded(scene: PathLike | Scene, options: Options, progress: Report) -> Scene:
+    progress("Reading the scene", 0, 1)
+    return scene if isinstance(scene, Scene) else load_scene(scene, **options.reading)
+
+
+def _planned(
+    orders: Sequence[Order],
+    scene: Scene,
+    additions: Sequence[Addition],
+    options: Options,
+    start: tuple[float, ...] | None,
+    progress: Report,
+    quick: bool = False,
+) -> tuple[Plan, Scene]:
+    wishes = Wishes(
+        start=start and (*start[:2], *map(math.radians, start[2:])),
+        pathfinder=None if options.planner == "grid" else pathfinder_for(options.planner, scene),
+        quick=quick,
+    )
+    return plan_task(orders, scene, additions, wishes, options.seed, progress)
+
+
+def _asked(instruction: str | None, options: Options) -> dict[str, Any]:
+    return {"format": FORMAT, "instruction": instruction, "seed": options.seed, "options": options.to_json()}

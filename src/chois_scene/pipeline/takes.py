@@ -5,32 +5,49 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from jaxtyping import Float
+from numpy import ndarray as Array
 
-from ..interaction.chaining import Sampling, sample_motion
-from ..interaction.cleanup import clean_up
+from ..interaction.chaining import Sampling, sample_motion, seams
+from ..interaction.cleanup import clean_up, eased_from
 from ..interaction.denoiser import Denoiser
 from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, apply_limits
 from ..metrics.in_scene import body_in_scene, object_in_scene
 from ..metrics.measures import body_measures, movement_between, object_measures, waypoint_errors
 from ..motion.motion import Motion
 from ..motion.plan import PlannedStep
-from ..motion.rotations import Z, transform
+from ..motion.rotations import transform
+from ..motion.schedule import WAYPOINT_FRAMES
 from ..motion.skeleton import Skeleton
 from ..planning.aims import Aim
-from ..planning.strolls import person_shape
+from ..planning.strolls import person_standing_at
+from ..planning.wishes import Goal
 from ..progress import Report, silent
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 
 MOST_TAKES = 4
+LEAD_FRAMES = WAYPOINT_FRAMES
+"""A step's motion begins this long before the step, and so makes the end of the one before again."""
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The end of a step, from which the next goes on."""
+
+    stances: Float[Array, "frames 3"]
+    sampled: Motion
+    finished: Motion
 
 
 @dataclass(frozen=True)
 class Take:
+    sampled: Motion
     motion: Motion
     """After the clean-up."""
     after_sampling: dict[str, float]
     after_cleanup: dict[str, float]
+    seams: list[int]
 
     def excess(self, limits: Mapping[str, float]) -> float:
         """Zero if every limit is kept, and otherwise greater the more they are missed."""
@@ -39,36 +56,47 @@ class Take:
 
 
 class Takes:
-    """Makes takes of one step in one scene."""
+    """Makes takes of one step, in the scene as that step finds it."""
 
-    def __init__(self, denoiser: Denoiser, skeleton: Skeleton, scene: Scene, planned: PlannedStep) -> None:
+    def __init__(
+        self, denoiser: Denoiser, skeleton: Skeleton, scene: Scene, planned: PlannedStep, lead: Lead | None = None
+    ) -> None:
         step = planned.step
         moved = scene[step.object] if step.object else None
-        self._denoiser, self._skeleton = denoiser, skeleton
-        self._schedule, self._obstacles = (
-            planned.schedule(moved.shape if moved else None),
-            Obstacles(scene, without=moved),
-        )
+        self._denoiser, self._skeleton, self._lead = denoiser, skeleton, lead
+        self._schedule, self._obstacles = planned.schedule(moved.shape if moved else None), Obstacles(scene, moved)
+        self._schedule = self._schedule.led_in(lead.stances) if lead else self._schedule
         x, y = (planned.waypoints.object if moved else planned.waypoints.person)[-1, :2]
         landmarks = tuple(scene[name] for name in step.landmarks)
-        self._aim = Aim(scene, moved, step.relation, landmarks, None if step.relation else (x, y))
+        self._aim = Aim(scene, moved, step.relation, landmarks, None if step.relation else Goal((x, y)))
 
-    def take(self, generator: torch.Generator, sampling: Sampling, report: Report = silent) -> Take:
-        sampled = sample_motion(self._denoiser, self._schedule, self._skeleton, generator, sampling, report)
-        cleaned = clean_up(sampled, self._schedule)
-        moved = movement_between(sampled, cleaned, self._schedule.shape)
-        return Take(cleaned, self._measures(sampled), self._measures(cleaned) | moved)
+    def take(
+        self, generator: torch.Generator, sampling: Sampling, cleanup: bool = True, report: Report = silent
+    ) -> Take:
+        schedule, lead = self._schedule, self._lead
+        history = lead.sampled if lead else None
+        sampled = sample_motion(self._denoiser, schedule, self._skeleton, generator, sampling, report, history)
+        finished = clean_up(sampled, schedule, correct=cleanup)
+        finished = eased_from(lead.finished, finished) if lead else finished
+        moved = movement_between(sampled, finished, schedule.shape)
+        joins = [sampling.history_frames] * bool(lead) + seams(len(schedule), sampling)
+        return Take(sampled, finished, self._measures(sampled), self._measures(finished) | moved, joins)
 
-    def best(self, seed: int, report: Report = silent) -> tuple[Take, int]:
+    def best(self, generator: torch.Generator, sampling: Sampling, cleanup: bool, report: Report) -> tuple[Take, int]:
         """The first take that keeps the final limits, or else the nearest to them; and how many were made."""
-        generator, takes = torch.Generator().manual_seed(seed), list[Take]()
+        takes = list[Take]()
 
         def report_take(stage: str, done: int, total: int) -> None:
             report(f"{stage}, take {len(takes) + 1}", done, total)
 
-        while len(takes) < MOST_TAKES and not (takes and takes[-1].excess(FINAL_LIMITS) == 0):
-            takes.append(self.take(generator, Sampling(), report_take))
+        most = MOST_TAKES if cleanup else 1  # no take is expected to keep the limits without it
+        while len(takes) < most and not (takes and takes[-1].excess(FINAL_LIMITS) == 0):
+            takes.append(self.take(generator, sampling, cleanup, report_take))
         return min(takes, key=lambda take: (take.excess(DRAFT_LIMITS), take.excess(FINAL_LIMITS))), len(takes)
+
+    def lead_from(self, take: Take) -> Lead:
+        end = slice(-LEAD_FRAMES - 1, None)
+        return Lead(self._schedule.person[end], take.sampled[end], take.motion[end])
 
     def _measures(self, motion: Motion) -> dict[str, float]:
         schedule, poses = self._schedule, motion.object_poses
@@ -78,7 +106,6 @@ class Takes:
             measures |= object_in_scene(poses, schedule.shape, self._obstacles)
             ends = transform(poses[-1], schedule.shape.points), np.arctan2(poses[-1, 1, 0], poses[-1, 0, 0])
         else:
-            feet = motion.poses.pelvis[-1] * [1, 1, 0]
-            ends = person_shape().points + feet + person_shape().rest_height_m * Z, 0.0
+            ends = person_standing_at(motion.poses.pelvis[-1]), 0.0
         measures["relation_missed"] = not self._aim.is_met(*ends)
         return {name: float(value) for name, value in measures.items()}

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ..errors import ImpossibleError, InputError
+from ..errors import ImpossibleError, InputError, prefixed
 from ..motion.plan import Addition
 from ..motion.rotations import Z, about, rigid
 from ..paths import user_path
@@ -32,7 +34,8 @@ WALK_ROUND_M = 0.75
 def parse_addition(text: str) -> Addition:
     head, *settings = (part.strip() for part in re.split(r",(?=\s*\w+\s*=|\s*$)", text))
     name, word = ("", head) if "=" not in head or os.path.lexists(head) else map(str.strip, head.split("=", 1))
-    addition = _named(text, name, word)
+    with prefixed(f"--add {text!r}"):
+        addition = named_addition(name, word)
     for setting in filter(None, settings):
         key, _, value = (part.strip().lower() for part in setting.partition("="))
         try:
@@ -51,17 +54,18 @@ def parse_addition(text: str) -> Addition:
     return addition
 
 
-def _named(text: str, name: str, word: str) -> Addition:
+def named_addition(name: str, word: str, folder: Path = Path()) -> Addition:
+    """`word` is a built-in object, or a file relative to `folder`."""
     if re.search(r"[./\\]", word):
-        path = user_path(word)
+        path = folder / user_path(word)
         if not os.path.lexists(path):
-            raise InputError(f"--add {text!r}: there is no file {word!r}.")
+            raise InputError(f"there is no file {word!r}.")
         return Addition(name or path.stem, str(path.absolute()))
     label = label_of(word)
     thing = next((key for key in (label.replace(" ", "_"), kind_of(label)) if key in FURNITURE), None)
     if thing is None or "," in word:
         known = f"Give a mesh file, or one of: {', '.join(FURNITURE)}."
-        raise InputError(f"--add {text!r}: there is no built-in object {word!r}. {known}")
+        raise InputError(f"there is no built-in object {word!r}. {known}")
     return Addition(name or thing, thing)
 
 
@@ -101,6 +105,11 @@ def add(scene: Scene, addition: Addition) -> Scene:
     instance = instance.transformed(rigid(about(Z, stance[2]), np.array([x, y, 0.0])))
     drop = Obstacles(scene).gap_below(instance.points[instance.points[:, 2] < 0.003])
     return scene.with_instance(instance.transformed(rigid(np.eye(3), -drop * Z)) if abs(drop) < 0.05 else instance)
+
+
+def added_again(scene: Scene, added: Sequence[Mapping[str, Any]]) -> Scene:
+    """The scene with the `added` of a plan or a run."""
+    return reduce(add, map(Addition.from_json, added), scene)
 
 
 def places(

@@ -6,29 +6,45 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.rotations import X, from_stance
+from ..motion.rotations import X, from_stance, wrap
 from ..motion.shape import thin
 from ..scenes.fronts import facade_of
 from ..scenes.relations import SIDES, holds, middle_half, side_of
 from ..scenes.scene import Instance, Scene
+from .wishes import Goal, Point
 
-GOAL_WITHIN_M = 0.1
+GOAL_WITHIN_M, GOAL_WITHIN_DEG = 0.1, 5.0
 
 
 @dataclass(frozen=True)
 class Aim:
-    """A relation to landmarks, a point on the plan, or both."""
+    """A relation to landmarks, a goal, or both."""
 
     scene: Scene
     object: Instance | None
     relation: str | None
     landmarks: tuple[Instance, ...]
-    point: tuple[float, float] | None = None
+    goal: Goal | None = None
+
+    @property
+    def point(self) -> Point | None:
+        return self.goal.point if self.goal else None
+
+    @property
+    def yaw(self) -> float | None:
+        return self.goal.yaw if self.goal else None
+
+    @property
+    def turns(self) -> bool:
+        """Whether turning the object where it stands could be enough."""
+        return self.relation == "facing" or self.yaw is not None
 
     @property
     def front(self) -> float:
-        """The object's front before it is moved, where that matters."""
-        return facade_of(self.scene, self.object).front if self.object and self.relation == "facing" else 0.0
+        """The direction of the object's front in its own frame, where that matters."""
+        if not (self.object and self.relation == "facing"):
+            return 0.0
+        return facade_of(self.scene, self.object).front - float(self.object.pose[3])
 
     @property
     def fronts(self) -> dict[str, float]:
@@ -37,8 +53,10 @@ class Aim:
         return {one.name: facade_of(self.scene, one).front for one in judged if one}
 
     def is_met(self, points: Float[Array, "n 3"], yaw: float = 0.0) -> bool:
-        """By the object with its surface at `points`, turned by `yaw` from how it stood."""
+        """By the object with its surface at `points`, turned by `yaw` from how it first stood."""
         if self.point and np.linalg.norm(points[:, :2].mean(axis=0) - self.point) > GOAL_WITHIN_M:
+            return False
+        if self.object and self.yaw is not None and abs(wrap(yaw - self.yaw)) > np.radians(GOAL_WITHIN_DEG):
             return False
         return not self.relation or holds(self.scene, self.relation, points, self.front + yaw, self.landmarks)
 

@@ -43,7 +43,7 @@ class UnplannableError(ImpossibleError):
 
     def __init__(self, step: Step, scene: Scene, failures: Mapping[str, Blocked]) -> None:
         worst_first = sorted(failures.items(), key=lambda failure: -failure[1].got)
-        self.scene = scene
+        self.scene, self.got = scene, max((blocked.got for blocked in failures.values()), default=Got.NOWHERE)
         self.causes = [_cause(scene, name, blocked) for name, blocked in worst_first[:MOST_EXPLAINED]]
         more = [f"and {len(failures) - MOST_EXPLAINED} more"] * (len(failures) > MOST_EXPLAINED)
         super().__init__(f"Cannot {step}. {'; '.join([*map(str, self.causes), *more])}.")
@@ -66,10 +66,14 @@ class Cause:
 def _cause(scene: Scene, name: str, blocked: Blocked) -> Cause:
     if blocked.where is None:
         return Cause(name, blocked.reason, None, [])
-    where, gaps = blocked.where[:2], {}
+    return Cause(name, blocked.reason, blocked.where[:2].round(2).tolist(), blockers_at(scene, blocked.where, name))
+
+
+def blockers_at(scene: Scene, position: Float[Array, "n"], besides: str) -> list[str]:
+    """The one or two instances that stand nearest to a point on the plan."""
+    where, gaps = position[:2], {}
     for one in scene.storey:
-        if one.name != name and one.kind not in FLOORS and (abs(where - where.clip(*one.bounds[:, :2])) < 1).all():
+        if one.name != besides and one.kind not in FLOORS and (abs(where - where.clip(*one.bounds[:, :2])) < 1).all():
             standing = one.points[(one.points[:, 2] > scene.step_over_m) & (one.points[:, 2] < 1.8)]
             gaps[one.name] = np.linalg.norm(standing[:, :2] - where, axis=1).min(initial=np.inf)
-    nearest = [other for other in sorted(gaps, key=gaps.__getitem__)[:2] if gaps[other] < BLOCKERS_WITHIN_M]
-    return Cause(name, blocked.reason, where.round(2).tolist(), nearest)
+    return [other for other in sorted(gaps, key=gaps.__getitem__)[:2] if gaps[other] < BLOCKERS_WITHIN_M]

@@ -4,44 +4,48 @@ from itertools import product
 
 import numpy as np
 
+from ..motion.rotations import placed
 from ..motion.steps import Step
 from ..scenes.movable import on_floor, why_fixed
 from ..scenes.scene import Instance, Scene
 from .aims import Aim
 from .blocked import Blocked, Got
-from .grounding import ground
+from .mentions import candidates
 from .primitives import support_levels
+from .wishes import Goal
 
 MOST_LANDMARKS = 5
-Point = tuple[float, float] | None
+ALREADY = "it is already"
 
 
-def objects_for(step: Step, scene: Scene, point: Point) -> list[Instance]:
+def objects_for(step: Step, scene: Scene, goal: Goal | None) -> list[Instance]:
     """Closest match first. Then those that meet the relation with no landmark yet, on the floor, and nearest."""
     assert step.object
-    landmarks = [ground(phrase, scene)[0] for phrase in step.landmarks]
+    landmarks = [candidates(phrase, scene)[0] for phrase in step.landmarks]
     taken = [own[0] for own, said in zip(landmarks, step.landmarks) if len(own) == 1 and said != step.object]
-    groups = ground(step.object, scene, taken)
+    groups = candidates(step.object, scene, taken)
 
     def order(instance: Instance) -> tuple[bool, bool, float]:
         others = [one for group in landmarks[:1] for one in group if one is not instance]
         distance = min((_distance(instance.bounds, one.bounds) for one in others), default=0.0)
-        if point:
-            distance = _distance(instance.bounds[:, :2], np.array([point, point]))
-        met = len(landmarks) == 1 and any(_met(Aim(scene, instance, step.relation, (one,), point)) for one in others)
+        if goal:
+            distance = _distance(instance.bounds[:, :2], np.array([goal.point, goal.point]))
+        met = len(landmarks) == 1 and any(is_met(Aim(scene, instance, step.relation, (one,), goal)) for one in others)
         return met, not on_floor(scene, instance), distance
 
     return [instance for group in groups for instance in (sorted(group, key=order) if len(group) > 1 else group)]
 
 
-def aims_for(step: Step, scene: Scene, instance: Instance | None, point: Point, here: np.ndarray | None) -> list[Aim]:
+def aims_for(
+    step: Step, scene: Scene, instance: Instance | None, goal: Goal | None, here: np.ndarray | None
+) -> list[Aim]:
     """Closest match first, then nearest to the box `here`, with fragments of a scan last. Raises `Blocked`."""
     if instance:
-        _check_movable(step, scene, instance)
+        check_movable(step, scene, instance)
     taken = [instance] if instance else []
-    groups = [ground(phrase, scene, taken) for phrase in step.landmarks]
+    groups = [candidates(phrase, scene, taken) for phrase in step.landmarks]
     if len(groups) == 2 and groups[0] == groups[1] and len(groups[0][0]) == 1:  # "between the chairs", one added
-        groups[1] = ground(step.landmarks[1], scene, [*groups[0][0], *taken])
+        groups[1] = candidates(step.landmarks[1], scene, [*groups[0][0], *taken])
     choices = [
         one for one in product(*(_ranked(group, instance, here) for group in groups)) if len(set(one)) == len(one)
     ]
@@ -49,18 +53,18 @@ def aims_for(step: Step, scene: Scene, instance: Instance | None, point: Point, 
         choices.sort(key=lambda pair: (_rank(groups, pair), _distance(pair[0].bounds, pair[1].bounds)))
     if not choices:
         raise Blocked(Got.NOWHERE, "there is no other such landmark")
-    aims = [Aim(scene, instance, step.relation, choice, point) for choice in choices[: 4 * MOST_LANDMARKS]]
-    wanted = [aim for aim in aims if not _met(aim)]
+    aims = [Aim(scene, instance, step.relation, choice, goal) for choice in choices[: 4 * MOST_LANDMARKS]]
+    wanted = [aim for aim in aims if not is_met(aim)]
     if not wanted or _rank(groups, wanted[0].landmarks) > _rank(groups, aims[0].landmarks):
         names = " and ".join(repr(landmark.name) for landmark in aims[0].landmarks)
         where = f"{step.relation.replace('_', ' ')} {names}" if step.relation else "there"
-        raise Blocked(Got.TO_THE_OBJECT, f"it is already {where}")
+        raise Blocked(Got.TO_THE_OBJECT, f"{ALREADY} {where}")
     if step.relation == "on" and not (wanted := [aim for aim in wanted if support_levels(aim.landmarks[0])]):
         raise Blocked(Got.TO_THE_OBJECT, f"{aims[0].landmarks[0].name!r} has no level surface within reach")
     return wanted[:MOST_LANDMARKS]
 
 
-def _check_movable(step: Step, scene: Scene, instance: Instance) -> None:
+def check_movable(step: Step, scene: Scene, instance: Instance) -> None:
     if reason := why_fixed(scene, instance):
         raise Blocked(Got.NOWHERE, reason)
     if step.action in ("push", "pull") and not on_floor(scene, instance):
@@ -81,7 +85,8 @@ def _rank(groups: list[list[list[Instance]]], landmarks: tuple[Instance, ...]) -
     return sum(rank for own, one in zip(groups, landmarks) for rank, group in enumerate(own) if one in group)
 
 
-def _met(aim: Aim) -> bool:
+def is_met(aim: Aim) -> bool:
+    """By the object as it stands."""
     if not aim.object:
         return False
     if aim.relation == "on" and aim.landmarks[0].kind == "floor" and not aim.point:
@@ -89,7 +94,7 @@ def _met(aim: Aim) -> bool:
     far = (
         aim.relation not in ("between", "facing", None) and _distance(aim.object.bounds, aim.landmarks[0].bounds) > 2.5
     )
-    return not far and aim.is_met(aim.object.shape.points + aim.object.position)
+    return not far and aim.is_met(placed(aim.object.shape.points, aim.object.pose), aim.object.pose[3])
 
 
 def _distance(first: np.ndarray, second: np.ndarray) -> float:

@@ -45,9 +45,10 @@ def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.ran
     for first_holds, second_holds, eagerness in (
         (finishing, freeing) if aim.relation == "under" else (freeing, finishing)
     ):
-        firsts = _into_the_open(_attempts(setting, first_holds, aim, rng), aim, eagerness)
+        first_setting, second_setting = (setting, setting.direct()) if eagerness else (setting.direct(), setting)
+        firsts = _into_the_open(_attempts(first_setting, first_holds, aim, rng), aim, eagerness)
         for first in islice(firsts, FIRST_HOLDS_TRIED):
-            seconds = _attempts(setting.after(first), second_holds, aim, rng)
+            seconds = _attempts(second_setting.after(first), second_holds, aim, rng)
             try:
                 met, legs = _first_to_work(action, seconds, aims, SECOND_HOLDS_TRIED)
                 return met, [first, *legs]

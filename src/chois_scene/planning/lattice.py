@@ -1,12 +1,15 @@
 """Shortest paths over position and heading, for a footprint that is not round."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..motion.holds import Gait
-from ..motion.rotations import turn_xy
+from ..motion.rotations import from_stance, turn_xy
 from ..scenes.space import Space
 from .floorplan import NEIGHBOURS, PITCH_M, STRIDE, graph_of
 from .footprints import Footprint
@@ -21,6 +24,8 @@ GIVE_M = 0.018
 """A stance may overlap by this much, since the free ones beside it may lie between the lattice's own."""
 RELUCTANCE = 2.0
 """Going against the gait's usual direction costs this many times its time."""
+VIA_WITHIN_M, VIA_MISS_COST = 0.3, 20.0
+"""How far a route may miss a point that it is to pass, and how many seconds of detour a metre of that is worth."""
 
 
 class Lattice:
@@ -67,20 +72,44 @@ class Lattice:
 
     def search(self, state: int, towards: bool = False) -> "Ways":
         """The cheapest way from `state` to every other, or `towards` it from every other."""
-        costs, before = dijkstra(self._graph.T if towards else self._graph, indices=state, return_predecessors=True)
-        return Ways(self, costs, before)
+        graph = self._graph.T if towards else self._graph
+        return Ways(self, graph, *dijkstra(graph, indices=state, return_predecessors=True))
 
 
+@dataclass(frozen=True)
 class Ways:
-    def __init__(self, lattice: Lattice, costs: Float[Array, "states"], before: Int[Array, "states"]) -> None:
-        self.lattice, self.costs, self._before = lattice, costs, before
+    lattice: Lattice
+    graph: csr_array
+    costs: Float[Array, "states"]
+    before: Int[Array, "states"]
+    """The state before each, or a negative number where a way begins."""
+    earlier: "Ways | None" = None
+    """The ways that these go on from."""
+
+    def through(self, point: tuple[float, float], offset: Float[Array, "2"]) -> "Ways | None":
+        """The ways that go on from bringing `offset`, in the person's frame, over a point. None if none can."""
+        states = np.flatnonzero(np.isfinite(self.costs))
+        miss = np.linalg.norm(from_stance(self.lattice.stances(states), offset) - point, axis=1)
+        states, miss = states[miss <= VIA_WITHIN_M], miss[miss <= VIA_WITHIN_M]
+        if not len(states):
+            return None
+        # One more node leads to each of those states, at what it has cost to get there.
+        graph, count = self.graph.tocsr(), len(self.costs)
+        weights = np.append(graph.data, self.costs[states] + VIA_MISS_COST * miss + 1e-6)
+        rows = np.append(graph.indices, states).astype(np.int32), np.append(graph.indptr, len(weights)).astype(np.int32)
+        costs, before = dijkstra(csr_array((weights, *rows), (count + 1,) * 2), indices=count, return_predecessors=True)
+        return Ways(self.lattice, graph, costs[:-1], np.where(before == count, -1, before)[:-1], self)
 
     def cost_of(self, states: Int[Array, "n"]) -> Float[Array, "n"]:
         return np.where(states >= 0, self.costs[states], np.inf)
 
-    def trace(self, state: int) -> Stances:
-        """From `state` to where the search began."""
-        states = [state]
-        while self._before[states[-1]] >= 0:
-            states.append(self._before[states[-1]])
-        return self.lattice.stances(np.array(states))
+    def trace(self, state: int) -> tuple[Stances, Int[Array, "points"]]:
+        """From `state` to where the search began, and the places in that at which it passes its points."""
+        states, passes, ways = [state], [], self
+        while ways.before[states[-1]] >= 0 or ways.earlier:
+            if ways.before[states[-1]] >= 0:
+                states.append(ways.before[states[-1]])
+            elif ways.earlier:
+                passes.append(len(states) - 1)
+                ways = ways.earlier
+        return self.lattice.stances(np.array(states)), np.array(passes, int)

@@ -1,8 +1,8 @@
 """Plans one step. Instance, hold, side of approach and goal are chosen together, from those that work."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -16,10 +16,10 @@ from .blocked import Blocked, Got, UnplannableError
 from .choices import aims_for, objects_for
 from .corridors import Place, corridor, floor_plan
 from .handling import in_one_hold, in_two_holds
-from .pathfinders import Pathfinder
 from .setting import Setting, Surroundings
 from .strolls import stroll
 from .walks import NO_ROOM, WALK_UP_M
+from .wishes import Point, Wishes
 
 SHORT_DETOUR_M, LONG_DETOUR_M = 1.6, 7.0
 """How much longer than the shortest a way may be, in a quick search and in a thorough one."""
@@ -27,29 +27,18 @@ MOST_TRIED = 8, 3, 2
 """How many instances are tried quickly, thoroughly, and in two holds. Those that nobody can get at do not count."""
 
 
-@dataclass(frozen=True)
-class Wishes:
-    """What the user settles besides the words."""
-
-    start: tuple[float, ...] | None = None
-    """x, y, and perhaps a heading in radians."""
-    goal: tuple[float, float] | None = None
-    pathfinder: Pathfinder | None = None
-
-
 def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
-    _check_start(scene, wishes.start)
-    _check_goal(scene, wishes.goal)
     if step.object is None:
         return _plan_walk(step, scene, wishes, rng)
     candidates = [_Candidate(step, scene, instance, wishes, rng) for instance in objects_for(step, scene, wishes.goal)]
     hopeful = candidates
-    for effort, most in zip((_Candidate.quickly, _Candidate.thoroughly, _Candidate.in_two_holds), MOST_TRIED):
+    efforts = _Candidate.quickly, _Candidate.thoroughly, _Candidate.in_two_holds
+    for effort, most in zip(efforts[: 1 if wishes.quick else None], MOST_TRIED):
         for candidate in hopeful:
             try:
-                return _planned(step, *effort(candidate))
+                return _planned(step, wishes, *effort(candidate))
             except Blocked as reason:
                 candidate.blocked = max(candidate.blocked, reason) if candidate.blocked.reason else reason
             most -= candidate.blocked.got > Got.TO_THE_OBJECT
@@ -86,8 +75,7 @@ class _Candidate:
 
     def _setting(self, aims: list[Aim], thorough: bool) -> tuple[Setting, list[Aim]]:
         around, aims = _surroundings(self._scene, self.instance, aims, self._wishes, thorough)
-        pose = np.append(self.instance.position, 0.0)
-        return Setting(around, self.instance.shape, pose, self._wishes.start, thorough), aims
+        return Setting(around, self.instance.shape, self.instance.pose, self._wishes, thorough), aims
 
 
 def check_supported(step: Step) -> None:
@@ -97,7 +85,7 @@ def check_supported(step: Step) -> None:
         raise ImpossibleError(f"A walk ends on the floor, by its landmark. Say 'walk to the {step.landmarks[0]}'.")
 
 
-def _check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
+def check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
     plan = floor_plan(scene)
     if start and not plan.free[plan.cells(np.array(start))]:
         free = plan.centres(plan.room > 0.35)
@@ -106,11 +94,11 @@ def _check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
         raise InputError(f"A person cannot stand at the start {start[0]:g},{start[1]:g}.{hint}")
 
 
-def _check_goal(scene: Scene, goal: tuple[float, float] | None) -> None:
+def check_on_floor(scene: Scene, point: Point, what: str) -> None:
     space = floor_plan(scene).space
-    if goal and not space.floor[space.grid.cells(np.array(goal))]:
+    if not space.floor[space.grid.cells(np.array(point))]:
         hint = "Read coordinates off `chois-scene scene SCENE --export map.png`."
-        raise InputError(f"There is no floor under the goal {goal[0]:g},{goal[1]:g}. {hint}")
+        raise InputError(f"There is no floor under {what} {point[0]:g},{point[1]:g}. {hint}")
 
 
 def _surroundings(
@@ -122,11 +110,13 @@ def _surroundings(
     source = Place.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2]) if instance else start
     if instance and source and not np.isfinite(source.walk_m.min()):
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, instance.position)
-    ways, failures = [], []
+    via, ways, failures = [Place.beside(scene, np.array([point])) for point in wishes.via], [], []
     for aim in aims:
-        end = Place.beside(scene, aim.focus, next(iter(aim.landmarks), None))
+        stops = [*([source] if source else []), *via, Place.beside(scene, aim.focus, next(iter(aim.landmarks), None))]
         try:
-            ways.append((aim, source or end, corridor(scene, source or end, end, detour_m, wishes.pathfinder)))
+            stretches = pairwise(stops if len(stops) > 1 else stops * 2)
+            cells = [corridor(scene, *stretch, detour_m, wishes.pathfinder) for stretch in stretches]
+            ways.append((aim, stops[0], np.logical_or.reduce(cells)))
         except Blocked as reason:
             failures.append(reason)
     if not ways:
@@ -143,19 +133,17 @@ def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generato
         aims, failures = aims_for(step, scene, None, wishes.goal, here), []
     except Blocked as reason:
         aims, failures = [], [reason]
-    for thorough, aim in product((False, True), aims):
+    for thorough, aim in product((False, True)[: 2 - wishes.quick], aims):
         try:
             around = _surroundings(scene, None, [aim], wishes, thorough)[0]
-            return replace(_planned(step, aim, []), walk=stroll(around, aim, wishes.start, rng))
+            return replace(_planned(step, wishes, aim, []), walk=stroll(around, aim, wishes, rng))
         except Blocked as reason:
             failures.append(reason)
     raise UnplannableError(step, scene, {"": max(failures)})
 
 
-def _planned(step: Step, aim: Aim, legs: list[Leg]) -> PlannedStep:
+def _planned(step: Step, wishes: Wishes, aim: Aim, legs: list[Leg]) -> PlannedStep:
     """With instance names, and `move` resolved to the hold that goes farthest."""
     action = max(legs, key=lambda leg: leg.waypoints.travel_m).hold.name if step.action == "move" else step.action
-    named = Step(
-        action, aim.object.name if aim.object else None, aim.relation, tuple(one.name for one in aim.landmarks)
-    )
-    return PlannedStep(named, tuple(legs), fronts=aim.fronts)
+    names = aim.object.name if aim.object else None, aim.relation, tuple(one.name for one in aim.landmarks)
+    return PlannedStep(Step(action, *names, wishes.speed), tuple(legs), fronts=aim.fronts, via=wishes.via)

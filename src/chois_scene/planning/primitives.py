@@ -1,6 +1,6 @@
 """The primitive functions, one for each relation: each proposes poses for an object from semantic points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -72,11 +72,15 @@ class Targets:
         return Targets(np.concatenate([self.poses, other.poses]), np.concatenate([self.costs, other.costs]))
 
 
-def propose(request: Request) -> Targets:
-    """Targets for the aim's relation. Unless the user chose the place, they leave doorways open."""
+def propose(request: Request, kept_clear: Iterable[Array] = ()) -> Targets:
+    """Targets for the aim's relation. Unless the user chose the place, they avoid doors and the discs `kept_clear`."""
     aim = request.aim
     targets = PRIMITIVES[aim.relation](request) if aim.relation else at_point(request)
-    if aim.point or aim.relation in ("on", "under", "facing") or not aim.object:
+    if aim.goal and aim.goal.height is not None:
+        return Targets(targets.poses, targets.costs + 2000 * np.abs(targets.poses[:, 2] - aim.goal.height))
+    for x, y, radius in () if aim.goal else kept_clear:
+        targets = targets[np.hypot(targets.poses[:, 0] - x, targets.poses[:, 1] - y) > radius]
+    if aim.goal or aim.relation in ("on", "under", "facing") or not aim.object:
         return targets
     doors = [one.bounds[:, :2].mean(axis=0) for one in aim.scene.storey if one.kind == "door"]
     doors = [door for door in doors if request.space.clearance(LEGS)[request.space.grid.cells(door)] > 0.15]  # open
@@ -145,7 +149,7 @@ def facing(request: Request) -> Targets:
     here = aim.object.position
     level = here[2] - request.shape.rest_height_m
     room = TURNING_ROOM_M if level < aim.scene.step_over_m else 0.0
-    poses = _free_poses(request, np.vstack([here[:2], _positions(request, here[None], room)]), level)
+    poses = _free_poses(request, np.vstack([aim.point or here[:2], _positions(request, here[None], room)]), level)
     miss = np.abs(wrap(bearing(poses, request.landmark) - aim.front - poses[:, 3]))
     costs = 20 * miss + 25 * np.linalg.norm(poses[:, :2] - here[:2], axis=1)
     return Targets(poses, costs)[miss < 0.75 * np.radians(FACING_DEG)]

@@ -21,7 +21,7 @@ from .primitives import Request, Targets, propose
 from .setting import Setting
 from .smoothing import smooth_path
 from .verification import LEAVING_REST_M, clear_waypoints
-from .walks import NO_ROOM, walk_away, walk_up
+from .walks import NO_ROOM, by_way_of, walk_away, walk_up
 from .waypoints import Route, Stances, held_at, orbit
 
 TARGETS_TRIED, TARGETS_LOOKED_AT = 3, 8
@@ -47,7 +47,9 @@ class Attempt:
         """Waypoints that meet the aim and have been checked against the scene. Raises `Blocked`."""
         setting, focus = self.setting, aim.focus
         yaws = self.ways.lattice.headings - self.grasp.heading
-        targets = propose(Request(aim, setting.around.space, setting.shape, yaws, self.rng.choice(focus)))
+        yaws = yaws if aim.yaw is None else np.array([aim.yaw])
+        request = Request(aim, setting.around.space, setting.shape, yaws, self.rng.choice(focus))
+        targets = propose(request, setting.wishes.kept_clear)
         if not self.hold.lifts:
             targets = targets[np.abs(targets.poses[:, 2] - setting.pose[2]) <= aim.scene.step_over_m]
         if not len(targets.costs):
@@ -55,7 +57,7 @@ class Attempt:
             raise Blocked(
                 Got.ON_THE_WAY, f"there is no free place for it there{both}", focus.mean(axis=0), placeless=True
             )
-        if aim.relation != "facing":
+        if not aim.turns:
             targets = targets[np.linalg.norm(targets.poses[:, :3] - setting.pose[:3], axis=1) > LEAST_TRAVEL_M]
         may_block = bool(aim.point) or aim.relation == "facing"
         return self.to_targets(targets, lambda goal: aim.is_met(placed(setting.shape.points, goal), goal[3]), may_block)
@@ -86,7 +88,7 @@ class Attempt:
     @cached_property
     def ways(self) -> Ways:
         """From where the object has been eased out to every stance that can be reached with it."""
-        return self._ways_out[1]
+        return by_way_of(self._ways_out[1], self.setting.wishes.via, self.grasp.transit[:2])
 
     @property
     def searched(self) -> bool:
@@ -113,7 +115,7 @@ class Attempt:
     @cached_property
     def _approach(self) -> Stances:
         setting = self.setting
-        return walk_up(setting.plan_before, setting.around.walkable, setting.start, self._first_stance, self.rng)
+        return walk_up(setting.plan_before, setting.around.walkable, setting.wishes.start, self._first_stance, self.rng)
 
     def _stretches(self, height: float) -> Array:
         """How much farther than usual the object may be: lifted over furniture, or slid under it."""
@@ -158,17 +160,17 @@ class Attempt:
 
     def _transit(self, goal: Array, last: Array, state: int) -> Stances:
         eased, space, first = self._ways_out[0], self.setting.around.space, self._first_stance
-        if (
-            np.linalg.norm(goal[:2] - self.setting.pose[:2]) < LEAST_TRAVEL_M
-        ):  # turned where it stands, if there is room
+        in_place = np.linalg.norm(goal[:2] - self.setting.pose[:2]) < LEAST_TRAVEL_M and not self.setting.wishes.via
+        if in_place:  # turned where it stands, if there is room
             angle = float(wrap(last[2] - first[2]))
             for way in (angle, angle - 2 * np.pi * np.sign(angle)):
                 arc = orbit(first, self.setting.pose[:2], way)
                 arc[:, :2] += np.linspace(0, 1, len(arc))[:, None] * (last - arc[-1])[:2]
                 if self.footprint.slack(space, arc).min() >= -CELL_M / 2:
                     return arc
-        path = np.vstack([eased, self.ways.trace(state)[::-1][1:-1], last])
-        return smooth_path(path, space, self.footprint, self.hold.gait, len(eased))
+        back, passed = self.ways.trace(state)
+        path = np.vstack([eased, back[::-1][1:-1], last])
+        return smooth_path(path, space, self.footprint, self.hold.gait, len(eased), (len(path) - 1 - passed).tolist())
 
     def _reachable(self, targets: Targets) -> Iterator[tuple[Array, Array, int]]:
         """A few well separated targets, best first: the goal, the person's last stance, and its lattice state."""

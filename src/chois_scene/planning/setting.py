@@ -16,6 +16,7 @@ from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
 from .corridors import floor_plan
 from .floorplan import FloorPlan
+from .wishes import Wishes
 
 MARGIN_M = 1.1
 """The space reaches this far beyond where the person may stand, for what they hold."""
@@ -49,6 +50,11 @@ class Surroundings:
         way = binary_dilation(way, iterations=VACATED_CELLS, mask=plan.free & ~was_free)
         return cls(scene, plan, Obstacles(scene, without, inside), (walk | way) & plan.free, way & plan.free)
 
+    @classmethod
+    def whole(cls, scene: Scene, without: Instance) -> "Surroundings":
+        plan = FloorPlan(Space.of(scene, without))
+        return cls(scene, plan, Obstacles(scene, without), plan.free, plan.free)
+
     @property
     def space(self) -> Space:
         return self.plan.space
@@ -60,8 +66,7 @@ class Setting:
     shape: Shape
     pose: Float[Array, "4"]
     """The object's position and yaw."""
-    start: tuple[float, ...] | None
-    """Where the person must start: x, y, and perhaps a heading in radians."""
+    wishes: Wishes
     thorough: bool = False
     """Whether to try awkward grasps too."""
 
@@ -77,4 +82,9 @@ class Setting:
         return self.around.space.cropped(self.pose[:2] - reach, self.pose[:2] + reach, None)
 
     def after(self, leg: Leg) -> "Setting":
-        return replace(self, pose=leg.waypoints.object[-1], start=tuple(leg.waypoints.person[-1]))
+        wishes = replace(self.wishes, start=tuple(leg.waypoints.person[-1]))
+        return replace(self, pose=leg.waypoints.object[-1], wishes=wishes)
+
+    def direct(self) -> "Setting":
+        """With no points to pass on the way."""
+        return replace(self, wishes=replace(self.wishes, via=())) if self.wishes.via else self

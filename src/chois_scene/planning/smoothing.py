@@ -1,5 +1,6 @@
 """Turns a lattice's staircase into a curve that a person would walk, and that keeps its distance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,8 +36,13 @@ class Smoothing:
 SMOOTHING = Smoothing()
 
 
-def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait, pinned: int = 1) -> Stances:
-    """A spline with the same ends. It keeps to the first `pinned` stances, which are known to be free however tight."""
+def smooth_path(
+    path: Stances, space: Space, footprint: Footprint, gait: Gait, pinned: int = 1, passed: Sequence[int] = ()
+) -> Stances:
+    """A spline with the same ends.
+
+    It keeps to the first `pinned` stances, which are known to be free however tight, and passes those at `passed`.
+    """
     path = np.column_stack([path[:, :2], np.unwrap(path[:, 2])])
     times = timeline(path, gait)
     if times[-1] < SMOOTHING.knot_s:
@@ -50,9 +56,13 @@ def smooth_path(path: Stances, space: Space, footprint: Footprint, gait: Gait, p
     guess = np.linalg.lstsq(inner, smooth(rough - ends, 1.0))[0]
     pins, crowding = rough[samples <= times[pinned - 1]], Crowding(space, footprint)
 
+    held = np.isin(np.arange(len(samples)), np.searchsorted(samples, times[list(passed)]))[:, None]
+
     def objective(controls: Array) -> tuple[float, Array]:
-        value, gradient = path_energy(ends + inner @ controls.reshape(-1, 3), pins, crowding, gait)
-        return value, (inner.T @ gradient).ravel()
+        curve = ends + inner @ controls.reshape(-1, 3)
+        value, gradient = path_energy(curve, pins, crowding, gait)
+        pull = SMOOTHING.pinning * held * (curve - rough) * [1, 1, SMOOTHING.turn_radius_m**2]
+        return value + float(np.sum(pull * (curve - rough))), (inner.T @ (gradient + 2 * pull)).ravel()
 
     best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": SMOOTHING.iterations})
     return ends + inner @ best.x.reshape(-1, 3)

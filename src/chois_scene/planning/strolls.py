@@ -7,12 +7,12 @@ from ..motion.schedule import Schedule, Waypoints
 from ..motion.shape import Shape
 from .aims import Aim
 from .blocked import Blocked, Got
-from .footprints import WALKING
 from .primitives import Request, propose
 from .setting import Surroundings
-from .verification import BODY_GIVE_M, SPEEDS
+from .verification import speeds_up_to, walker_touch
 from .walks import walk_up
 from .waypoints import walk_waypoints
+from .wishes import Wishes
 
 PERSON_RADIUS_M, PERSON_HEIGHT_M = 0.2, 1.72
 TARGETS_TRIED = 5
@@ -23,10 +23,16 @@ def person_shape() -> Shape:
     return Shape.centred(np.column_stack([PERSON_RADIUS_M * np.cos(angles), PERSON_RADIUS_M * np.sin(angles), heights]))
 
 
-def stroll(around: Surroundings, aim: Aim, start: tuple[float, ...] | None, rng: np.random.Generator) -> Waypoints:
+def person_standing_at(position: np.ndarray) -> np.ndarray:
+    """The points by which a walk's relation is judged."""
+    shape = person_shape()
+    return shape.points + [*position[:2], shape.rest_height_m]
+
+
+def stroll(around: Surroundings, aim: Aim, wishes: Wishes, rng: np.random.Generator) -> Waypoints:
     """A walk that ends facing the landmark. Raises `Blocked`."""
     shape, focus, plan = person_shape(), aim.focus, around.plan
-    targets = propose(Request(aim, around.space, shape, np.zeros(1), rng.choice(focus)))
+    targets = propose(Request(aim, around.space, shape, np.zeros(1), rng.choice(focus)), wishes.kept_clear)
     targets = targets[around.walkable[plan.cells(targets.poses)] & (targets.poses[:, 2] < shape.rest_height_m + 0.05)]
     costs = targets.costs + 20 * (0.4 - plan.room[plan.cells(targets.poses)]).clip(0)
     blocked = Blocked(Got.NOWHERE, "there is no room to stand there", focus.mean(axis=0))
@@ -37,13 +43,16 @@ def stroll(around: Surroundings, aim: Aim, start: tuple[float, ...] | None, rng:
         costs[np.linalg.norm(targets.poses - goal, axis=1) < 0.3] = np.inf
         if aim.is_met(placed(shape.points, goal)):
             try:
-                return _walk_to(around, np.append(goal[:2], _last_heading(aim, goal, start, rng)), start, rng)
+                return _walk_to(around, np.append(goal[:2], _last_heading(aim, goal, wishes, rng)), wishes, rng)
             except Blocked as reason:
                 blocked = max(blocked, reason)
     raise blocked
 
 
-def _last_heading(aim: Aim, goal: np.ndarray, start: tuple[float, ...] | None, rng: np.random.Generator) -> float:
+def _last_heading(aim: Aim, goal: np.ndarray, wishes: Wishes, rng: np.random.Generator) -> float:
+    start = wishes.via[-1] if wishes.via else wishes.start
+    if aim.yaw is not None:
+        return aim.yaw
     if aim.landmarks:
         points = aim.landmarks[0].points[:, :2]
         x, y = (
@@ -54,13 +63,12 @@ def _last_heading(aim: Aim, goal: np.ndarray, start: tuple[float, ...] | None, r
     return float(np.arctan2(y, x))
 
 
-def _walk_to(
-    around: Surroundings, stance: np.ndarray, start: tuple[float, ...] | None, rng: np.random.Generator
-) -> Waypoints:
-    path = walk_up(around.plan, around.walkable, start, stance, rng)
-    for speed in SPEEDS:
+def _walk_to(around: Surroundings, stance: np.ndarray, wishes: Wishes, rng: np.random.Generator) -> Waypoints:
+    path = walk_up(around.plan, around.walkable, wishes.start, stance, rng, wishes.via)
+    for speed in speeds_up_to(wishes.speed):
         waypoints = walk_waypoints(path, speed)
-        slack = WALKING.slack(around.space, person := Schedule.walking(waypoints).person)
-        if slack.min() >= -BODY_GIVE_M:
+        touch = walker_touch(around.space, Schedule.walking(waypoints).person)
+        if touch is None:
             return waypoints
-    raise Blocked(Got.THERE, "the only way there is too tight", person[slack.argmin()])
+        where = touch.position
+    raise Blocked(Got.THERE, "the only way there is too tight", where)

@@ -1,45 +1,50 @@
-"""From steps and a scene to a plan."""
+"""From orders and a scene to a plan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
 from ..errors import ImpossibleError
+from ..language.phrases import describe
 from ..motion.plan import Addition, Plan
-from ..motion.steps import Step
+from ..motion.steps import Name
+from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from .adding import add, build, places, with_free_names
+from .errand import plan_errand
 from .grounding import matches
-from .planner import Wishes, check_supported, plan_step
+from .orders import Order
+from .wishes import Wishes
 
 PLACES_TRIED = 4
 
 
-def plan_task(step: Step, scene: Scene, additions: Sequence[Addition], wishes: Wishes, seed: int) -> tuple[Plan, Scene]:
+def plan_task(
+    orders: Sequence[Order],
+    scene: Scene,
+    additions: Sequence[Addition],
+    wishes: Wishes,
+    seed: int,
+    report: Report = silent,
+) -> tuple[Plan, Scene]:
     """The plan, and the scene with its additions. Those that have no place are tried in a few."""
-    check_supported(step)
     rng = np.random.default_rng(seed)
     tries = PLACES_TRIED if any(addition.at is None for addition in additions) else 1
-    phrases = [phrase for phrase in (step.object, *step.landmarks) if phrase]
-    kept_free = [point for point in (wishes.start, wishes.goal) if point]
+    phrases = [phrase for order in orders for phrase in (order.step.object, *order.step.landmarks) if phrase]
+    nouns = [phrase if isinstance(phrase, Name) else describe(phrase).noun for phrase in phrases]
+    kept_free = [order.goal.point for order in orders if order.goal] + [
+        point for order in orders for point in order.via
+    ]
     for turn in range(tries):
-        furnished, placed = furnish(scene, additions, phrases, rng, turn, kept_free)
+        furnished, placed = furnish(scene, additions, nouns, rng, turn, [*filter(None, [wishes.start]), *kept_free])
         try:
-            planned = plan_step(step, furnished, wishes, rng)
+            errand = plan_errand(orders, furnished, wishes, rng, report)
         except ImpossibleError as error:
             failure = error
         else:
-            warnings = (*scene.warnings, *_second_choices(step, planned.step, furnished))
-            return Plan(scene.source, placed, (planned,), warnings), furnished
+            return Plan(scene.source, placed, errand.done, (*scene.warnings, *errand.warnings)), furnished
     raise failure
-
-
-def _second_choices(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
-    names = (done.object, *done.landmarks)
-    for phrase, name in zip((asked.object, *asked.landmarks), names):
-        if phrase and name and not any(one.name in names for one in matches(phrase, scene.storey)[0]):
-            yield f"{name!r} was taken for {phrase!r}, since it could not be done with a closer match."
 
 
 def furnish(

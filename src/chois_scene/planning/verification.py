@@ -1,12 +1,15 @@
 """The last word on a route: its waypoints are interpolated as the model will see them, and tested frame by frame."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
 from ..motion.rotations import transform, turn_xy, unit
 from ..motion.schedule import Handling, Phase, Waypoints
+from ..scenes.space import Space
 from .blocked import Blocked, Got
 from .footprints import HOLDING, WALKING
 from .setting import Setting
@@ -21,26 +24,49 @@ LEAVING_REST_M = 0.04
 """An object may touch its neighbours until it has moved this far."""
 
 
+def speeds_up_to(speed: float) -> list[float]:
+    return [speed, *(slower for slower in SPEEDS if slower < speed - 0.05)]
+
+
 def clear_waypoints(setting: Setting, route: Route, hold: Hold, grasp: Grasp) -> Waypoints:
     """Waypoints at the greatest speeds at which nothing is touched. Raises `Blocked` if there are none."""
-    walk = transit = 0
-    while max(walk, transit) < len(SPEEDS):
-        waypoints = make_waypoints(route, hold, grasp, (SPEEDS[walk], SPEEDS[transit]))
+    speeds, walk, transit = speeds_up_to(setting.wishes.speed), 0, 0
+    while max(walk, transit) < len(speeds):
+        waypoints = make_waypoints(route, hold, grasp, (speeds[walk], speeds[transit]))
         handling = Handling.through(waypoints, setting.shape, hold, grasp)
-        approach, later = np.split(handling.person, [np.sum(handling.phase == Phase.APPROACH)])
-        if len(touching := approach[WALKING.slack(setting.plan_before.space, approach) < -BODY_GIVE_M]):
-            walk += 1
-            continue
-        touching = later[HOLDING.slack(setting.around.space, later) < -BODY_GIVE_M]
-        touching = touching if len(touching) else _scrapes(setting, handling)
-        if not len(touching):
+        touch = first_touch(setting, handling)
+        if touch is None:
             return waypoints
-        transit += 1
-    raise Blocked(Got.THERE, "the only way there is too tight to take without touching something", touching[0])
+        walking = handling.phase[touch.frame] == Phase.APPROACH
+        walk, transit, where = walk + walking, transit + (not walking), touch.position
+    raise Blocked(Got.THERE, "the only way there is too tight to take without touching something", where)
 
 
-def _scrapes(setting: Setting, handling: Handling) -> Float[Array, "n 3"]:
-    """Where the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
+@dataclass(frozen=True)
+class Touch:
+    frame: int
+    position: Float[Array, "n"]
+    by_person: bool
+
+
+def walker_touch(space: Space, person: Float[Array, "frames 3"]) -> Touch | None:
+    frames = np.flatnonzero(WALKING.slack(space, person) < -BODY_GIVE_M)
+    return Touch(frames[0], person[frames[0]], True) if len(frames) else None
+
+
+def first_touch(setting: Setting, handling: Handling) -> Touch | None:
+    arrival = int(np.sum(handling.phase == Phase.APPROACH))
+    if touch := walker_touch(setting.plan_before.space, handling.person[:arrival]):
+        return touch
+    frames = arrival + np.flatnonzero(HOLDING.slack(setting.around.space, handling.person[arrival:]) < -BODY_GIVE_M)
+    if len(frames):
+        return Touch(frames[0], handling.person[frames[0]], True)
+    frames = _scrapes(setting, handling)
+    return Touch(frames[0], handling.object[frames[0]], False) if len(frames) else None
+
+
+def _scrapes(setting: Setting, handling: Handling) -> Int[Array, "n"]:
+    """When the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
     grasp, poses, probes = handling.grasp, handling.object_poses[handling.contact][::2], setting.shape.probes
     upright = probes + OBJECT_SPARE_M * unit(probes * [1, 1, 0])
     pivot = tilt_pivot(handling.hold, grasp.as_faced(setting.shape.points), grasp.as_faced(grasp.palms))
@@ -50,4 +76,4 @@ def _scrapes(setting: Setting, handling: Handling) -> Float[Array, "n 3"]:
     for points, beyond in ((upright, LEAVING_REST_M), (leaning, 0.25)):
         if (crossed := setting.around.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
             break
-    return poses[:-1][crossed, :3, 3]
+    return handling.contact_frames[0] + 2 * np.flatnonzero(crossed)

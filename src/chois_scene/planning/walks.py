@@ -1,5 +1,7 @@
 """The walks with empty hands: up to a place, and away from a placed object."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
@@ -13,6 +15,7 @@ from .lattice import Lattice, Ways
 from .setting import Setting
 from .smoothing import smooth_path
 from .waypoints import Stances
+from .wishes import Point
 
 WALK_UP_M = 2.6
 """Unless told where to start, the person starts about this far away."""
@@ -21,6 +24,7 @@ CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""
 NO_ROOM = "there is no room to stand and take hold of it"
 NO_WAY = "there is no way there from where the person stands"
+NO_WAY_VIA = "there is no way over a `via` point"
 
 
 def walk_up(
@@ -29,18 +33,29 @@ def walk_up(
     start: tuple[float, ...] | None,
     stance: Float[Array, "3"],
     rng: np.random.Generator,
+    via: Sequence[Point] = (),
 ) -> Stances:
-    walked = plan.distances(plan.around(stance[None], 1.5 * PITCH_M), walkable)
+    walked = plan.distances(plan.around(np.array([*via, stance[:2]])[:1], (4 if via else 1.5) * PITCH_M), walkable)
     farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
         raise Blocked(Got.TO_THE_OBJECT, NO_WAY, stance)
-    lattice = Lattice(plan.space, walked <= farthest, WALKING, WALK, stance[2])
+    lattice = Lattice(plan.space, np.isfinite(walked) if via else walked <= farthest, WALKING, WALK, stance[2])
     arrival = lattice.nearest(stance[None])[0]
     if arrival < 0:
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, stance)
-    ways = lattice.search(arrival, towards=True)
+    ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
     first, state = _open_start(plan, ways, walked, rng) if start is None else _given_start(ways, start)
-    return smooth_path(np.vstack([first, ways.trace(state)[1:-1], stance]), plan.space, WALKING, WALK)
+    path, passed = ways.trace(state)
+    return smooth_path(np.vstack([first, path[1:-1], stance]), plan.space, WALKING, WALK, passed=passed.tolist())
+
+
+def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Ways:
+    for point in via:
+        onward = ways.through(point, offset)
+        if onward is None:
+            raise Blocked(Got.ON_THE_WAY, NO_WAY_VIA, np.array(point))
+        ways = onward
+    return ways
 
 
 def walk_away(setting: Setting, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool) -> Stances:

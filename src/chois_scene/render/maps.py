@@ -1,6 +1,6 @@
 """A scene from above, with names, a metre grid in the world frame, and a plan if there is one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,18 +62,23 @@ class _Canvas:
 
 
 def draw_map(
-    scene: Scene, step: PlannedStep | None = None, size: tuple[int, int] = (1100, 1100), scenery: Surface | None = None
+    scene: Scene,
+    steps: Sequence[PlannedStep] = (),
+    size: tuple[int, int] = (1100, 1100),
+    scenery: Surface | None = None,
 ) -> Image.Image:
-    """The whole storey, or with a step the part of it where that happens."""
-    picture, canvas = _blank_map(scene, step, size, scenery)
-    named = _plan(canvas, scene, step) if step else []
-    _names(canvas, (instance for instance in scene.storey if instance not in named))
+    """The whole storey, or with steps the part of it where they happen."""
+    picture, canvas = _blank_map(scene, steps, size, scenery)
+    for now, step in scene.during(steps):
+        _paths(canvas, now, step)
+    named = _captions(canvas, scene, steps) if steps else {}
+    _names(canvas, (instance for instance in scene.storey if instance.name not in named))
     return picture.reduce(OVERSAMPLING)
 
 
 def draw_blocked_map(scene: Scene, marks: Iterable[tuple[str, list[float] | None, list[str]]]) -> Image.Image:
     """The whole storey. Each mark is an object's name (or none), where it is blocked, and the names of what by."""
-    picture, canvas = _blank_map(scene, None, (1100, 1100), None)
+    picture, canvas = _blank_map(scene, (), (1100, 1100), None)
     for name, position, blockers in marks:
         for instance, colour in ((scene[one], OBJECT if one == name else BLOCKED) for one in (*blockers, name) if one):
             if instance.kind not in WALLS:
@@ -88,16 +93,16 @@ def draw_blocked_map(scene: Scene, marks: Iterable[tuple[str, list[float] | None
 
 def draw_numbered_map(scene: Scene, numbers: Mapping[str, int], size: tuple[int, int] = (1400, 1400)) -> Image.Image:
     """The whole storey, with the number of each instance that `numbers` names."""
-    picture, canvas = _blank_map(scene, None, size, None)
+    picture, canvas = _blank_map(scene, (), size, None)
     for instance in sorted((one for one in scene.storey if one.name in numbers), key=lambda one: one.size.prod()):
         canvas.text(instance.bounds.mean(axis=0), str(numbers[instance.name]))
     return picture.reduce(OVERSAMPLING)
 
 
 def _blank_map(
-    scene: Scene, step: PlannedStep | None, size: tuple[int, int], scenery: Surface | None
+    scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int], scenery: Surface | None
 ) -> tuple[Image.Image, _Canvas]:
-    low, high = _view(scene, step, size)
+    low, high = _view(scene, steps, size)
     scale = float(size[0] / (high - low)[0])
     corner = np.array([low[0], high[1]])
 
@@ -108,12 +113,12 @@ def _blank_map(
     return picture, canvas
 
 
-def _view(scene: Scene, step: PlannedStep | None, size: tuple[int, int]) -> tuple[Array, Array]:
+def _view(scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int]) -> tuple[Array, Array]:
     """The corners of a rectangle of the picture's proportions, with as little outside the scene as can be."""
     corners = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
     first, last = low, high = corners.min(axis=0) - MARGIN_M, corners.max(axis=0) + MARGIN_M
-    if step:
-        path = step.waypoints.person[:, :2]
+    if steps:
+        path = np.concatenate([step.waypoints.person[:, :2] for step in steps])
         low = np.maximum(first, path.min(axis=0) - AROUND_PLAN_M)
         high = np.minimum(last, path.max(axis=0) + AROUND_PLAN_M)
     half = np.array(size) * ((high - low) / size).max() / 2
@@ -149,8 +154,7 @@ def _grid(canvas: _Canvas, low: Array, high: Array) -> None:
             canvas.text(ends[0], f"{'xy'[axis]}={metres}", (120, 122, 130), anchor)
 
 
-def _plan(canvas: _Canvas, scene: Scene, step: PlannedStep) -> list[Instance]:
-    """Draws the paths with their waypoints, and returns the instances that it has named."""
+def _paths(canvas: _Canvas, scene: Scene, step: PlannedStep) -> None:
     moved = [scene[name] for name in [step.step.object] if name]
     landmarks, waypoints = [scene[name] for name in step.step.landmarks], step.waypoints
     schedule = step.schedule(moved[0].shape if moved else None)
@@ -167,12 +171,21 @@ def _plan(canvas: _Canvas, scene: Scene, step: PlannedStep) -> list[Instance]:
     for stance in waypoints.person:
         canvas.line(from_stance(stance, np.outer([0, 0.16], X)), PERSON, 1)
     canvas.dots(waypoints.person, PERSON)
-    canvas.dots(waypoints.person[:1], PERSON, 7)
+    canvas.dots(np.reshape(step.via, (-1, 2)), LANDMARK, 6)
 
-    canvas.text(waypoints.person[0, :2] - turn_xy(0.3 * X[:2], waypoints.person[0, 2]), "start", PERSON)
-    for instance, colour in (*((one, OBJECT) for one in moved), *((one, LANDMARK) for one in landmarks)):
-        canvas.text(np.array([instance.bounds[:, 0].mean(), instance.bounds[1, 1]]), instance.name, colour, "md")
-    return [*moved, *landmarks]
+
+def _captions(canvas: _Canvas, scene: Scene, steps: Sequence[PlannedStep]) -> Collection[str]:
+    """Marks the start, the end of each of several steps, and the instances that take part, whose names it returns."""
+    start = steps[0].waypoints.person[0]
+    canvas.dots(start[None], PERSON, 7)
+    canvas.text(start[:2] - turn_xy(0.3 * X[:2], start[2]), "start", PERSON)
+    for number, step in enumerate(steps if len(steps) > 1 else (), 1):
+        canvas.text((step.waypoints.object if step.legs else step.waypoints.person)[-1], str(number))
+    colours = {name: LANDMARK for one in steps for name in one.step.landmarks}
+    colours |= {one.step.object: OBJECT for one in steps if one.step.object}
+    for name, colour in colours.items():
+        canvas.text(np.array([scene[name].bounds[:, 0].mean(), scene[name].bounds[1, 1]]), name, colour, "md")
+    return colours
 
 
 def _names(canvas: _Canvas, instances: Iterable[Instance]) -> None:

@@ -1,5 +1,8 @@
 """`preview.png`: the plan from above, and a storyboard close enough to judge hands and feet."""
 
+from collections.abc import Callable
+from textwrap import shorten
+
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
@@ -8,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ..motion import skeleton as sk
 from ..motion.body import Body
 from ..motion.motion import Motion
-from ..motion.plan import PlannedStep
+from ..motion.plan import Plan
 from ..motion.rotations import unit, wrap
 from ..motion.schedule import Phase
 from ..scenes.scene import Scene
@@ -17,7 +20,7 @@ from .raycast import BACKGROUND, Camera, Surface, render
 from .scenery import scenery_of
 from .surfaces import moved, person_at, surface_of
 
-PANEL, COLUMNS, ROWS, GAP, TITLE = (320, 400), 4, 2, 6, 40
+PANEL, COLUMNS, MOST_ROWS, GAP, TITLE = (320, 400), 4, 6, 6, 40
 MAP_WIDTH = 700
 WATCHED = [*sk.WRISTS, *sk.WRISTS, *sk.TOES, *sk.KNEES, sk.PELVIS, sk.HEAD]
 """The joints that a camera should see. Hands count twice."""
@@ -25,22 +28,41 @@ BEST_ANGLE = np.radians(72)
 """From the way that the person faces."""
 
 
-def draw_preview(title: str, scene: Scene, step: PlannedStep, body: Body, motion: Motion) -> Image.Image:
-    instance = scene[step.step.object] if step.step.object else None
-    scenery, things = scenery_of(scene, without=instance), [surface_of(instance.own_parts())] if instance else []
-    height = ROWS * (PANEL[1] + GAP) - GAP
+def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motion_of: Callable[[int], Motion]) -> Image.Image:
+    """One step gets two rows. Of several, each gets one, or if there are many some do."""
+    count = len(plan.steps)
+    shown = np.linspace(0, count - 1, min(count, MOST_ROWS)).round().astype(int).tolist()
+    height = max(2, len(shown)) * (PANEL[1] + GAP) - GAP
     sheet = Image.new("RGB", (MAP_WIDTH + COLUMNS * (PANEL[0] + GAP), TITLE + height), BACKGROUND)
-    sheet.paste(draw_map(scene, step, (MAP_WIDTH, height), scenery), (0, TITLE))
-    draw = ImageDraw.Draw(sheet)
-    draw.text((12, TITLE / 2), " ".join(title.split()), INK, ImageFont.load_default(20), "lm")
-    headings = step.schedule(instance.shape if instance else None).person[:, 2]
-    for number, frame in enumerate(key_frames(motion)):
-        placed = [moved(thing, motion.object_poses[frame]) for thing in things]
-        camera = clearest_camera(scenery, placed, motion.poses.joints[frame], headings[frame])
-        x, y = MAP_WIDTH + GAP + number % COLUMNS * (PANEL[0] + GAP), TITLE + number // COLUMNS * (PANEL[1] + GAP)
-        sheet.paste(render([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL), (x, y))
-        label = f"{frame / sk.FPS:.1f} s  {Phase(motion.phase[frame]).name.lower() if instance else 'walk'}"
-        draw.text((x + 8, y + 6), label, INK, ImageFont.load_default(14), stroke_width=2, stroke_fill="white")
+    draw, place = ImageDraw.Draw(sheet), 0
+    draw.text((12, TITLE / 2), shorten(title, 190, placeholder=" ..."), INK, ImageFont.load_default(20), "lm")
+    for number, (now, planned) in enumerate(scene.during(plan.steps)):
+        if number not in shown:
+            continue
+        instance, motion = now[planned.step.object] if planned.step.object else None, motion_of(number)
+        scenery = scenery_of(now, without=instance)
+        if number == 0:
+            sheet.paste(draw_map(scene, plan.steps, (MAP_WIDTH, 2 * PANEL[1] + GAP), scenery), (0, TITLE))
+        things = [surface_of(instance.own_parts())] if instance else []
+        headings = planned.schedule(instance.shape if instance else None).person[:, 2]
+        frames = key_frames(motion)
+        for frame in frames if count == 1 else [frames[k] for k in (0, 2, 4, 6)]:
+            placed = [moved(thing, motion.object_poses[frame]) for thing in things]
+            camera = clearest_camera(scenery, placed, motion.poses.joints[frame], headings[frame])
+            x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
+            sheet.paste(render([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL), (x, y))
+            doing = Phase(motion.phase[frame]).name.lower() if instance else "walk"
+            label = (
+                f"step {number + 1}  " * (count > 1) + f"{(plan.first_frames[number] + frame) / sk.FPS:.1f} s  {doing}"
+            )
+            draw.text((x + 8, y + 6), label, INK, ImageFont.load_default(14), stroke_width=2, stroke_fill="white")
+            place += 1
+    if count > 2:
+        room = (height - 2 * PANEL[1] - 30) // 24
+        lines = [f"{number}. {planned.step}"[:80] for number, planned in enumerate(plan.steps[:room], 1)]
+        draw.multiline_text(
+            (12, TITLE + 2 * PANEL[1] + 24), "\n".join(lines), INK, ImageFont.load_default(16), spacing=7
+        )
     return sheet
 
 

@@ -11,8 +11,11 @@ from itertools import count
 from pathlib import Path
 
 from ..errors import InputError
+from .stored import RECORD, SAMPLED
 
 PARTIAL = ".partial-"
+OPTIONAL = (SAMPLED, "animation.glb", "preview.png")
+"""What an earlier run may have left that the new one does not write."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,9 @@ class Destination:
             return
         # File by file, so that whatever else the user keeps there stays. The marker goes first and comes back last.
         (self.folder / self.marker).unlink(missing_ok=True)
-        for stale in self.folder.glob("objects/[0-9].ply"):
-            stale.unlink()
+        numbered = [path for path in self.folder.glob("objects/*.ply") if re.fullmatch("[0-9]{1,2}", path.stem)]
+        for stale in [*numbered, *(self.folder / name for name in OPTIONAL)] if self.marker == RECORD else []:
+            stale.unlink(missing_ok=True)
         for path in sorted(filter(Path.is_file, staging.rglob("*")), key=lambda path: path.name == self.marker):
             target = self.folder / path.relative_to(staging)
             target.parent.mkdir(exist_ok=True)

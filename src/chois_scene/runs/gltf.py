@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import pygltflib as gl
 import trimesh
-from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..motion import skeleton as sk
 from ..motion.body import Body
-from ..motion.kinematics import Poses
-from ..motion.rotations import rigid, to_quaternion_track, transform
+from ..motion.rotations import from_quaternion, rigid, to_quaternion_track, transform
 from ..scenes.axes import Z_UP_FROM_Y_UP
 from ..scenes.colours import linear_from_srgb
 from ..scenes.open3d_extra import surface_over
 from ..scenes.parts import Part
 from ..scenes.scene import Scene
 from ..version import __version__
+from .stored import Tracks
 
 Y_UP_FROM_Z_UP = Z_UP_FROM_Y_UP.T
 COMPONENTS = {"float32": gl.FLOAT, "uint8": gl.UNSIGNED_BYTE, "uint32": gl.UNSIGNED_INT}
@@ -30,18 +29,17 @@ def scene_glb(scene: Scene) -> bytes:
     return _Document(scene, {}).to_bytes()
 
 
-def animation_glb(
-    scene: Scene, body: Body, poses: Poses, object_poses: Mapping[str, Float[Array, "frames 4 4"]]
-) -> bytes:
-    """`object_poses` holds the track of each moved instance, which starts unturned at the instance's position."""
-    document = _Document(scene, {name: track[0, :3, 3] for name, track in object_poses.items()})
-    times = document.accessor(np.arange(len(poses)) / sk.FPS)
+def animation_glb(scene: Scene, body: Body, tracks: Tracks) -> bytes:
+    """`scene` is as it first stands."""
+    object_poses = dict(zip(tracks.object_names.tolist(), tracks.object_poses.swapaxes(0, 1)))
+    document = _Document(scene, {name: scene[name].position for name in object_poses})
+    times = document.accessor(np.arange(len(tracks.joints)) / sk.FPS)
     document.gltf.animations.append(gl.Animation(name="interaction"))
     for node, instance in enumerate(scene.instances):
         if instance.name in object_poses:
             track = Y_UP_FROM_Z_UP @ object_poses[instance.name] @ Z_UP_FROM_Y_UP
             document.animate(node, times, translation=track[:, :3, 3], rotation=to_quaternion_track(track[:, :3, :3]))
-    _add_person(document, body, poses, times)
+    _add_person(document, body, tracks, times)
     return document.to_bytes()
 
 
@@ -122,7 +120,7 @@ def _drawn(parts: tuple[Part, ...]) -> list[Part]:
     return [*parts, *(surface for surface in surfaces if surface is not None)]
 
 
-def _add_person(document: _Document, body: Body, poses: Poses, times: int) -> None:
+def _add_person(document: _Document, body: Body, tracks: Tracks, times: int) -> None:
     gltf, skeleton = document.gltf, body.skeleton
     person = len(gltf.nodes)
     joints = [person + 1 + joint for joint in range(len(sk.JOINT_NAMES))]
@@ -132,14 +130,13 @@ def _add_person(document: _Document, body: Body, poses: Poses, times: int) -> No
     unbind = rigid(np.eye(3), -skeleton.rest_joints).mT  # glTF stores matrices by column
     gltf.skins.append(gl.Skin(joints=joints, skeleton=joints[0], inverseBindMatrices=document.accessor(unbind)))
 
-    rotations = poses.rotations.copy()
-    rotations[:, sk.PELVIS] = Y_UP_FROM_Z_UP[:3, :3] @ rotations[:, sk.PELVIS]
-    quaternions = to_quaternion_track(rotations)
+    quaternions = tracks.rotations.copy()
+    quaternions[:, sk.PELVIS] = to_quaternion_track(Y_UP_FROM_Z_UP[:3, :3] @ from_quaternion(quaternions[:, sk.PELVIS]))
     for joint, name in enumerate(sk.JOINT_NAMES):
         children = [joints[child] for child, parent in enumerate(sk.PARENTS) if parent == joint]
         gltf.nodes.append(gl.Node(name=name, children=children, translation=skeleton.offsets[joint].tolist()))
         document.animate(joints[joint], times, rotation=quaternions[:, joint])
-    document.animate(joints[sk.PELVIS], times, translation=transform(Y_UP_FROM_Z_UP, poses.pelvis))
+    document.animate(joints[sk.PELVIS], times, translation=transform(Y_UP_FROM_Z_UP, tracks.joints[:, sk.PELVIS]))
 
 
 def _skin(document: _Document, body: Body) -> Any:

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -15,12 +16,13 @@ from numpy import ndarray as Array
 
 from ..errors import InputError
 from ..motion import skeleton as sk
+from ..motion.kinematics import Poses, forward_kinematics
 from ..motion.motion import Motion
-from ..motion.rotations import to_quaternion_track
+from ..motion.rotations import from_quaternion
 from ..paths import user_path
 
 FORMAT = 1
-RECORD, TRACKS = "run.json", "motion.npz"
+RECORD, TRACKS, SAMPLED, PLAN = "run.json", "motion.npz", "sampled.npz", "plan.json"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,6 +44,14 @@ class Tracks:
     held_object: Int[Array, "frames"]
     world_from_scene: Float[Array, "4 4"]
 
+    def part(self, frames: slice, skeleton: sk.Skeleton, thing: str | None) -> Motion:
+        """Some frames of the person, and of one object if there is one."""
+        poses = Poses(skeleton, self.joints[frames, sk.PELVIS].astype(float), from_quaternion(self.rotations[frames]))
+        track = np.tile(np.eye(4), (len(poses), 1, 1))
+        if thing:
+            track = self.object_poses[frames, self.object_names.tolist().index(thing)].astype(float)
+        return Motion(poses, track, self.hand_contact[frames], self.foot_contact[frames], self.phase[frames])
+
 
 @dataclass(frozen=True, eq=False)
 class Run:
@@ -58,25 +68,6 @@ class Run:
         return f"<Run {str(self.folder)!r}: {len(self.motion.joints)} frames, passed={self.passed}>"
 
 
-def tracks_of(motion: Motion, object_poses: Mapping[str, Array], world_from_scene: Float[Array, "4 4"]) -> Tracks:
-    return Tracks(
-        fps=sk.FPS,
-        joint_names=np.array(sk.JOINT_NAMES),
-        parents=np.array(sk.PARENTS),
-        rest_offsets=motion.poses.skeleton.offsets.astype(np.float32),
-        joints=motion.poses.joints.astype(np.float32),
-        rotations=to_quaternion_track(motion.poses.rotations).astype(np.float32),
-        object_names=np.array(list(object_poses), str),
-        object_poses=np.array(list(object_poses.values()), np.float32).reshape(-1, len(motion), 4, 4).swapaxes(0, 1),
-        hand_contact=motion.hand_contact,
-        foot_contact=motion.foot_contact,
-        step=np.zeros(len(motion), int),
-        phase=motion.phase,
-        held_object=np.where(motion.hand_contact.any(axis=1), 0, -1),
-        world_from_scene=world_from_scene,
-    )
-
-
 def write_tracks(folder: Path, tracks: Tracks) -> None:
     np.savez_compressed(folder / TRACKS, allow_pickle=False, format=FORMAT, **vars(tracks))
 
@@ -88,12 +79,36 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 def load_run(folder: str | os.PathLike[str]) -> Run:
     """The record and the motion of a run folder. Raises `InputError` if it is not one."""
     folder = user_path(folder)
-    try:
+    with _readable(folder):
         record = json.loads((folder / RECORD).read_bytes())
         if record["format"] != FORMAT:
             raise InputError(f"{folder} has run format {record['format']!r}; this release reads {FORMAT}. Upgrade.")
         with np.load(folder / TRACKS) as stored:
             arrays = {field.name: stored[field.name] for field in fields(Tracks)}
+    return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))
+
+
+def write_sampled(folder: Path, sampled: Tracks) -> None:
+    """Only what the finished motion does not tell: the model poses no fingers, and joints follow from rotations."""
+    kept = {name: getattr(sampled, name) for name in ("rotations", "object_poses", "hand_contact", "foot_contact")}
+    np.savez_compressed(folder / SAMPLED, allow_pickle=False, format=FORMAT, pelvis=sampled.joints[:, 0], **kept)
+
+
+def load_sampled(folder: str | os.PathLike[str]) -> Tracks | None:
+    """The motion before the clean-up, with the finished motion's fingers. None if the run did not keep it."""
+    run = load_run(folder)
+    if not (run.folder / SAMPLED).exists():
+        return None
+    with _readable(run.folder), np.load(run.folder / SAMPLED) as stored:
+        rotations = np.concatenate([stored["rotations"], run.motion.rotations[:, sk.BODY_JOINTS :]], axis=1)
+        joints = forward_kinematics(stored["pelvis"], from_quaternion(rotations), run.motion.rest_offsets)[0]
+        same = {name: stored[name] for name in ("object_poses", "hand_contact", "foot_contact")}
+    return replace(run.motion, joints=joints.astype(np.float32), rotations=rotations, **same)
+
+
+@contextmanager
+def _readable(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile, ZlibError) as error:
         raise InputError(f"{folder} is not a readable run folder ({type(error).__name__}: {error}).") from error
-    return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))

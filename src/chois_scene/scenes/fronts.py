@@ -44,7 +44,15 @@ class Facade:
 
 @lru_cache(maxsize=16)
 def facade_of(scene: Scene, instance: Instance) -> Facade:
-    """The side away from a backrest; or else the stated front, unless it is walled in; or else the most open side."""
+    """The side away from a backrest; or else the stated front, unless it is walled in; or else the most open side.
+
+    It is judged before anything is moved, so that it stays the same side through an errand.
+    """
+    if scene.first:
+        was = scene.first[instance.name]
+        facade, (x, y, _, yaw) = facade_of(scene.first, was), instance.pose
+        middle = from_stance(np.array([x, y, yaw]), facade.stance[:2] - was.position[:2])
+        return Facade(np.append(middle, facade.front + yaw), facade.half_size)
     points = instance.points
     angle = tightest_rectangle(points)[0]
     square = turn_xy(points[:, :2], -angle)

@@ -1,7 +1,9 @@
 """A scene: named instances in the world frame (metres, z up, the working floor at z = 0)."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,8 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
-from ..motion.rotations import rigid
+from ..motion.plan import PlannedStep
+from ..motion.rotations import Z, about, rigid, transform
 from ..motion.shape import SPACING_M, Shape
 from .labels import kind_of
 from .levels import THICKEST_SLAB_M
@@ -86,6 +89,11 @@ class Instance:
     def shape(self) -> Shape:
         return Shape.centred(self._fine_points)
 
+    @property
+    def pose(self) -> Float[Array, "4"]:
+        """The position and yaw of its own frame, whose axes are the world's as it first stood."""
+        return np.append(self.position, 0.0)
+
     def own_parts(self) -> tuple[Part, ...]:
         """The parts in the instance's own frame, which is its shape's."""
         return self.transformed(rigid(np.eye(3), -self.position)).parts
@@ -96,6 +104,38 @@ class Instance:
             x, y = matrix[:2, :2] @ [np.cos(front), np.sin(front)]
             front = float(np.arctan2(y, x))
         return replace(self, parts=tuple(placed(part, matrix) for part in self.parts), front=front)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Moved(Instance):
+    """An instance after a step has moved it. It keeps its own frame, and its very points."""
+
+    first: Instance
+    world_from_object: Float[Array, "4 4"]
+
+    @classmethod
+    def of(cls, first: Instance, world_from_object: Float[Array, "4 4"]) -> "Moved":
+        moved = first.transformed(world_from_object @ rigid(np.eye(3), -first.position))
+        return cls(**vars(moved), first=first, world_from_object=world_from_object)
+
+    @cached_property
+    def points(self) -> Float[Array, "n 3"]:
+        return transform(self.world_from_object, self.first.points - self.first.position)
+
+    @cached_property
+    def position(self) -> Float[Array, "3"]:
+        return self.world_from_object[:3, 3]
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.first.shape
+
+    @property
+    def pose(self) -> Float[Array, "4"]:
+        return np.append(self.position, np.arctan2(self.world_from_object[1, 0], self.world_from_object[0, 0]))
+
+    def own_parts(self) -> tuple[Part, ...]:
+        return self.first.own_parts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +158,8 @@ class Scene:
     """Which of them is the working storey."""
     uneven: bool = False
     """Whether it comes from a scan, as a mesh or a cloud, so that its floor is not quite flat."""
+    first: "Scene | None" = None
+    """The scene before anything in it was moved, if anything has been."""
 
     def __getitem__(self, name: str) -> Instance:
         return self._by_name[name]
@@ -147,3 +189,16 @@ class Scene:
 
     def with_instance(self, instance: Instance) -> "Scene":
         return replace(self, instances=(*self.instances, instance))
+
+    def with_moved(self, name: str, world_from_object: Float[Array, "4 4"]) -> "Scene":
+        first = self.first or self
+        moved = Moved.of(first[name], np.asarray(world_from_object, float))
+        return replace(self, instances=tuple(moved if one.name == name else one for one in self.instances), first=first)
+
+    def after(self, planned: PlannedStep) -> "Scene":
+        name, pose = planned.step.object, planned.waypoints.object[-1]
+        return self.with_moved(name, rigid(about(Z, pose[3]), pose[:3])) if name else self
+
+    def during(self, steps: Sequence[PlannedStep]) -> Iterator[tuple["Scene", PlannedStep]]:
+        """Each step, with the scene as that step finds it."""
+        return zip(accumulate(steps[:-1], Scene.after, initial=self), steps)

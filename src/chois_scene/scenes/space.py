@@ -148,14 +148,20 @@ class Space:
         return field
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _whole_space(scene: Scene) -> Space:
+    grid, floor = _ground(scene.first or scene)
+    standing = [one for one in scene.storey if not (one.scanned and one.kind in FLOORS)]
+    points = {one: one.points[one.points[:, 2] > scene.step_over_m] for one in standing}
+    return Space(grid, floor, Solids.of(grid, points))
+
+
+@lru_cache(maxsize=2)
+def _ground(scene: Scene) -> tuple[Grid, Bool[Array, "x y"]]:
     bounds = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
     x, y = ((np.ptp(bounds, axis=0) + 4 * SCAN_HOLE_M) / CELL_M).astype(int) + 1
     grid = Grid(bounds.min(axis=0) - 2 * SCAN_HOLE_M, (int(x), int(y)))
-    standing = [one for one in scene.storey if not (one.scanned and one.kind in FLOORS)]
-    points = {one: one.points[one.points[:, 2] > scene.step_over_m] for one in standing}
-    return Space(grid, _floor(scene, grid), Solids.of(grid, points))
+    return grid, _floor(scene, grid)
 
 
 def _floor(scene: Scene, grid: Grid) -> Bool[Array, "x y"]:

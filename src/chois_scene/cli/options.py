@@ -1,0 +1,53 @@
+"""The arguments and options that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..motion.steps import SPEEDS
+
+SCENE_HELP = "A glTF, OBJ, labelled PLY, Replica folder or ReplicaCAD scene instance; `apartment`; or `apartment:SEED`."
+
+INSTRUCTION_HELP = 'In quotes, such as "pull the lamp near the shelf". It may have several steps.'
+
+Instruction = Annotated[str | None, Argument(help=INSTRUCTION_HELP, show_default=False)]
+PlanFile = Annotated[
+    Path | None, Option("--plan", help="Start from a saved, edited or hand-written plan instead of an instruction.")
+]
+Llm = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="Parse with this language model, at `OPENAI_BASE_URL` with `OPENAI_API_KEY`."),
+]
+Speed = Annotated[float | None, Option(help=f"A share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}.")]
+Scene = Annotated[str | None, Option(help=SCENE_HELP, show_default="apartment")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+SeedOrPlans = Annotated[int | None, Option(help="The same seed gives the same result.", show_default="0")]
+Add = Annotated[
+    list[str] | None,
+    Option(
+        metavar="OBJECT",
+        help="First put a built-in object or a mesh file in the scene: "
+        "`[NAME=]OBJECT[,height=M][,up=y][,at=X:Y:DEGREES]`. Repeatable.",
+    ),
+]
+Start = Annotated[str | None, Option(metavar="X,Y[,DEGREES]", help="Where the person starts, in the world frame.")]
+Goal = Annotated[str | None, Option(metavar="X,Y", help="Where to end, in the world frame, if no landmark says so.")]
+Planner = Annotated[
+    str | None,
+    Option(help="Where the route comes from: `grid`, or the scene's `navmesh`, or `habitat`.", show_default="grid"),
+]
+READING = "Reading the scene"
+Storey = Annotated[int, Option(help="The storey to work on, from 0 for the lowest.", rich_help_panel=READING)]
+Up = Annotated[str | None, Option(help="The file's up axis, y or z, if in doubt.", rich_help_panel=READING)]
+Unit = Annotated[str | None, Option(help="The file's unit, such as m or cm, if in doubt.", rich_help_panel=READING)]
+Labels = Annotated[
+    Path | None, Option(help="A filled-in table from `scene --export labels.csv`.", rich_help_panel=READING)
+]
+Ignore = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="Drop a node, such as a closed door. Repeatable.", rich_help_panel=READING),
+]
+Device = Annotated[str, Option(help="The torch device for the model.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result of this command at that path.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON value instead of the summary.")]

@@ -1,0 +1,85 @@
+"""A plan as the start of a run: where its files are, and what it says of the options."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import prefixed
+from ..motion.plan import Addition, Plan
+from ..paths import PathLike, user_path
+from ..planning.adding import named_addition
+from ..planning.orders import Order
+from ..planning.plan_edits import orders_of
+from ..planning.plan_reading import read_plan, validated
+from ..planning.plan_schema import PlanFile, Pose, Stance
+from ..runs.stored import PLAN, RECORD
+from .options import Options, Reading
+
+
+@dataclass(frozen=True)
+class SavedPlan:
+    file: PlanFile
+    folder: Path = Path()
+    title: str = "The plan"
+    """What messages call it."""
+
+    @classmethod
+    def read(cls, source: PathLike | Plan | dict[str, Any]) -> "SavedPlan":
+        """A path may also be a folder that `plan` or `run` wrote."""
+        if isinstance(source, Plan | dict):
+            with prefixed(cls.title):
+                return cls(validated(source.to_json() if isinstance(source, Plan) else source))
+        path = user_path(source)
+        if os.path.isdir(path):  # noqa: PTH112 (which raises nothing)
+            path /= RECORD if (path / RECORD).exists() and not (path / PLAN).exists() else PLAN
+        with prefixed(str(path)):
+            return cls(read_plan(path), path.parent, str(path))
+
+    def edited(self, options: Options) -> "SavedPlan":
+        file = self.file.model_copy(deep=True)
+        if options.start:
+            file.start = Stance(position=list(options.start[:2]), heading=next(iter(options.start[2:]), None))
+        if options.goal:
+            file.steps[-1].goal = Pose(position=list(options.goal))
+        for step in file.steps:
+            step.speed = options.speed or step.speed
+        return replace(self, file=file)
+
+    @property
+    def scene(self) -> str:
+        given, was = self.file.scene, self.file.scene_path
+        if given.partition(":")[0] == "apartment" and not was:
+            return given
+        return self._found(given, *([Path(was)] if was and Path(was).name == Path(given).name else []))
+
+    def _found(self, given: str, *last: Path) -> str:
+        places = self.folder / user_path(given), user_path(given), *last
+        return next((str(place) for place in places if os.path.lexists(place)), given)
+
+    @property
+    def options(self) -> Options:
+        given = self.file.options
+        labels = self._found(given.labels) if given.labels else None
+        reading = Reading(storey=given.storey, up=given.up, unit=given.unit, labels=labels, ignore=given.ignore)
+        with prefixed(f"{self.title}: `options.planner`"):
+            return Options.checked(self.file.seed, (), None, None, given.planner, reading)
+
+    @property
+    def start(self) -> tuple[float, ...] | None:
+        start = self.file.start
+        return (*start.position, *([] if start.heading is None else [start.heading])) if start else None
+
+    @property
+    def additions(self) -> list[Addition]:
+        additions = []
+        for number, added in enumerate(self.file.added):
+            with prefixed(f"{self.title}: `added[{number}].object`"):
+                addition = named_addition(added.name or "", added.object, self.folder)
+            at = added.at and (added.at[0], added.at[1], [*added.at, 0.0][2])
+            additions.append(replace(addition, height_m=added.height, up=added.up, at=at or None))
+        return additions
+
+    def orders(self, names: Collection[str]) -> list[Order]:
+        return orders_of(self.file, names)

@@ -1,0 +1,171 @@
+"""Plans orders one after another in a scene that remembers each move, and goes back if one blocks a later one."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..errors import ImpossibleError, InputError, prefixed
+from ..language.phrases import describe
+from ..motion.plan import PlannedStep
+from ..motion.steps import MOST_STEPS, Name, Step
+from ..progress import Report, silent
+from ..scenes.scene import Instance, Scene
+from .blocked import Got, UnplannableError
+from .choices import ALREADY
+from .corridors import floor_plan
+from .footprints import WALKING
+from .grounding import ground, matches
+from .mentions import Mention, mentions_in, recalled
+from .orders import Order, fulfil
+from .planner import check_start
+from .wishes import Wishes
+
+RETRIES = 3
+"""How often earlier steps are planned again for the sake of one later step."""
+PASSAGE_M = 0.42
+"""Half the width of the way that is kept free for a later step."""
+ELSEWHERE_M = 0.45
+Discs = Float[Array, "discs 3"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """An errand after some of its steps."""
+
+    scene: Scene
+    start: tuple[float, ...] | None
+    pending: tuple[Order, ...]
+    done: tuple[PlannedStep, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def plan_errand(
+    orders: Sequence[Order], scene: Scene, wishes: Wishes, rng: np.random.Generator, report: Report = silent
+) -> Progress:
+    """Raises `InputError` or `ImpossibleError`, which name the step."""
+    _check_nouns(orders, scene)
+    if not orders[0].given:
+        check_start(scene, wishes.start)
+    states, kept_clear = [Progress(scene, wishes.start, tuple(orders))], dict[int, Discs]()
+    failures, retries = dict[int, ImpossibleError](), Counter[int]()
+    while states[-1].pending:
+        state, place = states[-1], len(states) - 1
+        report("Planning", len(state.done), len(state.done) + len(state.pending))
+        try:
+            with prefixed(state.pending[0].label):
+                states.append(
+                    _advance(state, replace(wishes, kept_clear=kept_clear.get(place, wishes.kept_clear)), rng)
+                )
+        except UnplannableError as error:
+            failures.setdefault(place, error)
+            retries[place] += 1
+            hopeless = error.got == Got.NOWHERE or place in kept_clear or retries[place] > RETRIES
+            blamed = {} if hopeless else _blame(states, wishes, rng)
+            if not blamed:
+                raise failures[max(failures)] from None
+            for earlier, discs in blamed.items():
+                kept_clear[earlier] = np.vstack([kept_clear.get(earlier, discs[:0]), discs])
+            del states[min(blamed) + 1 :]
+    if not states[-1].done:
+        raise ImpossibleError(f"There is nothing to do. {' '.join(states[-1].warnings)}")
+    return states[-1]
+
+
+def _check_nouns(orders: Sequence[Order], scene: Scene) -> None:
+    """So that a slip in the last step is not found only after the others have been planned."""
+    for order in orders:
+        with prefixed(order.label):
+            for phrase in filter(None, (order.step.object, *order.step.landmarks)):
+                ground(
+                    phrase if isinstance(phrase, Name) or not describe(phrase).picks else describe(phrase).noun, scene
+                )
+
+
+def _advance(state: Progress, wishes: Wishes, rng: np.random.Generator) -> Progress:
+    order, pending, scene = state.pending[0], state.pending[1:], state.scene
+    asked = order.step
+    if asked.object and not isinstance(asked.object, Name) and describe(asked.object).every:
+        each = [
+            replace(order, step=replace(asked, object=Name(one.name)), optional=True)
+            for one in ground(asked.object, scene)[0]
+        ]
+        if len(state.done) + len(each) + len(pending) > MOST_STEPS:
+            raise InputError(f"With {len(each)} for {asked.object!r}, there are more than {MOST_STEPS} steps.")
+        return replace(state, pending=(*each, *pending))
+
+    step = recalled(asked, scene, state.mentions)
+    try:
+        planned, notes = fulfil(replace(order, step=step), scene, replace(wishes, start=state.start), rng)
+    except UnplannableError as error:
+        if not (order.optional and error.causes[0].reason.startswith(ALREADY)):
+            raise
+        return replace(state, pending=pending, warnings=(*state.warnings, f"Left out {error.causes[0]}."))
+    notes = [f"{order.label}: {note}." for note in notes] + list(_second_choices(step, planned.step, scene))
+    return Progress(
+        scene.after(planned),
+        tuple(planned.waypoints.person[-1]),
+        pending,
+        (*state.done, planned),
+        (*state.mentions, *mentions_in(asked, planned.step)),
+        (*state.warnings, *notes),
+    )
+
+
+def _second_choices(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
+    names = (done.object, *done.landmarks)
+    for phrase, name in zip((asked.object, *asked.landmarks), names):
+        if phrase and name and not isinstance(phrase, Name) and not describe(phrase).picks:
+            closest = [one.name for group in matches(phrase, scene.storey)[:1] for one in group]
+            if not set(closest) & set(names):
+                yield f"{name!r} was taken for {phrase!r}, since it could not be done with a closer match."
+
+
+def _blame(states: Sequence[Progress], wishes: Wishes, rng: np.random.Generator) -> dict[int, Discs]:
+    """For the earlier steps that may be why the next cannot be done: where each should not end."""
+    state, order = states[-1], states[-1].pending[0]
+    step = recalled(order.step, state.scene, state.mentions)
+    made = {k: then.done[-1] for k, (now, then) in enumerate(pairwise(states)) if then.done is not now.done}
+    free = [k for k in made if not (states[k].pending[0].goal or states[k].pending[0].binding)]
+    last_moves = {name: k for k, planned in made.items() if (name := planned.step.object)}
+    involved = {name for name in (step.object, *step.landmarks) if isinstance(name, Name)}
+    others = {state.scene[name]: k for name, k in last_moves.items() if name not in involved and k in free}
+    if others:
+        cleared = replace(state.scene, instances=tuple(one for one in state.scene.instances if one not in others))
+        with suppress(ImpossibleError, InputError):
+            wanted = fulfil(replace(order, step=step), cleared, replace(wishes, start=state.start), rng)[0]
+            discs = {k: _way_of(wanted, cleared) + [0, 0, _radius(one)] for one, k in others.items()}
+            inside = {k: discs[k] for one, k in others.items() if _within(one, discs[k])}
+            if inside:
+                return inside
+    # The step may fail for where its own things were left, or for where the person was.
+    latest = max((last_moves[name] for name in involved & last_moves.keys()), default=max(made, default=-1))
+    if latest not in free or not (involved & last_moves.keys() or _stranded(state)):
+        return {}
+    ends = made[latest].waypoints.object if made[latest].legs else made[latest].waypoints.person
+    return {latest: np.array([[*ends[-1, :2], ELSEWHERE_M]])}
+
+
+def _stranded(state: Progress) -> bool:
+    return bool(state.start and WALKING.slack(floor_plan(state.scene).space, np.array(state.start)) < 0)
+
+
+def _way_of(planned: PlannedStep, scene: Scene) -> Discs:
+    thing = scene[planned.step.object] if planned.step.object else None
+    schedule = planned.schedule(thing.shape if thing else None)
+    tracks = [(schedule.person, PASSAGE_M), *([(schedule.object, _radius(thing) + 0.1)] if thing else [])]
+    return np.vstack([np.insert(track[::5, :2], 2, radius, axis=1) for track, radius in tracks])
+
+
+def _radius(thing: Instance) -> float:
+    return float(np.linalg.norm(thing.shape.points[:, :2], axis=1).max())
+
+
+def _within(thing: Instance, discs: Discs) -> bool:
+    return bool((np.linalg.norm(discs[:, :2] - thing.position[:2], axis=1) <= discs[:, 2]).any())

@@ -1,0 +1,108 @@
+"""An order is one step with all that its user has settled. What is left open is planned."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ..errors import ImpossibleError, InputError
+from ..motion.plan import PlannedStep
+from ..motion.rotations import placed
+from ..motion.steps import Step
+from ..scenes.scene import Scene
+from ..scenes.space import Space
+from .aims import Aim
+from .blocked import blockers_at
+from .footprints import LEGS
+from .given import Conflict, checked, restored
+from .mentions import candidates
+from .planner import check_on_floor, plan_step
+from .primitives import support_levels
+from .strolls import person_shape
+from .wishes import Goal, Point, Wishes
+
+MARK_ROOM_M = 0.05
+
+
+@dataclass(frozen=True)
+class Order:
+    step: Step
+    goal: Goal | None = None
+    via: tuple[Point, ...] = ()
+    label: str = ""
+    """What messages call it: "Step 2", or in a plan file "steps[1]". Empty if it is the only one."""
+    in_file: bool = False
+    marks: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """Points of the route that must be free, by the field that gave each."""
+    given: Mapping[str, Any] | None = None
+    """The step as a plan stores it, with whole waypoints."""
+    binding: bool = False
+    """Whether those are the user's own, so that a fault in them is an error and not a reason to plan again."""
+    earlier: Goal | None = None
+    """What an earlier planning chose. It is kept if it still can be."""
+    goal_wins: bool = False
+    """Whether the relation gives way if it cannot hold at the goal."""
+    optional: bool = False
+    """Whether it is left out if its relation already holds."""
+
+
+def fulfil(order: Order, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> tuple[PlannedStep, list[str]]:
+    """The planned step, exactly as it will be stored, and warnings. `wishes` gives the start and the pathfinder."""
+    step, warnings = order.step, []
+    if order.given:
+        try:
+            return checked(order.given, scene, wishes.start), []
+        except Conflict as conflict:
+            if order.binding:
+                raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None
+            warnings.append(f"it was planned again, since {conflict.reason}")
+    _check_places(order, scene)
+    if order.in_file and order.goal and not _could_hold(step, scene, order.goal):
+        relation = f"{step.relation} {' and '.join(map(repr, step.landmarks))}"
+        if not order.goal_wins:
+            raise InputError(f"`goal` conflicts with `relation`: that place is not {relation}. Leave one of them out.")
+        warnings.append(f"the new `goal` is not {relation}, so the relation was dropped")
+        step = replace(step, relation=None, landmarks=())
+
+    wishes, planned = replace(wishes, via=order.via, speed=step.speed or 1.0), None
+    if order.earlier and not len(wishes.kept_clear) and _could_hold(step, scene, order.earlier):
+        with suppress(ImpossibleError):
+            planned = plan_step(step, scene, replace(wishes, goal=order.earlier, quick=bool(order.goal)), rng)
+    if planned is None:
+        planned = plan_step(step, scene, replace(wishes, goal=order.goal), rng)
+        if order.earlier:
+            warnings.append(f"its earlier {'`goal.yaw`' if order.goal else '`goal`'} could not be kept")
+    return restored(planned.to_json(), scene), warnings
+
+
+def _check_places(order: Order, scene: Scene) -> None:
+    if order.goal:
+        check_on_floor(scene, order.goal.point, "the `goal`" if order.in_file else "the goal")
+    if not order.marks:
+        return
+    thing = order.step.object and candidates(order.step.object, scene)[0][0]
+    space = Space.of(scene, without=thing or None)
+    for name, (x, y, *height) in order.marks.items():
+        check_on_floor(scene, (x, y), f"`{name}`,")
+        band = (round(height[0], 1) - 0.05, round(height[0], 1) + 0.05) if height else LEGS
+        if space.clearance(band)[space.grid.cells(np.array([x, y]))] < MARK_ROOM_M:
+            blocker = blockers_at(scene, np.array([x, y]), thing.name if thing else "")[:1]
+            raise ImpossibleError(f"`{name}`, at {x:g},{y:g}, collides with {blocker[0] if blocker else 'a wall'!r}.")
+
+
+def _could_hold(step: Step, scene: Scene, goal: Goal) -> bool:
+    """Whether the relation would hold at the goal for any instances that the step may mean, however they got there."""
+    if not step.relation:
+        return True
+    things = [one for group in candidates(step.object, scene) for one in group] if step.object else [None]
+    choices = ([one for group in candidates(phrase, scene) for one in group] for phrase in step.landmarks)
+    yaws = np.radians(np.arange(0, 360, 15)) if goal.yaw is None else [goal.yaw]
+    for thing, landmarks in product(things, list(product(*choices))):
+        aim, shape = Aim(scene, thing, step.relation, landmarks), thing.shape if thing else person_shape()
+        for level, yaw in product(support_levels(landmarks[0]) if step.relation == "on" else [0.0], yaws):
+            if aim.is_met(placed(shape.points, np.array([*goal.point, level + shape.rest_height_m, yaw])), yaw):
+                return True
+    return False

@@ -1,0 +1,37 @@
+"""What is settled about a step besides its words."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from .pathfinders import Pathfinder
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Where an object is to end, or the person on a walk."""
+
+    point: Point
+    height: float | None = None
+    """Of the object's origin. It only chooses among the supports at the point."""
+    yaw: float | None = None
+    """In radians; on a walk, the heading."""
+
+
+@dataclass(frozen=True)
+class Wishes:
+    start: tuple[float, ...] | None = None
+    """x, y, and perhaps a heading in radians."""
+    goal: Goal | None = None
+    pathfinder: Pathfinder | None = None
+    via: tuple[Point, ...] = ()
+    """What the object passes over, or the person on a walk, in this order."""
+    speed: float = 1.0
+    kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
+    """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
+    quick: bool = False
+    """Whether to give up after the first, quick search."""
