@@ -2,9 +2,9 @@
 
     python benchmarks/parsing.py tests/language/cases/*.jsonl [--misses]
 
-A case is a line `{"text", "steps"}`, with `"has_goal": true` if a point is given besides. Null steps mean that it should
-be refused. A step's `object` and `landmarks` give words that the parsed phrases must contain, its `action` is one or a
-list of acceptable ones, and its `speed`, if the key is there, is a share of the usual pace or null.
+A case is a line `{"text", "steps"}`, with `"has_goal": true` if a point is given besides. Null steps mean that it
+should be refused. A step's `object` and `landmarks` give words that the parsed phrases must contain, its `action` is
+one or a list of acceptable ones, and its `speed`, if the key is there, is a share of the usual pace or null.
 """
 
 import argparse

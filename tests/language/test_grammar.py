@@ -1,5 +1,6 @@
-import json
+import importlib
 import random
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,12 @@ from chois_scene.language.grammar import LONGEST, parse
 from chois_scene.motion.steps import Step
 
 LAMP = Step("pull", "lamp", "near", ("shelf",))
+
+
+@pytest.fixture
+def parsing(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    return importlib.import_module("parsing")
 
 
 @pytest.mark.parametrize(
@@ -46,11 +53,10 @@ def test_sentences_mean_their_steps(text, step):
         ("juggle the lamp near the shelf", "'juggle'"),
         ("pull the lamp", "where"),
         ("don't pull the lamp near the shelf", "what not to do"),
-        ("pull the lamp and the box near the shelf", "more than one"),
-        ("put all the chairs near the sofa", "more than one"),
+        ("pull the lamp near the shelf and the box", "second landmark"),
         ("turn the chair next to the table", "something to face"),
         ("pick up the box next to the sofa", "not where to put it"),
-        ("pull it near the shelf", "both a thing"),
+        ("pull it near the shelf", "what it stands for"),
         ("x" * (LONGEST + 1), "limit"),
     ],
 )
@@ -69,7 +75,7 @@ def test_any_jumble_gives_a_whole_step_or_a_refusal():
     rng, parsed = random.Random(0), 0
     for _ in range(4000):
         try:
-            (step,) = parse(" ".join(rng.choices(words, k=rng.randint(1, 7))))
+            step, *_ = parse(" ".join(rng.choices(words, k=rng.randint(1, 7))))
         except InputError:
             continue
         parsed += 1
@@ -77,19 +83,6 @@ def test_any_jumble_gives_a_whole_step_or_a_refusal():
     assert parsed
 
 
-def test_no_shared_case_is_misread(shared):
-    cases = [json.loads(line) for line in (shared / "cases/instructions.jsonl").read_text("utf-8").splitlines()]
-    understood = 0
-    for case in cases:
-        try:
-            (step,) = parse(case["text"])
-        except InputError:
-            continue
-        (meant,) = case["steps"]
-        assert (step.action, step.relation) == (meant["action"], meant["relation"]), case
-        assert all(
-            word in said
-            for word, said in zip([meant["object"] or "", *meant["landmarks"]], [step.object or "", *step.landmarks])
-        )
-        understood += 1
-    assert understood > len(cases) / 3
+def test_every_shared_case_is_right(shared, parsing):
+    result = parsing.score(parse, parsing.read_cases(shared / "cases/instructions.jsonl"))
+    assert result.right and not result.refused and not result.wrong

@@ -2,6 +2,12 @@
 
 from dataclasses import dataclass
 
+from ..motion.steps import Name
+from .nouns import QUALITIES
+from .vocabulary import PICKERS, RELATIONS
+
+_ARTICLES = ("the", "a", "an")
+
 
 @dataclass(frozen=True)
 class Description:
@@ -11,15 +17,44 @@ class Description:
     """Whether it means one that no earlier step has named: "another chair"."""
     every: bool = False
     """Whether it means each one that matches: "all chairs"."""
+    qualities: tuple[str, ...] = ()
+    """The words before the noun for its size or colour, or "nearest"."""
+    relation: str | None = None
+    """Where it is: one of a step's relations, or `closest`, `farthest`, `source` ("from") or `in`."""
+    landmarks: tuple[str, ...] = ()
+    """Phrases in their turn."""
 
     @property
     def picks(self) -> bool:
-        """Whether it says which one, by its size or its place."""
-        return False
+        """Whether it says which one, by its looks or its place."""
+        return bool(self.qualities or self.relation)
 
 
 def describe(phrase: str) -> Description:
-    first, _, rest = phrase.partition(" ")
-    if rest and first in ("another", "other", "all"):
-        return Description(rest, other=first != "all", every=first == "all")
-    return Description(phrase)
+    words = phrase.split()
+    if isinstance(phrase, Name) or len(words) < 2:
+        return Description(phrase)
+    quantifier = words.pop(0) if words[0] in ("another", "other", "all") else ""
+    end, relation, landmarks = _place(words)
+    start = 0
+    while start < end - 1 and words[start] in QUALITIES:
+        start += 1
+    other, every = quantifier in ("another", "other"), quantifier == "all"
+    return Description(" ".join(words[start:end]), other, every, tuple(words[:start]), relation, landmarks)
+
+
+def _place(words: list[str]) -> tuple[int, str | None, tuple[str, ...]]:
+    """Where the words for a place start, with its relation and landmarks."""
+    for at in range(1, len(words) - 1):
+        room = ("in", 1) if words[at] == "in" else ("", 0)
+        relation, length = max(RELATIONS.match(words, at), PICKERS.match(words, at), room, key=lambda found: found[1])
+        if relation and (rest := words[at + length :]) and not (words[at] in QUALITIES and words[at - 1] in QUALITIES):
+            if relation != "between":
+                return at, relation, (_bare(rest),)
+            cut = rest.index("and") if "and" in rest[1:-1] else len(rest)
+            return at, relation, (_bare(rest[:cut]), _bare(rest[cut + 1 :] or rest))
+    return len(words), None, ()
+
+
+def _bare(words: list[str]) -> str:
+    return " ".join(words[1:] if words[1:] and words[0] in _ARTICLES else words)

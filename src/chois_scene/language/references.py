@@ -1,0 +1,138 @@
+"""What "it", "them" and "the other one" stand for."""
+
+from dataclasses import dataclass, field, replace
+
+from .mentions import Mention, Place, singular_noun
+from .nouns import BULKY, CONTAINERS, FIXTURES, LEGGED, STANDING, SURFACES, is_plural
+from .phrases import describe
+from .tables import Unclear
+
+
+@dataclass
+class Context:
+    """What has been spoken of so far, in the order of the words."""
+
+    things: list[Mention] = field(default_factory=list)
+    """Those last handled."""
+    place: Place | None = None
+    """The last destination."""
+    walked: bool = False
+    """Whether that was a walk's."""
+    handled: list[Mention] = field(default_factory=list)
+
+    def note(self, things: list[Mention], place: Place | None) -> None:
+        self.things, self.place, self.walked = things or self.things, place or self.place, not things
+        self.handled += [thing for thing in things if thing not in self.handled]
+
+    def objects(self, said: list[Mention], verb: str, relation: str) -> list[Mention]:
+        """One mention for each thing to be moved."""
+        found: list[Mention] = []
+        for thing in said:
+            if thing.noun == "it":
+                found.append(self._it(verb, relation))
+            elif thing.noun == "them":
+                found += self._them()
+            else:
+                found += self._counted(self._spelt_out(thing, found), found)
+        return found
+
+    def destination(self, place: Place, things: list[Mention], verb: str, also: bool) -> Place:
+        landmarks: list[Mention] = []
+        for landmark in place.things:
+            if landmark.noun == "it":
+                landmarks.append(self._landmark(place.relation, things, verb, also))
+            elif landmark.noun == "them":
+                landmarks += self._pair(place, things)
+            else:
+                landmarks.append(self._spelt_out(landmark, [*things, *landmarks]))
+        return replace(place, things=tuple(landmarks))
+
+    def _spelt_out(self, thing: Mention, beside: list[Mention]) -> Mention:
+        """With the noun for its "one", and the things for any pronoun among the words that pick it."""
+        *qualities, last = thing.noun.split()
+        noun = thing.noun
+        if last in ("one", "ones"):
+            kinds = beside[-1:] or (list(self.place.things) if self.walked and self.place else self.things[-1:])
+            if not kinds or last == "ones":
+                raise Unclear(f"{str(thing)!r} does not say what kind of thing is meant")
+            kind = describe(kinds[0].noun).noun
+            noun = " ".join([*qualities, singular_noun(kind) if is_plural(kind) else kind])
+            if any(map(str.isdigit, kind)):
+                noun = " ".join([*qualities, kinds[0].head])
+        return replace(
+            thing, noun=noun, picks=tuple(self.destination(pick, [thing], "", False) for pick in thing.picks)
+        )
+
+    def _counted(self, thing: Mention, beside: list[Mention]) -> list[Mention]:
+        if thing.count > 1:
+            one = replace(thing, noun=singular_noun(thing.noun), count=1)
+            return [one, *(replace(one, determiner="another") for _ in range(thing.count - 1))]
+        if is_plural(thing.noun) and thing.determiner in ("other", "another", "a"):
+            raise Unclear(f"{str(thing)!r} does not say how many")
+        if is_plural(thing.noun):
+            return [replace(thing, determiner="all")]
+        if thing.determiner == "all" and thing.noun != "shelves":
+            ending = "" if " of " in thing.noun else "es" if thing.noun.endswith(("x", "ch", "sh", "s")) else "s"
+            return [replace(thing, noun=thing.noun + ending)]
+        again = thing.determiner == "a" and any(one.noun == thing.noun for one in (*self.handled, *beside))
+        return [replace(thing, determiner="another") if again else thing]
+
+    def _it(self, verb: str, relation: str) -> Mention:
+        landmarks = self.place.things if self.place else ()
+        candidates = self.things
+        if self.walked and not (self.things and landmarks and landmarks[0].head in FIXTURES):
+            candidates = [
+                *landmarks,
+                *(
+                    self.things
+                    if landmarks and landmarks[0].head in BULKY and verb not in ("push", "pull", "turn")
+                    else ()
+                ),
+            ]
+        elif (
+            verb in ("push", "pull")
+            and relation != "under"
+            and self.place
+            and self.place.relation == "on"
+            and landmarks[0].head in STANDING
+        ):
+            candidates = [*self.things, *landmarks]  # what stands on a table is not pushed, but the table may be
+        return _only("it", candidates)
+
+    def _them(self) -> list[Mention]:
+        several = len(self.things) > 1 or any(thing.determiner == "all" for thing in self.things)
+        things = self.things if several else self.handled if len(self.handled) == 2 else []
+        if not things:
+            raise Unclear("it is not clear which things 'them' stands for")
+        return things
+
+    def _landmark(self, relation: str, moved: list[Mention], verb: str, also: bool) -> Mention:
+        things = [thing for thing in self.things if thing not in moved and str(thing) not in map(str, moved)]
+        landmarks = [one for one in self.place.things if one not in moved] if self.place else []
+        if not self.place or (things and not landmarks):
+            return _only("it", things)
+        if self.walked or not things or (also and relation == self.place.relation):
+            return _only("it", landmarks)
+        if relation in ("on", "under"):
+            fit = SURFACES if relation == "on" else LEGGED
+            if not all(thing.head in fit for thing in things) and all(one.head in fit for one in landmarks):
+                could = relation == "on" and any(thing.head in CONTAINERS for thing in things)
+                return _only("it", [*things, *landmarks] if could else landmarks)
+        elif self.place.relation == "on" and (verb in ("push", "pull") or not moved or moved[0].head in LEGGED):
+            return _only("it", [*things, *landmarks])
+        return _only("it", things)
+
+    def _pair(self, place: Place, moved: list[Mention]) -> list[Mention]:
+        landmarks = list(self.place.things) if self.place else []
+        for pair in (self.things, self.handled, landmarks, [*self.handled, *landmarks]):
+            if place.relation == "between" and len(place.things) == 1 and len(pair) == 2 and not set(pair) & set(moved):
+                return pair
+        raise Unclear(f"it is not clear which things {str(place)!r} means")
+
+
+def _only(pronoun: str, candidates: list[Mention]) -> Mention:
+    if not candidates:
+        raise Unclear(f"nothing before {pronoun!r} says what it stands for")
+    if len(candidates) > 1 or candidates[0].determiner == "all":
+        raise Unclear(f"{pronoun!r} may stand for any of {' and '.join(repr(str(one)) for one in candidates[:4])}")
+    return candidates[0]

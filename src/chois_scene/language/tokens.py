@@ -1,0 +1,108 @@
+"""From text as it was typed to plain words, with "," for a pause, ";" for a longer one and "." for a full stop."""
+
+import re
+import unicodedata
+
+from .nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
+from .tables import Cursor, Unclear
+from .vocabulary import ASIDES, CONTRACTIONS, RELATIONS, SPELLINGS, VERBS
+
+_TOKEN = re.compile(
+    r"""(?P<arrow>[-=]{1,3}>|[→⇒➡⟶])
+    |(?P<word>w/(?!\w)|\(\d+\)|\w+(?:(?:[-.:'/|]|::)\w+)*|[&+@°%<>=/\\$^~{}])
+    |(?P<pause>\.{2,}|[-,:()\[\]\u2013\u2014|])
+    |(?P<stop>[.!?\u3002])
+    |(?P<mark>[;\n])
+    |(?P<quote>["'`\u00ab\u00bb])""",
+    re.VERBOSE,
+)
+_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u201e", '\'\'"""')
+_ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})[.):])(?!\d)"
+_IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
+_IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed"}
+LONGEST_QUOTED = 4
+
+
+class Verbatim(str):
+    """A word that was typed as part of a name: in quotes, or with a capital in the middle of a sentence."""
+
+
+def words_of(text: str, wrapped: bool = False) -> list[str]:
+    """Case folded, without courtesies. A line ends a sentence, unless the text is taken to be `wrapped`."""
+    text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
+    text = "".join(character for character in text if unicodedata.category(character) != "Cf")
+    text = _without_numbering([" ".join(line.split()) for line in text.splitlines()])
+    words: list[str] = []
+    opened = None
+    for token in _TOKEN.finditer(re.sub(r"(?<!\S)[:;]-?[)DP](?!\S)", " ", text)):
+        if token.lastgroup == "quote":
+            if opened is not None and len(words) - opened <= LONGEST_QUOTED:
+                words[opened:] = map(Verbatim, words[opened:])
+            opened = len(words) if opened is None else None
+        elif token.lastgroup == "word":
+            named = token[0][0].isupper() and not token[0].isupper() and words and words[-1] not in (".", "\n")
+            words += map(Verbatim if named else str, _spelt_out(token[0].casefold()))
+        else:
+            words.append({"arrow": "->", "pause": ",", "stop": "."}.get(token.lastgroup or "", token[0]))
+    return _tidied(words, wrapped)
+
+
+def _without_numbering(lines: list[str]) -> str:
+    """The items of a list as sentences, whether it has a line for each or runs on."""
+    lines = [re.sub(r"^(?:[-*•>\u2013]+ ?(?:\[ ?\])?|\(?[a-hA-H]\))(?!>)", ". ", line) for line in lines]
+    items = [re.match(_ITEM, line, re.IGNORECASE) for line in lines]
+    numbers = [int(item[1] or item[2]) for item in items if item]
+    if numbers != sorted(numbers):
+        raise Unclear("its list is not numbered in order")
+    if len(numbers) > 1:
+        return "\n".join(". " + line[item.end() :] if item else line for line, item in zip(lines, items))
+    counted = 0
+
+    def unnumbered(item: re.Match[str]) -> str:
+        nonlocal counted
+        if int(item[1] or item[2]) != counted + 1 or (not counted and item.string[: item.start()][-2:-1].isalpha()):
+            return item[0]  # the end of a name, as in "chair 1."
+        counted += 1
+        return ". "
+
+    return re.sub(rf"(?<!\S){_ITEM}(?= ?[^\W\d])", unnumbered, "\n".join(lines), flags=re.IGNORECASE)
+
+
+def _spelt_out(word: str) -> list[str]:
+    if word in SPELLINGS:
+        return SPELLINGS[word].split()
+    for ending, full in CONTRACTIONS.items():
+        if word.endswith(ending):
+            return [word.removesuffix(ending), full]
+    if measure := re.fullmatch(r"([\d.]+)-?(m|cm|mm|ft|in|deg|meters?|metres?|feet|inches|degrees?)", word):
+        return list(measure.groups())
+    if (joined := re.fullmatch(r"([^\W\d]+)\.([^\W\d]+)", word)) and (
+        joined[2] == "then" or VERBS.match([joined[2]], 0)[1]
+    ):
+        return [joined[1], ".", joined[2]]
+    return word.split("-") if set(word.split("-")) <= _IN_COMPOUNDS else [word]
+
+
+def _tidied(words: list[str], wrapped: bool) -> list[str]:
+    unbroken = []
+    for before, word, after in zip(["", *words], words, [*words[1:], ""]):
+        if word != "\n":
+            unbroken.append(word)
+        elif before not in (",", "and", "then") and (not wrapped or (before in FURNITURE and is_thing(after))):
+            unbroken.append(".")
+    cursor, tidy = Cursor(unbroken), [""]
+    while cursor.peek():
+        if cursor.take(ASIDES):
+            continue
+        word = cursor.next()
+        if word == "->":
+            tidy.append("then" if cursor.sees(VERBS) and not is_thing(cursor.peek()) else "to")
+        elif (
+            word == "its"
+            and cursor.peek() not in ("left", "right")
+            and (cursor.sees(RELATIONS) or cursor.peek() in NEVER_IN_A_NAME)
+        ):
+            tidy += ["it", "is"]
+        elif word != "," or tidy[-1] not in (",", ".", ";", ""):
+            tidy.append(word)
+    return tidy[1:]
