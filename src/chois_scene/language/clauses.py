@@ -147,19 +147,15 @@ def _skip_remark(cursor: Cursor) -> bool:
         moves = cursor.sees(VERBS) or cursor.sees(GERUNDS) or cursor.sees(PARTICIPLES)
         if reason:
             orders = (
-                moves
-                and cursor.peek(-1) in ("and", "you")
-                or cursor.peek() == "and"
-                and cursor.sees(LEADS, 1)
-                or cursor.peek() == "and"
-                and cursor.peek(1) in ("the", "a")
+                (moves and cursor.peek(-1) in ("and", "you"))
+                or (cursor.peek() == "and" and cursor.sees(LEADS, 1))
+                or (cursor.peek() == "and" and cursor.peek(1) in ("the", "a"))
             )
         else:
             orders = (
                 moves
                 or singular_of(cursor.peek()) in FURNITURE
-                or cursor.sees(RELATIONS) in ("near", "on")
-                and cursor.peek() != "to"
+                or (cursor.sees(RELATIONS) in ("near", "on") and cursor.peek() != "to")
             )
         if orders or cursor.peek() in _SECOND_THOUGHTS:
             if reason:
@@ -180,8 +176,10 @@ def _read_body(cursor: Cursor, clause: Clause, after_inflected: bool) -> None:
         while cursor.sees(LEADS) in ("chatter", *_SPEEDS):
             _note_lead(cursor, clause)
         if (
-            cursor.sees(VERBS)
-            and not (clause.join == "then" and cursor.peek(-1) == "," and cursor.peek(1) in ("it", "them"))
+            (
+                cursor.sees(VERBS)
+                and not (clause.join == "then" and cursor.peek(-1) == "," and cursor.peek(1) in ("it", "them"))
+            )
             or cursor.peek() in ("goes", "belongs")
             or cursor.sees(LEADS) == "wish"
         ):
@@ -263,8 +261,7 @@ def _read_things(cursor: Cursor, clause: Clause) -> None:
             not listed
             or cursor.peek() in (*ENDS, "but")
             or (
-                opens_clause
-                and not is_known(cursor.peek())
+                (opens_clause and not is_known(cursor.peek()))
                 or cursor.sees(VERBS)
                 or cursor.sees(RELATIONS)
                 or cursor.sees(PARTICLES)

@@ -138,11 +138,8 @@ def singular_noun(noun: str) -> str:
 
 
 def _starts_a_thing(cursor: Cursor) -> bool:
-    return (
-        cursor.peek() in ("the", "of", "other", "same", *NUMBERS)
-        or _is_in_name(cursor, [], True)
-        and not cursor.sees(PARTICIPLES)
-        and not cursor.sees(VERBS)
+    return cursor.peek() in ("the", "of", "other", "same", *NUMBERS) or (
+        _is_in_name(cursor, [], True) and not cursor.sees(PARTICIPLES) and not cursor.sees(VERBS)
     )
 
 
@@ -185,9 +182,7 @@ def _is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
         return opens or (bool(words) and words[-1] in _CANS) or not cursor.sees(LINKS)
     if word in ("left", "right", "back", "round", "front", "first", "last", "next", "far", "outside", "throw", "slow"):
         return (
-            is_thing(after)
-            and not cursor.sees(RELATIONS)
-            and (opens or word in ("back", "round", "front"))
+            (is_thing(after) and not cursor.sees(RELATIONS) and (opens or word in ("back", "round", "front")))
             or (word == "round" and goes_on)
             or (opens and word in ("left", "right") and not cursor.sees(RELATIONS))
         )
@@ -224,7 +219,7 @@ def _read_pick(cursor: Cursor, mention: Mention, depth: int) -> list[Place]:
     if cursor.sees(PICKERS) in ("closest", "farthest"):
         relation = cursor.take(PICKERS)
         place = Place(relation, cursor.since(at), (read_mention(cursor, depth + 1),), "pick")
-    elif marked and cursor.peek() not in ("to", "onto") or (marked and cursor.span(RELATIONS) > 2):
+    elif (marked and cursor.peek() not in ("to", "onto")) or (marked and cursor.span(RELATIONS) > 2):
         place = _read_relation(cursor, "pick", depth + 1) or _read_room(cursor)
     if not place:
         cursor.at = start

@@ -31,24 +31,24 @@ VAGUE = _set(
 THINGS = (FURNITURE | OVERHEAD | ROOMS).union(
     _set(
         """
-        floor ground ceiling can seat loveseat recliner rocker sectional futon beanbag bag pouf pouffe footstool footrest
-        barstool highchair crib cot mattress headboard cushion pillow blanket duvet comforter cupboard armoire drawer
-        bureau credenza console buffet hutch vanity locker rack shelving unit island bar top surface ledge sill windowsill
-        mantel mantelpiece hearth frame panel board whiteboard screen monitor display computer pc laptop keyboard mouse
-        printer speaker stereo radio telly set phone tablet remote control camera tripod easel uplight uplighter lantern
-        torchiere shade lampshade chandelier candle bulb fan heater purifier humidifier conditioner vacuum cleaner hoover
-        broom mop bucket pail basket hamper trashcan dustbin wastebasket trash garbage rubbish waste recycling laundry
-        parcel package case briefcase backpack rucksack handbag luggage barrel tub container jar bottle cup mug glass bowl
-        plate dish tray pot pan kettle toaster microwave blender maker machine washer dryer dishwasher freezer cooker
-        cooktop hob hood appliance toilet bath bathtub shower stall basin washbasin tap faucet towel paper tissue holder
-        dispenser organizer organiser hanger hook tree houseplant planter flower flowerpot vase fern cactus palm sculpture
-        statue ornament decoration art poster photo book magazine newspaper toy ball bear doll guitar bike bicycle shoe
-        boot coat jacket hat umbrella clothes clothing cloth curtain blind blinds pillar column post pole beam pipe vent
-        railing rail handrail banister staircase stairway step ladder stepladder plug outlet socket switch knob handle leg
-        arm base lid cover runner divider partition gate exit balcony patio porch nook area station centre center system
-        aquarium tank cage safe cooler pedestal podium workbench longue lounger chaise cube cylinder sphere cone plane
-        object item thing mesh model prop block pallet tool toolbox kit equipment utensil knife bedside side end corner
-        front back left right copy doormat pile stack coffee tea
+        floor ground ceiling can seat loveseat recliner rocker sectional futon beanbag bag pouf pouffe footstool
+        footrest barstool highchair crib cot mattress headboard cushion pillow blanket duvet comforter cupboard armoire
+        drawer bureau credenza console buffet hutch vanity locker rack shelving unit island bar top surface ledge sill
+        windowsill mantel mantelpiece hearth frame panel board whiteboard screen monitor display computer pc laptop
+        keyboard mouse printer speaker stereo radio telly set phone tablet remote control camera tripod easel uplight
+        uplighter lantern torchiere shade lampshade chandelier candle bulb fan heater purifier humidifier conditioner
+        vacuum cleaner hoover broom mop bucket pail basket hamper trashcan dustbin wastebasket trash garbage rubbish
+        waste recycling laundry parcel package case briefcase backpack rucksack handbag luggage barrel tub container jar
+        bottle cup mug glass bowl plate dish tray pot pan kettle toaster microwave blender maker machine washer dryer
+        dishwasher freezer cooker cooktop hob hood appliance toilet bath bathtub shower stall basin washbasin tap faucet
+        towel paper tissue holder dispenser organizer organiser hanger hook tree houseplant planter flower flowerpot
+        vase fern cactus palm sculpture statue ornament decoration art poster photo book magazine newspaper toy ball
+        bear doll guitar bike bicycle shoe boot coat jacket hat umbrella clothes clothing cloth curtain blind blinds
+        pillar column post pole beam pipe vent railing rail handrail banister staircase stairway step ladder stepladder
+        plug outlet socket switch knob handle leg arm base lid cover runner divider partition gate exit balcony patio
+        porch nook area station centre center system aquarium tank cage safe cooler pedestal podium workbench longue
+        lounger chaise cube cylinder sphere cone plane object item thing mesh model prop block pallet tool toolbox kit
+        equipment utensil knife bedside side end corner front back left right copy doormat pile stack coffee tea
         """
     )
 )
@@ -65,11 +65,13 @@ COLOURS = _set("red orange yellow green blue purple pink brown black white grey 
 NEAREST = _set("nearest closest")
 QUALITIES = COLOURS | NEAREST | set(SIZES)
 ADJECTIVES = QUALITIES | _set(
-    "wooden wood metal plastic leather wicker cardboard round square flat old new heavy empty spare dark beige standing "
-    "mounted dining living reading rocking folding rolling swivel potted indoor storage filing washing writing dressing "
-    "night arm foot work computer double single modern"
+    "wooden wood metal plastic leather wicker cardboard round square flat old new heavy empty spare dark beige "
+    "standing mounted dining living reading rocking folding rolling swivel potted indoor storage filing washing "
+    "writing dressing night arm foot work computer double single modern"
 )
-NUMBERS = {word: k for k, word in enumerate("one two three four five six seven eight nine ten".split(), 1)}
+NUMBERS = {
+    word: k for k, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
+}
 NEVER_IN_A_NAME = _set(
     """
     , . ; the a an this that these those my our your his her their its some any all both each every another other such

@@ -82,7 +82,8 @@ PARTICLES = Table(
     moving="over, up, down, back, around, round, along, across, out, all the way, on over, "
     "(across|through|along|down) the (room|floor|door|doorway|apartment|house|hall|hallway), "
     "(to|in|into) (a|the) (spot|place|position|space|gap|area), (in|into) (place|position), out of the way",
-    still="right, just, directly, straight, somewhere, anywhere, neatly, snugly, exactly, immediately, safely, nice and",
+    still="right, just, directly, straight, somewhere, anywhere, neatly, snugly, exactly, immediately, safely, nice "
+    "and",
 )
 DEGREES = Table("a (bit|little|little bit|tad|lot|touch), slightly, much, even")
 """Understood only before "closer"."""
@@ -106,14 +107,14 @@ ADVERBS = Table(
     nothing="again, one (by one|at a time|after the other|after another), each, both, together",
 )
 ASIDES = Table(
-    "[pretty] please, kindly, [and] [many] (thanks|thank you) [a lot|so much|very much|in advance|a bunch|a million], "
-    "cheers, for (me|us), [right|for] now, right away, straight away, asap, as soon as (possible|you can), real quick, "
-    "[very|really] (carefully|gently), possibly, maybe, perhaps, simply, um, uh, lol, "
-    "if (you|you possibly) (could|can|would|will|please), if you (do|would) not mind, if possible, if you get a chance, "
-    "if (that|it) is (ok|okay|alright|all right|possible|no trouble|not too much trouble) [with you], "
+    "[pretty] please, kindly, [and] [many] (thanks|thank you) [a lot|so much|very much|in advance|a bunch|a "
+    "million], cheers, for (me|us), [right|for] now, right away, straight away, asap, as soon as (possible|you can), "
+    "real quick, [very|really] (carefully|gently), possibly, maybe, perhaps, simply, um, uh, lol, if (you|you "
+    "possibly) (could|can|would|will|please), if you (do|would) not mind, if possible, if you get a chance, if "
+    "(that|it) is (ok|okay|alright|all right|possible|no trouble|not too much trouble) [with you], "
     "(when|whenever|if) you (get|have) (a|the) (chance|moment|minute|second|sec|time), (when|whenever) you (can|are "
-    "ready|have time), at your convenience, no (rush|hurry), [and] be (careful|gentle) [with it], "
-    "(with|using) (both|two|2|both your|both of your|your) hands, [and] use (both|two) hands, two handed"
+    "ready|have time), at your convenience, no (rush|hurry), [and] be (careful|gentle) [with it], (with|using) "
+    "(both|two|2|both your|both of your|your) hands, [and] use (both|two) hands, two handed"
 )
 """These change nothing, wherever they stand."""
 
@@ -122,26 +123,27 @@ _DONE = "(that is|this is|it is|you are) [all] (done|finished|there|in place) [w
 LEADS = Table(
     **_SPEEDS,
     chatter="(hey|hi|hello) [there], yo, ok, okay, alright, all right, so, well, oh, yes, yeah, great, good, cool, "
-    "perfect, sorry, sorry to bother you, excuse me, good (morning|afternoon|evening), robot, buddy, mate, dude, friend, "
-    "my friend, assistant, just, actually, listen, by the way, btw, quick (one|favor|favour|task|job|question|request), "
-    "(one|two|three|a few|a couple of) [more|last|quick] (thing|things|jobs|tasks), (task|tasks|todo|to do|steps|"
-    "instruction|instructions|plan) [list], do (this|the following) [in order|in this order], in this order, "
-    "that is (all|it), that (would|will) be (all|great|nice|lovely|perfect|helpful), (much|i would|i) (appreciate|"
-    "appreciated) [it|that], appreciate it, [and] you are done, [and] let go [of it], [and] release it, "
-    "(could|can|would|will) (you|we), (would|could) you be (able|willing|so kind as|kind enough|so good as) to, "
-    "are you able to, (would it be|is it) possible (to|for you to), (i|we) (want|need|would like|would love) [you] to, "
-    "(do you think|any chance|is there any chance|i wonder if|i was wondering if|i am wondering if|i was hoping|i hope) "
-    "(you|we) (could|can|would|might), it (would|will) (be great|be nice|be good|be helpful|be lovely|help) (to|if you "
-    "could|if you would), i would (appreciate it|be grateful|love it|like it) if you (could|would), (can|could|may) i "
-    "(get|ask) you to, (you|we) (should|must|can|could|need to|have to|will need to|will|are to), need (to|you to), i "
-    "think, let us, why (not|do not you|do not we), (go|come) [over|ahead] and, try (to|and), (be sure|make sure|"
-    "remember|do not forget) to, make sure you, help (me|us) [to], [it is] time to, your (task|job) is to, "
-    "(do me|do us) a (favor|favour) [and], be (a dear|a pal|so kind|kind) and, feel free to, while you are at it, "
-    "to (start|begin) [with], for starters, do",
-    inflects="(would|do) you mind, mind, (how|what) about, try, (start|begin) [off] (by|with), help (me|us) with, "
-    "(i need|i could use|can i get|give me) (help|a hand|some help) [with], it would (be great|be nice|help) if you, "
-    f"i would (appreciate it|be grateful|love it|like it) if you, you, he, she, someone, [have|make|let|tell|ask|get] {_PERSON} "
-    "[to|should|must], (finish|end) [up|off] by, by",
+    "perfect, sorry, sorry to bother you, excuse me, good (morning|afternoon|evening), robot, buddy, mate, dude, "
+    "friend, my friend, assistant, just, actually, listen, by the way, btw, quick "
+    "(one|favor|favour|task|job|question|request), (one|two|three|a few|a couple of) [more|last|quick] "
+    "(thing|things|jobs|tasks), (task|tasks|todo|to do|steps|instruction|instructions|plan) [list], do (this|the "
+    "following) [in order|in this order], in this order, that is (all|it), that (would|will) be "
+    "(all|great|nice|lovely|perfect|helpful), (much|i would|i) (appreciate|appreciated) [it|that], appreciate it, "
+    "[and] you are done, [and] let go [of it], [and] release it, (could|can|would|will) (you|we), (would|could) you "
+    "be (able|willing|so kind as|kind enough|so good as) to, are you able to, (would it be|is it) possible (to|for "
+    "you to), (i|we) (want|need|would like|would love) [you] to, (do you think|any chance|is there any chance|i "
+    "wonder if|i was wondering if|i am wondering if|i was hoping|i hope) (you|we) (could|can|would|might), it "
+    "(would|will) (be great|be nice|be good|be helpful|be lovely|help) (to|if you could|if you would), i would "
+    "(appreciate it|be grateful|love it|like it) if you (could|would), (can|could|may) i (get|ask) you to, (you|we) "
+    "(should|must|can|could|need to|have to|will need to|will|are to), need (to|you to), i think, let us, why "
+    "(not|do not you|do not we), (go|come) [over|ahead] and, try (to|and), (be sure|make sure|remember|do not "
+    "forget) to, make sure you, help (me|us) [to], [it is] time to, your (task|job) is to, (do me|do us) a "
+    "(favor|favour) [and], be (a dear|a pal|so kind|kind) and, feel free to, while you are at it, to (start|begin) "
+    "[with], for starters, do",
+    inflects="(would|do) you mind, mind, (how|what) about, try, (start|begin) [off] (by|with), help (me|us) with, (i "
+    "need|i could use|can i get|give me) (help|a hand|some help) [with], it would (be great|be nice|help) if you, i "
+    "would (appreciate it|be grateful|love it|like it) if you, you, he, she, someone, [have|make|let|tell|ask|get] "
+    f"{_PERSON} [to|should|must], (finish|end) [up|off] by, by",
     wish="(i|we) [really|just|also] (want|need|would like|would love|would prefer), want, need, would like, have, "
     "(can|could|may) (i|we) (have|get)",
     ensure="(make sure|ensure|see to it|make it so) [that], (it would be great|it would be nice|i would like it|i "
@@ -168,9 +170,9 @@ NOTICES = Table("there (is|are), [do] [you] see, you know, as for")
 """These point a thing out, for an "it" to follow."""
 _BE = "be|go|stand|sit|end up|get|live|be standing|be sitting"
 LINKS = Table(
-    wanted=f"(should|must|can|could|shall|will|gotta) [really|also|then] ({_BE}), (needs|need|has|have|ought|has got|is|"
-    f"are|is supposed|is meant|is going) to ({_BE}), goes, go, belongs, belong, to (be|go), be, needs, need, gets, "
-    "would (be|look|go|work|fit) (better|best|good|nice|great)",
+    wanted=f"(should|must|can|could|shall|will|gotta) [really|also|then] ({_BE}), (needs|need|has|have|ought|has "
+    f"got|is|are|is supposed|is meant|is going) to ({_BE}), goes, go, belongs, belong, to (be|go), be, needs, need, "
+    "gets, would (be|look|go|work|fit) (better|best|good|nice|great)",
     facing="should, must, needs, need, has, have, ought, is",
     stated="is, are, was, were, ends up, end up, stands, sits, has been, have been",
 )
@@ -180,12 +182,13 @@ COMPLAINTS = Table(
     "too far [away]"
 )
 REASONS = Table(
-    "(so|so that) (i|we|people|nobody|no one|everyone|guests|there|the room|the kids|my|she|he|you can), because, since, "
-    "cause, as (i|we), in order to, to (make|free up|clear|create|save|leave|give me|give us|get) [some|more|the|a] "
-    "(room|space|way|path|light), to (read|tidy up|tidy|clean up), for (reading|later|tonight|dinner|the party|the "
-    "guests|more light|better light|better lighting|more space|more room), (so|so that) (it|they) (is|are) (out of the "
-    "way|not in the way|easier|easy|handy|within reach|tidy), (so|so that) (it|they) (gets|get|can get|looks nice|looks "
-    "better|stops blocking), (so|so that) (it|they) (does|do|will) not (block|get|fall), where it belongs"
+    "(so|so that) (i|we|people|nobody|no one|everyone|guests|there|the room|the kids|my|she|he|you can), because, "
+    "since, cause, as (i|we), in order to, to (make|free up|clear|create|save|leave|give me|give us|get) "
+    "[some|more|the|a] (room|space|way|path|light), to (read|tidy up|tidy|clean up), for "
+    "(reading|later|tonight|dinner|the party|the guests|more light|better light|better lighting|more space|more "
+    "room), (so|so that) (it|they) (is|are) (out of the way|not in the way|easier|easy|handy|within reach|tidy), "
+    "(so|so that) (it|they) (gets|get|can get|looks nice|looks better|stops blocking), (so|so that) (it|they) "
+    "(does|do|will) not (block|get|fall), where it belongs"
 )
 REMARKS = Table(
     "it is, i am, we are, (i|we) (want|need|would like) to, i can not, (guests|people) are, my back, the room"
@@ -193,7 +196,8 @@ REMARKS = Table(
 """These may open a remark that orders nothing, such as "it is dark in here"."""
 
 _UNSUPPORTED = {
-    "says what not to do": "not, never, no, avoid, without, except, nothing, neither, nor, instead, stop, cancel, rather",
+    "says what not to do": "not, never, no, avoid, without, except, nothing, neither, nor, instead, stop, cancel, "
+    "rather",
     "sets a condition": "if, unless, when, whenever, whether, otherwise, else, provided, in case, only",
     "leaves a choice": "or, either, whichever, wherever",
     "asks for two things at once": "while, whilst, meanwhile, simultaneously, at the same time",
@@ -203,8 +207,8 @@ _UNSUPPORTED = {
     "clockwise, anticlockwise, counterclockwise, north, south, east, west, aside, apart, further, farther",
     "gives a distance or an angle": "(m|cm|mm|ft|meter|meters|metre|metres|centimeters|centimetres|inch|inches|feet|"
     "degree|degrees|deg|°|paces|halfway|yards)",
-    "asks for one hand, and the hands cannot be chosen": "[with|using] [just|only] [your|the|a] (one|left|right|single) "
-    "(hand|handed|arm)",
+    "asks for one hand, and the hands cannot be chosen": "[with|using] [just|only] [your|the|a] "
+    "(one|left|right|single) (hand|handed|arm)",
 }
 UNSUPPORTED = Table(**_UNSUPPORTED)
 """Each with the reason why it is refused."""
