@@ -30,6 +30,7 @@ _SPEEDS = {"slowly": SLOWLY, "quickly": QUICKLY}
 _JOINS = ("", ",", "and", "but", "then", ";", ".")
 """From the tightest to the loosest."""
 _LISTING = Table(", ".join(["and [also|then]", "as well as", "(along|together) with", "plus"]))
+_POSTURES = ("sit", "stand", "rest", "lay", "perch", "leave")
 _AGREEING = ({"first", "earlier"}, {"first", "before"})
 _SECOND_THOUGHTS = {"if", "unless", "but", "except", "or", "instead", "joking", "kidding", "mind", "only", "when"}
 
@@ -222,6 +223,8 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
         if not clause.places and not clause.there and cursor.peek() not in ENDS and not cursor.sees(UNSUPPORTED):
             raise Unclear("a walk takes only a place; to take something along, say 'carry'")
     elif clause.verb and (clause.places or clause.there or cursor.peek() in ENDS):
+        if said in _POSTURES and not (said == "stand" and clause.places and clause.places[0].relation != "on"):
+            raise Unclear(f"{said!r} with no thing is something that the person would do, who can only walk")
         if _moves_oneself(said, clause):
             clause.verb = "walk" if said.startswith(("stand", "return")) else "go"
     else:
@@ -336,9 +339,8 @@ def _read_predicate(cursor: Cursor, clause: Clause, start: int) -> None:
     """What follows the things of a clause that did not open with its verb: "should be pushed to the wall"."""
     at = cursor.at
     link = cursor.take(LINKS)
-    if link == "facing" and cursor.sees(RELATIONS) != "facing":
-        link = "stated" if cursor.since(at) == "is" else ""
-        cursor.at = cursor.at if link else at
+    if link == "bound" and cursor.sees(RELATIONS) != "facing":
+        link, cursor.at = "", at
     while cursor.sees(ADVERBS) in _SPEEDS:
         clause.set_speed(_SPEEDS[cursor.take(ADVERBS)])
     verb = (
@@ -354,17 +356,14 @@ def _read_predicate(cursor: Cursor, clause: Clause, start: int) -> None:
     if link or verb:
         clause.things[-1] = clause.things[-1].picked(clause.places)
         clause.places, clause.there = [], ""
-        only_says = (
-            link in ("stated", "facing")
-            and cursor.peek(-1) not in ("should", "must", "needs", "need", "has", "have", "ought")
-            and not verb
-            and clause.mood != "ensure"
-        )
+        only_says = link == "stated" and not verb and clause.mood != "ensure"
         if only_says:
             clause.mood = "state"
             cursor.take(COMPLAINTS)
-        clause.verb = verb or ("find" if only_says else "turn" if link == "facing" else "move")
+        clause.verb = verb or ("find" if only_says else "move")
         _read_places(cursor, clause)
+        if clause.verb == "move" and not verb and clause.places and "face" in clause.places[0].words.split():
+            clause.verb = "turn"
         while verb and cursor.peek() in ("and", ",") and (further := cursor.sees(PARTICIPLES, 1)) and not clause.places:
             cursor.next()  # "picked up and carried to the table"
             cursor.take(PARTICIPLES)

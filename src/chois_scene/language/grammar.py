@@ -10,7 +10,7 @@ from .clauses import read_clauses
 from .deeds import Deed, deeds_of
 from .mentions import Mention
 from .ordering import in_order
-from .phrases import describe
+from .phrases import Common, describe
 from .tables import Unclear
 from .tokens import words_of
 
@@ -80,11 +80,11 @@ class _Phrases:
         known = thing in self.moved or (thing in self.named and thing.determiner in ("another", "other"))
         self.named.add(thing)
         if not known or thing.determiner == "all":
-            return str(thing)
+            return Common(thing) if thing.determiner else str(thing)
         noun = describe(thing.noun).noun
         latest = next((one for one in reversed(self.moved) if describe(one.noun).noun == noun), thing)
         if latest is thing:
-            return noun
+            return Common(noun) if thing.determiner or noun != str(thing) else noun
         if thing.noun == noun:
             raise Unclear(f"it speaks again of several things called {noun!r}; name each one")
         return thing.noun

@@ -9,6 +9,10 @@ from .vocabulary import PICKERS, RELATIONS
 _ARTICLES = ("the", "a", "an")
 
 
+class Common(str):
+    """A phrase that had an article or was a pronoun, so is no instance's own name, whatever else the text holds."""
+
+
 @dataclass(frozen=True)
 class Description:
     noun: str

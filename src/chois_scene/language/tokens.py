@@ -5,7 +5,7 @@ import unicodedata
 
 from .nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
 from .tables import Cursor, Unclear
-from .vocabulary import ASIDES, CONTRACTIONS, RELATIONS, SPELLINGS, VERBS
+from .vocabulary import ASIDES, CONTRACTIONS, EMPTY_PARTICLES, LEADS, RELATIONS, SPELLINGS, VERBS
 
 _TOKEN = re.compile(
     r"""(?P<arrow>[-=]{1,3}>|[→⇒➡⟶])
@@ -92,8 +92,12 @@ def _tidied(words: list[str], wrapped: bool) -> list[str]:
             unbroken.append(".")
     cursor, tidy = Cursor(unbroken), [""]
     while cursor.peek():
+        if "if" in (lead := cursor.words[cursor.at : cursor.at + cursor.span(LEADS)]):  # "I wonder if you could"
+            tidy += [cursor.next() for _ in lead]
+            continue
         if cursor.take(ASIDES):
             continue
+        cursor.at += bool(cursor.sees(EMPTY_PARTICLES))
         word = cursor.next()
         if word == "->":
             tidy.append("then" if cursor.sees(VERBS) and not is_thing(cursor.peek()) else "to")

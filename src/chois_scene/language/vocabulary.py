@@ -62,6 +62,8 @@ RELATIONS = Table(
 )
 TOWARDS = {"to", "toward", "towards", "at", "in the direction of"}
 """After a verb of turning, these mean `facing`."""
+EMPTY_PARTICLES = Table("in (under|underneath|beneath|next|beside|against|close|closer), off (at|by|next|near|beside)")
+"""The first word of these says nothing: "tuck it in under the desk", "drop it off at the door"."""
 PICKERS = Table(
     closest="(closest|nearest) [to]",
     farthest="(farthest|furthest) [away] from",
@@ -173,10 +175,10 @@ LINKS = Table(
     wanted=f"(should|must|can|could|shall|will|gotta) [really|also|then] ({_BE}), (needs|need|has|have|ought|has "
     f"got|is|are|is supposed|is meant|is going) to ({_BE}), goes, go, belongs, belong, to (be|go), be, needs, need, "
     "gets, would (be|look|go|work|fit) (better|best|good|nice|great)",
-    facing="should, must, needs, need, has, have, ought, is",
+    bound="should, must, has, have, ought",
     stated="is, are, was, were, ends up, end up, stands, sits, has been, have been",
 )
-"""From a thing at the head of a clause to what is said of it. Those marked `facing` need "face" to follow."""
+"""From a thing at the head of a clause to what is said of it. Those marked `bound` need "face" to follow."""
 COMPLAINTS = Table(
     "in (the|my|our) way, blocking (the|my) (way|door|doorway|path|view|tv|window), in the wrong (place|spot), "
     "too far [away]"

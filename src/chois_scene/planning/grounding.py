@@ -4,8 +4,11 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import reduce
 
 from ..errors import InputError
+from ..language.nouns import SIZES
+from ..language.phrases import Common, Description, describe
 from ..motion.steps import Name, Step
 from ..scenes.labels import (
     FLOORS,
@@ -20,48 +23,107 @@ from ..scenes.labels import (
     singular,
 )
 from ..scenes.scene import Instance, Scene
+from .picking import Groups, by_place, by_quality
 
 LISTED = 30
+MOST_WORDS = 40
+"""In a phrase, which may hold phrases in its turn."""
 
 
 def with_own_names(step: Step, instruction: str, scene: Scene) -> Step:
-    """The step with its capitals back, wherever a phrase was typed just as an instance is named, with no "the"."""
+    """The step with a `Name` wherever a phrase was typed just as an instance is named, with no "the".
+
+    A name that is only a word in small letters, such as `chair`, is taken for that word.
+    """
 
     def as_typed(phrase: str) -> str:
+        if isinstance(phrase, Name | Common):
+            return phrase
         names = (one.name for one in scene.instances if one.name.casefold() == phrase)
-        typed = (name for name in names if re.search(rf"(?<!(?i:the) )(?<!\w){re.escape(name)}", instruction))
-        return next(typed, phrase)
+        marked = (name for name in names if name != phrase or any(map(str.isdigit, name)))
+        pattern = r"(?<!(?i:the) )(?<!\w){}(?!\w|[.:-]\w)"
+        return next((Name(name) for name in marked if re.search(pattern.format(re.escape(name)), instruction)), phrase)
 
     return replace(step, object=step.object and as_typed(step.object), landmarks=tuple(map(as_typed, step.landmarks)))
 
 
-def ground(phrase: str, scene: Scene, besides: Collection[Instance] = ()) -> list[list[Instance]]:
+def ground(phrase: str, scene: Scene, besides: Collection[Instance] = ()) -> Groups:
     """The instances that match, in groups from the closest match to the loosest. Raises if there are none.
 
     Those in `besides` have another part in the step, and are given only if nothing else matches.
     """
-    groups = matches(phrase, [one for one in scene.storey if one not in besides]) or matches(phrase, scene.storey)
-    if groups:
-        return groups
-    if matches(phrase, list(scene.instances)):
-        raise InputError(f"The only {phrase!r} in the scene is on another storey. Choose that one with --storey.")
-    labels = sorted({instance.label for instance in scene.storey} - {UNLABELLED})
-    close = get_close_matches(label_of(phrase), sorted({*labels, *map(kind_of, labels)}), n=3, cutoff=0.7)
-    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
-    more = f", and {len(labels) - LISTED} more (see `chois-scene scene`)" if len(labels) > LISTED else ""
-    raise InputError(f"There is no {phrase!r} in the scene.{hint} It has: {', '.join(labels[:LISTED])}{more}.")
+    if len(phrase.split()) > MOST_WORDS:
+        raise InputError(f"A phrase for a thing has {len(phrase.split())} words, and the limit is {MOST_WORDS}.")
+    description, groups = _described(phrase, scene.storey)
+    if not groups:
+        raise _missing(phrase, description, scene)
+    if not description.picks:
+        return matches(phrase, [one for one in scene.storey if one not in besides]) or groups
+    if not (picked := _picked(description, groups, scene)):
+        names = ", ".join([repr(one.name) for group in groups for one in group][:LISTED])
+        raise InputError(f"There is no {phrase!r} in the scene. Say just {description.noun!r}, or name one: {names}.")
+    return [rest for group in picked if (rest := [one for one in group if one not in besides])] or picked
 
 
-def matches(phrase: str, instances: list[Instance]) -> list[list[Instance]]:
+def matches(phrase: str, instances: list[Instance]) -> Groups:
+    """The instances of the kind that a phrase names. Which of them it picks takes a scene: see `ground`."""
+    return _described(phrase, instances)[1]
+
+
+def _described(phrase: str, instances: list[Instance]) -> tuple[Description, Groups]:
+    """Words that a label has as they stand, as "Lamp on stand" has, pick nothing."""
     if isinstance(phrase, Name):
-        return [[instance] for instance in instances if instance.name == phrase]
+        return Description(phrase), [[instance] for instance in instances if instance.name == phrase]
+    description = describe(phrase)
+    whole = phrase.split(maxsplit=1)[1] if description.other or description.every else phrase
+    if description.picks and (groups := _of_kind(whole, instances)):
+        return Description(whole), groups
+    return description, _of_kind(description.noun, instances)
+
+
+def _picked(description: Description, groups: Groups, scene: Scene) -> Groups:
+    """Whatever only narrows the choice comes before what takes the most or the least of those left."""
+    landmarks = []
+    for landmark in description.landmarks:
+        if describe(landmark).other:
+            raise InputError(f"{landmark!r} cannot tell which {description.noun!r} is meant. Use its instance name.")
+        landmarks.append(ground(landmark, scene)[0])
+    sizes = [] if description.relation in ("closest", "farthest") else [q for q in description.qualities if q in SIZES]
+    for quality in description.qualities:
+        groups = groups if quality in sizes else by_quality(groups, quality)
+    if groups and description.relation:
+        groups = by_place(groups, description.relation, landmarks, scene)
+    return reduce(by_quality, sizes, groups)
+
+
+def _missing(phrase: str, description: Description, scene: Scene) -> InputError:
+    noun = description.noun
+    if matches(phrase, list(scene.instances)):
+        return InputError(f"The only {noun!r} in the scene is on another storey. Choose that one with --storey.")
+    labels = sorted({instance.label for instance in scene.storey} - {UNLABELLED})
+    names = {one.name.casefold(): one.name for one in scene.storey}
+    known = names if any(map(str.isdigit, noun)) else names | {word: word for word in (*labels, *map(kind_of, labels))}
+    close = [known[word] for word in get_close_matches(noun.casefold(), sorted(known), n=3, cutoff=0.7)]
+    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+    *unknown, last = label_of(noun).split()
+    if unknown and (like := _of_kind(last, scene.storey)):
+        hint = (
+            f" No {last!r} is labelled {' '.join(unknown)!r}. Pick one by its size, colour or place, or name it: "
+            f"{', '.join([repr(one.name) for group in like for one in group][:LISTED])}."
+        )
+    more = f", and {len(labels) - LISTED} more (see `chois-scene scene`)" if len(labels) > LISTED else ""
+    return InputError(f"There is no {noun!r} in the scene.{hint} It has: {', '.join(labels[:LISTED])}{more}.")
+
+
+def _of_kind(phrase: str, instances: list[Instance]) -> Groups:
     named = [instance for instance in instances if phrase in (instance.name, instance.name.casefold())]
     if named and (phrase != phrase.casefold() or (is_generic(phrase) and phrase not in KINDS)):
         return [named]  # the parser folds case, so capitals come only with an instance's own name
     ranked = [(rank, instance) for instance in instances if (rank := _rank(phrase, instance)) is not None]
     ranked = [(rank, instance) for rank, instance in ranked if instance.added] or ranked
     groups = [[instance for rank, instance in ranked if rank == k] for k in sorted({rank for rank, _ in ranked})]
-    return groups[:1] if label_of(phrase) in NARROWER else groups  # a chair is no armchair, where there is one
+    narrow = " ".join(_words(label_of(phrase))) in NARROWER
+    return groups[:1] if narrow else groups  # a chair is no armchair, where there is one
 
 
 def _rank(phrase: str, instance: Instance) -> int | None:

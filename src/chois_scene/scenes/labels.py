@@ -9,34 +9,39 @@ _GENERIC = {
 }
 _SYNONYMS = """
 lamp: floor lamp, uplight, floor uplight, standing lamp, standard lamp, torchiere, light
-shelf: shelves, bookcase, bookshelf, bookshelves, book shelf, shelving, shelving unit, rack
-sofa: couch, settee, loveseat
-chair: seat, armchair
+lamp: floorlamp, uplighter, floor light
+shelf: shelves, bookcase, bookshelf, bookshelves, book shelf, shelving, shelving unit, rack, shelf unit, book case
+sofa: couch, settee, loveseat, love seat, sectional, divan
+chair: seat, armchair, arm chair, easy chair, recliner
+stool: footstool, barstool, ottoman, pouf, pouffe
+suitcase: luggage, valise
+basket: hamper, laundry basket
 box: crate, carton, parcel, package, cardboard box
 bin: trash can, trashcan, dustbin, wastebasket, waste bin, garbage can, rubbish bin, trash bin
-table: dining table, kitchen table, dinner table, desk
-nightstand: bedside table, night stand, night table
-tv: television, telly, tv screen, flat tv
+bin: garbage bin, waste basket, wastepaper basket, waste paper basket, wastebin, garbagecan, litter bin, trash, garbage
+table: dining table, kitchen table, dinner table, desk, dining room table
+nightstand: bedside table, night stand, night table, bedside cabinet, bed side table
+tv: television, telly, tv screen, flat tv, tv set, television set, flatscreen
 fridge: refrigerator, fridge freezer
-counter: countertop, worktop, kitchen counter, kitchen cabinet, base cabinet
+counter: countertop, counter top, kitchen worktop, kitchen countertop, worktop, kitchen counter, kitchen cabinet, base cabinet
 wardrobe: closet, armoire
-cabinet: cupboard, sideboard
-chest: dresser
-plant: indoor plant, houseplant, pot plant, potted plant
-rug: carpet, mat
+cabinet: cupboard, sideboard, credenza, buffet
+chest: dresser, chest of drawer, bureau
+plant: indoor plant, houseplant, pot plant, potted plant, house plant
+rug: carpet, mat, area rug
 bench: bank
 cooker: stove, oven, cooktop
 bath: bathtub, tub
-toilet: toilet unit
-sink: washbasin, basin
-stair: staircase, stairs
+toilet: toilet unit, loo, wc
+sink: washbasin, basin, wash basin
+stair: staircase, stairs, stairway
 door: doorway, door frame
 floor: ground
 """
 _KIND_OF = {
     word.strip(): line.split(":")[0] for line in _SYNONYMS.strip().splitlines() for word in re.split("[:,]", line)
 }
-NARROWER = {"armchair", "desk", "rack"}
+NARROWER = {"armchair", "arm chair", "easy chair", "recliner", "desk", "rack", "ottoman", "pouf", "pouffe"}
 """Synonyms that are a second choice: someone who says "chair" means the armchair only if no other will do."""
 WALLS = {"wall", "window"}
 FLOORS = {"floor", "rug"}
@@ -45,7 +50,7 @@ _PLUMBED = {"sink", "toilet", "bath", "shower", "cooker", "dishwasher", "washer"
 _HEAVY = {"sofa", "bed", "wardrobe", "shelf", "piano", "cabinet", "appliance"}
 FIXED = WALLS | FLOORS | _FITTED | _PLUMBED | _HEAVY
 """Kinds that one person does not move, whatever their size."""
-KINDS = FIXED | set(_KIND_OF.values()) | {"stool", "suitcase", "basket"}
+KINDS = FIXED | set(_KIND_OF.values())
 UNLABELLED = "unlabelled"
 
 
