@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ..paths import user_path
 from ..version import __version__
-from . import summaries
+from . import batches, summaries
 from .console import complain, errors_reported, print_json, progress_bar, warn
 from .options import (
     INSTRUCTION_HELP,
@@ -251,6 +251,10 @@ def train(
         print_json({"model": str(out / MODEL), "held_out": losses})
     else:
         summaries.show_training(losses, out / MODEL)
+
+
+app.command()(batches.populate)
+app.command()(batches.batch)
 
 
 def main() -> None:

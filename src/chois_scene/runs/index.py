@@ -10,6 +10,8 @@ from ..errors import InputError
 
 FORMAT = 1
 HEADER, INDEX, RUNS = "batch.json", "index.jsonl", "runs"
+DISCARDED = "discarded.jsonl"
+"""Laid out like the index: the tasks that `populate` drew and found no plan for."""
 OUTCOMES = ("passed", "failed_check", "planned", "refused", "impossible", "error")
 
 
@@ -36,28 +38,32 @@ class Entry:
     """The class of each instance that the job's plan names, if it has one."""
 
 
-def append_entry(batch: Path, entry: Entry) -> None:
+def append_entry(batch: Path, entry: Entry, name: str = INDEX) -> None:
     """The line is on the disk when this returns. Only one process may write, and it calls `mend_index` first."""
-    with (batch / INDEX).open("a", encoding="ascii") as index:
+    with (batch / name).open("a", encoding="ascii") as index:
         index.write(json.dumps({"format": FORMAT, **asdict(entry)}) + "\n")
         index.flush()
         os.fsync(index.fileno())
 
 
-def mend_index(batch: Path) -> None:
+def mend_index(batch: Path, name: str = INDEX) -> None:
     """Drop the part of a line that a kill or a full disk left at the end."""
-    with (batch / INDEX).open("a+b") as index:
+    with (batch / name).open("a+b") as index:
         index.seek(0)
-        index.truncate(index.read().rfind(b"\n") + 1)
+        last = index.read().rpartition(b"\n")[2]
+        if _is_json(last):  # only its line end is missing, as some editors save it
+            index.write(b"\n")
+        else:
+            index.truncate(index.tell() - len(last))
 
 
-def read_index(batch: Path) -> list[Entry]:
+def read_index(batch: Path, name: str = INDEX) -> list[Entry]:
     """The entries in the order of their jobs. A last line that was cut short is left out: its job has not ended."""
-    path = batch / INDEX
+    path = batch / name
     try:
         *lines, last = path.read_bytes().split(b"\n")
     except OSError as error:
-        raise InputError(f"{batch} is not a batch folder: cannot read {INDEX} ({error.strerror}).") from error
+        raise InputError(f"{batch} is not a batch folder: cannot read {name} ({error.strerror}).") from error
     whole = [*lines, last] if _is_json(last) else lines
     entries = [_entry(line, f"Line {number} of {path}") for number, line in enumerate(whole, 1) if line.strip()]
     return sorted(entries, key=lambda entry: (len(entry.job), entry.job))

@@ -1,0 +1,122 @@
+"""Who does the jobs: one process of our own, a local Dask cluster, or an existing one."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ..errors import InputError
+
+LOOPBACK = "127.0.0.1"
+CONNECT_S = 10
+
+
+@dataclass(frozen=True)
+class Staffing:
+    """None of this changes what is made, so a batch may be resumed with any other."""
+
+    workers: int | None = None
+    """By default one for each GPU, or else one."""
+    scheduler: str | None = None
+    device: str | None = None
+    """By default each worker's own GPU, or else the CPU."""
+
+
+class Crew(Protocol):
+    death: type[Exception]
+    """What a future raises if its worker died."""
+
+    def size(self) -> int: ...
+
+    def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
+
+
+@contextmanager
+def hired(workers: int, scheduler: str | None) -> Iterator[Crew]:
+    with ExitStack() as stack:
+        yield _Alone(stack) if workers == 1 and scheduler is None else _Cluster(stack, workers, scheduler)
+
+
+class _Alone:
+    """One worker. It has a process to itself, so that a job that crashes it does not end the batch."""
+
+    death: type[Exception] = BrokenProcessPool
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._start()
+        stack.callback(self._stop)
+
+    def size(self) -> int:
+        return 1
+
+    def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        try:
+            return self._pool.submit(work, *arguments)
+        except BrokenProcessPool:
+            self._stop()
+            self._start()
+            return self._pool.submit(work, *arguments)
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._watched, self._lifeline = context.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(1, context, _end_with, (self._watched,))
+
+    def _stop(self) -> None:
+        self._lifeline.close()
+        self._pool.shutdown(cancel_futures=True)
+        self._watched.close()
+
+
+def _end_with(lifeline: Any) -> None:
+    """Makes a worker end at once when its parent lets go of the pipe, also by being killed."""
+
+    def watch() -> None:
+        lifeline.poll(None)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class _Cluster:
+    def __init__(self, stack: ExitStack, workers: int, scheduler: str | None) -> None:
+        import dask
+        from distributed import Client, KilledWorker, LocalCluster
+
+        self.death: type[Exception] = KilledWorker
+        self._address = scheduler
+        if scheduler is None:
+            stack.enter_context(dask.config.set({"distributed.scheduler.allowed-failures": 0}))  # we count them
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host=LOOPBACK,
+                dashboard_address=f"{LOOPBACK}:0",  # Dask serves its health pages even with no dashboard
+                scheduler_kwargs={"dashboard": False},
+                memory_limit=0,  # Dask would pause a worker for good, with no results of its own to spill
+                silence_logs=logging.CRITICAL,
+            )
+            self._address = stack.enter_context(cluster).scheduler_address
+        try:
+            self._client = stack.enter_context(Client(self._address, timeout=CONNECT_S, set_as_default=False))
+        except (OSError, ValueError) as error:
+            hint = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+            raise InputError(f"No Dask scheduler answers at {self._address!r} ({error}). {hint}") from error
+        self._executor = self._client.get_executor(pure=False)
+
+    def size(self) -> int:
+        try:
+            return len(self._client.nthreads())
+        except (OSError, RuntimeError, AttributeError) as error:  # a closed client has None for its scheduler
+            raise InputError(f"The scheduler at {self._address} is gone. The same command resumes.") from error
+
+    def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        return self._executor.submit(work, *arguments)

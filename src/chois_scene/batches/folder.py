@@ -1,0 +1,88 @@
+"""The batch folder: one command at a time writes in it, and only the same command may go on in it."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
+from ..runs.destination import PARTIAL, write_file
+from ..runs.index import DISCARDED, FORMAT, HEADER, INDEX, RUNS, Entry, mend_index, read_index
+
+LOCK = ".lock"
+
+
+@contextmanager
+def opened(folder: Path, header: dict[str, Any]) -> Iterator[list[Entry]]:
+    """Holds the folder, new or resumed, and gives the jobs that have ended in it."""
+    try:
+        if folder.exists() and not (folder / HEADER).is_file() and not all(map(_is_leftover, folder.iterdir())):
+            raise InputError(f"{folder} already exists, with other files and no {HEADER}. Choose another --out.")
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / LOCK, blocking=False):
+            if (folder / HEADER).is_file():
+                _check_same(folder, read_header(folder), json.loads(json.dumps(header)))
+            else:
+                write_header(folder, header)
+            (folder / RUNS).mkdir(exist_ok=True)
+            for name in (INDEX, DISCARDED) if header["command"] == "populate" else (INDEX,):
+                mend_index(folder, name)
+            _sweep(folder)
+            try:
+                yield read_index(folder) + (read_index(folder, DISCARDED) if (folder / DISCARDED).exists() else [])
+            finally:
+                _sweep(folder)
+    except Timeout as error:
+        raise InputError(f"Another command is at work in {folder}. Let it end, or choose another --out.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {folder}: {error.strerror or error}. The same command resumes.") from error
+
+
+def write_header(folder: Path, header: dict[str, Any]) -> None:
+    write_file(folder / HEADER, (json.dumps({"format": FORMAT, **header}, indent=1) + "\n").encode(), overwrite=True)
+
+
+def read_header(folder: Path) -> dict[str, Any]:
+    try:
+        header = json.loads((folder / HEADER).read_bytes())
+        if header["format"] != FORMAT:
+            raise InputError(f"{folder} has batch format {header['format']!r}; this release reads {FORMAT}. Upgrade.")
+        _settings(header), int(header["count"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} has no readable {HEADER} ({type(error).__name__}: {error}).") from error
+    return dict(header)
+
+
+def _is_leftover(path: Path) -> bool:
+    return path.name == LOCK or path.name.startswith(PARTIAL)
+
+
+def _settings(header: dict[str, Any]) -> dict[str, Any]:
+    """What must not change. Weights are known by their content, and a table by its rows, wherever the files lie."""
+    options = {name: value for name, value in dict(header["options"]).items() if name not in ("model", "jobs")}
+    versions = {"the release": header["versions"]["product"], "the weights' version": header["versions"]["model"]}
+    flags = {f"`{name.replace('_', '-')}`": value for name, value in (options | {"seed": header["seed"]}).items()}
+    files = {f"the hash of {path}": value for path, value in dict(header.get("files", {})).items()}
+    return {"the command": header["command"], **flags, **versions, **files}
+
+
+def _check_same(folder: Path, stored: dict[str, Any], asked: dict[str, Any]) -> None:
+    before, now = _settings(stored), _settings(asked)
+    changed = [name for name in now if name in before and before[name] != now[name]]
+    changes = [f"{name} was {json.dumps(before[name])} and is now {json.dumps(now[name])}" for name in changed]
+    if asked["count"] < stored["count"]:
+        changes.append(f"the count was {stored['count']} and is now {asked['count']}, but can only grow")
+    if changes:
+        raise InputError(f"{folder} holds another batch: {'; '.join(changes)}. Undo that, or choose another --out.")
+
+
+def _sweep(folder: Path) -> None:
+    """Removes what was left half written. It is renamed first, so that a worker still at it cannot publish the rest."""
+    for partial in list(folder.glob(f"{RUNS}/{PARTIAL}*")):
+        with suppress(OSError):
+            shutil.rmtree(partial.rename(partial.with_name(f"{PARTIAL}{os.urandom(16).hex()}")))

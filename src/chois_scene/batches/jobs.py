@@ -1,0 +1,58 @@
+"""A job, and what all the jobs of a batch share."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from ..motion.steps import Step
+from ..pipeline.options import Options
+from ..runs.index import Entry
+
+
+@dataclass(frozen=True)
+class Job:
+    entry: Entry
+    """Its line of the index, as far as that is known. With neither `options` nor `plan`, the job has already ended."""
+    options: Options | None = None
+    invented: tuple[Step, ...] = ()
+    """The exact steps of a task from `populate`. Its sentence is found once it has a plan."""
+    plan: Path | None = None
+    """The stored plan that it replays."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What is made of each plan."""
+
+    model: str | None = None
+    guidance: bool = True
+    cleanup: bool = True
+    pictures: bool = False
+    plan_only: bool = False
+
+
+class Supply(Protocol):
+    """Where jobs come from. It is told of every job that has ended, those of earlier sittings first."""
+
+    total: int
+
+    def take(self) -> Job | None:
+        """The next job, or None if there is none until another has ended."""
+
+    def note(self, entry: Entry) -> None: ...
+
+    def counts(self, entry: Entry) -> bool:
+        """Whether a job that ended so brings the batch nearer to its `total`."""
+
+    def keeps(self, entry: Entry) -> bool:
+        """Whether it belongs in the index, and is not a draw to be discarded."""
+
+
+def job_name(number: int) -> str:
+    return f"{number:06d}"
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]

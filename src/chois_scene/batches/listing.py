@@ -1,0 +1,116 @@
+"""`batch`: the jobs of a table, or the plans of another batch."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import ChoisSceneError, InputError
+from ..language.grammar import parse
+from ..pipeline.options import checked_seed
+from ..runs.index import INDEX, RUNS, Entry, read_index
+from ..runs.stored import PLAN, RECORD
+from .crews import Staffing
+from .folder import read_header
+from .jobs import Job, Recipe, digest, job_name
+from .rows import options_of, scene_source
+from .running import Tally, Watcher, run_batch
+from .table import Row, Table, read_table
+
+
+def batch(
+    jobs: Path,
+    out: Path,
+    recipe: Recipe,
+    staffing: Staffing,
+    watch: Watcher,
+    warn: Callable[[Iterable[str]], None],
+    scene: str | None = None,
+    seed: int | None = None,
+) -> Tally:
+    """`scene` and `seed` are for the rows that give none."""
+    if jobs.is_dir():
+        if scene is not None or seed is not None:
+            raise InputError("A replay keeps each plan's own scene and seed. Leave out --scene and --seed.")
+        if jobs.resolve() == out.resolve():
+            raise InputError(f"To resume {out}, repeat the command that made it. To replay it, choose another --out.")
+        seed, listed = read_header(jobs)["seed"], [_replay(jobs.absolute(), entry) for entry in read_index(jobs)]
+    else:
+        table, seed, scene = read_table(jobs), checked_seed(seed or 0), scene and scene_source(scene, Path())
+        if "scene" not in table.columns and not scene:
+            raise InputError(f"{jobs} has no column `scene`. Add one, or give --scene for every row.")
+        warn(f"The column {name!r} is no option of a run, and is ignored." for name in table.ignored)
+        listed = list(_jobs(table, jobs.parent, scene, seed))
+    options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene}
+    return run_batch(
+        Listed(listed), {"command": "batch", "options": options, "seed": seed}, recipe, out, staffing, watch
+    )
+
+
+class Listed:
+    """A supply of jobs that are all known. They go scene by scene, so that a worker reads each scene once."""
+
+    def __init__(self, jobs: list[Job]) -> None:
+        def place(job: Job) -> tuple[str, int, str]:
+            return job.entry.scene, job.entry.storey, str(job.options and job.options.reading)
+
+        self.total = len(jobs)
+        self._tasks = {job.entry.job: job.entry.task for job in jobs}
+        self._waiting = {job.entry.job: job for job in reversed(sorted(jobs, key=place))}
+
+    def take(self) -> Job | None:
+        return self._waiting.popitem()[1] if self._waiting else None
+
+    def note(self, entry: Entry) -> None:
+        if self._tasks.get(entry.job) != entry.task:
+            again = f"delete its line from {INDEX} and its folder from {RUNS}/"
+            raise InputError(
+                f"Job {entry.job} ({entry.instruction!r} in {entry.scene}) has changed since it ran. Put it back, "
+                f"{again}, or choose another --out. New rows go at the end of a table."
+            )
+        self._waiting.pop(entry.job, None)
+
+    def counts(self, entry: Entry) -> bool:
+        return True
+
+    def keeps(self, entry: Entry) -> bool:
+        return True
+
+
+def _replay(source: Path, entry: Entry) -> Job:
+    """A job that had no plan ends as it did, so that both batches count the same tasks."""
+    if entry.folder is None:
+        return Job(entry)
+    plan = source / entry.folder / (PLAN if entry.outcome == "planned" else RECORD)
+    return Job(replace(entry, outcome="error", reason=None, folder=None, seconds=0.0), plan=plan)
+
+
+def _jobs(table: Table, base: Path, scene: str | None, seed: int) -> Iterator[Job]:
+    seen = Counter[str]()
+    for number, row in enumerate(table.rows):
+        job = _job(job_name(number), row, base, scene, seed, table.semicolons)
+        seen[task := job.entry.task] += 1  # equal rows get keys of their own, so that a report can pair them
+        yield job if seen[task] == 1 else replace(job, entry=replace(job.entry, task=digest(task, seen[task])))
+
+
+def _job(name: str, row: Row, base: Path, scene: str | None, seed: int, semicolons: bool) -> Job:
+    instruction = " ".join(str(row.cells.get("instruction", "")).split())
+    scene = scene_source(str(row.cells["scene"]), base) if "scene" in row.cells else scene
+    entry = Entry(name, instruction, scene or "", seed, "", _asked(instruction, "goal" in row.cells), "error")
+    try:
+        if row.fault or not instruction or not scene:
+            raise InputError(row.fault or f"It has no {'scene' if instruction else 'instruction'}.")
+        options = options_of(row.cells, base, seed, semicolons)
+    except InputError as error:
+        return Job(replace(entry, task=digest(row.cells), outcome="refused", reason=f"Line {row.line}: {error}"))
+    given = {option: value for option, value in options.to_json().items() if value}
+    task = digest(instruction, scene, options.seed, given)
+    return Job(replace(entry, seed=options.seed, task=task, storey=options.reading.get("storey", 0)), options)
+
+
+def _asked(instruction: str, has_goal: bool) -> list[dict[str, Any]]:
+    try:
+        return [step.to_json() for step in parse(instruction, has_goal=has_goal)]
+    except ChoisSceneError:
+        return []

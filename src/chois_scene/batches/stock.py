@@ -1,0 +1,155 @@
+"""What one storey offers for tasks, in a few numbers for each instance, so that drawing needs no geometry."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..motion.holds import HOLDS
+from ..motion.rotations import from_stance
+from ..motion.shape import thin
+from ..paths import user_path
+from ..planning.adding import build, parse_addition, with_free_names
+from ..planning.corridors import Place, floor_plan
+from ..planning.primitives import support_levels
+from ..scenes.labels import FLOORS, KINDS, UNLABELLED, is_generic
+from ..scenes.movable import TALLEST_M, on_floor, why_fixed
+from ..scenes.relations import SIDES, side_of, wall_between
+from ..scenes.scene import Instance, Scene
+
+BUILT_IN = ("lamp", "box", "chair", "stool", "table", "coffee_table", "bin", "plant")
+MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
+TOPS = {"table", "counter", "bed", "sofa", "chest", "cabinet", "nightstand", "bench", "stand", "unit"}
+"""The kinds that things are put on."""
+LANDMARKS = TOPS | {"shelf", "wardrobe", "fridge", "piano", "chair", "stool", "lamp", "plant", "bin", "sink", "cooker"}
+LANDMARKS |= {"fireplace", "bath", "washer", "dishwasher", "beanbag"}
+LEAST_SIDE_M = 0.15
+"""Anything smaller is a trinket, or a fragment of a scan."""
+LEAST_REGION_CELLS = 200
+IN_VIEW_M = 4.0
+SPOTS = 400
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Thing:
+    name: str
+    label: str
+    kind: str
+    centre: Point
+    size: tuple[float, float, float]
+    regions: frozenset[int] = frozenset()
+    """The connected parts of the floor from which a person gets at it."""
+    on_floor: bool = True
+    top_m: float | None = None
+    """The height of the surface that things may be put on."""
+    open_sides: tuple[str, ...] = ()
+    in_view: frozenset[str] = frozenset()
+    """The landmarks near it with no wall in the way."""
+    add: str | None = None
+    """How to add it, if it is not in the scene."""
+
+    @property
+    def length_m(self) -> float:
+        return max(self.size[:2])
+
+    def gap_to(self, other: "Thing") -> float:
+        """Between their bounding boxes, seen from above."""
+        apart = (abs(self.centre[k] - other.centre[k]) - (self.size[k] + other.size[k]) / 2 for k in (0, 1))
+        return math.hypot(*(max(gap, 0.0) for gap in apart))
+
+
+@dataclass(frozen=True)
+class Spot:
+    at: Point
+    room_m: float
+    region: int
+
+
+@dataclass(frozen=True)
+class Stock:
+    objects: tuple[Thing, ...]
+    landmarks: tuple[Thing, ...]
+    spots: tuple[Spot, ...]
+    """A sample of the open floor."""
+    extras: tuple[Thing, ...] = ()
+    """Objects to add, one for each task, under names that are free here."""
+
+
+def take_stock(scene: Scene, extras: list[Thing]) -> Stock:
+    plan = floor_plan(scene)
+    roomy = plan.free & (np.bincount(plan.regions.ravel())[plan.regions] >= LEAST_REGION_CELLS)
+    named = [one for one in scene.storey if one.label != UNLABELLED and np.sort(one.size)[1] >= LEAST_SIDE_M]
+    named = [one for one in named if one.kind not in FLOORS and (one.kind in KINDS or not is_generic(one.label))]
+    movable = [one for one in named if why_fixed(scene, one) is None]
+    standing = [one for one in named if one.kind in LANDMARKS and one.bounds[0, 2] < 0.3 and one.size[2] > 0.25]
+    things = {one: _thing(scene, one, roomy, standing) for one in dict.fromkeys([*movable, *standing])}
+
+    cells = roomy & (plan.room > 0.35)
+    spots = list(zip(plan.centres(cells).round(2).tolist(), plan.room[cells].tolist(), plan.regions[cells].tolist()))
+    chosen = [spots[k] for k in np.random.default_rng(0).permutation(len(spots))[:SPOTS]]
+    free_names = [with_free_names([parse_addition(f"{one.name}={one.add}")], scene)[0].name for one in extras]
+    return Stock(
+        tuple(things[one] for one in movable if things[one].regions),
+        tuple(things[one] for one in standing if things[one].regions),
+        tuple(Spot(tuple(at), room, region) for at, room, region in chosen),
+        tuple(replace(one, name=name) for one, name in zip(extras, free_names)),
+    )
+
+
+def _thing(scene: Scene, instance: Instance, roomy: np.ndarray, landmarks: list[Instance]) -> Thing:
+    plan, centre = floor_plan(scene), instance.bounds[:, :2].mean(axis=0)
+    beside = Place.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2], within_m=0.7).walk_m == 0
+    others = {one.name: one.bounds[:, :2].mean(axis=0) for one in landmarks if one is not instance}
+    others = {name: at for name, at in others.items() if np.linalg.norm(at - centre) < IN_VIEW_M}
+    ends = np.array(list(others.values())).reshape(-1, 2)
+    walled = wall_between(scene, None, np.tile(centre, (len(ends), 1)), ends) if others else np.zeros(0)
+    tops = [level for level in support_levels(instance) if level > 0.25] if instance.kind in TOPS else []
+    return replace(
+        _bare(instance),
+        regions=frozenset(plan.regions[beside & roomy].tolist()),
+        on_floor=on_floor(scene, instance),
+        top_m=max(tops, default=None),
+        open_sides=tuple(side for side in SIDES if instance in landmarks and _is_open(scene, instance, side)),
+        in_view=frozenset(name for name, hidden in zip(others, walled) if not hidden),
+    )
+
+
+def _bare(instance: Instance) -> Thing:
+    x, y = instance.bounds[:, :2].mean(axis=0).tolist()
+    return Thing(instance.name, instance.label, instance.kind, (x, y), tuple(instance.size.tolist()))
+
+
+def _is_open(scene: Scene, landmark: Instance, relation: str) -> bool:
+    """Whether there is free floor off the middle of that side, in the same room."""
+    plan, side = floor_plan(scene), side_of(scene, landmark, relation)
+    spot = from_stance(side.stance, np.array([[side.half_size[0] + 0.35, 0.0]]))
+    return bool(plan.room[plan.cells(spot)][0] > 0.2 and not wall_between(scene, None, spot, side.stance[None])[0])
+
+
+def extras_of(objects: str) -> tuple[list[Thing], list[str]]:
+    """The objects that `--objects` names, and why any of its files is left out."""
+    if objects == "builtin":
+        return [extra(name) for name in BUILT_IN], []
+    folder = user_path(objects).absolute()
+    files = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in MESH_SUFFIXES]
+    things, left_out = [], []
+    for path in (path for path in files if not path.name.startswith(".")):
+        try:
+            things.append(extra(str(path)))
+        except InputError as error:
+            left_out.append(f"{path.name} is left out: {error}")
+    if not things:
+        found = left_out[0] if left_out else f"It has no {', '.join(MESH_SUFFIXES)} file."
+        raise InputError(f"--objects takes `builtin` or a folder of meshes, and {objects} gives no object. {found}")
+    return things, left_out
+
+
+def extra(source: str) -> Thing:
+    """A built-in object or a mesh file, perhaps with settings, as `--add` takes it."""
+    thing = _bare(build(parse_addition(source)))
+    longest = max(hold.largest_side for hold in HOLDS.values())
+    if thing.length_m > longest or thing.size[2] > TALLEST_M or sorted(thing.size)[1] < LEAST_SIDE_M:
+        raise InputError(f"at {' x '.join(f'{side:.2f}' for side in thing.size)} m it is not for one person to move.")
+    return replace(thing, name=thing.name.replace("=", "-").replace(",", "-"), add=source)
