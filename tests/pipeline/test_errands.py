@@ -48,7 +48,7 @@ def test_there_is_no_cut_between_steps(errand):
 
 
 def test_three_steps_in_a_real_home_pass_the_checker(shared, judge, tmp_path):
-    words = "carry the chair next to the sofa, turn it to face the tv, then carry the box to the bed"
+    words = "carry the chair next to the sofa, turn it to face the bookcase, then carry the box to the bed"
     run = chois_scene.run(words, scene=shared / HOME, add="box", out=tmp_path)
     assert run.passed
     assert run.record["steps"][0]["object"] == run.record["steps"][1]["object"]

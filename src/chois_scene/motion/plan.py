@@ -105,7 +105,7 @@ class PlannedStep:
             **self.step.to_json(),
             "speed": self.step.speed or 1.0,
             "via": [list(point) for point in self.via],
-            "goal": poses[-1] or _object_json(np.array([x, y, 0.0, heading])),
+            "goal": _object_json(waypoints.object[-1] if holds else np.array([x, y, 0.0, heading])),
             "fronts": {name: _rounded(np.degrees(wrap(front))) for name, front in self.fronts.items()},
             **(holds[0] if holds else dict.fromkeys(["hold", "grasp", "contact_frames"])),
             "later_holds": holds[1:],

@@ -5,8 +5,6 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
 from ..errors import InputError, prefixed
 from ..motion.holds import HOLDS
 from ..motion.plan import fingerprints
@@ -158,7 +156,7 @@ def _steered(order: Order, stored: schema.Step) -> Order:
             marks[f"waypoints[{number}]"] = (*mover.position[:2], *raised)
     via = [end.point]
     for x, y, *_ in reversed(marks.values()):
-        via += [(x, y)] * (np.hypot(x - via[-1][0], y - via[-1][1]) >= STEERING_APART_M)
+        via += [(x, y)] * (math.dist((x, y), via[-1]) >= STEERING_APART_M)
     goal = order.goal or (end if last_is_mover or not stored.relation else None)
     on_the_way = {name: point for name, point in list(marks.items())[1:-1]}
     return replace(order, goal=goal, via=tuple(via[:0:-1]), marks=on_the_way)

@@ -69,7 +69,13 @@ class Run:
 
 
 def write_tracks(folder: Path, tracks: Tracks) -> None:
-    np.savez_compressed(folder / TRACKS, allow_pickle=False, format=FORMAT, **vars(tracks))
+    rounded = replace(tracks, joints=_rounded(tracks.joints), rotations=_rounded(tracks.rotations))
+    np.savez_compressed(folder / TRACKS, allow_pickle=False, format=FORMAT, **vars(rounded))
+
+
+def _rounded(values: Array) -> Array:
+    """To 0.03 mm, or as fine a turn. The digits below that are noise, and would be a third of the file."""
+    return np.rint(values * 2**15) / 2**15 + 0.0
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
@@ -90,7 +96,8 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
 
 def write_sampled(folder: Path, sampled: Tracks) -> None:
     """Only what the finished motion does not tell: the model poses no fingers, and joints follow from rotations."""
-    kept = {name: getattr(sampled, name) for name in ("rotations", "object_poses", "hand_contact", "foot_contact")}
+    kept = {name: getattr(sampled, name) for name in ("object_poses", "hand_contact", "foot_contact")}
+    kept["rotations"] = np.asfortranarray(_rounded(sampled.rotations))  # which compresses better
     np.savez_compressed(folder / SAMPLED, allow_pickle=False, format=FORMAT, pelvis=sampled.joints[:, 0], **kept)
 
 
