@@ -84,7 +84,9 @@ def test_all_leaves_out_what_is_already_there_and_another_needs_one_more(room):
     assert [step.step.object for step in planned.steps] == ["stool"]
     assert "'stool_2': it is already near" in planned.warnings[0]
     with pytest.raises(InputError, match="Step 2: There is no 'box' besides"):
-        plan("carry the box to the sofa, then carry another box to the sofa", scene=room(box=(1, 1), sofa=(6.4, 2, 180)))
+        plan(
+            "carry the box to the sofa, then carry another box to the sofa", scene=room(box=(1, 1), sofa=(6.4, 2, 180))
+        )
 
 
 def test_a_loaded_object_is_refused_until_it_is_cleared(room):

@@ -128,9 +128,13 @@ def test_edited_waypoints_are_followed_unless_they_collide_or_part_hands_and_obj
     step = saved["steps"][0]
     number = middle_of(step)
     shift(row := step["waypoints"][number], [0, 0.3])
-    assert_allclose(again(saved, scene)["steps"][0]["waypoints"][number]["person"]["position"], row["person"]["position"])
+    assert_allclose(
+        again(saved, scene)["steps"][0]["waypoints"][number]["person"]["position"], row["person"]["position"]
+    )
 
-    in_the_way = room(box=(1.5, 1), lamp=(5, 3.4), sofa=(6.4, 1.5, 180), plant=(0.5, 3.5), stool=row["person"]["position"])
+    in_the_way = room(
+        box=(1.5, 1), lamp=(5, 3.4), sofa=(6.4, 1.5, 180), plant=(0.5, 3.5), stool=row["person"]["position"]
+    )
     with pytest.raises(ImpossibleError, match=rf"steps\[0\]: `waypoints\[{number}\].person`.* collides with 'stool'"):
         again(saved, in_the_way)
     row["object"]["position"][1] += 0.5

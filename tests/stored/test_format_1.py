@@ -14,8 +14,9 @@ def test_a_run_opens_and_its_plan_is_kept(apartment):
     run = load_run(STORED / "walk")
     assert run.passed
     assert run.motion.joints.shape == (run.record["steps"][0]["frames"], 52, 3)
-    assert plan(plan=STORED / "walk", scene=apartment).to_json()["steps"][0]["waypoints"] == (
-        run.record["steps"][0]["waypoints"]
+    assert (
+        plan(plan=STORED / "walk", scene=apartment).to_json()["steps"][0]["waypoints"]
+        == (run.record["steps"][0]["waypoints"])
     )
 
 

@@ -1,6 +1,6 @@
 """Plans orders one after another in a scene that remembers each move, and goes back if one blocks a later one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ from .orders import Order, fulfil
 from .planner import check_start
 from .wishes import Wishes
 
-RETRIES = 3
+RETRIES = 2
 """How often earlier steps are planned again for the sake of one later step."""
 PASSAGE_M = 0.42
 """Half the width of the way that is kept free for a later step."""
@@ -53,25 +53,26 @@ def plan_errand(
     _check_nouns(orders, scene)
     if not orders[0].given:
         check_start(scene, wishes.start)
-    states, kept_clear = [Progress(scene, wishes.start, tuple(orders))], dict[int, Discs]()
+    states, kept_clear = [Progress(scene, wishes.start, tuple(orders))], defaultdict[int, list[Discs]](list)
     failures, retries = dict[int, ImpossibleError](), Counter[int]()
     while states[-1].pending:
         state, place = states[-1], len(states) - 1
         report("Planning", len(state.done), len(state.done) + len(state.pending))
+        careful = replace(wishes, kept_clear=np.vstack([wishes.kept_clear, *kept_clear[place]]))
         try:
             with prefixed(state.pending[0].label):
-                states.append(
-                    _advance(state, replace(wishes, kept_clear=kept_clear.get(place, wishes.kept_clear)), rng)
-                )
+                states.append(_advance(state, careful, rng))
         except UnplannableError as error:
+            if kept_clear[place]:  # it cannot give so much room, and others may give enough
+                kept_clear[place].pop()
+                continue
             failures.setdefault(place, error)
             retries[place] += 1
-            hopeless = error.got == Got.NOWHERE or place in kept_clear or retries[place] > RETRIES
-            blamed = {} if hopeless else _blame(states, wishes, rng)
+            blamed = {} if error.got == Got.NOWHERE or retries[place] > RETRIES else _blame(states, wishes, rng)
             if not blamed:
                 raise failures[max(failures)] from None
-            for earlier, discs in blamed.items():
-                kept_clear[earlier] = np.vstack([kept_clear.get(earlier, discs[:0]), discs])
+            for earlier, way in blamed.items():
+                kept_clear[earlier] += [_where_it_ended(states[earlier + 1].done[-1]), *way]
             del states[min(blamed) + 1 :]
     if not states[-1].done:
         raise ImpossibleError(f"There is nothing to do. {' '.join(states[-1].warnings)}")
@@ -127,8 +128,8 @@ def _second_choices(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
                 yield f"{name!r} was taken for {phrase!r}, since it could not be done with a closer match."
 
 
-def _blame(states: Sequence[Progress], wishes: Wishes, rng: np.random.Generator) -> dict[int, Discs]:
-    """For the earlier steps that may be why the next cannot be done: where each should not end."""
+def _blame(states: Sequence[Progress], wishes: Wishes, rng: np.random.Generator) -> dict[int, list[Discs]]:
+    """The earlier steps that may be why the next cannot be done, each with the way that it should keep clear, if known."""
     state, order = states[-1], states[-1].pending[0]
     step = recalled(order.step, state.scene, state.mentions)
     made = {k: then.done[-1] for k, (now, then) in enumerate(pairwise(states)) if then.done is not now.done}
@@ -141,15 +142,17 @@ def _blame(states: Sequence[Progress], wishes: Wishes, rng: np.random.Generator)
         with suppress(ImpossibleError, InputError):
             wanted = fulfil(replace(order, step=step), cleared, replace(wishes, start=state.start), rng)[0]
             discs = {k: _way_of(wanted, cleared) + [0, 0, _radius(one)] for one, k in others.items()}
-            inside = {k: discs[k] for one, k in others.items() if _within(one, discs[k])}
+            inside = {k: [discs[k]] for one, k in others.items() if _within(one, discs[k])}
             if inside:
                 return inside
     # The step may fail for where its own things were left, or for where the person was.
     latest = max((last_moves[name] for name in involved & last_moves.keys()), default=max(made, default=-1))
-    if latest not in free or not (involved & last_moves.keys() or _stranded(state)):
-        return {}
-    ends = made[latest].waypoints.object if made[latest].legs else made[latest].waypoints.person
-    return {latest: np.array([[*ends[-1, :2], ELSEWHERE_M]])}
+    return {latest: []} if latest in free and (involved & last_moves.keys() or _stranded(state)) else {}
+
+
+def _where_it_ended(planned: PlannedStep) -> Discs:
+    track = planned.waypoints.object if planned.legs else planned.waypoints.person
+    return np.array([[*track[-1, :2], ELSEWHERE_M]])
 
 
 def _stranded(state: Progress) -> bool:
