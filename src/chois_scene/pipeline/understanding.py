@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..language.grammar import parse
+from ..language.llm import parse_with_llm
 from ..motion.plan import Addition
 from ..motion.steps import Step
 from ..planning.grounding import with_own_names
 from ..planning.planner import check_supported
 from ..scenes.scene import Scene
 from .options import Options
+from .stock import SceneStock
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ def understand(
     instruction: str, options: Options, scene: Callable[[], Scene], additions: Sequence[Addition]
 ) -> Understood:
     """`scene` loads the scene, and is called only once whatever is quick to refuse has been refused."""
+    if options.llm is not None:
+        parsed = parse_with_llm(instruction, options.llm, options.goal is not None, SceneStock(scene, additions))
+        return Understood(parsed.steps, parsed.parser)
     steps = parse(instruction, has_goal=options.goal is not None)
     for step in steps:
         check_supported(step)

@@ -1,0 +1,93 @@
+"""What a language model answers: its JSON schema, and the steps that it stands for. It is only ever read as data."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..errors import InputError
+from ..motion.steps import ACTIONS, MOST_STEPS, QUICKLY, RELATIONS, SLOWLY, Name, Step
+
+NAME_MARK = "#"
+"""Goes before an instance's name, since "chair" may be both that and a class."""
+SPEEDS = {"slowly": SLOWLY, "quickly": QUICKLY, None: None}
+LONGEST_PHRASE, LONGEST_REASON = 200, 300
+
+Action = StrEnum("Action", ACTIONS)  # type: ignore[misc]
+Relation = StrEnum("Relation", RELATIONS)  # type: ignore[misc]
+
+
+class RefusalError(InputError):
+    """The answer is a refusal, which no repair message should talk the model out of."""
+
+
+class Call(BaseModel):
+    # Things are free strings. An enum of the scene's names would make a model that is asked for a missing object
+    # pick one that is there, and would outgrow the 1,000 values that OpenAI's strict schemas may have.
+    model_config = ConfigDict(extra="forbid")
+
+    action: Action
+    object: str | None
+    relation: Relation | None
+    landmarks: Annotated[list[str], Field(max_length=2)]
+    speed: Literal["slowly", "quickly"] | None
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    refusal: str | None
+    steps: list[Call]
+
+
+def read_answer(text: str, has_goal: bool) -> tuple[Step, ...]:
+    """Raises `RefusalError`, or an `InputError` that says what a new answer must mend."""
+    try:
+        answer = Answer.model_validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))[:LONGEST_PHRASE] or "the answer"
+        raise InputError(f"It does not fit the JSON schema: {where}: {first['msg']}.") from None
+    if answer.refusal and answer.refusal.strip():
+        raise refusal(answer.refusal)
+    if len(answer.steps) > MOST_STEPS:
+        raise RefusalError(f"The language model made {len(answer.steps)} steps of it, and the limit is {MOST_STEPS}.")
+    if not answer.steps:
+        raise InputError("It has neither steps nor a refusal.")
+    steps = tuple(map(_step, answer.steps))
+    for number, step in enumerate(steps, 1):
+        if flaw := _flaw(step, may_end_at_goal=has_goal and number == len(steps)):
+            raise InputError(f"Step {number}: {flaw}.")
+    return steps
+
+
+def refusal(reason: str) -> RefusalError:
+    return RefusalError(f"The language model refused the instruction: {reason.strip()[:LONGEST_REASON]!r}.")
+
+
+def _step(call: Call) -> Step:
+    thing = None if call.object is None else _phrase(call.object)
+    relation = call.relation.value if call.relation else None
+    return Step(call.action.value, thing, relation, tuple(map(_phrase, call.landmarks)), SPEEDS[call.speed])
+
+
+def _phrase(text: str) -> str:
+    """A class's words are folded as the grammar folds them."""
+    if text.startswith(NAME_MARK):
+        return Name(text.removeprefix(NAME_MARK))
+    return " ".join(text.casefold().split()).removeprefix("the ")
+
+
+def _flaw(step: Step, may_end_at_goal: bool) -> str | None:
+    if (step.action == "walk") != (step.object is None):
+        return "a walk has a null object, and every other action has an object"
+    if not all(0 < len(phrase) <= LONGEST_PHRASE for phrase in (step.object, *step.landmarks) if phrase is not None):
+        return f"an object or landmark must have from 1 to {LONGEST_PHRASE} characters"
+    if step.relation is None and not may_end_at_goal:
+        return "it needs a relation and a landmark"
+    if len(step.landmarks) != (wanted := {None: 0, "between": 2}.get(step.relation, 1)):
+        return f"the relation {step.relation or 'null'} takes {wanted} landmarks, not {len(step.landmarks)}"
+    if step.action == "turn" and step.relation != "facing":
+        return "a turn takes the relation facing"
+    names = [phrase for phrase in (step.object, *step.landmarks) if isinstance(phrase, Name)]
+    return "it names one instance twice" if len(set(names)) < len(names) else None

@@ -1,0 +1,44 @@
+"""Validated answers on disk, a file each. A cache that cannot be read or written only costs a request."""
+
+import hashlib
+import json
+import os
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..paths import user_path
+
+FORMAT = 1
+
+
+class Entry(BaseModel):
+    format: int = FORMAT
+    answer: str
+    repaired: bool
+
+
+def path_for(request: Any) -> Path:
+    """The format is part of the name, so that releases do not read or replace each other's entries."""
+    digest = hashlib.sha256(json.dumps([FORMAT, request]).encode()).hexdigest()
+    return user_path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "chois-scene" / "llm" / f"{digest}.json"
+
+
+def recall(path: Path) -> Entry | None:
+    with suppress(OSError, ValueError):
+        return Entry.model_validate_json(path.read_bytes())
+    return None
+
+
+def keep(path: Path, entry: Entry) -> None:
+    partial = path.with_suffix(f".{uuid.uuid4().hex}")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_text(entry.model_dump_json(), "utf-8")
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

@@ -1,0 +1,98 @@
+"""The parser that asks a language model: one question, at most one repair, and never the grammar instead."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol
+
+from ..errors import ChoisSceneError, ImpossibleError, InputError
+from ..motion.steps import Step
+from . import cache
+from .answers import RefusalError, read_answer
+from .grammar import LONGEST
+from .prompts import Inventory, Message, prompt, repair
+from .server import RESPONSE_FORMAT, Server
+
+Steps = tuple[Step, ...]
+
+
+class Stock(Protocol):
+    """A scene, as far as this parser needs it."""
+
+    def inventory(self, instruction: str) -> Inventory: ...
+
+    def check(self, step: Step) -> None:
+        """Raises `InputError` or `ImpossibleError` if the step does not fit the scene."""
+
+
+@dataclass(frozen=True)
+class Parsed:
+    steps: Steps
+    parser: dict[str, Any]
+    """`name`, `model`, `server`, `cached` and `repaired`. It holds nothing secret."""
+
+
+def parse_with_llm(instruction: str, model: str, has_goal: bool = False, stock: Stock | None = None) -> Parsed:
+    """Raises `InputError`, or `ImpossibleError` if the model keeps to a step that the scene does not allow."""
+    model = model.strip()
+    _check_request(instruction, model)
+    server = Server.from_environment()
+    messages = prompt(instruction.strip(), stock.inventory(instruction) if stock else None, has_goal)
+    path = cache.path_for([server.address, model, messages, RESPONSE_FORMAT])
+    validated = partial(_validated, has_goal=has_goal, stock=stock)
+
+    def parsed(entry: cache.Entry, cached: bool) -> Parsed:
+        record = {"name": "llm", "model": model, "server": server.address, "cached": cached, "repaired": entry.repaired}
+        return Parsed(validated(entry.answer), record)
+
+    if kept := cache.recall(path):
+        with suppress(ChoisSceneError):
+            return parsed(kept, cached=True)
+    entry = _valid_answer(lambda more: server.ask(model, messages + more), validated)
+    cache.keep(path, entry)
+    return parsed(entry, cached=False)
+
+
+def _check_request(instruction: str, model: str) -> None:
+    if len(instruction) > LONGEST:
+        raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}.")
+    if not instruction.strip():
+        raise InputError("The instruction is empty. Say what to move and where to, or what you wish for.")
+    if not model or not model.isprintable():
+        raise InputError(f"--llm takes a model's name as its server knows it, not {model!r}.")
+
+
+def _validated(answer: str, has_goal: bool, stock: Stock | None) -> Steps:
+    steps = read_answer(answer, has_goal)
+    if stock:
+        for number, step in enumerate(steps, 1):
+            try:
+                stock.check(step)
+            except (InputError, ImpossibleError) as error:
+                raise _like(error, f"Step {number}: {error}") from None
+    return steps
+
+
+def _valid_answer(ask: Callable[[list[Message]], str], validate: Callable[[str], Steps]) -> cache.Entry:
+    answer = ask([])
+    try:
+        validate(answer)
+        return cache.Entry(answer=answer, repaired=False)
+    except RefusalError:
+        raise
+    except (InputError, ImpossibleError) as error:
+        problem = error
+    answer = ask(repair(answer, str(problem)))
+    try:
+        validate(answer)
+    except RefusalError as error:
+        raise _like(problem, f"{error} Its first answer could not be used. {problem}") from None
+    except (InputError, ImpossibleError) as error:
+        raise _like(error, f"The language model's answer cannot be used, even after a repair. {error}") from None
+    return cache.Entry(answer=answer, repaired=True)
+
+
+def _like(error: ChoisSceneError, message: str) -> ChoisSceneError:
+    """An error with the same exit code."""
+    return ImpossibleError(message) if isinstance(error, ImpossibleError) else InputError(message)

@@ -1,0 +1,148 @@
+"""The server of a language model, reached through the `openai` client, and its faults in plain words."""
+
+import math
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pydantic import BaseModel, Field, ValidationError
+
+from ..errors import InputError
+from .answers import LONGEST_REASON, Answer, refusal
+from .prompts import Message
+
+HOSTED = "https://api.openai.com/v1"
+LOCAL_EXAMPLE = "http://127.0.0.1:8080/v1"
+TIMEOUT, TIMEOUT_S = "CHOIS_SCENE_LLM_TIMEOUT", 120.0
+RESPONSE_FORMAT: Any = {
+    "type": "json_schema",
+    "json_schema": {"name": "steps", "strict": True, "schema": Answer.model_json_schema()},
+}
+ADVICE = {
+    400: "The model must support JSON schemas, and have a context of about 8,000 tokens.",
+    401: "Check OPENAI_API_KEY.",
+    403: "Check that OPENAI_API_KEY may use this model.",
+    404: "Check the model's name, and that OPENAI_BASE_URL ends as its server asks, usually in /v1.",
+    429: "That is its rate limit or your quota: try again later.",
+}
+
+
+class ServerError(InputError):
+    """No whole answer came, so nothing is known about the instruction."""
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Completion(BaseModel):
+    """The client does not check a reply's shape."""
+
+    choices: list[_Choice] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str = field(repr=False)
+    key: str = field(repr=False)
+    timeout_s: float
+
+    @classmethod
+    def from_environment(cls) -> "Server":
+        url, key = (os.environ.get(name, "").strip() for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"))
+        if not url and not key:
+            raise ServerError(
+                "--llm needs a server. Set OPENAI_API_KEY to use OpenAI's, or OPENAI_BASE_URL to use another, such as "
+                f"{LOCAL_EXAMPLE}. Without --llm, the offline grammar reads the instruction."
+            )
+        if not re.fullmatch(r"[!-~]*", key):
+            raise ServerError("OPENAI_API_KEY has a space or a character that no key has. Copy it again.")
+        return cls(_checked_url(url or HOSTED), key, _checked_timeout(os.environ.get(TIMEOUT) or TIMEOUT_S))
+
+    @property
+    def address(self) -> str:
+        """The URL without its user, password and query, for messages and records."""
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+
+    def ask(self, model: str, messages: list[Message]) -> str:
+        """The text of the model's answer. Raises `ServerError`, or `RefusalError` if the server marks a refusal."""
+        reply = self._post(model, messages)
+        try:
+            choice = _Completion.model_validate_json(reply).choices[0]
+        except ValidationError:
+            raise self._fault("did not send a chat completion", "Check OPENAI_BASE_URL.", reply) from None
+        if choice.message.refusal:
+            raise refusal(choice.message.refusal)
+        if choice.finish_reason == "length":
+            raise self._fault("cut the answer off", "Give the model a longer context, or give it fewer steps.")
+        if choice.finish_reason == "content_filter":
+            raise self._fault("withheld the answer by its content filter", "Say it in other words.")
+        return choice.message.content or ""
+
+    def _post(self, model: str, messages: Any) -> str:
+        import openai
+
+        parts = urlsplit(self.url)
+        local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+        try:
+            http = openai.DefaultHttpxClient(trust_env=not local)  # a proxy cannot reach this machine's own server
+            client = openai.OpenAI(base_url=self.url, api_key=self.key or "none", http_client=http)
+        except Exception as error:  # of the HTTP library's own types, which differ between releases of the client
+            advice = "Check OPENAI_BASE_URL, and the proxy and certificate variables."
+            raise self._fault(f"cannot be asked ({type(error).__name__})", advice) from None
+        try:
+            with client:
+                # No temperature and no token limit: reasoning models reject the one and think within the other.
+                return client.chat.completions.with_raw_response.create(
+                    model=model,
+                    messages=messages,
+                    response_format=RESPONSE_FORMAT,
+                    timeout=openai.Timeout(self.timeout_s, connect=min(self.timeout_s, 5.0)),
+                ).text
+        except openai.APITimeoutError:
+            raise self._fault("timed out", f"Check that it is up, or set {TIMEOUT} above {self.timeout_s:g}.") from None
+        except openai.APIStatusError as error:
+            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+            advice = ADVICE.get(error.status_code, "Try again later, or look at its log.")
+            raise self._fault(f"answered with status {error.status_code}", advice, said) from None
+        except openai.APIError as error:
+            advice = "Check that it is up, and OPENAI_BASE_URL."
+            raise self._fault("cannot be reached", advice, error.__cause__) from None
+
+    def _fault(self, what: str, advice: str, said: object = None) -> ServerError:
+        """Servers quote a wrong key back, so whatever is secret is blanked."""
+        text, parts = " ".join(str(said or "").split()), urlsplit(self.url)
+        for secret in filter(None, (self.key, parts.password, unquote(parts.password or ""), parts.query)):
+            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
+        detail = f": {text[:LONGEST_REASON]!r}" if text else ""
+        return ServerError(f"The language model's server at {self.address} {what}{detail}. {advice}")
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.path:
+            parts.hostname.encode("idna")
+            return url
+    except ValueError:
+        pass
+    raise ServerError(f"OPENAI_BASE_URL is not a web address. It should look like {LOCAL_EXAMPLE}.")
+
+
+def _checked_timeout(given: str | float) -> float:
+    try:
+        seconds = float(given)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86_400:
+        raise ServerError(f"{TIMEOUT} must be a number of seconds, above 0 and up to a day, not {given!r}.")
+    return seconds

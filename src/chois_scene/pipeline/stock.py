@@ -1,0 +1,111 @@
+"""A scene as a language model is shown it, and the test of that model's steps against it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import ImpossibleError
+from ..language.phrases import describe
+from ..language.prompts import Inventory, Thing
+from ..motion.plan import Addition
+from ..motion.steps import Name, Step
+from ..planning.adding import build, with_free_names
+from ..planning.grounding import ground
+from ..planning.planner import check_supported
+from ..scenes.labels import WALLS, kind_of, singular
+from ..scenes.movable import on_floor, why_fixed
+from ..scenes.relations import RESTING_M, is_on
+from ..scenes.scene import Instance, Scene
+
+MOST_CLASSES, MOST_LISTED, LONGEST_NAME = 120, 60, 80
+SHELL = {"wall", "floor", "ceiling"}
+"""Kinds that are counted, but listed only if the instruction mentions them."""
+
+
+@dataclass(frozen=True)
+class SceneStock:
+    load: Callable[[], Scene]
+    additions: Sequence[Addition]
+
+    @cached_property
+    def _added(self) -> dict[str, Addition]:
+        return {addition.name: addition for addition in with_free_names(self.additions, self.load())}
+
+    @cached_property
+    def _scene(self) -> Scene:
+        """With the additions at the origin, since their places depend on the steps."""
+        scene = self.load()
+        return replace(scene, instances=(*scene.instances, *map(build, self._added.values())))
+
+    def inventory(self, instruction: str) -> Inventory:
+        """Of the working storey. Where it has to choose, what the instruction mentions comes first."""
+        storey = self._scene.storey
+        said, turns, rank = f" {_words(instruction)} ", Counter[str](), {}
+        kinds = {kind_of(word) for word in said.split()}
+        for one in storey:
+            named = _words(one.name) != _words(one.label) and f" {_words(one.name)} " in said
+            mentioned = one.kind in kinds or f" {_words(one.label)} " in said
+            if named or mentioned or one.kind not in SHELL:
+                turns[one.label] += 1
+                rank[one] = not (named or one.added), not mentioned, turns[one.label]
+        ranked = sorted(rank, key=rank.__getitem__)
+        listed = set([one for one in ranked if _is_short(one)][:MOST_LISTED])
+        counts = Counter(one.label for one in storey)
+        labels = [label for label in dict.fromkeys(one.label for one in ranked + storey) if len(label) <= LONGEST_NAME]
+        classes = {label: counts[label] for label in sorted(labels[:MOST_CLASSES])}
+        return Inventory(classes, tuple(self._thing(one) for one in storey if one in listed), classes == counts)
+
+    def check(self, step: Step) -> None:
+        """Only what no earlier step can change: the planner judges places, loads and which one a phrase picks."""
+        check_supported(step)
+        for phrase in step.landmarks:
+            self._meant(phrase)
+        if step.object is None:
+            return
+        meant = self._meant(step.object)
+        if all(map(self._why_fixed, meant)):
+            raise ImpossibleError(f"{meant[0].name!r} cannot be moved: {self._why_fixed(meant[0])}.")
+
+    def _meant(self, phrase: str) -> list[Instance]:
+        noun = phrase if isinstance(phrase, Name) else describe(phrase).noun
+        return [one for group in ground(noun, self._scene) for one in group]
+
+    def _why_fixed(self, instance: Instance) -> str | None:
+        """Once whatever stands on it has been cleared."""
+        return why_fixed(replace(self._scene, instances=(instance, *self._below(instance))), instance)
+
+    def _below(self, instance: Instance) -> list[Instance]:
+        """The instances whose boxes reach to just under this one's middle."""
+        base = np.append(instance.bounds.mean(axis=0)[:2], instance.bounds[0, 2])
+        low, high = self._bounds[:, 0], self._bounds[:, 1]
+        under = ((low <= base) & (base <= high + RESTING_M)).all(axis=1) & (low[:, 2] < base[2])
+        return [self._scene.instances[index] for index in np.flatnonzero(under)]
+
+    @cached_property
+    def _bounds(self) -> np.ndarray:
+        return np.array([one.bounds for one in self._scene.instances])
+
+    def _thing(self, instance: Instance) -> Thing:
+        centre: tuple[float, ...] | None = _rounded(instance.bounds.mean(axis=0))
+        if addition := self._added.get(instance.name):
+            centre = addition.at and _rounded([*addition.at[:2], instance.size[2] / 2])
+        below = [] if on_floor(self._scene, instance) else self._below(instance)
+        below = [one for one in below if one.kind not in WALLS and one.name not in self._added and _is_short(one)]
+        on = next((one.name for one in below if is_on(self._scene, instance.points, one)), None)
+        return Thing(instance.name, instance.label, not self._why_fixed(instance), centre, _rounded(instance.size), on)
+
+
+def _words(text: str) -> str:
+    return " ".join(map(singular, re.findall(r"[^\W\d_]+|\d+", text.casefold())))
+
+
+def _is_short(instance: Instance) -> bool:
+    return max(len(instance.name), len(instance.label)) <= LONGEST_NAME
+
+
+def _rounded(metres: Sequence[float] | np.ndarray) -> tuple[float, ...]:
+    return tuple(round(float(length), 1) + 0.0 for length in metres)
