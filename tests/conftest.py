@@ -1,4 +1,8 @@
 import importlib.util
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -87,3 +91,83 @@ def room():
         return Scene("room", tuple(instances))
 
     return build
+
+
+@pytest.fixture(scope="session")
+def scanner():
+    """The benchmark's module, which writes instances in Replica's format."""
+    spec = importlib.util.spec_from_file_location("loading", Path(__file__).parents[1] / "benchmarks/loading.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture(autouse=True)
+def no_hosted_model(monkeypatch):
+    """No test can reach a server that it has not named itself, or use a developer's key."""
+    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr("chois_scene.language.server.HOSTED", "")
+
+
+class MockModel(ThreadingHTTPServer):
+    """Speaks OpenAI's chat protocol on 127.0.0.1. It gives its `replies` in turn, and the last one ever after."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Replier)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.replies, self.requests, self.headers = [], [], []
+        self.ended = threading.Event()
+
+    def sends(self, status, body):
+        """With no status it hangs."""
+        self.replies.append((status, body if isinstance(body, str) else json.dumps(body)))
+
+    def says(self, content, finish_reason="stop", refusal=None):
+        message = {"role": "assistant", "content": content, "refusal": refusal}
+        self.sends(200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]})
+
+    def answers(self, *calls, refusal=None):
+        """Each call is an action, an object, a relation, landmarks, and perhaps a speed."""
+        fields = "action", "object", "relation", "landmarks", "speed"
+        self.says(json.dumps({"refusal": refusal, "steps": [dict(zip(fields, (*call, None))) for call in calls]}))
+
+    @property
+    def last_told(self):
+        return json.loads(self.requests[-1]["messages"][-1]["content"])
+
+
+class _Replier(BaseHTTPRequestHandler):
+    def do_POST(self):
+        mock = self.server
+        mock.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        mock.headers.append(self.headers)
+        status, body = mock.replies[min(len(mock.requests), len(mock.replies)) - 1]
+        if status is None:
+            mock.ended.wait()
+            return
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("retry-after-ms", "1")
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def llm_cache(monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+    return folder / "chois-scene" / "llm"
+
+
+@pytest.fixture
+def mock_model(monkeypatch, no_hosted_model, llm_cache):
+    with MockModel() as mock:
+        threading.Thread(target=mock.serve_forever, args=(0.01,)).start()
+        monkeypatch.setenv("OPENAI_BASE_URL", mock.url)
+        yield mock
+        mock.ended.set()
+        mock.shutdown()

@@ -2,6 +2,8 @@
 
 import json
 import struct
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,16 +17,18 @@ CUPBOARD = """<robot name="cupboard">
 </robot>"""
 
 
-def _write_navmesh(path, rows, version=2, radius=0.3, heights=None, unwalkable=""):
+def _write_navmesh(path, rows, version=2, radius=0.3, heights=None, unwalkable="", placed=lambda point: point):
     """A square metre for each character but a space. World x runs along a row, and y up the rows from the last.
 
-    A square lies at its character's height, 0.1 by default, and joins those beside it that are as high."""
+    A square lies at its character's height, 0.1 by default, and joins those beside it that are as high. `placed`
+    moves each corner, with z up."""
     squares = {(x, y): mark for y, row in enumerate(reversed(rows)) for x, mark in enumerate(row) if mark != " "}
     height = {cell: (heights or {}).get(mark, 0.1) for cell, mark in squares.items()}
     number, vertices, polygons = {cell: k for k, cell in enumerate(squares)}, b"", b""
     for (x, y), k in number.items():
         for dx, dy in ((0, 0), (1, 0), (1, 1), (0, 1)):
-            vertices += struct.pack("<3f", x + dx, height[x, y], -(y + dy))
+            east, north, up = placed(np.array([x + dx, y + dy, height[x, y]]))
+            vertices += struct.pack("<3f", east, up, -north)
         beside = (x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y)
         across = [number[cell] + 1 if height.get(cell) == height[x, y] else 0 for cell in beside]
         flags = 2 if squares[x, y] in unwalkable else 1
@@ -101,3 +105,30 @@ def covered():
         return ((weights >= -slack).all(axis=2) & (weights.sum(axis=2) <= 1 + slack)).any(axis=0)
 
     return check
+
+
+@pytest.fixture
+def habitat(monkeypatch):
+    """Stands in for `habitat_sim`. Its path runs through the corners in `via`, in Habitat's frame."""
+    script = SimpleNamespace(loads=True, snaps=True, via=[], loaded=None, asked=None)
+
+    class ShortestPath:
+        __slots__ = ("geodesic_distance", "points", "requested_end", "requested_start")
+
+    class PathFinder:
+        is_loaded = False
+
+        def load_nav_mesh(self, path):
+            script.loaded, self.is_loaded = path, script.loads
+            return script.loads
+
+        def snap_point(self, point):
+            return point if script.snaps else np.full(3, np.nan, np.float32)
+
+        def find_path(self, path):
+            script.asked = path.requested_start, path.requested_end
+            path.points = [] if script.via is None else [path.requested_start, *script.via, path.requested_end]
+            return bool(path.points)
+
+    monkeypatch.setitem(sys.modules, "habitat_sim", SimpleNamespace(PathFinder=PathFinder, ShortestPath=ShortestPath))
+    return script

@@ -1,5 +1,4 @@
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,33 +18,6 @@ ROOMS = ["..... ..", ".ttt. ..", "..... .."]
 def scene(tmp_path, write_navmesh):
     navmesh = write_navmesh(tmp_path / "rooms.navmesh", ROOMS, heights={"t": 0.8})
     return Scene("rooms", (), Z_UP_FROM_Y_UP, navmesh=navmesh)
-
-
-@pytest.fixture
-def habitat(monkeypatch):
-    """Stands in for `habitat_sim`. Its path runs through the corners in `via`, in Habitat's frame."""
-    script = SimpleNamespace(loads=True, snaps=True, via=[], loaded=None, asked=None)
-
-    class ShortestPath:
-        __slots__ = ("geodesic_distance", "points", "requested_end", "requested_start")
-
-    class PathFinder:
-        is_loaded = False
-
-        def load_nav_mesh(self, path):
-            script.loaded, self.is_loaded = path, script.loads
-            return script.loads
-
-        def snap_point(self, point):
-            return point if script.snaps else np.full(3, np.nan, np.float32)
-
-        def find_path(self, path):
-            script.asked = path.requested_start, path.requested_end
-            path.points = [] if script.via is None else [path.requested_start, *script.via, path.requested_end]
-            return bool(path.points)
-
-    monkeypatch.setitem(sys.modules, "habitat_sim", SimpleNamespace(PathFinder=PathFinder, ShortestPath=ShortestPath))
-    return script
 
 
 def test_paths_are_in_the_world_frame(tmp_path, write_navmesh):

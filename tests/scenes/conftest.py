@@ -1,6 +1,3 @@
-import importlib.util
-from pathlib import Path
-
 import numpy as np
 import pytest
 import trimesh
@@ -69,12 +66,3 @@ def boxes():
         return path
 
     return write
-
-
-@pytest.fixture(scope="session")
-def scanner():
-    """The benchmark's module, which writes instances in Replica's format."""
-    spec = importlib.util.spec_from_file_location("loading", Path(__file__).parents[2] / "benchmarks/loading.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

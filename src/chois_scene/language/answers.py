@@ -11,6 +11,7 @@ from ..motion.steps import ACTIONS, MOST_STEPS, QUICKLY, RELATIONS, SLOWLY, Name
 NAME_MARK = "#"
 """Goes before an instance's name, since "chair" may be both that and a class."""
 SPEEDS = {"slowly": SLOWLY, "quickly": QUICKLY, None: None}
+LANDMARKS = {None: (0, "no landmark"), "between": (2, "two landmarks")}
 LONGEST_PHRASE, LONGEST_REASON = 200, 300
 
 Action = StrEnum("Action", ACTIONS)  # type: ignore[misc]
@@ -85,8 +86,9 @@ def _flaw(step: Step, may_end_at_goal: bool) -> str | None:
         return f"an object or landmark must have from 1 to {LONGEST_PHRASE} characters"
     if step.relation is None and not may_end_at_goal:
         return "it needs a relation and a landmark"
-    if len(step.landmarks) != (wanted := {None: 0, "between": 2}.get(step.relation, 1)):
-        return f"the relation {step.relation or 'null'} takes {wanted} landmarks, not {len(step.landmarks)}"
+    count, in_words = LANDMARKS.get(step.relation, (1, "one landmark"))
+    if len(step.landmarks) != count:
+        return f"the relation {step.relation or 'null'} takes {in_words}"
     if step.action == "turn" and step.relation != "facing":
         return "a turn takes the relation facing"
     names = [phrase for phrase in (step.object, *step.landmarks) if isinstance(phrase, Name)]

@@ -12,7 +12,7 @@ from ..errors import ImpossibleError
 from ..language.phrases import describe
 from ..language.prompts import Inventory, Thing
 from ..motion.plan import Addition
-from ..motion.steps import Name, Step
+from ..motion.steps import Step
 from ..planning.adding import build, with_free_names
 from ..planning.grounding import ground
 from ..planning.planner import check_supported
@@ -71,8 +71,7 @@ class SceneStock:
             raise ImpossibleError(f"{meant[0].name!r} cannot be moved: {self._why_fixed(meant[0])}.")
 
     def _meant(self, phrase: str) -> list[Instance]:
-        noun = phrase if isinstance(phrase, Name) else describe(phrase).noun
-        return [one for group in ground(noun, self._scene) for one in group]
+        return [one for group in ground(describe(phrase).noun, self._scene) for one in group]
 
     def _why_fixed(self, instance: Instance) -> str | None:
         """Once whatever stands on it has been cleared."""
