@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format
+.PHONY: demo test lint format llama
 
 demo: .venv/installed
 	$(BIN)/chois-scene run "pull the lamp near the shelf"
@@ -18,6 +18,15 @@ lint: .venv/installed
 format: .venv/installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+llama: build/llama/env/bin/llama-server build/llama/model.gguf
+
+build/llama/env/bin/llama-server:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/build/llama/env" --override-channels --channel conda-forge "llama.cpp=*=cpu*"
+
+build/llama/model.gguf: scripts/make_gguf.py | .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[llama]"
+	$(BIN)/python scripts/make_gguf.py $@
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

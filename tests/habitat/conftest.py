@@ -9,25 +9,27 @@ import numpy as np
 import pytest
 import trimesh
 
+from chois_scene.motion.rotations import transform
 from chois_scene.scenes.furniture import block
 
+IN_PLACE = np.eye(4)
 RED = (200, 40, 40)
 CUPBOARD = """<robot name="cupboard">
   <link name="body"><visual><origin xyz="0 1 0"/><geometry><box size="1 2 1"/></geometry></visual></link>
 </robot>"""
 
 
-def _write_navmesh(path, rows, version=2, radius=0.3, heights=None, unwalkable="", placed=lambda point: point):
+def _write_navmesh(path, rows, version=2, radius=0.3, heights=None, unwalkable="", placed=IN_PLACE):
     """A square metre for each character but a space. World x runs along a row, and y up the rows from the last.
 
-    A square lies at its character's height, 0.1 by default, and joins those beside it that are as high. `placed`
-    moves each corner, with z up."""
+    A square lies at its character's height, 0.1 by default, and joins those beside it that are as high. The matrix
+    `placed` then moves them all, with z up."""
     squares = {(x, y): mark for y, row in enumerate(reversed(rows)) for x, mark in enumerate(row) if mark != " "}
     height = {cell: (heights or {}).get(mark, 0.1) for cell, mark in squares.items()}
     number, vertices, polygons = {cell: k for k, cell in enumerate(squares)}, b"", b""
     for (x, y), k in number.items():
         for dx, dy in ((0, 0), (1, 0), (1, 1), (0, 1)):
-            east, north, up = placed(np.array([x + dx, y + dy, height[x, y]]))
+            east, north, up = transform(placed, np.array([[x + dx, y + dy, height[x, y]]]))[0]
             vertices += struct.pack("<3f", east, up, -north)
         beside = (x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y)
         across = [number[cell] + 1 if height.get(cell) == height[x, y] else 0 for cell in beside]

@@ -9,10 +9,9 @@ from typer.testing import CliRunner
 
 from chois_scene import load_run
 from chois_scene.cli.app import app
-from chois_scene.motion.rotations import transform
 
 HEADLINE = "pull the lamp near the shelf"
-JOINED, PARTED = ["... ...", ".......", ".......", "... ..."], ["... ..."] * 4
+JOINED, PARTED = ["... ...", ".......", ".......", "... ..."], ["..    ."] * 4
 
 
 @pytest.mark.parametrize("planner", ["navmesh", "habitat"])
@@ -22,9 +21,7 @@ def test_the_headline_sentence_becomes_checked_motion(
     folder, out = tmp_path / "room_0", tmp_path / "run"
     home = room(door_m=2.0, lamp=(2.2, 2), shelf=(6.7, 2, 180))
     scanner.write_replica(folder, scanner.with_ceiling(home.instances, 2.5), 0.08)
-    lay = partial(
-        write_navmesh, folder / "habitat/mesh_semantic.navmesh", placed=partial(transform, scanner.SCAN_FROM_WORLD)
-    )
+    lay = partial(write_navmesh, folder / "habitat/mesh_semantic.navmesh", placed=scanner.SCAN_FROM_WORLD)
     mock_model.answers(("pull", "lamp", "near", ["shelf"]))
     command = ["run", HEADLINE, "--llm", "mock", "--scene", str(folder), "--planner", planner, "--out", str(out)]
 
@@ -36,8 +33,7 @@ def test_the_headline_sentence_becomes_checked_motion(
     assert (record["parser"]["name"], len(mock_model.requests)) == ("llm", 1)
     assert {"lamp", "shelf"} <= set(mock_model.last_told["scene"]["classes"])
     assert (habitat.asked is not None) == (planner == "habitat")
-    print(result.output)
-    for named in ("LLM 'mock'", r"pull\b.*near", rf"\b{planner}\b", r"\d+ waypoints", r"\d+ windows"):
+    for named in ("LLM 'mock'", r"Primitive +near\('shelf", rf"Planner +{planner}\b", r"\d+ waypoints", r"\d+ windows"):
         assert re.search(named, result.stdout), result.stdout
 
     lay(PARTED)  # the mesh is unchanged, so only a route that comes from the navmesh can fail

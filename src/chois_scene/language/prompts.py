@@ -85,6 +85,12 @@ EXAMPLES = {
     "slowly push the cart in between the oven and the sink": _steps(
         ("push", "cart", "between", ["oven", "sink"]), speed="slowly"
     ),
+    "Never put the vase by the oven": {"refusal": "It forbids a move, and asks for none.", "steps": []},
+    "move my bike to the right of the stairs, then rotate it so it faces the mirror": _steps(
+        ("move", "bike", "right_of", ["stairs"]), ("turn", "bike", "facing", ["mirror"])
+    ),
+    "push the cart": {"refusal": "It does not say where to.", "steps": []},
+    "pull a trunk in front of the mirror": _steps(("pull", "trunk", "in_front_of", ["mirror"])),
     "It is too dark to play the piano": _steps(("move", "lantern", "near", ["piano"])),
 }
 
