@@ -16,7 +16,7 @@ from .stock import IN_VIEW_M, Stock, Thing
 MOST_MISSES = 3000
 """After this many tries in a row that give nothing new, the storey has no more tasks."""
 ACTION_WEIGHTS = {"carry": 3.0, "push": 2.0, "pull": 2.0, "move": 1.5, "turn": 8.0, "walk": 0.4}
-RELATION_WEIGHTS = {"near": 3.0, "on": 5.0, "under": 3.0}
+RELATION_WEIGHTS = {"near": 2.5, "on": 5.0, "under": 4.0}
 """A pair is tried as often as the product of these. Those that few objects suit are tried more."""
 ERRAND_SHARE, START_SHARE = 0.2, 0.5
 START_M = (1.5, 5.0)
@@ -24,6 +24,9 @@ CARRIED_M3, LIFTED_M = 0.45, (0.65, 0.8)
 """The largest bounding box of what is carried, and the length and height of what is put on furniture."""
 SLID_HEIGHT_M = 0.3
 FRONTED = {"chair", "tv"}
+STOWED = {"stool", "box", "bin", "basket", "suitcase", "bag"}
+"""What people put under a table."""
+KEPT_ON_THE_FLOOR = {"chair", "stool", "table", "nightstand", "chest", "bench"}
 
 
 @dataclass(frozen=True)
@@ -169,8 +172,8 @@ def _offers(landmark: Thing, relation: str, moved: Thing | None) -> bool:
     if not moved or landmark.top_m is None or moved.length_m > min(landmark.size[:2]):
         return False
     if relation == "under":
-        return landmark.kind == "table" and moved.size[2] < landmark.top_m - 0.1
-    return moved.length_m <= LIFTED_M[0] and moved.size[2] <= LIFTED_M[1]
+        return landmark.kind == "table" and moved.kind in STOWED and moved.size[2] < landmark.top_m - 0.1
+    return moved.kind not in KEPT_ON_THE_FLOOR and moved.length_m <= LIFTED_M[0] and moved.size[2] <= LIFTED_M[1]
 
 
 def _frame(first: Thing, second: Thing, moved: Thing | None) -> bool:

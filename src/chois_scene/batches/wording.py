@@ -1,6 +1,7 @@
 """A sentence for exact steps. It is read back as `run` would read it, to see whether it means just them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from random import Random
 
 import numpy as np
@@ -98,7 +99,7 @@ def _phrases(instance: Instance, scene: Scene, moved: list[Instance], may_pick: 
     if plain := [f"the {noun}" for noun in nouns if _singles_out(f"the {noun}", instance, scene)]:
         return plain
     picks = (text for noun in nouns[:1] for text in _picks(noun, instance, scene, moved)) if may_pick else ()
-    return [text for text in picks if _singles_out(text, instance, scene)][:3] or [instance.name]
+    return list(islice((text for text in picks if _singles_out(text, instance, scene)), 1)) or [instance.name]
 
 
 def _picks(noun: str, instance: Instance, scene: Scene, moved: list[Instance]) -> Iterator[str]:
