@@ -1,0 +1,140 @@
+import errno
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+from chois_scene import load_run
+from chois_scene.batches import work
+from chois_scene.interaction.weights import load_model, save_model
+from chois_scene.runs.gltf import scene_glb
+from chois_scene.runs.index import read_index
+
+pytestmark = pytest.mark.usefixtures("here")
+ROWS = ["walk to the sofa,room.glb", "push the box near the sofa,room.glb"]
+PLAN = ("batch", "in/jobs.csv", "--out", "out", "--plan-only")
+
+
+@pytest.fixture
+def table(tmp_path, room):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/room.glb").write_bytes(scene_glb(room(sofa=(4.5, 2, 180), box=(2.5, 2))))
+
+    def write(*rows, header="instruction,scene"):
+        (tmp_path / "in/jobs.csv").write_text("\n".join([header, *rows]))
+
+    write(*ROWS)
+    return write
+
+
+def outcomes(folder="out"):
+    return [entry.outcome for entry in read_index(Path(folder))]
+
+
+def test_every_row_is_recorded_and_none_stops_the_rest(cli, table, monkeypatch):
+    prepare, load_scene, loads = work.prepare, work.load_scene, []
+    monkeypatch.setattr(work, "prepare", lambda text, *more: 1 / 0 if text == "crash" else prepare(text, *more))
+    monkeypatch.setattr(work, "load_scene", lambda source: loads.append(source) or load_scene(source))
+    rows = [
+        "<script>=1+1,room.glb",
+        "crash,room.glb",
+        "walk to the sofa,gone.glb",
+        "push the sofa near the box,room.glb",
+    ]
+    table(*rows, "walk to the sofa,", "walk to the box,room.glb,a,b", *ROWS, ROWS[0], header="instruction,scene,notes")
+    result = cli(*PLAN, "--json")
+    entries = read_index(Path("out"))
+    assert outcomes() == ["refused", "error", "refused", "impossible", "refused", "refused", *["planned"] * 3]
+    assert (result.exit_code, json.loads(result.stdout)["jobs"]) == (4, 9)
+    assert "'notes'" in result.stderr
+    assert entries[0].instruction == "<script>=1+1"
+    assert entries[1].reason.startswith("ZeroDivisionError")
+    assert entries[4].reason == "Line 6: It has no scene."
+    assert entries[3].steps[0]["object"] == "sofa"
+    assert len({entry.task for entry in entries}) == 9
+    assert sorted(Path(source).name for source in loads) == ["gone.glb", "room.glb"]
+    assert sorted(f"runs/{path.name}" for path in Path("out/runs").iterdir()) == [one.folder for one in entries[6:]]
+
+
+def test_a_full_disk_stops_the_batch_and_the_same_command_resumes(cli, table, monkeypatch):
+    def fill_up(path, content):
+        if content["instruction"].startswith("push"):
+            path.write_text("{")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write_json(path, content)
+
+    write_json = work.write_json
+    monkeypatch.setattr(work, "write_json", fill_up)
+    result = cli(*PLAN)
+    assert (result.exit_code, outcomes()) == (2, ["planned"])
+    assert "No space left" in result.stderr
+    assert [path.name for path in Path("out/runs").iterdir()] == ["000000"]
+    monkeypatch.setattr(work, "write_json", write_json)
+    assert (cli(*PLAN).exit_code, outcomes()) == (0, ["planned"] * 2)
+
+
+def test_a_run_that_the_index_missed_is_adopted_and_leftovers_go(cli, table, monkeypatch):
+    cli(*PLAN)
+    index = Path("out/index.jsonl")
+    index.write_bytes(index.read_bytes()[:-40])
+    shutil.copytree("out/runs/000000", "out/runs/.partial-0")
+    monkeypatch.setattr(work, "prepare", None)
+    assert (cli(*PLAN).exit_code, outcomes()) == (0, ["planned"] * 2)
+    assert sorted(path.name for path in Path("out/runs").iterdir()) == ["000000", "000001"]
+
+    index.write_text("")
+    table(*reversed(ROWS))
+    assert "holds another task" in cli(*PLAN).stderr
+
+
+def test_a_resume_takes_new_rows_and_names_any_other_change(cli, table):
+    table(ROWS[0])
+    cli(*PLAN)
+    table(*ROWS)
+    assert json.loads(cli(*PLAN, "--json").stdout)["resumed"] == 1
+    before = Path("out/index.jsonl").read_bytes(), Path("out/batch.json").read_bytes()
+    with FileLock("out/.lock"):
+        assert "Another command" in cli(*PLAN).stderr
+    assert "`seed` was 0 and is now 1" in cli(*PLAN, "--seed", 1).stderr
+    assert "`cleanup` was true and is now false" in cli(*PLAN, "--no-cleanup").stderr
+    table("walk to the box,room.glb", *ROWS)
+    result = cli(*PLAN)
+    assert result.exit_code == 2
+    assert "Job 000000 ('walk to the sofa'" in result.stderr
+    assert before == (Path("out/index.jsonl").read_bytes(), Path("out/batch.json").read_bytes())
+    assert "other files" in cli("batch", "in/jobs.csv", "--out", "in", "--plan-only").stderr
+
+
+def test_a_replay_keeps_the_plans_and_feeds_a_data_set(cli, table):
+    shutil.copy("in/room.glb", "in/second.glb")
+    table(ROWS[1], "walk to the sofa,second.glb", "dance,room.glb")
+    cli(*PLAN)
+    cli("batch", "out", "--out", "made")
+    assert outcomes("made") == ["passed", "passed", "refused"]
+    assert [entry.task for entry in read_index(Path("made"))] == [entry.task for entry in read_index(Path("out"))]
+    run = load_run("made/runs/000000")
+    assert run.record["steps"] == json.loads(Path("out/runs/000000/plan.json").read_text())["steps"]
+    files = [path for path in run.folder.rglob("*") if path.is_file()]
+    assert not {".glb", ".png"} & {path.suffix for path in files}
+    assert sum(path.stat().st_size for path in files) < 2e6
+
+    train, test = runpy.run_path(str(Path(__file__).parents[2] / "examples/03_dataset.py"))["split"](Path("made"))
+    assert {one["text"] for one in train} == {"push the box near the sofa"}
+    assert {one["text"] for one in test} == {"walk to the sofa"}
+    assert np.array_equal(train[1]["joints"], run.motion.joints[120:240])
+    assert train[1]["object"].any()
+
+    save_model(load_model().denoiser, 1, Path("other.safetensors"))
+    assert "the weights' version was" in cli("batch", "out", "--out", "made", "--model", "other.safetensors").stderr
+    Path("made/index.jsonl").write_text("".join(Path("made/index.jsonl").read_text().splitlines(True)[2:]))
+    cli("batch", "made", "--out", "raw", "--no-cleanup", "--no-guidance", "--pictures", "--model", "other.safetensors")
+    raw, cleaned = load_run("raw/runs/000001"), load_run("made/runs/000001")
+    assert raw.record["steps"] == cleaned.record["steps"]
+    assert raw.record["versions"]["model"] != cleaned.record["versions"]["model"]
+    assert not raw.record["options"]["guidance"]
+    assert not np.allclose(raw.motion.joints, cleaned.motion.joints, atol=1e-3)
+    assert (raw.folder / "animation.glb").exists()

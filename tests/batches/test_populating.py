@@ -1,0 +1,163 @@
+import json
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+import pytest
+import trimesh
+
+import chois_scene
+from chois_scene.batches.drawing import draw_tasks
+from chois_scene.batches.mix import Mix
+from chois_scene.batches.populating import PATIENCE, Invented, Order, Site, sites_of
+from chois_scene.batches.stock import take_stock
+from chois_scene.batches.wording import PLACES, VERBS, means_exactly, sentence_for
+from chois_scene.language.grammar import parse
+from chois_scene.motion.steps import ACTIONS, RELATIONS, Name, Step
+from chois_scene.runs.gltf import scene_glb
+from chois_scene.runs.index import read_index
+
+
+@pytest.fixture(scope="module")
+def stock(apartment):
+    return take_stock(apartment, [])
+
+
+@pytest.fixture
+def small(tmp_path, room):
+    (tmp_path / "room.glb").write_bytes(scene_glb(room(sofa=(5.5, 2, 180), box=(2.5, 2))))
+    return "populate", "room.glb", "--plan-only", "--out", "out"
+
+
+def simulated(stock, count, workers, works, earlier=(), stop_after=None):
+    """The entries of a batch of three sites whose jobs end in a random order. `works` gives each job's outcome."""
+    supply = Invented([Site("apartment", None, {"storey": 0}, stock)] * 3, Order([], count, until_clean=True))
+    running, ended, rng = [], list(earlier), Random(workers)
+    for entry in earlier:
+        supply.note(entry)
+    while len(ended) != stop_after:
+        while len(running) < workers and (job := supply.take()):
+            running.append(job.entry)
+        if not running:
+            break
+        entry = running.pop(rng.randrange(len(running)))
+        ended.append(replace(entry, outcome=works(int(entry.job))))
+        supply.note(ended[-1])
+    return sorted(ended, key=lambda entry: entry.job)
+
+
+def sometimes(job):
+    return Random(job).choice(["passed", "failed_check", "impossible"])
+
+
+def one_site_dries_up(job):
+    return "impossible" if job % 3 == 1 and 4 <= job // 3 < 4 + PATIENCE else sometimes(job)
+
+
+@pytest.mark.parametrize("works", [sometimes, one_site_dries_up])
+def test_the_tasks_depend_on_neither_workers_nor_interruptions_and_a_larger_count_extends(stock, works):
+    alone = simulated(stock, 20, 1, works)
+    assert sum(entry.outcome == "passed" for entry in alone) == 20
+    assert simulated(stock, 20, 7, works) == alone
+    for stop_after in range(5, len(alone), 9):
+        assert simulated(stock, 20, 2, works, simulated(stock, 20, 9, works, stop_after=stop_after)) == alone
+    fewer = simulated(stock, 11, 4, works)
+    assert all(entry in alone for entry in fewer)
+    assert simulated(stock, 20, 3, works, fewer) == alone
+
+
+def test_sites_share_the_count_and_hopeless_ones_are_given_up(stock):
+    passed = [int(entry.job) % 3 for entry in simulated(stock, 8, 4, sometimes) if entry.outcome == "passed"]
+    assert [passed.count(site) for site in range(3)] == [3, 3, 2]
+    assert len(simulated(stock, 8, 4, lambda job: "failed_check")) == 3 * PATIENCE
+
+
+def test_draws_are_varied_and_never_repeat(stock):
+    tasks = list(islice(draw_tasks(stock, Mix(), Random(0)), 1500))
+    steps = [step for task in tasks for step in task.steps]
+    assert len({task.steps for task in tasks}) == 1500
+    assert ({step.action for step in steps}, {step.relation for step in steps}) == ({*ACTIONS}, {*RELATIONS})
+    assert {len(task.steps) for task in tasks} == {1, 2, 3}
+    assert {task.start is None for task in tasks} == {True, False}
+    singles = {task.steps[0] for task in tasks if len(task.steps) == 1}
+    assert not any(replace(step, action="move") in singles for step in singles if step.action != "move")
+
+
+def test_options_narrow_the_mix(stock, apartment):
+    mix = Mix.checked(["Push, pull"], ["in front of"], ["chairs"], ["couch", "bed"], "1", "2-5")
+    steps = [step for task in draw_tasks(stock, mix, Random(0)) for step in task.steps]
+    said = {(step.action, apartment[step.object].kind, step.relation, *step.landmarks) for step in steps}
+    assert said
+    assert said <= {(action, "chair", "in_front_of", one) for action in ("push", "pull") for one in ("sofa", "bed")}
+    things = {one.name: one for one in (*stock.objects, *stock.landmarks)}
+    assert all(2 <= things[step.object].gap_to(things[step.landmarks[0]]) <= 5 for step in steps)
+
+
+def test_every_wording_is_understood():
+    for action, relation in Mix().pairs:
+        for verb in VERBS[action]:
+            for place in PLACES[relation]:
+                (step,) = parse(f"{verb.format('the box')} {place.format('the sofa', 'the bed')}")
+                assert (step.action, step.relation, step.landmarks[0]) == (action, relation, "sofa"), (verb, place)
+
+
+def test_a_sentence_singles_out_its_instances_or_is_marked(room):
+    scene = room(chair=(1, 1), chair_2=(4, 1), sofa=(6, 3), bin=(1, 3))
+    steps = [Step("push", Name("chair"), "near", (Name("sofa"),))]
+    sentence, exact = sentence_for(steps, scene, Random(0))
+    assert exact
+    assert chois_scene.plan(sentence, scene=scene).steps[0].step.object == "chair"  # though the other is nearer
+    assert not means_exactly("push the chair near the sofa", steps, scene)
+    twins = room(chair=(1, 1), chair_2=(1, 3), chair_3=(3, 2))
+    assert not sentence_for([Step("push", Name("chair"), "near", (Name("chair_3"),))], twins, Random(0))[1]
+
+
+def test_every_storey_is_used(shared):
+    sites = list(sites_of(str(shared / "data/scenes/homes/3-bedroom-house-with-attic.glb"), {}, None, []))
+    assert [site.reading["storey"] for site in sites] == [0, 1]
+    assert {one.name for one in sites[0].stock.objects}.isdisjoint(one.name for one in sites[1].stock.objects)
+    assert all(site.stock.objects for site in sites)
+
+
+def test_a_small_scene_says_when_it_runs_out(cli, here, small):
+    result = cli(*small, "--count", 50, "--relations", "near", "--actions", "carry,push")
+    assert result.exit_code == 3
+    assert "ran out of tasks that can be planned, after 2 of 50" in result.stderr
+    for entry in read_index(Path("out")):
+        plan = json.loads(Path("out", entry.folder, "plan.json").read_text())
+        assert plan["instruction"] == entry.instruction
+        assert [str(step) for step in parse(entry.instruction)] == [f"{plan['steps'][0]['action']} 'box' near 'sofa'"]
+
+
+def test_each_task_gets_an_object_from_the_folder(cli, here, small):
+    Path("things").mkdir()
+    trimesh.creation.box((0.4, 0.3, 0.4)).export("things/parcel.obj")
+    Path("things/broken.glb").write_text("no")
+    result = cli(*small, "--count", 2, "--objects", "things", "--steps", 1)
+    assert result.exit_code == 0
+    assert "broken.glb is left out" in result.stderr
+    plans = [json.loads(path.read_text()) for path in Path("out/runs").glob("*/plan.json")]
+    assert [(plan["added"][0]["name"], plan["steps"][0]["object"]) for plan in plans] == [("parcel", "parcel")] * 2
+    assert "`steps` was [1, 1] and is now [1, 3]" in cli(*small, "--count", 3, "--objects", "things").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--actions", "throw"], "no action 'throw'"),
+        (["--actions", "turn", "--relations", "on"], "turn goes with facing"),
+        (["--classes", "piano"], "They have: box"),
+        (["--steps", "0-2"], "from 1 to"),
+        (["--distance", "1,5"], "LEAST-MOST"),
+        (["--objects", "nowhere"], "gives no object"),
+        (["--until-clean"], "needs motion"),
+        (["--storey", "1"], "no storey 1"),
+        (["--workers", "2", "--scheduler", "127.0.0.1:1"], "only one"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_is_written(cli, small, arguments, cause):
+    result = cli(*small, "--count", 1, *arguments)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert not Path("out").exists()
