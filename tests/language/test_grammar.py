@@ -6,8 +6,10 @@ import pytest
 
 from chois_scene import InputError
 from chois_scene.language.grammar import LONGEST, parse
-from chois_scene.motion.steps import Step
+from chois_scene.language.phrases import Description, describe
+from chois_scene.motion.steps import MOST_STEPS, Name, Step
 
+OWN_CASES = Path(__file__).parent / "cases" / "instructions.jsonl"
 LAMP = Step("pull", "lamp", "near", ("shelf",))
 
 
@@ -57,7 +59,18 @@ def test_sentences_mean_their_steps(text, step):
         ("turn the chair next to the table", "something to face"),
         ("pick up the box next to the sofa", "not where to put it"),
         ("pull it near the shelf", "what it stands for"),
-        ("x" * (LONGEST + 1), "limit"),
+        ("x" * (LONGEST + 1), "limit is 4000"),
+        ("go to the door. " * (MOST_STEPS + 1), "more than 50 steps"),
+        ("move 60 chairs to the door", "more than 50 steps"),
+        ("push the chair to the wall and do the same with", "the same with"),
+        ("put the box into the bin", "'into' asks for a place inside.*--llm"),
+        ("push the box 2m toward the wall", "distance"),
+        ("carry the box to the table with one hand", "one hand"),
+        ("move the lamp to the sofa if it is dark", "condition"),
+        ("put the box on the table or the shelf", "choice"),
+        ("move the lamp to the sofa blorp", "'blorp'"),
+        ("move the lamp and the chair to the desk, then turn it to the tv", "'lamp' and 'chair'"),
+        ("move the chair by the window next to the sofa", "more than one place"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, cause):
@@ -70,17 +83,89 @@ def test_a_goal_stands_in_for_a_destination(text):
     assert parse(text, has_goal=True) == (Step("push", "cube.003", None, ()),)
 
 
-def test_any_jumble_gives_a_whole_step_or_a_refusal():
-    words = ["pull", "put", "the", "lamp", "it", "near", "on", "to", "and", "then", ",", "floor", "goes", "up", "'"]
-    rng, parsed = random.Random(0), 0
+def test_only_the_last_step_may_go_to_the_goal():
+    assert [step.relation for step in parse("put the box on the bed, then push the bin", has_goal=True)] == ["on", None]
+    with pytest.raises(InputError, match="last step only"):
+        parse("push the bin, then put the box on the bed", has_goal=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "objects"),
+    [
+        (
+            "push the chair closest to the door to the desk and turn it to the tv",
+            ["chair closest to the door", "chair"],
+        ),
+        ("before you turn the tall lamp to the bed, pull it to the desk", ["tall lamp", "lamp"]),
+        ("push Chair.002 to the desk and turn it to the tv", ["chair.002", "chair.002"]),
+        ("go to the small box, pick it up and carry it to the bed", ["small box"]),
+        ("carry the box from the table to the bed", ["box on the table"]),
+        ("carry both chairs to the bed", ["chair", "another chair"]),
+        ("push a chair to the bed and a chair to the desk", ["chair", "another chair"]),
+        ("push one chair to the bed and the other to the desk", ["chair", "other chair"]),
+        ("carry every box to the bed, then put them under the desk", ["all boxes", "all boxes"]),
+    ],
+)
+def test_phrases_pick_once_and_then_name_the_kind(text, objects):
+    assert [step.object for step in parse(text)] == objects
+
+
+@pytest.mark.parametrize(
+    ("phrase", "description"),
+    [
+        ("coffee table", Description("coffee table")),
+        ("another chair", Description("chair", other=True)),
+        ("all small boxes", Description("boxes", every=True, qualities=("small",))),
+        ("chair closest to the door", Description("chair", relation="closest", landmarks=("door",))),
+        ("box on the table by the bed", Description("box", relation="on", landmarks=("table by the bed",))),
+        ("bin between the bed and the desk", Description("bin", relation="between", landmarks=("bed", "desk"))),
+        (Name("other small table"), Description("other small table")),
+    ],
+)
+def test_a_phrase_is_taken_apart(phrase, description):
+    assert describe(phrase) == description
+
+
+def test_the_longest_errand_is_read_whole():
+    steps = parse(", then ".join(f"push chair_{k} to table_{k}" for k in range(MOST_STEPS)))
+    assert steps == tuple(Step("push", f"chair_{k}", "near", (f"table_{k}",)) for k in range(MOST_STEPS))
+
+
+def test_any_jumble_gives_whole_steps_or_a_refusal(parsing):
+    texts = [case["text"].split() for case in parsing.read_cases(OWN_CASES)]
+    words, rng, parsed = [word for text in texts for word in text], random.Random(0), 0
     for _ in range(4000):
+        text = list(rng.choice(texts))
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(text) + 1)
+            text[at : at + rng.randint(0, 2)] = rng.choices(words, k=rng.randint(0, 2))
         try:
-            step, *_ = parse(" ".join(rng.choices(words, k=rng.randint(1, 7))))
+            steps = parse(" ".join(text))
         except InputError:
             continue
         parsed += 1
-        assert step.object and all(step.landmarks)
-    assert parsed
+        for step in steps:
+            assert (step.object is None) == (step.action == "walk"), text
+            assert len(step.landmarks) == 1 + (step.relation == "between"), text
+            assert not {"", "it", "them"} & {step.object, *step.landmarks}, text
+    assert parsed > 200
+
+
+def test_every_own_case_is_right(parsing):
+    result = parsing.score(parse, parsing.read_cases(OWN_CASES))
+    assert len(result.right) > 300 and not result.refused and not result.wrong
+
+
+def test_the_score_tells_a_refusal_from_a_misreading(parsing):
+    meant = [LAMP.to_json() | {"action": ["pull", "move"]}]
+    cases = [
+        {"text": "move the floor lamp to the shelf", "steps": meant},
+        {"text": "juggle", "steps": None},
+        {"text": "juggle the lamp to the shelf", "steps": meant},
+        {"text": "pull the lamp to the sofa", "steps": meant},
+        {"text": "pull the lamp to the shelf", "steps": None},
+    ]
+    assert parsing.score(parse, cases).counts == (2, 1, 2)
 
 
 def test_every_shared_case_is_right(shared, parsing):

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from .clauses import Clause
+from ..errors import InputError
+from ..motion.steps import MOST_STEPS
+from .clause import Clause
 from .destinations import split_places
 from .mentions import Mention, Place
 from .nouns import SURFACES
@@ -58,9 +60,15 @@ def deeds_of(clauses: list[Clause], has_goal: bool) -> list[Deed]:
         if not (last and _absorbs(last, deed)):
             deeds.append(deed)
         context.note(deeds[-1].things, deeds[-1].place)
+        check_count(len(context.handled))
     for deed in deeds:
         _check_whole(deed, has_goal)
     return deeds
+
+
+def check_count(steps: int) -> None:
+    if steps > MOST_STEPS:
+        raise InputError(f"The instruction has more than {MOST_STEPS} steps, which is the limit. Split it in two.")
 
 
 def _fill_gaps(clause: Clause, last: Deed | None) -> bool:
@@ -72,7 +80,8 @@ def _fill_gaps(clause: Clause, last: Deed | None) -> bool:
         clause.verb = "move" if unplaced else "walk"
     if clause.verb not in ("", "same"):
         if clause.verb != "walk" and not clause.things:
-            if not last or not (unplaced or (clause.verb in ("put", "pick") and clause.join != ".")):
+            goes_on = clause.verb in ("put", "pick") or (clause.inflected and last and last.clause.passive)
+            if not last or not (unplaced or (goes_on and clause.join != ".")):
                 raise Unclear("it does not name a thing to move")
             clause.things = [Mention("them" if len(last.things) > 1 else "it")]
         return False
@@ -80,6 +89,8 @@ def _fill_gaps(clause: Clause, last: Deed | None) -> bool:
         if clause.verb or not clause.things:
             raise Unclear("it does not name both a thing to move and a landmark")
         return False
+    if not clause.things and not clause.places:
+        raise Unclear("it does not say what to do the same with")
     if not clause.things:  # "and then to the bed"
         if clause.join != "then" and last.things:
             raise Unclear(f"{str(clause.places[0])!r} is a second place for one move; say 'then' for a second move")
@@ -99,7 +110,8 @@ def _fill_gaps(clause: Clause, last: Deed | None) -> bool:
 
 def _only_takes(clause: Clause, following: Clause | None) -> bool:
     """Whether its places say where the thing is, as in "take the box on the table and put it by the door"."""
-    if clause.verb in ("pick", "find"):
+    pronoun = any(one.is_pronoun for one in clause.things)
+    if clause.verb == "find" or (clause.verb == "pick" and not pronoun):
         if any(place.role == "goal" and place.words in ("to", "onto") for place in clause.places):
             raise Unclear("a word such as 'grab' says what to take, but not where to put it")
         return True
@@ -108,10 +120,18 @@ def _only_takes(clause: Clause, following: Clause | None) -> bool:
         and following.verb not in ("", "walk", "turn")
         and all(one.is_pronoun for one in following.things)
     )
-    stays = not any(place.role == "goal" for place in clause.places) and not any(
-        one.is_pronoun for one in clause.things
-    )
-    return clause.verb in ("take", "get") and goes_on and stays
+    stays = not any(place.role == "goal" for place in clause.places) and not pronoun
+
+    if goes_on and stays and clause.places and clause.verb in ("carry", "move") and _puts_elsewhere(clause, following):
+        raise Unclear(f"{str(clause.places[0])!r} may be where {str(clause.things[0])!r} is, or where it goes first")
+    topic = not clause.verb and following is not None and following.join == ","  # "the box on the bed, put it ..."
+    return (clause.verb in ("take", "get") or topic) and goes_on and stays
+
+
+def _puts_elsewhere(clause: Clause, following: Clause | None) -> bool:
+    if not following or following.verb != "put" or following.join != "and" or not following.places:
+        return False
+    return following.places[0].things[0].noun not in ("it", clause.places[-1].things[0].noun)
 
 
 def _means_last_place(clause: Clause, gapped: bool, has_goal: bool) -> bool:

@@ -2,15 +2,19 @@
 
 from dataclasses import replace
 
-from .clauses import Clause
+from .clause import Clause
 from .mentions import Mention, Place
-from .nouns import BULKY, FURNITURE, OVERHEAD
+from .nouns import BULKY, FURNITURE, NEAREST, OVERHEAD
 from .tables import Unclear
 
 
 def split_places(clause: Clause, only_takes: bool) -> tuple[list[Mention], Place | None]:
     """The things and the destination, each with the places that pick them out."""
     things, places = list(clause.things), _without_floor(clause.places)
+    if things and len(places) > 1:
+        things[-1], places = _with_comparison(things[-1], places)
+    if any(place.role == "side" for place in places) and (only_takes or len(places) > 1):
+        raise Unclear("'the left' and 'the right' depend on where one stands; say left or right of what")
     at = len(places) if only_takes or not places else _destination(clause, places)
     if at and not things:
         raise _ambiguous(places)
@@ -26,17 +30,31 @@ def split_places(clause: Clause, only_takes: bool) -> tuple[list[Mention], Place
     return things, replace(goal, things=(*others, last.picked(picks)))
 
 
+def _with_comparison(thing: Mention, places: list[Place]) -> tuple[Mention, list[Place]]:
+    """Before a destination, "the closest chair to the door" and "the chair nearer the door" only pick."""
+    first, second = places[:2]
+    superlative, _, noun = thing.noun.partition(" ")
+    split = superlative in NEAREST and bool(noun) and first.words == "to"
+    if second.role == "goal" and (split or first.words.startswith(("closer", "nearer"))):
+        pick = Place("closest", "closest to", first.things, "pick")
+        return replace(thing, noun=noun if split else thing.noun).picked([pick]), places[1:]
+    if split and second.words not in ("by", "near"):
+        raise _ambiguous(places)
+    return thing, places
+
+
 def _without_floor(places: list[Place]) -> list[Place]:
     """In "on the floor near the sofa" and "near the sofa on the floor", the floor goes without saying."""
     floors = [one for one in places if one.relation == "on" and str(one.things[0]) in ("floor", "ground")]
     if len(places) > 1 and (floors == places[:1] or (floors == places[-1:] and places[-2].relation != "on")):
-        return [one for one in places if one is not floors[0]]
+        rest = [one for one in places if one is not floors[0]]
+        return [replace(rest[0], role="goal"), *rest[1:]] if floors[0].role == "goal" and floors == places[:1] else rest
     return places
 
 
 def _destination(clause: Clause, places: list[Place]) -> int:
     goals = [k for k, place in enumerate(places) if place.role == "goal"]
-    open_ = [k for k, place in enumerate(places) if not place.role]
+    open_ = [k for k, place in enumerate(places) if place.role in ("", "side")]
     if clause.verb == "turn" and not goals:
         goals = [k for k in open_ if places[k].relation == "facing" or places[k].words == "at"][-1:]
     if len(goals) == 1:

@@ -5,9 +5,9 @@ from itertools import pairwise
 from textwrap import shorten
 
 from ..errors import InputError
-from ..motion.steps import MOST_STEPS, Step
+from ..motion.steps import Step
 from .clauses import read_clauses
-from .deeds import Deed, deeds_of
+from .deeds import Deed, check_count, deeds_of
 from .mentions import Mention
 from .ordering import in_order
 from .phrases import Common, describe
@@ -41,8 +41,7 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
         raise Unclear("it is empty of orders")
     deeds = in_order(deeds_of(clauses, has_goal))
     deeds = [deed for deed, following in pairwise(deeds) if not _only_approaches(deed, following)] + deeds[-1:]
-    if (count := sum(len(deed.things) or 1 for deed in deeds)) > MOST_STEPS:
-        raise InputError(f"The instruction has {count} steps, and the limit is {MOST_STEPS}.")
+    check_count(sum(len(deed.things) or 1 for deed in deeds))
     steps, phrases = [], _Phrases()
     for deed in deeds:
         for thing in [*deed.things] or (None,):

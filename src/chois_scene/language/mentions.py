@@ -3,15 +3,13 @@
 from dataclasses import dataclass, replace
 
 from . import nouns
-from .nouns import NEVER_IN_A_NAME, NUMBERS, head_of, is_known, is_plural, is_thing
+from .names import is_in_name, read_name
+from .nouns import NUMBERS, head_of, is_plural, is_thing
 from .tables import Cursor, Table, Unclear
-from .tokens import Verbatim
 from .vocabulary import (
-    ADVERBS,
     ARRIVALS,
     DEGREES,
     GERUNDS,
-    LINKS,
     PARTICIPLES,
     PARTICLES,
     PICKERS,
@@ -24,7 +22,9 @@ from .vocabulary import (
     VERBS,
 )
 
-LONGEST_NAME, MOST_PICKS = 6, 3
+MOST_PICKS = 3
+LONGEST_APPROACH = 6
+"""In phrases before a relation. They are read again from each one if none follows, so must be few."""
 ENDS = ("", ",", ";", ".", "and", "then")
 _DETERMINERS = Table(
     the="the, this, that, these, those, my, our, your, (the|that) same",
@@ -39,7 +39,13 @@ _PRONOUNS = Table(
     them="them [both|all], (both|all|each) of them, those, these, both, the two [of them]",
 )
 _OWN_SIDES = Table(left_of="left [side|hand side]", right_of="right [side|hand side]")
-_CANS = ("trash", "garbage", "rubbish", "waste", "watering", "recycling", "paint", "tin")
+_GIVING_WAY = Table("[up] to")
+"""To a relation that follows at once: "to beside the sofa"."""
+_ARRIVING = Table("to, up (to|against), on to, onto, toward, towards, closer, nearer")
+"""A relation that starts so is where a thing goes, though one that starts "to the left" need not be."""
+_ALONE = ("top", "under", "underneath", "beneath", "behind", "front", "nearby", "between", "alongside")
+"""A relation that ends so may leave its landmark unsaid."""
+_OTHER_SIDE = Table(left_of="(on|to) the left [side]", right_of="(on|to) the right [side]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +84,8 @@ class Place:
     """Those that say the relation."""
     things: tuple[Mention, ...]
     role: str = ""
-    """`goal` or `pick` if its words show that it is where a thing goes, or where one is."""
+    """`goal` or `pick` if its words show that it is where a thing goes, or where one is. `room` for "in the hall",
+    which can only pick, and `side` for a bare "on the right", which must follow a place on the left."""
 
     def __str__(self) -> str:
         things = (f"the {one}" if one.determiner in ("the", "other") else str(one) for one in self.things)
@@ -106,24 +113,13 @@ def read_mention(cursor: Cursor, depth: int = 0) -> Mention:
     if (pronoun := cursor.take(_PRONOUNS)) and (pronoun == cursor.peek(-1) or not _starts_a_thing(cursor)):
         return Mention(pronoun)
     cursor.at = start
-    determiner, count = cursor.take(_DETERMINERS), 1
-    number = NUMBERS.get(cursor.peek()) or (
-        int(cursor.peek()) if cursor.peek().isdecimal() and len(cursor.peek()) < 4 else 0
-    )
-    if determiner == "two":
-        determiner, count = "the", 2
-    elif number > 1:
-        count = number
-        cursor.next()
-        if cursor.skip("of"):
-            cursor.take(_DETERMINERS)
-    elif determiner == "a" and cursor.peek(-1) in ("some", "any") and is_plural(cursor.peek()):
-        raise Unclear(f"{cursor.peek(-1)!r} does not say how many")
+    determiner, count = _read_determiner(cursor)
     one_of = " of " in cursor.since(start) and determiner in ("a", "another")
-    noun = _read_noun(cursor, determined=cursor.at > start)
+    noun = read_name(cursor, determined=cursor.at > start)
     if not noun and (determiner in ("another", "other") or cursor.since(start) == "one"):
         noun = "one"
-    if not noun or noun in nouns.VAGUE or noun.endswith("'s") or noun.replace(".", "").isdecimal():
+    to_do = cursor.words[start - 1] == "to" and not determiner and noun in nouns.OTHER_VERBS
+    if not noun or to_do or noun in nouns.VAGUE or noun.endswith("'s") or noun.replace(".", "").isdecimal():
         cursor.at = start
         raise unexpected(cursor, "a thing")
     if count > 1 and not is_plural(noun) and noun != "shelves":
@@ -132,76 +128,30 @@ def read_mention(cursor: Cursor, depth: int = 0) -> Mention:
     return mention.picked(_read_pick(cursor, mention, depth))
 
 
+def _starts_a_thing(cursor: Cursor) -> bool:
+    """After "that" or "both", which may also stand alone."""
+    named = is_in_name(cursor, [], determined=True) and not cursor.sees(PARTICIPLES) and not cursor.sees(VERBS)
+    return named or cursor.peek() in ("the", "of", "other", "same", *NUMBERS) or is_thing(cursor.peek())
+
+
+def _read_determiner(cursor: Cursor) -> tuple[str, int]:
+    determiner, word = cursor.take(_DETERMINERS), cursor.peek()
+    number = int(word) if word.isdecimal() and len(word) < 3 else NUMBERS.get(word, 0)
+    if determiner == "two":
+        return "the", 2
+    if number > 1:
+        cursor.next()
+        if cursor.skip("of"):
+            cursor.take(_DETERMINERS)
+        return determiner, number
+    if cursor.peek(-1) in ("some", "any") and is_plural(word):
+        raise Unclear(f"{cursor.peek(-1)!r} does not say how many")
+    return determiner, 1
+
+
 def singular_noun(noun: str) -> str:
     kind, of, rest = noun.partition(" of ")
     return nouns.singular_of(kind) + of + rest
-
-
-def _starts_a_thing(cursor: Cursor) -> bool:
-    return cursor.peek() in ("the", "of", "other", "same", *NUMBERS) or (
-        _is_in_name(cursor, [], True) and not cursor.sees(PARTICIPLES) and not cursor.sees(VERBS)
-    )
-
-
-def _read_noun(cursor: Cursor, determined: bool) -> str:
-    words: list[str] = []
-    while True:
-        word, after = cursor.peek(), cursor.peek(1)
-        if words and word in ("number", "no", "nr") and (after.isdecimal() or after in NUMBERS):
-            cursor.next()
-        elif (
-            word in ("one", "ones")
-            and determined
-            and not any(map(is_thing, words))
-            and after not in ("hand", "by" * (cursor.peek(2) == "one"))
-        ):
-            return " ".join([*words, cursor.next()])
-        elif words and word in NUMBERS and not cursor.sees(ADVERBS) and not cursor.sees(UNSUPPORTED):
-            words.append(str(NUMBERS[cursor.next()]))
-        elif (
-            words
-            and word in ("of", "with")
-            and words[-1] not in nouns.VAGUE
-            and after not in NEVER_IN_A_NAME
-            and (word == "of" or after in ("drawers", "wheels", "arms", "cushion", "shelves"))
-        ):
-            words += [cursor.next(), cursor.next()]
-        elif _is_in_name(cursor, words, determined):
-            words.append(cursor.next())
-        else:
-            return " ".join(words)
-        if len(words) > LONGEST_NAME:
-            raise Unclear(f"{' '.join(words)!r} is too long for the name of a thing")
-
-
-def _is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
-    word, after = cursor.peek(), cursor.peek(1)
-    opens = determined and not words
-    goes_on = is_known(after) and after not in nouns.VAGUE and not cursor.sees(RELATIONS, 1)
-    if word == "can":
-        return opens or (bool(words) and words[-1] in _CANS) or not cursor.sees(LINKS)
-    if word in ("left", "right", "back", "round", "front", "first", "last", "next", "far", "outside", "throw", "slow"):
-        return (
-            (is_thing(after) and not cursor.sees(RELATIONS) and (opens or word in ("back", "round", "front")))
-            or (word == "round" and goes_on)
-            or (opens and word in ("left", "right") and not cursor.sees(RELATIONS))
-        )
-    if word in nouns.NEAREST:
-        return not words and after != "to"
-    if not any(map(str.isalnum, word)) or word in NEVER_IN_A_NAME or ("/" in word and word.replace("/", "").isalpha()):
-        return False
-    if any(map(cursor.sees, (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, LINKS))):
-        return False
-    if word.endswith("ly") and not (is_thing(word) or (not words and goes_on)):
-        return False
-    if cursor.sees(VERBS):  # "the step stool" and "the tv stand", but not "the sofa set box on table"
-        return opens or (is_thing(word) and not (words and (goes_on or after in ("it", "them", "the"))))
-    if words and cursor.sees(RELATIVES):
-        return is_thing(after)
-    if any(map(is_thing, words)) and not is_known(word):
-        named = isinstance(word, Verbatim) or len(word) == 1
-        return named and not cursor.sees(PARTICIPLES) and not cursor.sees(GERUNDS)
-    return not (words and cursor.sees(PARTICIPLES) and not goes_on)
 
 
 def _read_pick(cursor: Cursor, mention: Mention, depth: int) -> list[Place]:
@@ -219,7 +169,7 @@ def _read_pick(cursor: Cursor, mention: Mention, depth: int) -> list[Place]:
     if cursor.sees(PICKERS) in ("closest", "farthest"):
         relation = cursor.take(PICKERS)
         place = Place(relation, cursor.since(at), (read_mention(cursor, depth + 1),), "pick")
-    elif (marked and cursor.peek() not in ("to", "onto")) or (marked and cursor.span(RELATIONS) > 2):
+    elif marked and (not cursor.sees(_ARRIVING) or cursor.sees(RELATIONS) in ("left_of", "right_of")):
         place = _read_relation(cursor, "pick", depth + 1) or _read_room(cursor)
     if not place:
         cursor.at = start
@@ -252,37 +202,34 @@ def _read_room(cursor: Cursor) -> Place | None:
 
 def read_place(cursor: Cursor) -> Place | None:
     """A relation with its landmarks. Where these go unsaid, as in "put it on top", they are "it"."""
-    start, role = cursor.at, ""
+    start = cursor.at
     if cursor.take(ARRIVALS):
         return Place("near", "near", (read_mention(cursor),), "goal")
-    if cursor.sees(REASONS) and cursor.span(REASONS) > cursor.span(RELATIONS):
+    if cursor.span(REASONS) > cursor.span(RELATIONS):
         return None
-    if cursor.span(RESULTS) > cursor.span(RELATIONS) and cursor.take(RESULTS):
-        role = "goal"
-    while True:
-        at = cursor.at
-        if cursor.take(DEGREES) and cursor.peek() not in ("closer", "nearer"):
-            cursor.at = at
-        if cursor.span(PARTICLES) > cursor.span(RELATIONS):
-            role = "goal" if cursor.take(PARTICLES) == "moving" else role
-        elif cursor.sees(THERE) and cursor.span(THERE) == 1 and role:  # "over there by the sofa"
-            cursor.next()
-        elif (
-            (length := cursor.span(RELATIONS))
-            and cursor.peek(length - 1) == "to"
-            and cursor.peek() in ("to", "up")
-            and length < 3
-            and _starts_a_place(cursor, length)
-        ):
-            cursor.at, role = cursor.at + length, "goal"  # "to beside the sofa"
-        else:
+    role = "goal" if _read_approach(cursor) else ""
+    if cursor.span(THERE) <= cursor.span(RELATIONS) and (
+        place := _read_relation(cursor, role, 0) or _read_room(cursor)
+    ):
+        return place
+    cursor.at = start
+    return None
+
+
+def _read_approach(cursor: Cursor) -> bool:
+    """Passes the words that lead up to a relation, and tells whether they speak of movement: "so it is", "over"."""
+    moving = cursor.span(RESULTS) > cursor.span(RELATIONS) and bool(cursor.take(RESULTS))
+    for _ in range(LONGEST_APPROACH):
+        length = cursor.span(_GIVING_WAY)
+        if cursor.sees(DEGREES) and cursor.peek(cursor.span(DEGREES)) in ("closer", "nearer"):
+            cursor.take(DEGREES)
+        elif cursor.span(PARTICLES) > cursor.span(RELATIONS):
+            moving |= cursor.take(PARTICLES) == "moving"
+        elif length and length == cursor.span(RELATIONS) and _starts_a_place(cursor, length):
+            moving = bool(cursor.take(_GIVING_WAY))
+        elif not (moving and cursor.skip("here", "there")):
             break
-    place = (
-        None if cursor.span(THERE) > cursor.span(RELATIONS) else _read_relation(cursor, role, 0) or _read_room(cursor)
-    )
-    if not place:
-        cursor.at = start
-    return place
+    return moving
 
 
 def _starts_a_place(cursor: Cursor, ahead: int) -> bool:
@@ -292,36 +239,28 @@ def _starts_a_place(cursor: Cursor, ahead: int) -> bool:
 
 def _read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
     start = cursor.at
+    if not role and cursor.sees(_OTHER_SIDE) and cursor.peek(cursor.span(_OTHER_SIDE)) in ENDS:
+        return Place(cursor.take(_OTHER_SIDE), cursor.since(start), (Mention("it"),), "side")
+    arriving = cursor.sees(_ARRIVING)
     relation = cursor.take(RELATIONS)
     words = cursor.since(start)
     if not relation or (words == "by" and cursor.sees(GERUNDS) and not is_thing(cursor.peek(1))):
         cursor.at = start
         return None
-    if not role and (
-        words in ("to", "up to", "on to")
-        or words.startswith(("onto", "toward", "closer", "nearer", "up ", "to face", "to the top"))
-    ):
+    if arriving and not role and relation not in ("left_of", "right_of"):
         role = "goal"
     if words in ("to", "on", "at") and (owner := _read_owner(cursor)):
         side = cursor.take(_OWN_SIDES)
         return Place(side, side.replace("_", " "), (owner,), role)
-    if cursor.peek() in ENDS and words.split()[-1] in (
-        "top",
-        "under",
-        "underneath",
-        "beneath",
-        "behind",
-        "front",
-        "nearby",
-        "between",
-        "alongside",
-    ):
+    if cursor.peek() in ENDS and words.endswith(_ALONE):
         return Place(relation, words, (Mention("them" if relation == "between" else "it"),), role)
     things = [read_mention(cursor, depth)]
     if relation == "between":
         things = _read_pair(cursor, things[0], depth)
     elif things[0].count > 1 or things[0].determiner == "all":
         raise Unclear(f"{cursor.since(start)!r} is more than one place")
+    if words == "to" and things[0].noun in ("floor", "ground"):
+        relation = "on"
     return Place(relation, words, tuple(things), role)
 
 

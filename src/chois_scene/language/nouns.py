@@ -1,6 +1,7 @@
 """Words for things: enough to tell where a name ends. What they name is the scene's business."""
 
 import re
+from difflib import get_close_matches
 
 
 def _set(text: str) -> frozenset[str]:
@@ -119,3 +120,9 @@ def is_known(word: str) -> bool:
 
 def is_thing(word: str) -> bool:
     return word in THINGS or singular_of(word) in THINGS
+
+
+def is_misspelt_thing(word: str) -> bool:
+    """So that "coffee tabel" gets as far as the scene, which can offer the nearest names."""
+    alike = [thing for thing in THINGS if thing[0] == word[0] and abs(len(thing) - len(word)) < 2]
+    return len(word) > 3 and bool(get_close_matches(word, alike, n=1, cutoff=0.75))

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from .mentions import Mention, Place, singular_noun
-from .nouns import BULKY, CONTAINERS, FIXTURES, LEGGED, STANDING, SURFACES, is_plural
+from .nouns import BULKY, CONTAINERS, FIXTURES, LEGGED, STANDING, SURFACES, is_known, is_plural
 from .phrases import describe
 from .tables import Unclear
+
+_OPPOSITES = ({"left_of", "right_of"}, {"in_front_of", "behind"})
 
 
 @dataclass
@@ -37,6 +39,10 @@ class Context:
         return found
 
     def destination(self, place: Place, things: list[Mention], verb: str, also: bool) -> Place:
+        if self.place and {self.place.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
+            return replace(place, things=self.place.things)
+        if place.role == "side":
+            raise Unclear(f"{place.words!r} does not say of what")
         landmarks: list[Mention] = []
         for landmark in place.things:
             if landmark.noun == "it":
@@ -53,7 +59,7 @@ class Context:
         noun = thing.noun
         if last in ("one", "ones"):
             kinds = beside[-1:] or (list(self.place.things) if self.walked and self.place else self.things[-1:])
-            if not kinds or last == "ones":
+            if not kinds or last == "ones" or not all(map(is_known, qualities)):
                 raise Unclear(f"{str(thing)!r} does not say what kind of thing is meant")
             kind = describe(kinds[0].noun).noun
             noun = " ".join([*qualities, singular_noun(kind) if is_plural(kind) else kind])
@@ -73,7 +79,7 @@ class Context:
             return [replace(thing, determiner="all")]
         if thing.determiner == "all" and thing.noun != "shelves":
             ending = "" if " of " in thing.noun else "es" if thing.noun.endswith(("x", "ch", "sh", "s")) else "s"
-            return [replace(thing, noun=thing.noun + ending)]
+            return [replace(thing, noun=(thing.noun + ending).replace("shelfs", "shelves"))]
         again = thing.determiner == "a" and any(one.noun == thing.noun for one in (*self.handled, *beside))
         return [replace(thing, determiner="another") if again else thing]
 

@@ -8,16 +8,16 @@ from .tables import Cursor, Unclear
 from .vocabulary import ASIDES, CONTRACTIONS, EMPTY_PARTICLES, LEADS, RELATIONS, SPELLINGS, VERBS
 
 _TOKEN = re.compile(
-    r"""(?P<arrow>[-=]{1,3}>|[→⇒➡⟶])
+    r"""(?P<arrow>[-=]{1,3}>|(?<=\w\s)>|[→⇒➡⟶])
     |(?P<word>w/(?!\w)|\(\d+\)|\w+(?:(?:[-.:'/|]|::)\w+)*|[&+@°%<>=/\\$^~{}])
-    |(?P<pause>\.{2,}|[-,:()\[\]\u2013\u2014|])
+    |(?P<pause>\.{2,}|[!?]\)|[-,:()\[\]\u2013\u2014|])
     |(?P<stop>[.!?\u3002])
     |(?P<mark>[;\n])
     |(?P<quote>["'`\u00ab\u00bb])""",
     re.VERBOSE,
 )
 _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u201e", '\'\'"""')
-_ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})[.):])(?!\d)"
+_ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})(?:[.):]| -(?!>)))(?!\d)"
 _IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
 _IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed"}
 LONGEST_QUOTED = 4
@@ -107,6 +107,8 @@ def _tidied(words: list[str], wrapped: bool) -> list[str]:
             and (cursor.sees(RELATIONS) or cursor.peek() in NEVER_IN_A_NAME)
         ):
             tidy += ["it", "is"]
+        elif word == "right" and tidy[-1] in ("", ".") and cursor.peek() == ",":
+            continue
         elif word != "," or tidy[-1] not in (",", ".", ";", ""):
             tidy.append(word)
     return tidy[1:]

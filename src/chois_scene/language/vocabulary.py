@@ -47,9 +47,10 @@ IDIOMS = Table("(take|have|grab|get) a (seat|nap|look|break|photo|rest|step|show
 
 _SIDE = "[to|on|at] [the] {0} [side|hand side] of, (to|on|at) the {0} (from|next to)"
 RELATIONS = Table(
-    near="(near|nearer|nearby) [to], (next|close|closer|adjacent|next door) to, close by, beside, besides, by, "
-    "alongside [of], along side, [up|flush] against, at, to, up to, toward, towards, as (close|near) as (possible|you "
-    "can) to, (by|at|to) the side of, in the (vicinity|direction) of, within reach of, side by side with",
+    near="flush with, (very|really|real) (close to|near|near to), next too, (near|nearer|nearby) [to], "
+    "(next|close|closer|adjacent|next door) to, close by, beside, besides, by, alongside [of], along side, "
+    "[up|flush] against, at, to, up to, toward, towards, as (close|near) as (possible|you can) to, (by|at|to) the "
+    "side of, in the (vicinity|direction) of, within reach of, side by side with",
     on="on, onto, on to, upon, atop, (on|onto|on to|to) [the] top of, on top",
     under="under, beneath, underneath, below",
     between="[in] between, [in] (halfway|midway) between, in the middle between",
@@ -62,7 +63,10 @@ RELATIONS = Table(
 )
 TOWARDS = {"to", "toward", "towards", "at", "in the direction of"}
 """After a verb of turning, these mean `facing`."""
-EMPTY_PARTICLES = Table("in (under|underneath|beneath|next|beside|against|close|closer), off (at|by|next|near|beside)")
+EMPTY_PARTICLES = Table(
+    "in (under|underneath|beneath|next|beside|against|close|closer), off (at|by|next|near|beside), away "
+    "(on|under|behind|beside|by|next)"
+)
 """The first word of these says nothing: "tuck it in under the desk", "drop it off at the door"."""
 PICKERS = Table(
     closest="(closest|nearest) [to]",
@@ -75,7 +79,7 @@ RELATIVES = Table(
 )
 """After these, a place is where a thing is."""
 RESULTS = Table(
-    "(until|till|so|so that|such that) (it|they) [is|are|stands|stand|sits|sit|ends up|end up|rests|will be] "
+    "(until|till|so|so that|such that) (it|they|its front) [is|are|stands|stand|sits|sit|ends up|end up|rests|will be] "
     "[standing|sitting|resting|positioned|placed], to (be|sit|stand|rest|end up)"
 )
 """After these, a place is where a thing goes."""
@@ -90,7 +94,7 @@ PARTICLES = Table(
 DEGREES = Table("a (bit|little|little bit|tad|lot|touch), slightly, much, even")
 """Understood only before "closer"."""
 THERE = Table(
-    here="here, (to|at) (the|that|this) (goal|target|point|spot), to here",
+    here="here, (to|up to|at) (the|that|this) (goal|target|point|spot), to here",
     there="there, to there, (to|in|at|on) (the|that) same (place|spot|location|position)",
 )
 
@@ -109,11 +113,14 @@ ADVERBS = Table(
     nothing="again, one (by one|at a time|after the other|after another), each, both, together",
 )
 ASIDES = Table(
-    "[pretty] please, kindly, [and] [many] (thanks|thank you) [a lot|so much|very much|in advance|a bunch|a "
-    "million], cheers, for (me|us), [right|for] now, right away, straight away, asap, as soon as (possible|you can), "
-    "real quick, [very|really] (carefully|gently), possibly, maybe, perhaps, simply, um, uh, lol, if (you|you "
-    "possibly) (could|can|would|will|please), if you (do|would) not mind, if possible, if you get a chance, if "
-    "(that|it) is (ok|okay|alright|all right|possible|no trouble|not too much trouble) [with you], "
+    "and (stop|wait|stay|stand) there, ta, today, from (where it is|where it stands|its current position|its current "
+    "spot|its place|its spot), nice and (easy|gentle|steady), if you would be so kind, if it is not too much to ask, "
+    "(when|whenever) (possible|convenient), at some point, when you are free, [many] thanks again, [and] "
+    "(cheers|thanks) (mate|man), [pretty] please, kindly, [and] [many] (thanks|thank you) [a lot|so much|very "
+    "much|in advance|a bunch|a million], cheers, for (me|us), [right|for] now, right away, straight away, asap, as "
+    "soon as (possible|you can), real quick, [very|really] (carefully|gently), possibly, maybe, perhaps, simply, um, "
+    "uh, lol, if (you|you possibly) (could|can|would|will|please), if you (do|would) not mind, if possible, if you "
+    "get a chance, if (that|it) is (ok|okay|alright|all right|possible|no trouble|not too much trouble) [with you], "
     "(when|whenever|if) you (get|have) (a|the) (chance|moment|minute|second|sec|time), (when|whenever) you (can|are "
     "ready|have time), at your convenience, no (rush|hurry), [and] be (careful|gentle) [with it], (with|using) "
     "(both|two|2|both your|both of your|your) hands, [and] use (both|two) hands, two handed"
@@ -124,7 +131,11 @@ _PERSON = "(the|a) (person|character|avatar|human|man|woman|robot|agent)"
 _DONE = "(that is|this is|it is|you are) [all] (done|finished|there|in place) [with that|with it]"
 LEADS = Table(
     **_SPEEDS,
-    chatter="(hey|hi|hello) [there], yo, ok, okay, alright, all right, so, well, oh, yes, yeah, great, good, cool, "
+    chatter="you, go on and, though, would you care to, (would|could) you be a dear and, i was wondering, i "
+    "(would|will) be grateful, that would (help|really help) [a lot], you are (the best|a star), ps, note, anyway, "
+    "k, done, all done, the end, your (job|task), all (i|we) (need|want) is for you to, you will want to, (i|we) "
+    "(would like|need|want) for you to, (i|we) (would|will) need you to, i am going to need you to, hmm, "
+    "(hey|hi|hello) [there|again], yo, ok, okay, alright, all right, so, well, oh, yes, yeah, great, good, cool, "
     "perfect, sorry, sorry to bother you, excuse me, good (morning|afternoon|evening), robot, buddy, mate, dude, "
     "friend, my friend, assistant, just, actually, listen, by the way, btw, quick "
     "(one|favor|favour|task|job|question|request), (one|two|three|a few|a couple of) [more|last|quick] "
@@ -142,14 +153,16 @@ LEADS = Table(
     "forget) to, make sure you, help (me|us) [to], [it is] time to, your (task|job) is to, (do me|do us) a "
     "(favor|favour) [and], be (a dear|a pal|so kind|kind) and, feel free to, while you are at it, to (start|begin) "
     "[with], for starters, do",
-    inflects="(would|do) you mind, mind, (how|what) about, try, (start|begin) [off] (by|with), help (me|us) with, (i "
-    "need|i could use|can i get|give me) (help|a hand|some help) [with], it would (be great|be nice|help) if you, i "
-    "would (appreciate it|be grateful|love it|like it) if you, you, he, she, someone, [have|make|let|tell|ask|get] "
-    f"{_PERSON} [to|should|must], (finish|end) [up|off] by, by",
-    wish="(i|we) [really|just|also] (want|need|would like|would love|would prefer), want, need, would like, have, "
-    "(can|could|may) (i|we) (have|get)",
-    ensure="(make sure|ensure|see to it|make it so) [that], (it would be great|it would be nice|i would like it|i "
-    "would love it|i would appreciate it) if",
+    inflects="i would really (like|love|appreciate) it if you, (would|do) you mind, mind, (how|what) about, try, "
+    "(start|begin) [off] (by|with), help (me|us) with, (i need|i could use|can i get|give me) (help|a hand|some "
+    "help) [with], it would (be great|be nice|help) if you, i would (appreciate it|be grateful|love it|like it) if "
+    f"you, he, she, someone, [have|make|let|tell|ask|get] {_PERSON} [to|should|must], (finish|end) [up|off] by, "
+    "by",
+    wish="(i|we) would (like|love) to see, [what|all] (i|we) (want|need|would like) is, (i|we) [really|just|also] "
+    "(want|need|would like|would really like|would also like|would love|would prefer) [for], want, need, would like, "
+    "have, (can|could|may) (i|we) (have|get)",
+    ensure="i would really (like|love|appreciate) it if, (make sure|ensure|see to it|make it so) [that], (it would "
+    "be great|it would be nice|i would like it|i would love it|i would appreciate it) if",
     cause="make, let, can, could",
     then="then, next, next up, afterward, afterwards, later, subsequently, second, secondly, third, thirdly, fourth, "
     "fifth, (after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
@@ -184,6 +197,7 @@ COMPLAINTS = Table(
     "too far [away]"
 )
 REASONS = Table(
+    "where (i|we) can, to (get|keep) (it|them) out of the way, for (more|better|some) (sun|sunlight), "
     "(so|so that) (i|we|people|nobody|no one|everyone|guests|there|the room|the kids|my|she|he|you can), because, "
     "since, cause, as (i|we), in order to, to (make|free up|clear|create|save|leave|give me|give us|get) "
     "[some|more|the|a] (room|space|way|path|light), to (read|tidy up|tidy|clean up), for "
@@ -193,7 +207,8 @@ REASONS = Table(
     "(does|do|will) not (block|get|fall), where it belongs"
 )
 REMARKS = Table(
-    "it is, i am, we are, (i|we) (want|need|would like) to, i can not, (guests|people) are, my back, the room"
+    "(we|i) have (guests|people|company|visitors|friends), it is, i am, we are, (i|we) (want|need|would like) to, i "
+    "can not, (guests|people) are, my back, the room"
 )
 """These may open a remark that orders nothing, such as "it is dark in here"."""
 

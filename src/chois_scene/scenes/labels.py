@@ -18,12 +18,14 @@ suitcase: luggage, valise
 basket: hamper, laundry basket
 box: crate, carton, parcel, package, cardboard box
 bin: trash can, trashcan, dustbin, wastebasket, waste bin, garbage can, rubbish bin, trash bin
-bin: garbage bin, waste basket, wastepaper basket, waste paper basket, wastebin, garbagecan, litter bin, trash, garbage
+bin: garbage bin, waste basket, wastepaper basket, waste paper basket, wastebin, garbagecan
+bin: litter bin, trash, garbage
 table: dining table, kitchen table, dinner table, desk, dining room table
 nightstand: bedside table, night stand, night table, bedside cabinet, bed side table
 tv: television, telly, tv screen, flat tv, tv set, television set, flatscreen
 fridge: refrigerator, fridge freezer
-counter: countertop, counter top, kitchen worktop, kitchen countertop, worktop, kitchen counter, kitchen cabinet, base cabinet
+counter: countertop, counter top, kitchen worktop, kitchen countertop
+counter: worktop, kitchen counter, kitchen cabinet, base cabinet
 wardrobe: closet, armoire
 cabinet: cupboard, sideboard, credenza, buffet
 chest: dresser, chest of drawer, bureau

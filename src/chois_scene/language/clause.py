@@ -1,0 +1,36 @@
+"""A clause: a verb, things and places, and how it is joined to the one before."""
+
+from dataclasses import dataclass, field
+
+from ..motion.steps import QUICKLY, SLOWLY
+from .mentions import Mention, Place
+from .tables import Unclear
+
+PACES = {"slowly": SLOWLY, "quickly": QUICKLY}
+
+
+@dataclass
+class Clause:
+    """Filled in as its words are read."""
+
+    join: str = "."
+    """The loosest of the marks and words that part it from the clause before."""
+    order: str = ""
+    """`before` or `after` if it opens with such a word; `first`, `earlier`, `last`, or `finally`."""
+    mood: str = ""
+    """`wish`, `ensure` or `cause` after "I want", "make sure" or "make"; `state` if it only says where a thing is."""
+    verb: str = ""
+    """Its kind of verb, `same` for "do the same with", or none."""
+    inflected: bool = False
+    """Whether its verb is not in the plain form, which lets the next one follow suit."""
+    passive: bool = False
+    things: list[Mention] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    there: str = ""
+    also: bool = False
+    speed: float | None = None
+
+    def set_speed(self, speed: float | None) -> None:
+        if speed and self.speed not in (None, speed):
+            raise Unclear("it asks for one move to be both slow and quick")
+        self.speed = speed or self.speed

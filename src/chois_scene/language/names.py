@@ -1,0 +1,65 @@
+"""Where the name of a thing ends. Any word can be in one, so this is what keeps unread words from passing for it."""
+
+from .nouns import NEAREST, NEVER_IN_A_NAME, NUMBERS, VAGUE, is_known, is_misspelt_thing, is_thing
+from .tables import Cursor, Table, Unclear
+from .tokens import Verbatim
+from .vocabulary import ADVERBS, GERUNDS, LINKS, PARTICIPLES, PARTICLES, RELATIONS, RELATIVES, UNSUPPORTED, VERBS
+
+LONGEST_NAME = 6
+_FITTINGS = Table("with (drawers|wheels|arms|cushion|shelves)")
+_CANS = ("trash", "garbage", "rubbish", "waste", "watering", "recycling", "paint", "tin")
+_SHAPES = ("back", "round", "front")
+_AFTER_AN_ARTICLE = ("left", "right", "first", "last", "next", "far", "outside", "throw", "slow")
+"""These and the shapes have other uses, but describe a thing that follows them at once."""
+
+
+def read_name(cursor: Cursor, determined: bool) -> str:
+    """Perhaps of no words. It is `determined` if an article or a number came before."""
+    words: list[str] = []
+    while len(words) <= LONGEST_NAME:
+        word, after = cursor.peek(), cursor.peek(1)
+        plain = not cursor.sees(ADVERBS) and not cursor.sees(UNSUPPORTED)
+        if words and word in ("number", "no", "nr") and (after.isdecimal() or after in NUMBERS):
+            cursor.next()
+        elif word in ("one", "ones") and determined and plain and not any(map(is_thing, words)):
+            return " ".join([*words, cursor.next()])
+        elif words and word in NUMBERS and plain:
+            words.append(str(NUMBERS[cursor.next()]))
+        elif words and (cursor.sees(_FITTINGS) or (word == "of" and words[-1] not in VAGUE and _is_open(after))):
+            words += [cursor.next(), cursor.next()]
+        elif is_in_name(cursor, words, determined):
+            words.append(cursor.next())
+        else:
+            return " ".join(words)
+    raise Unclear(f"{' '.join(words)!r} is too long for the name of a thing")
+
+
+def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
+    """Whether the next word goes on with the name that these words begin."""
+    word, after = cursor.peek(), cursor.peek(1)
+    opens = determined and not words
+    goes_on = is_known(after) and after not in VAGUE and not cursor.sees(RELATIONS, 1) and not cursor.sees(PARTICLES, 1)
+    if word == "can":
+        return opens or (bool(words) and words[-1] in _CANS) or not cursor.sees(LINKS)
+    if word in (*_SHAPES, *_AFTER_AN_ARTICLE):
+        describes = (opens and is_thing(after)) or (goes_on and (opens or word in _SHAPES))
+        return describes and not cursor.sees(RELATIONS)
+    if word in NEAREST:
+        return not words and after != "to"
+    if not _is_open(word) or any(map(cursor.sees, (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, LINKS))):
+        return False
+    if word.endswith("ly") and not (is_thing(word) or (not words and goes_on)):
+        return False
+    if cursor.sees(VERBS):  # "the step stool" and "the tv stand", but not "the sofa set box on table"
+        return opens or (is_thing(word) and not (words and (goes_on or after in ("it", "them", "the"))))
+    if words and cursor.sees(RELATIVES):
+        return is_thing(after)
+    if any(map(is_thing, words)) and not is_known(word):
+        named = isinstance(word, Verbatim) or len(word) == 1 or is_misspelt_thing(word)
+        return named and not cursor.sees(PARTICIPLES) and not cursor.sees(GERUNDS)
+    return not (words and cursor.sees(PARTICIPLES) and not goes_on)
+
+
+def _is_open(word: str) -> bool:
+    choice = "/" in word and word.replace("/", "").isalpha()
+    return any(map(str.isalnum, word)) and word not in NEVER_IN_A_NAME and not choice
