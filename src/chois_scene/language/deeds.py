@@ -167,7 +167,8 @@ def _absorbs(last: Deed, deed: Deed) -> bool:
         return True
     if deed.things != last.things or (last.place and not _ends_the_move(last, deed)):
         return False
-    if (last.action == "turn" and verb != "turn") or (verb == "turn" and last.action in ("push", "pull")):
+    faces = deed.place is not None and deed.place.relation == "facing"
+    if (last.action == "turn" and not faces) or (verb == "turn" and last.action in ("push", "pull")):
         return False
     if last.in_hand and deed.clause.there and last.place and last.place.things[0].head in SURFACES:
         raise Unclear(f"'there' may be on or beside {str(last.place.things[0])!r}")

@@ -46,7 +46,10 @@ def _with_comparison(thing: Mention, places: list[Place]) -> tuple[Mention, list
 def _without_floor(places: list[Place]) -> list[Place]:
     """In "on the floor near the sofa" and "near the sofa on the floor", the floor goes without saying."""
     floors = [one for one in places if one.relation == "on" and str(one.things[0]) in ("floor", "ground")]
-    if len(places) > 1 and (floors == places[:1] or (floors == places[-1:] and places[-2].relation != "on")):
+    if len(places) < 2:
+        return places
+    trails = floors == places[-1:] and places[-2].relation != "on" and places[-1].words not in ("to", "onto", "on to")
+    if floors == places[:1] or trails:
         rest = [one for one in places if one is not floors[0]]
         return [replace(rest[0], role="goal"), *rest[1:]] if floors[0].role == "goal" and floors == places[:1] else rest
     return places
