@@ -1,5 +1,7 @@
 """Several steps in a scene that remembers each."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -26,15 +28,15 @@ def gap(first, second):
 
 def test_a_moved_object_is_a_support_and_a_landmark_and_can_be_moved_again(room):
     scene = room(coffee_table=(1.5, 1), box=(1.5, 3), stool=(3, 3.2), sofa=(6.4, 2, 180))
-    words = "carry the box to the stool, push the coffee table to the sofa, put the box on the coffee table, then bring the stool to the box"
-    planned = plan(words, scene=scene)
+    words = "carry the box to the stool, push the coffee table to the sofa, put the box on the coffee table"
+    planned = plan(f"{words}, then bring the stool to the box", scene=scene)
     left = ends(scene, planned)
     assert left["box"][:, 2].min() == pytest.approx(left["coffee_table"][:, 2].max(), abs=0.002)
     assert gap(left["coffee_table"], left["box"]) < 0.02
     assert gap(left["box"], left["stool"]) < 0.5
     assert_allclose(planned.steps[2].waypoints.object[0, :3], planned.steps[0].waypoints.object[-1, :3])
     assert abs(wrap(planned.steps[2].waypoints.object[0, 3] - planned.steps[0].waypoints.object[-1, 3])) < 1e-9
-    for before, after in zip(planned.steps, planned.steps[1:], strict=False):  # noqa: RUF007
+    for before, after in pairwise(planned.steps):
         assert abs(wrap(after.waypoints.person[0] - before.waypoints.person[-1])).max() < 1e-4
 
 
@@ -69,13 +71,12 @@ def test_an_early_step_is_planned_again_if_it_takes_the_place_that_a_later_one_n
     [
         ("carry chair_2 to the sofa, then turn the chair to face the plant", ["chair_2", "chair_2"]),
         ("carry chair_2 to the sofa, then carry the other chair to the plant", ["chair_2", "chair"]),
-        ("carry all the chairs to the sofa", ["chair_2", "chair"]),
+        ("carry all the chairs to the sofa", ["chair", "chair_2"]),
     ],
 )
 def test_a_later_phrase_is_read_in_the_light_of_earlier_steps(room, words, objects):
     scene = room(chair=(1, 3), chair_2=(2.5, 1), sofa=(6.4, 2, 180), plant=(3.5, 3.6))
-    done = [step.step.object for step in plan(words, scene=scene).steps]
-    assert done == objects or ("all" in words and sorted(done) == sorted(objects))
+    assert [step.step.object for step in plan(words, scene=scene).steps] == objects
 
 
 def test_all_leaves_out_what_is_already_there_and_another_needs_one_more(room):

@@ -14,7 +14,8 @@ from chois_scene import ImpossibleError, InputError, plan
 from chois_scene.motion import steps as vocabulary
 from chois_scene.planning.plan_schema import PlanFile
 
-SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "plan.schema.json").read_text())
+DOCS = Path(__file__).parents[2] / "docs"
+SCHEMA = json.loads((DOCS / "plan.schema.json").read_text())
 WRITTEN = {
     "start": [1, 2, 0],
     "steps": [
@@ -142,6 +143,16 @@ def test_edited_waypoints_are_followed_unless_they_collide_or_part_hands_and_obj
         again(saved, scene)
 
 
+def test_hand_written_whole_waypoints_bind(scene):
+    def walk(y):
+        rows = [{"person": [x, y, 0]} for x in (2, 2.6, 3.4, 4.2, 4.8, 4.8)]
+        return again({"steps": [{"action": "walk", "waypoints": rows}]}, scene)["steps"][0]
+
+    assert [row["person"]["position"][0] for row in walk(2)["waypoints"]] == [2, 2.6, 3.4, 4.2, 4.8, 4.8]
+    with pytest.raises(ImpossibleError, match=r"`waypoints\[2\].person`.* collides with 'stool'"):
+        walk(3)
+
+
 def test_unedited_waypoints_are_planned_again_when_the_scene_has_changed(saved, room):
     spot = saved["steps"][0]["waypoints"][middle_of(saved["steps"][0])]["person"]["position"]
     edited = again(saved, room(box=(1.5, 1), lamp=(5, 3.4), sofa=(6.4, 1.5, 180), plant=(0.5, 3.5), stool=spot))
@@ -157,7 +168,7 @@ def edit_both(step):
 @pytest.mark.parametrize(
     ("edit", "named"),
     [
-        (edit_both, "`speed` conflicts with the edited `waypoints`"),
+        (edit_both, "`speed` conflicts with the given `waypoints`"),
         (lambda step: step["waypoints"].pop(4), r"`waypoints\[4\].frame`"),
         (lambda step: step.update(frames=100), "`frames` is 100"),
         (lambda step: step.update(contact_frames=[1, 2]), "`contact_frames`"),
@@ -235,3 +246,10 @@ def test_a_plan_finds_its_scene_and_objects_from_any_folder(tmp_path, monkeypatc
     second = plan(plan="work/planned/plan.json").to_json()
     assert (second["steps"], second["added"]) == (first["steps"], first["added"])
     assert second["options"]["ignore"] == "stool"
+
+
+def test_the_manuals_example_is_planned_as_written(apartment):
+    example = json.loads((DOCS / "plans.md").read_text().split("```json")[1].split("```")[0])
+    carry, pull, walk = again(example, apartment)["steps"]
+    assert (carry["object"], pull["speed"], pull["goal"]["yaw"] % 360) == ("crate", 0.8, 90)
+    assert walk["goal"]["position"][:2] == [4.3, 6.5]

@@ -186,8 +186,11 @@ def parse(instruction: Annotated[str, Argument(help=INSTRUCTION_HELP)], llm: Llm
     """Show the steps that the words mean, with no scene."""
     with errors_reported(as_json):
         from ..language.grammar import parse
+        from ..language.llm import parse_with_llm
 
-        steps = [step.to_json() for step in parse(instruction)]
+        steps = [
+            step.to_json() for step in (parse(instruction) if llm is None else parse_with_llm(instruction, llm).steps)
+        ]
     if as_json:
         print_json({"steps": steps})
     else:

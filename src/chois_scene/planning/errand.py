@@ -129,7 +129,7 @@ def _second_choices(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
 
 
 def _blame(states: Sequence[Progress], wishes: Wishes, rng: np.random.Generator) -> dict[int, list[Discs]]:
-    """The earlier steps that may be why the next cannot be done, each with the way that it should keep clear, if known."""
+    """The earlier steps that may be why the next fails, each with the way that it should keep clear, if known."""
     state, order = states[-1], states[-1].pending[0]
     step = recalled(order.step, state.scene, state.mentions)
     made = {k: then.done[-1] for k, (now, then) in enumerate(pairwise(states)) if then.done is not now.done}

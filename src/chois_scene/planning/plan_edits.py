@@ -33,7 +33,8 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             via = tuple((x, y) for x, y in stored.via)
             marks = {f"via[{k}]": point for k, point in enumerate(via)}
             order = Order(step, _goal(stored.goal) if stored.goal else None, via, label, in_file=True, marks=marks)
-            orders.append(_with_waypoints(order, stored) if _is_whole(stored) else _steered(order, stored))
+            start = plan.start if number == 0 else None
+            orders.append(_with_waypoints(order, stored, start) if _is_whole(stored) else _steered(order, stored))
     return orders
 
 
@@ -73,19 +74,21 @@ def _is_whole(stored: schema.Step) -> bool:
     return bool(grasped and len(stored.waypoints) > 1 and all(map(whole, stored.waypoints)))
 
 
-def _with_waypoints(order: Order, stored: schema.Step) -> Order:
+def _with_waypoints(order: Order, stored: schema.Step, start: schema.Stance | None) -> Order:
     given = stored.model_dump() | {"speed": stored.speed or 1.0}
-    now = fingerprints(given)
-    if stored.stamp:
-        edited = [name for name, then in zip(now, stored.stamp.split("-")) if now[name] != then]
-    else:  # the first plans had no stamp, and no `speed` or `via` either
-        edited = [name for name in ("speed", "via") if given[name] not in (1.0, [])]
-    end, goal = _end(stored), order.goal
+    end, goal, first = _end(stored), order.goal, stored.waypoints[0].person
     moved, turned = _differences(goal, end) if goal else (False, False)
-    edited += ["goal"] * (moved or turned)
+    edited = ["goal"] * (moved or turned)
+    edited += ["start"] * bool(start and first and any(_differences(_standing(start), _standing(first))))
+    if stored.stamp:
+        now = fingerprints(given)
+        edited += [name for name, then in zip(now, stored.stamp.split("-")) if now[name] != then]
+    else:  # written by hand, or by a release that had no stamps and always gave `frames`
+        edited += [name for name in ("speed", "via") if given[name] not in (1.0, [])]
+        edited += ["waypoints"] * (not edited or stored.frames is None)
     if "waypoints" in edited and len(edited) > 1:
         other = next(name for name in edited if name != "waypoints")
-        raise InputError(f"`{other}` conflicts with the edited `waypoints`. Make them agree, or leave out `waypoints`.")
+        raise InputError(f"`{other}` conflicts with the given `waypoints`. Make them agree, or leave out `waypoints`.")
     if not edited or "waypoints" in edited:
         _check_timing(stored, binding=bool(edited))
         holds = [stored.hold, *(later.hold for later in stored.later_holds)]
@@ -108,7 +111,11 @@ def _end(stored: schema.Step) -> Goal:
         return _goal(last.object)
     if not last.person:
         raise InputError(f"`waypoints[{len(stored.waypoints) - 1}]` has neither an `object` nor a `person`.")
-    return _goal(schema.Pose(position=last.person.position, yaw=last.person.heading))
+    return _standing(last.person)
+
+
+def _standing(stance: schema.Stance) -> Goal:
+    return _goal(schema.Pose(position=stance.position, yaw=stance.heading))
 
 
 def _differences(goal: Goal, end: Goal) -> tuple[bool, bool]:
