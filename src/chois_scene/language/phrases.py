@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..motion.steps import Name
 from .nouns import QUALITIES
-from .vocabulary import PICKERS, RELATIONS
+from .relations import PICKERS, RELATIONS
 
 _ARTICLES = ("the", "a", "an")
 

@@ -1,9 +1,11 @@
 """Where the name of a thing ends. Any word can be in one, so this is what keeps unread words from passing for it."""
 
-from .nouns import NEAREST, NEVER_IN_A_NAME, NUMBERS, VAGUE, is_known, is_misspelt_thing, is_thing
-from .tables import Cursor, Table, Unclear
+from ..nouns import NEAREST, NEVER_IN_A_NAME, NUMBERS, VAGUE, is_known, is_misspelt_thing, is_thing
+from ..relations import RELATIONS
+from ..tables import Cursor, Table, Unclear
 from .tokens import Verbatim
-from .vocabulary import ADVERBS, GERUNDS, LINKS, PARTICIPLES, PARTICLES, RELATIONS, RELATIVES, UNSUPPORTED, VERBS
+from .verbs import GERUNDS, LINKS, PARTICIPLES, VERBS
+from .vocabulary import ADVERBS, PARTICLES, RELATIVES, UNSUPPORTED
 
 LONGEST_NAME = 6
 _FITTINGS = Table("with (drawers|wheels|arms|cushion|shelves)")

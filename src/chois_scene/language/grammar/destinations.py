@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ..nouns import BULKY, FURNITURE, NEAREST, OVERHEAD
+from ..tables import Unclear
 from .clause import Clause
-from .mentions import Mention, Place
-from .nouns import BULKY, FURNITURE, NEAREST, OVERHEAD
-from .tables import Unclear
+from .parts import Mention, Place
 
 
 def split_places(clause: Clause, only_takes: bool) -> tuple[list[Mention], Place | None]:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ..motion.steps import QUICKLY, SLOWLY
-from .mentions import Mention, Place
-from .tables import Unclear
+from ...motion.steps import QUICKLY, SLOWLY
+from ..tables import Unclear
+from .parts import Mention, Place
 
 PACES = {"slowly": SLOWLY, "quickly": QUICKLY}
 

@@ -3,9 +3,12 @@
 import re
 import unicodedata
 
-from .nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
-from .tables import Cursor, Unclear
-from .vocabulary import ASIDES, CONTRACTIONS, EMPTY_PARTICLES, LEADS, RELATIONS, SPELLINGS, VERBS
+from ..nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
+from ..relations import RELATIONS
+from ..tables import Cursor, Unclear
+from .chatter import ASIDES, LEADS
+from .verbs import VERBS
+from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
 
 _TOKEN = re.compile(
     r"""(?P<arrow>[-=]{1,3}>|(?<=\w\s)>|[→⇒➡⟶])

@@ -1,22 +1,14 @@
 """Reads what stands between two clauses: marks, words of order, politeness, reasons and remarks."""
 
+from ..nouns import FURNITURE, is_thing, singular_of
+from ..relations import RELATIONS
+from ..tables import Cursor, Unclear
+from .chatter import LEADS, REASONS, REMARKS
 from .clause import PACES, Clause
-from .mentions import ENDS, read_mention, unexpected
-from .nouns import FURNITURE, is_thing, singular_of
-from .tables import Cursor, Unclear
-from .vocabulary import (
-    GERUNDS,
-    IDIOMS,
-    LEADS,
-    NOTICES,
-    PARTICIPLES,
-    REASONS,
-    RELATIONS,
-    REMARKS,
-    SAME,
-    UNSUPPORTED,
-    VERBS,
-)
+from .mentions import read_mention
+from .refusals import ENDS, unexpected
+from .verbs import GERUNDS, IDIOMS, NOTICES, PARTICIPLES, SAME, VERBS
+from .vocabulary import UNSUPPORTED
 
 _JOINS = ("", ",", "and", "but", "then", ";", ".")
 """From the tightest to the loosest."""

@@ -4,14 +4,15 @@ from contextlib import suppress
 from itertools import pairwise
 from textwrap import shorten
 
-from ..errors import InputError
-from ..motion.steps import Step
+from ...errors import InputError
+from ...motion.steps import Step
+from ..phrases import Common, describe
+from ..tables import Unclear
 from .clauses import read_clauses
-from .deeds import Deed, check_count, deeds_of
-from .mentions import Mention
+from .deed import Deed
+from .deeds import check_count, deeds_of
 from .ordering import in_order
-from .phrases import Common, describe
-from .tables import Unclear
+from .parts import Mention
 from .tokens import words_of
 
 LONGEST = 4000

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from .mentions import Mention, Place, singular_noun
-from .nouns import BULKY, CONTAINERS, FIXTURES, LEGGED, STANDING, SURFACES, is_known, is_plural
-from .phrases import describe
-from .tables import Unclear
+from ..nouns import BULKY, CONTAINERS, FIXTURES, LEGGED, STANDING, SURFACES, is_known, is_plural
+from ..phrases import describe
+from ..tables import Unclear
+from .mentions import singular_noun
+from .parts import Mention, Place
 
 _OPPOSITES = ({"left_of", "right_of"}, {"in_front_of", "behind"})
 

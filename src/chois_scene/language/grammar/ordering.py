@@ -1,7 +1,7 @@
 """From the order in which deeds are told to the order in which they are done."""
 
-from .deeds import Deed
-from .tables import Unclear
+from ..tables import Unclear
+from .deed import Deed
 
 Run = list[Deed]
 """Deeds that one word of order covers."""

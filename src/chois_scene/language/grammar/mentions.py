@@ -1,31 +1,16 @@
 """Reads the words for things and for places."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from . import nouns
+from ..nouns import NUMBERS, OTHER_VERBS, ROOMS, VAGUE, is_plural, is_thing, singular_of
+from ..relations import PICKERS, RELATIONS
+from ..tables import Cursor, Table, Unclear
 from .names import is_in_name, read_name
-from .nouns import NUMBERS, head_of, is_plural, is_thing
-from .tables import Cursor, Table, Unclear
-from .vocabulary import (
-    ARRIVALS,
-    DEGREES,
-    GERUNDS,
-    PARTICIPLES,
-    PARTICLES,
-    PICKERS,
-    REASONS,
-    RELATIONS,
-    RELATIVES,
-    RESULTS,
-    THERE,
-    UNSUPPORTED,
-    VERBS,
-)
+from .parts import MOST_PICKS, Mention, Place
+from .refusals import ENDS, unexpected
+from .verbs import GERUNDS, PARTICIPLES, VERBS
+from .vocabulary import RELATIVES
 
-MOST_PICKS = 3
-LONGEST_APPROACH = 6
-"""In phrases before a relation. They are read again from each one if none follows, so must be few."""
-ENDS = ("", ",", ";", ".", "and", "then")
 _DETERMINERS = Table(
     the="the, this, that, these, those, my, our, your, (the|that) same",
     a="a, an, some, any, [any] one of (the|my|those|these), one",
@@ -39,72 +24,11 @@ _PRONOUNS = Table(
     them="them [both|all], (both|all|each) of them, those, these, both, the two [of them]",
 )
 _OWN_SIDES = Table(left_of="left [side|hand side]", right_of="right [side|hand side]")
-_GIVING_WAY = Table("[up] to")
-"""To a relation that follows at once: "to beside the sofa"."""
 _ARRIVING = Table("to, up (to|against), on to, onto, toward, towards, closer, nearer")
 """A relation that starts so is where a thing goes, though one that starts "to the left" need not be."""
 _ALONE = ("top", "under", "underneath", "beneath", "behind", "front", "nearby", "between", "alongside")
 """A relation that ends so may leave its landmark unsaid."""
 _OTHER_SIDE = Table(left_of="(on|to) the left [side]", right_of="(on|to) the right [side]")
-
-
-@dataclass(frozen=True, eq=False)
-class Mention:
-    """Two mentions are of one thing only if they are the same object."""
-
-    noun: str
-    """"it" or "them" for a pronoun. It ends in "one" where the kind is left to an earlier mention."""
-    determiner: str = ""
-    """`the`, `a`, `another`, `other`, `all` or none."""
-    count: int = 1
-    picks: tuple["Place", ...] = ()
-
-    @property
-    def head(self) -> str:
-        return head_of(self.noun)
-
-    @property
-    def is_pronoun(self) -> bool:
-        return self.noun in ("it", "them")
-
-    def picked(self, places: "list[Place]") -> "Mention":
-        if places and (self.is_pronoun or len(self.picks) + len(places) > MOST_PICKS):
-            raise Unclear(f"{str(places[0])!r} does not help to tell which {self.noun!r} is meant")
-        return replace(self, picks=(*self.picks, *places)) if places else self
-
-    def __str__(self) -> str:
-        quantifier = [self.determiner] if self.determiner in ("another", "other", "all") else []
-        return " ".join([*quantifier, self.noun, *map(str, self.picks)])
-
-
-@dataclass(frozen=True)
-class Place:
-    relation: str
-    words: str
-    """Those that say the relation."""
-    things: tuple[Mention, ...]
-    role: str = ""
-    """`goal` or `pick` if its words show that it is where a thing goes, or where one is. `room` for "in the hall",
-    which can only pick, and `side` for a bare "on the right", which must follow a place on the left."""
-
-    def __str__(self) -> str:
-        things = (f"the {one}" if one.determiner in ("the", "other") else str(one) for one in self.things)
-        return f"{self.words} {' and '.join(things)}"
-
-
-def unexpected(cursor: Cursor, wanted: str = "") -> Unclear:
-    """The refusal for the words at the cursor, with the best reason that the rest of their clause gives."""
-    start = cursor.at
-    while cursor.peek() not in ENDS[:4] and cursor.at < start + 8:
-        at = cursor.at
-        if reason := cursor.take(UNSUPPORTED):
-            if at == start or cursor.since(at) not in ("in", "left"):
-                return Unclear(f"{cursor.since(at)!r} {reason}")
-        else:
-            cursor.next()
-    if cursor.at == start:
-        return Unclear(f"{wanted or 'something'} is missing after {cursor.since(max(0, start - 3))!r}")
-    return Unclear(f"{cursor.since(start)!r} is not understood" + (f" as {wanted}" if wanted else ""))
 
 
 def read_mention(cursor: Cursor, depth: int = 0) -> Mention:
@@ -118,8 +42,8 @@ def read_mention(cursor: Cursor, depth: int = 0) -> Mention:
     noun = read_name(cursor, determined=cursor.at > start)
     if not noun and (determiner in ("another", "other") or cursor.since(start) == "one"):
         noun = "one"
-    to_do = cursor.words[start - 1] == "to" and not determiner and noun in nouns.OTHER_VERBS
-    if not noun or to_do or noun in nouns.VAGUE or noun.endswith("'s") or noun.replace(".", "").isdecimal():
+    to_do = cursor.words[start - 1] == "to" and not determiner and noun in OTHER_VERBS
+    if not noun or to_do or noun in VAGUE or noun.endswith("'s") or noun.replace(".", "").isdecimal():
         cursor.at = start
         raise unexpected(cursor, "a thing")
     if count > 1 and not is_plural(noun) and noun != "shelves":
@@ -151,7 +75,7 @@ def _read_determiner(cursor: Cursor) -> tuple[str, int]:
 
 def singular_noun(noun: str) -> str:
     kind, of, rest = noun.partition(" of ")
-    return nouns.singular_of(kind) + of + rest
+    return singular_of(kind) + of + rest
 
 
 def _read_pick(cursor: Cursor, mention: Mention, depth: int) -> list[Place]:
@@ -170,74 +94,23 @@ def _read_pick(cursor: Cursor, mention: Mention, depth: int) -> list[Place]:
         relation = cursor.take(PICKERS)
         place = Place(relation, cursor.since(at), (read_mention(cursor, depth + 1),), "pick")
     elif marked and (not cursor.sees(_ARRIVING) or cursor.sees(RELATIONS) in ("left_of", "right_of")):
-        place = _read_relation(cursor, "pick", depth + 1) or _read_room(cursor)
+        place = read_relation(cursor, "pick", depth + 1) or read_room(cursor)
     if not place:
         cursor.at = start
     return [place] if place else []
 
 
-def read_source(cursor: Cursor, thing: Mention) -> Place | None:
-    """Where a thing is to be taken from."""
+def read_room(cursor: Cursor) -> Place | None:
     start = cursor.at
-    if cursor.sees(PICKERS) != "source" or cursor.peek(1) == "there":
-        return None
-    cursor.take(PICKERS)
-    on_it = cursor.since(start) not in ("from", "out from")
-    if place := _read_relation(cursor, "pick", 1):  # "from under the bed"
-        return place
-    source = read_mention(cursor, 1)
-    on_it = on_it or (source.head in nouns.SURFACES and thing.head not in nouns.STANDING)
-    return Place("on", "on", (source,), "pick") if on_it else Place("source", "from", (source,), "pick")
-
-
-def _read_room(cursor: Cursor) -> Place | None:
-    start = cursor.at
-    if cursor.skip("in") and cursor.peek() == "the" and {cursor.peek(1), cursor.peek(2)} & nouns.ROOMS:
+    if cursor.skip("in") and cursor.peek() == "the" and {cursor.peek(1), cursor.peek(2)} & ROOMS:
         room = read_mention(cursor, MOST_PICKS)
-        if room.head in nouns.ROOMS:
+        if room.head in ROOMS:
             return Place("in", "in", (room,), "room")
     cursor.at = start
     return None
 
 
-def read_place(cursor: Cursor) -> Place | None:
-    """A relation with its landmarks. Where these go unsaid, as in "put it on top", they are "it"."""
-    start = cursor.at
-    if cursor.take(ARRIVALS):
-        return Place("near", "near", (read_mention(cursor),), "goal")
-    if cursor.span(REASONS) > cursor.span(RELATIONS):
-        return None
-    role = "goal" if _read_approach(cursor) else ""
-    if cursor.span(THERE) <= cursor.span(RELATIONS) and (
-        place := _read_relation(cursor, role, 0) or _read_room(cursor)
-    ):
-        return place
-    cursor.at = start
-    return None
-
-
-def _read_approach(cursor: Cursor) -> bool:
-    """Passes the words that lead up to a relation, and tells whether they speak of movement: "so it is", "over"."""
-    moving = cursor.span(RESULTS) > cursor.span(RELATIONS) and bool(cursor.take(RESULTS))
-    for _ in range(LONGEST_APPROACH):
-        length = cursor.span(_GIVING_WAY)
-        if cursor.sees(DEGREES) and cursor.peek(cursor.span(DEGREES)) in ("closer", "nearer"):
-            cursor.take(DEGREES)
-        elif cursor.span(PARTICLES) > cursor.span(RELATIONS):
-            moving |= cursor.take(PARTICLES) == "moving"
-        elif length and length == cursor.span(RELATIONS) and _starts_a_place(cursor, length):
-            moving = bool(cursor.take(_GIVING_WAY))
-        elif not (moving and cursor.skip("here", "there")):
-            break
-    return moving
-
-
-def _starts_a_place(cursor: Cursor, ahead: int) -> bool:
-    particle = cursor.sees(PARTICLES, ahead) == "still"
-    return bool(cursor.sees(RELATIONS, ahead + particle) or cursor.sees(RELATIONS, ahead))
-
-
-def _read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
+def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
     start = cursor.at
     if not role and cursor.sees(_OTHER_SIDE) and cursor.peek(cursor.span(_OTHER_SIDE)) in ENDS:
         return Place(cursor.take(_OTHER_SIDE), cursor.since(start), (Mention("it"),), "side")

@@ -1,0 +1,105 @@
+"""Reads the things and the places of a clause."""
+
+from dataclasses import replace
+
+from ..nouns import is_known, is_plural
+from ..relations import RELATIONS
+from ..tables import Cursor, Table, Unclear
+from .chatter import LEADS, REASONS, REMARKS
+from .clause import PACES, Clause
+from .mentions import read_mention
+from .places import read_place, read_source
+from .refusals import ENDS, unexpected
+from .verbs import GERUNDS, LINKS, PARTICIPLES, PRESENTS, VERBS
+from .vocabulary import ADVERBS, PARTICLES, THERE, UNSUPPORTED
+
+_LISTING = Table("and [also|then], as well as, (along|together) with, plus")
+_THING_OPENERS = Table("both, each, round (table|stool|rug|chair|mirror|window), back (door|wall|window)")
+_CLAUSE_OPENERS = (LEADS, REASONS, REMARKS, GERUNDS, PARTICIPLES, PRESENTS, UNSUPPORTED)
+
+
+def read_things(cursor: Cursor, clause: Clause) -> None:
+    correlative = "and" in map(cursor.peek, range(3, 6)) and not is_plural(cursor.peek(2))
+    cursor.at += cursor.peek() == "both" and cursor.peek(1) == "the" and correlative
+    joined = False
+    while True:
+        clause.things.append(read_mention(cursor))
+        _read_source(cursor, clause)
+        if not _list_goes_on(cursor):
+            break
+        joined = cursor.peek(-1) != ","
+    first, last = clause.things[0], clause.things[-1]
+    if len(clause.things) == 2 and not joined and first.determiner:
+        if not last.noun.endswith(" one") or last.determiner != "the":
+            raise Unclear(f"{str(last)!r} may be a second thing or correct the first; join two things with 'and'")
+        clause.things = [replace(first, noun=last.noun.removesuffix("one") + first.noun).picked([*last.picks])]
+
+
+def _list_goes_on(cursor: Cursor) -> bool:
+    """If so, reads up to its next thing."""
+    start = cursor.at
+    listed = cursor.skip(",") | bool(cursor.take(_LISTING))
+    word = cursor.peek()
+    opens_clause = any(map(cursor.sees, _CLAUSE_OPENERS)) and not is_known(word)
+    if not listed or word in (*ENDS, "but") or opens_clause or any(map(cursor.sees, (VERBS, RELATIONS, PARTICLES))):
+        cursor.at = start
+        return False
+    if word not in ("all", "both") and not is_known(word) and cursor.peek(1) in ("it", "them", "the"):
+        raise unexpected(cursor, "a way of moving an object")
+    return True
+
+
+def _read_source(cursor: Cursor, clause: Clause) -> bool:
+    if not clause.things or not (source := read_source(cursor, clause.things[-1])):
+        return False
+    thing = clause.things[-1]
+    if thing.picks:
+        raise Unclear(f"{str(thing)!r} is picked out twice")
+    if not thing.is_pronoun:  # which one "it" is, is known already
+        clause.things[-1] = thing.picked([source])
+    return True
+
+
+def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> None:
+    """Places, and the small words among them."""
+    while not (clause.verb in ("", "get") and cursor.peek() == "to" and cursor.sees(LINKS)):
+        start = cursor.at
+        if _read_source(cursor, clause) or (not before_things and _read_after_pause(cursor, clause)):
+            continue
+        if place := read_place(cursor):
+            clause.places.append(place)
+        elif there := cursor.take(THERE):
+            clause.there = there
+        elif before_things and cursor.sees(_THING_OPENERS):
+            return
+        elif adverb := cursor.take(ADVERBS):
+            note_adverb(clause, adverb)
+        elif not cursor.take(PARTICLES):
+            return
+        elif not before_things and cursor.peek() in ("the", "a"):  # "around the table"
+            cursor.at = start
+            raise unexpected(cursor, "a place")
+
+
+def _read_after_pause(cursor: Cursor, clause: Clause) -> bool:
+    """A comma does not end a clause that still waits for its destination: "carry the box, slowly, to the desk"."""
+    start = cursor.at
+    if not any(place.role == "goal" for place in clause.places) and cursor.skip(","):
+        pace = cursor.take(ADVERBS) if cursor.sees(ADVERBS) in PACES else ""
+        cursor.skip(",")
+        place = None if cursor.sees(VERBS) else read_place(cursor)
+        if place and (not clause.places or (place.role == "goal" and clause.verb)):
+            clause.places.append(place)
+            clause.set_speed(PACES.get(pace))
+            return True
+    cursor.at = start
+    return False
+
+
+def note_adverb(clause: Clause, adverb: str) -> None:
+    clause.set_speed(PACES.get(adverb))
+    clause.also |= adverb == "also"
+    if adverb in ("first", "last") and (clause.order, adverb) != ("earlier", "first"):
+        if clause.order in ("before", "after"):
+            raise Unclear("its words of order contradict each other")
+        clause.order = adverb

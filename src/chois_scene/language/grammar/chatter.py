@@ -1,0 +1,89 @@
+"""The words round the orders: courtesies, words of order, reasons and remarks."""
+
+from ..tables import Table
+from .vocabulary import SPEEDS
+
+ASIDES = Table(
+    "and (stop|wait|stay|stand) there, ta, today, from (where it is|where it stands|its current position|its current "
+    "spot|its place|its spot), nice and (easy|gentle|steady), if you would be so kind, if it is not too much to ask, "
+    "(when|whenever) (possible|convenient), at some point, when you are free, [many] thanks again, [and] "
+    "(cheers|thanks) (mate|man), [pretty] please, kindly, [and] [many] (thanks|thank you) [a lot|so much|very "
+    "much|in advance|a bunch|a million], cheers, for (me|us), [right|for] now, right away, straight away, asap, as "
+    "soon as (possible|you can), real quick, [very|really] (carefully|gently), possibly, maybe, perhaps, simply, um, "
+    "uh, lol, if (you|you possibly) (could|can|would|will|please), if you (do|would) not mind, if possible, if you "
+    "get a chance, if (that|it) is (ok|okay|alright|all right|possible|no trouble|not too much trouble) [with you], "
+    "(when|whenever|if) you (get|have) (a|the) (chance|moment|minute|second|sec|time), (when|whenever) you (can|are "
+    "ready|have time), at your convenience, no (rush|hurry), [and] be (careful|gentle) [with it], (with|using) "
+    "(both|two|2|both your|both of your|your) hands, [and] use (both|two) hands, two handed"
+)
+"""These change nothing, wherever they stand."""
+_PERSON = "(the|a) (person|character|avatar|human|man|woman|robot|agent)"
+_DONE = "(that is|this is|it is|you are) [all] (done|finished|there|in place) [with that|with it]"
+LEADS = Table(
+    **SPEEDS,
+    chatter="you, go on and, though, would you care to, (would|could) you be a dear and, i was wondering, i "
+    "(would|will) be grateful, that would (help|really help) [a lot], you are (the best|a star), ps, note, anyway, "
+    "k, done, all done, the end, your (job|task), all (i|we) (need|want) is for you to, you will want to, (i|we) "
+    "(would like|need|want) for you to, (i|we) (would|will) need you to, i am going to need you to, hmm, "
+    "(hey|hi|hello) [there|again], yo, ok, okay, alright, all right, so, well, oh, yes, yeah, great, good, cool, "
+    "perfect, sorry, sorry to bother you, excuse me, good (morning|afternoon|evening), robot, buddy, mate, dude, "
+    "friend, my friend, assistant, just, actually, listen, by the way, btw, quick "
+    "(one|favor|favour|task|job|question|request), (one|two|three|a few|a couple of) [more|last|quick] "
+    "(thing|things|jobs|tasks), (task|tasks|todo|to do|steps|instruction|instructions|plan) [list], do (this|the "
+    "following) [in order|in this order], in this order, that is (all|it), that (would|will) be "
+    "(all|great|nice|lovely|perfect|helpful), (much|i would|i) (appreciate|appreciated) [it|that], appreciate it, "
+    "[and] you are done, [and] let go [of it], [and] release it, (could|can|would|will) (you|we), (would|could) you "
+    "be (able|willing|so kind as|kind enough|so good as) to, are you able to, (would it be|is it) possible (to|for "
+    "you to), (i|we) (want|need|would like|would love) [you] to, (do you think|any chance|is there any chance|i "
+    "wonder if|i was wondering if|i am wondering if|i was hoping|i hope) (you|we) (could|can|would|might), it "
+    "(would|will) (be great|be nice|be good|be helpful|be lovely|help) (to|if you could|if you would), i would "
+    "(appreciate it|be grateful|love it|like it) if you (could|would), (can|could|may) i (get|ask) you to, (you|we) "
+    "(should|must|can|could|need to|have to|will need to|will|are to), need (to|you to), i think, let us, why "
+    "(not|do not you|do not we), (go|come) [over|ahead] and, try (to|and), (be sure|make sure|remember|do not "
+    "forget) to, make sure you, help (me|us) [to], [it is] time to, your (task|job) is to, (do me|do us) a "
+    "(favor|favour) [and], be (a dear|a pal|so kind|kind) and, feel free to, while you are at it, to (start|begin) "
+    "[with], for starters, do",
+    inflects="i would really (like|love|appreciate) it if you, (would|do) you mind, mind, (how|what) about, try, "
+    "(start|begin) [off] (by|with), help (me|us) with, (i need|i could use|can i get|give me) (help|a hand|some "
+    "help) [with], it would (be great|be nice|help) if you, i would (appreciate it|be grateful|love it|like it) if "
+    f"you, he, she, someone, [have|make|let|tell|ask|get] {_PERSON} [to|should|must], (finish|end) [up|off] by, "
+    "by",
+    wish="(i|we) would (like|love) to see, [what|all] (i|we) (want|need|would like) is, (i|we) [really|just|also] "
+    "(want|need|would like|would really like|would also like|would love|would prefer) [for], want, need, would like, "
+    "have, (can|could|may) (i|we) (have|get)",
+    ensure="i would really (like|love|appreciate) it if, (make sure|ensure|see to it|make it so) [that], (it would "
+    "be great|it would be nice|i would like it|i would love it|i would appreciate it) if",
+    cause="make, let, can, could",
+    then="then, next, next up, afterward, afterwards, later, subsequently, second, secondly, third, thirdly, fourth, "
+    "fifth, (after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
+    f"(once|when|after|as soon as) {_DONE}, (once|when) (done|finished|there), (once|when|after) you (have finished|"
+    "finish|get there|arrive|have done that|have done so), having done (that|so), [with] that done, followed by",
+    last="finally, lastly, last, last of all, last but not least, at the end, to finish [up|off]",
+    first="first, firstly, first (of all|off|up|things first), before (anything|anything else|you do anything else)",
+    earlier="(before|prior to) (that|this), beforehand, before (doing|you do) (that|this|so|it), before you (do|start)",
+    before="[do that|do this|do it] (before|prior to) [you|you go and]",
+    after="[do that|do this|do it] [only|right|just] (after|once|as soon as) [you|you have|having|you are done|you "
+    "finish|you have finished|you are finished], when you (have|are done|have finished|finish), having",
+    also="also, plus, additionally, in addition",
+    manner="do (it|that|this|so)",
+)
+"""What stands between two clauses, or before the first."""
+COMPLAINTS = Table(
+    "in (the|my|our) way, blocking (the|my) (way|door|doorway|path|view|tv|window), in the wrong (place|spot), "
+    "too far [away]"
+)
+REASONS = Table(
+    "where (i|we) can, to (get|keep) (it|them) out of the way, for (more|better|some) (sun|sunlight), "
+    "(so|so that) (i|we|people|nobody|no one|everyone|guests|there|the room|the kids|my|she|he|you can), because, "
+    "since, cause, as (i|we), in order to, to (make|free up|clear|create|save|leave|give me|give us|get) "
+    "[some|more|the|a] (room|space|way|path|light), to (read|tidy up|tidy|clean up), for "
+    "(reading|later|tonight|dinner|the party|the guests|more light|better light|better lighting|more space|more "
+    "room), (so|so that) (it|they) (is|are) (out of the way|not in the way|easier|easy|handy|within reach|tidy), "
+    "(so|so that) (it|they) (gets|get|can get|looks nice|looks better|stops blocking), (so|so that) (it|they) "
+    "(does|do|will) not (block|get|fall), where it belongs"
+)
+REMARKS = Table(
+    "(we|i) have (guests|people|company|visitors|friends), it is, i am, we are, (i|we) (want|need|would like) to, i "
+    "can not, (guests|people) are, my back, the room"
+)
+"""These may open a remark that orders nothing, such as "it is dark in here"."""

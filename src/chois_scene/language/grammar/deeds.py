@@ -1,0 +1,121 @@
+"""From clauses to deeds. "Pick up the box, carry it over and set it on the table" is three clauses and one deed."""
+
+from dataclasses import replace
+
+from ...errors import InputError
+from ...motion.steps import MOST_STEPS
+from ..nouns import SURFACES
+from ..tables import Unclear
+from .clause import Clause
+from .deed import Deed
+from .destinations import split_places
+from .gaps import fill_gaps
+from .merging import absorbs
+from .parts import Place
+from .references import Context
+from .vocabulary import TOWARDS
+
+
+def deeds_of(clauses: list[Clause], has_goal: bool) -> list[Deed]:
+    context, deeds = Context(), list[Deed]()
+    for clause, following in zip(clauses, [*clauses[1:], None]):
+        last = deeds[-1] if deeds else None
+        gapped = fill_gaps(clause, last)
+        if clause.mood == "state" and clause.order == "after":
+            _check_done(clause, last)
+            continue
+        things, place = split_places(clause, _only_takes(clause, following))
+        things = context.objects(things, clause.verb, place.relation if place else "")
+        if last and last.things and not last.place and list(map(str, things)) == list(map(str, last.things)):
+            things = last.things
+        if place:
+            place = context.destination(place, things, clause.verb, clause.also)
+        elif _means_last_place(clause, gapped, has_goal and not following) and not (
+            last and things == last.things and clause.verb == "put"
+        ):
+            place = _last_place(clause, context)
+        deed = Deed(
+            clause, list(last.verbs) if gapped and last and last.things else [clause.verb], things, place, gapped
+        )
+        if deed.action == "turn":
+            deed.place = _facing(place) if place or not following else None
+        if not (last and absorbs(last, deed)):
+            deeds.append(deed)
+        context.note(deeds[-1].things, deeds[-1].place)
+        check_count(len(context.handled))
+    for deed in deeds:
+        _check_whole(deed, has_goal)
+    return deeds
+
+
+def check_count(steps: int) -> None:
+    if steps > MOST_STEPS:
+        raise InputError(f"The instruction has more than {MOST_STEPS} steps, which is the limit. Split it in two.")
+
+
+def _only_takes(clause: Clause, following: Clause | None) -> bool:
+    """Whether its places say where the thing is, as in "take the box on the table and put it by the door"."""
+    pronoun = any(one.is_pronoun for one in clause.things)
+    if clause.verb == "find" or (clause.verb == "pick" and not pronoun):
+        if any(place.role == "goal" and place.words in ("to", "onto") for place in clause.places):
+            raise Unclear("a word such as 'grab' says what to take, but not where to put it")
+        return True
+    goes_on = (
+        following is not None
+        and following.verb not in ("", "walk", "turn")
+        and all(one.is_pronoun for one in following.things)
+    )
+    stays = not any(place.role == "goal" for place in clause.places) and not pronoun
+
+    if goes_on and stays and clause.places and clause.verb in ("carry", "move") and _puts_elsewhere(clause, following):
+        raise Unclear(f"{str(clause.places[0])!r} may be where {str(clause.things[0])!r} is, or where it goes first")
+    topic = not clause.verb and following is not None and following.join == ","  # "the box on the bed, put it ..."
+    return (clause.verb in ("take", "get") or topic) and goes_on and stays
+
+
+def _puts_elsewhere(clause: Clause, following: Clause | None) -> bool:
+    if not following or following.verb != "put" or following.join != "and" or not following.places:
+        return False
+    return following.places[0].things[0].noun not in ("it", clause.places[-1].things[0].noun)
+
+
+def _means_last_place(clause: Clause, gapped: bool, has_goal: bool) -> bool:
+    if clause.there == "there" and not has_goal and clause.verb not in ("pick", "find"):
+        return True
+    return gapped and clause.also and not clause.there
+
+
+def _last_place(clause: Clause, context: Context) -> Place:
+    if not context.place:
+        raise Unclear("it does not say where 'there' is, and no --goal is given")
+    if context.walked and clause.verb == "put" and context.place.things[0].head in SURFACES:
+        raise Unclear(f"'there' may be on or beside {str(context.place.things[0])!r}")
+    return context.place
+
+
+def _facing(place: Place | None) -> Place:
+    if not place or not (place.relation == "facing" or place.words in TOWARDS):
+        raise Unclear('a turn needs something to face, as in "turn the chair to face the tv"')
+    return replace(place, relation="facing")
+
+
+def _check_done(clause: Clause, last: Deed | None) -> None:
+    """ "Once the box is on the table" orders nothing, and must speak of what was just ordered."""
+    said = [one.noun for one in (*clause.things, *(one for place in clause.places for one in place.things))]
+    done = [one.noun for one in (*last.things, *last.place.things)] if last and last.place else []
+    if not done or not set(said) <= {*done, "it", "them"}:
+        raise Unclear(f"it waits for {said[0]!r} to be somewhere, but does not ask for that")
+
+
+def _check_whole(deed: Deed, has_goal: bool) -> None:
+    if deed.in_hand:
+        raise Unclear("a walk takes only a place; to take something along, say 'carry'")
+    if deed.action == "turn":
+        _facing(deed.place)
+    if deed.place or not deed.things:
+        return
+    thing = str(deed.things[0])
+    if deed.gapped and not deed.clause.there:
+        raise Unclear(f"{thing!r} may be a second landmark or a second thing to move")
+    if set(deed.verbs) == {"find"} or (set(deed.verbs) == {"pick"} and deed.things[-1].picks and not has_goal):
+        raise Unclear(f"it says to take {thing!r}, but not where to put it")

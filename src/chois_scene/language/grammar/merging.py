@@ -1,0 +1,45 @@
+"""Clauses that only go on with a move."""
+
+from ..nouns import SURFACES
+from ..tables import Unclear
+from .deed import Deed
+from .vocabulary import TOWARDS
+
+
+def absorbs(last: Deed, deed: Deed) -> bool:
+    """Makes a deed part of the last one, if it only goes on with it."""
+    verb = deed.verbs[-1]
+    if not last.things or deed.gapped or (last.place and deed.clause.order in ("after", "first", "earlier")):
+        return False
+    if verb == "walk":
+        if last.place or not {"pick", "take", "get"} & set(last.verbs):
+            return False
+        last.place, last.in_hand = deed.place, True
+        last.clause.set_speed(deed.clause.speed)
+        return True
+    if deed.things != last.things or (last.place and not _ends_the_move(last, deed)):
+        return False
+    faces = deed.place is not None and deed.place.relation == "facing"
+    if (last.action == "turn" and not faces) or (verb == "turn" and last.action in ("push", "pull")):
+        return False
+    if last.in_hand and deed.clause.there and last.place and last.place.things[0].head in SURFACES:
+        raise Unclear(f"'there' may be on or beside {str(last.place.things[0])!r}")
+    last.verbs.append(verb)
+    last.place, last.in_hand = deed.place or last.place, False
+    last.clause.set_speed(deed.clause.speed)
+    if last.clause.order == "after" and last.clause.join in (".", "then"):
+        last.clause.order = "after" if deed.clause.join == "and" else ""  # "after picking up the box, put it ..."
+    elif deed.clause.order in ("first", "last") and not last.clause.order:
+        last.clause.order = deed.clause.order
+    return True
+
+
+def _ends_the_move(last: Deed, deed: Deed) -> bool:
+    assert last.place
+    if not deed.place:  # "and put it down", "by pushing it"
+        manner = last.action == "move" and deed.action in ("push", "pull", "carry") and deed.clause.join in ("", ",")
+        return deed.verbs == ["put"] or (manner and not deed.clause.there and deed.verbs != ["pick"])
+    if list(map(str, deed.place.things)) != list(map(str, last.place.things)) or deed.action == "turn":
+        return False
+    lifted = last.action in ("push", "pull") and deed.place.relation == "on"
+    return not lifted and (last.place.words in (*TOWARDS, "up to") or last.place.relation == deed.place.relation)

@@ -1,0 +1,61 @@
+"""Reads the rest of a clause that opens with its things."""
+
+from ..nouns import OTHER_VERBS, is_known
+from ..relations import RELATIONS
+from ..tables import Cursor, Unclear
+from .arguments import read_places
+from .chatter import COMPLAINTS
+from .clause import PACES, Clause
+from .refusals import unexpected
+from .verbs import GERUNDS, LINKS, PARTICIPLES
+from .vocabulary import ADVERBS
+
+
+def read_predicate(cursor: Cursor, clause: Clause) -> bool:
+    """What follows the things of a clause that did not open with its verb: "should be pushed to the wall"."""
+    start = cursor.at
+    link = cursor.take(LINKS)
+    if link == "bound" and cursor.sees(RELATIONS) != "facing":
+        link, cursor.at = "", start
+    while cursor.sees(ADVERBS) in PACES:
+        clause.set_speed(PACES[cursor.take(ADVERBS)])
+    verb = ""
+    if not cursor.sees(RELATIONS) and cursor.peek() != "left":
+        verb = cursor.take(PARTICIPLES) or (cursor.take(GERUNDS) if link == "wanted" else "")
+    past = cursor.words[start : start + 1] in (["was"], ["were"]) and clause.mood != "ensure"
+    if verb in ("walk", "approach", "hurry", "find") or (verb and past):
+        cursor.at = start
+        raise unexpected(cursor)
+    if not link and not verb:
+        return False
+    clause.things[-1] = clause.things[-1].picked(clause.places)
+    clause.places, clause.there, clause.verb = [], "", verb or "move"
+    clause.passive = clause.inflected = bool(verb)
+    if link == "stated" and not verb and clause.mood != "ensure":
+        clause.mood, clause.verb = "state", "find"
+        cursor.take(COMPLAINTS)
+    read_places(cursor, clause)
+    if clause.verb == "move" and not verb and clause.places and "face" in clause.places[0].words.split():
+        clause.verb = "turn"
+    while verb and cursor.peek() in ("and", ",") and cursor.sees(PARTICIPLES, 1) and not clause.places:
+        cursor.next()  # "picked up and carried to the table"
+        clause.verb = cursor.take(PARTICIPLES)
+        read_places(cursor, clause)
+    return True
+
+
+def settle_verbless(cursor: Cursor, clause: Clause, start: int) -> None:
+    """With no verb and no article, only a known word shows that a clause starts with a thing: "box on table"."""
+    thing, faces = clause.things[0], bool(clause.places) and clause.places[-1].relation == "facing"
+    if clause.mood == "cause" and not faces:
+        cursor.at = start - 1
+        raise unexpected(cursor, "a way of moving an object")
+    if clause.mood:
+        clause.verb = "turn" if faces else "move"
+    if clause.verb or thing.determiner or thing.count > 1 or thing.is_pronoun:
+        return
+    words = thing.noun.split()
+    terse = len(words) == 1 and any(not place.things[0].determiner for place in clause.places[:1])
+    known = all(is_known(word) or word == "of" or len(word) == 1 for word in words)
+    if words[0] in OTHER_VERBS or not (terse or known):
+        raise Unclear(f"{words[0]!r} is not a way of moving an object, as carry, put, push, pull, move and turn are")

@@ -1,0 +1,60 @@
+"""The verbs, in all their forms."""
+
+from ..tables import Table
+
+_VERBS = {
+    "carry": "carry, bring, lug, deliver, transport, ferry, tote, schlep, cart, return",
+    "put": "put, place, set, stand, leave, drop, drop off, lay, stick, pop, plop, plonk, plunk, deposit, rest, stack, "
+    "stow, stash, store, lower, sit, perch",
+    "take": "take, lift, fetch, hoist, raise, heave, remove",
+    "pick": "pick, pick up, grab, collect, retrieve, grasp, grip, seize, hold, take hold of, grab hold of, get hold of",
+    "push": "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge",
+    "pull": "pull, drag, haul, tug, tow, draw, yank",
+    "move": "move, shift, relocate, reposition, position, transfer, park, tuck, arrange, situate, shuffle, maneuver, "
+    "manoeuvre",
+    "get": "get",
+    "find": "find, locate",
+    "turn": "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing",
+    "walk": "walk, go, head, step, come, stroll, wander, proceed, navigate, amble, make your way, take a walk",
+    "approach": "approach, visit",
+    "hurry": "hurry, rush",
+}
+"""By what they say of the manner, and of whether a place after them is where the thing is or where it goes."""
+ACTIONS = {"put": "carry", "take": "carry", "pick": "carry", "get": "move", "find": "move", "": "move"}
+"""For the kinds of verb that are not named as their action is."""
+_IRREGULAR = (
+    "bring brought, take taken took, stand stood, leave left, lay laid, stick stuck, sit sat, hold held, slide slid, "
+    "draw drawn drew, get got gotten, find found, spin spun, swing swung, go gone went, make made, put put, set set"
+)
+
+
+def _inflected(*endings: str) -> Table:
+    """The verbs with these endings. Forms that English lacks ("puted") are made too, and do no harm."""
+    pasts = {verb: forms for verb, *forms in map(str.split, _IRREGULAR.split(","))} if "ed" in endings else {}
+
+    def forms(phrase: str) -> str:
+        verb, *rest = phrase.split()
+        stems = {verb, verb.removesuffix("e"), verb + verb[-1], verb.replace("rry", "rri")}
+        spelt = {stem + ending for stem in stems for ending in endings} | set(pasts.get(verb, ()))
+        return f"({'|'.join(spelt)}) {' '.join(rest)}"
+
+    return Table(**{kind: ",".join(map(forms, text.split(","))) for kind, text in _VERBS.items()})
+
+
+VERBS = Table(**_VERBS)
+PARTICIPLES, GERUNDS, PRESENTS = _inflected("ed"), _inflected("ing"), _inflected("s", "es")
+IDIOMS = Table("(take|have|grab|get) a (seat|nap|look|break|photo|rest|step|shower|bath|drink|sip)")
+SAME = Table(
+    "[do] [the] same [thing] (with|for|to|goes for), (likewise|ditto) [with|for], repeat [that|this] (with|for)"
+)
+NOTICES = Table("there (is|are), [do] [you] see, you know, as for")
+"""These point a thing out, for an "it" to follow."""
+_BE = "be|go|stand|sit|end up|get|live|be standing|be sitting"
+LINKS = Table(
+    wanted=f"(should|must|can|could|shall|will|gotta) [really|also|then] ({_BE}), (needs|need|has|have|ought|has "
+    f"got|is|are|is supposed|is meant|is going) to ({_BE}), goes, go, belongs, belong, to (be|go), be, needs, need, "
+    "gets, would (be|look|go|work|fit) (better|best|good|nice|great)",
+    bound="should, must, has, have, ought",
+    stated="is, are, was, were, ends up, end up, stands, sits, has been, have been",
+)
+"""From a thing at the head of a clause to what is said of it. Those marked `bound` need "face" to follow."""

@@ -1,0 +1,82 @@
+"""The words that hold an instruction together. Contractions are spelt out before these are looked up."""
+
+from ..tables import Table
+
+TOWARDS = {"to", "toward", "towards", "at", "in the direction of"}
+"""After a verb of turning, these mean `facing`."""
+EMPTY_PARTICLES = Table(
+    "in (under|underneath|beneath|next|beside|against|close|closer), off (at|by|next|near|beside), away "
+    "(on|under|behind|beside|by|next)"
+)
+"""The first word of these says nothing: "tuck it in under the desk", "drop it off at the door"."""
+_STANDING = "standing|sitting|lying|located|resting"
+RELATIVES = Table(
+    f"(that|which) (is|are) [currently] [{_STANDING}], (that|which) (stands|sits), ({_STANDING}|currently)"
+)
+"""After these, a place is where a thing is."""
+RESULTS = Table(
+    "(until|till|so|so that|such that) (it|they|its front) [is|are|stands|stand|sits|sit|ends up|end up|rests|will be] "
+    "[standing|sitting|resting|positioned|placed], to (be|sit|stand|rest|end up)"
+)
+"""After these, a place is where a thing goes."""
+ARRIVALS = Table("(until|till) (it|they|you) (reaches|reach|touches|touch|gets to|get to|is touching|meets)")
+PARTICLES = Table(
+    moving="over, up, down, back, around, round, along, across, out, all the way, on over, "
+    "(across|through|along|down) the (room|floor|door|doorway|apartment|house|hall|hallway), "
+    "(to|in|into) (a|the) (spot|place|position|space|gap|area), (in|into) (place|position), out of the way",
+    still="right, just, directly, straight, somewhere, anywhere, neatly, snugly, exactly, immediately, safely, nice "
+    "and",
+)
+DEGREES = Table("a (bit|little|little bit|tad|lot|touch), slightly, much, even")
+"""Understood only before "closer"."""
+THERE = Table(
+    here="here, (to|up to|at) (the|that|this) (goal|target|point|spot), to here",
+    there="there, to there, (to|in|at|on) (the|that) same (place|spot|location|position)",
+)
+
+SPEEDS = {
+    "slowly": "[very|really|nice and] (slowly|slow), at a (slow|leisurely) pace, leisurely, (take|taking) your time, "
+    "as slowly as (possible|you can), unhurriedly",
+    "quickly": "[very|really] (quickly|fast|quick), briskly, swiftly, rapidly, hurriedly, speedily, in a hurry, "
+    "hurry up, as (fast|quickly) as (possible|you can), at a (fast|brisk|quick) pace, be quick [about it], make it "
+    "(quick|fast|snappy)",
+}
+ADVERBS = Table(
+    **SPEEDS,
+    first="first",
+    last="last",
+    also="too, also, as well",
+    nothing="again, one (by one|at a time|after the other|after another), each, both, together",
+)
+
+
+_UNSUPPORTED = {
+    "says what not to do": "not, never, no, avoid, without, except, nothing, neither, nor, instead, stop, cancel, "
+    "rather",
+    "sets a condition": "if, unless, when, whenever, whether, otherwise, else, provided, in case, only",
+    "leaves a choice": "or, either, whichever, wherever",
+    "asks for two things at once": "while, whilst, meanwhile, simultaneously, at the same time",
+    "asks for a throw": "throw, toss, chuck, fling, hurl, kick, lob",
+    "asks for a place inside something, and things go only on, under or beside others": "in, into, inside, within",
+    "gives a direction, and not a place to end at": "away, forward, forwards, backward, backwards, sideways, left, "
+    "clockwise, anticlockwise, counterclockwise, north, south, east, west, aside, apart, further, farther",
+    "gives a distance or an angle": "(m|cm|mm|ft|meter|meters|metre|metres|centimeters|centimetres|inch|inches|feet|"
+    "degree|degrees|deg|°|paces|halfway|yards)",
+    "asks for one hand, and the hands cannot be chosen": "[with|using] [just|only] [your|the|a] "
+    "(one|left|right|single) (hand|handed|arm)",
+}
+UNSUPPORTED = Table(**_UNSUPPORTED)
+"""Each with the reason why it is refused."""
+SPELLINGS = {
+    **dict.fromkeys(("pls", "plz", "plse"), "please"),
+    **dict.fromkeys(("thx", "ty", "thanx", "tnx", "tia"), "thanks"),
+    **dict.fromkeys(("&", "+", "n", "adn"), "and"),
+    **dict.fromkeys(("->", "→", "=>", "⇒", "➡", "⟶"), "to"),
+    **{"u": "you", "ya": "you", "teh": "the", "nxt": "next", "w/": "with", "til": "until", "btwn": "between"},
+    **{"infront": "in front", "ontop": "on top", "inbetween": "in between", "nextto": "next to", "pickup": "pick up"},
+    **{"dont": "do not", "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not"},
+    **{"let's": "let us", "lets": "let us", "id": "i would", "im": "i am", "wanna": "want to", "'em": "them"},
+    **{"thats": "that is", "youre": "you are", "youve": "you have", "em": "them", "@": "at", "cuz": "because"},
+    **{f"{word}'s": f"{word} is" for word in ("it", "that", "there", "here", "what", "where")},
+}
+CONTRACTIONS = {"n't": "not", "'d": "would", "'ve": "have", "'re": "are", "'ll": "will", "'m": "am"}
