@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ..paths import user_path
 from ..version import __version__
-from . import batches, summaries
+from . import batches, evaluate, summaries
 from .console import complain, errors_reported, print_json, progress_bar, warn
 from .options import (
     INSTRUCTION_HELP,
@@ -258,6 +258,7 @@ def train(
 
 app.command()(batches.populate)
 app.command()(batches.batch)
+app.command()(evaluate.evaluate)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Reports on folders of runs. Everything is measured from their files."""

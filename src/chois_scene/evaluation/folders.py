@@ -1,0 +1,157 @@
+"""From the folders that a user names to their jobs: a batch, one run, or a plain folder of runs."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..runs.index import DISCARDED, FORMAT, HEADER, INDEX, Entry, read_index
+from ..runs.stored import PLAN, RECORD, TRACKS
+from ..scenes.labels import kind_of, label_of
+from .records import Asked, Record, read_record
+from .settings import SceneKey
+
+UNMEASURED = "unmeasured"
+"""The outcome of a job with motion until it has been measured, and after that if its scene is not to be had."""
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    outcome: str
+    reason: str | None = None
+    path: Path | None = None
+    instruction: str | None = None
+    scene: str | None = None
+    storey: int = 0
+    seed: int | None = None
+    task: str | None = None
+    """The batch's key for it."""
+    plan: str | None = None
+    """A hash of its steps and waypoints."""
+    steps: tuple[Asked, ...] = ()
+    """With the kind of each object for its name."""
+    seconds: float | None = None
+    scene_key: SceneKey | None = None
+    versions: dict[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    path: Path
+    jobs: list[Job]
+    header: dict[str, Any] = field(default_factory=dict)
+    """A batch's `batch.json`."""
+    notes: list[str] = field(default_factory=list)
+
+
+def read_folders(paths: Sequence[Path]) -> list[Folder]:
+    """Each is named by as much of the end of its path as tells it from the others."""
+    full = [Path(os.path.realpath(path)) for path in paths]
+    if twice := [given for given, path in zip(paths, full) if full.count(path) > 1]:
+        raise InputError(f"{twice[0]} is given twice. Name each folder once.")
+
+    def name_of(path: Path) -> str:
+        tails = (path.parts[-count:] for count in range(1, len(path.parts) + 1))
+        return Path(*next(t for t in tails if [one.parts[-len(t) :] for one in full].count(t) == 1)).as_posix()
+
+    try:
+        return [_folder(name_of(path), given) for given, path in zip(paths, full)]
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def _folder(name: str, path: Path) -> Folder:
+    if not path.is_dir():
+        raise InputError(f"{path} is not a folder. Give a batch, a run, or a folder of runs.")
+    if _is_batch(path):
+        return _batch(name, path)
+    jobs = [
+        _with_record(Job(name if one == path else one.relative_to(path).as_posix(), UNMEASURED, path=one), {})
+        for one in _runs_under(path)
+    ]
+    if not jobs:
+        raise InputError(f"{path} holds no {INDEX}, and no folder with a {RECORD} or {PLAN}. See docs/reports.md.")
+    return Folder(name, path, jobs)
+
+
+def _is_batch(path: Path) -> bool:
+    return (path / HEADER).exists() or (path / INDEX).exists()
+
+
+def _runs_under(top: Path) -> Iterator[Path]:
+    if _is_batch(top):
+        raise InputError(
+            f"{top} is a batch inside a folder that was given. Name it itself, so that all its jobs count."
+        )
+    if any((top / name).exists() for name in (RECORD, PLAN, TRACKS)):
+        yield top
+        return
+    for path in sorted(top.iterdir()):
+        if path.is_dir() and not path.name.startswith(".") and not top.resolve().is_relative_to(path.resolve()):
+            yield from _runs_under(path)
+
+
+def _batch(name: str, path: Path) -> Folder:
+    notes, header = [], {}
+    try:
+        stored = json.loads((path / HEADER).read_bytes())
+        if stored["format"] != FORMAT:
+            raise InputError(f"{path} has batch format {stored['format']!r}; this release reads {FORMAT}. Upgrade.")
+        header = stored | {"count": int(stored["count"]), "options": dict(stored["options"])}
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        notes.append(f"{HEADER} is damaged ({type(error).__name__}), so the batch's options are not known.")
+    jobs = [_of_entry(path, entry) for entry in read_index(path)]
+    if not jobs:
+        raise InputError(f"No job of the batch {path} has ended yet. Run its command again to resume it.")
+    if len(jobs) < header.get("count", 0):
+        notes.append(f"Unfinished: {len(jobs)} of {header['count']} jobs have ended, and only they are counted.")
+    if (path / DISCARDED).exists() and (draws := (path / DISCARDED).read_bytes().count(b"\n")):
+        notes.append(f"`populate` drew {draws} more tasks, found no plan for them, and made no jobs of them.")
+    return Folder(name, path, jobs, header, notes)
+
+
+def _of_entry(batch: Path, entry: Entry) -> Job:
+    job = Job(entry.job, UNMEASURED if entry.outcome in ("passed", "failed_check") else entry.outcome)
+    try:
+        job = replace(job, instruction=str(entry.instruction), scene=str(entry.scene), task=str(entry.task))
+        job = replace(job, storey=int(entry.storey), seed=int(entry.seed), seconds=float(entry.seconds))
+        job = replace(job, steps=_by_kind([Asked.model_validate(step) for step in entry.steps], entry.classes))
+        if job.outcome not in (UNMEASURED, "planned"):
+            return replace(job, reason=str(entry.reason or ""))
+        return _with_record(replace(job, path=batch / (entry.folder or entry.job)), entry.classes)
+    except (ValueError, TypeError, AttributeError) as error:
+        return replace(job, outcome="damaged", reason=f"Its line of {INDEX} is damaged ({type(error).__name__}).")
+
+
+def _with_record(job: Job, classes: dict[str, str]) -> Job:
+    folder = job.path
+    assert folder
+    try:
+        record = read_record(folder)
+    except InputError as error:
+        return replace(job, outcome="damaged", reason=str(error))
+    if job.task is None:
+        job = replace(job, instruction=record.instruction, scene=record.scene, storey=record.options.storey)
+        job = replace(job, seed=record.seed, seconds=sum(record.timings.values()) or None)
+        if not (folder / RECORD).exists() and not (folder / TRACKS).exists():
+            job = replace(job, outcome="planned")
+    if not record.steps:
+        reasons = "; ".join(str(cause.get("reason")) for cause in record.blocked)
+        return replace(job, outcome="impossible" if reasons else "damaged", reason=reasons or "The plan has no steps.")
+    steps = job.steps or _by_kind(record.steps, classes | {one.name: one.label for one in record.objects})
+    return replace(job, steps=steps, plan=_hash(record), scene_key=SceneKey.of(record), versions=record.versions)
+
+
+def _by_kind(steps: Sequence[Asked], classes: dict[str, str]) -> tuple[Asked, ...]:
+    kinds = [step.object and kind_of(classes.get(step.object) or label_of(step.object)) for step in steps]
+    return tuple(Asked(action=step.action, object=kind, relation=step.relation) for step, kind in zip(steps, kinds))
+
+
+def _hash(record: Record) -> str:
+    return hashlib.sha256(repr([step.model_dump() for step in record.steps]).encode()).hexdigest()[:16]

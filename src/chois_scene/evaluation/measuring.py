@@ -1,0 +1,69 @@
+"""All jobs, scene by scene: each scene is loaded once, and let go before the next."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from heapq import nlargest
+
+from ..errors import ChoisSceneError
+from ..progress import Report
+from ..scenes.scene import Scene
+from .folders import UNMEASURED, Folder, Job
+from .maps import draw_paths
+from .pictures import draw_moments
+from .results import Result, open_job, result_of, with_rates
+from .settings import SceneKey
+from .summary import scene_name
+from .svg import Drawing
+
+WORST = 4
+"""So many runs of each folder are pictured."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Everything is by the name of the folder."""
+
+    results: dict[str, list[Result]] = field(default_factory=dict)
+    maps: list[Drawing] = field(default_factory=list)
+    worst: dict[str, dict[Result, bytes | None]] = field(default_factory=lambda: defaultdict(dict))
+    """The worst first, each with its picture."""
+
+
+def measure(folders: Sequence[Folder], progress: Report) -> Measured:
+    waiting = defaultdict[SceneKey | None, dict[str, dict[int, Job]]](lambda: defaultdict(dict))
+    for folder in folders:
+        for number, job in enumerate(folder.jobs):
+            waiting[job.scene_key if job.outcome == UNMEASURED else None][folder.name][number] = job
+    measured, done, total = Measured(), dict[tuple[str, int], Result](), sum(len(one.jobs) for one in folders)
+    for key, by_folder in waiting.items():
+        progress("Measuring", len(done), total)
+        scene = _loaded(key)
+        for name, jobs in by_folder.items():
+            for number, job in jobs.items():
+                done[name, number] = result_of(job, scene)
+                progress("Measuring", len(done), total)
+            moving = [result for number in jobs if (result := done[name, number]).paths]
+            _picture_worst(measured, name, moving, scene)
+            if isinstance(scene, Scene) and (placed := [one for one in moving if one.job.outcome != UNMEASURED]):
+                title = scene_name(placed[0].job) + f", {name}" * (len(folders) > 1)
+                measured.maps.append(draw_paths(title, scene, placed))
+    for folder in folders:
+        measured.results[folder.name] = with_rates([done[folder.name, number] for number in range(len(folder.jobs))])
+    return measured
+
+
+def _loaded(key: SceneKey | None) -> Scene | str:
+    """The scene, or the first sentence of why there is none."""
+    try:
+        return key.load() if key else ""
+    except ChoisSceneError as error:
+        return str(error).split(" Give ")[0]
+
+
+def _picture_worst(measured: Measured, folder: str, results: list[Result], scene: Scene | str) -> None:
+    before = measured.worst[folder]
+    measured.worst[folder] = {
+        one: before[one] if one in before else draw_moments(open_job(one.job, scene), one.deepest_frame)
+        for one in nlargest(WORST, [*before, *results], key=lambda result: result.badness)
+    }

@@ -1,0 +1,82 @@
+"""`evaluate`: find the jobs, measure them, sum them up, and write the report."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..paths import PathLike, user_path
+from ..progress import Report, silent
+from ..runs.destination import Destination
+from ..runs.stored import write_json
+from ..version import __version__
+from .catalogue import MEASURES, PAPER, TABLE_4
+from .exports import latex_of, write_csv
+from .folders import read_folders
+from .measuring import Measured, measure
+from .page import page_of
+from .plots import plots_of
+from .summary import Comparison, Summary, compare, summarise
+from .tables import tables_of
+
+FORMAT = 1
+FIGURES, PAGE, PLOTS = "report.json", "report.html", "plots"
+
+
+def evaluate(
+    paths: Sequence[PathLike], out: PathLike, overwrite: bool = False, progress: Report = silent
+) -> dict[str, Any]:
+    """Writes the report's folder, and returns the content of its `report.json`. The first folder is the baseline."""
+    destination = Destination(user_path(out), FIGURES, overwrite)
+    progress("Reading the folders", 0, 1)
+    folders = read_folders([user_path(path) for path in paths])
+    measured = measure(folders, progress)
+    progress("Writing the report", 0, 1)
+    summaries = [summarise(folder, measured.results[folder.name]) for folder in folders]
+    baseline, *others = measured.results.items()
+    comparisons = [compare(*baseline, *other) for other in others]
+    stale = _earlier_plots(destination.folder)
+    with destination.staging() as folder:
+        figures = _write(folder, summaries, comparisons, measured)
+    for name in stale - set(figures["plots"]):
+        (destination.folder / name).unlink()
+    return figures
+
+
+def _earlier_plots(folder: Path) -> set[str]:
+    """Those of a report that is being replaced, which would pass for the new one's if they stayed."""
+    try:
+        listed = set(json.loads((folder / FIGURES).read_bytes())["plots"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
+    return listed & {f"{PLOTS}/{path.name}" for path in folder.glob(f"{PLOTS}/*.svg")}
+
+
+def _write(folder: Path, summaries: list[Summary], comparisons: list[Comparison], measured: Measured) -> dict[str, Any]:
+    tables, plots = tables_of(summaries, comparisons), plots_of(summaries, measured.results)
+    drawings = {name: plot for own in plots.values() for name, plot in own.items()}
+    drawings |= {f"map-{number}": drawing for number, drawing in enumerate(measured.maps, 1)}
+    files = {f"{PLOTS}/{name}.svg": str(drawing) for name, drawing in drawings.items()}
+    figures = {
+        "format": FORMAT,
+        "version": __version__,
+        "folders": list(map(asdict, summaries)),
+        "comparisons": list(map(asdict, comparisons)),
+        "damaged": [
+            {"folder": name, "job": result.job.name, "reason": result.job.reason}
+            for name, results in measured.results.items()
+            for result in results
+            if result.job.outcome == "damaged"
+        ],
+        "paper_on_other_data": {name: dict(zip(PAPER, row)) for name, row in TABLE_4.items()},
+        "definitions": {name: measure.meaning for name, measure in MEASURES.items()},
+        "plots": list(files),
+    }
+    files |= {PAGE: page_of(summaries, comparisons, tables, plots, measured), "tables.tex": latex_of(tables)}
+    (folder / PLOTS).mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    write_csv(folder / "runs.csv", measured.results)
+    write_json(folder / FIGURES, figures)
+    return figures

@@ -1,0 +1,198 @@
+"""Every measure of one motion, against its plan and its scene. What cannot be measured is left out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.ndimage import maximum_filter1d
+
+from ..metrics import in_scene
+from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
+from ..metrics.measures import body_measures, movement_between, object_measures
+from ..motion import skeleton as sk
+from ..motion.motion import Motion
+from ..motion.rotations import transform
+from ..planning.aims import GOAL_WITHIN_M, Aim
+from ..planning.strolls import person_standing_at
+from ..planning.wishes import Goal
+from ..scenes.obstacles import Obstacles
+from ..scenes.scene import Scene
+from . import paper, penetration
+from .recordings import PALMS, Recording, Thing
+from .records import Record, Step
+
+MOVING_M_S = 0.05
+TOUCHING_M, CLEAR_M = 0.01, 0.02
+"""A frame has penetration if it is deeper than the first, and a run is clear if none is as deep as the second."""
+SEAM_FRAMES = 2
+"""A jump is looked for this far to either side of a seam."""
+
+Measures = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Score:
+    measures: Measures
+    deepest_frame: int | None
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One step of a motion."""
+
+    step: Step
+    span: slice
+    motion: Motion
+    thing: Thing | None
+    scene: Scene | None
+    """As the step finds it."""
+
+
+def score(record: Record, recording: Recording, things: Mapping[str, Thing], scene: Scene | None) -> Score:
+    joints, parts = recording.poses.joints, list(_parts(record, recording, things, scene))
+    floor = paper.floor_height(joints[:, sk.TOES])
+    measures = {"duration_s": len(joints) / sk.FPS, "hfeet_cm": 100 * floor}
+    measures |= {"fs_cm": 100 * paper.foot_sliding(joints, floor)} | _seams(record, joints)
+    measures |= _waypoints(parts) | _hands(recording, parts) | body_measures(recording.poses)
+    measures |= overall([_checks(part) for part in parts])
+    depths, deepest_frame = _depths(recording, parts)
+    return Score({name: float(value) for name, value in (measures | depths).items()}, deepest_frame)
+
+
+def cleanup_movement(record: Record, before: Recording, after: Recording, things: Mapping[str, Thing]) -> Measures:
+    moved = [
+        movement_between(first.motion, second.motion, second.thing.shape)["object_moved_cm"]
+        for first, second in zip(*(_parts(record, one, things, None) for one in (before, after)))
+        if second.thing
+    ]
+    joints = (after.poses.joints - before.poses.joints)[:, : sk.BODY_JOINTS]
+    measures = {"body_moved_cm": 100 * float(np.linalg.norm(joints, axis=2).mean())}
+    return measures | ({"object_moved_cm": float(max(moved))} if moved else {})
+
+
+def verdicts(measures: Measures) -> Measures:
+    """One or zero. There are none without the scene, since the relation and some checks need it."""
+    if "relation_missed" not in measures:
+        return {}
+    success = not measures["relation_missed"] and measures["goal_error_cm"] <= 100 * GOAL_WITHIN_M
+    found = {
+        "task_success": success,
+        "clean_success": success and not failures(measures, DRAFT_LIMITS),
+        "final_limits": not failures(measures, FINAL_LIMITS),
+    }
+    if "deepest_cm" in measures:
+        found["clear"] = measures["deepest_cm"] < 100 * CLEAR_M
+    return {name: float(value) for name, value in found.items()}
+
+
+def _parts(record: Record, recording: Recording, things: Mapping[str, Thing], scene: Scene | None) -> Iterator[_Part]:
+    for step, span in zip(record.steps, record.spans):
+        poses, contact = recording.poses[span], recording.hand_contact[span]
+        track = recording.object_poses[step.object][span] if step.object else np.tile(np.eye(4), (len(poses), 1, 1))
+        motion = Motion(poses, track, contact, np.zeros_like(contact), np.zeros(len(poses), int))
+        yield _Part(step, span, motion, things.get(step.object or ""), scene)
+        if scene and step.object:
+            scene = scene.with_moved(step.object, track[-1])
+
+
+def _waypoints(parts: list[_Part]) -> Measures:
+    found, goals = defaultdict[str, list[float]](list), []
+    for part in parts:
+        step, positions = part.step, part.motion.object_poses[:, :3, 3]
+        end = positions[-1] if step.object else part.motion.poses.pelvis[-1] * [1, 1, 0]
+        goals.append(float(np.linalg.norm(end - step.goal.position)))
+        if step.object:
+            targets = np.array([waypoint.object.position for waypoint in step.waypoints if waypoint.object])
+            start, last, level = paper.waypoint_misses(positions, [one.frame for one in step.waypoints], targets)
+            from_rest = np.linalg.norm(targets[1:, None] - targets[[0, -1]], axis=2).min(axis=1)
+            found["ts_cm"].append(start)
+            found["te_cm"].append(last)
+            found["txy_cm"].extend(level)
+            found["txy_moving_cm"].extend(level[from_rest > in_scene.IN_TRANSIT_M])
+    means = {name: 100 * float(np.mean(values)) for name, values in found.items() if values}
+    return means | {"goal_error_cm": 100 * max(goals)}
+
+
+def _hands(recording: Recording, parts: list[_Part]) -> Measures:
+    """Over the frames of the steps that have an object."""
+    contact, moving, depths = [], [], []
+    for part in parts:
+        if not part.thing:
+            continue
+        poses, joints, shape = part.motion.object_poses, part.motion.poses.joints, part.thing.shape
+        contact.append(paper.in_contact(joints[:, PALMS[joints.shape[1]]], poses, shape.tree))
+        steps = np.linalg.norm(np.diff(transform(poses, shape.sample(50)), axis=0), axis=2).mean(axis=1)
+        moving.append(np.append(False, steps * sk.FPS > MOVING_M_S))
+        if recording.skinned and part.thing.solid:
+            found = penetration.hands_in_object(part.motion.poses, poses, part.thing.solid)
+            depths.append(np.column_stack([100 * found, moving[-1]]))
+    measures: Measures = {}
+    if contact:
+        touching, moves = np.concatenate(contact), np.concatenate(moving)
+        measures |= {"contact": touching.mean()} | ({"contact_moving": touching[moves].mean()} if moves.any() else {})
+    if depths:
+        mean, deepest, moved = np.concatenate(depths).T
+        measures |= {"phand_cm": mean.mean(), "hand_depth_cm": deepest.max()}
+        measures |= {"phand_moving_cm": mean[moved > 0].mean()} if moved.any() else {}
+    return measures
+
+
+def _seams(record: Record, joints: Float[Array, "frames joints 3"]) -> Measures:
+    """How far a joint departs from steady movement near a seam, and near any other frame."""
+    seams = {*(record.seams or ()), *(span.start for span in record.spans[1:])}
+    if not (inner := sorted(seam for seam in seams if 0 < seam < len(joints) - 1)):
+        return {}
+    jumps = np.pad(np.linalg.norm(np.diff(joints[:, : sk.BODY_JOINTS], 2, axis=0), axis=2).max(axis=1), 1)
+    jumps = 100 * maximum_filter1d(jumps, 2 * SEAM_FRAMES + 1)
+    away = np.abs(np.arange(len(jumps))[:, None] - inner).min(axis=1) > 2 * SEAM_FRAMES
+    return {"seam_jump_cm": jumps[inner].mean()} | ({"elsewhere_jump_cm": jumps[away].mean()} if away.any() else {})
+
+
+def _checks(part: _Part) -> Measures:
+    """Those of a run's own checks that concern one step."""
+    step, motion, thing, scene = part.step, part.motion, part.thing, part.scene
+    measures = object_measures(motion, thing.shape) if thing else {}
+    if scene is None:
+        return measures
+    moved = scene[step.object] if step.object else None
+    obstacles = Obstacles(scene, without=moved)
+    measures |= in_scene.body_in_scene(motion.poses, obstacles)
+    if thing:
+        measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles)
+        last = motion.object_poses[-1]
+        ends = transform(last, thing.shape.points), np.arctan2(last[1, 0], last[0, 0])
+    else:
+        ends = person_standing_at(motion.poses.pelvis[-1]), 0.0
+    yaw = np.radians(step.goal.yaw) if step.action == "turn" and step.goal.yaw is not None else None
+    goal = None if step.relation else Goal((step.goal.position[0], step.goal.position[1]), yaw=yaw)
+    aim = Aim(scene, moved, step.relation, tuple(scene[name] for name in step.landmarks), goal)
+    return measures | {"relation_missed": not aim.is_met(*ends)}
+
+
+def _depths(recording: Recording, parts: list[_Part]) -> tuple[Measures, int | None]:
+    """An object counts once it has left its first place, where the scene's maker may have let it touch others."""
+    body, held = np.zeros((len(recording.poses), 2)), np.zeros(len(recording.poses))
+    for part in parts:
+        if part.scene is None:
+            return {}, None
+        floor_m, poses = part.scene.step_over_m, part.motion.object_poses
+        obstacles = penetration.obstacles_of(part.scene, part.scene[part.step.object] if part.step.object else None)
+        if recording.skinned:
+            body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, floor_m)
+        if part.thing:
+            spread = transform(poses, part.thing.shape.sample(50))
+            left = np.logical_or.accumulate(
+                np.linalg.norm(spread - spread[0], axis=2).mean(axis=1) > in_scene.IN_TRANSIT_M
+            )
+            found = penetration.object_in_scene(poses[left], part.thing.shape, part.thing.solid, obstacles, floor_m)
+            held[part.span][left] = found
+    measures, whole = dict[str, float](), np.maximum(body.max(axis=1), held)
+    if recording.object_poses:
+        measures |= {"object_depth_cm": 100 * held.max(), "object_touch_pct": 100 * np.mean(held > TOUCHING_M)}
+    if recording.skinned:
+        measures |= {"body_depth_cm": 100 * body[:, 0].max(), "floor_depth_cm": 100 * body[:, 1].max()}
+        measures |= {"body_touch_pct": 100 * np.mean(body.max(axis=1) > TOUCHING_M), "deepest_cm": 100 * whole.max()}
+    return measures, int(whole.argmax()) if whole.max() > TOUCHING_M else None

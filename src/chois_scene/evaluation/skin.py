@@ -1,0 +1,65 @@
+"""The bundled body's skin on a motion, for many frames at once."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from jaxtyping import Float, Int
+from numpy import ndarray as Array
+from scipy.spatial import cKDTree
+from trimesh import Trimesh
+
+from ..motion import skeleton as sk
+from ..motion.body import bundled_body
+from ..motion.kinematics import Poses
+from ..motion.shape import thin
+
+SPACING_M = 0.015
+"""The mesh is far denser than this in the face, fingers and toes."""
+
+
+@dataclass(frozen=True)
+class Skin:
+    """Some vertices. Each one's weighted offset from each joint makes skinning one product of matrices."""
+
+    rest: Float[Array, "n 3"]
+    weights: Float[Array, "n 52"]
+    offsets: Float[Array, "n 156"]
+    normals: Float[Array, "n 156"]
+
+    def vertices(self, poses: Poses, frames: slice) -> Float[Array, "frames n 3"]:
+        scale = poses.skeleton.height_m / bundled_body().skeleton.height_m
+        turned = self.offsets @ (np.float32(scale) * _stacked(poses.global_rotations[frames]))
+        return turned + self.weights @ poses.joints[frames].astype(np.float32)
+
+    def normals_at(self, poses: Poses, frame: int) -> Float[Array, "n 3"]:
+        return self.normals @ _stacked(poses.global_rotations[frame])
+
+
+def _stacked(rotations: Float[Array, "*batch 52 3 3"]) -> Float[Array, "*batch 156 3"]:
+    return rotations.mT.reshape(*rotations.shape[:-3], -1, 3).astype(np.float32)
+
+
+@cache
+def hand_skin() -> Skin:
+    """The vertices that follow the wrists and fingers by more than half their weight."""
+    body = bundled_body()
+    return _skin(np.flatnonzero((body.weights * (body.bones >= min(sk.WRISTS))).sum(axis=1) > 0.5))
+
+
+@cache
+def body_skin() -> Skin:
+    vertices = bundled_body().vertices
+    return _skin(cKDTree(vertices).query(thin(vertices, SPACING_M))[1])
+
+
+def _skin(chosen: Int[Array, "n"]) -> Skin:
+    body = bundled_body()
+    rest, weights = body.vertices[chosen], np.zeros((len(chosen), len(sk.JOINT_NAMES)), np.float32)
+    np.add.at(weights, (np.arange(len(chosen))[:, None], body.bones[chosen]), body.weights[chosen])
+    normals = Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
+    offsets, normals = (
+        (weights[..., None] * vectors).reshape(len(chosen), -1).astype(np.float32)
+        for vectors in (rest[:, None] - body.skeleton.rest_joints, normals[:, None])
+    )
+    return Skin(rest, weights, offsets, normals)

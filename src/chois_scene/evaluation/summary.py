@@ -1,0 +1,210 @@
+"""The figures of a report, as `report.json` holds them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, Check
+from .catalogue import MEASURES, RATES
+from .diversity import distances_cm
+from .estimates import Estimate, mean_of, rate_of
+from .folders import Folder, Job
+from .results import OUTCOMES, Result
+from .scoring import Measures
+
+Estimates = dict[str, Estimate]
+LENGTHS_S = (10, 15, 20, 30, 45, 60)
+OPTIONS = ("model", "guidance", "cleanup", "device")
+
+
+@dataclass(frozen=True)
+class Group:
+    jobs: int
+    measures: Estimates
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The same jobs under two conditions."""
+
+    first: Estimates
+    second: Estimates
+    change: Estimates
+
+
+@dataclass(frozen=True)
+class CheckCount:
+    measured: int
+    worst: float
+    over_draft: int
+    over_final: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    path: str
+    count: int
+    outcomes: dict[str, int]
+    about: dict[str, Any]
+    notes: list[str]
+    overall: Estimates
+    of_planned: Estimates
+    """The rates among the jobs that were neither refused nor impossible."""
+    cleanup: Paired
+    """Before and after it."""
+    checks: dict[str, CheckCount]
+    by: dict[str, dict[str, Group]]
+    diversity: Estimates
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: str
+    second: str
+    paired_by: str
+    pairs: int
+    measures: Paired
+
+
+def summarise(folder: Folder, results: list[Result]) -> Summary:
+    outcomes, notes = Counter(r.job.outcome for r in results), Counter(note for r in results for note in r.notes)
+    planned = _estimates([r.measures for r in results if r.measures["planned"]], list(RATES)[1:])
+    return Summary(
+        name=folder.name,
+        path=str(folder.path),
+        count=len(results),
+        outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES if outcomes[outcome]},
+        about=_about(folder),
+        notes=[*folder.notes, *(f"{count} of {len(results)} jobs: {note}" for note, count in notes.items())],
+        overall=_estimates([result.measures for result in results], MEASURES),
+        of_planned=planned,
+        cleanup=_paired([(result.sampled, result.measures) for result in results if result.sampled]),
+        checks=_checks([result.measures for result in results]),
+        by={name: _groups(results, keys_of) for name, keys_of in GROUPINGS.items()} | {"length": _by_length(results)},
+        diversity=_diversity(results),
+    )
+
+
+def compare(first: str, firsts: list[Result], second: str, seconds: list[Result]) -> Comparison:
+    """Batches by task, and others by whichever key pairs most jobs. Those that share a key pair off in order."""
+    found = {name: _pairs(firsts, seconds, key) for name, key in PAIRINGS.items()}
+    batches = all(any(result.job.task for result in side) for side in (firsts, seconds))
+    paired_by = "task" if batches else max(found, key=lambda name: len(found[name]))
+    return Comparison(first, second, paired_by, len(found[paired_by]), _paired(found[paired_by]))
+
+
+def scene_name(job: Job) -> str:
+    """Without its folders, except that a Replica mesh is known only by them."""
+    path = Path(job.scene or "unknown")
+    parts = [part for part in path.parts if part not in ("habitat", "mesh_semantic.ply")]
+    name = (parts or [path.name])[-1].removesuffix(".scene_instance.json")
+    return f"{name}, storey {job.storey}" if job.storey else name
+
+
+def _named(column: str) -> Callable[[Job], Iterable[str]]:
+    return lambda job: {getattr(step, column) or "none" for step in job.steps} or {"unknown"}
+
+
+GROUPINGS: dict[str, Callable[[Job], Iterable[str]]] = {
+    "scene": lambda job: [scene_name(job)],
+    **{column: _named(column) for column in ("action", "object", "relation")},
+    "steps": lambda job: [str(len(job.steps) or "unknown")],
+}
+"""An errand counts once in each group that one of its steps belongs to."""
+PAIRINGS: dict[str, Callable[[Job], Hashable]] = {
+    "task": lambda job: job.task,
+    "plan": lambda job: job.plan,
+    "instruction, scene and seed": lambda job: job.instruction and (job.instruction, scene_name(job), job.seed),
+    "instruction and scene": lambda job: job.instruction and (job.instruction, scene_name(job)),
+}
+
+
+def _estimates(rows: Sequence[Measures], names: Iterable[str]) -> Estimates:
+    values = {name: [row[name] for row in rows if name in row] for name in names}
+    return {name: (rate_of if name in RATES else mean_of)(own) for name, own in values.items() if own}
+
+
+def _paired(pairs: list[tuple[Measures, Measures]]) -> Paired:
+    found = Paired({}, {}, {})
+    for name in MEASURES:
+        if both := [pair for pair in pairs if name in pair[0] and name in pair[1]]:
+            for side, rows in zip((found.first, found.second), zip(*both)):
+                side |= _estimates(rows, [name])
+            found.change[name] = mean_of([second[name] - first[name] for first, second in both])
+    return found
+
+
+def _pairs(
+    firsts: list[Result], seconds: list[Result], key: Callable[[Job], Hashable]
+) -> list[tuple[Measures, Measures]]:
+    sides = defaultdict[Hashable, tuple[list[Measures], list[Measures]]](lambda: ([], []))
+    for side, results in enumerate((firsts, seconds)):
+        for result in results:
+            sides[key(result.job)][side].append(result.measures)
+    return [pair for shared, (first, second) in sides.items() if shared for pair in zip(first, second)]
+
+
+def _groups(results: list[Result], keys_of: Callable[[Job], Iterable[str]]) -> dict[str, Group]:
+    groups = defaultdict[str, list[Measures]](list)
+    for result in results:
+        for key in keys_of(result.job):
+            groups[key].append(result.measures)
+    return {key: Group(len(rows), _estimates(rows, MEASURES)) for key, rows in sorted(groups.items())}
+
+
+def _by_length(results: list[Result]) -> dict[str, Group]:
+    inner = (f"{low} to {high} s" for low, high in pairwise(LENGTHS_S))
+    bins: dict[str, list[Measures]] = {
+        name: [] for name in (f"under {LENGTHS_S[0]} s", *inner, f"{LENGTHS_S[-1]} s or more")
+    }
+    for row in (result.measures for result in results if "duration_s" in result.measures):
+        list(bins.values())[np.searchsorted(LENGTHS_S, row["duration_s"], side="right")].append(row)
+    return {name: Group(len(rows), _estimates(rows, MEASURES)) for name, rows in bins.items() if rows}
+
+
+def _checks(rows: list[Measures]) -> dict[str, CheckCount]:
+    found = {}
+    for name in DRAFT_LIMITS:
+        if values := [row[name] for row in rows if name in row]:
+            limits = DRAFT_LIMITS[name], FINAL_LIMITS[name]
+            over = (sum(not Check(name, value, limit).passed for value in values) for limit in limits)
+            found[name] = CheckCount(len(values), max(values), *over)
+    return found
+
+
+def _diversity(results: list[Result]) -> Estimates:
+    groupings: dict[str, Callable[[Job], Hashable]] = {
+        "same_actions_cm": lambda job: tuple(step.action for step in job.steps),
+        "same_plan_cm": lambda job: job.plan,
+    }
+    found = {}
+    for name, key in groupings.items():
+        groups = defaultdict(list)
+        for result in results:
+            if result.signature is not None:
+                groups[key(result.job)].append(result.signature)
+        if distances := distances_cm(groups.values()):
+            found[name] = mean_of(distances)
+    return found
+
+
+def _about(folder: Folder) -> dict[str, Any]:
+    """Data, model and seed."""
+    jobs, options = folder.jobs, folder.header.get("options", {})
+    stated = folder.header.get("versions")
+    versions = [job.versions for job in jobs] + [stated] * isinstance(stated, dict)
+    seeds = sorted({job.seed for job in jobs if job.seed is not None})
+    return {
+        "command": folder.header.get("command"),
+        "scenes": sorted({scene_name(job) for job in jobs if job.scene}),
+        "models": sorted({str(one["model"]) for one in versions if one and one.get("model")}),
+        "releases": sorted({str(one["product"]) for one in versions if one and one.get("product")}),
+        "seeds": seeds if folder.header.get("seed") is None else [folder.header["seed"]],
+        "options": {name: options[name] for name in OPTIONS if options.get(name) is not None},
+    }
