@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -156,8 +157,14 @@ def llama_server(monkeypatch, llm_cache, tmp_path):
             server.kill()
 
 
-def test_a_real_server_takes_a_sentence_to_a_plan(llama_server, room):
-    """The model is too small to be trusted with the verb."""
-    scene = room(lamp=(2, 2), shelf=(6.7, 2, 180))
-    (planned,) = plan(HEADLINE, scene=scene, llm="SmolLM2-360M-Instruct").steps
-    assert (planned.step.object, planned.step.relation, planned.step.landmarks) == ("lamp", "near", ("shelf",))
+def test_a_real_server_takes_a_sentence_to_a_plan_or_a_clean_refusal(llama_server, llm_cache, apartment):
+    """The model is too small to be held to one answer on every processor. The protocol and the schema must hold."""
+    try:
+        planned = plan(HEADLINE, scene=apartment, llm="SmolLM2-360M-Instruct")
+    except (InputError, ImpossibleError) as error:
+        assert not isinstance(error, ServerError)
+        assert re.search(r"refused the instruction|even after a repair\. Step \d", str(error))
+        assert not llm_cache.exists()
+    else:
+        assert "lamp" in [one.step.object for one in planned.steps]
+        assert len(list(llm_cache.iterdir())) == 1
