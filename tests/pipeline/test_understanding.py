@@ -12,8 +12,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from chois_scene import ImpossibleError, InputError, plan
+from chois_scene.cli.app import app
 from chois_scene.language.server import TIMEOUT, ServerError
 from chois_scene.motion.steps import Step
 from chois_scene.pipeline.options import Options
@@ -57,6 +59,12 @@ def test_without_the_flag_nothing_is_sent_and_the_client_is_not_loaded(mock_mode
     )
     subprocess.run([sys.executable, "-c", code], check=True)
     assert not mock_model.requests
+
+
+def test_the_parse_command_asks_with_no_scene(mock_model):
+    mock_model.answers(PULL)
+    result = CliRunner().invoke(app, ["parse", "some light, please", "--llm", "small", "--json"])
+    assert json.loads(result.stdout)["steps"] == [Step(*PULL).to_json()]
 
 
 def test_a_missing_server_is_reported_before_the_scene_is_read():
