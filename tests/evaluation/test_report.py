@@ -88,6 +88,7 @@ def test_every_job_counts_and_no_claim_is_copied(figures):
     assert first["of_planned"]["clean_success"]["n"] == 3 and first["overall"]["fs_cm"]["n"] == 1
     assert first["by"]["object"]["lamp"]["measures"]["task_success"]["mean"] == pytest.approx(1 / 3)
     assert first["cleanup"]["change"]["fs_cm"]["mean"] < 0
+    assert first["by"]["action"]["pull"]["cleanup"]["change"]["fs_cm"] == first["cleanup"]["change"]["fs_cm"]
     assert first["about"]["seeds"] == [7] and "weights-1" in first["about"]["models"]
     assert "4 of 5 jobs" in first["notes"][0]
 
@@ -146,6 +147,17 @@ def test_plans_alone_have_no_success_rate(tmp_path, headline_run):
     batch = write_batch(tmp_path / "batch", [("a", "planned"), ("b", "impossible")])
     overall = json.loads(evaluate(batch, "--out", tmp_path / "out", "--json").stdout)["folders"][0]["overall"]
     assert overall.keys() == {"planned", "seconds"} and overall["planned"]["mean"] == 0.5
+
+
+def test_scenes_and_folders_of_one_name_are_told_apart(tmp_path):
+    scenes = ["a/home.glb", "b/home.glb", "room_0/habitat/mesh_semantic.ply"]
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        write_batch(tmp_path / name / "batch", [(scene, "refused", {"scene": scene}) for scene in scenes])
+    found = json.loads(evaluate(tmp_path / "a/batch", tmp_path / "b/batch", "--out", tmp_path / "out", "--json").stdout)
+    assert [folder["name"] for folder in found["folders"]] == ["a/batch", "b/batch"]
+    assert list(found["folders"][0]["by"]["scene"]) == ["a/home.glb", "b/home.glb", "room_0"]
+    assert found["folders"][0]["overall"]["task_success"]["mean"] == 0
 
 
 @pytest.mark.parametrize(

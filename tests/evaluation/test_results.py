@@ -84,7 +84,7 @@ def test_another_methods_joints(foreign, headline_run, apartment, headline, join
     for name in ("txy_cm", "hfeet_cm", "fs_cm", "contact", "task_success", "foot_float_cm", "object_depth_cm"):
         assert result.measures[name] == pytest.approx(headline.measures[name], abs=0.02)
     assert not {"phand_cm", "deepest_cm", "clear"} & result.measures.keys()
-    assert "`rotations`" in result.notes[0] and result.job.plan == headline.job.plan
+    assert "rotations" in result.notes[0] and result.job.plan == headline.job.plan
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from ..errors import InputError
 from ..runs.index import DISCARDED, FORMAT, HEADER, INDEX, Entry, read_index
 from ..runs.stored import PLAN, RECORD, TRACKS
 from ..scenes.labels import kind_of, label_of
+from ..scenes.readers.habitat_dataset import SCENE_SUFFIX
+from ..scenes.readers.replica import MESH
 from .records import Asked, Record, read_record
 from .settings import SceneKey
 
@@ -28,6 +31,7 @@ class Job:
     instruction: str | None = None
     scene: str | None = None
     storey: int = 0
+    scene_name: str = "unknown"
     seed: int | None = None
     task: str | None = None
     """The batch's key for it."""
@@ -55,15 +59,32 @@ def read_folders(paths: Sequence[Path]) -> list[Folder]:
     full = [Path(os.path.realpath(path)) for path in paths]
     if twice := [given for given, path in zip(paths, full) if full.count(path) > 1]:
         raise InputError(f"{twice[0]} is given twice. Name each folder once.")
-
-    def name_of(path: Path) -> str:
-        tails = (path.parts[-count:] for count in range(1, len(path.parts) + 1))
-        return Path(*next(t for t in tails if [one.parts[-len(t) :] for one in full].count(t) == 1)).as_posix()
-
+    names = _short_names({path.parts for path in full})
     try:
-        return [_folder(name_of(path), given) for given, path in zip(paths, full)]
+        folders = [_folder(names[path.parts], given) for given, path in zip(paths, full)]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    return [replace(folder, jobs=_with_scene_names(folder.jobs)) for folder in folders]
+
+
+def _short_names(paths: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
+    shared = Counter(parts[first:] for parts in paths for first in range(len(parts)))
+    tails = {parts: [parts[first:] for first in reversed(range(len(parts)))] for parts in paths}
+    return {parts: "/".join(next((t for t in own if shared[t] == 1), parts)) for parts, own in tails.items()}
+
+
+def _with_scene_names(jobs: list[Job]) -> list[Job]:
+    """A Replica mesh is known only by its folder."""
+    parts = {
+        job.scene: tuple(
+            part for part in Path(job.scene or "unknown").absolute().parts if part not in ("habitat", MESH)
+        )
+        for job in jobs
+    }
+    names = {key: name.removesuffix(SCENE_SUFFIX) for key, name in _short_names(set(parts.values())).items()}
+    return [
+        replace(job, scene_name=names[parts[job.scene]] + f", storey {job.storey}" * bool(job.storey)) for job in jobs
+    ]
 
 
 def _folder(name: str, path: Path) -> Folder:
@@ -100,7 +121,7 @@ def _runs_under(top: Path) -> Iterator[Path]:
 def _batch(name: str, path: Path) -> Folder:
     notes, header = [], {}
     try:
-        stored = json.loads((path / HEADER).read_bytes())
+        stored = json.loads((path / HEADER).read_bytes(), parse_constant=int)  # which refuses NaN
         if stored["format"] != FORMAT:
             raise InputError(f"{path} has batch format {stored['format']!r}; this release reads {FORMAT}. Upgrade.")
         header = stored | {"count": int(stored["count"]), "options": dict(stored["options"])}
@@ -112,7 +133,7 @@ def _batch(name: str, path: Path) -> Folder:
     if len(jobs) < header.get("count", 0):
         notes.append(f"Unfinished: {len(jobs)} of {header['count']} jobs have ended, and only they are counted.")
     if (path / DISCARDED).exists() and (draws := (path / DISCARDED).read_bytes().count(b"\n")):
-        notes.append(f"`populate` drew {draws} more tasks, found no plan for them, and made no jobs of them.")
+        notes.append(f"{draws} more tasks were drawn and got no plan. They are not jobs, and are not counted.")
     return Folder(name, path, jobs, header, notes)
 
 
@@ -120,12 +141,12 @@ def _of_entry(batch: Path, entry: Entry) -> Job:
     job = Job(entry.job, UNMEASURED if entry.outcome in ("passed", "failed_check") else entry.outcome)
     try:
         job = replace(job, instruction=str(entry.instruction), scene=str(entry.scene), task=str(entry.task))
-        job = replace(job, storey=int(entry.storey), seed=int(entry.seed), seconds=float(entry.seconds))
+        job = replace(job, storey=int(entry.storey), seed=int(entry.seed), seconds=round(1000 * entry.seconds) / 1000)
         job = replace(job, steps=_by_kind([Asked.model_validate(step) for step in entry.steps], entry.classes))
         if job.outcome not in (UNMEASURED, "planned"):
             return replace(job, reason=str(entry.reason or ""))
         return _with_record(replace(job, path=batch / (entry.folder or entry.job)), entry.classes)
-    except (ValueError, TypeError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError) as error:
         return replace(job, outcome="damaged", reason=f"Its line of {INDEX} is damaged ({type(error).__name__}).")
 
 

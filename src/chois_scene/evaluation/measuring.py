@@ -7,13 +7,13 @@ from heapq import nlargest
 
 from ..errors import ChoisSceneError
 from ..progress import Report
+from ..scenes.fronts import facade_of
 from ..scenes.scene import Scene
 from .folders import UNMEASURED, Folder, Job
 from .maps import draw_paths
 from .pictures import draw_moments
 from .results import Result, open_job, result_of, with_rates
 from .settings import SceneKey
-from .summary import scene_name
 from .svg import Drawing
 
 WORST = 4
@@ -38,6 +38,7 @@ def measure(folders: Sequence[Folder], progress: Report) -> Measured:
     measured, done, total = Measured(), dict[tuple[str, int], Result](), sum(len(one.jobs) for one in folders)
     for key, by_folder in waiting.items():
         progress("Measuring", len(done), total)
+        facade_of.cache_clear()  # it would keep the last scenes alive
         scene = _loaded(key)
         for name, jobs in by_folder.items():
             for number, job in jobs.items():
@@ -46,7 +47,7 @@ def measure(folders: Sequence[Folder], progress: Report) -> Measured:
             moving = [result for number in jobs if (result := done[name, number]).paths]
             _picture_worst(measured, name, moving, scene)
             if isinstance(scene, Scene) and (placed := [one for one in moving if one.job.outcome != UNMEASURED]):
-                title = scene_name(placed[0].job) + f", {name}" * (len(folders) > 1)
+                title = placed[0].job.scene_name + f", {name}" * (len(folders) > 1)
                 measured.maps.append(draw_paths(title, scene, placed))
     for folder in folders:
         measured.results[folder.name] = with_rates([done[folder.name, number] for number in range(len(folder.jobs))])

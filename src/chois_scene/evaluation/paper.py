@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
 from ..motion import skeleton as sk
-from ..motion.rotations import transform
+from ..motion.rotations import rigid, transform
 
 STATIC_M_PER_FRAME, CLUSTER_M, LEAST_CLUSTER = 0.005, 0.005, 3
 SLIDING_BELOW_M = np.array([0.08, 0.08, 0.04, 0.04])
@@ -75,10 +75,14 @@ def hand_depths(
     `distance_at` is asked only for the nodes that are needed, so the grid can be fine.
     """
     nodes = np.rint((box[1] - box[0]) / cell_m).astype(int) + 1
-    places = ((transform(np.linalg.inv(object_poses), vertices) - box[0]) / cell_m).reshape(-1, 3).clip(0, nodes - 1)
+    grid_from_world = rigid(np.eye(3) / cell_m, -box[0] / cell_m) @ np.linalg.inv(object_poses)
+    places = transform(grid_from_world, vertices).swapaxes(0, 1).reshape(-1, 3).clip(0, nodes - 1)
     lower = np.minimum(places.astype(int), nodes - 2)
     strides = np.array([nodes[1] * nodes[2], nodes[2], 1])
-    cells, cell_of = np.unique(lower @ strides, return_inverse=True)
+    keys = lower @ strides
+    enters = np.diff(keys, prepend=-1) != 0  # a hand that holds on stays in its cells, which leaves few to sort
+    cells, entered = np.unique(keys[enters], return_inverse=True)
+    cell_of = entered[enters.cumsum() - 1]
     needed, node_of = np.unique(cells[:, None] + CORNERS @ strides, return_inverse=True)
     corners = distance_at(box[0] + cell_m * np.column_stack(np.unravel_index(needed, tuple(nodes))))[node_of]
     sunk = np.flatnonzero((corners.min(axis=1) < 0)[cell_of])
@@ -87,4 +91,4 @@ def hand_depths(
         values = values[:, 0] + ((values[:, 1] - values[:, 0]).T * share).T
     depths = np.zeros(len(places))
     depths[sunk] = (-values).clip(0)
-    return depths.reshape(vertices.shape[:2])
+    return depths.reshape(-1, len(vertices)).T

@@ -76,7 +76,7 @@ def open_job(job: Job, loaded: Scene | str) -> Opened:
     if not all(thing.solid for thing in things.values()):
         notes.append("An object is a cloud of points, with no inside: it has no Phand, and no depth in a scan.")
     if not recording.skinned:
-        notes.append("Phand and the body's penetration need 52 joints with `rotations` and `rest_offsets`.")
+        notes.append("Phand and the body's penetration need 52 joints with rotations and rest_offsets.")
     return Opened(record, recording, things, scene, notes)
 
 

@@ -23,14 +23,14 @@ class Skin:
     """Some vertices. Each one's weighted offset from each joint makes skinning one product of matrices."""
 
     rest: Float[Array, "n 3"]
-    weights: Float[Array, "n 52"]
-    offsets: Float[Array, "n 156"]
+    shares: Float[Array, "n 208"]
+    """The weighted offsets, then the weights."""
     normals: Float[Array, "n 156"]
 
     def vertices(self, poses: Poses, frames: slice) -> Float[Array, "frames n 3"]:
         scale = poses.skeleton.height_m / bundled_body().skeleton.height_m
-        turned = self.offsets @ (np.float32(scale) * _stacked(poses.global_rotations[frames]))
-        return turned + self.weights @ poses.joints[frames].astype(np.float32)
+        moves = np.hstack([scale * _stacked(poses.global_rotations[frames]), poses.joints[frames]], dtype=np.float32)
+        return np.tensordot(moves, self.shares, (1, 1)).mT
 
     def normals_at(self, poses: Poses, frame: int) -> Float[Array, "n 3"]:
         return self.normals @ _stacked(poses.global_rotations[frame])
@@ -62,4 +62,4 @@ def _skin(chosen: Int[Array, "n"]) -> Skin:
         (weights[..., None] * vectors).reshape(len(chosen), -1).astype(np.float32)
         for vectors in (rest[:, None] - body.skeleton.rest_joints, normals[:, None])
     )
-    return Skin(rest, weights, offsets, normals)
+    return Skin(rest, np.hstack([offsets, weights]), normals)

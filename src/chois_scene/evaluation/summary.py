@@ -1,31 +1,24 @@
 """The figures of a report, as `report.json` holds them."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, Check
-from .catalogue import MEASURES, RATES
+from .catalogue import BRIEF, MEASURES, RATES
 from .diversity import distances_cm
-from .estimates import Estimate, mean_of, rate_of
+from .estimates import Estimate, mean_of, rate_change_of, rate_of
 from .folders import Folder, Job
 from .results import OUTCOMES, Result
 from .scoring import Measures
 
 Estimates = dict[str, Estimate]
 LENGTHS_S = (10, 15, 20, 30, 45, 60)
+LENGTHS = (f"under {LENGTHS_S[0]} s", *(f"{a} to {b} s" for a, b in pairwise(LENGTHS_S)), f"from {LENGTHS_S[-1]} s")
 OPTIONS = ("model", "guidance", "cleanup", "device")
-
-
-@dataclass(frozen=True)
-class Group:
-    jobs: int
-    measures: Estimates
 
 
 @dataclass(frozen=True)
@@ -35,6 +28,13 @@ class Paired:
     first: Estimates
     second: Estimates
     change: Estimates
+
+
+@dataclass(frozen=True)
+class Group:
+    jobs: int
+    measures: Estimates
+    cleanup: Paired
 
 
 @dataclass(frozen=True)
@@ -99,20 +99,12 @@ def compare(first: str, firsts: list[Result], second: str, seconds: list[Result]
     return Comparison(first, second, paired_by, len(found[paired_by]), _paired(found[paired_by]))
 
 
-def scene_name(job: Job) -> str:
-    """Without its folders, except that a Replica mesh is known only by them."""
-    path = Path(job.scene or "unknown")
-    parts = [part for part in path.parts if part not in ("habitat", "mesh_semantic.ply")]
-    name = (parts or [path.name])[-1].removesuffix(".scene_instance.json")
-    return f"{name}, storey {job.storey}" if job.storey else name
-
-
 def _named(column: str) -> Callable[[Job], Iterable[str]]:
     return lambda job: {getattr(step, column) or "none" for step in job.steps} or {"unknown"}
 
 
 GROUPINGS: dict[str, Callable[[Job], Iterable[str]]] = {
-    "scene": lambda job: [scene_name(job)],
+    "scene": lambda job: [job.scene_name],
     **{column: _named(column) for column in ("action", "object", "relation")},
     "steps": lambda job: [str(len(job.steps) or "unknown")],
 }
@@ -120,8 +112,8 @@ GROUPINGS: dict[str, Callable[[Job], Iterable[str]]] = {
 PAIRINGS: dict[str, Callable[[Job], Hashable]] = {
     "task": lambda job: job.task,
     "plan": lambda job: job.plan,
-    "instruction, scene and seed": lambda job: job.instruction and (job.instruction, scene_name(job), job.seed),
-    "instruction and scene": lambda job: job.instruction and (job.instruction, scene_name(job)),
+    "instruction, scene and seed": lambda job: job.instruction and (job.instruction, job.scene_name, job.seed),
+    "instruction and scene": lambda job: job.instruction and (job.instruction, job.scene_name),
 }
 
 
@@ -130,13 +122,14 @@ def _estimates(rows: Sequence[Measures], names: Iterable[str]) -> Estimates:
     return {name: (rate_of if name in RATES else mean_of)(own) for name, own in values.items() if own}
 
 
-def _paired(pairs: list[tuple[Measures, Measures]]) -> Paired:
+def _paired(pairs: list[tuple[Measures, Measures]], names: Iterable[str] = MEASURES) -> Paired:
     found = Paired({}, {}, {})
-    for name in MEASURES:
+    for name in names:
         if both := [pair for pair in pairs if name in pair[0] and name in pair[1]]:
             for side, rows in zip((found.first, found.second), zip(*both)):
                 side |= _estimates(rows, [name])
-            found.change[name] = mean_of([second[name] - first[name] for first, second in both])
+            changes = [second[name] - first[name] for first, second in both]
+            found.change[name] = (rate_change_of if name in RATES else mean_of)(changes)
     return found
 
 
@@ -150,22 +143,25 @@ def _pairs(
     return [pair for shared, (first, second) in sides.items() if shared for pair in zip(first, second)]
 
 
+def _group(results: list[Result]) -> Group:
+    cleanup = _paired([(result.sampled, result.measures) for result in results], BRIEF)
+    return Group(len(results), _estimates([result.measures for result in results], MEASURES), cleanup)
+
+
 def _groups(results: list[Result], keys_of: Callable[[Job], Iterable[str]]) -> dict[str, Group]:
-    groups = defaultdict[str, list[Measures]](list)
+    groups = defaultdict[str, list[Result]](list)
     for result in results:
         for key in keys_of(result.job):
-            groups[key].append(result.measures)
-    return {key: Group(len(rows), _estimates(rows, MEASURES)) for key, rows in sorted(groups.items())}
+            groups[key].append(result)
+    return {key: _group(groups[key]) for key in sorted(groups)}
 
 
 def _by_length(results: list[Result]) -> dict[str, Group]:
-    inner = (f"{low} to {high} s" for low, high in pairwise(LENGTHS_S))
-    bins: dict[str, list[Measures]] = {
-        name: [] for name in (f"under {LENGTHS_S[0]} s", *inner, f"{LENGTHS_S[-1]} s or more")
-    }
-    for row in (result.measures for result in results if "duration_s" in result.measures):
-        list(bins.values())[np.searchsorted(LENGTHS_S, row["duration_s"], side="right")].append(row)
-    return {name: Group(len(rows), _estimates(rows, MEASURES)) for name, rows in bins.items() if rows}
+    bins: list[list[Result]] = [[] for _ in LENGTHS]
+    for result in results:
+        if "duration_s" in result.measures:
+            bins[bisect(LENGTHS_S, result.measures["duration_s"])].append(result)
+    return {name: _group(own) for name, own in zip(LENGTHS, bins) if own}
 
 
 def _checks(rows: list[Measures]) -> dict[str, CheckCount]:
@@ -202,7 +198,7 @@ def _about(folder: Folder) -> dict[str, Any]:
     seeds = sorted({job.seed for job in jobs if job.seed is not None})
     return {
         "command": folder.header.get("command"),
-        "scenes": sorted({scene_name(job) for job in jobs if job.scene}),
+        "scenes": sorted({job.scene_name for job in jobs if job.scene}),
         "models": sorted({str(one["model"]) for one in versions if one and one.get("model")}),
         "releases": sorted({str(one["product"]) for one in versions if one and one.get("product")}),
         "seeds": seeds if folder.header.get("seed") is None else [folder.header["seed"]],

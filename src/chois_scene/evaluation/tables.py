@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS
 from .catalogue import BRIEF, CLEANUP, MEASURES, MOVING, PAPER, RATES, SCENE, SEAMS, TABLE_4, TIME
 from .estimates import Estimate
-from .summary import GROUPINGS, Comparison, Estimates, Paired, Summary
+from .summary import GROUPINGS, LENGTHS, Comparison, Estimates, Paired, Summary
 
 EMPTY = "\N{EN DASH}"
 BY_LENGTH = ("task_success", "clean_success", "te_cm", "txy_cm", "fs_cm", "seam_jump_cm", "deepest_cm")
@@ -29,6 +29,8 @@ class Table:
     rows: list[list[Cell]]
     names: int = 1
     """How many columns hold names. The others hold figures."""
+    folded: bool = False
+    """Whether the page shows it only when asked."""
 
 
 def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[Table]:
@@ -36,12 +38,13 @@ def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[T
         _success(summaries),
         _paper(summaries),
         _side_by_side("Measures", "While the object moves", summaries, MOVING),
-        _side_by_side("Measures", "Penetration of the scene", summaries, SCENE),
+        _penetration(summaries),
         _side_by_side("Measures", "Seams, clean-up and time", summaries, SEAMS | CLEANUP | TIME),
         _diversity(summaries),
         _checks(summaries),
         *map(_compared, comparisons),
         *map(_cleanup, summaries),
+        *(_cleanup_by(grouping, one) for one in summaries for grouping in GROUPINGS),
         _grouped("Length", "length", summaries, BY_LENGTH),
         *(_grouped("Groups", grouping, summaries, BRIEF) for grouping in GROUPINGS),
     ]
@@ -92,6 +95,16 @@ def _paper(summaries: list[Summary]) -> Table:
 def _side_by_side(section: str, title: str, summaries: list[Summary], names: Iterable[str]) -> Table:
     rows = [[Cell(one.name), *_cells(one.overall, names)] for one in summaries]
     return Table(section, title, "Means over the jobs that have each measure.", ["Folder", *_headings(names)], rows)
+
+
+def _penetration(summaries: list[Summary]) -> Table:
+    rows = []
+    for one in summaries:
+        found = [one.overall.get(name) for name in SCENE]
+        worst = (Cell(f"{estimate.greatest:z.2f}" if estimate else EMPTY) for estimate in found)
+        rows += [[Cell(one.name), Cell("mean"), *_cells(one.overall, SCENE)], [Cell(one.name), Cell("worst"), *worst]]
+    caption = "Each run gives its greatest depth, and its share of frames that are over 1 cm deep."
+    return Table("Measures", "Penetration of the scene", caption, ["Folder", "Of the runs", *_headings(SCENE)], rows, 2)
 
 
 def _diversity(summaries: list[Summary]) -> Table:
@@ -151,11 +164,22 @@ def _cleanup(summary: Summary) -> Table:
     )
 
 
+def _cleanup_by(grouping: str, summary: Summary) -> Table:
+    rows = [
+        [Cell(key), Cell(stage), *_cells(estimates, BRIEF)]
+        for key, group in summary.by[grouping].items()
+        for stage, estimates in (("before", group.cleanup.first), ("after", group.cleanup.second))
+        if estimates
+    ]
+    title, header = f"The clean-up by {grouping}: {summary.name}", [grouping.title(), "Stage", *_headings(BRIEF)]
+    return Table("Clean-up", title, "The runs that kept their motion as it was sampled.", header, rows, 2, folded=True)
+
+
 def _grouped(section: str, grouping: str, summaries: list[Summary], names: Sequence[str]) -> Table:
-    several = len(summaries) > 1
+    several, keys = len(summaries) > 1, sorted({key for one in summaries for key in one.by[grouping]})
     rows = [
         [Cell(key), *[Cell(one.name)] * several, Cell(str(group.jobs)), *_cells(group.measures, names)]
-        for key in dict.fromkeys(key for one in summaries for key in one.by[grouping])
+        for key in (LENGTHS if grouping == "length" else keys)
         for one in summaries
         if (group := one.by[grouping].get(key))
     ]
