@@ -18,7 +18,7 @@ import psutil
 from tables import print_table
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-CHEAP_TASKS = ("apartment:1", "apartment:2", "apartment:3", "--steps", 1, "--distance", "0-4")
+CHEAP_TASKS = (*(f"apartment:{seed}" for seed in range(1, 9)), "--actions", "walk", "--steps", "1-2")
 
 
 def populate(out: Path, *arguments: object) -> psutil.Popen:

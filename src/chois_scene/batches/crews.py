@@ -16,6 +16,15 @@ from ..errors import InputError
 
 LOOPBACK = "127.0.0.1"
 CONNECT_S = 10
+LOCAL_SETTINGS = {
+    "distributed.scheduler.allowed-failures": 0,  # the batch counts deaths itself
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,  # it makes every large array fault its pages
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+}
+"""Dask's defaults suit many short tasks and a dashboard. Here they would only take time from the jobs."""
+LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 @dataclass(frozen=True)
@@ -94,7 +103,7 @@ class _Cluster:
         self.death: type[Exception] = KilledWorker
         self._address = scheduler
         if scheduler is None:
-            stack.enter_context(dask.config.set({"distributed.scheduler.allowed-failures": 0}))  # we count them
+            stack.enter_context(dask.config.set(LOCAL_SETTINGS))
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -102,6 +111,7 @@ class _Cluster:
                 dashboard_address=f"{LOOPBACK}:0",  # Dask serves its health pages even with no dashboard
                 scheduler_kwargs={"dashboard": False},
                 memory_limit=0,  # Dask would pause a worker for good, with no results of its own to spill
+                preload=[LEAVE_CTRL_C_TO_THE_PARENT],
                 silence_logs=logging.CRITICAL,
             )
             self._address = stack.enter_context(cluster).scheduler_address

@@ -54,9 +54,11 @@ def _whole(name: str, value: Any) -> int:
 
 
 def _speed(value: Any) -> float:
-    if not (found := re.fullmatch(r"(\d*[.,]?\d+)\s*(%?)", str(value))):
-        raise InputError(f"The speed {value!r} is not a share of the usual pace, such as 0.8.")
-    return float(found[1].replace(",", ".")) / (100 if found[2] else 1)
+    text = str(value).replace(",", ".")
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"The speed {value!r} is not a share of the usual pace, such as 0.8.") from None
 
 
 def _point(name: str, value: Any, semicolons: bool) -> Any:

@@ -55,8 +55,12 @@ def read_table(path: Path) -> Table:
     except (UnicodeError, OSError) as error:
         raise InputError(f"{path} is not a readable table ({error}). Save it as CSV or JSONL in UTF-8.") from error
     if "instruction" not in table.columns or not table.rows:
-        form = "one JSON object on each line" if is_json else "a row of headings, and then a row for each job"
-        raise InputError(f"{path} has no jobs. It needs {form}, with `instruction` and `scene`.")
+        form = (
+            "one JSON object on each line, and no list round them"
+            if is_json
+            else "a row of headings, and then a row for each job"
+        )
+        raise InputError(f"{path} has no jobs. It needs {form}. Each job has `instruction` and `scene`.")
     for name in table.ignored:
         if name in WHOLE_BATCH:
             raise InputError(f"{path} has a column {name!r}, but that is the same for a whole batch. See --help.")
@@ -78,7 +82,7 @@ def _row(line: int, named: list[tuple[str, Any]], fault: str | None = None) -> R
         if name in LISTS:
             items = value if isinstance(value, list) else str(value).replace("|", "\n").splitlines()
             cells[name] = [*cells.get(name, []), *filter(None, (str(item).strip() for item in items))]
-        elif cells.setdefault(name, value) != value:
+        elif str(cells.setdefault(name, value)) != str(value):
             fault = f"It has two values for {name!r}. Keep one."
     return Row(line, cells, fault)
 
