@@ -83,7 +83,7 @@ def test_every_job_counts_and_no_claim_is_copied(figures):
     first, second = figures["folders"]
     assert first["outcomes"] == {"passed": 1, "refused": 1, "error": 1, "damaged": 1}
     assert second["outcomes"] == {"failed_check": 1, "impossible": 1}
-    wilson = {"n": 4, "mean": 0.25, "low": 0.0456, "high": 0.6994}
+    wilson = {"n": 4, "mean": 0.25, "low": 0.0456, "high": 0.6994, "greatest": None}
     assert first["overall"]["clean_success"] == pytest.approx(wilson, abs=1e-4)
     assert first["of_planned"]["clean_success"]["n"] == 3 and first["overall"]["fs_cm"]["n"] == 1
     assert first["by"]["object"]["lamp"]["measures"]["task_success"]["mean"] == pytest.approx(1 / 3)
