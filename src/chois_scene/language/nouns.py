@@ -14,7 +14,9 @@ FIXTURES = _set(
 BULKY = FIXTURES | _set(
     "sofa couch settee bed table desk shelf bookcase bookshelf wardrobe closet cabinet dresser piano"
 )
-LEGGED = _set("table desk bed chair armchair stool bench nightstand sofa couch shelf counter sideboard cart trolley")
+LEGGED = _set(
+    "table desk bed chair armchair stool bench nightstand sofa couch shelf counter sideboard cart trolley ottoman"
+)
 """What a thing can be put under."""
 SURFACES = LEGGED | _set("bookcase bookshelf cabinet dresser countertop worktop ottoman stand rug carpet mat floor")
 CONTAINERS = _set("box crate carton suitcase chest trunk")
@@ -126,3 +128,8 @@ def is_misspelt_thing(word: str) -> bool:
     """So that "coffee tabel" gets as far as the scene, which can offer the nearest names."""
     alike = [thing for thing in THINGS if thing[0] == word[0] and abs(len(thing) - len(word)) < 2]
     return len(word) > 3 and bool(get_close_matches(word, alike, n=1, cutoff=0.75))
+
+
+def singular_noun(noun: str) -> str:
+    kind, of, rest = noun.partition(" of ")
+    return singular_of(kind) + of + rest

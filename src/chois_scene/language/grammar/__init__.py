@@ -13,6 +13,7 @@ from .deed import Deed
 from .deeds import check_count, deeds_of
 from .ordering import in_order
 from .parts import Mention
+from .spelling import respellings
 from .tokens import words_of
 
 LONGEST = 4000
@@ -34,7 +35,19 @@ def parse(instruction: str, has_goal: bool = False) -> tuple[Step, ...]:
     except Unclear as unclear:
         with suppress(Unclear):
             return _steps(words_of(instruction, wrapped=True), has_goal)
-        raise InputError(f"Cannot understand {shorten(instruction, 300)!r}: {unclear}. {ADVICE}") from None
+        reason = _misspelling(instruction, has_goal) or f"{unclear}."
+        raise InputError(f"Cannot understand {shorten(instruction, 300)!r}: {reason} {ADVICE}") from None
+
+
+def _misspelling(instruction: str, has_goal: bool) -> str | None:
+    """Offered only if the whole instruction can be read with that one word changed."""
+    with suppress(Unclear):
+        words = words_of(instruction)
+        for typed, meant in respellings(words):
+            with suppress(Unclear, InputError):
+                _steps([meant if word == typed else word for word in words], has_goal)
+                return f"{typed!r} is not understood. Did you mean {meant!r}?"
+    return None
 
 
 def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
@@ -58,10 +71,12 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
 
 
 def _only_approaches(deed: Deed, following: Deed) -> bool:
-    """Whether it is a walk to the very thing that is handled next, which every step begins with anyway."""
-    if deed.things or not deed.place or deed.place.relation != "near" or not following.things:
+    """Whether it is a walk to the very thing that the next step starts from, and so goes to anyway."""
+    if deed.things or not deed.place or deed.place.relation != "near":
         return False
-    return str(deed.place.things[0]) == str(following.things[0])
+    if following.things:
+        return str(deed.place.things[0]) == str(following.things[0])
+    return following.clause.origin is not None and str(deed.place.things[0]) == str(following.clause.origin)
 
 
 class _Phrases:

@@ -7,6 +7,7 @@ from ..relations import RELATIONS
 from ..tables import Cursor, Table, Unclear
 from .chatter import LEADS, REASONS, REMARKS
 from .clause import PACES, Clause
+from .frames import AGENTS
 from .mentions import read_mention
 from .places import read_place, read_source
 from .refusals import ENDS, unexpected
@@ -21,11 +22,11 @@ _CLAUSE_OPENERS = (LEADS, REASONS, REMARKS, GERUNDS, PARTICIPLES, PRESENTS, UNSU
 def read_things(cursor: Cursor, clause: Clause) -> None:
     correlative = "and" in map(cursor.peek, range(3, 6)) and not is_plural(cursor.peek(2))
     cursor.at += cursor.peek() == "both" and cursor.peek(1) == "the" and correlative
-    joined = False
+    joined, placed = False, len(clause.places)
     while True:
         clause.things.append(read_mention(cursor))
         _read_source(cursor, clause)
-        if not _list_goes_on(cursor):
+        if len(clause.places) > placed or not _list_goes_on(cursor):
             break
         joined = cursor.peek(-1) != ","
     first, last = clause.things[0], clause.things[-1]
@@ -50,8 +51,17 @@ def _list_goes_on(cursor: Cursor) -> bool:
 
 
 def _read_source(cursor: Cursor, clause: Clause) -> bool:
+    if clause.verb == "walk" and not clause.origin and cursor.peek() == "from" and cursor.peek(1) != "there":
+        cursor.next()
+        clause.origin = read_mention(cursor)
+        return True
+    start = cursor.at
     if not clause.things or not (source := read_source(cursor, clause.things[-1])):
         return False
+    leads_on = not clause.places and _read_onward(cursor, clause)
+    if cursor.words[start] == "away" and not leads_on:
+        cursor.at = start
+        raise unexpected(cursor)
     thing = clause.things[-1]
     if thing.picks:
         raise Unclear(f"{str(thing)!r} is picked out twice")
@@ -60,11 +70,37 @@ def _read_source(cursor: Cursor, clause: Clause) -> bool:
     return True
 
 
+def _read_onward(cursor: Cursor, clause: Clause) -> bool:
+    """The destination that follows a source: "off the chair and onto the table"."""
+    start = cursor.at
+    joined = cursor.skip("and")
+    place = None if cursor.sees(VERBS) else read_place(cursor)
+    if place and (joined or place.role == "goal"):
+        clause.places.append(replace(place, role="goal"))
+        return True
+    cursor.at = start
+    return False
+
+
+def _read_facing(cursor: Cursor, clause: Clause) -> bool:
+    """Which way a thing ends up, set apart from where: "by the desk, facing the tv"."""
+    start = cursor.at
+    if clause.places and clause.things and cursor.skip(",", "and") and not cursor.sees(VERBS):
+        place = read_place(cursor)
+        if place and place.relation == "facing" and cursor.peek() in ENDS and cursor.words[start + 1] != "faces":
+            clause.places.append(place)
+            return True
+    cursor.at = start
+    return False
+
+
 def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> None:
     """Places, and the small words among them."""
     while not (clause.verb in ("", "get") and cursor.peek() == "to" and cursor.sees(LINKS)):
         start = cursor.at
         if _read_source(cursor, clause) or (not before_things and _read_after_pause(cursor, clause)):
+            continue
+        if _read_facing(cursor, clause) or (clause.passive and cursor.take(AGENTS)):
             continue
         if place := read_place(cursor):
             clause.places.append(place)
@@ -76,6 +112,8 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
             note_adverb(clause, adverb)
         elif not cursor.take(PARTICLES):
             return
+        elif cursor.peek(-1) == "out" and clause.places and clause.things:
+            raise Unclear(f"{str(clause.places[-1])!r} seems to be where it comes out from, and not where it goes")
         elif not before_things and cursor.peek() in ("the", "a"):  # "around the table"
             cursor.at = start
             raise unexpected(cursor, "a place")

@@ -17,7 +17,6 @@ ASIDES = Table(
     "(both|two|2|both your|both of your|your) hands, [and] use (both|two) hands, two handed"
 )
 """These change nothing, wherever they stand."""
-_PERSON = "(the|a) (person|character|avatar|human|man|woman|robot|agent)"
 _DONE = "(that is|this is|it is|you are) [all] (done|finished|there|in place) [with that|with it]"
 LEADS = Table(
     **SPEEDS,
@@ -46,8 +45,7 @@ LEADS = Table(
     inflects="i would really (like|love|appreciate) it if you, (would|do) you mind, mind, (how|what) about, try, "
     "(start|begin) [off] (by|with), help (me|us) with, (i need|i could use|can i get|give me) (help|a hand|some "
     "help) [with], it would (be great|be nice|help) if you, i would (appreciate it|be grateful|love it|like it) if "
-    f"you, he, she, someone, [have|make|let|tell|ask|get] {_PERSON} [to|should|must], (finish|end) [up|off] by, "
-    "by",
+    "you, (finish|end|finishes|ends) [up|off] by, (starts|begins) by, by",
     wish="(i|we) would (like|love) to see, [what|all] (i|we) (want|need|would like) is, (i|we) [really|just|also] "
     "(want|need|would like|would really like|would also like|would love|would prefer) [for], want, need, would like, "
     "have, (can|could|may) (i|we) (have|get)",
@@ -55,11 +53,14 @@ LEADS = Table(
     "be great|it would be nice|i would like it|i would love it|i would appreciate it) if",
     cause="make, let, can, could",
     then="then, next, next up, afterward, afterwards, later, subsequently, second, secondly, third, thirdly, fourth, "
-    "fifth, (after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
+    "fifth, the (second|third|fourth|fifth|next) [step|task|job|thing] is to, step (two|three|four|five) [is to], "
+    "(after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
     f"(once|when|after|as soon as) {_DONE}, (once|when) (done|finished|there), (once|when|after) you (have finished|"
     "finish|get there|arrive|have done that|have done so), having done (that|so), [with] that done, followed by",
-    last="finally, lastly, last, last of all, last but not least, at the end, to finish [up|off]",
-    first="first, firstly, first (of all|off|up|things first), before (anything|anything else|you do anything else)",
+    last="finally, lastly, last, last of all, last but not least, at the end, to finish [up|off], "
+    "the (last|final) [step|task|job|thing] is to",
+    first="first, firstly, first (of all|off|up|things first), before (anything|anything else|you do anything else), "
+    "the first [step|task|job|thing] is to, step one [is to]",
     earlier="(before|prior to) (that|this), beforehand, before (doing|you do) (that|this|so|it), before you (do|start)",
     before="[do that|do this|do it] (before|prior to) [you|you go and]",
     after="[do that|do this|do it] [only|right|just] (after|once|as soon as) [you|you have|having|you are done|you "

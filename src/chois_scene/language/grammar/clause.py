@@ -21,11 +21,17 @@ class Clause:
     """`wish`, `ensure` or `cause` after "I want", "make sure" or "make"; `state` if it only says where a thing is."""
     verb: str = ""
     """Its kind of verb, `same` for "do the same with", or none."""
+    word: str = ""
+    """The last word of that verb, as it was typed."""
+    narrated: bool = False
+    """Whether it says who does it, after which any verb may be inflected."""
     inflected: bool = False
     """Whether its verb is not in the plain form, which lets the next one follow suit."""
     passive: bool = False
     things: list[Mention] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
+    origin: Mention | None = None
+    """Where a walk starts."""
     there: str = ""
     also: bool = False
     speed: float | None = None

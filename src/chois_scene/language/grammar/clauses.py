@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..nouns import SURFACES, is_thing
 from ..tables import Cursor, Table, Unclear
 from .arguments import read_places, read_things
 from .chatter import LEADS
@@ -12,11 +13,16 @@ from .parts import Place
 from .places import read_place
 from .predicates import read_predicate, settle_verbless
 from .refusals import ENDS, unexpected
+from .unfolding import unfolded
 from .verbs import GERUNDS, IDIOMS, NOTICES, PARTICIPLES, PRESENTS, SAME, VERBS
 from .vocabulary import UNSUPPORTED
 
 _GOING = ("move", "moves", "moving", "get", "gets", "getting", "return", "returns", "returning")
-_POSTURES = ("sit", "stand", "rest", "lay", "perch", "leave")
+_STANDING = ("stand", "stands", "standing")
+_POSTURES = Table("sit, sits, sitting, sat, rest, rests, resting, lay, lays, laying, perch, perches, leave, leaves")
+_TAKING_ALONG = Table(
+    carry="with, [while] (carrying|holding)", push="[while] pushing", pull="[while] (pulling|dragging)"
+)
 
 
 def read_clauses(words: list[str]) -> list[Clause]:
@@ -27,16 +33,24 @@ def read_clauses(words: list[str]) -> list[Clause]:
             return clauses
         runs_on = not clause.join and not clause.order
         start = cursor.at
-        _read_body(cursor, clause, bool(clauses) and clauses[-1].inflected and clause.join != ".")
+        narrated = any(one.narrated for one in (*clauses, clause))
+        stray = unexpected(cursor) if runs_on and not any(map(cursor.sees, (VERBS, GERUNDS, PRESENTS))) else None
+        cursor.at = start
+        try:
+            _read_body(cursor, clause, narrated or (bool(clauses) and clauses[-1].inflected and clause.join != "."))
+        except Unclear as unclear:
+            raise stray or unclear from None
         if runs_on and not (clause.verb and clause.things) and not (clause.verb == "walk" and clause.places):
             cursor.at = start
             raise unexpected(cursor)
-        clauses.append(clause)
+        clauses += unfolded(clause)
 
 
 def _read_body(cursor: Cursor, clause: Clause, after_inflected: bool) -> None:
+    returns = cursor.peek() == "back" and clause.join == "and"
     fronted = None if clause.mood or cursor.sees(VERBS) else read_place(cursor)
     if fronted and not _verb_follows(cursor, clause):  # "and then to the bed"
+        clause.join = "then" if returns else clause.join
         clause.places.append(fronted)
         read_places(cursor, clause)
         return
@@ -75,6 +89,7 @@ def _read_verb(cursor: Cursor, clause: Clause, inflections: tuple[Table, ...]) -
     else:
         table = max((VERBS, *inflections), key=cursor.span)
         clause.verb, clause.inflected = cursor.take(table), table is not VERBS
+        clause.word = cursor.peek(-1) if clause.verb else ""
     if clause.verb == "hurry":
         clause.set_speed(PACES["quickly"])
     if clause.verb == "approach":
@@ -85,27 +100,57 @@ def _read_verb(cursor: Cursor, clause: Clause, inflections: tuple[Table, ...]) -
 
 def _read_arguments(cursor: Cursor, clause: Clause) -> None:
     said = cursor.peek(-1)
+    if clause.verb == "turn":
+        _check_no_switch(cursor)
     if clause.verb:
         cursor.at += clause.join == "." and cursor.peek() == ","  # "push: chair to desk"
         read_places(cursor, clause, before_things=True)
     if clause.verb == "walk":
+        _read_load(cursor, clause)
         if not clause.places and not clause.there and cursor.peek() not in ENDS and not cursor.sees(UNSUPPORTED):
             raise Unclear("a walk takes only a place; to take something along, say 'carry'")
     elif clause.verb and (clause.places or clause.there or cursor.peek() in ENDS):
-        if said in _POSTURES and not (said == "stand" and clause.places and clause.places[0].relation != "on"):
+        beside = bool(clause.places) and clause.places[0].relation != "on"
+        if _POSTURES.match([said], 0)[1] or (said in _STANDING and not beside):
             raise Unclear(f"{said!r} has no thing, and walking is all that the person can do alone")
         if _moves_oneself(said, clause):
             clause.verb = "walk" if said.startswith(("stand", "return")) else "go"
     else:
         start = cursor.at
         read_things(cursor, clause)
-        if said == "leave" and clause.join != "." and not clause.things[0].is_pronoun:
+        if clause.verb == "turn":
+            _check_no_switch(cursor)
+        if said in ("leave", "leaves", "leaving") and clause.join != "." and not clause.things[0].is_pronoun:
             raise Unclear("'leave' may mean not to move it; say 'put', or say nothing of it")
         read_places(cursor, clause)
         if clause.verb in ("", "get") and not read_predicate(cursor, clause):
             settle_verbless(cursor, clause, start)
 
 
+def _check_no_switch(cursor: Cursor) -> None:
+    if cursor.peek() in ("on", "off") and (cursor.peek(1) in ENDS or cursor.sees(VERBS, -1) == "turn"):
+        raise Unclear(f"'turn {cursor.peek()}' asks to work a switch, and things can only be moved")
+
+
+def _read_load(cursor: Cursor, clause: Clause) -> None:
+    """What is taken along, which makes a move of a walk: "walk to the window with the box"."""
+    start, placed = cursor.at, len(clause.places)
+    verb = cursor.take(_TAKING_ALONG)
+    loose = cursor.peek(-1) == "with"
+    if not verb or clause.origin or cursor.peek() not in ("the", "a", "an", "that", "this", "my", "it", "them"):
+        cursor.at = start
+        return
+    read_things(cursor, clause)
+    clause.verb = verb
+    read_places(cursor, clause)
+    load = clause.things[0]
+    if (loose and not load.is_pronoun and not is_thing(load.head)) or (placed and len(clause.places) > placed):
+        cursor.at = start
+        raise unexpected(cursor)
+    if loose and placed and not load.is_pronoun and (goal := clause.places[-1].things[-1]).head in SURFACES:
+        raise Unclear(f"'with' may say which {goal.noun!r} is meant; to take {load.noun!r} along, say 'carry'")
+
+
 def _moves_oneself(verb: str, clause: Clause) -> bool:
     towards = any(place.words in ("to", "toward", "towards", "up to", "closer to") for place in clause.places[:1])
-    return verb in ("stand", "stands", "standing") or (towards and verb in _GOING)
+    return verb in _STANDING or (towards and verb in _GOING)

@@ -13,6 +13,7 @@ from .gaps import fill_gaps
 from .merging import absorbs
 from .parts import Place
 from .references import Context
+from .taking import only_takes
 from .vocabulary import TOWARDS
 
 
@@ -24,12 +25,12 @@ def deeds_of(clauses: list[Clause], has_goal: bool) -> list[Deed]:
         if clause.mood == "state" and clause.order == "after":
             _check_done(clause, last)
             continue
-        things, place = split_places(clause, _only_takes(clause, following))
+        things, place = split_places(clause, only_takes(clause, following))
         things = context.objects(things, clause.verb, place.relation if place else "")
         if last and last.things and not last.place and list(map(str, things)) == list(map(str, last.things)):
             things = last.things
         if place:
-            place = context.destination(place, things, clause.verb, clause.also)
+            place = context.destination(place, things, clause.verb, clause.also, gapped)
         elif _means_last_place(clause, gapped, has_goal and not following) and not (
             last and things == last.things and clause.verb == "put"
         ):
@@ -51,32 +52,6 @@ def deeds_of(clauses: list[Clause], has_goal: bool) -> list[Deed]:
 def check_count(steps: int) -> None:
     if steps > MOST_STEPS:
         raise InputError(f"The instruction has more than {MOST_STEPS} steps, which is the limit. Split it in two.")
-
-
-def _only_takes(clause: Clause, following: Clause | None) -> bool:
-    """Whether its places say where the thing is, as in "take the box on the table and put it by the door"."""
-    pronoun = any(one.is_pronoun for one in clause.things)
-    if clause.verb == "find" or (clause.verb == "pick" and not pronoun):
-        if any(place.role == "goal" and place.words in ("to", "onto") for place in clause.places):
-            raise Unclear("a word such as 'grab' says what to take, but not where to put it")
-        return True
-    goes_on = (
-        following is not None
-        and following.verb not in ("", "walk", "turn")
-        and all(one.is_pronoun for one in following.things)
-    )
-    stays = not any(place.role == "goal" for place in clause.places) and not pronoun
-
-    if goes_on and stays and clause.places and clause.verb in ("carry", "move") and _puts_elsewhere(clause, following):
-        raise Unclear(f"{str(clause.places[0])!r} may be where {str(clause.things[0])!r} is, or where it goes first")
-    topic = not clause.verb and following is not None and following.join == ","  # "the box on the bed, put it ..."
-    return (clause.verb in ("take", "get") or topic) and goes_on and stays
-
-
-def _puts_elsewhere(clause: Clause, following: Clause | None) -> bool:
-    if not following or following.verb != "put" or following.join != "and" or not following.places:
-        return False
-    return following.places[0].things[0].noun not in ("it", clause.places[-1].things[0].noun)
 
 
 def _means_last_place(clause: Clause, gapped: bool, has_goal: bool) -> bool:
@@ -109,7 +84,7 @@ def _check_done(clause: Clause, last: Deed | None) -> None:
 
 def _check_whole(deed: Deed, has_goal: bool) -> None:
     if deed.in_hand:
-        raise Unclear("a walk takes only a place; to take something along, say 'carry'")
+        raise Unclear(f"it says to take {str(deed.things[0])!r} and walk, but not where to put it; say 'carry'")
     if deed.action == "turn":
         _facing(deed.place)
     if deed.place or not deed.things:

@@ -17,6 +17,8 @@ def fill_gaps(clause: Clause, last: Deed | None) -> bool:
         clause.verb = "move" if unplaced else "walk"
     if clause.verb not in ("", "same"):
         if clause.verb != "walk" and not clause.things:
+            if clause.verb == "turn" and not (last and last.clause.passive):
+                raise Unclear(f"{clause.word!r} does not name a thing to turn, and the person cannot be turned alone")
             goes_on = clause.verb in ("put", "pick") or (clause.inflected and last and last.clause.passive)
             if not last or not (unplaced or (goes_on and clause.join != ".")):
                 raise Unclear("it does not name a thing to move")

@@ -5,6 +5,7 @@ from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
 from .chatter import LEADS, REASONS, REMARKS
 from .clause import PACES, Clause
+from .frames import skip_frame
 from .mentions import read_mention
 from .refusals import ENDS, unexpected
 from .verbs import GERUNDS, IDIOMS, NOTICES, PARTICIPLES, SAME, VERBS
@@ -26,6 +27,8 @@ def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
         rival = max(map(cursor.span, (RELATIONS, SAME, NOTICES, IDIOMS, VERBS)))
         if _skip_remark(cursor):
             dangling = False
+        elif skip_frame(cursor):
+            clause.narrated = True
         elif cursor.span(LEADS) > rival or (word == "by" and cursor.sees(GERUNDS, 1)):
             note_lead(cursor, clause)
             dangling &= word == "then"

@@ -2,23 +2,16 @@
 
 from dataclasses import replace
 
-from ..nouns import NUMBERS, OTHER_VERBS, ROOMS, VAGUE, is_plural, is_thing, singular_of
+from ..nouns import NEAREST, NUMBERS, OTHER_VERBS, QUALITIES, ROOMS, VAGUE, is_plural, is_thing, singular_noun
 from ..relations import PICKERS, RELATIONS
 from ..tables import Cursor, Table, Unclear
+from .determiners import read_determiner
 from .names import is_in_name, read_name
 from .parts import MOST_PICKS, Mention, Place
 from .refusals import ENDS, unexpected
 from .verbs import GERUNDS, PARTICIPLES, VERBS
-from .vocabulary import RELATIVES
+from .vocabulary import PARTICLES, RELATIVES
 
-_DETERMINERS = Table(
-    the="the, this, that, these, those, my, our, your, (the|that) same",
-    a="a, an, some, any, [any] one of (the|my|those|these), one",
-    another="another, (a second|a third|a different|one more), another [one] of the",
-    other="[the|that|my] other, the remaining",
-    all="(all|each) [of] [the|my|those|these|our], every [single], all [the] (two|three|four|five|six)",
-    two="both [of] [the|my|those|these], a (couple|pair) [of]",
-)
 _PRONOUNS = Table(
     it="it, (that|this|the same) (one|thing), that, this",
     them="them [both|all], (both|all|each) of them, those, these, both, the two [of them]",
@@ -28,6 +21,7 @@ _ARRIVING = Table("to, up (to|against), on to, onto, toward, towards, closer, ne
 """A relation that starts so is where a thing goes, though one that starts "to the left" need not be."""
 _ALONE = ("top", "under", "underneath", "beneath", "behind", "front", "nearby", "between", "alongside")
 """A relation that ends so may leave its landmark unsaid."""
+_BEING = Table("(is|are) [standing|sitting|located], stands, sits")
 _OTHER_SIDE = Table(left_of="(on|to) the left [side]", right_of="(on|to) the right [side]")
 
 
@@ -37,9 +31,14 @@ def read_mention(cursor: Cursor, depth: int = 0) -> Mention:
     if (pronoun := cursor.take(_PRONOUNS)) and (pronoun == cursor.peek(-1) or not _starts_a_thing(cursor)):
         return Mention(pronoun)
     cursor.at = start
-    determiner, count = _read_determiner(cursor)
+    if cursor.skip("whichever", "whatever"):
+        return _read_whichever(cursor, depth)
+    determiner, count = read_determiner(cursor)
     one_of = " of " in cursor.since(start) and determiner in ("a", "another")
     noun = read_name(cursor, determined=cursor.at > start)
+    if noun.removesuffix(" one") in QUALITIES and cursor.skip("of"):  # "the smaller of the two tables"
+        read_determiner(cursor)
+        noun = f"{noun.removesuffix(' one')} {singular_noun(read_name(cursor, determined=True)) or 'one'}"
     if not noun and (determiner in ("another", "other") or cursor.since(start) == "one"):
         noun = "one"
     to_do = cursor.words[start - 1] == "to" and not determiner and noun in OTHER_VERBS
@@ -52,41 +51,36 @@ def read_mention(cursor: Cursor, depth: int = 0) -> Mention:
     return mention.picked(_read_pick(cursor, mention, depth))
 
 
+def _read_whichever(cursor: Cursor, depth: int) -> Mention:
+    """Understood only with what settles the choice: "whichever chair is closest to the tv"."""
+    start = cursor.at - 1
+    mention = Mention(read_name(cursor, determined=True), "the")
+    if mention.noun and cursor.skip("is"):
+        cursor.skip("the")
+        if cursor.peek() in QUALITIES and (cursor.peek() not in NEAREST or cursor.peek(1) not in ("to", "the")):
+            return replace(mention, noun=f"{cursor.next()} {mention.noun}")
+        if picks := _read_pick(cursor, mention, depth, marked=True):
+            return mention.picked(picks)
+    cursor.at = start
+    raise unexpected(cursor)
+
+
 def _starts_a_thing(cursor: Cursor) -> bool:
     """After "that" or "both", which may also stand alone."""
     named = is_in_name(cursor, [], determined=True) and not cursor.sees(PARTICIPLES) and not cursor.sees(VERBS)
     return named or cursor.peek() in ("the", "of", "other", "same", *NUMBERS) or is_thing(cursor.peek())
 
 
-def _read_determiner(cursor: Cursor) -> tuple[str, int]:
-    determiner, word = cursor.take(_DETERMINERS), cursor.peek()
-    number = int(word) if word.isdecimal() and len(word) < 3 else NUMBERS.get(word, 0)
-    if determiner == "two":
-        return "the", 2
-    if number > 1:
-        cursor.next()
-        if cursor.skip("of"):
-            cursor.take(_DETERMINERS)
-        return determiner, number
-    if cursor.peek(-1) in ("some", "any") and is_plural(word):
-        raise Unclear(f"{cursor.peek(-1)!r} does not say how many")
-    return determiner, 1
-
-
-def singular_noun(noun: str) -> str:
-    kind, of, rest = noun.partition(" of ")
-    return singular_of(kind) + of + rest
-
-
-def _read_pick(cursor: Cursor, mention: Mention, depth: int) -> list[Place]:
+def _read_pick(cursor: Cursor, mention: Mention, depth: int, marked: bool = False) -> list[Place]:
     start = cursor.at
     if depth >= MOST_PICKS:
         return []
     paused = cursor.skip(",")
     apposed = paused and cursor.peek() == "the" and cursor.peek(1) == "one"
     cursor.at += 2 * apposed
-    marked = bool(cursor.take(RELATIVES)) or apposed or (mention.noun == "one" and mention.determiner == "the")
+    marked |= bool(cursor.take(RELATIVES)) or apposed or (mention.noun == "one" and mention.determiner == "the")
     if marked:
+        cursor.at += cursor.peek() == "the" and bool(cursor.sees(PICKERS, 1))
         cursor.skip("right", "just", "over")
     at = cursor.at
     place = None
@@ -112,7 +106,7 @@ def read_room(cursor: Cursor) -> Place | None:
 
 def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
     start = cursor.at
-    if not role and cursor.sees(_OTHER_SIDE) and cursor.peek(cursor.span(_OTHER_SIDE)) in ENDS:
+    if not role and cursor.span(_OTHER_SIDE) > cursor.span(RELATIONS) and _ends_a_side(cursor):
         return Place(cursor.take(_OTHER_SIDE), cursor.since(start), (Mention("it"),), "side")
     arriving = cursor.sees(_ARRIVING)
     relation = cursor.take(RELATIONS)
@@ -127,7 +121,10 @@ def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
         return Place(side, side.replace("_", " "), (owner,), role)
     if cursor.peek() in ENDS and words.endswith(_ALONE):
         return Place(relation, words, (Mention("them" if relation == "between" else "it"),), role)
+    where = words == "to" and cursor.skip("where")
     things = [read_mention(cursor, depth)]
+    if where and not cursor.take(_BEING):
+        raise Unclear(f"{cursor.since(start)!r} must end in 'is', as a place is known only by what is there now")
     if relation == "between":
         things = _read_pair(cursor, things[0], depth)
     elif things[0].count > 1 or things[0].determiner == "all":
@@ -135,6 +132,11 @@ def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
     if words == "to" and things[0].noun in ("floor", "ground"):
         relation = "on"
     return Place(relation, words, tuple(things), role)
+
+
+def _ends_a_side(cursor: Cursor) -> bool:
+    length = cursor.span(_OTHER_SIDE)
+    return cursor.peek(length) in ENDS or any(cursor.sees(table, length) for table in (RELATIONS, PARTICLES))
 
 
 def _read_owner(cursor: Cursor) -> Mention | None:

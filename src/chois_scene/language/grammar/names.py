@@ -11,6 +11,7 @@ LONGEST_NAME = 6
 _FITTINGS = Table("with (drawers|wheels|arms|cushion|shelves)")
 _CANS = ("trash", "garbage", "rubbish", "waste", "watering", "recycling", "paint", "tin")
 _SHAPES = ("back", "round", "front")
+_SIDES = ("left", "right", "front", "back")
 _AFTER_AN_ARTICLE = ("left", "right", "first", "last", "next", "far", "outside", "throw", "slow")
 """These and the shapes have other uses, but describe a thing that follows them at once."""
 
@@ -45,7 +46,8 @@ def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
         return opens or (bool(words) and words[-1] in _CANS) or not cursor.sees(LINKS)
     if word in (*_SHAPES, *_AFTER_AN_ARTICLE):
         describes = (opens and is_thing(after)) or (goes_on and (opens or word in _SHAPES))
-        return describes and not cursor.sees(RELATIONS)
+        unusual = opens and word in _SIDES and after not in VAGUE and _goes_on(cursor)
+        return (describes or unusual) and not cursor.sees(RELATIONS)
     if word in NEAREST:
         return not words and after != "to"
     if not _is_open(word) or any(map(cursor.sees, (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, LINKS))):
@@ -56,10 +58,18 @@ def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
         return opens or (is_thing(word) and not (words and (goes_on or after in ("it", "them", "the"))))
     if words and cursor.sees(RELATIVES):
         return is_thing(after)
-    if any(map(is_thing, words)) and not is_known(word):
+    if any(is_thing(one) and one not in VAGUE for one in words) and not is_known(word):
         named = isinstance(word, Verbatim) or len(word) == 1 or is_misspelt_thing(word)
         return named and not cursor.sees(PARTICIPLES) and not cursor.sees(GERUNDS)
     return not (words and cursor.sees(PARTICIPLES) and not goes_on)
+
+
+def _goes_on(cursor: Cursor) -> bool:
+    """Whether the word after the next has no other use than in a name: "the left bunk"."""
+    tables = (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, LINKS, VERBS)
+    return (
+        _is_open(word := cursor.peek(1)) and not word.endswith("ly") and not any(cursor.sees(one, 1) for one in tables)
+    )
 
 
 def _is_open(word: str) -> bool:

@@ -17,6 +17,9 @@ _GIVING_WAY = Table("[up] to")
 def read_source(cursor: Cursor, thing: Mention) -> Place | None:
     """Where a thing is to be taken from."""
     start = cursor.at
+    if cursor.peek() == "away" and cursor.peek(1) == "from":
+        cursor.at += 2
+        return Place("source", "from", (read_mention(cursor, 1),), "pick")
     if cursor.sees(PICKERS) != "source" or cursor.peek(1) == "there":
         return None
     cursor.take(PICKERS)

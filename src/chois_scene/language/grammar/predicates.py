@@ -3,22 +3,27 @@
 from ..nouns import OTHER_VERBS, is_known
 from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
-from .arguments import read_places
+from .arguments import note_adverb, read_places
 from .chatter import COMPLAINTS
 from .clause import PACES, Clause
 from .refusals import unexpected
 from .verbs import GERUNDS, LINKS, PARTICIPLES
 from .vocabulary import ADVERBS
 
+_AMID_A_VERB = ("first", "then", "now", "also", "both", "all", "each")
+
 
 def read_predicate(cursor: Cursor, clause: Clause) -> bool:
     """What follows the things of a clause that did not open with its verb: "should be pushed to the wall"."""
     start = cursor.at
+    cursor.at += cursor.peek() == "all" and bool(cursor.sees(LINKS, 1))
     link = cursor.take(LINKS)
     if link == "bound" and cursor.sees(RELATIONS) != "facing":
         link, cursor.at = "", start
-    while cursor.sees(ADVERBS) in PACES:
-        clause.set_speed(PACES[cursor.take(ADVERBS)])
+    while cursor.sees(ADVERBS) in PACES or (link and cursor.peek() in _AMID_A_VERB):
+        clause.set_speed(PACES.get(cursor.take(ADVERBS) or cursor.next()))
+    if "first" in cursor.words[start : cursor.at]:
+        note_adverb(clause, "first")
     verb = ""
     if not cursor.sees(RELATIONS) and cursor.peek() != "left":
         verb = cursor.take(PARTICIPLES) or (cursor.take(GERUNDS) if link == "wanted" else "")

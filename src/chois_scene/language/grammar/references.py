@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..nouns import BULKY, CONTAINERS, FIXTURES, LEGGED, STANDING, SURFACES, is_known, is_plural
+from ..nouns import BULKY, CONTAINERS, FIXTURES, FURNITURE, LEGGED, SURFACES, is_known, is_plural, singular_noun
 from ..phrases import describe
 from ..tables import Unclear
-from .mentions import singular_noun
 from .parts import Mention, Place
 
+_ON_THE_FLOOR = LEGGED | {"bin", "can"}
+_CARRIERS = ("cart", "trolley", "dolly", "wagon", "pallet", "tray")
+_SEATS, _TOPS = ("chair", "armchair", "stool"), ("table", "desk", "counter", "shelf")
 _OPPOSITES = ({"left_of", "right_of"}, {"in_front_of", "behind"})
 
 
@@ -22,6 +24,8 @@ class Context:
     walked: bool = False
     """Whether that was a walk's."""
     handled: list[Mention] = field(default_factory=list)
+    meant: Mention | None = None
+    """What "it" last stood for as a landmark."""
 
     def note(self, things: list[Mention], place: Place | None) -> None:
         self.things, self.place, self.walked = things or self.things, place or self.place, not things
@@ -39,7 +43,7 @@ class Context:
                 found += self._counted(self._spelt_out(thing, found), found)
         return found
 
-    def destination(self, place: Place, things: list[Mention], verb: str, also: bool) -> Place:
+    def destination(self, place: Place, things: list[Mention], verb: str, also: bool, gapped: bool = False) -> Place:
         if self.place and {self.place.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
             return replace(place, things=self.place.things)
         if place.role == "side":
@@ -47,20 +51,23 @@ class Context:
         landmarks: list[Mention] = []
         for landmark in place.things:
             if landmark.noun == "it":
-                landmarks.append(self._landmark(place.relation, things, verb, also))
+                self.meant = self._again(place.relation, things, gapped) or self._landmark(
+                    place.relation, things, verb, also
+                )
+                landmarks.append(self.meant)
             elif landmark.noun == "them":
                 landmarks += self._pair(place, things)
             else:
-                landmarks.append(self._spelt_out(landmark, [*things, *landmarks]))
+                landmarks.append(self._spelt_out(landmark, [*things, *landmarks], is_landmark=True))
         return replace(place, things=tuple(landmarks))
 
-    def _spelt_out(self, thing: Mention, beside: list[Mention]) -> Mention:
+    def _spelt_out(self, thing: Mention, beside: list[Mention], is_landmark: bool = False) -> Mention:
         """With the noun for its "one", and the things for any pronoun among the words that pick it."""
         *qualities, last = thing.noun.split()
         noun = thing.noun
         if last in ("one", "ones"):
-            kinds = beside[-1:] or (list(self.place.things) if self.walked and self.place else self.things[-1:])
-            if not kinds or last == "ones" or not all(map(is_known, qualities)):
+            kinds = self._kinds(beside, is_landmark)
+            if len({one.head for one in kinds}) != 1 or last == "ones" or not all(map(is_known, qualities)):
                 raise Unclear(f"{str(thing)!r} does not say what kind of thing is meant")
             kind = describe(kinds[0].noun).noun
             noun = " ".join([*qualities, singular_noun(kind) if is_plural(kind) else kind])
@@ -69,6 +76,35 @@ class Context:
         return replace(
             thing, noun=noun, picks=tuple(self.destination(pick, [thing], "", False) for pick in thing.picks)
         )
+
+    def _kinds(self, beside: list[Mention], is_landmark: bool) -> list[Mention]:
+        """What "the big one" may be like. Things that were themselves told from their like come first."""
+        landmarks = list(self.place.things) if self.place else []
+        earlier = landmarks if self.walked else [*self.things[-1:], *landmarks]
+        rivals = [*beside[-1:], *earlier]
+        told = [
+            one
+            for one in rivals
+            if one.picks or describe(one.noun).picks or one.determiner in ("a", "another", "other")
+        ]
+        if is_landmark:
+            return told or rivals
+        return rivals[:1] if not told or rivals[0] in told else [rivals[0], *told]
+
+    def _again(self, relation: str, moved: list[Mention], gapped: bool) -> Mention | None:
+        """A second "it" goes on meaning the first one's thing: "put the vase on it and the bin beside it"."""
+        if not self.meant or not self.place or self.place.things != (self.meant,) or self.meant in moved or self.walked:
+            return None
+        rivals = [thing for thing in self.things if thing not in moved]
+        if relation in ("on", "under"):
+            if not gapped:
+                return None
+            rivals = [
+                thing for thing in rivals if thing.head in (SURFACES | CONTAINERS if relation == "on" else LEGGED)
+            ]
+        elif gapped or (self.place.relation == "on" and moved and moved[0].head in _ON_THE_FLOOR):
+            rivals = []
+        return _only("it", [self.meant, *rivals])
 
     def _counted(self, thing: Mention, beside: list[Mention]) -> list[Mention]:
         if thing.count > 1:
@@ -96,14 +132,11 @@ class Context:
                     else ()
                 ),
             ]
-        elif (
-            verb in ("push", "pull")
-            and relation != "under"
-            and self.place
-            and self.place.relation == "on"
-            and landmarks[0].head in STANDING
-        ):
-            candidates = [*self.things, *landmarks]  # what stands on a table is not pushed, but the table may be
+        elif self.place and self.place.relation == "on" and verb != "put":
+            # What stands on a table is not pushed, but the table may be, and a cart is loaded to be moved.
+            slid = verb in ("push", "pull") and relation != "under" and landmarks[0].head in FURNITURE - FIXTURES
+            if landmarks[0].head in _CARRIERS or (slid and landmarks[0].head not in ("rug", "carpet", "mat")):
+                candidates = [*self.things, *landmarks]
         return _only("it", candidates)
 
     def _them(self) -> list[Mention]:
@@ -118,14 +151,17 @@ class Context:
         landmarks = [one for one in self.place.things if one not in moved] if self.place else []
         if not self.place or (things and not landmarks):
             return _only("it", things)
-        if self.walked or not things or (also and relation == self.place.relation):
+        several = len(things) > 1 or any(thing.determiner == "all" for thing in things)
+        if self.walked or not things or several or (also and relation == self.place.relation):
             return _only("it", landmarks)
         if relation in ("on", "under"):
             fit = SURFACES if relation == "on" else LEGGED
             if not all(thing.head in fit for thing in things) and all(one.head in fit for one in landmarks):
                 could = relation == "on" and any(thing.head in CONTAINERS for thing in things)
                 return _only("it", [*things, *landmarks] if could else landmarks)
-        elif self.place.relation == "on" and (verb in ("push", "pull") or not moved or moved[0].head in LEGGED):
+            if relation == "on" and things[0].head in _SEATS and landmarks[0].head in _TOPS:
+                return _only("it", [*things, *landmarks])
+        elif self.place.relation == "on" and (verb in ("push", "pull") or not moved or moved[0].head in _ON_THE_FLOOR):
             return _only("it", [*things, *landmarks])
         return _only("it", things)
 

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 
-from ..nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
+from ..nouns import FURNITURE, NEVER_IN_A_NAME, ROOMS, is_thing, singular_of
 from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
 from .chatter import ASIDES, LEADS
 from .verbs import VERBS
-from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
+from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPEEDS, SPELLINGS, UNSUPPORTED
 
 _TOKEN = re.compile(
     r"""(?P<arrow>[-=]{1,3}>|(?<=\w\s)>|[→⇒➡⟶])
@@ -23,6 +23,23 @@ _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u201e", '\'\'"""')
 _ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})(?:[.):]| -(?!>)))(?!\d)"
 _IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
 _IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed"}
+_HEADINGS = {"plan", "task", "chore", "job", "errand", "step", "list", "instruction", "following", "request", "prompt"}
+_HEADINGS |= {"goal", "idea", "need", "want", "do", "sequence", "motion", "animation", "scene", "action", "scenario"}
+_HEADINGS |= {
+    "favor",
+    "favour",
+    "layout",
+    "setup",
+    "rearrange",
+    "rearranging",
+    "tidy",
+    "cleanup",
+    "deal",
+    "change",
+    "room",
+}
+_WARNINGS = {"reverse", "reversed", "opposite", "undo", "twice", "time", "repeat", "skip", "ignore", "forget", "wrong"}
+_WARNINGS |= {"one", "any", "choose", "pick", "second", "third", "final", "forbidden", "bad"}
 LONGEST_QUOTED = 4
 
 
@@ -34,7 +51,8 @@ def words_of(text: str, wrapped: bool = False) -> list[str]:
     """Case folded, without courtesies. A line ends a sentence, unless the text is taken to be `wrapped`."""
     text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
     text = "".join(character for character in text if unicodedata.category(character) != "Cf")
-    text = _without_numbering([" ".join(line.split()) for line in text.splitlines()])
+    text = _without_numbering([" ".join(line.split()) for line in _without_heading(text).splitlines()])
+    text = text.replace(" / ", " ; ")
     words: list[str] = []
     opened = None
     for token in _TOKEN.finditer(re.sub(r"(?<!\S)[:;]-?[)DP](?!\S)", " ", text)):
@@ -48,6 +66,21 @@ def words_of(text: str, wrapped: bool = False) -> list[str]:
         else:
             words.append({"arrow": "->", "pause": ",", "stop": "."}.get(token.lastgroup or "", token[0]))
     return _tidied(words, wrapped)
+
+
+def _without_heading(text: str) -> str:
+    """Without a lead-in such as "Here is the plan:", if that cannot change what follows."""
+    heading = re.match(r"([^:\d]{1,80}):\s", text)
+    if not heading:
+        return text
+    words = [part for word in re.findall(r"[\w']+", heading[1].casefold()) for part in _spelt_out(word)]
+    limits = any(UNSUPPORTED.match(words, at)[1] and word != "in" for at, word in enumerate(words))
+    paced = any(
+        LEADS.match(words, at)[0] in (*SPEEDS, "before", "after", "earlier", "last") for at in range(len(words))
+    )
+    nouns = set(map(singular_of, words))
+    things = any(is_thing(word) and word not in ROOMS for word in nouns)
+    return text if limits or paced or things or nouns & _WARNINGS or not nouns & _HEADINGS else text[heading.end() :]
 
 
 def _without_numbering(lines: list[str]) -> str:

@@ -51,10 +51,11 @@ NOTICES = Table("there (is|are), [do] [you] see, you know, as for")
 """These point a thing out, for an "it" to follow."""
 _BE = "be|go|stand|sit|end up|get|live|be standing|be sitting"
 LINKS = Table(
-    wanted=f"(should|must|can|could|shall|will|gotta) [really|also|then] ({_BE}), (needs|need|has|have|ought|has "
+    wanted=f"(should|must|can|could|shall|will|gotta) [really|also|then|both|all|each|first|now] ({_BE}), "
+    "(needs|need|has|have|ought|has "
     f"got|is|are|is supposed|is meant|is going) to ({_BE}), goes, go, belongs, belong, to (be|go), be, needs, need, "
     "gets, would (be|look|go|work|fit) (better|best|good|nice|great)",
     bound="should, must, has, have, ought",
-    stated="is, are, was, were, ends up, end up, stands, sits, has been, have been",
+    stated="is, are, was, were, ends up, end up, stands, sits, has been, have been, (is|are) being",
 )
 """From a thing at the head of a clause to what is said of it. Those marked `bound` need "face" to follow."""

@@ -1,0 +1,37 @@
+"""Words that say who is to do it: "have him", "the character should", "generate a motion where a person"."""
+
+from ..tables import Cursor, Table
+from .chatter import LEADS
+from .clause import PACES
+from .verbs import GERUNDS, PARTICIPLES, PRESENTS, VERBS
+
+_PEOPLE = "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|figure|humanoid|robot|agent"
+_REQUESTS = Table(
+    "(animate|show|generate|create|make|render|produce|simulate|synthesize|synthesise|depict|give) [me|us], have, let, "
+    "tell, ask, get, imagine, (i|we) (want|need|would like|would love) [to see|to animate|to have], can, could"
+)
+_WORKS = Table(
+    "[a|an|the|this|in this|in the] [short|new|3d] (motion|animation|clip|video|sequence|scene) [sequence|clip] "
+    "(where|in which|of|showing|that shows|with|shows|should show|for)"
+)
+_PERSONS = Table(f"[the|a|my|our|this] [virtual|young|same] ({_PEOPLE}), he, she, him, her, someone, somebody")
+_HELPERS = Table("who, that, is, to, should, must, will, shall, can, (needs|has|ought|is going|proceeds|goes on) to")
+AGENTS = Table(f"by (the|a|my|our) ({_PEOPLE}), by (him|her|someone|somebody)")
+"""After a passive, these are no place."""
+
+
+def skip_frame(cursor: Cursor) -> bool:
+    """Passes such words if a verb follows them, which in "I want the robot moved to the wall" it does not."""
+    start = cursor.at
+    asked, work = cursor.take(_REQUESTS), cursor.take(_WORKS)
+    if cursor.take(_PERSONS) or work:
+        while cursor.take(_HELPERS):
+            pass
+        ahead = cursor.span(LEADS) if cursor.sees(LEADS) in ("then", "first", "last", "also", *PACES) else 0
+        forms = (VERBS, PRESENTS, GERUNDS) if asked and not work else (VERBS, PRESENTS, GERUNDS, PARTICIPLES)
+        if any(cursor.sees(form, ahead) for form in forms):
+            return True
+    elif cursor.at > start and cursor.peek(-1) in ("animate", "simulate") and cursor.sees(GERUNDS):
+        return True
+    cursor.at = start
+    return False

@@ -1,0 +1,34 @@
+"""One clause that asks for two steps."""
+
+from dataclasses import replace
+
+from ..nouns import is_plural
+from .clause import Clause
+from .parts import Mention, Place
+
+
+def unfolded(clause: Clause) -> list[Clause]:
+    """A walk "from the door to the window" is two walks, and a move "to the desk, facing the tv" ends in a turn."""
+    second = Clause("and", inflected=clause.inflected, speed=clause.speed)
+    if clause.origin:
+        start = Place("near", "to", (clause.origin,), "goal")
+        return [
+            replace(clause, places=[start], there=""),
+            replace(second, verb="walk", places=clause.places, there=clause.there),
+        ]
+    if not _ends_in_a_turn(clause):
+        return [clause]
+    several = len(clause.things) > 1 or any(
+        one.count > 1 or one.determiner == "all" or one.noun == "them" or is_plural(one.noun) for one in clause.things
+    )
+    turn = replace(second, verb="turn", things=[Mention("them" if several else "it")], places=clause.places[-1:])
+    return [replace(clause, places=clause.places[:-1]), turn]
+
+
+def _ends_in_a_turn(clause: Clause) -> bool:
+    """Not in "move the chair by the window to face the bed", which may only turn it."""
+    if len(clause.places) < 2 or not clause.things or clause.verb in ("turn", "find", "pick"):
+        return False
+    *earlier, last = clause.places
+    placed = any(place.role == "goal" for place in earlier) or (clause.verb == "put" and last.words == "facing")
+    return placed and last.relation == "facing"
