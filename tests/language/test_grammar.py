@@ -71,6 +71,14 @@ def test_sentences_mean_their_steps(text, step):
         ("move the lamp to the sofa blorp", "'blorp'"),
         ("move the lamp and the chair to the desk, then turn it to the tv", "'lamp' and 'chair'"),
         ("move the chair by the window next to the sofa", "more than one place"),
+        ("pul the lamp near the shelf", r"'pul' is not understood\. Did you mean 'pull'\?"),
+        ("pull the lamp naer the shelf", "Did you mean 'near'"),
+        ("fold the blanket and put it on the bed", "'fold' is not a way of moving"),
+        ("turn the radio on and go to the door", "'turn on' asks to work a switch"),
+        ("put the box on and go to the door", "a thing is missing after 'put the box on'"),
+        ("move the desk to the wall with great care", "'with great care' is not understood\\."),
+        ("walk past the table to the door", "'past the table to the door' is not understood as a place"),
+        ("fetch the stool by the door", "where 'stool by the door' goes"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, cause):

@@ -25,10 +25,12 @@ STANDING = _set("chair armchair stool table desk bench lamp bin can sofa couch n
 FURNITURE = (BULKY | SURFACES | CONTAINERS | STANDING) - _set("floor wall can")
 OVERHEAD = _set("window tv television shelf mirror picture painting clock stair light lamp wall rug carpet mat")
 """What even a bulky thing may stand on or under."""
+FITTED = FIXTURES | _set("curtain blind mirror painting picture poster clock shelf handle knob plant tv television")
+"""What may tell one wall, door or window from another."""
 ROOMS = _set("room kitchen bedroom bathroom hall hallway corridor office study lounge corner garage entryway")
 VAGUE = _set(
     "left right side front back middle centre center top bottom end edge place spot position location way bit little "
-    "other same rest stuff lot few couple half first last next second"
+    "other same rest stuff lot few couple half first last next second former latter noon night angle shoulder"
 )
 """These name nothing by themselves."""
 THINGS = (FURNITURE | OVERHEAD | ROOMS).union(

@@ -59,7 +59,7 @@ def _read_source(cursor: Cursor, clause: Clause) -> bool:
     if not clause.things or not (source := read_source(cursor, clause.things[-1])):
         return False
     leads_on = not clause.places and _read_onward(cursor, clause)
-    if cursor.words[start] == "away" and not leads_on:
+    if cursor.words[start] == "away" and not leads_on and (clause.places or not _moves_it_next(cursor)):
         cursor.at = start
         raise unexpected(cursor)
     thing = clause.things[-1]
@@ -82,12 +82,19 @@ def _read_onward(cursor: Cursor, clause: Clause) -> bool:
     return False
 
 
+def _moves_it_next(cursor: Cursor) -> bool:
+    verb = cursor.sees(VERBS, 1) or cursor.sees(PRESENTS, 1)
+    return cursor.peek() == "and" and verb not in ("", "turn") and cursor.peek(2) in ("it", "them")
+
+
 def _read_facing(cursor: Cursor, clause: Clause) -> bool:
     """Which way a thing ends up, set apart from where: "by the desk, facing the tv"."""
     start = cursor.at
     if clause.places and clause.things and cursor.skip(",", "and") and not cursor.sees(VERBS):
         place = read_place(cursor)
         if place and place.relation == "facing" and cursor.peek() in ENDS and cursor.words[start + 1] != "faces":
+            if len(clause.places) == 1 and place.words == "facing" and clause.verb not in ("turn", "find", "pick"):
+                clause.places[0] = replace(clause.places[0], role="goal")
             clause.places.append(place)
             return True
     cursor.at = start

@@ -32,6 +32,8 @@ class Clause:
     places: list[Place] = field(default_factory=list)
     origin: Mention | None = None
     """Where a walk starts."""
+    aside: str = ""
+    """A piece of furniture named in a reason just before it."""
     there: str = ""
     also: bool = False
     speed: float | None = None

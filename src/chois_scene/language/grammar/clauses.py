@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..nouns import SURFACES, is_thing
+from ..nouns import FITTED, SURFACES, is_thing
 from ..tables import Cursor, Table, Unclear
 from .arguments import read_places, read_things
 from .chatter import LEADS
@@ -108,6 +108,8 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
     if clause.verb == "walk":
         _read_load(cursor, clause)
         if not clause.places and not clause.there and cursor.peek() not in ENDS and not cursor.sees(UNSUPPORTED):
+            if cursor.peek() not in ("the", "a", "it", "them"):
+                raise unexpected(cursor, "a place")
             raise Unclear("a walk takes only a place; to take something along, say 'carry'")
     elif clause.verb and (clause.places or clause.there or cursor.peek() in ENDS):
         beside = bool(clause.places) and clause.places[0].relation != "on"
@@ -144,7 +146,9 @@ def _read_load(cursor: Cursor, clause: Clause) -> None:
     clause.verb = verb
     read_places(cursor, clause)
     load = clause.things[0]
-    if (loose and not load.is_pronoun and not is_thing(load.head)) or (placed and len(clause.places) > placed):
+    if (loose and not load.is_pronoun and (not is_thing(load.head) or (placed and load.head in FITTED))) or (
+        placed and len(clause.places) > placed
+    ):
         cursor.at = start
         raise unexpected(cursor)
     if loose and placed and not load.is_pronoun and (goal := clause.places[-1].things[-1]).head in SURFACES:

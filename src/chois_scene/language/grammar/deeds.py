@@ -25,6 +25,8 @@ def deeds_of(clauses: list[Clause], has_goal: bool) -> list[Deed]:
         if clause.mood == "state" and clause.order == "after":
             _check_done(clause, last)
             continue
+        if clause.aside and last and last.place and any(one.is_pronoun for one in clause.things):
+            raise Unclear(f"'it' may stand for {clause.aside!r}, which the reason names")
         things, place = split_places(clause, only_takes(clause, following))
         things = context.objects(things, clause.verb, place.relation if place else "")
         if last and last.things and not last.place and list(map(str, things)) == list(map(str, last.things)):
@@ -87,6 +89,8 @@ def _check_whole(deed: Deed, has_goal: bool) -> None:
         raise Unclear(f"it says to take {str(deed.things[0])!r} and walk, but not where to put it; say 'carry'")
     if deed.action == "turn":
         _facing(deed.place)
+    if deed.action == "walk" and deed.place and deed.place.relation == "facing":
+        raise Unclear(f"{str(deed.place)!r} is said of the person, and only things can be turned")
     if deed.place or not deed.things:
         return
     thing = str(deed.things[0])

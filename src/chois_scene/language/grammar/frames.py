@@ -5,7 +5,7 @@ from .chatter import LEADS
 from .clause import PACES
 from .verbs import GERUNDS, PARTICIPLES, PRESENTS, VERBS
 
-_PEOPLE = "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|figure|humanoid|robot|agent"
+_PEOPLE = "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|humanoid|robot|agent"
 _REQUESTS = Table(
     "(animate|show|generate|create|make|render|produce|simulate|synthesize|synthesise|depict|give) [me|us], have, let, "
     "tell, ask, get, imagine, (i|we) (want|need|would like|would love) [to see|to animate|to have], can, could"
@@ -15,18 +15,25 @@ _WORKS = Table(
     "(where|in which|of|showing|that shows|with|shows|should show|for)"
 )
 _PERSONS = Table(f"[the|a|my|our|this] [virtual|young|same] ({_PEOPLE}), he, she, him, her, someone, somebody")
-_HELPERS = Table("who, that, is, to, should, must, will, shall, can, (needs|has|ought|is going|proceeds|goes on) to")
+_HELPERS = Table(
+    "who, that, is, to, should, must, will, shall, can, (needs|has|ought|is going|proceeds|goes on) to, "
+    "(bends|bend|crouches|squats|reaches) (down|over)"
+)
 AGENTS = Table(f"by (the|a|my|our) ({_PEOPLE}), by (him|her|someone|somebody)")
 """After a passive, these are no place."""
 
 
-def skip_frame(cursor: Cursor) -> bool:
-    """Passes such words if a verb follows them, which in "I want the robot moved to the wall" it does not."""
+def skip_frame(cursor: Cursor, narrated: bool) -> bool:
+    """Passes such words if a verb follows them, which in "I want the robot moved to the wall" it does not.
+
+    Once the instruction is `narrated`, "they" may be the person too.
+    """
     start = cursor.at
     asked, work = cursor.take(_REQUESTS), cursor.take(_WORKS)
-    if cursor.take(_PERSONS) or work:
+    they = narrated and cursor.peek() == "they" and cursor.peek(1) != "go" and cursor.skip("they")
+    if they or cursor.take(_PERSONS) or work:
         while cursor.take(_HELPERS):
-            pass
+            cursor.at += cursor.peek(-1) in ("down", "over") and cursor.peek() in (",", "and")
         ahead = cursor.span(LEADS) if cursor.sees(LEADS) in ("then", "first", "last", "also", *PACES) else 0
         forms = (VERBS, PRESENTS, GERUNDS) if asked and not work else (VERBS, PRESENTS, GERUNDS, PARTICIPLES)
         if any(cursor.sees(form, ahead) for form in forms):

@@ -25,9 +25,11 @@ def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
         if word in ("", ".", ";", "and", "then") and earlier:
             _give_back(clause, earlier, whole=word in ("", "."))
         rival = max(map(cursor.span, (RELATIONS, SAME, NOTICES, IDIOMS, VERBS)))
+        at = cursor.at
         if _skip_remark(cursor):
+            clause.aside = next((one for one in cursor.words[at : cursor.at] if one in FURNITURE), clause.aside)
             dangling = False
-        elif skip_frame(cursor):
+        elif skip_frame(cursor, any(one.narrated for one in earlier)):
             clause.narrated = True
         elif cursor.span(LEADS) > rival or (word == "by" and cursor.sees(GERUNDS, 1)):
             note_lead(cursor, clause)
@@ -88,6 +90,7 @@ def _skip_remark(cursor: Cursor) -> bool:
     if not kind:
         return False
     cursor.take(kind)
+    of_the_person = bool({"you", "he", "she", "order"} & set(cursor.words[start : cursor.at]))
     while cursor.peek() not in ("", ",", ";", ".", "then", "so", "before", "after"):
         word, moves = cursor.peek(), any(map(cursor.sees, (VERBS, GERUNDS, PARTICIPLES)))
         if word == "and" and cursor.peek(1) == "then":
@@ -99,6 +102,7 @@ def _skip_remark(cursor: Cursor) -> bool:
                 return False
         elif (
             word in _SECOND_THOUGHTS
+            or (of_the_person and cursor.sees(VERBS) in ("carry", "put", "push", "pull", "move"))
             or (moves and cursor.peek(-1) in ("and", "you"))
             or (word == "and" and (cursor.sees(LEADS, 1) or cursor.peek(1) in ("the", "a") or is_thing(cursor.peek(1))))
         ):

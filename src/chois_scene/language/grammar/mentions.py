@@ -121,7 +121,7 @@ def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
         return Place(side, side.replace("_", " "), (owner,), role)
     if cursor.peek() in ENDS and words.endswith(_ALONE):
         return Place(relation, words, (Mention("them" if relation == "between" else "it"),), role)
-    where = words == "to" and cursor.skip("where")
+    where = relation == "near" and cursor.skip("where")
     things = [read_mention(cursor, depth)]
     if where and not cursor.take(_BEING):
         raise Unclear(f"{cursor.since(start)!r} must end in 'is', as a place is known only by what is there now")
@@ -131,7 +131,7 @@ def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
         raise Unclear(f"{cursor.since(start)!r} is more than one place")
     if words == "to" and things[0].noun in ("floor", "ground"):
         relation = "on"
-    return Place(relation, words, tuple(things), role)
+    return Place(relation, words, tuple(things), role, where)
 
 
 def _ends_a_side(cursor: Cursor) -> bool:

@@ -46,6 +46,8 @@ class Place:
     role: str = ""
     """`goal` or `pick` if its words show that it is where a thing goes, or where one is. `room` for "in the hall",
     which can only pick, and `side` for a bare "on the right", which must follow a place on the left."""
+    present: bool = False
+    """Whether it was said as "where the sofa is"."""
 
     def __str__(self) -> str:
         things = (f"the {one}" if one.determiner in ("the", "other") else str(one) for one in self.things)

@@ -56,7 +56,8 @@ def settle_verbless(cursor: Cursor, clause: Clause, start: int) -> None:
         cursor.at = start - 1
         raise unexpected(cursor, "a way of moving an object")
     if clause.mood:
-        clause.verb = "turn" if faces else "move"
+        moves_too = len(clause.places) > 1 and clause.places[-1].words == "facing"
+        clause.verb = "turn" if faces and not moves_too else "move"
     if clause.verb or thing.determiner or thing.count > 1 or thing.is_pronoun:
         return
     words = thing.noun.split()

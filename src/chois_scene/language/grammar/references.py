@@ -24,11 +24,14 @@ class Context:
     walked: bool = False
     """Whether that was a walk's."""
     handled: list[Mention] = field(default_factory=list)
+    placed: list[Mention] = field(default_factory=list)
+    """Those that went there."""
     meant: Mention | None = None
     """What "it" last stood for as a landmark."""
 
     def note(self, things: list[Mention], place: Place | None) -> None:
         self.things, self.place, self.walked = things or self.things, place or self.place, not things
+        self.placed = things if place else self.placed
         self.handled += [thing for thing in things if thing not in self.handled]
 
     def objects(self, said: list[Mention], verb: str, relation: str) -> list[Mention]:
@@ -44,10 +47,15 @@ class Context:
         return found
 
     def destination(self, place: Place, things: list[Mention], verb: str, also: bool, gapped: bool = False) -> Place:
+        source = things[0].picks[-1] if things and things[0].picks else None
+        if source and {source.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
+            return replace(place, things=source.things)  # "from behind the sofa to in front of it"
         if self.place and {self.place.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
             return replace(place, things=self.place.things)
         if place.role == "side":
             raise Unclear(f"{place.words!r} does not say of what")
+        if place.present and place.things[0].noun in (one.noun for one in self.placed):
+            raise Unclear(f"'where {place.things[0].noun} is' may mean before or after it is moved")
         landmarks: list[Mention] = []
         for landmark in place.things:
             if landmark.noun == "it":
@@ -82,13 +90,10 @@ class Context:
         landmarks = list(self.place.things) if self.place else []
         earlier = landmarks if self.walked else [*self.things[-1:], *landmarks]
         rivals = [*beside[-1:], *earlier]
-        told = [
-            one
-            for one in rivals
-            if one.picks or describe(one.noun).picks or one.determiner in ("a", "another", "other")
-        ]
+        told = list(filter(_is_told_apart, rivals))
         if is_landmark:
-            return told or rivals
+            sources = [one for thing in beside[-1:] for pick in thing.picks for one in pick.things]
+            return list(filter(_is_told_apart, sources)) or [*(told or rivals), *sources]
         return rivals[:1] if not told or rivals[0] in told else [rivals[0], *told]
 
     def _again(self, relation: str, moved: list[Mention], gapped: bool) -> Mention | None:
@@ -147,7 +152,11 @@ class Context:
         return things
 
     def _landmark(self, relation: str, moved: list[Mention], verb: str, also: bool) -> Mention:
-        things = [thing for thing in self.things if thing not in moved and str(thing) not in map(str, moved)]
+        in_hand = bool(moved) and moved[0] in self.things and moved[0] not in self.placed
+        earlier = self.placed if in_hand else self.things
+        things = [thing for thing in earlier if thing not in moved and str(thing) not in map(str, moved)]
+        if in_hand and moved[0].picks:  # "take the box off the table and put it under it"
+            return _only("it", [*moved[0].picks[-1].things, *things])
         landmarks = [one for one in self.place.things if one not in moved] if self.place else []
         if not self.place or (things and not landmarks):
             return _only("it", things)
@@ -171,6 +180,10 @@ class Context:
             if place.relation == "between" and len(place.things) == 1 and len(pair) == 2 and not set(pair) & set(moved):
                 return pair
         raise Unclear(f"it is not clear which things {str(place)!r} means")
+
+
+def _is_told_apart(thing: Mention) -> bool:
+    return bool(thing.picks) or describe(thing.noun).picks or thing.determiner in ("a", "another", "other")
 
 
 def _only(pronoun: str, candidates: list[Mention]) -> Mention:

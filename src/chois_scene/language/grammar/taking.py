@@ -23,7 +23,11 @@ def only_takes(clause: Clause, following: Clause | None) -> bool:
     stays = not any(place.role == "goal" for place in clause.places)
     if stays and clause.places and _fetches(clause):
         return True
-    if not following or following.verb in ("", "walk", "turn") or not all(one.is_pronoun for one in following.things):
+    if not following or following.verb in ("", "walk") or not all(one.is_pronoun for one in following.things):
+        return False
+    if following.verb == "turn":
+        if stays and clause.places and clause.verb == "take" and following.join == "and":
+            raise _either(clause)
         return False
     elsewhere = _puts_elsewhere(clause, following)
     if clause.verb in ("take", "get") or (
@@ -38,7 +42,7 @@ def only_takes(clause: Clause, following: Clause | None) -> bool:
 
 
 def _fetches(clause: Clause) -> bool:
-    if clause.word.startswith(("fetch", "remov")):
+    if clause.word.startswith(("fetch", "remov")) or (clause.word.startswith("bring") and clause.there == "here"):
         return True
     sourced = any(pick.relation in ("on", "source") for pick in clause.things[-1].picks)
     taken = clause.word.startswith(("tak", "took"))

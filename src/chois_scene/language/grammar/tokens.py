@@ -3,12 +3,13 @@
 import re
 import unicodedata
 
-from ..nouns import FURNITURE, NEVER_IN_A_NAME, ROOMS, is_thing, singular_of
+from ..nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
 from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
 from .chatter import ASIDES, LEADS
+from .headings import is_idle_heading
 from .verbs import VERBS
-from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPEEDS, SPELLINGS, UNSUPPORTED
+from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
 
 _TOKEN = re.compile(
     r"""(?P<arrow>[-=]{1,3}>|(?<=\w\s)>|[→⇒➡⟶])
@@ -23,23 +24,6 @@ _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u201e", '\'\'"""')
 _ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})(?:[.):]| -(?!>)))(?!\d)"
 _IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
 _IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed"}
-_HEADINGS = {"plan", "task", "chore", "job", "errand", "step", "list", "instruction", "following", "request", "prompt"}
-_HEADINGS |= {"goal", "idea", "need", "want", "do", "sequence", "motion", "animation", "scene", "action", "scenario"}
-_HEADINGS |= {
-    "favor",
-    "favour",
-    "layout",
-    "setup",
-    "rearrange",
-    "rearranging",
-    "tidy",
-    "cleanup",
-    "deal",
-    "change",
-    "room",
-}
-_WARNINGS = {"reverse", "reversed", "opposite", "undo", "twice", "time", "repeat", "skip", "ignore", "forget", "wrong"}
-_WARNINGS |= {"one", "any", "choose", "pick", "second", "third", "final", "forbidden", "bad"}
 LONGEST_QUOTED = 4
 
 
@@ -69,18 +53,10 @@ def words_of(text: str, wrapped: bool = False) -> list[str]:
 
 
 def _without_heading(text: str) -> str:
-    """Without a lead-in such as "Here is the plan:", if that cannot change what follows."""
     heading = re.match(r"([^:\d]{1,80}):\s", text)
-    if not heading:
-        return text
-    words = [part for word in re.findall(r"[\w']+", heading[1].casefold()) for part in _spelt_out(word)]
-    limits = any(UNSUPPORTED.match(words, at)[1] and word != "in" for at, word in enumerate(words))
-    paced = any(
-        LEADS.match(words, at)[0] in (*SPEEDS, "before", "after", "earlier", "last") for at in range(len(words))
-    )
-    nouns = set(map(singular_of, words))
-    things = any(is_thing(word) and word not in ROOMS for word in nouns)
-    return text if limits or paced or things or nouns & _WARNINGS or not nouns & _HEADINGS else text[heading.end() :]
+    typed = re.findall(r"[\w']+", heading[1].casefold()) if heading else []
+    idle = is_idle_heading([part for word in typed for part in _spelt_out(word)])
+    return text[heading.end() :] if heading and idle else text
 
 
 def _without_numbering(lines: list[str]) -> str:

@@ -30,5 +30,7 @@ def _ends_in_a_turn(clause: Clause) -> bool:
     if len(clause.places) < 2 or not clause.things or clause.verb in ("turn", "find", "pick"):
         return False
     *earlier, last = clause.places
-    placed = any(place.role == "goal" for place in earlier) or (clause.verb == "put" and last.words == "facing")
+    placed = any(place.role == "goal" or "against" in place.words for place in earlier) or (
+        clause.verb == "put" and last.words == "facing"
+    )
     return placed and last.relation == "facing"

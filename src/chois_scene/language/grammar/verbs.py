@@ -16,7 +16,7 @@ _VERBS = {
     "find": "find, locate",
     "turn": "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing",
     "walk": "walk, go, head, step, come, stroll, wander, proceed, navigate, amble, make your way, take a walk",
-    "approach": "approach, visit",
+    "approach": "approach, visit, start at, begin at",
     "hurry": "hurry, rush",
 }
 """By what they say of the manner, and of whether a place after them is where the thing is or where it goes."""
