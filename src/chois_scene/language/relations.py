@@ -21,5 +21,5 @@ RELATIONS = Table(
 PICKERS = Table(
     closest="(closest|nearest) [to]",
     farthest="(farthest|furthest) [away] from",
-    source="[out|down] from, off [of], from (off|on top of|the top of)",
+    source="[out|down] from, out of, off [of], from (off|on top of|the top of)",
 )

@@ -41,7 +41,9 @@ def _list_goes_on(cursor: Cursor) -> bool:
     start = cursor.at
     listed = cursor.skip(",") | bool(cursor.take(_LISTING))
     word = cursor.peek()
-    opens_clause = any(map(cursor.sees, _CLAUSE_OPENERS)) and not is_known(word)
+    opens_clause = any(map(cursor.sees, _CLAUSE_OPENERS)) and (
+        not is_known(word) or cursor.peek(1) in ("it", "them", "the")
+    )
     if not listed or word in (*ENDS, "but") or opens_clause or any(map(cursor.sees, (VERBS, RELATIONS, PARTICLES))):
         cursor.at = start
         return False

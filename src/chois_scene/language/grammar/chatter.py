@@ -23,6 +23,7 @@ LEADS = Table(
     **SPEEDS,
     chatter="you, go on and, though, would you care to, (would|could) you be a dear and, i was wondering, i "
     "(would|will) be grateful, that would (help|really help) [a lot], you are (the best|a star), ps, note, anyway, "
+    "in (this|the) (scene|clip|animation), "
     "k, done, all done, the end, your (job|task), all (i|we) (need|want) is for you to, you will want to, (i|we) "
     "(would like|need|want) for you to, (i|we) (would|will) need you to, i am going to need you to, hmm, "
     "(hey|hi|hello) [there|again], yo, ok, okay, alright, all right, so, well, oh, yes, yeah, great, good, cool, "

@@ -5,7 +5,7 @@ from .chatter import LEADS
 from .clause import PACES
 from .verbs import GERUNDS, PARTICIPLES, PRESENTS, VERBS
 
-_PEOPLE = "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|humanoid|robot|agent"
+_PEOPLE = "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|hero|humanoid|robot|agent"
 _REQUESTS = Table(
     "(animate|show|generate|create|make|render|produce|simulate|synthesize|synthesise|depict|give) [me|us], have, let, "
     "tell, ask, get, imagine, (i|we) (want|need|would like|would love) [to see|to animate|to have], can, could"
@@ -16,7 +16,8 @@ _WORKS = Table(
 )
 _PERSONS = Table(f"[the|a|my|our|this] [virtual|young|same] ({_PEOPLE}), he, she, him, her, someone, somebody")
 _HELPERS = Table(
-    "who, that, is, to, should, must, will, shall, can, (needs|has|ought|is going|proceeds|goes on) to, "
+    "who, that, is, be, has, to, should, must, will, shall, can, "
+    "(needs|has|ought|is going|is asked|proceeds|goes on) to, "
     "(bends|bend|crouches|squats|reaches) (down|over)"
 )
 AGENTS = Table(f"by (the|a|my|our) ({_PEOPLE}), by (him|her|someone|somebody)")
@@ -35,7 +36,8 @@ def skip_frame(cursor: Cursor, narrated: bool) -> bool:
         while cursor.take(_HELPERS):
             cursor.at += cursor.peek(-1) in ("down", "over") and cursor.peek() in (",", "and")
         ahead = cursor.span(LEADS) if cursor.sees(LEADS) in ("then", "first", "last", "also", *PACES) else 0
-        forms = (VERBS, PRESENTS, GERUNDS) if asked and not work else (VERBS, PRESENTS, GERUNDS, PARTICIPLES)
+        forms = [VERBS, PRESENTS, GERUNDS, *([] if asked and not work else [PARTICIPLES])]
+        forms = [GERUNDS] if cursor.peek(-1) in ("is", "be") else forms  # "the robot is put by the wall"
         if any(cursor.sees(form, ahead) for form in forms):
             return True
     elif cursor.at > start and cursor.peek(-1) in ("animate", "simulate") and cursor.sees(GERUNDS):

@@ -20,10 +20,10 @@ def read_source(cursor: Cursor, thing: Mention) -> Place | None:
     if cursor.peek() == "away" and cursor.peek(1) == "from":
         cursor.at += 2
         return Place("source", "from", (read_mention(cursor, 1),), "pick")
-    if cursor.sees(PICKERS) != "source" or cursor.peek(1) == "there":
+    if cursor.sees(PICKERS) != "source" or cursor.span(PARTICLES) > cursor.span(PICKERS) or cursor.peek(1) == "there":
         return None
     cursor.take(PICKERS)
-    on_it = cursor.since(start) not in ("from", "out from")
+    on_it = cursor.since(start) not in ("from", "out from", "out of")
     if place := read_relation(cursor, "pick", 1):  # "from under the bed"
         return place
     source = read_mention(cursor, 1)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..nouns import is_plural
+from ..tables import Unclear
 from .clause import Clause
 from .parts import Mention, Place
 
@@ -26,11 +27,13 @@ def unfolded(clause: Clause) -> list[Clause]:
 
 
 def _ends_in_a_turn(clause: Clause) -> bool:
-    """Not in "move the chair by the window to face the bed", which may only turn it."""
     if len(clause.places) < 2 or not clause.things or clause.verb in ("turn", "find", "pick"):
         return False
     *earlier, last = clause.places
-    placed = any(place.role == "goal" or "against" in place.words for place in earlier) or (
-        clause.verb == "put" and last.words == "facing"
-    )
-    return placed and last.relation == "facing"
+    if last.relation != "facing":
+        return False
+    if clause.verb == "put" or any(place.role == "goal" or "against" in place.words for place in earlier):
+        return True
+    if last.words == "to face" or earlier[0].words == "by":  # "move the chair by the window to face the bed"
+        raise Unclear(f"{str(earlier[0])!r} may be where the thing is, or where it goes; say 'that is' or 'to'")
+    return last.role == "goal"
