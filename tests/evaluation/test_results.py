@@ -124,6 +124,14 @@ def test_a_record_that_does_not_fit_says_why(copy_run, tmp_path, apartment, reco
     assert reason in measured(copy_run(tmp_path / "run", record), apartment).job.reason
 
 
+def test_a_plan_that_a_method_left_out_counts_against_it(copy_run, tmp_path, headline_run):
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b/plan.json").write_text(json.dumps(headline_run.record))
+    assert [job.outcome for job in read_folders([tmp_path])[0].jobs] == ["planned"]
+    copy_run(tmp_path / "a")
+    assert [job.outcome for job in read_folders([tmp_path])[0].jobs] == ["unmeasured", "error"]
+
+
 def test_a_damaged_sample_costs_only_the_figures_before_the_cleanup(copy_run, tmp_path, apartment):
     shutil.copy(copy_run(tmp_path / "run") / "run.json", tmp_path / "run" / "sampled.npz")
     result = measured(tmp_path / "run", apartment)

@@ -98,6 +98,9 @@ def _folder(name: str, path: Path) -> Folder:
     ]
     if not jobs:
         raise InputError(f"{path} holds no {INDEX}, and no folder with a {RECORD} or {PLAN}. See docs/reports.md.")
+    if any(job.outcome == UNMEASURED for job in jobs):  # or a method could improve its rates by leaving runs out
+        lost = f"There is a plan, but no {TRACKS}."
+        jobs = [replace(job, outcome="error", reason=lost) if job.outcome == "planned" else job for job in jobs]
     return Folder(name, path, jobs)
 
 
