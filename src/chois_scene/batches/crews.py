@@ -20,10 +20,12 @@ LOCAL_SETTINGS = {
     "distributed.scheduler.allowed-failures": 0,  # the batch counts deaths itself
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,  # it makes every large array fault its pages
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.low-level-log-length": 20,
+    "distributed.admin.log-length": 100,
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.system-monitor.interval": "5s",
 }
-"""Dask's defaults suit many short tasks and a dashboard. Here they would only take time from the jobs."""
+"""Dask's defaults suit many short tasks and a dashboard. Here they would only cost time and memory."""
 LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
@@ -100,6 +102,7 @@ class _Cluster:
         import dask
         from distributed import Client, KilledWorker, LocalCluster
 
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a lost scheduler as a traceback
         self.death: type[Exception] = KilledWorker
         self._address = scheduler
         if scheduler is None:
