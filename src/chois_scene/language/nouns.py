@@ -20,6 +20,11 @@ LEGGED = _set(
 """What a thing can be put under."""
 SURFACES = LEGGED | _set("bookcase bookshelf cabinet dresser countertop worktop ottoman stand rug carpet mat floor")
 CONTAINERS = _set("box crate carton suitcase chest trunk")
+PORTABLE = _set(
+    "cup mug glass bowl plate dish bottle jar kettle vase candle book magazine newspaper laptop tablet phone remote "
+    "keyboard cushion pillow blanket towel toy ball doll shoe boot hat umbrella bag backpack handbag parcel package"
+)
+"""What is too small to be a likely landmark."""
 STANDING = _set("chair armchair stool table desk bench lamp bin can sofa couch nightstand ottoman plant")
 """What usually stands on the floor."""
 FURNITURE = (BULKY | SURFACES | CONTAINERS | STANDING) - _set("floor wall can")
@@ -33,6 +38,11 @@ VAGUE = _set(
     "other same rest stuff lot few couple half first last next second former latter noon night angle shoulder"
 )
 """These name nothing by themselves."""
+ABSTRACT = _set(
+    "speed pace own behalf leisure convenience force purpose risk time care call turn order volume music use life sale "
+    "boil dry dim max maximum minimum normal double high low peek look break nap moment minute second favor favour"
+)
+"""Nor does a name that ends in one of these: "at full speed", "by the window to dry"."""
 THINGS = (FURNITURE | OVERHEAD | ROOMS).union(
     _set(
         """
@@ -54,6 +64,10 @@ THINGS = (FURNITURE | OVERHEAD | ROOMS).union(
         porch nook area station centre center system aquarium tank cage safe cooler pedestal podium workbench longue
         lounger chaise cube cylinder sphere cone plane object item thing mesh model prop block pallet tool toolbox kit
         equipment utensil knife bedside side end corner front back left right copy doormat pile stack coffee tea
+        stroller pram pushchair wheelchair walker scooter skateboard dolly wagon wheelbarrow hassock divan daybed bunk
+        bassinet cradle playpen highboy tallboy chiffonier etagere lectern projector router amplifier amp subwoofer
+        dumbbell kettlebell treadmill mannequin globe urn teapot jug pitcher thermos binder folder notebook duffel
+        hatstand coatrack dehumidifier extinguisher shredder scanner grill barbecue hammock parasol keg cello harp
         """
     )
 )
@@ -90,12 +104,17 @@ NEVER_IN_A_NAME = _set(
     together alone upright upside upstairs downstairs closer nearer farthest furthest next close straight ahead far
     """
 )
+NEVER_MOVED = _set("hand head foot feet knee eye finger body button plug curtain blind stair page alarm timer")
+"""With these, a verb of moving means something else: "push the button", "take the stairs"."""
 OTHER_VERBS = _set(
     "run sit look lie jump dance sleep wait stay kneel crouch crawl climb hop lean hide read eat cook wash clean dust "
-    "water open shut paint fix break hang flip tip tilt swap replace keep watch play relax work sweep wipe fold empty"
+    "water open shut paint fix break hang flip tip tilt swap replace keep watch play relax work sweep wipe fold empty "
+    "switch plug hook tap light vacuum hoover mop shower cover block phone pile post pipe vent exit frame screen shade "
+    "bear toy panel board seat center centre end back side top square double paper coat trash waste control copy "
+    "display model prop bar ground surface stall pump iron"
 )
-"""A clause with no verb cannot start with these."""
-_ONE_THING = _set("shelves drawers stairs steps blinds curtains clothes scales canvas atlas lens")
+"""A clause with no verb cannot start with these, though some are things too."""
+_ONE_THING = _set("shelves drawers stairs steps blinds curtains clothes scales canvas atlas lens thermos")
 
 
 def head_of(noun: str) -> str:

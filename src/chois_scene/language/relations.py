@@ -2,9 +2,10 @@
 
 from .tables import Table
 
-_SIDE = "[to|on|at] [the] {0} [side|hand side] of, (to|on|at) the {0} (from|next to)"
+_SIDE = "[to|on|at|in] [the] {0} [side|hand side] of, (to|on|at) the {0} (from|next to)"
 RELATIONS = Table(
     near="flush with, (very|really|real) (close to|near|near to), next too, (near|nearer|nearby) [to], "
+    "(near|close|next|beside) of, "
     "(next|close|closer|adjacent|next door) to, close by, beside, besides, by, alongside [of], along side, "
     "[up|flush] against, at, to, up to, toward, towards, as (close|near) as (possible|you can) to, (by|at|to) the "
     "side of, in the (vicinity|direction) of, within reach of, side by side with",
@@ -12,7 +13,7 @@ RELATIONS = Table(
     under="under, beneath, underneath, below",
     between="[in] between, [in] (halfway|midway) between, in the middle between",
     in_front_of="in front [of], (to|at|in) the front of, front of",
-    behind="[in] behind, in back of, (to|at) the (back|rear) of",
+    behind="[in] behind [of], in back of, (to|at) the (back|rear) of",
     left_of=_SIDE.format("left"),
     right_of=_SIDE.format("right"),
     facing="(facing|to face|faces|face) [toward|towards], "

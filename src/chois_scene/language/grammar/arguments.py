@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from ..nouns import is_known, is_plural
+from ..nouns import SURFACES, is_known, is_plural
 from ..relations import RELATIONS
 from ..tables import Cursor, Table, Unclear
 from .chatter import LEADS, REASONS, REMARKS
 from .clause import PACES, Clause
 from .frames import AGENTS
 from .mentions import read_mention
+from .parts import Mention, Place
 from .places import read_place, read_source
 from .refusals import ENDS, unexpected
 from .verbs import GERUNDS, LINKS, PARTICIPLES, PRESENTS, VERBS
@@ -24,7 +25,7 @@ def read_things(cursor: Cursor, clause: Clause) -> None:
     cursor.at += cursor.peek() == "both" and cursor.peek(1) == "the" and correlative
     joined, placed = False, len(clause.places)
     while True:
-        clause.things.append(read_mention(cursor))
+        clause.things.append(_with_load(cursor, read_mention(cursor)))
         _read_source(cursor, clause)
         if len(clause.places) > placed or not _list_goes_on(cursor):
             break
@@ -36,6 +37,17 @@ def read_things(cursor: Cursor, clause: Clause) -> None:
         clause.things = [replace(first, noun=last.noun.removesuffix("one") + first.noun).picked([*last.picks])]
 
 
+def _with_load(cursor: Cursor, thing: Mention) -> Mention:
+    """No table is closer to a lamp than "the table with the lamp on it"."""
+    start = cursor.at
+    if thing.head in SURFACES and not thing.picks and cursor.skip("with") and cursor.peek() in ("the", "a"):
+        load = read_mention(cursor, 1)
+        if cursor.skip("on") and cursor.skip("it"):
+            return thing.picked([Place("closest", "closest to", (load,), "pick")])
+    cursor.at = start
+    return thing
+
+
 def _list_goes_on(cursor: Cursor) -> bool:
     """If so, reads up to its next thing."""
     start = cursor.at
@@ -44,6 +56,7 @@ def _list_goes_on(cursor: Cursor) -> bool:
     opens_clause = any(map(cursor.sees, _CLAUSE_OPENERS)) and (
         not is_known(word) or cursor.peek(1) in ("it", "them", "the")
     )
+    opens_clause |= word == "can" and cursor.peek(1) == "you"
     if not listed or word in (*ENDS, "but") or opens_clause or any(map(cursor.sees, (VERBS, RELATIONS, PARTICLES))):
         cursor.at = start
         return False
@@ -118,6 +131,8 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
         elif before_things and cursor.sees(_THING_OPENERS):
             return
         elif adverb := cursor.take(ADVERBS):
+            if cursor.peek(-1) == "together" and clause.things and not clause.has_several:
+                raise Unclear("'together' asks to assemble a thing, and things can only be moved")
             note_adverb(clause, adverb)
         elif not cursor.take(PARTICLES):
             return

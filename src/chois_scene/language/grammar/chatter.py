@@ -15,13 +15,41 @@ ASIDES = Table(
     "(when|whenever|if) you (get|have) (a|the) (chance|moment|minute|second|sec|time), (when|whenever) you (can|are "
     "ready|have time), at your convenience, no (rush|hurry), [and] be (careful|gentle) [with it], (with|using) "
     "(both|two|2|both your|both of your|your) hands, [and] use (both|two) hands, two handed, by hand, on foot, "
+    "one (by one|at a time|after the other|after another), "
     "by (the|its) (handle|handles|legs|pole|backrest)"
 )
 """These change nothing, wherever they stand."""
 _DONE = "(that is|this is|it is|you are) [all] (done|finished|there|in place) [with that|with it]"
+_JOB = "goal|aim|objective|task|job|chore|mission|assignment|idea|plan|request|step|thing"
+_GLAD = (
+    "(it would|it will|i would|we would) (be great|be nice|be good|be helpful|be lovely|be awesome|be amazing|"
+    "be perfect|be glad|be happy|be grateful|be thankful|help|appreciate it|love it|like it|really appreciate it|"
+    "really like it|really love it)"
+)
+_TO_DO = "(you|we) (need to|have to|should|must) do"
+
+
+def _jobs(ranks: str) -> str:
+    """Lead-ins such as "your next job is to". Listed word by word, so that none can negate or doubt."""
+    return (
+        f"[the|your|my|our|today's] {ranks} ({_JOB}) [here|now|for you|to do] (is|will be) [for you] to, "
+        f"the {ranks} thing (to do|you need to do|you have to do) is [to]"
+    )
+
+
 LEADS = Table(
     **SPEEDS,
-    chatter="you, go on and, though, would you care to, (would|could) you be a dear and, i was wondering, i "
+    chatter=f"{_jobs('[main|only|whole]')}, (all|what) [that] {_TO_DO} is [to], "
+    "(all|what) (i|we) (want|need|would like) you to do is [to], (i|we) (want|need|would like|ask|request) that you, "
+    "(i|we) (ask|am asking|are asking|expect|would ask|would like to ask|want to ask) you to, "
+    "you (are|will be) (asked|required|supposed|expected|going|instructed|requested) to, you (ought|have got) to, "
+    "it is (necessary|your job|your task) to, "
+    "(would it be|is it|it would be) (possible|ok|okay|alright|all right|great|nice|good|helpful|lovely) [for you] to, "
+    "would it be (too much trouble|a bother|too much to ask) [for you] to, is there (a|any) way (you|we) (could|can), "
+    "(could|can|may|might) i (get|ask|trouble) you to, (could|can|would) you (manage|like) to, "
+    f"{_GLAD} if you (could|would), (i|we) (want|need|would like) you, you need, how about (you|we), "
+    "do you want to, (i|we) (would like|want) to (see|have) you, see if you can, go ahead, "
+    "you, go on and, though, would you care to, (would|could) you be a dear and, i was wondering, i "
     "(would|will) be grateful, that would (help|really help) [a lot], you are (the best|a star), ps, note, anyway, "
     "in (this|the) (scene|clip|animation), "
     "k, done, all done, the end, your (job|task), all (i|we) (need|want) is for you to, you will want to, (i|we) "
@@ -35,36 +63,35 @@ LEADS = Table(
     "that is (all|it), that (would|will) be "
     "(all|great|nice|lovely|perfect|helpful), (much|i would|i) (appreciate|appreciated) [it|that], appreciate it, "
     "[and] you are done, [and] let go [of it], [and] (release|releases) it, "
-    "(could|can|would|will) (you|we), (would|could) you "
-    "be (able|willing|so kind as|kind enough|so good as) to, are you able to, (would it be|is it) possible (to|for "
-    "you to), (i|we) (want|need|would like|would love) [you] to, (do you think|any chance|is there any chance|i "
+    "(could|can|would|will) (you|we) [to], (would|could) you "
+    "be (able|willing|so kind as|kind enough|so good as) to, are you able to, "
+    "(i|we) (want|need|would like|would love) [you] to, (do you think|any chance|is there any chance|i "
     "wonder if|i was wondering if|i am wondering if|i was hoping|i hope) (you|we) (could|can|would|might), it "
-    "(would|will) (be great|be nice|be good|be helpful|be lovely|help) (to|if you could|if you would), i would "
-    "(appreciate it|be grateful|love it|like it) if you (could|would), (can|could|may) i (get|ask) you to, (you|we) "
+    "(would|will) (be great|be nice|be good|be helpful|be lovely|help) to, (you|we) "
     "(should|must|can|could|need to|have to|will need to|will|are to), need (to|you to), i think, let us, why "
     "(not|do not you|do not we), (go|come) [over|ahead] and, try (to|and), (be sure|make sure|remember|do not "
-    "forget) to, make sure you, help (me|us) [to], [it is] time to, your (task|job) is to, (do me|do us) a "
+    "forget) to, make sure you, help (me|us) [to], [it is] time to, (do me|do us) a "
     "(favor|favour) [and], be (a dear|a pal|so kind|kind) and, feel free to, while you are at it, to (start|begin) "
     "[with], for starters, do",
-    inflects="i would really (like|love|appreciate) it if you, (would|do) you mind, mind, (how|what) about, try, "
+    inflects=f"{_GLAD} if you, (would|do) you mind, mind, (how|what) about, try, "
     "(start|begin) [off] (by|with), help (me|us) with, (i need|i could use|can i get|give me) (help|a hand|some "
-    "help) [with], it would (be great|be nice|help) if you, i would (appreciate it|be grateful|love it|like it) if "
-    "you, (finish|end|finishes|ends) [up|off] by, (starts|begins) by, by",
+    "help) [with], (finish|end|finishes|ends) [up|off] by, (starts|begins) by, by",
     wish="(i|we) would (like|love) to see, [what|all] (i|we) (want|need|would like) is, (i|we) [really|just|also] "
     "(want|need|would like|would really like|would also like|would love|would prefer) [for], want, need, would like, "
-    "have, (can|could|may) (i|we) (have|get)",
-    ensure="i would really (like|love|appreciate) it if, (make sure|ensure|see to it|make it so) [that], (it would "
-    "be great|it would be nice|i would like it|i would love it|i would appreciate it) if",
+    "have, i am going to need, (can|could|may) (i|we) (have|get)",
+    ensure=f"{_GLAD} if, (make sure|ensure|see to it|make it so) [that]",
     cause="make, let, can, could",
     then="then, next, next up, afterward, afterwards, later, subsequently, second, secondly, third, thirdly, fourth, "
-    "fifth, the (second|third|fourth|fifth|next) [step|task|job|thing] is to, step (two|three|four|five) [is to], "
+    f"fifth, {_jobs('(second|third|fourth|fifth|next)')}, the (second|third|fourth|fifth|next) is to, "
+    "later on, step (two|three|four|five) [is to], "
     "(after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
     f"(once|when|after|as soon as) {_DONE}, (once|when) (done|finished|there), (once|when|after) you (have finished|"
     "finish|get there|arrive|have done that|have done so), having done (that|so), [with] that done, followed by",
-    last="finally, lastly, last, last of all, last but not least, at the end, to finish [up|off], "
-    "the (last|final) [step|task|job|thing] is to",
-    first="first, firstly, first (of all|off|up|things first), before (anything|anything else|you do anything else), "
-    "the first [step|task|job|thing] is to, step one [is to]",
+    last="finally, lastly, last, last of all, last but not least, (at|in) the end, at last, to finish [up|off], "
+    f"the (last|final) is to, {_jobs('(last|final)')}",
+    first="first, firstly, first (of all|off|up|thing|things first), at first, "
+    "before (anything|anything else|you do anything else), "
+    f"the first is to, {_jobs('first')}, step one [is to]",
     earlier="(before|prior to) (that|this), beforehand, before (doing|you do) (that|this|so|it), before you (do|start)",
     before="[do that|do this|do it] (before|prior to) [you|you go and]",
     after="[do that|do this|do it] [only|right|just] (after|once|as soon as) [you|you have|having|you are done|you "

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...motion.steps import QUICKLY, SLOWLY
+from ..nouns import is_plural
 from ..tables import Unclear
 from .parts import Mention, Place
 
@@ -15,6 +16,8 @@ class Clause:
 
     join: str = "."
     """The loosest of the marks and words that part it from the clause before."""
+    apart: bool = False
+    """Whether "then" or a full stop parts it from that clause, and not only ", and"."""
     order: str = ""
     """`before` or `after` if it opens with such a word; `first`, `earlier`, `last`, or `finally`."""
     mood: str = ""
@@ -28,6 +31,8 @@ class Clause:
     inflected: bool = False
     """Whether its verb is not in the plain form, which lets the next one follow suit."""
     passive: bool = False
+    down: bool = False
+    """Whether it says so, as in "set it down"."""
     things: list[Mention] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
     origin: Mention | None = None
@@ -37,6 +42,12 @@ class Clause:
     there: str = ""
     also: bool = False
     speed: float | None = None
+
+    @property
+    def has_several(self) -> bool:
+        return len(self.things) > 1 or any(
+            one.count > 1 or one.determiner == "all" or one.noun == "them" or is_plural(one.noun) for one in self.things
+        )
 
     def set_speed(self, speed: float | None) -> None:
         if speed and self.speed not in (None, speed):

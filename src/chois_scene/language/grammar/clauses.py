@@ -31,6 +31,7 @@ def read_clauses(words: list[str]) -> list[Clause]:
         clause = read_lead(cursor, clauses)
         if not cursor.peek() and not clause.mood:
             return clauses
+        _skip_last_place(cursor, clause, clauses)
         runs_on = not clause.join and not clause.order
         start = cursor.at
         narrated = any(one.narrated for one in (*clauses, clause))
@@ -43,7 +44,22 @@ def read_clauses(words: list[str]) -> list[Clause]:
         if runs_on and not (clause.verb and clause.things) and not (clause.verb == "walk" and clause.places):
             cursor.at = start
             raise unexpected(cursor)
+        clause.down = "down" in cursor.words[start : cursor.at]
         clauses += unfolded(clause)
+
+
+def _skip_last_place(cursor: Cursor, clause: Clause, earlier: list[Clause]) -> None:
+    """It says nothing new in "from the bed to the desk, then from the desk to the door"."""
+    start = cursor.at
+    if clause.join in (",", "and", "then") and earlier[-1].places and cursor.skip("from"):
+        if str(read_mention(cursor)) == str(earlier[-1].places[-1].things[0]) and cursor.peek() in (
+            "to",
+            "onto",
+            "back",
+        ):
+            clause.join, clause.apart = "then", True
+        else:
+            cursor.at = start
 
 
 def _read_body(cursor: Cursor, clause: Clause, after_inflected: bool) -> None:
@@ -70,6 +86,7 @@ def _verb_follows(cursor: Cursor, clause: Clause) -> bool:
     """After a place that opens a clause. If so, reads up to the verb."""
     start = cursor.at
     paused = cursor.skip(",")
+    cursor.at += 2 * (cursor.peek() == "is" and cursor.peek(1) == "where")
     while cursor.sees(LEADS) in ("chatter", *PACES):
         note_lead(cursor, clause)
     if cursor.skip("goes", "belongs") or (cursor.sees(LEADS) == "wish" and cursor.take(LEADS)):
@@ -105,6 +122,10 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
     if clause.verb:
         cursor.at += clause.join == "." and cursor.peek() == ","  # "push: chair to desk"
         read_places(cursor, clause, before_things=True)
+    if said in ("walk", "walks") and not clause.places and cursor.peek() in ("it", "them"):
+        clause.verb = "move"
+    if said == "go" and not clause.places and is_thing(cursor.peek()) and cursor.peek(1) in ENDS:
+        clause.places.append(Place("near", "to", (read_mention(cursor),), "goal"))
     if clause.verb == "walk":
         _read_load(cursor, clause)
         if not clause.places and not clause.there and cursor.peek() not in ENDS and not cursor.sees(UNSUPPORTED):

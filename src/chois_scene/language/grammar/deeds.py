@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ...motion.steps import MOST_STEPS
-from ..nouns import SURFACES
+from ..nouns import FURNITURE, NEVER_MOVED, OVERHEAD, SURFACES, singular_of
 from ..tables import Unclear
 from .clause import Clause
 from .deed import Deed
@@ -91,6 +91,11 @@ def _check_whole(deed: Deed, has_goal: bool) -> None:
         _facing(deed.place)
     if deed.action == "walk" and deed.place and deed.place.relation == "facing":
         raise Unclear(f"{str(deed.place)!r} is said of the person, and only things can be turned")
+    climbs = deed.place and deed.place.relation in ("on", "under") and deed.place.things[0].head in FURNITURE - OVERHEAD
+    if deed.action == "walk" and climbs:
+        raise Unclear(f"{str(deed.place)!r} is said of the person, who can only walk on the floor")
+    if odd := next((one for one in deed.things if one.determiner and singular_of(one.noun) in NEVER_MOVED), None):
+        raise Unclear(f"{odd.noun!r} is not a thing that can be moved about")
     if deed.place or not deed.things:
         return
     thing = str(deed.things[0])

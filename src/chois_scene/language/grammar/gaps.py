@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..nouns import BULKY, PORTABLE, SURFACES
 from ..tables import Unclear
 from .clause import Clause
 from .deed import Deed
@@ -41,7 +42,18 @@ def fill_gaps(clause: Clause, last: Deed | None) -> bool:
         clause.places, clause.things = [replace(last.place, things=tuple(clause.things))], []  # "then the window"
     elif unplaced:
         raise Unclear(f"it does not say where {str(last.things[0])!r} goes")
-    clause.also |= clause.verb == "same"
+    clause.also |= clause.verb == "same" or _shares_place(clause, last)
     clause.verb = last.verbs[-1]
     clause.speed = clause.speed or last.clause.speed
     return True
+
+
+def _shares_place(clause: Clause, last: Deed) -> bool:
+    """As in "put the bowl on the table, then the plate". In "then the shelf", the bowl may go on to there."""
+    if not clause.apart or clause.places or not last.things or not last.place:
+        return False
+    goal = last.place.things[-1].head
+    small = PORTABLE | ({"lamp", "plant"} if last.place.relation == "on" else set())
+    return goal in BULKY | SURFACES and all(
+        one.head in {*small, last.things[-1].head} - {goal} for one in clause.things
+    )

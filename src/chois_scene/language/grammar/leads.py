@@ -14,6 +14,7 @@ from .vocabulary import UNSUPPORTED
 _JOINS = ("", ",", "and", "but", "then", ";", ".")
 """From the tightest to the loosest."""
 _AGREEING = ({"first", "earlier"}, {"first", "before"})
+_CORRECTIONS = {"actually", "sorry"}
 _SECOND_THOUGHTS = {"if", "unless", "but", "except", "or", "instead", "joking", "kidding", "mind", "only", "when"}
 
 
@@ -37,6 +38,7 @@ def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
         elif word and word in _JOINS:
             loosened = "then" if word == "and" and clause.join == "," else word
             clause.join = max(clause.join, loosened, key=_JOINS.index)
+            clause.apart |= word in ("then", ".")
             dangling |= cursor.next() in ("and", "but") or (word == "," and cursor.peek() == "then")
         elif word in ("go", "come") and cursor.sees(VERBS, 1) and cursor.peek(1) not in ("face", "go"):
             cursor.next()
@@ -44,6 +46,8 @@ def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
             break
     if not cursor.peek() and (dangling or clause.order in ("before", "after")):
         raise Unclear(f"something is missing after {cursor.since(start)!r}")
+    if earlier and cursor.peek() and (doubt := _CORRECTIONS.intersection(cursor.words[start : cursor.at])):
+        raise Unclear(f"{min(doubt)!r} may take back what came before; give only the orders that stand")
     return clause
 
 
@@ -57,7 +61,7 @@ def note_lead(cursor: Cursor, clause: Clause) -> None:
     if lead in ("before", "after") and cursor.peek() in ENDS:  # "and after, walk to the door"
         lead = "earlier" if lead == "before" and cursor.peek() else "then" if lead == "after" else lead
     if lead in ("then", "last"):
-        clause.join = max(clause.join, "then", key=_JOINS.index)
+        clause.join, clause.apart = max(clause.join, "then", key=_JOINS.index), True
     if lead in ("before", "after", "first", "earlier", "last"):
         if clause.order not in ("", "finally", lead) and {clause.order, lead} not in _AGREEING:
             raise Unclear("its words of order contradict each other")

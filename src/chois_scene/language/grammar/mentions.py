@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from ..nouns import NEAREST, NUMBERS, OTHER_VERBS, QUALITIES, ROOMS, VAGUE, is_plural, is_thing, singular_noun
+from ..nouns import ABSTRACT, NEAREST, NUMBERS, OTHER_VERBS, QUALITIES, ROOMS, VAGUE, is_plural, is_thing, singular_noun
 from ..relations import PICKERS, RELATIONS
 from ..tables import Cursor, Table, Unclear
 from .determiners import read_determiner
 from .names import is_in_name, read_name
 from .parts import MOST_PICKS, Mention, Place
 from .refusals import ENDS, unexpected
+from .tokens import Verbatim
 from .verbs import GERUNDS, PARTICIPLES, VERBS
 from .vocabulary import PARTICLES, RELATIVES
 
@@ -41,8 +42,9 @@ def read_mention(cursor: Cursor, depth: int = 0) -> Mention:
         noun = f"{noun.removesuffix(' one')} {singular_noun(read_name(cursor, determined=True)) or 'one'}"
     if not noun and (determiner in ("another", "other") or cursor.since(start) == "one"):
         noun = "one"
-    to_do = cursor.words[start - 1] == "to" and not determiner and noun in OTHER_VERBS
-    if not noun or to_do or noun in VAGUE or noun.endswith("'s") or noun.replace(".", "").isdecimal():
+    to_do = cursor.words[start - 1] == "to" and not determiner and noun in OTHER_VERBS and not is_thing(noun)
+    abstract = noun.rpartition(" ")[2] in ABSTRACT and not isinstance(cursor.peek(-1), Verbatim)
+    if not noun or to_do or abstract or noun in VAGUE or noun.endswith("'s") or noun.replace(".", "").isdecimal():
         cursor.at = start
         raise unexpected(cursor, "a thing")
     if count > 1 and not is_plural(noun) and noun != "shelves":
@@ -121,6 +123,8 @@ def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
         return Place(side, side.replace("_", " "), (owner,), role)
     if cursor.peek() in ENDS and words.endswith(_ALONE):
         return Place(relation, words, (Mention("them" if relation == "between" else "it"),), role)
+    if relation in ("on", "under", "behind") and cursor.skip("there"):
+        return Place(relation, words, (Mention("there"),), role)
     where = relation == "near" and cursor.skip("where")
     things = [read_mention(cursor, depth)]
     if where and not cursor.take(_BEING):

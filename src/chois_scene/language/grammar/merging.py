@@ -5,6 +5,9 @@ from ..tables import Unclear
 from .deed import Deed
 from .vocabulary import TOWARDS
 
+_MANNERS = {"carry", "push", "pull"}
+"""The kinds of verb that say how a thing travels. "Put" and "take" go with any."""
+
 
 def absorbs(last: Deed, deed: Deed) -> bool:
     """Makes a deed part of the last one, if it only goes on with it."""
@@ -18,6 +21,8 @@ def absorbs(last: Deed, deed: Deed) -> bool:
         last.clause.set_speed(deed.clause.speed)
         return True
     if deed.things != last.things or (last.place and not _ends_the_move(last, deed)):
+        return False
+    if len(_MANNERS.intersection([*last.verbs, verb])) > 1:
         return False
     faces = deed.place is not None and deed.place.relation == "facing"
     if (last.action == "turn" and not faces) or (verb == "turn" and last.action in ("push", "pull")):
@@ -41,5 +46,8 @@ def _ends_the_move(last: Deed, deed: Deed) -> bool:
         return deed.verbs == ["put"] or (manner and not deed.clause.there and deed.verbs != ["pick"])
     if list(map(str, deed.place.things)) != list(map(str, last.place.things)) or deed.action == "turn":
         return False
-    lifted = last.action in ("push", "pull") and deed.place.relation == "on"
-    return not lifted and (last.place.words in (*TOWARDS, "up to") or last.place.relation == deed.place.relation)
+    manners, arrived = {last.action, deed.action} - {"move"}, last.place.relation == deed.place.relation
+    if len(manners) > 1 and (deed.verbs != ["put"] or deed.place.relation == "on"):
+        return False
+    held = deed.verbs == ["put"] and (last.in_hand or "pick" in last.verbs or deed.clause.down)
+    return arrived or (last.place.words in (*TOWARDS, "up to") and (held or not deed.clause.apart))

@@ -1,12 +1,13 @@
 """Reads the rest of a clause that opens with its things."""
 
-from ..nouns import OTHER_VERBS, is_known
+from ..nouns import ADJECTIVES, OTHER_VERBS, is_known
 from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
 from .arguments import note_adverb, read_places
 from .chatter import COMPLAINTS
 from .clause import PACES, Clause
 from .refusals import unexpected
+from .tokens import Arrow
 from .verbs import GERUNDS, LINKS, PARTICIPLES
 from .vocabulary import ADVERBS
 
@@ -50,7 +51,7 @@ def read_predicate(cursor: Cursor, clause: Clause) -> bool:
 
 
 def settle_verbless(cursor: Cursor, clause: Clause, start: int) -> None:
-    """With no verb and no article, only a known word shows that a clause starts with a thing: "box on table"."""
+    """With no verb and no article, only an arrow or a word that is no verb shows that a thing opens the clause."""
     thing, faces = clause.things[0], bool(clause.places) and clause.places[-1].relation == "facing"
     if clause.mood == "cause" and not faces:
         cursor.at = start - 1
@@ -58,10 +59,15 @@ def settle_verbless(cursor: Cursor, clause: Clause, start: int) -> None:
     if clause.mood:
         moves_too = len(clause.places) > 1 and clause.places[-1].words == "facing"
         clause.verb = "turn" if faces and not moves_too else "move"
-    if clause.verb or thing.determiner or thing.count > 1 or thing.is_pronoun:
-        return
     words = thing.noun.split()
-    terse = len(words) == 1 and any(not place.things[0].determiner for place in clause.places[:1])
-    known = all(is_known(word) or word == "of" or len(word) == 1 for word in words)
-    if words[0] in OTHER_VERBS or not (terse or known):
-        raise Unclear(f"{words[0]!r} is not a way of moving an object, as carry, put, push, pull, move and turn are")
+    pointed = any(isinstance(word, Arrow) for word in cursor.words[start : start + len(words) + 1])
+    alone = clause.join == "." and not (clause.mood or clause.verb or pointed)
+    if thing.determiner == "a" or (thing.determiner == "the" and alone and clause.places):
+        if not is_known(words[-1]) and words[-1] != "one":  # "have a chat on the sofa", "the key to the door"
+            raise Unclear(f"{thing.noun!r} may be no thing to move; if it is one, say 'move'")
+    elif not (thing.determiner or thing.count > 1 or thing.is_pronoun or pointed):
+        known = all(is_known(word) or word == "of" or len(word) == 1 for word in words)
+        if words[0] in OTHER_VERBS or not known or words[-1] in ADJECTIVES:
+            raise Unclear(
+                f"{words[0]!r} is not a way of moving an object, as carry, put, push, pull, move and turn are"
+            )

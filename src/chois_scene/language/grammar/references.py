@@ -52,6 +52,10 @@ class Context:
             return replace(place, things=source.things)  # "from behind the sofa to in front of it"
         if self.place and {self.place.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
             return replace(place, things=self.place.things)
+        if place.things[0].noun == "there":  # "under there"
+            if not self.place or self.place.relation != place.relation:
+                raise Unclear(f"it is not clear what {str(place)!r} means")
+            return replace(place, things=self.place.things)
         if place.role == "side":
             raise Unclear(f"{place.words!r} does not say of what")
         if place.present and place.things[0].noun in (one.noun for one in self.placed):

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from string import ascii_lowercase
 
 from ..nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
 from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
 from .chatter import ASIDES, LEADS
 from .headings import is_idle_heading
+from .rewording import with_list_in_place, with_plain_verbs
 from .verbs import VERBS
 from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
 
@@ -22,6 +24,7 @@ _TOKEN = re.compile(
 )
 _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u201e", '\'\'"""')
 _ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})(?:[.):]| -(?!>)))(?!\d)"
+_LETTER = re.compile(r"(?:^|(?<=[:,;.] )|(?<!\S)(?=\(|.\)))\(?([a-zA-Z])[.)](?=\s)", re.MULTILINE)
 _IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
 _IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed"}
 LONGEST_QUOTED = 4
@@ -31,10 +34,15 @@ class Verbatim(str):
     """A word that was typed as part of a name: in quotes, or with a capital in the middle of a sentence."""
 
 
+class Arrow(str):
+    """A "to" that was typed as an arrow."""
+
+
 def words_of(text: str, wrapped: bool = False) -> list[str]:
     """Case folded, without courtesies. A line ends a sentence, unless the text is taken to be `wrapped`."""
     text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
     text = "".join(character for character in text if unicodedata.category(character) != "Cf")
+    text = with_list_in_place(_without_letters(text))
     text = _without_numbering([" ".join(line.split()) for line in _without_heading(text).splitlines()])
     text = text.replace(" / ", " ; ")
     words: list[str] = []
@@ -49,7 +57,7 @@ def words_of(text: str, wrapped: bool = False) -> list[str]:
             words += map(Verbatim if named else str, _spelt_out(token[0].casefold()))
         else:
             words.append({"arrow": "->", "pause": ",", "stop": "."}.get(token.lastgroup or "", token[0]))
-    return _tidied(words, wrapped)
+    return with_plain_verbs(_tidied(words, wrapped))
 
 
 def _without_heading(text: str) -> str:
@@ -57,6 +65,12 @@ def _without_heading(text: str) -> str:
     typed = re.findall(r"[\w']+", heading[1].casefold()) if heading else []
     idle = is_idle_heading([part for word in typed for part in _spelt_out(word)])
     return text[heading.end() :] if heading and idle else text
+
+
+def _without_letters(text: str) -> str:
+    """The items of a list that runs "(a) ... (b) ..." as sentences."""
+    letters = "".join(_LETTER.findall(text)).lower()
+    return _LETTER.sub(". ", text) if len(letters) > 1 and ascii_lowercase.startswith(letters) else text
 
 
 def _without_numbering(lines: list[str]) -> str:
@@ -108,11 +122,17 @@ def _tidied(words: list[str], wrapped: bool) -> list[str]:
             tidy += [cursor.next() for _ in lead]
             continue
         if cursor.take(ASIDES):
+            cursor.at += (
+                tidy[-1] in ("", ".")
+                and cursor.peek(-1) == "please"
+                and cursor.peek() == "to"
+                and bool(cursor.sees(VERBS, 1))
+            )
             continue
         cursor.at += bool(cursor.sees(EMPTY_PARTICLES))
         word = cursor.next()
         if word == "->":
-            tidy.append("then" if cursor.sees(VERBS) and not is_thing(cursor.peek()) else "to")
+            tidy.append("then" if cursor.sees(VERBS) and not is_thing(cursor.peek()) else Arrow("to"))
         elif (
             word == "its"
             and cursor.peek() not in ("left", "right")

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..nouns import is_plural
 from ..tables import Unclear
 from .clause import Clause
 from .parts import Mention, Place
@@ -19,10 +18,9 @@ def unfolded(clause: Clause) -> list[Clause]:
         ]
     if not _ends_in_a_turn(clause):
         return [clause]
-    several = len(clause.things) > 1 or any(
-        one.count > 1 or one.determiner == "all" or one.noun == "them" or is_plural(one.noun) for one in clause.things
+    turn = replace(
+        second, verb="turn", things=[Mention("them" if clause.has_several else "it")], places=clause.places[-1:]
     )
-    turn = replace(second, verb="turn", things=[Mention("them" if several else "it")], places=clause.places[-1:])
     return [replace(clause, places=clause.places[:-1]), turn]
 
 

@@ -3,15 +3,15 @@
 from ..tables import Table
 
 _VERBS = {
-    "carry": "carry, bring, lug, deliver, transport, ferry, tote, schlep, cart, return",
+    "carry": "carry, bring, lug, deliver, transport, ferry, tote, schlep, cart, return, convey, heft, whisk",
     "put": "put, place, set, stand, leave, drop, drop off, lay, stick, pop, plop, plonk, plunk, deposit, rest, stack, "
-    "stow, stash, store, lower, sit, perch",
+    "stow, stash, store, lower, sit, perch, plump, bung",
     "take": "take, lift, fetch, hoist, raise, heave, remove",
     "pick": "pick, pick up, grab, collect, retrieve, grasp, grip, seize, hold, take hold of, grab hold of, get hold of",
-    "push": "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge",
+    "push": "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge, trundle, scootch, skootch",
     "pull": "pull, drag, haul, tug, tow, draw, yank",
     "move": "move, shift, relocate, reposition, position, transfer, park, tuck, arrange, situate, shuffle, maneuver, "
-    "manoeuvre",
+    "manoeuvre, squeeze, wedge, slip, ease, steer, nestle, shimmy",
     "get": "get",
     "find": "find, locate",
     "turn": "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing",
@@ -43,7 +43,10 @@ def _inflected(*endings: str) -> Table:
 
 VERBS = Table(**_VERBS)
 PARTICIPLES, GERUNDS, PRESENTS = _inflected("ed"), _inflected("ing"), _inflected("s", "es")
-IDIOMS = Table("(take|have|grab|get) a (seat|nap|look|break|photo|rest|step|shower|bath|drink|sip)")
+IDIOMS = Table(
+    "(take|have|grab|get) a (seat|nap|look|break|photo|rest|step|shower|bath|drink|sip|picture|stand), "
+    "(put out|roll up|roll out|set off|take apart|take in) (the|a|my|that|this), draw (a|an), set fire"
+)
 SAME = Table(
     "[do] [the] same [thing] (with|for|to|goes for), (likewise|ditto) [with|for], repeat [that|this] (with|for)"
 )

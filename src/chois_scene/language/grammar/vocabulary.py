@@ -46,7 +46,7 @@ ADVERBS = Table(
     first="first",
     last="last",
     also="too, also, as well",
-    nothing="again, one (by one|at a time|after the other|after another), each, both, together",
+    nothing="again, each, both, together",
 )
 
 
