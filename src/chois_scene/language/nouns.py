@@ -40,7 +40,8 @@ VAGUE = _set(
 """These name nothing by themselves."""
 ABSTRACT = _set(
     "speed pace own behalf leisure convenience force purpose risk time care call turn order volume music use life sale "
-    "boil dry dim max maximum minimum normal double high low peek look break nap moment minute second favor favour"
+    "boil dry dim max maximum minimum normal double high low peek look break nap moment minute second favor favour "
+    "present"
 )
 """Nor does a name that ends in one of these: "at full speed", "by the window to dry"."""
 THINGS = (FURNITURE | OVERHEAD | ROOMS).union(

@@ -19,7 +19,7 @@ ASIDES = Table(
     "by (the|its) (handle|handles|legs|pole|backrest)"
 )
 """These change nothing, wherever they stand."""
-_DONE = "(that is|this is|it is|you are) [all] (done|finished|there|in place) [with that|with it]"
+_DONE = "(that is|this is|it is|you are) [all] (done|finished|sorted|there|in place) [with that|with it]"
 _JOB = "goal|aim|objective|task|job|chore|mission|assignment|idea|plan|request|step|thing"
 _GLAD = (
     "(it would|it will|i would|we would) (be great|be nice|be good|be helpful|be lovely|be awesome|be amazing|"
@@ -33,7 +33,7 @@ def _jobs(ranks: str) -> str:
     """Lead-ins such as "your next job is to". Listed word by word, so that none can negate or doubt."""
     return (
         f"[the|your|my|our|today's] {ranks} ({_JOB}) [here|now|for you|to do] (is|will be) [for you] to, "
-        f"the {ranks} thing (to do|you need to do|you have to do) is [to]"
+        f"the {ranks} thing (to do|you need to do|you have to do) is [to], as (a|the|your) {ranks} (step|task|job)"
     )
 
 
@@ -71,19 +71,20 @@ LEADS = Table(
     "(should|must|can|could|need to|have to|will need to|will|are to), need (to|you to), i think, let us, why "
     "(not|do not you|do not we), (go|come) [over|ahead] and, try (to|and), (be sure|make sure|remember|do not "
     "forget) to, make sure you, help (me|us) [to], [it is] time to, (do me|do us) a "
-    "(favor|favour) [and], be (a dear|a pal|so kind|kind) and, feel free to, while you are at it, to (start|begin) "
+    "(favor|favour|solid) [and], be (a dear|a pal|a love|so kind|kind|kind enough) and, right then, "
+    " feel free to, while you are at it, to (start|begin) "
     "[with], for starters, do",
     inflects=f"{_GLAD} if you, (would|do) you mind, mind, (how|what) about, try, "
     "(start|begin) [off] (by|with), help (me|us) with, (i need|i could use|can i get|give me) (help|a hand|some "
     "help) [with], (finish|end|finishes|ends) [up|off] by, (starts|begins) by, by",
     wish="(i|we) would (like|love) to see, [what|all] (i|we) (want|need|would like) is, (i|we) [really|just|also] "
     "(want|need|would like|would really like|would also like|would love|would prefer) [for], want, need, would like, "
-    "have, i am going to need, (can|could|may) (i|we) (have|get)",
+    "[let me] have, i am going to need, (can|could|may) (i|we) (have|get)",
     ensure=f"{_GLAD} if, (make sure|ensure|see to it|make it so) [that]",
     cause="make, let, can, could",
     then="then, next, next up, afterward, afterwards, later, subsequently, second, secondly, third, thirdly, fourth, "
     f"fifth, {_jobs('(second|third|fourth|fifth|next)')}, the (second|third|fourth|fifth|next) is to, "
-    "later on, step (two|three|four|five) [is to], "
+    "later on, next thing, with that out of the way, follow that by, step (two|three|four|five) [is to], "
     "(after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
     f"(once|when|after|as soon as) {_DONE}, (once|when) (done|finished|there), (once|when|after) you (have finished|"
     "finish|get there|arrive|have done that|have done so), having done (that|so), [with] that done, followed by",

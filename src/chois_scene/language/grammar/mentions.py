@@ -17,7 +17,7 @@ _PRONOUNS = Table(
     it="it, (that|this|the same) (one|thing), that, this",
     them="them [both|all], (both|all|each) of them, those, these, both, the two [of them]",
 )
-_OWN_SIDES = Table(left_of="left [side|hand side]", right_of="right [side|hand side]")
+_OWN_SIDES = Table(left_of="left [side|hand side]", right_of="right [side|hand side]", near="side")
 _ARRIVING = Table("to, up (to|against), on to, onto, toward, towards, closer, nearer")
 """A relation that starts so is where a thing goes, though one that starts "to the left" need not be."""
 _ALONE = ("top", "under", "underneath", "beneath", "behind", "front", "nearby", "between", "alongside")
@@ -119,7 +119,8 @@ def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
     if arriving and not role and relation not in ("left_of", "right_of"):
         role = "goal"
     if words in ("to", "on", "at") and (owner := _read_owner(cursor)):
-        side = cursor.take(_OWN_SIDES)
+        if (side := cursor.take(_OWN_SIDES)) == "near" and words == "on":
+            raise Unclear("a thing cannot be laid on its side")
         return Place(side, side.replace("_", " "), (owner,), role)
     if cursor.peek() in ENDS and words.endswith(_ALONE):
         return Place(relation, words, (Mention("them" if relation == "between" else "it"),), role)

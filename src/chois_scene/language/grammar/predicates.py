@@ -41,7 +41,7 @@ def read_predicate(cursor: Cursor, clause: Clause) -> bool:
         clause.mood, clause.verb = "state", "find"
         cursor.take(COMPLAINTS)
     read_places(cursor, clause)
-    if clause.verb == "move" and not verb and clause.places and "face" in clause.places[0].words.split():
+    if clause.verb == "move" and not verb and clause.places and clause.places[0].relation == "facing":
         clause.verb = "turn"
     while verb and cursor.peek() in ("and", ",") and cursor.sees(PARTICIPLES, 1) and not clause.places:
         cursor.next()  # "picked up and carried to the table"

@@ -11,7 +11,7 @@ EMPTY_PARTICLES = Table(
 """The first word of these says nothing: "tuck it in under the desk", "drop it off at the door"."""
 _STANDING = "standing|sitting|lying|located|resting"
 RELATIVES = Table(
-    f"(that|which) (is|are) [currently] [{_STANDING}], (that|which) (stands|sits), ({_STANDING}|currently)"
+    f"(that|which) (is|are) [currently|at present] [{_STANDING}], (that|which) (stands|sits), ({_STANDING}|currently)"
 )
 """After these, a place is where a thing is."""
 RESULTS = Table(
