@@ -7,8 +7,8 @@ RELATIONS = Table(
     near="flush with, (very|really|real) (close to|near|near to), next too, (near|nearer|nearby) [to], "
     "(near|close|next|beside) of, "
     "(next|close|closer|adjacent|next door) to, close by, beside, besides, by, alongside [of], along side, "
-    "[up|flush] against, at, to, up to, toward, towards, as (close|near) as (possible|you can) to, (by|at|to) the "
-    "side of, in the (vicinity|direction) of, within reach of, side by side with",
+    "[up|flush] against, at, to, up to, toward, towards, as (close|near) as (possible|you can) to, (by|at|to|near) "
+    "the (side|foot|end|head) of, in the (vicinity|direction) of, within reach of, side by side with",
     on="on, onto, on to, upon, atop, (on|onto|on to|to) [the] top of, on top",
     under="under, beneath, underneath, below",
     between="[in] between, [in] (halfway|midway) between, in the middle between",

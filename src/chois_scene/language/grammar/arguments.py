@@ -13,9 +13,10 @@ from .parts import Mention, Place
 from .places import read_place, read_source
 from .refusals import ENDS, unexpected
 from .verbs import GERUNDS, LINKS, PARTICIPLES, PRESENTS, VERBS
-from .vocabulary import ADVERBS, PARTICLES, THERE, UNSUPPORTED
+from .vocabulary import ADVERBS, PARTICLES, THERE, TOWARDS, UNSUPPORTED
 
 _LISTING = Table("and [also|then], as well as, (along|together) with, plus")
+_UNTIL = ("until", "till")
 _THING_OPENERS = Table("both, each, round (table|stool|rug|chair|mirror|window), back (door|wall|window)")
 _CLAUSE_OPENERS = (LEADS, REASONS, REMARKS, GERUNDS, PARTICIPLES, PRESENTS, UNSUPPORTED)
 
@@ -125,7 +126,7 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
         if _read_facing(cursor, clause) or (clause.passive and cursor.take(AGENTS)):
             continue
         if place := read_place(cursor):
-            clause.places.append(place)
+            clause.places.append(_in_place_of_heading(clause, place) if cursor.words[start] in _UNTIL else place)
         elif there := cursor.take(THERE):
             clause.there = there
         elif before_things and cursor.sees(_THING_OPENERS):
@@ -141,6 +142,15 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
         elif not before_things and cursor.peek() in ("the", "a"):  # "around the table"
             cursor.at = start
             raise unexpected(cursor, "a place")
+
+
+def _in_place_of_heading(clause: Clause, end: Place) -> Place:
+    """In "toward the wall until it touches the bed", the wall gives only the way to go."""
+    heads = bool(clause.places) and clause.places[-1].words in TOWARDS - {"to", "at"}
+    if not heads or clause.verb == "turn" or end.relation == "facing":
+        return end
+    heading = clause.places.pop()
+    return replace(end, things=heading.things) if end.things[0].noun == "it" else end
 
 
 def _read_after_pause(cursor: Cursor, clause: Clause) -> bool:

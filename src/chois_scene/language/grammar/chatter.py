@@ -43,7 +43,7 @@ LEADS = Table(
     "(all|what) (i|we) (want|need|would like) you to do is [to], (i|we) (want|need|would like|ask|request) that you, "
     "(i|we) (ask|am asking|are asking|expect|would ask|would like to ask|want to ask) you to, "
     "you (are|will be) (asked|required|supposed|expected|going|instructed|requested) to, you (ought|have got) to, "
-    "it is (necessary|your job|your task) to, "
+    "it is (necessary|needed|required|your job|your task) to, is possible to, "
     "(would it be|is it|it would be) (possible|ok|okay|alright|all right|great|nice|good|helpful|lovely) [for you] to, "
     "would it be (too much trouble|a bother|too much to ask) [for you] to, is there (a|any) way (you|we) (could|can), "
     "(could|can|may|might) i (get|ask|trouble) you to, (could|can|would) you (manage|like) to, "
@@ -63,7 +63,7 @@ LEADS = Table(
     "that is (all|it), that (would|will) be "
     "(all|great|nice|lovely|perfect|helpful), (much|i would|i) (appreciate|appreciated) [it|that], appreciate it, "
     "[and] you are done, [and] let go [of it], [and] (release|releases) it, "
-    "(could|can|would|will) (you|we) [to], (would|could) you "
+    "(could|can|would|will) (you|we), (would|could) you "
     "be (able|willing|so kind as|kind enough|so good as) to, are you able to, "
     "(i|we) (want|need|would like|would love) [you] to, (do you think|any chance|is there any chance|i "
     "wonder if|i was wondering if|i am wondering if|i was hoping|i hope) (you|we) (could|can|would|might), it "
@@ -80,17 +80,20 @@ LEADS = Table(
     wish="(i|we) would (like|love) to see, [what|all] (i|we) (want|need|would like) is, (i|we) [really|just|also] "
     "(want|need|would like|would really like|would also like|would love|would prefer) [for], want, need, would like, "
     "[let me] have, i am going to need, (can|could|may) (i|we) (have|get)",
-    ensure=f"{_GLAD} if, (make sure|ensure|see to it|make it so) [that]",
+    ensure=f"{_GLAD} if, (i|we) (want|need|would like) that, (make sure|ensure|see to it|make it so) [that]",
     cause="make, let, can, could",
-    then="then, next, next up, afterward, afterwards, later, subsequently, second, secondly, third, thirdly, fourth, "
+    then="then, next, next up, afterward, afterwards, later, subsequently, thereafter, "
+    "whereupon, post that, in the next step, in [the] (second|third) place, "
+    " second, secondly, third, thirdly, fourth, "
     f"fifth, {_jobs('(second|third|fourth|fifth|next)')}, the (second|third|fourth|fifth|next) is to, "
     "later on, next thing, with that out of the way, follow that by, step (two|three|four|five) [is to], "
     "(after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
     f"(once|when|after|as soon as) {_DONE}, (once|when) (done|finished|there), (once|when|after) you (have finished|"
     "finish|get there|arrive|have done that|have done so), having done (that|so), [with] that done, followed by",
-    last="finally, lastly, last, last of all, last but not least, (at|in) the end, at last, to finish [up|off], "
+    last="at the last, in [the] last place, finally, lastly, last, last of all, "
+    "last but not least, (at|in) the end, at last, to finish [up|off], "
     f"the (last|final) is to, {_jobs('(last|final)')}",
-    first="first, firstly, first (of all|off|up|thing|things first), at first, "
+    first="first, firstly, first (of all|off|up|thing|things first), at [the] first, in [the] first place, "
     "before (anything|anything else|you do anything else), "
     f"the first is to, {_jobs('first')}, step one [is to]",
     earlier="(before|prior to) (that|this), beforehand, before (doing|you do) (that|this|so|it), before you (do|start)",
@@ -116,7 +119,8 @@ REASONS = Table(
     "(does|do|will) not (block|get|fall), where it belongs"
 )
 REMARKS = Table(
-    "(we|i) have (guests|people|company|visitors|friends), it is, i am, we are, (i|we) (want|need|would like) to, i "
-    "can not, (guests|people) are, my back, the room"
+    "(we|i) have (guests|people|company|visitors|friends|a meeting|a party), it is, i am, we are, "
+    "(i|we) (want|need|would like) to, i can not (see|read|reach|sleep|work|get past|get through), "
+    "(guests|people) are, my back, the room"
 )
 """These may open a remark that orders nothing, such as "it is dark in here"."""

@@ -40,6 +40,8 @@ class Clause:
     aside: str = ""
     """A piece of furniture named in a reason just before it."""
     there: str = ""
+    follows: bool = False
+    """Whether it opens with "followed by"."""
     also: bool = False
     speed: float | None = None
 

@@ -17,6 +17,7 @@ from .unfolding import unfolded
 from .verbs import GERUNDS, IDIOMS, NOTICES, PARTICIPLES, PRESENTS, SAME, VERBS
 from .vocabulary import UNSUPPORTED
 
+_ARTICLES = ("the", "a", "my")
 _GOING = ("move", "moves", "moving", "get", "gets", "getting", "return", "returns", "returning")
 _STANDING = ("stand", "stands", "standing")
 _POSTURES = Table("sit, sits, sitting, sat, rest, rests, resting, lay, lays, laying, perch, perches, leave, leaves")
@@ -76,7 +77,7 @@ def _read_body(cursor: Cursor, clause: Clause, after_inflected: bool) -> None:
     if not clause.mood:
         _read_verb(cursor, clause, (GERUNDS, PARTICIPLES, PRESENTS) if inflected else ())
     _read_arguments(cursor, clause)
-    if fronted and (clause.places or clause.verb in ("pick", "find")):
+    if fronted and (clause.places or clause.verb in ("", "pick", "find")):
         raise Unclear(f"{str(fronted)!r} may be where a thing is, or where it goes")
     if fronted:
         clause.places.append(replace(fronted, role="goal"))
@@ -86,11 +87,14 @@ def _verb_follows(cursor: Cursor, clause: Clause) -> bool:
     """After a place that opens a clause. If so, reads up to the verb."""
     start = cursor.at
     paused = cursor.skip(",")
-    cursor.at += 2 * (cursor.peek() == "is" and cursor.peek(1) == "where")
+    where = cursor.peek() == "is" and cursor.peek(1) == "where"
+    cursor.at += 2 * where
     while cursor.sees(LEADS) in ("chatter", *PACES):
         note_lead(cursor, clause)
     if cursor.skip("goes", "belongs") or (cursor.sees(LEADS) == "wish" and cursor.take(LEADS)):
         clause.mood = "wish"
+        return True
+    if where and cursor.peek() in _ARTICLES:  # "under the bed is where the box goes"
         return True
     if cursor.sees(VERBS) and not (paused and clause.join == "then" and cursor.peek(1) in ("it", "them")):
         return True
@@ -132,6 +136,9 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
             if cursor.peek() not in ("the", "a", "it", "them"):
                 raise unexpected(cursor, "a place")
             raise Unclear("a walk takes only a place; to take something along, say 'carry'")
+    elif len(clause.places) == 1 and cursor.peek() in _ARTICLES and clause.verb in ("put", "carry", "push", "pull"):
+        clause.places[0] = replace(clause.places[0], role="goal")  # "put on the shelf the vase"
+        read_things(cursor, clause)
     elif clause.verb and (clause.places or clause.there or cursor.peek() in ENDS):
         beside = bool(clause.places) and clause.places[0].relation != "on"
         if _POSTURES.match([said], 0)[1] or (said in _STANDING and not beside):

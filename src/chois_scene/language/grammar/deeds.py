@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ...motion.steps import MOST_STEPS
-from ..nouns import FURNITURE, NEVER_MOVED, OVERHEAD, SURFACES, singular_of
+from ..nouns import FURNITURE, LEGGED, NEVER_MOVED, OVERHEAD, PORTABLE, SURFACES, singular_of
 from ..tables import Unclear
 from .clause import Clause
 from .deed import Deed
@@ -14,7 +14,7 @@ from .merging import absorbs
 from .parts import Place
 from .references import Context
 from .taking import only_takes
-from .vocabulary import TOWARDS
+from .vocabulary import ENDS_OF_THINGS, TOWARDS
 
 
 def deeds_of(clauses: list[Clause], has_goal: bool) -> list[Deed]:
@@ -84,6 +84,13 @@ def _check_done(clause: Clause, last: Deed | None) -> None:
         raise Unclear(f"it waits for {said[0]!r} to be somewhere, but does not ask for that")
 
 
+def _may_go_on(deed: Deed, landmark: str) -> bool:
+    """A pillow at the head of a bed is on it, and so is a lamp at the end of a desk. A bench at either is not."""
+    soft = landmark in ("bed", "sofa", "couch")
+    fits = any(one.head in PORTABLE if soft else one.head not in LEGGED for one in deed.things)
+    return fits and landmark in SURFACES and deed.action not in ("push", "pull")
+
+
 def _check_whole(deed: Deed, has_goal: bool) -> None:
     if deed.in_hand:
         raise Unclear(f"it says to take {str(deed.things[0])!r} and walk, but not where to put it; say 'carry'")
@@ -96,6 +103,8 @@ def _check_whole(deed: Deed, has_goal: bool) -> None:
         raise Unclear(f"{str(deed.place)!r} is said of the person, who can only walk on the floor")
     if odd := next((one for one in deed.things if one.determiner and singular_of(one.noun) in NEVER_MOVED), None):
         raise Unclear(f"{odd.noun!r} is not a thing that can be moved about")
+    if deed.place and deed.place.words.endswith(ENDS_OF_THINGS) and _may_go_on(deed, deed.place.things[0].head):
+        raise Unclear(f"{str(deed.place)!r} may be on it or beside it; say 'on' or 'near'")
     if deed.place or not deed.things:
         return
     thing = str(deed.things[0])

@@ -5,7 +5,11 @@ from .chatter import LEADS
 from .clause import PACES
 from .verbs import GERUNDS, PARTICIPLES, PRESENTS, VERBS
 
-_PEOPLE = "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|hero|humanoid|robot|agent"
+_PEOPLE = (
+    "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|hero|humanoid|robot|agent|subject|user|"
+    "figure|individual|performer|participant|mover|player|npc|child|adult|student|resident|assistant|helper|gentleman"
+)
+_LOOKS = "virtual|young|same|old|elderly|tall|short|strong|male|female|human|animated|digital|simulated"
 _REQUESTS = Table(
     "(animate|show|generate|create|make|render|produce|simulate|synthesize|synthesise|depict|give) [me|us], have, let, "
     "tell, ask, get, imagine, (i|we) (want|need|would like|would love) [to see|to animate|to have], can, could"
@@ -14,10 +18,10 @@ _WORKS = Table(
     "[a|an|the|this|in this|in the] [short|new|3d] (motion|animation|clip|video|sequence|scene) [sequence|clip] "
     "(where|in which|of|showing|that shows|with|shows|should show|for)"
 )
-_PERSONS = Table(f"[the|a|my|our|this] [virtual|young|same] ({_PEOPLE}), he, she, him, her, someone, somebody")
+PERSONS = Table(f"[the|a|an|my|our|this] [{_LOOKS}] ({_PEOPLE}), he, she, him, her, someone, somebody")
 _HELPERS = Table(
     "who, that, is, be, has, to, should, must, will, shall, can, "
-    "(needs|has|ought|is going|is asked|proceeds|goes on) to, "
+    "(needs|has|ought|is going|is asked|is instructed|is told|is supposed|proceeds|goes on) to, "
     "(bends|bend|crouches|squats|reaches) (down|over)"
 )
 AGENTS = Table(f"by (the|a|my|our) ({_PEOPLE}), by (him|her|someone|somebody)")
@@ -32,7 +36,7 @@ def skip_frame(cursor: Cursor, narrated: bool) -> bool:
     start = cursor.at
     asked, work = cursor.take(_REQUESTS), cursor.take(_WORKS)
     they = narrated and cursor.peek() == "they" and cursor.peek(1) != "go" and cursor.skip("they")
-    if they or cursor.take(_PERSONS) or work:
+    if they or cursor.take(PERSONS) or work:
         while cursor.take(_HELPERS):
             cursor.at += cursor.peek(-1) in ("down", "over") and cursor.peek() in (",", "and")
         ahead = cursor.span(LEADS) if cursor.sees(LEADS) in ("then", "first", "last", "also", *PACES) else 0

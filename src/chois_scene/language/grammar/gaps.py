@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..nouns import BULKY, PORTABLE, SURFACES
+from ..nouns import BULKY, FITTED, LEGGED, PORTABLE, ROOMS, SURFACES, is_thing
 from ..tables import Unclear
 from .clause import Clause
 from .deed import Deed
@@ -53,7 +53,15 @@ def _shares_place(clause: Clause, last: Deed) -> bool:
     if not clause.apart or clause.places or not last.things or not last.place:
         return False
     goal = last.place.things[-1].head
+    if clause.follows and all(_is_no_landmark(one.head, last.things[-1].head) for one in clause.things):
+        return True
     small = PORTABLE | ({"lamp", "plant"} if last.place.relation == "on" else set())
     return goal in BULKY | SURFACES and all(
         one.head in {*small, last.things[-1].head} - {goal} for one in clause.things
     )
+
+
+def _is_no_landmark(kind: str, moved: str) -> bool:
+    """Whether it is too slight for one, or is furniture of a size with what was moved."""
+    alike = {kind, moved} <= LEGGED and (kind in BULKY) == (moved in BULKY)
+    return alike or (is_thing(kind) and kind not in (BULKY | SURFACES | FITTED | ROOMS) - {"plant"})

@@ -10,7 +10,7 @@ _HEADINGS = Table(
     "sequence, motion, animation, animate, scene, action, scenario, favor, favour, layout, setup, rearrange, "
     "rearranging, tidy, cleanup, deal, change, room"
 )
-_WARNINGS = Table(
+WARNINGS = Table(
     "reverse, reversed, opposite, undo, twice, time, repeat, skip, ignore, forget, wrong, forbidden, bad, one, any, "
     "choose, pick, option, alternative, second, third, final"
 )
@@ -20,7 +20,7 @@ def is_idle_heading(words: list[str]) -> bool:
     """Whether they announce the orders, and cannot change them by a pace, an order, a thing or a "not"."""
     singulars = list(map(singular_of, words))
     for at, word in enumerate(singulars):
-        limits = (UNSUPPORTED.match(words, at)[1] and word != "in") or _WARNINGS.match(singulars, at)[1]
+        limits = (UNSUPPORTED.match(words, at)[1] and word != "in") or WARNINGS.match(singulars, at)[1]
         steers = LEADS.match(words, at)[0] in (*SPEEDS, "before", "after", "earlier", "last")
         if limits or steers or (is_thing(word) and word not in ROOMS):
             return False

@@ -1,21 +1,24 @@
 """Reads what stands between two clauses: marks, words of order, politeness, reasons and remarks."""
 
-from ..nouns import FURNITURE, is_thing, singular_of
+from itertools import takewhile
+
+from ..nouns import FURNITURE, is_thing
 from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
-from .chatter import LEADS, REASONS, REMARKS
+from .chatter import LEADS
 from .clause import PACES, Clause
-from .frames import skip_frame
+from .frames import PERSONS, skip_frame
 from .mentions import read_mention
 from .refusals import ENDS, unexpected
-from .verbs import GERUNDS, IDIOMS, NOTICES, PARTICIPLES, SAME, VERBS
+from .remarks import skip_remark
+from .verbs import GERUNDS, IDIOMS, NOTICES, PRESENTS, SAME, VERBS
 from .vocabulary import UNSUPPORTED
 
 _JOINS = ("", ",", "and", "but", "then", ";", ".")
 """From the tightest to the loosest."""
 _AGREEING = ({"first", "earlier"}, {"first", "before"})
+_STATING = {"is", "are", "has", "have", "they", "we"}
 _CORRECTIONS = {"actually", "sorry"}
-_SECOND_THOUGHTS = {"if", "unless", "but", "except", "or", "instead", "joking", "kidding", "mind", "only", "when"}
 
 
 def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
@@ -27,14 +30,14 @@ def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
             _give_back(clause, earlier, whole=word in ("", "."))
         rival = max(map(cursor.span, (RELATIONS, SAME, NOTICES, IDIOMS, VERBS)))
         at = cursor.at
-        if _skip_remark(cursor):
+        if clause.order not in ("before", "after") and skip_remark(cursor, opening=not earlier):
             clause.aside = next((one for one in cursor.words[at : cursor.at] if one in FURNITURE), clause.aside)
             dangling = False
-        elif skip_frame(cursor, any(one.narrated for one in earlier)):
+        elif skip_frame(cursor, any(one.narrated for one in earlier) if earlier else _is_a_verb(cursor, 1)):
             clause.narrated = True
         elif cursor.span(LEADS) > rival or (word == "by" and cursor.sees(GERUNDS, 1)):
             note_lead(cursor, clause)
-            dangling &= word == "then"
+            dangling &= word in ("then", "after")
         elif word and word in _JOINS:
             loosened = "then" if word == "and" and clause.join == "," else word
             clause.join = max(clause.join, loosened, key=_JOINS.index)
@@ -42,6 +45,8 @@ def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
             dangling |= cursor.next() in ("and", "but") or (word == "," and cursor.peek() == "then")
         elif word in ("go", "come") and cursor.sees(VERBS, 1) and cursor.peek(1) not in ("face", "go"):
             cursor.next()
+        elif word == "to" and at > start and cursor.peek(-1) not in (",", ";", ".") and _is_a_verb(cursor, 1):
+            cursor.next()  # "can you to push it, and then to go"
         else:
             break
     if not cursor.peek() and (dangling or clause.order in ("before", "after")):
@@ -51,8 +56,18 @@ def read_lead(cursor: Cursor, earlier: list[Clause]) -> Clause:
     return clause
 
 
+def _is_a_verb(cursor: Cursor, ahead: int) -> bool:
+    return bool(cursor.sees(VERBS, ahead)) and not is_thing(cursor.peek(ahead))
+
+
 def note_lead(cursor: Cursor, clause: Clause) -> None:
+    start = cursor.at
     lead = cursor.take(LEADS)
+    if lead in ("before", "after") and cursor.words[start] == "do":
+        clause.join = "but" if clause.join == "and" else clause.join  # which ties it to the clause before
+    elif lead in ("before", "after") and cursor.peek(-1) == lead and cursor.peek() not in ENDS:
+        lead = _order_meant(cursor, clause, lead)
+    clause.follows |= cursor.since(start) == "followed by"
     if cursor.peek(-1) in ("hey", "hi", "hello") and cursor.peek(1) == "," and not is_thing(cursor.peek()):
         cursor.at += not cursor.sees(UNSUPPORTED) and not cursor.sees(LEADS)  # whoever is greeted
     if lead in ("then", "after") and cursor.peek(-1) in ("done", "finished") and cursor.skip("with"):
@@ -74,6 +89,25 @@ def note_lead(cursor: Cursor, clause: Clause) -> None:
         raise unexpected(cursor)
 
 
+def _order_meant(cursor: Cursor, clause: Clause, word: str) -> str:
+    """With no subject and no "-ing" to follow, "after" may be "afterwards", and "before" may be "beforehand"."""
+    cursor.at += cursor.peek() == "it" and _is_a_verb(cursor, 1)  # "and after it go to the door"
+    sentence = list(takewhile(lambda one: one != ".", cursor.words[cursor.at :]))
+    if clause.join == "." and (word == "before" or "," in sentence):  # "after go to the bed, push it"
+        return word
+    gerund = cursor.sees(GERUNDS) or cursor.sees(GERUNDS, cursor.span(LEADS))  # "after first moving it"
+    if gerund or cursor.sees(PERSONS) or (cursor.peek() == "to" and _is_a_verb(cursor, 1)):
+        return word
+    orders = cursor.peek() == "from" or any(map(cursor.sees, (VERBS, PRESENTS, RELATIONS, LEADS)))
+    if not orders and _STATING.intersection(takewhile(lambda one: one not in ENDS, sentence)):
+        return word
+    if orders and word == "after" and clause.join not in ("", "but"):
+        return "then"
+    if orders and word == "before" and clause.join == "but":
+        return "earlier"
+    raise Unclear(f"{word!r} may put either step first; say '{word} that' or '{word} you'")
+
+
 def _give_back(lead: Clause, earlier: list[Clause], whole: bool) -> None:
     """Hands "slowly" or "before that" to the last clause, as no other has followed them."""
     if lead.speed and (whole or lead.join in ("", ",")):
@@ -85,31 +119,3 @@ def _give_back(lead: Clause, earlier: list[Clause], whole: bool) -> None:
         if lead.join or earlier[-1].order:
             raise Unclear("it does not say what comes first")
         earlier[-1].order, lead.order = lead.order, ""
-
-
-def _skip_remark(cursor: Cursor) -> bool:
-    """Passes a reason ("so I can read") or a remark ("it is dark in here"), if it cannot hide an order."""
-    start = cursor.at
-    kind = next((one for one in (REASONS, REMARKS) if cursor.span(one) >= max(cursor.span(LEADS), 1)), None)
-    if not kind:
-        return False
-    cursor.take(kind)
-    of_the_person = bool({"you", "he", "she", "order"} & set(cursor.words[start : cursor.at]))
-    while cursor.peek() not in ("", ",", ";", ".", "then", "so", "before", "after"):
-        word, moves = cursor.peek(), any(map(cursor.sees, (VERBS, GERUNDS, PARTICIPLES)))
-        if word == "and" and cursor.peek(1) == "then":
-            break
-        if kind is REMARKS:
-            place = word != "to" and cursor.sees(RELATIONS) in ("near", "on")
-            if moves or place or singular_of(word) in FURNITURE or word in _SECOND_THOUGHTS:
-                cursor.at = start
-                return False
-        elif (
-            word in _SECOND_THOUGHTS
-            or (of_the_person and cursor.sees(VERBS) in ("carry", "put", "push", "pull", "move"))
-            or (moves and cursor.peek(-1) in ("and", "you"))
-            or (word == "and" and (cursor.sees(LEADS, 1) or cursor.peek(1) in ("the", "a") or is_thing(cursor.peek(1))))
-        ):
-            raise Unclear(f"it is not clear where the reason {cursor.since(start)!r} ends; put a full stop after it")
-        cursor.next()
-    return True

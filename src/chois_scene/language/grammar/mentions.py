@@ -7,11 +7,10 @@ from ..relations import PICKERS, RELATIONS
 from ..tables import Cursor, Table, Unclear
 from .determiners import read_determiner
 from .names import is_in_name, read_name
-from .parts import MOST_PICKS, Mention, Place
+from .parts import MOST_PICKS, Mention, Place, Verbatim
 from .refusals import ENDS, unexpected
-from .tokens import Verbatim
 from .verbs import GERUNDS, PARTICIPLES, VERBS
-from .vocabulary import PARTICLES, RELATIVES
+from .vocabulary import ENDS_OF_THINGS, PARTICLES, RELATIVES
 
 _PRONOUNS = Table(
     it="it, (that|this|the same) (one|thing), that, this",
@@ -134,6 +133,8 @@ def read_relation(cursor: Cursor, role: str, depth: int) -> Place | None:
         things = _read_pair(cursor, things[0], depth)
     elif things[0].count > 1 or things[0].determiner == "all":
         raise Unclear(f"{cursor.since(start)!r} is more than one place")
+    if words.endswith(ENDS_OF_THINGS) and things[0].head in ROOMS:
+        raise Unclear(f"{cursor.since(start)!r} is not a place that can be aimed for; name something to be near")
     if words == "to" and things[0].noun in ("floor", "ground"):
         relation = "on"
     return Place(relation, words, tuple(things), role, where)

@@ -3,7 +3,7 @@
 from ..nouns import NEAREST, NEVER_IN_A_NAME, NUMBERS, VAGUE, is_known, is_misspelt_thing, is_thing
 from ..relations import RELATIONS
 from ..tables import Cursor, Table, Unclear
-from .tokens import Verbatim
+from .parts import Verbatim
 from .verbs import GERUNDS, LINKS, PARTICIPLES, VERBS
 from .vocabulary import ADVERBS, PARTICLES, RELATIVES, UNSUPPORTED
 

@@ -1,6 +1,7 @@
 """From the order in which deeds are told to the order in which they are done."""
 
 from ..tables import Unclear
+from .clause import Clause
 from .deed import Deed
 
 Run = list[Deed]
@@ -25,6 +26,8 @@ def in_order(deeds: list[Deed]) -> list[Deed]:
             continue
         if order in ("before", "after") and (not k or run[0].clause.join == "."):
             raise Unclear(f"it does not say what is to be done {order} that")
+        if order in ("before", "after") and _may_be_an_adverb(runs[k - 1][0].clause, run[0].clause):
+            raise _unclear()
         if order in ("after", "earlier") and not k:
             raise _unclear()
         if order in ("after", "earlier", "first") and k:
@@ -65,6 +68,11 @@ def _is_fronted(runs: list[Run], k: int) -> bool:
             raise _unclear()
         return following != "."
     return join in ("and", "but") and following in ("", ",")
+
+
+def _may_be_an_adverb(last: Clause, clause: Clause) -> bool:
+    """In "A and after you B", and in "first A, after you B", some writers mean "afterwards"."""
+    return clause.join in ("and", "then") or (last.order == "first" and clause.order == "after")
 
 
 def _check_reach(runs: list[Run], k: int, done: list[Run]) -> None:

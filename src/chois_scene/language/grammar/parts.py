@@ -8,6 +8,10 @@ from ..tables import Unclear
 MOST_PICKS = 3
 
 
+class Verbatim(str):
+    """A word that was typed as part of a name: in quotes, or with a capital in the middle of a sentence."""
+
+
 @dataclass(frozen=True, eq=False)
 class Mention:
     """Two mentions are of one thing only if they are the same object."""

@@ -9,7 +9,9 @@ from ..relations import RELATIONS
 from ..tables import Cursor, Unclear
 from .chatter import ASIDES, LEADS
 from .headings import is_idle_heading
+from .parts import Verbatim
 from .rewording import with_list_in_place, with_plain_verbs
+from .slips import without_slips
 from .verbs import VERBS
 from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
 
@@ -28,10 +30,6 @@ _LETTER = re.compile(r"(?:^|(?<=[:,;.] )|(?<!\S)(?=\(|.\)))\(?([a-zA-Z])[.)](?=\
 _IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
 _IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed"}
 LONGEST_QUOTED = 4
-
-
-class Verbatim(str):
-    """A word that was typed as part of a name: in quotes, or with a capital in the middle of a sentence."""
 
 
 class Arrow(str):
@@ -57,7 +55,7 @@ def words_of(text: str, wrapped: bool = False) -> list[str]:
             words += map(Verbatim if named else str, _spelt_out(token[0].casefold()))
         else:
             words.append({"arrow": "->", "pause": ",", "stop": "."}.get(token.lastgroup or "", token[0]))
-    return with_plain_verbs(_tidied(words, wrapped))
+    return with_plain_verbs(without_slips(_tidied(words, wrapped)))
 
 
 def _without_heading(text: str) -> str:

@@ -11,14 +11,14 @@ _VERBS = {
     "push": "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge, trundle, scootch, skootch",
     "pull": "pull, drag, haul, tug, tow, draw, yank",
     "move": "move, shift, relocate, reposition, position, transfer, park, tuck, arrange, situate, shuffle, maneuver, "
-    "manoeuvre, squeeze, wedge, slip, ease, steer, nestle, shimmy, send",
+    "manoeuvre, squeeze, wedge, slip, ease, steer, nestle, shimmy, send, displace",
     "get": "get",
     "find": "find, locate",
     "turn": "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing, "
     "direct",
     "walk": "walk, go, head, step, come, stroll, wander, proceed, navigate, amble, march, stride, saunter, "
     "make your way, take a walk, (get|move|take|position|place|put) yourself",
-    "approach": "approach, visit, start at, begin at",
+    "approach": "approach, visit, head for, make for, start at, begin at",
     "hurry": "hurry, rush",
 }
 """By what they say of the manner, and of whether a place after them is where the thing is or where it goes."""

@@ -4,6 +4,7 @@ from ..tables import Table
 
 TOWARDS = {"to", "toward", "towards", "at", "in the direction of"}
 """After a verb of turning, these mean `facing`."""
+ENDS_OF_THINGS = ("foot of", "end of", "head of")
 EMPTY_PARTICLES = Table(
     "in (under|underneath|beneath|next|beside|against|close|closer), off (at|by|next|near|beside), away "
     "(on|under|behind|beside|by|next)"
@@ -19,7 +20,7 @@ RESULTS = Table(
     "[standing|sitting|resting|positioned|placed], to (be|sit|stand|rest|end up)"
 )
 """After these, a place is where a thing goes."""
-ARRIVALS = Table("(until|till) (it|they|you) (reaches|reach|touches|touch|gets to|get to|is touching|meets)")
+ARRIVALS = Table("(until|till) (it|they|you) (reaches|reach|touches|touch|gets to|get to|is touching|meets|hits|hit)")
 PARTICLES = Table(
     moving="over, up, down, back, around, round, along, across, out, all the way, on over, "
     "(across|through|along|down) the (room|floor|door|doorway|apartment|house|hall|hallway), "

@@ -1,0 +1,65 @@
+"""Small words that learners of English add, drop or swap, put right where only one thing can be meant."""
+
+from ..nouns import is_known, is_thing
+from ..tables import Cursor, Table
+from .parts import Verbatim
+from .refusals import ENDS
+from .verbs import VERBS
+
+_SLIPS = Table(
+    **{
+        "on top of": "(in|at) top of",
+        "in front of": "(at|on) front of",
+        "next to": "(near|close|next) (from|with), beside to, aside (of|to), (at|by|to) side of",
+        "closer": "more (near|close|closer|nearer)",
+        "toward": "in direction (of|to), in the direction to, (to|into) [the] direction of, (toward|towards) to",
+        "to face": "for (face|facing), to face (to|at)",
+        "facing": "facing (to|at)",
+        "faces": "faces (to|at)",
+        "approach": "approach to",
+        "must": "(must|should) to",
+        "after that": "after of (that|this)",
+        "until": "(forward|forwards|backward|backwards) (until|till)",
+    }
+)
+_WITH_NO_OF = ("under", "underneath", "beneath", "below", "between", "nearby", "besides", "against", "atop")
+_ANY_KIND = ("object", "item", "thing", "mesh", "model")
+_NAMING = Table("named, called, labeled, labelled, with [the] (name|label)")
+
+
+def without_slips(words: list[str]) -> list[str]:
+    cursor, mended = Cursor(words), list[str]()
+    while word := cursor.peek():
+        if meant := cursor.take(_SLIPS):
+            mended += meant.split()
+        elif length := _before_a_name(cursor):
+            cursor.at += length
+        elif word in ("until", "till", "next") and _is_a_bare_place(cursor):
+            mended += ["next", "to"] if cursor.next() == "next" else ["to"]
+        else:
+            mended.append(cursor.next())
+            cursor.at += word in _WITH_NO_OF and cursor.peek() == "of"
+    return mended
+
+
+def _before_a_name(cursor: Cursor) -> int:
+    """How many words only announce a name: "the table called Desk.001", "object chair_3"."""
+    kind = int(cursor.peek() == "the")
+    length = kind + 1 + _NAMING.match(cursor.words, cursor.at + kind + 1)[1]
+    name = cursor.peek(length)
+    numbered, any_kind = name[:1].isalpha() and name[-1].isdigit(), cursor.peek(kind) in _ANY_KIND
+    if not (kind or cursor.peek(-1) == "to" or cursor.sees(VERBS, -1)):
+        return 0
+    if length == kind + 1:
+        return length if numbered and cursor.peek(kind) == "object" else 0
+    named = any_kind and (is_known(name) or isinstance(name, Verbatim))  # a "box labelled Books" is no book
+    return length if named or (numbered and is_thing(cursor.peek(kind))) else 0
+
+
+def _is_a_bare_place(cursor: Cursor) -> bool:
+    """Whether a thing and no more follows the next word, and that opens no clause: "push it next the door"."""
+    end = 2
+    while is_known(cursor.peek(end)):
+        end += 1
+    follows = is_known(cursor.peek(-1)) or cursor.peek(-1) in ("it", "them") or cursor.sees(VERBS, -1)
+    return bool(follows) and cursor.peek(1) == "the" and end > 2 and cursor.peek(end) in ENDS
