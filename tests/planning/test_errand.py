@@ -71,6 +71,15 @@ def test_an_early_step_is_planned_again_if_it_takes_the_place_that_a_later_one_n
     [
         ("carry chair_2 to the sofa, then turn the chair to face the plant", ["chair_2", "chair_2"]),
         ("carry chair_2 to the sofa, then carry the other chair to the plant", ["chair_2", "chair"]),
+        ("carry chair_2 to the sofa, then carry chair to the plant", ["chair_2", "chair"]),
+        (
+            "carry chair_2 to the sofa, walk to the other chair, and turn that chair to the sofa",
+            ["chair_2", None, "chair"],
+        ),
+        (
+            "carry chair_2 and chair to the sofa, then carry the other chair to the plant",
+            ["chair_2", "chair", "chair_2"],
+        ),
         ("carry all the chairs to the sofa", ["chair", "chair_2"]),
     ],
 )
@@ -88,6 +97,28 @@ def test_all_leaves_out_what_is_already_there_and_another_needs_one_more(room):
         plan(
             "carry the box to the sofa, then carry another box to the sofa", scene=room(box=(1, 1), sofa=(6.4, 2, 180))
         )
+
+
+def test_an_added_object_is_one_of_all_and_keeps_the_word_that_named_it(room):
+    scene = room(box=(1, 3), table=(5.5, 2))
+    add = "crate=box,at=2:1:0"
+    assert {one.step.object for one in plan("carry all boxes to the table", scene=scene, add=add).steps} == {
+        "box",
+        "crate",
+    }
+    last = plan("carry the crate to the table, then put the box on the crate", scene=scene, add=add).steps[-1].step
+    assert (last.object, last.landmarks) == ("box", ("crate",))
+
+
+def test_a_step_that_fails_whatever_came_before_is_named(room):
+    scene = room(stool=(1, 3), stool_2=(1, 1), lamp=(3, 0.5), sofa=(6.4, 2, 180))
+    with pytest.raises(ImpossibleError, match="Step 2: Cannot carry 'lamp' under 'other stool'"):
+        plan("carry the stool to the sofa, then put the lamp under the other stool", scene=scene)
+
+
+def test_the_person_can_walk_on_from_a_tight_spot_where_a_step_ended(apartment):
+    planned = plan("move all chairs to the sofa, then turn them to face the tv", scene=apartment)
+    assert [one.step.action == "turn" for one in planned.steps] == [False, False, True, True]
 
 
 def test_a_loaded_object_is_refused_until_it_is_cleared(room):

@@ -8,11 +8,14 @@ from pathlib import Path
 import jsonschema
 import numpy as np
 import pytest
+import trimesh
 from numpy.testing import assert_allclose
 
 from chois_scene import ImpossibleError, InputError, plan
+from chois_scene.evaluation.records import read_record
 from chois_scene.motion import steps as vocabulary
 from chois_scene.planning.plan_schema import PlanFile
+from chois_scene.runs.gltf import scene_glb
 
 DOCS = Path(__file__).parents[2] / "docs"
 SCHEMA = json.loads((DOCS / "plan.schema.json").read_text())
@@ -78,6 +81,38 @@ def test_an_edited_goal_is_planned_again_and_so_is_the_walk_that_follows(scene, 
     assert "relation was dropped" in edited["warnings"][0]
     assert second["waypoints"][0]["person"]["position"] == first["waypoints"][-1]["person"]["position"]
     assert second["goal"]["position"] == original["steps"][1]["goal"]["position"]
+
+
+@pytest.mark.parametrize("waypoints", [True, False])
+def test_an_edited_landmark_wins_over_the_goal_that_was_planned_and_over_the_sentence(scene, saved, waypoints):
+    saved["steps"][0]["landmarks"] = ["stool"]
+    if not waypoints:
+        del saved["steps"][0]["waypoints"]
+    edited = again(saved, scene)
+    assert np.linalg.norm(edited["steps"][0]["goal"]["position"][:2] - scene["stool"].position[:2]) < 0.9
+    assert "'stool'" in edited["instruction"]
+    assert again(saved | {"instruction": "my own title"}, scene)["instruction"] == "my own title"
+
+
+def test_a_saved_name_that_is_gone_is_not_read_as_a_phrase(room):
+    saved = plan("carry the crate to the sofa", scene=(scene := room(box=(1, 1), sofa=(6.4, 2, 180))), add="crate=box")
+    with pytest.raises(InputError, match=r"steps\[0\]: There is no 'crate'"):
+        again(saved.to_json() | {"added": []}, scene)
+
+
+def test_a_turn_follows_its_object_to_an_edited_goal(room):
+    scene = room(chair=(1, 1), sofa=(6.4, 2, 180), plant=(0.5, 3.5))
+    saved = plan("carry the chair to the sofa, then turn it to face the plant", scene=scene).to_json()
+    saved["steps"][0]["goal"]["position"][:2] = 3, 2
+    assert np.linalg.norm(np.subtract(again(saved, scene)["steps"][1]["goal"]["position"][:2], [3, 2])) < 0.9
+
+
+@pytest.mark.parametrize(("asked", "height", "warned"), [(0.2, 0.2, False), (0.75, 0.94, False), (1.6, 0.94, True)])
+def test_a_goals_height_chooses_the_support(room, asked, height, warned):
+    step = {"action": "move", "object": "box", "goal": [4.825, 1.75, asked]}
+    planned = again({"steps": [step]}, room(box=(1, 1), table=(5, 2)))
+    assert planned["steps"][0]["goal"]["position"][2] == pytest.approx(height, abs=0.05)
+    assert any("`goal.position`" in warning for warning in planned["warnings"]) == warned
 
 
 def test_an_edited_yaw_is_kept(scene, saved):
@@ -191,6 +226,7 @@ def test_a_conflict_in_an_edited_plan_names_its_field(scene, saved, edit, named)
         ({"gaol": [1, 1]}, r"`steps\[0\].gaol` is not a field there. Did you mean `goal`"),
         ({"goal": [1, "2,5"]}, r"`steps\[0\].goal.position\[1\]`"),
         ({"goal": [float("nan"), 1]}, "finite"),
+        ({"goal": [5, 1, 90]}, "its third number is a height"),
         ({"speed": 3}, r"`steps\[0\].speed` is 3"),
         ({"via": [1, 2]}, r"`steps\[0\].via\[0\]`"),
         ({"via": [[3, 2], [30, 2]]}, r"no floor under `via\[1\]`"),
@@ -236,8 +272,6 @@ def test_a_file_that_is_no_plan_is_refused_by_name(tmp_path, text, named):
 
 
 def test_a_plan_finds_its_scene_and_objects_from_any_folder(tmp_path, monkeypatch, scene):
-    from chois_scene.runs.gltf import scene_glb
-
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     Path("room.glb").write_bytes(scene_glb(scene))
@@ -246,6 +280,20 @@ def test_a_plan_finds_its_scene_and_objects_from_any_folder(tmp_path, monkeypatc
     second = plan(plan="work/planned/plan.json").to_json()
     assert (second["steps"], second["added"]) == (first["steps"], first["added"])
     assert second["options"]["ignore"] == "stool"
+
+
+def test_a_plan_that_moves_with_its_files_finds_them(tmp_path, scene):
+    (project := tmp_path / "project").mkdir()
+    (project / "room.glb").write_bytes(scene_glb(scene))
+    trimesh.creation.box([0.4, 0.35, 0.3]).export(project / "case.obj")
+    first = plan(
+        "carry the case to the sofa", scene=project / "room.glb", add=project / "case.obj", out=project / "plan"
+    )
+    moved = project.rename(tmp_path / "moved")
+    second = plan(plan=moved / "plan").to_json()
+    assert second["steps"] == first.to_json()["steps"]
+    assert (second["scene"], second["added"][0]["object"]) == (str(moved / "room.glb"), str(moved / "case.obj"))
+    assert read_record(moved / "plan").scene_path == str(moved / "room.glb")
 
 
 def test_the_manuals_example_is_planned_as_written(apartment):

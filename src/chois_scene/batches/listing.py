@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import ChoisSceneError, InputError
 from ..language.grammar import parse
 from ..pipeline.options import checked_seed
-from ..runs.index import INDEX, RUNS, Entry, read_index
+from ..runs.index import HEADER, INDEX, RUNS, Entry, read_index
 from ..runs.stored import PLAN, RECORD
 from .crews import Staffing
 from .folder import read_header
@@ -33,6 +33,8 @@ def batch(
     if jobs.is_dir():
         if scene is not None or seed is not None:
             raise InputError("A replay keeps each plan's own scene and seed. Leave out --scene and --seed.")
+        if not (jobs / HEADER).is_file():
+            raise InputError(f"{jobs} is no batch folder: it has no {HEADER}. For one plan, use `run --plan`.")
         if jobs.resolve() == out.resolve():
             raise InputError(f"To resume {out}, repeat the command that made it. To replay it, choose another --out.")
         seed, listed = read_header(jobs)["seed"], [_replay(jobs.absolute(), entry) for entry in read_index(jobs)]
@@ -66,8 +68,9 @@ class Listed:
         if self._tasks.get(entry.job) != entry.task:
             again = f"delete its line from {INDEX} and its folder from {RUNS}/"
             raise InputError(
-                f"Job {entry.job} ({entry.instruction!r} in {entry.scene}) has changed since it ran. Put it back, "
-                f"{again}, or choose another --out. New rows go at the end of a table."
+                f"Job {entry.job} ({entry.instruction!r} in {entry.scene}) has changed since it ran: its row "
+                f"differs, or its files have moved. Put it back, {again}, or choose another --out. "
+                "New rows go at the end of a table."
             )
         self._waiting.pop(entry.job, None)
 

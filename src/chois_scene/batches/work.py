@@ -79,7 +79,7 @@ def _made(job: Job, sitting: Sitting) -> Entry:
     try:
         if recipe.plan_only:
             with Destination(folder, PLAN).staging() as staging:
-                write_json(staging / PLAN, prepared.to_json())
+                write_json(staging / PLAN, prepared.to_json(folder))
         else:
             device = sitting.device or own_device()
             with timed(timings, "loading"):

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from ..errors import InputError
 from ..motion.steps import RELATIONS
+from ..runs.relocation import relocated
 from ..runs.stored import FORMAT, PLAN, RECORD
 
 
@@ -104,7 +105,7 @@ def read_record(folder: Path) -> Record:
     name = RECORD if (folder / RECORD).exists() else PLAN
     try:
         text = (folder / name).read_text("utf-8-sig")
-        stored = json.loads(text)
+        stored = relocated(json.loads(text), folder)
         if (found := _Versioned.model_validate(stored).format) != FORMAT:
             raise InputError(f"{name} has format {found}; this release reads {FORMAT}. Upgrade.")
         return Record.model_validate(stored)

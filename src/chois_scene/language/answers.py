@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import InputError
 from ..motion.steps import ACTIONS, MOST_STEPS, QUICKLY, RELATIONS, SLOWLY, Name, Step
+from .phrases import describe
 
 NAME_MARK = "#"
 """Goes before an instance's name, since "chair" may be both that and a class."""
@@ -89,6 +90,8 @@ def _flaw(step: Step, may_end_at_goal: bool) -> str | None:
     count, in_words = LANDMARKS.get(step.relation, (1, "one landmark"))
     if len(step.landmarks) != count:
         return f"the relation {step.relation or 'null'} takes {in_words}"
+    if step.relation != "between" and any(describe(phrase).every for phrase in step.landmarks):
+        return "a landmark is one thing, so it cannot be 'all' of a class"
     if step.action == "turn" and step.relation != "facing":
         return "a turn takes the relation facing"
     names = [phrase for phrase in (step.object, *step.landmarks) if isinstance(phrase, Name)]

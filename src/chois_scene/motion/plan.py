@@ -128,8 +128,13 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
     holds = [(hold.get("hold"), hold.get("grasp")) for hold in step.get("later_holds") or []]
     parts = {name: step.get(name) for name in ("action", "speed", "via")}
     parts["waypoints"] = step.get("waypoints"), step.get("grasp"), holds
-    as_floats = json.loads(json.dumps(parts), parse_int=float)
-    return {name: f"{zlib.crc32(json.dumps(part, sort_keys=True).encode()):08x}" for name, part in as_floats.items()}
+    parts |= {"words": [step.get(name) for name in ("object", "relation", "landmarks")], "goal": step.get("goal")}
+    return {name: _checksum(part) for name, part in parts.items()}
+
+
+def _checksum(part: Any) -> str:
+    as_floats = json.loads(json.dumps(part), parse_int=float)
+    return f"{zlib.crc32(json.dumps(as_floats, sort_keys=True).encode()):08x}"
 
 
 @dataclass(frozen=True)
@@ -151,6 +156,10 @@ class Plan:
     def moved(self) -> list[str]:
         """The instances that are moved, each once, in order."""
         return list(dict.fromkeys(step.step.object for step in self.steps if step.step.object))
+
+    def stamp(self, instruction: str | None) -> str:
+        """Checksums of a sentence and of the steps that it was written for."""
+        return f"{_checksum(instruction)}-{_checksum([one.step.to_json() for one in self.steps])}"
 
     def to_json(self) -> dict[str, Any]:
         """As in `plan.json`: metres and degrees, in the world frame."""

@@ -89,7 +89,7 @@ def perform(
             if making.pictures:
                 _write_pictures(folder, prepared, body, performance.finished)
         record = {
-            **prepared.to_json(),
+            **prepared.to_json(destination.folder),
             "format": FORMAT,
             "options": prepared.options.to_json() | asdict(making),
             "versions": {"product": __version__, "model": model.version},

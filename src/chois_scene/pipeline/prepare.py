@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, Unpack
 
 from ..errors import InputError, prefixed
@@ -19,6 +20,7 @@ from ..planning.wishes import Goal, Wishes
 from ..progress import Report, silent
 from ..render.maps import draw_blocked_map, draw_map
 from ..runs.destination import Destination
+from ..runs.relocation import WRITTEN_IN
 from ..runs.stored import PLAN, write_json
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
@@ -41,13 +43,12 @@ class Prepared:
     def recorded(self) -> Plan:
         """The plan, with what it was made from."""
         path = str(user_path(self.scene.source).absolute()) if self.scene.sha256 else None
-        return replace(
-            self.plan, asked=_asked(self.instruction, self.options) | {"parser": self.parser, "scene_path": path}
-        )
+        more = {"stamp": self.plan.stamp(self.instruction), "parser": self.parser, "scene_path": path}
+        return replace(self.plan, asked=_asked(self.instruction, self.options) | more)
 
-    def to_json(self) -> dict[str, Any]:
-        """As in `plan.json`."""
-        return self.recorded.to_json()
+    def to_json(self, folder: Path) -> dict[str, Any]:
+        """As in the `plan.json` of that folder."""
+        return self.recorded.to_json() | {WRITTEN_IN: str(folder.absolute())}
 
 
 def plan(
@@ -89,7 +90,7 @@ def plan(
         progress("Drawing the map", 0, 1)
         with destination.staging() as folder:
             draw_map(prepared.scene, prepared.plan.steps).save(folder / "plan.png")
-            write_json(folder / PLAN, prepared.to_json())
+            write_json(folder / PLAN, prepared.to_json(destination.folder))
     return prepared.recorded
 
 
@@ -160,8 +161,7 @@ def prepare_plan(
     with prefixed(saved.title):
         orders = saved.orders({one.name for one in loaded.instances} | {one.name for one in additions})
         planned, furnished = _planned(orders, loaded, additions, options, saved.start, progress)
-    instruction = saved.file.instruction or ", then ".join(str(one.step) for one in planned.steps)
-    return Prepared(instruction, options, {"name": "none"}, planned, furnished)
+    return Prepared(saved.instruction_for(planned), options, {"name": "none"}, planned, furnished)
 
 
 def _loaded(scene: PathLike | Scene, options: Options, progress: Report) -> Scene:

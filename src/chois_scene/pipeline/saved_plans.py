@@ -12,8 +12,9 @@ from ..paths import PathLike, user_path
 from ..planning.adding import named_addition
 from ..planning.orders import Order
 from ..planning.plan_edits import orders_of
-from ..planning.plan_reading import read_plan, validated
+from ..planning.plan_reading import read_document, validated
 from ..planning.plan_schema import PlanFile, Pose, Stance
+from ..runs.relocation import relocated
 from ..runs.stored import PLAN, RECORD
 from .options import Options, Reading
 
@@ -35,7 +36,7 @@ class SavedPlan:
         if os.path.isdir(path):  # noqa: PTH112 (which raises nothing)
             path /= RECORD if (path / RECORD).exists() and not (path / PLAN).exists() else PLAN
         with prefixed(str(path)):
-            return cls(read_plan(path), path.parent, str(path))
+            return cls(validated(relocated(read_document(path), path.parent)), path.parent, str(path))
 
     def edited(self, options: Options) -> "SavedPlan":
         file = self.file.model_copy(deep=True)
@@ -80,6 +81,15 @@ class SavedPlan:
             at = added.at and (added.at[0], added.at[1], [*added.at, 0.0][2])
             additions.append(replace(addition, height_m=added.height, up=added.up, at=at or None))
         return additions
+
+    def instruction_for(self, plan: Plan) -> str:
+        """The plan's own sentence, unless that was written for other steps than it now has."""
+        said = self.file.instruction
+        (words, steps), (words_now, steps_now) = (
+            stamp.partition("-")[::2] for stamp in (self.file.stamp or "", plan.stamp(said))
+        )
+        outdated = words == words_now and steps != steps_now
+        return said if said and not outdated else ", then ".join(str(one.step) for one in plan.steps)
 
     def orders(self, names: Collection[str]) -> list[Order]:
         return orders_of(self.file, names)

@@ -58,7 +58,9 @@ def plan_errand(
     while states[-1].pending:
         state, place = states[-1], len(states) - 1
         report("Planning", len(state.done), len(state.done) + len(state.pending))
-        careful = replace(wishes, kept_clear=np.vstack([wishes.kept_clear, *kept_clear[place]]))
+        # A failing search is slow, so a step that is tried again gets the whole of it only at its last try.
+        quick = wishes.quick or bool(kept_clear[place]) or 0 < retries[place] < RETRIES
+        careful = replace(wishes, kept_clear=np.vstack([wishes.kept_clear, *kept_clear[place]]), quick=quick)
         try:
             with prefixed(state.pending[0].label):
                 states.append(_advance(state, careful, rng))
@@ -68,7 +70,7 @@ def plan_errand(
                 continue
             failures.setdefault(place, error)
             retries[place] += 1
-            blamed = {} if error.got == Got.NOWHERE or retries[place] > RETRIES else _blame(states, wishes, rng)
+            blamed = {} if error.got == Got.NOWHERE or retries[place] > RETRIES else _blame(states, error, wishes, rng)
             if not blamed:
                 raise failures[max(failures)] from None
             for earlier, way in blamed.items():
@@ -122,13 +124,15 @@ def _advance(state: Progress, wishes: Wishes, rng: np.random.Generator) -> Progr
 def _second_choices(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
     names = (done.object, *done.landmarks)
     for phrase, name in zip((asked.object, *asked.landmarks), names):
-        if phrase and name and not isinstance(phrase, Name) and not describe(phrase).picks:
+        if phrase and name and not isinstance(phrase, Name) and not (describe(phrase).picks or describe(phrase).other):
             closest = [one.name for group in matches(phrase, scene.storey)[:1] for one in group]
             if not set(closest) & set(names):
                 yield f"{name!r} was taken for {phrase!r}, since it could not be done with a closer match."
 
 
-def _blame(states: Sequence[Progress], wishes: Wishes, rng: np.random.Generator) -> dict[int, list[Discs]]:
+def _blame(
+    states: Sequence[Progress], error: UnplannableError, wishes: Wishes, rng: np.random.Generator
+) -> dict[int, list[Discs]]:
     """The earlier steps that may be why the next fails, each with the way that it should keep clear, if known."""
     state, order = states[-1], states[-1].pending[0]
     step = recalled(order.step, state.scene, state.mentions)
@@ -140,11 +144,13 @@ def _blame(states: Sequence[Progress], wishes: Wishes, rng: np.random.Generator)
     if others:
         cleared = replace(state.scene, instances=tuple(one for one in state.scene.instances if one not in others))
         with suppress(ImpossibleError, InputError):
-            wanted = fulfil(replace(order, step=step), cleared, replace(wishes, start=state.start), rng)[0]
+            wanted = fulfil(replace(order, step=step), cleared, replace(wishes, start=state.start, quick=True), rng)[0]
             discs = {k: _way_of(wanted, cleared) + [0, 0, _radius(one)] for one, k in others.items()}
             inside = {k: [discs[k]] for one, k in others.items() if _within(one, discs[k])}
             if inside:
                 return inside
+        if beside := {k: list[Discs]() for one, k in others.items() if one.name in error.causes[0].blockers}:
+            return beside
     # The step may fail for where its own things were left, or for where the person was.
     latest = max((last_moves[name] for name in involved & last_moves.keys()), default=max(made, default=-1))
     return {latest: []} if latest in free and (involved & last_moves.keys() or _stranded(state)) else {}

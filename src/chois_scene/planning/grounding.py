@@ -33,16 +33,25 @@ MOST_WORDS = 40
 def with_own_names(step: Step, instruction: str, scene: Scene) -> Step:
     """The step with a `Name` wherever a phrase was typed just as an instance is named, with no "the".
 
-    A name that is only a word in small letters, such as `chair`, is taken for that word.
+    A name that is only a word in small letters, such as `chair`, is taken for that word, unless it is in quotes or
+    the instruction also names another of its class, such as `chair_2`.
     """
 
+    def typed(name: str, before: str = "") -> bool:
+        return bool(re.search(rf"(?<!(?i:the) )(?<!\w){before}{re.escape(name)}(?!\w|[.:-]\w)", instruction))
+
+    def is_meant(one: Instance, phrase: str) -> bool:
+        siblings = (other.name for other in scene.instances if other.label == one.label and other is not one)
+        marked = one.name != phrase or any(map(str.isdigit, phrase)) or typed(phrase, "[\"'`\u2018\u201c]")
+        return typed(one.name) and (marked or any(map(typed, siblings)))
+
     def as_typed(phrase: str) -> str:
-        if isinstance(phrase, Name | Common):
-            return phrase
-        names = (one.name for one in scene.instances if one.name.casefold() == phrase)
-        marked = (name for name in names if name != phrase or any(map(str.isdigit, name)))
-        pattern = r"(?<!(?i:the) )(?<!\w){}(?!\w|[.:-]\w)"
-        return next((Name(name) for name in marked if re.search(pattern.format(re.escape(name)), instruction)), phrase)
+        alike = (
+            []
+            if isinstance(phrase, Name | Common)
+            else [one for one in scene.instances if one.name.casefold() == phrase]
+        )
+        return next((Name(one.name) for one in alike if is_meant(one, phrase)), phrase)
 
     return replace(step, object=step.object and as_typed(step.object), landmarks=tuple(map(as_typed, step.landmarks)))
 
@@ -78,7 +87,11 @@ def _described(phrase: str, instances: list[Instance]) -> tuple[Description, Gro
     whole = phrase.split(maxsplit=1)[1] if description.other or description.every else phrase
     if description.picks and (groups := _of_kind(whole, instances)):
         return Description(whole), groups
-    return description, _of_kind(description.noun, instances)
+    groups = _of_kind(description.noun, instances)
+    if description.every and groups and groups[0][0].added:  # what was added wins a phrase, but is only one of "all"
+        own = _of_kind(description.noun, [one for one in instances if not one.added])[:1]
+        groups = [[one for group in (groups[0], *own) for one in group]]
+    return description, groups
 
 
 def _picked(description: Description, groups: Groups, scene: Scene) -> Groups:

@@ -30,28 +30,29 @@ def mentions_in(asked: Step, done: Step) -> list[Mention]:
 
 
 def recalled(step: Step, scene: Scene, earlier: Sequence[Mention]) -> Step:
-    """The step with names for whatever earlier steps have settled."""
-    landmarks: list[str] = []
-    thing = step.object and _recalled(step.object, scene, earlier, ())
-    for phrase in step.landmarks:
-        taken = [name for name in (thing, *landmarks) if isinstance(name, Name)]
-        landmarks.append(_recalled(phrase, scene, earlier, taken))
-    return replace(step, object=thing, landmarks=tuple(landmarks))
+    """The step with names for whatever earlier steps have settled. A phrase means the last instance that fits it."""
+    phrases, nouns = [*filter(None, [step.object]), *step.landmarks], {one.noun for one in earlier}
+    # Words that were used before have first claim on their instance, and "other" is other than all the rest.
+    for k in sorted(range(len(phrases)), key=lambda k: (describe(phrases[k]).other, phrases[k] not in nouns)):
+        phrases[k] = _recalled(phrases[k], scene, earlier, [name for name in phrases if isinstance(name, Name)])
+    return replace(step, object=step.object and phrases.pop(0), landmarks=tuple(phrases))
 
 
 def _recalled(phrase: str, scene: Scene, earlier: Sequence[Mention], taken: Collection[str]) -> str:
     if isinstance(phrase, Name) or not earlier:
         return phrase
     said = describe(phrase)
+    meant = _meant(said.noun, scene, earlier)
     if said.other:
-        other = Other(phrase)
-        moved = {one.name for one in _meant(said.noun, scene, earlier) if one.moved}
-        other.used = frozenset(moved or {one.name for one in earlier})
+        other, alike = Other(phrase), {one.name for group in matches(said.noun, scene.storey)[:1] for one in group}
+        used = {one.name for one in meant if one.moved} or {one.name for one in meant}
+        if meant and alike <= used and not phrase.startswith("another"):  # "the other" of two that have both been used
+            used = alike.intersection(taken) or {meant[-1].name}
+        other.used = frozenset(used)
         return other
     if said.picks or said.every:
         return phrase
-    meant = [one for one in _meant(said.noun, scene, earlier) if one.name not in taken]
-    return Name(max(reversed(meant), key=lambda one: one.moved).name) if meant else phrase
+    return next((Name(one.name) for one in reversed(meant) if one.name not in taken), phrase)
 
 
 def _meant(noun: str, scene: Scene, earlier: Sequence[Mention]) -> list[Mention]:
@@ -63,7 +64,7 @@ def candidates(phrase: str, scene: Scene, besides: Collection[Instance] = ()) ->
     """As `ground`, for a recalled phrase."""
     if not isinstance(phrase, Other):
         return ground(phrase, scene, besides)
-    used = [scene[name] for name in phrase.used]
+    used = [one for one in scene.storey if one.name in phrase.used]
     groups = [[one for one in group if one not in used] for group in ground(str(phrase), scene, [*besides, *used])]
     if not any(groups):
         raise InputError(f"There is no {describe(phrase).noun!r} besides those that earlier steps have used.")

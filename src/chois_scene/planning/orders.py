@@ -1,6 +1,7 @@
 """An order is one step with all that its user has settled. What is left open is planned."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -10,17 +11,17 @@ import numpy as np
 
 from ..errors import ImpossibleError, InputError
 from ..motion.plan import PlannedStep
-from ..motion.rotations import placed
+from ..motion.rotations import placed, wrap
 from ..motion.steps import Step
 from ..scenes.scene import Scene
 from ..scenes.space import Space
-from .aims import Aim
+from .aims import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Aim
 from .blocked import blockers_at
 from .footprints import LEGS
 from .given import Conflict, checked, restored
 from .mentions import candidates
 from .planner import check_on_floor, plan_step
-from .primitives import support_levels
+from .primitives import TURNING_ROOM_M, support_levels
 from .strolls import person_shape
 from .wishes import Goal, Point, Wishes
 
@@ -68,14 +69,35 @@ def fulfil(order: Order, scene: Scene, wishes: Wishes, rng: np.random.Generator)
         step = replace(step, relation=None, landmarks=())
 
     wishes, planned = replace(wishes, via=order.via, speed=step.speed or 1.0), None
-    if order.earlier and not len(wishes.kept_clear) and _could_hold(step, scene, order.earlier):
+    if order.earlier and not len(wishes.kept_clear) and _still_fits(step, scene, order.earlier):
         with suppress(ImpossibleError):
-            planned = plan_step(step, scene, replace(wishes, goal=order.earlier, quick=bool(order.goal)), rng)
+            planned = plan_step(
+                step, scene, replace(wishes, goal=order.earlier, quick=wishes.quick or bool(order.goal)), rng
+            )
     if planned is None:
         planned = plan_step(step, scene, replace(wishes, goal=order.goal), rng)
-        if order.earlier:
-            warnings.append(f"its earlier {'`goal.yaw`' if order.goal else '`goal`'} could not be kept")
-    return restored(planned.to_json(), scene), warnings
+    planned = restored(planned.to_json(), scene)
+    return planned, [*warnings, *_departures(planned, scene, order.earlier or order.goal)]
+
+
+def _still_fits(step: Step, scene: Scene, earlier: Goal) -> bool:
+    if step.relation == "facing" and step.object:  # a turn is made where the object now is
+        here = candidates(step.object, scene)[0][0].position[:2]
+        return math.dist(here, earlier.point) <= 1.5 * TURNING_ROOM_M and _could_hold(step, scene, earlier)
+    return _could_hold(step, scene, earlier)
+
+
+def _departures(planned: PlannedStep, scene: Scene, goal: Goal | None) -> Iterator[str]:
+    """How the step ends otherwise than its plan said."""
+    name, track = planned.step.object, planned.waypoints.object if planned.legs else planned.waypoints.person
+    if goal and math.dist(track[-1, :2], goal.point) > GOAL_WITHIN_M:
+        yield "its earlier `goal` could not be kept"
+    elif goal:
+        if goal.yaw is not None and abs(wrap(track[-1, -1] - goal.yaw)) > math.radians(GOAL_WITHIN_DEG):
+            yield "its `goal.yaw` could not be kept"
+        heights = track[-1, 2] - np.array([0, scene[name].shape.rest_height_m]) if name else np.zeros(1)
+        if goal.height is not None and abs(heights - goal.height).min() > GOAL_WITHIN_M:
+            yield f"it cannot rest at the height in `goal.position`, and ends at z = {heights[0]:.2f}"
 
 
 def _check_places(order: Order, scene: Scene) -> None:

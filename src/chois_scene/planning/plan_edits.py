@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from ..errors import InputError, prefixed
 from ..motion.holds import HOLDS
@@ -27,15 +28,29 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
     for number, stored in enumerate(plan.steps):
         with prefixed(label := f"steps[{number}]"):
             _check_fields(stored)
-            thing, *landmarks = (phrase and _phrase(phrase, names) for phrase in (stored.object, *stored.landmarks))
+            changed = _changed(stored)
+            phrases = [phrase for phrase in (stored.object, *stored.landmarks) if phrase]
+            exact = phrases if stored.stamp and "words" not in changed else names
+            thing, *landmarks = (phrase and _phrase(phrase, exact) for phrase in (stored.object, *stored.landmarks))
             step = Step(stored.action, thing, stored.relation, tuple(filter(None, landmarks)), stored.speed)
             check_supported(step)
             via = tuple((x, y) for x, y in stored.via)
             marks = {f"via[{k}]": point for k, point in enumerate(via)}
             order = Order(step, _goal(stored.goal) if stored.goal else None, via, label, in_file=True, marks=marks)
             start = plan.start if number == 0 else None
-            orders.append(_with_waypoints(order, stored, start) if _is_whole(stored) else _steered(order, stored))
+            order = _with_waypoints(order, stored, start) if _is_whole(stored) else _steered(order, stored)
+            orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed))
     return orders
+
+
+def _as_saved(stored: schema.Step) -> dict[str, Any]:
+    return stored.model_dump() | {"speed": stored.speed or 1.0}
+
+
+def _changed(stored: schema.Step) -> list[str]:
+    """The parts that no longer match the step's stamp."""
+    now = fingerprints(_as_saved(stored))
+    return [name for name, then in zip(now, stored.stamp.split("-")) if now[name] != then] if stored.stamp else []
 
 
 def _phrase(text: str, names: Collection[str]) -> str:
@@ -75,14 +90,13 @@ def _is_whole(stored: schema.Step) -> bool:
 
 
 def _with_waypoints(order: Order, stored: schema.Step, start: schema.Stance | None) -> Order:
-    given = stored.model_dump() | {"speed": stored.speed or 1.0}
+    given = _as_saved(stored)
     end, goal, first = _end(stored), order.goal, stored.waypoints[0].person
     moved, turned = _differences(goal, end) if goal else (False, False)
     edited = ["goal"] * (moved or turned)
     edited += ["start"] * bool(start and first and any(_differences(_standing(start), _standing(first))))
     if stored.stamp:
-        now = fingerprints(given)
-        edited += [name for name, then in zip(now, stored.stamp.split("-")) if now[name] != then]
+        edited += [name for name in _changed(stored) if name not in ("words", "goal")]  # those are judged by the facts
     else:  # written by hand, or by a release that had no stamps and always gave `frames`
         edited += [name for name in ("speed", "via") if given[name] not in (1.0, [])]
         edited += ["waypoints"] * (not edited or stored.frames is None)
@@ -96,13 +110,15 @@ def _with_waypoints(order: Order, stored: schema.Step, start: schema.Stance | No
             raise InputError(f"`hold` {stored.hold!r} conflicts with the `action`. Edit that to change the manner.")
         order = replace(order, given=given, binding=bool(edited))
     if goal and (moved or turned):
-        loosened = replace(goal, yaw=None) if not turned and goal.yaw is not None else None
-        return replace(order, goal=loosened or goal, earlier=loosened and goal, goal_wins=True)
-    return replace(
-        order,
-        goal=None if stored.relation else replace(end, yaw=end.yaw if stored.action == "turn" else None),
-        earlier=end,
-    )
+        binding = Goal(goal.point, None if goal.height == end.height else goal.height, goal.yaw if turned else None)
+        return replace(order, goal=binding, earlier=None if binding == goal else goal, goal_wins=True)
+    return _kept_if_possible(order, end)
+
+
+def _kept_if_possible(order: Order, goal: Goal) -> Order:
+    """For a goal that the planner chose. Without a relation, its place is all that the step has to go by."""
+    place = replace(goal, yaw=goal.yaw if order.step.action == "turn" else None)
+    return replace(order, goal=None if order.step.relation else place, earlier=goal)
 
 
 def _end(stored: schema.Step) -> Goal:
@@ -150,7 +166,12 @@ def _steered(order: Order, stored: schema.Step) -> Order:
             raise InputError(f"`hold` {stored.hold!r} conflicts with the `action`, {stored.action!r}.")
         order = replace(order, step=replace(order.step, action=stored.hold))
     if not stored.waypoints:
-        return replace(order, goal_wins=bool(stored.stamp))
+        planners = stored.stamp and "goal" not in _changed(stored)
+        return (
+            _kept_if_possible(order, order.goal)
+            if planners and order.goal
+            else replace(order, goal_wins=bool(stored.stamp))
+        )
     if stored.via and not stored.stamp:
         raise InputError("`via` conflicts with `waypoints`, since both steer the route. Leave one of them out.")
     end, marks = _end(stored), dict[str, tuple[float, ...]]()

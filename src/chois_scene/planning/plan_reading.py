@@ -18,13 +18,13 @@ LARGEST_BYTES = 20_000_000
 MISTAKES_TOLD = 4
 
 
-def read_plan(path: Path) -> PlanFile:
+def read_document(path: Path) -> Any:
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_BYTES + 1)
         if len(content) > LARGEST_BYTES:
             raise InputError(f"It is larger than any plan: the limit is {LARGEST_BYTES // 10**6} MB.")
-        return validated(json.loads(content, object_pairs_hook=_each_once))
+        return json.loads(content, object_pairs_hook=_each_once)
     except OSError as error:
         raise InputError(f"Cannot read it: {error.strerror}.") from error
     except json.JSONDecodeError as error:
@@ -71,5 +71,6 @@ def _told(mistake: Mapping[str, Any]) -> str:
         close = "".join(f" Did you mean `{name}`?" for name in get_close_matches(key.lower(), known, 1, 0.7))
         return f"`{field}` is not a field there.{close}"
     wanted = "Input should be an object, in braces" if mistake["type"] == "model_type" else mistake["msg"]
+    wanted = wanted.removeprefix("Value error, ")
     given = json.dumps(mistake["input"], default=str)
     return f"`{field}` is {given[:40]}{'...' * (len(given) > 40)}: {wanted[0].lower()}{wanted[1:]}."

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
 
 from ..motion.plan import FORMAT
 from ..motion.steps import MOST_STEPS, SPEEDS
@@ -32,6 +32,13 @@ class Pose(_Fields):
     """x, y and perhaps z of the object's origin, in metres."""
     yaw: Number | None = None
     """In degrees anticlockwise, from how the object first stood."""
+
+    @field_validator("position")
+    @classmethod
+    def _within_reach(cls, position: list[float]) -> list[float]:
+        if position[2:] and not -0.1 <= position[2] <= HEIGHTS_M[1]:
+            raise ValueError('its third number is a height; an angle goes in {"position": [x, y], "yaw": degrees}')
+        return position
 
 
 class Stance(_Fields):
@@ -124,7 +131,7 @@ class Step(_Fields):
     first_frame: Count | None = None
     fronts: dict[str, Number] = {}
     """A record of the fronts that the relation was judged by. It is not read."""
-    stamp: Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{8}){3}$")] | None = None
+    stamp: Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{8}){5}$")] | None = None
     """Checksums that tell which fields have been edited. Leave it as it is."""
     comment: JsonValue = None
 
@@ -167,6 +174,10 @@ class PlanFile(_Fields):
     options: Options = Options()
     instruction: Annotated[str, Field(max_length=8000)] | None = None
     """The title. It is not parsed."""
+    stamp: str | None = None
+    """Tells whether the instruction still describes the steps. Leave it as it is."""
+    written_in: str | None = None
+    """The plan's folder when it was written. Files that have moved with it are found by this."""
     parser: JsonValue = None
     warnings: JsonValue = None
     comment: JsonValue = None

@@ -18,7 +18,8 @@ from .corridors import Place, corridor, floor_plan
 from .handling import in_one_hold, in_two_holds
 from .setting import Setting, Surroundings
 from .strolls import stroll
-from .walks import NO_ROOM, WALK_UP_M
+from .verification import walker_touch
+from .walks import NO_ROOM, NO_WAY, WALK_UP_M
 from .wishes import Point, Wishes
 
 SHORT_DETOUR_M, LONG_DETOUR_M = 1.6, 7.0
@@ -30,6 +31,8 @@ MOST_TRIED = 8, 3, 2
 def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
+    if wishes.start and wishes.start[2:] and walker_touch(floor_plan(scene).space, np.array([wishes.start])):
+        raise UnplannableError(step, scene, {"": Blocked(Got.TO_THE_OBJECT, NO_WAY, np.array(wishes.start))})
     if step.object is None:
         return _plan_walk(step, scene, wishes, rng)
     candidates = [_Candidate(step, scene, instance, wishes, rng) for instance in objects_for(step, scene, wishes.goal)]

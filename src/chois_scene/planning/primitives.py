@@ -77,7 +77,8 @@ def propose(request: Request, kept_clear: Iterable[Array] = ()) -> Targets:
     aim = request.aim
     targets = PRIMITIVES[aim.relation](request) if aim.relation else at_point(request)
     if aim.goal and aim.goal.height is not None:
-        return Targets(targets.poses, targets.costs + 2000 * np.abs(targets.poses[:, 2] - aim.goal.height))
+        miss = np.abs(targets.poses[:, 2] - aim.goal.height)
+        return targets[miss <= miss.min(initial=np.inf) + RESTING_M]
     for x, y, radius in () if aim.goal else kept_clear:
         targets = targets[np.hypot(targets.poses[:, 0] - x, targets.poses[:, 1] - y) > radius]
     if aim.goal or aim.relation in ("on", "under", "facing") or not aim.object:

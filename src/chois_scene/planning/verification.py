@@ -8,7 +8,7 @@ from numpy import ndarray as Array
 
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
 from ..motion.rotations import transform, turn_xy, unit
-from ..motion.schedule import Handling, Phase, Waypoints
+from ..motion.schedule import WAYPOINT_FRAMES, Handling, Phase, Waypoints
 from ..scenes.space import Space
 from .blocked import Blocked, Got
 from .footprints import HOLDING, WALKING
@@ -19,6 +19,8 @@ SPEEDS = (1.0, 0.85, 0.72, 0.6)
 """A spline through waypoints cuts corners. Going slower puts the waypoints closer together."""
 BODY_GIVE_M = 0.025
 """The footprint's discs are wider than the body by about this."""
+START_GIVE_M = 0.05
+"""A walk may start this much too near something, since whoever has just let go took up less room than a walker."""
 OBJECT_SPARE_M = 0.012
 LEAVING_REST_M = 0.04
 """An object may touch its neighbours until it has moved this far."""
@@ -50,7 +52,9 @@ class Touch:
 
 
 def walker_touch(space: Space, person: Float[Array, "frames 3"]) -> Touch | None:
-    frames = np.flatnonzero(WALKING.slack(space, person) < -BODY_GIVE_M)
+    slack, give = WALKING.slack(space, person), np.full(len(person), BODY_GIVE_M)
+    give[:WAYPOINT_FRAMES] = np.clip(-slack[0], BODY_GIVE_M, START_GIVE_M)
+    frames = np.flatnonzero(slack < -give)
     return Touch(frames[0], person[frames[0]], True) if len(frames) else None
 
 

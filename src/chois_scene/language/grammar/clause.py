@@ -33,6 +33,7 @@ class Clause:
     passive: bool = False
     down: bool = False
     """Whether it says so, as in "set it down"."""
+    back: bool = False
     things: list[Mention] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
     origin: Mention | None = None

@@ -45,7 +45,7 @@ def read_clauses(words: list[str]) -> list[Clause]:
         if runs_on and not (clause.verb and clause.things) and not (clause.verb == "walk" and clause.places):
             cursor.at = start
             raise unexpected(cursor)
-        clause.down = "down" in cursor.words[start : cursor.at]
+        clause.down, clause.back = (word in cursor.words[start : cursor.at] for word in ("down", "back"))
         clauses += unfolded(clause)
 
 

@@ -42,6 +42,8 @@ def absorbs(last: Deed, deed: Deed) -> bool:
 def _ends_the_move(last: Deed, deed: Deed) -> bool:
     assert last.place
     if not deed.place:  # "and put it down", "by pushing it"
+        if deed.clause.back and not deed.clause.down:
+            raise Unclear(f"'back' does not name a place for {str(deed.things[0])!r}; say what it goes near or on")
         manner = last.action == "move" and deed.action in ("push", "pull", "carry") and deed.clause.join in ("", ",")
         return deed.verbs == ["put"] or (manner and not deed.clause.there and deed.verbs != ["pick"])
     if list(map(str, deed.place.things)) != list(map(str, last.place.things)) or deed.action == "turn":
