@@ -67,7 +67,8 @@ def ended():
 
 
 def plans(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).glob("runs/*/*")}
+    files = Path(folder).glob("runs/*/*")
+    return {str(path.relative_to(folder)): json.loads(path.read_bytes()) | {"written_in": None} for path in files}
 
 
 def test_every_job_ends_once_though_a_worker_and_then_the_client_are_killed(start, cli, here):

@@ -100,7 +100,8 @@ def test_a_resume_takes_new_rows_and_names_any_other_change(cli, table):
     with FileLock("out/.lock"):
         assert "Another command" in cli(*PLAN).stderr
     assert "`seed` was 0 and is now 1" in cli(*PLAN, "--seed", 1).stderr
-    assert "`cleanup` was true and is now false" in cli(*PLAN, "--no-cleanup").stderr
+    assert "`plan-only` was true and is now false" in cli(*PLAN[:-1]).stderr
+    assert "makes no motion" in cli(*PLAN, "--no-cleanup").stderr
     table("walk to the box,room.glb", *ROWS)
     result = cli(*PLAN)
     assert result.exit_code == 2

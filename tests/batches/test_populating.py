@@ -109,8 +109,8 @@ def test_a_sentence_singles_out_its_instances_or_is_marked(room):
     assert exact
     assert chois_scene.plan(sentence, scene=scene).steps[0].step.object == "chair"  # though the other is nearer
     assert not means_exactly("push the chair near the sofa", steps, scene)
-    twins = room(chair=(1, 1), chair_2=(1, 3), chair_3=(3, 2))
-    assert not sentence_for([Step("push", Name("chair"), "near", (Name("chair_3"),))], twins, Random(0))[1]
+    twins = room(chair=(1, 1), chair_2=(1, 3), sofa=(5, 2))
+    assert not sentence_for(steps, twins, Random(0))[1]
 
 
 def test_every_storey_is_used(shared):

@@ -136,7 +136,7 @@ def test_what_an_earlier_step_can_change_is_left_to_the_planner(mock_model, room
     mock_model.answers(
         ("carry", "box", "on", ["sofa"]),
         ("push", "table", "near", ["another chair"]),
-        ("carry", "box on the sofa", "near", ["all chairs"]),
+        ("carry", "box on the sofa", "between", ["all chairs", "all chairs"]),
     )
     assert not understood(scene).parser["repaired"]
     assert listed(mock_model)["#box"]["stands_on"] == "#table"

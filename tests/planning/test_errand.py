@@ -73,7 +73,7 @@ def test_an_early_step_is_planned_again_if_it_takes_the_place_that_a_later_one_n
         ("carry chair_2 to the sofa, then carry the other chair to the plant", ["chair_2", "chair"]),
         ("carry chair_2 to the sofa, then carry chair to the plant", ["chair_2", "chair"]),
         (
-            "carry chair_2 to the sofa, walk to the other chair, and turn that chair to the sofa",
+            "carry chair_2 to the sofa, walk to the other chair, and carry that chair to the plant",
             ["chair_2", None, "chair"],
         ),
         (
