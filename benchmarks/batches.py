@@ -1,6 +1,6 @@
 """How batches scale: two one-thread workers against one, and the parent's memory over many jobs.
 
-    python benchmarks/batches.py [--runs 24] [--plans 1000]
+    python benchmarks/batches.py [--runs 40] [--plans 1000]
 
 Throughput is that of the whole `populate` command, start-up included, on the same tasks. Memory is the resident size
 of the command's own process, without its workers, as the index of one `--plan-only` batch grows.
@@ -57,7 +57,7 @@ def memory(scratch: Path, plans: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=24, help="0 leaves out the throughput")
+    parser.add_argument("--runs", type=int, default=40, help="0 leaves out the throughput")
     parser.add_argument("--plans", type=int, default=1000, help="0 leaves out the memory")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -25,6 +25,8 @@ from .solids import Solid
 HAND_CELL_M = 0.004
 PATCH_M, TOUCH_M = 0.15, 0.025
 """Points are looked at closely only in patches of this size that come this near to a surface."""
+BURIED_M = 0.01
+"""What is lower than this is in the floor and in nothing else, though a wall's mesh may go on beneath a doorway."""
 CHUNK_FRAMES = 120
 NEIGHBOURS = 4
 """A point is in the body if it is behind the skin at this many of the nearest vertices."""
@@ -112,6 +114,7 @@ def _in_obstacles(
         frames, numbers = np.nonzero(near[:, patch_of])
         points = tracks[frames, numbers]
         boxed = ((points > low - TOUCH_M) & (points < high + TOUCH_M)).all(axis=1)
+        boxed &= points[:, 2] > BURIED_M
         frames, points = frames[boxed], points[boxed]
         np.maximum.at(depths, frames, _solid(instance).depths(points))
         touching = np.isfinite(instance.tree.query(points, distance_upper_bound=TOUCH_M)[0])
@@ -127,7 +130,7 @@ def _in_obstacles(
 
 def _solid(instance: Instance) -> Solid:
     if instance not in _solids:
-        _solids[instance] = Solid(instance.parts, instance.kind not in {*WALLS, "ceiling"}, floor_m=0.01)
+        _solids[instance] = Solid(instance.parts, instance.kind not in {*WALLS, "ceiling"}, floor_m=BURIED_M)
     return _solids[instance]
 
 

@@ -10,7 +10,7 @@ from .blocked import Blocked, Got
 from .primitives import Request, propose
 from .setting import Surroundings
 from .verification import speeds_up_to, walker_touch
-from .walks import walk_up
+from .walks import NO_ROOM, walk_up
 from .waypoints import walk_waypoints
 from .wishes import Wishes
 
@@ -45,7 +45,7 @@ def stroll(around: Surroundings, aim: Aim, wishes: Wishes, rng: np.random.Genera
             try:
                 return _walk_to(around, np.append(goal[:2], _last_heading(aim, goal, wishes, rng)), wishes, rng)
             except Blocked as reason:
-                blocked = max(blocked, reason)
+                blocked = blocked if reason.reason == NO_ROOM else max(blocked, reason)  # nothing is to be held here
     raise blocked
 
 
