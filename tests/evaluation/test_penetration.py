@@ -89,3 +89,10 @@ def test_an_object_in_a_wall_in_the_floor_and_on_a_spike():
     places = np.array([[0.8, 0, 0.2], [0.84, 0, 1], [0, 0, 0.17], [-2, 0, 0.64], [0.8, 0, 0.2]])
     depths = penetration.object_in_scene(rigid(np.eye(3), places), thing.shape, thing.solid, [wall, spike], 0.04)
     assert depths == pytest.approx([0, 0.04, 0.03, 0.06, 0], abs=0.004)
+
+
+def test_a_sole_beneath_a_doorway_is_in_the_floor_and_not_in_the_wall(skeleton):
+    jambs = [block((-0.05, 0.05), y, (-0.12, 2.5), WHITE) for y in ((-2, -1.1), (1.1, 2))]
+    wall = Instance("wall", "wall", (*jambs, block((-0.05, 0.05), (-1.1, 1.1), (-0.12, 0), WHITE)))
+    ((in_wall, in_floor),) = penetration.body_in_scene(standing(skeleton, -0.012 * Z), [wall], 0.04)
+    assert (in_wall, in_floor) == (0, pytest.approx(0.012, abs=0.004))
