@@ -83,6 +83,11 @@ class PlannedStep:
         return self.walk or Waypoints(*(joined([getattr(leg.waypoints, name) for leg in self.legs]) for name in names))
 
     @property
+    def end(self) -> Array:
+        """The object's last pose, or on a walk the person's last stance."""
+        return (self.waypoints.object if self.legs else self.waypoints.person)[-1]
+
+    @property
     def frames(self) -> int:
         return int(self.waypoints.frames[-1]) + 1
 

@@ -66,7 +66,7 @@ class Takes:
         self._denoiser, self._skeleton, self._lead = denoiser, skeleton, lead
         self._schedule, self._obstacles = planned.schedule(moved.shape if moved else None), Obstacles(scene, moved)
         self._schedule = self._schedule.led_in(lead.stances) if lead else self._schedule
-        x, y = (planned.waypoints.object if moved else planned.waypoints.person)[-1, :2]
+        x, y = planned.end[:2]
         landmarks = tuple(scene[name] for name in step.landmarks)
         self._aim = Aim(scene, moved, step.relation, landmarks, None if step.relation else Goal((x, y)))
 

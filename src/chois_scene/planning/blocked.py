@@ -36,6 +36,8 @@ class Blocked(Exception):
     where: Float[Array, "n"] | None = field(default=None, compare=False)
     placeless: bool = field(default=False, compare=False)
     """Whether the aim has no free pose at all, so that another grasp would not help."""
+    needless: bool = field(default=False, compare=False)
+    """Whether the aim is already met."""
 
 
 class UnplannableError(ImpossibleError):
@@ -44,6 +46,7 @@ class UnplannableError(ImpossibleError):
     def __init__(self, step: Step, scene: Scene, failures: Mapping[str, Blocked]) -> None:
         worst_first = sorted(failures.items(), key=lambda failure: -failure[1].got)
         self.scene, self.got = scene, max((blocked.got for blocked in failures.values()), default=Got.NOWHERE)
+        self.needless = any(blocked.needless for blocked in failures.values())
         self.causes = [_cause(scene, name, blocked) for name, blocked in worst_first[:MOST_EXPLAINED]]
         more = [f"and {len(failures) - MOST_EXPLAINED} more"] * (len(failures) > MOST_EXPLAINED)
         super().__init__(f"Cannot {step}. {'; '.join([*map(str, self.causes), *more])}.")

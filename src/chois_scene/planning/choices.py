@@ -15,7 +15,6 @@ from .primitives import support_levels
 from .wishes import Goal
 
 MOST_LANDMARKS = 5
-ALREADY = "it is already"
 
 
 def objects_for(step: Step, scene: Scene, goal: Goal | None) -> list[Instance]:
@@ -41,7 +40,7 @@ def aims_for(
 ) -> list[Aim]:
     """Closest match first, then nearest to the box `here`, with fragments of a scan last. Raises `Blocked`."""
     if instance:
-        check_movable(step, scene, instance)
+        _check_movable(step, scene, instance)
     taken = [instance] if instance else []
     groups = [candidates(phrase, scene, taken) for phrase in step.landmarks]
     if len(groups) == 2 and groups[0] == groups[1] and len(groups[0][0]) == 1:  # "between the chairs", one added
@@ -58,13 +57,13 @@ def aims_for(
     if not wanted or _rank(groups, wanted[0].landmarks) > _rank(groups, aims[0].landmarks):
         names = " and ".join(repr(landmark.name) for landmark in aims[0].landmarks)
         where = f"{step.relation.replace('_', ' ')} {names}" if step.relation else "there"
-        raise Blocked(Got.TO_THE_OBJECT, f"{ALREADY} {where}")
+        raise Blocked(Got.TO_THE_OBJECT, f"it is already {where}", needless=True)
     if step.relation == "on" and not (wanted := [aim for aim in wanted if support_levels(aim.landmarks[0])]):
         raise Blocked(Got.TO_THE_OBJECT, f"{aims[0].landmarks[0].name!r} has no level surface within reach")
     return wanted[:MOST_LANDMARKS]
 
 
-def check_movable(step: Step, scene: Scene, instance: Instance) -> None:
+def _check_movable(step: Step, scene: Scene, instance: Instance) -> None:
     if reason := why_fixed(scene, instance):
         raise Blocked(Got.NOWHERE, reason)
     if step.action in ("push", "pull") and not on_floor(scene, instance):

@@ -17,7 +17,6 @@ from ..motion.steps import MOST_STEPS, Name, Step
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from .blocked import Got, UnplannableError
-from .choices import ALREADY
 from .corridors import floor_plan
 from .footprints import WALKING
 from .grounding import ground, matches
@@ -86,15 +85,13 @@ def _check_nouns(orders: Sequence[Order], scene: Scene) -> None:
     for order in orders:
         with prefixed(order.label):
             for phrase in filter(None, (order.step.object, *order.step.landmarks)):
-                ground(
-                    phrase if isinstance(phrase, Name) or not describe(phrase).picks else describe(phrase).noun, scene
-                )
+                ground(describe(phrase).noun if describe(phrase).picks else phrase, scene)
 
 
 def _advance(state: Progress, wishes: Wishes, rng: np.random.Generator) -> Progress:
     order, pending, scene = state.pending[0], state.pending[1:], state.scene
     asked = order.step
-    if asked.object and not isinstance(asked.object, Name) and describe(asked.object).every:
+    if asked.object and describe(asked.object).every:
         each = [
             replace(order, step=replace(asked, object=Name(one.name)), optional=True)
             for one in ground(asked.object, scene)[0]
@@ -107,7 +104,7 @@ def _advance(state: Progress, wishes: Wishes, rng: np.random.Generator) -> Progr
     try:
         planned, notes = fulfil(replace(order, step=step), scene, replace(wishes, start=state.start), rng)
     except UnplannableError as error:
-        if not (order.optional and error.causes[0].reason.startswith(ALREADY)):
+        if not (order.optional and error.needless):
             raise
         return replace(state, pending=pending, warnings=(*state.warnings, f"Left out {error.causes[0]}."))
     notes = [f"{order.label}: {note}." for note in notes] + list(_second_choices(step, planned.step, scene))
@@ -157,8 +154,7 @@ def _blame(
 
 
 def _where_it_ended(planned: PlannedStep) -> Discs:
-    track = planned.waypoints.object if planned.legs else planned.waypoints.person
-    return np.array([[*track[-1, :2], ELSEWHERE_M]])
+    return np.array([[*planned.end[:2], ELSEWHERE_M]])
 
 
 def _stranded(state: Progress) -> bool:

@@ -89,13 +89,13 @@ def _still_fits(step: Step, scene: Scene, earlier: Goal) -> bool:
 
 def _departures(planned: PlannedStep, scene: Scene, goal: Goal | None) -> Iterator[str]:
     """How the step ends otherwise than its plan said."""
-    name, track = planned.step.object, planned.waypoints.object if planned.legs else planned.waypoints.person
-    if goal and math.dist(track[-1, :2], goal.point) > GOAL_WITHIN_M:
+    name, end = planned.step.object, planned.end
+    if goal and math.dist(end[:2], goal.point) > GOAL_WITHIN_M:
         yield "its earlier `goal` could not be kept"
     elif goal:
-        if goal.yaw is not None and abs(wrap(track[-1, -1] - goal.yaw)) > math.radians(GOAL_WITHIN_DEG):
+        if goal.yaw is not None and abs(wrap(end[-1] - goal.yaw)) > math.radians(GOAL_WITHIN_DEG):
             yield "its `goal.yaw` could not be kept"
-        heights = track[-1, 2] - np.array([0, scene[name].shape.rest_height_m]) if name else np.zeros(1)
+        heights = end[2] - np.array([0, scene[name].shape.rest_height_m]) if name else np.zeros(1)
         if goal.height is not None and abs(heights - goal.height).min() > GOAL_WITHIN_M:
             yield f"it cannot rest at the height in `goal.position`, and ends at z = {heights[0]:.2f}"
 

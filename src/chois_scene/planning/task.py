@@ -8,7 +8,6 @@ import numpy as np
 from ..errors import ImpossibleError
 from ..language.phrases import describe
 from ..motion.plan import Addition, Plan
-from ..motion.steps import Name
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from .adding import add, build, places, with_free_names
@@ -32,7 +31,7 @@ def plan_task(
     rng = np.random.default_rng(seed)
     tries = PLACES_TRIED if any(addition.at is None for addition in additions) else 1
     phrases = [phrase for order in orders for phrase in (order.step.object, *order.step.landmarks) if phrase]
-    nouns = [phrase if isinstance(phrase, Name) else describe(phrase).noun for phrase in phrases]
+    nouns = [describe(phrase).noun for phrase in phrases]
     kept_free = [order.goal.point for order in orders if order.goal] + [
         point for order in orders for point in order.via
     ]

@@ -180,7 +180,7 @@ def _captions(canvas: _Canvas, scene: Scene, steps: Sequence[PlannedStep]) -> Co
     canvas.dots(start[None], PERSON, 7)
     canvas.text(start[:2] - turn_xy(0.3 * X[:2], start[2]), "start", PERSON)
     for number, step in enumerate(steps if len(steps) > 1 else (), 1):
-        canvas.text((step.waypoints.object if step.legs else step.waypoints.person)[-1], str(number))
+        canvas.text(step.end, str(number))
     colours = {name: LANDMARK for one in steps for name in one.step.landmarks}
     colours |= {one.step.object: OBJECT for one in steps if one.step.object}
     for name, colour in colours.items():
