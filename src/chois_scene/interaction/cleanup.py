@@ -32,8 +32,7 @@ def clean_up(motion: Motion, schedule: Schedule, correct: bool = True) -> Motion
     for span, handling in schedule.spans:
         object_poses[span] = _settled(motion.object_poses[span], handling)
         poses = poses.with_frames(span, _onto_grasp(poses[span], object_poses[span], handling))
-    hands = np.repeat(schedule.contact[:, None], 2, axis=1)
-    return Motion(with_fingers(poses, schedule), object_poses, hands, feet, motion.phase)
+    return Motion(with_fingers(poses, schedule), object_poses, schedule.hand_contact, feet, motion.phase)
 
 
 def eased_from(earlier: Motion, motion: Motion) -> Motion:
@@ -73,7 +72,7 @@ def _settled(sampled: Float[Array, "frames 4 4"], handling: Handling) -> Float[A
 def _onto_grasp(poses: Poses, object_poses: Float[Array, "frames 4 4"], handling: Handling) -> Poses:
     frames = np.arange(len(handling))
     nearest = frames.clip(*handling.contact_frames)
-    share = ease(1 - np.abs(frames - nearest) / REACH_FRAMES)[:, None, None]
+    share = ease(1 - np.abs(frames - nearest) / REACH_FRAMES)[:, None, None] * handling.grasp.used[:, None]
     wrists, hands = poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS]
     shift = transform(object_poses, handling.grasp.wrists(poses.skeleton)) - wrists
     turn = to_rotvec(object_poses[:, None, :3, :3] @ handling.grasp.hand_rotations @ hands.mT)

@@ -104,18 +104,19 @@ def _object_rows(handling: Handling) -> tuple[Array, Array, Array, Array]:
     position = to_stance(stance, handling.object[:, :3])
     position[:, :2] /= (np.linalg.norm(position[:, :2], axis=1, keepdims=True) / NOTICE_M).clip(1)
     yaw = handling.object[:, 3] + grasp.heading - stance[:, 2]
-    palms = position[:, None] + turn_xy(grasp.as_faced(grasp.palms), yaw[:, None])
+    used = grasp.used[:, None]
+    palms = used * (position[:, None] + turn_xy(grasp.as_faced(grasp.palms), yaw[:, None]))
     since_and_until = (np.column_stack([frames - first, last - frames]) / ANTICIPATION_FRAMES).clip(-1, 1)
     manner = [
-        *grasp.as_faced(grasp.normals).ravel(),
-        *grasp.as_faced(grasp.fingers).ravel(),
+        *grasp.as_faced(used * grasp.normals).ravel(),
+        *grasp.as_faced(used * grasp.fingers).ravel(),
         *(handling.hold.name == name for name in HOLD_CHANNELS),
         grasp.tilt,
     ]
     return (
         np.column_stack([position, np.cos(yaw), np.sin(yaw)]),
         palms.reshape(len(frames), -1),
-        np.column_stack([handling.contact, handling.contact, since_and_until]),
+        np.column_stack([handling.hand_contact, since_and_until]),
         np.tile(manner, (len(frames), 1)),
     )
 

@@ -25,7 +25,7 @@ def with_fingers(poses: Poses, schedule: Schedule) -> Poses:
     for span, handling in schedule.spans:
         first, last = handling.contact_frames
         frames = np.arange(len(handling))[:, None, None, None]
-        inside = np.minimum(frames - first, last - frames)
+        inside = np.where(handling.grasp.used[:, None, None], np.minimum(frames - first, last - frames), -np.inf)
         opened = RELAXED + ease((inside + 26) / 14) * (OPEN - RELAXED)
         flexion[span] = opened + ease((inside + 6) / 8) * (
             _grip(poses.skeleton, handling.shape, handling.grasp) - opened

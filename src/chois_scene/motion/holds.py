@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from .rotations import Y, about, frame, rotate, turn_xy
-from .skeleton import OUTWARD, Skeleton
+from .skeleton import OUTWARD, SIDES, Skeleton
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Gait:
 
 @dataclass(frozen=True)
 class Hold:
-    """One manner of moving an object, with both hands and the object ahead. Lengths are in metres."""
+    """One manner of moving an object, with the object ahead. Lengths are in metres."""
 
     name: str
     gait: Gait
@@ -45,6 +45,22 @@ class Hold:
     """The palms' height in transit; None if the object stays on the floor."""
     grip_below_top: float = 0.3
     """Where a lifted object is best held, as a share of its height."""
+    hands: str = "both"
+    """Or `left`, or `right`."""
+    size: float = 1.0
+    """The person's height, as a share of the bundled body's."""
+
+    def taken(self, hands: str, size: float) -> "Hold":
+        """A hold of the table, as someone of that size takes it with those hands."""
+        return replace(
+            self,
+            grip_heights=(self.grip_heights[0], size * self.grip_heights[1]),
+            best_grip_height=size * self.best_grip_height,
+            leg_room=size * self.leg_room,
+            carry_height=self.carry_height and size * self.carry_height,
+            hands=hands,
+            size=size,
+        )
 
     @property
     def lifts(self) -> bool:
@@ -70,7 +86,10 @@ FARTHEST_GRIP_M = 0.74
 
 @dataclass(frozen=True)
 class Grasp:
-    """How a hold is taken on one object. Hands are (left, right), and vectors are in the object's frame."""
+    """How a hold is taken on one object. Hands are (left, right), and vectors are in the object's frame.
+
+    With one hand, both rows describe that hand.
+    """
 
     heading: float
     """The direction that the person faces."""
@@ -83,6 +102,13 @@ class Grasp:
     transit: Float[Array, "3"]
     """The object's position in the person's frame on the way, before its tilt."""
     tilt: float
+    hands: str = "both"
+    size: float = 1.0
+    """Both as in the hold that it was found for."""
+
+    @property
+    def used(self) -> Bool[Array, "2"]:
+        return np.array([self.hands in (side, "both") for side in SIDES])
 
     @property
     def hand_rotations(self) -> Float[Array, "2 3 3"]:
@@ -92,7 +118,8 @@ class Grasp:
     @property
     def spare_reach_m(self) -> float:
         """How much farther away than `stand_off` the object can still be held."""
-        return max(float(FARTHEST_GRIP_M - self.stand_off[0] - self.as_faced(self.palms)[:, 0].mean()), 0.0)
+        ahead = self.stand_off[0] + self.as_faced(self.palms)[:, 0].mean()
+        return max(float(self.size * FARTHEST_GRIP_M - ahead), 0.0)
 
     def wrists(self, skeleton: Skeleton) -> Float[Array, "2 3"]:
         return self.palms - rotate(self.hand_rotations, skeleton.palms)

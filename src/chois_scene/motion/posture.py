@@ -29,6 +29,8 @@ class Posture:
     elbows: Float[Array, "2"]
 
     @classmethod
-    def reaching(cls, ahead_m: float, height_m: float) -> "Posture":
-        reach = np.hypot(ahead_m, max(STANDING_SHOULDER_M - height_m, 0.0))
-        return cls(*np.reshape([np.interp(reach, _POSTURES[:, 0], column) for column in _POSTURES.T[1:]], (4, 2)))
+    def reaching(cls, ahead_m: float, height_m: float, size: float = 1.0) -> "Posture":
+        """`size` is the person's height, as a share of the bundled body's."""
+        reach = np.hypot(ahead_m / size, max(STANDING_SHOULDER_M - height_m / size, 0.0))
+        parts = [np.interp(reach, _POSTURES[:, 0], column) for column in _POSTURES.T[1:]]
+        return cls(*size * np.reshape(parts, (4, 2)))

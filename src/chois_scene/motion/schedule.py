@@ -95,6 +95,10 @@ class Handling(Course):
         frames = np.arange(len(self))
         return (frames >= self.contact_frames[0]) & (frames <= self.contact_frames[1])
 
+    @property
+    def hand_contact(self) -> Bool[Array, "frames 2"]:
+        return self.contact[:, None] & self.grasp.used
+
 
 @dataclass(frozen=True)
 class Schedule(Course):
@@ -140,7 +144,11 @@ class Schedule(Course):
 
     @property
     def contact(self) -> Bool[Array, "frames"]:
-        return joined([one.contact for one in self.handlings]) if self.handlings else np.zeros(len(self), bool)
+        return self.hand_contact.any(axis=1)
+
+    @property
+    def hand_contact(self) -> Bool[Array, "frames 2"]:
+        return joined([one.hand_contact for one in self.handlings] or [np.zeros((len(self), 2), bool)])
 
 
 def joined(tracks: Sequence[Array]) -> Array:

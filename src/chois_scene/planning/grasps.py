@@ -1,4 +1,4 @@
-"""Where to put two hands on an object, from its geometry alone: opposed faces, a pole, or the near edge."""
+"""Where to put the hands on an object, from its geometry alone: opposed faces, a pole, or the near edge."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ..motion.holds import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
 from ..motion.posture import HEAD_RADIUS_M, Posture
 from ..motion.rotations import X, Y, Z, turn_xy, unit
 from ..motion.shape import Shape, tightest_rectangle
-from ..motion.skeleton import OUTWARD
+from ..motion.skeleton import OUTWARD, SIDES
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class GraspRules:
     """Anything thinner is held with one hand above the other."""
     stagger: float = 0.05
     edge_spread: float = 0.15
+    one_hand_aside: float = 0.13
+    """How far to its own side a single hand works."""
+    one_hand_lifts_m3: float = 0.32
+    """The largest box round what one hand lifts: a chair, or a floor lamp."""
     grips_apart: float = 0.07
     grips_tried: int = 14
     nearest_grip: float = 0.32
@@ -84,7 +88,12 @@ def grasp_from(
         return None
     low = hold.grip_heights[0] - min(support_heights) - shape.rest_height_m
     high = hold.grip_heights[1] - max(support_heights) - shape.rest_height_m
-    grips = [*_opposed(points, hold, low, high), *([] if hold.lifts else _on_edge(points, hold, low, high))]
+    if hold.hands == "both":
+        grips = [*_opposed(points, hold, low, high), *([] if hold.lifts else _on_edge(points, hold, low, high))]
+    elif hold.lifts and np.ptp(points, axis=0).prod() > RULES.one_hand_lifts_m3:
+        return None
+    else:
+        grips = [*_opposed(points, hold, low, high), *_from_above(points, hold, low, high)]
     for grip in sorted(grips, key=lambda grip: grip.cost):
         grasp = _place(shape, points, hold, heading, grip)
         if grasp is not None:
@@ -103,7 +112,10 @@ def _extremes(points: Array, axes: tuple[int, int], values: Array) -> tuple[Arra
 
 
 def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
-    """Palms on the object's left and right, where nothing wider is in the way of hand or forearm."""
+    """Palms on the object's left and right, where nothing wider is in the way of hand or forearm.
+
+    One hand takes only what it can close round.
+    """
     free = np.ones((), bool)
     sides = []
     for out in OUTWARD:
@@ -121,21 +133,42 @@ def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Gr
     on_pole = np.maximum(width, depth) < RULES.pole_width
     cost += 0.15 * (width < RULES.pole_width) - 0.35 * on_pole  # a pole is a handle; a board's edge is a poor one
     usable = (width < RULES.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high)
+    usable &= on_pole | (hold.hands == "both")
     ranked = np.flatnonzero(usable)[np.argsort(cost[usable])]
     firsts = np.unique(middle[ranked][:, [0, 2]] // RULES.grips_apart, axis=0, return_index=True)[1]
     for k in ranked[np.sort(firsts)][: RULES.grips_tried]:
         palms = np.array([[middle[k, 0], side[k, 1], middle[k, 2]] for side in (left, right)])
-        if on_pole[k]:
+        if on_pole[k] and hold.hands == "both":
             wanted = palms + RULES.stagger * OUTWARD[:, None] * Z
             palms = points[np.linalg.norm(points[:, None] - wanted, axis=2).argmin(axis=0)]
-        yield _Grip(palms, -OUTWARD[:, None] * Y, float(cost[k]))
+        rows = [0, 1] if hold.hands == "both" else [SIDES.index(hold.hands)] * 2
+        yield _Grip(palms[rows], -OUTWARD[rows, None] * Y, float(cost[k]))
+
+
+def _tops(points: Array, low: float, high: float) -> Float[Array, "n 3"]:
+    """Where a palm can lie face down, with nothing higher between it and the person."""
+    height, which = _extremes(points, (0, 1), points[:, 2])
+    on_the_way = np.maximum.accumulate(maximum_filter(height, size=5), axis=0)
+    return points[which[(which >= 0) & (on_the_way < height + 0.012) & (height >= low) & (height <= high)]]
+
+
+def _from_above(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
+    """One palm down on the middle of the near edge. To lift, that must be a rail or a rim that fingers close round."""
+    tops = _tops(points, low, high)
+    tops = tops[np.abs(tops[:, 1]) < 2 * RULES.cell]
+    if not len(tops):
+        return
+    best_height = min(points[:, 2].min() + hold.best_grip_height, points[:, 2].max())
+    cost = np.abs(tops[:, 0] - points[:, 0].min() - 0.03) + np.abs(tops[:, 2] - best_height) + np.abs(tops[:, 1])
+    palm = tops[cost.argmin()]
+    beyond = palm + (RULES.pole_width - RULES.cell) * X - RULES.cell * Z
+    if not hold.lifts or np.linalg.norm(points - beyond, axis=1).min() > 1.5 * RULES.cell:
+        yield _Grip(np.stack([palm, palm]), np.stack([-Z, -Z]), float(cost.min()) + 0.12)
 
 
 def _on_edge(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
     """Palms down on top, just past the near edge."""
-    height, which = _extremes(points, (0, 1), points[:, 2])
-    on_the_way = np.maximum.accumulate(maximum_filter(height, size=5), axis=0)
-    tops = points[which[(which >= 0) & (on_the_way < height + 0.012) & (height >= low) & (height <= high)]]
+    tops = _tops(points, low, high)
     if not len(tops):
         return
     best_height = min(points[:, 2].min() + hold.best_grip_height, points[:, 2].max())
@@ -149,7 +182,9 @@ def _on_edge(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Gr
 
 def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip) -> Grasp | None:
     """The grasp with the object as near as the body allows, if the hands then still reach."""
-    centre = grip.palms.mean(axis=0)
+    centre, size = grip.palms.mean(axis=0), hold.size
+    if hold.hands != "both":  # from here on, the point before the middle of the body
+        centre[1] -= size * RULES.one_hand_aside * OUTWARD[SIDES.index(hold.hands)]
     grip_height = centre[2] + shape.rest_height_m
     lift = 0.0 if hold.carry_height is None else max(hold.carry_height - grip_height, RULES.least_lift)
     pivot = tilt_pivot(hold, points, grip.palms)
@@ -158,17 +193,17 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip)
     ahead = points[np.abs(points[:, 1] - centre[1]) < 0.3]
     swept = np.concatenate([ahead, tilted(ahead, pivot, tilt)])
     heights = swept[:, 2] + shape.rest_height_m + lift
-    room = np.interp(heights, RULES.front_heights, (hold.leg_room, *RULES.front_room))
-    distance = max((room - swept[:, 0]).max(), RULES.nearest_grip - centre[0])
-    stand_off = max(distance, RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
-    if stand_off + centre[0] > FARTHEST_GRIP_M:
+    room = np.interp(heights / size, RULES.front_heights, (hold.leg_room, *size * np.array(RULES.front_room)))
+    distance = max((room - swept[:, 0]).max(), size * RULES.nearest_grip - centre[0])
+    stand_off = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
+    if stand_off + centre[0] > size * FARTHEST_GRIP_M:
         return None
-    head = Posture.reaching(stand_off + centre[0], grip_height).head - [stand_off, shape.rest_height_m]
+    head = Posture.reaching(stand_off + centre[0], grip_height, size).head - [stand_off, shape.rest_height_m]
     if np.linalg.norm(ahead - [head[0], centre[1], head[1]], axis=1).min() < HEAD_RADIUS_M + RULES.head_room:
         return None
 
     # Fingers continue the forearm: between its slope when taking hold and its slope on the way.
-    slope = np.interp([grip_height, grip_height + lift], [0.3, 0.75, 1.15], [1.05, 0.7, 0.0]).mean()
+    slope = np.interp(np.array([grip_height, grip_height + lift]) / size, [0.3, 0.75, 1.15], [1.05, 0.7, 0.0]).mean()
     forearm = np.cos(slope) * X - np.sin(slope) * Z
     fingers = unit(forearm - (grip.normals @ forearm)[:, None] * grip.normals)
     return Grasp(
@@ -179,4 +214,6 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip)
         stand_off=np.array([stand_off, -centre[1]]),
         transit=np.array([distance, -centre[1], shape.rest_height_m + lift]),
         tilt=float(tilt),
+        hands=hold.hands,
+        size=size,
     )
