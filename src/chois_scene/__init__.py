@@ -10,15 +10,27 @@ from .errors import ChoisSceneError, ImpossibleError, InputError
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .exports.exporting import export
     from .pipeline.animate import run
     from .pipeline.prepare import plan
     from .runs.stored import load_run
     from .scenes.loading import load_scene
 
-__all__ = ["ChoisSceneError", "ImpossibleError", "InputError", "__version__", "load_run", "load_scene", "plan", "run"]
+__all__ = [
+    "ChoisSceneError",
+    "ImpossibleError",
+    "InputError",
+    "__version__",
+    "export",
+    "load_run",
+    "load_scene",
+    "plan",
+    "run",
+]
 _HOMES = {
     "run": ".pipeline.animate",
     "plan": ".pipeline.prepare",
+    "export": ".exports.exporting",
     "load_run": ".runs.stored",
     "load_scene": ".scenes.loading",
 }

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ..paths import user_path
 from ..version import __version__
-from . import batches, evaluate, summaries
+from . import batches, evaluate, export, summaries
 from .console import complain, errors_reported, print_json, progress_bar, warn
 from .options import (
     INSTRUCTION_HELP,
@@ -256,6 +256,7 @@ def train(
         summaries.show_training(losses, out / MODEL)
 
 
+app.command()(export.export)
 app.command()(batches.populate)
 app.command()(batches.batch)
 app.command()(evaluate.evaluate)

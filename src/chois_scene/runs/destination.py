@@ -79,17 +79,34 @@ def unused_folder(parent: Path, instruction: str) -> Path:
     return next(parent / name for name in names if not os.path.lexists(parent / name))
 
 
+def check_free(path: Path, overwrite: bool) -> None:
+    if os.path.isdir(path):  # noqa: PTH112 (which raises nothing)
+        raise InputError(f"Cannot write {path}: it is a folder. Choose another name.")
+    if os.path.lexists(path) and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
+
+
+@contextmanager
+def files_staged(path: Path, overwrite: bool) -> Iterator[tuple[Path, list[Path]]]:
+    """Where to write a file, and any that go beside it; and a list that says in the end which were put in place."""
+    staging, written = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}"), list[Path]()
+    check_free(path, overwrite)
+    try:
+        with _explained(path):
+            staging.mkdir(parents=True)
+            yield staging / path.name, written
+            written += sorted(path.with_name(staged.name) for staged in staging.iterdir())
+            for target in written:
+                check_free(target, overwrite)
+            for target in written:
+                (staging / target.name).replace(target)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
 def write_file(path: Path, content: bytes, overwrite: bool) -> None:
-    partial = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}")
-    with _explained(path):
-        if os.path.lexists(path) and not overwrite:
-            raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    with files_staged(path, overwrite) as (staged, _):
+        staged.write_bytes(content)
 
 
 @contextmanager

@@ -1,0 +1,84 @@
+"""A stored run, opened again to be watched or exported: its motion, its body and its scene."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..errors import InputError, prefixed
+from ..evaluation.recordings import read_recording
+from ..evaluation.records import Record, read_record
+from ..evaluation.settings import SceneKey, furnished
+from ..motion import skeleton as sk
+from ..motion.body import Body, bundled_body
+from ..motion.kinematics import Poses
+from ..motion.rotations import from_quaternion
+from ..paths import PathLike, user_path
+from ..runs.stored import TRACKS, Run, Tracks, load_run
+from ..scenes.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    run: Run
+    body: Body
+    find_scene: Callable[[], Scene] = field(repr=False)
+
+    @cached_property
+    def scene(self) -> Scene:
+        """As the run began, with its additions. It is read when first needed, and that may raise `InputError`."""
+        return self.find_scene()
+
+    @property
+    def tracks(self) -> Tracks:
+        return self.run.motion
+
+    @cached_property
+    def poses(self) -> Poses:
+        pelvis = self.tracks.joints[:, sk.PELVIS].astype(float)
+        return Poses(self.body.skeleton, pelvis, from_quaternion(self.tracks.rotations))
+
+    @property
+    def object_poses(self) -> dict[str, Float[Array, "frames 4 4"]]:
+        """World from object, by the moved instances' names."""
+        return dict(zip(self.tracks.object_names.tolist(), self.tracks.object_poses.swapaxes(0, 1).astype(float)))
+
+
+def load_replay(
+    folder: PathLike, scene: PathLike | None = None, read: Callable[[SceneKey], Scene] = SceneKey.load
+) -> Replay:
+    """`scene` is where the scene's file is now, if it has been moved. A `read` with a cache serves many runs."""
+    folder = user_path(folder)
+    run = load_run(folder)
+    with prefixed(f"The run {folder} is damaged"):
+        record = read_record(folder)
+        skeleton = read_recording(folder, record).poses.skeleton
+        _check_shapes(run.motion)
+    key = SceneKey.of(record) if scene is None else replace(SceneKey.of(record), source=str(scene))
+    return Replay(run, _body(skeleton), lambda: _scene(record, key, read))
+
+
+def _body(skeleton: sk.Skeleton) -> Body:
+    return replace(bundled_body().resized(skeleton.height_m), skeleton=skeleton)
+
+
+def _scene(record: Record, key: SceneKey, read: Callable[[SceneKey], Scene]) -> Scene:
+    with prefixed("This needs the run's scene, whose place can be given with --scene"):
+        return furnished(read(key), record)
+
+
+def _check_shapes(tracks: Tracks) -> None:
+    """Of the arrays that a report does not read."""
+    frames, joints = len(tracks.joints), len(sk.JOINT_NAMES)
+    shapes: dict[str, tuple[int, ...]] = dict.fromkeys(("step", "phase", "held_object"), (frames,))
+    shapes |= {"joints": (frames, joints, 3), "foot_contact": (frames, 2), "world_from_scene": (4, 4)}
+    shapes["object_poses"] = (frames, tracks.object_names.size, 4, 4)
+    for name, shape in shapes.items():
+        array = getattr(tracks, name)
+        if array.shape != shape or array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+            raise InputError(f"`{name}` in {TRACKS} is not numbers of the shape {shape}.")
+    if not np.linalg.det(tracks.world_from_scene) > 0:
+        raise InputError(f"`world_from_scene` in {TRACKS} cannot be undone.")
