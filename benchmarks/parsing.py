@@ -5,6 +5,7 @@
 A case is a line `{"text", "steps"}`, with `"has_goal": true` if a point is given besides. Null steps mean that it
 should be refused. A step's `object` and `landmarks` give words that the parsed phrases must contain, its `action` is
 one or a list of acceptable ones, and its `speed`, if the key is there, is a share of the usual pace or null.
+Likewise its `hands`.
 """
 
 import argparse
@@ -62,6 +63,7 @@ def _agrees(step: Step, meant: Case) -> bool:
         step.action in actions
         and step.relation == meant["relation"]
         and step.speed == meant.get("speed", step.speed)
+        and step.hands == meant.get("hands", step.hands)
         and len(step.landmarks) == len(meant["landmarks"])
         and all(map(_contains, [step.object, *step.landmarks], [meant["object"], *meant["landmarks"]]))
     )

@@ -128,9 +128,9 @@ class MockModel(ThreadingHTTPServer):
         self.sends(200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]})
 
     def answers(self, *calls, refusal=None):
-        """Each call is an action, an object, a relation, landmarks, and perhaps a speed."""
-        fields = "action", "object", "relation", "landmarks", "speed"
-        self.says(json.dumps({"refusal": refusal, "steps": [dict(zip(fields, (*call, None))) for call in calls]}))
+        """Each call is an action, an object, a relation, landmarks, and perhaps a speed and hands."""
+        fields = "action", "object", "relation", "landmarks", "speed", "hands"
+        self.says(json.dumps({"refusal": refusal, "steps": [dict(zip(fields, (*call, None, None))) for call in calls]}))
 
     @property
     def last_told(self):

@@ -65,7 +65,7 @@ def test_sentences_mean_their_steps(text, step):
         ("push the chair to the wall and do the same with", "the same with"),
         ("put the box into the bin", "'into' asks for a place inside.*--llm"),
         ("push the box 2m toward the wall", "distance"),
-        ("carry the box to the table with one hand", "one hand"),
+        ("carry the box to the table with your other hand", "does not plainly choose the hands"),
         ("move the lamp to the sofa if it is dark", "condition"),
         ("put the box on the table or the shelf", "choice"),
         ("move the lamp to the sofa blorp", "'blorp'"),

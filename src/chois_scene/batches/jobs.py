@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -31,6 +31,24 @@ class Recipe:
     cleanup: bool = True
     pictures: bool = False
     plan_only: bool = False
+
+
+@dataclass(frozen=True)
+class Manner:
+    """The options of a run that a whole batch can be given. They are for the jobs that give none of their own."""
+
+    speed: float | None = None
+    hands: str | None = None
+    height: float | None = None
+
+    @classmethod
+    def checked(cls, speed: float | None, hands: str | None, height: str | None) -> "Manner":
+        options = Options.checked(0, (), None, None, "grid", {}, None, speed, hands, height)
+        return cls(options.speed, options.hands, options.height)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value}
 
 
 class Supply(Protocol):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..runs.index import HEADER, INDEX, RUNS, Entry, read_index
 from ..runs.stored import PLAN, RECORD
 from .crews import Staffing
 from .folder import read_header
-from .jobs import Job, Recipe, digest, job_name
+from .jobs import Job, Manner, Recipe, digest, job_name
 from .rows import options_of, scene_source
 from .running import Tally, Watcher, run_batch
 from .table import Row, Table, read_table
@@ -26,13 +26,16 @@ def batch(
     staffing: Staffing,
     watch: Watcher,
     warn: Callable[[Iterable[str]], None],
-    scene: str | None = None,
-    seed: int | None = None,
+    scene: str | None,
+    seed: int | None,
+    manner: Manner,
 ) -> Tally:
-    """`scene` and `seed` are for the rows that give none."""
+    """`scene`, `seed` and `manner` are for the rows that give none."""
     if jobs.is_dir():
         if scene is not None or seed is not None:
             raise InputError("A replay keeps each plan's own scene and seed. Leave out --scene and --seed.")
+        for name in manner.given:
+            raise InputError(f"A replay keeps each plan's own {name}. Leave out --{name}, or run the table again.")
         if not (jobs / HEADER).is_file():
             raise InputError(f"{jobs} is no batch folder: it has no {HEADER}. For one plan, use `run --plan`.")
         if jobs.resolve() == out.resolve():
@@ -43,8 +46,8 @@ def batch(
         if "scene" not in table.columns and not scene:
             raise InputError(f"{jobs} has no column `scene`. Add one, or give --scene for every row.")
         warn(f"The column {name!r} is no option of a run, and is ignored." for name in table.ignored)
-        listed = list(_jobs(table, jobs.parent, scene, seed))
-    options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene}
+        listed = list(_jobs(table, jobs.parent, scene, seed, manner))
+    options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene} | asdict(manner)
     return run_batch(
         Listed(listed), {"command": "batch", "options": options, "seed": seed}, recipe, out, staffing, watch
     )
@@ -89,10 +92,10 @@ def _replay(source: Path, entry: Entry) -> Job:
     return Job(replace(entry, outcome="error", reason=None, folder=None, seconds=0.0), plan=plan)
 
 
-def _jobs(table: Table, base: Path, scene: str | None, seed: int) -> Iterator[Job]:
+def _jobs(table: Table, base: Path, scene: str | None, seed: int, manner: Manner) -> Iterator[Job]:
     seen = Counter[str]()
     for number, row in enumerate(table.rows):
-        job = _job(job_name(number), row, base, scene, seed, table.semicolons)
+        job = _job(job_name(number), replace(row, cells=manner.given | row.cells), base, scene, seed, table.semicolons)
         seen[task := job.entry.task] += 1  # equal rows get keys of their own, so that a report can pair them
         yield job if seen[task] == 1 else replace(job, entry=replace(job.entry, task=digest(task, seen[task])))
 

@@ -15,7 +15,7 @@ from ..runs.index import Entry
 from ..scenes.loading import load_scene
 from .crews import Staffing
 from .drawing import Task, draw_tasks, is_of
-from .jobs import Job, Recipe, digest, job_name
+from .jobs import Job, Manner, Recipe, digest, job_name
 from .mix import Mix
 from .rows import scene_source
 from .running import Tally, Watcher, run_batch
@@ -46,6 +46,7 @@ class Order:
     reading: Reading = field(default_factory=Reading)
     storey: int | None = None
     """None for every one."""
+    manner: Manner = field(default_factory=Manner)
 
 
 def populate(
@@ -67,7 +68,7 @@ def populate(
     _check_classes(order.mix, [site.stock for site in sites])
 
     options = {"scenes": scenes, "objects": [one.add for one in extras], "until_clean": order.until_clean}
-    options |= asdict(order.mix) | dict(order.reading) | {"storey": order.storey}
+    options |= asdict(order.mix) | dict(order.reading) | {"storey": order.storey} | asdict(order.manner)
     files = {site.scene: site.sha256 for site in sites if site.sha256}
     about = {"command": "populate", "options": options, "seed": seed, "files": files}
     return run_batch(Invented(sites, order), about, recipe, out, staffing, watch)
@@ -117,7 +118,7 @@ class Invented:
         def lane(number: int, site: Site) -> _Lane:
             return _Lane(site, draw_tasks(site.stock, order.mix, Random(f"{order.seed} {number}")))
 
-        self.total, self._until_clean = order.count, order.until_clean
+        self.total, self._until_clean, self._manner = order.count, order.until_clean, order.manner
         self._lanes = [lane(number, site) for number, site in enumerate(sites)]
 
     def take(self) -> Job | None:
@@ -128,7 +129,7 @@ class Invented:
                 lane.drawn, lane.dry = draw + 1, task is None
                 if task and draw not in lane.ended:
                     lane.running += 1
-                    return _job(job_name(draw * len(self._lanes) + number), lane.site, task)
+                    return _job(job_name(draw * len(self._lanes) + number), lane.site, task, self._manner)
                 lane.ended.discard(draw)
         return self.take() if self._shares() != shares else None
 
@@ -162,9 +163,9 @@ class Invented:
         return [min(limit, rounds) + (number in lucky) for number, limit in enumerate(limits)]
 
 
-def _job(name: str, site: Site, task: Task) -> Job:
+def _job(name: str, site: Site, task: Task, manner: Manner) -> Job:
     steps = [step.to_json() for step in task.steps]
     key = digest(steps, site.sha256 or site.scene, site.reading["storey"], task.add, task.start, task.seed)
     provisional = ", then ".join(map(str, task.steps))
     entry = Entry(name, provisional, site.scene, task.seed, key, steps, "error", storey=site.reading["storey"])
-    return Job(entry, Options(task.seed, task.add, task.start, reading=site.reading), task.steps)
+    return Job(entry, Options(task.seed, task.add, task.start, reading=site.reading, **manner.given), task.steps)

@@ -40,6 +40,8 @@ def options_of(cells: dict[str, Any], base: Path, seed: int, semicolons: bool) -
         reading=reading,
         llm=str(cells["llm"]) if "llm" in cells else None,
         speed=_speed(cells["speed"]) if "speed" in cells else None,
+        hands=cells.get("hands"),
+        height=re.sub(r"(?<=^\d),(?=\d)", ".", str(cells["height"])) if "height" in cells else None,
     )
 
 

@@ -14,7 +14,7 @@ from ..scenes.readers.limits import check_file
 from ..scenes.readers.table import DELIMITERS
 
 COLUMNS = (
-    *("instruction", "scene", "seed", "add", "start", "goal", "planner", "speed", "llm"),
+    *("instruction", "scene", "seed", "add", "start", "goal", "planner", "speed", "hands", "height", "llm"),
     *("storey", "up", "unit", "labels", "ignore"),
 )
 LISTS = ("add", "ignore")

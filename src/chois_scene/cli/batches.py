@@ -14,7 +14,7 @@ from typer import Argument, Option
 from ..errors import ImpossibleError
 from ..paths import user_path
 from .console import complain, errors_reported, plain, print_json, stderr, stdout, warn
-from .options import READING, SCENE_HELP, Ignore, Json, Labels, Seed, Unit, Up
+from .options import READING, SCENE_HELP, Hands, Height, Ignore, Json, Labels, Seed, Speed, Unit, Up
 
 if TYPE_CHECKING:
     from ..batches.running import Tally, Watcher
@@ -66,6 +66,9 @@ def populate(
     distance: Annotated[
         str, Option(metavar="LEAST-MOST", help="Metres from an object to its landmark.", rich_help_panel=MIX)
     ] = "0-8",
+    speed: Speed = None,
+    hands: Hands = None,
+    height: Height = None,
     plan_only: PlanOnly = False,
     model: Model = None,
     no_guidance: NoGuidance = False,
@@ -86,14 +89,16 @@ def populate(
     """Invent feasible, varied tasks for scenes, and run them."""
     with errors_reported(as_json), _followed() as watch:
         from ..batches.crews import Staffing
-        from ..batches.jobs import Recipe
+        from ..batches.jobs import Manner, Recipe
         from ..batches.mix import Mix
         from ..batches.populating import Order, populate
         from ..pipeline.options import Reading
 
         mix = Mix.checked(actions or (), relations or (), classes or (), landmarks or (), steps, distance)
         reading = Reading(up=up, unit=unit, labels=_absolute(labels), ignore=ignore or [])
-        order = Order(scenes, count, seed, mix, objects, until_clean, reading, storey)
+        order = Order(
+            scenes, count, seed, mix, objects, until_clean, reading, storey, Manner.checked(speed, hands, height)
+        )
         recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only)
         tally = populate(order, user_path(out), recipe, Staffing(workers, scheduler, device), watch, warn)
     _show(tally, out, as_json)
@@ -113,6 +118,9 @@ def batch(
     out: Out,
     scene: Annotated[str | None, Option(help="The scene of the rows that give none.")] = None,
     seed: Annotated[int | None, Option(help="The seed of the rows that give none.", show_default="0")] = None,
+    speed: Speed = None,
+    hands: Hands = None,
+    height: Height = None,
     plan_only: PlanOnly = False,
     model: Model = None,
     no_guidance: NoGuidance = False,
@@ -126,12 +134,13 @@ def batch(
     """Run a table of instructions and scenes, or replay another batch's plans."""
     with errors_reported(as_json), _followed() as watch:
         from ..batches.crews import Staffing
-        from ..batches.jobs import Recipe
+        from ..batches.jobs import Manner, Recipe
         from ..batches.listing import batch
 
         recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only)
         staffing = Staffing(workers, scheduler, device)
-        tally = batch(user_path(jobs), user_path(out), recipe, staffing, watch, warn, scene, seed)
+        manner = Manner.checked(speed, hands, height)
+        tally = batch(user_path(jobs), user_path(out), recipe, staffing, watch, warn, scene, seed, manner)
     _show(tally, out, as_json)
     raise typer.Exit(NOT_ALL_PASSED if tally.failed else 0)
 

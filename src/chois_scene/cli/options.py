@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..motion.steps import SPEEDS
+from ..motion.steps import HANDS, HEIGHTS_M, SPEEDS, USUAL_HEIGHT_M
 
 SCENE_HELP = "A glTF, OBJ, labelled PLY, Replica folder or ReplicaCAD scene instance; `apartment`; or `apartment:SEED`."
 
@@ -20,6 +20,18 @@ Llm = Annotated[
     Option(metavar="MODEL", help="Parse with this language model, at `OPENAI_BASE_URL` with `OPENAI_API_KEY`."),
 ]
 Speed = Annotated[float | None, Option(help=f"A share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}.")]
+Hands = Annotated[
+    str | None,
+    Option(metavar="|".join(HANDS), help="The hands to use. With `one`, the planner picks.", show_default="both"),
+]
+Height = Annotated[
+    str | None,
+    Option(
+        metavar="METRES",
+        help=f"The person's height, from {HEIGHTS_M[0]} to {HEIGHTS_M[1]}.",
+        show_default=str(USUAL_HEIGHT_M),
+    ),
+]
 Scene = Annotated[str | None, Option(help=SCENE_HELP, show_default="apartment")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 SeedOrPlans = Annotated[int | None, Option(help="The same seed gives the same result.", show_default="0")]

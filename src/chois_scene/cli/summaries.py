@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.table import Table
 
-from ..motion.steps import Step
+from ..motion.steps import USUAL_HEIGHT_M, Step
 from .console import plain, stdout
 
 
@@ -18,7 +18,13 @@ def _step_row(steps: list[dict[str, Any]], number: int) -> dict[str, object]:
     step = steps[number]
     said = Step(step["action"], step["object"], step["relation"], tuple(step["landmarks"]))
     pace = "" if step.get("speed", 1) == 1 else f", at {step['speed']:g} of the usual pace"
-    return {f"Step {number + 1}" if steps[1:] else "Step": f"{said}{pace}"}
+    hands = {"both": "both hands", "one": "one hand"}.get(asked := step.get("hands", ""), f"the {asked} hand")
+    return {f"Step {number + 1}" if steps[1:] else "Step": f"{said}{f', with {hands}' * bool(asked)}{pace}"}
+
+
+def _hold(hold: dict[str, Any]) -> str:
+    hands = hold["grasp"].get("hands", "both")
+    return hold["hold"] + f" with the {hands} hand" * (hands != "both")
 
 
 def show_steps(steps: list[dict[str, Any]]) -> None:
@@ -30,6 +36,8 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
     parser, steps = plan["parser"], plan["steps"]
     name = {"llm": f"LLM {parser.get('model')!r}", "none": "none: the steps are a plan's"}.get(parser["name"])
     _rows({"Parser": name or parser["name"]})
+    if plan["height"] != USUAL_HEIGHT_M:
+        _rows({"Person": f"{plan['height']:g} m tall"})
     for addition in plan["added"]:
         _rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
     for number, step in enumerate(steps):
@@ -38,7 +46,7 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
         primitive = f"{step['relation'] or 'at_point'}({', '.join(map(repr, step['landmarks']))})"
         _rows(_step_row(steps, number) | {"Primitive": f"{primitive}: from ({start}) to ({goal})"})
         if step["hold"]:
-            _rows({"Hold": ", then ".join(hold["hold"] for hold in (step, *step["later_holds"]))})
+            _rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})
     frames = steps[-1]["first_frame"] + steps[-1]["frames"]
     waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)
     windows = f", {plan['windows']} windows" if "windows" in plan else ""

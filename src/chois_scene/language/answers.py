@@ -1,9 +1,9 @@
 """What a language model answers: its JSON schema, and the steps that it stands for. It is only ever read as data."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..errors import InputError
 from ..motion.steps import ACTIONS, MOST_STEPS, QUICKLY, RELATIONS, SLOWLY, Name, Step
@@ -33,6 +33,13 @@ class Call(BaseModel):
     relation: Relation | None
     landmarks: Annotated[list[str], Field(max_length=2)]
     speed: Literal["slowly", "quickly"] | None
+    hands: Literal["both", "one", "left", "right"] | None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hands_may_be_left_out(cls, call: Any) -> Any:
+        """A strict schema must require every key, but an answer is whole without this one."""
+        return {"hands": None} | call if isinstance(call, dict) else call
 
 
 class Answer(BaseModel):
@@ -70,7 +77,8 @@ def refusal(reason: str) -> RefusalError:
 def _step(call: Call) -> Step:
     thing = None if call.object is None else _phrase(call.object)
     relation = call.relation.value if call.relation else None
-    return Step(call.action.value, thing, relation, tuple(map(_phrase, call.landmarks)), SPEEDS[call.speed])
+    landmarks, hands = tuple(map(_phrase, call.landmarks)), call.hands if thing else None
+    return Step(call.action.value, thing, relation, landmarks, SPEEDS[call.speed], hands)
 
 
 def _phrase(text: str) -> str:

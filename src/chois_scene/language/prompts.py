@@ -35,8 +35,8 @@ does not list it, keep the instruction's words, as in "chair closest to the door
 the instruction's words. Only what is movable can be an object.
 
 Give one step for each move, in the order in which they happen. Picking up, carrying and setting down are one step. \
-"speed" is null unless the instruction asks for one. If it states a wish and not an order, choose the fewest steps \
-that fulfil it.
+"speed" is null unless the instruction asks for one. "hands" is null unless it says which hands to use. If it states \
+a wish and not an order, choose the fewest steps that fulfil it.
 
 Refuse, with a short reason and no steps, if it cannot be done with these steps, forbids a move, does not say where \
 to, or needs a thing that the scene lacks. Never put another thing in its place."""
@@ -71,9 +71,11 @@ class Inventory:
         return {"classes": self.classes, "more_classes": not self.complete, "columns": columns, "instances": rows}
 
 
-def _steps(*calls: tuple[str, str | None, str, list[str]], speed: str | None = None) -> dict[str, Any]:
+def _steps(
+    *calls: tuple[str, str | None, str, list[str]], speed: str | None = None, hands: str | None = None
+) -> dict[str, Any]:
     fields = "action", "object", "relation", "landmarks"
-    return {"refusal": None, "steps": [dict(zip(fields, call), speed=speed) for call in calls]}
+    return {"refusal": None, "steps": [dict(zip(fields, call), speed=speed, hands=hands) for call in calls]}
 
 
 EXAMPLES = {
@@ -90,7 +92,9 @@ EXAMPLES = {
         ("move", "bike", "right_of", ["stairs"]), ("turn", "bike", "facing", ["mirror"])
     ),
     "push the cart": {"refusal": "It does not say where to.", "steps": []},
-    "pull a trunk in front of the mirror": _steps(("pull", "trunk", "in_front_of", ["mirror"])),
+    "pull a trunk in front of the mirror with one hand": _steps(
+        ("pull", "trunk", "in_front_of", ["mirror"]), hands="one"
+    ),
     "It is too dark to play the piano": _steps(("move", "lantern", "near", ["piano"])),
 }
 

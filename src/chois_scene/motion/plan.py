@@ -15,9 +15,11 @@ from .holds import Grasp, Hold
 from .rotations import wrap
 from .schedule import Handling, Phase, Schedule, Waypoints, joined
 from .shape import Shape
-from .steps import Step
+from .steps import USUAL_HEIGHT_M, Step
 
 FORMAT = 1
+USUAL_GRASP = {"hands": "both", "height": USUAL_HEIGHT_M}
+"""What a stored grasp is unless it says otherwise."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class Leg:
         return {
             "hold": self.hold.name,
             "grasp": {name: _rounded(getattr(self.grasp, name)) for name in vectors}
-            | {name: _rounded(np.degrees(getattr(self.grasp, name))) for name in ("heading", "tilt")},
+            | {name: _rounded(np.degrees(getattr(self.grasp, name))) for name in ("heading", "tilt")}
+            | _unusual({"hands": self.grasp.hands, "height": _rounded(self.grasp.size * USUAL_HEIGHT_M)}),
             "contact_frames": [first_frame + frame for frame in self.waypoints.contact_frames],
         }
 
@@ -130,11 +133,15 @@ class PlannedStep:
 
 def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
     """Checksums of a stored step's parts, by which an edit is told later. How JSON spells a number does not count."""
-    holds = [(hold.get("hold"), hold.get("grasp")) for hold in step.get("later_holds") or []]
+    holds = [(hold.get("hold"), _unusual(hold["grasp"])) for hold in step.get("later_holds") or []]
     parts = {name: step.get(name) for name in ("action", "speed", "via")}
-    parts["waypoints"] = step.get("waypoints"), step.get("grasp"), holds
+    parts["waypoints"] = step.get("waypoints"), step.get("grasp") and _unusual(step["grasp"]), holds
     parts |= {"words": [step.get(name) for name in ("object", "relation", "landmarks")], "goal": step.get("goal")}
     return {name: _checksum(part) for name, part in parts.items()}
+
+
+def _unusual(grasp: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in grasp.items() if value != USUAL_GRASP.get(name)}
 
 
 def _checksum(part: Any) -> str:
@@ -151,6 +158,8 @@ class Plan:
     """About how the scene was read, and what was taken for what."""
     asked: Mapping[str, Any] = field(default_factory=dict)
     """The keys of `plan.json` that say what it was made from."""
+    height_m: float = USUAL_HEIGHT_M
+    """The person's."""
 
     @property
     def first_frames(self) -> list[int]:
@@ -176,6 +185,7 @@ class Plan:
             **self.asked,
             "scene": self.scene,
             "added": [addition.to_json() for addition in self.added],
+            "height": self.height_m,
             "start": steps[0]["waypoints"][0]["person"],
             "steps": steps,
             "warnings": list(self.warnings),

@@ -9,6 +9,11 @@ MOST_STEPS = 50
 SPEEDS = (0.5, 1.2)
 """The slowest and fastest pace that can be asked for, as shares of the usual one."""
 SLOWLY, QUICKLY = 0.7, 1.2
+HANDS = ("both", "one", "left", "right")
+"""With `one`, the planner picks the side."""
+USUAL_HEIGHT_M = 1.72
+"""The bundled body's."""
+HEIGHTS_M = (1.5, 1.95)
 
 
 class Name(str):
@@ -27,6 +32,8 @@ class Step:
     landmarks: tuple[str, ...]
     speed: float | None = None
     """As a share of the usual pace, if one was asked for."""
+    hands: str | None = None
+    """One of `HANDS`, if they were asked for. A walk has none."""
 
     def __str__(self) -> str:
         where = f"{self.relation} {' and '.join(map(repr, self.landmarks))}" if self.relation else "to the goal"
@@ -38,4 +45,15 @@ class Step:
             "object": self.object,
             "relation": self.relation,
             "landmarks": list(self.landmarks),
-        } | ({} if self.speed is None else {"speed": self.speed})
+        } | {name: asked for name in ("hands", "speed") if (asked := getattr(self, name))}
+
+
+def spelt_hands(given: object) -> str:
+    """The word in `HANDS`, if it is one of them however spelt, or their number."""
+    word = str(given).strip().lower().removesuffix(".0")
+    return {"1": "one", "2": "both", "two": "both"}.get(word, word)
+
+
+def sides_for(hands: str | None) -> tuple[str, ...]:
+    """What a grasp's `hands` may be where a step asks for these, the likelier first."""
+    return ("right", "left") if hands == "one" else (hands or "both",)

@@ -37,6 +37,8 @@ def run(
     planner: str | None = None,
     llm: str | None = None,
     speed: float | None = None,
+    hands: str | int | None = None,
+    height: float | str | None = None,
     plan: PlanLike | None = None,
     model: PathLike | None = None,
     device: str = "cpu",
@@ -51,7 +53,9 @@ def run(
     Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
     """
     chosen, timings = None if out is None else Destination(user_path(out), RECORD, overwrite), dict[str, float]()
-    options = Options.checked(0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed)
+    options = Options.checked(
+        0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height
+    )
     with timed(timings, "planning"):
         prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
     with timed(timings, "loading"):
@@ -74,9 +78,9 @@ def perform(
     """Sample, clean up, check and write a prepared plan. `timings` holds those of the stages before."""
     from .performance import performed
 
-    plan, scene, body = prepared.plan, prepared.scene, bundled_body()
+    plan, scene, body = prepared.plan, prepared.scene, bundled_body().resized(prepared.plan.height_m)
     with timed(timings, "motion"):
-        performance = performed(plan, scene, model.denoiser, body.skeleton, making, prepared.options.seed, progress)
+        performance = performed(plan, scene, model.denoiser, body, making, prepared.options.seed, progress)
 
     progress("Drawing and writing", 0, 1)
     destination = destination or Destination(unused_folder(Path("runs"), prepared.instruction), RECORD)

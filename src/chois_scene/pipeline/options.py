@@ -3,13 +3,14 @@
 import json
 import math
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, TypedDict
 
 from ..errors import InputError
-from ..motion.steps import SPEEDS
+from ..motion.steps import HANDS, HEIGHTS_M, SPEEDS, spelt_hands
 from ..paths import PathLike, user_path
 from ..planning.pathfinders import NAVMESH_PLANNERS
 
@@ -38,7 +39,10 @@ class Options:
     reading: Reading = field(default_factory=Reading)
     llm: str | None = None
     speed: float | None = None
-    """For the steps that give none of their own."""
+    hands: str | None = None
+    """These two are for the steps that give none of their own."""
+    height: float | None = None
+    """The person's, in metres."""
 
     @classmethod
     def checked(
@@ -51,6 +55,8 @@ class Options:
         reading: Reading,
         llm: str | None = None,
         speed: float | None = None,
+        hands: str | int | None = None,
+        height: float | str | None = None,
     ) -> "Options":
         if unknown := sorted(reading.keys() - Reading.__annotations__.keys()):
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
@@ -67,11 +73,13 @@ class Options:
             reading,
             llm,
             speed and float(speed),
+            None if hands is None else _hands(hands),
+            None if height is None else _height(height),
         )
 
     def to_json(self) -> dict[str, Any]:
         given = {"add": self.add, "start": self.start, "goal": self.goal, "planner": self.planner, **self.reading}
-        given |= {"llm": self.llm, "speed": self.speed}
+        given |= {"llm": self.llm, "speed": self.speed, "hands": self.hands, "height": self.height}
         if labels := self.reading.get("labels"):
             given["labels"] = str(user_path(labels).absolute())
         return json.loads(json.dumps(given, default=str))
@@ -94,6 +102,23 @@ def checked_seed(seed: int) -> int:
     if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
         raise InputError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
     return int(seed)
+
+
+def _hands(given: str | int) -> str:
+    if (hands := spelt_hands(given)) not in HANDS:
+        raise InputError(f"The hands are {', '.join(HANDS[:-1])} or {HANDS[-1]}, not {given!r}.")
+    return hands
+
+
+def _height(given: float | str) -> float:
+    """To the millimetre."""
+    (low, high), hint = HEIGHTS_M, ""
+    if found := re.fullmatch(r"\s*(\d{1,4}(?:[.,]\d*)?)\s*(m|cm|)\s*", str(given).lower()):
+        number = float(found[1].replace(",", "."))
+        if low <= number <= high and "," not in found[1] and found[2] != "cm":
+            return round(number, 3)
+        hint = "".join(f" Did you mean {meant:g}?" for meant in (number, number / 100) if low <= meant <= high)
+    raise InputError(f"The height is in metres with a decimal point, from {low} to {high}, not {given!r}.{hint}")
 
 
 def _numbers(name: str, given: Numbers | None, form: str, counts: tuple[int, ...]) -> tuple[float, ...] | None:

@@ -8,8 +8,9 @@ import torch
 from ..interaction.chaining import Sampling
 from ..interaction.denoiser import Denoiser
 from ..metrics.checks import DRAFT_LIMITS, apply_limits, overall
+from ..motion.body import Body
 from ..motion.plan import Plan
-from ..motion.skeleton import BODY_JOINTS, JOINT_NAMES, Skeleton
+from ..motion.skeleton import BODY_JOINTS, JOINT_NAMES
 from ..progress import Report
 from ..runs.recording import Recording
 from ..runs.stored import Tracks
@@ -27,17 +28,19 @@ class Performance:
 
 
 def performed(
-    plan: Plan, scene: Scene, denoiser: Denoiser, skeleton: Skeleton, making: Making, seed: int, report: Report
+    plan: Plan, scene: Scene, denoiser: Denoiser, body: Body, making: Making, seed: int, report: Report
 ) -> Performance:
     generator, sampling = torch.Generator().manual_seed(seed), Sampling() if making.guidance else Sampling(guidance=())
-    sampled, finished = (Recording.blank(plan, scene, skeleton, joints) for joints in (BODY_JOINTS, len(JOINT_NAMES)))
+    sampled, finished = (
+        Recording.blank(plan, scene, body.skeleton, joints) for joints in (BODY_JOINTS, len(JOINT_NAMES))
+    )
     lead, seams, by_step = None, [], list[dict[str, Any]]()
 
     def report_step(stage: str, done: int, total: int) -> None:
         report(f"Step {len(by_step) + 1} of {len(plan.steps)}: {stage}" if plan.steps[1:] else stage, done, total)
 
     for number, (now, planned) in enumerate(scene.during(plan.steps)):
-        takes = Takes(denoiser, skeleton, now, planned, lead)
+        takes = Takes(denoiser, body.skeleton, now, planned, lead)
         take, count = takes.best(generator, sampling, making.cleanup, report_step)
         first = plan.first_frames[number] - LEAD_FRAMES * bool(lead)
         sampled.write(number, first, take.sampled)

@@ -9,12 +9,14 @@ from typing import Any, Unpack
 
 from ..errors import InputError, prefixed
 from ..motion.plan import FORMAT, Addition, Plan
-from ..motion.steps import Step
+from ..motion.skeleton import SIDES
+from ..motion.steps import USUAL_HEIGHT_M, Step
 from ..paths import PathLike, user_path
 from ..planning.adding import parse_addition
 from ..planning.blocked import UnplannableError
 from ..planning.orders import Order
 from ..planning.pathfinders import pathfinder_for
+from ..planning.person import Person
 from ..planning.task import plan_task
 from ..planning.wishes import Goal, Wishes
 from ..progress import Report, silent
@@ -63,6 +65,8 @@ def plan(
     planner: str | None = None,
     llm: str | None = None,
     speed: float | None = None,
+    hands: str | int | None = None,
+    height: float | str | None = None,
     plan: PlanLike | None = None,
     overwrite: bool = False,
     progress: Report = silent,
@@ -73,7 +77,9 @@ def plan(
     If the task is impossible, those files say and show what blocks it, and `ImpossibleError` is raised.
     """
     destination = None if out is None else Destination(user_path(out), PLAN, overwrite)
-    options = Options.checked(0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed)
+    options = Options.checked(
+        0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height
+    )
     try:
         prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
     except UnplannableError as error:
@@ -132,13 +138,18 @@ def prepare(
         Understood(tuple(steps), {"name": "none"}) if steps else understand(instruction, options, load, additions)
     )
     orders = [
-        Order(replace(step, speed=step.speed or options.speed), label=f"Step {number}" * (len(understood.steps) > 1))
+        Order(_as_asked(step, options), label=f"Step {number}" * (len(understood.steps) > 1))
         for number, step in enumerate(understood.steps, 1)
     ]
     if options.goal:
         orders[-1] = replace(orders[-1], goal=Goal((options.goal[0], options.goal[1])))
-    planned = _planned(orders, load(), additions, options, options.start, progress, quick)
+    planned = _planned(orders, load(), additions, options, progress, quick)
     return Prepared(instruction, options, understood.parser, *planned)
+
+
+def _as_asked(step: Step, options: Options) -> Step:
+    hands = options.hands if step.hands is None or (step.hands == "one" and options.hands in SIDES) else step.hands
+    return replace(step, speed=step.speed or options.speed, hands=hands if step.object else None)
 
 
 def options_of_plan(source: PlanLike) -> tuple[str, Options]:
@@ -152,7 +163,7 @@ def options_of_plan(source: PlanLike) -> tuple[str, Options]:
 def prepare_plan(
     source: PlanLike, scene: PathLike | Scene | None, options: Options, progress: Report = silent
 ) -> Prepared:
-    """The start, goal, speed and additions in `options` count as edits of the plan."""
+    """The start, goal, speed, hands, height and additions in `options` count as edits of the plan."""
     from .saved_plans import SavedPlan
 
     saved = SavedPlan.read(source).edited(options)
@@ -160,7 +171,9 @@ def prepare_plan(
     loaded = _loaded(saved.scene if scene is None else scene, options, progress)
     with prefixed(saved.title):
         orders = saved.orders({one.name for one in loaded.instances} | {one.name for one in additions})
-        planned, furnished = _planned(orders, loaded, additions, options, saved.start, progress)
+        planned, furnished = _planned(
+            orders, loaded, additions, replace(options, start=saved.start, height=saved.file.height), progress
+        )
     return Prepared(saved.instruction_for(planned), options, {"name": "none"}, planned, furnished)
 
 
@@ -174,13 +187,14 @@ def _planned(
     scene: Scene,
     additions: Sequence[Addition],
     options: Options,
-    start: tuple[float, ...] | None,
     progress: Report,
     quick: bool = False,
 ) -> tuple[Plan, Scene]:
+    start = options.start
     wishes = Wishes(
         start=start and (*start[:2], *map(math.radians, start[2:])),
         pathfinder=None if options.planner == "grid" else pathfinder_for(options.planner, scene),
+        person=Person(options.height or USUAL_HEIGHT_M),
         quick=quick,
     )
     return plan_task(orders, scene, additions, wishes, options.seed, progress)

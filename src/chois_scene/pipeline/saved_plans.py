@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..errors import prefixed
 from ..motion.plan import Addition, Plan
@@ -44,8 +44,10 @@ class SavedPlan:
             file.start = Stance(position=list(options.start[:2]), heading=next(iter(options.start[2:]), None))
         if options.goal:
             file.steps[-1].goal = Pose(position=list(options.goal))
+        file.height = options.height or file.height
         for step in file.steps:
             step.speed = options.speed or step.speed
+            step.hands = cast(Any, options.hands) if options.hands and step.object else step.hands
         return replace(self, file=file)
 
     @property

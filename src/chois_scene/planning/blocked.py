@@ -9,7 +9,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..errors import ImpossibleError
-from ..motion.steps import Step
+from ..motion.steps import HEIGHTS_M, Step
 from ..scenes.labels import FLOORS
 from ..scenes.scene import Scene
 
@@ -77,6 +77,6 @@ def blockers_at(scene: Scene, position: Float[Array, "n"], besides: str) -> list
     where, gaps = position[:2], {}
     for one in scene.storey:
         if one.name != besides and one.kind not in FLOORS and (abs(where - where.clip(*one.bounds[:, :2])) < 1).all():
-            standing = one.points[(one.points[:, 2] > scene.step_over_m) & (one.points[:, 2] < 1.8)]
+            standing = one.points[(one.points[:, 2] > scene.step_over_m) & (one.points[:, 2] < HEIGHTS_M[1])]
             gaps[one.name] = np.linalg.norm(standing[:, :2] - where, axis=1).min(initial=np.inf)
     return [other for other in sorted(gaps, key=gaps.__getitem__)[:2] if gaps[other] < BLOCKERS_WITHIN_M]

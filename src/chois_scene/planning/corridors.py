@@ -14,16 +14,21 @@ from ..scenes.space import Space
 from .blocked import Blocked, Got
 from .floorplan import FloorPlan
 from .pathfinders import Pathfinder
+from .person import USUAL, Person
 
 BESIDE_M = 1.0
 """A person who handles something, or sets an object down by it, stands about this near or nearer."""
 ROUND_ENDS_M = 1.3
 
 
-@lru_cache(maxsize=2)
-def floor_plan(scene: Scene) -> FloorPlan:
+def floor_plan(scene: Scene, person: Person = USUAL) -> FloorPlan:
     """Of the whole storey, with everything where it stands."""
-    return FloorPlan(Space.of(scene))
+    return _floor_plan(scene, person)
+
+
+@lru_cache(maxsize=2)
+def _floor_plan(scene: Scene, person: Person) -> FloorPlan:
+    return FloorPlan(Space.of(scene), person)
 
 
 @dataclass(frozen=True)
@@ -36,10 +41,15 @@ class Place:
 
     @classmethod
     def beside(
-        cls, scene: Scene, points: Float[Array, "n 2"], own: Instance | None = None, within_m: float = BESIDE_M
+        cls,
+        scene: Scene,
+        points: Float[Array, "n 2"],
+        own: Instance | None = None,
+        within_m: float = BESIDE_M,
+        person: Person = USUAL,
     ) -> "Place":
         """`own` is the instance that the points lie on, which may itself be a wall."""
-        plan = floor_plan(scene)
+        plan = floor_plan(scene, person)
         (x0, x1), (y0, y1) = plan.cells(np.array([points.min(axis=0) - within_m, points.max(axis=0) + within_m]))
         sources = np.zeros_like(plan.free)
         sources[x0 : x1 + 1, y0 : y1 + 1] = plan.free[x0 : x1 + 1, y0 : y1 + 1]
@@ -52,10 +62,10 @@ class Place:
 
 
 def corridor(
-    scene: Scene, first: Place, last: Place, detour_m: float, pathfinder: Pathfinder | None
+    plan: FloorPlan, first: Place, last: Place, detour_m: float, pathfinder: Pathfinder | None
 ) -> Bool[Array, "x y"]:
     """Cells of the floor plan that a way of at most `detour_m` more than the shortest may use. Raises `Blocked`."""
-    plan, through = floor_plan(scene), first.walk_m + last.walk_m
+    through = first.walk_m + last.walk_m
     if not np.isfinite(through.min()):
         raise Blocked(
             Got.ON_THE_WAY, "no way there is wide enough to walk", plan.tightest_between(first.points, last.points)

@@ -16,12 +16,12 @@ from ..motion.plan import PlannedStep
 from ..motion.steps import MOST_STEPS, Name, Step
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
+from ..scenes.space import Space
 from .blocked import Got, UnplannableError
-from .corridors import floor_plan
-from .footprints import WALKING
 from .grounding import ground, matches
 from .mentions import Mention, mentions_in, recalled
 from .orders import Order, fulfil
+from .person import Person
 from .planner import check_start
 from .wishes import Wishes
 
@@ -51,7 +51,7 @@ def plan_errand(
     """Raises `InputError` or `ImpossibleError`, which name the step."""
     _check_nouns(orders, scene)
     if not orders[0].given:
-        check_start(scene, wishes.start)
+        check_start(scene, wishes)
     states, kept_clear = [Progress(scene, wishes.start, tuple(orders))], defaultdict[int, list[Discs]](list)
     failures, retries = dict[int, ImpossibleError](), Counter[int]()
     while states[-1].pending:
@@ -150,15 +150,15 @@ def _blame(
             return beside
     # The step may fail for where its own things were left, or for where the person was.
     latest = max((last_moves[name] for name in involved & last_moves.keys()), default=max(made, default=-1))
-    return {latest: []} if latest in free and (involved & last_moves.keys() or _stranded(state)) else {}
+    return {latest: []} if latest in free and (involved & last_moves.keys() or _stranded(state, wishes.person)) else {}
 
 
 def _where_it_ended(planned: PlannedStep) -> Discs:
     return np.array([[*planned.end[:2], ELSEWHERE_M]])
 
 
-def _stranded(state: Progress) -> bool:
-    return bool(state.start and WALKING.slack(floor_plan(state.scene).space, np.array(state.start)) < 0)
+def _stranded(state: Progress, person: Person) -> bool:
+    return bool(state.start and person.walking.slack(Space.of(state.scene), np.array(state.start)) < 0)
 
 
 def _way_of(planned: PlannedStep, scene: Scene) -> Discs:

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
 from ..scenes.space import CELL_M, Space
-from .footprints import BODY_RADIUS_M, HEAD, LEGS, TRUNK
+from .person import HEAD, LEGS, TRUNK, USUAL, Person
 
 STRIDE = 2
 """Searches use every second cell of the space's grid."""
@@ -21,12 +21,16 @@ STEP_LENGTHS_M = PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1)
 
 
 class FloorPlan:
-    def __init__(self, space: Space) -> None:
-        self.space = space
-        legs, trunk, head = (space.clearance(band)[::STRIDE, ::STRIDE] for band in (LEGS, TRUNK, HEAD))
-        self.room = np.minimum(legs, np.minimum(trunk, head) + 0.04)
-        self.free: Bool[Array, "x y"] = self.room >= BODY_RADIUS_M
+    def __init__(self, space: Space, person: Person = USUAL) -> None:
+        self.space, self.person = space, person
+        legs, trunk, head = (space.clearance(person.band(band))[::STRIDE, ::STRIDE] for band in (LEGS, TRUNK, HEAD))
+        self.room = np.minimum(legs, np.minimum(trunk, head) + 0.04 * person.size)
+        self.free: Bool[Array, "x y"] = self.room >= person.radius_m
         self.regions = label(self.free, np.ones((3, 3)))[0]
+
+    def with_points(self, points: Float[Array, "n 3"]) -> "FloorPlan":
+        """With one more obstacle."""
+        return FloorPlan(self.space.with_points(points), self.person)
 
     def cells(self, points: Float[Array, "*batch n"]) -> tuple[Array, Array]:
         place = np.rint((points[..., :2] - self.space.grid.origin) / PITCH_M).astype(int)
@@ -65,7 +69,7 @@ class FloorPlan:
     def tightest_between(self, first: Float[Array, "n 2"], last: Float[Array, "m 2"]) -> Float[Array, "2"]:
         """Where the way between two places is most blocked, of the ways that squeeze through least."""
         inner = np.pad(np.ones(np.array(self.free.shape) - 2, bool), 1)
-        squeeze = (BODY_RADIUS_M - self.room[inner]).clip(0)
+        squeeze = (self.person.radius_m - self.room[inner]).clip(0)
         sources, ends = (np.flatnonzero(self.around(points, 0.1, joined=False)[inner]) for points in (first, last))
         if not (len(sources) and len(ends)):
             return last.mean(axis=0)

@@ -9,12 +9,10 @@ from numpy import ndarray as Array
 from scipy.spatial import ConvexHull
 
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
-from ..motion.posture import HEAD_RADIUS_M, Posture
 from ..motion.rotations import from_stance, turn_xy
 from ..motion.shape import Shape, thin
 from ..scenes.space import CELL_M, Band, Space
 
-LEGS, TRUNK, HEAD = (0.0, 0.7), (0.7, 1.48), (1.48, 1.78)
 OBJECT_MARGIN_M = 0.035
 HEADROOM_M = 0.035
 """Kept free above and below an object in transit."""
@@ -64,46 +62,6 @@ class Footprint:
         return slack.T.clip(max=ROOM_ENOUGH_M)
 
 
-def _discs(band: Band, radius_m: float, *centres: tuple[float, float]) -> Discs:
-    return Discs(band, np.array(centres), radius_m)
-
-
-BODY_RADIUS_M = 0.19
-WALKING = Footprint(
-    (
-        _discs(LEGS, BODY_RADIUS_M, (0.03, 0.04), (0.03, -0.04)),
-        _discs(TRUNK, 0.15, (0.02, 0.14), (0.02, -0.14)),
-        _discs(HEAD, 0.15, (0.03, 0.0)),
-    )
-)
-HOLDING = Footprint(
-    (
-        _discs((0.0, 0.95), BODY_RADIUS_M, (0.03, 0.03), (0.03, -0.03)),
-        _discs((0.95, 1.48), 0.14, (0.02, 0.1), (0.02, -0.1)),
-        WALKING.layers[-1],
-    )
-)
-"""Without the arms, which then do not swing at the sides."""
-STANDING = HOLDING + Footprint((_discs(TRUNK, 0.12, (0.02, 0.14), (0.02, -0.14)),))
-"""With the arms hanging still."""
-
-
-def reaching(palms: Float[Array, "2 3"]) -> Footprint:
-    """The arms, and the trunk bent as far as it takes to put the palms there."""
-    middle = palms.mean(axis=0)
-    pose = Posture.reaching(middle[0], middle[2])
-    elbows = np.array([[pose.elbows[0], 0.22], [pose.elbows[0], -0.22]])
-    layers = [_discs(_coarse(pose.elbows[1] - 0.08, pose.elbows[1] + 0.15), 0.05, *elbows)]
-    forearm = (pose.elbows[1] + middle[2]) / 2
-    layers.append(_discs(_coarse(forearm - 0.08, forearm + 0.08), 0.05, *(0.45 * elbows + 0.55 * palms[:, :2])))
-    if pose.head[0] > 0.12:
-        (head_x, head_z), (x, z) = pose.head, pose.shoulders
-        layers.append(_discs(_coarse(head_z - HEAD_RADIUS_M - 0.02, head_z + 0.17), HEAD_RADIUS_M, (head_x, 0.0)))
-        layers.append(_discs(_coarse(z - 0.16, z + 0.12), 0.13, (x, 0.11), (x, -0.11)))
-        layers.append(_discs(TRUNK if pose.pelvis[1] > 0.8 else LEGS, 0.16, (pose.pelvis[0] - 0.02, 0.0)))
-    return Footprint(tuple(layers))
-
-
 def held_object(shape: Shape, hold: Hold, grasp: Grasp) -> Footprint:
     """The object in transit, upright and tilted."""
     points = grasp.as_faced(shape.points)
@@ -120,19 +78,14 @@ def outline(points: Float[Array, "n 3"], below_m: float) -> Footprint:
     for low, high in pairwise(levels):
         inside = points[(points[:, 2] >= low) & (points[:, 2] <= high)]
         if len(inside):
-            band = _band(low - below_m * (low == levels[0]), high + HEADROOM_M * (high == levels[-1]))
+            band = band_of(low - below_m * (low == levels[0]), high + HEADROOM_M * (high == levels[-1]))
             layers.append(Discs(band, np.vstack([rim(inside), inside[:, :2].mean(axis=0)]), OBJECT_MARGIN_M))
     return Footprint(tuple(layers))
 
 
-def _band(low: float, high: float) -> Band:
+def band_of(low: float, high: float) -> Band:
     """Rounded to centimetres, so that footprints share distance fields."""
     return max(round(float(low), 2), 0.0), round(float(high), 2)
-
-
-def _coarse(low: float, high: float) -> Band:
-    """Rounded to 5 cm: a posture is known no better."""
-    return _band(round(low * 20) / 20, round(high * 20) / 20)
 
 
 def rim(points: Float[Array, "n 3"]) -> Float[Array, "m 2"]:

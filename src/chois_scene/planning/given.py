@@ -10,16 +10,17 @@ from numpy import ndarray as Array
 
 from ..language.captions import caption_for
 from ..motion.holds import HOLDS, Grasp
-from ..motion.plan import Leg, PlannedStep
+from ..motion.plan import USUAL_GRASP, Leg, PlannedStep
 from ..motion.rotations import placed, to_stance, unit, wrap
 from ..motion.schedule import WAYPOINT_FRAMES, Phase, Schedule, Waypoints
-from ..motion.steps import Step
+from ..motion.steps import USUAL_HEIGHT_M, Step
 from ..scenes.movable import why_fixed
 from ..scenes.relations import RESTING_M
 from ..scenes.scene import Instance, Scene
 from .aims import Aim
 from .blocked import blockers_at
 from .corridors import floor_plan
+from .person import Person
 from .setting import Setting, Surroundings
 from .strolls import person_standing_at
 from .verification import Touch, first_touch, walker_touch
@@ -48,7 +49,8 @@ class Conflict(Exception):
 
 def restored(stored: Mapping[str, Any], scene: Scene) -> PlannedStep:
     """The inverse of `PlannedStep.to_json`, for the scene as that step finds it."""
-    step = Step(stored["action"], stored["object"], stored["relation"], tuple(stored["landmarks"]), stored["speed"])
+    words = stored["action"], stored["object"], stored["relation"], tuple(stored["landmarks"])
+    step = Step(*words, stored["speed"], stored.get("hands"))
     rows, thing = stored["waypoints"], scene[step.object] if step.object else None
     person = np.array([[*row["person"]["position"], np.radians(row["person"]["heading"])] for row in rows])
     person[:, 2] = np.unwrap(person[:, 2])
@@ -75,7 +77,8 @@ def restored(stored: Mapping[str, Any], scene: Scene) -> PlannedStep:
             person[first : last + 1], poses[first : last + 1], np.append(phase[first:last], Phase.LEAVE)
         )
         caption = caption_for("turn" if step.action == "turn" and hold is holds[-1] else hold["hold"], thing.kind)
-        legs.append(Leg(HOLDS[hold["hold"]], _grasp(hold["grasp"]), waypoints, caption))
+        grasp = _grasp(USUAL_GRASP | hold["grasp"])
+        legs.append(Leg(HOLDS[hold["hold"]].taken(grasp.hands, grasp.size), grasp, waypoints, caption))
     return replace(planned, legs=tuple(legs))
 
 
@@ -84,25 +87,27 @@ def _grasp(stored: Mapping[str, Any]) -> Grasp:
         np.array(stored[name]) for name in ("palms", "normals", "fingers", "stand_off", "transit")
     )
     heading, tilt = np.radians([stored["heading"], stored["tilt"]])
-    return Grasp(heading, palms, normals, fingers, stand_off, transit, tilt)
+    size = stored["height"] / USUAL_HEIGHT_M
+    return Grasp(heading, palms, normals, fingers, stand_off, transit, tilt, stored["hands"], size)
 
 
-def checked(stored: Mapping[str, Any], scene: Scene, start: tuple[float, ...] | None) -> PlannedStep:
-    """The step, if its waypoints fit the scene and go on from `start`. Raises `Conflict`."""
+def checked(stored: Mapping[str, Any], scene: Scene, wishes: Wishes) -> PlannedStep:
+    """The step, if its waypoints fit the scene and the person, and go on from the start. Raises `Conflict`."""
     here = {one.name for one in scene.storey}
     for key, name in (("object", stored["object"]), *(("landmarks", name) for name in stored["landmarks"])):
         if name and name not in here:
             raise Conflict(key, f"{name!r} is not an instance's own name")
     planned = restored(stored, scene)
-    step, person = planned.step, planned.waypoints.person
+    step, person, start = planned.step, planned.waypoints.person, wishes.start
     thing = scene[step.object] if step.object else None
     if start and not _alike(person[:1, : len(start)], np.array(start), len(start) > 2)[0]:
         raise Conflict("waypoints[0].person", f"the person now starts at {start[0]:.2f},{start[1]:.2f}")
     if thing:
-        _check_handling(planned, scene, thing)
+        _check_handling(planned, scene, thing, wishes.person)
         ends = placed(thing.shape.points, planned.waypoints.object[-1]), planned.waypoints.object[-1, 3]
     else:
-        _report(walker_touch(floor_plan(scene).space, Schedule.walking(planned.waypoints).person), 0, scene, "")
+        walked = Schedule.walking(planned.waypoints).person
+        _report(walker_touch(floor_plan(scene, wishes.person), walked), 0, scene, "")
         ends = person_standing_at(person[-1]), 0.0
     if len(person) <= SHORTEST_WALK_INTERVALS:
         raise Conflict("waypoints", f"a step needs at least {SHORTEST_WALK_INTERVALS + 1} of them")
@@ -123,7 +128,7 @@ def checked(stored: Mapping[str, Any], scene: Scene, start: tuple[float, ...] | 
     return planned
 
 
-def _check_handling(planned: PlannedStep, scene: Scene, thing: Instance) -> None:
+def _check_handling(planned: PlannedStep, scene: Scene, thing: Instance, person: Person) -> None:
     if not _alike(planned.waypoints.object[:1], thing.pose)[0]:
         x, y, z, yaw = thing.pose
         raise Conflict(
@@ -134,11 +139,11 @@ def _check_handling(planned: PlannedStep, scene: Scene, thing: Instance) -> None
     action = planned.step.action
     if action in HOLDS and action not in [leg.hold.name for leg in planned.legs]:
         raise Conflict("hold", f"{planned.legs[0].hold.name!r} is not the `action`, {action!r}")
-    around, first = Surroundings.whole(scene, thing), 0
+    around, first = Surroundings.whole(scene, thing, person), 0
     if not all(set(leg.waypoints.phase[:-1]) >= NEEDED_PHASES for leg in planned.legs):
         raise Conflict("waypoints", "each hold needs the phases approach, reach, move, release and leave, in order")
     for leg, handling in zip(planned.legs, planned.schedule(thing.shape).handlings):
-        setting = Setting(around, thing.shape, leg.waypoints.object[0], Wishes())
+        setting = Setting(around, thing.shape, leg.waypoints.object[0], Wishes(person=person))
         _report(first_touch(setting, handling), first, scene, thing.name)
         _check_grip(leg, thing, first)
         first += len(leg.waypoints.phase) - 1
@@ -151,12 +156,17 @@ def _check_grip(leg: Leg, thing: Instance, first: int) -> None:
     lengths = np.linalg.norm([grasp.normals, grasp.fingers, np.cross(unit(grasp.normals), grasp.fingers)], axis=-1)
     if thing.shape.tree.query(grasp.palms)[0].max() > 0.06 or abs(lengths - 1).max() > 0.3:
         raise Conflict("grasp", f"its palms do not lie on {thing.name!r}", "Leave out `grasp` to have one found.")
+    if grasp.hands != "both" and np.ptp([grasp.palms, grasp.normals, grasp.fingers], axis=1).max() > SAME_M:
+        raise Conflict("grasp", "with one hand, both rows must describe that hand", "Leave it out to have one found.")
     for resting, pose in ((phase <= Phase.REACH, poses[0]), (phase >= Phase.RELEASE, poses[-1])):
         _refuse(resting & ~_alike(poses, pose), first, "object", "it moves while nobody holds it")
     offset, held = to_stance(person, poses[:, :3]), (phase >= Phase.LIFT) & (phase <= Phase.RELEASE)
     slip = np.linalg.norm((offset - grasp.transit)[:, : 3 if leg.hold.lifts else 2], axis=1) > IN_HAND_M
     twist = np.degrees(abs(wrap(poses[:, 3] + grasp.heading - person[:, 2]))) > IN_HAND_DEG
-    far = np.linalg.norm(offset[:, :2] + grasp.as_faced(grasp.palms)[:, :2].mean(axis=0), axis=1) > WITHIN_REACH_M
+    far = (
+        np.linalg.norm(offset[:, :2] + grasp.as_faced(grasp.palms)[:, :2].mean(axis=0), axis=1)
+        > grasp.size * WITHIN_REACH_M
+    )
     advice = "Move the `person` and the `object` together, or steer with `via` instead."
     _refuse(
         (slip & (phase == Phase.MOVE)) | (held & (twist | far)),

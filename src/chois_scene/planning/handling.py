@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice, product
 
 import numpy as np
@@ -11,12 +12,14 @@ from ..motion.holds import HIGH_CARRY, HOLDS, LOW_CARRY, Hold
 from ..motion.plan import Leg
 from ..motion.rotations import X, turn_xy, unit
 from ..motion.schedule import Waypoints
+from ..motion.steps import sides_for
 from ..scenes.movable import on_floor
 from .aims import Aim
 from .blocked import Blocked, Got
 from .corridors import Place, floor_plan
 from .footprints import outline
 from .grasps import find_grasps
+from .person import Person
 from .primitives import Targets, support_levels
 from .routing import Attempt
 from .setting import Setting
@@ -28,12 +31,30 @@ FIRST_HOLDS_TRIED, SECOND_HOLDS_TRIED = 2, 6
 ROOM_TO_GO_ROUND_M = 0.6
 CLEARS_UP_TO_M = 0.96
 """An object clears a support on the usual carry if, standing on it, it would be held no higher than this."""
+LEFT_HAND_COST = 0.02
+"""Where either hand will do, the right is taken unless the left does better."""
 NO_HOLD = "it offers no hold for two hands at a height that a person can use, or is too large for that"
+NO_HOLD_FOR_ONE = "it offers no hold for one hand, such as a pole or a rim within reach, or is too large for that"
 
 
 def in_one_hold(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
     """The first of `aims` that can be met. Raises `Blocked`."""
-    return _first_to_work(action, _attempts(setting, _holds_for(action, aims[0]), aims[0], rng), aims)
+    holds = _holds_for(action, aims[0])
+    try:
+        return _first_to_work(action, _attempts(setting, holds, aims[0], rng), aims)
+    except Blocked as reason:
+        if reason.reason == NO_HOLD and setting.wishes.hands not in (None, "both"):
+            raise _not_with_one_hand(setting, holds, aims[0], rng) from None
+        raise
+
+
+def _not_with_one_hand(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.Generator) -> Blocked:
+    """With what it does offer a hold for."""
+    with_both = replace(setting, wishes=replace(setting.wishes, hands="both"))
+    slides = SLIDES if aim.object and aim.relation != "on" and on_floor(aim.scene, aim.object) else []
+    others = ["ask for both hands"] * any(_attempts(with_both, holds, aim, rng))
+    others += [f"{hold.name} it" for hold in slides if any(_attempts(setting, [hold], aim, rng))]
+    return Blocked(Got.NOWHERE, f"{NO_HOLD_FOR_ONE}; {' or '.join(others)}" if others else NO_HOLD)
 
 
 def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
@@ -46,7 +67,7 @@ def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.ran
         (finishing, freeing) if aim.relation == "under" else (freeing, finishing)
     ):
         first_setting, second_setting = (setting, setting.direct()) if eagerness else (setting.direct(), setting)
-        firsts = _into_the_open(_attempts(first_setting, first_holds, aim, rng), aim, eagerness)
+        firsts = _into_the_open(_attempts(first_setting, first_holds, aim, rng), aim, setting.wishes.person, eagerness)
         for first in islice(firsts, FIRST_HOLDS_TRIED):
             seconds = _attempts(second_setting.after(first), second_holds, aim, rng)
             try:
@@ -77,14 +98,14 @@ def _first_to_work(
     raise blocked
 
 
-def _into_the_open(attempts: Iterator[Attempt], aim: Aim, eagerness: float) -> Iterator[Leg]:
+def _into_the_open(attempts: Iterator[Attempt], aim: Aim, person: Person, eagerness: float) -> Iterator[Leg]:
     """Legs that leave the object where the person can walk round it. `eagerness` is what a metre nearer is worth."""
-    walk_m = Place.beside(aim.scene, aim.focus, next(iter(aim.landmarks), None)).walk_m
+    walk_m = Place.beside(aim.scene, aim.focus, next(iter(aim.landmarks), None), person=person).walk_m
     for attempt in attempts:
         with suppress(Blocked):
             setting, plan, poses = attempt.setting, attempt.setting.around.plan, attempt.reached_poses()
             radius = np.linalg.norm(setting.shape.points[:, :2], axis=1).max()
-            left_m = walk_m[floor_plan(aim.scene).cells(poses)].clip(0, 50)
+            left_m = walk_m[floor_plan(aim.scene, person).cells(poses)].clip(0, 50)
             costs = 30 * (radius + ROOM_TO_GO_ROUND_M - plan.room[plan.cells(poses)]).clip(0) + eagerness * left_m
             resting = outline(setting.shape.points + [0, 0, setting.shape.rest_height_m], 0.0)
             free = resting.slack(plan.space, poses[:, [0, 1, 3]]) >= 0
@@ -106,14 +127,19 @@ def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.
     plan, position = setting.around.plan, setting.pose[:2]
     base, way = setting.pose[2] - setting.shape.rest_height_m, unit(aim.focus.mean(axis=0) - position)
     supports = support_levels(aim.landmarks[0])[:1] if aim.relation == "on" else [base * (aim.relation == "facing")]
-    for askew, hold in product([False, True][: 1 + setting.thorough], holds):
+    for askew, manner in product([False, True][: 1 + setting.thorough], holds):
         ranked = []
-        for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports])), askew):
-            facing = turn_xy(X[:2], grasp.heading + setting.pose[3])
-            room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
-            ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
-            ranked.append((cost + (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead, grasp))
-        yield from (Attempt(setting, hold, grasp, rng) for _, grasp in sorted(ranked, key=lambda pair: pair[0]))
+        for hands in sides_for(setting.wishes.hands):
+            hold = manner.taken(hands, setting.wishes.person.size)
+            for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports])), askew):
+                facing = turn_xy(X[:2], grasp.heading + setting.pose[3])
+                room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
+                ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
+                fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead + LEFT_HAND_COST * (hands == "left")
+                ranked.append((cost + fit, Attempt(setting, hold, grasp, rng)))
+        ranked.sort(key=lambda pair: pair[0])
+        while ranked:  # each is let go once it has been tried, with its search
+            yield ranked.pop(0)[1]
 
 
 def _holds_for(action: str, aim: Aim) -> list[Hold]:

@@ -17,9 +17,9 @@ from ..scenes.scene import Scene
 from ..scenes.space import Space
 from .aims import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Aim
 from .blocked import blockers_at
-from .footprints import LEGS
 from .given import Conflict, checked, restored
 from .mentions import candidates
+from .person import LEGS
 from .planner import check_on_floor, plan_step
 from .primitives import TURNING_ROOM_M, support_levels
 from .strolls import person_shape
@@ -51,11 +51,11 @@ class Order:
 
 
 def fulfil(order: Order, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> tuple[PlannedStep, list[str]]:
-    """The planned step, exactly as it will be stored, and warnings. `wishes` gives the start and the pathfinder."""
+    """The planned step, exactly as it will be stored, and warnings. `wishes` gives start, person and pathfinder."""
     step, warnings = order.step, []
     if order.given:
         try:
-            return checked(order.given, scene, wishes.start), []
+            return checked(order.given, scene, wishes), []
         except Conflict as conflict:
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None

@@ -11,7 +11,7 @@ from ..motion.holds import HOLDS
 from ..motion.plan import fingerprints
 from ..motion.rotations import wrap
 from ..motion.schedule import WAYPOINT_FRAMES
-from ..motion.steps import Name, Step
+from ..motion.steps import Name, Step, sides_for
 from . import plan_schema as schema
 from .orders import Order
 from .planner import check_supported
@@ -32,13 +32,15 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             phrases = [phrase for phrase in (stored.object, *stored.landmarks) if phrase]
             exact = phrases if stored.stamp and "words" not in changed else names
             thing, *landmarks = (phrase and _phrase(phrase, exact) for phrase in (stored.object, *stored.landmarks))
-            step = Step(stored.action, thing, stored.relation, tuple(filter(None, landmarks)), stored.speed)
+            words = stored.action, thing, stored.relation, tuple(filter(None, landmarks))
+            step = Step(*words, stored.speed, stored.hands)
             check_supported(step)
             via = tuple((x, y) for x, y in stored.via)
             marks = {f"via[{k}]": point for k, point in enumerate(via)}
             order = Order(step, _goal(stored.goal) if stored.goal else None, via, label, in_file=True, marks=marks)
             start = plan.start if number == 0 else None
-            order = _with_waypoints(order, stored, start) if _is_whole(stored) else _steered(order, stored)
+            whole = _is_whole(stored)
+            order = _with_waypoints(order, stored, start, plan.height) if whole else _steered(order, stored)
             orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed))
     return orders
 
@@ -67,6 +69,8 @@ def _check_fields(stored: schema.Step) -> None:
         raise InputError(
             "A walk has no `object`." if stored.object else f"`object` is missing: say what to {stored.action}."
         )
+    if stored.hands and not stored.object:
+        raise InputError("A walk has no `hands`.")
     wanted = 2 if stored.relation == "between" else 1
     if stored.relation and len(stored.landmarks) != wanted:
         raise InputError(
@@ -89,12 +93,15 @@ def _is_whole(stored: schema.Step) -> bool:
     return bool(grasped and len(stored.waypoints) > 1 and all(map(whole, stored.waypoints)))
 
 
-def _with_waypoints(order: Order, stored: schema.Step, start: schema.Stance | None) -> Order:
+def _with_waypoints(order: Order, stored: schema.Step, start: schema.Stance | None, height_m: float) -> Order:
     given = _as_saved(stored)
     end, goal, first = _end(stored), order.goal, stored.waypoints[0].person
     moved, turned = _differences(goal, end) if goal else (False, False)
     edited = ["goal"] * (moved or turned)
     edited += ["start"] * bool(start and first and any(_differences(_standing(start), _standing(first))))
+    grasps = [*filter(None, [stored.grasp]), *(later.grasp for later in stored.later_holds)]
+    edited += ["height"] * any(abs(grasp.height - height_m) > SAME_M for grasp in grasps)
+    edited += ["hands"] * any(grasp.hands not in sides_for(stored.hands) for grasp in grasps)
     if stored.stamp:
         edited += [name for name in _changed(stored) if name not in ("words", "goal")]  # those are judged by the facts
     else:  # written by hand, or by a release that had no stamps and always gave `frames`

@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
 
+from ..motion import steps
 from ..motion.plan import FORMAT
-from ..motion.steps import MOST_STEPS, SPEEDS
+from ..motion.steps import MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
 from .adding import HEIGHTS_M
 
 MOST_VIA, MOST_WAYPOINTS = 20, 1000
@@ -20,6 +21,7 @@ Text = Annotated[str, Field(min_length=1, max_length=4000)]
 _word = BeforeValidator(
     lambda word: "_".join(word.lower().replace("-", " ").split()) if isinstance(word, str) else word
 )
+Stature = Annotated[Number, Field(ge=steps.HEIGHTS_M[0], le=steps.HEIGHTS_M[1])]
 HoldName = Annotated[Literal["carry", "push", "pull"], _word]
 
 
@@ -70,7 +72,7 @@ class Waypoint(_Fields):
 
 
 class Grasp(_Fields):
-    """Hands are left, then right, in the object's frame."""
+    """Hands are left, then right, in the object's frame. With one hand, both rows describe that hand."""
 
     palms: Hands
     normals: Hands
@@ -79,6 +81,9 @@ class Grasp(_Fields):
     transit: Triple
     heading: Number
     tilt: Annotated[Number, Field(ge=-45, le=45)]
+    hands: Annotated[Literal["both", "left", "right"], _word] = "both"
+    height: Stature = USUAL_HEIGHT_M
+    """Of the person whom it was found for."""
 
 
 class LaterHold(_Fields):
@@ -109,6 +114,8 @@ class Step(_Fields):
     """Floor points that the object passes over, or the person on a walk, in order."""
     speed: Annotated[Number, Field(ge=SPEEDS[0], le=SPEEDS[1])] | None = None
     """As a share of the usual pace."""
+    hands: Annotated[Literal["both", "one", "left", "right"], BeforeValidator(spelt_hands)] | None = None
+    """Both unless it says otherwise. With `one`, the planner picks the side."""
     hold: HoldName | None = None
     grasp: Grasp | None = None
     later_holds: list[LaterHold] = []
@@ -168,6 +175,8 @@ class PlanFile(_Fields):
     scene_path: str | None = None
     """Where the scene was when the plan was written: the last place to look."""
     added: list[Added] = []
+    height: Stature = USUAL_HEIGHT_M
+    """The person's, in metres."""
     start: AnyStance | None = None
     steps: Annotated[list[Step], Field(min_length=1, max_length=MOST_STEPS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0

@@ -1,7 +1,7 @@
 """Plans one step. Instance, hold, side of approach and goal are chosen together, from those that work."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise, product
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..motion.plan import Leg, PlannedStep
 from ..motion.shape import thin
 from ..motion.steps import Step
 from ..scenes.scene import Instance, Scene
+from ..scenes.space import Space
 from .aims import Aim
 from .blocked import Blocked, Got, UnplannableError
 from .choices import aims_for, objects_for
@@ -31,7 +32,8 @@ MOST_TRIED = 8, 3, 2
 def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
-    if wishes.start and wishes.start[2:] and walker_touch(floor_plan(scene).space, np.array([wishes.start])):
+    wishes = replace(wishes, hands=step.hands)
+    if wishes.start and wishes.start[2:] and walker_touch(floor_plan(scene, wishes.person), np.array([wishes.start])):
         raise UnplannableError(step, scene, {"": Blocked(Got.TO_THE_OBJECT, NO_WAY, np.array(wishes.start))})
     if step.object is None:
         return _plan_walk(step, scene, wishes, rng)
@@ -88,8 +90,8 @@ def check_supported(step: Step) -> None:
         raise ImpossibleError(f"A walk ends on the floor, by its landmark. Say 'walk to the {step.landmarks[0]}'.")
 
 
-def check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
-    plan = floor_plan(scene)
+def check_start(scene: Scene, wishes: Wishes) -> None:
+    plan, start = floor_plan(scene, wishes.person), wishes.start
     if start and not plan.free[plan.cells(np.array(start))]:
         free = plan.centres(plan.room > 0.35)
         nearest = free[np.linalg.norm(free - start[:2], axis=1).argsort()[:1]]
@@ -98,7 +100,7 @@ def check_start(scene: Scene, start: tuple[float, ...] | None) -> None:
 
 
 def check_on_floor(scene: Scene, point: Point, what: str) -> None:
-    space = floor_plan(scene).space
+    space = Space.of(scene)
     if not space.floor[space.grid.cells(np.array(point))]:
         hint = "Read coordinates off `chois-scene scene SCENE --export map.png`."
         raise InputError(f"There is no floor under {what} {point[0]:g},{point[1]:g}. {hint}")
@@ -109,25 +111,26 @@ def _surroundings(
 ) -> tuple[Surroundings, list[Aim]]:
     """The part of the scene to search, and those of the aims that can be walked to. Raises `Blocked` if none can."""
     detour_m = LONG_DETOUR_M if thorough else SHORT_DETOUR_M
-    start = Place.beside(scene, np.array([wishes.start[:2]]), within_m=0.1) if wishes.start else None
-    source = Place.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2]) if instance else start
+    plan, beside = floor_plan(scene, wishes.person), partial(Place.beside, scene, person=wishes.person)
+    start = beside(np.array([wishes.start[:2]]), within_m=0.1) if wishes.start else None
+    source = beside(thin(instance.points * [1, 1, 0], 0.05)[:, :2]) if instance else start
     if instance and source and not np.isfinite(source.walk_m.min()):
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, instance.position)
-    via, ways, failures = [Place.beside(scene, np.array([point])) for point in wishes.via], [], []
+    via, ways, failures = [beside(np.array([point])) for point in wishes.via], [], []
     for aim in aims:
-        stops = [*([source] if source else []), *via, Place.beside(scene, aim.focus, next(iter(aim.landmarks), None))]
+        stops = [*([source] if source else []), *via, beside(aim.focus, next(iter(aim.landmarks), None))]
         try:
             stretches = pairwise(stops if len(stops) > 1 else stops * 2)
-            cells = [corridor(scene, *stretch, detour_m, wishes.pathfinder) for stretch in stretches]
+            cells = [corridor(plan, *stretch, detour_m, wishes.pathfinder) for stretch in stretches]
             ways.append((aim, stops[0], np.logical_or.reduce(cells)))
         except Blocked as reason:
             failures.append(reason)
     if not ways:
         raise failures[0]
     first = ways[0][1]
-    walk = corridor(scene, start, first, detour_m, wishes.pathfinder) if start else first.walk_m <= WALK_UP_M
+    walk = corridor(plan, start, first, detour_m, wishes.pathfinder) if start else first.walk_m <= WALK_UP_M
     way = np.any([cells for _, _, cells in ways], axis=0)
-    return Surroundings.of(scene, instance, walk, way), [aim for aim, _, _ in ways]
+    return Surroundings.of(scene, instance, wishes.person, walk, way), [aim for aim, _, _ in ways]
 
 
 def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
@@ -149,4 +152,4 @@ def _planned(step: Step, wishes: Wishes, aim: Aim, legs: list[Leg]) -> PlannedSt
     """With instance names, and `move` resolved to the hold that goes farthest."""
     action = max(legs, key=lambda leg: leg.waypoints.travel_m).hold.name if step.action == "move" else step.action
     names = aim.object.name if aim.object else None, aim.relation, tuple(one.name for one in aim.landmarks)
-    return PlannedStep(Step(action, *names, wishes.speed), tuple(legs), fronts=aim.fronts, via=wishes.via)
+    return PlannedStep(Step(action, *names, wishes.speed, step.hands), tuple(legs), fronts=aim.fronts, via=wishes.via)

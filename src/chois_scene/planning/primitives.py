@@ -27,7 +27,8 @@ from ..scenes.relations import (
 from ..scenes.scene import Instance
 from ..scenes.space import Space, closed, distance_to
 from .aims import Aim
-from .footprints import LEGS, outline, rim
+from .footprints import outline, rim
+from .person import LEGS
 
 PITCH_M = 0.05
 MOST_POSITIONS = 2500

@@ -15,7 +15,7 @@ from ..motion.schedule import Waypoints
 from ..scenes.space import CELL_M
 from .aims import Aim
 from .blocked import Blocked, Got
-from .footprints import HOLDING, STANDING, Footprint, held_object, reaching
+from .footprints import Footprint, held_object
 from .lattice import GIVE_M, Lattice, Ways
 from .primitives import Request, Targets, propose
 from .setting import Setting
@@ -83,7 +83,9 @@ class Attempt:
     @cached_property
     def footprint(self) -> Footprint:
         palms = self.grasp.as_faced(self.grasp.palms) + self.grasp.transit
-        return HOLDING + reaching(palms) + held_object(self.setting.shape, self.hold, self.grasp)
+        person, used = self.setting.wishes.person, self.grasp.used
+        body = person.holding(used) + person.reaching(palms, used) + person.swinging(~used)
+        return body + held_object(self.setting.shape, self.hold, self.grasp)
 
     @cached_property
     def ways(self) -> Ways:
@@ -128,9 +130,8 @@ class Attempt:
         return np.column_stack([poses[:, :2] - turn_xy(self.grasp.stand_off + [stretch, 0], heading), heading])
 
     def _bent_over(self, height: float, stretch: float) -> Footprint:
-        return STANDING + reaching(
-            self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, height] + stretch * X
-        )
+        palms = self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, height] + stretch * X
+        return self.setting.wishes.person.standing + self.setting.wishes.person.reaching(palms, self.grasp.used)
 
     @cached_property
     def _ways_out(self) -> tuple[Stances, Ways]:
@@ -153,7 +154,7 @@ class Attempt:
             cost = order / 2 + 3 * abs(swing)
             options += [(k + cost, line[: k + 1], states[k]) for k in np.flatnonzero(states >= 0)[:1]]
         for _, line, state in sorted(options, key=lambda option: option[0]):
-            fits = HOLDING.slack(around.space, line).min() >= -GIVE_M
+            fits = setting.wishes.person.holding(self.grasp.used).slack(around.space, line).min() >= -GIVE_M
             if fits and not (len(line) > 2 and around.obstacles.crossed(from_stance(line[1:, None], body)).any()):
                 return line, lattice.search(state)
         raise Blocked(Got.HOLD_OF_IT, "it is hemmed in", setting.pose)

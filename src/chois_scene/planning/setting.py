@@ -16,6 +16,7 @@ from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
 from .corridors import floor_plan
 from .floorplan import FloorPlan
+from .person import Person
 from .wishes import Wishes
 
 MARGIN_M = 1.1
@@ -38,12 +39,12 @@ class Surroundings:
     """Where they may go with the object."""
 
     @classmethod
-    def of(cls, scene: Scene, without: Instance | None, walk: Array, way: Array) -> "Surroundings":
+    def of(cls, scene: Scene, without: Instance | None, person: Person, walk: Array, way: Array) -> "Surroundings":
         """`walk` and `way` are cells of the whole floor plan, on which the object still stands."""
-        whole = floor_plan(scene)
+        whole = floor_plan(scene, person)
         spots = whole.centres(walk | way)
         low, high = spots.min(axis=0) - MARGIN_M, spots.max(axis=0) + MARGIN_M
-        plan = FloorPlan(Space.of(scene).cropped(low, high, without))
+        plan = FloorPlan(Space.of(scene).cropped(low, high, without), person)
         inside = [one for one in scene.storey if ((one.bounds[0, :2] < high) & (one.bounds[1, :2] > low)).all()]
         cells = whole.cells(plan.centres(np.ones_like(plan.free)))
         walk, way, was_free = (mask[cells].reshape(plan.free.shape) for mask in (walk, way, whole.free))
@@ -51,8 +52,8 @@ class Surroundings:
         return cls(scene, plan, Obstacles(scene, without, inside), (walk | way) & plan.free, way & plan.free)
 
     @classmethod
-    def whole(cls, scene: Scene, without: Instance) -> "Surroundings":
-        plan = FloorPlan(Space.of(scene, without))
+    def whole(cls, scene: Scene, without: Instance, person: Person) -> "Surroundings":
+        plan = FloorPlan(Space.of(scene, without), person)
         return cls(scene, plan, Obstacles(scene, without), plan.free, plan.free)
 
     @property
@@ -73,7 +74,7 @@ class Setting:
     @cached_property
     def plan_before(self) -> FloorPlan:
         """With the object where it is."""
-        return FloorPlan(self.around.space.with_points(placed(self.shape.points, self.pose)))
+        return self.around.plan.with_points(placed(self.shape.points, self.pose))
 
     @cached_property
     def close_up(self) -> Space:

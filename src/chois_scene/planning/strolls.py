@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..motion.rotations import placed
 from ..motion.schedule import Schedule, Waypoints
 from ..motion.shape import Shape
+from ..motion.steps import USUAL_HEIGHT_M
 from .aims import Aim
 from .blocked import Blocked, Got
 from .primitives import Request, propose
@@ -14,12 +14,12 @@ from .walks import NO_ROOM, walk_up
 from .waypoints import walk_waypoints
 from .wishes import Wishes
 
-PERSON_RADIUS_M, PERSON_HEIGHT_M = 0.2, 1.72
+PERSON_RADIUS_M = 0.2
 TARGETS_TRIED = 5
 
 
-def person_shape() -> Shape:
-    angles, heights = np.mgrid[0 : 2 * np.pi : 0.25, 0:PERSON_HEIGHT_M:0.04].reshape(2, -1)
+def person_shape(height_m: float = USUAL_HEIGHT_M) -> Shape:
+    angles, heights = np.mgrid[0 : 2 * np.pi : 0.25, 0:height_m:0.04].reshape(2, -1)
     return Shape.centred(np.column_stack([PERSON_RADIUS_M * np.cos(angles), PERSON_RADIUS_M * np.sin(angles), heights]))
 
 
@@ -31,7 +31,7 @@ def person_standing_at(position: np.ndarray) -> np.ndarray:
 
 def stroll(around: Surroundings, aim: Aim, wishes: Wishes, rng: np.random.Generator) -> Waypoints:
     """A walk that ends facing the landmark. Raises `Blocked`."""
-    shape, focus, plan = person_shape(), aim.focus, around.plan
+    shape, focus, plan = person_shape(wishes.person.height_m), aim.focus, around.plan
     targets = propose(Request(aim, around.space, shape, np.zeros(1), rng.choice(focus)), wishes.kept_clear)
     targets = targets[around.walkable[plan.cells(targets.poses)] & (targets.poses[:, 2] < shape.rest_height_m + 0.05)]
     costs = targets.costs + 20 * (0.4 - plan.room[plan.cells(targets.poses)]).clip(0)
@@ -41,7 +41,7 @@ def stroll(around: Surroundings, aim: Aim, wishes: Wishes, rng: np.random.Genera
             break
         goal = targets.poses[costs.argmin()]
         costs[np.linalg.norm(targets.poses - goal, axis=1) < 0.3] = np.inf
-        if aim.is_met(placed(shape.points, goal)):
+        if aim.is_met(person_standing_at(goal)):
             try:
                 return _walk_to(around, np.append(goal[:2], _last_heading(aim, goal, wishes, rng)), wishes, rng)
             except Blocked as reason:
@@ -67,7 +67,7 @@ def _walk_to(around: Surroundings, stance: np.ndarray, wishes: Wishes, rng: np.r
     path = walk_up(around.plan, around.walkable, wishes.start, stance, rng, wishes.via)
     for speed in speeds_up_to(wishes.speed):
         waypoints = walk_waypoints(path, speed)
-        touch = walker_touch(around.space, Schedule.walking(waypoints).person)
+        touch = walker_touch(around.plan, Schedule.walking(waypoints).person)
         if touch is None:
             return waypoints
         where = touch.position

@@ -42,7 +42,8 @@ def plan_task(
         except ImpossibleError as error:
             failure = error
         else:
-            return Plan(scene.source, placed, errand.done, (*scene.warnings, *errand.warnings)), furnished
+            warnings = *scene.warnings, *errand.warnings
+            return Plan(scene.source, placed, errand.done, warnings, height_m=wishes.person.height_m), furnished
     raise failure
 
 

@@ -9,9 +9,8 @@ from numpy import ndarray as Array
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
 from ..motion.rotations import transform, turn_xy, unit
 from ..motion.schedule import WAYPOINT_FRAMES, Handling, Phase, Waypoints
-from ..scenes.space import Space
 from .blocked import Blocked, Got
-from .footprints import HOLDING, WALKING
+from .floorplan import FloorPlan
 from .setting import Setting
 from .waypoints import Route, make_waypoints
 
@@ -51,8 +50,8 @@ class Touch:
     by_person: bool
 
 
-def walker_touch(space: Space, person: Float[Array, "frames 3"]) -> Touch | None:
-    slack, give = WALKING.slack(space, person), np.full(len(person), BODY_GIVE_M)
+def walker_touch(plan: FloorPlan, person: Float[Array, "frames 3"]) -> Touch | None:
+    slack, give = plan.person.walking.slack(plan.space, person), np.full(len(person), BODY_GIVE_M)
     give[:WAYPOINT_FRAMES] = np.clip(-slack[0], BODY_GIVE_M, START_GIVE_M)
     frames = np.flatnonzero(slack < -give)
     return Touch(frames[0], person[frames[0]], True) if len(frames) else None
@@ -60,9 +59,10 @@ def walker_touch(space: Space, person: Float[Array, "frames 3"]) -> Touch | None
 
 def first_touch(setting: Setting, handling: Handling) -> Touch | None:
     arrival = int(np.sum(handling.phase == Phase.APPROACH))
-    if touch := walker_touch(setting.plan_before.space, handling.person[:arrival]):
+    if touch := walker_touch(setting.plan_before, handling.person[:arrival]):
         return touch
-    frames = arrival + np.flatnonzero(HOLDING.slack(setting.around.space, handling.person[arrival:]) < -BODY_GIVE_M)
+    holding = setting.wishes.person.holding(handling.grasp.used)
+    frames = arrival + np.flatnonzero(holding.slack(setting.around.space, handling.person[arrival:]) < -BODY_GIVE_M)
     if len(frames):
         return Touch(frames[0], handling.person[frames[0]], True)
     frames = _scrapes(setting, handling)

@@ -10,7 +10,6 @@ from ..motion.holds import WALK
 from ..motion.rotations import X, placed, turn_xy
 from .blocked import Blocked, Got
 from .floorplan import PITCH_M, FloorPlan
-from .footprints import WALKING
 from .lattice import Lattice, Ways
 from .setting import Setting
 from .smoothing import smooth_path
@@ -39,14 +38,15 @@ def walk_up(
     farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
         raise Blocked(Got.TO_THE_OBJECT, NO_WAY, stance)
-    lattice = Lattice(plan.space, np.isfinite(walked) if via else walked <= farthest, WALKING, WALK, stance[2])
+    walking = plan.person.walking
+    lattice = Lattice(plan.space, np.isfinite(walked) if via else walked <= farthest, walking, WALK, stance[2])
     arrival = lattice.nearest(stance[None])[0]
     if arrival < 0:
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, stance)
     ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
     first, state = _open_start(plan, ways, walked, rng) if start is None else _given_start(ways, start)
     path, passed = ways.trace(state)
-    return smooth_path(np.vstack([first, path[1:-1], stance]), plan.space, WALKING, WALK, passed=passed.tolist())
+    return smooth_path(np.vstack([first, path[1:-1], stance]), plan.space, walking, WALK, passed=passed.tolist())
 
 
 def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Ways:
@@ -61,9 +61,9 @@ def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Wa
 def walk_away(setting: Setting, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool) -> Stances:
     """A step back from the placed object, as far as there is room. Raises `Blocked` if it stands in anyone's way."""
     before = setting.around.plan
-    after = FloorPlan(before.space.with_points(placed(setting.shape.points, goal)))
+    after = before.with_points(placed(setting.shape.points, goal))
     line = stance - np.outer(np.linspace(0, STEP_BACK_M, 9), turn_xy(X, stance[2]))
-    roomy = np.logical_and.accumulate(WALKING.slack(after.space, line[1:]) > 0.08)
+    roomy = np.logical_and.accumulate(after.person.walking.slack(after.space, line[1:]) > 0.08)
     last = line[roomy.sum() if roomy.sum() > 3 else 0]
     reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
     cut_off = was_reached & ~reached

@@ -7,6 +7,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from .pathfinders import Pathfinder
+from .person import USUAL, Person
 
 Point = tuple[float, float]
 
@@ -31,6 +32,8 @@ class Wishes:
     via: tuple[Point, ...] = ()
     """What the object passes over, or the person on a walk, in this order."""
     speed: float = 1.0
+    hands: str | None = None
+    person: Person = USUAL
     kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
     """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
     quick: bool = False

@@ -5,9 +5,10 @@ from itertools import pairwise
 from textwrap import shorten
 
 from ...errors import InputError
-from ...motion.steps import Step
+from ...motion.steps import Step, sides_for
 from ..phrases import Common, describe
 from ..tables import Unclear
+from .clause import Clause
 from .clauses import read_clauses
 from .deed import Deed
 from .deeds import check_count, deeds_of
@@ -62,12 +63,20 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
             landmarks = tuple(map(phrases.of_landmark, deed.place.things)) if deed.place else ()
             relation = deed.place.relation if deed.place else None
             moved = phrases.of_object(thing) if thing else None
-            steps.append(Step(deed.action, moved, relation, landmarks, deed.clause.speed))
+            hands = deed.clause.hands if thing else None
+            steps.append(Step(deed.action, moved, relation, landmarks, deed.clause.speed, hands))
+    _check_hands_used(clauses, steps)
     for step in steps[:-1] if has_goal else steps:
         if not step.relation:
             why = "--goal is for the last step only" if has_goal else "no --goal is given"
             raise Unclear(f"it does not say where {f'{step.object!r} goes' if step.object else 'to go'}, and {why}")
     return tuple(steps)
+
+
+def _check_hands_used(clauses: list[Clause], steps: list[Step]) -> None:
+    for asked in {clause.hands for clause in clauses} - {None, "both"}:
+        if not any(step.hands in (asked, *sides_for(asked)) for step in steps):
+            raise Unclear("it asks for one hand where nothing is moved")
 
 
 def _only_approaches(deed: Deed, following: Deed) -> bool:

@@ -13,8 +13,7 @@ ASIDES = Table(
     "uh, lol, if (you|you possibly) (could|can|would|will|please), if you (do|would) not mind, if possible, if you "
     "get a chance, if (that|it) is (ok|okay|alright|all right|possible|no trouble|not too much trouble) [with you], "
     "(when|whenever|if) you (get|have) (a|the) (chance|moment|minute|second|sec|time), (when|whenever) you (can|are "
-    "ready|have time), at your convenience, no (rush|hurry), [and] be (careful|gentle) [with it], (with|using) "
-    "(both|two|2|both your|both of your|your) hands, [and] use (both|two) hands, two handed, by hand, on foot, "
+    "ready|have time), at your convenience, no (rush|hurry), [and] be (careful|gentle) [with it], by hand, on foot, "
     "one (by one|at a time|after the other|after another), "
     "by (the|its) (handle|handles|legs|pole|backrest)"
 )

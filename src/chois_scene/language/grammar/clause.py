@@ -45,6 +45,7 @@ class Clause:
     """Whether it opens with "followed by"."""
     also: bool = False
     speed: float | None = None
+    hands: str | None = None
 
     @property
     def has_several(self) -> bool:
@@ -56,3 +57,10 @@ class Clause:
         if speed and self.speed not in (None, speed):
             raise Unclear("it asks for one move to be both slow and quick")
         self.speed = speed or self.speed
+
+    def set_hands(self, hands: str | None) -> None:
+        asked = {self.hands, hands} - {None}
+        asked -= {"one"} if asked & {"left", "right"} else set()
+        if len(asked) > 1:
+            raise Unclear("it asks for one move to be made with different hands")
+        self.hands = next(iter(asked), None)

@@ -7,6 +7,7 @@ from ..tables import Cursor, Table, Unclear
 from .arguments import read_places, read_things
 from .chatter import LEADS
 from .clause import PACES, Clause
+from .hands import give_hands, without_hands
 from .leads import note_lead, read_lead
 from .mentions import read_mention
 from .parts import Place
@@ -27,11 +28,20 @@ _TAKING_ALONG = Table(
 
 
 def read_clauses(words: list[str]) -> list[Clause]:
-    cursor, clauses = Cursor(words), list[Clause]()
+    words, choices = without_hands(words)
+    clauses = _placed_clauses(Cursor(words))
+    for choice in choices if clauses else ():
+        give_hands(choice, words, clauses)
+    return [clause for _, clause in clauses]
+
+
+def _placed_clauses(cursor: Cursor) -> list[tuple[range, Clause]]:
+    """Each with the places of its own words, without those that lead up to it."""
+    clauses, spans = list[Clause](), list[range]()
     while True:
         clause = read_lead(cursor, clauses)
         if not cursor.peek() and not clause.mood:
-            return clauses
+            return list(zip(spans, clauses))
         _skip_last_place(cursor, clause, clauses)
         runs_on = not clause.join and not clause.order
         start = cursor.at
@@ -47,6 +57,7 @@ def read_clauses(words: list[str]) -> list[Clause]:
             raise unexpected(cursor)
         clause.down, clause.back = (word in cursor.words[start : cursor.at] for word in ("down", "back"))
         clauses += unfolded(clause)
+        spans += [range(start, cursor.at)] * (len(clauses) - len(spans))
 
 
 def _skip_last_place(cursor: Cursor, clause: Clause, earlier: list[Clause]) -> None:

@@ -45,6 +45,7 @@ def fill_gaps(clause: Clause, last: Deed | None) -> bool:
     clause.also |= clause.verb == "same" or _shares_place(clause, last)
     clause.verb = last.verbs[-1]
     clause.speed = clause.speed or last.clause.speed
+    clause.hands = clause.hands or last.clause.hands
     return True
 
 

@@ -12,7 +12,7 @@ _HEADINGS = Table(
 )
 WARNINGS = Table(
     "reverse, reversed, opposite, undo, twice, time, repeat, skip, ignore, forget, wrong, forbidden, bad, one, any, "
-    "choose, pick, option, alternative, second, third, final"
+    "hand, handed, choose, pick, option, alternative, second, third, final"
 )
 
 

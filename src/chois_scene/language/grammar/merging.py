@@ -19,6 +19,7 @@ def absorbs(last: Deed, deed: Deed) -> bool:
             return False
         last.place, last.in_hand = deed.place, True
         last.clause.set_speed(deed.clause.speed)
+        last.clause.set_hands(deed.clause.hands)
         return True
     if deed.things != last.things or (last.place and not _ends_the_move(last, deed)):
         return False
@@ -32,6 +33,7 @@ def absorbs(last: Deed, deed: Deed) -> bool:
     last.verbs.append(verb)
     last.place, last.in_hand = deed.place or last.place, False
     last.clause.set_speed(deed.clause.speed)
+    last.clause.set_hands(deed.clause.hands)
     if last.clause.order == "after" and last.clause.join in (".", "then"):
         last.clause.order = "after" if deed.clause.join == "and" else ""  # "after picking up the box, put it ..."
     elif deed.clause.order in ("first", "last") and not last.clause.order:

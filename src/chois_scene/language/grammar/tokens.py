@@ -28,7 +28,7 @@ _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u201e", '\'\'"""')
 _ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})(?:[.):]| -(?!>)))(?!\d)"
 _LETTER = re.compile(r"(?:^|(?<=[:,;.] )|(?<!\S)(?=\(|.\)))\(?([a-zA-Z])[.)](?=\s)", re.MULTILINE)
 _IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
-_IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed"}
+_IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed", "handedly"}
 LONGEST_QUOTED = 4
 
 
@@ -98,6 +98,8 @@ def _spelt_out(word: str) -> list[str]:
     for ending, full in CONTRACTIONS.items():
         if word.endswith(ending):
             return [word.removesuffix(ending), full]
+    if re.fullmatch("[12]-handed", word):
+        return word.split("-")
     if measure := re.fullmatch(r"([\d.]+)-?(m|cm|mm|ft|in|deg|meters?|metres?|feet|inches|degrees?)", word):
         return list(measure.groups())
     if (joined := re.fullmatch(r"([^\W\d]+)\.([^\W\d]+)", word)) and (

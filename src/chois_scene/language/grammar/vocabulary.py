@@ -63,8 +63,8 @@ _UNSUPPORTED = {
     "clockwise, anticlockwise, counterclockwise, north, south, east, west, aside, apart, further, farther",
     "gives a distance or an angle": "(m|cm|mm|ft|meter|meters|metre|metres|centimeters|centimetres|inch|inches|feet|"
     "degree|degrees|deg|°|paces|halfway|yards)",
-    "asks for one hand, and the hands cannot be chosen": "[with|using] [just|only] [your|the|a] "
-    "(one|left|right|single) (hand|handed|arm)",
+    "does not plainly choose the hands, as 'with one hand' and 'with your left hand' do": "[with|using] [just|only] "
+    "[your|the|a] (one|left|right|single|other) (hand|handed|arm)",
 }
 UNSUPPORTED = Table(**_UNSUPPORTED)
 """Each with the reason why it is refused."""

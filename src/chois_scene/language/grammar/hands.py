@@ -1,0 +1,92 @@
+"""The words that choose the hands. They may stand anywhere, so they are taken out, and given to a clause by place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..nouns import is_thing
+from ..tables import Cursor, Table, Unclear
+from .clause import Clause
+from .verbs import VERBS
+
+_WITH = "(with|using|use|uses|by using|in|only with|only using|only use) [just|only]"
+_HANDS = Table(
+    both=f"{_WITH} (both|two|2|both your|both of your|your|your two) (hands|arms), (two|2) (handed|handedly)",
+    one=f"{_WITH} (one|1|a single|one single|either) hand [only|alone], {_WITH} one of your hands, "
+    "(using|use) [just|only] one arm, (one|1|single) handed, one handedly",
+    **{
+        side: f"{_WITH} [your|the|his|her|their] {side} hand [only|alone], {_WITH} (your|his|her|their) {side} arm, "
+        f"{side} (handed|handedly)"
+        for side in ("left", "right")
+    },
+)
+_ARTICLES = ("the", "a", "my", "this", "that")
+_STOPS = (".", ";")
+
+
+@dataclass(frozen=True)
+class Choice:
+    hands: str
+    at: int
+    """How many of the other words come before it."""
+
+
+def without_hands(words: list[str]) -> tuple[list[str], list[Choice]]:
+    cursor, rest, choices = Cursor(words), list[str](), []
+    while cursor.peek():
+        start, before = cursor.at, cursor.peek(-1)
+        hands = cursor.take(_HANDS)
+        if not hands or _describes_a_thing(cursor, before):
+            cursor.at = start
+            rest.append(cursor.next())
+            continue
+        if words[start].startswith("us") and cursor.peek() == "to" and cursor.sees(VERBS, 1):
+            cursor.next()  # "use one hand to pull it"
+        elif before == "and" and cursor.peek() in ("", ",", "and", "then", *_STOPS):
+            rest.pop()  # "and use one hand"
+        if cursor.peek() == "," and (not rest or rest[-1] in (",", *_STOPS) or _goes_on(cursor, rest)):
+            cursor.next()
+        choices.append(Choice(hands, len(rest)))
+    return rest, choices
+
+
+def _goes_on(cursor: Cursor, rest: list[str]) -> bool:
+    return rest[-1] in ("and", "then") and bool(cursor.sees(VERBS, 1))
+
+
+def _describes_a_thing(cursor: Cursor, before: str) -> bool:
+    """As in "the left-handed guitar", and "in the right hand corner"."""
+    if cursor.peek(-1) == "handed":
+        return before in _ARTICLES
+    word = cursor.peek()
+    return cursor.peek(-1) == "hand" and (word in ("side", "corner") or (is_thing(word) and not cursor.sees(VERBS)))
+
+
+def give_hands(choice: Choice, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:
+    """To the clause that the choice stood in, or is parted from least. Each comes with the places of its words."""
+    meant = _meant(choice.at, words, clauses)
+    if not meant and choice.hands != "both":  # both are used anyway
+        raise Unclear("it does not say which move is to be made with one hand; say it within that move's own words")
+    for span, clause in clauses:
+        if span == meant:
+            clause.set_hands(choice.hands)
+
+
+def _meant(at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> range | None:
+    last = next((span for span, _ in reversed(clauses) if span.start < at), None)
+    following = next((span for span, _ in clauses if span.start >= at), None)
+    if last and at <= last.stop:
+        return last
+    behind = _parting(words[last.stop : at]) if last else len(_PARTINGS)
+    ahead = _parting(words[at : following.start]) if following else len(_PARTINGS)
+    if min(behind, ahead) >= _PARTINGS.index("."):  # a sentence of its own
+        moves = {span for span, clause in clauses if clause.places}
+        return moves.pop() if len(moves) == 1 else None
+    return None if behind == ahead else last if behind < ahead else following
+
+
+_PARTINGS = ("", "and", "then", ";", ".")
+"""From the tightest to the loosest. A comma may be either the move's end or a pause in it."""
+
+
+def _parting(words: list[str]) -> int:
+    return max((_PARTINGS.index(word) for word in words if word in _PARTINGS), default=0)
