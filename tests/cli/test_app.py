@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from chois_scene import load_run
 from chois_scene.cli.app import app
-from chois_scene.metrics.checks import DRAFT_LIMITS
+from chois_scene.metrics.checks import FINAL_LIMITS
 from chois_scene.pipeline import takes
 from chois_scene.render.maps import BLOCKED
 from chois_scene.runs.gltf import scene_glb
@@ -57,7 +57,7 @@ def test_run_prints_one_json_value_and_repeats_the_librarys_motion(cli, headline
 
 
 def test_a_failed_check_is_written_named_and_exits_4(cli, monkeypatch):
-    monkeypatch.setitem(DRAFT_LIMITS, "jerk_m_s3", 0.001)
+    monkeypatch.setitem(FINAL_LIMITS, "jerk_m_s3", 0.001)
     monkeypatch.setattr(takes, "MOST_TAKES", 1)
     result = cli("run", HEADLINE, "--out", "take")
     assert result.exit_code == 4

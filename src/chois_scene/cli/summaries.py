@@ -55,6 +55,11 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
 
 def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:
     show_plan(record, fps)
+    for number, step in enumerate(record["metrics"]["by_step"], 1):
+        if times := step["planned_again"]:
+            _rows(
+                {"Retried": f"step {number} failed a check, and was planned again {'once' if times == 1 else 'twice'}"}
+            )
     cleaned, checks = record["metrics"]["after_cleanup"], record["checks"]
     moved = f"the body by {cleaned['body_moved_cm']:.1f} cm and the object by {cleaned['object_moved_cm']:.1f} cm"
     _rows(

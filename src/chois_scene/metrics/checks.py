@@ -20,7 +20,7 @@ DRAFT_LIMITS = {
     "object_moved_cm": 6.0,
     "relation_missed": 0.0,
 }
-"""What a run must keep to exit 0."""
+"""Looser ones, beyond which a fault is plain to see."""
 
 FINAL_LIMITS = DRAFT_LIMITS | {
     "foot_slip_cm_s": 3.0,
@@ -36,7 +36,7 @@ FINAL_LIMITS = DRAFT_LIMITS | {
     "object_scene_frames": 0.0,
     "body_object_pct": 1.0,
 }
-"""What captured motion keeps. Demonstrations must keep them, and a run samples again in the hope of it."""
+"""What captured motion keeps. Demonstrations must keep them, and so must a run to exit 0."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Unpack
@@ -78,9 +78,10 @@ def perform(
     """Sample, clean up, check and write a prepared plan. `timings` holds those of the stages before."""
     from .performance import performed
 
-    plan, scene, body = prepared.plan, prepared.scene, bundled_body().resized(prepared.plan.height_m)
+    scene, body = prepared.scene, bundled_body().resized(prepared.plan.height_m)
     with timed(timings, "motion"):
-        performance = performed(plan, scene, model.denoiser, body, making, prepared.options.seed, progress)
+        performance = performed(prepared, model.denoiser, body, making, progress)
+    plan, prepared = performance.plan, replace(prepared, plan=performance.plan)
 
     progress("Drawing and writing", 0, 1)
     destination = destination or Destination(unused_folder(Path("runs"), prepared.instruction), RECORD)

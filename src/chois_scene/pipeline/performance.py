@@ -7,7 +7,7 @@ import torch
 
 from ..interaction.chaining import Sampling
 from ..interaction.denoiser import Denoiser
-from ..metrics.checks import DRAFT_LIMITS, apply_limits, overall
+from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, overall
 from ..motion.body import Body
 from ..motion.plan import Plan
 from ..motion.skeleton import BODY_JOINTS, JOINT_NAMES
@@ -16,21 +16,37 @@ from ..runs.recording import Recording
 from ..runs.stored import Tracks
 from ..scenes.scene import Scene
 from .options import Making
-from .takes import LEAD_FRAMES, Takes
+from .prepare import Prepared
+from .replanning import MOST_REPLANS, Setback, planned_again
+from .takes import LEAD_FRAMES, Lead, Take, Takes
+
+SEED_STRIDE = 0x9E3779B97F4A7C15
+"""Each step samples from a seed of its own, so that its motion does not depend on what was tried before it."""
 
 
 @dataclass(frozen=True)
 class Performance:
+    plan: Plan
+    """As it was performed."""
     sampled: Tracks
     finished: Tracks
     record: dict[str, Any]
     """Its part of `run.json`."""
 
 
-def performed(
-    plan: Plan, scene: Scene, denoiser: Denoiser, body: Body, making: Making, seed: int, report: Report
-) -> Performance:
-    generator, sampling = torch.Generator().manual_seed(seed), Sampling() if making.guidance else Sampling(guidance=())
+@dataclass(frozen=True)
+class _Attempt:
+    """The best take of one plan for a step."""
+
+    plan: Plan
+    take: Take
+    count: int
+    lead: Lead
+
+
+def performed(prepared: Prepared, denoiser: Denoiser, body: Body, making: Making, report: Report) -> Performance:
+    plan, scene, seed = prepared.plan, prepared.scene, prepared.options.seed
+    sampling = Sampling() if making.guidance else Sampling(guidance=())
     sampled, finished = (
         Recording.blank(plan, scene, body.skeleton, joints) for joints in (BODY_JOINTS, len(JOINT_NAMES))
     )
@@ -39,29 +55,49 @@ def performed(
     def report_step(stage: str, done: int, total: int) -> None:
         report(f"Step {len(by_step) + 1} of {len(plan.steps)}: {stage}" if plan.steps[1:] else stage, done, total)
 
-    for number, (now, planned) in enumerate(scene.during(plan.steps)):
-        takes = Takes(denoiser, body.skeleton, now, planned, lead)
+    def attempt(plan: Plan, number: int, now: Scene, lead: Lead | None) -> _Attempt:
+        takes = Takes(denoiser, body.skeleton, now, plan.steps[number], lead)
+        generator = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
         take, count = takes.best(generator, sampling, making.cleanup, report_step)
-        first = plan.first_frames[number] - LEAD_FRAMES * bool(lead)
+        return _Attempt(plan, take, count, takes.lead_from(take))
+
+    for number in range(len(plan.steps)):
+        scene = scene.after(plan.steps[number - 1]) if number else scene
+        attempts, setbacks = [attempt(plan, number, scene, lead)], list[Setback]()
+        # Without the clean-up, no plan is expected to keep the limits.
+        while making.cleanup and len(setbacks) < MOST_REPLANS and (last := attempts[-1]).take.excess(FINAL_LIMITS):
+            report_step("Planning again", len(setbacks), MOST_REPLANS)
+            setbacks.append(Setback.of(last.plan.steps[number], scene, last.take.motion, last.take.after_cleanup))
+            if not (other := planned_again(plan, number, scene, prepared.brief, setbacks, seed)):
+                break
+            attempts.append(attempt(other, number, scene, lead))
+        best = min(attempts, key=lambda one: (one.take.excess(DRAFT_LIMITS), one.take.excess(FINAL_LIMITS)))
+        if best.plan is not plan:
+            plan, sampled, finished = best.plan, sampled.following(best.plan), finished.following(best.plan)
+
+        take, first = best.take, plan.first_frames[number] - LEAD_FRAMES * bool(lead)
         sampled.write(number, first, take.sampled)
         finished.write(number, first, take.motion)
         seams += [first + seam for seam in take.seams]
-        by_step.append({"takes": count, "after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup})
-        lead = takes.lead_from(take)
+        counts = {"takes": sum(one.count for one in attempts), "planned_again": len(attempts) - 1}
+        by_step.append(counts | {"after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup})
+        lead = best.lead
+    return Performance(plan, sampled.tracks(), finished.tracks(), _record(by_step, seams))
 
+
+def _record(by_step: list[dict[str, Any]], seams: list[int]) -> dict[str, Any]:
     metrics = {stage: overall([step[stage] for step in by_step]) for stage in ("after_sampling", "after_cleanup")}
     checks = [
         asdict(check) | {"passed": check.passed, "step": _worst_step(by_step, check.name)}
-        for check in apply_limits(metrics["after_cleanup"], DRAFT_LIMITS)
+        for check in apply_limits(metrics["after_cleanup"], FINAL_LIMITS)
     ]
-    record = {
-        "takes": sum(step["takes"] for step in by_step),
+    return {
+        **{name: sum(step[name] for step in by_step) for name in ("takes", "planned_again")},
         "windows": len(seams) + 1,
         "seams": seams,
         "checks": checks,
         "metrics": metrics | {"by_step": by_step},
     }
-    return Performance(sampled.tracks(), finished.tracks(), record)
 
 
 def _worst_step(by_step: list[dict[str, Any]], name: str) -> int:

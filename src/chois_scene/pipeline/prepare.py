@@ -17,7 +17,7 @@ from ..planning.blocked import UnplannableError
 from ..planning.orders import Order
 from ..planning.pathfinders import pathfinder_for
 from ..planning.person import Person
-from ..planning.task import plan_task
+from ..planning.task import Brief, plan_task
 from ..planning.wishes import Goal, Wishes
 from ..progress import Report, silent
 from ..render.maps import draw_blocked_map, draw_map
@@ -40,6 +40,7 @@ class Prepared:
     plan: Plan
     scene: Scene
     """With the additions, before the first step."""
+    brief: Brief
 
     @property
     def recorded(self) -> Plan:
@@ -171,10 +172,10 @@ def prepare_plan(
     loaded = _loaded(saved.scene if scene is None else scene, options, progress)
     with prefixed(saved.title):
         orders = saved.orders({one.name for one in loaded.instances} | {one.name for one in additions})
-        planned, furnished = _planned(
+        planned, furnished, brief = _planned(
             orders, loaded, additions, replace(options, start=saved.start, height=saved.file.height), progress
         )
-    return Prepared(saved.instruction_for(planned), options, {"name": "none"}, planned, furnished)
+    return Prepared(saved.instruction_for(planned), options, {"name": "none"}, planned, furnished, brief)
 
 
 def _loaded(scene: PathLike | Scene, options: Options, progress: Report) -> Scene:
@@ -189,7 +190,7 @@ def _planned(
     options: Options,
     progress: Report,
     quick: bool = False,
-) -> tuple[Plan, Scene]:
+) -> tuple[Plan, Scene, Brief]:
     start = options.start
     wishes = Wishes(
         start=start and (*start[:2], *map(math.radians, start[2:])),

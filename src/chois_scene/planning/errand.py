@@ -43,6 +43,8 @@ class Progress:
     done: tuple[PlannedStep, ...] = ()
     mentions: tuple[Mention, ...] = ()
     warnings: tuple[str, ...] = ()
+    settled: tuple[Order, ...] = ()
+    """The order of each step that is done."""
 
 
 def plan_errand(
@@ -73,7 +75,7 @@ def plan_errand(
             if not blamed:
                 raise failures[max(failures)] from None
             for earlier, way in blamed.items():
-                kept_clear[earlier] += [_where_it_ended(states[earlier + 1].done[-1]), *way]
+                kept_clear[earlier] += [where_it_ended(states[earlier + 1].done[-1]), *way]
             del states[min(blamed) + 1 :]
     if not states[-1].done:
         raise ImpossibleError(f"There is nothing to do. {' '.join(states[-1].warnings)}")
@@ -115,6 +117,7 @@ def _advance(state: Progress, wishes: Wishes, rng: np.random.Generator) -> Progr
         (*state.done, planned),
         (*state.mentions, *mentions_in(asked, planned.step)),
         (*state.warnings, *notes),
+        (*state.settled, order.settled_by(planned)),
     )
 
 
@@ -153,7 +156,7 @@ def _blame(
     return {latest: []} if latest in free and (involved & last_moves.keys() or _stranded(state, wishes.person)) else {}
 
 
-def _where_it_ended(planned: PlannedStep) -> Discs:
+def where_it_ended(planned: PlannedStep) -> Discs:
     return np.array([[*planned.end[:2], ELSEWHERE_M]])
 
 

@@ -23,6 +23,7 @@ from .person import Person
 from .primitives import Targets, support_levels
 from .routing import Attempt
 from .setting import Setting
+from .verification import with_clear_tilt
 
 LIGHT_M3 = 0.3
 """Asked only to move something, a person carries it if it takes up less room than this, and else slides it."""
@@ -119,7 +120,8 @@ def _into_the_open(attempts: Iterator[Attempt], aim: Aim, person: Person, eagern
 
 def _leg(attempt: Attempt, waypoints: Waypoints, aim: Aim, turning: bool = False) -> Leg:
     caption = caption_for("turn" if turning else attempt.hold.name, aim.object.kind if aim.object else "object")
-    return Leg(attempt.hold, attempt.grasp, waypoints, caption)
+    grasp = with_clear_tilt(attempt.setting, waypoints, attempt.hold, attempt.grasp)
+    return Leg(attempt.hold, grasp, waypoints, caption)
 
 
 def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.Generator) -> Iterator[Attempt]:
@@ -132,11 +134,18 @@ def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.
         for hands in sides_for(setting.wishes.hands):
             hold = manner.taken(hands, setting.wishes.person.size)
             for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports])), askew):
+                if setting.wishes.caution and setting.wishes.caution.shuns(hold, grasp, setting.pose):
+                    continue
                 facing = turn_xy(X[:2], grasp.heading + setting.pose[3])
                 room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
                 ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
                 fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead + LEFT_HAND_COST * (hands == "left")
-                ranked.append((cost + fit, Attempt(setting, hold, grasp, rng)))
+                ranked.append(
+                    (
+                        cost + fit + SHUNNED_COST * setting.wishes.caution.shuns(hold, grasp),
+                        Attempt(setting, hold, grasp, rng),
+                    )
+                )
         ranked.sort(key=lambda pair: pair[0])
         while ranked:  # each is let go once it has been tried, with its search
             yield ranked.pop(0)[1]

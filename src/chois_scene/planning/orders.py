@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import ImpossibleError, InputError
 from ..motion.plan import PlannedStep
 from ..motion.rotations import placed, wrap
-from ..motion.steps import Step
+from ..motion.steps import Name, Step
 from ..scenes.scene import Scene
 from ..scenes.space import Space
 from .aims import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Aim
@@ -48,6 +48,21 @@ class Order:
     """Whether the relation gives way if it cannot hold at the goal."""
     optional: bool = False
     """Whether it is left out if its relation already holds."""
+
+    def settled_by(self, planned: PlannedStep) -> "Order":
+        """For planning it again: with the instances that were chosen, and bound to a file's goal and waypoints."""
+        done = planned.step
+        step = replace(done, object=done.object and Name(done.object), landmarks=tuple(map(Name, done.landmarks)))
+        reached = self.earlier and math.dist(planned.end[:2], self.earlier.point) <= GOAL_WITHIN_M
+        goal = self.goal or (self.earlier if reached else None)
+        step = step if self.in_file else replace(step, action=self.step.action)
+        return Order(step, goal, self.via, given=self.given if self.given and _follows(planned, self.given) else None)
+
+
+def _follows(planned: PlannedStep, given: Mapping[str, Any]) -> bool:
+    """Whether the person takes the given waypoints."""
+    places = [row["person"]["position"] for row in given["waypoints"]]
+    return np.array_equal(places, planned.waypoints.person[:, :2])
 
 
 def fulfil(order: Order, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> tuple[PlannedStep, list[str]]:

@@ -7,6 +7,7 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..motion.posture import HEAD_RADIUS_M, Posture
+from ..motion.rotations import Y
 from ..motion.skeleton import OUTWARD
 from ..motion.steps import USUAL_HEIGHT_M
 from ..scenes.space import Band
@@ -70,6 +71,16 @@ class Person:
         head = part(head_z, HEAD_RADIUS_M + 0.02, 0.17, HEAD_RADIUS_M, np.array([[head_x, 0.0]]))
         shoulders = part(z, 0.16, 0.12, 0.13, np.column_stack([[x, x], size * 0.11 * OUTWARD]))
         return arms + head + shoulders + self._part(TRUNK if hips_z > 0.8 else LEGS, 0.16, (hips_x - 0.02, 0.0))
+
+    def withdrawing(self, palms: Float[Array, "2 3"], used: Sides) -> Footprint:
+        """The hands that are `used`, on their way between the palms' places and the sides. They swing outwards."""
+        hanging = self.size * np.column_stack([np.full(2, 0.08), 0.25 * OUTWARD, np.full(2, 0.88)])
+        layers = []
+        for share, outwards_m in ((0.25, 0.06), (0.5, 0.08), (0.8, 0.05)):
+            hands = palms + share * (hanging - palms) + outwards_m * OUTWARD[:, None] * Y
+            height = round(10 * hands[:, 2].mean()) / 10
+            layers.append(Discs(band_of(height - 0.1, height + 0.1), hands[used, :2], 0.05 * self.size))
+        return Footprint(tuple(layers))
 
     @property
     def _head(self) -> Footprint:

@@ -39,8 +39,9 @@ def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator
         return _plan_walk(step, scene, wishes, rng)
     candidates = [_Candidate(step, scene, instance, wishes, rng) for instance in objects_for(step, scene, wishes.goal)]
     hopeful = candidates
-    efforts = _Candidate.quickly, _Candidate.thoroughly, _Candidate.in_two_holds
-    for effort, most in zip(efforts[: 1 if wishes.quick else None], MOST_TRIED):
+    efforts = [_Candidate.quickly, *[_Candidate.thoroughly] * (not wishes.quick)]
+    efforts += [_Candidate.in_two_holds] * (not wishes.quick or wishes.caution is not None)
+    for effort, most in zip(efforts, MOST_TRIED):
         for candidate in hopeful:
             try:
                 return _planned(step, wishes, *effort(candidate))
@@ -76,7 +77,7 @@ class _Candidate:
 
     @cached_property
     def _wide_setting(self) -> tuple[Setting, list[Aim]]:
-        return self._setting(self.aims, thorough=True)
+        return self._setting(self.aims, thorough=not self._wishes.quick)
 
     def _setting(self, aims: list[Aim], thorough: bool) -> tuple[Setting, list[Aim]]:
         around, aims = _surroundings(self._scene, self.instance, aims, self._wishes, thorough)
@@ -130,7 +131,7 @@ def _surroundings(
     first = ways[0][1]
     walk = corridor(plan, start, first, detour_m, wishes.pathfinder) if start else first.walk_m <= WALK_UP_M
     way = np.any([cells for _, _, cells in ways], axis=0)
-    return Surroundings.of(scene, instance, wishes.person, walk, way), [aim for aim, _, _ in ways]
+    return Surroundings.of(scene, instance, wishes, walk, way), [aim for aim, _, _ in ways]
 
 
 def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:

@@ -29,6 +29,8 @@ TARGETS_APART_M = 0.3
 STRETCH_STEP_M = 0.07
 STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
+CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
+"""And to give the hands a metre more room on their way back from it, up to this much."""
 LEAST_TRAVEL_M = 0.2
 EASING_OUT_M = np.arange(0, 0.75, 0.05)
 EASING_SWINGS = (0.0, 1.0, -1.0, 2.2, -2.2)
@@ -130,8 +132,11 @@ class Attempt:
         return np.column_stack([poses[:, :2] - turn_xy(self.grasp.stand_off + [stretch, 0], heading), heading])
 
     def _bent_over(self, height: float, stretch: float) -> Footprint:
-        palms = self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, height] + stretch * X
-        return self.setting.wishes.person.standing + self.setting.wishes.person.reaching(palms, self.grasp.used)
+        person = self.setting.wishes.person
+        return person.standing + person.reaching(self._palms_at_rest(height, stretch), self.grasp.used)
+
+    def _palms_at_rest(self, height: float, stretch: float) -> Float[Array, "2 3"]:
+        return self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, height] + stretch * X
 
     @cached_property
     def _ways_out(self) -> tuple[Stances, Ways]:
@@ -188,8 +193,13 @@ class Attempt:
                 if min((row[:, 0].min(initial=np.inf) for row in rows), default=np.inf) + 5 < costs.min():
                     break
                 table = np.column_stack([costs, states, level.poses, stances])[np.isfinite(costs)]
-                room = self._bent_over(height, stretch).slack(around.space, table[:, 6:]) if len(table) else table[:, 0]
-                table[:, 0] += 20 * (0.1 - room).clip(0)
+                if not len(table):
+                    continue
+                hands = self.setting.wishes.person.withdrawing(self._palms_at_rest(height, stretch), self.grasp.used)
+                room, hand_room = (
+                    one.slack(around.space, table[:, 6:]) for one in (self._bent_over(height, stretch), hands)
+                )
+                table[:, 0] += 20 * (0.1 - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
                 rows.append(table[room >= -GIVE_M])
         table = np.concatenate([np.zeros((0, 9)), *rows])
         for _ in range(TARGETS_LOOKED_AT):

@@ -39,12 +39,13 @@ class Surroundings:
     """Where they may go with the object."""
 
     @classmethod
-    def of(cls, scene: Scene, without: Instance | None, person: Person, walk: Array, way: Array) -> "Surroundings":
+    def of(cls, scene: Scene, without: Instance | None, wishes: Wishes, walk: Array, way: Array) -> "Surroundings":
         """`walk` and `way` are cells of the whole floor plan, on which the object still stands."""
-        whole = floor_plan(scene, person)
+        whole = floor_plan(scene, wishes.person)
         spots = whole.centres(walk | way)
         low, high = spots.min(axis=0) - MARGIN_M, spots.max(axis=0) + MARGIN_M
-        plan = FloorPlan(Space.of(scene).cropped(low, high, without), person)
+        space = Space.of(scene).cropped(low, high, without)
+        plan = FloorPlan(wishes.caution.narrowed(space) if wishes.caution else space, wishes.person)
         inside = [one for one in scene.storey if ((one.bounds[0, :2] < high) & (one.bounds[1, :2] > low)).all()]
         cells = whole.cells(plan.centres(np.ones_like(plan.free)))
         walk, way, was_free = (mask[cells].reshape(plan.free.shape) for mask in (walk, way, whole.free))

@@ -1,6 +1,7 @@
 """From orders and a scene to a plan."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -19,6 +20,15 @@ from .wishes import Wishes
 PLACES_TRIED = 4
 
 
+@dataclass(frozen=True)
+class Brief:
+    """What a plan's steps must keep to if they are planned again."""
+
+    orders: tuple[Order, ...]
+    """One for each step."""
+    wishes: Wishes
+
+
 def plan_task(
     orders: Sequence[Order],
     scene: Scene,
@@ -26,8 +36,8 @@ def plan_task(
     wishes: Wishes,
     seed: int,
     report: Report = silent,
-) -> tuple[Plan, Scene]:
-    """The plan, and the scene with its additions. Those that have no place are tried in a few."""
+) -> tuple[Plan, Scene, Brief]:
+    """The plan, the scene with its additions, and the brief. Additions that have no place are tried in a few."""
     rng = np.random.default_rng(seed)
     tries = PLACES_TRIED if any(addition.at is None for addition in additions) else 1
     phrases = [phrase for order in orders for phrase in (order.step.object, *order.step.landmarks) if phrase]
@@ -43,7 +53,8 @@ def plan_task(
             failure = error
         else:
             warnings = *scene.warnings, *errand.warnings
-            return Plan(scene.source, placed, errand.done, warnings, height_m=wishes.person.height_m), furnished
+            plan = Plan(scene.source, placed, errand.done, warnings, height_m=wishes.person.height_m)
+            return plan, furnished, Brief(errand.settled, wishes)
     raise failure
 
 

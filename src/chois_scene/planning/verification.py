@@ -1,13 +1,13 @@
 """The last word on a route: its waypoints are interpolated as the model will see them, and tested frame by frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
-from ..motion.rotations import transform, turn_xy, unit
+from ..motion.rotations import Y, about, transform, turn_xy, unit
 from ..motion.schedule import WAYPOINT_FRAMES, Handling, Phase, Waypoints
 from .blocked import Blocked, Got
 from .floorplan import FloorPlan
@@ -23,6 +23,11 @@ START_GIVE_M = 0.05
 OBJECT_SPARE_M = 0.012
 LEAVING_REST_M = 0.04
 """An object may touch its neighbours until it has moved this far."""
+TILT_SHARES = (1.0, 0.7, 0.45, 0.2)
+TILT_SWAY = 1.25
+"""A carried object sways up to this many times its tilt."""
+TILTING_FRAMES = 30
+"""It reaches its tilt this long after it is taken up, and starts to level as long before it is set down."""
 
 
 def speeds_up_to(speed: float) -> list[float]:
@@ -71,13 +76,33 @@ def first_touch(setting: Setting, handling: Handling) -> Touch | None:
 
 def _scrapes(setting: Setting, handling: Handling) -> Int[Array, "n"]:
     """When the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
-    grasp, poses, probes = handling.grasp, handling.object_poses[handling.contact][::2], setting.shape.probes
-    upright = probes + OBJECT_SPARE_M * unit(probes * [1, 1, 0])
+    grasp, (poses, upright, from_rest) = handling.grasp, _held(setting, handling)
     pivot = tilt_pivot(handling.hold, grasp.as_faced(setting.shape.points), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
-    spread = transform(poses, setting.shape.sample(20))
-    from_rest = np.minimum(*(np.linalg.norm(spread[:-1] - spread[end], axis=2).mean(axis=1) for end in (0, -1)))
     for points, beyond in ((upright, LEAVING_REST_M), (leaning, 0.25)):
         if (crossed := setting.around.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
             break
     return handling.contact_frames[0] + 2 * np.flatnonzero(crossed)
+
+
+def with_clear_tilt(setting: Setting, waypoints: Waypoints, hold: Hold, grasp: Grasp) -> Grasp:
+    """With less tilt, if the usual one would swing the object into what it is lifted from or set down beside."""
+    if not hold.lifts:
+        return grasp
+    poses, upright, from_rest = _held(setting, Handling.through(waypoints, setting.shape, hold, grasp))
+    frames, pivot = 2 * np.arange(len(poses)), grasp.as_faced(grasp.palms).mean(axis=0)
+    tilts = TILT_SWAY * grasp.tilt * (np.minimum(frames, frames[::-1]) / TILTING_FRAMES).clip(0, 1)
+    for share in TILT_SHARES:
+        leaning = turn_xy((grasp.as_faced(upright) - pivot) @ about(Y, -share * tilts).mT + pivot, grasp.heading)
+        tracks = leaning @ poses[:, :3, :3].mT + poses[:, None, :3, 3]
+        if not (setting.around.obstacles.crossed(tracks) & (from_rest > LEAVING_REST_M)).any():
+            return replace(grasp, tilt=share * grasp.tilt)
+    return replace(grasp, tilt=0.0)
+
+
+def _held(setting: Setting, handling: Handling) -> tuple[Array, Array, Array]:
+    """Every second pose of the held object; its probes, a little enlarged; and how far from rest each move begins."""
+    poses, probes = handling.object_poses[handling.contact][::2], setting.shape.probes
+    spread = transform(poses, setting.shape.sample(20))
+    from_rest = np.minimum(*(np.linalg.norm(spread[:-1] - spread[end], axis=2).mean(axis=1) for end in (0, -1)))
+    return poses, probes + OBJECT_SPARE_M * unit(probes * [1, 1, 0]), from_rest

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from .caution import Caution
 from .pathfinders import Pathfinder
 from .person import USUAL, Person
 
@@ -36,5 +37,7 @@ class Wishes:
     person: Person = USUAL
     kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
     """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
+    caution: Caution | None = None
+    """Only for a step that is planned again."""
     quick: bool = False
     """Whether to give up after the first, quick search."""

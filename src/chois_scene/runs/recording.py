@@ -1,6 +1,7 @@
 """The arrays of a whole take, filled in step by step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -42,6 +43,12 @@ class Recording:
             foot_contact=np.zeros((frames, 2), bool),
             phase=np.zeros(frames, int),
         )
+
+    def following(self, plan: Plan) -> "Recording":
+        """For a plan that differs only in steps that are still to be written."""
+        frames = np.minimum(np.arange(plan.first_frames[-1] + plan.steps[-1].frames), len(self.phase) - 1)
+        arrays: dict[str, Any] = {name: own[frames] for name, own in vars(self).items() if isinstance(own, Array)}
+        return replace(self, plan=plan, **arrays)
 
     def write(self, step: int, first: int, motion: Motion) -> None:
         """A step's motion, from the frame `first`. What comes before the step's own first frame is only the body's."""

@@ -1,0 +1,110 @@
+"""A step whose motion keeps failing is planned again, otherwise where it failed. What the user fixed stays."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import ImpossibleError, InputError
+from ..metrics.checks import FINAL_LIMITS, failures
+from ..metrics.measures import bone_points
+from ..motion.motion import Motion
+from ..motion.plan import Plan, PlannedStep
+from ..motion.rotations import transform
+from ..motion.skeleton import BODY_JOINTS
+from ..planning.caution import Caution
+from ..planning.errand import where_it_ended
+from ..planning.orders import Order, fulfil
+from ..planning.task import Brief
+from ..planning.wishes import Goal, Point, Wishes
+from ..scenes.obstacles import Obstacles
+from ..scenes.scene import Scene
+
+MOST_REPLANS = 2
+MARGIN_M = 0.05
+"""How much more room is kept where a motion touched something, for each plan that has failed."""
+AT_AN_END_M = 0.6
+"""A touch belongs to taking hold, or to setting down, if the person stands this near to where that is done."""
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A plan for a step, and where its best take touched the scene."""
+
+    planned: PlannedStep
+    places: tuple[Point, ...]
+    blames_grasp: bool
+    blames_goal: bool
+
+    @classmethod
+    def of(cls, planned: PlannedStep, scene: Scene, motion: Motion, measures: dict[str, float]) -> "Setback":
+        """A failure that has no place, such as a foot's slip, is blamed on both the grasp and the goal."""
+        moved, failed = scene[planned.step.object] if planned.step.object else None, failures(measures, FINAL_LIMITS)
+        tracks = {"body_scene_frames": bone_points(motion.poses, list(range(1, BODY_JOINTS)))}
+        if moved:
+            tracks["object_scene_frames"] = transform(motion.object_poses, moved.shape.probes)
+        obstacles, places, frames = Obstacles(scene, moved), list[Point](), list[int]()
+        for name in filter(tracks.__contains__, failed):
+            crossed = 1 + np.flatnonzero(obstacles.crossed(tracks[name]))
+            places += [(x, y) for x, y, _ in tracks[name][crossed].mean(axis=1).tolist()]
+            frames += crossed.tolist()
+        held = np.flatnonzero(motion.hand_contact.any(axis=1))
+        ends = motion.poses.pelvis[held[[0, -1]] if len(held) else [0, -1], :2]
+        at_start, at_goal = (np.linalg.norm(motion.poses.pelvis[frames, None, :2] - ends, axis=2) < AT_AN_END_M).any(0)
+        placeless = not tracks.keys() >= set(failed)
+        return cls(planned, tuple(places), bool(placeless or at_start), bool(placeless or at_goal))
+
+
+def planned_again(
+    plan: Plan, number: int, scene: Scene, brief: Brief, setbacks: Sequence[Setback], seed: int
+) -> Plan | None:
+    """With another plan for that step, and for any later one that then no longer fits. None if none is found.
+
+    `scene` is as the step finds it.
+    """
+    order, rng = brief.orders[number], np.random.default_rng([seed, number, len(setbacks)])
+    if order.given:
+        return None
+    start = tuple(plan.steps[number - 1].waypoints.person[-1]) if number else brief.wishes.start
+    wishes, tried = replace(brief.wishes, start=start, quick=True), [one.planned.to_json() for one in setbacks]
+    for careful in _otherwise(wishes, setbacks):
+        with suppress(ImpossibleError, InputError):
+            planned = fulfil(order, scene, careful, rng)[0]
+            if planned.to_json() not in tried:
+                later = zip(brief.orders[number + 1 :], plan.steps[number + 1 :])
+                return replace(plan, steps=(*plan.steps[:number], *_going_on(planned, later, scene, wishes, rng)))
+    return None
+
+
+def _otherwise(wishes: Wishes, setbacks: Sequence[Setback]) -> Iterator[Wishes]:
+    """First with more room and without what is to blame; where that finds nothing, with just another grasp or goal."""
+
+    def without(grasps: Sequence[Setback], goals: Sequence[Setback], margin_m: float) -> Wishes:
+        legs = tuple(leg for one in grasps for leg in one.planned.legs)
+        caution = Caution(legs, tuple(place for one in setbacks for place in one.places), margin_m)
+        kept_clear = np.vstack([wishes.kept_clear, *(where_it_ended(one.planned) for one in goals)])
+        return replace(wishes, caution=caution, kept_clear=kept_clear)
+
+    grasps, goals = [one for one in setbacks if one.blames_grasp], [one for one in setbacks if one.blames_goal]
+    yield without(grasps, goals, MARGIN_M * len(setbacks))
+    yield without(setbacks, [], 0.0)
+    yield without([], setbacks, 0.0)
+
+
+def _going_on(
+    planned: PlannedStep,
+    later: Iterator[tuple[Order, PlannedStep]],
+    scene: Scene,
+    wishes: Wishes,
+    rng: np.random.Generator,
+) -> Iterator[PlannedStep]:
+    """The step and those after it, each kept if it still fits, and else planned to its own goal if it can be."""
+    yield planned
+    for order, was in later:
+        scene, wishes = scene.after(planned), replace(wishes, start=tuple(planned.waypoints.person[-1]))
+        x, y, *height, yaw = was.end.tolist()
+        earlier = None if order.goal else Goal((x, y), next(iter(height), None), yaw)
+        kept = replace(order, given=was.to_json(), binding=bool(order.given), earlier=earlier)
+        planned = fulfil(kept, scene, wishes, rng)[0]
+        yield planned
