@@ -140,12 +140,7 @@ def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.
                 room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
                 ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
                 fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead + LEFT_HAND_COST * (hands == "left")
-                ranked.append(
-                    (
-                        cost + fit + SHUNNED_COST * setting.wishes.caution.shuns(hold, grasp),
-                        Attempt(setting, hold, grasp, rng),
-                    )
-                )
+                ranked.append((cost + fit, Attempt(setting, hold, grasp, rng)))
         ranked.sort(key=lambda pair: pair[0])
         while ranked:  # each is let go once it has been tried, with its search
             yield ranked.pop(0)[1]
