@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ..paths import user_path
 from ..version import __version__
-from . import batches, evaluate, export, summaries
+from . import batches, evaluate, export, summaries, view
 from .console import complain, errors_reported, print_json, progress_bar, warn
 from .options import (
     INSTRUCTION_HELP,
@@ -80,6 +80,7 @@ def run(
     plan_file: PlanFile = None,
     model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
     device: Device = "cpu",
+    watch: Annotated[bool, Option("--view", help="Then play it in the browser, until Ctrl-C.")] = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
     storey: Storey = 0,
@@ -91,7 +92,10 @@ def run(
     """Animate an instruction, and write a run folder."""
     with errors_reported(as_json), progress_bar() as progress:
         from ..pipeline.animate import run
+        from ..viewer.server import check_servable
 
+        if watch:
+            check_servable(None)
         result = run(
             instruction,
             scene=scene,
@@ -129,6 +133,9 @@ def run(
             for check in failed
         )
         complain(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
+    if watch:
+        view.play(result.folder)
+    if not result.passed:
         raise typer.Exit(FAILED_CHECK)
 
 
@@ -266,6 +273,7 @@ def train(
         summaries.show_training(losses, out / MODEL)
 
 
+app.command()(view.view)
 app.command()(export.export)
 app.command()(batches.populate)
 app.command()(batches.batch)

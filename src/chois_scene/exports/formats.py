@@ -28,6 +28,7 @@ class Format:
 
 FORMATS = {
     ".glb": Format("exports.glb:write_glb"),
+    ".html": Format("viewer.offline:write_html"),
 }
 
 

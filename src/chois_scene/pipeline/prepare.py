@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ..errors import InputError, prefixed
-from ..motion.plan import FORMAT, Addition, Plan
+from ..motion.plan import FORMAT, Addition, Plan, PlannedStep
 from ..motion.skeleton import SIDES
-from ..motion.steps import USUAL_HEIGHT_M, Step
+from ..motion.steps import USUAL_HEIGHT_M, Name, Step
 from ..paths import PathLike, user_path
 from ..planning.adding import parse_addition
 from ..planning.blocked import UnplannableError
@@ -131,8 +131,12 @@ def prepare(
     progress: Report = silent,
     steps: Sequence[Step] | None = None,
     quick: bool = False,
+    after: Sequence[PlannedStep] = (),
 ) -> Prepared:
-    """With `steps`, the instruction is not parsed. With `quick`, a step that the first search misses is given up."""
+    """With `steps`, the instruction is not parsed. With `quick`, a step that the first search misses is given up.
+
+    The plan begins with the steps `after`, exactly as they are.
+    """
     additions = [parse_addition(text) for text in options.add]
     load = cache(lambda: _loaded(scene, options, progress))
     understood = (
@@ -144,8 +148,15 @@ def prepare(
     ]
     if options.goal:
         orders[-1] = replace(orders[-1], goal=Goal((options.goal[0], options.goal[1])))
+    orders[:0] = map(_as_done, after)
     planned = _planned(orders, load(), additions, options, progress, quick)
     return Prepared(instruction, options, understood.parser, *planned)
+
+
+def _as_done(planned: PlannedStep) -> Order:
+    step = planned.step
+    named = replace(step, object=step.object and Name(step.object), landmarks=tuple(map(Name, step.landmarks)))
+    return Order(named, given=planned.to_json(), binding=True)
 
 
 def _as_asked(step: Step, options: Options) -> Step:

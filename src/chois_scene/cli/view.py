@@ -1,0 +1,112 @@
+"""The `view` command."""
+
+import sys
+import time
+import webbrowser
+from contextlib import AbstractContextManager, ExitStack, suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from ..errors import InputError
+from .console import errors_reported, plain, progress_bar, stderr
+from .options import (
+    SCENE_HELP,
+    Add,
+    Device,
+    Hands,
+    Height,
+    Ignore,
+    Labels,
+    Llm,
+    Planner,
+    Seed,
+    Speed,
+    Start,
+    Storey,
+    Unit,
+    Up,
+)
+
+FOR_RUNS = ("run", "scene", "port", "no_browser")
+
+
+def view(
+    context: Context,
+    run: Annotated[
+        Path | None, Argument(help="A run folder, a batch, or a folder of runs.", show_default=False)
+    ] = None,
+    scene: Annotated[
+        str | None,
+        Option(help=f"{SCENE_HELP} With a run: where its scene is, if it has been moved.", show_default="apartment"),
+    ] = None,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="On 127.0.0.1.", show_default="the first free one from 8080")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the page's address.")] = False,
+    out: Annotated[Path | None, Option(help="The folder in which takes are saved.", show_default="runs")] = None,
+    seed: Seed = 0,
+    add: Add = None,
+    start: Start = None,
+    speed: Speed = None,
+    hands: Hands = None,
+    height: Height = None,
+    planner: Planner = None,
+    llm: Llm = None,
+    model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
+    device: Device = "cpu",
+    storey: Storey = 0,
+    up: Up = None,
+    unit: Unit = None,
+    labels: Labels = None,
+    ignore: Ignore = None,
+) -> None:
+    """Play runs in the browser. With no run, show a scene and take instructions from the page."""
+    with errors_reported(False):
+        from ..viewer.server import check_servable
+
+        check_servable(port)
+        if run is not None:
+            given = [
+                one
+                for one in context.command.params
+                if (context.params[one.name or ""] or None) != (one.default or None)
+            ]
+            if unused := [one.opts[0] for one in given if one.name not in FOR_RUNS]:
+                raise InputError(f"{unused[0]} is for making new takes, and a run is played as it is. Leave one out.")
+            from ..viewer.viewing import page_of_runs
+
+            serve(page_of_runs(run, scene, port), not no_browser)
+            return
+        from ..pipeline.options import Making, Options, Reading
+        from ..viewer.viewing import page_to_direct
+
+        reading = Reading(storey=storey, up=up, unit=unit, labels=labels, ignore=ignore or ())
+        options = Options.checked(seed, add or (), start, None, planner or "grid", reading, llm, speed, hands, height)
+        making = Making(None if model is None else str(model), device)
+        page = page_to_direct("apartment" if scene is None else scene, options, making, out or Path("runs"), port)
+        serve(page, not no_browser)
+
+
+def play(run: Path) -> None:
+    """A run that has just been written, and whose summary or JSON may be awaited at the end of a pipe."""
+    from ..viewer.viewing import page_of_runs
+
+    sys.stdout.flush()
+    with errors_reported(False):
+        serve(page_of_runs(run))
+
+
+def serve(page: AbstractContextManager[str], in_browser: bool = True) -> None:
+    """Until Ctrl-C."""
+    with ExitStack() as stack:
+        with progress_bar() as progress:
+            progress("Opening the viewer", 0, 1)
+            address = stack.enter_context(page)
+        with suppress(KeyboardInterrupt):
+            stderr.print(plain(f"The viewer is at {address}", "bold") + plain("  (Ctrl-C stops it)"), soft_wrap=True)
+            if in_browser:
+                webbrowser.open(address)
+            while True:
+                time.sleep(3600)

@@ -1,0 +1,114 @@
+"""The box for instructions: each is planned, drawn, sampled and played, and goes on from the last."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Lock
+
+from viser import Icon
+
+from ..errors import ChoisSceneError
+from ..evaluation.records import Record
+from ..motion.rotations import Z
+from ..pipeline.rehearsal import Draft, Rehearsal
+from . import markup
+from .marks import add_goal, add_label, add_paths, add_waypoints, group
+from .player import Player, set_value
+from .showing import Showing, in_words
+from .stage import WORLD
+
+PLAN = f"{WORLD}/plan"
+HINT = 'Say what to move and where to, as in "pull the lamp near the shelf", and press Enter.'
+
+
+class Directing:
+    def __init__(self, player: Player, rehearsal: Rehearsal, out: Path) -> None:
+        """Takes are saved in `out`."""
+        self._player, self._rehearsal, self._out = player, rehearsal, out
+        self._busy, self._closed = Lock(), False
+        gui = player.server.gui
+        with gui.add_form(None, order=0) as form:
+            self._box = gui.add_text("Instruction", "")
+            self._go = gui.add_button("Go", icon=Icon.WALK)
+            self._status = gui.add_html(markup.note([HINT, *rehearsal.scene.warnings]))
+            self._stage = gui.add_html("")
+            self._bar = gui.add_progress_bar(0, visible=False, animated=True)
+        with gui.add_folder(None, order=0.5, visible=False) as self._with_a_take:
+            self._keep = gui.add_button_group("Take", ["Save as a run", "Undo"])
+        form.on_submit(lambda _: self._alone(self._direct))
+        self._go.on_click(lambda _: form.submit())
+        self._keep.on_click(lambda event: self._alone(self._undo if event.target.value == "Undo" else self._save))
+        player.show_scene(rehearsal.scene)
+
+    def close(self) -> None:
+        """Stops the work at hand, at its next report."""
+        self._closed = True
+        with self._busy:
+            pass
+
+    def _alone(self, work: Callable[[], list[str]]) -> None:
+        """Does the work unless some is at hand, and shows what it says or why it failed."""
+        if not self._busy.acquire(blocking=False):
+            return
+        self._go.disabled = self._bar.visible = True
+        try:
+            self._status.content = markup.note(work())
+        except ChoisSceneError as error:
+            self._status.content = markup.note([str(error)], "error")
+        except Exception as error:
+            self._status.content = markup.note([f"A fault in chois-scene: {error!r}. See the terminal."], "error")
+            raise
+        finally:
+            self._player.stage.api.remove_by_name(PLAN)
+            self._go.disabled = self._bar.visible = False
+            self._stage.content, self._with_a_take.visible = "", bool(self._rehearsal.drafts)
+            self._busy.release()
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        if self._closed:
+            raise ChoisSceneError("The viewer has been stopped.")
+        self._stage.content = markup.note([stage])
+        set_value(self._bar, min(100.0, 100 * done / max(total, 1)))
+
+    def _direct(self) -> list[str]:
+        rehearsal, instruction = self._rehearsal, self._box.value.strip()
+        if not instruction:
+            return [HINT]
+        done, self._status.content = rehearsal.steps_done, ""
+        known = rehearsal.drafts[-1].prepared.plan.warnings if done else rehearsal.scene.warnings
+        draft = rehearsal.plan(instruction, self._report)
+        self._show_plan(draft, done)
+        showing = Showing.of(rehearsal.perform(draft, self._report))
+        self._player.play(showing, showing.first_frames[done], looping=False, aim=not done)
+        if self._box.value.strip() == instruction:  # or else the next is already being typed
+            set_value(self._box, "")
+        warnings = [warning for warning in draft.prepared.plan.warnings if warning not in known]
+        return [*warnings, "The next instruction goes on from the end of this take."]
+
+    def _show_plan(self, draft: Draft, done: int) -> None:
+        steps, api = Record.model_validate(draft.prepared.plan.to_json()).steps, self._player.stage.api
+        with self._player.lock:
+            if self._player.performer:
+                self._player.go_to(self._player.performer.showing.frames - 1)
+            group(api, PLAN)
+            for number, step in enumerate(steps[done:], done + 1):
+                add_paths(api, f"{PLAN}/{number}/paths", step)
+                add_waypoints(api, f"{PLAN}/{number}/waypoints", step)
+                add_goal(api, f"{PLAN}/{number}/goal", step, draft.prepared.scene)
+                above = step.goal.position + (step.goal.position[2] + 0.1) * Z
+                add_label(api, f"{PLAN}/{number}/name", f"{number}. {step.object or 'walk'}", above)
+        lines = [f"Planned: {number}. {in_words(step)}" for number, step in enumerate(steps[done:], done + 1)]
+        self._status.content = markup.note(lines)
+
+    def _undo(self) -> list[str]:
+        drafts = self._rehearsal.drafts
+        del drafts[-1:]
+        if drafts and (replay := drafts[-1].replay):
+            self._player.play(Showing.of(replay), len(replay.poses) - 1, looping=False, aim=False)
+        else:
+            self._player.show_scene(self._rehearsal.scene)
+        return ["The last instruction is undone."]
+
+    def _save(self) -> list[str]:
+        if not self._rehearsal.drafts:
+            return [HINT]
+        return [f"Saved as {self._rehearsal.save(self._out, self._report).folder.absolute()}"]

@@ -1,0 +1,67 @@
+"""The runs of a batch or a folder, to choose from in the page."""
+
+from collections.abc import Callable, Sequence
+from threading import Lock
+
+from viser import GuiEvent
+
+from ..errors import ChoisSceneError
+from . import markup
+from .catalogue import Catalogue, Listed
+from .player import Player, set_value
+from .showing import Showing
+
+MOST_OPTIONS = 200
+"""A longer menu is slow to open, so it holds only so many runs round the chosen one."""
+NONE_FOUND = "No run has these words"
+
+
+class Listing:
+    def __init__(self, player: Player, catalogue: Catalogue, load: Callable[[Listed], Showing]) -> None:
+        self._player, self._runs, self._load, self._loading = player, catalogue.runs, load, Lock()
+        self._chosen, self._shown = self._runs[0], set[Listed]()
+        gui = player.server.gui
+        with gui.add_folder("Runs", order=0):
+            gui.add_html(markup.note([catalogue.summary]))
+            self._words = gui.add_text("Filter", "", hint="Words that a run's line must have, such as: failed lamp")
+            self._menu = gui.add_dropdown("Run", [NONE_FOUND])
+            turn = gui.add_button_group("", ["Previous", "Next"])
+            self._status = gui.add_html("")
+        self._words.on_update(lambda _: self._choose(self._chosen))
+        self._menu.on_update(self._picked)
+        turn.on_click(lambda event: self._turn(1 if event.target.value == "Next" else -1))
+        self._choose(self._chosen)
+
+    @property
+    def _found(self) -> Sequence[Listed]:
+        words = self._words.value.casefold().split()
+        return [run for run in self._runs if all(word in run.line.casefold() for word in words)]
+
+    def _picked(self, event: GuiEvent) -> None:
+        if event.client:
+            self._choose(next((run for run in self._runs if run.line == event.target.value), self._chosen))
+
+    def _turn(self, by: int) -> None:
+        if self._chosen in (found := self._found):
+            self._choose(found[(found.index(self._chosen) + by) % len(found)])
+
+    def _choose(self, run: Listed) -> None:
+        with self._player.lock:
+            found = self._found
+            self._chosen = run if run in found or not found else found[0]
+            first = max(0, found.index(self._chosen) - MOST_OPTIONS // 2) if found else 0
+            self._menu.options = [one.line for one in found[first : first + MOST_OPTIONS]] or [NONE_FOUND]
+            set_value(self._menu, self._chosen.line if found else NONE_FOUND)
+        with self._loading:  # of the choices that are made during a load, only the last is loaded
+            if (run := self._chosen) not in self._shown:
+                self._shown = {run}
+                self._open(run)
+
+    def _open(self, run: Listed) -> None:
+        self._status.content = markup.note(["Loading..."])
+        try:
+            self._player.play(self._load(run))
+            self._status.content = ""
+        except ChoisSceneError as error:
+            self._player.clear()
+            self._status.content = markup.note([str(error)], "error")

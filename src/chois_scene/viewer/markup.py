@@ -1,0 +1,48 @@
+"""All the HTML in the page. It is made only here, from a template that escapes whatever it is given."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..evaluation.text import printable
+from ..motion.skeleton import FPS
+from .showing import Showing, in_words
+
+
+def note(lines: Sequence[str], kind: str = "plain") -> str:
+    """`kind` is `plain`, `title` or `error`."""
+    return _made("note", [printable(line) for line in lines], kind)
+
+
+def timeline(showing: Showing, frame: int) -> str:
+    def share(start: int, stop: int) -> tuple[float, float]:
+        return round(100 * start / showing.frames, 2), round(100 * (stop - start) / showing.frames, 2)
+
+    step, steps = showing.step_at(frame), showing.record.steps
+    return _made(
+        "timeline",
+        steps=[(*share(span.start, span.stop), in_words(one)) for span, one in zip(showing.record.spans, steps)],
+        holds=[share(*span) for span in showing.holds],
+        faults=[share(fault.frames.start, fault.frames.stop) for fault in showing.faults],
+        current=step,
+        head=share(frame, frame)[0],
+        moment=showing.moment(frame),
+    )
+
+
+def caption(showing: Showing) -> str:
+    """What lies over the exported page, which has no panel."""
+    steps = [(first / FPS, in_words(step)) for first, step in zip(showing.first_frames, showing.record.steps)]
+    return _made("caption", showing.title, steps, [printable(str(fault)) for fault in showing.faults])
+
+
+def _made(macro: str, *values: Any, **named: Any) -> str:
+    return str(getattr(_macros(), macro)(*values, **named))
+
+
+@cache
+def _macros() -> Any:
+    environment = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined)
+    return environment.get_template("markup.html.jinja").module

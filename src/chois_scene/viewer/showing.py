@@ -1,0 +1,82 @@
+"""A run as the page shows it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from pydantic import TypeAdapter, ValidationError
+
+from ..errors import InputError
+from ..evaluation.records import Record, Step, read_record
+from ..evaluation.text import printable
+from ..motion import skeleton as sk
+from ..motion.rotations import smooth
+from ..motion.schedule import Phase
+from ..pipeline.replay import Replay
+from .faults import Fault, StoredCheck, located
+
+FOCUS_SMOOTHING_FRAMES = 18
+PHASES = {phase.value: phase.name.lower() for phase in Phase}
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    replay: Replay
+    record: Record
+    checks: tuple[StoredCheck, ...]
+    faults: tuple[Fault, ...]
+
+    @classmethod
+    def of(cls, replay: Replay) -> "Showing":
+        """Reads the scene. Raises `InputError` if that is lost, or the run is damaged."""
+        folder = replay.run.folder
+        record = read_record(folder)
+        try:
+            checks = TypeAdapter(tuple[StoredCheck, ...]).validate_python(replay.run.record.get("checks", ()))
+        except ValidationError as error:
+            raise InputError(f"The run {folder} is damaged: in `checks`, {error.errors()[0]['msg']}.") from error
+        failed = [check for check in checks if not check.passed]
+        if any(check.step not in range(len(record.steps)) for check in failed):
+            raise InputError(f"The run {folder} is damaged: one of its `checks` names a step that it does not have.")
+        _ = replay.scene
+        return cls(replay, record, checks, tuple(located(check, replay, record) for check in failed))
+
+    @property
+    def title(self) -> str:
+        return printable(self.record.instruction or self.replay.run.folder.name)
+
+    @property
+    def frames(self) -> int:
+        return len(self.replay.poses)
+
+    @cached_property
+    def first_frames(self) -> list[int]:
+        return [span.start for span in self.record.spans]
+
+    @cached_property
+    def focus(self) -> Float[Array, "frames 3"]:
+        """The point on the floor that a following camera keeps in the middle."""
+        return smooth(self.replay.poses.pelvis * [1, 1, 0], FOCUS_SMOOTHING_FRAMES)
+
+    @cached_property
+    def holds(self) -> list[list[int]]:
+        """The frames at which each hold begins and ends."""
+        holding = self.replay.tracks.hand_contact.any(axis=1)
+        return np.flatnonzero(np.diff(holding, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+    def step_at(self, frame: int) -> int:
+        return int(np.searchsorted(self.first_frames, frame, side="right")) - 1
+
+    def moment(self, frame: int) -> str:
+        handling = self.record.steps[self.step_at(frame)].object
+        phase = PHASES.get(int(self.replay.tracks.phase[frame]), "") if handling else "walk"
+        return f"{frame / sk.FPS:.1f} of {(self.frames - 1) / sk.FPS:.1f} s · {phase}"
+
+
+def in_words(step: Step) -> str:
+    relation = (step.relation or "to the goal").replace("_", " ")
+    relation = "to" if relation == "near" and not step.object else relation
+    words = step.action or "move", step.object, relation, " and ".join(step.landmarks)
+    return printable(" ".join(filter(None, words)))

@@ -1,0 +1,89 @@
+"""The three pages: of a run, of many runs, and of a scene to direct. Each is served while its context is open."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from ..evaluation.settings import SceneKey
+from ..motion.skeleton import FPS
+from ..paths import PathLike, user_path
+from ..pipeline.replay import load_replay
+from ..runs.destination import Destination, unused_folder
+from ..runs.stored import PLAN, RECORD, TRACKS
+from ..scenes.loading import load_scene
+from .catalogue import Catalogue
+from .server import HOST, serving
+from .showing import Showing
+
+if TYPE_CHECKING:
+    from ..pipeline.options import Making, Options
+    from .player import Player
+
+SCENES_KEPT = 2
+
+
+@contextmanager
+def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | None = None) -> Iterator[str]:
+    """Gives the page's address. `scene` is where the scene's file is, if it has been moved."""
+    folder, read = user_path(folder), lru_cache(SCENES_KEPT)(SceneKey.load)
+    folder = folder.parent if folder.name in (RECORD, TRACKS) else folder
+    if any(os.path.lexists(folder / name) for name in (RECORD, TRACKS, PLAN)):
+        showing = Showing.of(load_replay(folder, scene))
+        with _player(port) as player:
+            player.play(showing)
+            yield _address(player)
+        return
+    catalogue = Catalogue.of(folder)
+    with _player(port) as player:
+        from .listing import Listing
+
+        Listing(player, catalogue, lambda run: Showing.of(load_replay(run.folder, scene, read)))
+        yield _address(player)
+
+
+@contextmanager
+def page_to_direct(scene: PathLike, options: "Options", making: "Making", out: Path, port: int | None) -> Iterator[str]:
+    """Gives the page's address. Takes are saved as new folders in `out`."""
+    from ..pipeline.rehearsal import Rehearsal
+
+    Destination(unused_folder(user_path(out), "run"), RECORD)  # so that a take is not made only to be lost
+    with TemporaryDirectory() as scratch:
+        rehearsal = Rehearsal(load_scene(scene, **options.reading), options, making, Path(scratch))
+        with _player(port) as player:
+            from .directing import Directing
+
+            with closing(Directing(player, rehearsal, user_path(out))):
+                yield _address(player)
+
+
+@contextmanager
+def _player(port: int | None) -> Iterator["Player"]:
+    with serving(port) as server:
+        from .player import Player
+
+        player, closed = Player(server), Event()
+        clock = Thread(target=_keep_time, args=(player, closed), daemon=True)
+        clock.start()
+        try:
+            yield player
+        finally:
+            closed.set()
+            clock.join()
+
+
+def _keep_time(player: "Player", closed: Event) -> None:
+    """A tick to a frame, evenly. Time stands still while no page is open."""
+    last = monotonic()
+    while not closed.wait(max(0.002, last + 1 / FPS - monotonic())):
+        before, last = last, monotonic()
+        player.tick(last - before if player.server.get_clients() else 0.0)
+
+
+def _address(player: "Player") -> str:
+    return f"http://{HOST}:{player.server.get_port()}"
