@@ -23,6 +23,7 @@ from .prepare import PlanLike, Prepared, prepare_either
 
 if TYPE_CHECKING:
     from ..interaction.weights import Model
+    from .performance import Kept
 
 
 def run(
@@ -74,13 +75,14 @@ def perform(
     destination: Destination | None,
     timings: dict[str, float],
     progress: Report = silent,
+    kept: "Kept | None" = None,
 ) -> Run:
     """Sample, clean up, check and write a prepared plan. `timings` holds those of the stages before."""
     from .performance import performed
 
     scene, body = prepared.scene, bundled_body().resized(prepared.plan.height_m)
     with timed(timings, "motion"):
-        performance = performed(prepared, model.denoiser, body, making, progress)
+        performance = performed(prepared, model.denoiser, body, making, progress, kept)
     plan, prepared = performance.plan, replace(prepared, plan=performance.plan)
 
     progress("Drawing and writing", 0, 1)
@@ -132,4 +134,4 @@ def _write_pictures(folder: Path, prepared: Prepared, body: Body, tracks: Tracks
 def timed(timings: dict[str, float], stage: str) -> Iterator[None]:
     began = perf_counter()
     yield
-    timings[f"{stage}_s"] = round(perf_counter() - began, 3)
+    timings[f"{stage}_s"] = round(timings.get(f"{stage}_s", 0.0) + perf_counter() - began, 3)

@@ -1,6 +1,6 @@
 """The motion of a whole plan: each step goes on from the last, and is kept only in the form that is stored."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import torch
@@ -44,7 +44,18 @@ class _Attempt:
     lead: Lead
 
 
-def performed(prepared: Prepared, denoiser: Denoiser, body: Body, making: Making, report: Report) -> Performance:
+@dataclass
+class Kept:
+    """A plan as it was performed, and the attempts at each of its steps."""
+
+    plan: Plan
+    attempts: list[list[_Attempt]]
+
+
+def performed(
+    prepared: Prepared, denoiser: Denoiser, body: Body, making: Making, report: Report, kept: Kept | None = None
+) -> Performance:
+    """The steps that `kept` holds, which the plan must begin with, are not sampled again. It gains the others."""
     plan, scene, seed = prepared.plan, prepared.scene, prepared.options.seed
     sampling = Sampling() if making.guidance else Sampling(guidance=())
     sampled, finished = (
@@ -61,8 +72,9 @@ def performed(prepared: Prepared, denoiser: Denoiser, body: Body, making: Making
         take, count = takes.best(generator, sampling, making.cleanup, report_step)
         return _Attempt(plan, take, count, takes.lead_from(take))
 
-    for number in range(len(plan.steps)):
-        scene = scene.after(plan.steps[number - 1]) if number else scene
+    def attempts_at(plan: Plan, number: int, scene: Scene, lead: Lead | None) -> list[_Attempt]:
+        if kept and number < len(kept.attempts):
+            return [replace(one, plan=plan) for one in kept.attempts[number]]
         attempts, setbacks = [attempt(plan, number, scene, lead)], list[Setback]()
         # Without the clean-up, no plan is expected to keep the limits.
         while making.cleanup and len(setbacks) < MOST_REPLANS and (last := attempts[-1]).take.excess(FINAL_LIMITS):
@@ -71,9 +83,16 @@ def performed(prepared: Prepared, denoiser: Denoiser, body: Body, making: Making
             if not (other := planned_again(plan, number, scene, prepared.brief, setbacks, seed)):
                 break
             attempts.append(attempt(other, number, scene, lead))
+        return attempts
+
+    for number in range(len(plan.steps)):
+        scene = scene.after(plan.steps[number - 1]) if number else scene
+        attempts = attempts_at(plan, number, scene, lead)
         best = min(attempts, key=lambda one: (one.take.excess(DRAFT_LIMITS), one.take.excess(FINAL_LIMITS)))
         if best.plan is not plan:
             plan, sampled, finished = best.plan, sampled.following(best.plan), finished.following(best.plan)
+        if kept:
+            kept.plan, kept.attempts[number : number + 1] = plan, [attempts]
 
         take, first = best.take, plan.first_frames[number] - LEAD_FRAMES * bool(lead)
         sampled.write(number, first, take.sampled)

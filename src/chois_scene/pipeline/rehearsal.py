@@ -9,6 +9,7 @@ from uuid import uuid4
 import numpy as np
 
 from ..errors import ImpossibleError, InputError
+from ..interaction.weights import load_model
 from ..motion.steps import MOST_STEPS
 from ..paths import user_path
 from ..planning.adding import parse_addition
@@ -19,6 +20,7 @@ from ..runs.stored import RECORD, Run
 from ..scenes.scene import Scene
 from .animate import perform, timed
 from .options import Making, Options
+from .performance import Kept
 from .prepare import Prepared, prepare
 from .replay import Replay, load_replay
 from .understanding import Understood, understand
@@ -30,8 +32,7 @@ class Draft:
 
     prepared: Prepared
     timings: dict[str, float]
-    replay: Replay | None = None
-    """None while it is only planned."""
+    kept: Kept
 
 
 class Rehearsal:
@@ -40,11 +41,9 @@ class Rehearsal:
     def __init__(self, scene: Scene, options: Options, making: Making, scratch: Path) -> None:
         additions, rng = [parse_addition(text) for text in options.add], np.random.default_rng(options.seed)
         self.scene, self._added = furnish(scene, additions, (), rng, kept_free=[*filter(None, [options.start])])
-        from ..interaction.weights import load_model  # torch loads slowly
-
         self._model = load_model(None if making.model is None else user_path(making.model), making.device)
         self._options, self._making, self._scratch = options, making, scratch
-        self.drafts = list[Draft]()
+        self.drafts, self.replays = list[Draft](), list[Replay]()
 
     @property
     def steps_done(self) -> int:
@@ -52,7 +51,7 @@ class Rehearsal:
 
     def plan(self, instruction: str, progress: Report = silent) -> Draft:
         """The take so far, and after it the instruction. Raises `InputError` or `ImpossibleError`."""
-        last, timings = self.drafts[-1].prepared if self.drafts else None, dict[str, float]()
+        last, timings = (self.drafts[-1].prepared, dict(self.drafts[-1].timings)) if self.drafts else (None, {})
         said = _joined([last.instruction, instruction]) if last else instruction
         with timed(timings, "planning"):
             understood = self._understood(instruction, last.instruction if last else "")
@@ -64,21 +63,25 @@ class Rehearsal:
         if len(new.plan.steps) == self.steps_done:
             raise ImpossibleError(f"There is nothing to do. {new.plan.warnings[-1]}")
         plan = replace(new.plan, added=self._added, warnings=warnings)
-        return Draft(replace(new, options=self._options, parser=understood.parser, plan=plan), timings)
+        kept = Kept(plan, list(self.drafts[-1].kept.attempts) if last else [])
+        return Draft(replace(new, options=self._options, parser=understood.parser, plan=plan), timings, kept)
 
     def perform(self, draft: Draft, progress: Report = silent) -> Replay:
         """Makes the motion of a draft from `plan`, which then is the take so far."""
         destination, making = Destination(self._scratch / uuid4().hex, RECORD), replace(self._making, pictures=False)
-        run = perform(draft.prepared, self._model, making, destination, draft.timings, progress)
-        replay = replace(load_replay(run.folder), find_scene=lambda: self.scene)
-        self.drafts.append(replace(draft, replay=replay))
-        return replay
+        run = perform(draft.prepared, self._model, making, destination, draft.timings, progress, draft.kept)
+        self.replays.append(replace(load_replay(run.folder), find_scene=lambda: self.scene))
+        self.drafts.append(replace(draft, prepared=replace(draft.prepared, plan=draft.kept.plan)))
+        return self.replays[-1]
+
+    def undo(self) -> None:
+        del self.drafts[-1:], self.replays[-1:]
 
     def save(self, parent: Path, progress: Report = silent) -> Run:
         """The take so far, as a new run folder in `parent`."""
-        prepared = self.drafts[-1].prepared
-        destination = Destination(unused_folder(parent, prepared.instruction), RECORD)
-        return perform(prepared, self._model, self._making, destination, dict(self.drafts[-1].timings), progress)
+        last = self.drafts[-1]
+        destination = Destination(unused_folder(parent, last.prepared.instruction), RECORD)
+        return perform(last.prepared, self._model, self._making, destination, dict(last.timings), progress, last.kept)
 
     def _understood(self, instruction: str, earlier: str) -> Understood:
         """Words that mean nothing alone, such as "put it on the table", are read after the earlier ones."""

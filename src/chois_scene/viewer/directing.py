@@ -100,10 +100,9 @@ class Directing:
         self._status.content = markup.note(lines)
 
     def _undo(self) -> list[str]:
-        drafts = self._rehearsal.drafts
-        del drafts[-1:]
-        if drafts and (replay := drafts[-1].replay):
-            self._player.play(Showing.of(replay), len(replay.poses) - 1, looping=False, aim=False)
+        self._rehearsal.undo()
+        if replays := self._rehearsal.replays:
+            self._player.play(Showing.of(replays[-1]), len(replays[-1].poses) - 1, looping=False, aim=False)
         else:
             self._player.show_scene(self._rehearsal.scene)
         return ["The last instruction is undone."]

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..evaluation.records import Record
-from ..metrics.in_scene import body_in_scene, object_in_scene
+from ..metrics.in_scene import IN_TRANSIT_M, body_in_scene
 from ..metrics.measures import body_measures, object_measures
 from ..motion.motion import Motion
+from ..motion.rotations import transform
 from ..pipeline.replay import Replay
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
@@ -49,18 +52,23 @@ def located(check: StoredCheck, replay: Replay, record: Record) -> Fault:
     scene = replay.scene
     for moved, poses in replay.object_poses.items():
         scene = scene.with_moved(moved, poses[span.start])
-    measure, motion = _measure(check.name, scene, name), replay.tracks.part(span, replay.body.skeleton, name)
+    measure = _measure(check.name, scene, name, replay.tracks.part(span, replay.body.skeleton, name))
     starts = range(0, max(1, len(whole) - WINDOW_FRAMES + 1), STRIDE_FRAMES)
-    values = {start: measure(motion[start : start + WINDOW_FRAMES]).get(check.name, 0.0) for start in starts}
-    worst = [start for start, value in values.items() if value == max(values.values()) > 0]
-    return Fault(check, whole[worst[len(worst) // 2] :][:WINDOW_FRAMES] if worst else whole, blamed)
+    values = np.array([measure(slice(start, start + WINDOW_FRAMES)) for start in starts])
+    worst = np.flatnonzero(values == values.max())
+    return Fault(check, whole[starts[worst[len(worst) // 2]] :][:WINDOW_FRAMES] if values.any() else whole, blamed)
 
 
-def _measure(check: str, scene: Scene, name: str | None) -> Callable[[Motion], dict[str, float]]:
-    moved = scene[name] if name else None
-    obstacles = Obstacles(scene, moved)
+def _measure(check: str, scene: Scene, name: str | None, motion: Motion) -> Callable[[slice], float]:
+    """Of some frames of a step's motion."""
+    moved, poses = scene[name] if name else None, motion.object_poses
     if check == "body_scene_frames":
-        return lambda part: body_in_scene(part.poses, obstacles)
+        obstacles = Obstacles(scene, moved)
+        return lambda frames: body_in_scene(motion.poses[frames], obstacles)[check]
     if check == "object_scene_frames" and moved:
-        return lambda part: object_in_scene(part.object_poses, moved.shape, obstacles)
-    return lambda part: body_measures(part.poses) | (object_measures(part, moved.shape) if moved else {})
+        in_transit = np.linalg.norm(poses[1:, None, :3, 3] - poses[[0, -1], :3, 3], axis=2).min(axis=1) > IN_TRANSIT_M
+        touching = Obstacles(scene, moved).crossed(transform(poses, moved.shape.probes)) & in_transit
+        return lambda frames: touching[frames].sum()
+    if moved and check in object_measures(motion[:WINDOW_FRAMES], moved.shape):
+        return lambda frames: object_measures(motion[frames], moved.shape)[check]
+    return lambda frames: body_measures(motion.poses[frames]).get(check, 0.0)
