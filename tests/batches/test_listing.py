@@ -139,3 +139,24 @@ def test_a_replay_keeps_the_plans_and_feeds_a_data_set(cli, table):
     assert not raw.record["options"]["guidance"]
     assert not np.allclose(raw.motion.joints, cleaned.motion.joints, atol=1e-3)
     assert (raw.folder / "animation.glb").exists()
+
+
+def test_the_batchs_hands_height_and_speed_fill_the_rows_that_give_none(cli, table):
+    rows = ROWS[1], f'{ROWS[1]},2,"1,6",1', f"{ROWS[1]},,175"
+    table(*rows, header="instruction,scene,hands,height,speed")
+    cli(*PLAN, "--hands", "left", "--height", "1.8", "--speed", "0.8")
+    first, second, third = read_index(Path("out"))
+    plans = [json.loads(Path("out", entry.folder, "plan.json").read_text()) for entry in (first, second)]
+    found = [(one["height"], one["steps"][0]["hands"], one["steps"][0]["speed"]) for one in plans]
+    assert found == [(1.8, "left", 0.8), (1.6, "both", 1.0)]
+    assert "Did you mean 1.75?" in third.reason
+    assert "`height` was 1.8" in cli(*PLAN, "--hands", "left", "--speed", "0.8").stderr
+    assert "Leave out --height" in cli("batch", "out", "--out", "again", "--height", "1.6").stderr
+
+
+def test_populate_plans_for_the_hands_and_height_asked_for(cli, table):
+    asked = "--count", 1, "--actions", "push", "--steps", 1, "--plan-only", "--hands", "right", "--height", 1.6
+    assert cli("populate", "in/room.glb", "--out", "out", *asked).exit_code == 0
+    (entry,) = read_index(Path("out"))
+    grasp = json.loads(Path("out", entry.folder, "plan.json").read_text())["steps"][0]["grasp"]
+    assert (grasp["hands"], grasp["height"]) == ("right", 1.6)
