@@ -59,10 +59,12 @@ def test_run_prints_one_json_value_and_repeats_the_librarys_motion(cli, headline
 def test_a_failed_check_is_written_named_and_exits_4(cli, monkeypatch):
     monkeypatch.setitem(FINAL_LIMITS, "jerk_m_s3", 0.001)
     monkeypatch.setattr(takes, "MOST_TAKES", 1)
+    monkeypatch.setattr("chois_scene.pipeline.performance.MOST_REPLANS", 1)
     result = cli("run", HEADLINE, "--out", "take")
     assert result.exit_code == 4
     assert "jerk_m_s3" in result.stderr
     assert "preview.png" in result.stdout
+    assert "planned again once" in result.stdout
     assert [check["name"] for check in load_run("take").record["checks"] if not check["passed"]] == ["jerk_m_s3"]
 
 
