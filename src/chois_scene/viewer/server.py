@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from viser import ViserServer
 
 HOST, USUAL_PORT, ANY_PORT = "127.0.0.1", 8080, 0
-ACCENT = (56, 132, 224)
+ACCENT, PANEL_PX = (92, 164, 245), 384
 
 
 def check_servable(port: int | None) -> None:
@@ -43,14 +43,9 @@ def serving(port: int | None) -> Iterator["ViserServer"]:
     with redirect_stdout(io.StringIO()):  # it prints a banner, where only results belong
         server = Unshared(HOST, USUAL_PORT if port is None else port, label="chois-scene", verbose=False)
     try:
-        server.gui.configure_theme(
-            control_layout="fixed",
-            control_width="large",
-            dark_mode=True,
-            show_logo=False,
-            show_share_button=False,
-            brand_color=ACCENT,
-        )
+        server.gui.configure_theme(dark_mode=True, show_logo=False, show_share_button=False, brand_color=ACCENT)
+        server.gui.main_panel.dock_right()
+        server.gui.main_panel.set_width(PANEL_PX)
         yield server
     finally:
         with redirect_stdout(io.StringIO()):

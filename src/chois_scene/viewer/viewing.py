@@ -10,6 +10,7 @@ from threading import Event, Thread
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from ..errors import InputError
 from ..evaluation.settings import SceneKey
 from ..motion.skeleton import FPS
 from ..paths import PathLike, user_path
@@ -33,6 +34,8 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
     """Gives the page's address. `scene` is where the scene's file is, if it has been moved."""
     folder, read = user_path(folder), lru_cache(SCENES_KEPT)(SceneKey.load)
     folder = folder.parent if folder.name in (RECORD, TRACKS) else folder
+    if os.path.isfile(folder):  # noqa: PTH113 (which raises nothing)
+        raise InputError(f"{folder} is a file. Give a run's folder, or to direct a scene: view --scene {folder}")
     if any(os.path.lexists(folder / name) for name in (RECORD, TRACKS, PLAN)):
         showing = Showing.of(load_replay(folder, scene))
         with _player(port) as player:

@@ -1,0 +1,76 @@
+import json
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from chois_scene.interaction.weights import load_model
+from chois_scene.pipeline.animate import perform
+from chois_scene.pipeline.options import Making, Options
+from chois_scene.pipeline.prepare import prepare
+from chois_scene.runs.destination import Destination
+from chois_scene.runs.gltf import scene_glb
+from chois_scene.runs.stored import RECORD
+
+PATIENCE_MS = 120_000
+
+
+@pytest.fixture(scope="session")
+def odd_name():
+    """HTML, Markdown, a template and a path at once."""
+    return '"><img src=x onerror=alert(1)> **a** [b](c) {{7*7}}/../box'
+
+
+@pytest.fixture(scope="session")
+def odd_room(room, odd_name, tmp_path_factory):
+    """The box is in the very middle."""
+    scene = room(box=(3.5, 2), sofa=(6.3, 2, 180))
+    instances = [replace(one, name=odd_name) if one.name == "box" else one for one in scene.instances]
+    path = tmp_path_factory.mktemp("scene") / "room.glb"
+    path.write_bytes(scene_glb(replace(scene, instances=tuple(instances))))
+    return path
+
+
+@pytest.fixture(scope="session")
+def odd_run(odd_room, tmp_path_factory):
+    prepared = prepare("carry the box to the sofa", odd_room, Options(start=(2.4, 2)))
+    destination = Destination(tmp_path_factory.mktemp("odd") / "run", RECORD)
+    return perform(prepared, load_model(), Making(pictures=False), destination, {})
+
+
+@pytest.fixture
+def edited(odd_run, tmp_path):
+    """Makes a copy of the run with other keys in its record, and other arrays."""
+
+    def edit(name="run", arrays=None, **keys):
+        folder = shutil.copytree(odd_run.folder, tmp_path / name)
+        (folder / RECORD).write_text(json.dumps(odd_run.record | keys))
+        np.savez(folder / "motion.npz", format=1, **vars(odd_run.motion) | (arrays or {}))
+        return folder
+
+    return edit
+
+
+@pytest.fixture
+def page():
+    """A small window of Chromium that can look up no host. Any script error or dialog fails the test."""
+    program = os.environ.get("CHOIS_SCENE_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        pytest.skip("needs `chromium` on the PATH, or its path in CHOIS_SCENE_CHROMIUM")
+    flags = [
+        "--disable-quic",
+        "--enable-unsafe-swiftshader",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    faults = []
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=flags) as browser:
+        page = browser.new_page(viewport={"width": 720, "height": 720}, device_scale_factor=0.5)
+        page.set_default_timeout(PATIENCE_MS)
+        expect.set_options(timeout=PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+        yield page
+    assert not faults

@@ -1,0 +1,112 @@
+"""The pages as a user meets them. What three.js has posed is compared with the run's own files."""
+
+import io
+import re
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import chois_scene
+from chois_scene.pipeline.replay import load_replay
+
+POSED = """([low, high, place]) => {
+    const nodes = window.__viserMutable?.nodeRefFromName ?? {}, boxes = [];
+    nodes["/world/take/person"]?.traverse(mesh => {
+        if (mesh.isSkinnedMesh) { mesh.computeBoundingBox(); boxes.push(mesh.boundingBox); }
+    });
+    const near = (got, wanted) => got?.toArray().every((x, axis) => Math.abs(x - wanted[axis]) < 0.002);
+    const box = boxes.length && boxes.reduce((all, one) => all.union(one));
+    return box && near(box.min, low) && near(box.max, high) && near(nodes["/world/objects/0"]?.position, place);
+}"""
+NOTE_THE_PLAN = """() => new MutationObserver(() => {
+    if (!document.querySelector("[role=timer]")) window.planned ??= document.body.innerText.match(/Planned: .*/)?.[0];
+}).observe(document.body, {subtree: true, childList: true})"""
+
+
+def wait_for_pose(page, replay, frame):
+    """Until the skinned person's bounds and the object are within 2 mm of that frame's."""
+    skin = replay.body.skin(replay.poses.joints[frame], replay.poses.global_rotations[frame])
+    wanted = np.array([skin.min(axis=0), skin.max(axis=0), replay.tracks.object_poses[frame, 0, :3, 3]])
+    page.wait_for_function(POSED, arg=wanted.tolist(), polling=300)
+
+
+def shirt_share(page):
+    """Of the pixels in the middle of the view."""
+    page.add_style_tag(content=".mantine-Notifications-root, #caption { display: none }")
+    picture = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 100, "width": 320, "height": 300})))
+    red, green, blue = np.asarray(picture.convert("RGB"), float).T
+    return np.mean((blue > red + 40) & (green > red + 25) & (blue < green + 50))
+
+
+@pytest.fixture
+def directed(odd_room, tmp_path):
+    command = [sys.executable, "-m", "chois_scene", "view", "--scene", odd_room, "--start", "2.4,2", "--no-browser"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\d+", process.stderr.readline())[0]
+        finally:
+            process.terminate()
+            output = process.communicate(timeout=60)
+    assert (process.returncode, output) == (128 + signal.SIGTERM, ("", ""))
+
+
+def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_name, tmp_path):
+    page.goto(directed)
+    box, frame = page.locator("form").get_by_role("textbox"), page.locator("input[inputmode]").first
+
+    def say(instruction):
+        box.fill(instruction)
+        box.press("Enter")
+
+    say("<b>dance</b> *now*")
+    expect(page.get_by_role("alert").filter(has_text="Cannot understand")).to_contain_text("<b>dance</b> *now*")
+    canvas = page.locator("canvas").first.bounding_box()
+    page.mouse.click(canvas["width"] / 2, canvas["height"] / 2)
+    expect(page.get_by_text("It can be moved.").locator("..")).to_contain_text(odd_name)
+
+    page.evaluate(NOTE_THE_PLAN)  # since it may be on show only briefly before the take
+    say("carry the box to the sofa")
+    replay = load_replay(odd_run.folder)
+    page.get_by_role("slider").press("End")  # scrubbing pauses
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    assert page.evaluate("window.planned") == f"Planned: 1. carry {odd_name} near sofa"
+    carrying = int(np.flatnonzero(replay.tracks.phase == 3)[30])
+    frame.fill(str(carrying))
+    wait_for_pose(page, replay, carrying)
+    assert shirt_share(page) > 0.003
+
+    say("now carry it to the left of the sofa")
+    expect(page.get_by_role("heading")).to_have_text("carry the box to the sofa. now carry it to the left of the sofa")
+    page.get_by_role("slider").press("End")
+    page.get_by_role("button", name="Save as a run").click()
+    expect(page.get_by_text("Saved as")).to_contain_text(str(tmp_path / "runs"))
+    (folder,) = (tmp_path / "runs").iterdir()
+    saved = load_replay(folder)
+    assert [step["object"] for step in saved.run.record["steps"]] == [odd_name] * 2
+    assert (folder / "animation.glb").is_file()
+    wait_for_pose(page, saved, -1)
+    assert page.locator("img[src=x], b, a[href=c]").count() == 0
+
+
+def test_the_exported_page_plays_with_no_server(edited, page, odd_name, tmp_path):
+    folder = edited(instruction=f"</script></body>{odd_name}")
+    (path,) = chois_scene.export(folder, tmp_path / "take.html")
+    assert {one.name for one in tmp_path.iterdir()} == {"run", "take.html"}
+    asked, replay = [], load_replay(folder)
+    page.context.set_offline(True)
+    page.on("request", lambda request: asked.append(request.url))
+    page.set_viewport_size({"width": 320, "height": 500})
+    page.goto(path.as_uri())
+    page.wait_for_function("parseFloat(document.querySelector('input[inputmode]')?.value) > 0.2", polling=300)
+    page.keyboard.press("Space")
+    expect(page.locator("#caption")).to_have_text(f"</script></body>{odd_name}")
+    for frame in (210, 30):  # going back plays it again from the start
+        page.locator("input[inputmode]").fill(f"{frame / 30 + 0.01}")
+        wait_for_pose(page, replay, frame)
+    assert shirt_share(page) > 0.003
+    assert [url for url in asked if not url.startswith(("blob:", "data:"))] == [path.as_uri()]
