@@ -14,7 +14,7 @@ from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
 from ..render.scenery import HEAD_ROOM_M
-from ..scenes.colours import GREY, linear_from_srgb, texture_of, vertex_colours
+from ..scenes.colours import linear_from_srgb, texture_of, vertex_colours
 from ..scenes.furniture import painted
 from ..scenes.labels import FIXED, FLOORS, WALLS
 from ..scenes.parts import Part, with_faces
@@ -29,7 +29,7 @@ CUT_KINDS = WALLS | {"door", "curtain", "blinds", "pillar"}
 SECTION = (70, 72, 80)
 BLACK = 0.045
 """The least light that a surface gives back. Below this, viser's tone curve leaves furniture no shape."""
-POINT_SIZE_M = 0.035
+POINT_SIZE_M = 0.03
 MATTE: dict[str, Any] = {"metallicFactor": 0.0, "roughnessFactor": 0.9, "doubleSided": True}
 Piece = tuple[str, Part]
 """An instance's name, and one of its parts."""
@@ -64,7 +64,7 @@ class Layer:
 
     def points(self) -> tuple[Float[Array, "n 3"], UInt8[Array, "n 3"]]:
         """With their colours, which in a scan are loud labels and so are paled."""
-        colours = np.concatenate([0.55 * vertex_colours(cloud) + 70 for _, cloud in self.clouds])
+        colours = np.concatenate([0.3 * vertex_colours(cloud) + 125 for _, cloud in self.clouds])
         return np.concatenate([cloud.vertices for _, cloud in self.clouds]), colours.astype(np.uint8)
 
     def hits(self, origin: Float[Array, "3"], direction: Float[Array, "3"]) -> Iterator[tuple[float, str]]:
@@ -123,8 +123,8 @@ def _under(part: Part, top: float, is_floor: bool) -> Part:
         low = part.vertices[:, 2][part.faces].min(axis=1) <= top
         return part if low.all() else with_faces(part, low)
     low = part.vertices[:, 2] <= top
-    if is_floor:  # whose scatter would hide the feet
-        return PointCloud(part.vertices[low] * [1, 1, 0], np.full((low.sum(), 3), GREY, np.uint8))
+    if is_floor:  # flat, since its scatter would hide the feet; and dark, to set off the rest
+        return PointCloud(part.vertices[low] * [1, 1, 0], np.zeros((low.sum(), 3), np.uint8))
     return PointCloud(part.vertices[low], vertex_colours(part)[low])
 
 
