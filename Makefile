@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format llama
+.PHONY: demo test lint format llama chromium
 
 demo: .venv/installed
 	$(BIN)/chois-scene run "pull the lamp near the shelf"
@@ -18,6 +18,9 @@ lint: .venv/installed
 format: .venv/installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+chromium:
+	command -v chromium || { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core; }
 
 llama: build/llama/env/bin/llama-server build/llama/model.gguf
 

@@ -15,7 +15,7 @@ from chois_scene.runs.destination import Destination
 from chois_scene.runs.gltf import scene_glb
 from chois_scene.runs.stored import RECORD
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 50_000
 
 
 @pytest.fixture(scope="session")

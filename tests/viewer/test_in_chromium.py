@@ -90,6 +90,11 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     assert [step["object"] for step in saved.run.record["steps"]] == [odd_name] * 2
     assert (folder / "animation.glb").is_file()
     wait_for_pose(page, saved, -1)
+    page.get_by_label("Step").click()
+    page.get_by_role("option", name=f"2. carry {odd_name} left of sofa").click()
+    expect(frame).to_have_value(str(len(replay.poses) - 1))
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("heading")).to_have_text("carry the box to the sofa")
     assert page.locator("img[src=x], b, a[href=c]").count() == 0
 
 
