@@ -23,7 +23,7 @@ def export(
         ),
     ],
     frame: Annotated[str, Option(help="`world`, or `scene` for the scene file's own coordinates.")] = "world",
-    fps: Annotated[int | None, Option(help="Frames a second.", show_default="30; for .gif, 10")] = None,
+    fps: Annotated[int | None, Option(help="Frames a second.", show_default="30; for .gif, 15")] = None,
     names: Annotated[str, Option(help="The joints' names: `smplx`, or `mixamo` for retargeting.")] = "smplx",
     no_scene: Annotated[bool, Option("--no-scene", help="Only the person and what is moved.")] = False,
     size: Annotated[str | None, Option(metavar="WIDTHxHEIGHT", help="Of a video or a picture, in pixels.")] = None,

@@ -11,6 +11,7 @@ from numpy import ndarray as Array
 from PIL import Image
 
 from ..motion.rotations import Z, unit
+from ..scenes.parts import area_vectors
 from ..scenes.rays import Triangles
 
 BACKGROUND = (243, 243, 240)
@@ -32,6 +33,18 @@ class Surface:
     @cached_property
     def triangles(self) -> Triangles:
         return Triangles([(self.vertices, self.faces)])
+
+    def colours_at(self, faces: Array, weights: Array) -> Array:
+        colours = self.colours.take(self.faces.take(faces, axis=0), axis=0)
+        return np.einsum("nc,nck->nk", weights, colours.astype(np.float32))
+
+    @cached_property
+    def _face_normals(self) -> Array:
+        return unit(area_vectors(self.vertices[self.faces]) * 1e6).astype(np.float32)
+
+    def flat_sample(self, faces: Array, weights: Array) -> tuple[Array, Array]:
+        """`sample` for a surface that is seen again and again."""
+        return self.colours_at(faces, weights), self._face_normals.take(faces, axis=0)
 
     def sample(self, faces: Array, weights: Array) -> tuple[Array, Array]:
         """Colours and normals at points of the surface."""

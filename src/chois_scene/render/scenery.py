@@ -21,10 +21,12 @@ SCAN_FLOOR, SCAN_WALL = (222, 216, 204), (228, 224, 216)
 FLOOR_SCATTER_M = 0.5
 
 
+def is_drawn(instance: Instance) -> bool:
+    return instance.kind != "ceiling" and instance.bounds[0, 2] < HEAD_ROOM_M
+
+
 def scenery_of(scene: Scene, without: Instance | None = None) -> Surface:
-    shown = [
-        one for one in scene.storey if one is not without and one.kind != "ceiling" and one.bounds[0, 2] < HEAD_ROOM_M
-    ]
+    shown = [one for one in scene.storey if one is not without and is_drawn(one)]
     top = HEAD_ROOM_M if scene.uneven else (*scene.storey_heights, np.inf)[scene.storey_number + 1] - FLUSH_M
     parts = [
         _calmed(part, one) if isinstance(part, PointCloud) else _below(part, top) for one in shown for part in one.parts

@@ -1,6 +1,6 @@
-"""A scene, and a person who moves something in it, as binary glTF. glTF's (x, y, z) is the world's (x, z, -y)."""
+"""A scene, and a person who moves something in it, as binary glTF."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
@@ -11,62 +11,74 @@ from numpy import ndarray as Array
 
 from ..motion import skeleton as sk
 from ..motion.body import Body
-from ..motion.rotations import from_quaternion, rigid, to_quaternion_track, transform
-from ..scenes.axes import Z_UP_FROM_Y_UP
+from ..motion.rotations import rigid
 from ..scenes.colours import linear_from_srgb
 from ..scenes.open3d_extra import surface_over
-from ..scenes.parts import Part
+from ..scenes.parts import Part, placed
 from ..scenes.scene import Scene
 from ..version import __version__
+from .file_frames import Y_UP, FileFrame, Prop
 from .stored import Tracks
 
-Y_UP_FROM_Z_UP = Z_UP_FROM_Y_UP.T
 COMPONENTS = {"float32": gl.FLOAT, "uint8": gl.UNSIGNED_BYTE, "uint32": gl.UNSIGNED_INT}
 ELEMENTS = {(): gl.SCALAR, (3,): gl.VEC3, (4,): gl.VEC4, (4, 4): gl.MAT4}
 
 
 def scene_glb(scene: Scene) -> bytes:
-    return _Document(scene, {}).to_bytes()
+    return _Document(Y_UP.props(scene.instances), Y_UP).to_bytes()
 
 
 def animation_glb(scene: Scene, body: Body, tracks: Tracks) -> bytes:
     """`scene` is as it first stands."""
-    object_poses = dict(zip(tracks.object_names.tolist(), tracks.object_poses.swapaxes(0, 1)))
-    document = _Document(scene, {name: scene[name].position for name in object_poses})
-    times = document.accessor(np.arange(len(tracks.joints)) / sk.FPS)
+    return props_glb(Y_UP.props(scene.instances, tracks), body, tracks, Y_UP)
+
+
+def props_glb(
+    props: Sequence[Prop],
+    body: Body,
+    tracks: Tracks,
+    frame: FileFrame,
+    names: Sequence[str] = sk.JOINT_NAMES,
+    t_pose: bool = False,
+) -> bytes:
+    """Every node is at rest in its first pose, or with `t_pose` the person's are as the skin was bound."""
+    document = _Document(props, frame)
+    times = document.accessor(np.arange(len(tracks.joints)) / tracks.fps)
     document.gltf.animations.append(gl.Animation(name="interaction"))
-    for node, instance in enumerate(scene.instances):
-        if instance.name in object_poses:
-            track = Y_UP_FROM_Z_UP @ object_poses[instance.name] @ Z_UP_FROM_Y_UP
-            document.animate(node, times, translation=track[:, :3, 3], rotation=to_quaternion_track(track[:, :3, :3]))
-    _add_person(document, body, tracks, times)
+    for node, prop in enumerate(props):
+        if len(prop.poses) > 1:
+            track = frame.track(prop)
+            document.animate(node, times, translation=track.translations, rotation=track.rotations)
+    joints = _add_person(document, body.resized(body.skeleton.height_m * frame.units_per_m), names)
+    pelvis, quaternions = frame.person(tracks)
+    for joint, node in enumerate(joints):
+        document.animate(node, times, rests=not t_pose, rotation=quaternions[:, joint])
+    document.animate(joints[sk.PELVIS], times, rests=not t_pose, translation=pelvis)
     return document.to_bytes()
 
 
 class _Document:
-    """Starts as the scene: node k is instance k, with a primitive for each of its parts."""
+    """Starts as the props: node k is prop k, with a primitive for each of its parts."""
 
-    def __init__(self, scene: Scene, pivots: Mapping[str, Array]) -> None:
-        feet = {one.name: np.append(one.bounds[:, :2].mean(axis=0), one.bounds[0, 2]) for one in scene.instances}
-        origins = transform(Y_UP_FROM_Z_UP, np.array(list((feet | dict(pivots)).values())))
+    def __init__(self, props: Sequence[Prop], frame: FileFrame) -> None:
         parts: dict[str, trimesh.parent.Geometry] = {
-            f"{number}_{k}": part
-            for number, (instance, origin) in enumerate(zip(scene.instances, origins))
-            for k, part in enumerate(_drawn(instance.transformed(rigid(np.eye(3), -origin) @ Y_UP_FROM_Z_UP).parts))
+            f"{number}_{k}": placed(part, np.linalg.inv(prop.pivot))
+            for number, prop in enumerate(props)
+            for k, part in enumerate(_drawn(prop.parts))
         }
         # trimesh writes the geometry, materials and textures; its nodes, one for each part, are replaced.
-        self.gltf = gltf = gl.GLTF2.load_from_bytes(trimesh.Scene(parts).export(file_type="glb"))
-        self._blob = bytearray(gltf.binary_blob())
+        blank = gl.GLTF2(buffers=[gl.Buffer()], scene=0)
+        self.gltf = gltf = gl.GLTF2.load_from_bytes(trimesh.Scene(parts).export(file_type="glb")) if parts else blank
+        self._blob = bytearray(gltf.binary_blob() or b"")
         _unshare_views(gltf)
         self.matte = len(gltf.materials)
         gltf.materials.append(gl.Material(name="matte", pbrMetallicRoughness=gl.PbrMetallicRoughness(metallicFactor=0)))
-        meshes = [gl.Mesh(name=instance.name) for instance in scene.instances]
+        meshes = [gl.Mesh(name=prop.name) for prop in props]
         for mesh in gltf.meshes:
             for primitive in mesh.primitives:
                 primitive.material = self.matte if primitive.material is None else primitive.material
                 meshes[int(mesh.name.split("_")[0])].primitives.append(primitive)
-        gltf.meshes = meshes
-        gltf.nodes = [gl.Node(name=mesh.name, mesh=k, translation=origins[k].tolist()) for k, mesh in enumerate(meshes)]
+        gltf.meshes, gltf.nodes = meshes, [_node(prop, number, frame) for number, prop in enumerate(props)]
         gltf.scenes = [gl.Scene(nodes=list(range(len(meshes))))]
         gltf.asset.generator = f"chois-scene {__version__}"
 
@@ -89,11 +101,12 @@ class _Document:
         self.gltf.bufferViews.append(view)
         return len(self.gltf.accessors) - 1
 
-    def animate(self, node: int, times: int, **tracks: Array) -> None:
-        """Also puts the node at rest in its first frame's pose."""
+    def animate(self, node: int, times: int, rests: bool = False, **tracks: Array) -> None:
+        """With `rests`, the node is also put at rest in its first frame's pose."""
         animation = self.gltf.animations[0]
         for path, track in tracks.items():
-            setattr(self.gltf.nodes[node], path, track[0].tolist())
+            if rests:
+                setattr(self.gltf.nodes[node], path, track[0].tolist())
             target = gl.AnimationChannelTarget(node=node, path=path)
             animation.channels.append(gl.AnimationChannel(sampler=len(animation.samplers), target=target))
             animation.samplers.append(gl.AnimationSampler(input=times, output=self.accessor(track)))
@@ -102,6 +115,14 @@ class _Document:
         self.gltf.buffers[0].byteLength = len(self._blob)
         self.gltf.set_binary_blob(bytes(self._blob))
         return b"".join(self.gltf.save_to_bytes())
+
+
+def _node(prop: Prop, mesh: int, frame: FileFrame) -> Any:
+    track = frame.track(prop)
+    turn, scale = track.rotations[0].round(9).tolist(), track.scale.tolist()
+    node = gl.Node(name=prop.name, mesh=mesh, translation=track.translations[0].tolist())
+    node.rotation, node.scale = None if turn == [0, 0, 0, 1] else turn, None if scale == [1, 1, 1] else scale
+    return node
 
 
 def _unshare_views(gltf: Any) -> None:
@@ -120,7 +141,8 @@ def _drawn(parts: tuple[Part, ...]) -> list[Part]:
     return [*parts, *(surface for surface in surfaces if surface is not None)]
 
 
-def _add_person(document: _Document, body: Body, tracks: Tracks, times: int) -> None:
+def _add_person(document: _Document, body: Body, names: Sequence[str]) -> list[int]:
+    """In a T-pose. Returns the joints' nodes."""
     gltf, skeleton = document.gltf, body.skeleton
     person = len(gltf.nodes)
     joints = [person + 1 + joint for joint in range(len(sk.JOINT_NAMES))]
@@ -129,14 +151,10 @@ def _add_person(document: _Document, body: Body, tracks: Tracks, times: int) -> 
     gltf.meshes.append(gl.Mesh(name="person", primitives=[_skin(document, body)]))
     unbind = rigid(np.eye(3), -skeleton.rest_joints).mT  # glTF stores matrices by column
     gltf.skins.append(gl.Skin(joints=joints, skeleton=joints[0], inverseBindMatrices=document.accessor(unbind)))
-
-    quaternions = tracks.rotations.copy()
-    quaternions[:, sk.PELVIS] = to_quaternion_track(Y_UP_FROM_Z_UP[:3, :3] @ from_quaternion(quaternions[:, sk.PELVIS]))
-    for joint, name in enumerate(sk.JOINT_NAMES):
+    for joint, name in enumerate(names):
         children = [joints[child] for child, parent in enumerate(sk.PARENTS) if parent == joint]
         gltf.nodes.append(gl.Node(name=name, children=children, translation=skeleton.offsets[joint].tolist()))
-        document.animate(joints[joint], times, rotation=quaternions[:, joint])
-    document.animate(joints[sk.PELVIS], times, translation=transform(Y_UP_FROM_Z_UP, tracks.joints[:, sk.PELVIS]))
+    return joints
 
 
 def _skin(document: _Document, body: Body) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
 
@@ -20,3 +20,7 @@ class Triangles:
         hits = self._scene.run(origins.astype(np.float32), directions.astype(np.float32), output=1)
         weights = np.stack([1 - hits["u"] - hits["v"], hits["u"], hits["v"]], axis=1)
         return np.where(hits["geomID"] >= 0, hits["tfar"], np.inf), hits["primID"], weights
+
+    def blocked(self, origins: Float[Array, "rays 3"], directions: Float[Array, "rays 3"]) -> Bool[Array, "rays"]:
+        """Whether each ray hits anything, which is cheaper to tell."""
+        return self._scene.run(origins.astype(np.float32), directions.astype(np.float32), query="OCCLUDED") >= 0

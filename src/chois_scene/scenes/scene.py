@@ -44,6 +44,8 @@ class Instance:
     """The instances that a table of labels has joined into this one."""
     front: float | None = None
     """The direction that it faces, if its source says."""
+    pivot: Float[Array, "4 4"] | None = None
+    """The world from the frame of its node, if its source has one for it."""
 
     @cached_property
     def kind(self) -> str:
@@ -103,7 +105,8 @@ class Instance:
         if front is not None:
             x, y = matrix[:2, :2] @ [np.cos(front), np.sin(front)]
             front = float(np.arctan2(y, x))
-        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts), front=front)
+        pivot = None if self.pivot is None else matrix @ self.pivot
+        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts), front=front, pivot=pivot)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -32,8 +32,9 @@ def instances_of(nodes: list[Node]) -> list[Instance]:
     for node in nodes:
         parts[owners.get(node, node.name)] += node.parts
     fronts = _fronts([node for node in nodes if node not in owners])
+    pivots = {name: frame for node in nodes for name, frame in zip(node.lineage, node.frames)}
     return [
-        Instance(name, label_of(name), tuple(group), name, front=fronts.get(name))
+        Instance(name, label_of(name), tuple(group), name, front=fronts.get(name), pivot=pivots.get(name))
         for name, group in sorted(parts.items())
     ]
 

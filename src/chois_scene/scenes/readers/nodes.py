@@ -33,8 +33,13 @@ class Node:
     lineage: tuple[str, ...]
     """The node's name, then its ancestors', nearest first."""
     parts: tuple[Part, ...]
-    front: Float[Array, "3"]
-    """The node's own +z, which glTF defines as the front."""
+    frames: Float[Array, "lineage 4 4"]
+    """Where each of those has its origin and axes."""
+
+    @property
+    def front(self) -> Float[Array, "3"]:
+        """The node's own +z, which glTF defines as the front."""
+        return self.frames[0, :3, 2]
 
     @property
     def name(self) -> str:
@@ -45,9 +50,7 @@ class Node:
         return bounds_of(self.parts)
 
     def transformed(self, matrix: Float[Array, "4 4"]) -> "Node":
-        return replace(
-            self, parts=tuple(placed(part, matrix) for part in self.parts), front=matrix[:3, :3] @ self.front
-        )
+        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts), frames=matrix @ self.frames)
 
 
 def conventional_up(path: Path) -> str:
@@ -128,7 +131,7 @@ def _make_matte(loaded: trimesh.Scene) -> None:
 
 def _nodes(loaded: trimesh.Scene, obj_names: list[str] | None) -> list[Node]:
     parts: dict[tuple[str, ...], list[Part]] = {}
-    fronts = {}
+    frames = {}
     for node in loaded.graph.nodes_geometry:
         matrix, key = loaded.graph[node]
         part = loaded.geometry[key]
@@ -142,8 +145,8 @@ def _nodes(loaded: trimesh.Scene, obj_names: list[str] | None) -> list[Node]:
         elif loaded.geometry[key].metadata.get("from_gltf_primitive") and len(lineage) > 1:
             lineage = lineage[1:]  # trimesh makes a child of each primitive of a mesh that has several
         parts.setdefault(lineage, []).append(placed(part, matrix))
-        fronts[lineage] = matrix[:3, 2]
-    return [Node(lineage, tuple(group), fronts[lineage]) for lineage, group in sorted(parts.items())]
+        frames[lineage] = np.array([matrix, *(loaded.graph[name][0] for name in lineage[1:])])
+    return [Node(lineage, tuple(group), frames[lineage]) for lineage, group in sorted(parts.items())]
 
 
 def _lineage(node: str, parents: dict[str, str]) -> tuple[str, ...]:

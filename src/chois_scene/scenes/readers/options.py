@@ -67,6 +67,7 @@ class Options:
             label=given.pop() if given else label_of(name),
             parts=tuple(part for one in group for part in one.parts),
             members=tuple(one.name for one in group),
+            pivot=group[0].pivot if len(group) == 1 else None,
         )
 
     def _hint(self, name: str) -> str:

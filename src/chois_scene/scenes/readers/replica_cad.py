@@ -31,10 +31,13 @@ class _Placed:
     pieces: list[Piece]
     """In Habitat's frame."""
     fixed: bool
+    pivot: Float[Array, "4 4"]
+    """Its entry's translation, rotation and scale."""
 
     def built(self, world_from_scene: Float[Array, "4 4"]) -> Instance:
         parts = tuple(piece.built() for piece in moved(world_from_scene, self.pieces))
-        return Instance(self.name, self.template.label, parts, self.template.source_id, fixed=self.fixed)
+        pivot = world_from_scene @ self.pivot
+        return Instance(self.name, self.template.label, parts, self.template.source_id, fixed=self.fixed, pivot=pivot)
 
 
 def read_replica_cad(path: Path) -> Scene:
@@ -71,7 +74,8 @@ def _furniture(layout: Config, templates: Templates, assets: Assets) -> list[_Pl
         name = f"{template.name}_{counts[template.name]}"
         counts[template.name] += 1
         pose = _pose(entry) @ rigid(np.eye(3), -_origin(template, entry, layout))
-        placed.append(_Placed(name, template, moved(pose, assets.counted(template.pieces)), section == ARTICULATED))
+        pieces = moved(pose, assets.counted(template.pieces))
+        placed.append(_Placed(name, template, pieces, section == ARTICULATED, _pose(entry)))
         joints = entry.get("initial_joint_pose", [])
         if any(joints.values() if isinstance(joints, dict) else joints):
             assets.warnings.append(f"{name} has its joints at zero: `initial_joint_pose` is not used.")

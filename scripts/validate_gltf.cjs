@@ -1,0 +1,6 @@
+// Prints the Khronos validator's issues for each .glb named, as JSON. `make validator` installs it.
+const fs = require("node:fs");
+const validator = require("../build/validator/node_modules/gltf-validator");
+
+const reports = process.argv.slice(2).map((file) => validator.validateBytes(new Uint8Array(fs.readFileSync(file))));
+Promise.all(reports).then((all) => console.log(JSON.stringify(all.map((report) => report.issues))));

@@ -1,0 +1,124 @@
+"""`.mp4`, `.gif` and `.png`: a run as a camera sees it, with the instruction as a caption."""
+
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from textwrap import shorten
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ..errors import InputError
+from ..motion import skeleton as sk
+from ..motion.kinematics import Poses
+from ..motion.rotations import from_quaternion
+from ..pipeline.replay import Replay
+from ..progress import Report
+from ..render.action import Action
+from ..render.film import film
+from ..render.shots import Direction
+from ..runs.export_options import ExportOptions
+from ..runs.retiming import retimed
+
+SIZE, GIF_SIZE, GIF_FPS = (1280, 720), (720, 406), 15
+MOST_GIF_FPS, MOST_GIF_PIXELS = 50, 5e8
+"""Browsers slow a faster GIF down, and all its frames are held in memory."""
+PALETTE_FRAMES = 12
+H264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart"
+BT709 = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+
+
+def write_mp4(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    width, height = size = options.pixels or SIZE
+    if width % 2 or height % 2:
+        raise InputError(f"The sides of an .mp4 must be even, as in --size {width + width % 2}x{height + height % 2}.")
+    ffmpeg, action = _ffmpeg(), _action(replay, options.fps)
+    raw = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {action.fps} -i -"
+    command = [ffmpeg, *raw.split(), *BT709.split(), *H264.split(), str(path.absolute())]
+    with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+        assert encoder.stdin
+        with suppress(BrokenPipeError):  # it has given up, and says why
+            for picture in _pictures(replay, action, Direction(size), range(len(action.step)), progress):
+                encoder.stdin.write(picture.tobytes())
+        complaint = encoder.communicate()[1].decode(errors="replace").strip()
+    if encoder.returncode:
+        raise InputError(f"ffmpeg could not write {path.name}: {complaint or f'exit code {encoder.returncode}'}")
+
+
+def write_gif(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    size, fps = options.pixels or GIF_SIZE, options.fps or GIF_FPS
+    if fps > MOST_GIF_FPS:
+        raise InputError(f"A .gif plays at most {MOST_GIF_FPS} frames a second. Lower --fps, or export an .mp4.")
+    action = _action(replay, fps)
+    count = len(action.step)
+    if count * size[0] * size[1] > MOST_GIF_PIXELS:
+        raise InputError(
+            f"{count} frames of {size[0]}x{size[1]} are too much for a .gif. Lower --fps or --size, or export an .mp4."
+        )
+    pictures = list(_pictures(replay, action, Direction(size, pans=False), range(count), progress))
+    # With one palette and no dither, what stands still is stored only once.
+    sample = Image.fromarray(np.vstack(pictures[:: count // PALETTE_FRAMES + 1])[::2, ::2])
+    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=200)
+    first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
+    delays_ms = 10 * np.diff(np.rint(100 * np.arange(count + 1) / fps).astype(int))  # a GIF counts hundredths
+    first.save(path, "GIF", save_all=True, append_images=rest, duration=delays_ms.tolist(), loop=0)
+
+
+def write_png(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    action = _action(replay, None)
+    last, held = len(action.step) - 1, np.flatnonzero(action.holding)
+    if options.at is not None and options.at > round(last / action.fps, 1) + 0.05:
+        raise InputError(f"--at {options.at:g} is past the end: the run lasts {last / action.fps:.1f} s.")
+    middle = int(held[len(held) // 2]) if len(held) else last // 2
+    frame = middle if options.at is None else min(round(options.at * action.fps), last)
+    (picture,) = _pictures(replay, action, Direction(options.pixels or SIZE), [frame], progress)
+    picture.save(path, "PNG")
+
+
+def _ffmpeg() -> str:
+    try:
+        from imageio_ffmpeg import get_ffmpeg_exe
+    except ImportError as error:
+        raise InputError(
+            "An .mp4 needs the `video` extra. Run pip install '.[video]' in the chois-scene checkout, or export a .gif."
+        ) from error
+    try:
+        return get_ffmpeg_exe()
+    except RuntimeError as error:
+        raise InputError(f"An .mp4 needs ffmpeg. {error}") from error
+
+
+def _action(replay: Replay, fps: int | None) -> Action:
+    tracks = retimed(replay.tracks, fps)
+    poses = Poses(replay.body.skeleton, tracks.joints[:, sk.PELVIS].astype(float), from_quaternion(tracks.rotations))
+    objects = dict(zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)))
+    landmarks = frozenset(name for step in replay.run.record["steps"] for name in step.get("landmarks", ()))
+    holding = tracks.hand_contact.any(axis=1)
+    return Action(replay.scene, replay.body, poses, objects, tracks.step, holding, tracks.fps, landmarks)
+
+
+def _pictures(
+    replay: Replay, action: Action, direction: Direction, frames: Sequence[int], progress: Report
+) -> Iterator[Image.Image]:
+    caption = _caption(replay.run.record.get("instruction") or "", direction.size)
+    progress("Drawing", 0, len(frames))
+    for done, pixels in enumerate(film(action, direction, frames), 1):
+        picture = Image.fromarray(pixels)
+        picture.paste(caption, (caption.height // 2, picture.height - 3 * caption.height // 2), caption)
+        yield picture
+        progress("Drawing", done, len(frames))
+
+
+def _caption(instruction: str, size: tuple[int, int]) -> Image.Image:
+    points = max(11, min(size) // 26)
+    text, font = (
+        shorten(instruction, max(4, 2 * size[0] // points - 8), placeholder="..."),
+        ImageFont.load_default(points),
+    )
+    caption = Image.new("RGBA", (round(font.getlength(text)) + points, round(1.7 * points)))
+    if text.strip("."):
+        draw = ImageDraw.Draw(caption)
+        draw.rounded_rectangle((0, 0, caption.width - 1, caption.height - 1), points // 3, (30, 32, 38, 205))
+        draw.text((caption.width / 2, caption.height / 2), text, "white", font, "mm")
+    return caption

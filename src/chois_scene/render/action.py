@@ -1,0 +1,61 @@
+"""What a film shows, and which points of it the camera must keep in sight."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+from numpy import ndarray as Array
+
+from ..motion import skeleton as sk
+from ..motion.body import Body
+from ..motion.kinematics import Poses
+from ..motion.rotations import transform
+from ..scenes.scene import Scene
+from .preview import WATCHED
+from .raycast import Surface
+from .surfaces import surface_of
+
+AT_HAND_M = 1.3
+"""An object belongs in the frame when its middle is this near to the person."""
+OBJECT_POINTS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Action:
+    scene: Scene
+    """As it first stands."""
+    body: Body
+    poses: Poses
+    object_poses: dict[str, Float[Array, "frames 4 4"]]
+    step: Int[Array, "frames"]
+    holding: Bool[Array, "frames"]
+    fps: int
+    landmarks: frozenset[str] = frozenset()
+
+    @cached_property
+    def things(self) -> dict[str, Surface]:
+        """Each moved object in its own frame."""
+        return {name: surface_of(self.scene[name].own_parts()) for name in self.object_poses}
+
+    def moving(self, frames: range) -> list[str]:
+        return [name for name, poses in self.object_poses.items() if np.ptp(poses[frames], axis=0).max() > 1e-4]
+
+    def watched(self, frames: Iterable[int]) -> list[Float[Array, "n 3"]]:
+        """For each frame, points that should not be hidden."""
+        own = {name: self.scene[name].shape.sample(OBJECT_POINTS) for name in self.object_poses}
+        return [np.vstack([self.poses.joints[frame, WATCHED], *self._at_hand(own, frame)]) for frame in frames]
+
+    def outlines(self, frames: Iterable[int]) -> list[Float[Array, "n 3"]]:
+        """For each frame, points whose bounds are those of the person and of what is at hand."""
+        points = {name: self.scene[name].shape.points for name in self.object_poses}
+        directions = np.mgrid[-1:2, -1:2, -1:2].reshape(3, -1)
+        own = {name: one[(one @ directions).argmax(axis=0)] for name, one in points.items()}
+        crowns = self.poses.joints[:, sk.HEAD] + 0.2 * self.poses.global_rotations[:, sk.HEAD, :, 1]
+        return [np.vstack([self.poses.joints[frame], crowns[frame], *self._at_hand(own, frame)]) for frame in frames]
+
+    def _at_hand(self, own: dict[str, Array], frame: int) -> list[Array]:
+        poses, spot = {name: track[frame] for name, track in self.object_poses.items()}, self.poses.pelvis[frame, :2]
+        near = [name for name, pose in poses.items() if np.linalg.norm(pose[:2, 3] - spot) < AT_HAND_M]
+        return [transform(poses[name], own[name]) for name in near]

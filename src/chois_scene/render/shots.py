@@ -1,0 +1,119 @@
+"""The camera work of a film: where to cut, where each shot is seen from, and how its frame follows the action."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from jaxtyping import Float, Int
+from numpy import ndarray as Array
+
+from ..motion import skeleton as sk
+from ..motion.rotations import smooth, unit, wrap
+from .action import Action
+from .cutaway import Cutaway
+from .lens import Lens
+from .raycast import Camera, Surface
+
+LOOKS = 24
+"""A view is judged on so many frames of its shot."""
+AZIMUTHS, ELEVATIONS = np.radians(np.arange(0, 360, 15) + 7), np.radians([20, 28, 37])
+LEAST_SHOT_S = 2.5
+
+
+@dataclass(frozen=True)
+class Direction:
+    size: tuple[int, int]
+    pans: bool = True
+    """Otherwise the frame is still within a shot, which packs into a far smaller GIF."""
+    shown_m: float = 3.1
+    """What the frame's shorter side shows at the person's distance, unless the action needs more."""
+    margin: float = 0.06
+    """The share of each side that the action keeps clear of."""
+    pan_sigma_s: float = 0.9
+
+    @property
+    def longest_m(self) -> float:
+        """How far the person may roam in one shot."""
+        return 6.5 if self.pans else 4.5
+
+
+@dataclass(frozen=True)
+class Shot:
+    frames: range
+    lens: Lens
+    corners: Int[Array, "frames 2"]
+    """The lens's pixel at the top left of each frame."""
+
+
+def shots_of(action: Action, direction: Direction, furniture: Surface | None, cutaway: Cutaway) -> Iterator[Shot]:
+    azimuth = None
+    for frames in _spans(action, direction.longest_m):
+        watched = action.watched(looks := spread(frames, LOOKS))
+        low, high = np.min(points := np.concatenate(watched), axis=0), points.max(axis=0)
+        target, distance = np.append((low + high)[:2] / 2, 0.9), max(8.0, 1.8 * np.linalg.norm((high - low)[:2]))
+        views = [(Camera.orbiting(target, a, e, distance), a, e) for a in AZIMUTHS for e in ELEVATIONS]
+        costs = [
+            _cost(camera.eye, action, looks, watched, furniture)
+            + 0.25 * cutaway.share_behind_walls(camera.eye, points[::5])
+            + 0.6 * elevation
+            + (0 if azimuth is None else 0.12 * abs(wrap(angle - azimuth)))
+            for camera, angle, elevation in views
+        ]
+        camera, azimuth, _ = views[int(np.argmin(costs))]
+        yield _framed(action, frames, camera, direction)
+
+
+def spread(frames: range, count: int) -> Int[Array, "count"]:
+    return np.linspace(frames[0], frames[-1], min(count, len(frames))).round().astype(int)
+
+
+def _spans(action: Action, longest_m: float) -> Iterator[range]:
+    """A shot for each step that lasts, and more where the person goes far."""
+    cuts, least = [0], LEAST_SHOT_S * action.fps
+    for first in np.flatnonzero(np.diff(action.step)) + 1:
+        if first - cuts[-1] >= least and len(action.step) - first >= least:
+            cuts.append(int(first))
+    for first, stop in pairwise([*cuts, len(action.step)]):
+        yield from _within(range(first, stop), action.poses.pelvis[:, :2], longest_m)
+
+
+def _within(frames: range, path: Float[Array, "frames 2"], longest_m: float) -> Iterator[range]:
+    def reach(points: Array) -> Array:
+        return np.linalg.norm(np.maximum.accumulate(points) - np.minimum.accumulate(points), axis=1)
+
+    before, after = reach(path[frames]), reach(path[frames][::-1])[::-1]
+    if before[-1] <= longest_m or len(frames) < 4:
+        yield frames
+        return
+    cut = int(np.abs(before - after).argmin().clip(1, len(frames) - 1))
+    yield from _within(frames[:cut], path, longest_m)
+    yield from _within(frames[cut:], path, longest_m)
+
+
+def _cost(eye: Array, action: Action, looks: Array, watched: Sequence[Array], furniture: Surface | None) -> float:
+    """Low if little is hidden, hands at work are seen from the side and ahead, and the way lies across the frame."""
+    points = np.concatenate(watched)
+    hidden = 0.0
+    if furniture:
+        hidden = float(np.mean(furniture.triangles.cast(np.broadcast_to(eye, points.shape), points - eye)[0] < 0.99))
+    joints = action.poses.joints[looks]
+    to_eye = unit((eye - joints[:, sk.PELVIS])[:, :2])
+    left = unit(np.subtract(*joints[:, sk.HIPS, :2].swapaxes(0, 1)))
+    facing = to_eye[:, 0] * left[:, 1] - to_eye[:, 1] * left[:, 0]
+    awkward = np.average((facing - 0.3) ** 2, weights=np.where(action.holding[looks], 1.0, 0.2))
+    in_depth = np.ptp(joints[:, sk.PELVIS, :2] @ unit(to_eye.mean(axis=0)))
+    return float(3 * hidden + 0.5 * awkward + 0.04 * in_depth)
+
+
+def _framed(action: Action, frames: range, camera: Camera, direction: Direction) -> Shot:
+    """The frame is as tight as keeps the action inside its margin in every frame."""
+    seen = [Lens(camera, 1.0).pixels(points) for points in action.outlines(frames)]
+    low, high = np.array([[one.min(axis=0), one.max(axis=0)] for one in seen]).swapaxes(0, 1)
+    centres = smooth((low + high) / 2, direction.pan_sigma_s * action.fps)
+    if not direction.pans:
+        centres[:] = (low.min(axis=0) + high.max(axis=0)) / 2
+    size, needed = np.array(direction.size), np.maximum(high - centres, centres - low).max(axis=0)
+    usual = size.min() / direction.shown_m / Lens(camera, 1.0).px_per_m
+    focal_px = min(usual, ((0.5 - direction.margin) * size / needed).min())
+    return Shot(frames, Lens(camera, float(focal_px)), np.rint(focal_px * centres - size / 2).astype(int))
