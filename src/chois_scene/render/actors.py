@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
-import trimesh
 from jaxtyping import Bool, Float, Int, UInt8
 from numpy import ndarray as Array
 from scipy.ndimage import gaussian_filter, map_coordinates, maximum_filter
-from scipy.sparse import csr_array
 
-from ..motion.body import Body
-from ..motion.rotations import rigid, rotate, unit
 from .backdrop import Backdrop, sun_axes
 from .lens import Lens
 from .raycast import Surface
@@ -20,7 +16,7 @@ from .sampling import shaded, smooth_edges
 
 PROBE_SPACING_M, GRAIN_M = 0.02, 0.035
 """Every point of an actor's surface is within the grain of one of its `probes`."""
-SHADOW_CELL_M, PENUMBRA_M = 0.01, 0.013
+SHADOW_CELL_M, PENUMBRA_M = 0.0125, 0.014
 SUNK_M = 0.02
 """An actor shows through this much scenery, since soles press into the floor."""
 SHOWN_THROUGH = 0.4
@@ -47,38 +43,6 @@ class Actor:
         normals = normals @ self.pose[:3, :3].T.astype(np.float32)
         sky, sun = lens.light(normals * -np.sign(np.einsum("nk,nk->n", normals, rays))[:, None])
         return colours * (sky + sun)[:, None]
-
-
-@dataclass(frozen=True, eq=False)
-class Puppet:
-    """A body that is posed by two sparse products."""
-
-    body: Body
-
-    @cached_property
-    def _blend(self) -> tuple[csr_array, csr_array]:
-        body = self.body
-        rows, bones = np.arange(len(body.vertices)).repeat(4 * body.bones.shape[1]), body.bones[..., None]
-        normals = trimesh.Trimesh(body.vertices, body.faces, process=False).vertex_normals
-
-        def blended(vectors: Array, shift: float) -> csr_array:
-            values = body.weights[..., None] * np.insert(vectors, 3, shift, axis=1)[:, None]
-            places, shape = (rows, (4 * bones + np.arange(4)).ravel()), (len(vectors), 4 * len(body.skeleton.offsets))
-            return csr_array((values.ravel().astype(np.float32), places), shape)
-
-        return blended(body.vertices, 1), blended(normals, 0)
-
-    @cached_property
-    def _probes(self) -> Int[Array, "n"]:
-        return np.unique(np.rint(self.body.vertices / PROBE_SPACING_M), axis=0, return_index=True)[1]
-
-    def posed(self, joints: Float[Array, "52 3"], global_rotations: Float[Array, "52 3 3"], lens: Lens) -> Actor:
-        bones = rigid(global_rotations, joints - rotate(global_rotations, self.body.skeleton.rest_joints))
-        stacked = bones[:, :3].mT.reshape(-1, 3).astype(np.float32)
-        vertices, normals = (blend @ stacked for blend in self._blend)
-        sky, sun = lens.light(unit(normals))
-        lit = self.body.colours * (sky + 1.25 * sun)[:, None]
-        return Actor(Surface(vertices, self.body.faces, lit, smooth=True), np.eye(4), vertices[self._probes])
 
 
 def with_actors(
@@ -138,7 +102,7 @@ def _shadow(actors: Sequence[Actor], probes: Array, lens: Lens, from_sun: Float[
         return np.where(np.isfinite(nearest), 1 / nearest, 0)[:, None]
 
     nearness = shaded(depths, first, _near(cells - first, (height, width), grain))[..., 0]
-    cover, tops = gaussian_filter((nearness > 0).astype(np.float32), blur), maximum_filter(nearness, 7)
+    cover, tops = gaussian_filter((nearness > 0).astype(np.float32), blur), maximum_filter(nearness, 5)
     columns, rows = (from_sun[k + 1] / np.float32(SHADOW_CELL_M) - np.float32(first[k]) for k in (0, 1))
     index = (rows + 0.5).clip(0, height - 1).astype(np.int32) * width + (columns + 0.5).clip(0, width - 1).astype(
         np.int32

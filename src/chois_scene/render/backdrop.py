@@ -35,7 +35,7 @@ class Backdrop:
     def drawn(cls, whole: Sequence[Surface], stubs: Surface | None, lens: Lens, low: Array, high: Array) -> "Backdrop":
         """Between two of the lens's pixels."""
         width, height = high - low
-        shade = _Shader(whole, stubs and _capped(stubs), lens)
+        shade = _Shader(whole, stubs, lens)
         picture = shaded(shade, low, np.ones((height, width), bool))
         smooth_edges(picture, shade, low, channels=4)
         depth, axes = picture[..., 4].copy(), sun_axes(lens).astype(np.float32)
@@ -87,7 +87,7 @@ class _Shader:
         return np.column_stack([colours, sun / (sky + sun), depth])
 
 
-def _capped(stubs: Surface) -> Surface:
+def capped(stubs: Surface) -> Surface:
     """With a lid on each solid: a darker copy of its underside."""
     under = stubs.faces[(stubs.vertices[:, 2][stubs.faces] < 0.03).all(axis=1)].ravel()
     lids = stubs.vertices[under] * [1, 1, 0] + (STUB_M - 0.002) * Z
@@ -107,6 +107,6 @@ def _openness(depth: Float[Array, "rows columns"], px_per_m: float) -> Float[Arr
             one, other = (near[row : row + height, column : column + width] for row, column in offsets)
             behind = ((one + other) / 2 * coarse - 1) * coarse / radius_m
             crease += behind.clip(0, 1) * (2 - behind / 1.2).clip(0, 1)  # what is far in front takes no light away
-        dark += uniform_filter(crease, max(1, reach // 2) | 1)
+        dark += uniform_filter(crease, max(3, reach // 2) | 1)
     dark = dark.repeat(2, axis=0).repeat(2, axis=1)[: len(depth), : depth.shape[1]]
     return 1 - (0.022 * dark).clip(0, 0.3) * (depth < FAR_M)

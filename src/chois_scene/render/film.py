@@ -11,9 +11,10 @@ from ..motion.rotations import transform
 from ..motion.shape import thin
 from ..scenes.scene import Instance, Scene
 from .action import Action
-from .actors import PROBE_SPACING_M, Actor, Puppet, with_actors
-from .backdrop import Backdrop
+from .actors import PROBE_SPACING_M, Actor, with_actors
+from .backdrop import Backdrop, capped
 from .cutaway import Cutaway
+from .puppet import Puppet
 from .raycast import Surface
 from .scenery import is_drawn, scenery_of
 from .shots import LOOKS, Direction, Shot, shots_of, spread
@@ -23,7 +24,7 @@ from .surfaces import moved
 def film(action: Action, direction: Direction, wanted: Collection[int]) -> Iterator[UInt8[Array, "rows columns 3"]]:
     """The wanted frames, in order. The camera does not depend on which they are."""
     still = tuple(one for one in action.scene.storey if is_drawn(one) and one.name not in action.object_poses)
-    cutaway, puppet = Cutaway(still, action.landmarks), Puppet(action.body)
+    cutaway = Cutaway(still, action.landmarks)
     furniture = _surface(action.scene, [one for one, out in zip(still, cutaway.walls | cutaway.fixtures) if not out])
     probes = {name: thin(action.scene[name].shape.points, PROBE_SPACING_M) for name in action.object_poses}
     for shot in shots_of(action, direction, furniture, cutaway):
@@ -31,12 +32,12 @@ def film(action: Action, direction: Direction, wanted: Collection[int]) -> Itera
         if not corners:
             continue
         low, high = np.min([*corners.values()], axis=0), np.max([*corners.values()], axis=0) + direction.size
-        moving = action.moving(shot.frames)
+        moving, puppet = action.moving(shot.frames), Puppet.of(action.body, shot.lens)
         backdrop = Backdrop.drawn(*_stage(action, shot, cutaway, moving), shot.lens, low, high)
         for frame, corner in corners.items():
             poses = {name: action.object_poses[name][frame] for name in moving}
             actors = [Actor(action.things[name], pose, transform(pose, probes[name])) for name, pose in poses.items()]
-            actors.append(puppet.posed(action.poses.joints[frame], action.poses.global_rotations[frame], shot.lens))
+            actors.append(puppet.posed(action.poses.joints[frame], action.poses.global_rotations[frame]))
             yield with_actors(backdrop, actors, shot.lens, corner, corner + direction.size)
 
 
@@ -47,7 +48,9 @@ def _stage(action: Action, shot: Shot, cutaway: Cutaway, moving: list[str]) -> t
     whole, stubs = ([one for one in cutaway.instances if (one.name in lowered) == cut] for cut in (False, True))
     poses = {name: track[shot.frames[0]] for name, track in action.object_poses.items() if name not in moving}
     resting = [moved(action.things[name], pose) for name, pose in poses.items()]
-    return [*filter(None, [_surface(action.scene, whole)]), *resting], _surface(action.scene, stubs)
+    cut = _surface(action.scene, stubs)
+    lidded = capped(cut) if cut and not action.scene.uneven else cut  # a scan has no solids
+    return [*filter(None, [_surface(action.scene, whole)]), *resting], lidded
 
 
 def _surface(scene: Scene, instances: Sequence[Instance]) -> Surface | None:

@@ -1,15 +1,16 @@
 """The camera work of a film: where to cut, where each shot is seen from, and how its frame follows the action."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, product
 
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from ..motion import skeleton as sk
-from ..motion.rotations import smooth, unit, wrap
+from ..motion.rotations import smooth, unit
 from .action import Action
 from .cutaway import Cutaway
 from .lens import Lens
@@ -17,8 +18,10 @@ from .raycast import Camera, Surface
 
 LOOKS = 24
 """A view is judged on so many frames of its shot."""
-AZIMUTHS, ELEVATIONS = np.radians(np.arange(0, 360, 15) + 7), np.radians([20, 28, 37])
+AZIMUTHS, ELEVATIONS = np.radians(np.arange(0, 360, 15) + 7), np.radians([19, 27, 35])
 LEAST_SHOT_S = 2.5
+CUT_COST = 0.14
+"""A shot is cut in two if that lowers the cost of its views by this much."""
 
 
 @dataclass(frozen=True)
@@ -47,20 +50,25 @@ class Shot:
 
 
 def shots_of(action: Action, direction: Direction, furniture: Surface | None, cutaway: Cutaway) -> Iterator[Shot]:
-    azimuth = None
-    for frames in _spans(action, direction.longest_m):
-        watched = action.watched(looks := spread(frames, LOOKS))
-        low, high = np.min(points := np.concatenate(watched), axis=0), points.max(axis=0)
-        target, distance = np.append((low + high)[:2] / 2, 0.9), max(8.0, 1.8 * np.linalg.norm((high - low)[:2]))
-        views = [(Camera.orbiting(target, a, e, distance), a, e) for a in AZIMUTHS for e in ELEVATIONS]
-        costs = [
-            _cost(camera.eye, action, looks, watched, furniture)
-            + 0.25 * cutaway.share_behind_walls(camera.eye, points[::5])
-            + 0.6 * elevation
-            + (0 if azimuth is None else 0.12 * abs(wrap(angle - azimuth)))
-            for camera, angle, elevation in views
-        ]
-        camera, azimuth, _ = views[int(np.argmin(costs))]
+    @cache
+    def views(frames: range) -> list[tuple[float, Camera]]:
+        watched = np.concatenate(action.watched(looks := spread(frames, LOOKS)))
+        low, high = watched[:, :2].min(axis=0), watched[:, :2].max(axis=0)
+        target, distance = np.append((low + high) / 2, 0.9), max(8.0, 1.8 * float(np.linalg.norm(high - low)))
+        cameras = [Camera.orbiting(target, *angles, distance) for angles in product(AZIMUTHS, ELEVATIONS)]
+        return [(_cost(camera, action, looks, watched, furniture, cutaway), camera) for camera in cameras]
+
+    def cut(frames: range) -> list[range]:
+        halves = frames[: len(frames) // 2], frames[len(frames) // 2 :]
+        if len(halves[0]) < 1.5 * LEAST_SHOT_S * action.fps:
+            return [frames]
+        whole, first, second = (min(cost for cost, _ in views(one)) for one in (frames, *halves))
+        return [*cut(halves[0]), *cut(halves[1])] if (first + second) / 2 + CUT_COST < whole else [frames]
+
+    ahead = np.zeros(3)  # a view like the last keeps the watcher's bearings
+    for frames in (part for span in _spans(action, direction.longest_m) for part in cut(span)):
+        camera = min(views(frames), key=lambda view: view[0] - 0.1 * view[1].axes[2] @ ahead)[1]
+        ahead = camera.axes[2]
         yield _framed(action, frames, camera, direction)
 
 
@@ -91,19 +99,21 @@ def _within(frames: range, path: Float[Array, "frames 2"], longest_m: float) -> 
     yield from _within(frames[cut:], path, longest_m)
 
 
-def _cost(eye: Array, action: Action, looks: Array, watched: Sequence[Array], furniture: Surface | None) -> float:
-    """Low if little is hidden, hands at work are seen from the side and ahead, and the way lies across the frame."""
-    points = np.concatenate(watched)
-    hidden = 0.0
+def _cost(
+    camera: Camera, action: Action, looks: Array, watched: Array, furniture: Surface | None, cutaway: Cutaway
+) -> float:
+    """Low if little is hidden or cut down, hands at work are seen from aside, and the way lies across the frame."""
+    eye, hidden = camera.eye, 0.0
     if furniture:
-        hidden = float(np.mean(furniture.triangles.cast(np.broadcast_to(eye, points.shape), points - eye)[0] < 0.99))
+        hidden = np.mean(furniture.triangles.cast(np.broadcast_to(eye, watched.shape), watched - eye)[0] < 0.99)
+    walled, steep = cutaway.share_behind_walls(eye, watched[::5]), -camera.axes[2][2]
     joints = action.poses.joints[looks]
     to_eye = unit((eye - joints[:, sk.PELVIS])[:, :2])
     left = unit(np.subtract(*joints[:, sk.HIPS, :2].swapaxes(0, 1)))
     facing = to_eye[:, 0] * left[:, 1] - to_eye[:, 1] * left[:, 0]
     awkward = np.average((facing - 0.3) ** 2, weights=np.where(action.holding[looks], 1.0, 0.2))
     in_depth = np.ptp(joints[:, sk.PELVIS, :2] @ unit(to_eye.mean(axis=0)))
-    return float(3 * hidden + 0.5 * awkward + 0.04 * in_depth)
+    return float(4 * hidden + 0.25 * walled + 0.6 * steep + 0.5 * awkward + 0.04 * in_depth)
 
 
 def _framed(action: Action, frames: range, camera: Camera, direction: Direction) -> Shot:
