@@ -38,7 +38,7 @@ def make_takes(scenes: Path, model: Path | None) -> dict[str, list[Take]]:
     for instruction, file, add in TASKS:
         for seed in SEEDS:
             prepared = prepare(instruction, scenes / file if file else "apartment", Options(seed, add))
-            takes = Takes(denoiser, bundled_body().skeleton, prepared.scene, prepared.plan.steps[0])
+            takes = Takes(denoiser, bundled_body(), prepared.scene, prepared.plan.steps[0])
             for name, terms in VARIANTS.items():
                 made[name].append(takes.take(torch.Generator().manual_seed(seed), Sampling(guidance=terms)))
     return made

@@ -26,7 +26,7 @@ def standing(skeleton, *places):
 
 
 def test_skinning_many_frames_equals_skinning_one(random_poses):
-    body, skin = bundled_body(), hand_skin()
+    body, skin = bundled_body(), hand_skin(bundled_body())
     whole = body.skin(random_poses.joints[3], random_poses.global_rotations[3])
     beyond_wrists = np.abs(body.vertices[:, 0]) > body.skeleton.rest_joints[20, 0] + 0.03
     chosen = (body.vertices[:, None, 0] == skin.rest[:, 0]) & (body.vertices[:, None, 1] == skin.rest[:, 1])
@@ -58,19 +58,19 @@ def test_the_space_in_furniture_is_not_inside_it(room):
 
 def test_hands_in_a_turned_object(skeleton):
     poses = standing(skeleton, 0 * X, 0 * X)
-    vertices = hand_skin().vertices(poses, slice(None))[0]
+    vertices = hand_skin(bundled_body()).vertices(poses, slice(None))[0]
     tip, slab = vertices[vertices[:, 1].argmax()], block((-0.2, 0.2), (-0.3, 0.3), (-0.1, 0.1), WHITE)
     placed = rigid(about(Z, np.radians([70, 70])), tip + np.array([[0, 0.17, 0], [0, 0.3, 0]]))
     expected = (slab.bounds[1] - np.abs(transform(np.linalg.inv(placed[0]), vertices))).min(axis=1).clip(0)
-    found = penetration.hands_in_object(poses, placed, Solid([slab]))
+    found = penetration.hands_in_object(poses, placed, Solid([slab]), bundled_body())
     assert expected.max() > 0.02
     assert found == pytest.approx(np.array([[expected.mean(), expected.max()], [0, 0]]), rel=0.01)
 
 
 def test_a_body_in_a_wall_and_in_the_floor(skeleton):
-    front = body_skin().vertices(standing(skeleton, 0 * X), slice(None))[0, :, 0].max()
+    front = body_skin(bundled_body()).vertices(standing(skeleton, 0 * X), slice(None))[0, :, 0].max()
     wall = Instance("wall", "wall", (block((front, front + 0.3), (-2, 2), (0, 2.5), WHITE),))
-    depths = penetration.body_in_scene(standing(skeleton, -0.01 * X, 0.05 * X, -X - 0.03 * Z), [wall], 0.04)
+    depths = penetration.body_in_scene(standing(skeleton, -0.01 * X, 0.05 * X, -X - 0.03 * Z), [wall], 0.04, bundled_body())
     assert depths == pytest.approx(np.array([[0, 0], [0.05, 0], [0, 0.03]]), abs=0.002)
 
 
@@ -78,7 +78,7 @@ def test_a_body_in_a_wall_and_in_the_floor(skeleton):
 def test_a_thin_pole_through_the_trunk(skeleton, scanned):
     pole = Instance("pole", "pole", (block((-0.003, 0.003), (-0.003, 0.003), (0.5, 1.3), WHITE),))
     pole = Instance("pole", "pole", (PointCloud(pole.points),)) if scanned else pole
-    through, beside = penetration.body_in_scene(standing(skeleton, 0 * X, 0.3 * X), [pole], 0.04)[:, 0]
+    through, beside = penetration.body_in_scene(standing(skeleton, 0 * X, 0.3 * X), [pole], 0.04, bundled_body())[:, 0]
     assert through > 0.05 and beside == 0
 
 
@@ -94,5 +94,5 @@ def test_an_object_in_a_wall_in_the_floor_and_on_a_spike():
 def test_a_sole_beneath_a_doorway_is_in_the_floor_and_not_in_the_wall(skeleton):
     jambs = [block((-0.05, 0.05), y, (-0.12, 2.5), WHITE) for y in ((-2, -1.1), (1.1, 2))]
     wall = Instance("wall", "wall", (*jambs, block((-0.05, 0.05), (-1.1, 1.1), (-0.12, 0), WHITE)))
-    ((in_wall, in_floor),) = penetration.body_in_scene(standing(skeleton, -0.012 * Z), [wall], 0.04)
+    ((in_wall, in_floor),) = penetration.body_in_scene(standing(skeleton, -0.012 * Z), [wall], 0.04, bundled_body())
     assert (in_wall, in_floor) == (0, pytest.approx(0.012, abs=0.004))

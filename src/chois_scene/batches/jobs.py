@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..motion.body import Shaping
 from ..motion.steps import Step
 from ..pipeline.options import Options
 from ..runs.index import Entry
@@ -31,6 +32,7 @@ class Recipe:
     cleanup: bool = True
     pictures: bool = False
     plan_only: bool = False
+    body: Shaping | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class Manner:
     def checked(cls, speed: float | None, hands: str | None, height: str | None) -> "Manner":
         options = Options.checked(0, (), None, None, "grid", {}, None, speed, hands, height)
         return cls(options.speed, options.hands, options.height)
+
+    def fitting(self, recipe: Recipe) -> "Manner":
+        return replace(self, height=recipe.body.height_m) if recipe.body else self
 
     @property
     def given(self) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def batch(
         if "scene" not in table.columns and not scene:
             raise InputError(f"{jobs} has no column `scene`. Add one, or give --scene for every row.")
         warn(f"The column {name!r} is no option of a run, and is ignored." for name in table.ignored)
-        listed = list(_jobs(table, jobs.parent, scene, seed, manner))
+        listed = list(_jobs(table, jobs.parent, scene, seed, manner.fitting(recipe)))
     options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene} | asdict(manner)
     return run_batch(
         Listed(listed), {"command": "batch", "options": options, "seed": seed}, recipe, out, staffing, watch

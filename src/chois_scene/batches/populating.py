@@ -5,7 +5,7 @@ work, and no draw is started that might not be needed. So the tasks do not depen
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from random import Random
 
@@ -71,7 +71,9 @@ def populate(
     options |= asdict(order.mix) | dict(order.reading) | {"storey": order.storey} | asdict(order.manner)
     files = {site.scene: site.sha256 for site in sites if site.sha256}
     about = {"command": "populate", "options": options, "seed": seed, "files": files}
-    return run_batch(Invented(sites, order), about, recipe, out, staffing, watch)
+    return run_batch(
+        Invented(sites, replace(order, manner=order.manner.fitting(recipe))), about, recipe, out, staffing, watch
+    )
 
 
 def sites_of(source: str, reading: Reading, only: int | None, extras: list[Thing]) -> Iterator[Site]:

@@ -54,7 +54,7 @@ def run_batch(
     """Does whatever the folder still lacks. `about` has the `command`, `options` and `seed` for `batch.json`."""
     if staffing.workers and staffing.scheduler:
         raise InputError("--workers starts a cluster, and --scheduler uses one that exists. Give only one of them.")
-    if recipe.plan_only and recipe != Recipe(plan_only=True):
+    if recipe.plan_only and recipe != Recipe(plan_only=True, body=recipe.body):
         raise InputError("--plan-only makes no motion, so give its options, such as --model, to a later `batch DIR`.")
     versions = {"product": __version__, "model": _model_version(recipe, staffing)}
     header = about | {"options": about["options"] | asdict(recipe), "versions": versions, "count": supply.total}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import ImpossibleError, InputError
 from ..pipeline.animate import perform, timed
+from ..pipeline.bodies import check_height
 from ..pipeline.options import Making, Options
 from ..pipeline.prepare import Prepared, options_of_plan, prepare, prepare_plan
 from ..runs.destination import Destination
@@ -75,6 +76,7 @@ def _made(job: Job, sitting: Sitting) -> Entry:
     timings, recipe = dict[str, float](), sitting.recipe
     with timed(timings, "planning"):
         prepared = _prepared(job, sitting.token)
+    check_height(recipe.body, prepared.plan.height_m)
     folder = sitting.folder / RUNS / job.entry.job
     try:
         if recipe.plan_only:
@@ -84,7 +86,7 @@ def _made(job: Job, sitting: Sitting) -> Entry:
             device = sitting.device or own_device()
             with timed(timings, "loading"):
                 model = _model(recipe.model, device, sitting.versions["model"])
-            making = Making(recipe.model, device, recipe.guidance, recipe.cleanup, recipe.pictures)
+            making = Making(recipe.model, device, recipe.guidance, recipe.cleanup, recipe.pictures, recipe.body)
             perform(prepared, model, making, Destination(folder, RECORD), timings)
     except InputError as error:  # a full disk, unless a worker of an earlier sitting has just finished this job
         if not _published(job, sitting):

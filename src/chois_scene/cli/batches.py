@@ -14,7 +14,7 @@ from typer import Argument, Option
 from ..errors import ImpossibleError
 from ..paths import user_path
 from .console import complain, errors_reported, plain, print_json, stderr, stdout, warn
-from .options import READING, SCENE_HELP, Hands, Height, Ignore, Json, Labels, Seed, Speed, Unit, Up
+from .options import READING, SCENE_HELP, Betas, BodyFile, Hands, Height, Ignore, Json, Labels, Seed, Speed, Unit, Up
 
 if TYPE_CHECKING:
     from ..batches.running import Tally, Watcher
@@ -69,6 +69,8 @@ def populate(
     speed: Speed = None,
     hands: Hands = None,
     height: Height = None,
+    body: BodyFile = None,
+    betas: Betas = None,
     plan_only: PlanOnly = False,
     model: Model = None,
     no_guidance: NoGuidance = False,
@@ -92,6 +94,7 @@ def populate(
         from ..batches.jobs import Manner, Recipe
         from ..batches.mix import Mix
         from ..batches.populating import Order, populate
+        from ..pipeline.bodies import chosen_body
         from ..pipeline.options import Reading
 
         mix = Mix.checked(actions or (), relations or (), classes or (), landmarks or (), steps, distance)
@@ -99,7 +102,8 @@ def populate(
         order = Order(
             scenes, count, seed, mix, objects, until_clean, reading, storey, Manner.checked(speed, hands, height)
         )
-        recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only)
+        shaping = chosen_body(body, betas, height)
+        recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping)
         tally = populate(order, user_path(out), recipe, Staffing(workers, scheduler, device), watch, warn)
     _show(tally, out, as_json)
     if tally.done < count:
@@ -121,6 +125,8 @@ def batch(
     speed: Speed = None,
     hands: Hands = None,
     height: Height = None,
+    body: BodyFile = None,
+    betas: Betas = None,
     plan_only: PlanOnly = False,
     model: Model = None,
     no_guidance: NoGuidance = False,
@@ -136,8 +142,10 @@ def batch(
         from ..batches.crews import Staffing
         from ..batches.jobs import Manner, Recipe
         from ..batches.listing import batch
+        from ..pipeline.bodies import chosen_body
 
-        recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only)
+        shaping = chosen_body(body, betas, height)
+        recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping)
         staffing = Staffing(workers, scheduler, device)
         manner = Manner.checked(speed, hands, height)
         tally = batch(user_path(jobs), user_path(out), recipe, staffing, watch, warn, scene, seed, manner)

@@ -28,6 +28,9 @@ def export(
     no_scene: Annotated[bool, Option("--no-scene", help="Only the person and what is moved.")] = False,
     size: Annotated[str | None, Option(metavar="WIDTHxHEIGHT", help="Of a video or a picture, in pixels.")] = None,
     at: Annotated[float | None, Option(metavar="SECONDS", help="The moment that a .png shows.")] = None,
+    target: Annotated[
+        str | None, Option("--for", metavar="habitat", help="A .npz for habitat-lab's motion converter.")
+    ] = None,
     scene: Annotated[str | None, Option(help="Where the run's scene is, if it has been moved.")] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -45,6 +48,7 @@ def export(
             no_scene=no_scene,
             size=size,
             at=at,
+            target=target,
             scene=scene,
             overwrite=overwrite,
             progress=progress,

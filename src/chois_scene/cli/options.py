@@ -32,6 +32,12 @@ Height = Annotated[
         show_default=str(USUAL_HEIGHT_M),
     ),
 ]
+BodyFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own SMPLX_*.npz, instead of the bundled body.", show_default=False)
+]
+Betas = Annotated[
+    str | None, Option(metavar="B0,B1,...|FILE", help="That body's shape, or a .npy or .npz of it.", show_default="0")
+]
 Scene = Annotated[str | None, Option(help=SCENE_HELP, show_default="apartment")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 SeedOrPlans = Annotated[int | None, Option(help="The same seed gives the same result.", show_default="0")]

@@ -14,6 +14,8 @@ from .console import errors_reported, plain, progress_bar, stderr
 from .options import (
     SCENE_HELP,
     Add,
+    Betas,
+    BodyFile,
     Device,
     Hands,
     Height,
@@ -52,6 +54,8 @@ def view(
     speed: Speed = None,
     hands: Hands = None,
     height: Height = None,
+    body: BodyFile = None,
+    betas: Betas = None,
     planner: Planner = None,
     llm: Llm = None,
     model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
@@ -79,12 +83,15 @@ def view(
 
             serve(page_of_runs(run, scene, port), not no_browser)
             return
+        from ..pipeline.bodies import chosen_body
         from ..pipeline.options import Making, Options, Reading
         from ..viewer.viewing import page_to_direct
 
         reading = Reading(storey=storey, up=up, unit=unit, labels=labels, ignore=ignore or ())
-        options = Options.checked(seed, add or (), start, None, planner or "grid", reading, llm, speed, hands, height)
-        making = Making(None if model is None else str(model), device)
+        shaping = chosen_body(body, betas, height)
+        tall = shaping.height_m if shaping else height
+        options = Options.checked(seed, add or (), start, None, planner or "grid", reading, llm, speed, hands, tall)
+        making = Making(None if model is None else str(model), device, body=shaping)
         page = page_to_direct("apartment" if scene is None else scene, options, making, out or Path("runs"), port)
         serve(page, not no_browser)
 

@@ -13,6 +13,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
+from ..motion.body import Body
 from ..motion.kinematics import Poses
 from ..motion.rotations import transform
 from ..motion.shape import Shape, thin
@@ -43,20 +44,22 @@ def obstacles_of(scene: Scene, without: Instance | None) -> list[Instance]:
     return [one for one in standing if one is not without]
 
 
-def hands_in_object(poses: Poses, object_poses: Float[Array, "frames 4 4"], solid: Solid) -> Float[Array, "frames 2"]:
+def hands_in_object(
+    poses: Poses, object_poses: Float[Array, "frames 4 4"], solid: Solid, body: Body
+) -> Float[Array, "frames 2"]:
     """The mean and the greatest depth of the hands' vertices."""
     box = solid.bounds + np.outer([-2, 2], [HAND_CELL_M] * 3)
     distance_at = partial(solid.signed_distances, beyond_m=1.8 * HAND_CELL_M)
     found = []
     for chunk in _chunks(len(poses), 2 * CHUNK_FRAMES):
-        depths = hand_depths(hand_skin().vertices(poses, chunk), object_poses[chunk], box, HAND_CELL_M, distance_at)
+        depths = hand_depths(hand_skin(body).vertices(poses, chunk), object_poses[chunk], box, HAND_CELL_M, distance_at)
         found.append(np.column_stack([depths.mean(axis=1), depths.max(axis=1)]))
     return np.concatenate(found)
 
 
-def body_in_scene(poses: Poses, obstacles: list[Instance], floor_m: float) -> Float[Array, "frames 2"]:
+def body_in_scene(poses: Poses, obstacles: list[Instance], floor_m: float, body: Body) -> Float[Array, "frames 2"]:
     """The depth in the obstacles, and below the floor."""
-    skin, found = body_skin(), []
+    skin, found = body_skin(body), []
 
     def depth_in_body(first: int, frame: int, vertices: Array, points: Array) -> float:
         nearest = cKDTree(vertices, balanced_tree=False).query(points, NEIGHBOURS, distance_upper_bound=PATCH_M)[1]

@@ -7,7 +7,6 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..motion import skeleton as sk
-from ..motion.body import bundled_body
 from ..render.maps import INK
 from ..render.preview import clearest_camera
 from ..render.raycast import BACKGROUND, render
@@ -23,7 +22,7 @@ AROUND_M = 3.0
 def draw_moments(opened: Opened, deepest_frame: int | None) -> bytes | None:
     """A JPEG. There is none without a scene and a body to skin."""
     scene, recording, poses = opened.scene, opened.recording, opened.recording.poses
-    if scene is None or not recording.skinned:
+    if scene is None or not recording.body:
         return None
     moments = _moments(opened, deepest_frame)
     spots = poses.pelvis[list(moments), :2]
@@ -33,7 +32,7 @@ def draw_moments(opened: Opened, deepest_frame: int | None) -> bytes | None:
         if one.name not in opened.things
         and (one.kind == "floor" or np.abs(spots - spots.clip(*one.bounds[:, :2])).max(axis=1).min() < AROUND_M)
     ]
-    scenery, body = scenery_of(replace(scene, instances=tuple(near))), bundled_body().resized(poses.skeleton.height_m)
+    scenery, body = scenery_of(replace(scene, instances=tuple(near))), recording.body.resized(poses.skeleton.height_m)
     things = {name: surface_of(thing.parts) for name, thing in opened.things.items()}
     sheet = Image.new("RGB", (len(moments) * (PANEL[0] + GAP) - GAP, PANEL[1]), BACKGROUND)
     for number, (frame, label) in enumerate(sorted(moments.items())):

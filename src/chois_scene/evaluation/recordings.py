@@ -1,5 +1,6 @@
 """The motion in a run folder, or in the minimal folder of another method, checked as it enters."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +14,11 @@ from numpy import ndarray as Array
 
 from ..errors import InputError
 from ..motion import skeleton as sk
-from ..motion.body import bundled_body
+from ..motion.body import Body, Shaping, bundled_body
 from ..motion.kinematics import Poses
 from ..motion.rotations import from_quaternion
 from ..motion.shape import SPACING_M, Shape
+from ..motion.smplx_body import body_again
 from ..runs.stored import FORMAT, RECORD, SAMPLED, TRACKS, load_sampled
 from ..scenes.parts import Part
 from ..scenes.sampling import surface_points
@@ -52,10 +54,19 @@ class Recording:
     poses: Poses
     object_poses: dict[str, Float[Array, "frames 4 4"]]
     hand_contact: Bool[Array, "frames 2"]
+    shaping: Shaping | None = None
 
-    @property
-    def skinned(self) -> bool:
-        return not isinstance(self.poses, Positions)
+    def find_body(self) -> Body:
+        """The bundled one is at its usual height. Raises `InputError` if there is no skin to put on the motion."""
+        if isinstance(self.poses, Positions):
+            raise InputError("They need 52 joints with rotations and rest_offsets.")
+        return body_again(self.shaping, self.poses.skeleton) if self.shaping else bundled_body()
+
+    @cached_property
+    def body(self) -> Body | None:
+        with suppress(InputError):
+            return self.find_body()
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +111,8 @@ def _checked(arrays: dict[str, Array], record: Record) -> Recording:
     if not 0.2 < (height := np.median(joints[:, sk.HEAD, 2] - joints[:, sk.TOES[0], 2])) < 2.5:
         raise InputError(f"In {TRACKS} the head is {height:.2f} above the feet. Give metres, with z up.")
     contact = _numbers(arrays, "hand_contact", (frames, 2)) if "hand_contact" in arrays else np.zeros((frames, 2))
-    return Recording(_poses(arrays, joints), _object_poses(arrays, record, frames), contact > 0.5)
+    poses = _poses(arrays, joints, record.body)
+    return Recording(poses, _object_poses(arrays, record, frames), contact > 0.5, record.body)
 
 
 def read_thing(folder: Path, number: int) -> Thing | None:
@@ -140,7 +152,7 @@ def _numbers(arrays: dict[str, Array], name: str, shape: tuple[int, ...] | None 
     return array.astype(float)
 
 
-def _poses(arrays: dict[str, Array], joints: Array) -> Poses:
+def _poses(arrays: dict[str, Array], joints: Array, shaping: Shaping | None) -> Poses:
     usual, pelvis, count = bundled_body().skeleton, joints[:, sk.PELVIS], len(sk.JOINT_NAMES)
     if not {"rotations", "rest_offsets"} <= arrays.keys() or joints.shape[1] != count:
         return Positions(usual, pelvis, np.zeros((len(joints), 0, 3, 3)), joints)
@@ -148,7 +160,8 @@ def _poses(arrays: dict[str, Array], joints: Array) -> Poses:
     if not np.allclose(np.linalg.norm(xyzw, axis=2), 1, atol=0.01):
         raise InputError(f"`rotations` in {TRACKS} are not unit quaternions.")
     scale = np.linalg.norm(offsets[1:], axis=1).sum() / np.linalg.norm(usual.offsets[1:], axis=1).sum()
-    poses = Poses(sk.Skeleton(offsets, float(scale * usual.height_m)), pelvis, from_quaternion(xyzw))
+    height_m = shaping.height_m if shaping else float(scale * usual.height_m)
+    poses = Poses(sk.Skeleton(offsets, height_m), pelvis, from_quaternion(xyzw))
     if (error := np.linalg.norm(poses.joints - joints, axis=2).max()) > RIG_ERROR_M:
         raise InputError(f"`joints` in {TRACKS} are up to {100 * error:.1f} cm from where `rotations` put them.")
     return poses

@@ -5,9 +5,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from ..errors import InputError
+from ..motion.body import Shaping
 from ..motion.steps import RELATIONS
 from ..runs.relocation import relocated
 from ..runs.stored import FORMAT, PLAN, RECORD
@@ -82,6 +83,7 @@ class Record(_Part):
     scene_path: str | None = None
     scene_sha256: str | None = None
     options: Reading = Reading()
+    body: Shaping | None = Field(None, validation_alias=AliasPath("options", "body"))
     added: list[dict[str, Any]] = []
     objects: tuple[Moved, ...] = ()
     versions: dict[str, str | None] = {}

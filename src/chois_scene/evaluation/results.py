@@ -75,8 +75,10 @@ def open_job(job: Job, loaded: Scene | str) -> Opened:
         notes.append("C% and Phand need the object's shape, from the scene or from objects/0.ply.")
     if not all(thing.solid for thing in things.values()):
         notes.append("An object is a cloud of points, with no inside: it has no Phand, and no depth in a scan.")
-    if not recording.skinned:
-        notes.append("Phand and the body's penetration need 52 joints with rotations and rest_offsets.")
+    try:
+        recording.find_body()
+    except InputError as error:
+        notes.append(f"Phand and the body's penetration were not measured. {error}")
     return Opened(record, recording, things, scene, notes)
 
 

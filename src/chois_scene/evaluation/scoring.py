@@ -126,8 +126,8 @@ def _hands(recording: Recording, parts: list[_Part]) -> Measures:
         contact.append(paper.in_contact(joints[:, PALMS[joints.shape[1]]], poses, shape.tree))
         steps = np.linalg.norm(np.diff(transform(poses, shape.sample(50)), axis=0), axis=2).mean(axis=1)
         moving.append(np.append(False, steps * sk.FPS > MOVING_M_S))
-        if recording.skinned and part.thing.solid:
-            found = penetration.hands_in_object(part.motion.poses, poses, part.thing.solid)
+        if recording.body and part.thing.solid:
+            found = penetration.hands_in_object(part.motion.poses, poses, part.thing.solid, recording.body)
             depths.append(np.column_stack([100 * found, moving[-1]]))
     measures: Measures = {}
     if contact:
@@ -180,8 +180,8 @@ def _depths(recording: Recording, parts: list[_Part]) -> tuple[Measures, int | N
             return {}, None
         floor_m, poses = part.scene.step_over_m, part.motion.object_poses
         obstacles = penetration.obstacles_of(part.scene, part.scene[part.step.object] if part.step.object else None)
-        if recording.skinned:
-            body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, floor_m)
+        if recording.body:
+            body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, floor_m, recording.body)
         if part.thing:
             spread = transform(poses, part.thing.shape.sample(50))
             left = np.logical_or.accumulate(
@@ -192,7 +192,7 @@ def _depths(recording: Recording, parts: list[_Part]) -> tuple[Measures, int | N
     measures, whole = dict[str, float](), np.maximum(body.max(axis=1), held)
     if recording.object_poses:
         measures |= {"object_depth_cm": 100 * held.max(), "object_touch_pct": 100 * np.mean(held > TOUCHING_M)}
-    if recording.skinned:
+    if recording.body:
         measures |= {"body_depth_cm": 100 * body[:, 0].max(), "floor_depth_cm": 100 * body[:, 1].max()}
         measures |= {"body_touch_pct": 100 * np.mean(body.max(axis=1) > TOUCHING_M), "deepest_cm": 100 * whole.max()}
     return measures, int(whole.argmax()) if whole.max() > TOUCHING_M else None

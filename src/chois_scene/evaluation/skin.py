@@ -1,7 +1,7 @@
-"""The bundled body's skin on a motion, for many frames at once."""
+"""A body's skin on a motion, for many frames at once."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -10,12 +10,13 @@ from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
 from ..motion import skeleton as sk
-from ..motion.body import bundled_body
+from ..motion.body import Body
 from ..motion.kinematics import Poses
 from ..motion.shape import thin
 
 SPACING_M = 0.015
 """The mesh is far denser than this in the face, fingers and toes."""
+BODIES_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,11 @@ class Skin:
     shares: Float[Array, "n 208"]
     """The weighted offsets, then the weights."""
     normals: Float[Array, "n 156"]
+    height_m: float
+    """Of the body. The skin is scaled to fit a skeleton of another height."""
 
     def vertices(self, poses: Poses, frames: slice) -> Float[Array, "frames n 3"]:
-        scale = poses.skeleton.height_m / bundled_body().skeleton.height_m
+        scale = poses.skeleton.height_m / self.height_m
         moves = np.hstack([scale * _stacked(poses.global_rotations[frames]), poses.joints[frames]], dtype=np.float32)
         return np.tensordot(moves, self.shares, (1, 1)).mT
 
@@ -40,21 +43,18 @@ def _stacked(rotations: Float[Array, "*batch 52 3 3"]) -> Float[Array, "*batch 1
     return rotations.mT.reshape(*rotations.shape[:-3], -1, 3).astype(np.float32)
 
 
-@cache
-def hand_skin() -> Skin:
+@lru_cache(maxsize=BODIES_KEPT)
+def hand_skin(body: Body) -> Skin:
     """The vertices that follow the wrists and fingers by more than half their weight."""
-    body = bundled_body()
-    return _skin(np.flatnonzero((body.weights * (body.bones >= min(sk.WRISTS))).sum(axis=1) > 0.5))
+    return _skin(body, np.flatnonzero((body.weights * (body.bones >= min(sk.WRISTS))).sum(axis=1) > 0.5))
 
 
-@cache
-def body_skin() -> Skin:
-    vertices = bundled_body().vertices
-    return _skin(cKDTree(vertices).query(thin(vertices, SPACING_M))[1])
+@lru_cache(maxsize=BODIES_KEPT)
+def body_skin(body: Body) -> Skin:
+    return _skin(body, cKDTree(body.vertices).query(thin(body.vertices, SPACING_M))[1])
 
 
-def _skin(chosen: Int[Array, "n"]) -> Skin:
-    body = bundled_body()
+def _skin(body: Body, chosen: Int[Array, "n"]) -> Skin:
     rest, weights = body.vertices[chosen], np.zeros((len(chosen), len(sk.JOINT_NAMES)), np.float32)
     np.add.at(weights, (np.arange(len(chosen))[:, None], body.bones[chosen]), body.weights[chosen])
     normals = Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
@@ -62,4 +62,4 @@ def _skin(chosen: Int[Array, "n"]) -> Skin:
         (weights[..., None] * vectors).reshape(len(chosen), -1).astype(np.float32)
         for vectors in (rest[:, None] - body.skeleton.rest_joints, normals[:, None])
     )
-    return Skin(rest, np.hstack([offsets, weights]), normals)
+    return Skin(rest, np.hstack([offsets, weights]), normals, body.skeleton.height_m)

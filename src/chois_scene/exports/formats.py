@@ -31,6 +31,7 @@ FORMATS = {
     ".glb": Format("exports.glb:write_glb", "--frame --fps --names --no-scene"),
     ".fbx": Format("exports.fbx:write_fbx", "--frame --fps --names --no-scene"),
     ".bvh": Format("exports.bvh:write_bvh", "--frame --fps --names"),
+    ".npz": Format("exports.amass:write_npz", "--frame --fps --for"),
     ".mp4": Format("exports.video:write_mp4", "--fps --size"),
     ".gif": Format("exports.video:write_gif", "--fps --size"),
     ".png": Format("exports.video:write_png", "--size --at"),

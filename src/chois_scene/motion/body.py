@@ -1,4 +1,4 @@
-"""The bundled person: a skeleton and a skinned, coloured mesh, baked by `scripts/bake_body.py`."""
+"""A person: a skeleton and a skinned, coloured mesh. `scripts/bake_body.py` baked the bundled one."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,6 +15,18 @@ BODY_FILE = Path(__file__).with_name("body.npz")
 
 
 @dataclass(frozen=True)
+class Shaping:
+    """Which SMPL-X body a run used. The model is licensed, so a run names its file and does not copy it."""
+
+    file: str
+    betas: tuple[float, ...]
+    gender: str
+    height_m: float
+    pelvis: tuple[float, float, float]
+    """At rest, from the model's origin. SMPL-X's `trans` is the pelvis's position less this."""
+
+
+@dataclass(frozen=True, eq=False)
 class Body:
     skeleton: Skeleton
     vertices: Float[Array, "vertices 3"]
@@ -22,6 +34,8 @@ class Body:
     colours: UInt8[Array, "vertices 3"]
     bones: Int[Array, "vertices 4"]
     weights: Float[Array, "vertices 4"]
+    shaping: Shaping | None = None
+    """None for the bundled body, at any height."""
 
     def resized(self, height_m: float) -> "Body":
         scale = height_m / self.skeleton.height_m

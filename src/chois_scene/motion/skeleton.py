@@ -46,6 +46,10 @@ class Skeleton:
     offsets: Float[Array, "52 3"]
     height_m: float
 
+    @classmethod
+    def through(cls, joints: Float[Array, "52 3"], height_m: float) -> "Skeleton":
+        return cls(np.vstack([joints[0], joints[1:] - joints[list(PARENTS[1:])]]), height_m)
+
     def resized(self, height_m: float) -> "Skeleton":
         return Skeleton(self.offsets * height_m / self.height_m, height_m)
 
@@ -62,11 +66,15 @@ class Skeleton:
 
     @property
     def leg_length_m(self) -> float:
-        return float(np.linalg.norm(self.offsets[[KNEES[0], ANKLES[0]]], axis=1).sum())
+        return self._span_m(KNEES, ANKLES)
 
     @property
     def arm_length_m(self) -> float:
-        return float(np.linalg.norm(self.offsets[[ELBOWS[0], WRISTS[0]]], axis=1).sum())
+        return self._span_m(ELBOWS, WRISTS)
+
+    def _span_m(self, middles: list[int], ends: list[int]) -> float:
+        """Of the shorter limb at rest. SMPL-X's knees and elbows lie off that line, and hinges cannot undo it."""
+        return float(np.linalg.norm(self.offsets[middles] + self.offsets[ends], axis=1).min())
 
     @property
     def heels(self) -> Float[Array, "2 3"]:

@@ -7,8 +7,9 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ..motion.body import Body, bundled_body
+from ..motion.body import Body
 from ..motion.motion import Motion
+from ..motion.smplx_body import Betas
 from ..paths import PathLike, user_path
 from ..progress import Report, silent
 from ..render.preview import draw_preview
@@ -18,6 +19,7 @@ from ..runs.ply import object_ply
 from ..runs.stored import FORMAT, RECORD, Run, Tracks, load_run, write_json, write_sampled, write_tracks
 from ..scenes.scene import Instance, Scene
 from ..version import __version__
+from .bodies import chosen_body, performer
 from .options import Making, Numbers, Options, Reading
 from .prepare import PlanLike, Prepared, prepare_either
 
@@ -40,6 +42,8 @@ def run(
     speed: float | None = None,
     hands: str | int | None = None,
     height: float | str | None = None,
+    body: PathLike | None = None,
+    betas: Betas | None = None,
     plan: PlanLike | None = None,
     model: PathLike | None = None,
     device: str = "cpu",
@@ -54,6 +58,8 @@ def run(
     Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
     """
     chosen, timings = None if out is None else Destination(user_path(out), RECORD, overwrite), dict[str, float]()
+    shaping = chosen_body(body, betas, height)
+    height = shaping.height_m if shaping else height
     options = Options.checked(
         0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height
     )
@@ -64,7 +70,7 @@ def run(
         from ..interaction.weights import load_model  # torch loads slowly, so only once there is something to sample
 
         loaded = load_model(None if model is None else user_path(model), device)
-    making = Making(None if model is None else str(model), device)
+    making = Making(None if model is None else str(model), device, body=shaping)
     return perform(prepared, loaded, making, chosen, timings, progress)
 
 
@@ -80,7 +86,7 @@ def perform(
     """Sample, clean up, check and write a prepared plan. `timings` holds those of the stages before."""
     from .performance import performed
 
-    scene, body = prepared.scene, bundled_body().resized(prepared.plan.height_m)
+    scene, body = prepared.scene, performer(making.body, prepared.plan.height_m)
     with timed(timings, "motion"):
         performance = performed(prepared, model.denoiser, body, making, progress, kept)
     plan, prepared = performance.plan, replace(prepared, plan=performance.plan)

@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from typing import Any, TypedDict
 
 from ..errors import InputError
+from ..motion.body import Shaping
 from ..motion.steps import HANDS, HEIGHTS_M, SPEEDS, spelt_hands
 from ..paths import PathLike, user_path
 from ..planning.pathfinders import NAVMESH_PLANNERS
@@ -96,6 +97,8 @@ class Making:
     cleanup: bool = True
     pictures: bool = True
     """Whether to write `animation.glb` and `preview.png`."""
+    body: Shaping | None = None
+    """None for the bundled one."""
 
 
 def checked_seed(seed: int) -> int:

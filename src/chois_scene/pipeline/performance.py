@@ -67,7 +67,7 @@ def performed(
         report(f"Step {len(by_step) + 1} of {len(plan.steps)}: {stage}" if plan.steps[1:] else stage, done, total)
 
     def attempt(plan: Plan, number: int, now: Scene, lead: Lead | None) -> _Attempt:
-        takes = Takes(denoiser, body.skeleton, now, plan.steps[number], lead)
+        takes = Takes(denoiser, body, now, plan.steps[number], lead)
         generator = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
         take, count = takes.best(generator, sampling, making.cleanup, report_step)
         return _Attempt(plan, take, count, takes.lead_from(take))

@@ -13,9 +13,10 @@ from ..evaluation.recordings import read_recording
 from ..evaluation.records import Record, read_record
 from ..evaluation.settings import SceneKey, furnished
 from ..motion import skeleton as sk
-from ..motion.body import Body, bundled_body
+from ..motion.body import Body, Shaping, bundled_body
 from ..motion.kinematics import Poses
 from ..motion.rotations import from_quaternion
+from ..motion.smplx_body import body_again
 from ..paths import PathLike, user_path
 from ..runs.stored import TRACKS, Run, Tracks, load_run
 from ..scenes.scene import Scene
@@ -24,13 +25,21 @@ from ..scenes.scene import Scene
 @dataclass(frozen=True, eq=False)
 class Replay:
     run: Run
-    body: Body
+    skeleton: sk.Skeleton
+    shaping: Shaping | None
     find_scene: Callable[[], Scene] = field(repr=False)
 
     @cached_property
     def scene(self) -> Scene:
         """As the run began, with its additions. It is read when first needed, and that may raise `InputError`."""
         return self.find_scene()
+
+    @cached_property
+    def body(self) -> Body:
+        """An SMPL-X body's file is read when first needed, and that may raise `InputError`."""
+        if self.shaping:
+            return body_again(self.shaping, self.skeleton)
+        return replace(bundled_body().resized(self.skeleton.height_m), skeleton=self.skeleton)
 
     @property
     def tracks(self) -> Tracks:
@@ -39,7 +48,7 @@ class Replay:
     @cached_property
     def poses(self) -> Poses:
         pelvis = self.tracks.joints[:, sk.PELVIS].astype(float)
-        return Poses(self.body.skeleton, pelvis, from_quaternion(self.tracks.rotations))
+        return Poses(self.skeleton, pelvis, from_quaternion(self.tracks.rotations))
 
     @property
     def object_poses(self) -> dict[str, Float[Array, "frames 4 4"]]:
@@ -58,11 +67,7 @@ def load_replay(
         skeleton = read_recording(folder, record).poses.skeleton
         _check_shapes(run.motion)
     key = SceneKey.of(record) if scene is None else replace(SceneKey.of(record), source=str(scene))
-    return Replay(run, _body(skeleton), lambda: _scene(record, key, read))
-
-
-def _body(skeleton: sk.Skeleton) -> Body:
-    return replace(bundled_body().resized(skeleton.height_m), skeleton=skeleton)
+    return Replay(run, skeleton, record.body, lambda: _scene(record, key, read))
 
 
 def _scene(record: Record, key: SceneKey, read: Callable[[SceneKey], Scene]) -> Scene:

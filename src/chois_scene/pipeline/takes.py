@@ -14,11 +14,12 @@ from ..interaction.denoiser import Denoiser
 from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, apply_limits
 from ..metrics.in_scene import body_in_scene, object_in_scene
 from ..metrics.measures import body_measures, movement_between, object_measures, waypoint_errors
+from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.plan import PlannedStep
+from ..motion.retargeting import Retargeting
 from ..motion.rotations import transform
 from ..motion.schedule import WAYPOINT_FRAMES
-from ..motion.skeleton import Skeleton
 from ..planning.aims import Aim
 from ..planning.strolls import person_standing_at
 from ..planning.wishes import Goal
@@ -59,11 +60,11 @@ class Takes:
     """Makes takes of one step, in the scene as that step finds it."""
 
     def __init__(
-        self, denoiser: Denoiser, skeleton: Skeleton, scene: Scene, planned: PlannedStep, lead: Lead | None = None
+        self, denoiser: Denoiser, body: Body, scene: Scene, planned: PlannedStep, lead: Lead | None = None
     ) -> None:
         step = planned.step
         moved = scene[step.object] if step.object else None
-        self._denoiser, self._skeleton, self._lead = denoiser, skeleton, lead
+        self._denoiser, self._fit, self._lead = denoiser, Retargeting(body), lead
         self._schedule, self._obstacles = planned.schedule(moved.shape if moved else None), Obstacles(scene, moved)
         self._schedule = self._schedule.led_in(lead.stances) if lead else self._schedule
         x, y = planned.end[:2]
@@ -73,10 +74,11 @@ class Takes:
     def take(
         self, generator: torch.Generator, sampling: Sampling, cleanup: bool = True, report: Report = silent
     ) -> Take:
-        schedule, lead = self._schedule, self._lead
-        history = lead.sampled if lead else None
-        sampled = sample_motion(self._denoiser, schedule, self._skeleton, generator, sampling, report, history)
-        finished = clean_up(sampled, schedule, correct=cleanup)
+        schedule, lead, fit = self._schedule, self._lead, self._fit
+        history = fit.to_known(lead.sampled) if lead else None
+        sampled = sample_motion(self._denoiser, schedule, fit.known.skeleton, generator, sampling, report, history)
+        sampled = fit.to_body(sampled)
+        finished = fit.hinged(clean_up(sampled, schedule, correct=cleanup))
         finished = eased_from(lead.finished, finished) if lead else finished
         moved = movement_between(sampled, finished, schedule.shape)
         joins = [sampling.history_frames] * bool(lead) + seams(len(schedule), sampling)

@@ -25,6 +25,7 @@ class ExportOptions:
     size: str | None = _option("--size")
     at: float | None = _option("--at")
     """The moment of a still, in seconds."""
+    target: str | None = _option("--for", None, ("habitat",))
 
     def __post_init__(self) -> None:
         for one in fields(self):
