@@ -2,8 +2,11 @@ import importlib.util
 import json
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -100,6 +103,18 @@ def scanner():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@pytest.fixture
+def here(monkeypatch):
+    """Jobs are done in this process, which starts sooner and can be patched."""
+
+    @contextmanager
+    def hired(workers, scheduler):
+        with ThreadPoolExecutor(workers) as pool:
+            yield SimpleNamespace(size=lambda: workers, submit=pool.submit, death=threading.BrokenBarrierError)
+
+    monkeypatch.setattr("chois_scene.batches.running.hired", hired)
 
 
 @pytest.fixture(autouse=True)

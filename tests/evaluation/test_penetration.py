@@ -70,7 +70,9 @@ def test_hands_in_a_turned_object(skeleton):
 def test_a_body_in_a_wall_and_in_the_floor(skeleton):
     front = body_skin(bundled_body()).vertices(standing(skeleton, 0 * X), slice(None))[0, :, 0].max()
     wall = Instance("wall", "wall", (block((front, front + 0.3), (-2, 2), (0, 2.5), WHITE),))
-    depths = penetration.body_in_scene(standing(skeleton, -0.01 * X, 0.05 * X, -X - 0.03 * Z), [wall], 0.04, bundled_body())
+    depths = penetration.body_in_scene(
+        standing(skeleton, -0.01 * X, 0.05 * X, -X - 0.03 * Z), [wall], 0.04, bundled_body()
+    )
     assert depths == pytest.approx(np.array([[0, 0], [0.05, 0], [0, 0.03]]), abs=0.002)
 
 
