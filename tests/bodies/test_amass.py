@@ -59,12 +59,12 @@ def test_the_scene_frame_lines_up_with_a_file_in_centimetres(room, tmp_path, mod
     )
     export = exported(run, frame="scene")
     assert export["metres_per_unit"] == 0.01
-    pose, name = source.graph["box"]
+    parts = [source.graph[node] for node in source.graph.transforms.children["box"]]
     box = transform(export["object_poses"][0, 0], trimesh.load(run.folder / "objects/0.ply").vertices)
-    in_file = transform(pose, source.geometry[name].vertices) / 100
+    in_file = np.vstack([transform(pose, source.geometry[name].vertices) for pose, name in parts]) / 100
     assert_allclose([box.min(axis=0), box.max(axis=0)], [in_file.min(axis=0), in_file.max(axis=0)], atol=0.005)
     joints, vertices = posed_by_smplx(model_file, export, SOME)
-    assert_allclose(joints, run.motion.joints[SOME][..., [0, 2, 1]] * [1, 1, -1] + [3, 1.5, -2], atol=0.001)
+    assert_allclose(joints, run.motion.joints[SOME][..., [0, 2, 1]] * [1, 1, -1] + [0, 1.5, 0], atol=0.001)
     assert vertices[0, :, 1].min() == pytest.approx(1.5, abs=0.015)
     assert_allclose(exported(run, target="habitat")["joints"], export["joints"], atol=1e-6)
 
