@@ -59,7 +59,8 @@ def page():
     """A small window of Chromium that can look up no host. Any script error or dialog fails the test."""
     program = os.environ.get("CHOIS_SCENE_CHROMIUM") or shutil.which("chromium")
     if not program:
-        pytest.skip("needs `chromium` on the PATH, or its path in CHOIS_SCENE_CHROMIUM")
+        missing = pytest.fail if os.environ.get("CHOIS_SCENE_REQUIRE_CHROMIUM") else pytest.skip
+        missing("needs `chromium` on the PATH, or its path in CHOIS_SCENE_CHROMIUM")
     flags = [
         "--disable-quic",
         "--enable-unsafe-swiftshader",

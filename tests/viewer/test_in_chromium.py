@@ -90,6 +90,8 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     assert [step["object"] for step in saved.run.record["steps"]] == [odd_name] * 2
     assert (folder / "animation.glb").is_file()
     wait_for_pose(page, saved, -1)
+    frame.fill("0")  # a menu says nothing when its present choice is chosen again
+    expect(page.get_by_label("Step")).to_have_value(f"1. carry {odd_name} near sofa")
     page.get_by_label("Step").click()
     page.get_by_role("option", name=f"2. carry {odd_name} left of sofa").click()
     expect(frame).to_have_value(str(len(replay.poses) - 1))
