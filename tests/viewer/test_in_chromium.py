@@ -72,6 +72,7 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     page.evaluate(NOTE_THE_PLAN)  # since it may be on show only briefly before the take
     say("carry the box to the sofa")
     replay = load_replay(odd_run.folder)
+    expect(frame).to_have_value(re.compile("^[1-9]"))  # it plays by itself
     page.get_by_role("slider").press("End")  # scrubbing pauses
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     assert page.evaluate("window.planned") == f"Planned: 1. carry {odd_name} near sofa"

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,10 +23,13 @@ from .server import HOST, serving
 from .showing import Showing
 
 if TYPE_CHECKING:
+    from viser import ClientHandle
+
     from ..pipeline.options import Making, Options
     from .player import Player
 
 SCENES_KEPT = 2
+LOADING_S = 30.0
 
 
 @contextmanager
@@ -81,11 +84,18 @@ def _player(port: int | None) -> Iterator["Player"]:
 
 
 def _keep_time(player: "Player", closed: Event) -> None:
-    """A tick to a frame, evenly. Time stands still while no page is open."""
-    last = monotonic()
+    """A tick to a frame, evenly. Time stands still while no page is open, or has yet to draw anything."""
+    last, drawing = monotonic(), set[int]()
+
+    def await_picture(client: "ClientHandle") -> None:
+        with suppress(RuntimeError, TimeoutError):  # the tab is closed, or hidden
+            client.get_render(1, 1, timeout=LOADING_S)
+        drawing.add(client.client_id)
+
+    player.server.on_client_connect(lambda client: Thread(target=await_picture, args=(client,), daemon=True).start())
     while not closed.wait(max(0.002, last + 1 / FPS - monotonic())):
         before, last = last, monotonic()
-        player.tick(last - before if player.server.get_clients() else 0.0)
+        player.tick(last - before if drawing.intersection(player.server.get_clients()) else 0.0)
 
 
 def _address(player: "Player") -> str:
