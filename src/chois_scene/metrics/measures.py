@@ -6,6 +6,7 @@ from numpy import ndarray as Array
 from scipy.ndimage import uniform_filter1d
 
 from ..motion import skeleton as sk
+from ..motion.flesh import Flesh
 from ..motion.kinematics import Poses
 from ..motion.motion import Motion
 from ..motion.rotations import transform
@@ -46,6 +47,13 @@ def object_measures(motion: Motion, shape: Shape) -> dict[str, float]:
         "rest_tilt_deg": np.degrees(np.arccos(poses[-1, 2, 2].clip(-1, 1))),
         "body_object_pct": 100 * inside.mean(),
     }
+
+
+def flesh_in_object(motion: Motion, shape: Shape, flesh: Flesh) -> dict[str, float]:
+    """Of the body but for its hands, whose fingers close round the object."""
+    flesh = flesh.without(sk.WRISTS)
+    centres = transform(np.linalg.inv(motion.object_poses), flesh.centres(motion.poses))
+    return {"flesh_object_cm": 100 * flesh.depths(centres, shape.tree).max()}
 
 
 def waypoint_errors(motion: Motion, schedule: Schedule) -> dict[str, float]:

@@ -26,10 +26,11 @@ def sole_points(poses: Poses) -> Float[Array, "frames side heel_toe 3"]:
     return np.stack([heels, poses.joints[:, TOES]], axis=2)
 
 
-def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"]) -> Poses:
+def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"], follow_m: float = 0.0) -> Poses:
     """Poses in which each foot keeps one place and direction through each of its stances.
 
     The place is the stance's mean, so the correction is as small as it can be; swings absorb the difference.
+    The pelvis goes with what both feet share of the correction, by at most `follow_m`.
     """
     ankles, feet = poses.joints[:, ANKLES], poses.global_rotations[:, ANKLES]
     stances = [[run for (run,) in find_objects(label(side)[0])] for side in contact.T]
@@ -44,6 +45,9 @@ def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"]) -> Poses:
     rise = smooth(np.maximum(_corrections(-gap, stances, centred=False), -gap), 0.8)
 
     targets = ankles + np.concatenate([smooth(shift, 0.8), rise[..., None]], axis=-1)
+    if follow_m:
+        shared = follow_m * np.tanh(smooth(shift.mean(axis=1), 4.0) / follow_m)
+        poses = replace(poses, pelvis=poses.pelvis + np.pad(shared, ((0, 0), (0, 1))))
     hinges = turn_xy(hinges_of(poses, LEGS), 0.6 * turn)
     return _flex_toes(solve_limbs(sink_to_reach(poses, targets), LEGS, targets, about(Z, turn) @ feet, hinges))
 

@@ -39,7 +39,7 @@ class Hold:
     leg_room: float
     """How far ahead of the pelvis the object stays at shin height while walking."""
     tilt_deg: float
-    """How far the object's top leans towards the person in transit."""
+    """How far the object's top leans in transit: towards the person, or away from one who pushes."""
     largest_side: float
     carry_height: float | None = None
     """The palms' height in transit; None if the object stays on the floor."""
@@ -73,7 +73,7 @@ HOLDS = {
     for hold in (
         Hold("carry", Gait(0.8, 0.45, 0.35, 70), (0.12, 1.4), 0.88, 0.36, 10.0, 1.0, carry_height=1.05),
         Hold("push", Gait(0.6, 0.4, 0.3, 48), (0.25, 1.25), 1.08, 0.44, 1.0, 1.7),
-        Hold("pull", Gait(0.4, 0.6, 0.3, 48, backs_up=True), (0.25, 1.25), 1.14, 0.39, 6.0, 1.7),
+        Hold("pull", Gait(0.4, 0.6, 0.3, 48, backs_up=True), (0.25, 1.25), 1.14, 0.39, 10.0, 1.7),
     )
 }
 LOW_CARRY = replace(HOLDS["carry"], carry_height=0.78, grip_below_top=0.15)
@@ -82,6 +82,8 @@ HIGH_CARRY = replace(HOLDS["carry"], grip_below_top=0.58)
 """Held lower down, an object rides higher, and clears a table."""
 FARTHEST_GRIP_M = 0.74
 """How far ahead of the pelvis the palms may go, leaning."""
+UPRIGHT_WITHIN_M = 0.25
+"""An object comes to its full tilt only this far from where it rests."""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ class GraspRules:
     head_room: float = 0.04
     least_lift: float = 0.085
     tilt_sweep: float = 0.1
-    """A tall object tilts less, so that no part of it moves farther than this."""
+    """A tall object tilts less, so that no part of it moves farther than this; twice as far if it is pulled."""
+    far_edge_rise: float = 0.085
+    """The most that a pulled object's far edge leaves the floor."""
     front_heights: tuple[float, ...] = (0.5, 0.68, 0.85, 1.25, 1.4)
     front_room: tuple[float, ...] = (0.31, 0.2, 0.2, 0.26)
     """How far ahead of the pelvis thighs, belly, chest and head need to be clear; the shins' room is the hold's."""
@@ -95,10 +97,20 @@ def grasp_from(
     else:
         grips = [*_opposed(points, hold, low, high), *_from_above(points, hold, low, high)]
     for grip in sorted(grips, key=lambda grip: grip.cost):
-        grasp = _place(shape, points, hold, heading, grip)
-        if grasp is not None:
-            return grip.cost + 0.5 * grasp.transit[0], grasp
+        for tilt in _tilts(points, hold, grip):
+            if grasp := _place(shape, points, hold, heading, grip, tilt):
+                return grip.cost + 0.5 * grasp.transit[0], grasp
     return None
+
+
+def _tilts(points: Array, hold: Hold, grip: _Grip) -> list[float]:
+    """In radians, the best first. What is pulled tilts less where it would otherwise be out of reach."""
+    reach = np.abs(points - tilt_pivot(hold, points, grip.palms)).max(axis=0)
+    usual, swept = np.radians(hold.tilt_deg), RULES.tilt_sweep / reach[2]
+    if not hold.gait.backs_up:
+        return [min(usual, swept)]
+    most = min(usual, 2 * swept, RULES.far_edge_rise / reach[0])
+    return [most, most / 2]
 
 
 def _extremes(points: Array, axes: tuple[int, int], values: Array) -> tuple[Array, Array]:
@@ -180,7 +192,7 @@ def _on_edge(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Gr
         yield _Grip(palms, np.stack([-Z, -Z]), float(cost.min(axis=0).mean()) + (0.3 if hold.gait.backs_up else 0.12))
 
 
-def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip) -> Grasp | None:
+def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip, tilt: float) -> Grasp | None:
     """The grasp with the object as near as the body allows, if the hands then still reach."""
     centre, size = grip.palms.mean(axis=0), hold.size
     if hold.hands != "both":  # from here on, the point before the middle of the body
@@ -188,7 +200,6 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip)
     grip_height = centre[2] + shape.rest_height_m
     lift = 0.0 if hold.carry_height is None else max(hold.carry_height - grip_height, RULES.least_lift)
     pivot = tilt_pivot(hold, points, grip.palms)
-    tilt = min(np.radians(hold.tilt_deg), RULES.tilt_sweep / np.abs(points[:, 2] - pivot[2]).max())
 
     ahead = points[np.abs(points[:, 1] - centre[1]) < 0.3]
     swept = np.concatenate([ahead, tilted(ahead, pivot, tilt)])

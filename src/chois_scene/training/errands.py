@@ -6,10 +6,11 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ..language.captions import caption_for
-from ..motion.holds import HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
+from ..motion.holds import HIGH_CARRY, HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
 from ..motion.rotations import X, from_stance, smooth, turn_xy, wrap
 from ..motion.schedule import Handling, Schedule
 from ..motion.shape import SPACING_M, Shape
+from ..motion.skeleton import SIDES
 from ..planning.grasps import approach_headings, grasp_from
 from ..planning.waypoints import Route, Stances, make_waypoints, orbit, walk_waypoints
 from ..scenes.furniture import FURNITURE, Sizes
@@ -20,10 +21,12 @@ KINDS = {
     "push": {"box": 7, "chair": 4, "lamp": 2, "stool": 1, "bin": 2, "table": 2, "nightstand": 1, "coffee_table": 1},
     "pull": {"box": 3, "chair": 5, "lamp": 7, "stool": 1, "bin": 1, "table": 1, "plant": 1, "coffee_table": 1},
 }
-HOLD_SHARES = {"carry": 0.46, "push": 0.24, "pull": 0.3}
+HOLD_SHARES = {"carry": 0.5, "push": 0.24, "pull": 0.26}
 RAISED_SHARE = 0.4
 """How often a low object that is carried starts, or ends, on furniture."""
-LOW_CARRY_SHARE = 0.25
+CARRY_SHARES = (0.66, 0.22, 0.12)
+"""Of the usual carry, the low one and the high one."""
+ONE_HAND_SHARE, SLOW_SHARE = 0.22, 0.18
 STRETCH_SHARE = 0.25
 """How often an object that slides is drawn out from arm's length, or pushed away to it."""
 WALK_SHARE, TURN_SHARE, AGAIN_SHARE = 0.04, 0.15, 0.25
@@ -31,12 +34,12 @@ WALK_SHARE, TURN_SHARE, AGAIN_SHARE = 0.04, 0.15, 0.25
 PATH_RATE = 10
 
 
-def random_schedule(rng: np.random.Generator) -> Schedule | None:
+def random_schedule(rng: np.random.Generator, size: float = 1.0) -> Schedule | None:
     """A schedule made by the planner's own functions, or None if the drawn object offers no grasp."""
     if rng.random() < WALK_SHARE:
         path = random_path(rng, WALK, np.zeros(3), rng.uniform(1.5, 8.0))
-        return Schedule.walking(walk_waypoints(path, rng.uniform(0.75, 1.25)))
-    hold = _random_hold(rng)
+        return Schedule.walking(walk_waypoints(path, _speed(rng)))
+    hold = _random_hold(rng, size)
     weights = np.array(list(KINDS[hold.name].values()))
     kind = str(rng.choice(list(KINDS[hold.name]), p=weights / weights.sum()))
     points = surface_points(FURNITURE[kind](Sizes(rng)), 1.3 * SPACING_M)
@@ -45,20 +48,27 @@ def random_schedule(rng: np.random.Generator) -> Schedule | None:
 
     handlings = [_random_handling(rng, shape, kind, hold, None)]
     if handlings[0] and rng.random() < AGAIN_SHARE and handlings[0].object[-1, 2] < shape.rest_height_m + 0.01:
-        handlings.append(_random_handling(rng, shape, kind, _random_hold(rng), handlings[0]))
+        handlings.append(_random_handling(rng, shape, kind, _random_hold(rng, size), handlings[0]))
     return Schedule.of([one for one in handlings if one]) if all(handlings) else None
 
 
-def _random_hold(rng: np.random.Generator) -> Hold:
+def _speed(rng: np.random.Generator) -> float:
+    """Mostly near the usual pace, and sometimes as slow as can be asked for."""
+    return rng.uniform(0.5, 0.8) if rng.random() < SLOW_SHARE else rng.uniform(0.8, 1.3)
+
+
+def _random_hold(rng: np.random.Generator, size: float) -> Hold:
     hold = HOLDS[rng.choice(list(HOLD_SHARES), p=list(HOLD_SHARES.values()))]
-    return LOW_CARRY if hold.lifts and rng.random() < LOW_CARRY_SHARE else hold
+    if hold.lifts:
+        hold = (hold, LOW_CARRY, HIGH_CARRY)[rng.choice(3, p=CARRY_SHARES)]
+    return hold.taken(str(rng.choice(SIDES)) if rng.random() < ONE_HAND_SHARE else "both", size)
 
 
 def _random_handling(
     rng: np.random.Generator, shape: Shape, kind: str, hold: Hold, before: Handling | None
 ) -> Handling | None:
     """From nowhere in particular, or from where the handling `before` left the person and the object."""
-    raised = hold.lifts and hold is not LOW_CARRY and shape.height_m < 0.6
+    raised = hold.lifts and hold.grip_below_top > LOW_CARRY.grip_below_top and shape.height_m < 0.6
     first, last = (rng.uniform(0.3, 1.0) if raised and rng.random() < RAISED_SHARE else 0.0 for _ in range(2))
     first = 0.0 if before else first
     found = grasp_from(shape, hold, rng.choice(approach_headings(shape)), (first, last))
@@ -84,7 +94,7 @@ def _random_handling(
     back = turn_xy(np.array([-max(rng.uniform(-0.1, 0.5), 0.0), 0.0, 0.0]), transit[-1, 2])
     goal = _resting(transit[-1], _offset(rng, hold, grasp, last), grasp, last + shape.rest_height_m)
     route = Route(approach, transit, np.stack([transit[-1], transit[-1] + back]), start, goal)
-    waypoints = make_waypoints(route, hold, grasp, (rng.uniform(0.75, 1.25), rng.uniform(0.72, 1.3)))
+    waypoints = make_waypoints(route, hold, grasp, (_speed(rng), _speed(rng)))
     return Handling.through(waypoints, shape, hold, grasp, caption_for("turn" if turning else hold.name, kind))
 
 

@@ -7,8 +7,8 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import map_coordinates, median_filter, minimum_filter1d
 
+from ..metrics.gait import gait_measures
 from ..motion import skeleton as sk
-from ..motion.footing import plant_feet
 from ..motion.kinematics import Poses
 from ..motion.rotations import Z, about, ease, from_stance, orthonormalise, smooth, to_stance
 from .retarget import Take, heading_of
@@ -23,13 +23,14 @@ class Matching:
     look_ahead_frames: int = 20
     beam: int = 48
     shortlist: int = 1500
-    stride_scales: tuple[float, float] = (0.6, 1.08)
+    stride_scales: tuple[float, float] = (0.5, 1.08)
     turn_scales: tuple[float, float] = (0.7, 1.25)
     jump_cost: float = 0.02
     pose_weight: float = 1.6
-    retiming: tuple[float, float] = (0.87, 1.12)
-    """Takes are slowed or hurried towards `usual_speed`, by at most this, which keeps their cadence human."""
-    usual_speed: float = 0.7
+    retiming: tuple[float, float] = (0.87, 1.15)
+    """Takes are slowed or hurried towards `usual_cadence`, by at most this, which keeps them human."""
+    usual_cadence: float = 110
+    """Steps a minute. People who handle things take short, quick steps."""
     path_sigma_frames: float = 9.0
 
 
@@ -54,7 +55,7 @@ class Locomotion:
     def along(
         self, path: Float[Array, "frames 3"], skeleton: sk.Skeleton, rng: np.random.Generator
     ) -> tuple[Poses, Bool[Array, "frames 2"]]:
-        """Poses that follow `path` from standing to standing, and their foot contacts."""
+        """Poses that follow `path` from standing to standing, and their foot contacts. The feet still slide."""
         stretch, scale = MATCHING.stretch_frames, skeleton.height_m / self.skeleton.height_m
         lead = 2 * stretch
         padded = np.pad(path / [scale, scale, 1], ((lead, lead), (0, 0)), mode="edge")
@@ -65,11 +66,11 @@ class Locomotion:
             _spread_jump(local, int(k) * stretch, self._local[starts[k]] - self._local[starts[k - 1] + stretch])
 
         kept = slice(lead, lead + len(path))
-        local = smooth(local, 0.6)[kept]
+        local = smooth(local, 0.45)[kept]
         contact = median_filter(self._contact[frames], size=(5, 1), mode="nearest")[kept]
         rotations = orthonormalise(local[:, 3:].reshape(len(path), -1, 3, 3))
         rotations[:, 0] = about(Z, path[:, 2]) @ rotations[:, 0]
-        return plant_feet(Poses(skeleton, from_stance(path, scale * local[:, :3]), rotations), contact), contact
+        return Poses(skeleton, from_stance(path, scale * local[:, :3]), rotations), contact
 
     def _search(self, courses: Float[Array, "stretches 6"], rng: np.random.Generator) -> Int[Array, "stretches"]:
         """The first captured frame of each stretch."""
@@ -143,7 +144,7 @@ def _describe(take: Take) -> tuple[Array, ...]:
     oddness = still * (0.5 * stagger**2 + (width - 0.24) ** 2 + 0.03 * ~take.contact.all(axis=1))
     oddness += 0.03 * (1 - gaze[:, 0]) + 0.6 * (0.09 - width).clip(0)  # looking away; crossing the feet
     cadence = smooth(np.abs(np.gradient(take.contact.astype(float), axis=0)).sum(axis=1), 20) * sk.FPS / 2
-    oddness += 0.06 * (1 - still) * (1.25 - cadence).clip(0)
+    oddness += 0.06 * (1 - still) * (1.5 - cadence).clip(0)
     oddness += (poses.skeleton.offsets[0, 1] - 0.03 - smooth(joints[:, 0, 2], 8)).clip(0) ** 2 * 8
 
     acceleration = np.linalg.norm(np.gradient(np.gradient(poses.joints, axis=0), axis=0), axis=-1).max(axis=1)
@@ -169,9 +170,9 @@ def _mirrored(take: Take) -> Take:
 
 
 def _retimed(take: Take) -> Take:
-    speed = np.linalg.norm(np.diff(take.poses.pelvis[:, :2], axis=0), axis=1) * sk.FPS
-    rate = np.clip(MATCHING.usual_speed / np.percentile(speed, 70), *MATCHING.retiming)
-    times = np.arange(0, len(speed), rate)
+    gait = gait_measures(take.poses.joints, np.ones(len(take.poses), bool))
+    rate = np.clip(MATCHING.usual_cadence / gait.get("cadence_per_min", MATCHING.usual_cadence), *MATCHING.retiming)
+    times = np.arange(0, len(take.poses) - 1, rate)
     columns = np.column_stack([take.poses.pelvis, take.poses.rotations.reshape(len(take.poses), -1)])
     played = np.stack([map_coordinates(column, [times], mode="nearest") for column in columns.T], axis=1)
     poses = Poses(take.poses.skeleton, played[:, :3], orthonormalise(played[:, 3:].reshape(len(times), -1, 3, 3)))
