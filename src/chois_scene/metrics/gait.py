@@ -1,5 +1,7 @@
 """How someone steps, and how an object leans: the figures by which motion is set beside real capture."""
 
+from itertools import pairwise
+
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
@@ -18,7 +20,7 @@ LONGEST_STEP_S = 1.5
 def gait_measures(joints: Float[Array, "frames joints 3"], counted: Bool[Array, "frames"]) -> dict[str, float]:
     """Medians over the steps that end in a `counted` frame. There are none with fewer than two such steps."""
     swings, steps = _swings(joints), []
-    for (before, other), (swing, side) in zip(swings, swings[1:]):
+    for (before, other), (swing, side) in pairwise(swings):
         seconds = (swing.stop - before.stop) / sk.FPS
         if side == other or not 0.2 < seconds < LONGEST_STEP_S or not counted[swing.stop]:
             continue
