@@ -1,14 +1,16 @@
 """A motion of any length, from windows that slide over one schedule."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
 
 from ..motion.motion import Motion
-from ..motion.schedule import Course, Schedule
+from ..motion.schedule import Schedule
 from ..motion.skeleton import Skeleton
 from ..progress import Report, silent
+from .clearance import Surroundings
 from .conditions import Script
 from .denoiser import WINDOW_FRAMES, Denoiser
 from .diffusion import sample_window
@@ -19,12 +21,17 @@ from .guidance import TERMS, Stage, guided
 @dataclass(frozen=True)
 class Sampling:
     steps: int = 10
-    guided_steps: int = 3
     guidance: tuple[str, ...] = tuple(TERMS)
     history_frames: int = 20
     """Each window is given this much of the motion so far, and is faded in over it."""
     dropped_frames: int = 12
     """A window's end is sampled with no sight of what follows, so the next window does it again."""
+    tries: int = 3
+    """The most times that one window is sampled."""
+
+
+Judge = Callable[[Motion], float]
+"""How far a window's new frames miss their checks: zero if it passes."""
 
 
 def window_starts(frames: int, sampling: Sampling) -> list[int]:
@@ -46,10 +53,13 @@ def sample_motion(
     sampling: Sampling = Sampling(),
     report: Report = silent,
     history: Motion | None = None,
+    around: Surroundings | None = None,
+    judge: Judge | None = None,
 ) -> Motion:
     """The model's motion for a schedule of at least one window, before any clean-up.
 
     `history` is a sampled motion of the schedule's first frames, from the step before. The new one goes on from it.
+    A window that the `judge` faults is sampled again, and the best is kept.
     """
     standardiser, script = denoiser.features, Script.of(schedule, skeleton)
     track = standardiser.mean.new_zeros(len(schedule), FEATURE_WIDTH)
@@ -57,26 +67,24 @@ def sample_motion(
     starts, done = window_starts(len(schedule), sampling), 0
     if history:
         done = sampling.history_frames
-        course = Course(schedule.person[:done], schedule.object[:done], schedule.phase[:done])
+        course = schedule.part(slice(done))
         known_motion = replace(history[:done], object_poses=course.object_poses)
         track[:done] = standardiser(Features.of(known_motion, course).pack().to(track.device))
     for number, start in enumerate(starts):
         window, known = slice(start, start + WINDOW_FRAMES), done - start
-        stage = Stage.of(schedule, skeleton, window, track)
+        stage = Stage.of(schedule, skeleton, window, track, around)
         guide = partial(guided, standardiser=standardiser, stage=stage, terms=sampling.guidance)
-        noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).to(track.device)
-        sampled = sample_window(
-            denoiser,
-            script.window(window, track.device),
-            noise,
-            track[window],
-            frames < known,
-            sampling.steps,
-            guide,
-            sampling.guided_steps,
-        )
+        conditions, course, tries = script.window(window, track.device), schedule.part(window), []
         fade = (1 + (frames - known) / sampling.history_frames).clamp(0, 1)
-        track[window] = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
+        for _ in range(sampling.tries):
+            noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).to(track.device)
+            sampled = sample_window(denoiser, conditions, noise, track[window], frames < known, sampling.steps, guide)
+            joined = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
+            motion, new = Features.unpack(standardiser.undo(joined)).motion(course, skeleton), max(known - 3, 0)
+            tries.append((judge(motion[new:]) if judge else 0.0, joined))
+            if not tries[-1][0]:
+                break
+        track[window] = min(tries, key=lambda pair: pair[0])[1]
         done = window.stop - sampling.dropped_frames
         report("Sampling motion", number + 1, len(starts))
     return Features.unpack(standardiser.undo(track)).motion(schedule, skeleton)

@@ -12,7 +12,8 @@ from .denoiser import Denoiser
 NOISE_SHIFT = 3.0
 """A window's channels are so redundant that its gait is settled at very high noise: the schedule dwells there."""
 
-Guide = Callable[[Tensor], Tensor]
+Guide = Callable[[Tensor, int], Tensor]
+"""From a clean estimate and the number of steps left, to a better one."""
 
 
 def signal_and_noise(level: Float[Tensor, "*batch"]) -> tuple[Tensor, Tensor]:
@@ -30,16 +31,13 @@ def sample_window(
     known: Bool[Tensor, "frames"],
     steps: int,
     guide: Guide,
-    guided_steps: int,
 ) -> Float[Tensor, "frames features"]:
-    """Deterministic (DDIM) sampling of standardised features. `guide` moves the last few clean estimates."""
+    """Deterministic (DDIM) sampling of standardised features."""
     levels = torch.linspace(1, 0, steps + 1, device=noise.device)
     signal, spread = signal_and_noise(levels)
     noisy = noise
     for step in range(steps):
         given = torch.where(known[:, None], history, noisy)
-        clean = denoiser(given[None], levels[step, None], known[None], conditions)[0]
-        if step >= steps - guided_steps:
-            clean = guide(clean)
+        clean = guide(denoiser(given[None], levels[step, None], known[None], conditions)[0], steps - 1 - step)
         noisy = signal[step + 1] * clean + spread[step + 1] * (noisy - signal[step] * clean) / spread[step]
     return noisy

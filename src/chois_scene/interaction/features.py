@@ -16,7 +16,7 @@ from ..motion import skeleton as sk
 from ..motion.kinematics import Poses, forward_kinematics
 from ..motion.motion import Motion
 from ..motion.rotations import Z, about, from_stance, rigid, to_stance, turn_xy
-from ..motion.schedule import Course, Schedule
+from ..motion.schedule import Course
 
 EFFECTORS = sk.ANKLES + sk.TOES + sk.WRISTS
 _WIDTHS = (3, sk.BODY_JOINTS * 6, len(EFFECTORS) * 3, 3, 6, 2, 2)
@@ -71,18 +71,22 @@ class Features:
         )
         return cls(*(torch.tensor(part, dtype=torch.float32) for part in parts))
 
-    def motion(self, schedule: Schedule, skeleton: sk.Skeleton) -> Motion:
+    def motion(self, schedule: Course, skeleton: sk.Skeleton) -> Motion:
         stance, planned = schedule.person, schedule.object_poses
         facing = about(Z, stance[:, 2])
-        rotations = _numpy(self.rotations)
+        rotations = as_numpy(self.rotations)
         rotations[:, sk.PELVIS] = facing @ rotations[:, sk.PELVIS]
         object_poses = rigid(
-            facing @ _numpy(self.object_tilt) @ facing.mT @ planned[:, :3, :3],
-            planned[:, :3, 3] + turn_xy(_numpy(self.object_shift), stance[:, 2]),
+            facing @ as_numpy(self.object_tilt) @ facing.mT @ planned[:, :3, :3],
+            planned[:, :3, 3] + turn_xy(as_numpy(self.object_shift), stance[:, 2]),
         )
-        poses = Poses(skeleton, from_stance(stance, _numpy(self.pelvis)), rotations)
-        hands, feet = _numpy(self.hand_contact) > 0.5, _numpy(self.foot_contact) > 0.5
+        poses = Poses(skeleton, from_stance(stance, as_numpy(self.pelvis)), rotations)
+        hands, feet = as_numpy(self.hand_contact) > 0.5, as_numpy(self.foot_contact) > 0.5
         return Motion(poses, object_poses, hands, feet, schedule.phase)
+
+    def posed(self, skeleton: sk.Skeleton) -> tuple[Float[Tensor, "*frames 22 3"], Float[Tensor, "*frames 22 3 3"]]:
+        """Joints and their global rotations."""
+        return forward_kinematics(self.pelvis, self.rotations, self.pelvis.new_tensor(skeleton.offsets), torch)
 
     def joints_and_palms(
         self, skeleton: sk.Skeleton, scale: Tensor | None = None
@@ -101,5 +105,5 @@ def _from_6d(columns: Float[Tensor, "*batch 6"]) -> Float[Tensor, "*batch 3 3"]:
     return torch.stack([x, torch.linalg.cross(z, x), z], dim=-1)
 
 
-def _numpy(values: Tensor) -> np.ndarray:
+def as_numpy(values: Tensor) -> np.ndarray:
     return values.detach().cpu().numpy().astype(float)

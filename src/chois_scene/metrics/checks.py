@@ -38,6 +38,12 @@ FINAL_LIMITS = DRAFT_LIMITS | {
 }
 """What captured motion keeps. Demonstrations must keep them, and so must a run to exit 0."""
 
+AIMS = FINAL_LIMITS | {"flesh_scene_cm": 1.5, "flesh_object_cm": 2.5}
+"""What a take is sampled again for, though a miss of the last two fails no run."""
+
+WINDOW_LIMITS = AIMS | {"foot_slip_cm_s": 10.0, "foot_skate_cm_s": 20.0}
+"""For a window as it was sampled, whose feet the clean-up has yet to lock."""
+
 
 @dataclass(frozen=True)
 class Check:
@@ -59,6 +65,11 @@ def overall(steps: Sequence[Mapping[str, float]]) -> dict[str, float]:
     names = dict.fromkeys(name for step in steps for name in step)
     values = {name: [step[name] for step in steps if name in step] for name in names}
     return {name: sum(own) if name.endswith("_frames") else max(own) for name, own in values.items()}
+
+
+def excess(measures: Mapping[str, float], limits: Mapping[str, float]) -> float:
+    """Zero if every limit is kept, and otherwise greater the more they are missed."""
+    return sum(check.value / max(check.limit, 1.0) for check in apply_limits(measures, limits) if not check.passed)
 
 
 def failures(measures: Mapping[str, float], limits: Mapping[str, float]) -> list[str]:

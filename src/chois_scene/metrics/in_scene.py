@@ -1,10 +1,12 @@
 """Measures of a motion against what stays still in its scene."""
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
+from scipy.spatial import cKDTree
 
 from ..motion import skeleton as sk
+from ..motion.flesh import Flesh
 from ..motion.kinematics import Poses
 from ..motion.rotations import transform
 from ..motion.shape import Shape
@@ -19,10 +21,21 @@ def body_in_scene(poses: Poses, obstacles: Obstacles) -> dict[str, float]:
     return {"body_scene_frames": obstacles.crossed(bone_points(poses, list(range(1, sk.BODY_JOINTS)))).sum()}
 
 
-def object_in_scene(poses: Float[Array, "frames 4 4"], shape: Shape, obstacles: Obstacles) -> dict[str, float]:
+def flesh_in_scene(poses: Poses, flesh: Flesh, surface: cKDTree) -> dict[str, float]:
+    return {"flesh_scene_cm": 100 * flesh.depths(flesh.centres(poses), surface).max()}
+
+
+def object_crossings(poses: Array, rests: Array, shape: Shape, obstacles: Obstacles) -> Bool[Array, "frames-1"]:
+    """The frames in which the object, away from both of its resting poses, passes through something."""
     tracks = transform(poses, shape.probes)
-    from_rest = np.minimum(*(np.linalg.norm(tracks[1:] - tracks[end], axis=2).mean(axis=1) for end in (0, -1)))
+    from_rest = np.min(
+        [np.linalg.norm(tracks[1:] - end, axis=2).mean(axis=1) for end in transform(rests, shape.probes)], 0
+    )
+    return obstacles.crossed(tracks) & (from_rest > IN_TRANSIT_M)
+
+
+def object_in_scene(poses: Float[Array, "frames 4 4"], shape: Shape, obstacles: Obstacles) -> dict[str, float]:
     return {
-        "object_scene_frames": (obstacles.crossed(tracks) & (from_rest > IN_TRANSIT_M)).sum(),
+        "object_scene_frames": object_crossings(poses, poses[[0, -1]], shape, obstacles).sum(),
         "rest_gap_cm": 100 * min(abs(obstacles.gap_below(transform(poses[-1], shape.underside))), 1.0),
     }

@@ -53,7 +53,7 @@ def flesh_in_object(motion: Motion, shape: Shape, flesh: Flesh) -> dict[str, flo
     """Of the body but for its hands, whose fingers close round the object."""
     flesh = flesh.without(sk.WRISTS)
     centres = transform(np.linalg.inv(motion.object_poses), flesh.centres(motion.poses))
-    return {"flesh_object_cm": 100 * flesh.depths(centres, shape.tree).max()}
+    return {"flesh_object_cm": 100 * flesh.depths(centres, shape.coarse_tree).max()}
 
 
 def waypoint_errors(motion: Motion, schedule: Schedule) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """A body's volume as spheres on its bones: coarse enough to test in every frame, and to differentiate."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -28,26 +29,6 @@ class Flesh:
     offsets: Float[Array, "spheres 3"]
     radii: Float[Array, "spheres"]
 
-    @classmethod
-    def of(cls, body: Body) -> "Flesh":
-        """The largest ball that fits behind each patch of skin; of those, greedily, a few that cover it."""
-        chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
-        skin, normals = body.vertices[chosen], Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
-        tree, radii = cKDTree(skin), np.full(len(skin), LARGEST_M)
-        for _ in range(SHRINKINGS):
-            gaps, nearest = tree.query(skin - radii[:, None] * normals)
-            chord = skin - skin[nearest]
-            touching = np.sum(chord**2, axis=1) / (2 * np.sum(chord * normals, axis=1)).clip(1e-6)
-            radii = np.where(gaps < radii - BULGE_M, np.minimum(touching, radii), radii)
-        centres = skin - radii[:, None] * normals
-        covers, kept = cdist(centres, skin) < radii[:, None] + COVERED_M, []
-        while (counts := covers.sum(axis=1)).max() >= LEAST_COVER:
-            kept.append(counts.argmax())
-            covers = covers[:, ~covers[kept[-1]]]
-        bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
-        bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
-        return cls(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])
-
     def centres(self, poses: Poses) -> Float[Array, "frames spheres 3"]:
         return poses.joints[:, self.bones] + rotate(poses.global_rotations[:, self.bones], self.offsets)
 
@@ -61,3 +42,24 @@ class Flesh:
     def depths(self, centres: Float[Array, "frames spheres 3"], surface: cKDTree) -> Float[Array, "frames spheres"]:
         """How far the nearest of a surface's points is inside each sphere."""
         return (self.radii - surface.query(centres, distance_upper_bound=self.radii.max())[0]).clip(0)
+
+
+@lru_cache(maxsize=4)
+def flesh_of(body: Body) -> Flesh:
+    """The largest ball that fits behind each patch of skin; of those, greedily, a few that cover it."""
+    chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
+    skin, normals = body.vertices[chosen], Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
+    tree, radii = cKDTree(skin), np.full(len(skin), LARGEST_M)
+    for _ in range(SHRINKINGS):
+        gaps, nearest = tree.query(skin - radii[:, None] * normals)
+        chord = skin - skin[nearest]
+        touching = np.sum(chord**2, axis=1) / (2 * np.sum(chord * normals, axis=1)).clip(1e-6)
+        radii = np.where(gaps < radii - BULGE_M, np.minimum(touching, radii), radii)
+    centres = skin - radii[:, None] * normals
+    covers, kept = cdist(centres, skin) < radii[:, None] + COVERED_M, []
+    while (counts := covers.sum(axis=1)).max() >= LEAST_COVER:
+        kept.append(counts.argmax())
+        covers = covers[:, ~covers[kept[-1]]]
+    bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
+    bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
+    return Flesh(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])

@@ -64,6 +64,9 @@ class Course:
     def __len__(self) -> int:
         return len(self.phase)
 
+    def part(self, frames: slice) -> "Course":
+        return Course(self.person[frames], self.object[frames], self.phase[frames])
+
     @property
     def object_poses(self) -> Float[Array, "frames 4 4"]:
         return rigid(about(Z, self.object[:, 3]), self.object[:, :3])

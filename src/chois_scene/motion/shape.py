@@ -44,6 +44,11 @@ class Shape:
         return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
 
     @cached_property
+    def coarse_tree(self) -> cKDTree:
+        """Good enough for the distance from a limb's middle, and quicker."""
+        return cKDTree(thin(self.points, 2 * SPACING_M))
+
+    @cached_property
     def rest_height_m(self) -> float:
         """The origin's height above whatever the object stands on."""
         return float(-self.points[:, 2].min())

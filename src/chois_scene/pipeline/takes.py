@@ -10,11 +10,13 @@ from numpy import ndarray as Array
 
 from ..interaction.chaining import Sampling, sample_motion, seams
 from ..interaction.cleanup import clean_up, eased_from
+from ..interaction.clearance import Surroundings
 from ..interaction.denoiser import Denoiser
-from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, apply_limits
-from ..metrics.in_scene import body_in_scene, object_in_scene
-from ..metrics.measures import body_measures, movement_between, object_measures, waypoint_errors
+from ..metrics.checks import AIMS, DRAFT_LIMITS, FINAL_LIMITS, WINDOW_LIMITS, excess
+from ..metrics.in_scene import body_in_scene, flesh_in_scene, object_crossings, object_in_scene
+from ..metrics.measures import body_measures, flesh_in_object, movement_between, object_measures, waypoint_errors
 from ..motion.body import Body
+from ..motion.flesh import Flesh, flesh_of
 from ..motion.motion import Motion
 from ..motion.plan import PlannedStep
 from ..motion.retargeting import Retargeting
@@ -27,7 +29,7 @@ from ..progress import Report, silent
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 
-MOST_TAKES = 4
+MOST_TAKES = 3
 LEAD_FRAMES = WAYPOINT_FRAMES
 """A step's motion begins this long before the step, and so makes the end of the one before again."""
 
@@ -51,9 +53,12 @@ class Take:
     seams: list[int]
 
     def excess(self, limits: Mapping[str, float]) -> float:
-        """Zero if every limit is kept, and otherwise greater the more they are missed."""
-        checks = apply_limits(self.after_cleanup, limits)
-        return sum(check.value / max(check.limit, 1.0) for check in checks if not check.passed)
+        return excess(self.after_cleanup, limits)
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        """Lower is better."""
+        return tuple(self.excess(limits) for limits in (DRAFT_LIMITS, FINAL_LIMITS, AIMS))
 
 
 class Takes:
@@ -67,6 +72,7 @@ class Takes:
         self._denoiser, self._fit, self._lead = denoiser, Retargeting(body), lead
         self._schedule, self._obstacles = planned.schedule(moved.shape if moved else None), Obstacles(scene, moved)
         self._schedule = self._schedule.led_in(lead.stances) if lead else self._schedule
+        self._around = Surroundings.of(flesh_of(self._fit.known), self._obstacles, self._schedule)
         x, y = planned.end[:2]
         landmarks = tuple(scene[name] for name in step.landmarks)
         self._aim = Aim(scene, moved, step.relation, landmarks, None if step.relation else Goal((x, y)))
@@ -75,8 +81,10 @@ class Takes:
         self, generator: torch.Generator, sampling: Sampling, cleanup: bool = True, report: Report = silent
     ) -> Take:
         schedule, lead, fit = self._schedule, self._lead, self._fit
-        history = fit.to_known(lead.sampled) if lead else None
-        sampled = sample_motion(self._denoiser, schedule, fit.known.skeleton, generator, sampling, report, history)
+        history, skeleton = fit.to_known(lead.sampled) if lead else None, fit.known.skeleton
+        sampled = sample_motion(
+            self._denoiser, schedule, skeleton, generator, sampling, report, history, self._around, self._window_excess
+        )
         sampled = fit.to_body(sampled)
         finished = fit.hinged(clean_up(sampled, schedule, correct=cleanup))
         finished = eased_from(lead.finished, finished) if lead else finished
@@ -85,24 +93,39 @@ class Takes:
         return Take(sampled, finished, self._measures(sampled), self._measures(finished) | moved, joins)
 
     def best(self, generator: torch.Generator, sampling: Sampling, cleanup: bool, report: Report) -> tuple[Take, int]:
-        """The first take that keeps the final limits, or else the nearest to them; and how many were made."""
+        """The first take that meets the aims, or else the nearest to them; and how many were made."""
         takes = list[Take]()
 
         def report_take(stage: str, done: int, total: int) -> None:
             report(f"{stage}, take {len(takes) + 1}", done, total)
 
         most = MOST_TAKES if cleanup else 1  # no take is expected to keep the limits without it
-        while len(takes) < most and not (takes and takes[-1].excess(FINAL_LIMITS) == 0):
+        while len(takes) < most and not (takes and takes[-1].excess(AIMS) == 0):
             takes.append(self.take(generator, sampling, cleanup, report_take))
-        return min(takes, key=lambda take: (take.excess(DRAFT_LIMITS), take.excess(FINAL_LIMITS))), len(takes)
+        return min(takes, key=lambda take: take.rank), len(takes)
 
     def lead_from(self, take: Take) -> Lead:
         end = slice(-LEAD_FRAMES - 1, None)
         return Lead(self._schedule.person[end], take.sampled[end], take.motion[end])
 
+    def _window_excess(self, motion: Motion) -> float:
+        measures, schedule = self._body_measures(motion, self._around.flesh), self._schedule
+        if motion.hand_contact.any():
+            rests = schedule.object_poses[[0, -1]]
+            measures["object_scene_frames"] = object_crossings(
+                motion.object_poses, rests, schedule.shape, self._obstacles
+            ).sum()
+        return excess(measures, WINDOW_LIMITS)
+
+    def _body_measures(self, motion: Motion, flesh: Flesh) -> dict[str, float]:
+        poses = motion.poses
+        measures = body_measures(poses) | body_in_scene(poses, self._obstacles)
+        measures |= flesh_in_scene(poses, flesh, self._around.surface)
+        return measures | (flesh_in_object(motion, self._schedule.shape, flesh) if self._schedule.handlings else {})
+
     def _measures(self, motion: Motion) -> dict[str, float]:
         schedule, poses = self._schedule, motion.object_poses
-        measures = body_measures(motion.poses) | body_in_scene(motion.poses, self._obstacles)
+        measures = self._body_measures(motion, flesh_of(self._fit.body))
         if schedule.handlings:
             measures |= object_measures(motion, schedule.shape) | waypoint_errors(motion, schedule)
             measures |= object_in_scene(poses, schedule.shape, self._obstacles)

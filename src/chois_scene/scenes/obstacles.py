@@ -9,7 +9,7 @@ from trimesh import Trimesh
 from ..motion.rotations import Z, unit
 from .labels import FLOORS
 from .rays import Triangles
-from .scene import Instance, Scene
+from .scene import STOREY_HEIGHT_M, Instance, Scene
 
 SCAN_TOUCH_M = 0.02
 """Whatever comes this near to a scanned point has touched the surface that it lies on."""
@@ -20,9 +20,10 @@ PROBE_M = 0.05
 class Obstacles:
     def __init__(self, scene: Scene, without: Instance | None = None, among: list[Instance] | None = None) -> None:
         still = [instance for instance in among or scene.storey if instance is not without]
+        self._standing = [instance for instance in still if instance.kind not in FLOORS]
         self._floor_m, self._scanned = scene.step_over_m, scene.scanned
         self._triangles = Triangles([(p.vertices, p.faces) for i in still for p in i.parts if isinstance(p, Trimesh)])
-        scans = [instance.points for instance in still if instance.scanned and instance.kind not in FLOORS]
+        scans = [instance.points for instance in self._standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
         self._points = cKDTree(points[points[:, 2] > self._floor_m])
 
@@ -33,6 +34,23 @@ class Obstacles:
         hit = (distance <= np.linalg.norm(moves, axis=1)) & (starts[:, 2] + moves[:, 2].clip(0) > self._floor_m)
         hit |= np.isfinite(self._points.query(starts + moves, distance_upper_bound=SCAN_TOUCH_M)[0])
         return hit.reshape(len(tracks) - 1, -1).any(axis=1)
+
+    def between(self, starts: Float[Array, "*#batch 3"], ends: Float[Array, "*batch 3"]) -> Bool[Array, "*batch"]:
+        """Whether a mesh is in the way from each start to its end."""
+        moves = (ends - starts).reshape(-1, 3)
+        distance = self._triangles.cast(ends.reshape(-1, 3) - moves, unit(moves))[0]
+        return (distance < np.linalg.norm(moves, axis=1)).reshape(ends.shape[:-1])
+
+    def surface_near(self, path: Float[Array, "n 2"], reach_m: float) -> cKDTree:
+        """The points, above the floor, of whatever comes within reach of a path."""
+        near = [np.zeros((0, 3))]
+        for instance in self._standing:
+            close = path[np.linalg.norm(path - path.clip(*instance.bounds[:, :2]), axis=1) < reach_m]
+            if len(close):
+                low = np.append(close.min(axis=0) - reach_m, self._floor_m)
+                high = np.append(close.max(axis=0) + reach_m, STOREY_HEIGHT_M)
+                near.append(instance.points[((instance.points > low) & (instance.points < high)).all(axis=1)])
+        return cKDTree(np.concatenate(near), balanced_tree=False)
 
     def gap_below(self, underside: Float[Array, "n 3"]) -> float:
         """How far these points would drop before one lands; negative if they are sunk in."""

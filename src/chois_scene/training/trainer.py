@@ -18,10 +18,10 @@ FORMAT = 1
 @dataclass(frozen=True)
 class Recipe:
     batch: int = 48
-    muon_rate: float = 4e-3
+    muon_rate: float = 3e-3
     adamw_rate: float = 1e-3
     warm_up_steps: int = 100
-    decay_share: float = 0.4
+    decay_share: float = 0.7
     """The rate is constant, then falls to zero over this last share of the steps."""
     held_out_share: float = 0.03
     weights: LossWeights = field(default_factory=LossWeights)
@@ -43,7 +43,7 @@ class Trainer:
         hidden = {name for name, value in denoiser.named_parameters() if name.startswith("blocks") and value.ndim == 2}
         groups = [[v for name, v in denoiser.named_parameters() if (name in hidden) == kind] for kind in (True, False)]
         self._optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(groups[0], weight_decay=0.02),
+            torch.optim.Muon(groups[0], weight_decay=0.02, ns_steps=4),
             torch.optim.AdamW(groups[1], betas=(0.9, 0.98), weight_decay=0.01, fused=True),
         ]
 
