@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..interaction.denoiser import Denoiser
 from .dataset import Dataset
 from .losses import LossWeights, loss_terms
+from .muon import Muon
 
 FORMAT = 1
 
@@ -43,7 +44,7 @@ class Trainer:
         hidden = {name for name, value in denoiser.named_parameters() if name.startswith("blocks") and value.ndim == 2}
         groups = [[v for name, v in denoiser.named_parameters() if (name in hidden) == kind] for kind in (True, False)]
         self._optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(groups[0], weight_decay=0.02, ns_steps=4),
+            Muon(groups[0], weight_decay=0.02, half=self._half),
             torch.optim.AdamW(groups[1], betas=(0.9, 0.98), weight_decay=0.01, fused=True),
         ]
 
