@@ -1,71 +1,111 @@
-"""Motion quality before and after the clean-up, and with each guidance term left out.
+"""The ablation: first takes of every fifth task of the suite, with each guidance term or the clean-up left out.
 
-    python benchmarks/quality.py ../shared/data/scenes [--model FILE]
+    python benchmarks/quality.py [--every 5] [--model FILE] [--only VARIANT ...]
 
-Every figure is of a first take, with no second chance: four tasks, each with seeds 0, 1 and 2.
+Nothing is sampled or planned again, since a second chance would hide what a part does. A figure is the mean over the
+tasks, each of which counts with its worst step.
 """
 
 import argparse
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import torch
+from suite import TABLE
 from tables import print_table
 
+from chois_scene import ImpossibleError, InputError
+from chois_scene.batches.rows import options_of, scene_source
+from chois_scene.batches.table import read_table
+from chois_scene.evaluation import paper, penetration
+from chois_scene.evaluation.recordings import Thing
 from chois_scene.interaction.chaining import Sampling
+from chois_scene.interaction.denoiser import Denoiser
 from chois_scene.interaction.guidance import TERMS
 from chois_scene.interaction.weights import load_model
-from chois_scene.metrics.checks import DRAFT_LIMITS, FINAL_LIMITS
+from chois_scene.metrics.checks import FINAL_LIMITS, overall
+from chois_scene.metrics.in_scene import IN_TRANSIT_M
+from chois_scene.motion import skeleton as sk
 from chois_scene.motion.body import bundled_body
-from chois_scene.pipeline.options import Options
-from chois_scene.pipeline.prepare import prepare
-from chois_scene.pipeline.takes import Take, Takes
+from chois_scene.motion.motion import Motion
+from chois_scene.pipeline.prepare import Prepared, prepare
+from chois_scene.pipeline.takes import Takes
+from chois_scene.scenes.scene import Scene
 
-TASKS = [
-    ("pull the lamp near the shelf", None, ()),
-    ("put the box on the table", None, ()),
-    ("carry the chair next to the sofa", "homes/2-bedroom-apartment.glb", ()),
-    ("push the box near the sofa", "replica/apartment_0/semantic_cloud.ply", ("box",)),
-]
-SEEDS = (0, 1, 2)
-OWN_MEASURES = ["hand_gap_cm", "foot_height_error_cm", "object_below_floor_cm"]
-VARIANTS = {"all terms": tuple(TERMS)} | {f"no {name}": tuple(TERMS.keys() - {name}) for name in TERMS} | {"none": ()}
+VARIANTS = {
+    "everything": (tuple(TERMS), True),
+    **{f"no {name} term": (tuple(TERMS.keys() - {name}), True) for name in TERMS},
+    "no guidance": ((), True),
+    "no clean-up": (tuple(TERMS), False),
+}
+SAMPLED = {
+    "hand_gap_cm": "palm gap",
+    "foot_height_error_cm": "toe height error",
+    "object_below_floor_cm": "object below floor",
+    "flesh_object_cm": "body in object",
+    "waypoint_error_cm": "Txy",
+}
+FINISHED = {"fs_cm": "FS", "foot_slip_cm_s": "foot slip, cm/s", "deepest_cm": "deepest in scene"}
 
 
-def make_takes(scenes: Path, model: Path | None) -> dict[str, list[Take]]:
-    denoiser, made = load_model(model).denoiser, defaultdict(list)
-    for instruction, file, add in TASKS:
-        for seed in SEEDS:
-            prepared = prepare(instruction, scenes / file if file else "apartment", Options(seed, add))
-            takes = Takes(denoiser, bundled_body(), prepared.scene, prepared.plan.steps[0])
-            for name, terms in VARIANTS.items():
-                made[name].append(takes.take(torch.Generator().manual_seed(seed), Sampling(guidance=terms)))
-    return made
+def planned_tasks(every: int) -> Iterator[Prepared]:
+    for row in read_table(TABLE).rows[::every]:
+        scene, options = scene_source(row.cells["scene"], TABLE.parent), options_of(row.cells, TABLE.parent, 0, False)
+        with suppress(ImpossibleError, InputError):
+            yield prepare(row.cells["instruction"], scene, options)
+
+
+def deepest_cm(motion: Motion, scene: Scene, name: str | None) -> float:
+    """As in a report."""
+    moved, floor_m = scene[name] if name else None, scene.step_over_m
+    obstacles = penetration.obstacles_of(scene, moved)
+    deepest = penetration.body_in_scene(motion.poses, obstacles, floor_m, bundled_body()).max()
+    if moved:
+        thing, poses = Thing(tuple(moved.own_parts())), motion.object_poses
+        left = np.logical_or.accumulate(np.abs(poses - poses[0]).max(axis=(1, 2)) > IN_TRANSIT_M)
+        deepest = penetration.object_in_scene(poses[left], thing.shape, thing.solid, obstacles, floor_m).max(
+            initial=deepest
+        )
+    return 100 * deepest
+
+
+def first_take(task: Prepared, denoiser: Denoiser, terms: tuple[str, ...], cleanup: bool) -> dict[str, float]:
+    generator, lead, steps = torch.Generator().manual_seed(task.options.seed), None, []
+    for scene, planned in task.scene.during(task.plan.steps):
+        takes = Takes(denoiser, bundled_body(), scene, planned, lead)
+        take = takes.take(generator, Sampling(guidance=terms, tries=1), cleanup)
+        lead, joints = takes.lead_from(take), take.motion.poses.joints
+        steps.append(
+            take.after_cleanup
+            | {name: value for name, value in take.after_sampling.items() if name in SAMPLED}
+            | {"fs_cm": 100 * paper.foot_sliding(joints, paper.floor_height(joints[:, sk.TOES]))}
+            | {"deepest_cm": deepest_cm(take.motion, scene, planned.step.object), "excess": take.excess(FINAL_LIMITS)}
+        )
+    return overall(steps)
+
+
+def print_ablation(tasks: Iterable[Prepared], denoiser: Denoiser, variants: list[str]) -> None:
+    found, rows = defaultdict(list), []
+    for task in tasks:
+        for variant in variants:
+            found[variant].append(first_take(task, denoiser, *VARIANTS[variant]))
+    for variant, takes in found.items():
+        means = [np.mean([take[name] for take in takes if name in take]) for name in SAMPLED | FINISHED]
+        counts = sum(take["deepest_cm"] < 2 for take in takes), sum(not take["excess"] for take in takes)
+        rows.append([variant, *(f"{mean:.3g}" for mean in means), *(f"{count}/{len(takes)}" for count in counts)])
+    print_table(["", *SAMPLED.values(), *FINISHED.values(), "under 2 cm", "final limits"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("scenes", type=Path)
+    parser.add_argument("--every", type=int, default=5)
     parser.add_argument("--model", type=Path)
-    made = make_takes(**vars(parser.parse_args()))
-
-    full, rows = made["all terms"], []
-    for name in full[0].after_cleanup:
-        before = [take.after_sampling[name] for take in full if name in take.after_sampling]
-        after = [take.after_cleanup[name] for take in full]
-        figures = f"{np.mean(before):.2f}" if before else "", f"{np.mean(after):.2f}", f"{max(after):.2f}"
-        rows.append([f"`{name}`", *figures, str(DRAFT_LIMITS.get(name, ""))])
-    print_table(["measure", "sampled, mean", "cleaned, mean", "cleaned, worst", "limit"], rows)
-    print_table(
-        ["guidance", *(f"`{name}`" for name in OWN_MEASURES)],
-        [
-            [variant, *(f"{np.mean([take.after_sampling[name] for take in takes]):.4f}" for name in OWN_MEASURES)]
-            for variant, takes in made.items()
-        ],
-    )
-    for level, limits in (("draft", DRAFT_LIMITS), ("final", FINAL_LIMITS)):
-        print(f"{sum(take.excess(limits) == 0 for take in full)} of {len(full)} first takes keep the {level} limits.")
+    parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS), metavar="VARIANT")
+    args = parser.parse_args()
+    print_ablation(planned_tasks(args.every), load_model(args.model).denoiser, args.only)
 
 
 if __name__ == "__main__":

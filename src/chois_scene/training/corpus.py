@@ -10,7 +10,7 @@ from ..metrics.checks import FINAL_LIMITS, failures
 from ..metrics.measures import body_measures, flesh_in_object, object_measures
 from ..motion import skeleton as sk
 from ..motion.body import bundled_body
-from ..motion.flesh import Flesh
+from ..motion.flesh import Flesh, flesh_of
 from ..motion.motion import Motion
 from ..motion.rotations import to_rotvec, to_stance
 from ..motion.schedule import Schedule
@@ -39,7 +39,7 @@ class Corpus:
         self.skeleton = bundled_body().skeleton
         takes = [retarget(clip, self.skeleton) for clip in read_clips(motion_folder)]
         self.locomotion, self.bending = Locomotion(takes), Bending.fit(takes)
-        self._flesh = Flesh.of(bundled_body())
+        self._flesh = flesh_of(bundled_body())
         self.dropped: Counter[str] = Counter()
         """How many drawn demonstrations failed each check."""
 
