@@ -53,3 +53,16 @@ def test_features_hold_the_whole_motion(denoiser, lamp_schedule, skeleton):
     again = Features.unpack(Features.of(motion, lamp_schedule).pack()).motion(lamp_schedule, skeleton)
     assert_allclose(again.poses.joints, motion.poses.joints, atol=1e-5)
     assert_allclose(again.object_poses, motion.object_poses, atol=1e-5)
+
+
+def test_a_window_that_fails_is_sampled_again_and_the_best_is_kept(denoiser, lamp_schedule, skeleton):
+    verdicts, seen = iter([3.0, 1.0, 2.0, 5.0]), []
+
+    def judge(motion):
+        seen.append(motion.poses.joints)
+        return next(verdicts, 0.0)
+
+    generator, sampling = torch.Generator().manual_seed(0), Sampling(guidance=())
+    joints = sample_motion(denoiser, lamp_schedule, skeleton, generator, sampling, judge=judge).poses.joints
+    assert len(seen) == len(window_starts(len(joints), sampling)) + 2 + 1
+    assert [np.allclose(joints[:80], one[:80], atol=1e-5) for one in seen[:3]] == [False, True, False]

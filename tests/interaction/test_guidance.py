@@ -35,33 +35,33 @@ def faulty(sample, lamp_schedule, skeleton):
     return packed, Stage.of(lamp_schedule, skeleton, window, packed)
 
 
-@pytest.mark.parametrize("name", TERMS)
+@pytest.mark.parametrize("name", OWN_MEASURE)
 def test_each_terms_gradient_matches_finite_differences(faulty, name):
     packed, stage = faulty
 
     def error(values):
-        return TERMS[name](Features.unpack(values), stage).sum()
+        return TERMS[name].error(Features.unpack(values), stage).sum()
 
     values = packed.clone().requires_grad_()
     assert torch.autograd.grad(error(values), values)[0].norm() > 0.01
     assert torch.autograd.gradcheck(error, values, atol=1e-8)
 
 
-@pytest.mark.parametrize("name", TERMS)
+@pytest.mark.parametrize("name", OWN_MEASURE)
 def test_one_step_removes_most_of_a_terms_error(faulty, denoiser, name):
     packed, stage = faulty
-    moved = denoiser.features.undo(guided(denoiser.features(packed), denoiser.features, stage, [name]))
-    before, after = (TERMS[name](Features.unpack(values), stage).sum() for values in (packed, moved))
+    moved = denoiser.features.undo(guided(denoiser.features(packed), 0, denoiser.features, stage, [name]))
+    before, after = (TERMS[name].error(Features.unpack(values), stage).sum() for values in (packed, moved))
     assert after < 0.3 * before
 
 
 def test_a_hand_that_is_not_in_contact_is_left_alone(faulty):
     packed, stage = faulty
     features = replace(Features.unpack(packed), hand_contact=torch.full((len(packed), 2), 0.9))
-    assert TERMS["hands"](features, stage).sum() == 0
+    assert TERMS["hands"].error(features, stage).sum() == 0
 
 
-@pytest.mark.parametrize("name", TERMS)
+@pytest.mark.parametrize("name", OWN_MEASURE)
 def test_without_a_term_its_own_measure_is_worse(sample, lamp_schedule, name):
     motions = sample(*TERMS), sample(*(other for other in TERMS if other != name))
     full, without = (body_measures(m.poses) | object_measures(m, lamp_schedule.shape) for m in motions)

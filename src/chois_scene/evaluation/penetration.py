@@ -16,7 +16,7 @@ from scipy.spatial import cKDTree
 from ..motion.body import Body
 from ..motion.kinematics import Poses
 from ..motion.rotations import transform
-from ..motion.shape import Shape, thin
+from ..motion.shape import Shape, surface_tree, thin
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.scene import OBSTACLE_SPACING_M, Instance, Scene
 from .paper import hand_depths
@@ -62,7 +62,7 @@ def body_in_scene(poses: Poses, obstacles: list[Instance], floor_m: float, body:
     skin, found = body_skin(body), []
 
     def depth_in_body(first: int, frame: int, vertices: Array, points: Array) -> float:
-        nearest = cKDTree(vertices, balanced_tree=False).query(points, NEIGHBOURS, distance_upper_bound=PATCH_M)[1]
+        nearest = surface_tree(vertices).query(points, NEIGHBOURS, distance_upper_bound=PATCH_M)[1]
         near = (nearest < len(vertices)).all(axis=1)
         nearest, normals = nearest[near], skin.normals_at(poses, first + frame)
         behind = np.sum((vertices[nearest] - points[near, None]) * normals[nearest], axis=2)

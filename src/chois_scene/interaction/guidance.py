@@ -128,7 +128,7 @@ def guided(
     The paper tunes a weight for each term. Here each frame takes the step that would just cancel its error if the
     kinematics were linear (Polyak's), so there is no weight, and channels give way in proportion to their spread.
     """
-    frames, start = torch.arange(len(clean)).to(clean), clean
+    frames, moved = torch.arange(len(clean)).to(clean), False
     for term in (term for name, term in TERMS.items() if name in terms and steps_left < term.steps):
         blur = (-0.5 * ((frames[:, None] - frames) / term.smoothing_frames) ** 2).softmax(dim=1)
         for repeat in range(1 if steps_left else term.last_repeats):
@@ -138,8 +138,8 @@ def guided(
                 break
             (gradient,) = torch.autograd.grad(errors.sum(), clean)
             steps = 2 * errors / gradient.square().sum(dim=-1).clamp(min=1e-14)
-            clean = clean - blur @ (steps[:, None] * gradient)
-    return _with_effectors(clean.detach(), standardiser, stage) if steps_left and clean is not start else clean.detach()
+            clean, moved = clean - blur @ (steps[:, None] * gradient), True
+    return _with_effectors(clean.detach(), standardiser, stage) if steps_left and moved else clean.detach()
 
 
 def _with_effectors(clean: Tensor, standardiser: Standardiser, stage: Stage) -> Tensor:

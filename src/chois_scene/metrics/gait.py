@@ -28,10 +28,10 @@ def gait_measures(joints: Float[Array, "frames joints 3"], counted: Bool[Array, 
         pelvis = joints[before.stop : swing.stop + 1, sk.PELVIS]
         stride, speed = (float(np.linalg.norm((track[-1] - track[0])[:2])) for track in (ankle, pelvis))
         speed /= seconds
-        toe = joints[swing.start : swing.stop + 1, sk.TOES[side], 2]
-        lifts = ankle[:, 2].max() - ankle[:, 2].min(), toe.max() - toe.min()
+        heights = joints[:, [sk.ANKLES[side], sk.TOES[side]], 2]
+        lifts = heights[swing].max(axis=0) - heights[min(before.start, swing.start) : swing.stop + 1].min(axis=0)
         bob = np.ptp(detrend(pelvis[:, 2]))
-        steps.append([60 / seconds, speed, stride, stride / np.sqrt(speed), 100 * bob, *100 * np.array(lifts)])
+        steps.append([60 / seconds, speed, stride, stride / np.sqrt(speed), 100 * bob, *100 * lifts])
     names = "cadence_per_min", "speed_m_s", "stride_m", "stride_at_1_m_s", "bob_cm", "heel_lift_cm", "toe_lift_cm"
     return dict(zip(names, np.median(steps, axis=0).tolist())) if len(steps) > 1 else {}
 

@@ -20,6 +20,11 @@ def thin(points: Float[Array, "n 3"], spacing_m: float) -> Float[Array, "m 3"]:
     return points[np.unique(keys, return_index=True)[1]]
 
 
+def surface_tree(points: Float[Array, "n 3"]) -> cKDTree:
+    """For points that lie on surfaces. Asked from a little way off them, scipy's usual tree is five times slower."""
+    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+
+
 def tightest_rectangle(points: Float[Array, "n 3"]) -> tuple[float, bool]:
     """The direction of a side of the smallest rectangle round the points from above, and whether any would do."""
     plan = thin(points * [1, 1, 0], SPACING_M / 2)[:, :2]
@@ -41,12 +46,12 @@ class Shape:
 
     @cached_property
     def tree(self) -> cKDTree:
-        return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
+        return surface_tree(self.points)
 
     @cached_property
     def coarse_tree(self) -> cKDTree:
         """Good enough for the distance from a limb's middle, and quicker."""
-        return cKDTree(thin(self.points, 2 * SPACING_M))
+        return surface_tree(thin(self.points, 2 * SPACING_M))
 
     @cached_property
     def rest_height_m(self) -> float:

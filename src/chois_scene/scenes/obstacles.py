@@ -7,6 +7,7 @@ from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
 from ..motion.rotations import Z, unit
+from ..motion.shape import surface_tree
 from .labels import FLOORS
 from .rays import Triangles
 from .scene import STOREY_HEIGHT_M, Instance, Scene
@@ -25,7 +26,7 @@ class Obstacles:
         self._triangles = Triangles([(p.vertices, p.faces) for i in still for p in i.parts if isinstance(p, Trimesh)])
         scans = [instance.points for instance in self._standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
-        self._points = cKDTree(points[points[:, 2] > self._floor_m])
+        self._points = surface_tree(points[points[:, 2] > self._floor_m])
 
     def crossed(self, tracks: Float[Array, "frames points 3"]) -> Bool[Array, "frames-1"]:
         """For each frame but the first: whether a point passed through something, above the floor, to get there."""
@@ -50,7 +51,7 @@ class Obstacles:
                 low = np.append(close.min(axis=0) - reach_m, self._floor_m)
                 high = np.append(close.max(axis=0) + reach_m, STOREY_HEIGHT_M)
                 near.append(instance.points[((instance.points > low) & (instance.points < high)).all(axis=1)])
-        return cKDTree(np.concatenate(near), balanced_tree=False)
+        return surface_tree(np.concatenate(near))
 
     def gap_below(self, underside: Float[Array, "n 3"]) -> float:
         """How far these points would drop before one lands; negative if they are sunk in."""

@@ -14,7 +14,7 @@ from trimesh import PointCloud
 
 from ..motion.plan import PlannedStep
 from ..motion.rotations import Z, about, rigid, transform
-from ..motion.shape import SPACING_M, Shape
+from ..motion.shape import SPACING_M, Shape, surface_tree
 from .labels import kind_of
 from .levels import THICKEST_SLAB_M
 from .parts import Part, bounds_of, placed
@@ -77,7 +77,7 @@ class Instance:
 
     @cached_property
     def tree(self) -> cKDTree:
-        return cKDTree(self.points)
+        return surface_tree(self.points)
 
     @cached_property
     def _fine_points(self) -> Float[Array, "n 3"]:

@@ -1,0 +1,95 @@
+"""The scene term, on a plan into whose way something has been put."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from chois_scene.interaction.chaining import Sampling, sample_motion
+from chois_scene.interaction.clearance import Surroundings
+from chois_scene.interaction.features import Features
+from chois_scene.interaction.guidance import Stage, clear_of_scene, guided
+from chois_scene.metrics.checks import AIMS
+from chois_scene.metrics.in_scene import flesh_in_scene
+from chois_scene.metrics.measures import flesh_in_object
+from chois_scene.motion.body import bundled_body
+from chois_scene.motion.flesh import flesh_of
+from chois_scene.motion.plan import Waypoints
+from chois_scene.motion.rotations import transform
+from chois_scene.motion.schedule import Schedule
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.obstacles import Obstacles
+from chois_scene.scenes.scene import Instance, Scene
+
+
+def surroundings(schedule, *blocks):
+    walls = [Instance(f"wall_{k}", "wall", (block(*spans, WHITE),)) for k, spans in enumerate(blocks)]
+    scene = Scene("hall", (Instance("floor", "floor", (block((-9, 19), (-9, 19), (-0.1, 0), WHITE),)), *walls))
+    return Surroundings.of(flesh_of(bundled_body()), Obstacles(scene), schedule)
+
+
+def sample(denoiser, schedule, around, *terms):
+    generator, skeleton = torch.Generator().manual_seed(0), bundled_body().skeleton
+    return sample_motion(denoiser, schedule, skeleton, generator, Sampling(guidance=terms), around=around)
+
+
+@pytest.fixture(scope="module")
+def walk(lamp_step):
+    rows = {name: column[:5] for name, column in vars(lamp_step.waypoints).items()}
+    person = np.outer([0, 0.3, 1.0, 1.7, 2.0], [1, 0, 0])
+    return Schedule.walking(replace(Waypoints(**rows), person=person))
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_an_arm_is_drawn_in_to_pass_a_cupboard(denoiser, walk, side):
+    around = surroundings(walk, ((0.7, 1.3), sorted((0.2 * side, 0.8 * side)), (0, 1.1)))
+    without, within = (
+        flesh_in_scene(sample(denoiser, walk, around, *terms).poses, around.flesh, around.surface)["flesh_scene_cm"]
+        for terms in ([], ["scene"])
+    )
+    assert within < AIMS["flesh_scene_cm"] < without / 2
+
+
+def test_with_nothing_near_the_term_changes_nothing(denoiser, walk):
+    around = surroundings(walk, ((0.7, 1.3), (0.8, 1.4), (0, 1.1)))
+    without, within = (sample(denoiser, walk, around, *terms).poses.joints for terms in ([], ["scene"]))
+    assert (without == within).all()
+
+
+@pytest.fixture(scope="module")
+def pulling(denoiser, lamp_schedule):
+    first = lamp_schedule.handlings[0].contact_frames[0]
+    window = slice(first + 40, first + 52)
+    return window, Features.of(sample(denoiser, lamp_schedule, None)[window], lamp_schedule.part(window))
+
+
+def after_the_term(denoiser, schedule, window, features, around):
+    skeleton, standardiser = bundled_body().skeleton, denoiser.features
+    stage = Stage.of(schedule, skeleton, window, features.pelvis, around)
+    moved = Features.unpack(standardiser.undo(guided(standardiser(features.pack()), 0, standardiser, stage, ["scene"])))
+    assert clear_of_scene(moved, stage).sum() < 0.2 * clear_of_scene(features, stage).sum()
+    return (one.motion(schedule.part(window), skeleton) for one in (features, moved))
+
+
+def test_body_and_object_are_moved_out_of_each_other(denoiser, lamp_schedule, pulling):
+    (window, features), around = pulling, surroundings(lamp_schedule)
+    for nearer_m in np.arange(0.02, 0.5, 0.02):
+        near = replace(features, object_shift=features.object_shift - torch.tensor([nearer_m, 0, 0]).float())
+        motion = near.motion(lamp_schedule.part(window), bundled_body().skeleton)
+        if (depth := flesh_in_object(motion, lamp_schedule.shape, around.flesh)["flesh_object_cm"]) > 4:
+            break
+    _, after = after_the_term(denoiser, lamp_schedule, window, near, around)
+    assert flesh_in_object(after, lamp_schedule.shape, around.flesh)["flesh_object_cm"] < 2.5 < depth
+
+
+def test_an_object_that_has_strayed_through_a_ceiling_comes_back_on_the_plans_side(denoiser, lamp_schedule, pulling):
+    (window, features), shape = pulling, lamp_schedule.shape
+    x, y = lamp_schedule.object[window.start, :2]
+    ceiling = shape.height_m + 0.05
+    around = surroundings(lamp_schedule, ((x - 1, x + 1), (y - 1, y + 1), (ceiling, ceiling + 0.01)))
+    raised = replace(features, object_shift=torch.tensor([0, 0, 0.1]).expand(12, 3))
+    raised = replace(raised, object_tilt=torch.eye(3).expand(12, 3, 3))
+    before, after = after_the_term(denoiser, lamp_schedule, window, raised, around)
+    assert transform(after.object_poses, shape.points)[..., 2].max() < ceiling
+    assert transform(before.object_poses, shape.points)[..., 2].max() > ceiling + 0.04

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+from chois_scene.motion import skeleton as sk
+from chois_scene.motion.body import bundled_body
+from chois_scene.motion.flesh import flesh_of
+from chois_scene.motion.kinematics import Poses
+
+
+@pytest.mark.parametrize("height_m", [1.5, 1.95])
+def test_the_spheres_follow_the_skin_in_any_pose(height_m, random_poses):
+    body = bundled_body().resized(height_m)
+    rotations = random_poses.rotations.copy()
+    rotations[:, sk.BODY_JOINTS :] = np.eye(3)
+    flesh, poses = flesh_of(body), Poses(body.skeleton, random_poses.pelvis, rotations)
+    skin, centres = body.skin(poses.joints[0], poses.global_rotations[0]), flesh.centres(poses)[:1]
+    outside = (cdist(skin, centres[0]) - flesh.radii).min(axis=1)
+    assert np.percentile(outside, 95) < 0.025
+    assert np.percentile(flesh.depths(centres, cKDTree(skin)), 90) < 0.02
+    assert len(flesh.radii) < 200
