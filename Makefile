@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format llama chromium
+.PHONY: demo test lint format llama chromium validator blender
 
 demo: .venv/installed
 	$(BIN)/chois-scene run "pull the lamp near the shelf"
@@ -21,6 +21,14 @@ format: .venv/installed
 
 chromium:
 	command -v chromium || { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core; }
+
+validator: build/validator/node_modules/gltf-validator
+
+build/validator/node_modules/gltf-validator:
+	npm install --silent --no-audit --no-fund --prefix build/validator gltf-validator@2.0.0-dev.3.10
+
+blender: .venv/installed
+	$(BIN)/python scripts/blender_round_trip.py $(RUN)
 
 llama: build/llama/env/bin/llama-server build/llama/model.gguf
 

@@ -27,6 +27,7 @@ def export(
     names: Annotated[str, Option(help="The joints' names: `smplx`, or `mixamo` for retargeting.")] = "smplx",
     no_scene: Annotated[bool, Option("--no-scene", help="Only the person and what is moved.")] = False,
     size: Annotated[str | None, Option(metavar="WIDTHxHEIGHT", help="Of a video or a picture, in pixels.")] = None,
+    no_caption: Annotated[bool, Option("--no-caption", help="Leave the instruction off a video or a picture.")] = False,
     at: Annotated[float | None, Option(metavar="SECONDS", help="The moment that a .png shows.")] = None,
     target: Annotated[
         str | None, Option("--for", metavar="habitat", help="A .npz for habitat-lab's motion converter.")
@@ -47,6 +48,7 @@ def export(
             names=names,
             no_scene=no_scene,
             size=size,
+            no_caption=no_caption,
             at=at,
             target=target,
             scene=scene,

@@ -1,6 +1,7 @@
 """`export`: one run, or every run of a batch, to files."""
 
 import os
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -62,7 +63,9 @@ def _export_all(
     if not jobs:
         raise InputError(f"No job in {source} has any motion to export.")
     targets = {job.name: file.with_name(f"{file.stem}-{job.name.replace('/', '-')}{file.suffix}") for job in jobs}
-    for target in targets.values():
+    for target, count in Counter(targets.values()).items():
+        if count > 1:
+            raise InputError(f"{count} runs in {source} would be written to {target}. Export them one by one.")
         check_free(target, overwrite)
     written, faults = [], []
     for done, job in enumerate(sorted(jobs, key=lambda job: repr(job.scene_key))):  # so each scene is read once

@@ -32,9 +32,9 @@ FORMATS = {
     ".fbx": Format("exports.fbx:write_fbx", "--frame --fps --names --no-scene"),
     ".bvh": Format("exports.bvh:write_bvh", "--frame --fps --names"),
     ".npz": Format("exports.amass:write_npz", "--frame --fps --for"),
-    ".mp4": Format("exports.video:write_mp4", "--fps --size"),
-    ".gif": Format("exports.video:write_gif", "--fps --size"),
-    ".png": Format("exports.video:write_png", "--size --at"),
+    ".mp4": Format("exports.video:write_mp4", "--fps --size --no-caption"),
+    ".gif": Format("exports.video:write_gif", "--fps --size --no-caption"),
+    ".png": Format("exports.video:write_png", "--size --at --no-caption"),
 }
 
 

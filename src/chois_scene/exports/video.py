@@ -3,6 +3,7 @@
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 
@@ -36,10 +37,10 @@ def write_mp4(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     ffmpeg, action = _ffmpeg(), _action(replay, options.fps)
     raw = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {action.fps} -i -"
     command = [ffmpeg, *raw.split(), *BT709.split(), *H264.split(), str(path.absolute())]
-    with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
         assert encoder.stdin
         with suppress(BrokenPipeError):  # it has given up, and says why
-            for picture in _pictures(replay, action, Direction(size), range(len(action.step)), progress):
+            for picture in _pictures(_caption(replay, options), action, Direction(size), progress):
                 encoder.stdin.write(picture.tobytes())
         complaint = encoder.communicate()[1].decode(errors="replace").strip()
     if encoder.returncode:
@@ -56,10 +57,9 @@ def write_gif(replay: Replay, options: ExportOptions, path: Path, progress: Repo
         raise InputError(
             f"{count} frames of {size[0]}x{size[1]} are too much for a .gif. Lower --fps or --size, or export an .mp4."
         )
-    pictures = list(_pictures(replay, action, Direction(size, pans=False), range(count), progress))
+    pictures = list(_pictures(_caption(replay, options), action, Direction(size, pans=False), progress))
     # With one palette and no dither, what stands still is stored only once.
-    sample = Image.fromarray(np.vstack(pictures[:: count // PALETTE_FRAMES + 1])[::2, ::2])
-    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=200)
+    palette = _palette(Image.fromarray(np.vstack(pictures[:: count // PALETTE_FRAMES + 1])[::2, ::2]))
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
     delays_ms = 10 * np.diff(np.rint(100 * np.arange(count + 1) / fps).astype(int))  # a GIF counts hundredths
     first.save(path, "GIF", save_all=True, append_images=rest, duration=delays_ms.tolist(), loop=0)
@@ -72,8 +72,17 @@ def write_png(replay: Replay, options: ExportOptions, path: Path, progress: Repo
         raise InputError(f"--at {options.at:g} is past the end: the run lasts {last / action.fps:.1f} s.")
     middle = int(held[len(held) // 2]) if len(held) else last // 2
     frame = middle if options.at is None else min(round(options.at * action.fps), last)
-    (picture,) = _pictures(replay, action, Direction(options.pixels or SIZE), [frame], progress)
+    (picture,) = _pictures(_caption(replay, options), action, Direction(options.pixels or SIZE), progress, [frame])
     picture.save(path, "PNG")
+
+
+def _palette(sample: Image.Image) -> Image.Image:
+    """Fine steps for the broad floor and walls, and the rest spread evenly for what is small, such as a face."""
+    shares, palette = {Image.Quantize.MEDIANCUT: 85, Image.Quantize.MAXCOVERAGE: 170}, Image.new("P", (1, 1))
+    palette.putpalette(
+        [value for way, count in shares.items() for value in sample.quantize(count, way, kmeans=200).getpalette() or []]
+    )
+    return palette
 
 
 def _ffmpeg() -> str:
@@ -99,26 +108,31 @@ def _action(replay: Replay, fps: int | None) -> Action:
 
 
 def _pictures(
-    replay: Replay, action: Action, direction: Direction, frames: Sequence[int], progress: Report
+    caption: str, action: Action, direction: Direction, progress: Report, frames: Sequence[int] = ()
 ) -> Iterator[Image.Image]:
-    caption = _caption(replay.run.record.get("instruction") or "", direction.size)
+    """Of some frames, or else of all."""
+    label, frames = _label(caption, direction.size), frames or range(len(action.step))
     progress("Drawing", 0, len(frames))
-    for done, pixels in enumerate(film(action, direction, frames), 1):
+    for done, pixels in enumerate(film(action, replace(direction, footer_px=label.height), frames), 1):
         picture = Image.fromarray(pixels)
-        picture.paste(caption, (caption.height // 2, picture.height - 3 * caption.height // 2), caption)
+        picture.paste(label, (label.height // 2, picture.height - 3 * label.height // 2), label)
         yield picture
         progress("Drawing", done, len(frames))
 
 
-def _caption(instruction: str, size: tuple[int, int]) -> Image.Image:
+def _caption(replay: Replay, options: ExportOptions) -> str:
+    return "" if options.no_caption else replay.run.record.get("instruction") or ""
+
+
+def _label(caption: str, size: tuple[int, int]) -> Image.Image:
+    """As many words as fit on a line. With none, it has no size."""
     points = max(11, min(size) // 26)
-    text, font = (
-        shorten(instruction, max(4, 2 * size[0] // points - 8), placeholder="..."),
-        ImageFont.load_default(points),
-    )
-    caption = Image.new("RGBA", (round(font.getlength(text)) + points, round(1.7 * points)))
-    if text.strip("."):
-        draw = ImageDraw.Draw(caption)
-        draw.rounded_rectangle((0, 0, caption.width - 1, caption.height - 1), points // 3, (30, 32, 38, 205))
-        draw.text((caption.width / 2, caption.height / 2), text, "white", font, "mm")
-    return caption
+    text = shorten(caption, max(4, 2 * size[0] // points - 8), placeholder="...")
+    if not text.strip("."):
+        return Image.new("RGBA", (0, 0))
+    font = ImageFont.load_default(points)
+    label = Image.new("RGBA", (round(font.getlength(text)) + points, round(1.7 * points)))
+    draw = ImageDraw.Draw(label)
+    draw.rounded_rectangle((0, 0, label.width - 1, label.height - 1), points // 3, (30, 32, 38, 205))
+    draw.text((label.width / 2, label.height / 2), text, "white", font, "mm")
+    return label

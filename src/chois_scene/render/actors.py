@@ -104,10 +104,8 @@ def _shadow(actors: Sequence[Actor], probes: Array, lens: Lens, from_sun: Float[
     nearness = shaded(depths, first, _near(cells - first, (height, width), grain))[..., 0]
     cover, tops = gaussian_filter((nearness > 0).astype(np.float32), blur), maximum_filter(nearness, 5)
     columns, rows = (from_sun[k + 1] / np.float32(SHADOW_CELL_M) - np.float32(first[k]) for k in (0, 1))
-    index = (rows + 0.5).clip(0, height - 1).astype(np.int32) * width + (columns + 0.5).clip(0, width - 1).astype(
-        np.int32
-    )
-    shadow, beneath = np.zeros_like(rows), tops.take(index) * (np.float32(above) - from_sun[0]) > 1
+    row, column = ((at + 0.5).clip(0, side - 1).astype(np.int32) for at, side in ((rows, height), (columns, width)))
+    shadow, beneath = np.zeros_like(rows), tops.take(row * width + column) * (np.float32(above) - from_sun[0]) > 1
     shadow[beneath] = map_coordinates(cover, [rows[beneath], columns[beneath]], order=1)
     return shadow
 

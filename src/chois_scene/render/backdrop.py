@@ -41,9 +41,8 @@ class Backdrop:
         depth, axes = picture[..., 4].copy(), sun_axes(lens).astype(np.float32)
         colours = picture[..., :3] * _openness(depth, lens.px_per_m)[..., None]
         rays = lens.rays(np.mgrid[low[1] : high[1], low[0] : high[0]][::-1].reshape(2, -1).T)
-        from_sun = (axes @ rays.T).reshape(3, height, width) * depth + (axes @ lens.eye).astype(np.float32)[
-            :, None, None
-        ]
+        eye = (axes @ lens.eye).astype(np.float32)
+        from_sun = eye[:, None, None] + (axes @ rays.T).reshape(3, height, width) * depth
         return cls(low, colours.clip(0, 255).astype(np.uint8), depth, picture[..., 3].copy(), from_sun)
 
     def window(self, low: Int[Array, "2"], high: Int[Array, "2"]) -> tuple[slice, slice]:

@@ -33,6 +33,8 @@ class Direction:
     """What the frame's shorter side shows at the person's distance, unless the action needs more."""
     margin: float = 0.06
     """The share of each side that the action keeps clear of."""
+    footer_px: int = 0
+    """It keeps clear of this much more at the bottom, for a caption."""
     pan_sigma_s: float = 0.9
 
     @property
@@ -123,7 +125,8 @@ def _framed(action: Action, frames: range, camera: Camera, direction: Direction)
     centres = smooth((low + high) / 2, direction.pan_sigma_s * action.fps)
     if not direction.pans:
         centres[:] = (low.min(axis=0) + high.max(axis=0)) / 2
-    size, needed = np.array(direction.size), np.maximum(high - centres, centres - low).max(axis=0)
-    usual = size.min() / direction.shown_m / Lens(camera, 1.0).px_per_m
+    size = np.subtract(direction.size, [0, direction.footer_px])
+    needed = np.maximum(high - centres, centres - low).max(axis=0)
+    usual = min(direction.size) / direction.shown_m / Lens(camera, 1.0).px_per_m
     focal_px = min(usual, ((0.5 - direction.margin) * size / needed).min())
     return Shot(frames, Lens(camera, float(focal_px)), np.rint(focal_px * centres - size / 2).astype(int))

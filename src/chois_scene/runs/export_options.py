@@ -23,6 +23,7 @@ class ExportOptions:
     names: str = _option("--names", "smplx", ("smplx", "mixamo"))
     no_scene: bool = _option("--no-scene", False)
     size: str | None = _option("--size")
+    no_caption: bool = _option("--no-caption", False)
     at: float | None = _option("--at")
     """The moment of a still, in seconds."""
     target: str | None = _option("--for", None, ("habitat",))
