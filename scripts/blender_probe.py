@@ -30,14 +30,20 @@ def joints(rig: bpy.types.Object) -> list[list[float]]:
     return [list(rig.matrix_world @ rig.pose.bones[name].head) for name in asked["joints"]]
 
 
+def vertices(thing: bpy.types.Object) -> list[list[float]]:
+    posed = thing.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return [list(posed.matrix_world @ vertex.co) for vertex in posed.data.vertices]
+
+
 rig, scene = imported(), bpy.context.scene
-seen = {"joints": [], "objects": {name: [] for name in asked["objects"] if file.suffix != ".bvh"}}
+things = {name: scene.objects[name] for name in asked["objects"] if file.suffix != ".bvh"}
+seen = {"joints": [], "skin": [], "objects": {name: [] for name in things}}
 for frame in asked["frames"]:
     scene.frame_set(frame + (file.suffix != ".glb"))  # two importers put the time 0 at frame 1
     seen["joints"].append(joints(rig))
-    for name, frames in seen["objects"].items():
-        thing = scene.objects[name]
-        frames.append([list(thing.matrix_world @ vertex.co) for vertex in thing.data.vertices])
+    seen["skin"] += [vertices(one) for one in scene.objects if one.type == "MESH" and one.find_armature()]
+    for name, thing in things.items():
+        seen["objects"][name].append(vertices(thing))
 seen["rest"] = [[list(rig.matrix_world @ rig.data.bones[name].head_local) for name in asked["joints"]]]
 if file.suffix == ".fbx":  # besides the bind pose, the nodes' own transforms
     seen["rest"].append(joints(imported(use_anim=False)))

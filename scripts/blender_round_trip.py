@@ -1,4 +1,4 @@
-"""Imports a run's GLB, FBX and BVH into Blender, and compares joints and objects with `motion.npz`.
+"""Imports a run's GLB, FBX and BVH into Blender, and compares joints, skin and objects with `motion.npz`.
 
     python scripts/blender_round_trip.py [RUN]
 
@@ -8,6 +8,7 @@ last frame, or if a rig's rest pose is not the T-pose.
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,7 @@ import chois_scene
 from chois_scene.exports.fbx import find_blender, run_blender
 from chois_scene.motion.rotations import transform
 from chois_scene.motion.skeleton import Skeleton
+from chois_scene.pipeline.replay import load_replay
 from chois_scene.runs.joint_names import NAMES
 from chois_scene.runs.stored import Run
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
@@ -32,6 +34,12 @@ CASES = [
     ("mixamo.fbx", {"names": "mixamo", "fps": 60, "no_scene": True}),
     ("mixamo.bvh", {"names": "mixamo", "fps": 60}),
 ]
+
+
+def apart(expected: Sequence, seen: Sequence) -> np.ndarray:
+    """From each vertex of each frame to the nearest of the other mesh, since importers merge and reorder them."""
+    pairs = zip(expected, seen, strict=True)
+    return np.concatenate([cKDTree(a).query(b)[0] for pair in pairs for a, b in (pair, pair[::-1])])
 
 
 def errors_mm(run: Run, file: Path, options: dict) -> dict[str, float]:
@@ -48,10 +56,13 @@ def errors_mm(run: Run, file: Path, options: dict) -> dict[str, float]:
         "joints": np.linalg.norm(seen["joints"] - motion.joints[frames], axis=2),
         "T-pose": np.linalg.norm(seen["rest"] - t_pose, axis=2),
     }
-    for number, name in enumerate(motion.object_names.tolist() if file.suffix != ".bvh" else []):
-        own = trimesh.load(run.folder / f"objects/{number}.ply", process=False).vertices
-        pairs = zip(transform(motion.object_poses[frames, number], own), seen["objects"][name])
-        gaps[name] = np.concatenate([cKDTree(a).query(b)[0] for pair in pairs for a, b in (pair, pair[::-1])])
+    if file.suffix != ".bvh":
+        replay = load_replay(run.folder)
+        skins = [replay.body.skin(motion.joints[frame], replay.poses.global_rotations[frame]) for frame in frames]
+        gaps["skin"] = apart(skins, seen["skin"])
+        for number, name in enumerate(motion.object_names.tolist()):
+            own = trimesh.load(run.folder / f"objects/{number}.ply", process=False).vertices
+            gaps[name] = apart(transform(motion.object_poses[frames, number], own), seen["objects"][name])
     return {name: 1000 * float(gap.max()) for name, gap in gaps.items()}
 
 

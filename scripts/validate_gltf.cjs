@@ -2,5 +2,5 @@
 const fs = require("node:fs");
 const validator = require("../build/validator/node_modules/gltf-validator");
 
-const reports = process.argv.slice(2).map((file) => validator.validateBytes(new Uint8Array(fs.readFileSync(file))));
+const reports = process.argv.slice(2).map((file) => validator.validateBytes(fs.readFileSync(file), { maxIssues: 0 }));
 Promise.all(reports).then((all) => console.log(JSON.stringify(all.map((report) => report.issues))));

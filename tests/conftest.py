@@ -10,8 +10,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import chois_scene
+from chois_scene.cli.app import app
 from chois_scene.motion.body import bundled_body
 from chois_scene.motion.kinematics import Poses
 from chois_scene.motion.rotations import Z, about, from_rotvec, rigid
@@ -70,6 +72,12 @@ def denoiser():
 @pytest.fixture(scope="session")
 def headline_run(tmp_path_factory):
     return chois_scene.run(HEADLINE, out=tmp_path_factory.mktemp("headline") / "run")
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture

@@ -6,21 +6,13 @@ import shutil
 import numpy as np
 import pygltflib
 import pytest
-from typer.testing import CliRunner
 
 import chois_scene
-from chois_scene.cli.app import app
 from chois_scene.evaluation.folders import read_folders
 from chois_scene.evaluation.results import result_of
 from chois_scene.motion.smplx_body import FOLDER_VARIABLE, load_body
 from chois_scene.runs.gltf import scene_glb
 from chois_scene.runs.index import read_index
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture

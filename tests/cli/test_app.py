@@ -5,22 +5,14 @@ from dataclasses import replace
 
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
 from chois_scene import load_run
-from chois_scene.cli.app import app
 from chois_scene.metrics.checks import FINAL_LIMITS
 from chois_scene.pipeline import takes
 from chois_scene.render.maps import BLOCKED
 from chois_scene.runs.gltf import scene_glb
 
 HEADLINE = "pull the lamp near the shelf"
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments: CliRunner().invoke(app, list(arguments), catch_exceptions=False)
 
 
 @pytest.mark.parametrize(

@@ -5,16 +5,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
-from typer.testing import CliRunner
 
-from chois_scene.cli.app import app
 from chois_scene.viewer.server import serving
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture(autouse=True)

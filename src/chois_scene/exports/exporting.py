@@ -44,6 +44,8 @@ def export(
 
     def export_one(folder: Path, target: Path, report: Report) -> list[Path]:
         replay = load_replay(folder, scene, read)
+        if scene is not None:
+            _ = replay.scene  # a wrong one is refused even by a format that could do without
         with files_staged(target, overwrite) as (path, written):
             write(replay, chosen, path, report)
         return written

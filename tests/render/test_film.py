@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from chois_scene.motion.body import bundled_body
+from chois_scene.motion.kinematics import Poses
+from chois_scene.motion.skeleton import UPRIGHT
+from chois_scene.render.action import Action
+from chois_scene.render.cutaway import Cutaway
+from chois_scene.render.film import film
+from chois_scene.render.shots import Direction, shots_of
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.scene import Instance, Scene
+
+MAGENTA = (255, 0, 255)
+FLOOR = Instance("floor", "floor", (block((-30, 30), (-30, 30), (-0.1, 0), (200, 200, 200)),))
+
+
+def gliding(instances, length_m, frames=20):
+    """A magenta person goes along x, at two frames a second."""
+    body = bundled_body()
+    rotations = np.tile(np.eye(3), (frames, 52, 1, 1))
+    rotations[:, 0] = UPRIGHT
+    pelvis = np.linspace([0, 0, 0], [length_m, 0, 0], frames) + np.array([0, 0, body.skeleton.rest_joints[0, 1]])
+    painted = replace(body, colours=np.tile(np.uint8(MAGENTA), (len(body.vertices), 1)))
+    still = np.zeros(frames, int)
+    return Action(
+        Scene("set", (FLOOR, *instances)), painted, Poses(body.skeleton, pelvis, rotations), {}, still, still > 0, 2
+    )
+
+
+def person(picture):
+    """Where nothing is in front of them."""
+    return (picture[..., 1] < 30) & (picture[..., 0] > 100)
+
+
+@pytest.mark.parametrize("pans", [True, False])
+@pytest.mark.parametrize("size", [(320, 180), (180, 320)])
+def test_on_a_long_way_every_joint_stays_in_frame_and_above_the_caption(pans, size):
+    action = gliding([], 20, frames=60)
+    shots = list(shots_of(action, Direction(size, pans, footer_px=40), None, Cutaway((FLOOR,), ())))
+    assert [frame for shot in shots for frame in shot.frames] == list(range(60))
+    for shot in shots:
+        pixels = shot.lens.pixels(action.poses.joints[shot.frames]) - shot.corners[:, None]
+        assert (pixels > 0).all() and (pixels < np.subtract(size, [0, 40])).all()
+        assert np.ptp(pixels[..., 1], axis=1).min() > 0.15 * min(size)
+
+
+def test_the_walls_of_a_closed_corridor_do_not_hide_the_person():
+    spans = [((-1.2, 4.2), y) for y in ((-1.1, -1), (1, 1.1))] + [(x, (-1, 1)) for x in ((-1.2, -1.1), (4.1, 4.2))]
+    walls = [Instance(f"wall{k}", "wall", (block(x, y, (0, 3), WHITE),)) for k, (x, y) in enumerate(spans)]
+    walled, free = (
+        np.array([person(picture).sum() for picture in film(gliding(one, 3), Direction((160, 120)), [0, 10, 19])])
+        for one in (walls, [])
+    )
+    assert (walled > 0.6 * free).all() and free.min() > 100
+
+
+def test_the_person_casts_a_shadow_that_goes_with_them():
+    pictures = list(film(gliding([], 3), Direction((240, 160), pans=False), [0, 19]))
+    middles = []
+    for picture in pictures:
+        grey = np.ptp(picture, axis=2) < 4
+        shadow = grey & (picture[..., 1] < 0.85 * np.median(picture[..., 1]))
+        assert shadow.sum() > 0.2 * person(picture).sum()
+        middles.append([np.argwhere(mask).mean(axis=0) for mask in (person(picture), shadow)])
+    went, followed = np.diff(middles, axis=0)[0]
+    assert np.linalg.norm(went - followed) < 0.4 * np.linalg.norm(went)
