@@ -68,10 +68,10 @@ def captures(folder: Path) -> Iterator[dict[str, float]]:
 
 def holds(batch: Path) -> Iterator[dict[str, float]]:
     for run in (load_run(path.parent) for path in sorted(batch.glob("runs/*/run.json"))):
-        tracks, starts = run.motion, [step["first_frame"] for step in run.record["steps"]]
-        for step, start in zip(run.record["steps"], starts):
-            for leg in step["holds"]:
-                first, last = (start + frame for frame in leg["contact_frames"])
+        tracks = run.motion
+        for step in run.record["steps"]:
+            for leg in [step, *step["later_holds"]] if step["object"] else []:
+                first, last = (step["first_frame"] + frame for frame in leg["contact_frames"])
                 frames = slice(max(first - sk.FPS, 0), last + sk.FPS)
                 poses = tracks.object_poses[frames, tracks.object_names.tolist().index(step["object"])].astype(float)
                 yield measured(tracks.joints[frames].astype(float), poses[:, :3, 3], poses[:, :3, :3], leg["hold"])
@@ -81,7 +81,7 @@ def print_comparison(made: list[dict[str, float]], real: list[dict[str, float]])
     rows = []
     for name, label in LABELS.items():
         ours, theirs = ([one[name] for one in group if name in one] for group in (made, real))
-        (low, _, high), median = np.percentile(theirs, [10, 50, 90]), np.median(ours)
+        (low, high), median = np.percentile(theirs, [10, 90]), np.median(ours)
         spreads = (
             " / ".join(f"{x:.3g}" for x in np.percentile(one, [10, 50, 90])) + f" ({len(one)})"
             for one in (theirs, ours)
