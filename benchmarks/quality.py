@@ -87,11 +87,11 @@ def first_take(task: Prepared, denoiser: Denoiser, terms: tuple[str, ...], clean
     return overall(steps)
 
 
-def print_ablation(tasks: Iterable[Prepared], denoiser: Denoiser, variants: list[str]) -> None:
+def print_ablation(tasks: Iterable[Prepared], variants: dict[str, tuple[Denoiser, tuple[str, ...], bool]]) -> None:
     found, rows = defaultdict(list), []
     for task in tasks:
-        for variant in variants:
-            found[variant].append(first_take(task, denoiser, *VARIANTS[variant]))
+        for variant, making in variants.items():
+            found[variant].append(first_take(task, *making))
     for variant, takes in found.items():
         means = [np.mean([take[name] for take in takes if name in take]) for name in SAMPLED | FINISHED]
         counts = sum(take["deepest_cm"] < 2 for take in takes), sum(not take["excess"] for take in takes)
@@ -105,7 +105,8 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS), metavar="VARIANT")
     args = parser.parse_args()
-    print_ablation(planned_tasks(args.every), load_model(args.model).denoiser, args.only)
+    denoiser = load_model(args.model).denoiser
+    print_ablation(planned_tasks(args.every), {name: (denoiser, *VARIANTS[name]) for name in args.only})
 
 
 if __name__ == "__main__":

@@ -11,8 +11,10 @@ from .rotations import Y, about, ease, rotate, unit
 from .schedule import Schedule
 from .shape import Shape
 
-RELAXED = np.array([[0.25, 0.4, 0.25]] * 4 + [[0.0, 0.1, 0.15]])
+RELAXED = np.array([[0.2, 0.45, 0.25], [0.28, 0.55, 0.3], [0.42, 0.6, 0.3], [0.35, 0.6, 0.3], [0.0, 0.1, 0.15]])
 """Flexion in radians, by finger and joint."""
+THUMB_IN = 0.4
+"""A relaxed thumb lies this much nearer to the index finger than an open one."""
 OPEN = np.array([[0.0, 0.05, 0.05]] * 4 + [[-0.35, 0.0, 0.0]])
 TIGHTEST = np.array([[1.2, 1.5, 0.9]] * 4 + [[0.6, 0.5, 0.7]])
 FINGER_RADIUS_M = 0.011
@@ -21,16 +23,19 @@ CLOSING_STEPS = 20
 
 def with_fingers(poses: Poses, schedule: Schedule) -> Poses:
     """All 52 joints: the hands open during the reach, close as they arrive, and do the reverse on letting go."""
-    flexion = np.tile(RELAXED, (len(poses), 2, 1, 1))
+    flexion, relaxed = np.tile(RELAXED, (len(poses), 2, 1, 1)), np.ones((len(poses), 2, 1, 1))
     for span, handling in schedule.spans:
         first, last = handling.contact_frames
         frames = np.arange(len(handling))[:, None, None, None]
         inside = np.where(handling.grasp.used[:, None, None], np.minimum(frames - first, last - frames), -np.inf)
-        opened = RELAXED + ease((inside + 26) / 14) * (OPEN - RELAXED)
+        relaxed[span] = 1 - ease((inside + 26) / 14)
+        opened = OPEN + relaxed[span] * (RELAXED - OPEN)
         flexion[span] = opened + ease((inside + 6) / 8) * (
             _grip(poses.skeleton, handling.shape, handling.grasp) - opened
         )
-    fingers = about(_axes(poses.skeleton), flexion).reshape(len(poses), -1, 3, 3)
+    fingers = about(_axes(poses.skeleton), flexion)
+    fingers[:, :, -1, 0] = about(Y, THUMB_IN * sk.OUTWARD * relaxed[..., 0, 0]) @ fingers[:, :, -1, 0]
+    fingers = fingers.reshape(len(poses), -1, 3, 3)
     return Poses(poses.skeleton, poses.pelvis, np.concatenate([poses.rotations[:, : sk.BODY_JOINTS], fingers], axis=1))
 
 

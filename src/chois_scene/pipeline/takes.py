@@ -22,6 +22,7 @@ from ..motion.plan import PlannedStep
 from ..motion.retargeting import Retargeting
 from ..motion.rotations import transform
 from ..motion.schedule import WAYPOINT_FRAMES
+from ..motion.skeleton import ELBOWS
 from ..planning.aims import Aim
 from ..planning.strolls import person_standing_at
 from ..planning.wishes import Goal
@@ -121,7 +122,9 @@ class Takes:
         poses = motion.poses
         measures = body_measures(poses) | body_in_scene(poses, self._obstacles)
         measures |= flesh_in_scene(poses, flesh, self._around.surface)
-        return measures | (flesh_in_object(motion, self._schedule.shape, flesh) if self._schedule.handlings else {})
+        if self._schedule.handlings:  # where a forearm lies is settled by the grasp, so no other take would mend it
+            measures |= flesh_in_object(motion, self._schedule.shape, flesh.without(ELBOWS))
+        return measures
 
     def _measures(self, motion: Motion) -> dict[str, float]:
         schedule, poses = self._schedule, motion.object_poses

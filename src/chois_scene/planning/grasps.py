@@ -1,5 +1,6 @@
 """Where to put the hands on an object, from its geometry alone: opposed faces, a pole, or the near edge."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
-from scipy.ndimage import maximum_filter
+from scipy.ndimage import maximum_filter, minimum_filter
 
 from ..motion.holds import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
 from ..motion.posture import HEAD_RADIUS_M, Posture
@@ -128,7 +129,7 @@ def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Gr
 
     One hand takes only what it can close round.
     """
-    free = np.ones((), bool)
+    free: Array = np.ones((), bool)
     sides = []
     for out in OUTWARD:
         reach, which = _extremes(points, (0, 2), out * points[:, 1])
@@ -144,6 +145,8 @@ def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Gr
     depth = np.broadcast_to((sides[0] >= 0).sum(axis=0) * RULES.cell, free.shape)[free]
     on_pole = np.maximum(width, depth) < RULES.pole_width
     cost += 0.15 * (width < RULES.pole_width) - 0.35 * on_pole  # a pole is a handle; a board's edge is a poor one
+    if hold.hands == "both":  # one hand goes above the other, and must not meet a shade or a seat there
+        cost += 0.3 * (on_pole & ~minimum_filter(free, size=(1, 1 + 2 * math.ceil(RULES.stagger / RULES.cell)))[free])
     usable = (width < RULES.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high)
     usable &= on_pole | (hold.hands == "both")
     ranked = np.flatnonzero(usable)[np.argsort(cost[usable])]

@@ -53,7 +53,7 @@ def train(
     _refuse_other_job(out, settings)
     with _explained(out):
         dataset = _demonstrations(data, out, settings, report)
-    trainer = Trainer(start.denoiser if start else _fresh_denoiser(dataset, seed), dataset, Recipe(), seed, target)
+    trainer = Trainer(start.denoiser if start else fresh_denoiser(dataset, seed), dataset, Recipe(), seed, target)
     checkpoint = out / "checkpoint.pt"
     if checkpoint.exists():
         with _explained(checkpoint, RuntimeError, UnpicklingError, KeyError, EOFError):
@@ -111,10 +111,10 @@ def _demonstrations(data: Path, out: Path, settings: Settings, report: Report) -
     return dataset
 
 
-def _fresh_denoiser(dataset: Dataset, seed: int) -> Denoiser:
+def fresh_denoiser(dataset: Dataset, seed: int, config: DenoiserConfig = DenoiserConfig()) -> Denoiser:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        denoiser = Denoiser(DenoiserConfig())
+        denoiser = Denoiser(config)
     denoiser.features.fit(dataset.features[::7].float(), least_spread=0.02)
     denoiser.conditions.fit(dataset.conditions[::7].float(), least_spread=0.05)
     return denoiser
