@@ -1,5 +1,7 @@
 """`--frame scene` against the scene's own file, which is read here with none of the product's code."""
 
+import shutil
+
 import numpy as np
 import pygltflib
 import pytest
@@ -103,10 +105,10 @@ def test_on_the_upper_storey_of_a_real_house(play, gltf_errors, make_run, shared
     assert gltf_errors(tmp_path / "take.glb") == []
 
 
-def test_centimetres_and_a_scaled_mirrored_textured_object_keep_their_pivot(
-    play, gltf_errors, make_run, room, tmp_path
-):
-    (path := tmp_path / "room.glb").write_bytes(scene_glb(room(sofa=(5, 2, 180))))
+@pytest.fixture(scope="module")
+def crate_run(make_run, room, tmp_path_factory):
+    """In centimetres. The box has a tinted texture, and a node at its corner that is scaled and mirrored."""
+    (path := tmp_path_factory.mktemp("crate") / "room.glb").write_bytes(scene_glb(room(sofa=(5, 2, 180))))
     scene, crate = trimesh.load(path), trimesh.creation.box(bounds=[[0, 0, 0], [1, 1, 1]])
     crate.visual = trimesh.visual.TextureVisuals(uv=crate.vertices[:, :2], image=Image.new("RGB", (4, 4), "red"))
     linear = Rotation.from_euler("y", 30, degrees=True).as_matrix() * [-0.5, 0.45, 0.4]
@@ -116,7 +118,17 @@ def test_centimetres_and_a_scaled_mirrored_textured_object_keep_their_pivot(
     gltf.nodes.append(pygltflib.Node(name="root", scale=[100, 100, 100], children=gltf.scenes[0].nodes))
     gltf.scenes[0].nodes = [len(gltf.nodes) - 1]
     gltf.save(path)
-    run, source = make_run("push the box near the sofa", path, reading={"unit": "cm"}), play(path)
+    return make_run("push the box near the sofa", path, reading={"unit": "cm"}), path
+
+
+def test_a_files_unit_and_an_objects_pivot_are_kept(play, gltf_errors, crate_run, tmp_path):
+    run, source = crate_run[0], play(crate_run[1])
     glb = check_handling(play, run, tmp_path, source.vertices("box"), np.array([0, 1, 0]), 0, units_per_m=100)
     assert "box" in check_nodes(glb, source) and glb.gltf.images
     assert gltf_errors(tmp_path / "take.glb") == []
+
+
+@pytest.mark.skipif(not shutil.which("blender"), reason="needs `blender` on the PATH")
+def test_a_tinted_texture_is_packed_into_an_fbx(crate_run, tmp_path):
+    (file,) = export(crate_run[0], tmp_path / "take.fbx", frame="scene", no_scene=True, fps=2)
+    assert file.read_bytes().startswith(b"Kaydara FBX Binary") and b"\x89PNG" in file.read_bytes()

@@ -18,6 +18,18 @@ def import_glb(path: str, fps: int) -> None:
     scene.frame_start, scene.frame_end = 0, round(max(action.frame_range[1] for action in bpy.data.actions))
 
 
+def expose_textures() -> None:
+    """The FBX exporter sees only an image that is wired straight to the colour, and a tint comes between them."""
+    for material in bpy.data.materials:
+        tree = material.node_tree
+        images = (
+            [node for node in tree.nodes if node.type == "TEX_IMAGE" and node.label == "BASE COLOR"] if tree else []
+        )
+        for image in images:
+            for shader in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
+                tree.links.new(image.outputs["Color"], shader.inputs["Base Color"])
+
+
 def export_fbx(path: str) -> None:
     scene = bpy.context.scene
     (rig,) = (one for one in scene.objects if one.type == "ARMATURE")
@@ -45,4 +57,5 @@ def export_fbx(path: str) -> None:
 if __name__ == "__main__":
     glb, fbx, fps = sys.argv[sys.argv.index("--") + 1 :]
     import_glb(glb, int(fps))
+    expose_textures()
     export_fbx(fbx)
