@@ -1,6 +1,6 @@
 """How motion fares on real people's SMPL-X skeletons: those of the nine subjects of the shared OMOMO clips.
 
-    python benchmarks/bodies.py export RUNS [--every 10]   # the bundled body's runs, posed on those skeletons
+    python benchmarks/bodies.py export RUNS [--every 1]    # the bundled body's runs, posed on those skeletons
     python benchmarks/bodies.py runs OUT [--every 1]       # new runs with --body, on stand-ins with those skeletons
 
 The clips have no meshes, so a subject's soles and crown are put at fixed distances from the toe and head joints.
@@ -20,6 +20,7 @@ from chois_scene.motion import skeleton as sk
 from chois_scene.motion.body import bundled_body
 from chois_scene.motion.rotations import unit
 from chois_scene.motion.steps import HEIGHTS_M
+from chois_scene.pipeline.replay import load_replay
 
 CLIPS = Path(__file__).parents[2] / "shared/data/motion/omomo/clips"
 TOE_HEIGHT_M, CROWN_M = 0.02, 0.15
@@ -46,13 +47,13 @@ def _skeleton(clip: Path) -> sk.Skeleton:
 
 def export_errors(folders: list[Path]) -> None:
     """As the `.npz` would be posed: the run's rotations, with the pelvis where the run has it."""
-    usual, people, rows = bundled_body().skeleton, subjects().values(), []
-    motions = [chois_scene.load_run(folder).motion.part(slice(None), usual, None) for folder in folders]
-    same_height = [one.resized(usual.height_m) for one in people]
-    for title, skeletons in (("scaled to the run's height", same_height), ("at their own heights", people)):
+    people, rows = subjects().values(), []
+    motions = [one.tracks.part(slice(None), one.skeleton, None) for one in map(load_replay, folders) if not one.shaping]
+    for title, scaled in (("scaled to the run's height", True), ("at their own heights", False)):
         found: list[list[np.ndarray]] = []
         for motion in motions:
-            for skeleton in skeletons:
+            usual = motion.poses.skeleton
+            for skeleton in [one.resized(usual.height_m) for one in people] if scaled else people:
                 meant, posed = motion.poses, replace(motion.poses, skeleton=skeleton)
                 joints = np.linalg.norm(posed.joints - meant.joints, axis=2)[:, : sk.BODY_JOINTS]
                 palms = np.linalg.norm(posed.palms - meant.palms, axis=2)[motion.hand_contact]
@@ -62,7 +63,7 @@ def export_errors(folders: list[Path]) -> None:
         errors = (100 * np.concatenate(column) for column in zip(*found))
         rows.append([title, *(f"{one.mean():.1f} ({one.max():.0f})" for one in errors)])
     heights = [one.height_m for one in people]
-    print(f"{len(folders)} runs, {len(heights)} people of {min(heights):.2f} to {max(heights):.2f} m. Mean (most), cm.")
+    print(f"{len(motions)} runs, {len(heights)} people of {min(heights):.2f} to {max(heights):.2f} m. Mean (most), cm.")
     print_table(["skeletons", "body joints", "palms that hold", "planted toes, sideways", "the same, up or down"], rows)
 
 

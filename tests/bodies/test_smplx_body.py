@@ -102,5 +102,5 @@ def test_other_things_given_as_a_body(model_file, tmp_path):
 
 def test_a_missing_extra(model_file, monkeypatch):
     monkeypatch.setitem(sys.modules, "smplx", None)
-    with pytest.raises(InputError, match=r"chois-scene\[smplx\]"):
+    with pytest.raises(InputError, match=r"pip install '\.\[smplx\]'"):
         load_body(model_file, [0.123])

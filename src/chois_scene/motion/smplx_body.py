@@ -112,7 +112,7 @@ def _rest_pose(
         from smplx import SMPLX, lbs, utils
     except ImportError as error:
         raise InputError(
-            f"An SMPL-X body needs the `smplx` package ({error}). Run: pip install 'chois-scene[smplx]'"
+            f"An SMPL-X body needs the `smplx` extra ({error}). Run pip install '.[smplx]' in the chois-scene checkout."
         ) from error
     whole = model["shapedirs"].shape[2] >= SMPLX.SHAPE_SPACE_DIM + SMPLX.EXPRESSION_SPACE_DIM
     if len(betas) > (most := SMPLX.SHAPE_SPACE_DIM if whole else min(10, model["shapedirs"].shape[2])):
