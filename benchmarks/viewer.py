@@ -34,10 +34,16 @@ ARRIVED = """() => {
 DRAWN = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
+def drawing_s() -> float:
+    """The CPU time so far of the process in which Chromium stands in for a GPU."""
+    drawers = [one for one in psutil.Process().children(True) if "--type=gpu-process" in " ".join(one.cmdline())]
+    return sum(sum(one.cpu_times()[:2]) for one in drawers)
+
+
 def opening(browser: Browser, folder: Path) -> list[float]:
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.set_default_timeout(120_000)
-    began = time.perf_counter()
+    drawn_s, began = drawing_s(), time.perf_counter()
     command = [sys.executable, "-m", "chois_scene", "view", str(folder), "--no-browser"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -47,7 +53,7 @@ def opening(browser: Browser, folder: Path) -> list[float]:
             page.wait_for_function(ARRIVED, polling=50)
             figures.append(time.perf_counter() - began)
             page.evaluate(DRAWN)
-            return [*figures, time.perf_counter() - began]
+            return [*figures, time.perf_counter() - began, drawing_s() - drawn_s]
         finally:
             page.close()
             process.terminate()
@@ -71,7 +77,8 @@ def main() -> None:
         began = time.process_time()
         (page,) = chois_scene.export(folder, Path(scratch) / "take.html")
         figures = len(motion.joints) / motion.fps, *medians, time.process_time() - began, page.stat().st_size / 1e6
-    names = ["take, s", "served, CPU s", "served, s", "in the page, s", "drawn, s", "`.html`, CPU s", "`.html`, MB"]
+    names = ["take, s", "served, CPU s", "served, s", "in the page, s", "drawn, s", "software drawing, CPU s"]
+    names += ["`.html`, CPU s", "`.html`, MB"]
     print_table(names, [[f"{figure:.1f}" for figure in figures]])
 
 

@@ -3,8 +3,11 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 
 from chois_scene import InputError
+from chois_scene.motion.flesh import flesh_of
+from chois_scene.motion.shape import thin
 from chois_scene.motion.smplx_body import checked_betas, load_body
 from chois_scene.pipeline.bodies import chosen_body
 
@@ -21,6 +24,17 @@ def test_betas_change_proportions(model_file):
     usual, armed = (load_body(model_file, betas).skeleton for betas in (None, [0, 0, 0, 2]))
     assert armed.arm_length_m > usual.arm_length_m + 0.03
     assert armed.leg_length_m == pytest.approx(usual.leg_length_m, abs=1e-4)
+
+
+def test_the_collision_spheres_fit_the_shaped_mesh(model_file):
+    usual, stout = (load_body(model_file, [0, girth]) for girth in (0, 3))
+
+    def outside(body, fitted_to):
+        flesh = flesh_of(fitted_to)
+        centres = body.skeleton.rest_joints[flesh.bones] + flesh.offsets
+        return np.percentile((cdist(thin(body.vertices, 0.02), centres) - flesh.radii).min(axis=1), 95)
+
+    assert max(outside(usual, usual), outside(stout, stout)) < 0.025 < outside(stout, usual)
 
 
 def test_the_full_model_takes_more_than_ten_betas(model_file, tmp_path):

@@ -36,6 +36,11 @@ def check_handling(play, run, folder, source_vertices, up, floor, units_per_m=1.
         assert_allclose([bvh.joints[joint][frame] for joint in sk.JOINT_NAMES], joints, atol=1e-3 * units_per_m)
         assert abs((glb.skin(frame) @ up).min() - floor) < 0.05 * units_per_m
 
+    with np.load(export(run, folder / "take.npz", frame="scene")[0]) as amass:
+        assert_allclose(amass["joints"][-1] * units_per_m, glb.joints(-1), atol=1e-3 * units_per_m)
+        root = Rotation.from_rotvec(amass["root_orient"][-1]).as_matrix()
+        assert_allclose(root, glb.matrices(-1)["pelvis"][:3, :3], atol=1e-3)
+
     own = trimesh.load(run.folder / "objects/0.ply", process=False).vertices
     (track,), held = bvh.objects["objects"], np.flatnonzero(motion.hand_contact.all(axis=1))
     for frame in (0, held[len(held) // 2], -1):
