@@ -11,9 +11,10 @@ from chois_scene.interaction.clearance import Surroundings
 from chois_scene.interaction.features import Features
 from chois_scene.interaction.guidance import Stage, clear_of_scene, guided
 from chois_scene.metrics.checks import AIMS
-from chois_scene.metrics.in_scene import flesh_in_scene
 from chois_scene.metrics.measures import flesh_in_object
+from chois_scene.motion import skeleton as sk
 from chois_scene.motion.body import bundled_body
+from chois_scene.motion.fingers import finger_ends, with_fingers
 from chois_scene.motion.flesh import flesh_of
 from chois_scene.motion.plan import Waypoints
 from chois_scene.motion.rotations import transform
@@ -45,7 +46,7 @@ def walk(lamp_step):
 def test_an_arm_is_drawn_in_to_pass_a_cupboard(denoiser, walk, side):
     around = surroundings(walk, ((0.7, 1.3), sorted((0.2 * side, 0.8 * side)), (0, 1.1)))
     without, within = (
-        flesh_in_scene(sample(denoiser, walk, around, *terms).poses, around.flesh, around.surface)["flesh_scene_cm"]
+        100 * around.depths(sample(denoiser, walk, around, *terms).poses, around.flesh).max()
         for terms in ([], ["scene"])
     )
     assert within < AIMS["flesh_scene_cm"] < without / 2
@@ -55,6 +56,30 @@ def test_with_nothing_near_the_term_changes_nothing(denoiser, walk):
     around = surroundings(walk, ((0.7, 1.3), (0.8, 1.4), (0, 1.1)))
     without, within = (sample(denoiser, walk, around, *terms).poses.joints for terms in ([], ["scene"]))
     assert (without == within).all()
+
+
+def test_a_finger_bends_rather_than_enter_a_wall(denoiser, walk):
+    poses = sample(denoiser, walk, None).poses
+    free = with_fingers(poses, walk)
+    tips = finger_ends(free)[:30, 0].reshape(-1, 3)
+    x, y, z = tips[tips[:, 2].argmin()]
+    around = surroundings(walk, ((x - 0.1, x + 0.1), (y - 0.1, y + 0.1), (0, z + 0.025)))
+    bent = with_fingers(poses, walk, around.finger_depths)
+    assert around.finger_depths(free)[:30].max() == pytest.approx(0.025, abs=0.006)
+    assert around.finger_depths(bent)[:30].max() < 0.012
+    assert (bent.rotations[:, sk.FINGER_JOINTS[1]] == free.rotations[:, sk.FINGER_JOINTS[1]]).all()
+    assert (bent.rotations[:, : sk.BODY_JOINTS] == poses.rotations).all()
+
+
+def test_the_low_base_of_a_lamp_is_in_the_way_and_a_rug_is_not():
+    base, pole, rug = (
+        block(*spans, WHITE)
+        for spans in (((0, 0.4), (0, 0.4), (0, 0.03)), ((0, 0.02), (0, 0.02), (0, 1.5)), ((1, 2), (0, 1), (0, 0.03)))
+    )
+    floor = Instance("floor", "floor", (block((-3, 3), (-3, 3), (-0.1, 0), WHITE),))
+    scene = Scene("hall", (floor, Instance("lamp", "lamp", (base, pole)), Instance("pad", "pad", (rug,))))
+    gaps = Obstacles(scene).surface_near(np.zeros((1, 2)), 3.0).query([[0.3, 0.3, 0.03], [1.5, 0.5, 0.03]])[0]
+    assert gaps[0] < 0.02 < 1 < gaps[1]
 
 
 @pytest.fixture(scope="module")

@@ -20,3 +20,11 @@ def test_the_spheres_follow_the_skin_in_any_pose(height_m, random_poses):
     assert np.percentile(outside, 95) < 0.025
     assert np.percentile(flesh.depths(centres, cKDTree(skin)), 90) < 0.02
     assert len(flesh.radii) < 200
+
+
+def test_no_sphere_lies_in_the_open():
+    body = bundled_body()
+    flesh = flesh_of(body)
+    centres = body.skeleton.rest_joints[flesh.bones] + flesh.offsets
+    face_m = body.vertices[body.vertices[:, 1] > body.skeleton.rest_joints[sk.NECK, 1], 2].max()
+    assert (centres[:, 2] + flesh.radii)[flesh.bones == sk.HEAD].max() < face_m + 0.02

@@ -103,3 +103,10 @@ def test_the_best_attempt_is_kept_with_its_plan_and_replays_exactly(scene, jerks
     assert all(
         (array == getattr(replay.motion, name)).all() for name, array in vars(run.motion).items() if name != "fps"
     )
+
+
+def test_a_body_that_presses_into_the_scene_gets_one_more_plan(scene, jerks, monkeypatch, tmp_path):
+    monkeypatch.setattr(takes.Takes, "too_deep", lambda self, take: np.array([len(take.motion) // 2]))
+    record = chois_scene.run("walk to the plant", scene=scene, out=tmp_path / "run").record
+    assert record["planned_again"] == 1
+    assert all(check["passed"] for check in record["checks"])

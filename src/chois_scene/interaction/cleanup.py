@@ -15,15 +15,16 @@ from ..motion.kinematics import Poses
 from ..motion.motion import Motion
 from ..motion.rotations import blend, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec, transform
 from ..motion.schedule import Handling, Schedule
+from .clearance import Surroundings
 
-BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 1.0, 1.8
+BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.8
 SETTLING_FRAMES = 14
 """The object goes from its exact resting pose to the sampled one, and back, over this long."""
 REACH_FRAMES = 22
 """A hand's correction grows over this long before contact, and fades as slowly after it."""
 
 
-def clean_up(motion: Motion, schedule: Schedule, correct: bool = True) -> Motion:
+def clean_up(motion: Motion, schedule: Schedule, correct: bool = True, around: Surroundings | None = None) -> Motion:
     """Unless it is to `correct` the motion, this only adds the fingers, which the model does not pose."""
     if not correct:
         return replace(motion, poses=with_fingers(motion.poses, schedule))
@@ -32,7 +33,8 @@ def clean_up(motion: Motion, schedule: Schedule, correct: bool = True) -> Motion
     for span, handling in schedule.spans:
         object_poses[span] = _settled(motion.object_poses[span], handling)
         poses = poses.with_frames(span, _onto_grasp(poses[span], object_poses[span], handling))
-    return Motion(with_fingers(poses, schedule), object_poses, schedule.hand_contact, feet, motion.phase)
+    poses = with_fingers(poses, schedule, around.finger_depths if around else None)
+    return Motion(poses, object_poses, schedule.hand_contact, feet, motion.phase)
 
 
 def eased_from(earlier: Motion, motion: Motion) -> Motion:

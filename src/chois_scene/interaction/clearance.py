@@ -8,8 +8,10 @@ from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation, find_objects, label
 from scipy.spatial import cKDTree
 
+from ..metrics.in_scene import finger_depths
 from ..motion import skeleton as sk
 from ..motion.flesh import Flesh
+from ..motion.kinematics import Poses
 from ..motion.rotations import rotate, transform, unit
 from ..motion.schedule import Schedule
 from ..motion.shape import Shape, thin
@@ -21,6 +23,8 @@ PROBE_SPACING_M, LOOK_M, PATCH_M = 0.07, 0.14, 0.08
 """An object's point minds what is within the second of its planned place, as if that were a disc of the third."""
 BEHIND_M = 0.25
 """How deep an arm can be in something and still find the way out."""
+DRAWING_BACK = 2.0
+"""An arm that is under or behind something goes towards its shoulder by this many times its depth."""
 TOUCH_FRAMES = 7
 """A hand may touch the object this long before and after its contact."""
 ARM_BONES = sk.SHOULDERS, sk.ELBOWS, sk.WRISTS
@@ -39,6 +43,16 @@ class Surroundings:
     def of(cls, flesh: Flesh, obstacles: Obstacles, schedule: Schedule) -> "Surroundings":
         reach = 1.1 + np.linalg.norm(schedule.shape.points[:, :2], axis=1).max()
         return cls(flesh, obstacles, obstacles.surface_near(schedule.person[::10, :2], reach))
+
+    def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
+        return finger_depths(poses, self.obstacles, self.surface)
+
+    def depths(self, poses: Poses, flesh: Flesh) -> Float[Array, "frames"]:
+        """Of a body's deepest sphere in the scene, or of its deepest finger if it has any."""
+        depths = flesh.depths(flesh.centres(poses), self.surface).max(axis=1)
+        if poses.rotations.shape[1] == sk.BODY_JOINTS:
+            return depths
+        return np.maximum(depths, self.finger_depths(poses).max(axis=(1, 2)))
 
 
 @dataclass(frozen=True)
@@ -65,9 +79,8 @@ class Clearance:
         planned, contact = transform(schedule.object_poses[frames], probes), schedule.contact[frames]
         normals, gaps = np.zeros_like(planned), np.zeros(planned.shape[:2])
         normals[contact], gaps[contact] = _away(around.surface, planned[contact], LOOK_M)
-        return cls(
-            around, shape, touching, probes, planned - (gaps - OBJECT_GAP_M).clip(0)[..., None] * normals, normals
-        )
+        walls = planned - (gaps - OBJECT_GAP_M).clip(0)[..., None] * normals
+        return cls(around, shape, touching, probes, walls, normals)
 
     def probe_pushes(self, probes: Float[Array, "frames probes 3"]) -> Float[Array, "frames probes 3"]:
         depth = np.sum((self.walls - probes) * self.normals, axis=-1, keepdims=True)
@@ -95,6 +108,11 @@ class Clearance:
             own = np.isin(flesh.bones, bones)
             behind[:, own] = self.around.obstacles.between(shoulders[:, side, None], centres[:, own])
             away[behind], gaps[behind] = (-part for part in _away(surface, centres[behind], BEHIND_M))
+            # Nor does up or down lead a hand out from under a table: it must be drawn back first.
+            stuck = np.maximum(behind, -away[..., 2])[:, own] * ~self.touching[:, own]
+            away[:, own] += (
+                DRAWING_BACK * stuck[..., None] * unit((shoulders[:, side, None] - centres[:, own]) * [1, 1, 0])
+            )
         return (needed - gaps).clip(0)[..., None] * away
 
     def _from_object(self, centres: Array, object_poses: Array) -> Array:

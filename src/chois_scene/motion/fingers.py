@@ -1,13 +1,16 @@
 """Fingers: relaxed when free, and closed until they meet the object when holding it."""
 
+from collections.abc import Callable
+
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
+from scipy.ndimage import maximum_filter1d
 
 from . import skeleton as sk
 from .holds import Grasp
 from .kinematics import Poses
-from .rotations import Y, about, ease, rotate, unit
+from .rotations import Y, about, ease, rotate, smooth, unit
 from .schedule import Schedule
 from .shape import Shape
 
@@ -19,20 +22,47 @@ OPEN = np.array([[0.0, 0.05, 0.05]] * 4 + [[-0.35, 0.0, 0.0]])
 TIGHTEST = np.array([[1.2, 1.5, 0.9]] * 4 + [[0.6, 0.5, 0.7]])
 FINGER_RADIUS_M = 0.011
 CLOSING_STEPS = 20
+YIELDS = np.linspace(0, 1, 5)
+"""The shares of the way to closed that are tried for a finger that meets the scene."""
 
 
-def with_fingers(poses: Poses, schedule: Schedule) -> Poses:
-    """All 52 joints: the hands open during the reach, close as they arrive, and do the reverse on letting go."""
+def with_fingers(
+    poses: Poses, schedule: Schedule, depths_of: Callable[[Poses], Float[Array, "frames hand finger"]] | None = None
+) -> Poses:
+    """All 52 joints: the hands open during the reach, close as they arrive, and do the reverse on letting go.
+
+    A finger that `depths_of` finds in the scene bends out of it: towards its grip if it is reaching, else to a fist.
+    """
     flexion, relaxed = np.tile(RELAXED, (len(poses), 2, 1, 1)), np.ones((len(poses), 2, 1, 1))
+    closed = np.tile(TIGHTEST, (len(poses), 2, 1, 1))
     for span, handling in schedule.spans:
         first, last = handling.contact_frames
         frames = np.arange(len(handling))[:, None, None, None]
         inside = np.where(handling.grasp.used[:, None, None], np.minimum(frames - first, last - frames), -np.inf)
         relaxed[span] = 1 - ease((inside + 26) / 14)
         opened = OPEN + relaxed[span] * (RELAXED - OPEN)
-        flexion[span] = opened + ease((inside + 6) / 8) * (
-            _grip(poses.skeleton, handling.shape, handling.grasp) - opened
-        )
+        grip = _grip(poses.skeleton, handling.shape, handling.grasp)
+        flexion[span] = opened + ease((inside + 6) / 8) * (grip - opened)
+        closed[span] = grip + relaxed[span] * (TIGHTEST - grip)
+    posed = _posed(poses, flexion, relaxed)
+    if depths_of is None or not (depths := depths_of(posed)).any():
+        return posed
+    frames = np.flatnonzero(depths.any(axis=(1, 2)))
+    bent = (flexion[frames] + share * (closed - flexion)[frames] for share in YIELDS[1:])
+    tried = [depths[frames], *(depths_of(_posed(poses[frames], one, relaxed[frames])) for one in bent)]
+    share = np.zeros_like(depths)
+    share[frames] = YIELDS[np.argmin(tried, axis=0)]
+    share = smooth(maximum_filter1d(share, 9, axis=0), 2.0)
+    return _posed(poses, flexion + share[..., None] * (closed - flexion), relaxed)
+
+
+def finger_ends(poses: Poses) -> Float[Array, "frames hand finger 3 3"]:
+    """The far end of each finger bone."""
+    turns = poses.global_rotations[:, sk.FINGER_JOINTS]
+    return poses.joints[:, sk.FINGER_JOINTS] + rotate(turns, _bones(poses.skeleton))
+
+
+def _posed(poses: Poses, flexion: Float[Array, "frames hand finger joint"], relaxed: Array) -> Poses:
     fingers = about(_axes(poses.skeleton), flexion)
     fingers[:, :, -1, 0] = about(Y, THUMB_IN * sk.OUTWARD * relaxed[..., 0, 0]) @ fingers[:, :, -1, 0]
     fingers = fingers.reshape(len(poses), -1, 3, 3)

@@ -56,7 +56,9 @@ def flesh_of(body: Body) -> Flesh:
         touching = np.sum(chord**2, axis=1) / (2 * np.sum(chord * normals, axis=1)).clip(1e-6)
         radii = np.where(gaps < radii - BULGE_M, np.minimum(touching, radii), radii)
     centres = skin - radii[:, None] * normals
-    covers, kept = cdist(centres, skin) < radii[:, None] + COVERED_M, []
+    nearest = tree.query(centres, 8)[1]  # behind the lining of the mouth or an eye, a ball can lie in the open
+    within = np.sum((skin[nearest] - centres[:, None]) * normals[nearest], axis=2).mean(axis=1) > 0
+    covers, kept = (cdist(centres, skin) < radii[:, None] + COVERED_M) & within[:, None], []
     while (counts := covers.sum(axis=1)).max() >= LEAST_COVER:
         kept.append(counts.argmax())
         covers = covers[:, ~covers[kept[-1]]]

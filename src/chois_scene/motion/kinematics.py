@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from .rotations import rotate
@@ -42,7 +42,7 @@ class Poses:
     def __len__(self) -> int:
         return len(self.pelvis)
 
-    def __getitem__(self, frames: slice) -> "Poses":
+    def __getitem__(self, frames: slice | Int[Array, "n"]) -> "Poses":
         return Poses(self.skeleton, self.pelvis[frames], self.rotations[frames])
 
     def with_frames(self, frames: slice, other: "Poses") -> "Poses":

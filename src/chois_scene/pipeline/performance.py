@@ -7,7 +7,7 @@ import torch
 
 from ..interaction.chaining import Sampling
 from ..interaction.denoiser import Denoiser
-from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, overall
+from ..metrics.checks import FINAL_LIMITS, apply_limits, overall
 from ..motion.body import Body
 from ..motion.plan import Plan
 from ..motion.skeleton import BODY_JOINTS, JOINT_NAMES
@@ -42,6 +42,7 @@ class _Attempt:
     take: Take
     count: int
     lead: Lead
+    too_deep: list[int]
 
 
 @dataclass
@@ -70,16 +71,20 @@ def performed(
         takes = Takes(denoiser, body, now, plan.steps[number], lead)
         generator = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
         take, count = takes.best(generator, sampling, making.cleanup, report_step)
-        return _Attempt(plan, take, count, takes.lead_from(take))
+        return _Attempt(plan, take, count, takes.lead_from(take), takes.too_deep(take).tolist())
 
     def attempts_at(plan: Plan, number: int, scene: Scene, lead: Lead | None) -> list[_Attempt]:
         if kept and number < len(kept.attempts):
             return [replace(one, plan=plan) for one in kept.attempts[number]]
         attempts, setbacks = [attempt(plan, number, scene, lead)], list[Setback]()
         # Without the clean-up, no plan is expected to keep the limits.
-        while making.cleanup and len(setbacks) < MOST_REPLANS and (last := attempts[-1]).take.excess(FINAL_LIMITS):
+        while making.cleanup and len(setbacks) < MOST_REPLANS:
+            last = attempts[-1]
+            if not (last.take.excess(FINAL_LIMITS) or (last.too_deep and not setbacks)):
+                break
             report_step("Planning again", len(setbacks), MOST_REPLANS)
-            setbacks.append(Setback.of(last.plan.steps[number], scene, last.take.motion, last.take.after_cleanup))
+            planned, take = last.plan.steps[number], last.take
+            setbacks.append(Setback.of(planned, scene, take.motion, take.after_cleanup, last.too_deep))
             if not (other := planned_again(plan, number, scene, prepared.brief, setbacks, seed)):
                 break
             attempts.append(attempt(other, number, scene, lead))
@@ -88,7 +93,7 @@ def performed(
     for number in range(len(plan.steps)):
         scene = scene.after(plan.steps[number - 1]) if number else scene
         attempts = attempts_at(plan, number, scene, lead)
-        best = min(attempts, key=lambda one: (one.take.excess(DRAFT_LIMITS), one.take.excess(FINAL_LIMITS)))
+        best = min(attempts, key=lambda one: one.take.rank)
         if best.plan is not plan:
             plan, sampled, finished = best.plan, sampled.following(best.plan), finished.following(best.plan)
         if kept:

@@ -38,13 +38,19 @@ class Setback:
     blames_goal: bool
 
     @classmethod
-    def of(cls, planned: PlannedStep, scene: Scene, motion: Motion, measures: dict[str, float]) -> "Setback":
-        """A failure that has no place, such as a foot's slip, is blamed on both the grasp and the goal."""
+    def of(
+        cls, planned: PlannedStep, scene: Scene, motion: Motion, measures: dict[str, float], too_deep: Sequence[int]
+    ) -> "Setback":
+        """A failure that has no place, such as a foot's slip, is blamed on both the grasp and the goal.
+
+        In the frames that are `too_deep`, the body presses into the scene, though no bone may cross it.
+        """
         moved, failed = scene[planned.step.object] if planned.step.object else None, failures(measures, FINAL_LIMITS)
         tracks = {"body_scene_frames": bone_points(motion.poses, list(range(1, BODY_JOINTS)))}
         if moved:
             tracks["object_scene_frames"] = transform(motion.object_poses, moved.shape.probes)
-        obstacles, places, frames = Obstacles(scene, moved), list[Point](), list[int]()
+        obstacles, places, frames = Obstacles(scene, moved), list[Point](), list(too_deep)
+        places += [(x, y) for x, y, _ in motion.poses.pelvis[frames].tolist()]
         for name in filter(tracks.__contains__, failed):
             crossed = 1 + np.flatnonzero(obstacles.crossed(tracks[name]))
             places += [(x, y) for x, y, _ in tracks[name][crossed].mean(axis=1).tolist()]

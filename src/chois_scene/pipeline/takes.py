@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from ..interaction.chaining import Sampling, sample_motion, seams
@@ -13,7 +13,7 @@ from ..interaction.cleanup import clean_up, eased_from
 from ..interaction.clearance import Surroundings
 from ..interaction.denoiser import Denoiser
 from ..metrics.checks import AIMS, DRAFT_LIMITS, FINAL_LIMITS, WINDOW_LIMITS, excess
-from ..metrics.in_scene import body_in_scene, flesh_in_scene, object_crossings, object_in_scene
+from ..metrics.in_scene import body_in_scene, object_crossings, object_in_scene
 from ..metrics.measures import body_measures, flesh_in_object, movement_between, object_measures, waypoint_errors
 from ..motion.body import Body
 from ..motion.flesh import Flesh, flesh_of
@@ -87,7 +87,7 @@ class Takes:
             self._denoiser, schedule, skeleton, generator, sampling, report, history, self._around, self._window_excess
         )
         sampled = fit.to_body(sampled)
-        finished = fit.hinged(clean_up(sampled, schedule, correct=cleanup))
+        finished = fit.hinged(clean_up(sampled, schedule, cleanup, self._around))
         finished = eased_from(lead.finished, finished) if lead else finished
         moved = movement_between(sampled, finished, schedule.shape)
         joins = [sampling.history_frames] * bool(lead) + seams(len(schedule), sampling)
@@ -109,6 +109,13 @@ class Takes:
         end = slice(-LEAD_FRAMES - 1, None)
         return Lead(self._schedule.person[end], take.sampled[end], take.motion[end])
 
+    def too_deep(self, take: Take) -> Int[Array, "n"]:
+        """The frames in which the body is deeper in the scene than is aimed for."""
+        if take.after_cleanup["flesh_scene_cm"] <= AIMS["flesh_scene_cm"]:
+            return np.zeros(0, int)
+        depths = self._around.depths(take.motion.poses, flesh_of(self._fit.body))
+        return np.flatnonzero(100 * depths > AIMS["flesh_scene_cm"])
+
     def _window_excess(self, motion: Motion) -> float:
         measures, schedule = self._body_measures(motion, self._around.flesh), self._schedule
         if motion.hand_contact.any():
@@ -121,7 +128,7 @@ class Takes:
     def _body_measures(self, motion: Motion, flesh: Flesh) -> dict[str, float]:
         poses = motion.poses
         measures = body_measures(poses) | body_in_scene(poses, self._obstacles)
-        measures |= flesh_in_scene(poses, flesh, self._around.surface)
+        measures["flesh_scene_cm"] = 100 * self._around.depths(poses, flesh).max()
         if self._schedule.handlings:  # where a forearm lies is settled by the grasp, so no other take would mend it
             measures |= flesh_in_object(motion, self._schedule.shape, flesh.without(ELBOWS))
         return measures

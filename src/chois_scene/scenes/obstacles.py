@@ -8,7 +8,7 @@ from trimesh import Trimesh
 
 from ..motion.rotations import Z, unit
 from ..motion.shape import surface_tree
-from .labels import FLOORS
+from .labels import FLOORS, WALLS
 from .rays import Triangles
 from .scene import STOREY_HEIGHT_M, Instance, Scene
 
@@ -16,6 +16,8 @@ SCAN_TOUCH_M = 0.02
 """Whatever comes this near to a scanned point has touched the surface that it lies on."""
 PROBE_M = 0.05
 """A support is looked for from this far above, in case the object is sunk into it."""
+FOOT_M = 0.015
+"""On a level floor, the base of a piece of furniture is in a foot's way from this height."""
 
 
 class Obstacles:
@@ -23,6 +25,7 @@ class Obstacles:
         still = [instance for instance in among or scene.storey if instance is not without]
         self._standing = [instance for instance in still if instance.kind not in FLOORS]
         self._floor_m, self._scanned = scene.step_over_m, scene.scanned
+        self._rough = scene.scanned or scene.uneven
         self._triangles = Triangles([(p.vertices, p.faces) for i in still for p in i.parts if isinstance(p, Trimesh)])
         scans = [instance.points for instance in self._standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
@@ -43,12 +46,13 @@ class Obstacles:
         return (distance < np.linalg.norm(moves, axis=1)).reshape(ends.shape[:-1])
 
     def surface_near(self, path: Float[Array, "n 2"], reach_m: float) -> cKDTree:
-        """The points, above the floor, of whatever comes within reach of a path."""
+        """The points of whatever comes within reach of a path. What cannot be stepped over counts down to its foot."""
         near = [np.zeros((0, 3))]
         for instance in self._standing:
             close = path[np.linalg.norm(path - path.clip(*instance.bounds[:, :2]), axis=1) < reach_m]
             if len(close):
-                low = np.append(close.min(axis=0) - reach_m, self._floor_m)
+                stands = instance.bounds[1, 2] > self._floor_m and not (self._rough or instance.kind in WALLS)
+                low = np.append(close.min(axis=0) - reach_m, FOOT_M if stands else self._floor_m)
                 high = np.append(close.max(axis=0) + reach_m, STOREY_HEIGHT_M)
                 near.append(instance.points[((instance.points > low) & (instance.points < high)).all(axis=1)])
         return surface_tree(np.concatenate(near))
