@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/chois-scene run "pull the lamp near the shelf"
 
 test: .venv/installed
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .

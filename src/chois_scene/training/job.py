@@ -111,10 +111,10 @@ def _demonstrations(data: Path, out: Path, settings: Settings, report: Report) -
     return dataset
 
 
-def fresh_denoiser(dataset: Dataset, seed: int, config: DenoiserConfig = DenoiserConfig()) -> Denoiser:
+def fresh_denoiser(dataset: Dataset, seed: int, config: DenoiserConfig | None = None) -> Denoiser:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        denoiser = Denoiser(config)
+        denoiser = Denoiser(config or DenoiserConfig())
     denoiser.features.fit(dataset.features[::7].float(), least_spread=0.02)
     denoiser.conditions.fit(dataset.conditions[::7].float(), least_spread=0.05)
     return denoiser
