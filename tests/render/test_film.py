@@ -67,3 +67,11 @@ def test_the_person_casts_a_shadow_that_goes_with_them():
         middles.append([np.argwhere(mask).mean(axis=0) for mask in (person(picture), shadow)])
     went, followed = np.diff(middles, axis=0)[0]
     assert np.linalg.norm(went - followed) < 0.4 * np.linalg.norm(went)
+
+
+def test_a_frame_among_many_is_the_frame_drawn_alone():
+    action, direction = gliding([], 2, frames=40), Direction((96, 64), pans=False)
+    pictures = list(film(action, direction, range(40)))
+    assert len(pictures) == 40
+    for frame in (1, 32, 33, 39):
+        assert np.array_equal(pictures[frame], next(film(action, direction, [frame])))
