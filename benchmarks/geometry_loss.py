@@ -4,27 +4,30 @@ python benchmarks/geometry_loss.py runs/model/demonstrations.safetensors [--step
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from quality import planned_tasks, print_ablation
 
-from chois_scene.interaction.denoiser import Denoiser, DenoiserConfig
+from chois_scene.interaction.animators import Compact
+from chois_scene.interaction.denoiser import DenoiserConfig
+from chois_scene.training.compact import ON_DEMONSTRATIONS, CompactLesson, fresh_denoiser
 from chois_scene.training.dataset import Dataset
-from chois_scene.training.job import fresh_denoiser
 from chois_scene.training.losses import LossWeights
-from chois_scene.training.trainer import Recipe, Trainer
+from chois_scene.training.team import Team
+from chois_scene.training.trainer import Trainer
 
 SMALL = DenoiserConfig(width=128, layers=4, hidden=384)
 LOSSES = {"with the geometry loss": LossWeights(), "without": LossWeights(geometry=0.0)}
 
 
-def trained(dataset: Dataset, weights: LossWeights, steps: int) -> Denoiser:
-    recipe = Recipe(batch=32, weights=weights)
-    trainer = Trainer(fresh_denoiser(dataset, 0, SMALL), dataset, recipe, 0, torch.device("cpu"))
-    list(trainer.run(steps))
+def trained(dataset: Dataset, weights: LossWeights, steps: int) -> Compact:
+    lesson = CompactLesson(fresh_denoiser(dataset, 0, SMALL), dataset, len(dataset) // 30, weights)
+    trainer = Trainer(lesson, replace(ON_DEMONSTRATIONS, batch=32, steps=steps), 0, Team(torch.device("cpu")), False)
+    list(trainer.run())
     print(f"Geometry weight {weights.geometry}: held-out error {100 * trainer.validate()['geometry']:.3f} cm.\n")
-    return trainer.denoiser.eval()
+    return Compact(lesson.denoiser.eval())
 
 
 def main() -> None:

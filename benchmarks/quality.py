@@ -22,8 +22,8 @@ from chois_scene.batches.rows import options_of, scene_source
 from chois_scene.batches.table import read_table
 from chois_scene.evaluation import paper, penetration
 from chois_scene.evaluation.recordings import Thing
+from chois_scene.interaction.animators import Animator
 from chois_scene.interaction.chaining import Sampling
-from chois_scene.interaction.denoiser import Denoiser
 from chois_scene.interaction.guidance import TERMS
 from chois_scene.interaction.weights import load_model
 from chois_scene.metrics.checks import FINAL_LIMITS, overall
@@ -72,10 +72,10 @@ def deepest_cm(motion: Motion, scene: Scene, name: str | None) -> float:
     return 100 * deepest
 
 
-def first_take(task: Prepared, denoiser: Denoiser, terms: tuple[str, ...], cleanup: bool) -> dict[str, float]:
+def first_take(task: Prepared, animator: Animator, terms: tuple[str, ...], cleanup: bool) -> dict[str, float]:
     generator, lead, steps = torch.Generator().manual_seed(task.options.seed), None, []
     for scene, planned in task.scene.during(task.plan.steps):
-        takes = Takes(denoiser, bundled_body(), scene, planned, lead)
+        takes = Takes(animator, bundled_body(), scene, planned, lead)
         take = takes.take(generator, Sampling(guidance=terms, tries=1), cleanup)
         lead, joints = takes.lead_from(take), take.motion.poses.joints
         steps.append(
@@ -87,7 +87,7 @@ def first_take(task: Prepared, denoiser: Denoiser, terms: tuple[str, ...], clean
     return overall(steps)
 
 
-def print_ablation(tasks: Iterable[Prepared], variants: dict[str, tuple[Denoiser, tuple[str, ...], bool]]) -> None:
+def print_ablation(tasks: Iterable[Prepared], variants: dict[str, tuple[Animator, tuple[str, ...], bool]]) -> None:
     found, rows = defaultdict(list), []
     for task in tasks:
         for variant, making in variants.items():
@@ -105,8 +105,8 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS), metavar="VARIANT")
     args = parser.parse_args()
-    denoiser = load_model(args.model).denoiser
-    print_ablation(planned_tasks(args.every), {name: (denoiser, *VARIANTS[name]) for name in args.only})
+    animator = load_model(args.model).animator
+    print_ablation(planned_tasks(args.every), {name: (animator, *VARIANTS[name]) for name in args.only})
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import torch
 
 from chois_scene import plan
 from chois_scene.evaluation.diversity import signature_of
+from chois_scene.interaction.animators import Compact
 from chois_scene.interaction.chaining import Sampling
 from chois_scene.metrics.checks import FINAL_LIMITS, failures
 from chois_scene.metrics.gait import gait_measures
@@ -21,7 +22,7 @@ def take_of(denoiser, room):
 
     def take_of(words, seed=0, **options):
         planned = plan(words, scene=scene, start=(1, 2, 0), goal=(5.5, 2), **options)
-        takes = Takes(denoiser, bundled_body().resized(planned.height_m), scene, planned.steps[0])
+        takes = Takes(Compact(denoiser), bundled_body().resized(planned.height_m), scene, planned.steps[0])
         take = takes.take(torch.Generator().manual_seed(seed), Sampling())
         assert failures(take.after_cleanup, FINAL_LIMITS) == []
         return take.motion

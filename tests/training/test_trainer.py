@@ -9,8 +9,10 @@ from chois_scene.interaction.denoiser import Denoiser, DenoiserConfig
 from chois_scene.interaction.features import FEATURE_WIDTH, Features
 from chois_scene.interaction.weights import load_model, save_model
 from chois_scene.training import job
+from chois_scene.training.compact import CompactLesson
 from chois_scene.training.dataset import Dataset
-from chois_scene.training.losses import geometry_loss
+from chois_scene.training.losses import LossWeights, geometry_loss
+from chois_scene.training.team import Team
 from chois_scene.training.trainer import Recipe, Trainer
 
 
@@ -23,25 +25,45 @@ def tiny():
 def new_trainer(denoiser, lamp_schedule, skeleton):
     motion = sample_motion(denoiser, lamp_schedule, skeleton, torch.Generator().manual_seed(0))
     dataset = Dataset.joined([Dataset.of(lamp_schedule, motion)] * 3)
-    recipe = Recipe(batch=4, warm_up_steps=2, adamw_rate=0.01)
-    return lambda: Trainer(tiny(), dataset, recipe, 0, torch.device("cpu"))
+
+    def new(steps, **recipe):
+        lesson = CompactLesson(tiny(), dataset, 1, LossWeights())
+        return Trainer(lesson, Recipe(4, steps, steps, **recipe), 0, Team(torch.device("cpu")), half=False)
+
+    return new
 
 
-def test_training_lowers_the_loss(new_trainer):
-    trainer = new_trainer()
+def test_training_lowers_the_loss(new_trainer, monkeypatch):
+    monkeypatch.setattr("chois_scene.training.compact.ADAMW_RATE", 0.01)
+    trainer = new_trainer(200, warm_up_steps=2, decay_share=0.7, largest_gradient=1.0)
     before = trainer.validate()
-    list(trainer.run(120))
+    list(trainer.run())
     assert trainer.validate()["joints"] < 0.5 * before["joints"]
 
 
 def test_resuming_gives_exactly_the_same_weights(new_trainer, tmp_path):
-    whole, resumed = new_trainer(), new_trainer()
-    for _ in whole.run(8):
+    whole, resumed = new_trainer(8), new_trainer(8)
+    for _ in whole.run():
         if whole.step == 3:
             whole.save(tmp_path / "checkpoint.pt")
     resumed.restore(tmp_path / "checkpoint.pt")
-    assert len(list(resumed.run(8))) == 5
-    torch.testing.assert_close(resumed.denoiser.state_dict(), whole.denoiser.state_dict(), rtol=0, atol=0)
+    assert len(list(resumed.run())) == 5
+    torch.testing.assert_close(resumed.result.state_dict(), whole.result.state_dict(), rtol=0, atol=0)
+
+
+def test_the_moving_average_trails_the_weights_and_resumes(new_trainer, tmp_path, monkeypatch):
+    monkeypatch.setattr("chois_scene.training.trainer.AVERAGE_AFTER_STEPS", 2)
+    whole, resumed, biases = new_trainer(6, average_every=2), new_trainer(6, average_every=2), {}
+    for _ in whole.run():
+        biases[whole.step] = whole.lesson.denoiser.out.bias.detach().clone()
+        if whole.step == 5:
+            whole.save(tmp_path / "checkpoint.pt")
+    resumed.restore(tmp_path / "checkpoint.pt")
+    list(resumed.run())
+    expected = biases[2].lerp(biases[4], 3 ** (-2 / 3)).lerp(biases[6], 5 ** (-2 / 3))
+    torch.testing.assert_close(whole.result.out.bias.detach(), expected)
+    assert not torch.allclose(expected, biases[6])
+    torch.testing.assert_close(resumed.result.state_dict(), whole.result.state_dict(), rtol=0, atol=0)
 
 
 def test_the_geometry_loss_is_the_error_of_the_objects_points():

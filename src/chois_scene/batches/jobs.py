@@ -33,6 +33,7 @@ class Recipe:
     pictures: bool = False
     plan_only: bool = False
     body: Shaping | None = None
+    denoising_steps: int | None = None
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,12 @@ class Manner:
     speed: float | None = None
     hands: str | None = None
     height: float | None = None
+    method: str | None = None
 
     @classmethod
-    def checked(cls, speed: float | None, hands: str | None, height: str | None) -> "Manner":
-        options = Options.checked(0, (), None, None, "grid", {}, None, speed, hands, height)
-        return cls(options.speed, options.hands, options.height)
+    def checked(cls, speed: float | None, hands: str | None, height: str | None, method: str | None = None) -> "Manner":
+        options = Options.checked(0, (), None, None, "grid", {}, None, speed, hands, height, method)
+        return cls(options.speed, options.hands, options.height, options.method)
 
     def fitting(self, recipe: Recipe) -> "Manner":
         return replace(self, height=recipe.body.height_m) if recipe.body else self

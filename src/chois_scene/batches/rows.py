@@ -42,6 +42,7 @@ def options_of(cells: dict[str, Any], base: Path, seed: int, semicolons: bool) -
         speed=_speed(cells["speed"]) if "speed" in cells else None,
         hands=cells.get("hands"),
         height=re.sub(r"(?<=^\d),(?=\d)", ".", str(cells["height"])) if "height" in cells else None,
+        method=cells.get("method"),
     )
 
 

@@ -86,7 +86,15 @@ def _made(job: Job, sitting: Sitting) -> Entry:
             device = sitting.device or own_device()
             with timed(timings, "loading"):
                 model = _model(recipe.model, device, sitting.versions["model"])
-            making = Making(recipe.model, device, recipe.guidance, recipe.cleanup, recipe.pictures, recipe.body)
+            making = Making(
+                recipe.model,
+                device,
+                recipe.guidance,
+                recipe.cleanup,
+                recipe.pictures,
+                recipe.body,
+                recipe.denoising_steps,
+            )
             perform(prepared, model, making, Destination(folder, RECORD), timings)
     except InputError as error:  # a full disk, unless a worker of an earlier sitting has just finished this job
         if not _published(job, sitting):

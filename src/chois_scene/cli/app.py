@@ -8,16 +8,16 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..paths import user_path
 from ..version import __version__
-from . import batches, evaluate, export, summaries, view
-from .console import complain, errors_reported, print_json, progress_bar, warn
+from . import batches, evaluate, export, paper, summaries, train, view
+from .console import errors_reported, print_json, progress_bar, warn
 from .options import (
     INSTRUCTION_HELP,
     SCENE_HELP,
     Add,
     Betas,
     BodyFile,
+    DenoisingSteps,
     Device,
     Goal,
     Hands,
@@ -27,6 +27,8 @@ from .options import (
     Json,
     Labels,
     Llm,
+    Method,
+    ModelFile,
     Overwrite,
     PlanFile,
     Planner,
@@ -39,8 +41,6 @@ from .options import (
     Unit,
     Up,
 )
-
-FAILED_CHECK = 4
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
@@ -82,7 +82,9 @@ def run(
     planner: Planner = None,
     llm: Llm = None,
     plan_file: PlanFile = None,
-    model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
+    model: ModelFile = None,
+    method: Method = None,
+    denoising_steps: DenoisingSteps = None,
     device: Device = "cpu",
     watch: Annotated[bool, Option("--view", help="Then play it in the browser, until Ctrl-C.")] = False,
     overwrite: Overwrite = False,
@@ -118,6 +120,8 @@ def run(
             plan=plan_file,
             model=model,
             device=device,
+            method=method,
+            denoising_steps=denoising_steps,
             overwrite=overwrite,
             progress=progress,
             storey=storey,
@@ -126,23 +130,10 @@ def run(
             labels=labels,
             ignore=ignore or (),
         )
-    warn(result.record["warnings"])
-    if as_json:
-        print_json({"folder": str(result.folder), "passed": result.passed, **result.record})
-    else:
-        summaries.show_run(result.record, result.folder, result.motion.fps)
-    if not result.passed:
-        failed = [check for check in result.record["checks"] if not check["passed"]]
-        where = ", worst in step {}" * (len(result.record["steps"]) > 1)
-        figures = "; ".join(
-            f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g}){where.format(check['step'] + 1)}"
-            for check in failed
-        )
-        complain(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
+    summaries.show_result(result, as_json)
     if watch:
         view.play(result.folder)
-    if not result.passed:
-        raise typer.Exit(FAILED_CHECK)
+    summaries.exit_if_failed(result)
 
 
 @app.command()
@@ -253,32 +244,9 @@ def scene(
             summaries.show_written(path)
 
 
-@app.command()
-def train(
-    data: Annotated[Path, Option(help="The folder of motion capture: see docs/training.md.")],
-    out: Annotated[Path, Option(help="The training folder. The same command resumes in it.")],
-    steps: Annotated[int, Option(min=1, help="How many optimiser steps, in all.")] = 20_000,
-    demonstrations: Annotated[int, Option(min=2, help="How many demonstrations to make and learn from.")] = 3000,
-    model: Annotated[str | None, Option(help="Weights to start from: a file, or `bundled`.")] = None,
-    seed: Annotated[int, Option(min=0, max=2**63 - 1, help="For the demonstrations, first weights and batches.")] = 0,
-    device: Device = "cpu",
-    as_json: Json = False,
-) -> None:
-    """Make demonstrations from motion capture, and train a model on them."""
-    with errors_reported(as_json), progress_bar() as progress:
-        from ..interaction.weights import BUNDLED
-        from ..training.job import MODEL, train
-
-        init = BUNDLED if model == "bundled" else None if model is None else user_path(model)
-        losses = train(
-            data, out, steps=steps, demonstrations=demonstrations, seed=seed, init=init, device=device, report=progress
-        )
-    if as_json:
-        print_json({"model": str(out / MODEL), "held_out": losses})
-    else:
-        summaries.show_training(losses, out / MODEL)
-
-
+app.command()(paper.sample)
+app.command()(train.train)
+app.command("import")(paper.import_)
 app.command()(view.view)
 app.command()(export.export)
 app.command()(batches.populate)

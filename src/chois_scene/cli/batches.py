@@ -14,7 +14,23 @@ from typer import Argument, Option
 from ..errors import ImpossibleError
 from ..paths import user_path
 from .console import complain, errors_reported, plain, print_json, stderr, stdout, warn
-from .options import READING, SCENE_HELP, Betas, BodyFile, Hands, Height, Ignore, Json, Labels, Seed, Speed, Unit, Up
+from .options import (
+    READING,
+    SCENE_HELP,
+    Betas,
+    BodyFile,
+    DenoisingSteps,
+    Hands,
+    Height,
+    Ignore,
+    Json,
+    Labels,
+    Method,
+    Seed,
+    Speed,
+    Unit,
+    Up,
+)
 
 if TYPE_CHECKING:
     from ..batches.running import Tally, Watcher
@@ -73,6 +89,8 @@ def populate(
     betas: Betas = None,
     plan_only: PlanOnly = False,
     model: Model = None,
+    method: Method = None,
+    denoising_steps: DenoisingSteps = None,
     no_guidance: NoGuidance = False,
     no_cleanup: NoCleanup = False,
     pictures: Pictures = False,
@@ -100,10 +118,20 @@ def populate(
         mix = Mix.checked(actions or (), relations or (), classes or (), landmarks or (), steps, distance)
         reading = Reading(up=up, unit=unit, labels=_absolute(labels), ignore=ignore or [])
         order = Order(
-            scenes, count, seed, mix, objects, until_clean, reading, storey, Manner.checked(speed, hands, height)
+            scenes,
+            count,
+            seed,
+            mix,
+            objects,
+            until_clean,
+            reading,
+            storey,
+            Manner.checked(speed, hands, height, method),
         )
         shaping = chosen_body(body, betas, height)
-        recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping)
+        recipe = Recipe(
+            _absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping, denoising_steps
+        )
         tally = populate(order, user_path(out), recipe, Staffing(workers, scheduler, device), watch, warn)
     _show(tally, out, as_json)
     if tally.done < count:
@@ -129,6 +157,8 @@ def batch(
     betas: Betas = None,
     plan_only: PlanOnly = False,
     model: Model = None,
+    method: Method = None,
+    denoising_steps: DenoisingSteps = None,
     no_guidance: NoGuidance = False,
     no_cleanup: NoCleanup = False,
     pictures: Pictures = False,
@@ -145,9 +175,11 @@ def batch(
         from ..pipeline.bodies import chosen_body
 
         shaping = chosen_body(body, betas, height)
-        recipe = Recipe(_absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping)
+        recipe = Recipe(
+            _absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping, denoising_steps
+        )
         staffing = Staffing(workers, scheduler, device)
-        manner = Manner.checked(speed, hands, height)
+        manner = Manner.checked(speed, hands, height, method)
         tally = batch(user_path(jobs), user_path(out), recipe, staffing, watch, warn, scene, seed, manner)
     _show(tally, out, as_json)
     raise typer.Exit(NOT_ALL_PASSED if tally.failed else 0)

@@ -3,12 +3,17 @@
 from pathlib import Path
 from typing import Annotated, Any
 
+from rich.table import Table
 from typer import Argument, Option
 
+from ..errors import InputError
+from ..paths import user_path
 from .console import errors_reported, plain, print_json, progress_bar, stdout, warn
+from .options import DenoisingSteps, Without
 from .summaries import show_written
 
 MOST_WARNINGS = 10
+PAIRED = "On paired data"
 
 
 def evaluate(
@@ -16,19 +21,68 @@ def evaluate(
         list[Path],
         Argument(
             metavar="DIR...",
-            help="Batches, runs, or folders of runs. Each later one is compared with the first.",
+            help="Batches, runs, or folders of runs. Each later one is compared with the first. Or paired data.",
             show_default=False,
         ),
     ],
     out: Annotated[Path, Option(help="A folder for report.html, report.json, runs.csv, tables.tex and plots.")],
+    model: Annotated[Path | None, Option(help="Weights instead of the bundled ones.", rich_help_panel=PAIRED)] = None,
+    evaluator: Annotated[
+        Path | None, Option(help="The imported evaluator, for FID and R-precision.", rich_help_panel=PAIRED)
+    ] = None,
+    bodies: Annotated[
+        Path | None, Option(help="The folder of SMPLX_*.npz, for their hands in Phand.", rich_help_panel=PAIRED)
+    ] = None,
+    swap: Annotated[
+        list[str] | None,
+        Option(
+            metavar="OBJECT=FILE",
+            help="Put an unseen mesh on an object's waypoints. Repeatable.",
+            rich_help_panel=PAIRED,
+        ),
+    ] = None,
+    without: Without = None,
+    denoising_steps: DenoisingSteps = None,
+    seed: Annotated[int | None, Option(help="For the sampling.", show_default="0", rich_help_panel=PAIRED)] = None,
+    device: Annotated[str | None, Option(help="For the model.", show_default="cpu", rich_help_panel=PAIRED)] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier report at that path.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print report.json instead of the summary.")] = False,
 ) -> None:
-    """Measure folders of runs from their files, and write a report."""
+    """Measure folders of runs from their files, or a model on paired data, and write a report."""
     with errors_reported(as_json), progress_bar() as progress:
         from ..evaluation.report import PAGE, evaluate
+        from ..paired.folder import is_paired
 
-        figures = evaluate(folders, out, overwrite, progress)
+        if paired := any(is_paired(user_path(folder)) for folder in folders):
+            from ..pipeline.paper_tables import TABLE, Trial, evaluate_paired
+
+            trial = Trial.checked(model, evaluator, bodies, swap or [], without or [], denoising_steps, seed, device)
+            figures = evaluate_paired(folders, out, overwrite, trial, progress)
+        elif any(one is not None for one in (model, evaluator, bodies, swap, without, denoising_steps, seed, device)):
+            raise InputError("Runs are measured as they are. --model and its like are for paired data, from `import`.")
+        else:
+            figures = evaluate(folders, out, overwrite, progress)
+    if not paired:
+        _show_report(figures, out / PAGE, as_json)
+    elif as_json:
+        print_json(figures)
+    else:
+        _show_tables(figures, out / TABLE)
+
+
+def _show_tables(figures: dict[str, Any], written: Path) -> None:
+    from ..evaluation.paper_columns import cells_of
+
+    heading, *lines = cells_of(figures["rows"])
+    table = Table(*heading, box=None, pad_edge=False)
+    for cells in lines:
+        table.add_row(*cells)
+    stdout.print(table)
+    warn(figures["notes"])
+    show_written(written)
+
+
+def _show_report(figures: dict[str, Any], page: Path, as_json: bool) -> None:
     warnings = [f"{one['name']}: {note}" for one in figures["folders"] for note in one["notes"]]
     warnings += [f"{one['folder']}: job {one['job']} is damaged. {one['reason']}" for one in figures["damaged"]]
     unshown = len(warnings) - MOST_WARNINGS
@@ -38,7 +92,7 @@ def evaluate(
         return
     for folder in figures["folders"]:
         _show(folder)
-    show_written(out / PAGE)
+    show_written(page)
 
 
 def _show(folder: dict[str, Any]) -> None:

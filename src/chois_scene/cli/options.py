@@ -66,6 +66,19 @@ Ignore = Annotated[
     list[str] | None,
     Option(metavar="NAME", help="Drop a node, such as a closed door. Repeatable.", rich_help_panel=READING),
 ]
+ModelFile = Annotated[Path | None, Option(help="Weights from `train` or `import`, instead of the bundled ones.")]
+Method = Annotated[
+    str | None,
+    Option(
+        metavar="full|paper", help="`paper` switches off whatever the paper lacks, as a baseline.", show_default="full"
+    ),
+]
+DenoisingSteps = Annotated[
+    int | None, Option(min=1, max=1000, help="For each window.", show_default="10, or the published model's 1000")
+]
+Without = Annotated[
+    list[str] | None, Option(metavar="hands|feet|floor|guidance", help="Leave out a guidance term, or all. Repeatable.")
+]
 Device = Annotated[str, Option(help="The torch device for the model.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result of this command at that path.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value instead of the summary.")]

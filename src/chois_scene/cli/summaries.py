@@ -1,12 +1,18 @@
 """What each command says when it is done."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import typer
 from rich.table import Table
 
 from ..motion.steps import USUAL_HEIGHT_M, Step
-from .console import plain, stdout
+from .console import complain, plain, print_json, stdout, warn
+
+if TYPE_CHECKING:
+    from ..runs.stored import Run
+
+FAILED_CHECK = 4
 
 
 def _rows(rows: dict[str, object]) -> None:
@@ -71,6 +77,36 @@ def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:
     )
 
 
+def show_result(result: "Run", as_json: bool) -> None:
+    warn(result.record["warnings"])
+    if as_json:
+        print_json({"folder": str(result.folder), "passed": result.passed, **result.record})
+    else:
+        show_run(result.record, result.folder, result.motion.fps)
+    if not result.passed:
+        failed = [check for check in result.record["checks"] if not check["passed"]]
+        where = ", worst in step {}" * (len(result.record["steps"]) > 1)
+        figures = "; ".join(
+            f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g}){where.format(check['step'] + 1)}"
+            for check in failed
+        )
+        complain(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
+
+
+def exit_if_failed(result: "Run") -> None:
+    if not result.passed:
+        raise typer.Exit(FAILED_CHECK)
+
+
+def show_import(made: dict[str, Any], out: Path) -> None:
+    content = {
+        "data": "{clips} clips of {objects} objects; {held_out} are held out",
+        "model": "the published model, trained for {trained_steps} steps",
+        "evaluator": "the evaluator",
+    }
+    _rows({"Imported": content[made["kind"]].format(**made), "Wrote": out})
+
+
 def show_written(path: Path) -> None:
     _rows({"Wrote": path})
 
@@ -99,4 +135,4 @@ def show_scene(inventory: dict[str, Any]) -> None:
 
 
 def show_training(losses: dict[str, float], model: Path) -> None:
-    _rows({"Held out": ", ".join(f"{name} {value:.4f}" for name, value in losses.items()), "Wrote": model})
+    _rows({"Held out": ", ".join(f"{name} {value:.4f}" for name, value in losses.items()) or "nothing", "Wrote": model})

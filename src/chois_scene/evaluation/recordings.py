@@ -37,7 +37,7 @@ class Positions(Poses):
 
     given: Float[Array, "frames joints 3"]
 
-    def __getitem__(self, frames: slice) -> "Positions":
+    def __getitem__(self, frames: slice | Array) -> "Positions":
         return Positions(self.skeleton, self.pelvis[frames], self.rotations[frames], self.given[frames])
 
     @property

@@ -18,7 +18,7 @@ from .scoring import Measures
 Estimates = dict[str, Estimate]
 LENGTHS_S = (10, 15, 20, 30, 45, 60)
 LENGTHS = (f"under {LENGTHS_S[0]} s", *(f"{a} to {b} s" for a, b in pairwise(LENGTHS_S)), f"from {LENGTHS_S[-1]} s")
-OPTIONS = ("model", "guidance", "cleanup", "device")
+OPTIONS = ("model", "guidance", "cleanup", "method", "denoising_steps", "device")
 
 
 @dataclass(frozen=True)

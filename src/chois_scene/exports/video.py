@@ -59,8 +59,9 @@ def write_gif(replay: Replay, options: ExportOptions, path: Path, progress: Repo
             f"{count} frames of {size[0]}x{size[1]} are too much for a .gif. Lower --fps or --size, or export an .mp4."
         )
     pictures = list(_pictures(_caption(replay, options), action, Direction(size, pans=False), progress))
+    some = [np.asarray(picture) for picture in pictures[:: count // PALETTE_FRAMES + 1]]
     # With one palette and no dither, what stands still is stored only once.
-    palette = _palette(Image.fromarray(np.vstack(pictures[:: count // PALETTE_FRAMES + 1])[::2, ::2]))
+    palette = _palette(Image.fromarray(np.vstack(some)[::2, ::2]))
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
     delays_ms = 10 * np.diff(np.rint(100 * np.arange(count + 1) / fps).astype(int))  # a GIF counts hundredths
     first.save(path, "GIF", save_all=True, append_images=rest, duration=delays_ms.tolist(), loop=0)
@@ -104,7 +105,7 @@ def _action(replay: Replay, fps: int | None) -> Action:
     poses = Poses(replay.body.skeleton, tracks.joints[:, sk.PELVIS].astype(float), from_quaternion(tracks.rotations))
     objects = dict(zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)))
     landmarks = frozenset(name for step in replay.run.record["steps"] for name in step.get("landmarks", ()))
-    holding = tracks.hand_contact.any(axis=1)
+    holding = np.any(tracks.hand_contact, axis=1)
     return Action(replay.scene, replay.body, poses, objects, tracks.step, holding, tracks.fps, landmarks)
 
 

@@ -13,14 +13,15 @@ from ..progress import Report, silent
 from .clearance import Surroundings
 from .conditions import Script
 from .denoiser import WINDOW_FRAMES, Denoiser
-from .diffusion import sample_window
+from .diffusion import STEPS, sample_window
 from .features import FEATURE_WIDTH, Features
 from .guidance import TERMS, Stage, guided
 
 
 @dataclass(frozen=True)
 class Sampling:
-    steps: int = 10
+    steps: int | None = None
+    """Of denoising. By default, as many as the model was made for."""
     guidance: tuple[str, ...] = tuple(TERMS)
     history_frames: int = 20
     """Each window is given this much of the motion so far, and is faded in over it."""
@@ -55,18 +56,20 @@ def sample_motion(
     history: Motion | None = None,
     around: Surroundings | None = None,
     judge: Judge | None = None,
+    known_frames: int = 0,
 ) -> Motion:
     """The model's motion for a schedule of at least one window, before any clean-up.
 
     `history` is a sampled motion of the schedule's first frames, from the step before. The new one goes on from it.
+    It is given `known_frames` of that, or else as many as any other window.
     A window that the `judge` faults is sampled again, and the best is kept.
     """
     standardiser, script = denoiser.features, Script.of(schedule, skeleton)
     track = standardiser.mean.new_zeros(len(schedule), FEATURE_WIDTH)
     frames = torch.arange(WINDOW_FRAMES, device=track.device)
-    starts, done = window_starts(len(schedule), sampling), 0
+    starts, steps, done = window_starts(len(schedule), sampling), sampling.steps or STEPS, 0
     if history:
-        done = sampling.history_frames
+        done = known_frames or sampling.history_frames
         course = schedule.part(slice(done))
         known_motion = replace(history[:done], object_poses=course.object_poses)
         track[:done] = standardiser(Features.of(known_motion, course).pack().to(track.device))
@@ -78,7 +81,7 @@ def sample_motion(
         fade = (1 + (frames - known) / sampling.history_frames).clamp(0, 1)
         for _ in range(sampling.tries):
             noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).to(track.device)
-            sampled = sample_window(denoiser, conditions, noise, track[window], frames < known, sampling.steps, guide)
+            sampled = sample_window(denoiser, conditions, noise, track[window], frames < known, steps, guide)
             joined = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
             motion, new = Features.unpack(standardiser.undo(joined)).motion(course, skeleton), max(known - 3, 0)
             tries.append((judge(motion[new:]) if judge else 0.0, joined))

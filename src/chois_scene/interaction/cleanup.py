@@ -28,22 +28,24 @@ def clean_up(motion: Motion, schedule: Schedule, correct: bool = True, around: S
     """Unless it is to `correct` the motion, this only adds the fingers, which the model does not pose."""
     if not correct:
         return replace(motion, poses=with_fingers(motion.poses, schedule))
-    feet, object_poses = _steady(motion.foot_contact), schedule.object_poses
-    poses = plant_feet(_smoothed(motion.poses), feet)
+    motion = with_planted_feet(motion)
+    poses, object_poses = motion.poses, schedule.object_poses
     for span, handling in schedule.spans:
         object_poses[span] = _settled(motion.object_poses[span], handling)
         poses = poses.with_frames(span, _onto_grasp(poses[span], object_poses[span], handling))
     poses = with_fingers(poses, schedule, around.finger_depths if around else None)
-    return Motion(poses, object_poses, schedule.hand_contact, feet, motion.phase)
+    return Motion(poses, object_poses, schedule.hand_contact, motion.foot_contact, motion.phase)
+
+
+def with_planted_feet(motion: Motion) -> Motion:
+    feet = steady(motion.foot_contact)
+    return replace(motion, poses=plant_feet(_smoothed(motion.poses), feet), foot_contact=feet)
 
 
 def eased_from(earlier: Motion, motion: Motion) -> Motion:
     """A motion that begins as `earlier`, another clean-up of its first frames, and becomes itself over their length."""
     start, share = slice(0, len(earlier)), ease(np.linspace(-0.1, 1.1, len(earlier)))[:, None]
-    old, new = earlier.poses, motion.poses[start]
-    between = Poses(
-        old.skeleton, old.pelvis + share * (new.pelvis - old.pelvis), blend(old.rotations, new.rotations, share)
-    )
+    between = earlier.poses.towards(motion.poses[start], share)
     return replace(motion, poses=motion.poses.with_frames(start, between))
 
 
@@ -52,7 +54,7 @@ def _smoothed(poses: Poses) -> Poses:
     return replace(poses, pelvis=pelvis, rotations=orthonormalise(rotations))
 
 
-def _steady(contact: Bool[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
+def steady(contact: Bool[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
     """Contacts without the flickers of a frame or two."""
     return smooth(contact, 1.5) > 0.5
 

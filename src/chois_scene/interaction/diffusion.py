@@ -9,6 +9,7 @@ from torch import Tensor
 from .conditions import Conditions
 from .denoiser import Denoiser
 
+STEPS = 10
 NOISE_SHIFT = 3.0
 """A window's channels are so redundant that its gait is settled at very high noise: the schedule dwells there."""
 

@@ -51,8 +51,8 @@ class Features:
     @classmethod
     def unpack(cls, packed: Float[Tensor, "*frames features"]) -> "Features":
         pelvis, rotations, effectors, shift, tilt, hands, feet = packed.split(_WIDTHS, dim=-1)
-        rotations = _from_6d(rotations.unflatten(-1, (-1, 6)))
-        return cls(pelvis, rotations, effectors.unflatten(-1, (-1, 3)), shift, _from_6d(tilt), hands, feet)
+        rotations = from_6d(rotations.unflatten(-1, (-1, 6)))
+        return cls(pelvis, rotations, effectors.unflatten(-1, (-1, 3)), shift, from_6d(tilt), hands, feet)
 
     @classmethod
     def of(cls, motion: Motion, schedule: Course) -> "Features":
@@ -99,7 +99,7 @@ class Features:
         return joints, joints[..., sk.WRISTS, :] + (world[..., sk.WRISTS, :, :] @ palms[..., None])[..., 0]
 
 
-def _from_6d(columns: Float[Tensor, "*batch 6"]) -> Float[Tensor, "*batch 3 3"]:
+def from_6d(columns: Float[Tensor, "*batch 6"]) -> Float[Tensor, "*batch 3 3"]:
     x = normalize(columns[..., :3], dim=-1)
     z = normalize(torch.linalg.cross(x, columns[..., 3:]), dim=-1)
     return torch.stack([x, torch.linalg.cross(z, x), z], dim=-1)

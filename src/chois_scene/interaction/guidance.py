@@ -113,6 +113,7 @@ TERMS = {
     "feet": Term(feet_on_floor),
     "floor": Term(object_above_floor),
 }
+PAPER_TERMS = ("hands", "feet", "floor")
 
 
 @torch.enable_grad()

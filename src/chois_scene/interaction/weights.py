@@ -1,4 +1,4 @@
-"""Model files: safetensors, with a format version and the network's size in the header."""
+"""Model files: safetensors, with a format version and the network's kind and size in the header."""
 
 import hashlib
 import json
@@ -10,25 +10,33 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from ..errors import InputError
+from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
+from .published.animator import Published
+from .published.network import Network, NetworkConfig
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no `kind`. Compact models are still written in it, so that every release reads them."""
 BUNDLED = Path(__file__).with_name("bundled.safetensors")
 
 
 @dataclass(frozen=True)
 class Model:
-    denoiser: Denoiser
+    denoiser: Denoiser | Network
+    animator: Animator
     trained_steps: int
     version: str
     """The start of the file's SHA-256."""
 
 
-def save_model(denoiser: Denoiser, trained_steps: int, path: Path) -> None:
-    """Weights are stored at half precision, and the standardisers in full."""
+def save_model(denoiser: Denoiser | Network, trained_steps: int, path: Path) -> None:
+    """A compact model's weights are stored at half precision, and everything else in full."""
     tensors = {name: value.cpu() for name, value in denoiser.state_dict().items()}
-    tensors |= {name: tensors[name].half() for name, _ in denoiser.named_parameters()}
-    header = {"format": FORMAT, "config": asdict(denoiser.config), "trained_steps": trained_steps}
+    header = {"format": 1, "config": asdict(denoiser.config), "trained_steps": trained_steps}
+    if isinstance(denoiser, Network):
+        header |= {"format": FORMAT, "kind": "published"}
+    else:
+        tensors |= {name: tensors[name].half() for name, _ in denoiser.named_parameters()}
     partial = path.with_name(path.name + ".partial")
     partial.write_bytes(save(tensors, {"chois_scene": json.dumps(header)}))
     partial.replace(path)
@@ -39,14 +47,29 @@ def load_model(path: Path | None = None, device: str = "cpu") -> Model:
     try:
         with safe_open(path, framework="pt") as file:
             header = json.loads((file.metadata() or {})["chois_scene"])
-            if header["format"] != FORMAT:
-                raise InputError(f"{path} has model format {header['format']}; this release reads {FORMAT}. Upgrade.")
-            denoiser = Denoiser(DenoiserConfig(**header["config"]))
+            if header["format"] not in (1, FORMAT):
+                raise InputError(
+                    f"{path} has model format {header['format']}; this release reads up to {FORMAT}. Upgrade."
+                )
+            published, config = header.get("kind") == "published", header["config"]
+            denoiser = Network(NetworkConfig(**config)) if published else Denoiser(DenoiserConfig(**config))
             denoiser.load_state_dict({name: file.get_tensor(name) for name in list(file.keys())})
     except (OSError, SafetensorError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"{path} is not a model written by `chois-scene train`: {error}") from error
+        advice = " Convert an official checkpoint with `chois-scene import` first." * (path.suffix == ".pt")
+        raise InputError(
+            f"{path} is not a model written by `chois-scene train` or `import`: {error}.{advice}"
+        ) from error
     version = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-    return Model(denoiser.to(checked_device(device)).eval(), header["trained_steps"], version)
+    denoiser.to(checked_device(device)).eval()
+    return Model(denoiser, _animator(denoiser, device), header["trained_steps"], version)
+
+
+def _animator(denoiser: Denoiser | Network, device: str) -> Animator:
+    if isinstance(denoiser, Denoiser):
+        return Compact(denoiser)
+    walker = load_model(None, device).animator
+    assert isinstance(walker, Compact)
+    return Published(denoiser, walker)
 
 
 def checked_device(name: str) -> torch.device:

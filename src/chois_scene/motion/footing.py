@@ -6,19 +6,28 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.interpolate import PchipInterpolator
-from scipy.ndimage import find_objects, label, maximum_filter1d
+from scipy.ndimage import find_objects, label, maximum_filter1d, median_filter
 from scipy.special import softmax
 
 from .ik import LEGS, hinges_of, solve_limbs
 from .kinematics import Poses
 from .rotations import X, Z, about, rotate, smooth, turn_xy
-from .skeleton import ANKLES, HIPS, TOES
+from .skeleton import ANKLES, FPS, HIPS, TOES
 
 ROLL_HEIGHT_M = 0.006
 """Weight passes between heel and toe as one rises about this far above the other."""
 TOE_LENGTH_M = 0.07
 LONGEST_LEG = 0.994
 """The pelvis sinks rather than stretch a leg past this share of its length."""
+PLANTED_M_S = 0.3
+"""A foot slower than this bears weight. It is well above the sliding in the worst captures."""
+
+
+def planted_feet(joints: Float[Array, "frames joints 3"]) -> Bool[Array, "frames 2"]:
+    """Those that are slow, and always the slower."""
+    speed = FPS * np.linalg.norm(np.gradient(joints[:, [ANKLES, TOES]], axis=0), axis=-1).min(axis=1)
+    planted = (speed < PLANTED_M_S) | (speed == speed.min(axis=1, keepdims=True))
+    return median_filter(planted, size=(5, 1), mode="nearest")
 
 
 def sole_points(poses: Poses) -> Float[Array, "frames side heel_toe 3"]:

@@ -6,8 +6,10 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from .rotations import Y, about, frame, rotate, turn_xy
-from .skeleton import OUTWARD, SIDES, Skeleton
+from .kinematics import Poses
+from .rotations import Y, about, frame, rotate, to_stance, turn_xy
+from .skeleton import OUTWARD, SIDES, WRISTS, Skeleton
+from .steps import USUAL_HEIGHT_M
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,24 @@ class Grasp:
     def as_faced(self, points: Float[Array, "... 3"]) -> Float[Array, "... 3"]:
         """Object-frame vectors in the person's axes."""
         return turn_xy(points, -self.heading)
+
+
+def grasp_of(poses: Poses, object_pose: Float[Array, "4 4"], used: Bool[Array, "2"]) -> Grasp:
+    """The grasp that the first frame shows."""
+    turn, position, stance = object_pose[:3, :3], object_pose[:3, 3], poses.stances[0]
+    rows = [0, 1] if used.all() else [int(used.argmax())] * 2
+    hands, place = (turn.T @ poses.global_rotations[0, WRISTS])[rows], to_stance(stance, position)
+    return Grasp(
+        heading=float(stance[2] - np.arctan2(turn[1, 0], turn[0, 0])),
+        palms=(poses.palms[0, rows] - position) @ turn,
+        normals=-hands[..., 1],
+        fingers=hands[..., 0] * OUTWARD[rows, None],
+        stand_off=place[:2],
+        transit=place,
+        tilt=0.0,
+        hands="both" if used.all() else SIDES[rows[0]],
+        size=poses.skeleton.height_m / USUAL_HEIGHT_M,
+    )
 
 
 def tilt_pivot(hold: Hold, faced_points: Float[Array, "n 3"], faced_palms: Float[Array, "2 3"]) -> Float[Array, "3"]:

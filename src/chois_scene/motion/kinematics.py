@@ -9,8 +9,8 @@ import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
-from .rotations import rotate
-from .skeleton import PARENTS, WRISTS, Skeleton
+from .rotations import blend, heading_of, rotate
+from .skeleton import PARENTS, PELVIS, WRISTS, Skeleton
 
 
 def forward_kinematics(
@@ -49,6 +49,15 @@ class Poses:
         pelvis, rotations = self.pelvis.copy(), self.rotations.copy()
         pelvis[frames], rotations[frames] = other.pelvis, other.rotations
         return Poses(self.skeleton, pelvis, rotations)
+
+    def towards(self, other: "Poses", share: Float[Array, "frames 1"]) -> "Poses":
+        pelvis = self.pelvis + share * (other.pelvis - self.pelvis)
+        return Poses(self.skeleton, pelvis, blend(self.rotations, other.rotations, share))
+
+    @property
+    def stances(self) -> Float[Array, "frames 3"]:
+        """The pelvis's x, y and unwrapped heading."""
+        return np.column_stack([self.pelvis[:, :2], heading_of(self.rotations[:, PELVIS, :, 0])])
 
     @cached_property
     def _posed(self) -> tuple[Array, Array]:

@@ -57,6 +57,18 @@ class Retargeting:
         return replace(motion, poses=poses)
 
 
+def to_bundled(motion: Motion) -> Motion:
+    """From any skeleton of SMPL-X's layout to the bundled one of its height."""
+    known = bundled_body().resized(motion.poses.skeleton.height_m)
+    return _retargeted(motion, replace(known, skeleton=motion.poses.skeleton), known)
+
+
+def to_skeleton(motion: Motion, skeleton: sk.Skeleton) -> Motion:
+    """Undoes `to_bundled`."""
+    known = bundled_body().resized(skeleton.height_m)
+    return _retargeted(motion, known, replace(known, skeleton=skeleton))
+
+
 def _retargeted(motion: Motion, source: Body, target: Body) -> Motion:
     """Feet on the same spots, palms on the same spots while they hold, and knees as much bent."""
     old = motion.poses

@@ -87,6 +87,11 @@ def turn_xy(vectors: Array, angles: ArrayLike) -> Array:
     return np.concatenate([x[..., None], y[..., None], rest], axis=-1)
 
 
+def heading_of(left: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
+    """The unwrapped heading of someone whose left is along `left`."""
+    return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
+
+
 def from_stance(stance: Float[Array, "... 3"], points: Array) -> Array:
     """World points from points in the frame of a stance (x, y, heading), whose x is ahead and y to the left."""
     turned = turn_xy(points, stance[..., 2])

@@ -147,7 +147,7 @@ class Schedule(Course):
 
     @property
     def contact(self) -> Bool[Array, "frames"]:
-        return self.hand_contact.any(axis=1)
+        return np.any(self.hand_contact, axis=1)
 
     @property
     def hand_contact(self) -> Bool[Array, "frames 2"]:

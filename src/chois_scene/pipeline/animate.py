@@ -20,12 +20,12 @@ from ..runs.stored import FORMAT, RECORD, Run, Tracks, load_run, write_json, wri
 from ..scenes.scene import Instance, Scene
 from ..version import __version__
 from .bodies import chosen_body, performer
-from .options import Making, Numbers, Options, Reading
+from .options import PAPER, Making, Numbers, Options, Reading
 from .prepare import PlanLike, Prepared, prepare_either
 
 if TYPE_CHECKING:
     from ..interaction.weights import Model
-    from .performance import Kept
+    from .performance import Kept, Performance
 
 
 def run(
@@ -47,6 +47,8 @@ def run(
     plan: PlanLike | None = None,
     model: PathLike | None = None,
     device: str = "cpu",
+    method: str | None = None,
+    denoising_steps: int | None = None,
     overwrite: bool = False,
     progress: Report = silent,
     **reading: Unpack[Reading],
@@ -61,8 +63,9 @@ def run(
     shaping = chosen_body(body, betas, height)
     height = shaping.height_m if shaping else height
     options = Options.checked(
-        0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height
+        0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height, method
     )
+    making = Making(None if model is None else str(model), device, body=shaping, denoising_steps=denoising_steps)
     with timed(timings, "planning"):
         prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
     with timed(timings, "loading"):
@@ -70,7 +73,6 @@ def run(
         from ..interaction.weights import load_model  # torch loads slowly, so only once there is something to sample
 
         loaded = load_model(None if model is None else user_path(model), device)
-    making = Making(None if model is None else str(model), device, body=shaping)
     return perform(prepared, loaded, making, chosen, timings, progress)
 
 
@@ -86,12 +88,24 @@ def perform(
     """Sample, clean up, check and write a prepared plan. `timings` holds those of the stages before."""
     from .performance import performed
 
-    scene, body = prepared.scene, performer(making.body, prepared.plan.height_m)
+    body = performer(making.body, prepared.plan.height_m)
+    making = replace(making, cleanup=False) if prepared.options.method == PAPER else making
     with timed(timings, "motion"):
-        performance = performed(prepared, model.denoiser, body, making, progress, kept)
-    plan, prepared = performance.plan, replace(prepared, plan=performance.plan)
-
+        performance = performed(prepared, model.animator, body, making, progress, kept)
     progress("Drawing and writing", 0, 1)
+    return written(prepared, performance, model, making, body, destination, timings)
+
+
+def written(
+    prepared: Prepared,
+    performance: "Performance",
+    model: "Model",
+    making: Making,
+    body: Body,
+    destination: Destination | None,
+    timings: dict[str, float],
+) -> Run:
+    scene, plan, prepared = prepared.scene, performance.plan, replace(prepared, plan=performance.plan)
     destination = destination or Destination(unused_folder(Path("runs"), prepared.instruction), RECORD)
     with destination.staging() as folder:
         with timed(timings, "writing"):

@@ -17,6 +17,8 @@ from ..planning.pathfinders import NAVMESH_PLANNERS
 
 Numbers = str | Sequence[float]
 PLANNERS = ("grid", *NAVMESH_PLANNERS)
+FULL, PAPER = METHODS = "full", "paper"
+MOST_DENOISING_STEPS = 1000
 
 
 class Reading(TypedDict, total=False):
@@ -44,6 +46,8 @@ class Options:
     """These two are for the steps that give none of their own."""
     height: float | None = None
     """The person's, in metres."""
+    method: str | None = None
+    """`paper`, or None for the product's own."""
 
     @classmethod
     def checked(
@@ -58,6 +62,7 @@ class Options:
         speed: float | None = None,
         hands: str | int | None = None,
         height: float | str | None = None,
+        method: str | None = None,
     ) -> "Options":
         if unknown := sorted(reading.keys() - Reading.__annotations__.keys()):
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
@@ -65,6 +70,8 @@ class Options:
             raise InputError(f"There is no planner {planner!r}. There are: {', '.join(PLANNERS)}.")
         if speed is not None and not (isinstance(speed, Real) and SPEEDS[0] <= speed <= SPEEDS[1]):
             raise InputError(f"The speed is a share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}, not {speed!r}.")
+        if (method := (method or FULL).strip().lower()) not in METHODS:
+            raise InputError(f"There is no method {method!r}. There are: {', '.join(METHODS)}.")
         return cls(
             checked_seed(seed),
             tuple(map(str, [add] if isinstance(add, str | os.PathLike) else add)),
@@ -76,11 +83,13 @@ class Options:
             speed and float(speed),
             None if hands is None else _hands(hands),
             None if height is None else _height(height),
+            None if method == FULL else method,
         )
 
     def to_json(self) -> dict[str, Any]:
         given = {"add": self.add, "start": self.start, "goal": self.goal, "planner": self.planner, **self.reading}
         given |= {"llm": self.llm, "speed": self.speed, "hands": self.hands, "height": self.height}
+        given |= {"method": self.method} if self.method else {}
         if labels := self.reading.get("labels"):
             given["labels"] = str(user_path(labels).absolute())
         return json.loads(json.dumps(given, default=str))
@@ -99,6 +108,13 @@ class Making:
     """Whether to write `animation.glb` and `preview.png`."""
     body: Shaping | None = None
     """None for the bundled one."""
+    denoising_steps: int | None = None
+    """None for the model's own number."""
+
+    def __post_init__(self) -> None:
+        steps = self.denoising_steps
+        if steps is not None and not (isinstance(steps, Integral) and 1 <= steps <= MOST_DENOISING_STEPS):
+            raise InputError(f"The denoising steps are a whole number from 1 to {MOST_DENOISING_STEPS}, not {steps!r}.")
 
 
 def checked_seed(seed: int) -> int:

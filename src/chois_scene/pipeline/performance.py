@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 
+from ..interaction.animators import Animator
 from ..interaction.chaining import Sampling
-from ..interaction.denoiser import Denoiser
+from ..interaction.guidance import PAPER_TERMS
 from ..metrics.checks import FINAL_LIMITS, apply_limits, overall
 from ..motion.body import Body
 from ..motion.plan import Plan
@@ -15,7 +16,7 @@ from ..progress import Report
 from ..runs.recording import Recording
 from ..runs.stored import Tracks
 from ..scenes.scene import Scene
-from .options import Making
+from .options import PAPER, Making
 from .prepare import Prepared
 from .replanning import MOST_REPLANS, Setback, planned_again
 from .takes import LEAD_FRAMES, Lead, Take, Takes
@@ -54,11 +55,13 @@ class Kept:
 
 
 def performed(
-    prepared: Prepared, denoiser: Denoiser, body: Body, making: Making, report: Report, kept: Kept | None = None
+    prepared: Prepared, animator: Animator, body: Body, making: Making, report: Report, kept: Kept | None = None
 ) -> Performance:
     """The steps that `kept` holds, which the plan must begin with, are not sampled again. It gains the others."""
     plan, scene, seed = prepared.plan, prepared.scene, prepared.options.seed
-    sampling = Sampling() if making.guidance else Sampling(guidance=())
+    sampling = Sampling(making.denoising_steps)
+    sampling = replace(sampling, guidance=PAPER_TERMS, tries=1) if prepared.options.method == PAPER else sampling
+    sampling = sampling if making.guidance else replace(sampling, guidance=())
     sampled, finished = (
         Recording.blank(plan, scene, body.skeleton, joints) for joints in (BODY_JOINTS, len(JOINT_NAMES))
     )
@@ -68,7 +71,7 @@ def performed(
         report(f"Step {len(by_step) + 1} of {len(plan.steps)}: {stage}" if plan.steps[1:] else stage, done, total)
 
     def attempt(plan: Plan, number: int, now: Scene, lead: Lead | None) -> _Attempt:
-        takes = Takes(denoiser, body, now, plan.steps[number], lead)
+        takes = Takes(animator, body, now, plan.steps[number], lead)
         generator = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
         take, count = takes.best(generator, sampling, making.cleanup, report_step)
         return _Attempt(plan, take, count, takes.lead_from(take), takes.too_deep(take).tolist())
@@ -78,7 +81,7 @@ def performed(
             return [replace(one, plan=plan) for one in kept.attempts[number]]
         attempts, setbacks = [attempt(plan, number, scene, lead)], list[Setback]()
         # Without the clean-up, no plan is expected to keep the limits.
-        while making.cleanup and len(setbacks) < MOST_REPLANS:
+        while making.cleanup and animator.keeps_to_plan and len(setbacks) < MOST_REPLANS:
             last = attempts[-1]
             if not (last.take.excess(FINAL_LIMITS) or (last.too_deep and not setbacks)):
                 break
@@ -91,7 +94,6 @@ def performed(
         return attempts
 
     for number in range(len(plan.steps)):
-        scene = scene.after(plan.steps[number - 1]) if number else scene
         attempts = attempts_at(plan, number, scene, lead)
         best = min(attempts, key=lambda one: one.take.rank)
         if best.plan is not plan:
@@ -105,11 +107,15 @@ def performed(
         seams += [first + seam for seam in take.seams]
         counts = {"takes": sum(one.count for one in attempts), "planned_again": len(attempts) - 1}
         by_step.append(counts | {"after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup})
-        lead = best.lead
-    return Performance(plan, sampled.tracks(), finished.tracks(), _record(by_step, seams))
+        lead, moved = best.lead, plan.steps[number].step.object
+        if moved and not animator.keeps_to_plan:
+            scene = scene.with_moved(moved, take.motion.object_poses[-1])
+        else:
+            scene = scene.after(plan.steps[number])
+    return Performance(plan, sampled.tracks(), finished.tracks(), record_of(by_step, seams))
 
 
-def _record(by_step: list[dict[str, Any]], seams: list[int]) -> dict[str, Any]:
+def record_of(by_step: list[dict[str, Any]], seams: list[int]) -> dict[str, Any]:
     metrics = {stage: overall([step[stage] for step in by_step]) for stage in ("after_sampling", "after_cleanup")}
     checks = [
         asdict(check) | {"passed": check.passed, "step": _worst_step(by_step, check.name)}

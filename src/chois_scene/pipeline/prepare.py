@@ -26,7 +26,7 @@ from ..runs.relocation import WRITTEN_IN
 from ..runs.stored import PLAN, write_json
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
-from .options import Numbers, Options, Reading
+from .options import PAPER, Numbers, Options, Reading
 from .understanding import Understood, understand
 
 PlanLike = PathLike | Plan | dict[str, Any]
@@ -208,6 +208,7 @@ def _planned(
         pathfinder=None if options.planner == "grid" else pathfinder_for(options.planner, scene),
         person=Person(options.height or USUAL_HEIGHT_M),
         quick=quick,
+        as_a_point=options.method == PAPER,
     )
     return plan_task(orders, scene, additions, wishes, options.seed, progress)
 

@@ -8,10 +8,10 @@ import torch
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
-from ..interaction.chaining import Sampling, sample_motion, seams
-from ..interaction.cleanup import clean_up, eased_from
+from ..interaction.animators import Animator, Context
+from ..interaction.chaining import Sampling
+from ..interaction.cleanup import eased_from
 from ..interaction.clearance import Surroundings
-from ..interaction.denoiser import Denoiser
 from ..metrics.checks import AIMS, DRAFT_LIMITS, FINAL_LIMITS, WINDOW_LIMITS, excess
 from ..metrics.in_scene import body_in_scene, object_crossings, object_in_scene
 from ..metrics.measures import body_measures, flesh_in_object, movement_between, object_measures, waypoint_errors
@@ -28,7 +28,7 @@ from ..planning.strolls import person_standing_at
 from ..planning.wishes import Goal
 from ..progress import Report, silent
 from ..scenes.obstacles import Obstacles
-from ..scenes.scene import Scene
+from ..scenes.scene import Moved, Scene
 
 MOST_TAKES = 3
 LEAD_FRAMES = WAYPOINT_FRAMES
@@ -66,13 +66,14 @@ class Takes:
     """Makes takes of one step, in the scene as that step finds it."""
 
     def __init__(
-        self, denoiser: Denoiser, body: Body, scene: Scene, planned: PlannedStep, lead: Lead | None = None
+        self, animator: Animator, body: Body, scene: Scene, planned: PlannedStep, lead: Lead | None = None
     ) -> None:
         step = planned.step
         moved = scene[step.object] if step.object else None
-        self._denoiser, self._fit, self._lead = denoiser, Retargeting(body), lead
+        self._animator, self._fit, self._lead = animator, Retargeting(body), lead
         self._schedule, self._obstacles = planned.schedule(moved.shape if moved else None), Obstacles(scene, moved)
         self._schedule = self._schedule.led_in(lead.stances) if lead else self._schedule
+        self._rest = moved.world_from_object if isinstance(moved, Moved) else self._schedule.object_poses[0]
         self._around = Surroundings.of(flesh_of(self._fit.known), self._obstacles, self._schedule)
         x, y = planned.end[:2]
         landmarks = tuple(scene[name] for name in step.landmarks)
@@ -83,14 +84,12 @@ class Takes:
     ) -> Take:
         schedule, lead, fit = self._schedule, self._lead, self._fit
         history, skeleton = fit.to_known(lead.sampled) if lead else None, fit.known.skeleton
-        sampled = sample_motion(
-            self._denoiser, schedule, skeleton, generator, sampling, report, history, self._around, self._window_excess
-        )
-        sampled = fit.to_body(sampled)
-        finished = fit.hinged(clean_up(sampled, schedule, cleanup, self._around))
+        context = Context(skeleton, self._rest, history, self._around, self._window_excess)
+        sampled = fit.to_body(self._animator.sample(schedule, context, generator, sampling, report))
+        finished = fit.hinged(self._animator.cleaned(sampled, schedule, cleanup, self._around))
         finished = eased_from(lead.finished, finished) if lead else finished
         moved = movement_between(sampled, finished, schedule.shape)
-        joins = [sampling.history_frames] * bool(lead) + seams(len(schedule), sampling)
+        joins = [sampling.history_frames] * bool(lead) + self._animator.seams(schedule, sampling)
         return Take(sampled, finished, self._measures(sampled), self._measures(finished) | moved, joins)
 
     def best(self, generator: torch.Generator, sampling: Sampling, cleanup: bool, report: Report) -> tuple[Take, int]:
@@ -100,7 +99,8 @@ class Takes:
         def report_take(stage: str, done: int, total: int) -> None:
             report(f"{stage}, take {len(takes) + 1}", done, total)
 
-        most = MOST_TAKES if cleanup else 1  # no take is expected to keep the limits without it
+        # No take is expected to keep the limits without the clean-up.
+        most = MOST_TAKES if cleanup and self._animator.keeps_to_plan else 1
         while len(takes) < most and not (takes and takes[-1].excess(AIMS) == 0):
             takes.append(self.take(generator, sampling, cleanup, report_take))
         return min(takes, key=lambda take: take.rank), len(takes)

@@ -40,7 +40,7 @@ NO_HOLD_FOR_ONE = "it offers no hold for one hand, such as a pole or a rim withi
 
 def in_one_hold(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
     """The first of `aims` that can be met. Raises `Blocked`."""
-    holds = _holds_for(action, aims[0])
+    holds = holds_for(action, aims[0])
     try:
         return _first_to_work(action, _attempts(setting, holds, aims[0], rng), aims)
     except Blocked as reason:
@@ -60,7 +60,7 @@ def _not_with_one_hand(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: n
 
 def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
     """Out into the open and then on as asked; or as asked to near the goal, and then in by sliding."""
-    aim, asked, blocked = aims[0], _holds_for(action, aims[0]), Blocked(Got.NOWHERE, NO_HOLD)
+    aim, asked, blocked = aims[0], holds_for(action, aims[0]), Blocked(Got.NOWHERE, NO_HOLD)
     any_hold = [*asked, *(hold for hold in SLIDES[::-1] if hold not in asked)]
     freeing = (any_hold if aim.object and on_floor(aim.scene, aim.object) else asked), asked, 0.0
     finishing = asked, (asked if aim.relation == "on" else [*SLIDES, *(hold for hold in asked if hold.lifts)]), 4.0
@@ -146,7 +146,7 @@ def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.
             yield ranked.pop(0)[1]
 
 
-def _holds_for(action: str, aim: Aim) -> list[Hold]:
+def holds_for(action: str, aim: Aim) -> list[Hold]:
     assert aim.object
     if action in ("push", "pull"):
         return [HOLDS[action]]

@@ -17,6 +17,7 @@ from .blocked import Blocked, Got, UnplannableError
 from .choices import aims_for, objects_for
 from .corridors import Place, corridor, floor_plan
 from .handling import in_one_hold, in_two_holds
+from .point_paths import handle_as_a_point, walk_as_a_point
 from .setting import Setting, Surroundings
 from .strolls import stroll
 from .verification import walker_touch
@@ -33,6 +34,8 @@ def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
     wishes = replace(wishes, hands=step.hands)
+    if wishes.as_a_point:
+        return _plan_as_a_point(step, scene, wishes, rng)
     if wishes.start and wishes.start[2:] and walker_touch(floor_plan(scene, wishes.person), np.array([wishes.start])):
         raise UnplannableError(step, scene, {"": Blocked(Got.TO_THE_OBJECT, NO_WAY, np.array(wishes.start))})
     if step.object is None:
@@ -147,6 +150,19 @@ def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generato
         except Blocked as reason:
             failures.append(reason)
     raise UnplannableError(step, scene, {"": max(failures)})
+
+
+def _plan_as_a_point(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
+    failures = dict[str, Blocked]()
+    for instance in objects_for(step, scene, wishes.goal)[: MOST_TRIED[0]] if step.object else [None]:
+        try:
+            aim = aims_for(step, scene, instance, wishes.goal, instance.bounds if instance else None)[0]
+            if instance:
+                return _planned(step, wishes, aim, handle_as_a_point(step.action, aim, wishes, rng))
+            return replace(_planned(step, wishes, aim, []), walk=walk_as_a_point(aim, wishes, rng))
+        except Blocked as reason:
+            failures[instance.name if instance else ""] = reason
+    raise UnplannableError(step, scene, failures)
 
 
 def _planned(step: Step, wishes: Wishes, aim: Aim, legs: list[Leg]) -> PlannedStep:

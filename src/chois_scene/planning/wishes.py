@@ -41,3 +41,5 @@ class Wishes:
     """Only for a step that is planned again."""
     quick: bool = False
     """Whether to give up after the first, quick search."""
+    as_a_point: bool = False
+    """Whether to plan as the paper does."""

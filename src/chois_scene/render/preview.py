@@ -14,6 +14,7 @@ from ..motion.motion import Motion
 from ..motion.plan import Plan
 from ..motion.rotations import unit, wrap
 from ..motion.schedule import Phase
+from ..motion.window_task import TASK_FRAMES
 from ..scenes.scene import Scene
 from .maps import INK, draw_map
 from .raycast import BACKGROUND, Camera, Surface, render
@@ -75,9 +76,13 @@ def key_frames(motion: Motion) -> list[int]:
         middles = [frames[len(frames) // 4 : len(frames) - len(frames) // 4] for frames in parts]
         return [int(frames[stride[frames].argmax()]) for frames in middles]
 
-    holds = np.flatnonzero(np.diff(motion.hand_contact.any(axis=1))).reshape(-1, 2).tolist()
-    if not holds:
+    if not motion.phase.any():
         return [*striding(Phase.APPROACH, 7), len(motion) - 1]
+    if len(motion) <= TASK_FRAMES + 1:  # the paper's task may begin or end in the middle of a hold
+        return np.linspace(0, len(motion) - 1, 8).astype(int).tolist()
+    holds = (
+        np.flatnonzero(np.diff((motion.phase >= Phase.LIFT) & (motion.phase <= Phase.LOWER))).reshape(-1, 2).tolist()
+    )
     (first, _), (again, last) = holds[0], holds[-1]
     on_the_way = (
         [first - 14, *striding(Phase.MOVE, 3)] if len(holds) == 1 else [*striding(Phase.MOVE, 2), again - 50, again + 2]

@@ -34,7 +34,7 @@ def smooth_edges(picture: Float[Array, "h w channels"], shade: Shader, corner: I
         edges[:-1] |= down
         edges[:, 1:] |= across
         edges[:, :-1] |= across
-    pixels = _pixels(np.flatnonzero(edges), corner, edges.shape[1])
+    pixels = _pixels(np.flatnonzero(edges), corner, picture.shape[1])
     samples = _in_chunks(shade, (pixels + SUBPIXELS[:, None]).reshape(-1, 2))[:, :channels]
     picture[edges, :channels] = samples.reshape(len(SUBPIXELS), -1, channels).mean(axis=0)
 

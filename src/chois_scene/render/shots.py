@@ -81,9 +81,9 @@ def spread(frames: range, count: int) -> Int[Array, "count"]:
 def _spans(action: Action, longest_m: float) -> Iterator[range]:
     """A shot for each step that lasts, and more where the person goes far."""
     cuts, least = [0], LEAST_SHOT_S * action.fps
-    for first in np.flatnonzero(np.diff(action.step)) + 1:
+    for first in (np.flatnonzero(np.diff(action.step)) + 1).tolist():
         if first - cuts[-1] >= least and len(action.step) - first >= least:
-            cuts.append(int(first))
+            cuts.append(first)
     for first, stop in pairwise([*cuts, len(action.step)]):
         yield from _within(range(first, stop), action.poses.pelvis[:, :2], longest_m)
 
@@ -107,7 +107,7 @@ def _cost(
     """Low if little is hidden or cut down, hands at work are seen from aside, and the way lies across the frame."""
     eye, hidden = camera.eye, 0.0
     if furniture:
-        hidden = np.mean(furniture.triangles.cast(np.broadcast_to(eye, watched.shape), watched - eye)[0] < 0.99)
+        hidden = (furniture.triangles.cast(np.broadcast_to(eye, watched.shape), watched - eye)[0] < 0.99).mean()
     walled, steep = cutaway.share_behind_walls(eye, watched[::5]), -camera.axes[2][2]
     joints = action.poses.joints[looks]
     to_eye = unit((eye - joints[:, sk.PELVIS])[:, :2])

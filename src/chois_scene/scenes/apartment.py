@@ -11,6 +11,7 @@ from .furniture import FURNITURE, WHITE, Colour, Sizes, block
 from .labels import label_of
 from .scene import Instance, Scene
 
+BARE_FLOOR, BARE_FLOOR_M = "bare-floor", 10.0
 WALL_M, WALL_HEIGHT_M = 0.1, 2.5
 DOOR_M, DOOR_HEIGHT_M = 0.92, 2.05
 SILL_M, WINDOW_TOP_M = 0.95, 2.1
@@ -73,6 +74,11 @@ def _frame(span: tuple[float, float], bottom: float, top: float) -> list[Trimesh
         parts.append(block(span, across, (bottom - 0.02, bottom + 0.02), WHITE))
         parts.append(block(span, (-0.06, -0.05), (bottom, top), GLASS))
     return parts
+
+
+def bare_floor() -> Scene:
+    side = -BARE_FLOOR_M / 2, BARE_FLOOR_M / 2
+    return Scene(BARE_FLOOR, (Instance("floor", "floor", (block(side, side, (-0.1, 0), (205, 195, 180)),)),))
 
 
 def generate_apartment(seed: int | None = None) -> Scene:

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..motion.rotations import Z, rigid
 from ..paths import user_path
 from . import open3d_extra
-from .apartment import generate_apartment
+from .apartment import BARE_FLOOR, bare_floor, generate_apartment
 from .axes import checked_up, metres_per
 from .readers.clouds import is_labelled, read_cloud
 from .readers.habitat_dataset import SCENE_SUFFIX
@@ -55,6 +55,8 @@ def load_scene(
     if isinstance(source, str) and (built_in := re.fullmatch(r"apartment(?::(\d{1,18}))?", source.strip().lower())):
         _refuse_frame(source, options)
         scene = generate_apartment(None if built_in[1] is None else int(built_in[1]))
+    elif source == BARE_FLOOR and not os.path.lexists(source):
+        scene = bare_floor()
     else:
         scene = _read_file(source, options)
     scene = replace(scene, instances=tuple(options.edited(scene.instances)))

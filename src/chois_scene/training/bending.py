@@ -8,8 +8,8 @@ from numpy import ndarray as Array
 
 from ..motion import skeleton as sk
 from ..motion.kinematics import Poses
-from ..motion.rotations import X, Y, about, to_stance, turn_xy
-from .retarget import Take, heading_of
+from ..motion.rotations import X, Y, about, heading_of, to_stance, turn_xy
+from .retarget import Take
 
 PICKING_KINDS = {"pick", "box"}
 DEEPEST_M = 0.95

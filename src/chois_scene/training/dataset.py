@@ -14,6 +14,7 @@ from ..interaction.denoiser import WINDOW_FRAMES
 from ..interaction.features import Features
 from ..motion.motion import Motion
 from ..motion.schedule import Schedule
+from .team import Draws
 
 FORMAT = 1
 GEOMETRY_POINTS = 100
@@ -75,10 +76,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def batch(self, takes: Int[Tensor, "batch"], generator: torch.Generator, device: torch.device) -> Batch:
+    def batch(self, takes: Int[Tensor, "batch"], draws: Draws) -> Batch:
         """One window from anywhere in each of `takes`."""
-        room = self.lengths[takes] - WINDOW_FRAMES
-        start = (torch.rand(len(takes), generator=generator) * (room + 2 * EDGE_FRAMES)).long() - EDGE_FRAMES
+        room, device = self.lengths[takes] - WINDOW_FRAMES, draws.device
+        start = (draws.uniform(1)[0] * (room + 2 * EDGE_FRAMES)).long() - EDGE_FRAMES
         start = (self.lengths.cumsum(0) - self.lengths)[takes] + start.clamp(min=0).minimum(room)
         frames = start[:, None] + torch.arange(WINDOW_FRAMES)
         features, rows, heading = (

@@ -1,73 +1,129 @@
-"""A training folder: its settings, demonstrations, checkpoint, log and model. The same job in it goes on."""
+"""A training folder: its settings, data, checkpoint, logs and model. The same job in it goes on."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from pickle import UnpicklingError
 
-import torch
 from safetensors import SafetensorError
 
 from ..errors import InputError
-from ..interaction.denoiser import Denoiser, DenoiserConfig
-from ..interaction.weights import checked_device, load_model, save_model
+from ..interaction.denoiser import Denoiser
+from ..interaction.published.network import Network
+from ..interaction.weights import load_model, save_model
+from ..paired.folder import HEADER, PairedData, is_paired
 from ..progress import Report, silent
-from .corpus import Corpus
-from .dataset import Dataset
-from .sheet import draw_sheet
-from .trainer import Recipe, Trainer
+from ..runs.destination import write_file
+from .compact import ON_CAPTURES, ON_DEMONSTRATIONS
+from .lessons import Preparation
+from .published import AS_PUBLISHED
+from .team import joined
+from .trainer import Lesson, Trainer, has_bfloat16
 
 FORMAT = 1
-MODEL = "model.safetensors"
-CHECKPOINT_STEPS = 200
-SHEET_ROWS = 8
+MODEL, SETTINGS, CHECKPOINT = "model.safetensors", "train.json", "checkpoint.pt"
+PRESETS = {"compact": Denoiser, "paper": Network}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What must not change when a job resumes. The number of steps may."""
+    """What must not change when a job resumes. The numbers of steps and of processes may."""
 
-    demonstrations: int
-    seed: int
-    init: str | None
+    demonstrations: int | None = None
+    seed: int = 0
+    init: str | None = None
     """The version of the model that training starts from."""
+    preset: str = "compact"
+    batch: int = ON_DEMONSTRATIONS.batch
+    geometry_loss: bool = True
+    data: str | None = None
+    """The digest of paired data."""
 
 
 def train(
     data: Path,
     out: Path,
     *,
-    steps: int,
-    demonstrations: int,
+    steps: int | None = None,
+    demonstrations: int = 3000,
     seed: int = 0,
     init: Path | None = None,
     device: str = "cpu",
+    preset: str = "compact",
+    batch: int | None = None,
+    geometry_loss: bool = True,
+    mixed_precision: bool = True,
+    checkpoint_steps: int | None = None,
     report: Report = silent,
-) -> dict[str, float]:
-    """Make demonstrations from the clips in `data`, train `out/model.safetensors`, and return its held-out losses."""
-    target = checked_device(device)
-    start = load_model(init) if init else None
-    settings = Settings(demonstrations, seed, start.version if start else None)
-    _refuse_other_job(out, settings)
-    with _explained(out):
-        dataset = _demonstrations(data, out, settings, report)
-    trainer = Trainer(start.denoiser if start else fresh_denoiser(dataset, seed), dataset, Recipe(), seed, target)
-    checkpoint = out / "checkpoint.pt"
-    if checkpoint.exists():
-        with _explained(checkpoint, RuntimeError, UnpicklingError, KeyError, EOFError):
-            trainer.restore(checkpoint)
+) -> dict[str, float] | None:
+    """Train `out/model.safetensors`, and return its held-out losses. Under `torchrun`, only the leader does."""
+    paired, start = PairedData.read(data) if is_paired(data) else None, load_model(init) if init else None
+    _check_preset(preset, paired, start and start.denoiser)
+    usual = AS_PUBLISHED if preset == "paper" else ON_CAPTURES if paired else ON_DEMONSTRATIONS
+    given = {"batch": batch, "steps": steps, "checkpoint_steps": checkpoint_steps}
+    recipe = replace(usual, **{name: value for name, value in given.items() if value})
+    made, digest = (None, paired.digest) if paired else (demonstrations, None)
+    settings = Settings(made, seed, start.version if start else None, preset, recipe.batch, geometry_loss, digest)
 
-    for loss in trainer.run(steps):
-        report(f"Training (loss {loss:.3f})", trainer.step, steps)
-        if trainer.step % CHECKPOINT_STEPS == 0 or trainer.step == steps:
-            with _explained(out, RuntimeError):
-                save_model(trainer.denoiser, trainer.step + (start.trained_steps if start else 0), out / MODEL)
-                trainer.save(checkpoint)
-            with (out / "log.jsonl").open("a", encoding="utf-8") as log:
-                print(json.dumps({"step": trainer.step, "loss": loss, "held_out": trainer.validate()}), file=log)
-    return trainer.validate()
+    with joined(device) as team:
+        team.share_of(recipe.batch)
+        report = report if team.leads else silent
+        with team.leader_first(), _explained(out):
+            _refuse_other_job(out, settings)
+            preparation = Preparation(out, seed, geometry_loss, lambda: _write_settings(out, settings), report)
+            lesson = _lesson(preparation, settings, paired or data, start and start.denoiser)
+        trainer = Trainer(lesson, recipe, seed, team, mixed_precision and has_bfloat16(team.device))
+        if (out / CHECKPOINT).exists():
+            with _explained(out / CHECKPOINT, RuntimeError, UnpicklingError, KeyError, EOFError):
+                trainer.restore(out / CHECKPOINT)
+        for loss in trainer.run():
+            report(f"Training (loss {loss:.3f})", trainer.step, recipe.steps)
+            if team.leads and (trainer.step % recipe.checkpoint_steps == 0 or trainer.step == recipe.steps):
+                with _explained(out, RuntimeError):
+                    save_model(trainer.result, trainer.step + (start.trained_steps if start else 0), out / MODEL)
+                    trainer.save(out / CHECKPOINT)
+                    _log(out, trainer.step, loss, trainer.validate())
+        return trainer.validate() if team.leads else None
+
+
+def _check_preset(preset: str, paired: PairedData | None, start: object) -> None:
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset {preset!r}. There are: {', '.join(PRESETS)}.")
+    if preset == "paper" and not paired:
+        raise InputError(
+            f"--preset paper learns from paired data, whose folder has a {HEADER} and clips/. See docs/paper.md."
+        )
+    for name, kind in PRESETS.items():
+        if isinstance(start, kind) and name != preset:
+            raise InputError(f"The weights of --model are not of the {preset} preset. Give --preset {name}.")
+
+
+def _lesson(preparation: Preparation, settings: Settings, data: PairedData | Path, start: object) -> Lesson:
+    compact = start if isinstance(start, Denoiser) else None
+    if isinstance(data, Path):
+        assert settings.demonstrations
+        return preparation.from_open_motion(data, settings.demonstrations, compact)
+    if settings.preset == "paper":
+        return preparation.published(data, start if isinstance(start, Network) else None)
+    return preparation.compact(data, compact)
+
+
+def _log(out: Path, step: int, loss: float, held_out: dict[str, float]) -> None:
+    with (out / "log.jsonl").open("a", encoding="utf-8") as log:
+        print(json.dumps({"step": step, "loss": loss, "held_out": held_out}), file=log)
+    if has_tensorboard():
+        from torch.utils.tensorboard import SummaryWriter
+
+        with SummaryWriter(out / "tensorboard") as board:
+            for name, value in {"loss": loss, **{f"held_out/{name}": one for name, one in held_out.items()}}.items():
+                board.add_scalar(name, value, step)
+
+
+def has_tensorboard() -> bool:
+    return find_spec("tensorboard") is not None
 
 
 @contextmanager
@@ -80,41 +136,18 @@ def _explained(path: Path, *others: type[Exception]) -> Iterator[None]:
         raise InputError(f"{path} is damaged, or cannot be written ({cause}). Choose another --out.") from error
 
 
+def _write_settings(out: Path, settings: Settings) -> None:
+    if not (out / SETTINGS).exists():
+        write_file(out / SETTINGS, json.dumps({"format": FORMAT, **asdict(settings)}).encode(), overwrite=False)
+
+
 def _refuse_other_job(out: Path, settings: Settings) -> None:
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
     try:
-        saved = {**json.loads((out / "train.json").read_bytes())}
+        saved = {**asdict(Settings()), **json.loads((out / SETTINGS).read_bytes())}
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{out} exists and is not a training folder. Choose another --out.") from error
     for name, value in {"format": FORMAT, **asdict(settings)}.items():
         if saved.get(name) != value:
             raise InputError(f"{out} was started with {name} {saved.get(name)}, not {value}. Choose another --out.")
-
-
-def _demonstrations(data: Path, out: Path, settings: Settings, report: Report) -> Dataset:
-    path = out / "demonstrations.safetensors"
-    if path.exists():
-        return Dataset.load(path)
-    report("Retargeting the clips", 0, 1)
-    corpus = Corpus(data)
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "train.json").write_text(json.dumps({"format": FORMAT, **asdict(settings)}), encoding="utf-8")
-    shown = [corpus.demonstration(settings.seed, index) for index in range(min(SHEET_ROWS, settings.demonstrations))]
-    draw_sheet(shown).save(out / "demonstrations.png")
-    parts = []
-    for index in range(settings.demonstrations):
-        parts.append(Dataset.of(*corpus.demonstration(settings.seed, index)))
-        report("Making demonstrations", index + 1, settings.demonstrations)
-    dataset = Dataset.joined(parts)
-    dataset.save(path)
-    return dataset
-
-
-def fresh_denoiser(dataset: Dataset, seed: int, config: DenoiserConfig | None = None) -> Denoiser:
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        denoiser = Denoiser(config or DenoiserConfig())
-    denoiser.features.fit(dataset.features[::7].float(), least_spread=0.02)
-    denoiser.conditions.fit(dataset.conditions[::7].float(), least_spread=0.05)
-    return denoiser

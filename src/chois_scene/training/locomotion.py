@@ -10,8 +10,8 @@ from scipy.ndimage import map_coordinates, median_filter, minimum_filter1d
 from ..metrics.gait import gait_measures
 from ..motion import skeleton as sk
 from ..motion.kinematics import Poses
-from ..motion.rotations import Z, about, ease, from_stance, orthonormalise, smooth, to_stance
-from .retarget import Take, heading_of
+from ..motion.rotations import Z, about, ease, from_stance, heading_of, orthonormalise, smooth, to_stance
+from .retarget import Take
 
 WALKING_KINDS = {"walk", "back", "side", "turn", "slow", "mixed_directions", "idle"}
 

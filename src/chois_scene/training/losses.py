@@ -12,6 +12,7 @@ from ..interaction.features import Features
 from ..motion import skeleton as sk
 from ..motion.body import bundled_body
 from .dataset import Batch
+from .team import Draws
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,14 @@ HISTORY_NOISE = 0.12
 """Known frames are blurred by up to this many standard deviations, or errors would add up along a chain."""
 
 
-def loss_terms(denoiser: Denoiser, batch: Batch, generator: torch.Generator, half: bool = False) -> dict[str, Tensor]:
-    """The unweighted terms for one batch. `half` runs the network in bfloat16."""
+def loss_terms(denoiser: Denoiser, batch: Batch, draws: Draws, half: bool, from_first_frame: bool) -> dict[str, Tensor]:
+    """The unweighted terms for one batch. With `from_first_frame`, most windows know one frame, as in the paper."""
     clean = denoiser.features(batch.features)
-    level, blur, draw, length = torch.rand(4, len(clean), generator=generator).to(clean.device)
-    noise = torch.randn(clean.shape, generator=generator).to(clean.device)
+    level, blur, draw, length = draws.uniform(4).to(clean.device)
+    noise = draws.normal_like(clean)
     signal, spread = (part[:, None, None] for part in signal_and_noise(level))
-    history = torch.where(draw < 0.2, 0, torch.where(draw < 0.8, 1 + 28 * length, 1 + 100 * length).long())
+    usual = 1 + 28 * length * (not from_first_frame)
+    history = torch.where(draw < 0.2, 0, torch.where(draw < 0.8, usual, 1 + 100 * length).long())
     known = torch.arange(WINDOW_FRAMES, device=clean.device) < history[:, None]
     blurred = clean + HISTORY_NOISE * blur[:, None, None] * noise
     noisy = torch.where(known[..., None], blurred, signal * clean + spread * noise)

@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
-from scipy.ndimage import median_filter
 
 from ..motion import skeleton as sk
-from ..motion.footing import plant_feet, sole_points
+from ..motion.footing import plant_feet, planted_feet, sole_points
 from ..motion.ik import ARMS, LEGS, solve_limbs
 from ..motion.kinematics import Poses
-from ..motion.rotations import Z, about, blend, orthonormalise, rotate, smooth, unit
+from ..motion.rotations import Z, about, blend, heading_of, orthonormalise, rotate, smooth, unit
 from .clips import Clip
 
 _CHAINS = {  # the trunk, then the left leg and the left arm; {L} and the like stand for the side
@@ -29,8 +28,6 @@ _CHAINS = {  # the trunk, then the left leg and the left arm; {L} and the like s
 TRUNK = [sk.PELVIS, *sk.SPINE, sk.NECK, sk.HEAD]
 _SIDED = [sk.HIPS, sk.KNEES, sk.ANKLES, sk.TOES, sk.COLLARS, sk.SHOULDERS, sk.ELBOWS, sk.WRISTS]
 
-PLANTED_M_S = 0.3
-"""A foot slower than this bears weight. It is well above the sliding in the worst source."""
 WIDER_STANCE_M = 0.018
 """The bundled hips are wider than the sources': without this the knees look knocked."""
 HANGING_WRIST = np.array([0.13, -0.955, 0.14])
@@ -47,11 +44,6 @@ class Take:
     contact: Bool[Array, "frames 2"]
     lean: Float[Array, "frames"]
     """The angle between the captured trunk and the vertical, which calibration would otherwise hide."""
-
-
-def heading_of(left: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
-    """The unwrapped heading of someone whose left is along `left`."""
-    return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
 
 def retarget(clip: Clip, skeleton: sk.Skeleton) -> Take:
@@ -75,7 +67,7 @@ def retarget(clip: Clip, skeleton: sk.Skeleton) -> Take:
     ankles = scale * joints[:, sk.ANKLES] + WIDER_STANCE_M * sk.OUTWARD[:, None] * facing[:, None, :, 0]
     poses = solve_limbs(poses, LEGS, ankles, _feet(joints, source, speed.max(axis=1)), knees)
     poses = _with_arms(poses, joints, source, upright)
-    contact = _stances(speed.min(axis=1))
+    contact = planted_feet(scale * joints)
     lowest = sole_points(poses)[..., 2].min(axis=(1, 2)) - skeleton.toe_height_m
     poses = replace(poses, pelvis=poses.pelvis - smooth(lowest, 4)[:, None] * Z)
     trunk = unit(joints[:, sk.NECK] - joints[:, sk.HIPS].mean(axis=1))
@@ -121,8 +113,3 @@ def _with_arms(poses: Poses, joints: Array, source: Array, upright: Array) -> Po
     hinges = np.stack([HANGING_HINGE, HANGING_HINGE * [1, -1, -1]]) + 0.5 * (hinges - hinges[upright].mean(axis=0))
     targets = poses.joints[:, sk.SHOULDERS] + rotate(chest, wrists) * poses.skeleton.arm_length_m
     return solve_limbs(poses, ARMS, targets, hinges=rotate(chest, hinges))
-
-
-def _stances(speed: Float[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
-    planted = (speed < PLANTED_M_S) | (speed == speed.min(axis=1, keepdims=True))
-    return median_filter(planted, size=(5, 1), mode="nearest")

@@ -1,81 +1,112 @@
 """The optimisation loop, with checkpoints from which it resumes exactly."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from ..errors import InputError
 from ..interaction.denoiser import Denoiser
-from .dataset import Dataset
-from .losses import LossWeights, loss_terms
-from .muon import Muon
+from ..interaction.published.network import Network
+from .team import Draws, Team
 
 FORMAT = 1
+AVERAGE_AFTER_STEPS, AVERAGE_DECAY = 100, 0.995
+VALIDATION_WINDOWS = 192
 
 
 @dataclass(frozen=True)
 class Recipe:
-    batch: int = 48
-    muon_rate: float = 3e-3
-    adamw_rate: float = 1e-3
-    warm_up_steps: int = 100
-    decay_share: float = 0.7
+    batch: int
+    steps: int
+    checkpoint_steps: int
+    warm_up_steps: int = 1
+    decay_share: float = 0.0
     """The rate is constant, then falls to zero over this last share of the steps."""
-    held_out_share: float = 0.03
-    weights: LossWeights = field(default_factory=LossWeights)
+    largest_gradient: float = float("inf")
+    average_every: int = 0
+    """Steps between updates of the weights' moving average, if there is to be one."""
 
-    def rate_factor(self, step: int, steps: int) -> float:
-        return min(1.0, (step + 1) / self.warm_up_steps, (steps - step) / (self.decay_share * steps))
+    def rate_factor(self, step: int) -> float:
+        falling = (self.steps - step) / (self.decay_share * self.steps) if self.decay_share else 1.0
+        return min(1.0, (step + 1) / self.warm_up_steps, falling)
+
+
+class Lesson(nn.Module):
+    """A model with its data and its loss."""
+
+    denoiser: Denoiser | Network
+    weights: Mapping[str, float]
+
+    def forward(self, draws: Draws, half: bool, held_out: bool = False) -> dict[str, Tensor]:
+        """The unweighted terms of one batch. `half` runs the network in bfloat16."""
+        raise NotImplementedError
+
+    def optimisers(self, half: bool) -> list[tuple[torch.optim.Optimizer, float]]:
+        """Each with its full rate."""
+        raise NotImplementedError
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Without hardware for it, bfloat16 is emulated and far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 class Trainer:
-    """Muon for the transformer's matrices, AdamW for the rest."""
+    def __init__(self, lesson: Lesson, recipe: Recipe, seed: int, team: Team, half: bool) -> None:
+        self.lesson, self.recipe, self.step = lesson.to(team.device), recipe, 0
+        self._team, self._half, self._own = team, half, team.share_of(recipe.batch)
+        self._generator, self._optimisers = torch.Generator().manual_seed(seed), lesson.optimisers(half)
+        self._together = DistributedDataParallel(lesson, broadcast_buffers=False) if team.size > 1 else lesson
+        self.result = deepcopy(lesson.denoiser) if recipe.average_every else lesson.denoiser
+        """The weights to sample with."""
 
-    def __init__(self, denoiser: Denoiser, dataset: Dataset, recipe: Recipe, seed: int, device: torch.device) -> None:
-        self.denoiser, self.dataset, self.recipe, self.device = denoiser.to(device).train(), dataset, recipe, device
-        self.step = 0
-        self._generator = torch.Generator().manual_seed(seed)
-        self._held_out = max(1, round(recipe.held_out_share * len(dataset)))
-        # Without hardware for it, bfloat16 is emulated and far slower than float32.
-        self._half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-        hidden = {name for name, value in denoiser.named_parameters() if name.startswith("blocks") and value.ndim == 2}
-        groups = [[v for name, v in denoiser.named_parameters() if (name in hidden) == kind] for kind in (True, False)]
-        self._optimisers: list[torch.optim.Optimizer] = [
-            Muon(groups[0], weight_decay=0.02, half=self._half),
-            torch.optim.AdamW(groups[1], betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-        ]
-
-    def run(self, steps: int) -> Iterator[float]:
-        """Train until `steps` are done, yielding each step's loss."""
-        chances = self.dataset.lengths[: -self._held_out].float()
-        while self.step < steps:
-            takes = torch.multinomial(chances, self.recipe.batch, replacement=True, generator=self._generator)
-            terms = self._terms(takes, self._generator)
-            loss = torch.stack([getattr(self.recipe.weights, name) * term for name, term in terms.items()]).sum()
+    def run(self) -> Iterator[float]:
+        """Train until the recipe's steps are done, yielding each step's loss."""
+        recipe = self.recipe
+        while self.step < recipe.steps:
+            terms = self._together(Draws(self._generator, recipe.batch, self._own, self._team.device), self._half)
+            loss = torch.stack([self.lesson.weights[name] * term for name, term in terms.items()]).sum()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(self.denoiser.parameters(), 1.0)
-            for optimiser, rate in zip(self._optimisers, (self.recipe.muon_rate, self.recipe.adamw_rate)):
-                optimiser.param_groups[0]["lr"] = rate * self.recipe.rate_factor(self.step, steps)
+            nn.utils.clip_grad_norm_(self.lesson.parameters(), recipe.largest_gradient)
+            for optimiser, rate in self._optimisers:
+                optimiser.param_groups[0]["lr"] = rate * recipe.rate_factor(self.step)
                 optimiser.step()
                 optimiser.zero_grad()
             self.step += 1
-            yield loss.item()
+            if recipe.average_every:
+                self._average()
+            yield self._team.mean(loss)
+
+    @torch.no_grad()
+    def _average(self) -> None:
+        """At first it is a copy, and its memory then grows."""
+        since = max(self.step - AVERAGE_AFTER_STEPS, 0)
+        if not since or self.step % self.recipe.average_every == 0:
+            decay = min(1 - (1 + since) ** (-2 / 3), AVERAGE_DECAY)
+            for mean, value in zip(self.result.parameters(), self.lesson.denoiser.parameters()):
+                mean.lerp_(value, 1 - decay)
 
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
-        """Each loss term on the held-out demonstrations, with the same windows and noise every time."""
-        takes = len(self.dataset) - 1 - torch.arange(4 * self.recipe.batch) % self._held_out
-        return {name: term.item() for name, term in self._terms(takes, torch.Generator().manual_seed(0)).items()}
+        """Each loss term on held-out windows, the same ones with the same noise every time."""
+        windows = min(4 * self.recipe.batch, VALIDATION_WINDOWS)
+        draws = Draws(torch.Generator().manual_seed(0), windows, slice(None), self._team.device)
+        return {name: term.item() for name, term in self.lesson(draws, self._half, held_out=True).items()}
 
     def save(self, path: Path) -> None:
         state = {
             "format": FORMAT,
             "step": self.step,
-            "denoiser": self.denoiser.state_dict(),
-            "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
+            "denoiser": self.lesson.denoiser.state_dict(),
+            "average": self.result.state_dict() if self.recipe.average_every else None,
+            "optimisers": [optimiser.state_dict() for optimiser, _ in self._optimisers],
             "generator": self._generator.get_state(),
         }
         partial = path.with_name(path.name + ".partial")
@@ -87,10 +118,8 @@ class Trainer:
         if state["format"] != FORMAT:
             raise InputError(f"{path} has checkpoint format {state['format']}; this release reads {FORMAT}. Upgrade.")
         self.step = state["step"]
-        self.denoiser.load_state_dict(state["denoiser"])
+        self.lesson.denoiser.load_state_dict(state["denoiser"])
+        self.result.load_state_dict(state.get("average") or state["denoiser"])
         self._generator.set_state(state["generator"])
-        for optimiser, saved in zip(self._optimisers, state["optimisers"]):
+        for (optimiser, _), saved in zip(self._optimisers, state["optimisers"]):
             optimiser.load_state_dict(saved)
-
-    def _terms(self, takes: Tensor, generator: torch.Generator) -> dict[str, Tensor]:
-        return loss_terms(self.denoiser, self.dataset.batch(takes, generator, self.device), generator, self._half)

@@ -1,0 +1,86 @@
+"""The commands for the paper's own files and task: `import` and `sample`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..paths import user_path
+from . import summaries
+from .console import errors_reported, print_json, progress_bar, warn
+from .options import DenoisingSteps, Device, Height, Json, ModelFile, Overwrite, Seed, Without
+
+
+def import_(
+    source: Annotated[
+        Path,
+        Argument(help="The official checkpoint or evaluator; or a folder of processed data, raw OMOMO, or its clips."),
+    ],
+    out: Annotated[Path, Option(help="A .safetensors file for weights, or a new folder for data.")],
+    companions: Annotated[
+        list[Path] | None,
+        Option("--with", metavar="PATH", help="Where else its files are, such as the min-max file. Repeatable."),
+    ] = None,
+    run_pickles: Annotated[
+        bool, Option("--let-pickles-run-code", help="Open the .p files. A pickle can run any code as it is opened.")
+    ] = False,
+    hold_out: Annotated[
+        str | None,
+        Option(
+            metavar="subjects|fifth|none",
+            help="The clips to test on: subjects 16 and 17, or every fifth by name.",
+            show_default="the subjects, if they are there",
+        ),
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace weights at that path.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Convert the official CHOIS checkpoint, evaluator or data into this product's formats."""
+    with errors_reported(as_json), progress_bar() as progress:
+        from ..paired.importing import convert
+
+        others = [user_path(path) for path in companions or ()]
+        made = convert(user_path(source), user_path(out), others, run_pickles, hold_out, overwrite, progress)
+    warn(made["warnings"])
+    if as_json:
+        print_json({"written": str(out), **made})
+    else:
+        summaries.show_import(made, out)
+
+
+def sample(
+    thing: Annotated[str, Argument(metavar="OBJECT", help="A built-in object or a mesh file, as for `--add`.")],
+    caption: Annotated[str, Argument(help='In quotes, such as "push the box, and release the hands".')],
+    waypoints: Annotated[
+        str | None,
+        Option(
+            metavar='"X,Y X,Y X,Y X,Y[,Z]"',
+            help="Where the object is after each second, in metres from where it starts.",
+            show_default="0,0 0.3,0 0.9,0 1.2,0",
+        ),
+    ] = None,
+    out: Annotated[Path | None, Option(help="The run folder. By default a new one under runs/.")] = None,
+    seed: Seed = 0,
+    height: Height = None,
+    model: ModelFile = None,
+    denoising_steps: DenoisingSteps = None,
+    without: Without = None,
+    device: Device = "cpu",
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Do the paper's task, with no scene: four seconds from an object, a caption and waypoints."""
+    with errors_reported(as_json), progress_bar() as progress:
+        from ..pipeline.options import Making, Options
+        from ..pipeline.sample import sample
+        from ..pipeline.windows import sampling_without
+
+        options = Options.checked(seed, thing, None, None, "grid", {}, height=height)
+        sampling = sampling_without(without or [], denoising_steps)
+        weights = None if model is None else str(user_path(model))
+        making = Making(weights, device, bool(sampling.guidance), denoising_steps=denoising_steps)
+        result = sample(
+            thing, caption, waypoints, out and user_path(out), overwrite, options, making, sampling, progress
+        )
+    summaries.show_result(result, as_json)
+    summaries.exit_if_failed(result)

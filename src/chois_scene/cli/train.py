@@ -1,0 +1,59 @@
+"""The `train` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ..paths import user_path
+from . import summaries
+from .console import errors_reported, print_json, progress_bar, warn
+from .options import Device, Json
+
+
+def train(
+    data: Annotated[Path, Option(help="A folder of open motion capture, or of paired data: see docs/training.md.")],
+    out: Annotated[Path, Option(help="The training folder. The same command resumes in it.")],
+    preset: Annotated[
+        str, Option(metavar="compact|paper", help="The bundled kind of model, or the published.")
+    ] = "compact",
+    steps: Annotated[int | None, Option(min=1, help="Optimiser steps, in all.", show_default="the preset's")] = None,
+    batch: Annotated[
+        int | None, Option(min=1, help="Windows in a step, over all processes.", show_default="the preset's")
+    ] = None,
+    demonstrations: Annotated[int, Option(min=2, help="How many to make from open motion capture.")] = 3000,
+    model: Annotated[str | None, Option(help="Weights to start from: a file, or `bundled`.")] = None,
+    seed: Annotated[int, Option(min=0, max=2**63 - 1, help="For the demonstrations, first weights and batches.")] = 0,
+    geometry_loss: Annotated[bool, Option(help="The paper's object geometry loss.")] = True,
+    mixed_precision: Annotated[bool, Option(help="Run the network in bfloat16, where the hardware has it.")] = True,
+    checkpoint_every: Annotated[
+        int | None, Option(min=1, help="Steps between checkpoints.", show_default="the preset's")
+    ] = None,
+    device: Device = "cpu",
+    as_json: Json = False,
+) -> None:
+    """Train a model, in one process or under `torchrun`."""
+    with errors_reported(as_json), progress_bar() as progress:
+        from ..interaction.weights import BUNDLED
+        from ..training.job import MODEL, has_tensorboard, train
+
+        warn(["For TensorBoard logs, run pip install '.[tensorboard]' in the checkout."] * (not has_tensorboard()))
+        losses = train(
+            user_path(data),
+            user_path(out),
+            steps=steps,
+            demonstrations=demonstrations,
+            seed=seed,
+            init=BUNDLED if model == "bundled" else None if model is None else user_path(model),
+            device=device,
+            preset=preset.strip().lower(),
+            batch=batch,
+            geometry_loss=geometry_loss,
+            mixed_precision=mixed_precision,
+            checkpoint_steps=checkpoint_every,
+            report=progress,
+        )
+    if losses is not None and as_json:
+        print_json({"model": str(out / MODEL), "held_out": losses})
+    elif losses is not None:
+        summaries.show_training(losses, out / MODEL)

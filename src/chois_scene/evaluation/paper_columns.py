@@ -1,0 +1,28 @@
+"""The layout of the paper's Tables 1 to 3."""
+
+from collections.abc import Mapping, Sequence
+
+CM = 100.0
+COLUMNS = {
+    **dict.fromkeys(("Ts", "Te", "Txy", "Hfeet", "FS"), CM),
+    **dict.fromkeys(("Rprec", "FID", "Cprec", "Crec", "CF1", "C%"), 1.0),
+    **dict.fromkeys(("Phand as released", "Phand", "MPJPE", "Troot", "Tobj"), CM),
+    **dict.fromkeys(("Oroot", "Oobj"), 1.0),
+}
+"""In the paper's order, each with the factor from metres to its unit."""
+
+
+def cells_of(rows: Mapping[str, Mapping[str, float]]) -> list[list[str]]:
+    """A heading, then a line for each measure that some row has."""
+    names = [name for name in COLUMNS if any(name in row for row in rows.values())]
+    lines = [
+        [name + ", cm" * (COLUMNS[name] == CM), *(f"{row[name]:.2f}" if name in row else "" for row in rows.values())]
+        for name in names
+    ]
+    return [["", *rows], *lines]
+
+
+def markdown_of(rows: Mapping[str, Mapping[str, float]], windows: int, notes: Sequence[str]) -> str:
+    heading, *lines = cells_of(rows)
+    table = [f"| {' | '.join(cells)} |" for cells in (heading, ["---"] * len(heading), *lines)]
+    return "\n".join([f"Means of {windows} held-out windows.", "", *table, "", *(f"- {note}" for note in notes), ""])

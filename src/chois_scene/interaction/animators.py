@@ -1,0 +1,81 @@
+"""What the pipeline asks of a model, and how the compact one answers."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..motion.motion import Motion
+from ..motion.retargeting import to_bundled, to_skeleton
+from ..motion.schedule import Schedule
+from ..motion.skeleton import Skeleton
+from ..motion.window_task import WindowTask
+from ..progress import Report
+from .chaining import Judge, Sampling, sample_motion, seams
+from .cleanup import clean_up
+from .clearance import Surroundings
+from .denoiser import Denoiser
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a step's motion depends on besides its schedule."""
+
+    skeleton: Skeleton
+    rest: Float[Array, "4 4"]
+    """Where the object is."""
+    history: Motion | None = None
+    around: Surroundings | None = None
+    judge: Judge | None = None
+
+
+class Animator(Protocol):
+    @property
+    def keeps_to_plan(self) -> bool:
+        """Whether it takes the planned grasp and way. If not, another take or plan would mend nothing."""
+
+    def sample(
+        self, schedule: Schedule, context: Context, generator: torch.Generator, sampling: Sampling, report: Report
+    ) -> Motion:
+        """A step in a scene."""
+
+    def cleaned(self, motion: Motion, schedule: Schedule, correct: bool, around: Surroundings | None) -> Motion:
+        """Unless it is to `correct` the motion, this only adds the fingers."""
+
+    def seams(self, schedule: Schedule, sampling: Sampling) -> list[int]: ...
+
+    def window(
+        self, task: WindowTask, schedule: Schedule, generator: torch.Generator, sampling: Sampling, report: Report
+    ) -> Motion:
+        """The paper's task. `schedule` is what has been derived from it."""
+
+
+@dataclass(frozen=True)
+class Compact:
+    denoiser: Denoiser
+    keeps_to_plan: bool = True
+
+    def sample(
+        self, schedule: Schedule, context: Context, generator: torch.Generator, sampling: Sampling, report: Report
+    ) -> Motion:
+        given = context.history, context.around, context.judge
+        return sample_motion(self.denoiser, schedule, context.skeleton, generator, sampling, report, *given)
+
+    def cleaned(self, motion: Motion, schedule: Schedule, correct: bool, around: Surroundings | None) -> Motion:
+        return clean_up(motion, schedule, correct, around)
+
+    def seams(self, schedule: Schedule, sampling: Sampling) -> list[int]:
+        return seams(len(schedule), sampling)
+
+    def window(
+        self, task: WindowTask, schedule: Schedule, generator: torch.Generator, sampling: Sampling, report: Report
+    ) -> Motion:
+        if task.first is None:
+            return sample_motion(self.denoiser, schedule, task.skeleton, generator, sampling, report)
+        first = replace(Motion.of(task.first, np.eye(4)[None]), hand_contact=schedule.hand_contact[:1])
+        first, sampling = to_bundled(first), replace(sampling, history_frames=1)
+        sampled = sample_motion(self.denoiser, schedule, first.poses.skeleton, generator, sampling, report, first)
+        return to_skeleton(sampled, task.skeleton)

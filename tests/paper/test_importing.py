@@ -1,0 +1,166 @@
+import json
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+import torch
+
+from chois_scene import InputError
+from chois_scene.interaction.weights import load_model
+from chois_scene.motion.rotations import transform
+from chois_scene.motion.window_task import paper_joints
+from chois_scene.paired.evaluator import Evaluator
+from chois_scene.paired.folder import PairedData
+from chois_scene.paired.importing import convert
+from chois_scene.paired.intermimic import JOINTS
+from chois_scene.training.compact import _mirrored
+
+TRUST = "--let-pickles-run-code"
+
+
+def in_world(clip):
+    return paper_joints(clip.poses(slice(None))), transform(clip.object_poses[::20], clip.prop.part.vertices[::50])
+
+
+def test_the_real_clips_keep_their_joints_and_every_fifth_is_held_out(shared, cli):
+    source = shared / "data/motion/omomo"
+    assert json.loads(cli("import", source, "--out", "data", "--json").stdout)["clips"] == 63
+    data = PairedData.read(type(source)("data"))
+    assert data.held_out == sorted(path.stem for path in source.glob("clips/*.npz"))[4::5]
+    for clip in data.clips(data.held_out):
+        with np.load(source / "clips" / f"{clip.name}.npz") as stored:
+            rows = [stored["joint_names"].tolist().index(name) for name in JOINTS.split()]
+            np.testing.assert_allclose(in_world(clip)[0], stored["joints"][:, rows], atol=2e-3)
+        assert 1.5 < clip.skeleton.height_m < 2
+
+
+def test_a_mirrored_clip_is_the_mirror_image(real_clips):
+    clip = real_clips["sub1_tripod_000"]
+    (joints, vertices), (other_joints, other_vertices) = map(in_world, (clip, clip.mirrored(_mirrored(clip.prop))))
+    np.testing.assert_allclose(other_vertices, vertices * [-1, 1, 1], atol=1e-6)
+    np.testing.assert_allclose(other_joints[:, [7, 15, 22]], joints[:, [8, 15, 23]] * [-1, 1, 1], atol=1e-6)
+
+
+@pytest.fixture
+def raw(processed_data, tmp_path):
+    shutil.copytree(processed_data / "captured_objects", tmp_path / "omomo/data/captured_objects")
+    for path in processed_data.glob("*_seq_joints24.p"):
+        shutil.copy(path, tmp_path / "omomo/data")
+    with zipfile.ZipFile(tmp_path / "omomo_text_anno.zip", "w") as archive:
+        for path in processed_data.glob("omomo_text_anno_json_data/*"):
+            archive.write(path, f"omomo_text_anno_json_data/{path.name}")
+            archive.writestr(f"__MACOSX/._{path.name}", b"\x00\x05")
+    return tmp_path / "omomo"
+
+
+def test_processed_and_raw_data_give_the_captures_with_the_subject_split(imported, raw, originals, tmp_path):
+    with pytest.raises(InputError, match=r"no omomo_text_anno_json_data.*omomo_text_anno\.zip.*--with"):
+        convert(raw, tmp_path / "data", run_pickles=True)
+    convert(raw, tmp_path / "data", [tmp_path / "omomo_text_anno.zip"], run_pickles=True)
+    for data in map(PairedData.read, (imported[0], tmp_path / "data")):
+        assert data.parts == (["sub1_tripod_000", "sub8_largebox_000"], ["sub16_largebox_001", "sub17_largebox_003"])
+        for clip in data.clips(data.training + data.held_out):
+            original = originals[clip.name]
+            for made, true in zip(in_world(clip), in_world(original)):
+                np.testing.assert_allclose(made, true, atol=1e-4)
+            assert (clip.caption, clip.gender) == (original.caption, "male")
+            assert clip.centring == pytest.approx((0.002, 0.37, -0.012))
+            assert np.array_equal(clip.touches, original.touches)
+
+
+def test_the_averaged_weights_and_the_ranges_are_imported(imported, checkpoint):
+    model, stored = load_model(imported[1]), torch.load(checkpoint)["ema"]
+    assert torch.equal(model.denoiser.out.weight, stored["ema_model.denoise_fn.linear_out.weight"])
+    assert model.trained_steps == 400_000
+    assert model.denoiser.scale.low[[0, 1, 2, 3, 12, 83, 84]].tolist() == pytest.approx(
+        [-3.06, -4.03, 0, -1, -3, -0.1, -1]
+    )
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return self.path.touch, ()
+
+
+def test_no_pickle_runs_without_the_flag(cli, checkpoint, processed_data, tmp_path):
+    for source in (checkpoint, processed_data):
+        result = cli("import", source, "--out", "made")
+        assert result.exit_code == 2 and TRUST in result.stderr and "runs any code" in result.stderr
+    torch.save({"ema": Trap(tmp_path / "sprung")}, "trap.pt")
+    assert cli("import", "trap.pt", "--out", "made", TRUST).exit_code == 2
+    assert {path.name for path in tmp_path.iterdir()} == {"trap.pt"}
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda path, _: path.write_bytes(path.read_bytes()[:100_000]), "cut off"),
+        (lambda path, _: path.write_text("<html>Too many downloads</html>"), "not a checkpoint"),
+        (
+            lambda path, _: torch.save(torch.nn.Linear(2, 2).state_dict(), path),
+            "not a CHOIS checkpoint: it has no 'ema'",
+        ),
+        (lambda path, _: torch.save([torch.ones(2)], path), "not a CHOIS checkpoint"),
+        (lambda path, state: torch.save(state | {"ema": state["model"]}, path), "has no 'clip_encoder.0.weight'"),
+        (
+            lambda path, state: torch.save(
+                state | {"ema": state["ema"] | {"ema_model.denoise_fn.linear_out.bias": torch.ones(216)}}, path
+            ),
+            "size mismatch",
+        ),
+        (lambda *_: None, "no cano_min_max_mean_std_data_window_120_joints24.p"),
+    ],
+)
+def test_a_cut_off_foreign_or_lonely_checkpoint_is_refused(cli, checkpoint, tmp_path, damage, words):
+    (tmp_path / "weights").mkdir()
+    path = shutil.copy(checkpoint, tmp_path / "weights/model.pt")
+    damage(path, torch.load(path))
+    result = cli("import", path, "--out", "model.safetensors", TRUST)
+    assert result.exit_code == 2 and words in result.stderr
+    assert not (tmp_path / "model.safetensors").exists()
+
+
+def test_an_unconverted_checkpoint_is_sent_to_import(checkpoint):
+    with pytest.raises(InputError, match="`chois-scene import` first"):
+        load_model(checkpoint)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda clip: {"pelvis": 100 * clip["pelvis"]}, "in metres, with z up"),
+        (lambda clip: {"rest_offsets": 100 * clip["rest_offsets"]}, "in metres, with y up"),
+        (lambda clip: {"rotations": clip["rotations"][..., :3]}, "`rotations` has the shape"),
+        (lambda clip: {"object_poses": 2 * clip["object_poses"]}, "scale or mirror"),
+        (lambda clip: {"pelvis": np.nan * clip["pelvis"]}, "not finite"),
+        (lambda clip: {"object": "piano"}, "piano.ply"),
+    ],
+)
+def test_a_users_clip_is_checked(imported, tmp_path, change, words):
+    path = shutil.copytree(imported[0], tmp_path / "own") / "clips/sub1_tripod_000.npz"
+    clip = dict(np.load(path))
+    np.savez(path, **clip | change(clip))
+    with pytest.raises(InputError, match=f"sub1_tripod_000.*{words}"):
+        PairedData.read(tmp_path / "own").clips([path.stem])
+
+
+@torch.no_grad()
+def test_the_evaluator_embeds_as_its_encoders_do(evaluator_files, tmp_path):
+    folder, encoders = evaluator_files
+    convert(folder / "text_motion_features/model/finest.tar", tmp_path / "e.safetensors", [folder], run_pickles=True)
+    evaluator, (movement, motion, text) = Evaluator.load(tmp_path / "e.safetensors"), encoders.values()
+
+    def read(encoder, sequence):
+        forward, backward = encoder.gru(encoder.input_emb(sequence), encoder.hidden)[1]
+        return encoder.output_net(torch.cat([forward, backward], dim=1))[0]
+
+    joints = torch.randn(120, 24, 3)
+    steps = movement.out_net(movement.main((joints.reshape(1, 120, 72).mT - 0.5) / 2).mT)
+    torch.testing.assert_close(evaluator.of_motion(joints), read(motion, steps))
+    vectors = torch.tensor(np.load(folder / "our_vab_data.npy")).float()[[1, 3, 4, 0, 5, 2]]
+    sentence = vectors + text.pos_emb(torch.eye(15)[[14, 12, 2, 14, 11, 14]])
+    torch.testing.assert_close(evaluator.of_text("push/VERB the/DET odd/ADJ box/NOUN"), read(text, sentence[None]))
