@@ -55,7 +55,7 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
             _rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})
     frames = steps[-1]["first_frame"] + steps[-1]["frames"]
     waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)
-    windows = f", {plan['windows']} windows" if "windows" in plan else ""
+    windows = f", {plan['windows']} window{'s' * (plan['windows'] > 1)}" if "windows" in plan else ""
     _rows({"Planner": plan["options"]["planner"], "Length": f"{frames / fps:.0f} s, {waypoints} waypoints{windows}"})
 
 

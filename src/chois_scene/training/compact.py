@@ -20,7 +20,7 @@ from .team import Draws
 from .trainer import Lesson, Recipe
 
 ON_DEMONSTRATIONS = Recipe(48, 20_000, 200, warm_up_steps=100, decay_share=0.7, largest_gradient=1.0)
-ON_CAPTURES = replace(ON_DEMONSTRATIONS, batch=32, steps=600, warm_up_steps=30, average_every=1)
+ON_CAPTURES = replace(ON_DEMONSTRATIONS, batch=32, steps=1200, warm_up_steps=30, average_every=1)
 MUON_RATE, ADAMW_RATE = 3e-3, 1e-3
 LEAST_SPREAD = 0.02
 EARLY_STARTS, START_EVERY = (5, 10, 15, 20), 30
