@@ -1,11 +1,15 @@
 """Files that an earlier release wrote. They are never made again."""
 
+import gzip
 import json
+import shutil
 from pathlib import Path
 
+import pytest
 from numpy.testing import assert_allclose
 
-from chois_scene import load_run, plan
+from chois_scene import InputError, load_run, plan
+from chois_scene.interaction.weights import load_model
 
 STORED = Path(__file__).with_name("format_1")
 
@@ -30,3 +34,27 @@ def test_a_plan_of_two_holds_is_kept_and_can_be_edited(apartment):
 
     was["goal"]["position"][:2] = 4.5, 2.0
     assert_allclose(plan(plan=stored, scene=apartment).steps[0].waypoints.object[-1, :2], [4.5, 2.0], atol=1e-3)
+
+
+def test_a_batch_resumes_is_replayed_and_is_reported(cli, here):
+    shutil.copytree(STORED / "batch", "batch")
+    Path("jobs.csv").write_text(
+        "instruction,scene\nwalk to the sofa,apartment\npush the piano near the sofa,apartment\n"
+    )
+    assert json.loads(cli("batch", "jobs.csv", "--plan-only", "--out", "batch", "--json").stdout)["resumed"] == 2
+    assert json.loads(cli("batch", "batch", "--out", "again", "--json").stdout)["outcomes"] == {
+        "passed": 1,
+        "refused": 1,
+    }
+    (folder,) = json.loads(cli("evaluate", "batch", "--out", "report", "--json").stdout)["folders"]
+    assert folder["outcomes"] == {"planned": 1, "refused": 1}
+
+
+def test_a_model_opens_and_a_newer_one_is_refused(tmp_path):
+    stored, path = gzip.decompress((STORED / "model.safetensors.gz").read_bytes()), tmp_path / "model.safetensors"
+    path.write_bytes(stored)
+    model = load_model(path)
+    assert (model.trained_steps, model.denoiser.config.width, model.denoiser.out.bias[512].item()) == (7, 4, 0.5)
+    path.write_bytes(stored.replace(b'format\\": 1', b'format\\": 9'))
+    with pytest.raises(InputError, match=r"format 9.*Upgrade"):
+        load_model(path)
