@@ -65,6 +65,7 @@ def test_r_precision_and_unseen_objects(cli, imported, evaluator_files, monkeypa
     row = figures["rows"]["cleaned up"]
     assert list(row) == ["Ts", "Te", "Txy", "Hfeet", "FS", "C%", "Phand as released", "Phand", "FID", "Rprec"]
     assert row["C%"] > 0.4 and row["Rprec"] == 1 and figures["options"]["guidance"] == ["floor"]
+    assert "sub17_largebox_003,crate,sampled," in Path("t/clips.csv").read_text()
     assert "for one of largebox" in cli("evaluate", imported[0], "--out", "u", "--swap", "sofa=crate.ply").stderr
 
 
@@ -130,6 +131,11 @@ def test_the_papers_method_plans_for_a_point_and_corrects_nothing(room, tmp_path
     assert record["metrics"]["after_cleanup"]["body_moved_cm"] < 0.2 and not record["options"]["cleanup"]
     assert "object_scene_frames" in {check["name"] for check in record["checks"] if not check["passed"]}
     assert record["metrics"]["after_cleanup"]["relation_missed"] == 0
+
+
+def test_a_walk_by_the_papers_method_has_a_way_to_go(cli):
+    record = json.loads(cli("run", "walk to the sofa", "--method", "paper", "--json").stdout)
+    assert np.linalg.norm(np.subtract(record["start"]["position"], record["steps"][0]["goal"]["position"][:2])) > 1.5
 
 
 def test_a_batch_by_the_papers_method_is_reported_as_such(cli, here):

@@ -108,6 +108,17 @@ def test_windows_are_chained_through_their_waypoints_wherever_they_are(window, i
     assert torch.equal(seen[13], seen[23]) and not torch.equal(seen[1], seen[2])
 
 
+def test_a_reference_rotation_turns_the_shape_and_the_first_frame(window, imported, monkeypatch):
+    network, (task, motion), turn, seen = load_model(imported[1]).denoiser, window, about(Z, 1.0), []
+    monkeypatch.setattr(network, "forward", lambda noisy, step, told: seen.append(told) or told.motion[:, [0] * 120])
+    track = motion.object_poses[:, :3, 3]
+    for one in (task, replace(task, reference=turn)):
+        made = sample_chain(network, one, motion[:1], track, torch.Generator(), Sampling(12, ()), silent)
+        np.testing.assert_allclose(made.object_poses[-1], motion.object_poses[0], atol=1e-5)
+    np.testing.assert_allclose(Channels.unpack(seen[-1].motion[0, 0]).turn, turn.T, atol=1e-6)
+    assert not torch.allclose(seen[0].bps, seen[-1].bps, atol=0.01)
+
+
 def test_padded_frames_add_no_loss_but_count_in_the_mean(window, imported):
     network, (task, motion) = load_model(imported[1]).denoiser, window
     channels = encoded(task, motion)[0]

@@ -21,7 +21,9 @@ def train(
     batch: Annotated[
         int | None, Option(min=1, help="Windows in a step, over all processes.", show_default="the preset's")
     ] = None,
-    demonstrations: Annotated[int, Option(min=2, help="How many to make from open motion capture.")] = 3000,
+    demonstrations: Annotated[
+        int | None, Option(min=2, help="How many to make from open motion capture.", show_default="3000")
+    ] = None,
     model: Annotated[str | None, Option(help="Weights to start from: a file, or `bundled`.")] = None,
     seed: Annotated[int, Option(min=0, max=2**63 - 1, help="For the demonstrations, first weights and batches.")] = 0,
     geometry_loss: Annotated[bool, Option(help="The paper's object geometry loss.")] = True,

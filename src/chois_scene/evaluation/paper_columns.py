@@ -22,7 +22,7 @@ def cells_of(rows: Mapping[str, Mapping[str, float]]) -> list[list[str]]:
     return [["", *rows], *lines]
 
 
-def markdown_of(rows: Mapping[str, Mapping[str, float]], windows: int, notes: Sequence[str]) -> str:
+def markdown_of(title: str, rows: Mapping[str, Mapping[str, float]], notes: Sequence[str]) -> str:
     heading, *lines = cells_of(rows)
     table = [f"| {' | '.join(cells)} |" for cells in (heading, ["---"] * len(heading), *lines)]
-    return "\n".join([f"Means of {windows} held-out windows.", "", *table, "", *(f"- {note}" for note in notes), ""])
+    return "\n".join([title, "", *table, "", *(f"- {note}" for note in notes), ""])

@@ -34,6 +34,8 @@ class WindowTask:
     """One frame, if the person's is given."""
     trans2joint: tuple[float, ...] = USUAL_TRANS2JOINT
     """SMPL-X's translation less the pelvis's position, on which the paper centres a window."""
+    reference: Float[Array, "3 3"] | None = None
+    """The object's rotation for the published model's basis point set, if not that of the first frame."""
 
 
 def paper_joints(poses: Poses) -> Float[Array, "frames 24 3"]:

@@ -48,14 +48,14 @@ class PairedData:
                 raise InputError(
                     f"{folder} has data format {header['format']!r}; this release reads {FORMAT}. Upgrade."
                 )
-            listed = {name.removesuffix(".npz") for name in [*header["held_out"]]}
+            listed = dict.fromkeys(name.removesuffix(".npz") for name in [*header["held_out"]])
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             cause = f"{type(error).__name__}: {error}"
             raise InputError(f"{folder / HEADER} needs `format` and a list `held_out` of names ({cause}).") from error
         names = [path.stem for path in files_in(folder / "clips", ".npz")]
-        if missing := sorted(listed - set(names)):
+        if missing := sorted(listed.keys() - names):
             raise InputError(f"{folder / HEADER} holds out {missing[0]!r}, but there is no such file in clips/.")
-        return cls(folder, [name for name in names if name not in listed], sorted(listed))
+        return cls(folder, [name for name in names if name not in listed], list(listed))
 
     @property
     def parts(self) -> tuple[list[str], list[str]]:
@@ -70,10 +70,11 @@ class PairedData:
 
     @property
     def digest(self) -> str:
-        """Of the training clips' content."""
+        """Of the training clips and the objects."""
         digest = hashlib.sha256()
-        for name in self.training:
-            digest.update((self.folder / "clips" / f"{name}.npz").read_bytes())
+        clips = (self.folder / "clips" / f"{name}.npz" for name in self.training)
+        for path in (*clips, *files_in(self.folder / "objects", ".ply")):
+            digest.update(path.read_bytes())
         return digest.hexdigest()[:12]
 
 
@@ -88,12 +89,11 @@ def files_in(folder: Path, suffix: str) -> list[Path]:
 
 def held_out(names: Sequence[str], split: str | None) -> list[str]:
     """By default the paper's test subjects, or every fifth clip where they are not there."""
-    subjects = [name for name in sorted(names) if name.startswith(TEST_SUBJECTS)]
+    subjects = [name for name in names if name.startswith(TEST_SUBJECTS)]
     if split == "subjects" and not subjects:
         raise InputError("No clip is of the paper's test subjects, 16 and 17. Use --hold-out fifth.")
-    return {"subjects": subjects, "fifth": sorted(names)[4::5], "none": [], None: subjects or sorted(names)[4::5]}[
-        split
-    ]
+    fifth = sorted(names)[4::5]
+    return {"subjects": subjects, "fifth": fifth, "none": [], None: subjects or fifth}[split]
 
 
 def write_data(folder: Path, clips: Iterable[Clip], split: str | None) -> dict[str, Any]:
@@ -141,6 +141,8 @@ def check_clip(clip: Clip) -> None:
     turns = clip.object_poses[:, :3, :3]
     if np.abs(np.linalg.norm(clip.rotations, axis=2) - 1).max() > 0.01:
         raise InputError("`rotations` are not unit quaternions.")
+    if np.abs(clip.object_poses[:, 3] - [0, 0, 0, 1]).max() > 1e-4:
+        raise InputError("The last row of `object_poses` is not 0, 0, 0, 1. Are the matrices transposed?")
     if np.abs(turns @ turns.mT - np.eye(3)).max() > 0.01 or np.linalg.det(turns).min() < 0:
         raise InputError("`object_poses` scale or mirror the object. Put its scale into its mesh.")
     if not 0.5 * HEIGHTS_M[0] < (height := clip.skeleton.height_m) < 1.3 * HEIGHTS_M[1]:

@@ -30,6 +30,8 @@ def convert(
         raise InputError(f"--hold-out is one of {', '.join(SPLITS)}, not {split!r}.")
     if source.is_dir():
         return _data(source, out, Sources((*companions, source), run_pickles), split, progress)
+    if split:
+        raise InputError("--hold-out is for a folder of data, and not for weights. Leave it out.")
     check_free(out, overwrite)
     if out.exists() and out.samefile(source):
         raise InputError(f"--out would replace {source} itself. Choose another name.")

@@ -98,51 +98,62 @@ def evaluate_paired(
     if len(folders) > 1:
         raise InputError("Paired data is evaluated by itself. Give its folder alone.")
     data, destination = PairedData.read(user_path(folders[0])), Destination(user_path(out), FIGURES, overwrite)
-    cases = list(_cases(data, trial.swaps))
-    measured, embedded = list[tuple[str, Rows]](), defaultdict[str, list[np.ndarray]](list)
+    clips = _tested(data)
+    cases = list(_swaps(clips, trial.swaps)) or [(clip, None) for clip in clips]
+    measured, embedded = list[tuple[dict[str, str], Rows]](), defaultdict[str, list[np.ndarray]](list)
     for number, (clip, unseen) in enumerate(cases):
         progress("Sampling the held-out clips", number, len(cases))
-        task, true = clip.window(0)
-        own = _swapped(task, unseen) if unseen else task
-        seed = (trial.seed + zlib.crc32(clip.name.encode())) % 2**64
-        made = sample_task(trial.model.animator, own, seed, trial.sampling)
-        motions = {CAPTURES: true, SAMPLED: made.motion, CLEANED: made.cleaned}
-        measured.append((clip.name, _rows(clip, unseen, own, motions, trial.bodies)))
-        for name, motion in motions.items() if trial.evaluator else ():
-            embedded[name].append(_embedding(trial.evaluator, motion, task))
+        (task, true), seed = clip.window(0), (trial.seed + zlib.crc32(clip.name.encode())) % 2**64
+        moment = np.random.default_rng(seed).integers(TASK_FRAMES)  # as released, though it tells of the future
+        task = _swapped(task, unseen) if unseen else replace(task, reference=true.object_poses[moment, :3, :3])
+        made = sample_task(trial.model.animator, task, seed, trial.sampling)
+        motions = {SAMPLED: made.motion, CLEANED: made.cleaned}
+        labels = {"clip": clip.name, "object": (unseen or clip.prop).name}
+        measured.append((labels, _rows(clip, unseen, task, {CAPTURES: true, **motions}, trial.bodies)))
+        if trial.evaluator:
+            for name, motion in motions.items():
+                embedded[name].append(_embedding(trial.evaluator, motion.poses, clip))
+    if trial.evaluator:
+        embedded[CAPTURES] = [_embedding(trial.evaluator, clip.poses(slice(TASK_FRAMES)), clip) for clip in clips]
 
     learned, left_out = _learned_scores(trial.evaluator, [clip for clip, _ in cases], embedded)
     rows = {name: _means([rows[name] for _, rows in measured]) | learned.get(name, {}) for name in measured[0][1]}
     notes = [*left_out, *_notes(cases, trial)]
+    options = {"seed": trial.seed, "guidance": trial.sampling.guidance, "denoising_steps": trial.sampling.steps}
+    terms = ", ".join(trial.sampling.guidance) or "none"
+    kind = "windows with unseen objects" if trial.swaps else "windows"
+    title = f"Means of {len(cases)} {kind}. Model {trial.model.version}; guidance: {terms}."
     figures = {
         "format": FORMAT,
         "versions": {"product": __version__, "model": trial.model.version},
         "data": str(data.folder),
         "windows": len(cases),
-        "options": {"seed": trial.seed, "guidance": trial.sampling.guidance, "denoising_steps": trial.sampling.steps},
+        "options": options | {"swap": list(trial.swaps)},
         "rows": rows,
         "notes": notes,
     }
     with destination.staging() as folder:
-        (folder / TABLE).write_text(markdown_of(rows, len(cases), notes), encoding="utf-8")
+        (folder / TABLE).write_text(markdown_of(title, rows, notes), encoding="utf-8")
         _write_csv(folder / "clips.csv", measured)
         write_json(folder / FIGURES, figures)
     return figures
 
 
-def _cases(data: PairedData, swaps: Sequence[str]) -> Iterator[tuple[Clip, Prop | None]]:
+def _tested(data: PairedData) -> list[Clip]:
     clips = [clip for clip in data.clips(data.held_out) if len(clip) >= TASK_FRAMES]
     if not clips:
         raise InputError(
             f"{data.folder} holds out no clip of {TASK_FRAMES} frames or more. List some in its data.json."
         )
-    if not swaps:
-        yield from ((clip, None) for clip in clips)
+    return clips
+
+
+def _swaps(clips: Sequence[Clip], swaps: Sequence[str]) -> Iterator[tuple[Clip, Prop | None]]:
     for addition in map(parse_addition, swaps):
         if addition.name not in (names := sorted({clip.prop.name for clip in clips})):
             raise InputError(f"--swap takes OBJECT=FILE, for one of {', '.join(names)}; not for {addition.name!r}.")
         corners = triangles_of(build(addition).parts).reshape(-1, 3)
-        unseen = Prop(addition.name, Trimesh(corners, np.arange(len(corners)).reshape(-1, 3)))
+        unseen = Prop(Path(addition.object).stem, Trimesh(corners, np.arange(len(corners)).reshape(-1, 3)))
         yield from ((clip, unseen) for clip in clips if clip.prop.name == addition.name)
 
 
@@ -198,9 +209,8 @@ def _body(clip: Clip, bodies: Path | None) -> Body:
     return replace(body, skeleton=replace(body.skeleton, height_m=clip.skeleton.height_m))  # so that it is not scaled
 
 
-def _embedding(evaluator: Evaluator | None, motion: Motion, task: WindowTask) -> np.ndarray:
-    assert evaluator and task.first
-    joints = transform(canonical_frame(task.first, task.trans2joint), paper_joints(motion.poses))
+def _embedding(evaluator: Evaluator, poses: Poses, clip: Clip) -> np.ndarray:
+    joints = transform(canonical_frame(clip.poses(slice(1)), clip.centring), paper_joints(poses))
     return evaluator.of_motion(torch.tensor(joints).float()).double().numpy()
 
 
@@ -208,7 +218,7 @@ def _learned_scores(
     evaluator: Evaluator | None, clips: Sequence[Clip], embedded: Mapping[str, list[np.ndarray]]
 ) -> tuple[Rows, list[str]]:
     """FID and R-precision, and why either is left out."""
-    if evaluator is None or len(clips) < 2:
+    if evaluator is None or min(map(len, embedded.values())) < 2:
         lack = "two windows" if evaluator else "the official evaluator. Import it, and give it with --evaluator"
         return {}, [f"FID and R-precision are left out: they need {lack}."]
     sets = {name: np.array(own) for name, own in embedded.items()}
@@ -221,7 +231,8 @@ def _learned_scores(
     if any(lacks.values()):
         return scores, [f"R-precision is left out: {'; '.join(reason for reason, holds in lacks.items() if holds)}."]
     texts = np.array([evaluator.of_text(clip.tokens or "").numpy() for clip in clips])
-    return {name: scores[name] | {"Rprec": r_precision(texts, own)} for name, own in sets.items()}, []
+    paired = {name: own for name, own in sets.items() if len(own) == len(texts)}  # with swaps, the captures are not
+    return {name: scores[name] | {"Rprec": r_precision(texts, own)} for name, own in paired.items()}, []
 
 
 def _notes(cases: Sequence[tuple[Clip, Prop | None]], trial: Trial) -> Iterator[str]:
@@ -235,9 +246,12 @@ def _means(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
     return {key: float(np.mean(values)) for key in COLUMNS if (values := [row[key] for row in rows if key in row])}
 
 
-def _write_csv(path: Path, measured: Sequence[tuple[str, Rows]]) -> None:
+def _write_csv(path: Path, measured: Sequence[tuple[Mapping[str, str], Rows]]) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.DictWriter(file, ["clip", "row", *(name for name in COLUMNS if name not in ("FID", "Rprec"))])
+        writer = csv.DictWriter(
+            file, ["clip", "object", "row", *(name for name in COLUMNS if name not in ("FID", "Rprec"))]
+        )
         writer.writeheader()
-        for clip, rows in measured:
-            writer.writerows({"clip": spreadsheet_text(clip), "row": name, **row} for name, row in rows.items())
+        for labels, rows in measured:
+            texts = {key: spreadsheet_text(text) for key, text in labels.items()}
+            writer.writerows({**texts, "row": name, **row} for name, row in rows.items())

@@ -65,7 +65,9 @@ def sample(
     step = _step(addition.name, sampled.schedule.handlings[0], task)
     plan = Plan(scene.source, (addition,), (step,), height_m=body.skeleton.height_m)
     prepared = Prepared(caption, options, {"name": "none"}, plan, scene, Brief((), Wishes()))
-    return written(prepared, _performance(plan, scene, body, sampled), model, making, body, destination, timings)
+    performance = _performance(plan, scene, body, sampled)
+    performance.record["guidance_terms"] = list(sampling.guidance)
+    return written(prepared, performance, model, making, body, destination, timings)
 
 
 def _waypoints(given: str, start: Float[Array, "3"]) -> Float[Array, "5 3"]:

@@ -34,7 +34,7 @@ def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
     wishes = replace(wishes, hands=step.hands)
-    if wishes.as_a_point:
+    if wishes.as_a_point and (step.object or wishes.start):  # a walk from nowhere needs a start to be chosen
         return _plan_as_a_point(step, scene, wishes, rng)
     if wishes.start and wishes.start[2:] and walker_touch(floor_plan(scene, wishes.person), np.array([wishes.start])):
         raise UnplannableError(step, scene, {"": Blocked(Got.TO_THE_OBJECT, NO_WAY, np.array(wishes.start))})

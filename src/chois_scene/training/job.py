@@ -25,6 +25,7 @@ from .trainer import Lesson, Trainer, has_bfloat16
 
 FORMAT = 1
 MODEL, SETTINGS, CHECKPOINT = "model.safetensors", "train.json", "checkpoint.pt"
+DEMONSTRATIONS = 3000
 PRESETS = {"compact": Denoiser, "paper": Network}
 
 
@@ -48,7 +49,7 @@ def train(
     out: Path,
     *,
     steps: int | None = None,
-    demonstrations: int = 3000,
+    demonstrations: int | None = None,
     seed: int = 0,
     init: Path | None = None,
     device: str = "cpu",
@@ -62,10 +63,12 @@ def train(
     """Train `out/model.safetensors`, and return its held-out losses. Under `torchrun`, only the leader does."""
     paired, start = PairedData.read(data) if is_paired(data) else None, load_model(init) if init else None
     _check_preset(preset, paired, start and start.denoiser)
+    if paired and demonstrations:
+        raise InputError("Paired data is learned from as it is. Leave out --demonstrations.")
     usual = AS_PUBLISHED if preset == "paper" else ON_CAPTURES if paired else ON_DEMONSTRATIONS
     given = {"batch": batch, "steps": steps, "checkpoint_steps": checkpoint_steps}
     recipe = replace(usual, **{name: value for name, value in given.items() if value})
-    made, digest = (None, paired.digest) if paired else (demonstrations, None)
+    made, digest = (None, paired.digest) if paired else (demonstrations or DEMONSTRATIONS, None)
     settings = Settings(made, seed, start.version if start else None, preset, recipe.batch, geometry_loss, digest)
 
     with joined(device) as team:

@@ -43,7 +43,8 @@ def sample_chain(
     text = caption_features(task.caption, network.config.text_width).to(device)
     for start in starts:
         known = motion[start:]
-        frame, reference = canonical_frame(known.poses, task.trans2joint), known.object_poses[0, :3, :3]
+        frame = canonical_frame(known.poses, task.trans2joint)
+        reference = known.object_poses[0, :3, :3] if task.reference is None else task.reference
         contacts = np.pad(known.hand_contact, ((0, 0), (0, 2)))
         window = torch.zeros(TASK_FRAMES, CHANNELS)
         window[: len(known)] = Channels.of(known.poses, known.object_poses, contacts, frame, reference).pack()
