@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format llama chromium validator blender
+.PHONY: demo test lint format llama chromium validator blender wheel
 
 demo: .venv/installed
 	$(BIN)/chois-scene run "pull the lamp near the shelf"
@@ -26,6 +26,9 @@ validator: build/validator/node_modules/gltf-validator
 
 build/validator/node_modules/gltf-validator:
 	npm install --silent --no-audit --no-fund --prefix build/validator gltf-validator@2.0.0-dev.3.10
+
+wheel: .venv/installed
+	scripts/check_wheel.sh
 
 blender: .venv/installed
 	$(BIN)/python scripts/blender_round_trip.py $(RUN)

@@ -21,6 +21,13 @@ def chois_scene(*arguments: object) -> int:
     return subprocess.run([sys.executable, "-m", "chois_scene", *map(str, arguments)], check=False).returncode
 
 
+def write_jobs(path: Path, every: int, scenes: Path = TABLE.parent / SCENES_FROM_TABLE) -> None:
+    with TABLE.open(newline="") as table, path.open("w", encoding="utf-8", newline="") as jobs:
+        header, *rows = csv.reader(table)
+        chosen = [[cell.replace(SCENES_FROM_TABLE, str(scenes.resolve())) for cell in row] for row in rows]
+        csv.writer(jobs).writerows([header, *chosen[::every]])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scenes", type=Path, default=TABLE.parent / SCENES_FROM_TABLE, help="the scene data")
@@ -32,10 +39,7 @@ def main() -> int:
     out = args.out or Path("runs", "suite" if args.every == 1 else f"suite-every-{args.every}")
 
     out.mkdir(parents=True, exist_ok=True)
-    with TABLE.open(newline="") as table, (out / "jobs.csv").open("w", encoding="utf-8", newline="") as jobs:
-        header, *rows = csv.reader(table)
-        chosen = [[cell.replace(SCENES_FROM_TABLE, str(args.scenes.resolve())) for cell in row] for row in rows]
-        csv.writer(jobs).writerows([header, *chosen[:: args.every]])
+    write_jobs(out / "jobs.csv", args.every, args.scenes)
     code = chois_scene("batch", out / "jobs.csv", "--out", out / "batch", *for_batch)
     if code not in (0, NOT_ALL_PASSED):
         return code

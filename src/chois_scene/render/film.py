@@ -1,8 +1,6 @@
 """A run's frames as pictures: shot by shot, what moves over a backdrop that is drawn once."""
 
-import os
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,10 +20,7 @@ from .raycast import Surface
 from .scenery import is_drawn, scenery_of
 from .shots import LOOKS, Direction, Shot, shots_of, spread
 from .surfaces import moved
-
-MOST_THREADS = 4
-"""Part of a frame's work holds Python's lock, so more would gain little."""
-FRAMES_AHEAD = 32
+from .threads import on_threads
 
 
 def film(action: Action, direction: Direction, wanted: Collection[int]) -> Iterator[UInt8[Array, "rows columns 3"]]:
@@ -42,7 +37,9 @@ def film(action: Action, direction: Direction, wanted: Collection[int]) -> Itera
         moving, puppet = action.moving(shot.frames), Puppet.of(action.body, shot.lens)
         backdrop = Backdrop.drawn(*_stage(action, shot, cutaway, moving), shot.lens, low, high)
         draw = partial(_frame, action, backdrop, puppet, {name: probes[name] for name in moving}, direction.size)
-        yield from _on_threads(draw, list(corners.items()))
+        first, *rest = corners.items()
+        yield draw(*first)
+        yield from on_threads(draw, rest)
 
 
 def _frame(
@@ -58,13 +55,6 @@ def _frame(
     actors = [Actor(action.things[name], pose, transform(pose, probes[name])) for name, pose in poses.items()]
     actors.append(puppet.posed(action.poses.joints[frame], action.poses.global_rotations[frame]))
     return with_actors(backdrop, actors, puppet.lens, corner, corner + size)
-
-
-def _on_threads(draw: Callable[[int, Array], Array], frames: list[tuple[int, Array]]) -> Iterator[Array]:
-    yield draw(*frames[0])  # alone, since Embree builds a shared surface's tree at the first ray
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-        for first in range(1, len(frames), FRAMES_AHEAD):
-            yield from pool.map(draw, *zip(*frames[first : first + FRAMES_AHEAD]))
 
 
 def _stage(action: Action, shot: Shot, cutaway: Cutaway, moving: list[str]) -> tuple[list[Surface], Surface | None]:

@@ -20,6 +20,7 @@ from .maps import INK, draw_map
 from .raycast import BACKGROUND, Camera, Surface, render
 from .scenery import scenery_of
 from .surfaces import moved, person_at, surface_of
+from .threads import on_threads
 
 PANEL, COLUMNS, MOST_ROWS, GAP, TITLE = (320, 400), 4, 6, 6, 40
 MAP_WIDTH = 700
@@ -46,12 +47,14 @@ def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motion_of: Ca
             sheet.paste(draw_map(scene, plan.steps, (MAP_WIDTH, 2 * PANEL[1] + GAP), scenery), (0, TITLE))
         things = [surface_of(instance.own_parts())] if instance else []
         headings = planned.schedule(instance.shape if instance else None).person[:, 2]
-        frames = key_frames(motion)
-        for frame in frames if count == 1 else [frames[k] for k in (0, 2, 4, 6)]:
+        frames, views = key_frames(motion)[:: 1 if count == 1 else 2], []
+        for frame in frames:
             placed = [moved(thing, motion.object_poses[frame]) for thing in things]
             camera = clearest_camera(scenery, placed, motion.poses.joints[frame], headings[frame])
+            views.append(([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL))
+        for frame, panel in zip(frames, on_threads(render, views)):
             x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
-            sheet.paste(render([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL), (x, y))
+            sheet.paste(panel, (x, y))
             doing = Phase(motion.phase[frame]).name.lower() if instance else "walk"
             label = (
                 f"step {number + 1}  " * (count > 1) + f"{(plan.first_frames[number] + frame) / sk.FPS:.1f} s  {doing}"
