@@ -63,6 +63,13 @@ def test_a_switch_shows_and_hides_its_own_layer(player, showing, name):
         assert node(player, "/walls" if name == "walls" else f"/take/{name}").visible == shown
 
 
+def test_shadows_are_off_until_they_are_switched_on(player):
+    assert not player.stage._sun.cast_shadow
+    player.switch_on_shadows()
+    player.tick(0.0)
+    assert player.stage._sun.cast_shadow
+
+
 def test_contacts_are_marked_only_while_they_last(player, showing):
     player.play(showing)
     hand, held = node(player, "/take/contacts/left_hand"), showing.holds[0][0] + 20

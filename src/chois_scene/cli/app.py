@@ -199,12 +199,14 @@ def plan(
 def parse(instruction: Annotated[str, Argument(help=INSTRUCTION_HELP)], llm: Llm = None, as_json: Json = False) -> None:
     """Show the steps that the words mean, with no scene."""
     with errors_reported(as_json):
-        from ..language.grammar import parse
-        from ..language.llm import parse_with_llm
+        if llm is None:
+            from ..language.grammar import parse
 
-        steps = [
-            step.to_json() for step in (parse(instruction) if llm is None else parse_with_llm(instruction, llm).steps)
-        ]
+            steps = [step.to_json() for step in parse(instruction)]
+        else:
+            from ..language.llm import parse_with_llm
+
+            steps = [step.to_json() for step in parse_with_llm(instruction, llm).steps]
     if as_json:
         print_json({"steps": steps})
     else:

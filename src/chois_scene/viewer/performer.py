@@ -28,6 +28,7 @@ class Switches:
     waypoints: bool = True
     contacts: bool = False
     failed_checks: bool = True
+    shadows: bool = False
 
 
 class Performer:

@@ -35,7 +35,7 @@ class Player:
     """viser calls back on many threads, so whatever changes the page holds `lock`."""
 
     def __init__(self, server: ViserServer) -> None:
-        self.server, self.stage, self.lock = server, Stage(server), RLock()
+        self.server, self.stage, self.lock = server, Stage(server, shadows=False), RLock()
         self.performer: Performer | None = None
         self._time, self._playing, self._looping = 0.0, False, True
         self._drawn: tuple[int, Switches] | None = None
@@ -64,6 +64,9 @@ class Player:
     @property
     def switches(self) -> Switches:
         return Switches(**{name: box.value for name, box in self._switches.items()})
+
+    def switch_on_shadows(self) -> None:
+        set_value(self._switches["shadows"], True)
 
     def show_scene(self, scene: Scene) -> None:
         """With nobody in it, and all of it in sight."""
@@ -115,6 +118,7 @@ class Player:
         """Moves the clock on, and draws whatever has changed."""
         with self.lock:
             self.stage.show_walls(self.switches.walls)
+            self.stage.show_shadows(self.switches.shadows)
             if not self.performer:
                 return
             showing = self.performer.showing

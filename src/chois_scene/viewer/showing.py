@@ -30,7 +30,7 @@ class Showing:
 
     @classmethod
     def of(cls, replay: Replay) -> "Showing":
-        """Reads the scene. Raises `InputError` if that is lost, or the run is damaged."""
+        """Reads the scene and the body. Raises `InputError` if one is lost, or the run is damaged."""
         folder = replay.run.folder
         record = read_record(folder)
         try:
@@ -40,7 +40,7 @@ class Showing:
         failed = [check for check in checks if not check.passed]
         if any(check.step not in range(len(record.steps)) for check in failed):
             raise InputError(f"The run {folder} is damaged: one of its `checks` names a step that it does not have.")
-        _ = replay.scene
+        _ = replay.scene, replay.body
         return cls(replay, record, checks, tuple(located(check, replay, record) for check in failed))
 
     @property

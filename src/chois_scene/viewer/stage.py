@@ -18,12 +18,14 @@ SUN = (-3.0, -4.5, 10.0)
 
 
 class Stage:
-    def __init__(self, server: ViserServer) -> None:
+    def __init__(self, server: ViserServer, shadows: bool = True) -> None:
         self.api = api = server.scene
         api.configure_environment_map(None)
         api.configure_default_lights(False)
         api.add_light_hemisphere("/lights/sky", ground_color=(150, 140, 130), intensity=1.25, position=(0, 0, 1))
-        api.add_light_directional("/lights/sun", color=(255, 246, 232), intensity=2.1, cast_shadow=True, position=SUN)
+        self._sun = api.add_light_directional(
+            "/lights/sun", color=(255, 246, 232), intensity=2.1, cast_shadow=shadows, position=SUN
+        )
         api.add_light_directional("/lights/fill", color=(220, 230, 255), intensity=0.9, position=(5.0, 4.0, 1.0))
         self._world = api.add_frame(WORLD, show_axes=False)
         self._drawn = dict[str, tuple[tuple[Instance, ...], Layer, FrameHandle]]()
@@ -45,6 +47,9 @@ class Stage:
     def show_walls(self, shown: bool) -> None:
         for node, (_, _, handle) in self._drawn.items():
             handle.visible = {"walls": shown, "low_walls": not shown}.get(node, True)
+
+    def show_shadows(self, shown: bool) -> None:
+        self._sun.cast_shadow = shown
 
     def place(self, object_poses: Mapping[str, Float[Array, "4 4"]]) -> None:
         for name, pose in object_poses.items():

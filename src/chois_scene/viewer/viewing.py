@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
-from time import monotonic
+from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -29,7 +29,9 @@ if TYPE_CHECKING:
     from .player import Player
 
 SCENES_KEPT = 2
-LOADING_S = 30.0
+ARRIVING_S, LOADING_S = 1.0, 30.0
+QUICK_S = 0.4
+"""A page that gives a picture this soon has a GPU, and so can afford shadows."""
 
 
 @contextmanager
@@ -88,8 +90,12 @@ def _keep_time(player: "Player", closed: Event) -> None:
     last, drawing = monotonic(), set[int]()
 
     def await_picture(client: "ClientHandle") -> None:
+        sleep(ARRIVING_S)  # a page takes nothing in while it draws that picture
         with suppress(RuntimeError, TimeoutError):  # the tab is closed, or hidden
+            asked = monotonic()
             client.get_render(1, 1, timeout=LOADING_S)
+            if not drawing and monotonic() - asked < QUICK_S:
+                player.switch_on_shadows()
         drawing.add(client.client_id)
 
     player.server.on_client_connect(lambda client: Thread(target=await_picture, args=(client,), daemon=True).start())
