@@ -87,7 +87,7 @@ def test_every_job_counts_and_no_claim_is_copied(figures):
     assert first["overall"]["clean_success"] == pytest.approx(wilson, abs=1e-4)
     assert first["of_planned"]["clean_success"]["n"] == 3 and first["overall"]["fs_cm"]["n"] == 1
     assert first["by"]["object"]["lamp"]["measures"]["task_success"]["mean"] == pytest.approx(1 / 3)
-    assert first["cleanup"]["change"]["fs_cm"]["mean"] < 0
+    assert first["cleanup"]["change"]["te_cm"]["mean"] < 0
     assert first["by"]["action"]["pull"]["cleanup"]["change"]["fs_cm"] == first["cleanup"]["change"]["fs_cm"]
     assert first["about"]["seeds"] == [7] and "weights-1" in first["about"]["models"]
     assert "4 of 5 jobs" in first["notes"][0]
@@ -117,7 +117,7 @@ def test_the_spreadsheet_has_every_job_and_no_formula(report):
     assert [row["outcome"] for row in rows] == ["passed", "damaged", "refused", "error", "impossible", "failed_check"]
     assert rows[2]["instruction"] == "'=1+1" and rows[2]["fs_cm"] == ""
     assert not any(re.search(r"(^|;)\s*[=+@]", cell) for row in rows for cell in row.values())
-    assert float(rows[0]["sampled_fs_cm"]) > float(rows[0]["fs_cm"])
+    assert float(rows[0]["sampled_foot_slip_cm_s"]) > float(rows[0]["foot_slip_cm_s"])
 
 
 def test_latex_specials_stay_text(report):

@@ -43,14 +43,14 @@ def test_the_files_bear_out_the_runs_own_figures(headline, headline_run):
         claimed = {name: value for name, value in headline_run.record["metrics"][stage].items() if name in DRAFT_LIMITS}
         claimed.pop("unheld_pct")  # its surface points are drawn again, from the stored mesh
         assert {name: found[name] for name in claimed} == pytest.approx(claimed, rel=0.05, abs=0.3)
-    assert headline.measures["fs_cm"] < headline.sampled["fs_cm"]
+    assert headline.measures["foot_slip_cm_s"] < headline.sampled["foot_slip_cm_s"]
     assert headline.measures["contact"] < 0.9 < headline.measures["contact_moving"]
 
 
 def test_a_run_that_claims_to_pass_is_not_believed(copy_run, tmp_path, headline_run, apartment, headline):
-    poses, joints, seams = (headline_run.motion.object_poses.copy(), headline_run.motion.joints.copy(), [100])
+    poses, joints, seams = (headline_run.motion.object_poses.copy(), headline_run.motion.joints.copy(), [150])
     poses[:, 0, :3, 3] += 0.12 * X - 0.05 * Z
-    joints[100:] += 0.2 * X
+    joints[150:] += 0.2 * X  # while the person stands
     result = measured(copy_run(tmp_path / "run", {"seams": seams}, object_poses=poses, joints=joints), apartment)
     assert result.job.outcome == "failed_check"
     assert "pop_m_s2" in result.job.reason and "13.0 cm from its goal" in result.job.reason

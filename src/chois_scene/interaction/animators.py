@@ -7,17 +7,20 @@ import numpy as np
 import torch
 from jaxtyping import Float
 from numpy import ndarray as Array
+from scipy.interpolate import PchipInterpolator
 
 from ..motion.motion import Motion
 from ..motion.retargeting import to_bundled, to_skeleton
 from ..motion.schedule import Schedule
 from ..motion.skeleton import Skeleton
-from ..motion.window_task import WindowTask
+from ..motion.window_task import GIVEN_FRAMES, WindowTask
 from ..progress import Report
 from .chaining import Judge, Sampling, sample_motion, seams
 from .cleanup import clean_up
 from .clearance import Surroundings
 from .denoiser import Denoiser
+
+FAR_OFF_M = 0.05
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,22 @@ class Compact:
         return seams(len(schedule), sampling)
 
     def window(
+        self, task: WindowTask, schedule: Schedule, generator: torch.Generator, sampling: Sampling, report: Report
+    ) -> Motion:
+        """A tilting object's middle strays from the schedule. If it strays far, that is allowed for in a second go."""
+        noise = generator.get_state()
+        motion = self._window(task, schedule, generator, sampling, report)
+        misses = task.waypoints[:, :2] - motion.object_poses[list(GIVEN_FRAMES), :2, 3]
+        if np.linalg.norm(misses, axis=1).max() < FAR_OFF_M:
+            return motion
+        (handling,), shift = schedule.handlings, PchipInterpolator(GIVEN_FRAMES, misses)(np.arange(len(schedule)))
+        person, track = (
+            one + np.pad(shift, ((0, 0), (0, one.shape[1] - 2))) for one in (handling.person, handling.object)
+        )
+        shifted = Schedule.of([replace(handling, person=person, object=track)])
+        return self._window(task, shifted, generator.set_state(noise), sampling, report)
+
+    def _window(
         self, task: WindowTask, schedule: Schedule, generator: torch.Generator, sampling: Sampling, report: Report
     ) -> Motion:
         if task.first is None:
