@@ -44,14 +44,16 @@ class PairedData:
     def read(cls, folder: Path) -> "PairedData":
         try:
             header = json.loads((folder / HEADER).read_bytes())
-            if header["format"] != FORMAT:
+            if int(header["format"]) != FORMAT:
                 raise InputError(
                     f"{folder} has data format {header['format']!r}; this release reads {FORMAT}. Upgrade."
                 )
             listed = dict.fromkeys(name.removesuffix(".npz") for name in [*header["held_out"]])
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
             cause = f"{type(error).__name__}: {error}"
-            raise InputError(f"{folder / HEADER} needs `format` and a list `held_out` of names ({cause}).") from error
+            raise InputError(
+                f"{folder / HEADER} is not plain JSON with `format` and a list `held_out` ({cause})."
+            ) from error
         names = [path.stem for path in files_in(folder / "clips", ".npz")]
         if missing := sorted(listed.keys() - names):
             raise InputError(f"{folder / HEADER} holds out {missing[0]!r}, but there is no such file in clips/.")
