@@ -78,7 +78,7 @@ def test_the_low_base_of_a_lamp_is_in_the_way_and_a_rug_is_not():
     )
     floor = Instance("floor", "floor", (block((-3, 3), (-3, 3), (-0.1, 0), WHITE),))
     scene = Scene("hall", (floor, Instance("lamp", "lamp", (base, pole)), Instance("pad", "pad", (rug,))))
-    gaps = Obstacles(scene).surface_near(np.zeros((1, 2)), 3.0).query([[0.3, 0.3, 0.03], [1.5, 0.5, 0.03]])[0]
+    gaps = Obstacles(scene).surface_near(np.zeros((1, 2)), 3.0).tree.query([[0.3, 0.3, 0.03], [1.5, 0.5, 0.03]])[0]
     assert gaps[0] < 0.02 < 1 < gaps[1]
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from chois_scene.motion import skeleton as sk
 from chois_scene.motion.body import bundled_body
+from chois_scene.motion.cloud import Cloud
 from chois_scene.motion.flesh import flesh_of
 from chois_scene.motion.kinematics import Poses
 
@@ -18,7 +18,7 @@ def test_the_spheres_follow_the_skin_in_any_pose(height_m, random_poses):
     skin, centres = body.skin(poses.joints[0], poses.global_rotations[0]), flesh.centres(poses)[:1]
     outside = (cdist(skin, centres[0]) - flesh.radii).min(axis=1)
     assert np.percentile(outside, 95) < 0.025
-    assert np.percentile(flesh.depths(centres, cKDTree(skin)), 90) < 0.02
+    assert np.percentile(flesh.depths(centres, Cloud(skin)), 90) < 0.02
     assert len(flesh.radii) < 200
 
 

@@ -14,9 +14,10 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
 from ..motion.body import Body
+from ..motion.cloud import surface_tree
 from ..motion.kinematics import Poses
 from ..motion.rotations import transform
-from ..motion.shape import Shape, surface_tree, thin
+from ..motion.shape import Shape, thin
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.scene import OBSTACLE_SPACING_M, Instance, Scene
 from .paper import hand_depths

@@ -3,19 +3,24 @@
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Bool, Float
+import torch
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
-from scipy.ndimage import binary_dilation, find_objects, label
-from scipy.spatial import cKDTree
+from scipy.ndimage import binary_dilation
+from torch import Tensor
+from torch.linalg import vecdot
+from torch.nn.functional import normalize, pad
 
 from ..metrics.in_scene import finger_depths
 from ..motion import skeleton as sk
+from ..motion.cloud import Cloud
 from ..motion.flesh import Flesh
-from ..motion.kinematics import Poses
-from ..motion.rotations import rotate, transform, unit
+from ..motion.kinematics import Poses, on_bones
+from ..motion.rotations import transform
 from ..motion.schedule import Schedule
-from ..motion.shape import Shape, thin
+from ..motion.shape import thin
 from ..scenes.obstacles import Obstacles
+from .lookouts import Lookout, lookout
 
 BODY_GAP_M, OBJECT_GAP_M = 0.012, 0.025
 """What is kept free, where the plan allows. The object's is wider, since only some of its points are tested."""
@@ -27,7 +32,10 @@ DRAWING_BACK = 2.0
 """An arm that is under or behind something goes towards its shoulder by this many times its depth."""
 TOUCH_FRAMES = 7
 """A hand may touch the object this long before and after its contact."""
-ARM_BONES = sk.SHOULDERS, sk.ELBOWS, sk.WRISTS
+FOREARM_GAP_M = -0.01
+"""Forearms lie along the object."""
+BODY_REACH_M = 1.5
+"""From the planned stance, to whatever the body could touch or be behind."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +44,12 @@ class Surroundings:
 
     flesh: Flesh
     obstacles: Obstacles
-    surface: cKDTree
+    surface: Cloud
     """Points of whatever stands near the way."""
 
     @classmethod
     def of(cls, flesh: Flesh, obstacles: Obstacles, schedule: Schedule) -> "Surroundings":
-        reach = 1.1 + np.linalg.norm(schedule.shape.points[:, :2], axis=1).max()
+        reach = 1.1 + schedule.shape.radius_m
         return cls(flesh, obstacles, obstacles.surface_near(schedule.person[::10, :2], reach))
 
     def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
@@ -57,76 +65,103 @@ class Surroundings:
 
 @dataclass(frozen=True)
 class Clearance:
-    """Of one window. Everything is in the world frame, and a push is the least move that would make room."""
+    """Of one window, on its device. All is in the world frame, and a push is the least move that would make room."""
 
-    around: Surroundings
-    shape: Shape
-    touching: Bool[Array, "frames spheres"]
-    probes: Float[Array, "probes 3"]
-    """Points of the object, in its own frame."""
-    walls: Float[Array, "frames probes 3"]
+    scene: Lookout
+    object: Lookout | None
+    spheres: Float[Tensor, "88 spheres"]
+    """Their centres, as a rig takes them."""
+    from_scene_m: Float[Tensor, "spheres"]
+    from_object_m: Float[Tensor, "frames spheres"]
+    """How far each centre is to keep from these. A hand that may touch the object keeps no distance."""
+    touching: Bool[Tensor, "frames spheres"]
+    arms: Int[Tensor, "2 n"]
+    shoulders: Float[Tensor, "88 2"]
+    feet: Int[Tensor, "2 n"]
+    """The spheres of each side. The shorter row is filled up with repeats."""
+    probes: Float[Tensor, "probes 3"]
+    """Those points of the object that pass near something, in its own frame."""
+    walls: Float[Tensor, "frames probes 3"]
     """Each probe keeps to its side of a plane through this point."""
-    normals: Float[Array, "frames probes 3"]
+    normals: Float[Tensor, "frames probes 3"]
     """Zero where nothing is near."""
 
     @classmethod
-    def of(cls, around: Surroundings, schedule: Schedule, frames: slice) -> "Clearance":
-        """The planned track is known to be clear, so it says on which side of each surface the object belongs."""
-        shape, bones = schedule.shape, around.flesh.bones
+    def of(cls, around: Surroundings, schedule: Schedule, frames: slice, like: Tensor) -> "Clearance":
+        flesh, new = around.flesh, like.new_tensor
         held = binary_dilation(schedule.hand_contact, np.ones((2 * TOUCH_FRAMES + 1, 1), bool))[frames]
-        touching = (held[:, None] & (bones[:, None] == sk.WRISTS)).any(axis=2)
-        probes = thin(shape.probes, PROBE_SPACING_M) if schedule.handlings else np.zeros((0, 3))
-        planned, contact = transform(schedule.object_poses[frames], probes), schedule.contact[frames]
-        normals, gaps = np.zeros_like(planned), np.zeros(planned.shape[:2])
-        normals[contact], gaps[contact] = _away(around.surface, planned[contact], LOOK_M)
-        walls = planned - (gaps - OBJECT_GAP_M).clip(0)[..., None] * normals
-        return cls(around, shape, touching, probes, walls, normals)
+        touching = (held[:, None] & (flesh.bones[:, None] == sk.WRISTS)).any(axis=2)
+        from_object = flesh.radii + np.where(np.isin(flesh.bones, sk.ELBOWS), FOREARM_GAP_M, BODY_GAP_M)
+        path = schedule.person[frames, :2]
+        box = np.column_stack([[path.min(axis=0) - BODY_REACH_M, path.max(axis=0) + BODY_REACH_M], [-np.inf, np.inf]])
 
-    def probe_pushes(self, probes: Float[Array, "frames probes 3"]) -> Float[Array, "frames probes 3"]:
-        depth = np.sum((self.walls - probes) * self.normals, axis=-1, keepdims=True)
-        aside = np.linalg.norm(self.walls - probes - depth * self.normals, axis=-1, keepdims=True)
-        return depth.clip(0) * self.normals * (2 - aside / PATCH_M).clip(0, 1)
+        def spheres_of(*pairs: list[int]) -> Tensor:
+            sides = [np.flatnonzero(np.isin(flesh.bones, bones)) for bones in zip(*pairs)]
+            return new(np.array([np.resize(side, max(map(len, sides))) for side in sides]), dtype=torch.long)
+
+        return cls(
+            lookout(around.surface, like, around.obstacles, box),
+            lookout(schedule.shape.coarse, like) if schedule.handlings else None,
+            new(on_bones(flesh.bones, flesh.offsets)),
+            new(flesh.radii + BODY_GAP_M),
+            new(from_object * ~touching),
+            new(touching, dtype=torch.bool),
+            spheres_of(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS),
+            new(on_bones(sk.SHOULDERS)),
+            spheres_of(sk.ANKLES, sk.TOES),
+            *map(new, _probes_and_walls(around.surface, schedule, frames)),
+        )
+
+    def probe_pushes(self, probes: Float[Tensor, "frames probes 3"]) -> Float[Tensor, "frames probes 3"]:
+        depth = vecdot(self.walls - probes, self.normals)[..., None]
+        aside = (self.walls - probes - depth * self.normals).norm(dim=-1, keepdim=True)
+        return depth.clamp(min=0) * (2 - aside / PATCH_M).clamp(0, 1) * self.normals
 
     def body_pushes(
-        self, centres: Array, shoulders: Float[Array, "frames 2 3"], object_poses: Array, planted: Array
-    ) -> Float[Array, "frames spheres 3"]:
-        pushes = self._from_scene(centres, shoulders) + self._from_object(centres, object_poses)
-        for side, foot in enumerate(zip(sk.ANKLES, sk.TOES)):  # a planted foot can only have been put down elsewhere
-            own = np.isin(self.around.flesh.bones, foot)
-            for (stance,) in find_objects(label(planted[:, side])[0]):
-                level = pushes[stance, own].reshape(-1, 3) * [1, 1, 0]
-                pushes[stance, own] = level[np.linalg.norm(level, axis=1).argmax()]
+        self,
+        centres: Float[Tensor, "frames spheres 3"],
+        shoulders: Float[Tensor, "frames 2 3"],
+        object_pose: tuple[Tensor, Tensor],
+        planted: Bool[Tensor, "frames 2"],
+    ) -> Float[Tensor, "frames spheres 3"]:
+        pushes = self._from_scene(centres, shoulders[:, :, None])
+        if self.object:
+            rotation, position = object_pose
+            away, gaps = self.object.away((centres - position[:, None]) @ rotation, self.from_object_m)
+            pushes += (self.from_object_m - gaps)[..., None] * away @ rotation.mT
+        # A planted foot can only have been put down elsewhere, so its largest level push holds for all of its stance.
+        feet, stance = pushes[:, self.feet], (~planted).cumsum(dim=0)
+        sizes, spheres = feet[..., :2].norm(dim=-1).max(dim=2)
+        largest = _level(feet.take_along_dim(spheres[..., None, None], dim=2))
+        worst = torch.where((stance[:, None] == stance) & planted, sizes, -1).argmax(dim=1)
+        held = largest.take_along_dim(worst[..., None, None], dim=0)
+        pushes[:, self.feet] = torch.where(planted[..., None, None], held, feet)
         return pushes
 
-    def _from_scene(self, centres: Array, shoulders: Array) -> Array:
-        flesh, surface = self.around.flesh, self.around.surface
-        needed = flesh.radii + BODY_GAP_M
-        away, gaps = _away(surface, centres, needed.max())
+    def _from_scene(self, centres: Tensor, shoulders: Float[Tensor, "frames 2 1 3"]) -> Tensor:
         # An arm is thin enough to be wholly behind a surface, where the nearest way out would lead on through it.
-        for side, bones in enumerate(zip(*ARM_BONES)):
-            behind = np.zeros(gaps.shape, bool)
-            own = np.isin(flesh.bones, bones)
-            behind[:, own] = self.around.obstacles.between(shoulders[:, side, None], centres[:, own])
-            away[behind], gaps[behind] = (-part for part in _away(surface, centres[behind], BEHIND_M))
-            # Nor does up or down lead a hand out from under a table: it must be drawn back first.
-            stuck = np.maximum(behind, -away[..., 2])[:, own] * ~self.touching[:, own]
-            away[:, own] += (
-                DRAWING_BACK * stuck[..., None] * unit((shoulders[:, side, None] - centres[:, own]) * [1, 1, 0])
-            )
-        return (needed - gaps).clip(0)[..., None] * away
-
-    def _from_object(self, centres: Array, object_poses: Array) -> Array:
-        flesh = self.around.flesh
-        if not len(self.probes):
-            return np.zeros_like(centres)
-        needed = flesh.radii + np.where(np.isin(flesh.bones, sk.ELBOWS), -0.01, BODY_GAP_M)  # forearms lie along it
-        away, gaps = _away(self.shape.coarse_tree, transform(np.linalg.inv(object_poses), centres), needed.max())
-        return ((needed - gaps).clip(0) * ~self.touching)[..., None] * rotate(object_poses[:, None, :3, :3], away)
+        arms, behind = centres[:, self.arms], torch.zeros_like(self.touching)
+        behind[:, self.arms] = self.scene.between(shoulders, arms)
+        away, gaps = self.scene.away(centres, torch.where(behind, BEHIND_M, self.from_scene_m))
+        side = 1 - 2 * behind.to(gaps.dtype)
+        away, gaps = side[..., None] * away, side * gaps
+        # Nor does up or down lead a hand out from under a table: it must be drawn back first.
+        stuck = ((-away[..., 2]).maximum(behind) * ~self.touching)[:, self.arms, None]
+        away[:, self.arms] += DRAWING_BACK * stuck * normalize(_level(shoulders - arms), dim=-1)
+        return (self.from_scene_m - gaps)[..., None] * away
 
 
-def _away(surface: cKDTree, points: Float[Array, "*batch 3"], within_m: float) -> tuple[Array, Array]:
-    """The direction from the nearest point of a surface, or zero if it is not that near; and the distance."""
-    gaps, nearest = surface.query(points, distance_upper_bound=within_m)
-    near, away = np.isfinite(gaps), np.zeros_like(points)
-    away[near] = unit(points[near] - surface.data[nearest[near]])
-    return away, gaps.clip(max=within_m)
+def _level(vectors: Float[Tensor, "*batch 3"]) -> Float[Tensor, "*batch 3"]:
+    return pad(vectors[..., :2], (0, 1))
+
+
+def _probes_and_walls(surface: Cloud, schedule: Schedule, frames: slice) -> tuple[Array, Array, Array]:
+    """The planned track is known to be clear, so it says on which side of each surface the object belongs."""
+    contact = schedule.contact[frames]
+    probes = thin(schedule.shape.probes, PROBE_SPACING_M) if contact.any() else np.zeros((0, 3))
+    planned = transform(schedule.object_poses[frames], probes)
+    gaps, nearest = surface.nearest(planned, LOOK_M * contact[:, None])
+    kept = np.isfinite(gaps).any(axis=0)
+    planned, gaps, nearest = planned[:, kept], gaps[:, kept, None], nearest[:, kept]
+    normals = (planned - surface.points[nearest]) / gaps.clip(1e-9)
+    return probes[kept], planned - (gaps - OBJECT_GAP_M).clip(0, LOOK_M) * normals, normals

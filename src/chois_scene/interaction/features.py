@@ -84,10 +84,6 @@ class Features:
         hands, feet = as_numpy(self.hand_contact) > 0.5, as_numpy(self.foot_contact) > 0.5
         return Motion(poses, object_poses, hands, feet, schedule.phase)
 
-    def posed(self, skeleton: sk.Skeleton) -> tuple[Float[Tensor, "*frames 22 3"], Float[Tensor, "*frames 22 3 3"]]:
-        """Joints and their global rotations."""
-        return forward_kinematics(self.pelvis, self.rotations, self.pelvis.new_tensor(skeleton.offsets), torch)
-
     def joints_and_palms(
         self, skeleton: sk.Skeleton, scale: Tensor | None = None
     ) -> tuple[Float[Tensor, "*frames 22 3"], Float[Tensor, "*frames 2 3"]]:

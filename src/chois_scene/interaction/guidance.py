@@ -3,22 +3,24 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from ..motion import skeleton as sk
-from ..motion.rotations import Z, about, rigid, to_stance
+from ..motion.kinematics import on_bones
+from ..motion.rotations import Z, about, to_stance
 from ..motion.schedule import Schedule
-from ..motion.shape import Shape, thin
+from ..motion.shape import thin
 from .clearance import Clearance, Surroundings
 from .denoiser import Standardiser
-from .features import EFFECTORS, Features, as_numpy
+from .features import EFFECTORS, Features
+from .lookouts import Lookout, lookout
+from .rig import Rig
 
 CONTACT_LABEL = 0.95
 """A hand is pulled to the object where the model is surer than this that it touches."""
+ANY_GAP_M = 10.0
 SMALL_M = 0.004
 """A term is not repeated for less than this."""
 
@@ -27,51 +29,60 @@ SMALL_M = 0.004
 class Stage:
     """What the terms need to know of a window, in the frames of the person's planned stances."""
 
-    skeleton: sk.Skeleton
-    shape: Shape
+    rig: Rig
+    palms: Float[Tensor, "88 2"]
+    effectors: Float[Tensor, "88 6"]
+    toes: Float[Tensor, "88 2"]
+    toe_height_m: float
+    surface: Lookout
+    """The object's, in its own frame."""
     underside: Float[Tensor, "points 3"]
     planned_rotation: Float[Tensor, "frames 3 3"]
     planned_position: Float[Tensor, "frames 3"]
-    world_from_stance: Float[Tensor, "frames 4 4"]
+    facing: Float[Tensor, "frames 3 3"]
+    standing: Float[Tensor, "frames 3"]
+    """These two take a stance's frame to the world's."""
     clearance: Clearance | None
 
     @classmethod
     def of(
         cls, schedule: Schedule, skeleton: sk.Skeleton, frames: slice, like: Tensor, around: Surroundings | None = None
     ) -> "Stage":
-        stance, pose = schedule.person[frames], schedule.object[frames]
-        underside, rotation, position, world_from_stance = map(
-            like.new_tensor,
-            (
-                thin(schedule.shape.underside, 0.02),
-                about(Z, pose[:, 3] - stance[:, 2]),
-                to_stance(stance, pose[:, :3]),
-                rigid(about(Z, stance[:, 2]), stance * [1, 1, 0]),
-            ),
+        """Everything goes to the device of `like` here, so that nothing need go there within a denoising step."""
+        stance, pose, new = schedule.person[frames], schedule.object[frames], like.new_tensor
+        return cls(
+            Rig.of(skeleton, like),
+            new(on_bones(sk.WRISTS, skeleton.palms)),
+            new(on_bones(EFFECTORS)),
+            new(on_bones(sk.TOES)),
+            skeleton.toe_height_m,
+            lookout(schedule.shape.cloud, like),
+            new(thin(schedule.shape.underside, 0.02)),
+            new(about(Z, pose[:, 3] - stance[:, 2])),
+            new(to_stance(stance, pose[:, :3])),
+            new(about(Z, stance[:, 2])),
+            new(stance * [1, 1, 0]),
+            Clearance.of(around, schedule, frames, like) if around else None,
         )
-        clearance = Clearance.of(around, schedule, frames) if around else None
-        return cls(skeleton, schedule.shape, underside, rotation, position, world_from_stance, clearance)
+
+    def on_body(self, features: Features, points: Float[Tensor, "88 n"]) -> Float[Tensor, "frames n 3"]:
+        return (self.rig.bones(features) @ points).mT
 
     def object_pose(self, features: Features) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
         return features.object_tilt @ self.planned_rotation, self.planned_position + features.object_shift
-
-    def in_world(self, points: Float[Tensor, "frames n 3"]) -> Float[Tensor, "frames n 3"]:
-        return points @ self.world_from_stance[:, :3, :3].mT + self.world_from_stance[:, None, :3, 3]
 
 
 def hand_contact(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
     """The squared distance from each palm that is in contact to the nearest point of the object."""
     rotation, position = stage.object_pose(features)
-    palms = (features.joints_and_palms(stage.skeleton)[1] - position[:, None]) @ rotation
-    held, nearest = features.hand_contact > CONTACT_LABEL, palms.detach().clone()
-    nearest[held] = palms.new_tensor(stage.shape.points[stage.shape.tree.query(as_numpy(palms[held]))[1]])
-    return (palms - nearest).square().sum(dim=(1, 2))
+    palms = (stage.on_body(features, stage.palms) - position[:, None]) @ rotation
+    away, gaps = stage.surface.away(palms.detach(), ANY_GAP_M * (features.hand_contact > CONTACT_LABEL))
+    return (palms - palms.detach() + gaps[..., None] * away).square().sum(dim=(1, 2))
 
 
 def feet_on_floor(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
     """The lower toe's squared distance from its height when standing."""
-    toes = features.joints_and_palms(stage.skeleton)[0][:, sk.TOES, 2]
-    return (toes.amin(dim=-1) - stage.skeleton.toe_height_m).square()
+    return (stage.on_body(features, stage.toes)[..., 2].amin(dim=-1) - stage.toe_height_m).square()
 
 
 def object_above_floor(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
@@ -82,18 +93,22 @@ def object_above_floor(features: Features, stage: Stage) -> Float[Tensor, "frame
 
 def clear_of_scene(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
     """The squared depths of the body's spheres in the scene and in the object, and of the object in the scene."""
-    if stage.clearance is None:
+    if (clearance := stage.clearance) is None:
         return features.pelvis.new_zeros(len(features.pelvis))
-    flesh, new = stage.clearance.around.flesh, features.pelvis.new_tensor
-    (joints, turns), (rotation, position) = features.posed(stage.skeleton), stage.object_pose(features)
-    centres = stage.in_world(joints[:, flesh.bones] + (turns[:, flesh.bones] * new(flesh.offsets)[:, None]).sum(-1))
-    probes = stage.in_world(new(stage.clearance.probes) @ rotation.mT + position[:, None])
-    object_poses = as_numpy(stage.world_from_stance) @ rigid(as_numpy(rotation), as_numpy(position))
-    shoulders, planted = as_numpy(stage.in_world(joints[:, sk.SHOULDERS])), as_numpy(features.foot_contact) > 0.5
-    body = stage.clearance.body_pushes(as_numpy(centres), shoulders, object_poses, planted)
-    thing = stage.clearance.probe_pushes(as_numpy(probes))
-    points, pushes = torch.cat([centres, probes], dim=1), new(np.concatenate([body, thing], axis=1))
-    return ((points.detach() + pushes - points) * normalize(pushes, dim=-1)).sum(dim=-1).square().sum(dim=-1)
+    bones, (rotation, position) = stage.facing @ stage.rig.bones(features), stage.object_pose(features)
+    rotation, position = stage.facing @ rotation, (stage.facing @ position[..., None])[..., 0] + stage.standing
+    centres, probes = (bones @ clearance.spheres).mT, clearance.probes @ rotation.mT + position[:, None]
+    with torch.no_grad():
+        origins, pose = stage.standing[:, None], (rotation, position)
+        shoulders = (bones @ clearance.shoulders).mT + origins
+        body = clearance.body_pushes(centres + origins, shoulders, pose, features.foot_contact > 0.5)
+        thing = clearance.probe_pushes(probes)
+    return _still_to_go(centres, body) + _still_to_go(probes, thing)
+
+
+def _still_to_go(points: Float[Tensor, "frames n 3"], pushes: Float[Tensor, "frames n 3"]) -> Float[Tensor, "frames"]:
+    """The pushes' squared lengths, which shrink as the points move along them."""
+    return (pushes * (pushes - 2 * (points - points.detach()))).sum(dim=(1, 2))
 
 
 @dataclass(frozen=True)
@@ -129,21 +144,24 @@ def guided(
     The paper tunes a weight for each term. Here each frame takes the step that would just cancel its error if the
     kinematics were linear (Polyak's), so there is no weight, and channels give way in proportion to their spread.
     """
-    frames, moved = torch.arange(len(clean)).to(clean), False
+    frames, given = torch.arange(len(clean), dtype=clean.dtype, device=clean.device), clean
     for term in (term for name, term in TERMS.items() if name in terms and steps_left < term.steps):
-        blur = (-0.5 * ((frames[:, None] - frames) / term.smoothing_frames) ** 2).softmax(dim=1)
+        blur = (-0.5 * ((frames[:, None] - frames) / term.smoothing_frames) ** 2).clamp(min=-30).softmax(dim=1)
         for repeat in range(1 if steps_left else term.last_repeats):
-            clean = clean.detach().requires_grad_()
-            errors = term.error(Features.unpack(standardiser.undo(clean)), stage)
-            if errors.max() <= SMALL_M**2 * bool(repeat):
+            values = clean.detach().requires_grad_()
+            errors = term.error(Features.unpack(standardiser.undo(values)), stage)
+            needed = errors.max() > SMALL_M**2 * bool(repeat)
+            if not errors.requires_grad or (clean.is_cpu and not needed):  # to ask a GPU would stall it
                 break
-            (gradient,) = torch.autograd.grad(errors.sum(), clean)
-            steps = 2 * errors / gradient.square().sum(dim=-1).clamp(min=1e-14)
-            clean, moved = clean - blur @ (steps[:, None] * gradient), True
-    return _with_effectors(clean.detach(), standardiser, stage) if steps_left and moved else clean.detach()
+            (gradient,) = torch.autograd.grad(errors.sum(), values)
+            steps = 2 * needed * errors.detach() / gradient.square().sum(dim=-1).clamp(min=1e-14)
+            clean = clean - blur @ (steps[:, None] * gradient)
+    if clean is given or not steps_left:
+        return clean
+    return torch.where((clean != given).any(), _with_effectors(clean, standardiser, stage), clean)
 
 
 def _with_effectors(clean: Tensor, standardiser: Standardiser, stage: Stage) -> Tensor:
     """Left where they were, the effectors would lead the next step back to the pose before guidance."""
     features = Features.unpack(standardiser.undo(clean))
-    return standardiser(replace(features, effectors=features.posed(stage.skeleton)[0][:, EFFECTORS]).pack())
+    return standardiser(replace(features, effectors=stage.on_body(features, stage.effectors)).pack())

@@ -38,7 +38,7 @@ def object_measures(motion: Motion, shape: Shape) -> dict[str, float]:
     gaps = shape.tree.query(transform(object_from_world, motion.poses.palms))[0]
     moving = _rates(transform(poses, shape.sample(50)), 1).mean(axis=1) > 0.05
     bones = transform(object_from_world, bone_points(motion.poses, TRUNK_AND_LEGS))
-    inside = np.isfinite(shape.tree.query(bones, distance_upper_bound=BONE_TOUCH_M)[0]).any(axis=1)
+    inside = np.isfinite(shape.cloud.nearest(bones, BONE_TOUCH_M)[0]).any(axis=1)
     return {
         "hand_gap_cm": 100 * _mean(gaps[motion.hand_contact]),
         "unheld_pct": 100 * _mean(gaps[1:][moving].min(axis=1) > HELD_WITHIN_M),
@@ -53,7 +53,7 @@ def flesh_in_object(motion: Motion, shape: Shape, flesh: Flesh) -> dict[str, flo
     """Of the body but for its hands, whose fingers close round the object."""
     flesh = flesh.without(sk.WRISTS)
     centres = transform(np.linalg.inv(motion.object_poses), flesh.centres(motion.poses))
-    return {"flesh_object_cm": 100 * flesh.depths(centres, shape.coarse_tree).max()}
+    return {"flesh_object_cm": 100 * flesh.depths(centres, shape.coarse).max()}
 
 
 def waypoint_errors(motion: Motion, schedule: Schedule) -> dict[str, float]:

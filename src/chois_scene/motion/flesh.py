@@ -12,8 +12,8 @@ from trimesh import Trimesh
 
 from . import skeleton as sk
 from .body import Body
-from .kinematics import Poses
-from .rotations import rotate
+from .cloud import Cloud
+from .kinematics import Poses, on_bones
 from .shape import thin
 
 SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
@@ -30,7 +30,9 @@ class Flesh:
     radii: Float[Array, "spheres"]
 
     def centres(self, poses: Poses) -> Float[Array, "frames spheres 3"]:
-        return poses.joints[:, self.bones] + rotate(poses.global_rotations[:, self.bones], self.offsets)
+        turns, joints = poses.global_rotations[:, : sk.BODY_JOINTS], poses.joints[:, : sk.BODY_JOINTS, :, None]
+        bones = np.concatenate([turns, joints], axis=-1).swapaxes(1, 2).reshape(3 * len(poses), -1)
+        return (bones @ on_bones(self.bones, self.offsets)).reshape(len(poses), 3, -1).mT
 
     def scaled(self, factor: float) -> "Flesh":
         return Flesh(self.bones, factor * self.offsets, factor * self.radii)
@@ -39,9 +41,9 @@ class Flesh:
         kept = ~np.isin(self.bones, bones)
         return Flesh(self.bones[kept], self.offsets[kept], self.radii[kept])
 
-    def depths(self, centres: Float[Array, "frames spheres 3"], surface: cKDTree) -> Float[Array, "frames spheres"]:
+    def depths(self, centres: Float[Array, "frames spheres 3"], surface: Cloud) -> Float[Array, "frames spheres"]:
         """How far the nearest of a surface's points is inside each sphere."""
-        return (self.radii - surface.query(centres, distance_upper_bound=self.radii.max())[0]).clip(0)
+        return (self.radii - surface.nearest(centres, self.radii)[0]).clip(0)
 
 
 @lru_cache(maxsize=4)

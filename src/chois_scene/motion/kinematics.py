@@ -10,7 +10,7 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from .rotations import blend, heading_of, rotate
-from .skeleton import PARENTS, PELVIS, WRISTS, Skeleton
+from .skeleton import BODY_JOINTS, PARENTS, PELVIS, WRISTS, Skeleton
 
 
 def forward_kinematics(
@@ -29,6 +29,13 @@ def forward_kinematics(
         positions.append(positions[parent] + (world[parent] @ offsets[..., joint, :, None])[..., 0])
         world.append(world[parent] @ local[joint])
     return library.stack(positions, -2), library.stack(world, -3)
+
+
+def on_bones(joints: Int[Array, "n"] | list[int], offsets: Float[Array, "n 3"] | float = 0.0) -> Float[Array, "88 n"]:
+    """Points at offsets from body joints. Times the joints' 3 by 4 matrices, side by side, this gives their places."""
+    weights, points = np.zeros((BODY_JOINTS, 4, len(joints))), np.arange(len(joints))
+    weights[joints, :3, points], weights[joints, 3, points] = offsets, 1.0
+    return weights.reshape(-1, len(joints))
 
 
 @dataclass(frozen=True)

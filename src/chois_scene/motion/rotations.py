@@ -10,8 +10,13 @@ from scipy.spatial.transform import Rotation
 X, Y, Z = np.eye(3)
 
 
+def lengths(vectors: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
+    """For many short vectors, several times as fast as `np.linalg.norm`."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
 def unit(vectors: Float[Array, "*batch n"]) -> Float[Array, "*batch n"]:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return vectors / np.maximum(lengths(vectors), 1e-9)[..., None]
 
 
 def wrap(angles: ArrayLike) -> Array:
@@ -82,9 +87,10 @@ def smooth(track: Float[Array, "frames *rest"], sigma_frames: float) -> Float[Ar
 def turn_xy(vectors: Array, angles: ArrayLike) -> Array:
     """Vectors turned about the vertical; components past x and y are kept."""
     cos, sin = np.cos(angles), np.sin(angles)
-    x, y = cos * vectors[..., 0] - sin * vectors[..., 1], sin * vectors[..., 0] + cos * vectors[..., 1]
-    rest = np.broadcast_to(vectors[..., 2:], (*x.shape, vectors.shape[-1] - 2))
-    return np.concatenate([x[..., None], y[..., None], rest], axis=-1)
+    x = cos * vectors[..., 0] - sin * vectors[..., 1]
+    turned = np.empty((*x.shape, vectors.shape[-1]), x.dtype)
+    turned[..., 0], turned[..., 1], turned[..., 2:] = x, sin * vectors[..., 0] + cos * vectors[..., 1], vectors[..., 2:]
+    return turned
 
 
 def heading_of(left: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
@@ -95,7 +101,8 @@ def heading_of(left: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
 def from_stance(stance: Float[Array, "... 3"], points: Array) -> Array:
     """World points from points in the frame of a stance (x, y, heading), whose x is ahead and y to the left."""
     turned = turn_xy(points, stance[..., 2])
-    turned[..., :2] += stance[..., :2]
+    turned[..., 0] += stance[..., 0]
+    turned[..., 1] += stance[..., 1]
     return turned
 
 

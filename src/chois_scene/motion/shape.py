@@ -8,26 +8,25 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import ConvexHull, cKDTree
 
+from .cloud import Cloud
 from .rotations import turn_xy
 
 SPACING_M = 0.01
 
 
-def thin(points: Float[Array, "n 3"], spacing_m: float) -> Float[Array, "m 3"]:
-    """The first point in each occupied cube of side `spacing_m`."""
-    cells = np.floor((points - points.min(axis=0)) / spacing_m).astype(np.int64)
-    keys = np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1))
-    return points[np.unique(keys, return_index=True)[1]]
-
-
-def surface_tree(points: Float[Array, "n 3"]) -> cKDTree:
-    """For points that lie on surfaces. Asked from a little way off them, scipy's usual tree is five times slower."""
-    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+def thin(points: Float[Array, "n d"], spacing_m: float) -> Float[Array, "m d"]:
+    """The first point in each occupied cube, or square, of side `spacing_m`."""
+    keys = np.zeros(len(points), np.int64)
+    for axis in points.T:
+        cells = ((axis - axis.min()) / spacing_m).astype(np.int64)
+        keys = keys * (cells.max() + 1) + cells
+    order = keys.argsort()  # three times as fast as the stable sort in `np.unique`
+    return points.take(np.minimum.reduceat(order, np.flatnonzero(np.diff(keys[order], prepend=-1))), axis=0)
 
 
 def tightest_rectangle(points: Float[Array, "n 3"]) -> tuple[float, bool]:
     """The direction of a side of the smallest rectangle round the points from above, and whether any would do."""
-    plan = thin(points * [1, 1, 0], SPACING_M / 2)[:, :2]
+    plan = thin(points[:, :2], SPACING_M / 2)
     outline = plan[ConvexHull(plan, qhull_options="QJ").vertices] if len(plan) > 3 else plan
     angles = np.radians(np.arange(90))
     areas = np.ptp(turn_xy(outline[None], -angles[:, None]), axis=1).prod(axis=1)
@@ -45,18 +44,27 @@ class Shape:
         return cls(points - points.mean(axis=0))
 
     @cached_property
+    def cloud(self) -> Cloud:
+        return Cloud(self.points)
+
+    @property
     def tree(self) -> cKDTree:
-        return surface_tree(self.points)
+        return self.cloud.tree
 
     @cached_property
-    def coarse_tree(self) -> cKDTree:
+    def coarse(self) -> Cloud:
         """Good enough for the distance from a limb's middle, and quicker."""
-        return surface_tree(thin(self.points, 2 * SPACING_M))
+        return Cloud(thin(self.points, 2 * SPACING_M))
 
     @cached_property
     def rest_height_m(self) -> float:
         """The origin's height above whatever the object stands on."""
         return float(-self.points[:, 2].min())
+
+    @cached_property
+    def radius_m(self) -> float:
+        """How far it reaches from its origin, seen from above."""
+        return float(np.linalg.norm(self.points[:, :2], axis=1).max())
 
     @property
     def height_m(self) -> float:

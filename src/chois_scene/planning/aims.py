@@ -72,4 +72,4 @@ class Aim:
             across = np.outer(np.linspace(-1, 1, 9), [0, side.half_size[1]])
             return from_stance(side.stance, across + side.half_size[0] * X[:2])
         instance = self.object if self.object and self.relation == "facing" else self.landmarks[0]
-        return thin(instance.points * [1, 1, 0], 0.05)[:, :2]
+        return thin(instance.points[:, :2], 0.05)

@@ -172,7 +172,7 @@ def _way_of(planned: PlannedStep, scene: Scene) -> Discs:
 
 
 def _radius(thing: Instance) -> float:
-    return float(np.linalg.norm(thing.shape.points[:, :2], axis=1).max())
+    return thing.shape.radius_m
 
 
 def _within(thing: Instance, discs: Discs) -> bool:

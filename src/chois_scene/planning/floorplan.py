@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import label
 from scipy.sparse import csr_array
@@ -91,11 +91,12 @@ def _cell_graph(usable: Bool[Array, "x y"], weights: Float[Array, "cells"] | Non
     cells, index = np.flatnonzero(usable), np.full(usable.size, -1, np.int32)
     index[cells] = np.arange(len(cells))
     ends = index[cells[:, None] + NEIGHBOURS @ [usable.shape[1], 1]]
-    return graph_of(ends, np.outer(np.ones(len(cells)) if weights is None else weights, STEP_LENGTHS_M))
+    costs = np.outer(np.ones(len(cells)) if weights is None else weights, STEP_LENGTHS_M)
+    return graph_of(ends, costs, np.ones(len(cells), bool))
 
 
-def graph_of(ends: Array, costs: Array) -> csr_array:
-    """A sparse graph from each node's row of neighbours, where -1 stands for none."""
-    valid = ends >= 0
-    starts = np.concatenate([[0], np.cumsum(valid.sum(axis=1))]).astype(np.int32)
-    return csr_array((costs[valid].astype(float), ends[valid].astype(np.int32), starts), shape=(len(ends),) * 2)
+def graph_of(ends: Int[Array, "rows k"], costs: Float[Array, "rows k"], given: Bool[Array, "nodes"]) -> csr_array:
+    """A sparse graph from a row of neighbours for each `given` node, where -1 stands for none."""
+    loops = np.flatnonzero(given).astype(np.int32)[:, None]  # quicker to follow than to leave out
+    starts = np.concatenate([[0], ends.shape[1] * np.cumsum(given)]).astype(np.int32)
+    return csr_array((costs.ravel(), np.where(ends < 0, loops, ends).ravel(), starts), shape=(len(given),) * 2)

@@ -6,18 +6,19 @@ from itertools import pairwise
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import ConvexHull
 
 from ..motion.holds import Grasp, Hold, tilt_pivot, tilted
-from ..motion.rotations import from_stance, turn_xy
+from ..motion.rotations import turn_xy
 from ..motion.shape import Shape, thin
 from ..scenes.space import CELL_M, Band, Space
 
 OBJECT_MARGIN_M = 0.035
 HEADROOM_M = 0.035
 """Kept free above and below an object in transit."""
-ROOM_ENOUGH_M = 0.2
-"""Slack beyond this makes no difference to anything."""
+OVERLAP_MM, RUN_CELLS = 55, 64
+"""An overlap of more than the first, or slack of more than the rest of a byte, makes no difference to a search."""
 SLICE_M = 0.3
 OUTLINE_SPACING_M = 0.05
 
@@ -38,28 +39,35 @@ class Footprint:
 
     def slack(self, space: Space, stances: Float[Array, "*batch 3"]) -> Float[Array, "*batch"]:
         """How much room is left at each stance; negative where something is in the way."""
-        gaps = []
+        rows, gaps = stances.reshape(-1, 3), []
         for layer in self.layers:
-            cells = space.grid.cells(from_stance(stances[..., None, :], layer.centres))
-            gaps.append(space.clearance(layer.band)[cells].min(axis=-1) - layer.radius_m)
-        return np.min(gaps, axis=0)
+            gaps.append(space.grid.under(space.clearance(layer.band), rows, layer.centres).min(axis=0) - layer.radius_m)
+        return np.min(gaps, axis=0).reshape(stances.shape[:-1])
 
     def slack_by_heading(
         self, space: Space, positions: Float[Array, "n 2"], headings: Float[Array, "m"]
     ) -> Float[Array, "n m"]:
-        """`slack` at the positions' cells, where turning the discs once makes every look-up a fixed offset."""
+        """`slack` at the positions' cells, in whole millimetres that fit a byte.
+
+        Turning the discs once makes every look-up a fixed offset, which serves a run of cells along y at a time.
+        A run takes every second cell, as the searches do.
+        """
         row = np.array([space.grid.shape[1], 1])
         flat = np.column_stack(space.grid.cells(positions)) @ row
-        slack = np.full((len(headings), len(flat)), np.inf, np.float32)
+        lanes = flat // 2 % RUN_CELLS
+        starts, runs = np.unique(flat - 2 * lanes, return_inverse=True)
+        least = np.full((len(headings), len(starts), RUN_CELLS), 255, np.uint8)
         for layer in self.layers:
-            field = space.clearance(layer.band) - np.float32(layer.radius_m)
-            offsets = np.rint(turn_xy(layer.centres[:, None], headings) / CELL_M).astype(int) @ row
-            close = np.flatnonzero(field.take(flat) < np.linalg.norm(layer.centres, axis=1).max() + ROOM_ENOUGH_M)
-            least, cells = slack[:, close], flat[close]
-            for offset in offsets:
-                np.minimum(least, field.take(cells + offset[:, None], mode="clip"), out=least)
-            slack[:, close] = least
-        return slack.T.clip(max=ROOM_ENOUGH_M)
+            offsets = np.rint(turn_xy(layer.centres[None], headings[:, None]) / CELL_M).astype(int) @ row
+            margin = np.abs(offsets).max() + 2 * RUN_CELLS + 1
+            field = np.zeros((space.floor.size + 2 * margin + 1) // 2 * 2, np.uint8)
+            room_mm = 1000 * space.clearance(layer.band).ravel() + np.float32(OVERLAP_MM - 1000 * layer.radius_m + 1e-3)
+            field[margin : margin + len(room_mm)] = room_mm.clip(0, 255)
+            windows = sliding_window_view(np.concatenate([field[::2], field[1::2]]), RUN_CELLS)
+            for own, turned in zip(least, offsets):
+                cells = starts + margin + turned[:, None]
+                np.minimum(own, windows[(cells >> 1) + (cells & 1) * (len(field) // 2)].min(axis=0), out=own)
+        return (least.reshape(len(headings), -1).take(runs * RUN_CELLS + lanes, axis=1).T - float(OVERLAP_MM)) / 1000
 
 
 def held_object(shape: Shape, hold: Hold, grasp: Grasp) -> Footprint:
@@ -90,7 +98,7 @@ def band_of(low: float, high: float) -> Band:
 
 def rim(points: Float[Array, "n 3"]) -> Float[Array, "m 2"]:
     """Evenly spaced points round the convex outline from above."""
-    polygon = thin(points * [1, 1, 0], 0.005)[:, :2]
+    polygon = thin(points[:, :2], 0.005)
     polygon = polygon[ConvexHull(polygon, qhull_options="QJ").vertices] if len(polygon) > 3 else polygon
     ring = np.vstack([polygon, polygon[:1]])
     along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(ring, axis=0), axis=1))])

@@ -105,7 +105,7 @@ def _into_the_open(attempts: Iterator[Attempt], aim: Aim, person: Person, eagern
     for attempt in attempts:
         with suppress(Blocked):
             setting, plan, poses = attempt.setting, attempt.setting.around.plan, attempt.reached_poses()
-            radius = np.linalg.norm(setting.shape.points[:, :2], axis=1).max()
+            radius = setting.shape.radius_m
             left_m = walk_m[floor_plan(aim.scene, person).cells(poses)].clip(0, 50)
             costs = 30 * (radius + ROOM_TO_GO_ROUND_M - plan.room[plan.cells(poses)]).clip(0) + eagerness * left_m
             resting = outline(setting.shape.points + [0, 0, setting.shape.rest_height_m], 0.0)

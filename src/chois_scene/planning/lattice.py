@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
+from scipy.ndimage import label
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
@@ -35,44 +36,52 @@ class Lattice:
         self, space: Space, region: Bool[Array, "x y"], footprint: Footprint, gait: Gait, first_heading: float
     ) -> None:
         self.headings = first_heading + TURN * np.arange(HEADINGS)
-        self._grid = space.grid
+        self._grid, self._gait = space.grid, gait
         cells = np.argwhere(region)
-        slack = footprint.slack_by_heading(space, space.grid.centres(STRIDE * cells), self.headings)
-        which, turn = np.nonzero(slack >= -GIVE_M)
-        self._states = np.column_stack([cells[which], turn])
-        self.slack: Float[Array, "states"] = slack[which, turn]
+        slack = footprint.slack_by_heading(space, space.grid.centres(STRIDE * cells), self.headings).ravel()
+        free = np.flatnonzero(slack >= -GIVE_M)
+        self._slack = slack[free]
+        self._places = (HEADINGS * np.flatnonzero(region)[:, None] + np.arange(HEADINGS)).take(free)
         self._index = np.full((*region.shape, HEADINGS), -1, np.int32)
-        self._index[tuple(self._states.T)] = np.arange(len(which))
-        self._graph = graph_of(*self._moves(gait))
+        self._index.put(self._places, np.arange(len(free), dtype=np.int32))
 
-    def _moves(self, gait: Gait) -> tuple[Int[Array, "states 10"], Float[Array, "states 10"]]:
-        x, y, turn = self._states.T
-        ends = [self._index[x + dx, y + dy, turn] for dx, dy in NEIGHBOURS]
-        ends += [self._index[x, y, (turn + way) % HEADINGS] for way in (1, -1)]
+    def _graph(self, state: int) -> csr_array:
+        """The moves of the states that could be joined to this one, were turning always possible."""
+        parts = label(self._index.max(axis=2) >= 0, np.ones((3, 3)))[0].take(self._places // HEADINGS)
+        joined = parts == parts[state]
+        states = np.flatnonzero(joined).astype(np.int32)
+        places, gait = self._places[states], self._gait
+        turn, steps = places % HEADINGS, HEADINGS * NEIGHBOURS @ [self._index.shape[1], 1]
+        turns = (np.arange(HEADINGS)[:, None] + [1, -1]) % HEADINGS - np.arange(HEADINGS)[:, None]
+        moves = np.column_stack([np.tile(steps, (HEADINGS, 1)), turns])
+        ends = self._index.take(places[:, None] + moves.take(turn, axis=0))
+
         ahead, left = np.moveaxis(turn_xy(PITCH_M * NEIGHBOURS[None], -self.headings[:, None]), -1, 0)
         against = (ahead * (-1 if gait.backs_up else 1) < -1e-6) * (RELUCTANCE - 1)
         stepping = gait.seconds(ahead, left, np.zeros(1)) * (1 + against)
         seconds = np.column_stack([stepping, np.full((HEADINGS, 2), 0.6 * TURN / np.radians(gait.turn_rate))])
-        crowding = 1 + CROWDING * (1 - self.slack / COMFORT_M).clip(0) ** 2 + 3 * (self.slack < 0)
-        return np.stack(ends, axis=1), seconds.astype(np.float32)[turn] * crowding[:, None]
+        slack = self._slack[states]
+        crowding = 1 + CROWDING * (1 - slack / COMFORT_M).clip(0) ** 2 + 3 * (slack < 0)
+        return graph_of(ends, seconds.take(turn, axis=0) * crowding[:, None], joined)
 
     def stances(self, states: Int[Array, "n"]) -> Stances:
-        x_y, turn = self._states[states, :2], self._states[states, 2]
-        return np.column_stack([self._grid.centres(STRIDE * x_y), self.headings[turn]])
+        *x_y, turn = np.unravel_index(self._places[states], self._index.shape)
+        return np.column_stack([self._grid.centres(STRIDE * np.column_stack(x_y)), self.headings[turn]])
 
     def nearest(self, stances: Float[Array, "n 3"]) -> Int[Array, "n"]:
         """A free state at a corner of each stance's cell, or -1."""
-        place = (stances[:, :2] - self._grid.origin) / PITCH_M
+        x, y = ((stances[:, k] - self._grid.origin[k]) / PITCH_M for k in (0, 1))
         turn = np.rint((stances[:, 2] - self.headings[0]) / TURN).astype(int) % HEADINGS
-        found = np.full(len(stances), -1)
-        for nudge in ((0, 0), (0.49, 0.49), (0.49, -0.49), (-0.49, 0.49), (-0.49, -0.49)):
-            x, y = np.rint(place + nudge).astype(int).clip(0, np.array(self._index.shape[:2]) - 1).T
-            found = np.where(found < 0, self._index[x, y, turn], found)
+        found, nudges, (width, depth, _) = np.full(len(stances), -1), (0, 0.49, -0.49), self._index.shape
+        rows = [np.rint(x + nudge).astype(int).clip(0, width - 1) * depth * HEADINGS + turn for nudge in nudges]
+        columns = [np.rint(y + nudge).astype(int).clip(0, depth - 1) * HEADINGS for nudge in nudges]
+        for row, column in ((0, 0), (1, 1), (1, 2), (2, 1), (2, 2)):
+            found = np.where(found < 0, self._index.take(rows[row] + columns[column]), found)
         return found
 
     def search(self, state: int, towards: bool = False) -> "Ways":
         """The cheapest way from `state` to every other, or `towards` it from every other."""
-        graph = self._graph.T if towards else self._graph
+        graph = self._graph(state).T if towards else self._graph(state)
         return Ways(self, graph, *dijkstra(graph, indices=state, return_predecessors=True))
 
 

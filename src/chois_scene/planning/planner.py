@@ -117,7 +117,7 @@ def _surroundings(
     detour_m = LONG_DETOUR_M if thorough else SHORT_DETOUR_M
     plan, beside = floor_plan(scene, wishes.person), partial(Place.beside, scene, person=wishes.person)
     start = beside(np.array([wishes.start[:2]]), within_m=0.1) if wishes.start else None
-    source = beside(thin(instance.points * [1, 1, 0], 0.05)[:, :2]) if instance else start
+    source = beside(thin(instance.points[:, :2], 0.05)) if instance else start
     if instance and source and not np.isfinite(source.walk_m.min()):
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, instance.position)
     via, ways, failures = [beside(np.array([point])) for point in wishes.via], [], []

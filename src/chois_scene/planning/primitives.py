@@ -9,7 +9,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from ..motion.rotations import from_stance, wrap
+from ..motion.rotations import wrap
 from ..motion.shape import Shape, thin
 from ..scenes.relations import (
     BESIDE_M,
@@ -56,7 +56,7 @@ class Request:
 
     @property
     def radius_m(self) -> float:
-        return float(np.linalg.norm(self.shape.points[:, :2], axis=1).max())
+        return self.shape.radius_m
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def on(request: Request) -> Targets:
         inset = distance_to(~closed(grid.mask(points[np.abs(points[:, 2] - level) < RESTING_M / 2]), 0.05))
         positions = _positions(request, request.landmark.bounds, 0.0)
         poses = _free_poses(request, positions[inset[grid.cells(positions)] > 0.07], level)
-        under = inset[grid.cells(from_stance(poses[:, None, [0, 1, 3]], base))]
+        under = grid.under(inset, poses[:, [0, 1, 3]], base).T
         hanging = (under == 0).mean(axis=1)
         costs = 25 * hanging + 30 * (0.08 - under.min(axis=1)).clip(0) + _from_anchor(request, poses)
         found += Targets(poses, costs)[hanging < 0.5]
@@ -199,7 +199,7 @@ def _by_landmark(request: Request, within_m: float, best_gap_m: float, wanted: C
     above = max(landmark.bounds[0, 2] - shape.height_m, 0.0)
     if above > within_m - 0.06:
         return _NONE
-    points = thin(landmark.points[landmark.points[:, 2] <= shape.height_m + above + 0.02] * [1, 1, 0], 0.02)[:, :2]
+    points = thin(landmark.points[landmark.points[:, 2] <= shape.height_m + above + 0.02, :2], 0.02)
     widest, gaps = np.sqrt((within_m - 0.05) ** 2 - above**2), distance_to(grid.mask(points))
 
     positions = _positions(request, landmark.bounds, widest + request.radius_m)
@@ -207,7 +207,7 @@ def _by_landmark(request: Request, within_m: float, best_gap_m: float, wanted: C
     positions = positions[(gaps[cells] < widest + request.radius_m) & request.space.floor[cells] & wanted(positions)]
     nearest = points[cKDTree(points).query(positions)[1]]
     poses = _free_poses(request, positions[~wall_between(request.aim.scene, landmark, positions, nearest)], 0.0)
-    gap = gaps[grid.cells(from_stance(poses[:, None, [0, 1, 3]], rim(shape.points)))].min(axis=1)
+    gap = grid.under(gaps, poses[:, [0, 1, 3]], rim(shape.points)).min(axis=0)
     return Targets(poses, 25 * np.abs(gap - min(best_gap_m, widest / 2)))[gap <= widest]
 
 

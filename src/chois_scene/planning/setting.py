@@ -80,7 +80,7 @@ class Setting:
     @cached_property
     def close_up(self) -> Space:
         """Just round the object, where distance fields are cheap."""
-        reach = np.linalg.norm(self.shape.points[:, :2], axis=1).max() + CLOSE_UP_M
+        reach = self.shape.radius_m + CLOSE_UP_M
         return self.around.space.cropped(self.pose[:2] - reach, self.pose[:2] + reach, None)
 
     def after(self, leg: Leg) -> "Setting":

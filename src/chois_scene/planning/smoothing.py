@@ -10,7 +10,7 @@ from scipy.interpolate import BSpline
 from scipy.optimize import minimize
 
 from ..motion.holds import Gait
-from ..motion.rotations import smooth, turn_xy
+from ..motion.rotations import X, smooth, turn_xy
 from ..scenes.space import Space
 from .footprints import Footprint
 from .waypoints import Stances, at_times, timeline
@@ -84,7 +84,7 @@ def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
     heading = (path[1:, 2] + path[:-1, 2]) / 2
     local = turn_xy(np.diff(path, axis=0), -heading) / SMOOTHING.sample_s
     along = np.where(local[:, 0] >= 0, gait.forward, gait.backward)
-    limits = np.column_stack(np.broadcast_arrays(along, 0.7 * gait.sideways, np.radians(gait.turn_rate)))
+    limits = along[:, None] * X + [0, 0.7 * gait.sideways, np.radians(gait.turn_rate)]
     slope = 2 * local / limits**2
     by_move = turn_xy(slope, heading) / SMOOTHING.sample_s
     by_heading = np.outer(slope[:, 0] * local[:, 1] - slope[:, 1] * local[:, 0], [0, 0, 0.5])
@@ -97,7 +97,9 @@ def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
 def _bending(path: Stances) -> tuple[float, Array]:
     weights = SMOOTHING.bending * np.array([1, 1, SMOOTHING.turn_radius_m**2]) / SMOOTHING.sample_s**4
     bend = np.diff(path, 2, axis=0)
-    return float(np.sum(weights * bend**2)), np.diff(np.pad(2 * weights * bend, ((2, 2), (0, 0))), 2, axis=0)
+    slope = np.zeros((len(path) + 2, 3))
+    slope[2:-2] = 2 * weights * bend
+    return float(np.vdot(slope[2:-2], bend)) / 2, np.diff(slope, 2, axis=0)
 
 
 class Crowding:
@@ -106,19 +108,19 @@ class Crowding:
     def __init__(self, space: Space, footprint: Footprint) -> None:
         layers, counts = footprint.layers, [len(layer.centres) for layer in footprint.layers]
         self._grid, self._fields = space.grid, np.stack([space.clearance(layer.band) for layer in layers])
-        self._centres = np.concatenate([layer.centres for layer in layers])
+        self._centres = np.concatenate([layer.centres for layer in layers]) @ [1, 1j]
         self._layer = np.repeat(np.arange(len(layers)), counts)
         self._radii = np.array([layer.radius_m for layer in layers])[self._layer]
         self._shares = 1 / np.sqrt(counts)[self._layer]
 
     def __call__(self, path: Stances) -> tuple[float, Array]:
-        arms = turn_xy(self._centres[None], path[:, 2:])
-        distance, slope = self._grid.interpolate(self._fields, self._layer, path[:, None, :2] + arms)
+        arms = np.exp(1j * path[:, 2:]) * self._centres
+        distance, slope = self._grid.interpolate(self._fields, self._layer, path[:, :1] + 1j * path[:, 1:2] + arms)
         value, force = 0.0, np.zeros_like(distance)
         for room, weight in ((SMOOTHING.spare_m, SMOOTHING.touching), (SMOOTHING.comfort_m, SMOOTHING.crowding)):
             short = np.maximum(self._radii + room - distance, 0)
-            value += weight * float(np.sum(self._shares * short**2))
-            force -= 2 * weight * self._shares * short
-        push = force[..., None] * slope
-        torque = np.sum(arms[..., 0] * push[..., 1] - arms[..., 1] * push[..., 0], axis=1)
-        return value, np.column_stack([push.sum(axis=1), torque])
+            weighted = weight * self._shares * short
+            value, force = value + float(np.vdot(weighted, short)), force + weighted
+        push = -2 * force * slope
+        total = push.sum(axis=1)
+        return value, np.column_stack([total.real, total.imag, np.vecdot(arms, push).imag])

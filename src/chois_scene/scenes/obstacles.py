@@ -6,9 +6,10 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
-from ..motion.rotations import Z, unit
-from ..motion.shape import surface_tree
+from ..motion.cloud import Cloud
+from ..motion.rotations import Z
 from .labels import FLOORS, WALLS
+from .parts import triangles_of
 from .rays import Triangles
 from .scene import STOREY_HEIGHT_M, Instance, Scene
 
@@ -26,26 +27,30 @@ class Obstacles:
         self._standing = [instance for instance in still if instance.kind not in FLOORS]
         self._floor_m, self._scanned = scene.step_over_m, scene.scanned
         self._rough = scene.scanned or scene.uneven
-        self._triangles = Triangles([(p.vertices, p.faces) for i in still for p in i.parts if isinstance(p, Trimesh)])
+        self._meshes = [part for instance in still for part in instance.parts if isinstance(part, Trimesh)]
+        self._triangles = Triangles([(mesh.vertices, mesh.faces) for mesh in self._meshes])
         scans = [instance.points for instance in self._standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
-        self._points = surface_tree(points[points[:, 2] > self._floor_m])
+        self._scans = Cloud(points[points[:, 2] > self._floor_m])
+
+    def triangles(self) -> Float[Array, "faces 3 3"]:
+        return triangles_of(self._meshes)
 
     def crossed(self, tracks: Float[Array, "frames points 3"]) -> Bool[Array, "frames-1"]:
         """For each frame but the first: whether a point passed through something, above the floor, to get there."""
         starts, moves = tracks[:-1].reshape(-1, 3), np.diff(tracks, axis=0).reshape(-1, 3)
-        distance = self._triangles.cast(starts, unit(moves + 1e-9))[0]
-        hit = (distance <= np.linalg.norm(moves, axis=1)) & (starts[:, 2] + moves[:, 2].clip(0) > self._floor_m)
-        hit |= np.isfinite(self._points.query(starts + moves, distance_upper_bound=SCAN_TOUCH_M)[0])
-        return hit.reshape(len(tracks) - 1, -1).any(axis=1)
+        hit = self._triangles.cut(starts, moves)
+        hit[hit] = starts[hit, 2] + moves[hit, 2].clip(0) > self._floor_m
+        if len(self._scans.points):
+            hit |= np.isfinite(self._scans.nearest(starts + moves, SCAN_TOUCH_M)[0])
+        return hit.reshape(len(tracks) - 1, tracks.shape[1]).any(axis=1)
 
     def between(self, starts: Float[Array, "*#batch 3"], ends: Float[Array, "*batch 3"]) -> Bool[Array, "*batch"]:
         """Whether a mesh is in the way from each start to its end."""
         moves = (ends - starts).reshape(-1, 3)
-        distance = self._triangles.cast(ends.reshape(-1, 3) - moves, unit(moves))[0]
-        return (distance < np.linalg.norm(moves, axis=1)).reshape(ends.shape[:-1])
+        return self._triangles.cut(ends.reshape(-1, 3) - moves, moves).reshape(ends.shape[:-1])
 
-    def surface_near(self, path: Float[Array, "n 2"], reach_m: float) -> cKDTree:
+    def surface_near(self, path: Float[Array, "n 2"], reach_m: float) -> Cloud:
         """The points of whatever comes within reach of a path. What cannot be stepped over counts down to its foot."""
         near = [np.zeros((0, 3))]
         for instance in self._standing:
@@ -54,8 +59,9 @@ class Obstacles:
                 stands = instance.bounds[1, 2] > self._floor_m and not (self._rough or instance.kind in WALLS)
                 low = np.append(close.min(axis=0) - reach_m, FOOT_M if stands else self._floor_m)
                 high = np.append(close.max(axis=0) + reach_m, STOREY_HEIGHT_M)
-                near.append(instance.points[((instance.points > low) & (instance.points < high)).all(axis=1)])
-        return surface_tree(np.concatenate(near))
+                inside = [(axis > least) & (axis < most) for axis, least, most in zip(instance.points.T, low, high)]
+                near.append(instance.points.compress(np.all(inside, axis=0), axis=0))
+        return Cloud(np.concatenate(near))
 
     def gap_below(self, underside: Float[Array, "n 3"]) -> float:
         """How far these points would drop before one lands; negative if they are sunk in."""
@@ -63,7 +69,7 @@ class Obstacles:
         drop = self._triangles.cast(above, np.broadcast_to(-Z, above.shape))[0].min() - PROBE_M
         if not self._scanned:
             return float(drop)
-        points, base = self._points.data, underside[:, 2].min()
+        points, base = self._scans.points, underside[:, 2].min()
         points = points[points[:, 2] < base + PROBE_M]
         beneath = np.isfinite(cKDTree(underside[:, :2]).query(points[:, :2], distance_upper_bound=0.03)[0])
         return float(min(drop, base - points[beneath, 2].max(initial=0.0)))

@@ -41,8 +41,8 @@ def _on_triangles(triangles: Float[Array, "faces 3 3"], spacing_m: float) -> Flo
     height = np.linalg.norm(np.cross(b - a, apex - a), axis=1) / base.clip(1e-9)
     face, rise = _divide(np.where(base > spacing_m, np.ceil(height / spacing_m), 0))
     row, along = _divide(np.ceil(base[face] * (1 - rise) / spacing_m))
-    face, rise, along = face[row], rise[row, None], along[:, None]
-    return (a[face] + along * (b - a)[face]) * (1 - rise) + apex[face] * rise
+    starts, spans = a[face] + rise[:, None] * (apex - a)[face], (1 - rise[:, None]) * (b - a)[face]
+    return np.array([start.take(row) + along * span.take(row) for start, span in zip(starts.T, spans.T)]).T
 
 
 def _divide(counts: Array) -> tuple[Array, Array]:

@@ -12,9 +12,10 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
+from ..motion.cloud import surface_tree
 from ..motion.plan import PlannedStep
 from ..motion.rotations import Z, about, rigid, transform
-from ..motion.shape import SPACING_M, Shape, surface_tree
+from ..motion.shape import SPACING_M, Shape
 from .labels import kind_of
 from .levels import THICKEST_SLAB_M
 from .parts import Part, bounds_of, placed

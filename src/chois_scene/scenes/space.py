@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Complex, Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import binary_fill_holes, distance_transform_edt
 
@@ -45,19 +45,31 @@ class Grid:
         mask[self.cells(points)] = True
         return mask
 
+    def under(
+        self, field: Float[Array, "x y"], stances: Float[Array, "n 3"], points: Float[Array, "m 2"]
+    ) -> Float[Array, "m n"]:
+        """A field's value at each of some points that are given in the frame of a stance, for each stance."""
+        (x, y), turn = ((stances[:, :2] - self.origin) / CELL_M + 0.5).T, stances[:, 2]
+        points, cos, sin = np.column_stack([points / CELL_M, np.ones(len(points))]), np.cos(turn), np.sin(turn)
+        x, y = (
+            (points @ np.array(rows)).astype(np.int32).clip(0, size - 1)
+            for rows, size in zip(([cos, -sin, x], [sin, cos, y]), self.shape)
+        )
+        return field.take(x * self.shape[1] + y)
+
     def interpolate(
-        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Float[Array, "*batch n 2"]
+        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
     ) -> tuple[Array, Array]:
-        """The bilinear value and gradient at each point, of the field that `which` names."""
-        place = ((points - self.origin) / CELL_M).clip(0, np.array(self.shape) - 1.001)
-        whole, row = place.astype(int), self.shape[1]
-        u, v = np.moveaxis(place - whole, -1, 0)
-        flat = (which * self.shape[0] + whole[..., 0]) * row + whole[..., 1]
+        """The bilinear value and gradient at each point, of the field that `which` names. Vectors are x + iy."""
+        place, row = (points - complex(*self.origin)) * (1 / CELL_M), self.shape[1]
+        u, v = place.real.clip(0, self.shape[0] - 1.001), place.imag.clip(0, row - 1.001)
+        x, y = u.astype(int), v.astype(int)
+        u, v, flat = u - x, v - y, (which * self.shape[0] + x) * row + y
         corner = fields.take(flat)
         along_x, along_y = fields.take(flat + row) - corner, fields.take(flat + 1) - corner
-        twist = fields.take(flat + row + 1) - corner - along_x - along_y
-        slope = np.stack([along_x + v * twist, along_y + u * twist], axis=-1)
-        return corner + u * along_x + v * along_y + u * v * twist, slope / CELL_M
+        twist = fields.take(flat + (row + 1)) - corner - along_x - along_y
+        slope_x = along_x + v * twist
+        return corner + u * slope_x + v * along_y, (slope_x + 1j * (along_y + u * twist)) * (1 / CELL_M)
 
 
 @dataclass(frozen=True)
@@ -94,7 +106,10 @@ def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
     """In metres."""
     if not mask.any():
         return np.full(mask.shape, 1e3, np.float32)
-    return (distance_transform_edt(~mask) * CELL_M).astype(np.float32)
+    x, y = distance_transform_edt(~mask, return_distances=False, return_indices=True)  # its own are slow to compute
+    x -= np.arange(len(x), dtype=x.dtype)[:, None]
+    y -= np.arange(y.shape[1], dtype=y.dtype)
+    return np.sqrt(x * x + y * y, dtype=np.float32) * np.float32(CELL_M)
 
 
 def closed(mask: Bool[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:

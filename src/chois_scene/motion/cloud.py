@@ -1,0 +1,61 @@
+"""The nearest of a surface's points, for queries of which most are too far off to have one."""
+
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Float, Int, UInt8
+from numpy import ndarray as Array
+from numpy.typing import ArrayLike
+from scipy.spatial import cKDTree
+
+FINEST_M, MOST_VOXELS = 0.025, 1_500_000
+SIGHT_M = 0.16
+"""The voxels tell distances up to this. A query that looks farther gains nothing from them."""
+
+
+def surface_tree(points: Float[Array, "n 3"]) -> cKDTree:
+    """For points that lie on surfaces. Asked from a little way off them, scipy's usual tree is five times slower."""
+    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+
+
+class Cloud:
+    """A k-d tree behind a grid of voxels, each of which knows the least distance that a query in it can find."""
+
+    def __init__(self, points: Float[Array, "n 3"]) -> None:
+        self.points = points
+
+    def nearest(
+        self, queries: Float[Array, "*batch 3"], within_m: ArrayLike
+    ) -> tuple[Float[Array, "*batch"], Int[Array, "*batch"]]:
+        """The distance and the point's index. Where none is within that query's limit: infinity, and any index."""
+        gaps, which = np.full(queries.shape[:-1], np.inf), np.zeros(queries.shape[:-1], int)
+        if len(self.points) and gaps.size:
+            low, side, rings = self._voxels
+            near = rings.take(_cells(queries, low, side, rings.shape)) < np.divide(within_m, side)
+            gaps[near], which[near] = self.tree.query(queries[near], distance_upper_bound=np.max(within_m))
+        return np.where(gaps < within_m, gaps, np.inf), which % max(len(self.points), 1)
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return surface_tree(self.points)
+
+    @cached_property
+    def _voxels(self) -> tuple[Float[Array, "3"], float, UInt8[Array, "x y z"]]:
+        """The grid's corner and pitch, and how many rings of empty voxels lie round each."""
+        low, high = np.array([(axis.min() - 2 * SIGHT_M, axis.max() + 2 * SIGHT_M) for axis in self.points.T]).T
+        side = max(FINEST_M, float(np.cbrt(np.prod(high - low) / MOST_VOXELS)))
+        shape = tuple(((high - low) / side).astype(int) + 1)
+        empty, rings = np.ones(np.prod(shape), bool), np.zeros(np.prod(shape), np.uint8)
+        empty[_cells(self.points, low, side, shape)] = False
+        for _ in range(int(SIGHT_M / side) + 1):
+            for stride in (1, shape[2], shape[1] * shape[2]):  # what wraps round a row only makes a bound looser
+                empty[stride:] &= empty[:-stride].copy()
+                empty[:-stride] &= empty[stride:].copy()
+            rings += empty
+        return low, side, rings.reshape(shape)
+
+
+def _cells(points: Float[Array, "*batch 3"], low: Array, side: float, shape: tuple[int, ...]) -> Int[Array, "*batch"]:
+    """Flat indices. A point outside the grid gets the nearest voxel, which is no farther from anything than it is."""
+    x, y, z = (((points[..., k] - low[k]) / side).astype(np.int32).clip(0, shape[k] - 1) for k in range(3))
+    return (x * shape[1] + y) * shape[2] + z
