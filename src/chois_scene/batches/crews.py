@@ -18,7 +18,10 @@ LOOPBACK = "127.0.0.1"
 CONNECT_S = 10
 LOCAL_SETTINGS = {
     "distributed.scheduler.allowed-failures": 0,  # the batch counts deaths itself
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,  # it makes every large array fault its pages
+    # glibc then keeps freed memory, so that each large array need not fault its pages in anew.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TOP_PAD_": 2**26,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.low-level-log-length": 20,
     "distributed.admin.log-length": 100,

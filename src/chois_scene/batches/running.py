@@ -76,7 +76,8 @@ def run_batch(
 def _model_version(recipe: Recipe, staffing: Staffing) -> str | None:
     if recipe.plan_only:
         return None
-    from ..interaction.weights import checked_device, load_model
+    from ..interaction.devices import checked_device
+    from ..interaction.weights import load_model
 
     if staffing.device and not staffing.scheduler:
         checked_device(staffing.device)

@@ -1,5 +1,7 @@
 """The commands. Each imports its work only when it runs, so that `--help` and `parse` answer at once."""
 
+import atexit
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -41,6 +43,9 @@ from .options import (
     Unit,
     Up,
 )
+
+YOUNG_OBJECTS = 30_000
+"""So many are made between collections. With Python's own number, collecting takes a fifth of the imports' time."""
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
@@ -85,7 +90,7 @@ def run(
     model: ModelFile = None,
     method: Method = None,
     denoising_steps: DenoisingSteps = None,
-    device: Device = "cpu",
+    device: Device = None,
     watch: Annotated[bool, Option("--view", help="Then play it in the browser, until Ctrl-C.")] = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -258,4 +263,6 @@ app.command()(evaluate.evaluate)
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes what is half written
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # or the last collections would go through all of torch
     app(prog_name="chois-scene")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ..errors import InputError
 from ..paths import user_path
 from .console import errors_reported, plain, print_json, progress_bar, stdout, warn
-from .options import DenoisingSteps, Without
+from .options import ANY_DEVICE, DenoisingSteps, Without
 from .summaries import show_written
 
 MOST_WARNINGS = 10
@@ -44,7 +44,9 @@ def evaluate(
     without: Without = None,
     denoising_steps: DenoisingSteps = None,
     seed: Annotated[int | None, Option(help="For the sampling.", show_default="0", rich_help_panel=PAIRED)] = None,
-    device: Annotated[str | None, Option(help="For the model.", show_default="cpu", rich_help_panel=PAIRED)] = None,
+    device: Annotated[
+        str | None, Option(help="For the model.", show_default=ANY_DEVICE, rich_help_panel=PAIRED)
+    ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier report at that path.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print report.json instead of the summary.")] = False,
 ) -> None:

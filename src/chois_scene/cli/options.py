@@ -79,6 +79,7 @@ DenoisingSteps = Annotated[
 Without = Annotated[
     list[str] | None, Option(metavar="hands|feet|floor|guidance", help="Leave out a guidance term, or all. Repeatable.")
 ]
-Device = Annotated[str, Option(help="The torch device for the model.")]
+ANY_DEVICE = "cuda if there is one, else cpu"
+Device = Annotated[str | None, Option(help="The torch device for the model.", show_default=ANY_DEVICE)]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result of this command at that path.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value instead of the summary.")]

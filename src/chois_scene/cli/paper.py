@@ -65,7 +65,7 @@ def sample(
     model: ModelFile = None,
     denoising_steps: DenoisingSteps = None,
     without: Without = None,
-    device: Device = "cpu",
+    device: Device = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:

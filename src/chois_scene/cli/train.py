@@ -31,7 +31,7 @@ def train(
     checkpoint_every: Annotated[
         int | None, Option(min=1, help="Steps between checkpoints.", show_default="the preset's")
     ] = None,
-    device: Device = "cpu",
+    device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Train a model, in one process or under `torchrun`."""

@@ -59,7 +59,7 @@ def view(
     planner: Planner = None,
     llm: Llm = None,
     model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
-    device: Device = "cpu",
+    device: Device = None,
     storey: Storey = 0,
     up: Up = None,
     unit: Unit = None,

@@ -13,6 +13,7 @@ from ..progress import Report, silent
 from .clearance import Surroundings
 from .conditions import Script
 from .denoiser import WINDOW_FRAMES, Denoiser
+from .devices import one_thread
 from .diffusion import STEPS, sample_window
 from .features import FEATURE_WIDTH, Features
 from .guidance import TERMS, Stage, guided
@@ -46,6 +47,7 @@ def seams(frames: int, sampling: Sampling) -> list[int]:
     return [start + WINDOW_FRAMES - sampling.dropped_frames for start in window_starts(frames, sampling)[:-1]]
 
 
+@one_thread()
 def sample_motion(
     denoiser: Denoiser,
     schedule: Schedule,

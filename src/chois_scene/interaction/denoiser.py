@@ -1,5 +1,6 @@
 """The conditional transformer that predicts a clean window from a noisy one."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
@@ -42,6 +43,19 @@ class Standardiser(nn.Module):
 
     def undo(self, values: Tensor) -> Tensor:
         return values * self.spread + self.mean
+
+
+class HalfLinear(nn.Module):
+    """A layer without bias, multiplied in bfloat16 as it was in training."""
+
+    weight: Tensor
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.register_buffer("weight", layer.weight.detach().T.bfloat16().contiguous())
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values.bfloat16() @ self.weight).float()
 
 
 class Block(nn.Module):
@@ -106,6 +120,14 @@ class Denoiser(nn.Module):
         for block in self.blocks:
             tokens = block(tokens, self.bias)
         return self.out(self.out_norm(tokens[:, 1:])).reshape(noisy.shape).float()
+
+    def halved(self) -> "Denoiser":
+        """A copy for sampling, with its blocks' products in bfloat16. In the last layer, that would show as jitter."""
+        copy = deepcopy(self)
+        for block in copy.blocks:
+            for name, layer in block.named_children():
+                setattr(block, name, HalfLinear(layer) if isinstance(layer, nn.Linear) else layer)
+        return copy
 
 
 def _neighbourhoods(tokens: int, heads: int) -> Float[Tensor, "1 heads tokens+1 tokens+1"]:

@@ -12,6 +12,7 @@ from safetensors.torch import save
 from ..errors import InputError
 from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
+from .devices import checked_device, has_bfloat16
 from .published.animator import Published
 from .published.network import Network, NetworkConfig
 
@@ -27,6 +28,7 @@ class Model:
     trained_steps: int
     version: str
     """The start of the file's SHA-256."""
+    device: str
 
 
 def save_model(denoiser: Denoiser | Network, trained_steps: int, path: Path) -> None:
@@ -42,7 +44,8 @@ def save_model(denoiser: Denoiser | Network, trained_steps: int, path: Path) -> 
     partial.replace(path)
 
 
-def load_model(path: Path | None = None, device: str = "cpu") -> Model:
+def load_model(path: Path | None = None, device: str | None = "cpu") -> Model:
+    """With None for the device, CUDA if there is any."""
     path = path or BUNDLED
     try:
         with safe_open(path, framework="pt") as file:
@@ -60,20 +63,14 @@ def load_model(path: Path | None = None, device: str = "cpu") -> Model:
             f"{path} is not a model written by `chois-scene train` or `import`: {error}.{advice}"
         ) from error
     version = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-    denoiser.to(checked_device(device)).eval()
-    return Model(denoiser, _animator(denoiser, device), header["trained_steps"], version)
+    place = checked_device(device)
+    denoiser.to(place).eval()
+    return Model(denoiser, _animator(denoiser, place), header["trained_steps"], version, str(place))
 
 
-def _animator(denoiser: Denoiser | Network, device: str) -> Animator:
+def _animator(denoiser: Denoiser | Network, device: torch.device) -> Animator:
     if isinstance(denoiser, Denoiser):
-        return Compact(denoiser)
-    walker = load_model(None, device).animator
+        return Compact(denoiser.halved() if device.type == "cpu" and has_bfloat16(device) else denoiser)
+    walker = load_model(None, str(device)).animator
     assert isinstance(walker, Compact)
     return Published(denoiser, walker)
-
-
-def checked_device(name: str) -> torch.device:
-    try:
-        return torch.ones(1, device=name).cpu().new_empty(0, device=name).device
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch asserts when it was built without CUDA
-        raise InputError(f"The device {name!r} cannot be used: {str(error).splitlines()[0]} Try cpu.") from error

@@ -46,7 +46,7 @@ def run(
     betas: Betas | None = None,
     plan: PlanLike | None = None,
     model: PathLike | None = None,
-    device: str = "cpu",
+    device: str | None = None,
     method: str | None = None,
     denoising_steps: int | None = None,
     overwrite: bool = False,
@@ -118,7 +118,7 @@ def written(
         record = {
             **prepared.to_json(destination.folder),
             "format": FORMAT,
-            "options": prepared.options.to_json() | asdict(making),
+            "options": prepared.options.to_json() | asdict(making) | {"device": model.device},
             "versions": {"product": __version__, "model": model.version},
             "scene_sha256": scene.sha256,
             "objects": objects,

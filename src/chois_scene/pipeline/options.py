@@ -101,7 +101,8 @@ class Making:
 
     model: str | None = None
     """The weights' path as it was given, or None for the bundled ones."""
-    device: str = "cpu"
+    device: str | None = None
+    """None for CUDA if there is any."""
     guidance: bool = True
     cleanup: bool = True
     pictures: bool = True

@@ -82,7 +82,7 @@ class Trial:
         device: str | None,
     ) -> "Trial":
         return cls(
-            load_model(model and user_path(model), device or "cpu"),
+            load_model(model and user_path(model), device),
             sampling_without(without, steps),
             checked_seed(seed or 0),
             None if evaluator is None else Evaluator.load(user_path(evaluator)),

@@ -50,5 +50,5 @@ class _Narrowed(Space):
     def cropped(self, low: Float[Array, "2"], high: Float[Array, "2"], without: Instance | None) -> Space:
         return _Narrowed(self._plain.cropped(low, high, without), self._caution)
 
-    def clearance(self, band: Band) -> Float[Array, "x y"]:
-        return self._plain.clearance(band) - self._margins
+    def clearance(self, band: Band, far: bool = False) -> Float[Array, "x y"]:
+        return self._plain.clearance(band, far) - self._margins

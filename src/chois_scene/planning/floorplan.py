@@ -23,7 +23,8 @@ STEP_LENGTHS_M = PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1)
 class FloorPlan:
     def __init__(self, space: Space, person: Person = USUAL) -> None:
         self.space, self.person = space, person
-        legs, trunk, head = (space.clearance(person.band(band))[::STRIDE, ::STRIDE] for band in (LEGS, TRUNK, HEAD))
+        fields = (space.clearance(person.band(band), far=True) for band in (LEGS, TRUNK, HEAD))
+        legs, trunk, head = (field[::STRIDE, ::STRIDE] for field in fields)
         self.room = np.minimum(legs, np.minimum(trunk, head) + 0.04 * person.size)
         self.free: Bool[Array, "x y"] = self.room >= person.radius_m
         self.regions = label(self.free, np.ones((3, 3)))[0]

@@ -54,7 +54,8 @@ class Lattice:
         turn, steps = places % HEADINGS, HEADINGS * NEIGHBOURS @ [self._index.shape[1], 1]
         turns = (np.arange(HEADINGS)[:, None] + [1, -1]) % HEADINGS - np.arange(HEADINGS)[:, None]
         moves = np.column_stack([np.tile(steps, (HEADINGS, 1)), turns])
-        ends = self._index.take(places[:, None] + moves.take(turn, axis=0))
+        ends = moves.take(turn, axis=0)
+        ends += places[:, None]
 
         ahead, left = np.moveaxis(turn_xy(PITCH_M * NEIGHBOURS[None], -self.headings[:, None]), -1, 0)
         against = (ahead * (-1 if gait.backs_up else 1) < -1e-6) * (RELUCTANCE - 1)
@@ -62,7 +63,9 @@ class Lattice:
         seconds = np.column_stack([stepping, np.full((HEADINGS, 2), 0.6 * TURN / np.radians(gait.turn_rate))])
         slack = self._slack[states]
         crowding = 1 + CROWDING * (1 - slack / COMFORT_M).clip(0) ** 2 + 3 * (slack < 0)
-        return graph_of(ends, seconds.take(turn, axis=0) * crowding[:, None], joined)
+        costs = seconds.take(turn, axis=0)
+        costs *= crowding[:, None]
+        return graph_of(self._index.take(ends), costs, joined)
 
     def stances(self, states: Int[Array, "n"]) -> Stances:
         *x_y, turn = np.unravel_index(self._places[states], self._index.shape)

@@ -1,6 +1,7 @@
 """The walks with empty hands: up to a place, and away from a placed object."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -18,6 +19,7 @@ from .wishes import Point
 
 WALK_UP_M = 2.6
 """Unless told where to start, the person starts about this far away."""
+USUAL_DETOUR_M = 0.7
 STEP_BACK_M = 0.4
 CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""
@@ -38,13 +40,22 @@ def walk_up(
     farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
         raise Blocked(Got.TO_THE_OBJECT, NO_WAY, stance)
-    walking = plan.person.walking
-    lattice = Lattice(plan.space, np.isfinite(walked) if via else walked <= farthest, walking, WALK, stance[2])
-    arrival = lattice.nearest(stance[None])[0]
-    if arrival < 0:
-        raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, stance)
-    ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
-    first, state = _open_start(plan, ways, walked, rng) if start is None else _given_start(ways, start)
+    walking, near_enough = plan.person.walking, np.isfinite(walked) if via else walked <= farthest
+
+    def search(region: Bool[Array, "x y"]) -> tuple[Ways, Array, int]:
+        lattice = Lattice(plan.space, region, walking, WALK, stance[2])
+        arrival = lattice.nearest(stance[None])[0]
+        if arrival < 0:
+            raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, stance)
+        ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
+        return ways, *(_open_start(plan, ways, walked, rng) if start is None else _given_start(ways, start))
+
+    found = None
+    if start is not None and not via:  # the way is nearly always close to a point's
+        through = walked + plan.distances(plan.around(np.array([start]), 2 * PITCH_M), near_enough)
+        with suppress(Blocked):
+            found = search(through <= through.min() + USUAL_DETOUR_M)
+    ways, first, state = found or search(near_enough)
     path, passed = ways.trace(state)
     return smooth_path(np.vstack([first, path[1:-1], stance]), plan.space, walking, WALK, passed=passed.tolist())
 

@@ -17,15 +17,19 @@ class Triangles:
 
     def cast(self, origins: Float[Array, "rays 3"], directions: Float[Array, "rays 3"]) -> tuple[Array, Array, Array]:
         """For each ray: the distance to its first hit (infinite for none), the face, and barycentric weights."""
-        hits = self._scene.run(origins.astype(np.float32), directions.astype(np.float32), output=1)
+        hits = self._scene.run(_single(origins), _single(directions), output=1)
         weights = np.stack([1 - hits["u"] - hits["v"], hits["u"], hits["v"]], axis=1)
         return np.where(hits["geomID"] >= 0, hits["tfar"], np.inf), hits["primID"], weights
 
     def cut(self, starts: Float[Array, "rays 3"], moves: Float[Array, "rays 3"]) -> Bool[Array, "rays"]:
         """Whether anything is in the way of each move."""
-        starts, moves = np.asarray(starts, np.float32), np.asarray(moves, np.float32)
-        return self._scene.run(starts, moves, dists=np.ones(len(starts), np.float32), query="OCCLUDED") >= 0
+        whole = np.ones(len(starts), np.float32)
+        return self._scene.run(_single(starts), _single(moves), dists=whole, query="OCCLUDED") >= 0
 
     def blocked(self, origins: Float[Array, "rays 3"], directions: Float[Array, "rays 3"]) -> Bool[Array, "rays"]:
         """Whether each ray hits anything, which is cheaper to tell."""
-        return self._scene.run(origins.astype(np.float32), directions.astype(np.float32), query="OCCLUDED") >= 0
+        return self._scene.run(_single(origins), _single(directions), query="OCCLUDED") >= 0
+
+
+def _single(vectors: Float[Array, "rays 3"]) -> Float[Array, "rays 3"]:
+    return np.require(vectors, np.float32, "CW")

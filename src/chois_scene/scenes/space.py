@@ -1,8 +1,8 @@
 """Free space on a plan of the scene: for any range of heights, the distance to the nearest thing in it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ MESH_CRACK_M, SCAN_HOLE_M = 0.09, 0.3
 """Gaps in the floor are closed by a disc of this radius: seams between rooms, or patches that a scanner missed."""
 FLOOR_WITHIN_M = 0.06
 RIM_CELLS = 4
+NEAR_M = 0.6
+"""Nothing farther off than this can crowd a footprint."""
 AMENDED_CELLS = 40
 """An added obstacle changes the distances this far round it. Nothing asks about more room than that."""
 
@@ -112,9 +114,25 @@ def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
     return np.sqrt(x * x + y * y, dtype=np.float32) * np.float32(CELL_M)
 
 
+def short_distance_to(mask: Bool[Array, "x y"], most_m: float) -> Float[Array, "x y"]:
+    """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x."""
+    most = int(np.ceil(most_m / CELL_M))
+    along = np.where(mask, np.int16(0), np.int16(most))
+    for shift in 2 ** np.arange(most.bit_length(), dtype=np.int16):
+        np.minimum(along[:, shift:], along[:, :-shift] + shift, out=along[:, shift:])
+        np.minimum(along[:, :-shift], along[:, shift:] + shift, out=along[:, :-shift])
+    along *= along
+    squares = along.copy()
+    for step in range(1, most):
+        farther = along + step**2
+        np.minimum(squares[step:], farther[:-step], out=squares[step:])
+        np.minimum(squares[:-step], farther[step:], out=squares[:-step])
+    return np.sqrt(squares, dtype=np.float32) * np.float32(CELL_M)
+
+
 def closed(mask: Bool[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:
     """The mask with every gap filled that a disc of the radius does not fit in."""
-    return distance_to(distance_to(mask) > radius_m) > radius_m
+    return short_distance_to(short_distance_to(mask, radius_m + CELL_M) > radius_m, radius_m + CELL_M) > radius_m
 
 
 class Space:
@@ -123,7 +141,7 @@ class Space:
     def __init__(self, grid: Grid, floor: Bool[Array, "x y"], solids: Solids, base: "Space | None" = None) -> None:
         """With a `base`, this is that space with `solids` added."""
         self.grid, self.floor, self._solids, self._base = grid, floor, solids, base
-        self._fields: dict[Band, Array] = {}
+        self._fields: dict[tuple[Band, bool], Array] = {}
 
     @classmethod
     def of(cls, scene: Scene, without: Instance | None = None) -> "Space":
@@ -148,18 +166,21 @@ class Space:
         mask[self._solids.cells_in(band)] = True
         return mask
 
-    def clearance(self, band: Band) -> Float[Array, "x y"]:
-        if band not in self._fields:
-            self._fields[band] = self._amended(self._base, band) if self._base else distance_to(self.occupied(band))
-        return self._fields[band]
+    def clearance(self, band: Band, far: bool = False) -> Float[Array, "x y"]:
+        """The distance to the nearest thing. Unless it is to see `far`, only up to `NEAR_M`."""
+        if (band, far) not in self._fields:
+            measure, base = distance_to if far else partial(short_distance_to, most_m=NEAR_M), self._base
+            field = self._amended(base.clearance(band, far), band, measure) if base else measure(self.occupied(band))
+            self._fields[band, far] = field
+        return self._fields[band, far]
 
-    def _amended(self, base: "Space", band: Band) -> Float[Array, "x y"]:
-        field, cells = base.clearance(band).copy(), self._solids.cells_in(band)
+    def _amended(self, before: Array, band: Band, measure: Callable[[Array], Array]) -> Float[Array, "x y"]:
+        field, cells = before.copy(), self._solids.cells_in(band)
         if len(cells[0]):
             mask = np.zeros(self.grid.shape, bool)
             mask[cells] = True
             window = tuple(slice(max(axis.min() - AMENDED_CELLS, 0), axis.max() + AMENDED_CELLS) for axis in cells)
-            field[window] = np.minimum(field[window], distance_to(mask[window]))
+            field[window] = np.minimum(field[window], measure(mask[window]))
         return field
 
 

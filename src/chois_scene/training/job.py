@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 
 from ..errors import InputError
 from ..interaction.denoiser import Denoiser
+from ..interaction.devices import has_bfloat16
 from ..interaction.published.network import Network
 from ..interaction.weights import load_model, save_model
 from ..paired.folder import HEADER, PairedData, is_paired
@@ -21,7 +22,7 @@ from .compact import ON_CAPTURES, ON_DEMONSTRATIONS
 from .lessons import Preparation
 from .published import AS_PUBLISHED
 from .team import joined
-from .trainer import Lesson, Trainer, has_bfloat16
+from .trainer import Lesson, Trainer
 
 FORMAT = 1
 MODEL, SETTINGS, CHECKPOINT = "model.safetensors", "train.json", "checkpoint.pt"
@@ -52,7 +53,7 @@ def train(
     demonstrations: int | None = None,
     seed: int = 0,
     init: Path | None = None,
-    device: str = "cpu",
+    device: str | None = None,
     preset: str = "compact",
     batch: int | None = None,
     geometry_loss: bool = True,

@@ -11,7 +11,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, distributed
 
 from ..errors import InputError
-from ..interaction.weights import checked_device
+from ..interaction.devices import checked_device, usual_device
 
 PATIENCE = timedelta(hours=12)
 """The others wait while the first process prepares the data."""
@@ -51,11 +51,12 @@ class Team:
 
 
 @contextmanager
-def joined(device: str) -> Iterator[Team]:
+def joined(device: str | None) -> Iterator[Team]:
     """Under `torchrun`, `cuda` means each process's own GPU."""
     if not distributed.is_torchelastic_launched():
         yield Team(checked_device(device))
         return
+    device = device or usual_device()
     own = checked_device(f"cuda:{os.environ['LOCAL_RANK']}" if device == "cuda" else device)
     if own.type == "cuda":
         torch.cuda.set_device(own)

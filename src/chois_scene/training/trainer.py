@@ -51,13 +51,6 @@ class Lesson(nn.Module):
         raise NotImplementedError
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    """Without hardware for it, bfloat16 is emulated and far slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
 class Trainer:
     def __init__(self, lesson: Lesson, recipe: Recipe, seed: int, team: Team, half: bool) -> None:
         self.lesson, self.recipe, self.step = lesson.to(team.device), recipe, 0

@@ -49,16 +49,13 @@ def sample_window(
     tick: Callable[[], None],
 ) -> Float[Tensor, "frames channels"]:
     """Scaled channels. After each step but the last, the first frames are overwritten with the clean `overlap`."""
-
-    def noise() -> Tensor:
-        return torch.randn(TASK_FRAMES, CHANNELS, generator=generator).to(overlap.device)
-
-    noisy = noise()
-    for step, following in pairwise([*timesteps(steps), -1]):
+    schedule = [*timesteps(steps), -1]
+    noisy, *noises = torch.randn(len(schedule), TASK_FRAMES, CHANNELS, generator=generator).to(overlap.device)
+    for (step, following), noise in zip(pairwise(schedule), noises):
         of_clean, of_noisy, variance = posterior(step, following)
-        clean = network(noisy[None], torch.tensor([step], device=noisy.device), told)[0]
+        clean = network(noisy[None], torch.full([1], step, device=noisy.device), told)[0]
         clean = guide(clean, variance) if 0 < step < GUIDED_BELOW else clean
-        noisy = of_clean * clean.clamp(-1, 1) + of_noisy * noisy + variance**0.5 * noise()
+        noisy = of_clean * clean.clamp(-1, 1) + of_noisy * noisy + variance**0.5 * noise
         if step:
             noisy[: len(overlap)] = overlap
         tick()
