@@ -46,16 +46,17 @@ class Standardiser(nn.Module):
 
 
 class HalfLinear(nn.Module):
-    """A layer without bias, multiplied in bfloat16 as it was in training."""
+    """A layer without bias, multiplied in bfloat16 as it was in training, on a CPU.
 
-    weight: Tensor
+    It uses the operations of torch's compiler, since `linear` would lay the weights out anew at every call.
+    """
 
-    def __init__(self, layer: nn.Linear) -> None:
+    def __init__(self, layer: nn.Linear, rows: int) -> None:
         super().__init__()
-        self.register_buffer("weight", layer.weight.detach().T.bfloat16().contiguous())
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().bfloat16(), rows)
 
     def forward(self, values: Tensor) -> Tensor:
-        return (values.bfloat16() @ self.weight).float()
+        return torch.ops.mkldnn._linear_pointwise(values.bfloat16(), self._weight, None, "none", [], "").float()
 
 
 class Block(nn.Module):
@@ -123,10 +124,10 @@ class Denoiser(nn.Module):
 
     def halved(self) -> "Denoiser":
         """A copy for sampling, with its blocks' products in bfloat16. In the last layer, that would show as jitter."""
-        copy = deepcopy(self)
+        copy, tokens = deepcopy(self), 1 + len(self.position)
         for block in copy.blocks:
             for name, layer in block.named_children():
-                setattr(block, name, HalfLinear(layer) if isinstance(layer, nn.Linear) else layer)
+                setattr(block, name, HalfLinear(layer, tokens) if isinstance(layer, nn.Linear) else layer)
         return copy
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor
+from torch.nn.functional import pad
 
 from ..motion import skeleton as sk
 from .features import Features
@@ -16,24 +17,27 @@ DOUBLINGS = 3
 
 @dataclass(frozen=True)
 class Rig:
-    blank: Float[Tensor, "23 1 4 4"]
-    """Each joint's offset in a matrix with no rotation, and last the identity, as the pelvis's parent."""
+    offsets: Float[Tensor, "21 3 1 1"]
+    identity: Float[Tensor, "1 3 4 1"]
+    """It comes after the joints, as the pelvis's parent."""
     ancestors: Int[Tensor, "doublings 23"]
     """Each joint's first, second and fourth."""
 
     @classmethod
     def of(cls, skeleton: sk.Skeleton, like: Tensor) -> "Rig":
-        blank = np.tile(np.eye(4), (sk.BODY_JOINTS + 1, 1, 1, 1))
-        blank[1:-1, 0, :3, 3] = skeleton.offsets[1 : sk.BODY_JOINTS]
-        ancestors = [np.array([*sk.PARENTS[: sk.BODY_JOINTS], -1]) % len(blank)]
+        new, ancestors = like.new_tensor, [np.array([*sk.PARENTS[: sk.BODY_JOINTS], -1]) % (sk.BODY_JOINTS + 1)]
         for _ in range(DOUBLINGS - 1):
             ancestors.append(ancestors[-1][ancestors[-1]])
-        return cls(like.new_tensor(blank), torch.tensor(np.array(ancestors), device=like.device))
+        offsets, identity = skeleton.offsets[1 : sk.BODY_JOINTS, :, None, None], np.eye(3, 4)[None, ..., None]
+        return cls(new(offsets), new(identity), new(np.array(ancestors), dtype=torch.long))
 
     def bones(self, features: Features) -> Float[Tensor, "frames 3 88"]:
         """The joints' global matrices side by side. Their product with `on_bones` gives points on the body."""
-        matrices = self.blank.repeat(1, len(features.pelvis), 1, 1)
-        matrices[:-1, :, :3, :3], matrices[0, :, :3, 3] = features.rotations.transpose(0, 1), features.pelvis
+        frames = len(features.pelvis)  # they go last, since batches of small matrices multiply slowly
+        shifts = torch.cat([features.pelvis.T[None, :, None], self.offsets.expand(-1, -1, -1, frames)])
+        matrices = torch.cat([features.rotations.permute(1, 2, 3, 0), shifts], dim=2).contiguous()
+        matrices = torch.cat([matrices, self.identity.expand(-1, -1, -1, frames)])
         for ancestors in self.ancestors:
-            matrices = matrices.index_select(0, ancestors) @ matrices
-        return matrices[:-1, :, :3].permute(1, 2, 0, 3).flatten(2)
+            turns, shifts = matrices.index_select(0, ancestors).split(3, dim=2)
+            matrices = (turns[:, :, :, None] * matrices[:, None]).sum(dim=2) + pad(shifts, (0, 0, 3, 0))
+        return matrices[:-1].permute(3, 1, 0, 2).flatten(2)

@@ -36,7 +36,7 @@ def finger_depths(poses: Poses, obstacles: Obstacles, surface: Cloud) -> Float[A
 
 def object_crossings(poses: Array, rests: Array, shape: Shape, obstacles: Obstacles) -> Bool[Array, "frames-1"]:
     """The frames in which the object, away from both of its resting poses, passes through something."""
-    crossed = np.diff(poses, axis=0).any(axis=(1, 2))
+    crossed = np.count_nonzero(np.diff(poses, axis=0), axis=(1, 2)) > 0
     if crossed.any():
         first, last = np.flatnonzero(crossed)[[0, -1]]
         crossed[first : last + 1] = obstacles.crossed(transform(poses[first : last + 2], shape.probes))

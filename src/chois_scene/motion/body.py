@@ -1,7 +1,7 @@
 """A person: a skeleton and a skinned, coloured mesh. `scripts/bake_body.py` baked the bundled one."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -56,3 +56,9 @@ def bundled_body() -> Body:
         return Body(
             skeleton, vertices, data["faces"].astype(int), data["colours"], data["bones"].astype(int), data["weights"]
         )
+
+
+@lru_cache(maxsize=8)
+def bundled_at(height_m: float) -> Body:
+    """The same one each time, so that what is derived from it can be kept."""
+    return bundled_body().resized(height_m)

@@ -12,7 +12,7 @@ from trimesh import Trimesh
 
 from . import skeleton as sk
 from .body import Body
-from .cloud import Cloud
+from .cloud import Cloud, surface_tree
 from .kinematics import Poses, on_bones
 from .shape import thin
 
@@ -51,7 +51,7 @@ def flesh_of(body: Body) -> Flesh:
     """The largest ball that fits behind each patch of skin; of those, greedily, a few that cover it."""
     chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
     skin, normals = body.vertices[chosen], Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
-    tree, radii = cKDTree(skin), np.full(len(skin), LARGEST_M)
+    tree, radii = surface_tree(skin), np.full(len(skin), LARGEST_M)
     for _ in range(SHRINKINGS):
         gaps, nearest = tree.query(skin - radii[:, None] * normals)
         chord = skin - skin[nearest]

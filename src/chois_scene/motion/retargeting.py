@@ -13,7 +13,7 @@ from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
 from . import skeleton as sk
-from .body import Body, bundled_body
+from .body import Body, bundled_at
 from .footing import sink_to_reach, sole_points
 from .ik import ARMS, LEGS, Limbs, solve_limbs
 from .kinematics import Poses
@@ -38,7 +38,7 @@ class Retargeting:
     @cached_property
     def known(self) -> Body:
         """The body to sample on."""
-        return bundled_body().resized(self.body.skeleton.height_m) if self.body.shaping else self.body
+        return bundled_at(self.body.skeleton.height_m) if self.body.shaping else self.body
 
     def to_body(self, sampled: Motion) -> Motion:
         return _retargeted(sampled, self.known, self.body) if self.body.shaping else sampled
@@ -59,13 +59,13 @@ class Retargeting:
 
 def to_bundled(motion: Motion) -> Motion:
     """From any skeleton of SMPL-X's layout to the bundled one of its height."""
-    known = bundled_body().resized(motion.poses.skeleton.height_m)
+    known = bundled_at(motion.poses.skeleton.height_m)
     return _retargeted(motion, replace(known, skeleton=motion.poses.skeleton), known)
 
 
 def to_skeleton(motion: Motion, skeleton: sk.Skeleton) -> Motion:
     """Undoes `to_bundled`."""
-    known = bundled_body().resized(skeleton.height_m)
+    known = bundled_at(skeleton.height_m)
     return _retargeted(motion, known, replace(known, skeleton=skeleton))
 
 

@@ -1,7 +1,7 @@
 """Who performs: the bundled body at the plan's height, or the user's SMPL-X body, whose height the plan gets."""
 
 from ..errors import InputError
-from ..motion.body import Body, Shaping, bundled_body
+from ..motion.body import Body, Shaping, bundled_at
 from ..motion.smplx_body import Betas, body_again, load_body
 from ..motion.steps import HEIGHTS_M
 from ..paths import PathLike
@@ -35,4 +35,4 @@ def check_height(shaping: Shaping | None, planned_m: float) -> None:
 
 
 def performer(shaping: Shaping | None, planned_m: float) -> Body:
-    return body_again(shaping) if shaping else bundled_body().resized(planned_m)
+    return body_again(shaping) if shaping else bundled_at(planned_m)

@@ -43,7 +43,7 @@ class Obstacles:
         hit[hit] = starts[hit, 2] + moves[hit, 2].clip(0) > self._floor_m
         if len(self._scans.points):
             hit |= np.isfinite(self._scans.nearest(starts + moves, SCAN_TOUCH_M)[0])
-        return hit.reshape(len(tracks) - 1, tracks.shape[1]).any(axis=1)
+        return np.any(hit.reshape(len(tracks) - 1, tracks.shape[1]), axis=1)
 
     def between(self, starts: Float[Array, "*#batch 3"], ends: Float[Array, "*batch 3"]) -> Bool[Array, "*batch"]:
         """Whether a mesh is in the way from each start to its end."""

@@ -32,4 +32,4 @@ class Triangles:
 
 
 def _single(vectors: Float[Array, "rays 3"]) -> Float[Array, "rays 3"]:
-    return np.require(vectors, np.float32, "CW")
+    return np.require(vectors, np.float32, ["C", "W"])

@@ -1,0 +1,128 @@
+"""The path for a GPU, on torch's `meta` device, whose tensors have no values to read."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_leaves
+
+from chois_scene.interaction import clearance, guidance
+from chois_scene.interaction.chaining import sample_motion
+from chois_scene.interaction.clearance import Surroundings
+from chois_scene.interaction.conditions import Script
+from chois_scene.interaction.denoiser import WINDOW_FRAMES
+from chois_scene.interaction.devices import has_bfloat16, usual_device
+from chois_scene.interaction.diffusion import sample_window
+from chois_scene.interaction.features import FEATURE_WIDTH, Features
+from chois_scene.interaction.guidance import TERMS, Stage, guided
+from chois_scene.interaction.lookouts import EveryPair, Trees
+from chois_scene.interaction.rig import Rig
+from chois_scene.interaction.weights import load_model
+from chois_scene.metrics.measures import body_measures
+from chois_scene.motion import skeleton as sk
+from chois_scene.motion.body import bundled_body
+from chois_scene.motion.flesh import flesh_of
+from chois_scene.motion.kinematics import forward_kinematics, on_bones
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.obstacles import Obstacles
+from chois_scene.scenes.scene import Instance, Scene
+
+
+class Strays(TorchFunctionMode):
+    """Notes the calls that take or give an array on the CPU, or make a tensor of a list."""
+
+    def __init__(self):
+        super().__init__()
+        self.found, self.seen = [], 0
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        result, name = function(*args, **(kwargs or {})), function.__name__
+        values = tree_leaves((args, kwargs, result))
+        on_cpu = any(isinstance(one, np.ndarray) or (torch.is_tensor(one) and one.is_cpu) for one in values)
+        listed = name.endswith("etitem__") and any(map(_is_list, tree_leaves(args[1], _is_list)))
+        self.found += [name] * (on_cpu or listed or name in ("tensor", "new_tensor", "as_tensor"))
+        self.seen += 1
+        return result
+
+
+def _is_list(value):
+    return isinstance(value, list)
+
+
+@pytest.fixture(scope="module")
+def window(lamp_schedule):
+    first = lamp_schedule.handlings[0].contact_frames[0]
+    return slice(first, first + WINDOW_FRAMES)
+
+
+@pytest.fixture(scope="module")
+def around(lamp_schedule, window):
+    """A table through which the person and the lamp pass."""
+    x, y = lamp_schedule.person[window.start + 60, :2]
+    table = Instance("table", "table", (block((x - 0.2, x + 0.2), (y + 0.1, y + 0.6), (0.9, 1.0), WHITE),))
+    return Surroundings.of(flesh_of(bundled_body()), Obstacles(Scene("hall", (table,))), lamp_schedule)
+
+
+@pytest.fixture(scope="module")
+def sampled(denoiser, lamp_schedule, skeleton):
+    return sample_motion(denoiser, lamp_schedule, skeleton, torch.Generator().manual_seed(0))
+
+
+def test_no_step_of_a_guided_window_touches_the_cpu(lamp_schedule, skeleton, window, around):
+    denoiser, noise = load_model().denoiser.to("meta"), torch.zeros(WINDOW_FRAMES, FEATURE_WIDTH, device="meta")
+    stage = Stage.of(lamp_schedule, skeleton, window, noise, around)
+    conditions, known = Script.of(lamp_schedule, skeleton).window(window, noise.device), noise[:, 0] > 0
+    guide = partial(guided, standardiser=denoiser.features, stage=stage, terms=TERMS)
+    with Strays() as strays:
+        result = sample_window(denoiser, conditions, noise, noise, known, 2, guide)
+    assert (result.device.type, result.shape) == ("meta", noise.shape)
+    assert strays.seen > 1000 and strays.found == []
+    with Strays() as strays:
+        noise[:, sk.TOES]
+    assert strays.found, "even a list of indices is a transfer, and must be noticed"
+
+
+def test_trying_every_pair_answers_as_the_trees_do(around):
+    generator, middle = torch.Generator().manual_seed(0), torch.tensor(around.surface.points.mean(axis=0)).float()
+    starts, ends = middle + 0.3 * torch.randn(2, 500, 3, generator=generator)
+    limits = 0.3 * torch.rand(500, generator=generator)
+    trees, pairs = Trees(around.surface, around.obstacles), EveryPair.of(around.surface, starts, around.obstacles)
+    away, gaps = trees.away(starts, limits)
+    assert 50 < (gaps < limits).sum() < 450 and 50 < trees.between(starts, ends).sum() < 450
+    torch.testing.assert_close(pairs.away(starts, limits), (away, gaps), atol=1e-4, rtol=0)
+    assert torch.equal(pairs.between(starts, ends), trees.between(starts, ends))
+
+
+def test_guidance_is_the_same_with_either(denoiser, lamp_schedule, skeleton, window, around, sampled, monkeypatch):
+    frames = slice(window.start + 50, window.start + 62)
+    clean = denoiser.features(Features.of(sampled, lamp_schedule).pack())[frames]
+
+    def result():
+        return guided(clean, 1, denoiser.features, Stage.of(lamp_schedule, skeleton, frames, clean, around), TERMS)
+
+    with_trees = result()
+    for module in (clearance, guidance):
+        monkeypatch.setattr(module, "lookout", EveryPair.of)
+    assert (result() - with_trees).abs().max() < 0.01 * (with_trees - clean).abs().max()
+
+
+def test_the_rig_poses_as_forward_kinematics_does(lamp_schedule, skeleton, sampled):
+    features = Features.of(sampled, lamp_schedule)
+    joints = forward_kinematics(features.pelvis.numpy(), features.rotations.numpy(), skeleton.offsets)[0]
+    bones = Rig.of(skeleton, features.pelvis).bones(features).numpy()
+    assert (bones @ on_bones(list(range(sk.BODY_JOINTS)))).mT == pytest.approx(joints, abs=1e-5)
+
+
+@pytest.mark.skipif(not has_bfloat16(torch.device("cpu")), reason="this processor has no bfloat16")
+def test_bfloat16_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lamp_schedule, skeleton, sampled):
+    halved = sample_motion(denoiser.halved(), lamp_schedule, skeleton, torch.Generator().manual_seed(0))
+    assert 0 < np.linalg.norm(halved.poses.joints - sampled.poses.joints, axis=-1).mean() < 0.005
+    assert body_measures(halved.poses)["jerk_m_s3"] < 1.05 * body_measures(sampled.poses)["jerk_m_s3"]
+
+
+@pytest.mark.parametrize(("there_is_one", "name"), [(True, "cuda"), (False, "cpu")])
+def test_cuda_is_picked_where_there_is_any(monkeypatch, there_is_one, name):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: there_is_one)
+    assert usual_device() == name
