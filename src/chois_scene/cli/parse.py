@@ -1,0 +1,30 @@
+"""The `parse` command."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from . import summaries
+from .console import errors_reported, print_json
+from .options import (
+    INSTRUCTION_HELP,
+    Json,
+    Llm,
+)
+
+
+def parse(instruction: Annotated[str, Argument(help=INSTRUCTION_HELP)], llm: Llm = None, as_json: Json = False) -> None:
+    """Show the steps that the words mean, with no scene."""
+    with errors_reported(as_json):
+        if llm is None:
+            from ..language.grammar import parse
+
+            steps = [step.to_json() for step in parse(instruction)]
+        else:
+            from ..language.llm import parse_with_llm
+
+            steps = [step.to_json() for step in parse_with_llm(instruction, llm).steps]
+    if as_json:
+        print_json({"steps": steps})
+    else:
+        summaries.show_steps(steps)
