@@ -6,11 +6,7 @@ from typer import Argument
 
 from . import summaries
 from .console import errors_reported, print_json
-from .options import (
-    INSTRUCTION_HELP,
-    Json,
-    Llm,
-)
+from .options import INSTRUCTION_HELP, Json, Llm
 
 
 def parse(instruction: Annotated[str, Argument(help=INSTRUCTION_HELP)], llm: Llm = None, as_json: Json = False) -> None:

@@ -1,10 +1,14 @@
 """Tables of phrases, and a cursor that reads words by them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import product
+from dataclasses import dataclass
+from functools import cached_property
 
 Words = tuple[str, ...]
+Choices = list[list[Words]]
+"""A phrase, as the words that may stand in each of its places."""
 
 
 class Unclear(Exception):
@@ -12,29 +16,61 @@ class Unclear(Exception):
 
 
 class Table:
-    """Phrases and their meanings. Commas part the phrases; `(a|b)` is a choice, and `[a|b]` may be left out."""
+    """Phrases and their meanings. Commas part the phrases; `(a|b)` is a choice, and `[a|b]` may be left out.
+
+    Of two meanings for the same words, the later holds.
+    """
 
     def __init__(self, phrases: str = "", /, **meanings: str) -> None:
         texts = meanings or {"yes": phrases}
-        self.meanings = {words: key for key, text in texts.items() for one in text.split(",") for words in _spelt(one)}
-        self.beginnings = {words[:end] for words in self.meanings for end in range(1, len(words) + 1)}
+        self._start = _Branch([(key, _choices(one)) for key, text in texts.items() for one in text.split(",")])
+
+    @property
+    def first_words(self) -> set[str]:
+        return set(self._start.following)
+
+    @property
+    def words(self) -> set[str]:
+        return {word for _, choices in self._start.rests for choice in choices for words in choice for word in words}
 
     def match(self, words: Sequence[str], start: int) -> tuple[str, int]:
         """The meaning and the length of the longest phrase that starts there, or `("", 0)`."""
-        found, end = ("", 0), start + 1
-        while end <= len(words) and (phrase := tuple(words[start:end])) in self.beginnings:
-            if phrase in self.meanings:
-                found = self.meanings[phrase], end - start
-            end += 1
+        found, end, branch = ("", 0), start, self._start
+        while 0 <= end < len(words) and words[end] in branch.following:
+            branch, end = branch.following[words[end]], end + 1
+            if branch.meaning:
+                found = branch.meaning, end - start
         return found
 
 
-def _spelt(pattern: str) -> list[Words]:
+@dataclass
+class _Branch:
+    """A tree of words that grows only where it is read, since spelling out every phrase would slow each start."""
+
+    rests: list[tuple[str, Choices]]
+    """The meaning of each phrase that has come this far, and what is left of it."""
+
+    @cached_property
+    def meaning(self) -> str:
+        """That of the phrase which may end here, if any."""
+        return next((key for key, choices in reversed(self.rests) if all(() in choice for choice in choices)), "")
+
+    @cached_property
+    def following(self) -> dict[str, "_Branch"]:
+        rests = defaultdict(list)
+        for key, choices in self.rests:
+            for at, choice in enumerate(choices):
+                for words in filter(None, choice):
+                    rests[words[0]].append((key, [[words[1:]], *choices[at + 1 :]]))
+                if () not in choice:
+                    break
+        return {word: _Branch(rest) for word, rest in rests.items()}
+
+
+def _choices(pattern: str) -> Choices:
     parts = re.findall(r"\((.*?)\)|\[(.*?)\]|([^\s(\[]+)", pattern, re.DOTALL)
-    choices = [
-        [*optional.split("|"), ""] if optional else (either or word).split("|") for either, optional, word in parts
-    ]
-    return [words for choice in product(*choices) if (words := tuple(" ".join(choice).split()))]
+    texts = (f"{optional}|" if optional else either or word for either, optional, word in parts)
+    return [[tuple(one.split()) for one in text.split("|")] for text in texts]
 
 
 class Cursor:

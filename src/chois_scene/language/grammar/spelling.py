@@ -10,11 +10,9 @@ from .verbs import GERUNDS, LINKS, PARTICIPLES, PRESENTS, VERBS
 from .vocabulary import ADVERBS, PARTICLES, UNSUPPORTED
 
 MOST_SUSPECTS = 8
-_MEANT = sorted(
-    {words[0] for table in (VERBS, RELATIONS) for words in table.meanings} | {"front", "left", "right", "then"}
-)
+_MEANT = sorted(VERBS.first_words | RELATIONS.first_words | {"front", "left", "right", "then"})
 _TABLES = (VERBS, PRESENTS, GERUNDS, PARTICIPLES, RELATIONS, PARTICLES, LEADS, LINKS, REASONS, ADVERBS, UNSUPPORTED)
-_REAL = NEVER_IN_A_NAME.union(OTHER_VERBS, *(words for table in _TABLES for words in table.meanings))
+_REAL = NEVER_IN_A_NAME.union(OTHER_VERBS, *(table.words for table in _TABLES))
 
 
 def respellings(words: list[str]) -> Iterator[tuple[str, str]]:
