@@ -14,7 +14,8 @@ from chois_scene.batches.populating import PATIENCE, Invented, Order, Site, site
 from chois_scene.batches.stock import take_stock
 from chois_scene.batches.wording import PLACES, VERBS, means_exactly, sentence_for
 from chois_scene.language.grammar import parse
-from chois_scene.motion.steps import ACTIONS, RELATIONS, Name, Step
+from chois_scene.language.relations import RELATION_KINDS
+from chois_scene.motion.steps import ACTIONS, Name, Step
 from chois_scene.runs.gltf import scene_glb
 from chois_scene.runs.index import read_index
 
@@ -77,7 +78,7 @@ def test_draws_are_varied_and_never_repeat(stock):
     tasks = list(islice(draw_tasks(stock, Mix(), Random(0)), 1500))
     steps = [step for task in tasks for step in task.steps]
     assert len({task.steps for task in tasks}) == 1500
-    assert ({step.action for step in steps}, {step.relation for step in steps}) == ({*ACTIONS}, {*RELATIONS})
+    assert ({step.action for step in steps}, {step.relation for step in steps}) == ({*ACTIONS}, {*RELATION_KINDS})
     assert {len(task.steps) for task in tasks} == {1, 2, 3}
     assert {task.start is None for task in tasks} == {True, False}
     singles = {task.steps[0] for task in tasks if len(task.steps) == 1}

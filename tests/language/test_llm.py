@@ -9,8 +9,9 @@ from chois_scene import InputError
 from chois_scene.language.grammar import LONGEST
 from chois_scene.language.llm import parse_with_llm
 from chois_scene.language.prompts import RULES
+from chois_scene.language.relations import RELATION_KINDS
 from chois_scene.language.server import TIMEOUT, ServerError
-from chois_scene.motion.steps import ACTIONS, MOST_STEPS, RELATIONS, SLOWLY, Name, Step
+from chois_scene.motion.steps import ACTIONS, MOST_STEPS, SLOWLY, Name, Step
 
 HEADLINE = "pull the lamp near the shelf"
 PULL = ("pull", "lamp", "near", ["shelf"])
@@ -48,8 +49,8 @@ def test_the_request_keeps_to_what_strict_outputs_and_reasoning_models_accept(mo
         nodes += [*node.get("$defs", {}).values(), *node.get("properties", {}).values(), *node.get("anyOf", ())]
         nodes += [node["items"]] if "items" in node else []
     assert schema["type"] == "object"
-    assert {ACTIONS, RELATIONS} <= set(enums)
-    assert all(word in RULES for word in (*ACTIONS, *RELATIONS))
+    assert {ACTIONS, tuple(RELATION_KINDS)} <= set(enums)
+    assert all(word in RULES for word in (*ACTIONS, *RELATION_KINDS))
 
 
 def test_the_users_words_stay_quoted(mock_model):

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 
 from chois_scene import ImpossibleError, InputError, plan
 from chois_scene.evaluation.records import read_record
+from chois_scene.language.relations import RELATION_KINDS
 from chois_scene.motion import steps as vocabulary
 from chois_scene.planning.plan_schema import PlanFile
 from chois_scene.runs.gltf import scene_glb
@@ -57,7 +58,7 @@ def test_the_published_schema_is_the_readers_and_admits_what_is_written(saved):
     assert {key: value for key, value in SCHEMA.items() if key != "$schema"} == PlanFile.model_json_schema()
     fields = SCHEMA["$defs"]["Step"]["properties"]
     assert fields["action"]["enum"] == list(vocabulary.ACTIONS)
-    assert fields["relation"]["anyOf"][0]["enum"] == list(vocabulary.RELATIONS)
+    assert fields["relation"]["anyOf"][0]["enum"] == list(RELATION_KINDS)
     jsonschema.validate(saved, SCHEMA)
     jsonschema.validate({"start": [1, 2], "steps": [{"action": "walk", "goal": [2, 3], "via": [[1, 1]]}]}, SCHEMA)
     for wrong in ({"action": "throw"}, {"action": "walk", "goal": [1]}, {"action": "walk", "goal": [1, 1e9]}):

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from chois_scene import plan
+from chois_scene.language.relations import RELATION_KINDS
+from chois_scene.planning.primitives import PRIMITIVES
 
 
 def goal_of(instruction, scene):
@@ -43,3 +45,7 @@ def test_a_turn_points_the_front_at_the_landmark_and_stays_in_place(room):
     step = plan("turn the chair to face the sofa", scene=scene).steps[0]
     assert np.ptp(step.waypoints.object[:, :2], axis=0).max() < 0.1
     assert np.cos(np.radians(200) + step.waypoints.object[-1, 3] - np.arctan2(1, 3.4)) > np.cos(np.radians(15))
+
+
+def test_every_relation_has_a_primitive():
+    assert PRIMITIVES.keys() == RELATION_KINDS.keys()

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
-from ..motion.steps import ACTIONS, MOST_STEPS, RELATIONS
+from ..language.relations import RELATION_KINDS
+from ..motion.steps import ACTIONS, MOST_STEPS
 
-ON_THE_FLOOR = ("near", "between", "in_front_of", "behind", "left_of", "right_of")
+RELATIONS = tuple(RELATION_KINDS)
+ON_THE_FLOOR = tuple(name for name, kind in RELATION_KINDS.items() if kind.on_the_floor)
 GOES_WITH = {
     "carry": ("on", "under", *ON_THE_FLOOR),
     "move": ("on", "under", *ON_THE_FLOOR),

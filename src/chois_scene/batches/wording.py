@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import ChoisSceneError
 from ..language.grammar import parse
 from ..language.phrases import describe
+from ..language.relations import RELATION_KINDS
 from ..motion.steps import Step
 from ..planning.grounding import ground, with_own_names
 from ..planning.mentions import Mention, mentions_in, recalled
@@ -23,17 +24,7 @@ VERBS = {
     "turn": ("turn {}", "rotate {}", "swivel {}"),
     "walk": ("walk", "go"),
 }
-PLACES = {
-    "near": ("near {}", "next to {}", "close to {}", "beside {}"),
-    "on": ("onto {}", "on {}", "on top of {}"),
-    "under": ("under {}", "beneath {}", "underneath {}"),
-    "between": ("between {} and {}", "in between {} and {}"),
-    "in_front_of": ("in front of {}",),
-    "behind": ("behind {}",),
-    "left_of": ("to the left of {}", "to the left side of {}"),
-    "right_of": ("to the right of {}", "to the right side of {}"),
-    "facing": ("to face {}", "towards {}", "so that it faces {}"),
-}
+PLACES = {name: kind.said for name, kind in RELATION_KINDS.items()}
 WALK_UP = ("to {}", "over to {}", "up to {}")
 LINKS = (", then ", ", and then ", ". Then ", ". Next, ", ". After that, ")
 FRAMES = ("{}.", "{}.", "{}.", "{}.", "please {}.")

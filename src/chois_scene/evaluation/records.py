@@ -8,8 +8,8 @@ from typing import Any, Self
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from ..errors import InputError
+from ..language.relations import RELATION_KINDS
 from ..motion.body import Shaping
-from ..motion.steps import RELATIONS
 from ..runs.relocation import relocated
 from ..runs.stored import FORMAT, PLAN, RECORD
 
@@ -51,8 +51,8 @@ class Step(Asked):
             raise ValueError("a waypoint lies beyond the step's frames")
         if self.object and not all(waypoint.object for waypoint in self.waypoints):
             raise ValueError("a waypoint does not place the object")
-        landmarks = 2 if self.relation == "between" else 1
-        if self.relation and (self.relation not in RELATIONS or len(self.landmarks) != landmarks):
+        kind = RELATION_KINDS.get(self.relation or "")
+        if self.relation and not (kind and kind.landmarks == len(self.landmarks)):
             raise ValueError(f"{self.relation!r} is no relation to {len(self.landmarks)} landmarks")
         return self
 

@@ -6,17 +6,18 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..errors import InputError
-from ..motion.steps import ACTIONS, MOST_STEPS, QUICKLY, RELATIONS, SLOWLY, Name, Step
+from ..motion.steps import ACTIONS, MOST_STEPS, QUICKLY, SLOWLY, Name, Step
 from .phrases import describe
+from .relations import RELATION_KINDS
 
 NAME_MARK = "#"
 """Goes before an instance's name, since "chair" may be both that and a class."""
 SPEEDS = {"slowly": SLOWLY, "quickly": QUICKLY, None: None}
-LANDMARKS = {None: (0, "no landmark"), "between": (2, "two landmarks")}
+LANDMARKS = ("no landmark", "one landmark", "two landmarks")
 LONGEST_PHRASE, LONGEST_REASON = 200, 300
 
 Action = StrEnum("Action", ACTIONS)  # type: ignore[misc]
-Relation = StrEnum("Relation", RELATIONS)  # type: ignore[misc]
+Relation = StrEnum("Relation", list(RELATION_KINDS))  # type: ignore[misc]
 
 
 class RefusalError(InputError):
@@ -95,10 +96,10 @@ def _flaw(step: Step, may_end_at_goal: bool) -> str | None:
         return f"an object or landmark must have from 1 to {LONGEST_PHRASE} characters"
     if step.relation is None and not may_end_at_goal:
         return "it needs a relation and a landmark"
-    count, in_words = LANDMARKS.get(step.relation, (1, "one landmark"))
+    count = RELATION_KINDS[step.relation].landmarks if step.relation else 0
     if len(step.landmarks) != count:
-        return f"the relation {step.relation or 'null'} takes {in_words}"
-    if step.relation != "between" and any(describe(phrase).every for phrase in step.landmarks):
+        return f"the relation {step.relation or 'null'} takes {LANDMARKS[count]}"
+    if count == 1 and any(describe(phrase).every for phrase in step.landmarks):
         return "a landmark is one thing, so it cannot be 'all' of a class"
     if step.action == "turn" and step.relation != "facing":
         return "a turn takes the relation facing"

@@ -1,24 +1,68 @@
-"""The words for how one thing stands to another, in an instruction or in a phrase for a thing."""
+"""The relations that a step can end in, and the words for them, in an instruction or in a phrase for a thing."""
+
+from dataclasses import dataclass
 
 from .tables import Table
 
-_SIDE = "[to|on|at|in] [the] {0} [side|hand side] of, (to|on|at) the {0} (from|next to)"
-RELATIONS = Table(
-    near="flush with, (very|really|real) (close to|near|near to), next too, (near|nearer|nearby) [to], "
-    "(near|close|next|beside) of, "
-    "(next|close|closer|adjacent|next door) to, close by, beside, besides, by, alongside [of], along side, "
-    "[up|flush] against, at, to, up to, toward, towards, as (close|near) as (possible|you can) to, (by|at|to|near) "
-    "the (side|foot|end|head) of, in the (vicinity|direction) of, within reach of, side by side with",
-    on="on, onto, on to, upon, atop, (on|onto|on to|to) [the] top of, on top",
-    under="under, beneath, underneath, below",
-    between="[in] between, [in] (halfway|midway) between, in the middle between",
-    in_front_of="in front [of], (to|at|in) the front of, front of",
-    behind="[in] behind [of], in back of, (to|at) the (back|rear) of",
-    left_of=_SIDE.format("left"),
-    right_of=_SIDE.format("right"),
-    facing="(facing|to face|faces|face) [toward|towards], "
-    "(to point|points|pointing|pointed|to look|looks|looking|aimed) (at|toward|towards), (points|pointing) to",
-)
+
+@dataclass(frozen=True)
+class RelationKind:
+    read: str
+    """The phrases that the grammar reads, as a `Table` takes them."""
+    said: tuple[str, ...]
+    """Those that `populate` writes, with `{}` for each landmark."""
+    hint: str = ""
+    """What a language model is told beside the name."""
+    on_the_floor: bool = True
+    """Whether it names open floor, where a walk, a pull or any other move may end."""
+
+    @property
+    def landmarks(self) -> int:
+        return self.said[0].count("{}")
+
+
+def _side(side: str) -> RelationKind:
+    return RelationKind(
+        f"[to|on|at|in] [the] {side} [side|hand side] of, (to|on|at) the {side} (from|next to)",
+        (f"to the {side} of {{}}", f"to the {side} side of {{}}"),
+    )
+
+
+RELATION_KINDS = {
+    "near": RelationKind(
+        "flush with, (very|really|real) (close to|near|near to), next too, (near|nearer|nearby) [to], "
+        "(near|close|next|beside) of, "
+        "(next|close|closer|adjacent|next door) to, close by, beside, besides, by, alongside [of], along side, "
+        "[up|flush] against, at, to, up to, toward, towards, as (close|near) as (possible|you can) to, (by|at|to|near) "
+        "the (side|foot|end|head) of, in the (vicinity|direction) of, within reach of, side by side with",
+        ("near {}", "next to {}", "close to {}", "beside {}"),
+        hint="to, next to, beside, by, against",
+    ),
+    "on": RelationKind(
+        "on, onto, on to, upon, atop, (on|onto|on to|to) [the] top of, on top",
+        ("onto {}", "on {}", "on top of {}"),
+        on_the_floor=False,
+    ),
+    "under": RelationKind(
+        "under, beneath, underneath, below", ("under {}", "beneath {}", "underneath {}"), on_the_floor=False
+    ),
+    "between": RelationKind(
+        "[in] between, [in] (halfway|midway) between, in the middle between",
+        ("between {} and {}", "in between {} and {}"),
+    ),
+    "in_front_of": RelationKind("in front [of], (to|at|in) the front of, front of", ("in front of {}",)),
+    "behind": RelationKind("[in] behind [of], in back of, (to|at) the (back|rear) of", ("behind {}",)),
+    "left_of": _side("left"),
+    "right_of": _side("right"),
+    "facing": RelationKind(
+        "(facing|to face|faces|face) [toward|towards], "
+        "(to point|points|pointing|pointed|to look|looks|looking|aimed) (at|toward|towards), (points|pointing) to",
+        ("to face {}", "towards {}", "so that it faces {}"),
+        on_the_floor=False,
+    ),
+}
+"""The grammar, the language model's prompt and schema, plan files and `populate` all take their relations from here."""
+RELATIONS = Table(**{name: kind.read for name, kind in RELATION_KINDS.items()})
 PICKERS = Table(
     closest="(closest|nearest) [to]",
     farthest="(farthest|furthest) [away] from",

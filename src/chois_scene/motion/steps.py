@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 ACTIONS = ("carry", "push", "pull", "move", "turn", "walk")
-RELATIONS = ("near", "on", "under", "between", "in_front_of", "behind", "left_of", "right_of", "facing")
 MOST_STEPS = 50
 SPEEDS = (0.5, 1.2)
 """The slowest and fastest pace that can be asked for, as shares of the usual one."""

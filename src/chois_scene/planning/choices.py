@@ -7,6 +7,7 @@ import numpy as np
 from ..motion.rotations import placed
 from ..motion.steps import Step
 from ..scenes.movable import on_floor, why_fixed
+from ..scenes.relations import SIDES
 from ..scenes.scene import Instance, Scene
 from .aims import Aim
 from .blocked import Blocked, Got
@@ -15,6 +16,8 @@ from .primitives import support_levels
 from .wishes import Goal
 
 MOST_LANDMARKS = 5
+CLOSE_BY = ("near", "on", "under", *SIDES)
+"""The relations that need no test when the object is far from the landmark."""
 
 
 def objects_for(step: Step, scene: Scene, goal: Goal | None) -> list[Instance]:
@@ -90,9 +93,7 @@ def is_met(aim: Aim) -> bool:
         return False
     if aim.relation == "on" and aim.landmarks[0].kind == "floor" and not aim.point:
         return on_floor(aim.scene, aim.object)
-    far = (
-        aim.relation not in ("between", "facing", None) and _distance(aim.object.bounds, aim.landmarks[0].bounds) > 2.5
-    )
+    far = aim.relation in CLOSE_BY and _distance(aim.object.bounds, aim.landmarks[0].bounds) > 2.5
     return not far and aim.is_met(placed(aim.object.shape.points, aim.object.pose), aim.object.pose[3])
 
 

@@ -1,9 +1,10 @@
 """What a plan file may hold. `docs/plan.schema.json` is made from these classes."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
 
+from ..language.relations import RELATION_KINDS
 from ..motion import steps
 from ..motion.plan import FORMAT
 from ..motion.steps import MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
@@ -23,6 +24,10 @@ _word = BeforeValidator(
 )
 Stature = Annotated[Number, Field(ge=steps.HEIGHTS_M[0], le=steps.HEIGHTS_M[1])]
 HoldName = Annotated[Literal["carry", "push", "pull"], _word]
+if TYPE_CHECKING:  # a type checker cannot read a Literal that is made from a table
+    RelationName = str
+else:
+    RelationName = Annotated[Literal[*RELATION_KINDS], _word]
 
 
 class _Fields(BaseModel):
@@ -96,12 +101,7 @@ class Step(_Fields):
     action: Annotated[Literal["carry", "push", "pull", "move", "turn", "walk"], _word]
     object: Text | None = None
     """An instance's name, or else a phrase as in an instruction. A walk has none."""
-    relation: (
-        Annotated[
-            Literal["near", "on", "under", "between", "in_front_of", "behind", "left_of", "right_of", "facing"], _word
-        ]
-        | None
-    ) = None
+    relation: RelationName | None = None
     landmarks: Annotated[
         list[Text],
         BeforeValidator(

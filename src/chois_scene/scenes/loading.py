@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..motion.rotations import Z, rigid
-from ..paths import user_path
+from ..paths import PathLike, user_path
 from . import open3d_extra
 from .apartment import BARE_FLOOR, bare_floor, generate_apartment
 from .axes import checked_up, metres_per
@@ -29,7 +29,6 @@ from .readers.replica_cad import read_replica_cad
 from .readers.table import read_table
 from .scene import Scene
 
-PathLike = str | os.PathLike[str]
 _CHOICES = (
     "Give a .glb, .gltf or .obj file, a Replica folder or mesh, a point cloud (.ply; with Open3D also "
     f"{', '.join(open3d_extra.SUFFIXES)}), a ReplicaCAD .scene_instance.json, `apartment`, or `apartment:SEED`."

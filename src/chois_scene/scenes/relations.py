@@ -1,6 +1,6 @@
 """Whether a relation holds between a placed object and its landmarks. Lengths are in metres."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -34,7 +34,7 @@ def holds(
         return bool(from_middle_half(centre, landmarks) <= BETWEEN_M)
     if relation == "facing":
         return bool(abs(wrap(bearing(centre, landmark) - front)) <= np.radians(FACING_DEG))
-    return {"near": is_near, "on": is_on, "under": is_under}[relation](scene, points, landmark)
+    return TESTS[relation](scene, points, landmark)
 
 
 def is_near(scene: Scene, points: Float[Array, "n 3"], landmark: Instance, within_m: float = NEAR_M) -> bool:
@@ -55,6 +55,10 @@ def is_on(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bool
 def is_under(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bool:
     """With the centre beneath the landmark."""
     return _covers(landmark.points[landmark.points[:, 2] > points[:, 2].mean()], points, 0.04)
+
+
+TESTS: dict[str, Callable[[Scene, Array, Instance], bool]] = {"near": is_near, "on": is_on, "under": is_under}
+"""For the relations that rest only on the object's surface and one landmark."""
 
 
 def _covers(surface: Float[Array, "m 3"], points: Float[Array, "n 3"], within_m: float = 0.06) -> bool:
