@@ -55,7 +55,7 @@ def test_from_import_through_train_to_sample_run_and_evaluate(cli, processed_dat
 
 
 def test_r_precision_and_unseen_objects(cli, imported, evaluator_files, monkeypatch):
-    monkeypatch.setattr("chois_scene.pipeline.paper_tables.RETRIEVAL_BATCH", 2)
+    monkeypatch.setattr("chois_scene.pipeline.paper_scores.RETRIEVAL_BATCH", 2)
     monkeypatch.setattr("chois_scene.evaluation.windows.RETRIEVAL_BATCH", 2)
     folder = evaluator_files[0]
     cli("import", *folder.rglob("finest.tar"), "--with", folder, "--out", "e.safetensors", TRUST)

@@ -18,8 +18,8 @@ from chois_scene import ImpossibleError, InputError, plan
 from chois_scene.cli.app import app
 from chois_scene.language.server import TIMEOUT, ServerError
 from chois_scene.motion.steps import Step
+from chois_scene.pipeline.llm_scene import MOST_CLASSES, MOST_LISTED
 from chois_scene.pipeline.options import Options
-from chois_scene.pipeline.stock import MOST_CLASSES, MOST_LISTED
 from chois_scene.pipeline.understanding import understand
 from chois_scene.planning.adding import parse_addition
 

@@ -12,11 +12,12 @@ from ..runs.destination import Destination
 from ..runs.stored import write_json
 from ..version import __version__
 from .catalogue import MEASURES, PAPER, TABLE_4
-from .exports import latex_of, write_csv
 from .folders import read_folders
+from .latex import latex_of
 from .measuring import Measured, measure
 from .page import page_of
 from .plots import plots_of
+from .spreadsheets import write_runs
 from .summary import Comparison, Summary, compare, summarise
 from .tables import tables_of
 
@@ -77,6 +78,6 @@ def _write(folder: Path, summaries: list[Summary], comparisons: list[Comparison]
     (folder / PLOTS).mkdir()
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
-    write_csv(folder / "runs.csv", measured.results)
+    write_runs(folder / "runs.csv", measured.results)
     write_json(folder / FIGURES, figures)
     return figures

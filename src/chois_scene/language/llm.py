@@ -17,7 +17,7 @@ from .server import RESPONSE_FORMAT, Server
 Steps = tuple[Step, ...]
 
 
-class Stock(Protocol):
+class ShownScene(Protocol):
     """A scene, as far as this parser needs it."""
 
     def inventory(self, instruction: str) -> Inventory: ...
@@ -33,14 +33,14 @@ class Parsed:
     """`name`, `model`, `server`, `cached` and `repaired`. It holds nothing secret."""
 
 
-def parse_with_llm(instruction: str, model: str, has_goal: bool = False, stock: Stock | None = None) -> Parsed:
+def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: ShownScene | None = None) -> Parsed:
     """Raises `InputError`, or `ImpossibleError` if the model keeps to a step that the scene does not allow."""
     model = model.strip()
     _check_request(instruction, model)
     server = Server.from_environment()
-    messages = prompt(instruction.strip(), stock.inventory(instruction) if stock else None, has_goal)
+    messages = prompt(instruction.strip(), scene.inventory(instruction) if scene else None, has_goal)
     path = cache.path_for([server.address, model, messages, RESPONSE_FORMAT])
-    validated = partial(_validated, has_goal=has_goal, stock=stock)
+    validated = partial(_validated, has_goal=has_goal, scene=scene)
 
     def parsed(entry: cache.Entry, cached: bool) -> Parsed:
         record = {"name": "llm", "model": model, "server": server.address, "cached": cached, "repaired": entry.repaired}
@@ -63,12 +63,12 @@ def _check_request(instruction: str, model: str) -> None:
         raise InputError(f"--llm takes a model's name as its server knows it, not {model!r}.")
 
 
-def _validated(answer: str, has_goal: bool, stock: Stock | None) -> Steps:
+def _validated(answer: str, has_goal: bool, scene: ShownScene | None) -> Steps:
     steps = read_answer(answer, has_goal)
-    if stock:
+    if scene:
         for number, step in enumerate(steps, 1):
             try:
-                stock.check(step)
+                scene.check(step)
             except (InputError, ImpossibleError) as error:
                 raise _like(error, f"Step {number}: {error}") from None
     return steps

@@ -1,42 +1,22 @@
 """`evaluate` on paired data: each held-out clip's first window is sampled, and set beside its capture."""
 
-import csv
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from trimesh import Trimesh
+from trimesh.triangles import to_kwargs
 
 from ..errors import InputError
 from ..evaluation.paper_columns import COLUMNS, markdown_of
-from ..evaluation.penetration import hands_in_object
-from ..evaluation.solids import Solid
-from ..evaluation.text import spreadsheet_text
-from ..evaluation.windows import (
-    RETRIEVAL_BATCH,
-    Window,
-    against_capture,
-    contact_scores,
-    frechet_distance,
-    own_measures,
-    r_precision,
-)
+from ..evaluation.spreadsheets import spreadsheet_text, write_sheet
 from ..interaction.chaining import Sampling
-from ..interaction.published.layout import canonical_frame
 from ..interaction.weights import Model, load_model
-from ..motion import skeleton as sk
-from ..motion.body import Body, bundled_body
-from ..motion.kinematics import Poses
-from ..motion.motion import Motion
-from ..motion.rotations import rigid, transform
-from ..motion.smplx_body import load_body
-from ..motion.window_task import TASK_FRAMES, WindowTask, paper_joints
+from ..motion.window_task import TASK_FRAMES, WindowTask
 from ..paired.clips import Clip, Prop
 from ..paired.evaluator import Evaluator
 from ..paired.folder import PairedData
@@ -48,12 +28,11 @@ from ..runs.stored import write_json
 from ..scenes.parts import triangles_of
 from ..version import __version__
 from .options import checked_seed
+from .paper_scores import CAPTURES, CLEANED, SAMPLED, Rows, embedding_of, learned_scores, solid_of, window_rows
 from .windows import sample_task, sampling_without
 
 FORMAT = 1
 FIGURES, TABLE = "tables.json", "tables.md"
-CAPTURES, ALWAYS, SAMPLED, CLEANED = "captures", "always in contact", "sampled", "cleaned up"
-Rows = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -109,14 +88,14 @@ def evaluate_paired(
         made = sample_task(trial.model.animator, task, seed, trial.sampling)
         motions = {SAMPLED: made.motion, CLEANED: made.cleaned}
         labels = {"clip": clip.name, "object": (unseen or clip.prop).name}
-        measured.append((labels, _rows(clip, unseen, task, {CAPTURES: true, **motions}, trial.bodies)))
+        measured.append((labels, window_rows(clip, unseen, task, {CAPTURES: true, **motions}, trial.bodies)))
         if trial.evaluator:
             for name, motion in motions.items():
-                embedded[name].append(_embedding(trial.evaluator, motion.poses, clip))
+                embedded[name].append(embedding_of(trial.evaluator, motion.poses, clip))
     if trial.evaluator:
-        embedded[CAPTURES] = [_embedding(trial.evaluator, clip.poses(slice(TASK_FRAMES)), clip) for clip in clips]
+        embedded[CAPTURES] = [embedding_of(trial.evaluator, clip.poses(slice(TASK_FRAMES)), clip) for clip in clips]
 
-    learned, left_out = _learned_scores(trial.evaluator, [clip for clip, _ in cases], embedded)
+    learned, left_out = learned_scores(trial.evaluator, [clip for clip, _ in cases], embedded)
     rows = {name: _means([rows[name] for _, rows in measured]) | learned.get(name, {}) for name in measured[0][1]}
     notes = [*left_out, *_notes(cases, trial)]
     options = {"seed": trial.seed, "guidance": trial.sampling.guidance, "denoising_steps": trial.sampling.steps}
@@ -152,8 +131,7 @@ def _swaps(clips: Sequence[Clip], swaps: Sequence[str]) -> Iterator[tuple[Clip, 
     for addition in map(parse_addition, swaps):
         if addition.name not in (names := sorted({clip.prop.name for clip in clips})):
             raise InputError(f"--swap takes OBJECT=FILE, for one of {', '.join(names)}; not for {addition.name!r}.")
-        corners = triangles_of(build(addition).parts).reshape(-1, 3)
-        unseen = Prop(Path(addition.object).stem, Trimesh(corners, np.arange(len(corners)).reshape(-1, 3)))
+        unseen = Prop(Path(addition.object).stem, Trimesh(**to_kwargs(triangles_of(build(addition).parts))))
         yield from ((clip, unseen) for clip in clips if clip.prop.name == addition.name)
 
 
@@ -165,78 +143,8 @@ def _swapped(task: WindowTask, unseen: Prop) -> WindowTask:
     )
 
 
-def _rows(
-    clip: Clip, unseen: Prop | None, task: WindowTask, motions: Mapping[str, Motion], bodies: Path | None
-) -> Rows:
-    true, tree, rows = Window.of(motions[CAPTURES]), task.vertices.tree, Rows()
-    turn = np.eye(3) if unseen else clip.object_poses[0, :3, :3]
-    for name, motion in motions.items():
-        if unseen and name == CAPTURES:
-            continue
-        made = Window.of(motion)
-        rows[name] = own_measures(made, task.waypoints, tree) | ({} if unseen else against_capture(made, true, tree))
-        rows[name] |= _hand_depths(motion, clip, unseen or clip.prop, turn, bodies)
-    if not unseen:
-        rows[ALWAYS] = contact_scores(np.ones(TASK_FRAMES, bool), true.contact(tree)) | {"C%": 1.0}
-    return {name: {key: COLUMNS[key] * float(row[key]) for key in COLUMNS if key in row} for name, row in rows.items()}
-
-
-def _hand_depths(motion: Motion, clip: Clip, prop: Prop, turn: np.ndarray, bodies: Path | None) -> dict[str, float]:
-    """With flat fingers. As released, the hand is turned by the object's canonical rotation, not by its inverse."""
-    if not (solid := _solid(prop)):
-        return {}
-    body, frame = _body(clip, bodies), canonical_frame(clip.poses(slice(1)), clip.centring)
-    rotations = np.tile(np.eye(3), (len(motion), len(sk.JOINT_NAMES), 1, 1))
-    rotations[:, : sk.BODY_JOINTS] = motion.poses.rotations[:, : sk.BODY_JOINTS]
-    rotations[:, sk.PELVIS] = frame[:3, :3] @ rotations[:, sk.PELVIS]
-    poses = Poses(clip.skeleton, transform(frame, motion.poses.pelvis), rotations)
-    right = frame @ motion.object_poses @ rigid(turn, np.zeros(3))
-    tracks = {"Phand": right, "Phand as released": rigid(right[:, :3, :3].mT, right[:, :3, 3])}
-    return {name: hands_in_object(poses, track, solid, body)[:, 0].mean() for name, track in tracks.items()}
-
-
-@cache
-def _solid(prop: Prop) -> Solid | None:
-    return Solid([prop.part.copy().apply_translation(-prop.centroid)]) if isinstance(prop.part, Trimesh) else None
-
-
-def _body(clip: Clip, bodies: Path | None) -> Body:
-    if bodies is None:
-        return bundled_body()
-    body = load_body(
-        bodies / f"SMPLX_{(clip.gender or 'neutral').upper()}.npz", None if clip.betas is None else clip.betas.tolist()
-    )
-    return replace(body, skeleton=replace(body.skeleton, height_m=clip.skeleton.height_m))  # so that it is not scaled
-
-
-def _embedding(evaluator: Evaluator, poses: Poses, clip: Clip) -> np.ndarray:
-    joints = transform(canonical_frame(clip.poses(slice(1)), clip.centring), paper_joints(poses))
-    return evaluator.of_motion(torch.tensor(joints).float()).double().numpy()
-
-
-def _learned_scores(
-    evaluator: Evaluator | None, clips: Sequence[Clip], embedded: Mapping[str, list[np.ndarray]]
-) -> tuple[Rows, list[str]]:
-    """FID and R-precision, and why either is left out."""
-    if evaluator is None or min(map(len, embedded.values())) < 2:
-        lack = "two windows" if evaluator else "the official evaluator. Import it, and give it with --evaluator"
-        return {}, [f"FID and R-precision are left out: they need {lack}."]
-    sets = {name: np.array(own) for name, own in embedded.items()}
-    scores = {name: {"FID": frechet_distance(own, sets[CAPTURES])} for name, own in sets.items()}
-    lacks = {
-        "the evaluator was imported without its word files": not evaluator.vocabulary,
-        "some clips have no `tokens`": not all(clip.tokens for clip in clips),
-        f"it needs {RETRIEVAL_BATCH} windows": len(clips) < RETRIEVAL_BATCH,
-    }
-    if any(lacks.values()):
-        return scores, [f"R-precision is left out: {'; '.join(reason for reason, holds in lacks.items() if holds)}."]
-    texts = np.array([evaluator.of_text(clip.tokens or "").numpy() for clip in clips])
-    paired = {name: own for name, own in sets.items() if len(own) == len(texts)}  # with swaps, the captures are not
-    return {name: scores[name] | {"Rprec": r_precision(texts, own)} for name, own in paired.items()}, []
-
-
 def _notes(cases: Sequence[tuple[Clip, Prop | None]], trial: Trial) -> Iterator[str]:
-    if bare := sum(not _solid(unseen or clip.prop) for clip, unseen in cases):
+    if bare := sum(not solid_of(unseen or clip.prop) for clip, unseen in cases):
         yield f"Phand leaves out {bare} of the {len(cases)} windows, whose objects are points with no inside."
     if trial.bodies is None:
         yield "Phand is of the bundled body's hands. For SMPL-X's, give the models' folder with --bodies."
@@ -247,11 +155,10 @@ def _means(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
 
 
 def _write_csv(path: Path, measured: Sequence[tuple[Mapping[str, str], Rows]]) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.DictWriter(
-            file, ["clip", "object", "row", *(name for name in COLUMNS if name not in ("FID", "Rprec"))]
-        )
-        writer.writeheader()
-        for labels, rows in measured:
-            texts = {key: spreadsheet_text(text) for key, text in labels.items()}
-            writer.writerows({**texts, "row": name, **row} for name, row in rows.items())
+    columns = ["clip", "object", "row", *(name for name in COLUMNS if name not in ("FID", "Rprec"))]
+    lines = [
+        {key: spreadsheet_text(text) for key, text in labels.items()} | {"row": name, **row}
+        for labels, rows in measured
+        for name, row in rows.items()
+    ]
+    write_sheet(path, columns, lines)

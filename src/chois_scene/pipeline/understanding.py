@@ -11,8 +11,8 @@ from ..motion.steps import Step
 from ..planning.grounding import with_own_names
 from ..planning.planner import check_supported
 from ..scenes.scene import Scene
+from .llm_scene import LlmScene
 from .options import Options
-from .stock import SceneStock
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def understand(
 ) -> Understood:
     """`scene` loads the scene, and is called only once whatever is quick to refuse has been refused."""
     if options.llm is not None:
-        parsed = parse_with_llm(instruction, options.llm, options.goal is not None, SceneStock(scene, additions))
+        parsed = parse_with_llm(instruction, options.llm, options.goal is not None, LlmScene(scene, additions))
         return Understood(parsed.steps, parsed.parser)
     steps = parse(instruction, has_goal=options.goal is not None)
     for step in steps:

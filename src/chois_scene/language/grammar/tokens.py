@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from string import ascii_lowercase
 
 from ..nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
 from ..relations import RELATIONS
-from ..tables import Cursor, Unclear
+from ..tables import Cursor
 from .chatter import ASIDES, LEADS
 from .headings import is_idle_heading
+from .lists import with_list_in_place, without_letters, without_numbering
 from .parts import Verbatim
-from .rewording import with_list_in_place, with_plain_verbs
+from .rewording import with_plain_verbs
 from .slips import without_slips
 from .verbs import VERBS
 from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
@@ -25,8 +25,6 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u201e", '\'\'"""')
-_ITEM = r"(?:step ?(\d{1,3})[.):]?|\(?(\d{1,3})(?:[.):]| -(?!>)))(?!\d)"
-_LETTER = re.compile(r"(?:^|(?<=[:,;.] )|(?<!\S)(?=\(|.\)))\(?([a-zA-Z])[.)](?=\s)", re.MULTILINE)
 _IN_COMPOUNDS = {"next", "to", "on", "top", "of", "in", "front", "between", "pick", "up", "do"}
 _IN_COMPOUNDS |= {"left", "right", "one", "two", "single", "hand", "handed", "handedly"}
 LONGEST_QUOTED = 4
@@ -40,8 +38,8 @@ def words_of(text: str, wrapped: bool = False) -> list[str]:
     """Case folded, without courtesies. A line ends a sentence, unless the text is taken to be `wrapped`."""
     text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
     text = "".join(character for character in text if unicodedata.category(character) != "Cf")
-    text = with_list_in_place(_without_letters(text))
-    text = _without_numbering([" ".join(line.split()) for line in _without_heading(text).splitlines()])
+    text = with_list_in_place(without_letters(text))
+    text = without_numbering([" ".join(line.split()) for line in _without_heading(text).splitlines()])
     text = text.replace(" / ", " ; ")
     words: list[str] = []
     opened = None
@@ -63,33 +61,6 @@ def _without_heading(text: str) -> str:
     typed = re.findall(r"[\w']+", heading[1].casefold()) if heading else []
     idle = is_idle_heading([part for word in typed for part in _spelt_out(word)])
     return text[heading.end() :] if heading and idle else text
-
-
-def _without_letters(text: str) -> str:
-    """The items of a list that runs "(a) ... (b) ..." as sentences."""
-    letters = "".join(_LETTER.findall(text)).lower()
-    return _LETTER.sub(". ", text) if len(letters) > 1 and ascii_lowercase.startswith(letters) else text
-
-
-def _without_numbering(lines: list[str]) -> str:
-    """The items of a list as sentences, whether it has a line for each or runs on."""
-    lines = [re.sub(r"^(?:[-*•>\u2013]+ ?(?:\[ ?\])?|\(?[a-hA-H]\))(?!>)", ". ", line) for line in lines]
-    items = [re.match(_ITEM, line, re.IGNORECASE) for line in lines]
-    numbers = [int(item[1] or item[2]) for item in items if item]
-    if numbers != sorted(numbers):
-        raise Unclear("its list is not numbered in order")
-    if len(numbers) > 1:
-        return "\n".join(". " + line[item.end() :] if item else line for line, item in zip(lines, items))
-    counted = 0
-
-    def unnumbered(item: re.Match[str]) -> str:
-        nonlocal counted
-        if int(item[1] or item[2]) != counted + 1 or (not counted and item.string[: item.start()][-2:-1].isalpha()):
-            return item[0]  # the end of a name, as in "chair 1."
-        counted += 1
-        return ". "
-
-    return re.sub(rf"(?<!\S){_ITEM}(?= ?[^\W\d])", unnumbered, "\n".join(lines), flags=re.IGNORECASE)
 
 
 def _spelt_out(word: str) -> list[str]:

@@ -27,7 +27,7 @@ SHELL = {"wall", "floor", "ceiling"}
 
 
 @dataclass(frozen=True)
-class SceneStock:
+class LlmScene:
     load: Callable[[], Scene]
     additions: Sequence[Addition]
 

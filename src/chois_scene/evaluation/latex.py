@@ -1,0 +1,49 @@
+"""`tables.tex`."""
+
+from .tables import EMPTY, Cell, Table
+from .text import printable
+
+ROWS_ON_A_PAGE = 22
+_LATEX = {
+    **{special: f"\\{special}" for special in "#$%&_{}"},
+    **{special: f"{{{special}}}" for special in "[]*`"},  # these would be read with the \\ before them, or as ligatures
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def latex_of(tables: list[Table]) -> str:
+    head = "% Needs \\usepackage{booktabs,adjustbox}. Brackets hold 95% confidence intervals.\n"
+    pages = (
+        _floating(table, table.rows[first : first + ROWS_ON_A_PAGE], first > 0)
+        for table in tables
+        for first in range(0, len(table.rows), ROWS_ON_A_PAGE)
+    )
+    return "\n".join([head, *pages])
+
+
+def _floating(table: Table, rows: list[list[Cell]], continued: bool) -> str:
+    lines = [
+        r"\begin{table*}[tp]\centering",
+        rf"\caption{{{_escaped(table.title + ', continued' * continued)}. {_escaped(table.caption)}}}",
+        r"\begin{adjustbox}{max width=\linewidth}",
+        rf"\begin{{tabular}}{{{'l' * table.names}{'r' * (len(table.header) - table.names)}}}\toprule",
+        " & ".join(map(_escaped, table.header)) + r" \\ \midrule",
+        *(" & ".join(map(_latex_cell, row)) + r" \\" for row in rows),
+        r"\bottomrule\end{tabular}\end{adjustbox}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_cell(cell: Cell) -> str:
+    interval = rf" {{\scriptsize ${cell.interval}$}}" if cell.interval else ""
+    return "--" if cell.text == EMPTY else _escaped(cell.text) + interval
+
+
+def _escaped(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(text))

@@ -1,0 +1,49 @@
+"""`runs.csv`, and any other table for a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, failures
+from .catalogue import CLEANUP, MEASURES
+from .results import Result
+from .text import printable
+
+FIGURES = list(dict.fromkeys([*MEASURES, *DRAFT_LIMITS]))
+SAMPLED_FIGURES = [name for name in FIGURES if name not in ("planned", "seconds", "duration_s", *CLEANUP)]
+
+
+def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the mark, Excel garbles other scripts
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def spreadsheet_text(text: str) -> str:
+    """With an apostrophe wherever a cell could begin as a formula: at the start, or after a semicolon."""
+    return re.sub(r"(^|;)(?=[\s\"]*[=+@-])", r"\1'", printable(text))
+
+
+def write_runs(path: Path, results: Mapping[str, list[Result]]) -> None:
+    rows = [_row(name, result) for name, own in results.items() for result in own]
+    write_sheet(path, list(rows[0]), rows)
+
+
+def _row(folder: str, result: Result) -> dict[str, object]:
+    job, measures = result.job, result.measures
+    steps = {
+        name: "; ".join(getattr(step, name) or "none" for step in job.steps)
+        for name in ("action", "object", "relation")
+    }
+    about = {"folder": folder, "job": job.name, "task": job.task, "instruction": job.instruction, "scene": job.scene}
+    about |= steps | {"outcome": job.outcome, "reason": job.reason, "notes": " ".join(result.notes)}
+    about["over_final"] = " ".join(failures(measures, FINAL_LIMITS))
+    figures = {name: measures.get(name) for name in FIGURES}
+    figures |= {f"sampled_{name}": result.sampled.get(name) for name in SAMPLED_FIGURES}
+    return {
+        **{name: spreadsheet_text(text or "") for name, text in about.items()},
+        **{"storey": job.storey, "seed": job.seed, "steps": len(job.steps) or None},
+        **{name: None if value is None else f"{value:z.6g}" for name, value in figures.items()},
+    }
