@@ -22,6 +22,12 @@ class ImpossibleError(ChoisSceneError):
     exit_code = 3
 
 
+def check_format(subject: object, found: object, known: int, kind: str = "") -> None:
+    """Refuses a stored file of a format that this release does not read."""
+    if found != known:
+        raise InputError(f"{subject} has {f'{kind} format'.strip()} {found!r}; this release reads {known}. Upgrade.")
+
+
 @contextmanager
 def prefixed(subject: str) -> Iterator[None]:
     """Puts what a failure concerns, such as a step or a file, before its message."""

@@ -1,6 +1,8 @@
-"""Paths as users give them."""
+"""Paths as users give them, and files that appear whole."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
@@ -9,3 +11,11 @@ PathLike = str | os.PathLike[str]
 def user_path(path: PathLike) -> Path:
     """With `~` expanded. `Path.expanduser` would raise on a name such as `~draft.glb`, which is just a file's."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`, so that a kill never leaves half of one there."""
+    partial = path.with_name(f"{path.name}.partial")
+    yield partial
+    partial.replace(path)

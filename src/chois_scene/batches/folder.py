@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError
+from ..errors import InputError, check_format
 from ..runs.destination import PARTIAL, write_file
 from ..runs.index import DISCARDED, FORMAT, HEADER, INDEX, RUNS, Entry, mend_index, read_index
 
@@ -50,8 +50,7 @@ def write_header(folder: Path, header: dict[str, Any]) -> None:
 def read_header(folder: Path) -> dict[str, Any]:
     try:
         header = json.loads((folder / HEADER).read_bytes())
-        if header["format"] != FORMAT:
-            raise InputError(f"{folder} has batch format {header['format']!r}; this release reads {FORMAT}. Upgrade.")
+        check_format(folder, header["format"], FORMAT, "batch")
         _settings(header), int(header["count"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder} has no readable {HEADER} ({type(error).__name__}: {error}).") from error

@@ -13,6 +13,7 @@ from ..paths import user_path
 from ..planning.adding import build, parse_addition, with_free_names
 from ..planning.corridors import Place, floor_plan
 from ..planning.primitives import support_levels
+from ..planning.wishes import Point
 from ..scenes.labels import FLOORS, KINDS, UNLABELLED, is_generic
 from ..scenes.movable import TALLEST_M, on_floor, why_fixed
 from ..scenes.relations import SIDES, side_of, wall_between
@@ -29,7 +30,6 @@ LEAST_SIDE_M = 0.15
 LEAST_REGION_CELLS = 200
 IN_VIEW_M = 4.0
 SPOTS = 400
-Point = tuple[float, float]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typer import Argument, Option
 
 from ..errors import ImpossibleError
 from ..paths import user_path
-from .console import complain, errors_reported, plain, print_json, stderr, stdout, warn
+from .console import complain, errors_reported, print_json, print_rows, stderr, warn
 from .options import (
     READING,
     SCENE_HELP,
@@ -31,11 +31,12 @@ from .options import (
     Unit,
     Up,
 )
+from .summaries import FAILED_CHECK
 
 if TYPE_CHECKING:
     from ..batches.running import Tally, Watcher
 
-NOT_ALL_PASSED, INTERRUPTED = 4, 130
+INTERRUPTED = 130
 LOG_EVERY_S = 30.0
 MIX, MAKING, WORKERS = "The mix of tasks", "What is made", "Who makes it"
 
@@ -139,7 +140,7 @@ def populate(
         advice = "Give more scenes, --objects, or a wider mix."
         complain(f"The scenes ran out of {wanted}, after {tally.done} of {count}. {advice}")
         raise typer.Exit(ImpossibleError.exit_code)
-    raise typer.Exit(NOT_ALL_PASSED if tally.failed and not until_clean else 0)
+    raise typer.Exit(FAILED_CHECK if tally.failed and not until_clean else 0)
 
 
 def batch(
@@ -182,7 +183,7 @@ def batch(
         manner = Manner.checked(speed, hands, height, method)
         tally = batch(user_path(jobs), user_path(out), recipe, staffing, watch, warn, scene, seed, manner)
     _show(tally, out, as_json)
-    raise typer.Exit(NOT_ALL_PASSED if tally.failed else 0)
+    raise typer.Exit(FAILED_CHECK if tally.failed else 0)
 
 
 def _absolute(path: Path | None) -> str | None:
@@ -232,5 +233,4 @@ def _show(tally: "Tally", out: Path, as_json: bool) -> None:
     if tally.discarded:
         rows["Drawn"] = f"{tally.discarded} more that got no plan"
     rows |= {f"Job {entry.job}": entry.reason or "" for entry in sorted(tally.first_failures, key=lambda one: one.job)}
-    for name, value in (rows | {"Index": str(out / "index.jsonl")}).items():
-        stdout.print(plain(f"{name:<11}", "bold") + plain(value), soft_wrap=True)
+    print_rows(rows | {"Index": str(out / "index.jsonl")}, width=11)

@@ -1,7 +1,7 @@
 """Progress and errors on standard error, results on standard output. Users' text is never read as markup."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,6 +23,11 @@ def plain(text: object, style: str = "") -> Text:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=1))
+
+
+def print_rows(rows: Mapping[str, object], width: int = 10) -> None:
+    for name, value in rows.items():
+        stdout.print(plain(f"{name:<{width}}", "bold") + plain(value), soft_wrap=True)
 
 
 def complain(message: str) -> None:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ..errors import InputError
 from ..paths import user_path
-from .console import errors_reported, plain, print_json, progress_bar, stdout, warn
+from .console import errors_reported, print_json, print_rows, progress_bar, stdout, warn
 from .options import DenoisingSteps, Without
 from .summaries import show_written
 
@@ -109,6 +109,4 @@ def _show(folder: dict[str, Any]) -> None:
             if name in overall
         ],
     }
-    for name, parts in rows.items():
-        if parts:
-            stdout.print(plain(f"{name:<9}", "bold") + plain(", ".join(parts)), soft_wrap=True)
+    print_rows({name: ", ".join(parts) for name, parts in rows.items() if parts}, width=9)

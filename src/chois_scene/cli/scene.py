@@ -7,18 +7,7 @@ from typer import Argument, Option
 
 from . import summaries
 from .console import errors_reported, print_json, progress_bar, warn
-from .options import (
-    SCENE_HELP,
-    Add,
-    Ignore,
-    Json,
-    Labels,
-    Overwrite,
-    Seed,
-    Storey,
-    Unit,
-    Up,
-)
+from .options import SCENE_HELP, Add, Ignore, Json, Labels, Overwrite, Seed, Storey, Unit, Up
 
 
 def scene(

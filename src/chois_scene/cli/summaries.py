@@ -7,17 +7,12 @@ import typer
 from rich.table import Table
 
 from ..motion.steps import USUAL_HEIGHT_M, Step
-from .console import complain, plain, print_json, stdout, warn
+from .console import complain, plain, print_json, print_rows, stdout, warn
 
 if TYPE_CHECKING:
     from ..runs.stored import Run
 
 FAILED_CHECK = 4
-
-
-def _rows(rows: dict[str, object]) -> None:
-    for name, value in rows.items():
-        stdout.print(plain(f"{name:<10}", "bold") + plain(value), soft_wrap=True)
 
 
 def _step_row(steps: list[dict[str, Any]], number: int) -> dict[str, object]:
@@ -35,40 +30,42 @@ def _hold(hold: dict[str, Any]) -> str:
 
 def show_steps(steps: list[dict[str, Any]]) -> None:
     for number in range(len(steps)):
-        _rows(_step_row(steps, number))
+        print_rows(_step_row(steps, number))
 
 
 def show_plan(plan: dict[str, Any], fps: int) -> None:
     parser, steps = plan["parser"], plan["steps"]
     name = {"llm": f"LLM {parser.get('model')!r}", "none": "none: the steps are a plan's"}.get(parser["name"])
-    _rows({"Parser": name or parser["name"]})
+    print_rows({"Parser": name or parser["name"]})
     if plan["height"] != USUAL_HEIGHT_M:
-        _rows({"Person": f"{plan['height']:g} m tall"})
+        print_rows({"Person": f"{plan['height']:g} m tall"})
     for addition in plan["added"]:
-        _rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
+        print_rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
     for number, step in enumerate(steps):
         mover = "object" if step["object"] else "person"
         start, goal = (", ".join(f"{x:.2f}" for x in step["waypoints"][end][mover]["position"]) for end in (0, -1))
         primitive = f"{step['relation'] or 'at_point'}({', '.join(map(repr, step['landmarks']))})"
-        _rows(_step_row(steps, number) | {"Primitive": f"{primitive}: from ({start}) to ({goal})"})
+        print_rows(_step_row(steps, number) | {"Primitive": f"{primitive}: from ({start}) to ({goal})"})
         if step["hold"]:
-            _rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})
+            print_rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})
     frames = steps[-1]["first_frame"] + steps[-1]["frames"]
     waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)
     windows = f", {plan['windows']} window{'s' * (plan['windows'] > 1)}" if "windows" in plan else ""
-    _rows({"Planner": plan["options"]["planner"], "Length": f"{frames / fps:.0f} s, {waypoints} waypoints{windows}"})
+    print_rows(
+        {"Planner": plan["options"]["planner"], "Length": f"{frames / fps:.0f} s, {waypoints} waypoints{windows}"}
+    )
 
 
 def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:
     show_plan(record, fps)
     for number, step in enumerate(record["metrics"]["by_step"], 1):
         if times := step["planned_again"]:
-            _rows(
+            print_rows(
                 {"Retried": f"step {number} failed a check, and was planned again {'once' if times == 1 else 'twice'}"}
             )
     cleaned, checks = record["metrics"]["after_cleanup"], record["checks"]
     moved = f"the body by {cleaned['body_moved_cm']:.1f} cm and the object by {cleaned['object_moved_cm']:.1f} cm"
-    _rows(
+    print_rows(
         {
             "Checks": f"{sum(check['passed'] for check in checks)} of {len(checks)} passed; the clean-up moved {moved}",
             "Look at": folder / "preview.png",
@@ -104,11 +101,11 @@ def show_import(made: dict[str, Any], out: Path) -> None:
         "model": "the published model, trained for {trained_steps} steps",
         "evaluator": "the evaluator",
     }
-    _rows({"Imported": content[made["kind"]].format(**made), "Wrote": out})
+    print_rows({"Imported": content[made["kind"]].format(**made), "Wrote": out})
 
 
 def show_written(path: Path) -> None:
-    _rows({"Wrote": path})
+    print_rows({"Wrote": path})
 
 
 def show_scene(inventory: dict[str, Any]) -> None:
@@ -125,7 +122,7 @@ def show_scene(inventory: dict[str, Any]) -> None:
         table.add_row(plain(label), plain(", ".join(names[0]), "green"), plain(fixed))
     stdout.print(table)
     movable = sum(one["movable"] for one in instances)
-    _rows(
+    print_rows(
         {
             "Scene": f"{len(instances)} instances of {len(inventory['classes'])} classes; {movable} can be moved",
             "Storeys": ", ".join(f"{height:g} m" for height in storeys)
@@ -135,4 +132,6 @@ def show_scene(inventory: dict[str, Any]) -> None:
 
 
 def show_training(losses: dict[str, float], model: Path) -> None:
-    _rows({"Held out": ", ".join(f"{name} {value:.4f}" for name, value in losses.items()) or "nothing", "Wrote": model})
+    print_rows(
+        {"Held out": ", ".join(f"{name} {value:.4f}" for name, value in losses.items()) or "nothing", "Wrote": model}
+    )

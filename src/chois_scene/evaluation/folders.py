@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, check_format
 from ..runs.index import DISCARDED, FORMAT, HEADER, INDEX, Entry, read_index
 from ..runs.stored import PLAN, RECORD, TRACKS
 from ..scenes.labels import kind_of, label_of
@@ -125,8 +125,7 @@ def _batch(name: str, path: Path) -> Folder:
     notes, header = [], {}
     try:
         stored = json.loads((path / HEADER).read_bytes(), parse_constant=int)  # which refuses NaN
-        if stored["format"] != FORMAT:
-            raise InputError(f"{path} has batch format {stored['format']!r}; this release reads {FORMAT}. Upgrade.")
+        check_format(path, stored["format"], FORMAT, "batch")
         header = stored | {"count": int(stored["count"]), "options": dict(stored["options"])}
     except (OSError, ValueError, KeyError, TypeError) as error:
         notes.append(f"{HEADER} is damaged ({type(error).__name__}), so the batch's options are not known.")

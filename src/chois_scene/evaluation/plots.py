@@ -72,7 +72,8 @@ def _against_length(name: str, results: Mapping[str, list[Result]]) -> Drawing |
     return drawing
 
 
-def _by_group(grouping: str, summaries: list[Summary], name: str = "clean_success") -> Drawing | None:
+def _by_group(grouping: str, summaries: list[Summary]) -> Drawing | None:
+    name = "clean_success"
     found = [{key: g.measures[name] for key, g in one.by[grouping].items() if name in g.measures} for one in summaries]
     if not (keys := sorted({key for own in found for key in own})):
         return None

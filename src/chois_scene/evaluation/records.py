@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from ..errors import InputError
+from ..errors import InputError, check_format
 from ..language.relations import RELATION_KINDS
 from ..motion.body import Shaping
 from ..runs.relocation import relocated
@@ -108,8 +108,7 @@ def read_record(folder: Path) -> Record:
     try:
         text = (folder / name).read_text("utf-8-sig")
         stored = relocated(json.loads(text), folder)
-        if (found := _Versioned.model_validate(stored).format) != FORMAT:
-            raise InputError(f"{name} has format {found}; this release reads {FORMAT}. Upgrade.")
+        check_format(name, _Versioned.model_validate(stored).format, FORMAT)
         return Record.model_validate(stored)
     except FileNotFoundError as error:
         raise InputError(f"There is no {RECORD} or {PLAN}.") from error

@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 from trimesh.triangles import closest_point
 
 from ..motion.rotations import from_rotvec, unit
-from ..scenes.parts import Part, area_vectors, bounds_of, triangles_of
+from ..scenes.parts import Part, area_of, area_vectors, bounds_of, triangles_of
 from ..scenes.rays import Triangles
 from .paper import CORNERS
 
@@ -27,7 +27,7 @@ class Solid:
         A face below `floor_m` is no way out, or a toe could never be deep in a wall.
         """
         self.bounds, triangles = bounds_of(parts), triangles_of(parts)
-        self._triangles = triangles[np.linalg.norm(area_vectors(triangles), axis=1) > 1e-12]
+        self._triangles = triangles[area_of(triangles) > 1e-12]
         self._normals = area_vectors(self._triangles)
         if encloses and np.sum(self._normals * (self._triangles[:, 0] - self.bounds.mean(axis=0))) < 0:
             self._normals *= -1

@@ -37,9 +37,9 @@ def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[T
     tables = [
         _success(summaries),
         _paper(summaries),
-        _side_by_side("Measures", "While the object moves", summaries, MOVING),
+        _side_by_side("While the object moves", summaries, MOVING),
         _penetration(summaries),
-        _side_by_side("Measures", "Seams, clean-up and time", summaries, SEAMS | CLEANUP | TIME),
+        _side_by_side("Seams, clean-up and time", summaries, SEAMS | CLEANUP | TIME),
         _diversity(summaries),
         _checks(summaries),
         *map(_compared, comparisons),
@@ -92,9 +92,9 @@ def _paper(summaries: list[Summary]) -> Table:
     return Table("Measures", "The paper's measures", caption, ["Method", "Measured on", *_headings(PAPER)], rows, 2)
 
 
-def _side_by_side(section: str, title: str, summaries: list[Summary], names: Iterable[str]) -> Table:
+def _side_by_side(title: str, summaries: list[Summary], names: Iterable[str]) -> Table:
     rows = [[Cell(one.name), *_cells(one.overall, names)] for one in summaries]
-    return Table(section, title, "Means over the jobs that have each measure.", ["Folder", *_headings(names)], rows)
+    return Table("Measures", title, "Means over the jobs that have each measure.", ["Folder", *_headings(names)], rows)
 
 
 def _penetration(summaries: list[Summary]) -> Table:

@@ -11,11 +11,11 @@ from ..errors import InputError, prefixed
 from ..evaluation.folders import UNMEASURED, read_folders
 from ..evaluation.settings import SceneKey
 from ..paths import PathLike, user_path
-from ..pipeline.replay import load_replay
+from ..pipeline.replay import is_one_run, load_replay
 from ..progress import Report, silent
 from ..runs.destination import check_free, files_staged
 from ..runs.export_options import ExportOptions
-from ..runs.stored import PLAN, RECORD, TRACKS, Run
+from ..runs.stored import RECORD, TRACKS, Run
 from .formats import format_of
 
 MOST_NAMED = 3
@@ -52,7 +52,7 @@ def export(
 
     if os.path.isfile(source) and source.name in (RECORD, TRACKS):  # noqa: PTH113 (which raises nothing)
         source = source.parent
-    if any(os.path.lexists(source / name) for name in (RECORD, TRACKS, PLAN)):
+    if is_one_run(source):
         progress("Exporting", 0, 1)
         return export_one(source, file, progress)
     return _export_all(source, file, export_one, overwrite, progress)

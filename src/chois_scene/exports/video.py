@@ -11,9 +11,6 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..errors import InputError
-from ..motion import skeleton as sk
-from ..motion.kinematics import Poses
-from ..motion.rotations import from_quaternion
 from ..pipeline.replay import Replay
 from ..progress import Report
 from ..render.action import Action
@@ -102,7 +99,7 @@ def _ffmpeg() -> str:
 
 def _action(replay: Replay, fps: int | None) -> Action:
     tracks = retimed(replay.tracks, fps)
-    poses = Poses(replay.body.skeleton, tracks.joints[:, sk.PELVIS].astype(float), from_quaternion(tracks.rotations))
+    poses = tracks.part(slice(None), replay.body.skeleton, None).poses
     objects = dict(zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)))
     landmarks = frozenset(name for step in replay.run.record["steps"] for name in step.get("landmarks", ()))
     holding = np.any(tracks.hand_contact, axis=1)

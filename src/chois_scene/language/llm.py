@@ -10,7 +10,7 @@ from ..errors import ChoisSceneError, ImpossibleError, InputError
 from ..motion.steps import Step
 from . import cache
 from .answers import RefusalError, read_answer
-from .grammar import LONGEST
+from .grammar import check_length
 from .prompts import Inventory, Message, prompt, repair
 from .server import RESPONSE_FORMAT, Server
 
@@ -55,8 +55,7 @@ def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: 
 
 
 def _check_request(instruction: str, model: str) -> None:
-    if len(instruction) > LONGEST:
-        raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}.")
+    check_length(instruction)
     if not instruction.strip():
         raise InputError("The instruction is empty. Say what to move and where to, or what you wish for.")
     if not model or not model.isprintable():

@@ -11,7 +11,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
-from ..errors import InputError
+from ..errors import InputError, check_format
 
 FORMAT, KEY = 1, "chois_scene_evaluator"
 KEYWORD_CLASSES = ("location", "body", "object", "action", "manner")
@@ -97,8 +97,7 @@ class Evaluator:
         try:
             with safe_open(path, framework="pt") as file:
                 header = json.loads((file.metadata() or {})[KEY])
-                if header["format"] != FORMAT:
-                    raise InputError(f"{path} has format {header['format']}; this release reads {FORMAT}. Upgrade.")
+                check_format(path, header["format"], FORMAT)
                 vocabulary = header["vocabulary"] and Vocabulary(**header["vocabulary"])
                 return cls({name: file.get_tensor(name) for name in list(file.keys())}, vocabulary)
         except (OSError, SafetensorError, KeyError, ValueError, TypeError, RuntimeError) as error:

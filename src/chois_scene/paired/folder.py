@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 import trimesh
 
-from ..errors import InputError, prefixed
+from ..errors import InputError, check_format, prefixed
 from ..motion.steps import HEIGHTS_M
 from ..runs.stored import write_json
 from .clips import Clip, Prop
@@ -44,10 +44,7 @@ class PairedData:
     def read(cls, folder: Path) -> "PairedData":
         try:
             header = json.loads((folder / HEADER).read_bytes())
-            if int(header["format"]) != FORMAT:
-                raise InputError(
-                    f"{folder} has data format {header['format']!r}; this release reads {FORMAT}. Upgrade."
-                )
+            check_format(folder, int(header["format"]), FORMAT, "data")
             listed = dict.fromkeys(name.removesuffix(".npz") for name in [*header["held_out"]])
         except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
             cause = f"{type(error).__name__}: {error}"

@@ -1,8 +1,10 @@
 """A stored run, opened again to be watched or exported: its motion, its body and its scene."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float
@@ -18,7 +20,7 @@ from ..motion.kinematics import Poses
 from ..motion.rotations import from_quaternion
 from ..motion.smplx_body import body_again
 from ..paths import PathLike, user_path
-from ..runs.stored import TRACKS, Run, Tracks, load_run
+from ..runs.stored import PLAN, RECORD, TRACKS, Run, Tracks, load_run
 from ..scenes.scene import Scene
 
 
@@ -54,6 +56,11 @@ class Replay:
     def object_poses(self) -> dict[str, Float[Array, "frames 4 4"]]:
         """World from object, by the moved instances' names."""
         return dict(zip(self.tracks.object_names.tolist(), self.tracks.object_poses.swapaxes(0, 1).astype(float)))
+
+
+def is_one_run(folder: Path) -> bool:
+    """As opposed to a batch or a folder of runs. It may still be damaged, or only a plan."""
+    return any(os.path.lexists(folder / name) for name in (RECORD, TRACKS, PLAN))
 
 
 def load_replay(

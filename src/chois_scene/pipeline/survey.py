@@ -1,7 +1,6 @@
 """What a scene holds, and the scene as a map, a glTF file or a table of labels to fill in."""
 
 import io
-import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from ..paths import user_path
 from ..planning.adding import parse_addition
 from ..planning.task import furnish
 from ..render.maps import draw_map, draw_numbered_map
-from ..runs.destination import write_file
+from ..runs.destination import check_free, write_file
 from ..runs.gltf import scene_glb
 from ..scenes.movable import why_fixed
 from ..scenes.readers.table import numbers_of, table_csv
@@ -49,8 +48,7 @@ def _paths(export: Path, overwrite: bool) -> list[Path]:
         )
     paths = [export, export.with_suffix(".png")] if export.suffix.lower() == ".csv" else [export]
     for path in paths:
-        if os.path.lexists(path) and not overwrite:
-            raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
+        check_free(path, overwrite)
     return paths
 
 

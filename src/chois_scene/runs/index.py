@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, check_format
 
 FORMAT = 1
 HEADER, INDEX, RUNS = "batch.json", "index.jsonl", "runs"
@@ -80,8 +80,7 @@ def _is_json(line: bytes) -> bool:
 def _entry(line: bytes, where: str) -> Entry:
     try:
         stored = json.loads(line)
-        if stored["format"] != FORMAT:
-            raise InputError(f"{where} has format {stored['format']!r}; this release reads {FORMAT}. Upgrade.")
+        check_format(where, stored["format"], FORMAT)
         entry = Entry(**{one.name: stored[one.name] for one in fields(Entry) if one.name in stored})
         if entry.outcome not in OUTCOMES or not isinstance(entry.job, str):
             raise ValueError(f"job {entry.job!r} has the outcome {entry.outcome!r}")

@@ -14,6 +14,7 @@ from ..motion.flesh import Flesh, flesh_of
 from ..motion.motion import Motion
 from ..motion.rotations import to_rotvec, to_stance
 from ..motion.schedule import Schedule
+from ..motion.steps import HEIGHTS_M
 from .bending import Bending
 from .clips import read_clips
 from .demonstrations import demonstrate
@@ -21,7 +22,6 @@ from .errands import random_schedule
 from .locomotion import Locomotion
 from .retarget import retarget
 
-HEIGHTS_M = (1.5, 1.95)
 LIMITS = FINAL_LIMITS | {
     "hand_gap_cm": 1.2,
     "wrist_bend_deg": 88.0,

@@ -14,6 +14,7 @@ from ..interaction.denoiser import WINDOW_FRAMES
 from ..interaction.features import Features
 from ..motion.motion import Motion
 from ..motion.schedule import Schedule
+from ..paths import replacing
 from .team import Draws
 
 FORMAT = 1
@@ -69,9 +70,8 @@ class Dataset:
         return cls(**load_file(path))
 
     def save(self, path: Path) -> None:
-        partial = path.with_name(path.name + ".partial")
-        save_file(vars(self), partial, {"format": str(FORMAT)})
-        partial.replace(path)
+        with replacing(path) as partial:
+            save_file(vars(self), partial, {"format": str(FORMAT)})
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from ..errors import InputError
+from ..errors import check_format
 from ..interaction.denoiser import Denoiser
 from ..interaction.published.network import Network
+from ..paths import replacing
 from .team import Draws, Team
 
 FORMAT = 1
@@ -109,14 +110,12 @@ class Trainer:
             "optimisers": [optimiser.state_dict() for optimiser, _ in self._optimisers],
             "generator": self._generator.get_state(),
         }
-        partial = path.with_name(path.name + ".partial")
-        torch.save(state, partial)
-        partial.replace(path)
+        with replacing(path) as partial:
+            torch.save(state, partial)
 
     def restore(self, path: Path) -> None:
         state = torch.load(path, map_location="cpu", weights_only=True)
-        if state["format"] != FORMAT:
-            raise InputError(f"{path} has checkpoint format {state['format']}; this release reads {FORMAT}. Upgrade.")
+        check_format(path, state["format"], FORMAT, "checkpoint")
         self.step = state["step"]
         self.lesson.denoiser.load_state_dict(state["denoiser"])
         self.result.load_state_dict(state.get("average") or state["denoiser"])

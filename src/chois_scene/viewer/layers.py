@@ -113,9 +113,7 @@ def albedo(colours: UInt8[Array, "n 3"]) -> Float[Array, "n 3"]:
 
 
 def joined(meshes: Sequence[Trimesh]) -> tuple[Array, Array]:
-    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
-    faces = [mesh.faces + first for mesh, first in zip(meshes, firsts)]
-    return np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(faces)
+    return trimesh.util.append_faces([mesh.vertices for mesh in meshes], [mesh.faces for mesh in meshes])
 
 
 def _under(part: Part, top: float, is_floor: bool) -> Part:

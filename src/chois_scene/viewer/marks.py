@@ -13,11 +13,11 @@ from ..evaluation.text import printable
 from ..motion import skeleton as sk
 from ..motion.rotations import Z, about, rigid, transform
 from ..motion.schedule import interpolate
+from ..scenes.furniture import Colour
 from ..scenes.scene import Scene
 from .layers import Layer, joined
 from .showing import Showing
 
-Colour = tuple[int, int, int]
 PERSON, OBJECT, CONTACT, FAULT = (20, 100, 235), (240, 100, 10), (40, 230, 120), (255, 50, 60)
 LIFT_M = 0.025
 """Marks on the floor lie this far above it, and so above a rug."""

@@ -14,9 +14,9 @@ from ..errors import InputError
 from ..evaluation.settings import SceneKey
 from ..motion.skeleton import FPS
 from ..paths import PathLike, user_path
-from ..pipeline.replay import load_replay
+from ..pipeline.replay import is_one_run, load_replay
 from ..runs.destination import Destination, unused_folder
-from ..runs.stored import PLAN, RECORD, TRACKS
+from ..runs.stored import RECORD, TRACKS
 from ..scenes.loading import load_scene
 from .catalogue import Catalogue
 from .server import HOST, serving
@@ -41,7 +41,7 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
     folder = folder.parent if folder.name in (RECORD, TRACKS) else folder
     if os.path.isfile(folder):  # noqa: PTH113 (which raises nothing)
         raise InputError(f"{folder} is a file. Give a run's folder, or to direct a scene: view --scene {folder}")
-    if any(os.path.lexists(folder / name) for name in (RECORD, TRACKS, PLAN)):
+    if is_one_run(folder):
         showing = Showing.of(load_replay(folder, scene))
         with _player(port) as player:
             player.play(showing)

@@ -29,8 +29,7 @@ def parse(instruction: str, has_goal: bool = False) -> tuple[Step, ...]:
 
     With `has_goal`, a point is given besides the words, and the last step need not say where to go.
     """
-    if len(instruction) > LONGEST:
-        raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}.")
+    check_length(instruction)
     try:
         return _steps(words_of(instruction), has_goal)
     except Unclear as unclear:
@@ -38,6 +37,11 @@ def parse(instruction: str, has_goal: bool = False) -> tuple[Step, ...]:
             return _steps(words_of(instruction, wrapped=True), has_goal)
         reason = _misspelling(instruction, has_goal) or f"{unclear}."
         raise InputError(f"Cannot understand {shorten(instruction, 300)!r}: {reason} {ADVICE}") from None
+
+
+def check_length(instruction: str) -> None:
+    if len(instruction) > LONGEST:
+        raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}.")
 
 
 def _misspelling(instruction: str, has_goal: bool) -> str | None:

@@ -18,8 +18,7 @@ def absorbs(last: Deed, deed: Deed) -> bool:
         if last.place or not {"pick", "take", "get"} & set(last.verbs):
             return False
         last.place, last.in_hand = deed.place, True
-        last.clause.set_speed(deed.clause.speed)
-        last.clause.set_hands(deed.clause.hands)
+        _take_manner(last, deed)
         return True
     if deed.things != last.things or (last.place and not _ends_the_move(last, deed)):
         return False
@@ -32,13 +31,17 @@ def absorbs(last: Deed, deed: Deed) -> bool:
         raise Unclear(f"'there' may be on or beside {str(last.place.things[0])!r}")
     last.verbs.append(verb)
     last.place, last.in_hand = deed.place or last.place, False
-    last.clause.set_speed(deed.clause.speed)
-    last.clause.set_hands(deed.clause.hands)
+    _take_manner(last, deed)
     if last.clause.order == "after" and last.clause.join in (".", "then"):
         last.clause.order = "after" if deed.clause.join == "and" else ""  # "after picking up the box, put it ..."
     elif deed.clause.order in ("first", "last") and not last.clause.order:
         last.clause.order = deed.clause.order
     return True
+
+
+def _take_manner(last: Deed, deed: Deed) -> None:
+    last.clause.set_speed(deed.clause.speed)
+    last.clause.set_hands(deed.clause.hands)
 
 
 def _ends_the_move(last: Deed, deed: Deed) -> bool:

@@ -8,11 +8,10 @@ from numpy import ndarray as Array
 from trimesh import Trimesh
 
 from ...errors import InputError
-from ..parts import with_faces
+from ..levels import LEAST_FLOOR_M2
+from ..parts import LEVEL, with_faces
 from ..scene import Instance
 
-LEVEL_COSINE = 0.99
-LEAST_FLOOR_M2 = 2.0
 FLOOR_WITHIN_M, FLOOR_THICKNESS_M = 0.3, 0.04
 """The floor is looked for this near to the stage's zero, and takes in what is level and this near to it."""
 CEILING_ABOVE_M = 2.0
@@ -21,7 +20,7 @@ CEILING_ABOVE_M = 2.0
 def floor_height(source: str, meshes: Sequence[Trimesh]) -> float:
     """Of the upward surface that covers most near z = 0."""
     heights = np.concatenate([mesh.triangles_center[:, 2] for mesh in meshes])
-    areas = np.concatenate([mesh.area_faces * (mesh.face_normals[:, 2] > LEVEL_COSINE) for mesh in meshes])
+    areas = np.concatenate([mesh.area_faces * (mesh.face_normals[:, 2] > LEVEL) for mesh in meshes])
     areas[np.abs(heights) > FLOOR_WITHIN_M] = 0
     if areas.sum() < LEAST_FLOOR_M2:
         raise InputError(
@@ -42,6 +41,6 @@ def split_stage(meshes: Sequence[Trimesh], template: str) -> list[Instance]:
 
 
 def _face_labels(mesh: Trimesh) -> Shaped[Array, "faces"]:
-    level, heights = np.abs(mesh.face_normals[:, 2]) > LEVEL_COSINE, mesh.triangles_center[:, 2]
+    level, heights = np.abs(mesh.face_normals[:, 2]) > LEVEL, mesh.triangles_center[:, 2]
     is_floor, is_ceiling = level & (heights < FLOOR_THICKNESS_M), level & (heights > CEILING_ABOVE_M)
     return np.select([is_floor, is_ceiling], ["floor", "ceiling"], "wall")

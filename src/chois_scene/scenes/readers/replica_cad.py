@@ -11,7 +11,7 @@ from numpy import ndarray as Array
 from ...errors import InputError
 from ...motion.rotations import Z, from_quaternion, rigid
 from ..axes import Z_UP_FROM_Y_UP
-from ..parts import area_vectors, triangles_of
+from ..parts import area_of, triangles_of
 from ..scene import Instance, Scene
 from .habitat_assets import Assets, Piece, check_size, check_totals, moved, scaling
 from .habitat_dataset import ARTICULATED, DATASET_PATTERN, OBJECTS, STAGES, Config, HabitatDataset, read_config, reading
@@ -111,6 +111,6 @@ def _floor(path: Path, furniture: list[Instance]) -> Instance:
         )
     corners = [navmesh.corners.reshape(-1, 3) for navmesh in navmeshes] + [one.bounds for one in furniture]
     check_extent(str(path), np.concatenate(corners))
-    areas = area_vectors(triangles_of(part for one in furniture for part in one.parts))
-    check_surface(str(path), np.linalg.norm(areas, axis=1).sum() + max(one.areas.sum() for one in navmeshes))
+    areas = area_of(triangles_of(part for one in furniture for part in one.parts))
+    check_surface(str(path), areas.sum() + max(one.areas.sum() for one in navmeshes))
     return Instance("floor", "floor", (floor_from(navmeshes, furniture),), fixed=True)
