@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from ..errors import InputError
+from ..errors import InputError, check_format
+from ..language.relations import RELATION_KINDS
 from ..motion.body import Shaping
-from ..motion.steps import RELATIONS
 from ..runs.relocation import relocated
 from ..runs.stored import FORMAT, PLAN, RECORD
 
@@ -51,8 +51,8 @@ class Step(Asked):
             raise ValueError("a waypoint lies beyond the step's frames")
         if self.object and not all(waypoint.object for waypoint in self.waypoints):
             raise ValueError("a waypoint does not place the object")
-        landmarks = 2 if self.relation == "between" else 1
-        if self.relation and (self.relation not in RELATIONS or len(self.landmarks) != landmarks):
+        kind = RELATION_KINDS.get(self.relation or "")
+        if self.relation and not (kind and kind.landmarks == len(self.landmarks)):
             raise ValueError(f"{self.relation!r} is no relation to {len(self.landmarks)} landmarks")
         return self
 
@@ -108,8 +108,7 @@ def read_record(folder: Path) -> Record:
     try:
         text = (folder / name).read_text("utf-8-sig")
         stored = relocated(json.loads(text), folder)
-        if (found := _Versioned.model_validate(stored).format) != FORMAT:
-            raise InputError(f"{name} has format {found}; this release reads {FORMAT}. Upgrade.")
+        check_format(name, _Versioned.model_validate(stored).format, FORMAT)
         return Record.model_validate(stored)
     except FileNotFoundError as error:
         raise InputError(f"There is no {RECORD} or {PLAN}.") from error

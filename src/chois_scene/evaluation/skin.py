@@ -55,8 +55,7 @@ def body_skin(body: Body) -> Skin:
 
 
 def _skin(body: Body, chosen: Int[Array, "n"]) -> Skin:
-    rest, weights = body.vertices[chosen], np.zeros((len(chosen), len(sk.JOINT_NAMES)), np.float32)
-    np.add.at(weights, (np.arange(len(chosen))[:, None], body.bones[chosen]), body.weights[chosen])
+    rest, weights = body.vertices[chosen], body.dense_weights()[chosen]
     normals = Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
     offsets, normals = (
         (weights[..., None] * vectors).reshape(len(chosen), -1).astype(np.float32)

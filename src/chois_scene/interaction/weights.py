@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from ..errors import InputError
+from ..paths import replacing
 from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
 from .devices import checked_device, has_bfloat16
@@ -39,9 +40,8 @@ def save_model(denoiser: Denoiser | Network, trained_steps: int, path: Path) -> 
         header |= {"format": FORMAT, "kind": "published"}
     else:
         tensors |= {name: tensors[name].half() for name, _ in denoiser.named_parameters()}
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(save(tensors, {"chois_scene": json.dumps(header)}))
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(save(tensors, {"chois_scene": json.dumps(header)}))
 
 
 def load_model(path: Path | None = None, device: str | None = "cpu") -> Model:

@@ -10,14 +10,14 @@ from ..errors import ChoisSceneError, ImpossibleError, InputError
 from ..motion.steps import Step
 from . import cache
 from .answers import RefusalError, read_answer
-from .grammar import LONGEST
+from .grammar import check_length
 from .prompts import Inventory, Message, prompt, repair
 from .server import RESPONSE_FORMAT, Server
 
 Steps = tuple[Step, ...]
 
 
-class Stock(Protocol):
+class ShownScene(Protocol):
     """A scene, as far as this parser needs it."""
 
     def inventory(self, instruction: str) -> Inventory: ...
@@ -33,14 +33,14 @@ class Parsed:
     """`name`, `model`, `server`, `cached` and `repaired`. It holds nothing secret."""
 
 
-def parse_with_llm(instruction: str, model: str, has_goal: bool = False, stock: Stock | None = None) -> Parsed:
+def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: ShownScene | None = None) -> Parsed:
     """Raises `InputError`, or `ImpossibleError` if the model keeps to a step that the scene does not allow."""
     model = model.strip()
     _check_request(instruction, model)
     server = Server.from_environment()
-    messages = prompt(instruction.strip(), stock.inventory(instruction) if stock else None, has_goal)
+    messages = prompt(instruction.strip(), scene.inventory(instruction) if scene else None, has_goal)
     path = cache.path_for([server.address, model, messages, RESPONSE_FORMAT])
-    validated = partial(_validated, has_goal=has_goal, stock=stock)
+    validated = partial(_validated, has_goal=has_goal, scene=scene)
 
     def parsed(entry: cache.Entry, cached: bool) -> Parsed:
         record = {"name": "llm", "model": model, "server": server.address, "cached": cached, "repaired": entry.repaired}
@@ -55,20 +55,19 @@ def parse_with_llm(instruction: str, model: str, has_goal: bool = False, stock: 
 
 
 def _check_request(instruction: str, model: str) -> None:
-    if len(instruction) > LONGEST:
-        raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}.")
+    check_length(instruction)
     if not instruction.strip():
         raise InputError("The instruction is empty. Say what to move and where to, or what you wish for.")
     if not model or not model.isprintable():
         raise InputError(f"--llm takes a model's name as its server knows it, not {model!r}.")
 
 
-def _validated(answer: str, has_goal: bool, stock: Stock | None) -> Steps:
+def _validated(answer: str, has_goal: bool, scene: ShownScene | None) -> Steps:
     steps = read_answer(answer, has_goal)
-    if stock:
+    if scene:
         for number, step in enumerate(steps, 1):
             try:
-                stock.check(step)
+                scene.check(step)
             except (InputError, ImpossibleError) as error:
                 raise _like(error, f"Step {number}: {error}") from None
     return steps

@@ -14,6 +14,7 @@ from ..motion.schedule import WAYPOINT_FRAMES, Schedule
 from ..motion.shape import Shape
 
 HELD_WITHIN_M = 0.05
+BONE_POINTS = 8
 BONE_TOUCH_M = 0.02
 """A bone this near to a surface point is in the surface: the flesh round it is thicker, and the points are closer."""
 TRUNK_AND_LEGS = [*sk.HIPS, *sk.KNEES, *sk.ANKLES, *sk.SPINE, sk.NECK, sk.HEAD]
@@ -83,10 +84,10 @@ def lowest_points(object_poses: Float[Array, "frames 4 4"], shape: Shape) -> Flo
     return (object_poses[:, 2, :3] @ shape.underside.T).min(axis=1) + object_poses[:, 2, 3]
 
 
-def bone_points(poses: Poses, bones: list[int], count: int = 8) -> Float[Array, "frames points 3"]:
+def bone_points(poses: Poses, bones: list[int]) -> Float[Array, "frames points 3"]:
     """Points along the bones that end at the given joints."""
     ends, starts = poses.joints[:, bones, None], poses.joints[:, [sk.PARENTS[bone] for bone in bones], None]
-    return (ends + np.arange(count)[:, None] / count * (starts - ends)).reshape(len(poses), -1, 3)
+    return (ends + np.arange(BONE_POINTS)[:, None] / BONE_POINTS * (starts - ends)).reshape(len(poses), -1, 3)
 
 
 def _rates(track: Float[Array, "frames *rest n"], order: int) -> Array:

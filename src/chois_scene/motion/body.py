@@ -41,6 +41,11 @@ class Body:
         scale = height_m / self.skeleton.height_m
         return replace(self, skeleton=self.skeleton.resized(height_m), vertices=scale * self.vertices)
 
+    def dense_weights(self) -> Float[Array, "vertices 52"]:
+        weights = np.zeros((len(self.vertices), len(self.skeleton.offsets)), np.float32)
+        np.add.at(weights, (np.arange(len(weights))[:, None], self.bones), self.weights)
+        return weights
+
     def skin(self, joints: Float[Array, "52 3"], global_rotations: Float[Array, "52 3 3"]) -> Float[Array, "n 3"]:
         """The mesh's vertices in one pose, by linear blend skinning."""
         from_bones = self.vertices[:, None] - self.skeleton.rest_joints[self.bones]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, prefixed
+from ..language.relations import RELATION_KINDS
 from ..motion.holds import HOLDS
 from ..motion.plan import fingerprints
 from ..motion.rotations import wrap
@@ -71,8 +72,7 @@ def _check_fields(stored: schema.Step) -> None:
         )
     if stored.hands and not stored.object:
         raise InputError("A walk has no `hands`.")
-    wanted = 2 if stored.relation == "between" else 1
-    if stored.relation and len(stored.landmarks) != wanted:
+    if stored.relation and len(stored.landmarks) != (wanted := RELATION_KINDS[stored.relation].landmarks):
         raise InputError(
             f"`landmarks` has {len(stored.landmarks)}, and the relation {stored.relation!r} needs {wanted}."
         )

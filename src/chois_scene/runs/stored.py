@@ -14,7 +14,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int, Shaped
 from numpy import ndarray as Array
 
-from ..errors import InputError
+from ..errors import InputError, check_format
 from ..motion import skeleton as sk
 from ..motion.kinematics import Poses, forward_kinematics
 from ..motion.motion import Motion
@@ -87,8 +87,7 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
     folder = user_path(folder)
     with _readable(folder):
         record = json.loads((folder / RECORD).read_bytes())
-        if record["format"] != FORMAT:
-            raise InputError(f"{folder} has run format {record['format']!r}; this release reads {FORMAT}. Upgrade.")
+        check_format(folder, record["format"], FORMAT, "run")
         with np.load(folder / TRACKS) as stored:
             arrays = {field.name: stored[field.name] for field in fields(Tracks)}
     return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))

@@ -22,8 +22,7 @@ class Figure:
 
     def __init__(self, api: SceneApi, path: str, body: Body) -> None:
         self._bones = list[tuple[int, MeshSkinnedBoneHandle]]()
-        weights = np.zeros((len(body.vertices), len(body.skeleton.offsets)), np.float32)
-        np.add.at(weights, (np.arange(len(weights))[:, None], body.bones), body.weights)
+        weights = body.dense_weights()
         weights /= weights.sum(axis=1, keepdims=True)
         colours, counts = np.unique(body.colours, axis=0, return_counts=True)
         palette = colours[np.argsort(-counts)[:MOST_COLOURS]]

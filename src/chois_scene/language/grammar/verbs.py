@@ -17,7 +17,8 @@ _VERBS = {
     "turn": "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing, "
     "direct",
     "walk": "walk, go, head, step, come, stroll, wander, proceed, navigate, amble, march, stride, saunter, "
-    "make your way, take a walk, (get|move|take|position|place|put) yourself",
+    "make your way, take a walk, get yourself, move yourself, take yourself, position yourself, place yourself, "
+    "put yourself",
     "approach": "approach, visit, head for, make for, start at, begin at",
     "hurry": "hurry, rush",
 }
