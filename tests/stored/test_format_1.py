@@ -2,13 +2,14 @@
 
 import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
 
-from chois_scene import InputError, load_run, plan
+from chois_scene import load_run, plan
 from chois_scene.interaction.weights import load_model
 
 STORED = Path(__file__).with_name("format_1")
@@ -22,6 +23,13 @@ def test_a_run_opens_and_its_plan_is_kept(apartment):
         plan(plan=STORED / "walk", scene=apartment).to_json()["steps"][0]["waypoints"]
         == (run.record["steps"][0]["waypoints"])
     )
+
+
+def test_a_run_with_an_object_is_exported_and_reported(cli):
+    assert cli("export", STORED / "push", "push.glb").exit_code == 0
+    (folder,) = json.loads(cli("evaluate", STORED / "push", "--out", "report", "--json").stdout)["folders"]
+    assert folder["outcomes"] == {"passed": 1}
+    assert folder["cleanup"]
 
 
 def test_a_plan_of_two_holds_is_kept_and_can_be_edited(apartment):
@@ -50,11 +58,33 @@ def test_a_batch_resumes_is_replayed_and_is_reported(cli, here):
     assert folder["outcomes"] == {"planned": 1, "refused": 1}
 
 
-def test_a_model_opens_and_a_newer_one_is_refused(tmp_path):
-    stored, path = gzip.decompress((STORED / "model.safetensors.gz").read_bytes()), tmp_path / "model.safetensors"
-    path.write_bytes(stored)
-    model = load_model(path)
+@pytest.fixture
+def copied(tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "model.safetensors").write_bytes(gzip.decompress((STORED / "model.safetensors.gz").read_bytes()))
+    return tmp_path
+
+
+def test_a_model_opens(copied):
+    model = load_model(copied / "model.safetensors")
     assert (model.trained_steps, model.denoiser.config.width, model.denoiser.out.bias[512].item()) == (7, 4, 0.5)
-    path.write_bytes(stored.replace(b'format\\": 1', b'format\\": 9'))
-    with pytest.raises(InputError, match=r"format 9.*Upgrade"):
-        load_model(path)
+
+
+@pytest.mark.parametrize(
+    ("file", "command"),
+    [
+        ("walk/run.json", "export walk walk.bvh"),
+        ("walk/run.json", "run --plan walk"),
+        ("plan.json", "run --plan plan.json"),
+        ("batch/index.jsonl", "batch batch --out again"),
+        ("batch/index.jsonl", "evaluate batch --out report"),
+        ("batch/batch.json", "batch batch --out again"),
+        ("batch/batch.json", "evaluate batch --out report"),
+        ("model.safetensors", "sample box push --model model.safetensors"),
+    ],
+)
+def test_a_newer_format_is_refused_by_its_number(cli, copied, file, command):
+    (copied / file).write_bytes(re.sub(rb'(format\\?": ?)1', rb"\g<1>9", (copied / file).read_bytes()))
+    result = cli(*command.split())
+    assert result.exit_code == 2
+    assert re.search(r"format 9; this release reads .*Upgrade", result.stderr)
