@@ -1,13 +1,15 @@
 """The product beside the published sampler, in one run: ratios, time by stage and peak memory.
 
-    python benchmarks/speed.py [--every 5]
+    python benchmarks/speed.py [--every 5] [--keep DIR]
 
 It needs the suite's scenes, and a machine with nothing else to do.
 """
 
 import argparse
+import compileall
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -19,6 +21,7 @@ from pathlib import Path
 from suite import TABLE, write_jobs
 from tables import print_table
 
+import chois_scene
 from chois_scene.motion.window_task import TASK_FRAMES
 
 HEADLINE = "pull the lamp near the shelf"
@@ -50,7 +53,9 @@ def frames_and_stages(folder: Path) -> tuple[int, Counter[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--every", type=int, default=1, help="run only every Nth task of the suite")
+    parser.add_argument("--keep", type=Path, help="a new folder for the suite's batch, to `evaluate` its quality")
     args = parser.parse_args()
+    compileall.compile_dir(Path(chois_scene.__file__).parent, quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         lights = [median_of_three(*arguments)[0] for arguments in (["--help"], ["parse", HEADLINE])]
@@ -65,6 +70,8 @@ def main() -> None:
         )
         jobs = map(json.loads, (scratch / "suite/index.jsonl").read_text().splitlines())
         all_["no_plan_s"] = sum(job["seconds"] for job in jobs if not job.get("folder"))
+        if args.keep:
+            shutil.move(scratch / "suite", args.keep)
     from published import window_seconds  # only now, since a child's peak memory counts what its parent held
 
     window_s = statistics.median(window_seconds() for _ in range(3))

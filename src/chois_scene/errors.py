@@ -16,6 +16,15 @@ class InputError(ChoisSceneError):
     exit_code = 2
 
 
+class MissingExtraError(InputError):
+    """Every other job of a batch would meet it too."""
+
+    @classmethod
+    def of(cls, subject: str, extra: str, otherwise: str = "") -> "MissingExtraError":
+        advice = f"Run pip install '.[{extra}]' in the chois-scene checkout{otherwise}."
+        return cls(f"{subject} needs the `{extra}` extra. {advice}")
+
+
 class ImpossibleError(ChoisSceneError):
     """The task was understood but cannot be done in this scene."""
 

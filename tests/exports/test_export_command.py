@@ -76,6 +76,12 @@ def test_a_missing_extra_is_named(refusal, short_run, monkeypatch):
     assert "pip install '.[video]'" in refusal(short_run.folder, "take.mp4")
 
 
+def test_a_missing_extra_is_named_once_for_many_runs(refusal, copied, monkeypatch):
+    copied("runs/a"), copied("runs/b")
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    assert refusal("runs", "take.mp4").count("pip install") == 1
+
+
 def test_a_missing_or_failing_blender_is_explained(refusal, short_run, tmp_path, monkeypatch):
     monkeypatch.delenv("CHOIS_SCENE_BLENDER", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))

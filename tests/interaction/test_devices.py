@@ -8,7 +8,6 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
-from chois_scene.interaction import clearance, guidance
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.clearance import Surroundings
 from chois_scene.interaction.conditions import Script
@@ -95,17 +94,21 @@ def test_trying_every_pair_answers_as_the_trees_do(around):
     assert torch.equal(pairs.between(starts, ends), trees.between(starts, ends))
 
 
-def test_guidance_is_the_same_with_either(denoiser, lamp_schedule, skeleton, window, around, sampled, monkeypatch):
+class Elsewhere(torch.Tensor):
+    """Has values, and takes a GPU's path."""
+
+    is_cpu = False
+
+
+@pytest.mark.parametrize("steps_left", [0, 1])
+def test_guidance_is_the_same_on_either_path(denoiser, lamp_schedule, skeleton, window, around, sampled, steps_left):
     frames = slice(window.start + 50, window.start + 62)
-    clean = denoiser.features(Features.of(sampled, lamp_schedule).pack())[frames]
-
-    def result():
-        return guided(clean, 1, denoiser.features, Stage.of(lamp_schedule, skeleton, frames, clean, around), TERMS)
-
-    with_trees = result()
-    for module in (clearance, guidance):
-        monkeypatch.setattr(module, "lookout", EveryPair.of)
-    assert (result() - with_trees).abs().max() < 0.01 * (with_trees - clean).abs().max()
+    clean, results = denoiser.features(Features.of(sampled, lamp_schedule).pack())[frames], []
+    for values, kind in ((clean, Trees), (clean.as_subclass(Elsewhere), EveryPair)):
+        stage = Stage.of(lamp_schedule, skeleton, frames, values, around)
+        assert isinstance(stage.clearance.scene, kind)
+        results.append(guided(values, steps_left, denoiser.features, stage, TERMS))
+    assert (results[1] - results[0]).abs().max() < 0.01 * (results[0] - clean).abs().max()
 
 
 def test_the_rig_poses_as_forward_kinematics_does(lamp_schedule, skeleton, sampled):

@@ -23,6 +23,7 @@ def parsing(monkeypatch):
     ("text", "step"),
     [
         ("pull the lamp near the shelf", LAMP),
+        ("try moving yourself to the sofa", Step("walk", None, "near", ("sofa",))),
         ("  PULL the\tLamp  next to the shelf!\r\n", LAMP),
         ("\ufeff\u201cCould you please drag the lamp over to the shelf?\u201d", LAMP),
         ("grab the lamp and pull it by the shelf", LAMP),

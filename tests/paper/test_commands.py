@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ import trimesh
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import chois_scene
-from chois_scene.interaction.weights import load_model
+from chois_scene.interaction.published.network import Network, NetworkConfig
+from chois_scene.interaction.weights import load_model, save_model
 from chois_scene.planning.derived import hold_in
 
 TRUST, SHORT = "--let-pickles-run-code", ("--denoising-steps", 12)
@@ -145,3 +147,12 @@ def test_a_batch_by_the_papers_method_is_reported_as_such(cli, here):
     assert "`method` was" in cli("batch", "jobs.csv", "--out", "b").stderr
     (folder,) = json.loads(cli("evaluate", "b", "--out", "r", "--json").stdout)["folders"]
     assert folder["about"]["options"]["method"] == "paper"
+
+
+def test_a_batch_that_lacks_the_clip_extra_stops_before_it_begins(cli, here, monkeypatch):
+    save_model(Network(NetworkConfig()), 0, Path("published.safetensors"))
+    Path("jobs.csv").write_text("instruction,scene\nwalk to the sofa,apartment\n")
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    result = cli("batch", "jobs.csv", "--model", "published.safetensors", "--out", "batch")
+    assert result.exit_code == 2 and "pip install '.[clip]'" in result.stderr
+    assert not Path("batch").exists()

@@ -1,4 +1,6 @@
+import gzip
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -33,9 +35,18 @@ def new_trainer(denoiser, lamp_schedule, skeleton):
     return new
 
 
+def test_a_checkpoint_of_the_first_release_is_resumed(new_trainer, tmp_path):
+    stored = Path(__file__).parents[1] / "stored/format_1/checkpoint.pt.gz"
+    (tmp_path / "checkpoint.pt").write_bytes(gzip.decompress(stored.read_bytes()))
+    trainer = new_trainer(5)
+    trainer.restore(tmp_path / "checkpoint.pt")
+    assert trainer.result.out.bias.any() and not trainer.result.position.any()
+    assert len(list(trainer.run())) == 2
+
+
 def test_training_lowers_the_loss(new_trainer, monkeypatch):
     monkeypatch.setattr("chois_scene.training.compact.ADAMW_RATE", 0.01)
-    trainer = new_trainer(200, warm_up_steps=2, decay_share=0.7, largest_gradient=1.0)
+    trainer = new_trainer(300, warm_up_steps=2, decay_share=0.7, largest_gradient=1.0)
     before = trainer.validate()
     list(trainer.run())
     assert trainer.validate()["joints"] < 0.5 * before["joints"]

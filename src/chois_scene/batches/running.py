@@ -77,11 +77,16 @@ def _model_version(recipe: Recipe, staffing: Staffing) -> str | None:
     if recipe.plan_only:
         return None
     from ..interaction.devices import checked_device
+    from ..interaction.published import text
+    from ..interaction.published.network import Network
     from ..interaction.weights import load_model
 
     if staffing.device and not staffing.scheduler:
         checked_device(staffing.device)
-    return load_model(None if recipe.model is None else Path(recipe.model)).version
+    model = load_model(None if recipe.model is None else Path(recipe.model))
+    if isinstance(model.denoiser, Network) and not staffing.scheduler:
+        text.check_installed()
+    return model.version
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 from typing import Annotated
@@ -54,6 +55,7 @@ app.command()(evaluate.evaluate)
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes what is half written
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's matrices are small here, and its threads only spin
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # or the last collections would go through all of torch
     app(prog_name="chois-scene")

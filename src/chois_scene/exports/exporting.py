@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, prefixed
+from ..errors import InputError, MissingExtraError, prefixed
 from ..evaluation.folders import UNMEASURED, read_folders
 from ..evaluation.settings import SceneKey
 from ..paths import PathLike, user_path
@@ -77,6 +77,8 @@ def _export_all(
                 if job.outcome != UNMEASURED or not job.path:
                     raise InputError(job.reason)
                 written += export_one(job.path, targets[job.name], silent)
+        except MissingExtraError:
+            raise
         except InputError as error:
             faults.append(str(error))
     if faults:

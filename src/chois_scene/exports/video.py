@@ -10,7 +10,7 @@ from textwrap import shorten
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..errors import InputError
+from ..errors import InputError, MissingExtraError
 from ..pipeline.replay import Replay
 from ..progress import Report
 from ..render.action import Action
@@ -88,9 +88,7 @@ def _ffmpeg() -> str:
     try:
         from imageio_ffmpeg import get_ffmpeg_exe
     except ImportError as error:
-        raise InputError(
-            "An .mp4 needs the `video` extra. Run pip install '.[video]' in the chois-scene checkout, or export a .gif."
-        ) from error
+        raise MissingExtraError.of("An .mp4", "video", ", or export a .gif") from error
     try:
         return get_ffmpeg_exe()
     except RuntimeError as error:

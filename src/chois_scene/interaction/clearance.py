@@ -34,8 +34,6 @@ TOUCH_FRAMES = 7
 """A hand may touch the object this long before and after its contact."""
 FOREARM_GAP_M = -0.01
 """Forearms lie along the object."""
-BODY_REACH_M = 1.5
-"""From the planned stance, to whatever the body could touch or be behind."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +74,9 @@ class Clearance:
     """How far each centre is to keep from these. A hand that may touch the object keeps no distance."""
     touching: Bool[Tensor, "frames spheres"]
     arms: Int[Tensor, "2 n"]
-    shoulders: Float[Tensor, "88 2"]
     feet: Int[Tensor, "2 n"]
     """The spheres of each side. The shorter row is filled up with repeats."""
+    shoulders: Float[Tensor, "88 2"]
     probes: Float[Tensor, "probes 3"]
     """Those points of the object that pass near something, in its own frame."""
     walls: Float[Tensor, "frames probes 3"]
@@ -92,23 +90,21 @@ class Clearance:
         held = binary_dilation(schedule.hand_contact, np.ones((2 * TOUCH_FRAMES + 1, 1), bool))[frames]
         touching = (held[:, None] & (flesh.bones[:, None] == sk.WRISTS)).any(axis=2)
         from_object = flesh.radii + np.where(np.isin(flesh.bones, sk.ELBOWS), FOREARM_GAP_M, BODY_GAP_M)
-        path = schedule.person[frames, :2]
-        box = np.column_stack([[path.min(axis=0) - BODY_REACH_M, path.max(axis=0) + BODY_REACH_M], [-np.inf, np.inf]])
 
         def spheres_of(*pairs: list[int]) -> Tensor:
             sides = [np.flatnonzero(np.isin(flesh.bones, bones)) for bones in zip(*pairs)]
             return new(np.array([np.resize(side, max(map(len, sides))) for side in sides]), dtype=torch.long)
 
         return cls(
-            lookout(around.surface, like, around.obstacles, box),
+            lookout(around.surface, like, around.obstacles, schedule.person[frames][::5, :2]),
             lookout(schedule.shape.coarse, like) if schedule.handlings else None,
             new(on_bones(flesh.bones, flesh.offsets)),
             new(flesh.radii + BODY_GAP_M),
             new(from_object * ~touching),
             new(touching, dtype=torch.bool),
             spheres_of(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS),
-            new(on_bones(sk.SHOULDERS)),
             spheres_of(sk.ANKLES, sk.TOES),
+            new(on_bones(sk.SHOULDERS)),
             *map(new, _probes_and_walls(around.surface, schedule, frames)),
         )
 

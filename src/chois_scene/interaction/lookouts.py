@@ -10,15 +10,19 @@ import numpy as np
 import torch
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
+from scipy.spatial import cKDTree
 from torch import Tensor
 from torch.linalg import cross, vecdot
 from torch.nn.functional import normalize
 
 from ..motion.cloud import Cloud
+from ..motion.rotations import lengths
 from ..scenes.obstacles import Obstacles
 
 PAIRS_AT_ONCE = 2**25
 NOWHERE_M = 1e3
+BODY_REACH_M = 1.3
+"""From a stance, to whatever the body could touch or be behind."""
 
 
 class Lookout(Protocol):
@@ -29,9 +33,9 @@ class Lookout(Protocol):
         """Whether a mesh is in the way from each start to its end."""
 
 
-def lookout(cloud: Cloud, like: Tensor, obstacles: Obstacles | None = None, box: Array | None = None) -> Lookout:
-    """For tensors of the type and device of `like`, whose points stay in the `box` if there is one."""
-    return Trees(cloud, obstacles) if like.is_cpu else EveryPair.of(cloud, like, obstacles, box)
+def lookout(cloud: Cloud, like: Tensor, obstacles: Obstacles | None = None, path: Array | None = None) -> Lookout:
+    """For tensors of the type and device of `like`, which are points of a body on the `path` if there is one."""
+    return Trees(cloud, obstacles) if like.is_cpu else EveryPair.of(cloud, like, obstacles, path)
 
 
 @dataclass(frozen=True)
@@ -58,13 +62,14 @@ class EveryPair:
 
     @classmethod
     def of(
-        cls, cloud: Cloud, like: Tensor, obstacles: Obstacles | None = None, box: Float[Array, "2 3"] | None = None
+        cls, cloud: Cloud, like: Tensor, obstacles: Obstacles | None = None, path: Float[Array, "n 2"] | None = None
     ) -> "EveryPair":
         """With one more point and triangle far off, so that there is always a nearest."""
         points, triangles = cloud.points, obstacles.triangles() if obstacles else np.zeros((0, 3, 3))
-        if box is not None:
-            points = points[((points > box[0]) & (points < box[1])).all(axis=1)]
-            triangles = triangles[((triangles.max(axis=1) > box[0]) & (triangles.min(axis=1) < box[1])).all(axis=1)]
+        if path is not None:
+            stances, (a, b, c) = cKDTree(path), triangles[..., :2].swapaxes(0, 1)
+            points = points[stances.query(points[:, :2])[0] < BODY_REACH_M]
+            triangles = triangles[stances.query(a)[0] < BODY_REACH_M + np.maximum(lengths(b - a), lengths(c - a))]
         far = np.eye(3) + [0, 0, NOWHERE_M]
         return cls(like.new_tensor(np.vstack([points, far])), like.new_tensor(np.vstack([triangles, far[None]])))
 

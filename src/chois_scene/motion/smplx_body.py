@@ -12,7 +12,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..errors import InputError
+from ..errors import InputError, MissingExtraError
 from ..paths import PathLike, user_path
 from . import skeleton as sk
 from .body import Body, Shaping
@@ -111,9 +111,7 @@ def _rest_pose(
     try:
         from smplx import SMPLX, lbs, utils
     except ImportError as error:
-        raise InputError(
-            f"An SMPL-X body needs the `smplx` extra ({error}). Run pip install '.[smplx]' in the chois-scene checkout."
-        ) from error
+        raise MissingExtraError.of("An SMPL-X body", "smplx", f" ({error})") from error
     whole = model["shapedirs"].shape[2] >= SMPLX.SHAPE_SPACE_DIM + SMPLX.EXPRESSION_SPACE_DIM
     if len(betas) > (most := SMPLX.SHAPE_SPACE_DIM if whole else min(10, model["shapedirs"].shape[2])):
         raise InputError(f"{path.name} has {most} shape directions, but {len(betas)} betas were given.")

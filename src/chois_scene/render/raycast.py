@@ -14,7 +14,7 @@ from ..scenes.parts import area_vectors
 from ..scenes.rays import Triangles
 
 BACKGROUND = (243, 243, 240)
-SUPERSAMPLING = 1.5
+SUPERSAMPLING = 1.25
 FLOOR_TILE_M = 0.5
 WALL_SHADOW_M, ANY_SHADOW_M = 1.0, 100.0
 """Scenery shades only so far, since walls, some of them cut away, would darken whole rooms."""

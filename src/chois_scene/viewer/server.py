@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..errors import InputError, MissingExtraError
 
 if TYPE_CHECKING:
     from viser import ViserServer
@@ -20,7 +20,7 @@ ACCENT, PANEL_PX = (92, 164, 245), 384
 def check_servable(port: int | None) -> None:
     """Raises `InputError` now, so that no work is done for a page that cannot open."""
     if not find_spec("viser"):
-        raise InputError("This needs the `viewer` extra. Run pip install '.[viewer]' in the chois-scene checkout.")
+        raise MissingExtraError.of("This", "viewer")
     try:
         socket.create_server((HOST, port or ANY_PORT)).close()
     except OSError as error:  # viser would move on to the next port without a word

@@ -2,17 +2,23 @@
 
 import os
 from functools import lru_cache
+from importlib.util import find_spec
 from typing import Any
 
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from ...errors import InputError
+from ...errors import InputError, MissingExtraError
 from ...paths import user_path
 
 VARIABLE, HUB_NAME = "CHOIS_SCENE_CLIP", "openai/clip-vit-base-patch32"
 MOST_TOKENS = 32
+
+
+def check_installed() -> None:
+    if find_spec("transformers") is None:
+        raise MissingExtraError.of("The published model", "clip")
 
 
 def caption_features(caption: str, width: int) -> Float[Tensor, "width"]:
@@ -36,12 +42,9 @@ def _features(caption: str, source: str) -> Tensor:
 
 @lru_cache(maxsize=1)
 def _clip(source: str) -> tuple[Any, Any]:
-    try:
-        from transformers import CLIPTextModelWithProjection, CLIPTokenizer, logging
-    except ImportError as error:
-        raise InputError(
-            "The published model needs the `clip` extra. Run pip install '.[clip]' in the chois-scene checkout."
-        ) from error
+    check_installed()
+    from transformers import CLIPTextModelWithProjection, CLIPTokenizer, logging
+
     logging.set_verbosity_error()  # or it lists every weight of the image tower as unused
     logging.disable_progress_bar()
     place = str(user_path(source))
