@@ -32,6 +32,12 @@ def test_a_run_with_an_object_is_exported_and_reported(cli):
     assert folder["cleanup"]
 
 
+def test_objects_keep_their_own_frames(apartment):
+    """Stored poses are of the mean of an object's sampled points, which a change of rounding can move by 5 mm."""
+    stored = json.loads((STORED / "positions.json").read_text())
+    assert_allclose([apartment[name].position for name in stored], list(stored.values()), atol=1e-6)
+
+
 def test_a_plan_of_two_holds_is_kept_and_can_be_edited(apartment):
     stored = json.loads((STORED / "plan.json").read_text())
     again = plan(plan=STORED / "plan.json", scene=apartment)

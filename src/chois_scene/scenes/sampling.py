@@ -41,8 +41,11 @@ def _on_triangles(triangles: Float[Array, "faces 3 3"], spacing_m: float) -> Flo
     height = np.linalg.norm(np.cross(b - a, apex - a), axis=1) / base.clip(1e-9)
     face, rise = _divide(np.where(base > spacing_m, np.ceil(height / spacing_m), 0))
     row, along = _divide(np.ceil(base[face] * (1 - rise) / spacing_m))
-    starts, spans = a[face] + rise[:, None] * (apex - a)[face], (1 - rise[:, None]) * (b - a)[face]
-    return np.array([start.take(row) + along * span.take(row) for start, span in zip(starts.T, spans.T)]).T
+    # Objects' frames in stored runs rest on these very roundings, since thinning meets many points on a cell's edge.
+    starts, spans, tips, rest = a[face].T, (b - a)[face].T, (apex[face] * rise[:, None]).T, (1 - rise).take(row)
+    return np.array(
+        [(s.take(row) + along * d.take(row)) * rest + t.take(row) for s, d, t in zip(starts, spans, tips)]
+    ).T
 
 
 def _divide(counts: Array) -> tuple[Array, Array]:
