@@ -22,6 +22,7 @@ from chois_scene.scenes.furniture import FURNITURE, WHITE, Sizes, block
 from chois_scene.scenes.labels import label_of
 from chois_scene.scenes.scene import Instance, Scene
 
+os.environ["CUDA_VISIBLE_DEVICES"] = ""  # tests compare results with those of the CPU
 SHARED = Path(__file__).parents[2] / "shared"
 HEADLINE = "pull the lamp near the shelf"
 

@@ -1,6 +1,7 @@
 """The path for a GPU, on torch's `meta` device, whose tensors have no values to read."""
 
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
+from chois_scene import InputError
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.clearance import Surroundings
 from chois_scene.interaction.conditions import Script
@@ -15,8 +17,12 @@ from chois_scene.interaction.denoiser import WINDOW_FRAMES
 from chois_scene.interaction.devices import has_bfloat16, usual_device
 from chois_scene.interaction.diffusion import sample_window
 from chois_scene.interaction.features import FEATURE_WIDTH, Features
-from chois_scene.interaction.guidance import TERMS, Stage, guided
-from chois_scene.interaction.lookouts import EveryPair, Trees
+from chois_scene.interaction.guidance import PAPER_TERMS, TERMS, Stage, guided
+from chois_scene.interaction.lookouts import EveryPair, Trees, lookout
+from chois_scene.interaction.published import diffusion as published
+from chois_scene.interaction.published.guidance import Guidance
+from chois_scene.interaction.published.layout import CHANNELS
+from chois_scene.interaction.published.network import Network, NetworkConfig, Told
 from chois_scene.interaction.rig import Rig
 from chois_scene.interaction.weights import load_model
 from chois_scene.metrics.measures import body_measures
@@ -125,7 +131,32 @@ def test_bfloat16_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lam
     assert body_measures(halved.poses)["jerk_m_s3"] < 1.05 * body_measures(sampled.poses)["jerk_m_s3"]
 
 
-@pytest.mark.parametrize(("there_is_one", "name"), [(True, "cuda"), (False, "cpu")])
-def test_cuda_is_picked_where_there_is_any(monkeypatch, there_is_one, name):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: there_is_one)
-    assert usual_device() == name
+def test_no_step_of_the_published_model_touches_the_cpu():
+    network, new = Network(NetworkConfig()).to("meta"), partial(torch.zeros, device="meta")
+    told = Told(new(1, 120, CHANNELS), new(1, 120, dtype=torch.bool), new(1, 1024, 3), new(1, 512))
+    guide, seen = Guidance(network.scale, new(24, 3), new(99, 3), PAPER_TERMS), []
+    with Strays() as strays:
+        published.sample_window(
+            network, told, new(10, CHANNELS), torch.Generator(), 12, guide, lambda: seen.append(len(strays.found))
+        )
+    assert len(seen) == 12 and len(set(seen[-9:])) == 1, "the first guided step may fetch the skeleton"
+
+
+def test_a_dense_scene_is_left_to_the_trees(around, monkeypatch):
+    like = torch.zeros(1, device="meta")
+    assert isinstance(lookout(around.surface, like, around.obstacles), EveryPair)
+    monkeypatch.setattr("chois_scene.interaction.lookouts.MOST_FACES", 5)
+    assert isinstance(lookout(around.surface, like, around.obstacles), Trees)
+
+
+@pytest.mark.parametrize(("gpus", "processes", "name"), [(1, 1, "cuda"), (0, 1, "cpu"), (1, 2, "cpu")])
+def test_cuda_is_picked_where_there_is_enough(monkeypatch, gpus, processes, name):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    assert usual_device(processes) == name
+
+
+def test_a_full_gpu_is_explained(denoiser, lamp_schedule, skeleton, monkeypatch):
+    monkeypatch.setattr(denoiser, "forward", Mock(side_effect=torch.OutOfMemoryError))
+    with pytest.raises(InputError, match="--device cpu"):
+        sample_motion(denoiser, lamp_schedule, skeleton, torch.Generator())

@@ -13,7 +13,7 @@ from ..progress import Report, silent
 from .clearance import Surroundings
 from .conditions import Script
 from .denoiser import WINDOW_FRAMES, Denoiser
-from .devices import one_thread
+from .devices import one_thread, within_memory
 from .diffusion import STEPS, sample_window
 from .features import FEATURE_WIDTH, Features
 from .guidance import TERMS, Stage, guided
@@ -48,6 +48,7 @@ def seams(frames: int, sampling: Sampling) -> list[int]:
 
 
 @one_thread()
+@within_memory()
 def sample_motion(
     denoiser: Denoiser,
     schedule: Schedule,

@@ -67,7 +67,7 @@ class Clearance:
 
     scene: Lookout
     object: Lookout | None
-    spheres: Float[Tensor, "88 spheres"]
+    spheres: Float[Tensor, "joints*4 spheres"]
     """Their centres, as a rig takes them."""
     from_scene_m: Float[Tensor, "spheres"]
     from_object_m: Float[Tensor, "frames spheres"]
@@ -76,7 +76,7 @@ class Clearance:
     arms: Int[Tensor, "2 n"]
     feet: Int[Tensor, "2 n"]
     """The spheres of each side. The shorter row is filled up with repeats."""
-    shoulders: Float[Tensor, "88 2"]
+    shoulders: Float[Tensor, "joints*4 2"]
     probes: Float[Tensor, "probes 3"]
     """Those points of the object that pass near something, in its own frame."""
     walls: Float[Tensor, "frames probes 3"]
@@ -90,22 +90,25 @@ class Clearance:
         held = binary_dilation(schedule.hand_contact, np.ones((2 * TOUCH_FRAMES + 1, 1), bool))[frames]
         touching = (held[:, None] & (flesh.bones[:, None] == sk.WRISTS)).any(axis=2)
         from_object = flesh.radii + np.where(np.isin(flesh.bones, sk.ELBOWS), FOREARM_GAP_M, BODY_GAP_M)
+        probes, walls, normals = _probes_and_walls(around.surface, schedule, frames)
 
         def spheres_of(*pairs: list[int]) -> Tensor:
             sides = [np.flatnonzero(np.isin(flesh.bones, bones)) for bones in zip(*pairs)]
             return new(np.array([np.resize(side, max(map(len, sides))) for side in sides]), dtype=torch.long)
 
         return cls(
-            lookout(around.surface, like, around.obstacles, schedule.person[frames][::5, :2]),
-            lookout(schedule.shape.coarse, like) if schedule.handlings else None,
-            new(on_bones(flesh.bones, flesh.offsets)),
-            new(flesh.radii + BODY_GAP_M),
-            new(from_object * ~touching),
-            new(touching, dtype=torch.bool),
-            spheres_of(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS),
-            spheres_of(sk.ANKLES, sk.TOES),
-            new(on_bones(sk.SHOULDERS)),
-            *map(new, _probes_and_walls(around.surface, schedule, frames)),
+            scene=lookout(around.surface, like, around.obstacles, schedule.person[frames][::5, :2]),
+            object=lookout(schedule.shape.coarse, like) if schedule.handlings else None,
+            spheres=new(on_bones(flesh.bones, flesh.offsets)),
+            from_scene_m=new(flesh.radii + BODY_GAP_M),
+            from_object_m=new(from_object * ~touching),
+            touching=new(touching, dtype=torch.bool),
+            arms=spheres_of(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS),
+            feet=spheres_of(sk.ANKLES, sk.TOES),
+            shoulders=new(on_bones(sk.SHOULDERS)),
+            probes=new(probes),
+            walls=new(walls),
+            normals=new(normals),
         )
 
     def probe_pushes(self, probes: Float[Tensor, "frames probes 3"]) -> Float[Tensor, "frames probes 3"]:

@@ -8,8 +8,9 @@ import torch
 from ..errors import InputError
 
 
-def usual_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
+def usual_device(processes: int = 1) -> str:
+    """CUDA, if each process can have a GPU of its own."""
+    return "cuda" if torch.cuda.is_available() and torch.cuda.device_count() >= processes else "cpu"
 
 
 def checked_device(name: str | None) -> torch.device:
@@ -24,7 +25,16 @@ def has_bfloat16(device: torch.device) -> bool:
     """Without hardware for it, bfloat16 is emulated and far slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    in_hardware = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return in_hardware and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise InputError("The GPU ran out of memory. Free some, or use --device cpu.") from error
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from .rig import Rig
 CONTACT_LABEL = 0.95
 """A hand is pulled to the object where the model is surer than this that it touches."""
 ANY_GAP_M = 10.0
+"""It is pulled from however far."""
 SMALL_M = 0.004
 """A term is not repeated for less than this."""
 
@@ -30,9 +31,9 @@ class Stage:
     """What the terms need to know of a window, in the frames of the person's planned stances."""
 
     rig: Rig
-    palms: Float[Tensor, "88 2"]
-    effectors: Float[Tensor, "88 6"]
-    toes: Float[Tensor, "88 2"]
+    palms: Float[Tensor, "joints*4 2"]
+    effectors: Float[Tensor, "joints*4 6"]
+    toes: Float[Tensor, "joints*4 2"]
     toe_height_m: float
     surface: Lookout
     """The object's, in its own frame."""
@@ -51,21 +52,21 @@ class Stage:
         """Everything goes to the device of `like` here, so that nothing need go there within a denoising step."""
         stance, pose, new = schedule.person[frames], schedule.object[frames], like.new_tensor
         return cls(
-            Rig.of(skeleton, like),
-            new(on_bones(sk.WRISTS, skeleton.palms)),
-            new(on_bones(EFFECTORS)),
-            new(on_bones(sk.TOES)),
-            skeleton.toe_height_m,
-            lookout(schedule.shape.cloud, like),
-            new(thin(schedule.shape.underside, 0.02)),
-            new(about(Z, pose[:, 3] - stance[:, 2])),
-            new(to_stance(stance, pose[:, :3])),
-            new(about(Z, stance[:, 2])),
-            new(stance * [1, 1, 0]),
-            Clearance.of(around, schedule, frames, like) if around else None,
+            rig=Rig.of(skeleton, like),
+            palms=new(on_bones(sk.WRISTS, skeleton.palms)),
+            effectors=new(on_bones(EFFECTORS)),
+            toes=new(on_bones(sk.TOES)),
+            toe_height_m=skeleton.toe_height_m,
+            surface=lookout(schedule.shape.cloud, like),
+            underside=new(thin(schedule.shape.underside, 0.02)),
+            planned_rotation=new(about(Z, pose[:, 3] - stance[:, 2])),
+            planned_position=new(to_stance(stance, pose[:, :3])),
+            facing=new(about(Z, stance[:, 2])),
+            standing=new(stance * [1, 1, 0]),
+            clearance=Clearance.of(around, schedule, frames, like) if around else None,
         )
 
-    def on_body(self, features: Features, points: Float[Tensor, "88 n"]) -> Float[Tensor, "frames n 3"]:
+    def on_body(self, features: Features, points: Float[Tensor, "joints*4 n"]) -> Float[Tensor, "frames n 3"]:
         return (self.rig.bones(features) @ points).mT
 
     def object_pose(self, features: Features) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
@@ -146,6 +147,7 @@ def guided(
     """
     frames, given = torch.arange(len(clean), dtype=clean.dtype, device=clean.device), clean
     for term in (term for name, term in TERMS.items() if name in terms and steps_left < term.steps):
+        # The clamp keeps out denormal numbers, on which a CPU is very slow.
         blur = (-0.5 * ((frames[:, None] - frames) / term.smoothing_frames) ** 2).clamp(min=-30).softmax(dim=1)
         for repeat in range(1 if steps_left else term.last_repeats):
             values = clean.detach().requires_grad_()
@@ -158,6 +160,7 @@ def guided(
             clean = clean - blur @ (steps[:, None] * gradient)
     if clean is given or not steps_left:
         return clean
+    # A GPU takes steps of length zero where a CPU takes none.
     return torch.where((clean != given).any(), _with_effectors(clean, standardiser, stage), clean)
 
 

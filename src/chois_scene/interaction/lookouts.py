@@ -1,6 +1,7 @@
 """What guidance asks of a surface, answered on the tensors' own device.
 
 On the CPU, trees answer. Elsewhere every pair is tried, which suits a GPU and needs no transfer.
+A surface too dense for that, such as a scanned room, is left to the trees.
 """
 
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from ..motion.rotations import lengths
 from ..scenes.obstacles import Obstacles
 
 PAIRS_AT_ONCE = 2**25
+MOST_FACES, MOST_POINTS = 300_000, 1_000_000
 NOWHERE_M = 1e3
 BODY_REACH_M = 1.3
 """From a stance, to whatever the body could touch or be behind."""
@@ -35,7 +37,8 @@ class Lookout(Protocol):
 
 def lookout(cloud: Cloud, like: Tensor, obstacles: Obstacles | None = None, path: Array | None = None) -> Lookout:
     """For tensors of the type and device of `like`, which are points of a body on the `path` if there is one."""
-    return Trees(cloud, obstacles) if like.is_cpu else EveryPair.of(cloud, like, obstacles, path)
+    too_dense = obstacles and (obstacles.face_count > MOST_FACES or len(cloud.points) > MOST_POINTS)
+    return Trees(cloud, obstacles) if like.is_cpu or too_dense else EveryPair.of(cloud, like, obstacles, path)
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,15 @@ class Trees:
     obstacles: Obstacles | None
 
     def away(self, points: Tensor, within_m: Tensor) -> tuple[Tensor, Tensor]:
-        queries, limits = points.numpy(), within_m.numpy()
+        queries, limits = points.cpu().numpy(), within_m.cpu().numpy()
         gaps, nearest = self.cloud.nearest(queries, limits)
         near, away = np.isfinite(gaps), np.zeros_like(queries)
         away[near] = (queries[near] - self.cloud.points[nearest[near]]) / gaps[near, None].clip(1e-9)
-        return torch.from_numpy(away), torch.from_numpy(np.minimum(gaps, limits, dtype=away.dtype))
+        return torch.from_numpy(away).to(points), torch.from_numpy(np.minimum(gaps, limits)).to(points)
 
     def between(self, starts: Tensor, ends: Tensor) -> Tensor:
         assert self.obstacles
-        return torch.from_numpy(self.obstacles.between(starts.numpy(), ends.numpy()))
+        return torch.from_numpy(self.obstacles.between(starts.cpu().numpy(), ends.cpu().numpy())).to(ends.device)
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class EveryPair:
         cls, cloud: Cloud, like: Tensor, obstacles: Obstacles | None = None, path: Float[Array, "n 2"] | None = None
     ) -> "EveryPair":
         """With one more point and triangle far off, so that there is always a nearest."""
-        points, triangles = cloud.points, obstacles.triangles() if obstacles else np.zeros((0, 3, 3))
+        points, triangles = cloud.points, obstacles.triangles if obstacles else np.zeros((0, 3, 3))
         if path is not None:
             stances, (a, b, c) = cKDTree(path), triangles[..., :2].swapaxes(0, 1)
             points = points[stances.query(points[:, :2])[0] < BODY_REACH_M]

@@ -31,7 +31,7 @@ class Rig:
         offsets, identity = skeleton.offsets[1 : sk.BODY_JOINTS, :, None, None], np.eye(3, 4)[None, ..., None]
         return cls(new(offsets), new(identity), new(np.array(ancestors), dtype=torch.long))
 
-    def bones(self, features: Features) -> Float[Tensor, "frames 3 88"]:
+    def bones(self, features: Features) -> Float[Tensor, "frames 3 joints*4"]:
         """The joints' global matrices side by side. Their product with `on_bones` gives points on the body."""
         frames = len(features.pelvis)  # they go last, since batches of small matrices multiply slowly
         shifts = torch.cat([features.pelvis.T[None, :, None], self.offsets.expand(-1, -1, -1, frames)])

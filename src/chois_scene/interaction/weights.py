@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..paths import replacing
 from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
-from .devices import checked_device, has_bfloat16
+from .devices import checked_device, has_bfloat16, within_memory
 from .published.animator import Published
 from .published.network import Network, NetworkConfig
 
@@ -64,7 +64,8 @@ def load_model(path: Path | None = None, device: str | None = "cpu") -> Model:
         ) from error
     version = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
     place = checked_device(device)
-    denoiser.to(place).eval()
+    with within_memory():
+        denoiser.to(place).eval()
     return Model(denoiser, _animator(denoiser, place), header["trained_steps"], version, str(place))
 
 

@@ -31,7 +31,9 @@ def forward_kinematics(
     return library.stack(positions, -2), library.stack(world, -3)
 
 
-def on_bones(joints: Int[Array, "n"] | list[int], offsets: Float[Array, "n 3"] | float = 0.0) -> Float[Array, "88 n"]:
+def on_bones(
+    joints: Int[Array, "n"] | list[int], offsets: Float[Array, "n 3"] | float = 0.0
+) -> Float[Array, "joints*4 n"]:
     """Points at offsets from body joints. Times the joints' 3 by 4 matrices, side by side, this gives their places."""
     weights, points = np.zeros((BODY_JOINTS, 4, len(joints))), np.arange(len(joints))
     weights[joints, :3, points], weights[joints, 3, points] = offsets, 1.0

@@ -17,8 +17,9 @@ from ..scenes.space import CELL_M, Band, Space
 OBJECT_MARGIN_M = 0.035
 HEADROOM_M = 0.035
 """Kept free above and below an object in transit."""
-OVERLAP_MM, RUN_CELLS = 55, 64
-"""An overlap of more than the first, or slack of more than the rest of a byte, makes no difference to a search."""
+OVERLAP_MM = 55
+"""A byte tells slack from minus this to 200 mm, which covers what a lattice gives way and what it finds comfortable."""
+RUN_CELLS = 64
 SLICE_M = 0.3
 OUTLINE_SPACING_M = 0.05
 
@@ -61,8 +62,10 @@ class Footprint:
             offsets = np.rint(turn_xy(layer.centres[None], headings[:, None]) / CELL_M).astype(int) @ row
             margin = np.abs(offsets).max() + 2 * RUN_CELLS + 1
             field = np.zeros((space.floor.size + 2 * margin + 1) // 2 * 2, np.uint8)
-            room_mm = 1000 * space.clearance(layer.band).ravel() + np.float32(OVERLAP_MM - 1000 * layer.radius_m + 1e-3)
+            zero_mm = np.float32(OVERLAP_MM - 1000 * layer.radius_m + 1e-3)  # a whole number must not round down
+            room_mm = 1000 * space.clearance(layer.band).ravel() + zero_mm
             field[margin : margin + len(room_mm)] = room_mm.clip(0, 255)
+            # The even cells, and then the odd ones, so that every run is contiguous.
             windows = sliding_window_view(np.concatenate([field[::2], field[1::2]]), RUN_CELLS)
             for own, turned in zip(least, offsets):
                 cells = starts + margin + turned[:, None]

@@ -20,6 +20,7 @@ from .wishes import Point
 WALK_UP_M = 2.6
 """Unless told where to start, the person starts about this far away."""
 USUAL_DETOUR_M = 0.7
+"""A way up to this much longer than a point's is looked for first, since few cells can be on one."""
 STEP_BACK_M = 0.4
 CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""

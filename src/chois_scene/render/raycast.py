@@ -106,7 +106,7 @@ def render(surfaces: Sequence[Surface], camera: Camera, size: tuple[int, int]) -
         np.full(len(directions), np.inf, np.float32),
         np.zeros((2, *directions.shape), np.float32),
     )
-    on_screen = _perspective(axes @ directions.T)
+    surfaces, on_screen = [one for one in surfaces if len(one.faces)], _perspective(axes @ directions.T)
     for surface in surfaces:
         rays = np.arange(len(depth))
         if not surface.scenery and (seen := axes @ (surface.vertices - eye).T)[2].min() > 0:

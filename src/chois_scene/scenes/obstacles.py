@@ -1,5 +1,7 @@
 """The exact geometry of what stays still: meshes are tested by rays, and scanned points by distance."""
 
+from functools import cached_property
+
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
@@ -33,8 +35,16 @@ class Obstacles:
         points = np.concatenate([np.zeros((0, 3)), *scans])
         self._scans = Cloud(points[points[:, 2] > self._floor_m])
 
+    @property
+    def face_count(self) -> int:
+        return sum(len(mesh.faces) for mesh in self._meshes)
+
+    @cached_property
     def triangles(self) -> Float[Array, "faces 3 3"]:
-        return triangles_of(self._meshes)
+        """Those between the floor and the ceiling."""
+        triangles = triangles_of(self._meshes)
+        heights = triangles[..., 2]
+        return triangles[(heights.max(axis=1) > FOOT_M) & (heights.min(axis=1) < STOREY_HEIGHT_M)]
 
     def crossed(self, tracks: Float[Array, "frames points 3"]) -> Bool[Array, "frames-1"]:
         """For each frame but the first: whether a point passed through something, above the floor, to get there."""

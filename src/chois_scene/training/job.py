@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 
 from ..errors import InputError
 from ..interaction.denoiser import Denoiser
-from ..interaction.devices import has_bfloat16
+from ..interaction.devices import has_bfloat16, within_memory
 from ..interaction.published.network import Network
 from ..interaction.weights import load_model, save_model
 from ..paired.folder import HEADER, PairedData, is_paired
@@ -45,6 +45,7 @@ class Settings:
     """The digest of paired data."""
 
 
+@within_memory()
 def train(
     data: Path,
     out: Path,

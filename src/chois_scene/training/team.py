@@ -56,7 +56,7 @@ def joined(device: str | None) -> Iterator[Team]:
     if not distributed.is_torchelastic_launched():
         yield Team(checked_device(device))
         return
-    device = device or usual_device()
+    device = device or usual_device(int(os.environ["LOCAL_WORLD_SIZE"]))
     own = checked_device(f"cuda:{os.environ['LOCAL_RANK']}" if device == "cuda" else device)
     if own.type == "cuda":
         torch.cuda.set_device(own)

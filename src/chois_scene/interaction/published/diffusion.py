@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...errors import InputError
 from ...motion.window_task import TASK_FRAMES
+from ..devices import within_memory
 from .layout import CHANNELS
 from .network import Network, Told
 
@@ -39,6 +40,7 @@ def posterior(step: int, following: int) -> tuple[float, float, float]:
 
 
 @torch.no_grad()
+@within_memory()
 def sample_window(
     network: Network,
     told: Told,

@@ -38,7 +38,7 @@ class Guidance:
         sliding = (1 - bearings.mean(dim=0).square().sum(dim=-1)).sum()
         return {
             "hands": 1e4 * ((held * gaps - PALM_SLACK_M).relu().mean() + sliding),
-            "feet": 3e5 * (joints[:, sk.TOES, 2].amin(dim=1) - TOE_HEIGHT_M).square().mean(),
+            "feet": 3e5 * (joints[:, sk.TOES[0] : sk.TOES[1] + 1, 2].amin(dim=1) - TOE_HEIGHT_M).square().mean(),
             "floor": 1e6 * (-(turn[:, 2] @ vertices.T + window.position[:, 2:])).relu().mean(),
         }
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from torch import Tensor, nn
 
@@ -22,15 +23,13 @@ CHANNELS = sum(_WIDTHS)
 PARENTS = [sk.PARENTS[joint] for joint in PAPER_JOINTS]
 
 
-def _chains() -> Float[Array, "24 23"]:
-    """Which bones lie between the pelvis and each joint."""
-    chains = np.eye(len(PARENTS))
+@cache
+def _tree(device: torch.device) -> tuple[Int[Tensor, "23"], Float[Tensor, "24 23"]]:
+    """Each bone's parent, and which bones lie between the pelvis and each joint."""
+    chains = np.eye(len(PARENTS), dtype=np.float32)
     for joint, parent in enumerate(PARENTS[1:], start=1):
         chains[joint] += chains[parent]
-    return chains[:, 1:]
-
-
-_CHAINS = _chains()
+    return torch.tensor(PARENTS[1:], device=device), torch.tensor(chains[:, 1:], device=device)
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,9 @@ class Channels:
 
     def posed_joints(self, offsets: Float[Tensor, "*#frames 24 3"]) -> Float[Tensor, "*frames 24 3"]:
         """From the pelvis and the rotations, which alone drive the body."""
-        bones = (self.rotations[..., PARENTS[1:], :, :] * offsets[..., 1:, None, :]).sum(dim=-1)
-        return self.joints[..., :1, :] + bones.new_tensor(_CHAINS) @ bones
+        parents, chains = _tree(self.rows.device)
+        bones = (self.rotations[..., parents, :, :] * offsets[..., 1:, None, :]).sum(dim=-1)
+        return self.joints[..., :1, :] + chains.to(bones.dtype) @ bones
 
     def motion(self, skeleton: sk.Skeleton, frame: Array, reference: Array) -> Motion:
         """The inverse of `of`. No phase is known, and feet are taken to be planted where they are slow."""
