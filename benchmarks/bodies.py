@@ -15,12 +15,12 @@ from stand_in import write_model
 from tables import print_table
 
 import chois_scene
-from chois_scene.exports.amass import NEUTRAL_PELVIS
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.rotations import unit
-from chois_scene.motion.steps import HEIGHTS_M
-from chois_scene.pipeline.replay import load_replay
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.core.steps import HEIGHTS_M
+from chois_scene.geometry.transforms import unit
+from chois_scene.io.exports.amass import NEUTRAL_PELVIS
+from chois_scene.io.runs.replay import load_replay
 
 CLIPS = Path(__file__).parents[2] / "shared/data/motion/omomo/clips"
 TOE_HEIGHT_M, CROWN_M = 0.02, 0.15

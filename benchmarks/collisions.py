@@ -11,7 +11,7 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
-from chois_scene.motion.plan import PlannedStep
+from chois_scene.core.plan import PlannedStep
 from chois_scene.scenes.scene import Instance, Scene
 
 ANGLES, HEIGHTS = np.mgrid[0 : 2 * np.pi : 12j, 0.12:1.7:16j].reshape(2, -1)

@@ -24,9 +24,9 @@ from tables import print_table
 from writers import WRITERS
 
 from chois_scene import ChoisSceneError, load_scene
-from chois_scene.motion.steps import Step
+from chois_scene.core.steps import Step
+from chois_scene.planning.config import PlannerConfig
 from chois_scene.planning.planner import plan_step
-from chois_scene.planning.wishes import Wishes
 from chois_scene.scenes.scene import Instance, Scene
 
 NEAR_TASKS, OTHER_TASKS = 10, 1
@@ -97,7 +97,7 @@ DELIVERIES: dict[str, Delivery] = {
 def plans(step: Step, scene: Scene) -> str | None:
     """Why the step gets no plan, or None if it gets one."""
     try:
-        plan_step(step, scene, Wishes(), np.random.default_rng(0))
+        plan_step(step, scene, PlannerConfig(), np.random.default_rng(0))
     except ChoisSceneError as error:
         return str(error)
     return None

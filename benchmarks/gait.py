@@ -15,10 +15,10 @@ from numpy import ndarray as Array
 from tables import print_table
 
 from chois_scene import load_run
-from chois_scene.evaluation import paper
-from chois_scene.metrics.gait import gait_measures, tilt_deg
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.rotations import from_quaternion
+from chois_scene.body import skeleton as sk
+from chois_scene.checks.gait import gait_measures, tilt_deg
+from chois_scene.geometry.transforms import from_quaternion
+from chois_scene.paper import long_term_measures as paper
 
 LIMBS = ("Hip", "Knee", "Ankle", "Toe"), ("Thorax", "Shoulder", "Elbow", "Wrist")
 OMOMO_JOINTS = (

@@ -14,10 +14,10 @@ from pathlib import Path
 from parsing import read_cases, score
 from tables import print_table
 
+from chois_scene.core.steps import Step
 from chois_scene.language.grammar import parse
 from chois_scene.language.llm import parse_with_llm
 from chois_scene.language.server import ServerError
-from chois_scene.motion.steps import Step
 
 
 def main() -> None:

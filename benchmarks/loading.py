@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 from trimesh import Trimesh
 
-from chois_scene.motion.rotations import Y, Z, about, rigid, transform
+from chois_scene.geometry.parts import bounds_of
+from chois_scene.geometry.transforms import Y, Z, about, rigid, transform
 from chois_scene.scenes.apartment import WALL_HEIGHT_M, generate_apartment
 from chois_scene.scenes.colours import vertex_colours
 from chois_scene.scenes.furniture import WHITE, painted
-from chois_scene.scenes.parts import bounds_of
 from chois_scene.scenes.scene import Instance
 
 SCAN_FROM_WORLD = rigid(about(Y, np.radians(1.3)) @ about(Z, np.radians(20)), np.array([-2.0, -3.0, -1.4]))

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from chois_scene.motion.rotations import transform
-from chois_scene.planning.navmesh_paths import NavmeshPaths
-from chois_scene.planning.snapping import snap_ends
+from chois_scene.geometry.transforms import transform
+from chois_scene.planning.navmesh.navmesh_paths import NavmeshPaths
+from chois_scene.planning.navmesh.snapping import snap_ends
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
 from chois_scene.scenes.readers.navmesh import Navmesh, read_navmesh
 

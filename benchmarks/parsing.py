@@ -18,9 +18,9 @@ from typing import Any
 
 from tables import print_table
 
+from chois_scene.core.steps import Step
 from chois_scene.errors import InputError
 from chois_scene.language.grammar import parse
-from chois_scene.motion.steps import Step
 
 Case = dict[str, Any]
 

@@ -20,13 +20,13 @@ from collisions import Judge
 from tables import print_table
 
 from chois_scene import load_scene
-from chois_scene.motion.steps import Step
-from chois_scene.planning.aims import Aim
+from chois_scene.core.steps import Step
 from chois_scene.planning.blocked import UnplannableError
-from chois_scene.planning.corridors import floor_plan
+from chois_scene.planning.config import PlannerConfig
 from chois_scene.planning.planner import plan_step
 from chois_scene.planning.primitives import PRIMITIVES
-from chois_scene.planning.wishes import Wishes
+from chois_scene.planning.search.corridors import floor_plan
+from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.movable import on_floor
 from chois_scene.scenes.scene import Scene
 
@@ -55,7 +55,7 @@ def draw_tasks(scene: Scene, relation: str, count: int, rng: np.random.Generator
     pairs = [(one, landmarks) for one in standing if one.kind in OBJECTS for landmarks in choices]
     for index in rng.permutation(len(pairs)):
         one, landmarks = pairs[index]
-        if count and not Aim(scene, one, relation, landmarks).is_met(one.points):
+        if count and not GoalRegion(scene, one, relation, landmarks).is_met(one.points):
             count -= 1
             yield Step("turn" if relation == "facing" else "move", one.name, relation, tuple(x.name for x in landmarks))
 
@@ -78,7 +78,7 @@ def main() -> None:
         for step in [step for step in steps if re.search(args.only, f"{name}: {step}")][:: args.every]:
             began = time.process_time()
             try:
-                plan, note = plan_step(step, scene, Wishes(), np.random.default_rng(0)), ""
+                plan, note = plan_step(step, scene, PlannerConfig(), np.random.default_rng(0)), ""
             except UnplannableError as error:
                 plan, note = None, str(error.causes[0])
                 reasons[re.sub(r"'[^']*'|[\d.]+ x [\d.]+ x [\d.]+ m", "...", error.causes[0].reason)] += 1

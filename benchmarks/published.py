@@ -12,14 +12,14 @@ import time
 import torch
 from tables import print_table
 
+from chois_scene.body.body import bundled_body
 from chois_scene.interaction.guidance import PAPER_TERMS
-from chois_scene.interaction.published.bps import basis_point_set
-from chois_scene.interaction.published.diffusion import STEPS, sample_window
-from chois_scene.interaction.published.guidance import Guidance
-from chois_scene.interaction.published.layout import CHANNELS
-from chois_scene.interaction.published.network import Network, NetworkConfig, Told
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.window_task import PAPER_JOINTS, TASK_FRAMES
+from chois_scene.paper.model.bps import basis_point_set
+from chois_scene.paper.model.diffusion import STEPS, sample_window
+from chois_scene.paper.model.guidance import Guidance
+from chois_scene.paper.model.layout import CHANNELS
+from chois_scene.paper.model.network import Network, NetworkConfig, Told
+from chois_scene.paper.task import PAPER_JOINTS, TASK_FRAMES
 
 VERTICES = 20_000
 

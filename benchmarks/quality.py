@@ -20,17 +20,18 @@ from tables import print_table
 from chois_scene import ImpossibleError, InputError
 from chois_scene.batches.rows import options_of, scene_source
 from chois_scene.batches.table import read_table
-from chois_scene.evaluation import paper, penetration
-from chois_scene.evaluation.recordings import Thing
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.checks import penetration
+from chois_scene.checks.in_scene import IN_TRANSIT_M
+from chois_scene.checks.limits import FINAL_LIMITS, overall
+from chois_scene.core.motion import Motion
 from chois_scene.interaction.animators import Animator
 from chois_scene.interaction.chaining import Sampling
 from chois_scene.interaction.guidance import TERMS
 from chois_scene.interaction.weights import load_model
-from chois_scene.metrics.checks import FINAL_LIMITS, overall
-from chois_scene.metrics.in_scene import IN_TRANSIT_M
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.motion import Motion
+from chois_scene.io.runs.stored_motion import Thing
+from chois_scene.paper import long_term_measures as paper
 from chois_scene.pipeline.prepare import Prepared, prepare
 from chois_scene.pipeline.takes import Takes
 from chois_scene.scenes.scene import Scene

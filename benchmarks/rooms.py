@@ -17,8 +17,8 @@ import numpy as np
 from trimesh import PointCloud
 
 from chois_scene import load_scene
-from chois_scene.motion.rotations import Z, about, rigid
-from chois_scene.motion.shape import thin
+from chois_scene.geometry.shape import thin
+from chois_scene.geometry.transforms import Z, about, rigid
 from chois_scene.scenes.room_words import room_kind
 from chois_scene.scenes.rooms import Room
 from chois_scene.scenes.scene import Scene

@@ -9,7 +9,7 @@ import numpy as np
 from tables import print_table
 
 from chois_scene import plan
-from chois_scene.motion.rotations import rigid
+from chois_scene.geometry.transforms import rigid
 from chois_scene.scenes.furniture import FURNITURE, WHITE, Sizes, block
 from chois_scene.scenes.scene import Instance, Scene
 

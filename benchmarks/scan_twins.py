@@ -24,15 +24,15 @@ from scipy.spatial import cKDTree
 from tables import print_table
 
 from chois_scene import load_scene
-from chois_scene.motion.rotations import transform, unit
-from chois_scene.motion.shape import thin
-from chois_scene.motion.steps import Step
+from chois_scene.core.steps import Step
+from chois_scene.geometry.parts import area_of, triangles_of
+from chois_scene.geometry.rays import Triangles
+from chois_scene.geometry.shape import thin
+from chois_scene.geometry.transforms import transform, unit
 from chois_scene.planning.blocked import UnplannableError
-from chois_scene.planning.corridors import floor_plan
+from chois_scene.planning.config import PlannerConfig
 from chois_scene.planning.planner import plan_step
-from chois_scene.planning.wishes import Wishes
-from chois_scene.scenes.parts import area_of, triangles_of
-from chois_scene.scenes.rays import Triangles
+from chois_scene.planning.search.corridors import floor_plan
 from chois_scene.scenes.scene import READER, Instance, Scene
 
 SPACING_M, NOISE_M = 0.03, 0.01
@@ -121,7 +121,7 @@ def same_thing(instance: Instance, other: Instance) -> bool:
 def why_no_plan(step: Step, scene: Scene) -> str:
     """Empty if there is one."""
     try:
-        plan_step(step, scene, Wishes(), np.random.default_rng(0))
+        plan_step(step, scene, PlannerConfig(), np.random.default_rng(0))
     except UnplannableError as error:
         return str(error.causes[0])
     return ""

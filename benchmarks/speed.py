@@ -22,7 +22,7 @@ from suite import TABLE, write_jobs
 from tables import print_table
 
 import chois_scene
-from chois_scene.motion.window_task import TASK_FRAMES
+from chois_scene.paper.task import TASK_FRAMES
 
 HEADLINE = "pull the lamp near the shelf"
 THERE_AND_BACK = "carry the box near the sofa", "carry the box near the shelf"

@@ -7,9 +7,9 @@ from numpy import ndarray as Array
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial import cKDTree
 
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.smplx_body import FACE, KEPT, MODEL_JOINTS
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.body.smplx_body import FACE, KEPT, MODEL_JOINTS
 
 FOLLOWED = [*sk.ANKLES, *sk.TOES, *sk.WRISTS, *sk.FINGER_JOINTS.ravel()]
 """The mesh is drawn to these joints. The others move inside it, as SMPL-X's differ from the anatomical ones."""

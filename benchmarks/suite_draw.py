@@ -26,7 +26,7 @@ from chois_scene.batches.mix import Mix
 from chois_scene.batches.stock import Stock, extra, take_stock
 from chois_scene.batches.wording import sentence_for
 from chois_scene.planning.adding import add, parse_addition
-from chois_scene.planning.aims import Aim
+from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.labels import kind_of
 from chois_scene.scenes.scene import Scene
 
@@ -65,7 +65,9 @@ def rows_of(scene: Scene, stock: Stock, rng: Random) -> Iterator[tuple[tuple, di
         except ImpossibleError:
             continue
         aims = [
-            Aim(furnished, furnished[step.object], step.relation, tuple(furnished[name] for name in step.landmarks))
+            GoalRegion(
+                furnished, furnished[step.object], step.relation, tuple(furnished[name] for name in step.landmarks)
+            )
             for step in task.steps
             if step.object
         ]

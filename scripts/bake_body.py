@@ -11,9 +11,9 @@ import trimesh
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import BODY_FILE
-from chois_scene.motion.rotations import X, Y, Z, frame, rotate
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import BODY_FILE
+from chois_scene.geometry.transforms import X, Y, Z, frame, rotate
 
 HEIGHT_M = 1.72
 PHENOTYPE = {"age": 0.75, "gender": 0.15, "height": 0.36}

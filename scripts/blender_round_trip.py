@@ -18,11 +18,11 @@ from scipy.spatial import cKDTree
 
 import chois_scene
 from chois_scene.blender import find_blender, run_blender
-from chois_scene.motion.rotations import transform
-from chois_scene.motion.skeleton import Skeleton
-from chois_scene.pipeline.replay import load_replay
-from chois_scene.runs.joint_names import NAMES
-from chois_scene.runs.stored import Run
+from chois_scene.body.skeleton import Skeleton
+from chois_scene.geometry.transforms import transform
+from chois_scene.io.exports.joint_names import NAMES
+from chois_scene.io.runs.replay import load_replay
+from chois_scene.io.runs.stored import Run
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
 
 LIMIT_MM = 1.0

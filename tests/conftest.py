@@ -13,11 +13,11 @@ import pytest
 from typer.testing import CliRunner
 
 import chois_scene
+from chois_scene.body.body import bundled_body
+from chois_scene.body.kinematics import Poses
+from chois_scene.body.skeleton import UPRIGHT
 from chois_scene.cli.app import app
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.kinematics import Poses
-from chois_scene.motion.rotations import Z, about, from_rotvec, rigid
-from chois_scene.motion.skeleton import UPRIGHT
+from chois_scene.geometry.transforms import Z, about, from_rotvec, rigid
 from chois_scene.scenes.furniture import FURNITURE, WHITE, Sizes, block
 from chois_scene.scenes.labels import label_of
 from chois_scene.scenes.scene import Instance, Scene

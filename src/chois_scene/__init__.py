@@ -10,10 +10,10 @@ from .errors import ChoisSceneError, ImpossibleError, InputError
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .exports.exporting import export
+    from .io.exports.exporting import export
+    from .io.runs.stored import load_run
     from .pipeline.animate import run
     from .pipeline.prepare import plan
-    from .runs.stored import load_run
     from .scenes.loading import load_scene
 
 __all__ = [
@@ -30,8 +30,8 @@ __all__ = [
 _HOMES = {
     "run": ".pipeline.animate",
     "plan": ".pipeline.prepare",
-    "export": ".exports.exporting",
-    "load_run": ".runs.stored",
+    "export": ".io.exports.exporting",
+    "load_run": ".io.runs.stored",
     "load_scene": ".scenes.loading",
 }
 

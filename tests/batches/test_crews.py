@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from chois_scene.batches import crews, gpus
-from chois_scene.runs.gltf import scene_glb
-from chois_scene.runs.index import read_index
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.index import read_index
 
 # Every Python process of a test starts with this. It stops any socket that is not on the loopback before it is used.
 SITE = """

@@ -11,8 +11,8 @@ from filelock import FileLock
 from chois_scene import load_run
 from chois_scene.batches import work
 from chois_scene.interaction.weights import load_model, save_model
-from chois_scene.runs.gltf import scene_glb
-from chois_scene.runs.index import read_index
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.index import read_index
 
 pytestmark = pytest.mark.usefixtures("here")
 ROWS = ["walk to the sofa,room.glb", "push the box near the sofa,room.glb"]

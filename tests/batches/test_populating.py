@@ -13,11 +13,11 @@ from chois_scene.batches.mix import Mix
 from chois_scene.batches.populating import PATIENCE, Invented, Order, Site, sites_of
 from chois_scene.batches.stock import take_stock
 from chois_scene.batches.wording import PLACES, VERBS, means_exactly, sentence_for
+from chois_scene.core.steps import ACTIONS, Name, Step
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.index import read_index
 from chois_scene.language.grammar import parse
 from chois_scene.language.relations import RELATION_KINDS
-from chois_scene.motion.steps import ACTIONS, Name, Step
-from chois_scene.runs.gltf import scene_glb
-from chois_scene.runs.index import read_index
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from chois_scene.batches.rows import options_of
 from chois_scene.batches.table import read_table
 from chois_scene.errors import InputError
-from chois_scene.pipeline.options import Options
+from chois_scene.options import Options
 
 CLEAN = 'instruction,scene,seed,speed,start,add\n"push the box, please",a.glb,3,0.8,"2.5,-1","lamp,height=1.5|box"\n'
 MEANT = Options(3, ("lamp,height=1.5", "box"), (2.5, -1.0), speed=0.8)

@@ -9,8 +9,8 @@ import smplx
 import torch
 
 import chois_scene
-from chois_scene.exports.amass import NEUTRAL_PELVIS
-from chois_scene.motion import skeleton as sk
+from chois_scene.body import skeleton as sk
+from chois_scene.io.exports.amass import NEUTRAL_PELVIS
 
 
 @pytest.fixture(scope="session")

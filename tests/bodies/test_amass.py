@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 import chois_scene
-from chois_scene.motion.rotations import transform
-from chois_scene.pipeline.replay import load_replay
-from chois_scene.runs.gltf import scene_glb
+from chois_scene.geometry.transforms import transform
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.replay import load_replay
 
 SOME = slice(None, None, 23)
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.footing import plant_feet, sole_points
-from chois_scene.motion.retargeting import Retargeting
-from chois_scene.motion.rotations import to_rotvec
-from chois_scene.motion.smplx_body import load_body
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.body.footing import plant_feet, sole_points
+from chois_scene.body.retargeting import Retargeting
+from chois_scene.body.smplx_body import load_body
+from chois_scene.geometry.transforms import to_rotvec
 
 
 @pytest.fixture(scope="module")

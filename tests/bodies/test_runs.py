@@ -8,11 +8,11 @@ import pygltflib
 import pytest
 
 import chois_scene
-from chois_scene.evaluation.folders import read_folders
+from chois_scene.body.smplx_body import FOLDER_VARIABLE, load_body
 from chois_scene.evaluation.results import result_of
-from chois_scene.motion.smplx_body import FOLDER_VARIABLE, load_body
-from chois_scene.runs.gltf import scene_glb
-from chois_scene.runs.index import read_index
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.folders import read_folders
+from chois_scene.io.runs.index import read_index
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
 from chois_scene import InputError
-from chois_scene.motion.flesh import flesh_of
-from chois_scene.motion.shape import thin
-from chois_scene.motion.smplx_body import checked_betas, load_body
+from chois_scene.body.collision import collision_spheres
+from chois_scene.body.smplx_body import checked_betas, load_body
+from chois_scene.geometry.shape import thin
 from chois_scene.pipeline.bodies import chosen_body
 
 
@@ -30,7 +30,7 @@ def test_the_collision_spheres_fit_the_shaped_mesh(model_file):
     usual, stout = (load_body(model_file, [0, girth]) for girth in (0, 3))
 
     def outside(body, fitted_to):
-        flesh = flesh_of(fitted_to)
+        flesh = collision_spheres(fitted_to)
         centres = body.skeleton.rest_joints[flesh.bones] + flesh.offsets
         return np.percentile((cdist(thin(body.vertices, 0.02), centres) - flesh.radii).min(axis=1), 95)
 

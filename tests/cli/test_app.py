@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from chois_scene import load_run
-from chois_scene.metrics.checks import FINAL_LIMITS
+from chois_scene.checks.limits import FINAL_LIMITS
+from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.pipeline import takes
 from chois_scene.render.maps import BLOCKED
-from chois_scene.runs.gltf import scene_glb
 
 HEADLINE = "pull the lamp near the shelf"
 

@@ -3,7 +3,7 @@ import pytest
 
 from chois_scene.evaluation.diversity import distances_cm, signature_of
 from chois_scene.evaluation.estimates import mean_of, rate_change_of
-from chois_scene.motion.rotations import X, Z, turn_xy
+from chois_scene.geometry.transforms import X, Z, turn_xy
 
 
 def test_the_interval_of_a_mean_is_that_of_theory():

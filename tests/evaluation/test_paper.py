@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from chois_scene.evaluation import paper
-from chois_scene.motion.rotations import X, rigid
-from chois_scene.motion.skeleton import TOES
+from chois_scene.body.skeleton import TOES
+from chois_scene.geometry.transforms import X, rigid
+from chois_scene.paper import long_term_measures as paper
 
 
 @pytest.fixture(scope="module")

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from trimesh import PointCloud, Trimesh
 
-from chois_scene.evaluation import penetration
-from chois_scene.evaluation.recordings import Thing
-from chois_scene.evaluation.skin import body_skin, hand_skin
-from chois_scene.evaluation.solids import Solid
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.kinematics import Poses
-from chois_scene.motion.rotations import X, Z, about, rigid, transform
-from chois_scene.motion.skeleton import UPRIGHT
+from chois_scene.body.body import bundled_body
+from chois_scene.body.kinematics import Poses
+from chois_scene.body.skeleton import UPRIGHT
+from chois_scene.body.skin import body_skin, hand_skin
+from chois_scene.checks import penetration
+from chois_scene.geometry.solids import Solid
+from chois_scene.geometry.transforms import X, Z, about, rigid, transform
+from chois_scene.io.runs.stored_motion import Thing
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
 

@@ -10,9 +10,9 @@ import pytest
 from typer.testing import CliRunner
 
 from chois_scene.cli.app import app
-from chois_scene.evaluation import settings
-from chois_scene.motion.rotations import X
-from chois_scene.runs.index import Entry, append_entry
+from chois_scene.geometry.transforms import X
+from chois_scene.io.runs import stored_scene as settings
+from chois_scene.io.runs.index import Entry, append_entry
 
 SCRIPT, FORMULA, LATEX = "<script>alert(1)</script>", "=1+1", r"[a]_b&c%d#e$f{g}~^\input"
 STEPS = [{"action": "pull", "object": "lamp", "relation": "near", "landmarks": ["shelf"]}]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import chois_scene
-from chois_scene.evaluation.folders import read_folders
+from chois_scene.checks.limits import DRAFT_LIMITS
 from chois_scene.evaluation.results import result_of
-from chois_scene.metrics.checks import DRAFT_LIMITS
-from chois_scene.motion.rotations import X, Z
+from chois_scene.geometry.transforms import X, Z
+from chois_scene.io.runs.folders import read_folders
 
 
 def measured(folder, scene):

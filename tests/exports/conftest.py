@@ -11,14 +11,14 @@ import pygltflib
 import pytest
 from scipy.spatial.transform import Rotation
 
+from chois_scene.geometry.transforms import rigid, transform
 from chois_scene.interaction.weights import load_model
-from chois_scene.motion.rotations import rigid, transform
+from chois_scene.io.destination import Destination
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.stored import RECORD
+from chois_scene.options import GenerationConfig, Options
 from chois_scene.pipeline.animate import perform
-from chois_scene.pipeline.options import Making, Options
 from chois_scene.pipeline.prepare import prepare
-from chois_scene.runs.destination import Destination
-from chois_scene.runs.gltf import scene_glb
-from chois_scene.runs.stored import RECORD
 
 ROOT = Path(__file__).parents[2]
 TYPES = {5126: "f4", 5121: "u1", 5125: "u4"}
@@ -133,7 +133,9 @@ def make_run(tmp_path_factory):
 
     def make(instruction, scene, **options):
         destination = Destination(tmp_path_factory.mktemp("exported") / "run", RECORD)
-        return perform(prepare(instruction, scene, Options(**options)), model, Making(pictures=False), destination, {})
+        return perform(
+            prepare(instruction, scene, Options(**options)), model, GenerationConfig(pictures=False), destination, {}
+        )
 
     return make
 

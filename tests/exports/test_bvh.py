@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from chois_scene import InputError, export
-from chois_scene.exports.bvh import _degrees
-from chois_scene.motion.skeleton import JOINT_NAMES
-from chois_scene.runs.joint_names import NAMES
+from chois_scene.body.skeleton import JOINT_NAMES
+from chois_scene.io.exports.bvh import _degrees
+from chois_scene.io.exports.joint_names import NAMES
 
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 

@@ -10,11 +10,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chois_scene import InputError, export, load_scene
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.kinematics import Poses
-from chois_scene.motion.rotations import from_quaternion, transform
-from chois_scene.runs.gltf import scene_glb
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.body.kinematics import Poses
+from chois_scene.geometry.transforms import from_quaternion, transform
+from chois_scene.io.exports.gltf import scene_glb
 
 WALK = Path(__file__).parents[1] / "stored/format_1/walk"
 

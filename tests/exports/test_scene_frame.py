@@ -13,9 +13,9 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from chois_scene import export
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.rotations import Z, rigid, transform
-from chois_scene.runs.gltf import scene_glb
+from chois_scene.body import skeleton as sk
+from chois_scene.geometry.transforms import Z, rigid, transform
+from chois_scene.io.exports.gltf import scene_glb
 
 UPSTAIRS_M = 2.8
 

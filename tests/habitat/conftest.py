@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from chois_scene.motion.rotations import transform
+from chois_scene.geometry.transforms import transform
 from chois_scene.scenes.furniture import block
 
 IN_PLACE = np.eye(4)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from chois_scene.planning.funnel import pull_taut
-from chois_scene.planning.navmesh_paths import NavmeshPaths
-from chois_scene.planning.snapping import snap_ends
+from chois_scene.planning.navmesh.funnel import pull_taut
+from chois_scene.planning.navmesh.navmesh_paths import NavmeshPaths
+from chois_scene.planning.navmesh.snapping import snap_ends
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
 from chois_scene.scenes.readers.navmesh import read_navmesh
 

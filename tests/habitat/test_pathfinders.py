@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chois_scene import InputError
-from chois_scene.motion.rotations import Z, about, rigid, transform
-from chois_scene.planning.pathfinders import pathfinder_for
+from chois_scene.geometry.transforms import Z, about, rigid, transform
+from chois_scene.planning.navmesh.pathfinders import pathfinder_for
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
 from chois_scene.scenes.scene import Scene
 

@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chois_scene import InputError
-from chois_scene.motion.rotations import transform
-from chois_scene.planning.grounding import ground
-from chois_scene.planning.pathfinders import pathfinder_for
+from chois_scene.geometry.transforms import transform
+from chois_scene.language.grounding.matching import ground
+from chois_scene.planning.navmesh.pathfinders import pathfinder_for
 from chois_scene.scenes.colours import vertex_colours
 from chois_scene.scenes.readers.habitat_assets import MOST_PIECES
 from chois_scene.scenes.readers.replica_cad import read_replica_cad

@@ -5,11 +5,11 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
+from chois_scene.core.schedule import Schedule
+from chois_scene.geometry.transforms import from_stance
 from chois_scene.interaction.chaining import Sampling, sample_motion, window_starts
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
 from chois_scene.interaction.features import Features
-from chois_scene.motion.rotations import from_stance
-from chois_scene.motion.schedule import Schedule
 
 
 def sample(denoiser, schedule, skeleton, seed=0, **sampling):

@@ -2,9 +2,9 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
+from chois_scene.checks.measures import body_measures, lowest_points, movement_between, object_measures
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.cleanup import clean_up
-from chois_scene.metrics.measures import body_measures, lowest_points, movement_between, object_measures
 
 
 @pytest.fixture(scope="module")

@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 import torch
 
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.body.collision import collision_spheres
+from chois_scene.body.fingers import finger_ends, with_fingers
+from chois_scene.checks.limits import AIMS
+from chois_scene.checks.measures import flesh_in_object
+from chois_scene.core.plan import Waypoints
+from chois_scene.core.schedule import Schedule
+from chois_scene.geometry.transforms import transform
 from chois_scene.interaction.chaining import Sampling, sample_motion
 from chois_scene.interaction.clearance import Surroundings
 from chois_scene.interaction.features import Features
 from chois_scene.interaction.guidance import Stage, clear_of_scene, guided
-from chois_scene.metrics.checks import AIMS
-from chois_scene.metrics.measures import flesh_in_object
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.fingers import finger_ends, with_fingers
-from chois_scene.motion.flesh import flesh_of
-from chois_scene.motion.plan import Waypoints
-from chois_scene.motion.rotations import transform
-from chois_scene.motion.schedule import Schedule
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.obstacles import Obstacles
 from chois_scene.scenes.scene import Instance, Scene
@@ -27,7 +27,7 @@ from chois_scene.scenes.scene import Instance, Scene
 def surroundings(schedule, *blocks):
     walls = [Instance(f"wall_{k}", "wall", (block(*spans, WHITE),)) for k, spans in enumerate(blocks)]
     scene = Scene("hall", (Instance("floor", "floor", (block((-9, 19), (-9, 19), (-0.1, 0), WHITE),)), *walls))
-    return Surroundings.of(flesh_of(bundled_body()), Obstacles(scene), schedule)
+    return Surroundings.of(collision_spheres(bundled_body()), Obstacles(scene), schedule)
 
 
 def sample(denoiser, schedule, around, *terms):

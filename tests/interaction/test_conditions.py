@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
+from chois_scene.geometry.transforms import turn_xy
 from chois_scene.interaction.conditions import Script, basis, basis_point_set, caption_words
 from chois_scene.interaction.features import FEATURE_WIDTH
-from chois_scene.motion.rotations import turn_xy
 
 
 def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_schedule):

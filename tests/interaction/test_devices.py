@@ -10,6 +10,11 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 from chois_scene import InputError
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.body.collision import collision_spheres
+from chois_scene.body.kinematics import forward_kinematics, on_bones
+from chois_scene.checks.measures import body_measures
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.clearance import Surroundings
 from chois_scene.interaction.conditions import Script
@@ -18,18 +23,13 @@ from chois_scene.interaction.devices import has_bfloat16, usual_device
 from chois_scene.interaction.diffusion import sample_window
 from chois_scene.interaction.features import FEATURE_WIDTH, Features
 from chois_scene.interaction.guidance import PAPER_TERMS, TERMS, Stage, guided
-from chois_scene.interaction.lookouts import EveryPair, Trees, lookout
-from chois_scene.interaction.published import diffusion as published
-from chois_scene.interaction.published.guidance import Guidance
-from chois_scene.interaction.published.layout import CHANNELS
-from chois_scene.interaction.published.network import Network, NetworkConfig, Told
+from chois_scene.interaction.proximity import EveryPair, Trees, proximity_query
 from chois_scene.interaction.rig import Rig
 from chois_scene.interaction.weights import load_model
-from chois_scene.metrics.measures import body_measures
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.flesh import flesh_of
-from chois_scene.motion.kinematics import forward_kinematics, on_bones
+from chois_scene.paper.model import diffusion as published
+from chois_scene.paper.model.guidance import Guidance
+from chois_scene.paper.model.layout import CHANNELS
+from chois_scene.paper.model.network import Network, NetworkConfig, Told
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.obstacles import Obstacles
 from chois_scene.scenes.scene import Instance, Scene
@@ -67,7 +67,7 @@ def around(lamp_schedule, window):
     """A table through which the person and the lamp pass."""
     x, y = lamp_schedule.person[window.start + 60, :2]
     table = Instance("table", "table", (block((x - 0.2, x + 0.2), (y + 0.1, y + 0.6), (0.9, 1.0), WHITE),))
-    return Surroundings.of(flesh_of(bundled_body()), Obstacles(Scene("hall", (table,))), lamp_schedule)
+    return Surroundings.of(collision_spheres(bundled_body()), Obstacles(Scene("hall", (table,))), lamp_schedule)
 
 
 @pytest.fixture(scope="module")
@@ -144,9 +144,9 @@ def test_no_step_of_the_published_model_touches_the_cpu():
 
 def test_a_dense_scene_is_left_to_the_trees(around, monkeypatch):
     like = torch.zeros(1, device="meta")
-    assert isinstance(lookout(around.surface, like, around.obstacles), EveryPair)
-    monkeypatch.setattr("chois_scene.interaction.lookouts.MOST_FACES", 5)
-    assert isinstance(lookout(around.surface, like, around.obstacles), Trees)
+    assert isinstance(proximity_query(around.surface, like, around.obstacles), EveryPair)
+    monkeypatch.setattr("chois_scene.interaction.proximity.MOST_FACES", 5)
+    assert isinstance(proximity_query(around.surface, like, around.obstacles), Trees)
 
 
 @pytest.mark.parametrize(("gpus", "processes", "name"), [(1, 1, "cuda"), (0, 1, "cpu"), (1, 2, "cpu")])

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 import torch
 
+from chois_scene.checks.measures import body_measures, object_measures
 from chois_scene.interaction.chaining import Sampling, sample_motion
 from chois_scene.interaction.features import Features
 from chois_scene.interaction.guidance import TERMS, Stage, guided
-from chois_scene.metrics.measures import body_measures, object_measures
 
 OWN_MEASURE = {"hands": "hand_gap_cm", "feet": "foot_height_error_cm", "floor": "object_below_floor_cm"}
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from chois_scene import InputError
+from chois_scene.core.steps import MOST_STEPS, Name, Step
 from chois_scene.language.grammar import LONGEST, parse
 from chois_scene.language.phrases import Description, describe
-from chois_scene.motion.steps import MOST_STEPS, Name, Step
 
 OWN_CASES = Path(__file__).parent / "cases" / "instructions.jsonl"
 LAMP = Step("pull", "lamp", "near", ("shelf",))

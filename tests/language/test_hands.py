@@ -1,9 +1,9 @@
 import pytest
 
 from chois_scene import InputError
+from chois_scene.core.steps import Step
 from chois_scene.language.grammar import parse
 from chois_scene.language.llm import parse_with_llm
-from chois_scene.motion.steps import Step
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ import socket
 import pytest
 
 from chois_scene import InputError
+from chois_scene.core.steps import ACTIONS, MOST_STEPS, SLOWLY, Name, Step
 from chois_scene.language.grammar import LONGEST
 from chois_scene.language.llm import parse_with_llm
 from chois_scene.language.prompts import RULES
 from chois_scene.language.relations import RELATION_KINDS
 from chois_scene.language.server import TIMEOUT, ServerError
-from chois_scene.motion.steps import ACTIONS, MOST_STEPS, SLOWLY, Name, Step
 
 HEADLINE = "pull the lamp near the shelf"
 PULL = ("pull", "lamp", "near", ["shelf"])

@@ -11,8 +11,8 @@ import torch
 import trimesh
 from torch import nn
 
-from chois_scene.motion.rotations import from_quaternion, from_rotvec, to_rotvec
-from chois_scene.paired.intermimic import read_intermimic
+from chois_scene.geometry.transforms import from_quaternion, from_rotvec, to_rotvec
+from chois_scene.paper.importers.intermimic import read_intermimic
 
 TEXT_WIDTH, WIDTH = 24, 16
 NAMES = {
@@ -170,7 +170,7 @@ def evaluator_files(tmp_path_factory):
 @pytest.fixture(scope="session")
 def imported(processed_data, checkpoint, tmp_path_factory):
     """The paired data's folder, and the model's file."""
-    from chois_scene.paired.importing import convert
+    from chois_scene.paper.importers.importing import convert
 
     folder = tmp_path_factory.mktemp("imported")
     convert(processed_data, folder / "data", run_pickles=True)

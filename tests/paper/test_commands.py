@@ -11,9 +11,9 @@ import trimesh
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import chois_scene
-from chois_scene.interaction.published.network import Network, NetworkConfig
 from chois_scene.interaction.weights import load_model, save_model
-from chois_scene.planning.derived import hold_in
+from chois_scene.paper.model.network import Network, NetworkConfig
+from chois_scene.paper.task_timeline import hold_in
 
 TRUST, SHORT = "--let-pickles-run-code", ("--denoising-steps", 12)
 
@@ -57,8 +57,8 @@ def test_from_import_through_train_to_sample_run_and_evaluate(cli, processed_dat
 
 
 def test_r_precision_and_unseen_objects(cli, imported, evaluator_files, monkeypatch):
-    monkeypatch.setattr("chois_scene.pipeline.paper_scores.RETRIEVAL_BATCH", 2)
-    monkeypatch.setattr("chois_scene.evaluation.windows.RETRIEVAL_BATCH", 2)
+    monkeypatch.setattr("chois_scene.paper.tables.scores.RETRIEVAL_BATCH", 2)
+    monkeypatch.setattr("chois_scene.paper.tables.window_measures.RETRIEVAL_BATCH", 2)
     folder = evaluator_files[0]
     cli("import", *folder.rglob("finest.tar"), "--with", folder, "--out", "e.safetensors", TRUST)
     trimesh.creation.box([0.4, 0.5, 0.6]).export("crate.ply")
@@ -81,8 +81,9 @@ def test_the_compact_model_learns_from_paired_data(cli, imported):
 
 
 def test_the_published_model_starts_from_scratch_with_its_own_ranges(imported, monkeypatch, tmp_path):
-    from chois_scene.interaction.published.network import NetworkConfig
-    from chois_scene.training import job, published
+    from chois_scene.paper import training as published
+    from chois_scene.paper.model.network import NetworkConfig
+    from chois_scene.training import job
 
     monkeypatch.setattr(published, "NetworkConfig", lambda: NetworkConfig(32, 1, 2, 8, 24))
     monkeypatch.setattr(published, "RATE", 3e-3)

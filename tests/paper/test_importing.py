@@ -7,13 +7,13 @@ import pytest
 import torch
 
 from chois_scene import InputError
+from chois_scene.geometry.transforms import transform
 from chois_scene.interaction.weights import load_model
-from chois_scene.motion.rotations import transform
-from chois_scene.motion.window_task import paper_joints
-from chois_scene.paired.evaluator import Evaluator
-from chois_scene.paired.folder import PairedData
-from chois_scene.paired.importing import convert
-from chois_scene.paired.intermimic import JOINTS
+from chois_scene.paper.importers.importing import convert
+from chois_scene.paper.importers.intermimic import JOINTS
+from chois_scene.paper.paired_folder import PairedData
+from chois_scene.paper.tables.evaluator import Evaluator
+from chois_scene.paper.task import paper_joints
 from chois_scene.training.compact import _mirrored
 
 TRUST = "--let-pickles-run-code"

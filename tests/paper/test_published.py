@@ -5,19 +5,19 @@ import pytest
 import torch
 
 from chois_scene import InputError
+from chois_scene.core.motion import Motion
+from chois_scene.geometry.transforms import Z, about, rigid, transform
 from chois_scene.interaction.chaining import Sampling
-from chois_scene.interaction.published import diffusion
-from chois_scene.interaction.published.bps import basis, basis_point_set
-from chois_scene.interaction.published.chaining import sample_chain
-from chois_scene.interaction.published.guidance import Guidance
-from chois_scene.interaction.published.layout import Channels, MinMax, canonical_frame
-from chois_scene.interaction.published.text import caption_features
 from chois_scene.interaction.weights import load_model
-from chois_scene.motion.motion import Motion
-from chois_scene.motion.rotations import Z, about, rigid, transform
-from chois_scene.motion.window_task import PAPER_JOINTS, paper_joints
+from chois_scene.paper.model import diffusion
+from chois_scene.paper.model.bps import basis, basis_point_set
+from chois_scene.paper.model.chaining import sample_chain
+from chois_scene.paper.model.guidance import Guidance
+from chois_scene.paper.model.layout import Channels, MinMax, canonical_frame
+from chois_scene.paper.model.text import caption_features
+from chois_scene.paper.task import PAPER_JOINTS, paper_joints
+from chois_scene.paper.training import loss_terms
 from chois_scene.progress import silent
-from chois_scene.training.published import loss_terms
 
 
 @pytest.fixture(scope="module")

@@ -8,13 +8,19 @@ import torch
 from scipy.linalg import sqrtm
 from scipy.spatial import cKDTree
 
-from chois_scene.evaluation.windows import Window, against_capture, frechet_distance, own_measures, r_precision
-from chois_scene.interaction.published import diffusion
-from chois_scene.interaction.published.layout import shown
-from chois_scene.interaction.published.network import Told
-from chois_scene.motion.rotations import rigid
-from chois_scene.motion.window_task import GIVEN_FRAMES
-from chois_scene.paired.official_model import network_of, official_name
+from chois_scene.geometry.transforms import rigid
+from chois_scene.paper.importers.official_model import network_of, official_name
+from chois_scene.paper.model import diffusion
+from chois_scene.paper.model.layout import shown
+from chois_scene.paper.model.network import Told
+from chois_scene.paper.tables.window_measures import (
+    Window,
+    against_capture,
+    frechet_distance,
+    own_measures,
+    r_precision,
+)
+from chois_scene.paper.task import GIVEN_FRAMES
 
 TOLERANCE = {"atol": 2e-5, "rtol": 0}
 

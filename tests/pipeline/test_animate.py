@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import cKDTree
 
 import chois_scene
-from chois_scene.metrics import checks
+from chois_scene.checks import limits as checks
 
 HOME, CLOUD = "data/scenes/homes/2-bedroom-apartment.glb", "data/scenes/replica/apartment_0/semantic_cloud.ply"
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import chois_scene
-from chois_scene.runs.stored import load_sampled
+from chois_scene.io.runs.stored import load_sampled
 
 FIVE_STEPS = (
     "Push the coffee table to the shelf and carry the box to the kitchen table. Pull the lamp near the tv. "

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import chois_scene
-from chois_scene.metrics.checks import FINAL_LIMITS
+from chois_scene.checks.limits import FINAL_LIMITS
+from chois_scene.options import Options
 from chois_scene.pipeline import takes
-from chois_scene.pipeline.options import Options
 from chois_scene.pipeline.prepare import prepare, prepare_plan
 from chois_scene.pipeline.replanning import Setback, planned_again
-from chois_scene.planning.given import checked
+from chois_scene.planning.validation import checked
 from chois_scene.scenes.space import Space
 
 PULL = "pull the lamp near the plant"
@@ -36,10 +36,10 @@ def test_another_grasp_and_goal_are_found_and_later_steps_go_on_from_them(scene)
     assert now.step == was.step
     assert abs(now.legs[0].grasp.heading - was.legs[0].grasp.heading) > 0.5
     assert np.linalg.norm(now.end[:2] - was.end[:2]) > 0.4
-    wishes = prepared.brief.wishes
+    config = prepared.brief.config
     for found, step in scene.during(other.steps):
-        checked(step.to_json(), found, wishes)
-        wishes = replace(wishes, start=tuple(step.waypoints.person[-1]))
+        checked(step.to_json(), found, config)
+        config = replace(config, start=tuple(step.waypoints.person[-1]))
     assert again(prepared, 1).to_json() == other.to_json()
 
 
@@ -63,7 +63,7 @@ def test_more_room_is_kept_where_the_motion_touched(room):
     def room_kept(plan):
         stances = plan.steps[0].schedule(None).person
         passing = stances[abs(stances[:, 0] - 3.5) < 0.6]
-        return prepared.brief.wishes.person.walking.slack(Space.of(scene), passing).min(), passing
+        return prepared.brief.config.person.walking.slack(Space.of(scene), passing).min(), passing
 
     before, passing = room_kept(prepared.plan)
     other = again(prepared, places=tuple(map(tuple, passing[:, :2])), grasp=False, goal=False)

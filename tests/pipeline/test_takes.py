@@ -5,14 +5,14 @@ import pytest
 import torch
 
 from chois_scene import plan
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.checks.gait import gait_measures
+from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.evaluation.diversity import signature_of
+from chois_scene.geometry.transforms import transform
 from chois_scene.interaction.animators import Compact
 from chois_scene.interaction.chaining import Sampling
-from chois_scene.metrics.checks import FINAL_LIMITS, failures
-from chois_scene.metrics.gait import gait_measures
-from chois_scene.motion import skeleton as sk
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.rotations import transform
 from chois_scene.pipeline.takes import Takes
 
 

@@ -16,11 +16,11 @@ from typer.testing import CliRunner
 
 from chois_scene import ImpossibleError, InputError, plan
 from chois_scene.cli.app import app
+from chois_scene.core.steps import Step
 from chois_scene.language.server import TIMEOUT, ServerError
-from chois_scene.motion.steps import Step
+from chois_scene.options import Options
 from chois_scene.pipeline.llm_scene import MOST_CLASSES, MOST_LISTED
-from chois_scene.pipeline.options import Options
-from chois_scene.pipeline.understanding import understand
+from chois_scene.pipeline.parsing import understand
 from chois_scene.planning.adding import parse_addition
 
 HEADLINE = "pull the lamp near the shelf"

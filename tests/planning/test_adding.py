@@ -3,7 +3,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from chois_scene import ImpossibleError, InputError, plan
-from chois_scene.motion.plan import Addition
+from chois_scene.core.plan import Addition
 from chois_scene.planning.adding import add, parse_addition
 
 

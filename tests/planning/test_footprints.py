@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from chois_scene.motion.rotations import from_stance
-from chois_scene.planning.person import USUAL
+from chois_scene.geometry.transforms import from_stance
+from chois_scene.planning.search.person import USUAL
 from chois_scene.scenes.space import Space, distance_to, short_distance_to
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from chois_scene.motion.holds import FARTHEST_GRIP_M, HOLDS
-from chois_scene.motion.shape import Shape
-from chois_scene.motion.skeleton import SIDES
+from chois_scene.body.skeleton import SIDES
+from chois_scene.core.holds import FARTHEST_GRIP_M, HOLDS
+from chois_scene.geometry.shape import Shape
 from chois_scene.planning.grasps import find_grasps
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from chois_scene import ImpossibleError, InputError, plan
-from chois_scene.planning.person import BOTH, USUAL, Person
+from chois_scene.planning.search.person import BOTH, USUAL, Person
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
 

@@ -6,13 +6,13 @@ from numpy.testing import assert_allclose
 from scipy.spatial import cKDTree
 
 from chois_scene import ImpossibleError, InputError, load_scene, plan
-from chois_scene.motion.rotations import X, Z, about, rigid, transform, turn_xy
-from chois_scene.motion.steps import Step
+from chois_scene.core.steps import Step
+from chois_scene.geometry.transforms import X, Z, about, rigid, transform, turn_xy
 from chois_scene.planning.adding import parse_addition
+from chois_scene.planning.config import PlannerConfig
+from chois_scene.planning.navmesh.pathfinders import pathfinder_for
 from chois_scene.planning.orders import Order
-from chois_scene.planning.pathfinders import pathfinder_for
 from chois_scene.planning.task import plan_task
-from chois_scene.planning.wishes import Wishes
 
 
 def check_step(scene, step):
@@ -122,10 +122,12 @@ def test_a_navmesh_gives_the_route(shared):
         return asked[-1]
 
     step = Step("carry", "box", "near", ("sofa",))
-    planned = plan_task([Order(step)], scene, [parse_addition("box")], Wishes(pathfinder=pathfinder), 0)[0].steps[0]
+    planned = plan_task([Order(step)], scene, [parse_addition("box")], PlannerConfig(pathfinder=pathfinder), 0)[
+        0
+    ].steps[0]
     assert np.linalg.norm(planned.waypoints.object[-1, :2] - asked[-1][-1]) < 2.5
     with pytest.raises(ImpossibleError, match="the navmesh has no way"):
-        plan_task([Order(step)], scene, [parse_addition("box")], Wishes(pathfinder=lambda start, end: None), 0)
+        plan_task([Order(step)], scene, [parse_addition("box")], PlannerConfig(pathfinder=lambda start, end: None), 0)
 
 
 def test_an_instance_that_already_meets_the_relation_is_passed_over(room):

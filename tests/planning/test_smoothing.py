@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from chois_scene.motion.holds import WALK
-from chois_scene.planning.person import USUAL
-from chois_scene.planning.smoothing import Crowding, path_energy
+from chois_scene.core.holds import WALK
+from chois_scene.planning.search.person import USUAL
+from chois_scene.planning.search.smoothing import Crowding, path_energy
 from chois_scene.scenes.space import Space
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 
 from chois_scene import plan
-from chois_scene.motion.holds import tilted
-from chois_scene.motion.rotations import from_stance
-from chois_scene.planning.setting import Setting, Surroundings
-from chois_scene.planning.verification import with_clear_tilt
-from chois_scene.planning.wishes import Wishes
+from chois_scene.core.holds import tilted
+from chois_scene.geometry.transforms import from_stance
+from chois_scene.planning.config import PlannerConfig
+from chois_scene.planning.search.verification import with_clear_tilt
+from chois_scene.planning.search.workspace import Setting, Surroundings
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
 
@@ -22,7 +22,9 @@ def test_a_carried_object_tilts_less_only_where_it_would_swing_into_something(ro
         ahead = grasp.stand_off[0] + points[:, 0].max() + gap_m
         (x0, y0), (x1, y1) = np.sort(from_stance(stance, np.array([[ahead, -0.2], [ahead + 0.1, 0.2]])), axis=0)
         walled = scene.with_instance(Instance("wall", "wall", (block((x0, x1), (y0, y1), (0, 2), WHITE),)))
-        setting = Setting(Surroundings.whole(walled, chair, Wishes().person), chair.shape, chair.pose, Wishes())
+        setting = Setting(
+            Surroundings.whole(walled, chair, PlannerConfig().person), chair.shape, chair.pose, PlannerConfig()
+        )
         return with_clear_tilt(setting, leg.waypoints, leg.hold, grasp).tilt
 
     assert tilt_with_a_wall(swung / 2) < 0.5 * grasp.tilt

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from chois_scene.motion.body import bundled_body
-from chois_scene.motion.kinematics import Poses
-from chois_scene.motion.skeleton import UPRIGHT
+from chois_scene.body.body import bundled_body
+from chois_scene.body.kinematics import Poses
+from chois_scene.body.skeleton import UPRIGHT
 from chois_scene.render.action import Action
 from chois_scene.render.cutaway import Cutaway
 from chois_scene.render.film import film

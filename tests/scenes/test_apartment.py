@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from chois_scene import load_scene
-from chois_scene.planning.floorplan import FloorPlan
+from chois_scene.planning.search.floorplan import FloorPlan
 from chois_scene.scenes.space import Space
 
 

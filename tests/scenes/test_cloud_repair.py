@@ -10,7 +10,7 @@ from plyfile import PlyData, PlyElement
 from scipy.spatial import cKDTree
 
 from chois_scene import load_scene, plan
-from chois_scene.motion.shape import thin
+from chois_scene.geometry.shape import thin
 from chois_scene.planning.primitives import support_levels
 from chois_scene.scenes.furniture import FURNITURE, Sizes
 from chois_scene.scenes.readers.repair.smoothing import noise_m, smoothed

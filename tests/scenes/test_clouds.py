@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from plyfile import PlyData, PlyElement
 
 from chois_scene import InputError, load_scene
-from chois_scene.motion.rotations import Y, about
-from chois_scene.runs.gltf import scene_glb
+from chois_scene.geometry.transforms import Y, about
+from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.scenes import open3d_extra
 from chois_scene.scenes.space import Space
 

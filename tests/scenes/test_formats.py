@@ -15,8 +15,8 @@ from PIL import Image
 from chois_scene import InputError, load_scene
 from chois_scene.blender import find_blender, run_blender
 from chois_scene.errors import MissingExtraError
+from chois_scene.geometry.parts import area_of, triangles_of
 from chois_scene.scenes.colours import texture_of
-from chois_scene.scenes.parts import area_of, triangles_of
 from chois_scene.scenes.readers import isolation
 from chois_scene.scenes.readers.nodes import read_nodes
 from chois_scene.scenes.readers.objects import read_object

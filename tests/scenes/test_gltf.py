@@ -8,7 +8,7 @@ import pytest
 import trimesh
 
 from chois_scene import InputError, load_scene
-from chois_scene.scenes.parts import area_of, triangles_of
+from chois_scene.geometry.parts import area_of, triangles_of
 from chois_scene.scenes.readers import isolation
 from chois_scene.scenes.readers.nodes import read_nodes
 

@@ -4,8 +4,8 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from chois_scene import InputError
+from chois_scene.geometry.parts import bounds_of
 from chois_scene.scenes.colours import vertex_colours
-from chois_scene.scenes.parts import bounds_of
 from chois_scene.scenes.readers.objects import read_object
 
 STANDING = np.array([[-0.2, -0.3, 0], [0.2, 0.3, 0.9]])

@@ -13,8 +13,8 @@ from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
 from chois_scene import InputError, load_scene, plan
-from chois_scene.motion.rotations import transform
-from chois_scene.scenes.parts import with_faces
+from chois_scene.geometry.parts import with_faces
+from chois_scene.geometry.transforms import transform
 from chois_scene.scenes.readers import hm3d, scannet
 
 BOXES = {

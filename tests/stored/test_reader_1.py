@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chois_scene import InputError, load_scene, plan
-from chois_scene.pipeline.replay import load_replay
+from chois_scene.io.runs.replay import load_replay
 from chois_scene.scenes.scene import READER
 
 WRITTEN_IN = "/tmp/data"

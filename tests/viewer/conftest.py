@@ -8,12 +8,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from chois_scene.interaction.weights import load_model
+from chois_scene.io.destination import Destination
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.stored import RECORD
+from chois_scene.options import GenerationConfig, Options
 from chois_scene.pipeline.animate import perform
-from chois_scene.pipeline.options import Making, Options
 from chois_scene.pipeline.prepare import prepare
-from chois_scene.runs.destination import Destination
-from chois_scene.runs.gltf import scene_glb
-from chois_scene.runs.stored import RECORD
 
 PATIENCE_MS = 50_000
 
@@ -38,7 +38,7 @@ def odd_room(room, odd_name, tmp_path_factory):
 def odd_run(odd_room, tmp_path_factory):
     prepared = prepare("carry the box to the sofa", odd_room, Options(start=(2.4, 2)))
     destination = Destination(tmp_path_factory.mktemp("odd") / "run", RECORD)
-    return perform(prepared, load_model(), Making(pictures=False), destination, {})
+    return perform(prepared, load_model(), GenerationConfig(pictures=False), destination, {})
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import chois_scene
-from chois_scene.pipeline.replay import load_replay
+from chois_scene.io.runs.replay import load_replay
 
 POSED = """([low, high, place]) => {
     const nodes = window.__viserMutable?.nodeRefFromName ?? {}, boxes = [];

@@ -7,9 +7,9 @@ import trimesh
 from PIL import Image
 
 from chois_scene import InputError
-from chois_scene.motion.rotations import X, Z
-from chois_scene.pipeline.replay import load_replay
-from chois_scene.runs.index import Entry, append_entry
+from chois_scene.geometry.transforms import X, Z
+from chois_scene.io.runs.index import Entry, append_entry
+from chois_scene.io.runs.replay import load_replay
 from chois_scene.viewer import markup
 from chois_scene.viewer.catalogue import Catalogue
 from chois_scene.viewer.layers import CUT_M, Layer, cut_low

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from ..motion.holds import HOLDS
-from ..motion.steps import Name, Step
+from ..core.holds import HOLDS
+from ..core.steps import Name, Step
 from ..scenes.labels import kind_of
 from ..scenes.relations import SIDES
 from .mix import Mix

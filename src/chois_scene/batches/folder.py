@@ -11,8 +11,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import InputError, check_format
-from ..runs.destination import PARTIAL, write_file
-from ..runs.index import DISCARDED, FORMAT, HEADER, INDEX, RUNS, Entry, mend_index, read_index
+from ..io.destination import PARTIAL, write_file
+from ..io.runs.index import DISCARDED, FORMAT, HEADER, INDEX, RUNS, Entry, mend_index, read_index
 from ..scenes.scene import FIRST_READER, READER
 
 LOCK = ".lock"

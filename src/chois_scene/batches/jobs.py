@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..motion.body import Shaping
-from ..motion.steps import Step
-from ..pipeline.options import Options
-from ..runs.index import Entry
+from ..body.body import Shaping
+from ..core.steps import Step
+from ..io.runs.index import Entry
+from ..options import Options
 
 
 @dataclass(frozen=True)

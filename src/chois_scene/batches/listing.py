@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ChoisSceneError, InputError
+from ..io.runs.index import HEADER, INDEX, RUNS, Entry, read_index
+from ..io.runs.stored import PLAN, RECORD
 from ..language.grammar import parse
-from ..pipeline.options import checked_seed
-from ..runs.index import HEADER, INDEX, RUNS, Entry, read_index
-from ..runs.stored import PLAN, RECORD
+from ..options import checked_seed
 from .crews import Staffing
 from .folder import read_header, reader_of
 from .jobs import Job, Manner, Recipe, digest, job_name

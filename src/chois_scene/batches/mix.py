@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..core.steps import ACTIONS, MOST_STEPS
 from ..errors import InputError
 from ..language.relations import RELATION_KINDS
-from ..motion.steps import ACTIONS, MOST_STEPS
 
 RELATIONS = tuple(name for name, kind in RELATION_KINDS.items() if not kind.to_a_room)
 ON_THE_FLOOR = tuple(name for name, kind in RELATION_KINDS.items() if kind.on_the_floor)
@@ -19,10 +19,12 @@ GOES_WITH = {
     "walk": ON_THE_FLOOR,
 }
 
+DRAWN_ACTIONS = tuple(name for name, action in ACTIONS.items() if action.has_destination)
+
 
 @dataclass(frozen=True)
 class Mix:
-    actions: tuple[str, ...] = ACTIONS
+    actions: tuple[str, ...] = DRAWN_ACTIONS
     relations: tuple[str, ...] = RELATIONS
     classes: tuple[str, ...] = ()
     """Of what is moved; any if empty."""
@@ -46,7 +48,7 @@ class Mix:
             raise InputError(f"A task has from 1 to {MOST_STEPS} steps, not {steps!r}.")
         least, farthest = _span("distance", distance, r"\d{1,9}(?:\.\d+)?")
         mix = cls(
-            _known("action", actions, ACTIONS),
+            _known("action", actions, DRAWN_ACTIONS),
             _known("relation", relations, RELATIONS),
             _words(classes),
             _words(landmarks),

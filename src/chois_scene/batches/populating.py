@@ -10,8 +10,8 @@ from pathlib import Path
 from random import Random
 
 from ..errors import InputError
-from ..pipeline.options import Options, Reading, checked_seed
-from ..runs.index import Entry
+from ..io.runs.index import Entry
+from ..options import Options, Reading, checked_seed
 from ..scenes.loading import load_scene
 from .crews import Staffing
 from .drawing import Task, draw_tasks, is_of

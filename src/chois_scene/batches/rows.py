@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..options import Options, Reading
 from ..paths import user_path
-from ..pipeline.options import Options, Reading
 
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
 _YES, _NO = ("yes", "y", "true", "1", "1.0", "x"), ("no", "n", "false", "0", "0.0")

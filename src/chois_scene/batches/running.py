@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 from ..errors import InputError
-from ..runs.index import DISCARDED, INDEX, Entry, append_entry
+from ..io.runs.index import DISCARDED, INDEX, Entry, append_entry
 from ..version import __version__
 from .crews import Crew, Staffing, hired
 from .folder import opened, reader_of, write_header
@@ -78,9 +78,9 @@ def _model_version(recipe: Recipe, staffing: Staffing) -> str | None:
     if recipe.plan_only:
         return None
     from ..interaction.devices import checked_device
-    from ..interaction.published import text
-    from ..interaction.published.network import Network
     from ..interaction.weights import load_model
+    from ..paper.model import text
+    from ..paper.model.network import Network
 
     if staffing.device and not staffing.scheduler:
         checked_device(staffing.device)

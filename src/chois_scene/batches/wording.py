@@ -6,13 +6,13 @@ from random import Random
 
 import numpy as np
 
+from ..core.steps import Step
 from ..errors import ChoisSceneError
 from ..language.grammar import parse
+from ..language.grounding.matching import ground, with_own_names
+from ..language.grounding.mentions import Mention, mentions_in, recalled
 from ..language.phrases import describe
 from ..language.relations import RELATION_KINDS
-from ..motion.steps import Step
-from ..planning.grounding import ground, with_own_names
-from ..planning.mentions import Mention, mentions_in, recalled
 from ..scenes.labels import FLOORS, KINDS, WALLS, kind_of
 from ..scenes.scene import Instance, Scene
 

@@ -10,13 +10,13 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from ..errors import ImpossibleError, InputError
+from ..io.destination import Destination
+from ..io.runs.index import HEADER, RUNS, Entry
+from ..io.runs.stored import PLAN, RECORD, write_json
+from ..options import GenerationConfig, Options
 from ..pipeline.animate import perform, timed
 from ..pipeline.bodies import check_height
-from ..pipeline.options import Making, Options
 from ..pipeline.prepare import Prepared, options_of_plan, prepare, prepare_plan
-from ..runs.destination import Destination
-from ..runs.index import HEADER, RUNS, Entry
-from ..runs.stored import PLAN, RECORD, write_json
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from ..version import __version__
@@ -86,7 +86,7 @@ def _made(job: Job, sitting: Sitting) -> Entry:
             device = sitting.device or own_device()
             with timed(timings, "loading"):
                 model = _model(recipe.model, device, sitting.versions["model"])
-            making = Making(
+            making = GenerationConfig(
                 recipe.model,
                 device,
                 recipe.guidance,

@@ -115,8 +115,8 @@ def populate(
         from ..batches.jobs import Manner, Recipe
         from ..batches.mix import Mix
         from ..batches.populating import Order, populate
+        from ..options import Reading
         from ..pipeline.bodies import chosen_body
-        from ..pipeline.options import Reading
 
         mix = Mix.checked(actions or (), relations or (), classes or (), landmarks or (), steps, distance)
         reading = Reading(up=up, unit=unit, labels=_absolute(labels), ignore=ignore or [], recognise=recognise)

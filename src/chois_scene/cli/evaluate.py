@@ -53,10 +53,10 @@ def evaluate(
     """Measure folders of runs from their files, or a model on paired data, and write a report."""
     with errors_reported(as_json), progress_bar() as progress:
         from ..evaluation.report import PAGE, evaluate
-        from ..paired.folder import is_paired
+        from ..paper.paired_folder import is_paired
 
         if paired := any(is_paired(user_path(folder)) for folder in folders):
-            from ..pipeline.paper_tables import TABLE, Trial, evaluate_paired
+            from ..paper.tables.evaluating import TABLE, Trial, evaluate_paired
 
             trial = Trial.checked(model, evaluator, bodies, swap or [], without or [], denoising_steps, seed, device)
             figures = evaluate_paired(folders, out, overwrite, trial, progress)
@@ -73,7 +73,7 @@ def evaluate(
 
 
 def _show_tables(figures: dict[str, Any], written: Path) -> None:
-    from ..evaluation.paper_columns import cells_of
+    from ..paper.tables.columns import cells_of
 
     heading, *lines = cells_of(figures["rows"])
     table = Table(*heading, box=None, pad_edge=False)

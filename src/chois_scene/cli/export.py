@@ -38,7 +38,7 @@ def export(
 ) -> None:
     """Write a run, or each run of a batch, for other tools or as a video."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..exports.exporting import export
+        from ..io.exports.exporting import export
 
         written = export(
             run,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..motion.steps import HANDS, HEIGHTS_M, SPEEDS, USUAL_HEIGHT_M
+from ..core.steps import HANDS, HEIGHTS_M, SPEEDS, USUAL_HEIGHT_M
 
 SCENE_HELP = (
     "A glTF, OBJ, USD, FBX, COLLADA or .blend model; a RoomPlan, Replica, ScanNet or HM3D scan; a labelled PLY; "

@@ -37,7 +37,7 @@ def import_(
 ) -> None:
     """Convert the official CHOIS checkpoint, evaluator or data into this product's formats."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..paired.importing import convert
+        from ..paper.importers.importing import convert
 
         others = [user_path(path) for path in companions or ()]
         made = convert(user_path(source), user_path(out), others, run_pickles, hold_out, overwrite, progress)
@@ -71,14 +71,14 @@ def sample(
 ) -> None:
     """Do the paper's task, with no scene: four seconds from an object, a caption and waypoints."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..pipeline.options import Making, Options
-        from ..pipeline.sample import sample
-        from ..pipeline.windows import sampling_without
+        from ..options import GenerationConfig, Options
+        from ..paper.sample import sample
+        from ..paper.task_sampling import sampling_without
 
         options = Options.checked(seed, thing, None, None, "grid", {}, height=height)
         sampling = sampling_without(without or [], denoising_steps)
         weights = None if model is None else str(user_path(model))
-        making = Making(weights, device, bool(sampling.guidance), denoising_steps=denoising_steps)
+        making = GenerationConfig(weights, device, bool(sampling.guidance), denoising_steps=denoising_steps)
         result = sample(
             thing, caption, waypoints, out and user_path(out), overwrite, options, making, sampling, progress
         )

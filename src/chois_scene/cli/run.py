@@ -134,7 +134,7 @@ def plan(
 ) -> None:
     """Do everything before motion: the goal, the paths and their waypoints."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..motion.skeleton import FPS
+        from ..body.skeleton import FPS
         from ..pipeline.prepare import plan
 
         planned = plan(

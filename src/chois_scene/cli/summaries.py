@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import typer
 from rich.table import Table
 
-from ..motion.steps import USUAL_HEIGHT_M, Step
+from ..core.steps import USUAL_HEIGHT_M, Step
 from .console import complain, plain, print_json, print_rows, stdout, warn
 
 if TYPE_CHECKING:
-    from ..runs.stored import Run
+    from ..io.runs.stored import Run
 
 FAILED_CHECK = 4
 

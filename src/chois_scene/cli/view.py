@@ -85,15 +85,15 @@ def view(
 
             serve(page_of_runs(run, scene, port), not no_browser)
             return
+        from ..options import GenerationConfig, Options, Reading
         from ..pipeline.bodies import chosen_body
-        from ..pipeline.options import Making, Options, Reading
         from ..viewer.viewing import page_to_direct
 
         reading = Reading(storey=storey, up=up, unit=unit, labels=labels, ignore=ignore or (), recognise=recognise)
         shaping = chosen_body(body, betas, height)
         tall = shaping.height_m if shaping else height
         options = Options.checked(seed, add or (), start, None, planner or "grid", reading, llm, speed, hands, tall)
-        making = Making(None if model is None else str(model), device, body=shaping)
+        making = GenerationConfig(None if model is None else str(model), device, body=shaping)
         page = page_to_direct("apartment" if scene is None else scene, options, making, out or Path("runs"), port)
         serve(page, not no_browser)
 

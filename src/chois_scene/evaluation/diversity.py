@@ -6,8 +6,8 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion import skeleton as sk
-from ..motion.rotations import turn_xy
+from ..body import skeleton as sk
+from ..geometry.transforms import turn_xy
 
 MOMENTS, PARTNERS = 24, 10
 Signature = Float[Array, "moments joints 3"]

@@ -7,8 +7,8 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import binary_closing
 
+from ..geometry.sampling import surface_points
 from ..scenes.labels import FLOORS, WALLS
-from ..scenes.sampling import surface_points
 from ..scenes.scene import Instance, Scene
 from .results import Result
 from .svg import INK, Drawing, legend_height

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 
 from ..errors import ChoisSceneError
+from ..io.runs.folders import UNMEASURED, Folder, Job
+from ..io.runs.stored_scene import SceneKey
 from ..progress import Report
 from ..scenes.fronts import facade_of
 from ..scenes.scene import Scene
-from .folders import UNMEASURED, Folder, Job
 from .maps import draw_paths
 from .pictures import draw_moments
 from .results import Result, open_job, result_of, with_rates
-from .settings import SceneKey
 from .svg import Drawing
 
 WORST = 4

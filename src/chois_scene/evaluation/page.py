@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..metrics.checks import FINAL_LIMITS, failures
+from ..checks.limits import FINAL_LIMITS, failures
 from ..version import __version__
 from .catalogue import MEASURES
 from .measuring import Measured

@@ -6,7 +6,7 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..motion import skeleton as sk
+from ..body import skeleton as sk
 from ..render.maps import INK
 from ..render.preview import clearest_camera
 from ..render.raycast import BACKGROUND, render

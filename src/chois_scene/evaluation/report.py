@@ -6,13 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..io.destination import Destination
+from ..io.runs.folders import read_folders
+from ..io.runs.stored import write_json
 from ..paths import PathLike, user_path
 from ..progress import Report, silent
-from ..runs.destination import Destination
-from ..runs.stored import write_json
 from ..version import __version__
 from .catalogue import MEASURES, PAPER, TABLE_4
-from .folders import read_folders
 from .latex import latex_of
 from .measuring import Measured, measure
 from .page import page_of

@@ -6,17 +6,17 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ..body import skeleton as sk
+from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, failures
 from ..errors import InputError
-from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, failures
-from ..motion import skeleton as sk
+from ..io.runs.folders import UNMEASURED, Job
+from ..io.runs.records import Record, read_record
+from ..io.runs.stored_motion import Recording, Thing, read_recording, read_sampled, read_thing
+from ..io.runs.stored_scene import furnished
 from ..scenes.scene import Scene
 from .catalogue import RATES
 from .diversity import Signature, signature_of
-from .folders import UNMEASURED, Job
-from .recordings import Recording, Thing, read_recording, read_sampled, read_thing
-from .records import Record, read_record
 from .scoring import Measures, cleanup_movement, score, verdicts
-from .settings import furnished
 
 OUTCOMES = ("passed", "failed_check", UNMEASURED, "planned", "refused", "impossible", "error", "damaged")
 PATH_FRAMES = 10

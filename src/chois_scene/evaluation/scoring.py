@@ -9,20 +9,20 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
-from ..metrics import in_scene
-from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
-from ..metrics.measures import body_measures, movement_between, object_measures
-from ..motion import skeleton as sk
-from ..motion.motion import Motion
-from ..motion.rotations import transform
-from ..planning.aims import GOAL_WITHIN_M, Aim
+from ..body import skeleton as sk
+from ..checks import in_scene, penetration
+from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
+from ..checks.measures import body_measures, movement_between, object_measures
+from ..core.motion import Motion
+from ..geometry.transforms import transform
+from ..io.runs.records import Record, Step
+from ..io.runs.stored_motion import PALMS, Recording, Thing
+from ..paper import long_term_measures as paper
+from ..planning.config import Goal
 from ..planning.strolls import person_standing_at
-from ..planning.wishes import Goal
+from ..scenes.goals import GOAL_WITHIN_M, GoalRegion
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
-from . import paper, penetration
-from .recordings import PALMS, Recording, Thing
-from .records import Record, Step
 
 MOVING_M_S = 0.05
 TOUCHING_M, CLEAR_M = 0.01, 0.02
@@ -168,7 +168,7 @@ def _checks(part: _Part) -> Measures:
         ends = person_standing_at(motion.poses.pelvis[-1]), 0.0
     yaw = np.radians(step.goal.yaw) if step.action == "turn" and step.goal.yaw is not None else None
     goal = None if step.relation else Goal((step.goal.position[0], step.goal.position[1]), yaw=yaw)
-    aim = Aim(scene, moved, step.relation, tuple(scene[name] for name in step.landmarks), goal)
+    aim = GoalRegion(scene, moved, step.relation, tuple(scene[name] for name in step.landmarks), goal)
     return measures | {"relation_missed": not aim.is_met(*ends)}
 
 

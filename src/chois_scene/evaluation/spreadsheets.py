@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, failures
+from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from .catalogue import CLEANUP, MEASURES
 from .results import Result
 from .text import printable

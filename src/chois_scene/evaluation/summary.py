@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS, Check
+from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, Check
+from ..io.runs.folders import Folder, Job
 from .catalogue import BRIEF, MEASURES, RATES
 from .diversity import distances_cm
 from .estimates import Estimate, mean_of, rate_change_of, rate_of
-from .folders import Folder, Job
 from .results import OUTCOMES, Result
 from .scoring import Measures
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..metrics.checks import DRAFT_LIMITS, FINAL_LIMITS
+from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS
 from .catalogue import BRIEF, CLEANUP, MEASURES, MOVING, PAPER, RATES, SCENE, SEAMS, TABLE_4, TIME
 from .estimates import Estimate
 from .summary import GROUPINGS, LENGTHS, Comparison, Estimates, Paired, Summary

@@ -9,11 +9,11 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.interpolate import PchipInterpolator
 
-from ..motion.motion import Motion
-from ..motion.retargeting import to_bundled, to_skeleton
-from ..motion.schedule import Schedule
-from ..motion.skeleton import Skeleton
-from ..motion.window_task import GIVEN_FRAMES, WindowTask
+from ..body.retargeting import to_bundled, to_skeleton
+from ..body.skeleton import Skeleton
+from ..core.motion import Motion
+from ..core.schedule import Schedule
+from ..paper.task import GIVEN_FRAMES, WindowTask
 from ..progress import Report
 from .chaining import Judge, Sampling, sample_motion, seams
 from .cleanup import clean_up

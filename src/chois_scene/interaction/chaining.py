@@ -6,9 +6,9 @@ from functools import partial
 
 import torch
 
-from ..motion.motion import Motion
-from ..motion.schedule import Schedule
-from ..motion.skeleton import Skeleton
+from ..body.skeleton import Skeleton
+from ..core.motion import Motion
+from ..core.schedule import Schedule
 from ..progress import Report, silent
 from .clearance import Surroundings
 from .conditions import Script

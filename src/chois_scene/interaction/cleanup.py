@@ -6,15 +6,15 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ..metrics.measures import lowest_points
-from ..motion import skeleton as sk
-from ..motion.fingers import with_fingers
-from ..motion.footing import plant_feet
-from ..motion.ik import ARMS, solve_limbs
-from ..motion.kinematics import Poses
-from ..motion.motion import Motion
-from ..motion.rotations import blend, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec, transform
-from ..motion.schedule import Handling, Schedule
+from ..body import skeleton as sk
+from ..body.fingers import with_fingers
+from ..body.footing import plant_feet
+from ..body.ik import ARMS, solve_limbs
+from ..body.kinematics import Poses
+from ..checks.measures import lowest_points
+from ..core.motion import Motion
+from ..core.schedule import Handling, Schedule
+from ..geometry.transforms import blend, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec, transform
 from .clearance import Surroundings
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.8

@@ -11,16 +11,16 @@ from torch import Tensor
 from torch.linalg import vecdot
 from torch.nn.functional import normalize, pad
 
-from ..metrics.in_scene import finger_depths
-from ..motion import skeleton as sk
-from ..motion.cloud import Cloud
-from ..motion.flesh import Flesh
-from ..motion.kinematics import Poses, on_bones
-from ..motion.rotations import transform
-from ..motion.schedule import Schedule
-from ..motion.shape import thin
+from ..body import skeleton as sk
+from ..body.collision import CollisionSpheres
+from ..body.kinematics import Poses, on_bones
+from ..checks.in_scene import finger_depths
+from ..core.schedule import Schedule
+from ..geometry.cloud import Cloud
+from ..geometry.shape import thin
+from ..geometry.transforms import transform
 from ..scenes.obstacles import Obstacles
-from .lookouts import Lookout, lookout
+from .proximity import ProximityQuery, proximity_query
 
 BODY_GAP_M, OBJECT_GAP_M = 0.012, 0.025
 """What is kept free, where the plan allows. The object's is wider, since only some of its points are tested."""
@@ -40,20 +40,20 @@ FOREARM_GAP_M = -0.01
 class Surroundings:
     """Of one step."""
 
-    flesh: Flesh
+    flesh: CollisionSpheres
     obstacles: Obstacles
     surface: Cloud
     """Points of whatever stands near the way."""
 
     @classmethod
-    def of(cls, flesh: Flesh, obstacles: Obstacles, schedule: Schedule) -> "Surroundings":
+    def of(cls, flesh: CollisionSpheres, obstacles: Obstacles, schedule: Schedule) -> "Surroundings":
         reach = 1.1 + schedule.shape.radius_m
         return cls(flesh, obstacles, obstacles.surface_near(schedule.person[::10, :2], reach))
 
     def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
         return finger_depths(poses, self.obstacles, self.surface)
 
-    def depths(self, poses: Poses, flesh: Flesh) -> Float[Array, "frames"]:
+    def depths(self, poses: Poses, flesh: CollisionSpheres) -> Float[Array, "frames"]:
         """Of a body's deepest sphere in the scene, or of its deepest finger if it has any."""
         depths = flesh.depths(flesh.centres(poses), self.surface).max(axis=1)
         if poses.rotations.shape[1] == sk.BODY_JOINTS:
@@ -65,8 +65,8 @@ class Surroundings:
 class Clearance:
     """Of one window, on its device. All is in the world frame, and a push is the least move that would make room."""
 
-    scene: Lookout
-    object: Lookout | None
+    scene: ProximityQuery
+    object: ProximityQuery | None
     spheres: Float[Tensor, "joints*4 spheres"]
     """Their centres, as a rig takes them."""
     from_scene_m: Float[Tensor, "spheres"]
@@ -97,8 +97,8 @@ class Clearance:
             return new(np.array([np.resize(side, max(map(len, sides))) for side in sides]), dtype=torch.long)
 
         return cls(
-            scene=lookout(around.surface, like, around.obstacles, schedule.person[frames][::5, :2]),
-            object=lookout(schedule.shape.coarse, like) if schedule.handlings else None,
+            scene=proximity_query(around.surface, like, around.obstacles, schedule.person[frames][::5, :2]),
+            object=proximity_query(schedule.shape.coarse, like) if schedule.handlings else None,
             spheres=new(on_bones(flesh.bones, flesh.offsets)),
             from_scene_m=new(flesh.radii + BODY_GAP_M),
             from_object_m=new(from_object * ~touching),

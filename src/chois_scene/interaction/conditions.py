@@ -10,9 +10,9 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from torch import Tensor
 
-from ..motion.rotations import to_stance, turn_xy
-from ..motion.schedule import WAYPOINT_FRAMES, Handling, Phase, Schedule, joined
-from ..motion.skeleton import FPS, Skeleton
+from ..body.skeleton import FPS, Skeleton
+from ..core.schedule import WAYPOINT_FRAMES, Handling, Phase, Schedule, joined
+from ..geometry.transforms import to_stance, turn_xy
 
 BASIS_POINTS = 1024
 CAPTION_WORDS, CAPTION_BUCKETS = 16, 512

@@ -12,11 +12,11 @@ from jaxtyping import Float
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from ..motion import skeleton as sk
-from ..motion.kinematics import Poses, forward_kinematics
-from ..motion.motion import Motion
-from ..motion.rotations import Z, about, from_stance, rigid, to_stance, turn_xy
-from ..motion.schedule import Course
+from ..body import skeleton as sk
+from ..body.kinematics import Poses, forward_kinematics
+from ..core.motion import Motion
+from ..core.schedule import Course
+from ..geometry.transforms import Z, about, from_stance, rigid, to_stance, turn_xy
 
 EFFECTORS = sk.ANKLES + sk.TOES + sk.WRISTS
 _WIDTHS = (3, sk.BODY_JOINTS * 6, len(EFFECTORS) * 3, 3, 6, 2, 2)

@@ -7,15 +7,15 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from ..motion import skeleton as sk
-from ..motion.kinematics import on_bones
-from ..motion.rotations import Z, about, to_stance
-from ..motion.schedule import Schedule
-from ..motion.shape import thin
+from ..body import skeleton as sk
+from ..body.kinematics import on_bones
+from ..core.schedule import Schedule
+from ..geometry.shape import thin
+from ..geometry.transforms import Z, about, to_stance
 from .clearance import Clearance, Surroundings
 from .denoiser import Standardiser
 from .features import EFFECTORS, Features
-from .lookouts import Lookout, lookout
+from .proximity import ProximityQuery, proximity_query
 from .rig import Rig
 
 CONTACT_LABEL = 0.95
@@ -35,7 +35,7 @@ class Stage:
     effectors: Float[Tensor, "joints*4 6"]
     toes: Float[Tensor, "joints*4 2"]
     toe_height_m: float
-    surface: Lookout
+    surface: ProximityQuery
     """The object's, in its own frame."""
     underside: Float[Tensor, "points 3"]
     planned_rotation: Float[Tensor, "frames 3 3"]
@@ -57,7 +57,7 @@ class Stage:
             effectors=new(on_bones(EFFECTORS)),
             toes=new(on_bones(sk.TOES)),
             toe_height_m=skeleton.toe_height_m,
-            surface=lookout(schedule.shape.cloud, like),
+            surface=proximity_query(schedule.shape.cloud, like),
             underside=new(thin(schedule.shape.underside, 0.02)),
             planned_rotation=new(about(Z, pose[:, 3] - stance[:, 2])),
             planned_position=new(to_stance(stance, pose[:, :3])),

@@ -8,7 +8,7 @@ from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ..motion import skeleton as sk
+from ..body import skeleton as sk
 from .features import Features
 
 DOUBLINGS = 3

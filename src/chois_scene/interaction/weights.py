@@ -10,12 +10,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from ..errors import InputError
+from ..paper.model.animator import Published
+from ..paper.model.network import Network, NetworkConfig
 from ..paths import replacing
 from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
 from .devices import checked_device, has_bfloat16, within_memory
-from .published.animator import Published
-from .published.network import Network, NetworkConfig
 
 FORMAT = 2
 """Format 1 has no `kind`. Compact models are still written in it, so that every release reads them."""

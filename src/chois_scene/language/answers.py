@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from ..core.steps import ACTIONS, MOST_STEPS, QUICKLY, SLOWLY, Name, Step
 from ..errors import InputError
-from ..motion.steps import ACTIONS, MOST_STEPS, QUICKLY, SLOWLY, Name, Step
 from .phrases import describe
 from .relations import RELATION_KINDS
 
@@ -16,7 +16,7 @@ SPEEDS = {"slowly": SLOWLY, "quickly": QUICKLY, None: None}
 LANDMARKS = ("no landmark", "one landmark", "two landmarks")
 LONGEST_PHRASE, LONGEST_REASON = 200, 300
 
-Action = StrEnum("Action", ACTIONS)  # type: ignore[misc]
+Action = StrEnum("Action", list(ACTIONS))  # type: ignore[misc]
 Relation = StrEnum("Relation", list(RELATION_KINDS))  # type: ignore[misc]
 
 

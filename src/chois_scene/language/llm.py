@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
+from ..core.steps import Step
 from ..errors import ChoisSceneError, ImpossibleError, InputError
-from ..motion.steps import Step
 from . import cache
 from .answers import RefusalError, read_answer
 from .grammar import check_length

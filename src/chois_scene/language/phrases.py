@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..motion.steps import Name
+from ..core.steps import Name
 from .nouns import QUALITIES
 from .relations import PICKERS, RELATIONS
 

@@ -7,20 +7,20 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ..motion.body import Body
-from ..motion.motion import Motion
-from ..motion.smplx_body import Betas
+from ..body.body import Body
+from ..body.smplx_body import Betas
+from ..core.motion import Motion
+from ..io.destination import Destination, unused_folder
+from ..io.exports.gltf import animation_glb
+from ..io.exports.ply import object_ply
+from ..io.runs.stored import FORMAT, RECORD, Run, Tracks, load_run, write_json, write_sampled, write_tracks
+from ..options import PAPER, GenerationConfig, Numbers, Options, Reading
 from ..paths import PathLike, user_path
 from ..progress import Report, silent
 from ..render.preview import draw_preview
-from ..runs.destination import Destination, unused_folder
-from ..runs.gltf import animation_glb
-from ..runs.ply import object_ply
-from ..runs.stored import FORMAT, RECORD, Run, Tracks, load_run, write_json, write_sampled, write_tracks
 from ..scenes.scene import Instance, Scene
 from ..version import __version__
 from .bodies import chosen_body, performer
-from .options import PAPER, Making, Numbers, Options, Reading
 from .prepare import PlanLike, Prepared, prepare_either
 
 if TYPE_CHECKING:
@@ -65,7 +65,9 @@ def run(
     options = Options.checked(
         0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height, method
     )
-    making = Making(None if model is None else str(model), device, body=shaping, denoising_steps=denoising_steps)
+    making = GenerationConfig(
+        None if model is None else str(model), device, body=shaping, denoising_steps=denoising_steps
+    )
     with timed(timings, "planning"):
         prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
     with timed(timings, "loading"):
@@ -79,7 +81,7 @@ def run(
 def perform(
     prepared: Prepared,
     model: "Model",
-    making: Making,
+    making: GenerationConfig,
     destination: Destination | None,
     timings: dict[str, float],
     progress: Report = silent,
@@ -100,7 +102,7 @@ def written(
     prepared: Prepared,
     performance: "Performance",
     model: "Model",
-    making: Making,
+    making: GenerationConfig,
     body: Body,
     destination: Destination | None,
     timings: dict[str, float],

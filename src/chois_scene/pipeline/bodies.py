@@ -1,9 +1,9 @@
 """Who performs: the bundled body at the plan's height, or the user's SMPL-X body, whose height the plan gets."""
 
+from ..body.body import Body, Shaping, bundled_at
+from ..body.smplx_body import Betas, body_again, load_body
+from ..core.steps import HEIGHTS_M
 from ..errors import InputError
-from ..motion.body import Body, Shaping, bundled_at
-from ..motion.smplx_body import Betas, body_again, load_body
-from ..motion.steps import HEIGHTS_M
 from ..paths import PathLike
 
 SAME_HEIGHT_M = 0.02

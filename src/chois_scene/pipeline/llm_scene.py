@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ..core.plan import Addition
+from ..core.steps import Step
 from ..errors import ImpossibleError
+from ..language.grounding.matching import ground
+from ..language.grounding.mentions import into_rooms
 from ..language.phrases import describe
 from ..language.prompts import Inventory, Thing
-from ..motion.plan import Addition
-from ..motion.steps import Step
 from ..planning.adding import build, with_free_names
-from ..planning.grounding import ground
-from ..planning.mentions import into_rooms
 from ..planning.planner import check_supported
 from ..scenes.labels import kind_of, singular
 from ..scenes.movable import on_floor, why_never_moved

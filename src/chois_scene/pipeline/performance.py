@@ -5,18 +5,18 @@ from typing import Any
 
 import torch
 
+from ..body.body import Body
+from ..body.skeleton import BODY_JOINTS, JOINT_NAMES
+from ..checks.limits import FINAL_LIMITS, apply_limits, overall
+from ..core.plan import Plan
 from ..interaction.animators import Animator
 from ..interaction.chaining import Sampling
 from ..interaction.guidance import PAPER_TERMS
-from ..metrics.checks import FINAL_LIMITS, apply_limits, overall
-from ..motion.body import Body
-from ..motion.plan import Plan
-from ..motion.skeleton import BODY_JOINTS, JOINT_NAMES
+from ..io.runs.recording import Recording
+from ..io.runs.stored import Tracks
+from ..options import PAPER, GenerationConfig
 from ..progress import Report
-from ..runs.recording import Recording
-from ..runs.stored import Tracks
 from ..scenes.scene import Scene
-from .options import PAPER, Making
 from .prepare import Prepared
 from .replanning import MOST_REPLANS, Setback, planned_again
 from .takes import LEAD_FRAMES, Lead, Take, Takes
@@ -55,7 +55,12 @@ class Kept:
 
 
 def performed(
-    prepared: Prepared, animator: Animator, body: Body, making: Making, report: Report, kept: Kept | None = None
+    prepared: Prepared,
+    animator: Animator,
+    body: Body,
+    making: GenerationConfig,
+    report: Report,
+    kept: Kept | None = None,
 ) -> Performance:
     """The steps that `kept` holds, which the plan must begin with, are not sampled again. It gains the others."""
     plan, scene, seed = prepared.plan, prepared.scene, prepared.options.seed

@@ -7,27 +7,27 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Unpack
 
+from ..body.skeleton import SIDES
+from ..core.plan import FORMAT, Addition, Plan, PlannedStep
+from ..core.steps import USUAL_HEIGHT_M, Name, Step
 from ..errors import InputError, prefixed
-from ..motion.plan import FORMAT, Addition, Plan, PlannedStep
-from ..motion.skeleton import SIDES
-from ..motion.steps import USUAL_HEIGHT_M, Name, Step
+from ..io.destination import Destination
+from ..io.relocation import WRITTEN_IN
+from ..io.runs.stored import PLAN, write_json
+from ..options import PAPER, Numbers, Options, Reading
 from ..paths import PathLike, user_path
 from ..planning.adding import parse_addition
 from ..planning.blocked import UnplannableError
+from ..planning.config import Goal, PlannerConfig
+from ..planning.navmesh.pathfinders import pathfinder_for
 from ..planning.orders import Order
-from ..planning.pathfinders import pathfinder_for
-from ..planning.person import Person
+from ..planning.search.person import Person
 from ..planning.task import Brief, plan_task
-from ..planning.wishes import Goal, Wishes
 from ..progress import Report, silent
 from ..render.maps import draw_blocked_map, draw_map
-from ..runs.destination import Destination
-from ..runs.relocation import WRITTEN_IN
-from ..runs.stored import PLAN, write_json
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
-from .options import PAPER, Numbers, Options, Reading
-from .understanding import Understood, understand
+from .parsing import Understood, understand
 
 PlanLike = PathLike | Plan | dict[str, Any]
 
@@ -165,7 +165,7 @@ def _as_asked(step: Step, options: Options) -> Step:
 
 def options_of_plan(source: PlanLike) -> tuple[str, Options]:
     """The scene that a plan names, and the options for reading and searching it."""
-    from .saved_plans import SavedPlan  # only a plan file needs pydantic
+    from ..io.plans.saved import SavedPlan  # only a plan file needs pydantic
 
     saved = SavedPlan.read(source)
     return saved.scene, saved.options
@@ -175,7 +175,7 @@ def prepare_plan(
     source: PlanLike, scene: PathLike | Scene | None, options: Options, progress: Report = silent
 ) -> Prepared:
     """The start, goal, speed, hands, height and additions in `options` count as edits of the plan."""
-    from .saved_plans import SavedPlan
+    from ..io.plans.saved import SavedPlan
 
     saved = SavedPlan.read(source).edited(options)
     additions = [*saved.additions, *map(parse_addition, options.add)]
@@ -202,14 +202,14 @@ def _planned(
     quick: bool = False,
 ) -> tuple[Plan, Scene, Brief]:
     start = options.start
-    wishes = Wishes(
+    config = PlannerConfig(
         start=start and (*start[:2], *map(math.radians, start[2:])),
         pathfinder=None if options.planner == "grid" else pathfinder_for(options.planner, scene),
         person=Person(options.height or USUAL_HEIGHT_M),
         quick=quick,
         as_a_point=options.method == PAPER,
     )
-    return plan_task(orders, scene, additions, wishes, options.seed, progress)
+    return plan_task(orders, scene, additions, config, options.seed, progress)
 
 
 def _asked(instruction: str | None, options: Options, scene: Scene) -> dict[str, Any]:

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..body.skeleton import BODY_JOINTS
+from ..checks.limits import FINAL_LIMITS, failures
+from ..checks.measures import bone_points
+from ..core.motion import Motion
+from ..core.plan import Plan, PlannedStep
 from ..errors import ImpossibleError, InputError
-from ..metrics.checks import FINAL_LIMITS, failures
-from ..metrics.measures import bone_points
-from ..motion.motion import Motion
-from ..motion.plan import Plan, PlannedStep
-from ..motion.rotations import transform
-from ..motion.skeleton import BODY_JOINTS
-from ..planning.caution import Caution
-from ..planning.errand import where_it_ended
+from ..geometry.transforms import transform
+from ..planning.config import Goal, PlannerConfig, Point
 from ..planning.orders import Order, fulfil
+from ..planning.search.inflation import ObstacleInflation
+from ..planning.sequencing import where_it_ended
 from ..planning.task import Brief
-from ..planning.wishes import Goal, Point, Wishes
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 
@@ -72,25 +72,25 @@ def planned_again(
     order, rng = brief.orders[number], np.random.default_rng([seed, number, len(setbacks)])
     if order.given:
         return None
-    start = tuple(plan.steps[number - 1].waypoints.person[-1]) if number else brief.wishes.start
-    wishes, tried = replace(brief.wishes, start=start, quick=True), [one.planned.to_json() for one in setbacks]
-    for careful in _otherwise(wishes, setbacks):
+    start = tuple(plan.steps[number - 1].waypoints.person[-1]) if number else brief.config.start
+    config, tried = replace(brief.config, start=start, quick=True), [one.planned.to_json() for one in setbacks]
+    for careful in _otherwise(config, setbacks):
         with suppress(ImpossibleError, InputError):
             planned = fulfil(order, scene, careful, rng)[0]
             if planned.to_json() not in tried:
                 later = zip(brief.orders[number + 1 :], plan.steps[number + 1 :])
-                return replace(plan, steps=(*plan.steps[:number], *_going_on(planned, later, scene, wishes, rng)))
+                return replace(plan, steps=(*plan.steps[:number], *_going_on(planned, later, scene, config, rng)))
     return None
 
 
-def _otherwise(wishes: Wishes, setbacks: Sequence[Setback]) -> Iterator[Wishes]:
+def _otherwise(config: PlannerConfig, setbacks: Sequence[Setback]) -> Iterator[PlannerConfig]:
     """First with more room and without what is to blame; where that finds nothing, with just another grasp or goal."""
 
-    def without(grasps: Sequence[Setback], goals: Sequence[Setback], margin_m: float) -> Wishes:
+    def without(grasps: Sequence[Setback], goals: Sequence[Setback], margin_m: float) -> PlannerConfig:
         legs = tuple(leg for one in grasps for leg in one.planned.legs)
-        caution = Caution(legs, tuple(place for one in setbacks for place in one.places), margin_m)
-        kept_clear = np.vstack([wishes.kept_clear, *(where_it_ended(one.planned) for one in goals)])
-        return replace(wishes, caution=caution, kept_clear=kept_clear)
+        inflation = ObstacleInflation(legs, tuple(place for one in setbacks for place in one.places), margin_m)
+        kept_clear = np.vstack([config.kept_clear, *(where_it_ended(one.planned) for one in goals)])
+        return replace(config, inflation=inflation, kept_clear=kept_clear)
 
     grasps, goals = [one for one in setbacks if one.blames_grasp], [one for one in setbacks if one.blames_goal]
     yield without(grasps, goals, MARGIN_M * len(setbacks))
@@ -102,15 +102,15 @@ def _going_on(
     planned: PlannedStep,
     later: Iterator[tuple[Order, PlannedStep]],
     scene: Scene,
-    wishes: Wishes,
+    config: PlannerConfig,
     rng: np.random.Generator,
 ) -> Iterator[PlannedStep]:
     """The step and those after it, each kept if it still fits, and else planned to its own goal if it can be."""
     yield planned
     for order, was in later:
-        scene, wishes = scene.after(planned), replace(wishes, start=tuple(planned.waypoints.person[-1]))
+        scene, config = scene.after(planned), replace(config, start=tuple(planned.waypoints.person[-1]))
         x, y, *height, yaw = was.end.tolist()
         earlier = None if order.goal else Goal((x, y), next(iter(height), None), yaw)
         kept = replace(order, given=was.to_json(), binding=bool(order.given), earlier=earlier)
-        planned = fulfil(kept, scene, wishes, rng)[0]
+        planned = fulfil(kept, scene, config, rng)[0]
         yield planned

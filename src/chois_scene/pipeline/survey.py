@@ -10,19 +10,19 @@ import numpy as np
 from PIL.Image import Image
 
 from ..errors import InputError
+from ..io.destination import check_free, write_file
+from ..io.exports.gltf import scene_glb
+from ..options import checked_seed
 from ..paths import user_path
 from ..planning.adding import parse_addition
 from ..planning.task import furnish
 from ..render.maps import draw_map, draw_numbered_map
-from ..runs.destination import check_free, write_file
-from ..runs.gltf import scene_glb
 from ..scenes.mass import mass_kg
 from ..scenes.movable import why_fixed
 from ..scenes.readers.table import numbers_of, table_csv
 from ..scenes.rooms import Room, rooms_holding
 from ..scenes.scene import Instance, Scene
 from .llm_scene import SHELL
-from .options import checked_seed
 
 
 def survey(scene: Scene, add: Sequence[str], seed: int, export: Path | None, overwrite: bool) -> dict[str, Any]:

@@ -8,25 +8,25 @@ import torch
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
+from ..body.body import Body
+from ..body.collision import CollisionSpheres, collision_spheres
+from ..body.retargeting import Retargeting
+from ..body.skeleton import ELBOWS
+from ..checks.in_scene import body_in_scene, object_crossings, object_in_scene
+from ..checks.limits import AIMS, DRAFT_LIMITS, FINAL_LIMITS, WINDOW_LIMITS, excess
+from ..checks.measures import body_measures, flesh_in_object, movement_between, object_measures, waypoint_errors
+from ..core.motion import Motion
+from ..core.plan import PlannedStep
+from ..core.schedule import WAYPOINT_FRAMES
+from ..geometry.transforms import transform
 from ..interaction.animators import Animator, Context
 from ..interaction.chaining import Sampling
 from ..interaction.cleanup import eased_from
 from ..interaction.clearance import Surroundings
-from ..metrics.checks import AIMS, DRAFT_LIMITS, FINAL_LIMITS, WINDOW_LIMITS, excess
-from ..metrics.in_scene import body_in_scene, object_crossings, object_in_scene
-from ..metrics.measures import body_measures, flesh_in_object, movement_between, object_measures, waypoint_errors
-from ..motion.body import Body
-from ..motion.flesh import Flesh, flesh_of
-from ..motion.motion import Motion
-from ..motion.plan import PlannedStep
-from ..motion.retargeting import Retargeting
-from ..motion.rotations import transform
-from ..motion.schedule import WAYPOINT_FRAMES
-from ..motion.skeleton import ELBOWS
-from ..planning.aims import Aim
+from ..planning.config import Goal
 from ..planning.strolls import person_standing_at
-from ..planning.wishes import Goal
 from ..progress import Report, silent
+from ..scenes.goals import GoalRegion
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Moved, Scene
 
@@ -74,10 +74,10 @@ class Takes:
         self._schedule, self._obstacles = planned.schedule(moved.shape if moved else None), Obstacles(scene, moved)
         self._schedule = self._schedule.led_in(lead.stances) if lead else self._schedule
         self._rest = moved.world_from_object if isinstance(moved, Moved) else self._schedule.object_poses[0]
-        self._around = Surroundings.of(flesh_of(self._fit.known), self._obstacles, self._schedule)
+        self._around = Surroundings.of(collision_spheres(self._fit.known), self._obstacles, self._schedule)
         x, y = planned.end[:2]
         landmarks = tuple(scene[name] for name in step.landmarks)
-        self._aim = Aim(scene, moved, step.relation, landmarks, None if step.relation else Goal((x, y)))
+        self._aim = GoalRegion(scene, moved, step.relation, landmarks, None if step.relation else Goal((x, y)))
 
     def take(
         self, generator: torch.Generator, sampling: Sampling, cleanup: bool = True, report: Report = silent
@@ -113,7 +113,7 @@ class Takes:
         """The frames in which the body is deeper in the scene than is aimed for."""
         if take.after_cleanup["flesh_scene_cm"] <= AIMS["flesh_scene_cm"]:
             return np.zeros(0, int)
-        depths = self._around.depths(take.motion.poses, flesh_of(self._fit.body))
+        depths = self._around.depths(take.motion.poses, collision_spheres(self._fit.body))
         return np.flatnonzero(100 * depths > AIMS["flesh_scene_cm"])
 
     def _window_excess(self, motion: Motion) -> float:
@@ -125,7 +125,7 @@ class Takes:
             ).sum()
         return excess(measures, WINDOW_LIMITS)
 
-    def _body_measures(self, motion: Motion, flesh: Flesh) -> dict[str, float]:
+    def _body_measures(self, motion: Motion, flesh: CollisionSpheres) -> dict[str, float]:
         poses = motion.poses
         measures = body_measures(poses) | body_in_scene(poses, self._obstacles)
         measures["flesh_scene_cm"] = 100 * self._around.depths(poses, flesh).max()
@@ -135,7 +135,7 @@ class Takes:
 
     def _measures(self, motion: Motion) -> dict[str, float]:
         schedule, poses = self._schedule, motion.object_poses
-        measures = self._body_measures(motion, flesh_of(self._fit.body))
+        measures = self._body_measures(motion, collision_spheres(self._fit.body))
         if schedule.handlings:
             measures |= object_measures(motion, schedule.shape) | waypoint_errors(motion, schedule)
             measures |= object_in_scene(poses, schedule.shape, self._obstacles)

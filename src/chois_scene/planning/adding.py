@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.plan import Addition
 from ..errors import ImpossibleError, InputError, prefixed
-from ..motion.plan import Addition
-from ..motion.rotations import Z, about, rigid
+from ..geometry.transforms import Z, about, rigid
 from ..paths import user_path
 from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.labels import kind_of, label_of
@@ -21,9 +21,9 @@ from ..scenes.obstacles import Obstacles
 from ..scenes.readers.objects import read_object
 from ..scenes.scene import PERSON, READER, Instance, Scene
 from ..scenes.space import Space, distance_to
-from .corridors import floor_plan
-from .floorplan import STRIDE
-from .footprints import OBJECT_MARGIN_M, outline
+from .search.corridors import floor_plan
+from .search.floorplan import STRIDE
+from .search.footprints import OBJECT_MARGIN_M, outline
 
 SYNTAX = "[NAME=]OBJECT[,height=M][,mass=KG][,up=y|z][,at=X:Y:DEGREES]"
 HEIGHTS_M = (0.05, 2.5)

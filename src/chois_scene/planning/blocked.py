@@ -8,8 +8,8 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ..core.steps import HEIGHTS_M, Step
 from ..errors import ImpossibleError
-from ..motion.steps import HEIGHTS_M, Step
 from ..scenes.labels import FLOORS
 from ..scenes.scene import Scene
 

@@ -4,16 +4,16 @@ from itertools import product
 
 import numpy as np
 
-from ..motion.rotations import placed
-from ..motion.steps import Step
+from ..core.steps import Step
+from ..geometry.transforms import placed
+from ..language.grounding.mentions import candidates
+from ..scenes.goals import GoalRegion
 from ..scenes.movable import on_floor, why_fixed, why_not_lifted
 from ..scenes.relations import SIDES
 from ..scenes.scene import Instance, Scene
-from .aims import Aim
 from .blocked import Blocked, Got
-from .mentions import candidates
+from .config import Goal
 from .primitives import support_levels
-from .wishes import Goal
 
 MOST_LANDMARKS = 5
 CLOSE_BY = ("near", "on", "under", *SIDES)
@@ -32,7 +32,9 @@ def objects_for(step: Step, scene: Scene, goal: Goal | None) -> list[Instance]:
         distance = min((_distance(instance.bounds, one.bounds) for one in others), default=0.0)
         if goal:
             distance = _distance(instance.bounds[:, :2], np.array([goal.point, goal.point]))
-        met = len(landmarks) == 1 and any(is_met(Aim(scene, instance, step.relation, (one,), goal)) for one in others)
+        met = len(landmarks) == 1 and any(
+            is_met(GoalRegion(scene, instance, step.relation, (one,), goal)) for one in others
+        )
         return met, not on_floor(scene, instance), distance
 
     return [instance for group in groups for instance in (sorted(group, key=order) if len(group) > 1 else group)]
@@ -40,7 +42,7 @@ def objects_for(step: Step, scene: Scene, goal: Goal | None) -> list[Instance]:
 
 def aims_for(
     step: Step, scene: Scene, instance: Instance | None, goal: Goal | None, here: np.ndarray | None
-) -> list[Aim]:
+) -> list[GoalRegion]:
     """Closest match first, then nearest to the box `here`, with fragments of a scan last. Raises `Blocked`."""
     if instance:
         _check_movable(step, scene, instance)
@@ -55,7 +57,7 @@ def aims_for(
         choices.sort(key=lambda pair: (_rank(groups, pair), _distance(pair[0].bounds, pair[1].bounds)))
     if not choices:
         raise Blocked(Got.NOWHERE, "there is no other such landmark")
-    aims = [Aim(scene, instance, step.relation, choice, goal) for choice in choices[: 4 * MOST_LANDMARKS]]
+    aims = [GoalRegion(scene, instance, step.relation, choice, goal) for choice in choices[: 4 * MOST_LANDMARKS]]
     wanted = [aim for aim in aims if not is_met(aim)]
     if not wanted or _rank(groups, wanted[0].landmarks) > _rank(groups, aims[0].landmarks):
         names = " and ".join(repr(landmark.name) for landmark in aims[0].landmarks)
@@ -89,7 +91,7 @@ def _rank(groups: list[list[list[Instance]]], landmarks: tuple[Instance, ...]) -
     return sum(rank for own, one in zip(groups, landmarks) for rank, group in enumerate(own) if one in group)
 
 
-def is_met(aim: Aim) -> bool:
+def is_met(aim: GoalRegion) -> bool:
     """By the object as it stands."""
     if not aim.object:
         return False

@@ -10,11 +10,11 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter, minimum_filter
 
-from ..motion.holds import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
-from ..motion.posture import HEAD_RADIUS_M, Posture
-from ..motion.rotations import X, Y, Z, turn_xy, unit
-from ..motion.shape import Shape, tightest_rectangle
-from ..motion.skeleton import OUTWARD, SIDES
+from ..body.posture import HEAD_RADIUS_M, Posture
+from ..body.skeleton import OUTWARD, SIDES
+from ..core.holds import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
+from ..geometry.shape import Shape, tightest_rectangle
+from ..geometry.transforms import X, Y, Z, turn_xy, unit
 
 
 @dataclass(frozen=True)

@@ -7,23 +7,23 @@ from itertools import islice, product
 
 import numpy as np
 
+from ..core.holds import HIGH_CARRY, HOLDS, LOW_CARRY, Hold
+from ..core.plan import Leg
+from ..core.schedule import Waypoints
+from ..core.steps import sides_for
+from ..geometry.transforms import X, turn_xy, unit
 from ..language.captions import caption_for
-from ..motion.holds import HIGH_CARRY, HOLDS, LOW_CARRY, Hold
-from ..motion.plan import Leg
-from ..motion.rotations import X, turn_xy, unit
-from ..motion.schedule import Waypoints
-from ..motion.steps import sides_for
+from ..scenes.goals import GoalRegion
 from ..scenes.movable import on_floor, why_not_lifted
-from .aims import Aim
 from .blocked import Blocked, Got
-from .corridors import Place, floor_plan
-from .footprints import outline
 from .grasps import find_grasps
-from .person import Person
 from .primitives import Targets, support_levels
 from .routing import Attempt
-from .setting import Setting
-from .verification import with_clear_tilt
+from .search.corridors import Place, floor_plan
+from .search.footprints import outline
+from .search.person import Person
+from .search.verification import with_clear_tilt
+from .search.workspace import Setting
 
 LIGHT_M3 = 0.3
 """Asked only to move something, a person carries it if it takes up less room than this, and else slides it."""
@@ -38,27 +38,31 @@ NO_HOLD = "it offers no hold for two hands at a height that a person can use, or
 NO_HOLD_FOR_ONE = "it offers no hold for one hand, such as a pole or a rim within reach, or is too large for that"
 
 
-def in_one_hold(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
+def in_one_hold(
+    action: str, setting: Setting, aims: Sequence[GoalRegion], rng: np.random.Generator
+) -> tuple[GoalRegion, list[Leg]]:
     """The first of `aims` that can be met. Raises `Blocked`."""
     holds = holds_for(action, aims[0])
     try:
         return _first_to_work(action, _attempts(setting, holds, aims[0], rng), aims)
     except Blocked as reason:
-        if reason.reason == NO_HOLD and setting.wishes.hands not in (None, "both"):
+        if reason.reason == NO_HOLD and setting.config.hands not in (None, "both"):
             raise _not_with_one_hand(setting, holds, aims[0], rng) from None
         raise
 
 
-def _not_with_one_hand(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.Generator) -> Blocked:
+def _not_with_one_hand(setting: Setting, holds: Sequence[Hold], aim: GoalRegion, rng: np.random.Generator) -> Blocked:
     """With what it does offer a hold for."""
-    with_both = replace(setting, wishes=replace(setting.wishes, hands="both"))
+    with_both = replace(setting, config=replace(setting.config, hands="both"))
     slides = SLIDES if aim.object and aim.relation != "on" and on_floor(aim.scene, aim.object) else []
     others = ["ask for both hands"] * any(_attempts(with_both, holds, aim, rng))
     others += [f"{hold.name} it" for hold in slides if any(_attempts(setting, [hold], aim, rng))]
     return Blocked(Got.NOWHERE, f"{NO_HOLD_FOR_ONE}; {' or '.join(others)}" if others else NO_HOLD)
 
 
-def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.random.Generator) -> tuple[Aim, list[Leg]]:
+def in_two_holds(
+    action: str, setting: Setting, aims: Sequence[GoalRegion], rng: np.random.Generator
+) -> tuple[GoalRegion, list[Leg]]:
     """Out into the open and then on as asked; or as asked to near the goal, and then in by sliding."""
     aim, asked, blocked = aims[0], holds_for(action, aims[0]), Blocked(Got.NOWHERE, NO_HOLD)
     any_hold = [*asked, *(hold for hold in SLIDES[::-1] if hold not in asked)]
@@ -68,7 +72,7 @@ def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.ran
         (finishing, freeing) if aim.relation == "under" else (freeing, finishing)
     ):
         first_setting, second_setting = (setting, setting.direct()) if eagerness else (setting.direct(), setting)
-        firsts = _into_the_open(_attempts(first_setting, first_holds, aim, rng), aim, setting.wishes.person, eagerness)
+        firsts = _into_the_open(_attempts(first_setting, first_holds, aim, rng), aim, setting.config.person, eagerness)
         for first in islice(firsts, FIRST_HOLDS_TRIED):
             seconds = _attempts(second_setting.after(first), second_holds, aim, rng)
             try:
@@ -80,8 +84,8 @@ def in_two_holds(action: str, setting: Setting, aims: Sequence[Aim], rng: np.ran
 
 
 def _first_to_work(
-    action: str, attempts: Iterator[Attempt], aims: Sequence[Aim], most_searches: int = 14
-) -> tuple[Aim, list[Leg]]:
+    action: str, attempts: Iterator[Attempt], aims: Sequence[GoalRegion], most_searches: int = 14
+) -> tuple[GoalRegion, list[Leg]]:
     blocked, aims = Blocked(Got.NOWHERE, NO_HOLD), list(aims)
     for attempt in attempts:
         for aim in aims.copy():
@@ -99,7 +103,7 @@ def _first_to_work(
     raise blocked
 
 
-def _into_the_open(attempts: Iterator[Attempt], aim: Aim, person: Person, eagerness: float) -> Iterator[Leg]:
+def _into_the_open(attempts: Iterator[Attempt], aim: GoalRegion, person: Person, eagerness: float) -> Iterator[Leg]:
     """Legs that leave the object where the person can walk round it. `eagerness` is what a metre nearer is worth."""
     walk_m = Place.beside(aim.scene, aim.focus, next(iter(aim.landmarks), None), person=person).walk_m
     for attempt in attempts:
@@ -118,23 +122,23 @@ def _into_the_open(attempts: Iterator[Attempt], aim: Aim, person: Person, eagern
                 targets = targets[np.abs(np.cos(targets.poses[:, 3] - waypoints.object[-1, 3])) < 0.5]
 
 
-def _leg(attempt: Attempt, waypoints: Waypoints, aim: Aim, turning: bool = False) -> Leg:
+def _leg(attempt: Attempt, waypoints: Waypoints, aim: GoalRegion, turning: bool = False) -> Leg:
     caption = caption_for("turn" if turning else attempt.hold.name, aim.object.kind if aim.object else "object")
     grasp = with_clear_tilt(attempt.setting, waypoints, attempt.hold, attempt.grasp)
     return Leg(attempt.hold, grasp, waypoints, caption)
 
 
-def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.Generator) -> Iterator[Attempt]:
+def _attempts(setting: Setting, holds: Sequence[Hold], aim: GoalRegion, rng: np.random.Generator) -> Iterator[Attempt]:
     """For each hold, its grasps: comfortable ones first, and those with room behind and the goal the right way."""
     plan, position = setting.around.plan, setting.pose[:2]
     base, way = setting.pose[2] - setting.shape.rest_height_m, unit(aim.focus.mean(axis=0) - position)
     supports = support_levels(aim.landmarks[0])[:1] if aim.relation == "on" else [base * (aim.relation == "facing")]
     for askew, manner in product([False, True][: 1 + setting.thorough], holds):
         ranked = []
-        for hands in sides_for(setting.wishes.hands):
-            hold = manner.taken(hands, setting.wishes.person.size)
+        for hands in sides_for(setting.config.hands):
+            hold = manner.taken(hands, setting.config.person.size)
             for cost, grasp in find_grasps(setting.shape, hold, (base, min([1.0, *supports])), askew):
-                if setting.wishes.caution and setting.wishes.caution.shuns(hold, grasp, setting.pose):
+                if setting.config.inflation and setting.config.inflation.shuns(hold, grasp, setting.pose):
                     continue
                 facing = turn_xy(X[:2], grasp.heading + setting.pose[3])
                 room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
@@ -146,7 +150,7 @@ def _attempts(setting: Setting, holds: Sequence[Hold], aim: Aim, rng: np.random.
             yield ranked.pop(0)[1]
 
 
-def holds_for(action: str, aim: Aim) -> list[Hold]:
+def holds_for(action: str, aim: GoalRegion) -> list[Hold]:
     assert aim.object
     if action in ("push", "pull"):
         return [HOLDS[action]]

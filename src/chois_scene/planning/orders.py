@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
+from ..core.plan import PlannedStep
+from ..core.steps import Name, Step
 from ..errors import ImpossibleError, InputError
-from ..motion.plan import PlannedStep
-from ..motion.rotations import placed, wrap
-from ..motion.steps import Name, Step
+from ..geometry.transforms import placed, wrap
+from ..language.grounding.mentions import candidates
+from ..scenes.goals import GOAL_WITHIN_DEG, GOAL_WITHIN_M, GoalRegion
 from ..scenes.scene import Scene
 from ..scenes.space import Space
-from .aims import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Aim
 from .blocked import blockers_at
-from .given import Conflict, checked, restored
-from .mentions import candidates
-from .person import LEGS
+from .config import Goal, PlannerConfig, Point
 from .planner import check_on_floor, plan_step
 from .primitives import TURNING_ROOM_M, support_levels
+from .search.person import LEGS
 from .strolls import person_shape
-from .wishes import Goal, Point, Wishes
+from .validation import Conflict, checked, restored
 
 MARK_ROOM_M = 0.05
 
@@ -65,12 +65,14 @@ def _follows(planned: PlannedStep, given: Mapping[str, Any]) -> bool:
     return np.array_equal(places, planned.waypoints.person[:, :2])
 
 
-def fulfil(order: Order, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> tuple[PlannedStep, list[str]]:
-    """The planned step, exactly as it will be stored, and warnings. `wishes` gives start, person and pathfinder."""
+def fulfil(
+    order: Order, scene: Scene, config: PlannerConfig, rng: np.random.Generator
+) -> tuple[PlannedStep, list[str]]:
+    """The planned step, exactly as it will be stored, and warnings. `config` gives start, person and pathfinder."""
     step, warnings = order.step, []
     if order.given:
         try:
-            return checked(order.given, scene, wishes), []
+            return checked(order.given, scene, config), []
         except Conflict as conflict:
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None
@@ -83,14 +85,14 @@ def fulfil(order: Order, scene: Scene, wishes: Wishes, rng: np.random.Generator)
         warnings.append(f"the new `goal` is not {relation}, so the relation was dropped")
         step = replace(step, relation=None, landmarks=())
 
-    wishes, planned = replace(wishes, via=order.via, speed=step.speed or 1.0), None
-    if order.earlier and not len(wishes.kept_clear) and _still_fits(step, scene, order.earlier):
+    config, planned = replace(config, via=order.via, speed=step.speed or 1.0), None
+    if order.earlier and not len(config.kept_clear) and _still_fits(step, scene, order.earlier):
         with suppress(ImpossibleError):
             planned = plan_step(
-                step, scene, replace(wishes, goal=order.earlier, quick=wishes.quick or bool(order.goal)), rng
+                step, scene, replace(config, goal=order.earlier, quick=config.quick or bool(order.goal)), rng
             )
     if planned is None:
-        planned = plan_step(step, scene, replace(wishes, goal=order.goal), rng)
+        planned = plan_step(step, scene, replace(config, goal=order.goal), rng)
     planned = restored(planned.to_json(), scene)
     return planned, [*warnings, *_departures(planned, scene, order.earlier or order.goal)]
 
@@ -138,7 +140,7 @@ def _could_hold(step: Step, scene: Scene, goal: Goal) -> bool:
     choices = ([one for group in candidates(phrase, scene) for one in group] for phrase in step.landmarks)
     yaws = np.radians(np.arange(0, 360, 15)) if goal.yaw is None else [goal.yaw]
     for thing, landmarks in product(things, list(product(*choices))):
-        aim, shape = Aim(scene, thing, step.relation, landmarks), thing.shape if thing else person_shape()
+        aim, shape = GoalRegion(scene, thing, step.relation, landmarks), thing.shape if thing else person_shape()
         for level, yaw in product(support_levels(landmarks[0]) if step.relation == "on" else [0.0], yaws):
             if aim.is_met(placed(shape.points, np.array([*goal.point, level + shape.rest_height_m, yaw])), yaw):
                 return True

@@ -6,23 +6,23 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from ..core.plan import Leg, PlannedStep
+from ..core.steps import Step
 from ..errors import ImpossibleError, InputError
-from ..motion.plan import Leg, PlannedStep
-from ..motion.shape import thin
-from ..motion.steps import Step
+from ..geometry.shape import thin
+from ..paper.baseline import handle_as_a_point, walk_as_a_point
+from ..scenes.goals import GoalRegion
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
-from .aims import Aim
 from .blocked import Blocked, Got, UnplannableError
 from .choices import aims_for, objects_for
-from .corridors import Place, corridor, floor_plan
+from .config import PlannerConfig, Point
 from .handling import in_one_hold, in_two_holds
-from .point_paths import handle_as_a_point, walk_as_a_point
-from .setting import Setting, Surroundings
+from .search.corridors import Place, corridor, floor_plan
+from .search.verification import walker_touch
+from .search.workspace import Setting, Surroundings
 from .strolls import stroll
-from .verification import walker_touch
 from .walks import NO_ROOM, NO_WAY, WALK_UP_M
-from .wishes import Point, Wishes
 
 SHORT_DETOUR_M, LONG_DETOUR_M = 1.6, 7.0
 """How much longer than the shortest a way may be, in a quick search and in a thorough one."""
@@ -30,24 +30,24 @@ MOST_TRIED = 8, 3, 2
 """How many instances are tried quickly, thoroughly, and in two holds. Those that nobody can get at do not count."""
 
 
-def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
+def plan_step(step: Step, scene: Scene, config: PlannerConfig, rng: np.random.Generator) -> PlannedStep:
     """Raises `InputError` if the step names what the scene lacks, and `ImpossibleError` if it cannot be done."""
     check_supported(step)
-    wishes = replace(wishes, hands=step.hands)
-    if wishes.as_a_point and (step.object or wishes.start):  # a walk from nowhere needs a start to be chosen
-        return _plan_as_a_point(step, scene, wishes, rng)
-    if wishes.start and wishes.start[2:] and walker_touch(floor_plan(scene, wishes.person), np.array([wishes.start])):
-        raise UnplannableError(step, scene, {"": Blocked(Got.TO_THE_OBJECT, NO_WAY, np.array(wishes.start))})
+    config = replace(config, hands=step.hands)
+    if config.as_a_point and (step.object or config.start):  # a walk from nowhere needs a start to be chosen
+        return _plan_as_a_point(step, scene, config, rng)
+    if config.start and config.start[2:] and walker_touch(floor_plan(scene, config.person), np.array([config.start])):
+        raise UnplannableError(step, scene, {"": Blocked(Got.TO_THE_OBJECT, NO_WAY, np.array(config.start))})
     if step.object is None:
-        return _plan_walk(step, scene, wishes, rng)
-    candidates = [_Candidate(step, scene, instance, wishes, rng) for instance in objects_for(step, scene, wishes.goal)]
+        return _plan_walk(step, scene, config, rng)
+    candidates = [_Candidate(step, scene, instance, config, rng) for instance in objects_for(step, scene, config.goal)]
     hopeful = candidates
-    efforts = [_Candidate.quickly, *[_Candidate.thoroughly] * (not wishes.quick)]
-    efforts += [_Candidate.in_two_holds] * (not wishes.quick or wishes.caution is not None)
+    efforts = [_Candidate.quickly, *[_Candidate.thoroughly] * (not config.quick)]
+    efforts += [_Candidate.in_two_holds] * (not config.quick or config.inflation is not None)
     for effort, most in zip(efforts, MOST_TRIED):
         for candidate in hopeful:
             try:
-                return _planned(step, wishes, *effort(candidate))
+                return _planned(step, config, *effort(candidate))
             except Blocked as reason:
                 candidate.blocked = max(candidate.blocked, reason) if candidate.blocked.reason else reason
             most -= candidate.blocked.got > Got.TO_THE_OBJECT
@@ -60,29 +60,31 @@ def plan_step(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator
 class _Candidate:
     """One instance that the step may mean, tried with more and more effort. Each way of trying raises `Blocked`."""
 
-    def __init__(self, step: Step, scene: Scene, instance: Instance, wishes: Wishes, rng: np.random.Generator) -> None:
-        self.instance, self.blocked, self.aims = instance, Blocked(Got.NOWHERE, ""), list[Aim]()
-        self._step, self._scene, self._wishes, self._rng = step, scene, wishes, rng
+    def __init__(
+        self, step: Step, scene: Scene, instance: Instance, config: PlannerConfig, rng: np.random.Generator
+    ) -> None:
+        self.instance, self.blocked, self.aims = instance, Blocked(Got.NOWHERE, ""), list[GoalRegion]()
+        self._step, self._scene, self._wishes, self._rng = step, scene, config, rng
 
-    def quickly(self) -> tuple[Aim, list[Leg]]:
+    def quickly(self) -> tuple[GoalRegion, list[Leg]]:
         """To the nearest landmark, near the shortest way."""
         self.aims = aims_for(self._step, self._scene, self.instance, self._wishes.goal, self.instance.bounds)
         return in_one_hold(self._step.action, *self._setting(self.aims[:1], thorough=False), self._rng)
 
-    def thoroughly(self) -> tuple[Aim, list[Leg]]:
+    def thoroughly(self) -> tuple[GoalRegion, list[Leg]]:
         """To any landmark, with long detours and awkward grasps."""
         return in_one_hold(self._step.action, *self._wide_setting, self._rng)
 
-    def in_two_holds(self) -> tuple[Aim, list[Leg]]:
+    def in_two_holds(self) -> tuple[GoalRegion, list[Leg]]:
         if self.blocked.placeless and len(self.aims) == 1:
             raise self.blocked
         return in_two_holds(self._step.action, *self._wide_setting, self._rng)
 
     @cached_property
-    def _wide_setting(self) -> tuple[Setting, list[Aim]]:
+    def _wide_setting(self) -> tuple[Setting, list[GoalRegion]]:
         return self._setting(self.aims, thorough=not self._wishes.quick)
 
-    def _setting(self, aims: list[Aim], thorough: bool) -> tuple[Setting, list[Aim]]:
+    def _setting(self, aims: list[GoalRegion], thorough: bool) -> tuple[Setting, list[GoalRegion]]:
         around, aims = _surroundings(self._scene, self.instance, aims, self._wishes, thorough)
         return Setting(around, self.instance.shape, self.instance.pose, self._wishes, thorough), aims
 
@@ -94,8 +96,8 @@ def check_supported(step: Step) -> None:
         raise ImpossibleError(f"A walk ends on the floor, by its landmark. Say 'walk to the {step.landmarks[0]}'.")
 
 
-def check_start(scene: Scene, wishes: Wishes) -> None:
-    plan, start = floor_plan(scene, wishes.person), wishes.start
+def check_start(scene: Scene, config: PlannerConfig) -> None:
+    plan, start = floor_plan(scene, config.person), config.start
     if start and not plan.free[plan.cells(np.array(start))]:
         free = plan.centres(plan.room > 0.35)
         nearest = free[np.linalg.norm(free - start[:2], axis=1).argsort()[:1]]
@@ -111,62 +113,62 @@ def check_on_floor(scene: Scene, point: Point, what: str) -> None:
 
 
 def _surroundings(
-    scene: Scene, instance: Instance | None, aims: list[Aim], wishes: Wishes, thorough: bool
-) -> tuple[Surroundings, list[Aim]]:
+    scene: Scene, instance: Instance | None, aims: list[GoalRegion], config: PlannerConfig, thorough: bool
+) -> tuple[Surroundings, list[GoalRegion]]:
     """The part of the scene to search, and those of the aims that can be walked to. Raises `Blocked` if none can."""
     detour_m = LONG_DETOUR_M if thorough else SHORT_DETOUR_M
-    plan, beside = floor_plan(scene, wishes.person), partial(Place.beside, scene, person=wishes.person)
-    start = beside(np.array([wishes.start[:2]]), within_m=0.1) if wishes.start else None
+    plan, beside = floor_plan(scene, config.person), partial(Place.beside, scene, person=config.person)
+    start = beside(np.array([config.start[:2]]), within_m=0.1) if config.start else None
     source = beside(thin(instance.points[:, :2], 0.05)) if instance else start
     if instance and source and not np.isfinite(source.walk_m.min()):
         raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, instance.position)
-    via, ways, failures = [beside(np.array([point])) for point in wishes.via], [], []
+    via, ways, failures = [beside(np.array([point])) for point in config.via], [], []
     for aim in aims:
         stops = [*([source] if source else []), *via, beside(aim.focus, next(iter(aim.landmarks), None))]
         try:
             stretches = pairwise(stops if len(stops) > 1 else stops * 2)
-            cells = [corridor(plan, *stretch, detour_m, wishes.pathfinder) for stretch in stretches]
+            cells = [corridor(plan, *stretch, detour_m, config.pathfinder) for stretch in stretches]
             ways.append((aim, stops[0], np.logical_or.reduce(cells)))
         except Blocked as reason:
             failures.append(reason)
     if not ways:
         raise failures[0]
     first = ways[0][1]
-    walk = corridor(plan, start, first, detour_m, wishes.pathfinder) if start else first.walk_m <= WALK_UP_M
+    walk = corridor(plan, start, first, detour_m, config.pathfinder) if start else first.walk_m <= WALK_UP_M
     way = np.any([cells for _, _, cells in ways], axis=0)
-    return Surroundings.of(scene, instance, wishes, walk, way), [aim for aim, _, _ in ways]
+    return Surroundings.of(scene, instance, config, walk, way), [aim for aim, _, _ in ways]
 
 
-def _plan_walk(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
-    here = np.tile([*wishes.start[:2], 0.0], (2, 1)) if wishes.start else None
+def _plan_walk(step: Step, scene: Scene, config: PlannerConfig, rng: np.random.Generator) -> PlannedStep:
+    here = np.tile([*config.start[:2], 0.0], (2, 1)) if config.start else None
     try:
-        aims, failures = aims_for(step, scene, None, wishes.goal, here), []
+        aims, failures = aims_for(step, scene, None, config.goal, here), []
     except Blocked as reason:
         aims, failures = [], [reason]
-    for thorough, aim in product((False, True)[: 2 - wishes.quick], aims):
+    for thorough, aim in product((False, True)[: 2 - config.quick], aims):
         try:
-            around = _surroundings(scene, None, [aim], wishes, thorough)[0]
-            return replace(_planned(step, wishes, aim, []), walk=stroll(around, aim, wishes, rng))
+            around = _surroundings(scene, None, [aim], config, thorough)[0]
+            return replace(_planned(step, config, aim, []), walk=stroll(around, aim, config, rng))
         except Blocked as reason:
             failures.append(reason)
     raise UnplannableError(step, scene, {"": max(failures)})
 
 
-def _plan_as_a_point(step: Step, scene: Scene, wishes: Wishes, rng: np.random.Generator) -> PlannedStep:
+def _plan_as_a_point(step: Step, scene: Scene, config: PlannerConfig, rng: np.random.Generator) -> PlannedStep:
     failures = dict[str, Blocked]()
-    for instance in objects_for(step, scene, wishes.goal)[: MOST_TRIED[0]] if step.object else [None]:
+    for instance in objects_for(step, scene, config.goal)[: MOST_TRIED[0]] if step.object else [None]:
         try:
-            aim = aims_for(step, scene, instance, wishes.goal, instance.bounds if instance else None)[0]
+            aim = aims_for(step, scene, instance, config.goal, instance.bounds if instance else None)[0]
             if instance:
-                return _planned(step, wishes, aim, handle_as_a_point(step.action, aim, wishes, rng))
-            return replace(_planned(step, wishes, aim, []), walk=walk_as_a_point(aim, wishes, rng))
+                return _planned(step, config, aim, handle_as_a_point(step.action, aim, config, rng))
+            return replace(_planned(step, config, aim, []), walk=walk_as_a_point(aim, config, rng))
         except Blocked as reason:
             failures[instance.name if instance else ""] = reason
     raise UnplannableError(step, scene, failures)
 
 
-def _planned(step: Step, wishes: Wishes, aim: Aim, legs: list[Leg]) -> PlannedStep:
+def _planned(step: Step, config: PlannerConfig, aim: GoalRegion, legs: list[Leg]) -> PlannedStep:
     """With instance names, and `move` resolved to the hold that goes farthest."""
     action = max(legs, key=lambda leg: leg.waypoints.travel_m).hold.name if step.action == "move" else step.action
     names = aim.object.name if aim.object else None, aim.relation, tuple(one.name for one in aim.landmarks)
-    return PlannedStep(Step(action, *names, wishes.speed, step.hands), tuple(legs), fronts=aim.fronts, via=wishes.via)
+    return PlannedStep(Step(action, *names, config.speed, step.hands), tuple(legs), fronts=aim.fronts, via=config.via)

@@ -9,8 +9,9 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from ..motion.rotations import wrap
-from ..motion.shape import Shape, thin
+from ..geometry.shape import Shape, thin
+from ..geometry.transforms import wrap
+from ..scenes.goals import GoalRegion
 from ..scenes.relations import (
     BESIDE_M,
     BETWEEN_M,
@@ -27,10 +28,9 @@ from ..scenes.relations import (
 from ..scenes.rooms import Room
 from ..scenes.scene import Instance
 from ..scenes.space import Space, closed, distance_to
-from .aims import Aim
-from .footprints import outline, rim
-from .person import LEGS
 from .room_targets import place_costs
+from .search.footprints import outline, rim
+from .search.person import LEGS
 
 PITCH_M = 0.05
 MOST_POSITIONS = 2500
@@ -44,7 +44,7 @@ TURNING_ROOM_M = 0.6
 
 @dataclass(frozen=True)
 class Request:
-    aim: Aim
+    aim: GoalRegion
     space: Space
     """Without the object."""
     shape: Shape

@@ -5,8 +5,8 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from ..motion.rotations import X, turn_xy
-from ..motion.shape import thin
+from ..geometry.shape import thin
+from ..geometry.transforms import X, turn_xy
 from ..scenes.rooms import Room
 
 FROM_DOORWAY_M = 3.5

@@ -9,18 +9,18 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.holds import Grasp, Hold
-from ..motion.rotations import X, from_stance, placed, turn_xy, wrap
-from ..motion.schedule import Waypoints
+from ..core.holds import Grasp, Hold
+from ..core.schedule import Waypoints
+from ..geometry.transforms import X, from_stance, placed, turn_xy, wrap
+from ..scenes.goals import GoalRegion
 from ..scenes.space import CELL_M
-from .aims import Aim
 from .blocked import Blocked, Got
-from .footprints import Footprint, held_object
-from .lattice import GIVE_M, Lattice, Ways
 from .primitives import Request, Targets, propose
-from .setting import Setting
-from .smoothing import smooth_path
-from .verification import LEAVING_REST_M, clear_waypoints
+from .search.footprints import Footprint, held_object
+from .search.lattice import GIVE_M, Lattice, Ways
+from .search.smoothing import smooth_path
+from .search.verification import LEAVING_REST_M, clear_waypoints
+from .search.workspace import Setting
 from .walks import NO_ROOM, by_way_of, walk_away, walk_up
 from .waypoints import Route, Stances, held_at, orbit
 
@@ -45,13 +45,13 @@ class Attempt:
     grasp: Grasp
     rng: np.random.Generator
 
-    def to_aim(self, aim: Aim) -> Waypoints:
+    def to_aim(self, aim: GoalRegion) -> Waypoints:
         """Waypoints that meet the aim and have been checked against the scene. Raises `Blocked`."""
         setting, focus = self.setting, aim.focus
         yaws = self.ways.lattice.headings - self.grasp.heading
         yaws = yaws if aim.yaw is None else np.array([aim.yaw])
         request = Request(aim, setting.around.space, setting.shape, yaws, self.rng.choice(focus))
-        targets = propose(request, setting.wishes.kept_clear)
+        targets = propose(request, setting.config.kept_clear)
         if not self.hold.lifts:
             targets = targets[np.abs(targets.poses[:, 2] - setting.pose[2]) <= aim.scene.step_over_m]
         if not len(targets.costs):
@@ -85,14 +85,14 @@ class Attempt:
     @cached_property
     def footprint(self) -> Footprint:
         palms = self.grasp.as_faced(self.grasp.palms) + self.grasp.transit
-        person, used = self.setting.wishes.person, self.grasp.used
+        person, used = self.setting.config.person, self.grasp.used
         body = person.holding(used) + person.reaching(palms, used) + person.swinging(~used)
         return body + held_object(self.setting.shape, self.hold, self.grasp)
 
     @cached_property
     def ways(self) -> Ways:
         """From where the object has been eased out to every stance that can be reached with it."""
-        return by_way_of(self._ways_out[1], self.setting.wishes.via, self.grasp.transit[:2])
+        return by_way_of(self._ways_out[1], self.setting.config.via, self.grasp.transit[:2])
 
     @property
     def searched(self) -> bool:
@@ -119,7 +119,7 @@ class Attempt:
     @cached_property
     def _approach(self) -> Stances:
         setting = self.setting
-        return walk_up(setting.plan_before, setting.around.walkable, setting.wishes.start, self._first_stance, self.rng)
+        return walk_up(setting.plan_before, setting.around.walkable, setting.config.start, self._first_stance, self.rng)
 
     def _stretches(self, height: float) -> Array:
         """How much farther than usual the object may be: lifted over furniture, or slid under it."""
@@ -132,7 +132,7 @@ class Attempt:
         return np.column_stack([poses[:, :2] - turn_xy(self.grasp.stand_off + [stretch, 0], heading), heading])
 
     def _bent_over(self, height: float, stretch: float) -> Footprint:
-        person = self.setting.wishes.person
+        person = self.setting.config.person
         return person.standing + person.reaching(self._palms_at_rest(height, stretch), self.grasp.used)
 
     def _palms_at_rest(self, height: float, stretch: float) -> Float[Array, "2 3"]:
@@ -159,14 +159,14 @@ class Attempt:
             cost = order / 2 + 3 * abs(swing)
             options += [(k + cost, line[: k + 1], states[k]) for k in np.flatnonzero(states >= 0)[:1]]
         for _, line, state in sorted(options, key=lambda option: option[0]):
-            fits = setting.wishes.person.holding(self.grasp.used).slack(around.space, line).min() >= -GIVE_M
+            fits = setting.config.person.holding(self.grasp.used).slack(around.space, line).min() >= -GIVE_M
             if fits and not (len(line) > 2 and around.obstacles.crossed(from_stance(line[1:, None], body)).any()):
                 return line, lattice.search(state)
         raise Blocked(Got.HOLD_OF_IT, "it is hemmed in", setting.pose)
 
     def _transit(self, goal: Array, last: Array, state: int) -> Stances:
         eased, space, first = self._ways_out[0], self.setting.around.space, self._first_stance
-        in_place = np.linalg.norm(goal[:2] - self.setting.pose[:2]) < LEAST_TRAVEL_M and not self.setting.wishes.via
+        in_place = np.linalg.norm(goal[:2] - self.setting.pose[:2]) < LEAST_TRAVEL_M and not self.setting.config.via
         if in_place:  # turned where it stands, if there is room
             angle = float(wrap(last[2] - first[2]))
             for way in (angle, angle - 2 * np.pi * np.sign(angle)):
@@ -195,7 +195,7 @@ class Attempt:
                 table = np.column_stack([costs, states, level.poses, stances])[np.isfinite(costs)]
                 if not len(table):
                     continue
-                hands = self.setting.wishes.person.withdrawing(self._palms_at_rest(height, stretch), self.grasp.used)
+                hands = self.setting.config.person.withdrawing(self._palms_at_rest(height, stretch), self.grasp.used)
                 room, hand_room = (
                     one.slack(around.space, table[:, 6:]) for one in (self._bent_over(height, stretch), hands)
                 )

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ..motion.schedule import Schedule, Waypoints
-from ..motion.shape import Shape
-from ..motion.steps import USUAL_HEIGHT_M
-from .aims import Aim
+from ..core.schedule import Schedule, Waypoints
+from ..core.steps import USUAL_HEIGHT_M
+from ..geometry.shape import Shape
+from ..scenes.goals import GoalRegion
 from .blocked import Blocked, Got
+from .config import PlannerConfig
 from .primitives import Request, propose
 from .room_targets import FROM_DOORWAY_M, from_doorways, heading_into
-from .setting import Surroundings
-from .verification import speeds_up_to, walker_touch
+from .search.verification import speeds_up_to, walker_touch
+from .search.workspace import Surroundings
 from .walks import NO_ROOM, walk_up
 from .waypoints import walk_waypoints
-from .wishes import Wishes
 
 PERSON_RADIUS_M = 0.2
 TARGETS_TRIED = 5
@@ -30,10 +30,10 @@ def person_standing_at(position: np.ndarray) -> np.ndarray:
     return shape.points + [*position[:2], shape.rest_height_m]
 
 
-def stroll(around: Surroundings, aim: Aim, wishes: Wishes, rng: np.random.Generator) -> Waypoints:
+def stroll(around: Surroundings, aim: GoalRegion, config: PlannerConfig, rng: np.random.Generator) -> Waypoints:
     """A walk that ends facing the landmark, or into its room. Raises `Blocked`."""
-    shape, focus, plan = person_shape(wishes.person.height_m), aim.focus, around.plan
-    targets = propose(Request(aim, around.space, shape, np.zeros(1), rng.choice(focus)), wishes.kept_clear)
+    shape, focus, plan = person_shape(config.person.height_m), aim.focus, around.plan
+    targets = propose(Request(aim, around.space, shape, np.zeros(1), rng.choice(focus)), config.kept_clear)
     targets = targets[around.walkable[plan.cells(targets.poses)] & (targets.poses[:, 2] < shape.rest_height_m + 0.05)]
     costs = targets.costs + 20 * (0.4 - plan.room[plan.cells(targets.poses)]).clip(0)
     if aim.room:  # nobody walks farther into a room than it takes to be well inside
@@ -46,14 +46,14 @@ def stroll(around: Surroundings, aim: Aim, wishes: Wishes, rng: np.random.Genera
         costs[np.linalg.norm(targets.poses - goal, axis=1) < 0.3] = np.inf
         if aim.is_met(person_standing_at(goal)):
             try:
-                return _walk_to(around, aim, np.append(goal[:2], _last_heading(aim, goal, wishes, rng)), wishes, rng)
+                return _walk_to(around, aim, np.append(goal[:2], _last_heading(aim, goal, config, rng)), config, rng)
             except Blocked as reason:
                 blocked = blocked if reason.reason == NO_ROOM else max(blocked, reason)  # nothing is to be held here
     raise blocked
 
 
-def _last_heading(aim: Aim, goal: np.ndarray, wishes: Wishes, rng: np.random.Generator) -> float:
-    start = wishes.via[-1] if wishes.via else wishes.start
+def _last_heading(aim: GoalRegion, goal: np.ndarray, config: PlannerConfig, rng: np.random.Generator) -> float:
+    start = config.via[-1] if config.via else config.start
     if aim.yaw is not None:
         return aim.yaw
     if aim.room:
@@ -68,9 +68,11 @@ def _last_heading(aim: Aim, goal: np.ndarray, wishes: Wishes, rng: np.random.Gen
     return float(np.arctan2(y, x))
 
 
-def _walk_to(around: Surroundings, aim: Aim, stance: np.ndarray, wishes: Wishes, rng: np.random.Generator) -> Waypoints:
-    path = walk_up(around.plan, around.walkable, wishes.start, stance, rng, wishes.via, aim.room)
-    for speed in speeds_up_to(wishes.speed):
+def _walk_to(
+    around: Surroundings, aim: GoalRegion, stance: np.ndarray, config: PlannerConfig, rng: np.random.Generator
+) -> Waypoints:
+    path = walk_up(around.plan, around.walkable, config.start, stance, rng, config.via, aim.room)
+    for speed in speeds_up_to(config.speed):
         waypoints = walk_waypoints(path, speed)
         touch = walker_touch(around.plan, Schedule.walking(waypoints).person)
         if touch is None:

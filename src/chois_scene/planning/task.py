@@ -6,16 +6,16 @@ from itertools import islice
 
 import numpy as np
 
+from ..core.plan import Addition, Plan
 from ..errors import ImpossibleError
+from ..language.grounding.matching import matches
 from ..language.phrases import describe
-from ..motion.plan import Addition, Plan
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from .adding import add, build, places, with_free_names
-from .errand import plan_errand
-from .grounding import matches
+from .config import PlannerConfig
 from .orders import Order
-from .wishes import Wishes
+from .sequencing import plan_errand
 
 PLACES_TRIED = 4
 
@@ -26,14 +26,14 @@ class Brief:
 
     orders: tuple[Order, ...]
     """One for each step."""
-    wishes: Wishes
+    config: PlannerConfig
 
 
 def plan_task(
     orders: Sequence[Order],
     scene: Scene,
     additions: Sequence[Addition],
-    wishes: Wishes,
+    config: PlannerConfig,
     seed: int,
     report: Report = silent,
 ) -> tuple[Plan, Scene, Brief]:
@@ -46,15 +46,15 @@ def plan_task(
         point for order in orders for point in order.via
     ]
     for turn in range(tries):
-        furnished, placed = furnish(scene, additions, nouns, rng, turn, [*filter(None, [wishes.start]), *kept_free])
+        furnished, placed = furnish(scene, additions, nouns, rng, turn, [*filter(None, [config.start]), *kept_free])
         try:
-            errand = plan_errand(orders, furnished, wishes, rng, report)
+            errand = plan_errand(orders, furnished, config, rng, report)
         except ImpossibleError as error:
             failure = error
         else:
             warnings = *scene.warnings, *errand.warnings
-            plan = Plan(scene.source, placed, errand.done, warnings, height_m=wishes.person.height_m)
-            return plan, furnished, Brief(errand.settled, wishes)
+            plan = Plan(scene.source, placed, errand.done, warnings, height_m=config.person.height_m)
+            return plan, furnished, Brief(errand.settled, config)
     raise failure
 
 

@@ -7,16 +7,16 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ..motion.holds import WALK
-from ..motion.rotations import X, placed, turn_xy
+from ..core.holds import WALK
+from ..geometry.transforms import X, placed, turn_xy
 from ..scenes.rooms import Room
 from .blocked import Blocked, Got
-from .floorplan import PITCH_M, FloorPlan
-from .lattice import Lattice, Ways
-from .setting import Setting
-from .smoothing import smooth_path
+from .config import Point
+from .search.floorplan import PITCH_M, FloorPlan
+from .search.lattice import Lattice, Ways
+from .search.smoothing import smooth_path
+from .search.workspace import Setting
 from .waypoints import Stances
-from .wishes import Point
 
 WALK_UP_M = 2.6
 """Unless told where to start, the person starts about this far away."""

@@ -6,10 +6,10 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.holds import WALK, Gait, Grasp, Hold
-from ..motion.rotations import from_stance, turn_xy, wrap
-from ..motion.schedule import WAYPOINT_FRAMES, Phase, Waypoints
-from ..motion.skeleton import FPS
+from ..body.skeleton import FPS
+from ..core.holds import WALK, Gait, Grasp, Hold
+from ..core.schedule import WAYPOINT_FRAMES, Phase, Waypoints
+from ..geometry.transforms import from_stance, turn_xy, wrap
 
 Stances = Float[Array, "points 3"]
 """Stances (x, y, heading) close together, with headings unwrapped."""

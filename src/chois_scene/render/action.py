@@ -8,10 +8,10 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
-from ..motion import skeleton as sk
-from ..motion.body import Body
-from ..motion.kinematics import Poses
-from ..motion.rotations import transform
+from ..body import skeleton as sk
+from ..body.body import Body
+from ..body.kinematics import Poses
+from ..geometry.transforms import transform
 from ..scenes.scene import Scene
 from .preview import WATCHED
 from .raycast import Surface

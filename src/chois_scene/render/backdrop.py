@@ -8,7 +8,7 @@ from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 from scipy.ndimage import uniform_filter
 
-from ..motion.rotations import Z, frame
+from ..geometry.transforms import Z, frame
 from .lens import Lens
 from .raycast import BACKGROUND, FLOOR_TILE_M, Surface
 from .sampling import shaded, smooth_edges

@@ -8,8 +8,8 @@ import numpy as np
 from jaxtyping import UInt8
 from numpy import ndarray as Array
 
-from ..motion.rotations import transform
-from ..motion.shape import thin
+from ..geometry.shape import thin
+from ..geometry.transforms import transform
 from ..scenes.scene import Instance, Scene
 from .action import Action
 from .actors import PROBE_SPACING_M, Actor, with_actors

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.rotations import Z, unit
+from ..geometry.transforms import Z, unit
 from .raycast import Camera
 
 

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import binary_closing, binary_dilation, binary_erosion, morphological_gradient
 from scipy.spatial import ConvexHull
 
-from ..motion.plan import PlannedStep
-from ..motion.rotations import X, Z, from_stance, transform, turn_xy
+from ..core.plan import PlannedStep
+from ..geometry.transforms import X, Z, from_stance, transform, turn_xy
 from ..scenes.labels import FLOORS, UNLABELLED, WALLS
 from ..scenes.rooms import Room
 from ..scenes.scene import Instance, Scene

@@ -8,13 +8,13 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from PIL import Image, ImageDraw, ImageFont
 
-from ..motion import skeleton as sk
-from ..motion.body import Body
-from ..motion.motion import Motion
-from ..motion.plan import Plan
-from ..motion.rotations import unit, wrap
-from ..motion.schedule import Phase
-from ..motion.window_task import TASK_FRAMES
+from ..body import skeleton as sk
+from ..body.body import Body
+from ..core.motion import Motion
+from ..core.plan import Plan
+from ..core.schedule import Phase
+from ..geometry.transforms import unit, wrap
+from ..paper.task import TASK_FRAMES
 from ..scenes.scene import Scene
 from .maps import INK, draw_map
 from .raycast import BACKGROUND, Camera, Surface, render

@@ -8,8 +8,8 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from scipy.sparse import csr_array
 
-from ..motion.body import Body
-from ..motion.rotations import rigid, rotate, unit
+from ..body.body import Body
+from ..geometry.transforms import rigid, rotate, unit
 from .actors import PROBE_SPACING_M, Actor
 from .lens import Lens
 from .raycast import Surface

@@ -9,9 +9,9 @@ from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 from PIL import Image
 
-from ..motion.rotations import Z, frame, unit
-from ..scenes.parts import area_vectors
-from ..scenes.rays import Triangles
+from ..geometry.parts import area_vectors
+from ..geometry.rays import Triangles
+from ..geometry.transforms import Z, frame, unit
 
 BACKGROUND = (243, 243, 240)
 SUPERSAMPLING = 1.25

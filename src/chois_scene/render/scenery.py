@@ -5,10 +5,10 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from trimesh import PointCloud, Trimesh
 
+from ..geometry.parts import with_faces
 from ..scenes.colours import vertex_colours
 from ..scenes.furniture import block, painted
 from ..scenes.labels import FLOORS, WALLS
-from ..scenes.parts import with_faces
 from ..scenes.readers.patches import SQUARE
 from ..scenes.scene import FLUSH_M, Instance, Part, Scene
 from .raycast import Surface

@@ -9,8 +9,8 @@ import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
-from ..motion import skeleton as sk
-from ..motion.rotations import smooth, unit
+from ..body import skeleton as sk
+from ..geometry.transforms import smooth, unit
 from .action import Action
 from .cutaway import Cutaway
 from .lens import Lens

@@ -10,13 +10,13 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
-from ..motion.body import Body
-from ..motion.kinematics import Poses
-from ..motion.rotations import transform
-from ..motion.shape import thin
+from ..body.body import Body
+from ..body.kinematics import Poses
+from ..geometry.parts import Part
+from ..geometry.shape import thin
+from ..geometry.transforms import transform
 from ..scenes.colours import texture_colours, texture_of, vertex_colours
 from ..scenes.open3d_extra import surface_over
-from ..scenes.parts import Part
 from .raycast import Surface
 
 Piece = tuple[Array, Array, Array]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from trimesh import Trimesh
 
-from ..motion.rotations import Z, about, rigid
+from ..geometry.transforms import Z, about, rigid
 from .furniture import FURNITURE, WHITE, Colour, Sizes, block
 from .labels import label_of
 from .scene import Instance, Scene

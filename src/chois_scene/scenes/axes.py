@@ -7,7 +7,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..errors import InputError
-from ..motion.rotations import X, Y, about, rigid
+from ..geometry.transforms import X, Y, about, rigid
 
 _TURNS = {"x": (Y, -90), "y": (X, 90), "z": (X, 0), "-x": (Y, 90), "-y": (X, -90), "-z": (X, 180)}
 UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}

@@ -7,8 +7,8 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..motion.rotations import X, from_stance, to_stance, turn_xy
-from ..motion.shape import thin, tightest_rectangle
+from ..geometry.shape import thin, tightest_rectangle
+from ..geometry.transforms import X, from_stance, to_stance, turn_xy
 from .scene import Instance, Scene
 from .space import CELL_M, Space
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from ..motion.rotations import Z, rigid
+from ..geometry.transforms import Z, rigid
 from ..paths import PathLike, user_path
 from . import open3d_extra
 from .apartment import BARE_FLOOR, bare_floor, generate_apartment

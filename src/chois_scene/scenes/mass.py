@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from ..errors import InputError
+from ..geometry.sampling import surface_points
 from .catalogue import likeliest
-from .sampling import surface_points
 from .scene import Instance, Moved
 
 LIFTED_KG = 25.0

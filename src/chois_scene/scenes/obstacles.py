@@ -8,11 +8,11 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
-from ..motion.cloud import Cloud
-from ..motion.rotations import Z
+from ..geometry.cloud import Cloud
+from ..geometry.parts import triangles_of
+from ..geometry.rays import Triangles
+from ..geometry.transforms import Z
 from .labels import FLOORS, WALLS
-from .parts import triangles_of
-from .rays import Triangles
 from .scene import STOREY_HEIGHT_M, Instance, Scene
 
 SCAN_TOUCH_M = 0.02

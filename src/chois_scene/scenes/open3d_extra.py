@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
 
 from ..errors import InputError
-from ..motion.shape import thin
+from ..geometry.shape import thin
 from .colours import vertex_colours
 from .readers.limits import check_count, check_rows
 

@@ -7,8 +7,8 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from ..motion.rotations import wrap
-from ..motion.shape import thin
+from ..geometry.shape import thin
+from ..geometry.transforms import wrap
 from .fronts import Facade, facade_of
 from .labels import WALLS
 from .rooms import Room

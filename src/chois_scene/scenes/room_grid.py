@@ -8,10 +8,10 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import binary_fill_holes, distance_transform_edt, find_objects, label
 
-from ..motion.rotations import turn_xy
+from ..geometry.parts import is_level, triangles_of
+from ..geometry.sampling import triangle_points
+from ..geometry.transforms import turn_xy
 from .labels import FLOORS, WALLS
-from .parts import is_level, triangles_of
-from .sampling import triangle_points
 from .scene import Instance
 
 PITCH_M, MOST_CELLS = 0.05, 400_000

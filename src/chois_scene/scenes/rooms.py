@@ -12,7 +12,7 @@ from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation
 from trimesh import PointCloud
 
-from ..motion.rotations import transform
+from ..geometry.transforms import transform
 from .labels import WALLS
 from .room_division import divide, numbered
 from .room_grid import Mask, RoomGrid, storey_plan

@@ -13,14 +13,14 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
-from ..motion.cloud import surface_tree
-from ..motion.plan import PlannedStep
-from ..motion.rotations import Z, about, rigid, transform, turn_xy
-from ..motion.shape import SPACING_M, Shape, tightest_rectangle
+from ..core.plan import PlannedStep
+from ..geometry.cloud import surface_tree
+from ..geometry.parts import Part, bounds_of, placed
+from ..geometry.sampling import surface_points
+from ..geometry.shape import SPACING_M, Shape, tightest_rectangle
+from ..geometry.transforms import Z, about, rigid, transform, turn_xy
 from .labels import kind_of
 from .levels import THICKEST_SLAB_M
-from .parts import Part, bounds_of, placed
-from .sampling import surface_points
 
 if TYPE_CHECKING:
     from .rooms import Room

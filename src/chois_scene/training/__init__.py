@@ -1,1 +1,1 @@
-"""From captured clips to demonstrations, and from those to weights."""
+"""The trainer: from demonstrations to weights."""

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..body.retargeting import to_bundled
 from ..interaction.denoiser import Denoiser, DenoiserConfig
-from ..motion.retargeting import to_bundled
-from ..motion.window_task import TASK_FRAMES
-from ..paired.clips import Clip, Prop
-from ..planning.derived import derived_schedule
+from ..paper.paired_clips import Clip, Prop
+from ..paper.task import TASK_FRAMES
+from ..paper.task_timeline import derived_schedule
 from ..progress import Report
 from .dataset import Dataset
 from .losses import LossWeights, loss_terms

@@ -9,11 +9,11 @@ from jaxtyping import Float, Int
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from ..core.motion import Motion
+from ..core.schedule import Schedule
 from ..interaction.conditions import Conditions, Script
 from ..interaction.denoiser import WINDOW_FRAMES
 from ..interaction.features import Features
-from ..motion.motion import Motion
-from ..motion.schedule import Schedule
 from ..paths import replacing
 from .team import Draws
 

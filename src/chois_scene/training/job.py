@@ -13,14 +13,14 @@ from safetensors import SafetensorError
 from ..errors import InputError
 from ..interaction.denoiser import Denoiser
 from ..interaction.devices import has_bfloat16, within_memory
-from ..interaction.published.network import Network
 from ..interaction.weights import load_model, save_model
-from ..paired.folder import HEADER, PairedData, is_paired
+from ..io.destination import write_file
+from ..paper.model.network import Network
+from ..paper.paired_folder import HEADER, PairedData, is_paired
+from ..paper.training import AS_PUBLISHED
 from ..progress import Report, silent
-from ..runs.destination import write_file
 from .compact import ON_CAPTURES, ON_DEMONSTRATIONS
 from .lessons import Preparation
-from .published import AS_PUBLISHED
 from .team import joined
 from .trainer import Lesson, Trainer
 

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..data.corpus import Corpus
+from ..data.sheet import draw_sheet
 from ..errors import InputError
 from ..interaction.denoiser import Denoiser
-from ..interaction.published.network import Network
-from ..motion.window_task import TASK_FRAMES
-from ..paired.folder import PairedData
+from ..paper.model.network import Network
+from ..paper.paired_folder import PairedData
+from ..paper.task import TASK_FRAMES
+from ..paper.training import PublishedLesson, cuts_of, fresh_network
 from ..progress import Report
 from .compact import CompactLesson, fresh_denoiser, learning_windows, widened, window_of
-from .corpus import Corpus
 from .dataset import Dataset
 from .losses import LossWeights
-from .published import PublishedLesson, cuts_of, fresh_network
-from .sheet import draw_sheet
 from .trainer import Lesson
 
 HELD_OUT_SHARE = 0.03
@@ -51,7 +51,7 @@ class Preparation:
         draw_sheet(shown).save(self.out / "demonstrations.png")
         for index in range(count):
             parts.append(Dataset.of(*corpus.demonstration(self.seed, index)))
-            self.report("Making demonstrations", index + 1, count)
+            self.report("GenerationConfig demonstrations", index + 1, count)
         return Dataset.joined(parts)
 
     def compact(self, data: PairedData, start: Denoiser | None) -> Lesson:

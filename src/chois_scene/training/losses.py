@@ -6,11 +6,11 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from ..body import skeleton as sk
+from ..body.body import bundled_body
 from ..interaction.denoiser import WINDOW_FRAMES, Denoiser
 from ..interaction.diffusion import signal_and_noise
 from ..interaction.features import Features
-from ..motion import skeleton as sk
-from ..motion.body import bundled_body
 from .dataset import Batch
 from .team import Draws
 

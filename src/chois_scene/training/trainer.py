@@ -11,7 +11,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from ..errors import check_format
 from ..interaction.denoiser import Denoiser
-from ..interaction.published.network import Network
+from ..paper.model.network import Network
 from ..paths import replacing
 from .team import Draws, Team
 

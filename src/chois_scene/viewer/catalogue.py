@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..evaluation.folders import UNMEASURED, read_folders
 from ..evaluation.text import printable
-from ..runs.index import INDEX, read_index
+from ..io.runs.folders import UNMEASURED, read_folders
+from ..io.runs.index import INDEX, read_index
 
 TAGS = {"passed": "", UNMEASURED: "", "failed_check": " (failed a check)", "damaged": " (damaged)"}
 """By the outcomes that leave a motion."""

@@ -7,9 +7,9 @@ from threading import Lock
 from viser import Icon
 
 from ..errors import ChoisSceneError
-from ..evaluation.records import Record
-from ..motion.rotations import Z
-from ..pipeline.rehearsal import Draft, Rehearsal
+from ..geometry.transforms import Z
+from ..io.runs.records import Record
+from ..pipeline.session import Draft, Session
 from . import markup
 from .marks import add_goal, add_label, add_paths, add_waypoints, group
 from .player import Player, set_value
@@ -21,7 +21,7 @@ HINT = 'Say what to move and where to, as in "pull the lamp near the shelf", and
 
 
 class Directing:
-    def __init__(self, player: Player, rehearsal: Rehearsal, out: Path) -> None:
+    def __init__(self, player: Player, rehearsal: Session, out: Path) -> None:
         """Takes are saved in `out`."""
         self._player, self._rehearsal, self._out = player, rehearsal, out
         self._busy, self._closed = Lock(), False

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..evaluation.records import Record
-from ..metrics.in_scene import IN_TRANSIT_M, body_in_scene
-from ..metrics.measures import body_measures, object_measures
-from ..motion.motion import Motion
-from ..motion.rotations import transform
-from ..pipeline.replay import Replay
+from ..checks.in_scene import IN_TRANSIT_M, body_in_scene
+from ..checks.measures import body_measures, object_measures
+from ..core.motion import Motion
+from ..geometry.transforms import transform
+from ..io.runs.records import Record
+from ..io.runs.replay import Replay
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 

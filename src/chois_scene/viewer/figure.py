@@ -7,8 +7,8 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 from viser import MeshSkinnedBoneHandle, SceneApi
 
-from ..motion.body import Body
-from ..motion.kinematics import Poses
+from ..body.body import Body
+from ..body.kinematics import Poses
 from ..scenes.colours import GAMMA
 from .layers import albedo
 

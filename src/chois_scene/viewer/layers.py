@@ -13,12 +13,12 @@ from trimesh import PointCloud, Trimesh
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
+from ..geometry.parts import Part, with_faces
+from ..geometry.rays import Triangles
 from ..render.scenery import HEAD_ROOM_M
 from ..scenes.colours import linear_from_srgb, texture_of, vertex_colours
 from ..scenes.furniture import painted
 from ..scenes.labels import FIXED, FLOORS, WALLS
-from ..scenes.parts import Part, with_faces
-from ..scenes.rays import Triangles
 from ..scenes.scene import FLUSH_M, Instance, Scene
 
 CUT_M = 0.3

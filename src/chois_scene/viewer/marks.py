@@ -8,11 +8,11 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from viser import FrameHandle, SceneApi, SceneNodeHandle
 
-from ..evaluation.records import Step
+from ..body import skeleton as sk
+from ..core.schedule import interpolate
 from ..evaluation.text import printable
-from ..motion import skeleton as sk
-from ..motion.rotations import Z, about, rigid, transform
-from ..motion.schedule import interpolate
+from ..geometry.transforms import Z, about, rigid, transform
+from ..io.runs.records import Step
 from ..scenes.furniture import Colour
 from ..scenes.scene import Scene
 from .layers import Layer, joined

@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..body.skeleton import FPS
 from ..evaluation.text import printable
-from ..motion.skeleton import FPS
 from .showing import Showing, in_words
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ..motion.skeleton import FPS
-from ..pipeline.replay import Replay
+from ..body.skeleton import FPS
+from ..io.exports.options import ExportOptions
+from ..io.runs.replay import Replay
 from ..progress import Report
-from ..runs.export_options import ExportOptions
 from . import markup
 from .server import ANY_PORT, serving
 from .showing import Showing

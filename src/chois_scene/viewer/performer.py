@@ -7,8 +7,8 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from viser import ViserServer
 
-from ..motion import skeleton as sk
-from ..motion.rotations import unit
+from ..body import skeleton as sk
+from ..geometry.transforms import unit
 from .figure import Figure
 from .marks import Contacts, add_faults, add_paths, add_waypoints, group
 from .showing import Showing

@@ -9,8 +9,8 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from viser import GuiEvent, Icon, SceneClickEvent, ViserServer
 
-from ..motion.rotations import Z
-from ..motion.skeleton import FPS
+from ..body.skeleton import FPS
+from ..geometry.transforms import Z
 from ..scenes.movable import why_fixed
 from ..scenes.scene import Instance, Scene
 from . import markup

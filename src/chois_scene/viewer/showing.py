@@ -8,13 +8,13 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from pydantic import TypeAdapter, ValidationError
 
+from ..body import skeleton as sk
+from ..core.schedule import Phase
 from ..errors import InputError
-from ..evaluation.records import Record, Step, read_record
 from ..evaluation.text import printable
-from ..motion import skeleton as sk
-from ..motion.rotations import smooth
-from ..motion.schedule import Phase
-from ..pipeline.replay import Replay
+from ..geometry.transforms import smooth
+from ..io.runs.records import Record, Step, read_record
+from ..io.runs.replay import Replay
 from .faults import Fault, StoredCheck, located
 
 FOCUS_SMOOTHING_FRAMES = 18

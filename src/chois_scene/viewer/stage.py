@@ -8,7 +8,7 @@ from numpy import ndarray as Array
 from scipy.spatial.transform import Rotation
 from viser import FrameHandle, ViserServer
 
-from ..motion.rotations import transform, unit
+from ..geometry.transforms import transform, unit
 from ..scenes.scene import Instance, Scene
 from .layers import POINT_SIZE_M, Layer, cut_low, sorted_out, whole
 

@@ -10,13 +10,13 @@ from threading import Event, Thread
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
+from ..body.skeleton import FPS
 from ..errors import InputError
-from ..evaluation.settings import SceneKey
-from ..motion.skeleton import FPS
+from ..io.destination import Destination, unused_folder
+from ..io.runs.replay import is_one_run, load_replay
+from ..io.runs.stored import RECORD, TRACKS
+from ..io.runs.stored_scene import SceneKey
 from ..paths import PathLike, user_path
-from ..pipeline.replay import is_one_run, load_replay
-from ..runs.destination import Destination, unused_folder
-from ..runs.stored import RECORD, TRACKS
 from ..scenes.loading import load_scene
 from .catalogue import Catalogue
 from .server import HOST, serving
@@ -25,7 +25,7 @@ from .showing import Showing
 if TYPE_CHECKING:
     from viser import ClientHandle
 
-    from ..pipeline.options import Making, Options
+    from ..options import GenerationConfig, Options
     from .player import Player
 
 SCENES_KEPT = 2
@@ -56,13 +56,15 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
 
 
 @contextmanager
-def page_to_direct(scene: PathLike, options: "Options", making: "Making", out: Path, port: int | None) -> Iterator[str]:
+def page_to_direct(
+    scene: PathLike, options: "Options", making: "GenerationConfig", out: Path, port: int | None
+) -> Iterator[str]:
     """Gives the page's address. Takes are saved as new folders in `out`."""
-    from ..pipeline.rehearsal import Rehearsal
+    from ..pipeline.session import Session
 
     Destination(unused_folder(user_path(out), "run"), RECORD)  # so that a take is not made only to be lost
     with TemporaryDirectory() as scratch:
-        rehearsal = Rehearsal(load_scene(scene, **options.reading), options, making, Path(scratch))
+        rehearsal = Session(load_scene(scene, **options.reading), options, making, Path(scratch))
         with _player(port) as player:
             from .directing import Directing
 

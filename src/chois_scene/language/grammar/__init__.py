@@ -4,8 +4,8 @@ from contextlib import suppress
 from itertools import pairwise
 from textwrap import shorten
 
+from ...core.steps import Step, sides_for
 from ...errors import InputError
-from ...motion.steps import Step, sides_for
 from ..phrases import Common, describe
 from ..tables import Unclear
 from .clause import Clause

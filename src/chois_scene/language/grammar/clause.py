@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...motion.steps import QUICKLY, SLOWLY
+from ...core.steps import QUICKLY, SLOWLY
 from ..nouns import is_plural
 from ..tables import Unclear
 from .parts import Mention, Place

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from ...core.steps import MOST_STEPS
 from ...errors import InputError
-from ...motion.steps import MOST_STEPS
 from ..nouns import FURNITURE, LEGGED, NEVER_MOVED, OVERHEAD, PORTABLE, SURFACES, singular_of
 from ..tables import Unclear
 from .clause import Clause

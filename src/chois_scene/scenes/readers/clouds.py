@@ -10,8 +10,8 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
 from ...errors import InputError
-from ...motion.rotations import transform
-from ...motion.shape import thin
+from ...geometry.shape import thin
+from ...geometry.transforms import transform
 from ..axes import upright
 from ..labels import kind_of, label_of
 from ..levels import LEAST_FLOOR_M2

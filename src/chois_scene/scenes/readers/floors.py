@@ -9,10 +9,10 @@ from numpy import ndarray as Array
 from scipy.ndimage import binary_erosion
 
 from ...errors import InputError
+from ...geometry.parts import area_of, is_level, triangles_of
+from ...geometry.sampling import triangle_points
 from ..labels import may_be_structure
 from ..levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
-from ..parts import area_of, is_level, triangles_of
-from ..sampling import triangle_points
 from ..scene import Instance
 
 ON_LEVEL_M = 0.02

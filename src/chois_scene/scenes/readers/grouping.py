@@ -7,9 +7,9 @@ from itertools import count
 
 import numpy as np
 
+from ...geometry.parts import Part
 from .. import labels
 from ..labels import KINDS, is_generic, kind_of, singular
-from ..parts import Part
 from ..scene import Instance
 from .nodes import Node
 

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from trimesh import Trimesh
 
 from ...errors import InputError
-from ...motion.rotations import transform
-from ..parts import placed
+from ...geometry.parts import placed
+from ...geometry.transforms import transform
 from .data_folder import DataFolder
 from .limits import check_extent, check_surface
 from .nodes import read_nodes

@@ -8,8 +8,8 @@ from numpy import ndarray as Array
 from trimesh import Trimesh
 
 from ...errors import InputError
+from ...geometry.parts import LEVEL, with_faces
 from ..levels import LEAST_FLOOR_M2
-from ..parts import LEVEL, with_faces
 from ..scene import Instance
 
 FLOOR_WITHIN_M, FLOOR_THICKNESS_M = 0.3, 0.04

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...motion.rotations import frame, rigid
+from ...geometry.transforms import frame, rigid
 from ..labels import label_of
 from .habitat_assets import Assets, Piece, moved, numbers, scaling
 from .habitat_dataset import ARTICULATED, STAGES, TEMPLATE_SUFFIXES, Config, HabitatDataset, reading

@@ -8,7 +8,7 @@ from functools import cached_property
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..parts import Part, bounds_of, placed
+from ...geometry.parts import Part, bounds_of, placed
 from ..scene import RoomMark
 
 

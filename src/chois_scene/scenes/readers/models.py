@@ -7,9 +7,9 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...errors import InputError
+from ...geometry.parts import area_of, triangles_of
 from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
 from ..labels import label_of
-from ..parts import area_of, triangles_of
 from ..scene import Instance, Scene
 from .assembly import assembled
 from .floors import floor_heights

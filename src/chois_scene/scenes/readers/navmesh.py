@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ...errors import InputError
-from ...motion.rotations import transform
+from ...geometry.transforms import transform
 from .habitat_dataset import SCENE_SUFFIX, HabitatDataset, reading, scene_name
 from .limits import check_extent, check_file
 

@@ -10,7 +10,7 @@ import trimesh
 from trimesh import PointCloud, Trimesh
 
 from ...errors import InputError
-from ..parts import Part, placed, with_faces
+from ...geometry.parts import Part, placed, with_faces
 from ..scene import READER
 from .assets import Assets
 from .data_folder import DataFolder

@@ -6,9 +6,9 @@ import numpy as np
 from trimesh import Trimesh
 
 from ...errors import InputError
-from ...motion.rotations import rigid
+from ...geometry.parts import Part, bounds_of, placed
+from ...geometry.transforms import rigid
 from ..axes import UNITS_M, upright
-from ..parts import Part, bounds_of, placed
 from ..scene import READER
 from .limits import check_file
 from .nodes import conventional_up, read_nodes

@@ -7,9 +7,9 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...errors import InputError
+from ...geometry.parts import LEVEL, area_vectors, triangles_of
 from ..axes import UNITS_M
 from ..labels import kind_of, label_of, may_be_structure
-from ..parts import LEVEL, area_vectors, triangles_of
 from .nodes import GLTF_SUFFIXES, Node, conventional_up
 
 AXES = {"y": 1, "z": 2}

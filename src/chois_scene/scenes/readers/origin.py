@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...motion.rotations import rigid
+from ...geometry.transforms import rigid
 
 FAR_M = 1000.0
 """Ray casting, the model and glTF use 32-bit floats, whose steps pass a tenth of a millimetre here."""

@@ -10,10 +10,10 @@ from scipy.ndimage import binary_dilation, binary_fill_holes, distance_transform
 from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
 
+from ...geometry.parts import Part
+from ...geometry.sampling import surface_points
 from ..colours import vertex_colours
 from ..labels import WALLS
-from ..parts import Part
-from ..sampling import surface_points
 from ..scene import Instance
 from .outlines import Outline
 from .strays import is_loose

@@ -9,9 +9,9 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...errors import InputError
-from ...motion.rotations import Z, from_quaternion, rigid
+from ...geometry.parts import area_of, triangles_of
+from ...geometry.transforms import Z, from_quaternion, rigid
 from ..axes import Z_UP_FROM_Y_UP
-from ..parts import area_of, triangles_of
 from ..scene import Instance, Scene
 from .data_folder import DataFolder
 from .habitat_assets import Assets, Piece, check_size, check_totals, moved, scaling

@@ -11,8 +11,8 @@ from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 from trimesh import Trimesh
 
+from ...geometry.parts import area_of, triangles_of
 from ..labels import UNLABELLED, label_of
-from ..parts import area_of, triangles_of
 from ..scene import Instance, Scene
 from .clusters import groups_of
 from .limits import check_extent, check_surface

@@ -9,11 +9,11 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...errors import InputError
-from ...motion.rotations import Z, from_rotvec, rigid, transform, unit
-from ...motion.shape import thin
+from ...geometry.sampling import surface_points
+from ...geometry.shape import thin
+from ...geometry.transforms import Z, from_rotvec, rigid, transform, unit
 from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
 from ..levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
-from ..sampling import surface_points
 from ..scene import Instance, Scene
 from .options import Options
 from .origin import recentring

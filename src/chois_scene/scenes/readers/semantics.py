@@ -12,7 +12,7 @@ from numpy import ndarray as Array
 from scipy.spatial.transform import Rotation
 
 from ...errors import InputError
-from ...motion.rotations import transform
+from ...geometry.transforms import transform
 
 INFO = "info_semantic.json"
 

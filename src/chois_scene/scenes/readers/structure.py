@@ -8,9 +8,9 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from trimesh import Trimesh
 
+from ...geometry.parts import area_of, is_level, triangles_of, with_faces
 from ..labels import may_be_structure
 from ..levels import LEAST_FLOOR_M2
-from ..parts import area_of, is_level, triangles_of, with_faces
 from ..scene import Instance
 from .floors import ON_LEVEL_M, is_broad, no_floor
 from .options import Options

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from ...geometry.parts import area_of, is_level, triangles_of
 from ..labels import label_of
-from ..parts import area_of, is_level, triangles_of
 from ..scene import Instance
 from .names import CLASSES
 

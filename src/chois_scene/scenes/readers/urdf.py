@@ -11,7 +11,7 @@ from numpy import ndarray as Array
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 
-from ...motion.rotations import rigid
+from ...geometry.transforms import rigid
 from ..colours import GREY
 from ..furniture import painted
 from .habitat_assets import Assets, Piece, check_totals, moved, numbers, scaling

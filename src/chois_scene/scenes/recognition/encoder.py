@@ -12,7 +12,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...errors import MissingExtraError
-from ...motion.rotations import unit
+from ...geometry.transforms import unit
 from ...paths import user_path
 from .cache import remembered
 from .views import Views

@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...motion.rotations import unit
+from ...geometry.transforms import unit
 from ..labels import WALLS, kind_of
 from ..scene import Instance, Scene
 from .classes import CLASSES, OTHERS

@@ -13,11 +13,11 @@ from scipy.ndimage import maximum_filter
 from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
 
-from ...motion.rotations import Z, about, unit
-from ...motion.shape import tightest_rectangle
+from ...geometry.parts import Part, area_vectors
+from ...geometry.rays import Triangles
+from ...geometry.shape import tightest_rectangle
+from ...geometry.transforms import Z, about, unit
 from ..colours import GREY, texture_colours, texture_of, vertex_colours
-from ..parts import Part, area_vectors
-from ..rays import Triangles
 
 DRAWING = 1
 """Raise it when pictures come to be drawn otherwise, so that the cache forgets the old ones."""

@@ -7,8 +7,8 @@ from itertools import count
 import numpy as np
 from trimesh import Trimesh
 
+from ....geometry.parts import Part, with_faces
 from ...labels import UNLABELLED, singular
-from ...parts import Part, with_faces
 from ...scene import Instance
 from ..options import Options
 from .forms import label_by_form, misfit

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ....geometry.parts import area_of, is_level, triangles_of
 from ...catalogue import usual_for
 from ...levels import find_levels
-from ...parts import area_of, is_level, triangles_of
 from ...scene import Instance
 
 TABLE_HEIGHTS_M, SEAT_HEIGHTS_M = (0.3, 1.15), (0.33, 0.58)

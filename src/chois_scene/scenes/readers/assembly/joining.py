@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from ....motion.shape import thin
+from ....geometry.shape import thin
 from .pieces import PANEL_M, TOUCH_M, Piece, boxes_touching, contacts
 
 FLUSH_M = 0.05

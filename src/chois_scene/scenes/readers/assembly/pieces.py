@@ -9,12 +9,12 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
-from ....motion.rotations import turn_xy
-from ....motion.shape import tightest_rectangle
+from ....geometry.parts import triangles_of
+from ....geometry.sampling import triangle_points
+from ....geometry.shape import tightest_rectangle
+from ....geometry.transforms import turn_xy
 from ...catalogue import usual_for
 from ...labels import is_generic
-from ...parts import triangles_of
-from ...sampling import triangle_points
 from ...scene import Instance
 
 TOUCH_M = 0.02

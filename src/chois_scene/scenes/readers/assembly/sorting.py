@@ -7,9 +7,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from trimesh.grouping import unique_rows
 
+from ....geometry.parts import is_level, triangles_of
 from ...catalogue import usual_for
 from ...labels import BUILT_IN, is_generic, kind_of, singular
-from ...parts import is_level, triangles_of
 from ...scene import Instance
 from ..grouping import PART_WORDS
 from ..names import CLASSES, engine_label

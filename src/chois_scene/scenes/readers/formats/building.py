@@ -11,8 +11,8 @@ from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
 from ....errors import InputError
+from ....geometry.parts import placed
 from ...colours import linear_from_srgb
-from ...parts import placed
 from ..clusters import groups_of
 from ..data_folder import DataFolder
 from ..materials import alpha_of, matte

@@ -13,7 +13,7 @@ from numpy import ndarray as Array
 from scipy.spatial import ConvexHull
 
 from ....errors import InputError
-from ....motion.rotations import transform
+from ....geometry.transforms import transform
 from ...scene import RoomMark
 from ..data_folder import DataFolder
 from ..limits import check_count, check_file

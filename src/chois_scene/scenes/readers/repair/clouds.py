@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
-from ....motion.rotations import transform
+from ....geometry.transforms import transform
 from ...labels import FLOORS, WALLS
 from ...scene import Instance
 from ..semantics import Box, transformed_boxes

@@ -9,8 +9,8 @@ from scipy.ndimage import maximum_filter
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
+from ....geometry.parts import area_of, triangles_of, with_faces
 from ...labels import UNLABELLED
-from ...parts import area_of, triangles_of, with_faces
 from ...scene import Instance
 from ..clusters import components, groups_of
 from ..outlines import Outline

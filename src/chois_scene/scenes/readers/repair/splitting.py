@@ -7,7 +7,7 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import gaussian_filter1d
 
-from ....motion.shape import thin
+from ....geometry.shape import thin
 from ..clusters import groups_of
 from ..outlines import Outline
 from .cloud import LEAST_POINTS, SPARE, Cloud

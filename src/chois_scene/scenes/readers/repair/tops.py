@@ -8,7 +8,7 @@ from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation, binary_fill_holes
 from trimesh import PointCloud
 
-from ...sampling import surface_points
+from ....geometry.sampling import surface_points
 from ...scene import Instance
 from ..patches import CELL_M, GAP_M, PatchGrid, without_gaps
 from .levelling import Levelling

@@ -1,0 +1,1 @@
+"""The skeleton, its kinematics, its skin and its collision model."""

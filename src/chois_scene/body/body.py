@@ -1,0 +1,69 @@
+"""A person: a skeleton and a skinned, coloured mesh. `scripts/bake_body.py` baked the bundled one."""
+
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Float, Int, UInt8
+from numpy import ndarray as Array
+
+from ..geometry.transforms import rotate
+from .skeleton import Skeleton
+
+BODY_FILE = Path(__file__).with_name("body.npz")
+
+
+@dataclass(frozen=True)
+class Shaping:
+    """Which SMPL-X body a run used. The model is licensed, so a run names its file and does not copy it."""
+
+    file: str
+    betas: tuple[float, ...]
+    gender: str
+    height_m: float
+    pelvis: tuple[float, float, float]
+    """At rest, from the model's origin. SMPL-X's `trans` is the pelvis's position less this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    skeleton: Skeleton
+    vertices: Float[Array, "vertices 3"]
+    faces: Int[Array, "faces 3"]
+    colours: UInt8[Array, "vertices 3"]
+    bones: Int[Array, "vertices 4"]
+    weights: Float[Array, "vertices 4"]
+    shaping: Shaping | None = None
+    """None for the bundled body, at any height."""
+
+    def resized(self, height_m: float) -> "Body":
+        scale = height_m / self.skeleton.height_m
+        return replace(self, skeleton=self.skeleton.resized(height_m), vertices=scale * self.vertices)
+
+    def dense_weights(self) -> Float[Array, "vertices 52"]:
+        weights = np.zeros((len(self.vertices), len(self.skeleton.offsets)), np.float32)
+        np.add.at(weights, (np.arange(len(weights))[:, None], self.bones), self.weights)
+        return weights
+
+    def skin(self, joints: Float[Array, "52 3"], global_rotations: Float[Array, "52 3 3"]) -> Float[Array, "n 3"]:
+        """The mesh's vertices in one pose, by linear blend skinning."""
+        from_bones = self.vertices[:, None] - self.skeleton.rest_joints[self.bones]
+        posed = rotate(global_rotations[self.bones], from_bones) + joints[self.bones]
+        return np.sum(posed * self.weights[..., None], axis=1)
+
+
+@cache
+def bundled_body() -> Body:
+    with np.load(BODY_FILE) as data:
+        vertices = data["vertices"].astype(float)
+        skeleton = Skeleton(data["offsets"].astype(float), round(float(vertices[:, 1].max()), 3))
+        return Body(
+            skeleton, vertices, data["faces"].astype(int), data["colours"], data["bones"].astype(int), data["weights"]
+        )
+
+
+@lru_cache(maxsize=8)
+def bundled_at(height_m: float) -> Body:
+    """The same one each time, so that what is derived from it can be kept."""
+    return bundled_body().resized(height_m)

@@ -1,0 +1,162 @@
+"""Motion moved between the bundled skeleton, for which the model samples, and an SMPL-X one of the same height.
+
+SMPL-X has narrower hips, other feet, collars that rise, and knees and elbows that lie off the line of the limb.
+Its rotations alone would put hands and feet centimetres from where the model meant them.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.ndimage import maximum_filter1d
+
+from ..core.motion import Motion
+from ..geometry.transforms import X, Z, about, frame, rotate, smooth, unit
+from . import skeleton as sk
+from .body import Body, bundled_at
+from .footing import sink_to_reach, sole_points
+from .ik import ARMS, LEGS, Limbs, solve_limbs
+from .kinematics import Poses
+
+COLLAR_DROP = 0.75
+"""A collar that rises at rest loses this share of its slope as the arm comes to hang."""
+LONGEST_ARM = 0.985
+"""The body comes nearer rather than stretch an arm past this share of its length."""
+REACH_FRAMES = 12
+"""About this long before contact, a hand stops following its own shoulder and makes for the same place."""
+HIP_BAND_M = 0.1
+
+
+@dataclass(frozen=True)
+class Retargeting:
+    """Between a body and the one that the model knows. For the bundled body, each method returns what it is given."""
+
+    body: Body
+
+    @cached_property
+    def known(self) -> Body:
+        """The body to sample on."""
+        return bundled_at(self.body.skeleton.height_m) if self.body.shaping else self.body
+
+    def to_body(self, sampled: Motion) -> Motion:
+        return _retargeted(sampled, self.known, self.body) if self.body.shaping else sampled
+
+    def to_known(self, motion: Motion) -> Motion:
+        """Undoes `to_body`, to within millimetres."""
+        return _retargeted(motion, self.body, self.known) if self.body.shaping else motion
+
+    def hinged(self, motion: Motion) -> Motion:
+        """Hands and feet as they are, and knees and elbows no longer bent sideways, as `solve_limbs` leaves them."""
+        if not self.body.shaping:
+            return motion
+        poses = motion.poses
+        for limbs in (LEGS, ARMS):
+            poses = _solved(poses, limbs, motion.poses.joints[:, limbs.ends], motion.poses)
+        return replace(motion, poses=poses)
+
+
+def to_bundled(motion: Motion) -> Motion:
+    """From any skeleton of SMPL-X's layout to the bundled one of its height."""
+    known = bundled_at(motion.poses.skeleton.height_m)
+    return _retargeted(motion, replace(known, skeleton=motion.poses.skeleton), known)
+
+
+def to_skeleton(motion: Motion, skeleton: sk.Skeleton) -> Motion:
+    """Undoes `to_bundled`."""
+    known = bundled_at(skeleton.height_m)
+    return _retargeted(motion, known, replace(known, skeleton=skeleton))
+
+
+def _retargeted(motion: Motion, source: Body, target: Body) -> Motion:
+    """Feet on the same spots, palms on the same spots while they hold, and knees as much bent."""
+    old = motion.poses
+    holding = smooth(maximum_filter1d(motion.hand_contact, 2 * REACH_FRAMES + 1, axis=0), REACH_FRAMES / 2.5)[..., None]
+    grips, ankles = _same_palms(old, target.skeleton), _same_soles(old, target.skeleton)
+    new = sink_to_reach(_within_reach(_same_trunk(old, target.skeleton), grips, holding), ankles)
+    free = _same_swing(old, new, _half_width_m(target) - _half_width_m(source))
+    new = _solved(_solved(new, LEGS, ankles, old), ARMS, free + holding * (grips - free), old)
+    return replace(motion, poses=new)
+
+
+def _same_trunk(old: Poses, skeleton: sk.Skeleton) -> Poses:
+    """Rigs disagree on where the pelvis is, so the hips are matched."""
+    hips = old.joints[:, sk.HIPS].mean(axis=1)
+    was, now = (one.rest_joints[sk.HIPS, 1].mean() for one in (old.skeleton, skeleton))
+    hips[:, 2] = now + (hips[:, 2] - was) * skeleton.leg_length_m / old.skeleton.leg_length_m
+    was, now = (np.arcsin(unit(one.offsets[sk.SHOULDERS])[:, 1]).clip(0) for one in (old.skeleton, skeleton))
+    rotations = old.rotations.copy()
+    rotations[:, sk.COLLARS] @= about(Z, -sk.OUTWARD * COLLAR_DROP * (now - was) * _hanging(old))
+    return Poses(skeleton, hips - rotations[:, sk.PELVIS] @ skeleton.offsets[sk.HIPS].mean(axis=0), rotations)
+
+
+def _hanging(poses: Poses) -> Float[Array, "frames 2"]:
+    """1 for an upper arm that points down the trunk, and 0 for one that is level or higher."""
+    in_chest = poses.rotations[:, sk.COLLARS] @ poses.rotations[:, sk.SHOULDERS]
+    return (-sk.OUTWARD * in_chest[..., 1, 0]).clip(0)
+
+
+def _same_soles(old: Poses, skeleton: sk.Skeleton) -> Float[Array, "frames 2 3"]:
+    """Ankles that put each sole's middle over the same spot, and its lowest point as high."""
+    was = sole_points(old)
+    now = rotate(old.global_rotations[:, sk.ANKLES, None], np.stack([skeleton.heels, skeleton.offsets[sk.TOES]], 1))
+    ankles = was.mean(axis=2) - now.mean(axis=2)
+    ankles[..., 2] = was[..., 2].min(axis=2) - now[..., 2].min(axis=2)
+    return ankles + (skeleton.toe_height_m - old.skeleton.toe_height_m) * Z
+
+
+def _same_palms(old: Poses, skeleton: sk.Skeleton) -> Float[Array, "frames 2 3"]:
+    return old.palms - rotate(old.global_rotations[:, sk.WRISTS], skeleton.palms)
+
+
+def _same_swing(old: Poses, new: Poses, wider_m: float) -> Float[Array, "frames 2 3"]:
+    """Wrists of arms that are as much bent, and hang as clear of the hips."""
+    arms = old.joints[:, sk.WRISTS] - old.joints[:, sk.SHOULDERS]
+    outward = (old.global_rotations[:, sk.SPINE[-1]] @ X)[:, None] * sk.OUTWARD[:, None]
+    was, now = (np.linalg.norm(np.diff(one.joints[:, sk.SHOULDERS], axis=1), axis=2) / 2 for one in (old, new))
+    aside = (_hanging(old) * (wider_m + was - now))[..., None] * outward
+    scale = new.skeleton.arm_length_m / old.skeleton.arm_length_m
+    return new.joints[:, sk.SHOULDERS] + scale * np.linalg.norm(arms, axis=2, keepdims=True) * unit(arms + aside)
+
+
+def _half_width_m(body: Body) -> float:
+    at_hips = np.abs(body.vertices[:, 1] - body.skeleton.rest_joints[sk.HIPS, 1].mean()) < HIP_BAND_M
+    return float(np.ptp(body.vertices[at_hips, 0]) / 2)
+
+
+def _within_reach(poses: Poses, wrists: Float[Array, "frames 2 3"], holding: Float[Array, "frames 2 1"]) -> Poses:
+    arms = wrists - poses.joints[:, sk.SHOULDERS]
+    short = holding * (np.linalg.norm(arms, axis=2, keepdims=True) - LONGEST_ARM * poses.skeleton.arm_length_m).clip(0)
+    towards = unit(np.sum(holding * arms, axis=1))
+    return replace(poses, pelvis=poses.pelvis + smooth(maximum_filter1d(short.max(axis=1), 9, axis=0) * towards, 4.0))
+
+
+def _hinges(skeleton: sk.Skeleton, limbs: Limbs) -> Float[Array, "2 3"]:
+    """Square to the line from root to end, so that the end stays in the plane in which the limb bends."""
+    return frame(skeleton.offsets[limbs.middles] + skeleton.offsets[limbs.ends], limbs.rest_hinges)[..., 1]
+
+
+def _solved(poses: Poses, limbs: Limbs, targets: Float[Array, "frames 2 3"], like: Poses) -> Poses:
+    """Limbs that end at `targets`, with the planes, twists and end rotations of `like`.
+
+    What the two bones have along the hinge cancels, so they are solved without it.
+    """
+    skeleton, turned = poses.skeleton, like.global_rotations
+    hinges, flat = _hinges(skeleton, limbs), skeleton.offsets.copy()
+    for bones in (limbs.middles, limbs.ends):
+        flat[bones] -= hinges * np.sum(flat[bones] * hinges, axis=1, keepdims=True)
+    solved = solve_limbs(
+        replace(poses, skeleton=replace(skeleton, offsets=flat)),
+        replace(limbs, rest_hinges=hinges, twist_share=0.0),
+        targets,
+        turned[:, limbs.ends],
+        rotate(turned[:, limbs.roots], _hinges(like.skeleton, limbs)),
+    )
+    rotations = solved.rotations.copy()
+    if limbs.twist_share:
+        lower, left = skeleton.offsets[limbs.ends], solved.global_rotations[:, limbs.middles].mT
+        twist = frame(lower, rotate(left @ turned[:, limbs.middles], hinges)) @ frame(lower, hinges).mT
+        rotations[:, limbs.middles] @= twist
+        rotations[:, limbs.ends] = twist.mT @ rotations[:, limbs.ends]
+    return replace(poses, rotations=rotations)

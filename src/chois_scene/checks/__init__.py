@@ -1,0 +1,1 @@
+"""Measures of a motion, and the limits that they must keep."""

@@ -1,0 +1,86 @@
+"""A step: what is to be done, before anything is known of how."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Action:
+    """What a step of one action is given. The parsers, plan files and the planner all follow `ACTIONS`."""
+
+    has_object: bool = True
+    has_destination: bool = True
+    """A relation to landmarks, or a goal."""
+    has_duration: bool = False
+
+
+ACTIONS = {
+    "carry": Action(),
+    "push": Action(),
+    "pull": Action(),
+    "move": Action(),
+    "turn": Action(),
+    "walk": Action(has_object=False),
+}
+MOST_STEPS = 50
+DURATIONS_S = (1.0, 120.0)
+"""The shortest and longest duration that can be asked for."""
+SPEEDS = (0.5, 1.2)
+"""The slowest and fastest pace that can be asked for, as shares of the usual one."""
+SLOWLY, QUICKLY = 0.7, 1.2
+HANDS = ("both", "one", "left", "right")
+"""With `one`, the planner picks the side."""
+USUAL_HEIGHT_M = 1.72
+"""The bundled body's."""
+HEIGHTS_M = (1.5, 1.95)
+
+
+class Name(str):
+    """An instance's own name, as opposed to a phrase that may match several."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Out of the parser, `object` and `landmarks` are the user's phrases; in a plan they are instance names."""
+
+    action: str
+    object: str | None
+    """None for a walk."""
+    relation: str | None
+    """None if a point is given as the goal instead."""
+    landmarks: tuple[str, ...]
+    speed: float | None = None
+    """As a share of the usual pace, if one was asked for."""
+    hands: str | None = None
+    """One of `HANDS`, if they were asked for. A walk has none."""
+    seconds: float | None = None
+    """For an action that has a duration."""
+
+    def __str__(self) -> str:
+        words = [self.action, repr(self.object)] if self.object else [self.action]
+        if self.relation:
+            words += [self.relation, " and ".join(map(repr, self.landmarks))]
+        elif ACTIONS[self.action].has_destination:
+            words.append("to the goal")
+        if self.seconds:
+            words.append(f"for {self.seconds:g} s")
+        return " ".join(words)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "action": self.action,
+            "object": self.object,
+            "relation": self.relation,
+            "landmarks": list(self.landmarks),
+        } | {name: asked for name in ("hands", "speed", "seconds") if (asked := getattr(self, name))}
+
+
+def spelt_hands(given: object) -> str:
+    """The word in `HANDS`, if it is one of them however spelt, or their number."""
+    word = str(given).strip().lower().removesuffix(".0")
+    return {"1": "one", "2": "both", "two": "both"}.get(word, word)
+
+
+def sides_for(hands: str | None) -> tuple[str, ...]:
+    """What a grasp's `hands` may be where a step asks for these, the likelier first."""
+    return ("right", "left") if hands == "one" else (hands or "both",)

@@ -1,0 +1,1 @@
+"""Training clips: motion capture, retargeted, and the demonstrations that are built on it."""

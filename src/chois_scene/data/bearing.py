@@ -1,0 +1,68 @@
+"""Captured walking, in one person's manner and leaning into the work."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+from scipy.ndimage import minimum_filter1d
+
+from ..body import skeleton as sk
+from ..body.footing import LONGEST_LEG, plant_feet, sole_points
+from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
+from ..body.kinematics import Poses
+from ..core.schedule import Phase, Schedule
+from ..geometry.transforms import X, Y, Z, about, smooth, turn_xy
+from .manner import Manner
+
+LEANS = {"carry": (-0.01, -0.03), "push": (0.07, 0.13), "pull": (-0.045, -0.11)}
+"""At full effort: how far the pelvis goes ahead of the feet in metres, and the trunk's pitch in radians."""
+FULL_SWING_M_S = 0.9
+"""A foot that goes this fast is at its full clearance. The retargeted captures, with strides cut short, drag theirs."""
+HEEL_SHARE = 0.4
+FOLLOW_M = 0.09
+"""The trunk may fall this far behind the path to stay over its feet. Held to the path, it lunges at a start."""
+
+
+def borne(walking: Poses, contact: Bool[Array, "frames 2"], schedule: Schedule, manner: Manner) -> Poses:
+    heading, (shift, pitch) = schedule.person[:, 2], manner.effort * _leans(schedule).T
+    rotations = walking.rotations.copy()
+    rotations[:, sk.PELVIS] = about(turn_xy(Y, heading), 0.7 * pitch) @ rotations[:, sk.PELVIS]
+    rotations[:, sk.SPINE] = rotations[:, sk.SPINE] @ about(X, (manner.slouch + 0.3 * pitch[:, None]) / 3)
+    # A push leaves the feet behind, and a pull takes the pelvis back, so that neither brings toes nearer the object.
+    ahead, left = turn_xy(X, heading), turn_xy(Y, heading)
+    trunk = Poses(walking.skeleton, walking.pelvis + shift.clip(max=0)[:, None] * ahead, rotations)
+    ankles = walking.joints[:, sk.ANKLES] - (shift.clip(0)[:, None] * ahead)[:, None]
+    ankles += manner.wider_m * sk.OUTWARD[:, None] * left[:, None]
+    feet = about(Z, manner.toes_out * sk.OUTWARD) @ walking.global_rotations[:, sk.ANKLES]
+    knees = turn_xy(hinges_of(walking, LEGS), 0.6 * manner.toes_out * sk.OUTWARD)
+    poses = plant_feet(solve_limbs(trunk, LEGS, ankles, feet, knees), contact, FOLLOW_M)
+    return _swing_arms(_step_high(poses, contact, manner.clearance_m), walking, heading, manner)
+
+
+def _leans(schedule: Schedule) -> Float[Array, "frames 2"]:
+    leans = np.zeros((len(schedule), 2))
+    for span, handling in schedule.spans:
+        leans[span] = np.outer(handling.phase == Phase.MOVE, LEANS[handling.hold.name])
+    return smooth(leans, 8.0)
+
+
+def _step_high(poses: Poses, contact: Bool[Array, "frames 2"], clearance_m: float) -> Poses:
+    """Swinging feet clear of the floor, and the pelvis as high as the shortened strides let it ride."""
+    ankles, soles = poses.joints[:, sk.ANKLES], sole_points(poses)
+    speed = np.linalg.norm(np.gradient(soles[..., :2], axis=0), axis=-1).min(axis=2) * sk.FPS
+    wanted = clearance_m * (smooth(speed, 0.8) / FULL_SWING_M_S).clip(0, 1)[..., None] * [HEEL_SHARE, 1]
+    rise = (wanted + poses.skeleton.toe_height_m - soles[..., 2]).max(axis=2).clip(0)
+    rise *= ~contact | (speed > speed.min(axis=1, keepdims=True) + 0.1)
+    slack = LONGEST_LEG * poses.skeleton.leg_length_m - np.linalg.norm(poses.joints[:, sk.HIPS] - ankles, axis=-1)
+    taller = replace(poses, pelvis=poses.pelvis + smooth(minimum_filter1d(slack.min(axis=1), 13), 4.0)[:, None] * Z)
+    return solve_limbs(taller, LEGS, ankles + smooth(rise, 0.9)[..., None] * Z, poses.global_rotations[:, sk.ANKLES])
+
+
+def _swing_arms(poses: Poses, walking: Poses, heading: Float[Array, "frames"], manner: Manner) -> Poses:
+    arms = turn_xy(walking.joints[:, sk.WRISTS] - walking.joints[:, sk.SHOULDERS], -heading[:, None])
+    length = np.linalg.norm(arms, axis=-1, keepdims=True)
+    arms[..., 0] += (manner.arm_swing - 1) * (arms - smooth(arms, 15.0))[..., 0] + 0.8 * manner.arms_bent
+    arms *= (1 - manner.arms_bent) * length / np.linalg.norm(arms, axis=-1, keepdims=True)
+    wrists = poses.joints[:, sk.SHOULDERS] + turn_xy(arms, heading[:, None])
+    return solve_limbs(poses, ARMS, wrists, hinges=hinges_of(walking, ARMS))

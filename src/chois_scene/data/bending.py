@@ -1,0 +1,72 @@
+"""How people bend to reach, fitted to the captured pick-ups and laid over any walking or standing pose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..body import skeleton as sk
+from ..body.kinematics import Poses
+from ..geometry.transforms import X, Y, about, heading_of, to_stance, turn_xy
+from .retarget import Take
+
+PICKING_KINDS = {"pick", "box"}
+DEEPEST_M = 0.95
+"""A bend's depth is how far it takes the shoulders from where they are when standing."""
+
+
+@dataclass(frozen=True)
+class Bending:
+    """Two polynomials in depth, for bending at the waist and at the knees.
+
+    Each gives the pelvis's shift ahead and up, then the pitch of the pelvis and of the three spine joints.
+    """
+
+    coefficients: Float[Array, "style=2 power=2 6"]
+    standing_height_m: float
+
+    @classmethod
+    def fit(cls, takes: list[Take]) -> "Bending":
+        skeleton = takes[0].poses.skeleton
+        picks = [_bends(take) for take in takes if take.kind in PICKING_KINDS]
+        picks = [(depth, posture) for depth, posture in picks if depth.max(initial=0) > 0.6]
+        picks.sort(key=lambda pick: -pick[1][pick[0].argmax(), 1] / pick[0].max())  # least sinking first
+        styles = []
+        for group in (picks[: len(picks) // 3], picks[-len(picks) // 3 :]):
+            depth, posture = map(np.concatenate, zip(*group))
+            styles.append(np.linalg.lstsq(_powers(depth), posture)[0])
+        coefficients = np.array(styles)
+        # Knees show every centimetre that the pelvis sinks, so a slight lean from the waist keeps its height.
+        coefficients[0, :, 1] = [0.0, coefficients[0, :, 1].sum()]
+        return cls(coefficients, skeleton.height_m)
+
+    def apply(self, poses: Poses, heading: Array, depth: Array, squat: Array) -> Poses:
+        """The trunk bent by `depth`, with `squat` from 0 (waist) to 1 (knees). The limbs are left to be solved."""
+        waist, knees = _powers(depth) @ self.coefficients
+        posture = waist + squat[:, None] * (knees - waist)
+        shift = np.column_stack([posture[:, 0], np.zeros(len(depth)), posture[:, 1]])
+        rotations = poses.rotations.copy()
+        rotations[:, sk.PELVIS] = about(turn_xy(Y, heading), posture[:, 2]) @ rotations[:, sk.PELVIS]
+        rotations[:, sk.SPINE] = rotations[:, sk.SPINE] @ about(X, posture[:, 3:])
+        scale = poses.skeleton.height_m / self.standing_height_m
+        return Poses(poses.skeleton, poses.pelvis + scale * turn_xy(shift, heading), rotations)
+
+
+def _powers(depth: Float[Array, "frames"]) -> Float[Array, "frames 2"]:
+    return np.column_stack([depth, depth**2])
+
+
+def _bends(take: Take) -> tuple[Float[Array, "frames"], Float[Array, "frames 6"]]:
+    """Depth and posture in the frames where the person bends straight ahead on both feet."""
+    poses, rest = take.poses, take.poses.skeleton.rest_joints @ sk.UPRIGHT.T
+    heading = heading_of(poses.global_rotations[:, sk.PELVIS, :, 0])
+    feet = np.column_stack([poses.joints[:, sk.ANKLES, :2].mean(axis=1), heading])
+    joints = to_stance(feet[:, None], poses.joints) - rest[: sk.BODY_JOINTS]
+    shoulders = joints[:, sk.SHOULDERS].mean(axis=1)
+    up = poses.rotations[:, sk.SPINE][..., 1]
+    pelvis_up = turn_xy(poses.rotations[:, sk.PELVIS, :, 1], -heading)
+    pitches = [np.arctan2(pelvis_up[:, 0], pelvis_up[:, 2]), np.arctan2(up[..., 2], up[..., 1])]
+    posture = np.column_stack([joints[:, sk.PELVIS, [0, 2]], *pitches])
+    bending = take.contact.all(axis=1) & (np.abs(shoulders[:, 1]) < 0.15) & (shoulders[:, 2] < -0.04)
+    return np.linalg.norm(shoulders[bending], axis=1), posture[bending]

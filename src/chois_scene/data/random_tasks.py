@@ -1,0 +1,144 @@
+"""Random tasks for demonstrations: an object, a hold and paths like those that the planner finds."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy import ndarray as Array
+
+from ..body.skeleton import SIDES
+from ..core.holds import HIGH_CARRY, HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
+from ..core.schedule import Handling, Schedule
+from ..geometry.sampling import surface_points
+from ..geometry.shape import SPACING_M, Shape
+from ..geometry.transforms import X, from_stance, smooth, turn_xy, wrap
+from ..language.captions import caption_for
+from ..planning.grasps import approach_headings, grasp_from
+from ..planning.waypoints import Route, Stances, make_waypoints, orbit, walk_waypoints
+from ..scenes.furniture import FURNITURE, Sizes
+
+KINDS = {
+    "carry": {"box": 7, "chair": 4, "lamp": 2, "stool": 2, "bin": 2, "plant": 1, "nightstand": 1, "coffee_table": 1},
+    "push": {"box": 7, "chair": 4, "lamp": 2, "stool": 1, "bin": 2, "table": 2, "nightstand": 1, "coffee_table": 1},
+    "pull": {"box": 3, "chair": 5, "lamp": 7, "stool": 1, "bin": 1, "table": 1, "plant": 1, "coffee_table": 1},
+}
+HOLD_SHARES = {"carry": 0.5, "push": 0.24, "pull": 0.26}
+RAISED_SHARE = 0.4
+"""How often a low object that is carried starts, or ends, on furniture."""
+CARRY_SHARES = (0.66, 0.22, 0.12)
+"""Of the usual carry, the low one and the high one."""
+ONE_HAND_SHARE, SLOW_SHARE = 0.22, 0.18
+STRETCH_SHARE = 0.25
+"""How often an object that slides is drawn out from arm's length, or pushed away to it."""
+WALK_SHARE, TURN_SHARE, AGAIN_SHARE = 0.04, 0.15, 0.25
+"""How often there is no object, the object is turned where it stands, and the person takes hold a second time."""
+PATH_RATE = 10
+
+
+def random_schedule(rng: np.random.Generator, size: float = 1.0) -> Schedule | None:
+    """A schedule made by the planner's own functions, or None if the drawn object offers no grasp."""
+    if rng.random() < WALK_SHARE:
+        path = random_path(rng, WALK, np.zeros(3), rng.uniform(1.5, 8.0))
+        return Schedule.walking(walk_waypoints(path, _speed(rng)))
+    hold = _random_hold(rng, size)
+    weights = np.array(list(KINDS[hold.name].values()))
+    kind = str(rng.choice(list(KINDS[hold.name]), p=weights / weights.sum()))
+    points = surface_points(FURNITURE[kind](Sizes(rng)), 1.3 * SPACING_M)
+    shape = Shape.centred(points * rng.uniform(0.9, 1.1, 3))
+    kind = kind if rng.random() < 0.7 else "object"
+
+    handlings = [_random_handling(rng, shape, kind, hold, None)]
+    if handlings[0] and rng.random() < AGAIN_SHARE and handlings[0].object[-1, 2] < shape.rest_height_m + 0.01:
+        handlings.append(_random_handling(rng, shape, kind, _random_hold(rng, size), handlings[0]))
+    return Schedule.of([one for one in handlings if one]) if all(handlings) else None
+
+
+def _speed(rng: np.random.Generator) -> float:
+    """Mostly near the usual pace, and sometimes as slow as can be asked for."""
+    return rng.uniform(0.5, 0.8) if rng.random() < SLOW_SHARE else rng.uniform(0.8, 1.3)
+
+
+def _random_hold(rng: np.random.Generator, size: float) -> Hold:
+    hold = HOLDS[rng.choice(list(HOLD_SHARES), p=list(HOLD_SHARES.values()))]
+    if hold.lifts:
+        hold = (hold, LOW_CARRY, HIGH_CARRY)[rng.choice(3, p=CARRY_SHARES)]
+    return hold.taken(str(rng.choice(SIDES)) if rng.random() < ONE_HAND_SHARE else "both", size)
+
+
+def _random_handling(
+    rng: np.random.Generator, shape: Shape, kind: str, hold: Hold, before: Handling | None
+) -> Handling | None:
+    """From nowhere in particular, or from where the handling `before` left the person and the object."""
+    raised = hold.lifts and hold.grip_below_top > LOW_CARRY.grip_below_top and shape.height_m < 0.6
+    first, last = (rng.uniform(0.3, 1.0) if raised and rng.random() < RAISED_SHARE else 0.0 for _ in range(2))
+    first = 0.0 if before else first
+    found = grasp_from(shape, hold, rng.choice(approach_headings(shape)), (first, last))
+    if found is None:
+        return None
+    grasp = found[1]
+    if not hold.lifts:  # real objects are not as regular as generated ones
+        slack = rng.uniform(0, 0.04) * X
+        grasp = replace(grasp, transit=grasp.transit + slack, stand_off=grasp.stand_off + slack[:2])
+
+    if before:
+        start = before.object[-1]
+        approach = _round_object(before.person[-1], start, shape, _offset(rng, hold, grasp, first), grasp.heading)
+    else:
+        approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.5, 5.0))
+        start = _resting(approach[-1], _offset(rng, hold, grasp, first), grasp, first + shape.rest_height_m)
+    turning = rng.random() < TURN_SHARE
+    if turning:
+        centre = from_stance(approach[-1], grasp.transit[:2])
+        transit = orbit(approach[-1], centre, rng.choice([-1, 1]) * rng.uniform(0.4, np.pi))
+    else:
+        transit = random_path(rng, hold.gait, approach[-1], rng.uniform(1.0, 5.0 if before else 8.0))
+    back = turn_xy(np.array([-max(rng.uniform(-0.1, 0.5), 0.0), 0.0, 0.0]), transit[-1, 2])
+    goal = _resting(transit[-1], _offset(rng, hold, grasp, last), grasp, last + shape.rest_height_m)
+    route = Route(approach, transit, np.stack([transit[-1], transit[-1] + back]), start, goal)
+    waypoints = make_waypoints(route, hold, grasp, (_speed(rng), _speed(rng)))
+    return Handling.through(waypoints, shape, hold, grasp, caption_for("turn" if turning else hold.name, kind))
+
+
+def _offset(rng: np.random.Generator, hold: Hold, grasp: Grasp, height: float) -> Array:
+    """Where the object rests before the person: sometimes at arm's length, over furniture or under it."""
+    stretched = height > 0 if hold.lifts else rng.random() < STRETCH_SHARE
+    return grasp.stand_off + [stretched * rng.uniform(0.1, 1.0) * grasp.spare_reach_m, 0]
+
+
+def _resting(stance: Array, offset: Array, grasp: Grasp, height: float) -> Array:
+    return np.array([*from_stance(stance, offset), height, stance[2] - grasp.heading])
+
+
+def _round_object(stance: Array, pose: Array, shape: Shape, offset: Array, heading: float) -> Stances:
+    """From `stance` round the object at `pose`, to where it is at `offset` and is faced along `heading`."""
+    heading += pose[3]
+    ends = np.stack([stance[:2] - pose[:2], -turn_xy(offset, heading)])
+    bearings, radii = np.arctan2(ends[:, 1], ends[:, 0]), np.linalg.norm(ends, axis=1)
+    sweep, share = float(wrap(bearings[1] - bearings[0])), np.linspace(0, 1, 40)
+    bulge = np.sin(np.pi * share) * min(abs(sweep) / 2, 1.0)
+    radius = np.interp(share, [0, 1], radii)
+    radius += bulge * (np.linalg.norm(shape.points[:, :2], axis=1).max() + 0.5 - radius).clip(0)
+    turn = sweep + wrap(heading - stance[2] - sweep)
+    facing = stance[2] + share * turn - 1.2 * np.sign(sweep) * bulge  # on the way, partly along the way
+    return np.column_stack([pose[:2] + turn_xy(np.outer(radius, X[:2]), bearings[0] + share * sweep), facing])
+
+
+def random_path(rng: np.random.Generator, gait: Gait, start: Array, seconds: float) -> Stances:
+    """Straights, bends, turns on the spot, side steps and short reversals, with rounded corners."""
+    usual, against = (-gait.backward, gait.forward) if gait.backs_up else (gait.forward, -gait.backward)
+    turn = np.radians(gait.turn_rate)
+    rates: list[tuple[float, float, float]] = []
+    while len(rates) < seconds * PATH_RATE:
+        side = rng.choice([-1, 1])
+        moves = [  # share, longest time, velocity ahead and to the left, turn rate
+            (0.42, 3.2, (usual, 0.0, rng.normal(0, 0.12) * turn)),
+            (0.23, 2.0, (usual * rng.uniform(0.2, 0.9), rng.normal(0, 0.3) * gait.sideways, side * 0.8 * turn)),
+            (0.11, 2.0, (0.0, rng.normal(0, 0.4) * gait.sideways, side * turn)),
+            (0.06, 1.8, (0.0, side * gait.sideways, rng.normal(0, 0.2) * turn)),
+            (0.09, 1.6, (usual * rng.uniform(0.3, 0.8), side * 0.7 * gait.sideways, rng.normal(0, 0.3) * turn)),
+            (0.09, 1.8, (against, rng.normal(0, 0.3) * gait.sideways, rng.normal(0, 0.4) * turn)),
+        ]
+        _, longest, rate = moves[rng.choice(len(moves), p=[move[0] for move in moves])]
+        rates += [rate] * round(rng.uniform(0.5, longest) * PATH_RATE)
+    steps = smooth(np.array(rates), 2.0) / PATH_RATE
+    steps = turn_xy(steps, start[2] + np.cumsum(steps[:, 2]) - steps[:, 2] / 2)
+    return start + np.concatenate([np.zeros((1, 3)), np.cumsum(steps, axis=0)])

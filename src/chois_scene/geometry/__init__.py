@@ -1,0 +1,1 @@
+"""Transforms, surfaces as points and triangles, and distances to them."""

@@ -1,0 +1,1 @@
+"""What is written and read again: plans, runs and exports."""

@@ -1,0 +1,87 @@
+"""`export`: one run, or every run of a batch, to files."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError, MissingExtraError, prefixed
+from ...paths import PathLike, user_path
+from ...progress import Report, silent
+from ..destination import check_free, files_staged
+from ..runs.folders import UNMEASURED, read_folders
+from ..runs.replay import is_one_run, load_replay
+from ..runs.stored import RECORD, TRACKS, Run
+from ..runs.stored_scene import SceneKey
+from .formats import format_of
+from .options import ExportOptions
+
+MOST_NAMED = 3
+
+
+def export(
+    run: PathLike | Run,
+    file: PathLike,
+    *,
+    scene: PathLike | None = None,
+    overwrite: bool = False,
+    progress: Report = silent,
+    **options: Any,
+) -> list[Path]:
+    """Write a run in the format of the file's suffix, and return the files written. The options are the command's.
+
+    For a batch, or a folder of runs, `take.glb` stands for `take-JOB.glb`. If some of its runs cannot be exported,
+    the others are written before `InputError` is raised.
+    """
+    source, file, chosen = (
+        user_path(run.folder if isinstance(run, Run) else run),
+        user_path(file),
+        ExportOptions(**options),
+    )
+    write, read = format_of(file, chosen).write, lru_cache(maxsize=1)(SceneKey.load)
+
+    def export_one(folder: Path, target: Path, report: Report) -> list[Path]:
+        replay = load_replay(folder, scene, read)
+        if scene is not None:
+            _ = replay.scene  # a wrong one is refused even by a format that could do without
+        with files_staged(target, overwrite) as (path, written):
+            write(replay, chosen, path, report)
+        return written
+
+    if os.path.isfile(source) and source.name in (RECORD, TRACKS):  # noqa: PTH113 (which raises nothing)
+        source = source.parent
+    if is_one_run(source):
+        progress("Exporting", 0, 1)
+        return export_one(source, file, progress)
+    return _export_all(source, file, export_one, overwrite, progress)
+
+
+def _export_all(
+    source: Path, file: Path, export_one: Callable[[Path, Path, Report], list[Path]], overwrite: bool, progress: Report
+) -> list[Path]:
+    jobs = [job for job in read_folders([source])[0].jobs if job.outcome in (UNMEASURED, "damaged")]
+    if not jobs:
+        raise InputError(f"No job in {source} has any motion to export.")
+    targets = {job.name: file.with_name(f"{file.stem}-{job.name.replace('/', '-')}{file.suffix}") for job in jobs}
+    for target, count in Counter(targets.values()).items():
+        if count > 1:
+            raise InputError(f"{count} runs in {source} would be written to {target}. Export them one by one.")
+        check_free(target, overwrite)
+    written, faults = [], []
+    for done, job in enumerate(sorted(jobs, key=lambda job: repr(job.scene_key))):  # so each scene is read once
+        progress("Exporting", done, len(jobs))
+        try:
+            with prefixed(f"Job {job.name}"):
+                if job.outcome != UNMEASURED or not job.path:
+                    raise InputError(job.reason)
+                written += export_one(job.path, targets[job.name], silent)
+        except MissingExtraError:
+            raise
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        named = faults[:MOST_NAMED] + [f"And {len(faults) - MOST_NAMED} more."] * (len(faults) > MOST_NAMED)
+        raise InputError(f"{len(jobs) - len(faults)} of {len(jobs)} runs were exported. {' '.join(named)}")
+    return sorted(written)

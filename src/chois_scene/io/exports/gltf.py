@@ -1,0 +1,172 @@
+"""A scene, and a person who moves something in it, as binary glTF."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+import pygltflib as gl
+import trimesh
+from numpy import ndarray as Array
+
+from ...body import skeleton as sk
+from ...body.body import Body
+from ...geometry.parts import Part, placed
+from ...geometry.transforms import rigid
+from ...scenes.colours import linear_from_srgb
+from ...scenes.open3d_extra import surface_over
+from ...scenes.scene import PERSON, Scene
+from ...version import __version__
+from ..runs.stored import Tracks
+from .file_frames import Y_UP, FileFrame, Prop
+
+COMPONENTS = {"float32": gl.FLOAT, "uint8": gl.UNSIGNED_BYTE, "uint32": gl.UNSIGNED_INT}
+ELEMENTS = {(): gl.SCALAR, (3,): gl.VEC3, (4,): gl.VEC4, (4, 4): gl.MAT4}
+
+
+def scene_glb(scene: Scene) -> bytes:
+    return _Document(Y_UP.props(scene.instances), Y_UP).to_bytes()
+
+
+def animation_glb(scene: Scene, body: Body, tracks: Tracks) -> bytes:
+    """`scene` is as it first stands."""
+    return props_glb(Y_UP.props(scene.instances, tracks), body, tracks, Y_UP)
+
+
+def props_glb(
+    props: Sequence[Prop],
+    body: Body,
+    tracks: Tracks,
+    frame: FileFrame,
+    names: Sequence[str] = sk.JOINT_NAMES,
+    t_pose: bool = False,
+) -> bytes:
+    """Every node is at rest in its first pose, or with `t_pose` the person's are as the skin was bound."""
+    document = _Document(props, frame)
+    times = document.accessor(np.arange(len(tracks.joints)) / tracks.fps)
+    document.gltf.animations.append(gl.Animation(name="interaction"))
+    for node, prop in enumerate(props):
+        if len(prop.poses) > 1:
+            track = frame.track(prop)
+            document.animate(node, times, translation=track.translations, rotation=track.rotations)
+    joints = _add_person(document, body.resized(body.skeleton.height_m * frame.units_per_m), names)
+    pelvis, quaternions = frame.person(tracks)
+    for joint, node in enumerate(joints):
+        document.animate(node, times, rests=not t_pose, rotation=quaternions[:, joint])
+    document.animate(joints[sk.PELVIS], times, rests=not t_pose, translation=pelvis)
+    return document.to_bytes()
+
+
+class _Document:
+    """Starts as the props: node k is prop k, with a primitive for each of its parts."""
+
+    def __init__(self, props: Sequence[Prop], frame: FileFrame) -> None:
+        parts: dict[str, trimesh.parent.Geometry] = {
+            f"{number}_{k}": placed(part, np.linalg.inv(prop.pivot))
+            for number, prop in enumerate(props)
+            for k, part in enumerate(_drawn(prop.parts))
+        }
+        # trimesh writes the geometry, materials and textures; its nodes, one for each part, are replaced.
+        blank = gl.GLTF2(buffers=[gl.Buffer()], scene=0)
+        self.gltf = gltf = gl.GLTF2.load_from_bytes(trimesh.Scene(parts).export(file_type="glb")) if parts else blank
+        self._blob = bytearray(gltf.binary_blob() or b"")
+        _unshare_views(gltf)
+        self.matte = len(gltf.materials)
+        gltf.materials.append(gl.Material(name="matte", pbrMetallicRoughness=gl.PbrMetallicRoughness(metallicFactor=0)))
+        meshes = [gl.Mesh(name=prop.name) for prop in props]
+        for mesh in gltf.meshes:
+            for primitive in mesh.primitives:
+                primitive.material = self.matte if primitive.material is None else primitive.material
+                meshes[int(mesh.name.split("_")[0])].primitives.append(primitive)
+        gltf.meshes, gltf.nodes = meshes, [_node(prop, number, frame) for number, prop in enumerate(props)]
+        gltf.scenes = [gl.Scene(nodes=list(range(len(meshes))))]
+        gltf.asset.generator = f"chois-scene {__version__}"
+
+    def accessor(self, values: Array, target: int | None = None, dtype: str = "float32") -> int:
+        values = np.ascontiguousarray(values, dtype)
+        self._blob += bytes(-len(self._blob) % 4)
+        view = gl.BufferView(buffer=0, byteOffset=len(self._blob), byteLength=values.nbytes, target=target)
+        self._blob += values.tobytes()
+        rows = values.reshape(len(values), -1)
+        self.gltf.accessors.append(
+            gl.Accessor(
+                bufferView=len(self.gltf.bufferViews),
+                componentType=COMPONENTS[dtype],
+                type=ELEMENTS[values.shape[1:]],
+                count=len(values),
+                min=rows.min(axis=0).tolist(),
+                max=rows.max(axis=0).tolist(),
+            )
+        )
+        self.gltf.bufferViews.append(view)
+        return len(self.gltf.accessors) - 1
+
+    def animate(self, node: int, times: int, rests: bool = False, **tracks: Array) -> None:
+        """With `rests`, the node is also put at rest in its first frame's pose."""
+        animation = self.gltf.animations[0]
+        for path, track in tracks.items():
+            if rests:
+                setattr(self.gltf.nodes[node], path, track[0].tolist())
+            target = gl.AnimationChannelTarget(node=node, path=path)
+            animation.channels.append(gl.AnimationChannel(sampler=len(animation.samplers), target=target))
+            animation.samplers.append(gl.AnimationSampler(input=times, output=self.accessor(track)))
+
+    def to_bytes(self) -> bytes:
+        self.gltf.buffers[0].byteLength = len(self._blob)
+        self.gltf.set_binary_blob(bytes(self._blob))
+        return b"".join(self.gltf.save_to_bytes())
+
+
+def _node(prop: Prop, mesh: int, frame: FileFrame) -> Any:
+    track = frame.track(prop)
+    turn, scale = track.rotations[0].round(9).tolist(), track.scale.tolist()
+    node = gl.Node(name=prop.name, mesh=mesh, translation=track.translations[0].tolist())
+    node.rotation, node.scale = None if turn == [0, 0, 0, 1] else turn, None if scale == [1, 1, 1] else scale
+    return node
+
+
+def _unshare_views(gltf: Any) -> None:
+    """trimesh lets accessors with equal bytes share a view, which glTF allows only with a stride."""
+    used = set()
+    for accessor in gltf.accessors:
+        if accessor.bufferView in used:
+            gltf.bufferViews.append(copy(gltf.bufferViews[accessor.bufferView]))
+            accessor.bufferView = len(gltf.bufferViews) - 1
+        used.add(accessor.bufferView)
+
+
+def _drawn(parts: tuple[Part, ...]) -> list[Part]:
+    """The parts, and with Open3D a surface over each cloud, since few renderers draw points."""
+    surfaces = [surface_over(part) for part in parts if isinstance(part, trimesh.PointCloud)]
+    return [*parts, *(surface for surface in surfaces if surface is not None)]
+
+
+def _add_person(document: _Document, body: Body, names: Sequence[str]) -> list[int]:
+    """In a T-pose. Returns the joints' nodes."""
+    gltf, skeleton = document.gltf, body.skeleton
+    person = len(gltf.nodes)
+    joints = [person + 1 + joint for joint in range(len(sk.JOINT_NAMES))]
+    gltf.scenes[0].nodes.append(person)
+    gltf.nodes.append(gl.Node(name=PERSON, mesh=len(gltf.meshes), skin=0, children=joints[:1]))
+    gltf.meshes.append(gl.Mesh(name=PERSON, primitives=[_skin(document, body)]))
+    unbind = rigid(np.eye(3), -skeleton.rest_joints).mT  # glTF stores matrices by column
+    gltf.skins.append(gl.Skin(joints=joints, skeleton=joints[0], inverseBindMatrices=document.accessor(unbind)))
+    for joint, name in enumerate(names):
+        children = [joints[child] for child, parent in enumerate(sk.PARENTS) if parent == joint]
+        gltf.nodes.append(gl.Node(name=name, children=children, translation=skeleton.offsets[joint].tolist()))
+    return joints
+
+
+def _skin(document: _Document, body: Body) -> Any:
+    weights = body.weights.astype(np.float32)
+    attributes = gl.Attributes(
+        POSITION=document.accessor(body.vertices, gl.ARRAY_BUFFER),
+        NORMAL=document.accessor(
+            trimesh.Trimesh(body.vertices, body.faces, process=False).vertex_normals, gl.ARRAY_BUFFER
+        ),
+        COLOR_0=document.accessor(linear_from_srgb(body.colours), gl.ARRAY_BUFFER),
+        JOINTS_0=document.accessor(body.bones * (weights > 0), gl.ARRAY_BUFFER, "uint8"),
+        WEIGHTS_0=document.accessor(weights / weights.sum(axis=1, keepdims=True), gl.ARRAY_BUFFER),
+    )
+    faces = document.accessor(body.faces.ravel(), gl.ELEMENT_ARRAY_BUFFER, "uint32")
+    return gl.Primitive(attributes=attributes, indices=faces, material=document.matte)

@@ -1,0 +1,143 @@
+"""`.mp4`, `.gif` and `.png`: a run as a camera sees it, with the instruction as a caption."""
+
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from textwrap import shorten
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ...errors import InputError, MissingExtraError
+from ...progress import Report
+from ...render.action import Action
+from ...render.film import film
+from ...render.shots import Direction
+from ..runs.replay import Replay
+from .options import ExportOptions
+from .retiming import retimed
+
+SIZE, GIF_SIZE, GIF_FPS = (1280, 720), (720, 406), 15
+MOST_GIF_FPS, MOST_GIF_PIXELS = 50, 5e8
+"""Browsers slow a faster GIF down, and all its frames are held in memory."""
+PALETTE_FRAMES = 12
+WIDER_FONTS = ("DejaVuSans.ttf", "Arial.ttf", "arial.ttf")
+H264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart"
+BT709 = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+
+
+def write_mp4(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    width, height = size = options.pixels or SIZE
+    if width % 2 or height % 2:
+        raise InputError(f"The sides of an .mp4 must be even, as in --size {width + width % 2}x{height + height % 2}.")
+    ffmpeg, action = _ffmpeg(), _action(replay, options.fps)
+    raw = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {action.fps} -i -"
+    command = [ffmpeg, *raw.split(), *BT709.split(), *H264.split(), str(path.absolute())]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+        assert encoder.stdin
+        with suppress(BrokenPipeError):  # it has given up, and says why
+            for picture in _pictures(_caption(replay, options), action, Direction(size), progress):
+                encoder.stdin.write(picture.tobytes())
+        complaint = encoder.communicate()[1].decode(errors="replace").strip()
+    if encoder.returncode:
+        raise InputError(f"ffmpeg could not write {path.name}: {complaint or f'exit code {encoder.returncode}'}")
+
+
+def write_gif(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    size, fps = options.pixels or GIF_SIZE, options.fps or GIF_FPS
+    if fps > MOST_GIF_FPS:
+        raise InputError(f"A .gif plays at most {MOST_GIF_FPS} frames a second. Lower --fps, or export an .mp4.")
+    action = _action(replay, fps)
+    count = len(action.step)
+    if count * size[0] * size[1] > MOST_GIF_PIXELS:
+        raise InputError(
+            f"{count} frames of {size[0]}x{size[1]} are too much for a .gif. Lower --fps or --size, or export an .mp4."
+        )
+    pictures = list(_pictures(_caption(replay, options), action, Direction(size, pans=False), progress))
+    some = [np.asarray(picture) for picture in pictures[:: count // PALETTE_FRAMES + 1]]
+    # With one palette and no dither, what stands still is stored only once.
+    palette = _palette(Image.fromarray(np.vstack(some)[::2, ::2]))
+    first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
+    delays_ms = 10 * np.diff(np.rint(100 * np.arange(count + 1) / fps).astype(int))  # a GIF counts hundredths
+    first.save(path, "GIF", save_all=True, append_images=rest, duration=delays_ms.tolist(), loop=0)
+
+
+def write_png(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    action = _action(replay, None)
+    last, held = len(action.step) - 1, np.flatnonzero(action.holding)
+    if options.at is not None and options.at > round(last / action.fps, 1) + 0.05:
+        raise InputError(f"--at {options.at:g} is past the end: the run lasts {last / action.fps:.1f} s.")
+    middle = int(held[len(held) // 2]) if len(held) else last // 2
+    frame = middle if options.at is None else min(round(options.at * action.fps), last)
+    (picture,) = _pictures(_caption(replay, options), action, Direction(options.pixels or SIZE), progress, [frame])
+    picture.save(path, "PNG")
+
+
+def _palette(sample: Image.Image) -> Image.Image:
+    """Fine steps for the broad floor and walls, and the rest spread evenly for what is small, such as a face."""
+    shares, palette = {Image.Quantize.MEDIANCUT: 85, Image.Quantize.MAXCOVERAGE: 170}, Image.new("P", (1, 1))
+    palette.putpalette(
+        [value for way, count in shares.items() for value in sample.quantize(count, way, kmeans=200).getpalette() or []]
+    )
+    return palette
+
+
+def _ffmpeg() -> str:
+    try:
+        from imageio_ffmpeg import get_ffmpeg_exe
+    except ImportError as error:
+        raise MissingExtraError.of("An .mp4", "video", ", or export a .gif") from error
+    try:
+        return get_ffmpeg_exe()
+    except RuntimeError as error:
+        raise InputError(f"An .mp4 needs ffmpeg. {error}") from error
+
+
+def _action(replay: Replay, fps: int | None) -> Action:
+    tracks = retimed(replay.tracks, fps)
+    poses = tracks.part(slice(None), replay.body.skeleton, None).poses
+    objects = dict(zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)))
+    landmarks = frozenset(name for step in replay.run.record["steps"] for name in step.get("landmarks", ()))
+    holding = np.any(tracks.hand_contact, axis=1)
+    return Action(replay.scene, replay.body, poses, objects, tracks.step, holding, tracks.fps, landmarks)
+
+
+def _pictures(
+    caption: str, action: Action, direction: Direction, progress: Report, frames: Sequence[int] = ()
+) -> Iterator[Image.Image]:
+    """Of some frames, or else of all."""
+    label, frames = _label(caption, direction.size), frames or range(len(action.step))
+    progress("Drawing", 0, len(frames))
+    for done, pixels in enumerate(film(action, replace(direction, footer_px=label.height), frames), 1):
+        picture = Image.fromarray(pixels)
+        picture.paste(label, (label.height // 2, picture.height - 3 * label.height // 2), label)
+        yield picture
+        progress("Drawing", done, len(frames))
+
+
+def _caption(replay: Replay, options: ExportOptions) -> str:
+    return "" if options.no_caption else replay.run.record.get("instruction") or ""
+
+
+def _label(caption: str, size: tuple[int, int]) -> Image.Image:
+    """As many words as fit on a line. With none, it has no size."""
+    points = max(11, min(size) // 26)
+    text = shorten(caption, max(4, 2 * size[0] // points - 8), placeholder="...")
+    if not text.strip("."):
+        return Image.new("RGBA", (0, 0))
+    font = _font(text, points)
+    label = Image.new("RGBA", (round(font.getlength(text)) + points, round(1.7 * points)))
+    draw = ImageDraw.Draw(label)
+    draw.rounded_rectangle((0, 0, label.width - 1, label.height - 1), points // 3, (30, 32, 38, 205))
+    draw.text((label.width / 2, label.height / 2), text, "white", font, "mm")
+    return label
+
+
+def _font(text: str, points: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own has no accented letters, so for those one of the system's is tried first."""
+    for name in () if text.isascii() else WIDER_FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, round(0.9 * points))
+    return ImageFont.load_default(points)

@@ -1,0 +1,1 @@
+"""`plan.json`: its schema, its reader and its writer."""

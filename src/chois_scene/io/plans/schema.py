@@ -1,0 +1,201 @@
+"""What a plan file may hold. `docs/plan.schema.json` is made from these classes."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
+
+from ...core import steps
+from ...core.plan import FORMAT
+from ...core.steps import MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
+from ...language.relations import RELATION_KINDS
+from ...planning.adding import HEIGHTS_M
+from ...scenes.mass import MASSES_KG
+
+MOST_VIA, MOST_WAYPOINTS = 20, 1000
+
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=-1e6, lt=1e6)]
+Count = Annotated[int, Field(ge=0)]
+Pair = Annotated[list[Number], Field(min_length=2, max_length=2)]
+Triple = Annotated[list[Number], Field(min_length=3, max_length=3)]
+Position = Annotated[list[Number], Field(min_length=2, max_length=3)]
+Hands = Annotated[list[Triple], Field(min_length=2, max_length=2)]
+Text = Annotated[str, Field(min_length=1, max_length=4000)]
+_word = BeforeValidator(
+    lambda word: "_".join(word.lower().replace("-", " ").split()) if isinstance(word, str) else word
+)
+Stature = Annotated[Number, Field(ge=steps.HEIGHTS_M[0], le=steps.HEIGHTS_M[1])]
+HoldName = Annotated[Literal["carry", "push", "pull"], _word]
+if TYPE_CHECKING:  # a type checker cannot read a Literal that is made from a table
+    RelationName = str
+else:
+    RelationName = Annotated[Literal[*RELATION_KINDS], _word]
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, str_strip_whitespace=True)
+
+
+class Pose(_Fields):
+    position: Position
+    """x, y and perhaps z of the object's origin, in metres."""
+    yaw: Number | None = None
+    """In degrees anticlockwise, from how the object first stood."""
+
+    @field_validator("position")
+    @classmethod
+    def _within_reach(cls, position: list[float]) -> list[float]:
+        if position[2:] and not -0.1 <= position[2] <= HEIGHTS_M[1]:
+            raise ValueError('its third number is a height; an angle goes in {"position": [x, y], "yaw": degrees}')
+        return position
+
+
+class Stance(_Fields):
+    position: Pair
+    heading: Number | None = None
+    """In degrees anticlockwise from x."""
+
+
+def _pose(given: Any) -> Any:
+    return {"position": given} if isinstance(given, list) else given
+
+
+def _stance(given: Any) -> Any:
+    if not isinstance(given, list):
+        return given
+    return {"position": given[:2], "heading": given[2]} if len(given) == 3 else {"position": given}
+
+
+AnyPose = Annotated[Pose, BeforeValidator(_pose, json_schema_input_type=Pose | Position)]
+AnyStance = Annotated[Stance, BeforeValidator(_stance, json_schema_input_type=Stance | Position)]
+
+
+class Waypoint(_Fields):
+    frame: Count | None = None
+    """From the step's first frame. Waypoints are 30 frames apart."""
+    phase: Annotated[Literal["approach", "reach", "lift", "move", "lower", "release", "leave"], _word] | None = None
+    object: AnyPose | None = None
+    person: AnyStance | None = None
+
+
+class Grasp(_Fields):
+    """Hands are left, then right, in the object's frame. With one hand, both rows describe that hand."""
+
+    palms: Hands
+    normals: Hands
+    fingers: Hands
+    stand_off: Pair
+    transit: Triple
+    heading: Number
+    tilt: Annotated[Number, Field(ge=-45, le=45)]
+    hands: Annotated[Literal["both", "left", "right"], _word] = "both"
+    height: Stature = USUAL_HEIGHT_M
+    """Of the person whom it was found for."""
+
+
+class LaterHold(_Fields):
+    hold: HoldName
+    grasp: Grasp
+    contact_frames: list[Count] | None = None
+
+
+class Step(_Fields):
+    action: Annotated[Literal["carry", "push", "pull", "move", "turn", "walk"], _word]
+    object: Text | None = None
+    """An instance's name, or else a phrase as in an instruction. A walk has none."""
+    relation: RelationName | None = None
+    landmarks: Annotated[
+        list[Text],
+        BeforeValidator(
+            lambda one: [one] if isinstance(one, str) else one or [], json_schema_input_type=list[Text] | Text
+        ),
+    ] = []
+    goal: AnyPose | None = None
+    """Where the object ends, or the person on a walk. A z only chooses among the supports there."""
+    via: Annotated[list[Pair], Field(max_length=MOST_VIA)] = []
+    """Floor points that the object passes over, or the person on a walk, in order."""
+    speed: Annotated[Number, Field(ge=SPEEDS[0], le=SPEEDS[1])] | None = None
+    """As a share of the usual pace."""
+    hands: Annotated[Literal["both", "one", "left", "right"], BeforeValidator(spelt_hands)] | None = None
+    """Both unless it says otherwise. With `one`, the planner picks the side."""
+    hold: HoldName | None = None
+    grasp: Grasp | None = None
+    later_holds: list[LaterHold] = []
+    waypoints: Annotated[
+        list[
+            Annotated[
+                Waypoint,
+                BeforeValidator(
+                    lambda one: {"object": one} if isinstance(one, list) else one,
+                    json_schema_input_type=Waypoint | Position,
+                ),
+            ]
+        ],
+        Field(max_length=MOST_WAYPOINTS),
+    ] = []
+    """Followed exactly if each is whole and there is a grasp. Otherwise they steer the route, and end at the goal."""
+    frames: Count | None = None
+    """Follows from the waypoints, as do contact_frames and first_frame."""
+    contact_frames: list[Count] | None = None
+    first_frame: Count | None = None
+    fronts: dict[str, Number] = {}
+    """A record of the fronts that the relation was judged by. It is not read."""
+    stamp: Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{8}){5}$")] | None = None
+    """Checksums that tell which fields have been edited. Leave it as it is."""
+    comment: JsonValue = None
+
+
+class Added(_Fields):
+    object: Text
+    """A built-in object, or a mesh file relative to the plan."""
+    name: Text | None = None
+    height: Annotated[Number, Field(ge=HEIGHTS_M[0], le=HEIGHTS_M[1])] | None = None
+    up: Annotated[Literal["y", "z"], _word] | None = None
+    at: Position | None = None
+    """x, y and the direction of its front in degrees."""
+    mass: Annotated[Number, Field(ge=MASSES_KG[0], le=MASSES_KG[1])] | None = None
+    """In kilograms, in place of the estimate."""
+
+
+class Options(BaseModel):
+    """How the scene is read and searched. Any other option here is a record, and is not read."""
+
+    planner: str = "grid"
+    storey: Count = 0
+    up: str | None = None
+    unit: str | None = None
+    labels: str | None = None
+    ignore: list[str] | str = []
+    recognise: bool = False
+    guesses: dict[str, Text] | None = None
+    """The classes that --recognise gave, by instance. They are used in place of its model."""
+    reader: Annotated[int, Field(ge=1)] | None = None
+    """The version of the rules that made the scene's instances. Leave it as it is, or out of a hand-written plan."""
+
+
+class PlanFile(_Fields):
+    """A chois-scene plan, in the world frame: metres, z up, the floor at 0. Whatever is left out is planned."""
+
+    model_config = ConfigDict(title="chois-scene plan")
+
+    format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT
+    scene: Text = "apartment"
+    """As for --scene. A relative path is looked for beside the plan, then in the current folder."""
+    scene_path: str | None = None
+    """Where the scene was when the plan was written: the last place to look."""
+    added: list[Added] = []
+    height: Stature = USUAL_HEIGHT_M
+    """The person's, in metres."""
+    start: AnyStance | None = None
+    steps: Annotated[list[Step], Field(min_length=1, max_length=MOST_STEPS)]
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    options: Options = Options()
+    instruction: Annotated[str, Field(max_length=8000)] | None = None
+    """The title. It is not parsed."""
+    stamp: str | None = None
+    """Tells whether the instruction still describes the steps. Leave it as it is."""
+    written_in: str | None = None
+    """The plan's folder when it was written. Files that have moved with it are found by this."""
+    parser: JsonValue = None
+    warnings: JsonValue = None
+    comment: JsonValue = None
+    json_schema: str | None = Field(None, alias="$schema")

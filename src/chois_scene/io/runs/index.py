@@ -1,0 +1,89 @@
+"""A batch folder's `index.jsonl`: one line for each job that has ended. `docs/batches.md` describes it."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError, check_format
+
+FORMAT = 1
+HEADER, INDEX, RUNS = "batch.json", "index.jsonl", "runs"
+DISCARDED = "discarded.jsonl"
+"""Laid out like the index: the tasks that `populate` drew and found no plan for."""
+OUTCOMES = ("passed", "failed_check", "planned", "refused", "impossible", "error")
+
+
+@dataclass(frozen=True)
+class Entry:
+    job: str
+    instruction: str
+    scene: str
+    """As `load_scene` takes it."""
+    seed: int
+    task: str
+    """Equal for the same task in another batch, also in a replay."""
+    steps: list[dict[str, Any]]
+    """As they were asked for. Empty if the words were not understood."""
+    outcome: str
+    reason: str | None = None
+    folder: str | None = None
+    """Relative to the batch's. That of a `planned` job holds only `plan.json`."""
+    seconds: float = 0.0
+    storey: int = 0
+    ambiguous: bool = False
+    """Whether an invented sentence fits other instances too."""
+    classes: dict[str, str] = field(default_factory=dict)
+    """The class of each instance that the job's plan names, if it has one."""
+
+
+def append_entry(batch: Path, entry: Entry, name: str = INDEX) -> None:
+    """The line is on the disk when this returns. Only one process may write, and it calls `mend_index` first."""
+    with (batch / name).open("a", encoding="ascii") as index:
+        index.write(json.dumps({"format": FORMAT, **asdict(entry)}) + "\n")
+        index.flush()
+        os.fsync(index.fileno())
+
+
+def mend_index(batch: Path, name: str = INDEX) -> None:
+    """Drop the part of a line that a kill or a full disk left at the end."""
+    with (batch / name).open("a+b") as index:
+        index.seek(0)
+        last = index.read().rpartition(b"\n")[2]
+        if _is_json(last):  # only its line end is missing, as some editors save it
+            index.write(b"\n")
+        else:
+            index.truncate(index.tell() - len(last))
+
+
+def read_index(batch: Path, name: str = INDEX) -> list[Entry]:
+    """The entries in the order of their jobs. A last line that was cut short is left out: its job has not ended."""
+    path = batch / name
+    try:
+        *lines, last = path.read_bytes().split(b"\n")
+    except OSError as error:
+        raise InputError(f"{batch} is not a batch folder: cannot read {name} ({error.strerror}).") from error
+    whole = [*lines, last] if _is_json(last) else lines
+    entries = [_entry(line, f"Line {number} of {path}") for number, line in enumerate(whole, 1) if line.strip()]
+    return sorted(entries, key=lambda entry: (len(entry.job), entry.job))
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True
+
+
+def _entry(line: bytes, where: str) -> Entry:
+    try:
+        stored = json.loads(line)
+        check_format(where, stored["format"], FORMAT)
+        entry = Entry(**{one.name: stored[one.name] for one in fields(Entry) if one.name in stored})
+        if entry.outcome not in OUTCOMES or not isinstance(entry.job, str):
+            raise ValueError(f"job {entry.job!r} has the outcome {entry.outcome!r}")
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{where} is damaged ({type(error).__name__}: {error}). Delete that line.") from error
+    return entry

@@ -1,0 +1,120 @@
+"""A run as it is stored: `run.json` and `motion.npz`. `docs/formats.md` describes both."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import numpy as np
+from jaxtyping import Bool, Float, Int, Shaped
+from numpy import ndarray as Array
+
+from ...body import skeleton as sk
+from ...body.kinematics import Poses, forward_kinematics
+from ...core.motion import Motion
+from ...errors import InputError, check_format
+from ...geometry.transforms import from_quaternion
+from ...paths import user_path
+
+FORMAT = 1
+RECORD, TRACKS, SAMPLED, PLAN = "run.json", "motion.npz", "sampled.npz", "plan.json"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Tracks:
+    """The arrays of `motion.npz`, in the world frame."""
+
+    fps: int
+    joint_names: Shaped[Array, "52"]
+    parents: Int[Array, "52"]
+    rest_offsets: Float[Array, "52 3"]
+    joints: Float[Array, "frames 52 3"]
+    rotations: Float[Array, "frames 52 4"]
+    object_names: Shaped[Array, "objects"]
+    object_poses: Float[Array, "frames objects 4 4"]
+    hand_contact: Bool[Array, "frames 2"]
+    foot_contact: Bool[Array, "frames 2"]
+    step: Int[Array, "frames"]
+    phase: Int[Array, "frames"]
+    held_object: Int[Array, "frames"]
+    world_from_scene: Float[Array, "4 4"]
+
+    def part(self, frames: slice, skeleton: sk.Skeleton, thing: str | None) -> Motion:
+        """Some frames of the person, and of one object if there is one."""
+        poses = Poses(skeleton, self.joints[frames, sk.PELVIS].astype(float), from_quaternion(self.rotations[frames]))
+        track = np.tile(np.eye(4), (len(poses), 1, 1))
+        if thing:
+            track = self.object_poses[frames, self.object_names.tolist().index(thing)].astype(float)
+        return Motion(poses, track, self.hand_contact[frames], self.foot_contact[frames], self.phase[frames])
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    folder: Path
+    record: dict[str, Any]
+    """The content of `run.json`."""
+    motion: Tracks
+
+    @property
+    def passed(self) -> bool:
+        return all(check["passed"] for check in self.record["checks"])
+
+    def __repr__(self) -> str:
+        return f"<Run {str(self.folder)!r}: {len(self.motion.joints)} frames, passed={self.passed}>"
+
+
+def write_tracks(folder: Path, tracks: Tracks) -> None:
+    rounded = replace(tracks, joints=_rounded(tracks.joints), rotations=_rounded(tracks.rotations))
+    np.savez_compressed(folder / TRACKS, allow_pickle=False, format=FORMAT, **vars(rounded))
+
+
+def _rounded(values: Array) -> Array:
+    """To 0.03 mm, or as fine a turn. The digits below that are noise, and would be a third of the file."""
+    return np.rint(values * 2**15) / 2**15 + 0.0
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    path.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", encoding="ascii")
+
+
+def load_run(folder: str | os.PathLike[str]) -> Run:
+    """The record and the motion of a run folder. Raises `InputError` if it is not one."""
+    folder = user_path(folder)
+    with _readable(folder):
+        record = json.loads((folder / RECORD).read_bytes())
+        check_format(folder, record["format"], FORMAT, "run")
+        with np.load(folder / TRACKS) as stored:
+            arrays = {field.name: stored[field.name] for field in fields(Tracks)}
+    return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))
+
+
+def write_sampled(folder: Path, sampled: Tracks) -> None:
+    """Only what the finished motion does not tell: the model poses no fingers, and joints follow from rotations."""
+    kept = {name: getattr(sampled, name) for name in ("object_poses", "hand_contact", "foot_contact")}
+    kept["rotations"] = np.asfortranarray(_rounded(sampled.rotations))  # which compresses better
+    np.savez_compressed(folder / SAMPLED, allow_pickle=False, format=FORMAT, pelvis=sampled.joints[:, 0], **kept)
+
+
+def load_sampled(folder: str | os.PathLike[str]) -> Tracks | None:
+    """The motion before the clean-up, with the finished motion's fingers. None if the run did not keep it."""
+    run = load_run(folder)
+    if not (run.folder / SAMPLED).exists():
+        return None
+    with _readable(run.folder), np.load(run.folder / SAMPLED) as stored:
+        rotations = np.concatenate([stored["rotations"], run.motion.rotations[:, sk.BODY_JOINTS :]], axis=1)
+        joints = forward_kinematics(stored["pelvis"], from_quaternion(rotations), run.motion.rest_offsets)[0]
+        same = {name: stored[name] for name in ("object_poses", "hand_contact", "foot_contact")}
+    return replace(run.motion, joints=joints.astype(np.float32), rotations=rotations, **same)
+
+
+@contextmanager
+def _readable(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile, ZlibError) as error:
+        raise InputError(f"{folder} is not a readable run folder ({type(error).__name__}: {error}).") from error

@@ -1,0 +1,1 @@
+"""From the phrases of a step to the instances that they may mean."""

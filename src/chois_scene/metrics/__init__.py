@@ -1,1 +1,0 @@
-"""Measures and checks of a motion."""

@@ -1,1 +1,0 @@
-"""The skeleton, the body, and the plain types that pass between stages."""

@@ -1,1 +1,0 @@
-"""Captures of people with objects, and the official files: their own formats, and `import` into this product's."""

@@ -1,0 +1,1 @@
+"""`import`: the official files, converted to this product's formats."""

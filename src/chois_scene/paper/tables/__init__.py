@@ -1,0 +1,1 @@
+"""`evaluate` on paired data: the paper's Tables 1 to 3."""

@@ -1,0 +1,1 @@
+"""Shortest paths on a scene's own navmesh."""

@@ -1,0 +1,1 @@
+"""Collision-free paths for a person, with or without a load."""

@@ -1,0 +1,97 @@
+"""The room that a person of some height takes up: walking, standing, and with the hands on something."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+
+from ...body.posture import HEAD_RADIUS_M, Posture
+from ...body.skeleton import OUTWARD
+from ...core.steps import USUAL_HEIGHT_M
+from ...geometry.transforms import Y
+from ...scenes.space import Band
+from .footprints import Discs, Footprint, band_of
+
+LEGS, TRUNK, HEAD = (0.0, 0.7), (0.7, 1.48), (1.48, 1.78)
+BODY_RADIUS_M = 0.19
+"""These, and every length below, are of someone of the usual height."""
+BOTH = np.ones(2, bool)
+Sides = Bool[Array, "2"]
+
+
+@dataclass(frozen=True)
+class Person:
+    height_m: float = USUAL_HEIGHT_M
+
+    @property
+    def size(self) -> float:
+        return self.height_m / USUAL_HEIGHT_M
+
+    @property
+    def radius_m(self) -> float:
+        return self.size * BODY_RADIUS_M
+
+    def band(self, usual: Band) -> Band:
+        return band_of(self.size * usual[0], self.size * usual[1])
+
+    @property
+    def walking(self) -> Footprint:
+        return self._part(LEGS, BODY_RADIUS_M, (0.03, 0.04), (0.03, -0.04)) + self.swinging(BOTH) + self._head
+
+    @property
+    def standing(self) -> Footprint:
+        return self.holding(~BOTH)
+
+    def holding(self, used: Sides) -> Footprint:
+        """Without the arms that are `used`. Any other hangs still."""
+        hips = self._part((0.0, 0.95), BODY_RADIUS_M, (0.03, 0.03), (0.03, -0.03))
+        chest = self._part((0.95, 1.48), 0.14, (0.02, 0.1), (0.02, -0.1))
+        return hips + chest + self._head + self._arms(~used, 0.12)
+
+    def swinging(self, sides: Sides) -> Footprint:
+        return self._arms(sides, 0.15)
+
+    def reaching(self, palms: Float[Array, "2 3"], used: Sides) -> Footprint:
+        """The arms that are `used`, and the trunk bent as far as it takes to put the palms there."""
+        middle, size = palms.mean(axis=0), self.size
+        pose = Posture.reaching(middle[0], middle[2], size)
+
+        def part(height: float, below: float, above: float, radius: float, centres: Array) -> Footprint:
+            """Its heights are rounded to 5 cm: a posture is known no better."""
+            low, high = (round(20 * end) / 20 for end in (height - size * below, height + size * above))
+            return Footprint((Discs(band_of(low, high), centres, size * radius),))
+
+        elbows = np.column_stack([np.full(2, pose.elbows[0]), size * 0.22 * OUTWARD])[used]
+        arms = part(pose.elbows[1], 0.08, 0.15, 0.05, elbows)
+        arms += part((pose.elbows[1] + middle[2]) / 2, 0.08, 0.08, 0.05, 0.45 * elbows + 0.55 * palms[used, :2])
+        if pose.head[0] <= size * 0.12:
+            return arms
+        (head_x, head_z), (x, z), (hips_x, hips_z) = pose.head, pose.shoulders, pose.pelvis / size
+        head = part(head_z, HEAD_RADIUS_M + 0.02, 0.17, HEAD_RADIUS_M, np.array([[head_x, 0.0]]))
+        shoulders = part(z, 0.16, 0.12, 0.13, np.column_stack([[x, x], size * 0.11 * OUTWARD]))
+        return arms + head + shoulders + self._part(TRUNK if hips_z > 0.8 else LEGS, 0.16, (hips_x - 0.02, 0.0))
+
+    def withdrawing(self, palms: Float[Array, "2 3"], used: Sides) -> Footprint:
+        """The hands that are `used`, on their way between the palms' places and the sides. They swing outwards."""
+        hanging = self.size * np.column_stack([np.full(2, 0.08), 0.25 * OUTWARD, np.full(2, 0.88)])
+        layers = []
+        for share, outwards_m in ((0.25, 0.06), (0.5, 0.08), (0.8, 0.05)):
+            hands = palms + share * (hanging - palms) + outwards_m * OUTWARD[:, None] * Y
+            height = round(10 * hands[:, 2].mean()) / 10
+            layers.append(Discs(band_of(height - 0.1, height + 0.1), hands[used, :2], 0.05 * self.size))
+        return Footprint(tuple(layers))
+
+    @property
+    def _head(self) -> Footprint:
+        return self._part(HEAD, 0.15, (0.03, 0.0))
+
+    def _arms(self, sides: Sides, radius_m: float) -> Footprint:
+        return self._part(TRUNK, radius_m, *((0.02, 0.14 * out) for out in OUTWARD[sides]))
+
+    def _part(self, band: Band, radius_m: float, *centres: tuple[float, float]) -> Footprint:
+        layer = Discs(self.band(band), self.size * np.array(centres), self.size * radius_m)
+        return Footprint((layer,) if centres else ())
+
+
+USUAL = Person()

@@ -1,0 +1,126 @@
+"""Turns a lattice's staircase into a curve that a person would walk, and that keeps its distance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.interpolate import BSpline
+from scipy.optimize import minimize
+
+from ...core.holds import Gait
+from ...geometry.transforms import X, smooth, turn_xy
+from ...scenes.space import Space
+from ..waypoints import Stances, at_times, timeline
+from .footprints import Footprint
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    """Weights are relative to that of the time taken."""
+
+    knot_s: float = 0.7
+    sample_s: float = 0.1
+    bending: float = 0.6
+    turn_radius_m: float = 0.35
+    """Makes turning comparable with moving, in the bending term."""
+    spare_m: float = 0.035
+    touching: float = 2500.0
+    comfort_m: float = 0.2
+    crowding: float = 12.0
+    pinning: float = 4000.0
+    iterations: int = 80
+
+
+SMOOTHING = Smoothing()
+
+
+def smooth_path(
+    path: Stances, space: Space, footprint: Footprint, gait: Gait, pinned: int = 1, passed: Sequence[int] = ()
+) -> Stances:
+    """A spline with the same ends.
+
+    It keeps to the first `pinned` stances, which are known to be free however tight, and passes those at `passed`.
+    """
+    path = np.column_stack([path[:, :2], np.unwrap(path[:, 2])])
+    times = timeline(path, gait)
+    if times[-1] < SMOOTHING.knot_s:
+        return path[[0, -1]]
+    samples = np.linspace(0, times[-1], 1 + round(times[-1] / SMOOTHING.sample_s))
+    knots = np.linspace(0, times[-1], 1 + int(np.ceil(times[-1] / SMOOTHING.knot_s)))
+    basis = BSpline.design_matrix(samples, np.pad(knots, 3, mode="edge"), 3).toarray()
+    ends = basis[:, [0, -1]] @ path[[0, -1]]
+    inner = basis[:, 1:-1]
+    rough = at_times(path, times, samples)
+    guess = np.linalg.lstsq(inner, smooth(rough - ends, 1.0))[0]
+    pins, crowding = rough[samples <= times[pinned - 1]], Crowding(space, footprint)
+
+    held = np.isin(np.arange(len(samples)), np.searchsorted(samples, times[list(passed)]))[:, None]
+
+    def objective(controls: Array) -> tuple[float, Array]:
+        curve = ends + inner @ controls.reshape(-1, 3)
+        value, gradient = path_energy(curve, pins, crowding, gait)
+        pull = SMOOTHING.pinning * held * (curve - rough) * [1, 1, SMOOTHING.turn_radius_m**2]
+        return value + float(np.sum(pull * (curve - rough))), (inner.T @ (gradient + 2 * pull)).ravel()
+
+    best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": SMOOTHING.iterations})
+    return ends + inner @ best.x.reshape(-1, 3)
+
+
+def path_energy(
+    path: Stances, pins: Stances, crowding: "Crowding", gait: Gait
+) -> tuple[float, Float[Array, "points 3"]]:
+    """The cost of a path sampled evenly in time, and its gradient."""
+    astray = path[: len(pins)] - pins
+    crowded, slope = crowding(path[len(pins) :])
+    kept = SMOOTHING.pinning * float(np.sum(astray**2)) + crowded, np.vstack([2 * SMOOTHING.pinning * astray, slope])
+    terms = (_effort(path, gait), _bending(path), kept)
+    return sum(value for value, _ in terms), np.sum([gradient for _, gradient in terms], axis=0)
+
+
+def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
+    """Squared speed, in each direction as a share of the gait's: it turns the person to face the way they go."""
+    heading = (path[1:, 2] + path[:-1, 2]) / 2
+    local = turn_xy(np.diff(path, axis=0), -heading) / SMOOTHING.sample_s
+    along = np.where(local[:, 0] >= 0, gait.forward, gait.backward)
+    limits = along[:, None] * X + [0, 0.7 * gait.sideways, np.radians(gait.turn_rate)]
+    slope = 2 * local / limits**2
+    by_move = turn_xy(slope, heading) / SMOOTHING.sample_s
+    by_heading = np.outer(slope[:, 0] * local[:, 1] - slope[:, 1] * local[:, 0], [0, 0, 0.5])
+    gradient = np.zeros_like(path)
+    gradient[1:] += by_heading + by_move
+    gradient[:-1] += by_heading - by_move
+    return float(np.sum((local / limits) ** 2)), gradient
+
+
+def _bending(path: Stances) -> tuple[float, Array]:
+    weights = SMOOTHING.bending * np.array([1, 1, SMOOTHING.turn_radius_m**2]) / SMOOTHING.sample_s**4
+    bend = np.diff(path, 2, axis=0)
+    slope = np.zeros((len(path) + 2, 3))
+    slope[2:-2] = 2 * weights * bend
+    return float(np.vdot(slope[2:-2], bend)) / 2, np.diff(slope, 2, axis=0)
+
+
+class Crowding:
+    """The cost of coming near things, with all of a footprint's discs in one array."""
+
+    def __init__(self, space: Space, footprint: Footprint) -> None:
+        layers, counts = footprint.layers, [len(layer.centres) for layer in footprint.layers]
+        self._grid, self._fields = space.grid, np.stack([space.clearance(layer.band) for layer in layers])
+        self._centres = np.concatenate([layer.centres for layer in layers]) @ [1, 1j]
+        self._layer = np.repeat(np.arange(len(layers)), counts)
+        self._radii = np.array([layer.radius_m for layer in layers])[self._layer]
+        self._shares = 1 / np.sqrt(counts)[self._layer]
+
+    def __call__(self, path: Stances) -> tuple[float, Array]:
+        arms = np.exp(1j * path[:, 2:]) * self._centres
+        distance, slope = self._grid.interpolate(self._fields, self._layer, path[:, :1] + 1j * path[:, 1:2] + arms)
+        value, force = 0.0, np.zeros_like(distance)
+        for room, weight in ((SMOOTHING.spare_m, SMOOTHING.touching), (SMOOTHING.comfort_m, SMOOTHING.crowding)):
+            short = np.maximum(self._radii + room - distance, 0)
+            weighted = weight * self._shares * short
+            value, force = value + float(np.vdot(weighted, short)), force + weighted
+        push = -2 * force * slope
+        total = push.sum(axis=1)
+        return value, np.column_stack([total.real, total.imag, np.vecdot(arms, push).imag])

@@ -1,0 +1,84 @@
+"""Each check passes on a finished run, and fails on the same run with its fault planted."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from chois_scene.checks.in_scene import body_in_scene, object_in_scene
+from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
+from chois_scene.checks.measures import body_measures, movement_between, object_measures
+from chois_scene.geometry.transforms import X, Y, Z, about, ease, transform
+from chois_scene.scenes.goals import GoalRegion
+from chois_scene.scenes.obstacles import Obstacles
+
+
+@pytest.fixture(scope="module")
+def clean(headline_run, skeleton):
+    return headline_run.motion.part(slice(None), skeleton, "lamp")
+
+
+@pytest.fixture(scope="module")
+def measure(apartment, clean):
+    lamp = apartment["lamp"]
+    obstacles, aim = Obstacles(apartment, lamp), GoalRegion(apartment, lamp, "near", (apartment["shelf"],))
+
+    def measure(motion):
+        return {
+            **body_measures(motion.poses),
+            **object_measures(motion, lamp.shape),
+            **body_in_scene(motion.poses, obstacles),
+            **object_in_scene(motion.object_poses, lamp.shape, obstacles),
+            **movement_between(clean, motion, lamp.shape),
+            "relation_missed": not aim.is_met(transform(motion.object_poses[-1], lamp.shape.points)),
+        }
+
+    return measure
+
+
+def shifted(motion, body=0.0, thing=0.0):
+    poses = motion.object_poses.copy()
+    poses[:, :3, 3] += thing
+    return replace(motion, poses=replace(motion.poses, pelvis=motion.poses.pelvis + body), object_poses=poses)
+
+
+def tilted(motion, degrees):
+    poses = motion.object_poses.copy()
+    poses[:, :3, :3] = about(X, np.radians(degrees)) @ poses[:, :3, :3]
+    return replace(motion, object_poses=poses)
+
+
+def onto_the_body(motion):
+    return shifted(motion, thing=(motion.poses.pelvis - motion.object_poses[:, :3, 3]) * [1, 1, 0])
+
+
+# Each takes the motion and a column of its frames' times in seconds.
+FAULTS = {
+    "foot_slip_cm_s": lambda m, t: shifted(m, body=0.15 * t * X),
+    "foot_skate_cm_s": lambda m, t: shifted(m, body=0.6 * ease(t - 1) * X),
+    "foot_float_cm": lambda m, t: shifted(m, body=0.07 * Z),
+    "jerk_m_s3": lambda m, t: shifted(m, body=0.001 * np.cos(30 * np.pi * t) * Z),
+    "pop_m_s2": lambda m, t: shifted(m, body=0.2 * (t > 2) * X),
+    "unheld_pct": lambda m, t: shifted(m, body=0.6 * Y),
+    "object_pop_m_s2": lambda m, t: shifted(m, thing=0.08 * (t > 8) * X),
+    "rest_gap_cm": lambda m, t: shifted(m, thing=0.04 * ease(t - 8) * Z),
+    "rest_tilt_deg": lambda m, t: tilted(m, 6 * ease(t[:, 0] - 8)),
+    "body_scene_frames": lambda m, t: shifted(m, body=-0.3 * t * Y),
+    "object_scene_frames": lambda m, t: shifted(m, thing=-0.3 * t * Y),
+    "body_object_pct": lambda m, t: onto_the_body(m),
+    "body_moved_cm": lambda m, t: shifted(m, body=0.07 * X),
+    "object_moved_cm": lambda m, t: shifted(m, thing=0.07 * X),
+    "relation_missed": lambda m, t: shifted(m, thing=m.object_poses[0, :3, 3] - m.object_poses[:, :3, 3]),
+}
+
+
+def test_the_run_itself_passes_every_check(measure, clean):
+    measures = measure(clean)
+    assert measures.keys() >= FINAL_LIMITS.keys()
+    assert failures(measures, DRAFT_LIMITS) == []
+
+
+@pytest.mark.parametrize("check", FINAL_LIMITS)
+def test_a_planted_fault_fails_its_check(measure, clean, check):
+    faulty = FAULTS[check](clean, np.arange(len(clean))[:, None] / 30)
+    assert check in failures(measure(faulty), DRAFT_LIMITS)
