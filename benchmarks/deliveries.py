@@ -25,7 +25,7 @@ from writers import WRITERS
 
 from chois_scene import ChoisSceneError, load_scene
 from chois_scene.core.steps import Step
-from chois_scene.planning.config import PlannerConfig
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.planning.planner import plan_step
 from chois_scene.scenes.scene import Instance, Scene
 

@@ -22,7 +22,7 @@ from tables import print_table
 from chois_scene import load_scene
 from chois_scene.core.steps import Step
 from chois_scene.planning.blocked import UnplannableError
-from chois_scene.planning.config import PlannerConfig
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.planning.planner import plan_step
 from chois_scene.planning.primitives import PRIMITIVES
 from chois_scene.planning.search.corridors import floor_plan

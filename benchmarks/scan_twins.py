@@ -30,7 +30,7 @@ from chois_scene.geometry.rays import Triangles
 from chois_scene.geometry.shape import thin
 from chois_scene.geometry.transforms import transform, unit
 from chois_scene.planning.blocked import UnplannableError
-from chois_scene.planning.config import PlannerConfig
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.planning.planner import plan_step
 from chois_scene.planning.search.corridors import floor_plan
 from chois_scene.scenes.scene import READER, Instance, Scene

@@ -25,7 +25,7 @@ from chois_scene.batches.drawing import draw_tasks
 from chois_scene.batches.mix import Mix
 from chois_scene.batches.stock import Stock, extra, take_stock
 from chois_scene.batches.wording import sentence_for
-from chois_scene.planning.adding import add, parse_addition
+from chois_scene.scenes.additions import add, parse_addition
 from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.labels import kind_of
 from chois_scene.scenes.scene import Scene

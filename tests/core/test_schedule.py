@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from chois_scene.core.schedule import interpolate
+from chois_scene.core.constraints import interpolate
 
 
 def test_the_schedule_passes_through_every_waypoint(lamp_step, lamp_schedule):

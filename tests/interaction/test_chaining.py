@@ -5,7 +5,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from chois_scene.core.schedule import Schedule
+from chois_scene.core.timeline import Schedule
 from chois_scene.geometry.transforms import from_stance
 from chois_scene.interaction.chaining import Sampling, sample_motion, window_starts
 from chois_scene.interaction.denoiser import WINDOW_FRAMES

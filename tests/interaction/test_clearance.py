@@ -13,7 +13,7 @@ from chois_scene.body.fingers import finger_ends, with_fingers
 from chois_scene.checks.limits import AIMS
 from chois_scene.checks.measures import flesh_in_object
 from chois_scene.core.plan import Waypoints
-from chois_scene.core.schedule import Schedule
+from chois_scene.core.timeline import Schedule
 from chois_scene.geometry.transforms import transform
 from chois_scene.interaction.chaining import Sampling, sample_motion
 from chois_scene.interaction.clearance import Surroundings

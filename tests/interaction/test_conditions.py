@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from chois_scene.geometry.transforms import turn_xy
-from chois_scene.interaction.conditions import Script, basis, basis_point_set, caption_words
+from chois_scene.interaction.adapter import Script, basis, basis_point_set, caption_words
 from chois_scene.interaction.features import FEATURE_WIDTH
 
 

@@ -17,7 +17,7 @@ from chois_scene.body.kinematics import forward_kinematics, on_bones
 from chois_scene.checks.measures import body_measures
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.clearance import Surroundings
-from chois_scene.interaction.conditions import Script
+from chois_scene.interaction.adapter import Script
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
 from chois_scene.interaction.devices import has_bfloat16, usual_device
 from chois_scene.interaction.diffusion import sample_window

@@ -21,7 +21,7 @@ from chois_scene.language.server import TIMEOUT, ServerError
 from chois_scene.options import Options
 from chois_scene.pipeline.llm_scene import MOST_CLASSES, MOST_LISTED
 from chois_scene.pipeline.parsing import understand
-from chois_scene.planning.adding import parse_addition
+from chois_scene.scenes.additions import parse_addition
 
 HEADLINE = "pull the lamp near the shelf"
 PULL = ("pull", "lamp", "near", ["shelf"])

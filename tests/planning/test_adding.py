@@ -3,8 +3,8 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from chois_scene import ImpossibleError, InputError, plan
-from chois_scene.core.plan import Addition
-from chois_scene.planning.adding import add, parse_addition
+from chois_scene.core.world import Addition
+from chois_scene.scenes.additions import add, parse_addition
 
 
 def test_settings_are_read_as_people_type_them():

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from chois_scene.body.skeleton import SIDES
-from chois_scene.core.holds import FARTHEST_GRIP_M, HOLDS
+from chois_scene.core.grasps import FARTHEST_GRIP_M, HOLDS
 from chois_scene.geometry.shape import Shape
-from chois_scene.planning.grasps import find_grasps
+from chois_scene.planning.grasp_search import find_grasps
 
 
 @pytest.mark.parametrize("hold", HOLDS.values(), ids=HOLDS)

@@ -8,11 +8,11 @@ from scipy.spatial import cKDTree
 from chois_scene import ImpossibleError, InputError, load_scene, plan
 from chois_scene.core.steps import Step
 from chois_scene.geometry.transforms import X, Z, about, rigid, transform, turn_xy
-from chois_scene.planning.adding import parse_addition
-from chois_scene.planning.config import PlannerConfig
+from chois_scene.scenes.additions import parse_addition
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.planning.navmesh.pathfinders import pathfinder_for
 from chois_scene.planning.orders import Order
-from chois_scene.planning.task import plan_task
+from chois_scene.planning.furnishing import plan_task
 
 
 def check_step(scene, step):

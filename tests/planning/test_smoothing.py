@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from chois_scene.core.holds import WALK
+from chois_scene.core.grasps import WALK
 from chois_scene.planning.search.person import USUAL
 from chois_scene.planning.search.smoothing import Crowding, path_energy
 from chois_scene.scenes.space import Space

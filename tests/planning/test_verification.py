@@ -1,9 +1,9 @@
 import numpy as np
 
 from chois_scene import plan
-from chois_scene.core.holds import tilted
+from chois_scene.core.grasps import tilted
 from chois_scene.geometry.transforms import from_stance
-from chois_scene.planning.config import PlannerConfig
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.planning.search.verification import with_clear_tilt
 from chois_scene.planning.search.workspace import Setting, Surroundings
 from chois_scene.scenes.furniture import WHITE, block

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from ..core.holds import HOLDS
+from ..core.grasps import HOLDS
 from ..core.steps import Name, Step
 from ..scenes.labels import kind_of
 from ..scenes.relations import SIDES

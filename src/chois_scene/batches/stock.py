@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.holds import HOLDS
+from ..core.grasps import HOLDS
 from ..errors import InputError
 from ..geometry.shape import thin
 from ..geometry.transforms import from_stance
 from ..paths import user_path
-from ..planning.adding import build, parse_addition, with_free_names
-from ..planning.config import Point
 from ..planning.primitives import support_levels
 from ..planning.search.corridors import Place, floor_plan
+from ..scenes.additions import build, parse_addition, with_free_names
+from ..scenes.goals import Point
 from ..scenes.labels import FIXED, FLOORS, KINDS, UNLABELLED, is_generic
 from ..scenes.movable import TALLEST_M, on_floor, why_fixed, why_not_lifted
 from ..scenes.relations import SIDES, side_of, wall_between

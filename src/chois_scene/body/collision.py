@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from trimesh import Trimesh
 
 from ..geometry.cloud import Cloud, surface_tree
-from ..geometry.shape import thin
+from ..geometry.shape import Shape, thin
 from . import skeleton as sk
 from .body import Body
 from .kinematics import Poses, on_bones
@@ -20,6 +20,8 @@ SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
 BULGE_M, COVERED_M = 0.005, 0.01
 """A sphere may stand out of the skin by the first, and covers the skin that is within the second."""
 LEAST_COVER = 3
+BONE_POINTS = 8
+COLUMN_RADIUS_M, USUAL_HEIGHT_M = 0.2, 1.72
 
 
 @dataclass(frozen=True)
@@ -67,3 +69,16 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
     bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
     return CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])
+
+
+@lru_cache(maxsize=4)
+def standing_column(height_m: float = USUAL_HEIGHT_M) -> Shape:
+    """A standing person as an upright cylinder, which relations such as `near` judge as they would an object."""
+    angles, heights = np.mgrid[0 : 2 * np.pi : 0.25, 0:height_m:0.04].reshape(2, -1)
+    return Shape.centred(np.column_stack([COLUMN_RADIUS_M * np.cos(angles), COLUMN_RADIUS_M * np.sin(angles), heights]))
+
+
+def bone_points(poses: Poses, bones: list[int]) -> Float[Array, "frames points 3"]:
+    """Points along the bones that end at the given joints."""
+    ends, starts = poses.joints[:, bones, None], poses.joints[:, [sk.PARENTS[bone] for bone in bones], None]
+    return (ends + np.arange(BONE_POINTS)[:, None] / BONE_POINTS * (starts - ends)).reshape(len(poses), -1, 3)

@@ -1,16 +1,15 @@
 """Fingers: relaxed when free, and closed until they meet the object when holding it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
-from ..core.holds import Grasp
-from ..core.schedule import Schedule
 from ..geometry.shape import Shape
-from ..geometry.transforms import Y, about, ease, rotate, smooth, unit
+from ..geometry.transforms import Y, about, ease, rotate, smooth, transform, unit
 from . import skeleton as sk
 from .kinematics import Poses
 
@@ -22,28 +21,38 @@ OPEN = np.array([[0.0, 0.05, 0.05]] * 4 + [[-0.35, 0.0, 0.0]])
 TIGHTEST = np.array([[1.2, 1.5, 0.9]] * 4 + [[0.6, 0.5, 0.7]])
 FINGER_RADIUS_M = 0.011
 CLOSING_STEPS = 20
+OPENS_FRAMES = 26
+"""A hand begins to open this long before its grip."""
 YIELDS = np.linspace(0, 1, 5)
 """The shares of the way to closed that are tried for a finger that meets the scene."""
 
 
+@dataclass(frozen=True)
+class Grip:
+    """One hand, closed from its first frame to its last."""
+
+    side: int
+    first: int
+    last: int
+    flexion: Float[Array, "finger joint"]
+
+
 def with_fingers(
-    poses: Poses, schedule: Schedule, depths_of: Callable[[Poses], Float[Array, "frames hand finger"]] | None = None
+    poses: Poses, grips: Iterable[Grip], depths_of: Callable[[Poses], Float[Array, "frames hand finger"]] | None = None
 ) -> Poses:
-    """All 52 joints: the hands open during the reach, close as they arrive, and do the reverse on letting go.
+    """All 52 joints: a hand opens before a grip, closes as it arrives, and does the reverse on letting go.
 
     A finger that `depths_of` finds in the scene bends out of it: towards its grip if it is reaching, else to a fist.
     """
     flexion, relaxed = np.tile(RELAXED, (len(poses), 2, 1, 1)), np.ones((len(poses), 2, 1, 1))
     closed = np.tile(TIGHTEST, (len(poses), 2, 1, 1))
-    for span, handling in schedule.spans:
-        first, last = handling.contact_frames
-        frames = np.arange(len(handling))[:, None, None, None]
-        inside = np.where(handling.grasp.used[:, None, None], np.minimum(frames - first, last - frames), -np.inf)
-        relaxed[span] = 1 - ease((inside + 26) / 14)
-        opened = OPEN + relaxed[span] * (RELAXED - OPEN)
-        grip = _grip(poses.skeleton, handling.shape, handling.grasp)
-        flexion[span] = opened + ease((inside + 6) / 8) * (grip - opened)
-        closed[span] = grip + relaxed[span] * (TIGHTEST - grip)
+    for grip in grips:
+        frames = np.arange(max(grip.first - OPENS_FRAMES, 0), min(grip.last + OPENS_FRAMES, len(poses)))
+        hand, inside = (frames, grip.side), np.minimum(frames - grip.first, grip.last - frames)[:, None, None]
+        relaxed[hand] = 1 - ease((inside + OPENS_FRAMES) / 14)
+        opened = OPEN + relaxed[hand] * (RELAXED - OPEN)
+        flexion[hand] = opened + ease((inside + 6) / 8) * (grip.flexion - opened)
+        closed[hand] = grip.flexion + relaxed[hand] * (TIGHTEST - grip.flexion)
     posed = _posed(poses, flexion, relaxed)
     if depths_of is None or not (depths := depths_of(posed)).any():
         return posed
@@ -78,29 +87,29 @@ def _axes(skeleton: sk.Skeleton) -> Float[Array, "hand finger joint 3"]:
     return unit(np.cross(_bones(skeleton), -Y))
 
 
-def _grip(skeleton: sk.Skeleton, shape: Shape, grasp: Grasp) -> Float[Array, "hand finger joint"]:
-    """Each joint closes until a bone beyond it touches the object."""
-    flexion = np.tile(OPEN, (2, 1, 1))
-    free = np.ones(flexion.shape, bool)
+def closed_on(
+    shape: Shape, skeleton: sk.Skeleton, side: int, shape_from_wrist: Float[Array, "4 4"]
+) -> Float[Array, "finger joint"]:
+    """Each joint closes until a bone beyond it touches the shape."""
+    flexion, free = OPEN, np.ones(OPEN.shape, bool)
+    axes, bones = _axes(skeleton)[side], _bones(skeleton)[side]
+    knuckles = transform(shape_from_wrist, skeleton.offsets[sk.FINGER_JOINTS[side, :, 0]])
     for _ in range(CLOSING_STEPS):
         for joint in range(3):
             trial = flexion.copy()
-            trial[..., joint] += (TIGHTEST - OPEN)[:, joint] / CLOSING_STEPS
-            gaps = shape.tree.query(_finger_points(skeleton, grasp, trial)[:, :, joint:])[0]
-            free[..., joint] &= gaps.min(axis=(2, 3)) > FINGER_RADIUS_M
-            flexion = np.where(free[..., joint, None], trial, flexion)
+            trial[:, joint] += (TIGHTEST - OPEN)[:, joint] / CLOSING_STEPS
+            points = _finger_points(knuckles, shape_from_wrist[:3, :3], about(axes, trial), bones)
+            free[:, joint] &= shape.tree.query(points[:, joint:])[0].min(axis=(1, 2)) > FINGER_RADIUS_M
+            flexion = np.where(free[:, joint, None], trial, flexion)
     return flexion
 
 
-def _finger_points(skeleton: sk.Skeleton, grasp: Grasp, flexion: Array) -> Float[Array, "hand finger joint 2 3"]:
-    """The middle and the end of each finger bone, in the object's frame."""
-    turns, bones = about(_axes(skeleton), flexion), _bones(skeleton)
-    rotation = grasp.hand_rotations[:, None]
-    position = grasp.wrists(skeleton)[:, None] + rotate(rotation, skeleton.offsets[sk.FINGER_JOINTS[..., 0]])
+def _finger_points(position: Array, rotation: Array, turns: Array, bones: Array) -> Float[Array, "finger joint 2 3"]:
+    """The middle and the end of each finger bone, from the knuckles' positions and the wrist's rotation."""
     points = []
     for joint in range(3):
-        rotation = rotation @ turns[:, :, joint]
-        bone = rotate(rotation, bones[:, :, joint])
-        points.append(np.stack([position + 0.6 * bone, position + bone], axis=2))
+        rotation = rotation @ turns[:, joint]
+        bone = rotate(rotation, bones[:, joint])
+        points.append(np.stack([position + 0.6 * bone, position + bone], axis=1))
         position = position + bone
-    return np.stack(points, axis=2)
+    return np.stack(points, axis=1)

@@ -9,6 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import find_objects, label, maximum_filter1d, median_filter
 from scipy.special import softmax
 
+from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import X, Z, about, rotate, smooth, turn_xy
 from .ik import LEGS, hinges_of, solve_limbs
 from .kinematics import Poses
@@ -35,7 +36,7 @@ def sole_points(poses: Poses) -> Float[Array, "frames side heel_toe 3"]:
     return np.stack([heels, poses.joints[:, TOES]], axis=2)
 
 
-def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"], follow_m: float = 0.0) -> Poses:
+def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"], follow_m: float = 0.0, terrain: Terrain = FLAT) -> Poses:
     """Poses in which each foot keeps one place and direction through each of its stances.
 
     The place is the stance's mean, so the correction is as small as it can be; swings absorb the difference.
@@ -50,7 +51,7 @@ def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"], follow_m: float =
     weight = softmax(-(soles[1:, ..., 2:] + soles[:-1, ..., 2:]) / (2 * ROLL_HEIGHT_M), axis=2)
     slip = np.sum(weight * np.diff(soles[..., :2], axis=0), axis=2)
     shift = _corrections(-np.cumsum(np.concatenate([np.zeros_like(slip[:1]), slip]), axis=0), stances)
-    gap = soles[..., 2].min(axis=2) - poses.skeleton.toe_height_m
+    gap = terrain.above(soles).min(axis=2) - poses.skeleton.toe_height_m
     rise = smooth(np.maximum(_corrections(-gap, stances, centred=False), -gap), 0.8)
 
     targets = ankles + np.concatenate([smooth(shift, 0.8), rise[..., None]], axis=-1)
@@ -58,7 +59,7 @@ def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"], follow_m: float =
         shared = follow_m * np.tanh(smooth(shift.mean(axis=1), 4.0) / follow_m)
         poses = replace(poses, pelvis=poses.pelvis + np.pad(shared, ((0, 0), (0, 1))))
     hinges = turn_xy(hinges_of(poses, LEGS), 0.6 * turn)
-    return _flex_toes(solve_limbs(sink_to_reach(poses, targets), LEGS, targets, about(Z, turn) @ feet, hinges))
+    return _flex_toes(solve_limbs(sink_to_reach(poses, targets), LEGS, targets, about(Z, turn) @ feet, hinges), terrain)
 
 
 def sink_to_reach(poses: Poses, ankles: Float[Array, "frames 2 3"]) -> Poses:
@@ -69,10 +70,10 @@ def sink_to_reach(poses: Poses, ankles: Float[Array, "frames 2 3"]) -> Poses:
     return replace(poses, pelvis=poses.pelvis - smooth(maximum_filter1d(excess, 7), 2.5)[:, None] * Z)
 
 
-def _flex_toes(poses: Poses) -> Poses:
+def _flex_toes(poses: Poses, terrain: Terrain) -> Poses:
     """Toes bent up wherever they would point through the floor."""
     dip = np.arcsin(-poses.global_rotations[:, ANKLES, 2, 2].clip(-1, 1))
-    room = (poses.joints[:, TOES, 2] - poses.skeleton.toe_height_m) / TOE_LENGTH_M
+    room = (terrain.above(poses.joints[:, TOES]) - poses.skeleton.toe_height_m) / TOE_LENGTH_M
     rotations = poses.rotations.copy()
     rotations[:, TOES] = about(X, -smooth((dip - np.arcsin(room.clip(0, 1))).clip(0, 1), 1.0))
     return replace(poses, rotations=rotations)

@@ -4,15 +4,13 @@ SMPL-X has narrower hips, other feet, collars that rise, and knees and elbows th
 Its rotations alone would put hands and feet centimetres from where the model meant them.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
-from ..core.motion import Motion
 from ..geometry.transforms import X, Z, about, frame, rotate, smooth, unit
 from . import skeleton as sk
 from .body import Body, bundled_at
@@ -29,55 +27,26 @@ REACH_FRAMES = 12
 HIP_BAND_M = 0.1
 
 
-@dataclass(frozen=True)
-class Retargeting:
-    """Between a body and the one that the model knows. For the bundled body, each method returns what it is given."""
-
-    body: Body
-
-    @cached_property
-    def known(self) -> Body:
-        """The body to sample on."""
-        return bundled_at(self.body.skeleton.height_m) if self.body.shaping else self.body
-
-    def to_body(self, sampled: Motion) -> Motion:
-        return _retargeted(sampled, self.known, self.body) if self.body.shaping else sampled
-
-    def to_known(self, motion: Motion) -> Motion:
-        """Undoes `to_body`, to within millimetres."""
-        return _retargeted(motion, self.body, self.known) if self.body.shaping else motion
-
-    def hinged(self, motion: Motion) -> Motion:
-        """Hands and feet as they are, and knees and elbows no longer bent sideways, as `solve_limbs` leaves them."""
-        if not self.body.shaping:
-            return motion
-        poses = motion.poses
-        for limbs in (LEGS, ARMS):
-            poses = _solved(poses, limbs, motion.poses.joints[:, limbs.ends], motion.poses)
-        return replace(motion, poses=poses)
+def sampled_on(body: Body) -> Body:
+    """The body that the model knows, at the same height."""
+    return bundled_at(body.skeleton.height_m) if body.shaping else body
 
 
-def to_bundled(motion: Motion) -> Motion:
-    """From any skeleton of SMPL-X's layout to the bundled one of its height."""
-    known = bundled_at(motion.poses.skeleton.height_m)
-    return _retargeted(motion, replace(known, skeleton=motion.poses.skeleton), known)
+def hinged(poses: Poses) -> Poses:
+    """Hands and feet as they are, and knees and elbows no longer bent sideways, as `solve_limbs` leaves SMPL-X's."""
+    solved = poses
+    for limbs in (LEGS, ARMS):
+        solved = _solved(solved, limbs, poses.joints[:, limbs.ends], poses)
+    return solved
 
 
-def to_skeleton(motion: Motion, skeleton: sk.Skeleton) -> Motion:
-    """Undoes `to_bundled`."""
-    known = bundled_at(skeleton.height_m)
-    return _retargeted(motion, known, replace(known, skeleton=skeleton))
-
-
-def _retargeted(motion: Motion, source: Body, target: Body) -> Motion:
+def retargeted(old: Poses, hand_contact: Bool[Array, "frames 2"], source: Body, target: Body) -> Poses:
     """Feet on the same spots, palms on the same spots while they hold, and knees as much bent."""
-    old = motion.poses
-    holding = smooth(maximum_filter1d(motion.hand_contact, 2 * REACH_FRAMES + 1, axis=0), REACH_FRAMES / 2.5)[..., None]
+    holding = smooth(maximum_filter1d(hand_contact, 2 * REACH_FRAMES + 1, axis=0), REACH_FRAMES / 2.5)[..., None]
     grips, ankles = _same_palms(old, target.skeleton), _same_soles(old, target.skeleton)
     new = sink_to_reach(_within_reach(_same_trunk(old, target.skeleton), grips, holding), ankles)
     free = _same_swing(old, new, _half_width_m(target) - _half_width_m(source))
-    new = _solved(_solved(new, LEGS, ankles, old), ARMS, free + holding * (grips - free), old)
-    return replace(motion, poses=new)
+    return _solved(_solved(new, LEGS, ankles, old), ARMS, free + holding * (grips - free), old)
 
 
 def _same_trunk(old: Poses, skeleton: sk.Skeleton) -> Poses:

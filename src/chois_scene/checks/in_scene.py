@@ -5,33 +5,18 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body import skeleton as sk
-from ..body.fingers import FINGER_RADIUS_M, finger_ends
+from ..body.collision import bone_points
 from ..body.kinematics import Poses
-from ..geometry.cloud import Cloud
 from ..geometry.shape import Shape
 from ..geometry.transforms import lengths, transform
 from ..scenes.obstacles import Obstacles
-from .measures import bone_points
 
 IN_TRANSIT_M = 0.05
 """An object may touch its neighbours within this distance of where it starts or ends."""
-HAND_M = 0.25
-"""No finger reaches this far from its wrist."""
 
 
 def body_in_scene(poses: Poses, obstacles: Obstacles) -> dict[str, float]:
     return {"body_scene_frames": obstacles.crossed(bone_points(poses, list(range(1, sk.BODY_JOINTS)))).sum()}
-
-
-def finger_depths(poses: Poses, obstacles: Obstacles, surface: Cloud) -> Float[Array, "frames hand finger"]:
-    """A finger is thin enough to be wholly behind a surface, so this also asks what lies between it and its wrist."""
-    ends, wrists = finger_ends(poses), poses.joints[:, sk.WRISTS]
-    near = np.isfinite(surface.nearest(wrists, HAND_M)[0])
-    gaps = surface.nearest(ends[near], HAND_M / 2)[0]
-    behind = obstacles.between(wrists[near][:, None, None], ends[near]) & np.isfinite(gaps)
-    depths = np.zeros(ends.shape[:3])
-    depths[near] = np.where(behind, gaps.clip(FINGER_RADIUS_M), FINGER_RADIUS_M - gaps).max(axis=-1).clip(0)
-    return depths
 
 
 def object_crossings(poses: Array, rests: Array, shape: Shape, obstacles: Obstacles) -> Bool[Array, "frames-1"]:
@@ -45,8 +30,10 @@ def object_crossings(poses: Array, rests: Array, shape: Shape, obstacles: Obstac
     return crossed
 
 
-def object_in_scene(poses: Float[Array, "frames 4 4"], shape: Shape, obstacles: Obstacles) -> dict[str, float]:
-    return {
-        "object_scene_frames": object_crossings(poses, poses[[0, -1]], shape, obstacles).sum(),
-        "rest_gap_cm": 100 * min(abs(obstacles.gap_below(transform(poses[-1], shape.underside))), 1.0),
-    }
+def object_in_scene(
+    poses: Float[Array, "frames 4 4"], shape: Shape, obstacles: Obstacles, put_down: bool = True
+) -> dict[str, float]:
+    measures = {"object_scene_frames": object_crossings(poses, poses[[0, -1]], shape, obstacles).sum()}
+    if put_down:
+        measures["rest_gap_cm"] = 100 * min(abs(obstacles.gap_below(transform(poses[-1], shape.underside))), 1.0)
+    return measures

@@ -1,29 +1,31 @@
 """Measures of a motion that need no scene. Every one is better when lower; names end in their units."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.ndimage import uniform_filter1d
 
 from ..body import skeleton as sk
-from ..body.collision import CollisionSpheres
+from ..body.collision import CollisionSpheres, bone_points
 from ..body.kinematics import Poses
+from ..core.constraints import WAYPOINT_FRAMES
 from ..core.motion import Motion
-from ..core.schedule import WAYPOINT_FRAMES, Schedule
 from ..geometry.shape import Shape
+from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import transform
 
 HELD_WITHIN_M = 0.05
-BONE_POINTS = 8
 BONE_TOUCH_M = 0.02
 """A bone this near to a surface point is in the surface: the flesh round it is thicker, and the points are closer."""
 TRUNK_AND_LEGS = [*sk.HIPS, *sk.KNEES, *sk.ANKLES, *sk.SPINE, sk.NECK, sk.HEAD]
 
 
-def body_measures(poses: Poses) -> dict[str, float]:
+def body_measures(poses: Poses, terrain: Terrain = FLAT) -> dict[str, float]:
     joints = poses.joints[:, : sk.BODY_JOINTS]
     slip = _rates(joints[:, sk.ANKLES + sk.TOES, :2], 1).min(axis=1)
-    toe = np.abs(joints[:, sk.TOES, 2].min(axis=1) - poses.skeleton.toe_height_m)
+    toe = np.abs(terrain.above(joints[:, sk.TOES]).min(axis=1) - poses.skeleton.toe_height_m)
     return {
         "foot_slip_cm_s": 100 * slip.mean(),
         "foot_skate_cm_s": 100 * uniform_filter1d(slip, sk.FPS).max(),
@@ -34,60 +36,52 @@ def body_measures(poses: Poses) -> dict[str, float]:
     }
 
 
-def object_measures(motion: Motion, shape: Shape) -> dict[str, float]:
+def object_measures(motion: Motion, shape: Shape, put_down: bool = True, terrain: Terrain = FLAT) -> dict[str, float]:
     poses, object_from_world = motion.object_poses, np.linalg.inv(motion.object_poses)
     gaps = shape.tree.query(transform(object_from_world, motion.poses.palms))[0]
     moving = _rates(transform(poses, shape.sample(50)), 1).mean(axis=1) > 0.05
     bones = transform(object_from_world, bone_points(motion.poses, TRUNK_AND_LEGS))
     inside = np.isfinite(shape.cloud.nearest(bones, BONE_TOUCH_M)[0]).any(axis=1)
-    return {
+    below_m = terrain.height(poses[:, :3, 3]) - shape.lowest(poses)
+    measures = {
         "hand_gap_cm": 100 * _mean(gaps[motion.hand_contact]),
         "unheld_pct": 100 * _mean(gaps[1:][moving].min(axis=1) > HELD_WITHIN_M),
         "object_pop_m_s2": _rates(poses[:, :3, 3], 2).max(),
-        "object_below_floor_cm": 100 * (-lowest_points(poses, shape)).clip(0).mean(),
-        "rest_tilt_deg": np.degrees(np.arccos(poses[-1, 2, 2].clip(-1, 1))),
+        "object_below_floor_cm": 100 * below_m.clip(0).mean(),
         "body_object_pct": 100 * inside.mean(),
     }
+    if put_down:
+        measures["rest_tilt_deg"] = np.degrees(np.arccos(poses[-1, 2, 2].clip(-1, 1)))
+    return measures
 
 
-def flesh_in_object(motion: Motion, shape: Shape, flesh: CollisionSpheres) -> dict[str, float]:
+def spheres_in_object(
+    poses: Poses, track: Float[Array, "frames 4 4"], shape: Shape, spheres: CollisionSpheres
+) -> dict[str, float]:
     """Of the body but for its hands, whose fingers close round the object."""
-    flesh = flesh.without(sk.WRISTS)
-    centres = transform(np.linalg.inv(motion.object_poses), flesh.centres(motion.poses))
-    return {"flesh_object_cm": 100 * flesh.depths(centres, shape.coarse).max()}
+    spheres = spheres.without(sk.WRISTS)
+    centres = transform(np.linalg.inv(track), spheres.centres(poses))
+    return {"flesh_object_cm": 100 * spheres.depths(centres, shape.coarse).max()}
 
 
-def waypoint_errors(motion: Motion, schedule: Schedule) -> dict[str, float]:
+def waypoint_errors(track: Float[Array, "frames 4 4"], path: Float[Array, "frames 4"]) -> dict[str, float]:
     """The paper's Ts, Te and Txy."""
-    miss = motion.object_poses[:, :3, 3] - schedule.object[:, :3]
-    between = miss[WAYPOINT_FRAMES:-1:WAYPOINT_FRAMES, :2]
+    miss = track[:, :3, 3] - path[:, :3]
     return {
         "start_error_cm": 100 * float(np.linalg.norm(miss[0])),
         "end_error_cm": 100 * float(np.linalg.norm(miss[-1])),
-        "waypoint_error_cm": 100 * np.linalg.norm(between, axis=1).mean(),
+        "waypoint_error_cm": 100 * _mean(np.linalg.norm(miss[WAYPOINT_FRAMES:-1:WAYPOINT_FRAMES, :2], axis=1)),
     }
 
 
-def movement_between(before: Motion, after: Motion, shape: Shape) -> dict[str, float]:
-    """How far body joints moved on average, and the object's points while it is held."""
+def movement_between(before: Motion, after: Motion, shapes: Mapping[str, Shape]) -> dict[str, float]:
+    """How far body joints moved on average, and the points of the entities with these shapes while they are held."""
     joints = after.poses.joints[:, : sk.BODY_JOINTS] - before.poses.joints[:, : sk.BODY_JOINTS]
-    held, points = after.hand_contact.any(axis=1), shape.sample(100)
-    shift = transform(after.object_poses[held], points) - transform(before.object_poses[held], points)
-    return {
-        "body_moved_cm": 100 * np.linalg.norm(joints, axis=-1).mean(),
-        "object_moved_cm": 100 * _mean(np.linalg.norm(shift, axis=-1)),
-    }
-
-
-def lowest_points(object_poses: Float[Array, "frames 4 4"], shape: Shape) -> Float[Array, "frames"]:
-    """The height of the lowest point of a roughly upright object."""
-    return (object_poses[:, 2, :3] @ shape.underside.T).min(axis=1) + object_poses[:, 2, 3]
-
-
-def bone_points(poses: Poses, bones: list[int]) -> Float[Array, "frames points 3"]:
-    """Points along the bones that end at the given joints."""
-    ends, starts = poses.joints[:, bones, None], poses.joints[:, [sk.PARENTS[bone] for bone in bones], None]
-    return (ends + np.arange(BONE_POINTS)[:, None] / BONE_POINTS * (starts - ends)).reshape(len(poses), -1, 3)
+    held, moved_m = after.hand_contact.any(axis=1), [0.0]
+    for name, shape in shapes.items():
+        was, now = (transform(motion.tracks[name][held], shape.sample(100)) for motion in (before, after))
+        moved_m.append(_mean(np.linalg.norm(now - was, axis=-1)))
+    return {"body_moved_cm": 100 * np.linalg.norm(joints, axis=-1).mean(), "object_moved_cm": 100 * max(moved_m)}
 
 
 def _rates(track: Float[Array, "frames *rest n"], order: int) -> Array:

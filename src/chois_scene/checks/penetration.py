@@ -18,9 +18,8 @@ from ..body.kinematics import Poses
 from ..body.skin import body_skin, hand_skin
 from ..geometry.cloud import surface_tree
 from ..geometry.shape import Shape, thin
-from ..geometry.solids import Solid
-from ..geometry.transforms import transform
-from ..paper.long_term_measures import hand_depths
+from ..geometry.solids import CORNERS, Solid
+from ..geometry.transforms import rigid, transform
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.scene import OBSTACLE_SPACING_M, Instance, Scene
 
@@ -56,6 +55,38 @@ def hands_in_object(
         depths = hand_depths(hand_skin(body).vertices(poses, chunk), object_poses[chunk], box, HAND_CELL_M, distance_at)
         found.append(np.column_stack([depths.mean(axis=1), depths.max(axis=1)]))
     return np.concatenate(found)
+
+
+def hand_depths(
+    vertices: Float[Array, "frames n 3"],
+    object_poses: Float[Array, "frames 4 4"],
+    box: Float[Array, "2 3"],
+    cell_m: float,
+    distance_at: Callable[[Float[Array, "m 3"]], Float[Array, "m"]],
+) -> Float[Array, "frames n"]:
+    """How deep each vertex is in the object; the mean is Phand, with the object's rotation rightly inverted.
+
+    The signed distance is interpolated on a grid over `box`, in the object's frame, and is constant beyond it.
+    `distance_at` is asked only for the nodes that are needed, so the grid can be fine.
+    """
+    nodes = np.rint((box[1] - box[0]) / cell_m).astype(int) + 1
+    grid_from_world = rigid(np.eye(3) / cell_m, -box[0] / cell_m) @ np.linalg.inv(object_poses)
+    places = transform(grid_from_world, vertices).swapaxes(0, 1).reshape(-1, 3).clip(0, nodes - 1)
+    lower = np.minimum(places.astype(int), nodes - 2)
+    strides = np.array([nodes[1] * nodes[2], nodes[2], 1])
+    keys = lower @ strides
+    enters = np.diff(keys, prepend=-1) != 0  # a hand that holds on stays in its cells, which leaves few to sort
+    cells, entered = np.unique(keys[enters], return_inverse=True)
+    cell_of = entered[enters.cumsum() - 1]
+    needed, node_of = np.unique(cells[:, None] + CORNERS @ strides, return_inverse=True)
+    corners = distance_at(box[0] + cell_m * np.column_stack(np.unravel_index(needed, tuple(nodes))))[node_of]
+    sunk = np.flatnonzero((corners.min(axis=1) < 0)[cell_of])
+    values = corners[cell_of[sunk]].reshape(-1, 2, 2, 2)
+    for share in (places[sunk] - lower[sunk]).T:
+        values = values[:, 0] + ((values[:, 1] - values[:, 0]).T * share).T
+    depths = np.zeros(len(places))
+    depths[sunk] = (-values).clip(0)
+    return depths.reshape(-1, len(vertices)).T
 
 
 def body_in_scene(poses: Poses, obstacles: list[Instance], floor_m: float, body: Body) -> Float[Array, "frames 2"]:

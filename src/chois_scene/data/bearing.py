@@ -11,8 +11,10 @@ from ..body import skeleton as sk
 from ..body.footing import LONGEST_LEG, plant_feet, sole_points
 from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
-from ..core.schedule import Phase, Schedule
+from ..core.phases import Phase
+from ..core.timeline import Timeline
 from ..geometry.transforms import X, Y, Z, about, smooth, turn_xy
+from .held_span import held_spans
 from .manner import Manner
 
 LEANS = {"carry": (-0.01, -0.03), "push": (0.07, 0.13), "pull": (-0.045, -0.11)}
@@ -24,8 +26,8 @@ FOLLOW_M = 0.09
 """The trunk may fall this far behind the path to stay over its feet. Held to the path, it lunges at a start."""
 
 
-def borne(walking: Poses, contact: Bool[Array, "frames 2"], schedule: Schedule, manner: Manner) -> Poses:
-    heading, (shift, pitch) = schedule.person[:, 2], manner.effort * _leans(schedule).T
+def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, manner: Manner) -> Poses:
+    heading, (shift, pitch) = timeline.root[:, 2], manner.effort * _leans(timeline).T
     rotations = walking.rotations.copy()
     rotations[:, sk.PELVIS] = about(turn_xy(Y, heading), 0.7 * pitch) @ rotations[:, sk.PELVIS]
     rotations[:, sk.SPINE] = rotations[:, sk.SPINE] @ about(X, (manner.slouch + 0.3 * pitch[:, None]) / 3)
@@ -40,9 +42,9 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], schedule: Schedule, 
     return _swing_arms(_step_high(poses, contact, manner.clearance_m), walking, heading, manner)
 
 
-def _leans(schedule: Schedule) -> Float[Array, "frames 2"]:
-    leans = np.zeros((len(schedule), 2))
-    for span, handling in schedule.spans:
+def _leans(timeline: Timeline) -> Float[Array, "frames 2"]:
+    leans = np.zeros((len(timeline), 2))
+    for span, handling in held_spans(timeline):
         leans[span] = np.outer(handling.phase == Phase.MOVE, LEANS[handling.hold.name])
     return smooth(leans, 8.0)
 

@@ -12,11 +12,13 @@ from ..body.footing import sink_to_reach
 from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
 from ..core.motion import Motion
-from ..core.schedule import Handling, Phase, Schedule
+from ..core.phases import Phase
+from ..core.timeline import Timeline
 from ..geometry.transforms import Y, Z, about, blend, ease, rotate, smooth, transform, turn_xy, unit
 from .bearing import borne
 from .bending import DEEPEST_M, Bending
 from .gaze import turn_head
+from .held_span import HeldSpan, held_spans
 from .locomotion import Locomotion
 from .manner import Manner
 from .swaying import object_track
@@ -26,25 +28,25 @@ ONE_HAND_TWIST = 0.22
 
 
 def demonstrate(
-    schedule: Schedule, skeleton: sk.Skeleton, locomotion: Locomotion, bending: Bending, rng: np.random.Generator
+    timeline: Timeline, skeleton: sk.Skeleton, locomotion: Locomotion, bending: Bending, rng: np.random.Generator
 ) -> Motion:
     manner = Manner.draw(rng)
-    captured, foot_contact = locomotion.along(schedule.person, skeleton, rng)
-    poses = walking = borne(captured, foot_contact, schedule, manner)
-    object_poses, engagements = schedule.object_poses, []
-    for span, handling in schedule.spans:
+    captured, foot_contact = locomotion.along(timeline.root, skeleton, rng)
+    poses = walking = borne(captured, foot_contact, timeline, manner)
+    spans, object_poses, engagements = held_spans(timeline), np.zeros((len(timeline), 4, 4)), []
+    for span, handling in spans:
         object_poses[span] = object_track(handling, walking[span], manner)
-        wrists = transform(object_poses[span], handling.grasp.wrists(skeleton))[:, handling.grasp.used]
+        wrists = transform(object_poses[span], handling.object_from_wrists(skeleton)[handling.grasp.used, :3, 3])
         engagements.append(_engagement(handling, wrists, manner))
         poses = poses.with_frames(span, _bend(walking[span], handling, wrists, engagements[-1], bending, manner))
-    poses = turn_head(poses, schedule, manner, rng)
-    for (span, handling), engaged in zip(schedule.spans, engagements):
+    poses = turn_head(poses, timeline, manner, rng)
+    for (span, handling), engaged in zip(spans, engagements):
         holding = _take_hold(poses[span], walking[span], handling, object_poses[span], engaged, manner)
         poses = poses.with_frames(span, holding)
-    return Motion(poses, object_poses, schedule.hand_contact, foot_contact, schedule.phase)
+    return Motion(poses, dict.fromkeys(timeline.entities, object_poses), timeline.hand_contact, foot_contact)
 
 
-def _engagement(handling: Handling, wrists: Array, manner: Manner) -> Float[Array, "frames"]:
+def _engagement(handling: HeldSpan, wrists: Array, manner: Manner) -> Float[Array, "frames"]:
     """Progress from 0, with the hands free, to 1, with them on the object. A low reach takes longer."""
     first, last = handling.contact_frames
     before, after = manner.reach_frames * np.interp(wrists[[first, last], :, 2].mean(axis=1), [0.3, 0.9], [1.5, 1.05])
@@ -52,7 +54,7 @@ def _engagement(handling: Handling, wrists: Array, manner: Manner) -> Float[Arra
     return np.minimum(1 + (frames - first) / before, 1 - (frames - last) / after).clip(0, 1)
 
 
-def _bend(walking: Poses, handling: Handling, wrists: Array, engaged: Array, bending: Bending, manner: Manner) -> Poses:
+def _bend(walking: Poses, handling: HeldSpan, wrists: Array, engaged: Array, bending: Bending, manner: Manner) -> Poses:
     """The walk, bent as little as lets the hands reach, with the feet where they were.
 
     On the spot the knees take much of a low bend. On the way people stoop instead, so that they can step.
@@ -84,7 +86,7 @@ def _bend(walking: Poses, handling: Handling, wrists: Array, engaged: Array, ben
 
 
 def _take_hold(
-    poses: Poses, walking: Poses, handling: Handling, object_poses: Array, engaged: Array, manner: Manner
+    poses: Poses, walking: Poses, handling: HeldSpan, object_poses: Array, engaged: Array, manner: Manner
 ) -> Poses:
     """Arms that hang and swing as captured, then arc onto the grasp from outside the object."""
     grasp, heading = handling.grasp, handling.person[:, 2, None]
@@ -92,7 +94,8 @@ def _take_hold(
     share = ease((engaged[:, None] - lag) / (1 - lag)) * grasp.used
     shoulders = poses.joints[:, sk.SHOULDERS]
     hanging = _hanging(shoulders, walking, heading)
-    held = transform(object_poses, grasp.wrists(poses.skeleton))
+    gripping = object_poses[:, None] @ handling.object_from_wrists(poses.skeleton)
+    held = gripping[..., :3, 3]
     away = -rotate(object_poses[:, None, :3, :3], grasp.normals)
     # The hands go with the shoulders as the trunk bends, so they aim at where the grip will be seen from there.
     nearest = np.arange(len(handling)).clip(*handling.contact_frames)
@@ -107,7 +110,7 @@ def _take_hold(
     hinges = hinges_of(walking, ARMS)
     hinges = hinges + share[..., None] * (unit(np.cross(pole, wrists - shoulders)) - hinges)
     relaxed = solve_limbs(poses, ARMS, wrists, hinges=hinges).global_rotations[:, sk.WRISTS]
-    hands = blend(relaxed, object_poses[:, None, :3, :3] @ grasp.hand_rotations, share)
+    hands = blend(relaxed, gripping[..., :3, :3], share)
     return solve_limbs(poses, ARMS, wrists, hands, hinges)
 
 

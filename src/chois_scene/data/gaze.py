@@ -8,8 +8,10 @@ from numpy import ndarray as Array
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
-from ..core.schedule import Phase, Schedule
+from ..core.phases import Phase
+from ..core.timeline import Timeline
 from ..geometry.transforms import X, Y, about, ease, smooth, to_stance, turn_xy
+from .held_span import held_spans
 from .manner import Manner
 
 AHEAD_FRAMES = 25
@@ -20,10 +22,10 @@ GLANCE_FRAMES, BETWEEN_GLANCES_FRAMES = (28, 45), (35, 80)
 TURN_SHARES = {sk.SPINE[-1]: 0.12, sk.NECK: 0.4, sk.HEAD: 0.48}
 
 
-def turn_head(poses: Poses, schedule: Schedule, manner: Manner, rng: np.random.Generator) -> Poses:
-    stance = schedule.person
-    yaw, bow = _along_the_way(stance, rng), np.full(len(schedule), manner.nod)
-    for span, handling in schedule.spans:
+def turn_head(poses: Poses, timeline: Timeline, manner: Manner, rng: np.random.Generator) -> Poses:
+    stance = timeline.root
+    yaw, bow = _along_the_way(stance, rng), np.full(len(timeline), manner.nod)
+    for span, handling in held_spans(timeline):
         (first, last), frames = handling.contact_frames, np.arange(len(handling))
         moving = np.flatnonzero(handling.phase == Phase.MOVE)
         taking = (frames > max(first - NOTICE_FRAMES, 12)) & (frames < moving[0] - 5)

@@ -6,14 +6,17 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ..body.skeleton import SIDES
-from ..core.holds import HIGH_CARRY, HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
-from ..core.schedule import Handling, Schedule
+from ..core.grasps import HIGH_CARRY, HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
+from ..core.timeline import Entity, Segment, Timeline
+from ..core.world import WorldState
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape
 from ..geometry.transforms import X, from_stance, smooth, turn_xy, wrap
 from ..language.captions import caption_for
-from ..planning.grasps import approach_headings, grasp_from
-from ..planning.waypoints import Route, Stances, make_waypoints, orbit, walk_waypoints
+from ..planning.grasp_search import approach_headings, grasp_from
+from ..planning.search.pacing import Stances, orbit
+from ..planning.skills.one_hold import Route
+from ..planning.skills.walk import ending_at_rest
 from ..scenes.furniture import FURNITURE, Sizes
 
 KINDS = {
@@ -32,13 +35,14 @@ STRETCH_SHARE = 0.25
 WALK_SHARE, TURN_SHARE, AGAIN_SHARE = 0.04, 0.15, 0.25
 """How often there is no object, the object is turned where it stands, and the person takes hold a second time."""
 PATH_RATE = 10
+ENTITY = "object"
 
 
-def random_schedule(rng: np.random.Generator, size: float = 1.0) -> Schedule | None:
-    """A schedule made by the planner's own functions, or None if the drawn object offers no grasp."""
+def random_timeline(rng: np.random.Generator, size: float = 1.0) -> Timeline | None:
+    """A timeline made by the planner's own functions, or None if the drawn object offers no grasp."""
     if rng.random() < WALK_SHARE:
         path = random_path(rng, WALK, np.zeros(3), rng.uniform(1.5, 8.0))
-        return Schedule.walking(walk_waypoints(path, _speed(rng)))
+        return Timeline((ending_at_rest(path, _speed(rng)),))
     hold = _random_hold(rng, size)
     weights = np.array(list(KINDS[hold.name].values()))
     kind = str(rng.choice(list(KINDS[hold.name]), p=weights / weights.sum()))
@@ -46,10 +50,15 @@ def random_schedule(rng: np.random.Generator, size: float = 1.0) -> Schedule | N
     shape = Shape.centred(points * rng.uniform(0.9, 1.1, 3))
     kind = kind if rng.random() < 0.7 else "object"
 
-    handlings = [_random_handling(rng, shape, kind, hold, None)]
-    if handlings[0] and rng.random() < AGAIN_SHARE and handlings[0].object[-1, 2] < shape.rest_height_m + 0.01:
-        handlings.append(_random_handling(rng, shape, kind, _random_hold(rng, size), handlings[0]))
-    return Schedule.of([one for one in handlings if one]) if all(handlings) else None
+    entity = Entity(ENTITY, kind, shape)
+    if not (segments := _random_handling(rng, entity, hold, WorldState())):
+        return None
+    state = WorldState().after(Timeline.sequence(segments))
+    if rng.random() < AGAIN_SHARE and state.poses[ENTITY][2] < shape.rest_height_m + 0.01:
+        if not (again := _random_handling(rng, entity, _random_hold(rng, size), state)):
+            return None
+        segments += again
+    return replace(Timeline.sequence(segments), entities={ENTITY: entity})
 
 
 def _speed(rng: np.random.Generator) -> float:
@@ -64,24 +73,23 @@ def _random_hold(rng: np.random.Generator, size: float) -> Hold:
     return hold.taken(str(rng.choice(SIDES)) if rng.random() < ONE_HAND_SHARE else "both", size)
 
 
-def _random_handling(
-    rng: np.random.Generator, shape: Shape, kind: str, hold: Hold, before: Handling | None
-) -> Handling | None:
-    """From nowhere in particular, or from where the handling `before` left the person and the object."""
+def _random_handling(rng: np.random.Generator, entity: Entity, hold: Hold, state: WorldState) -> list[Segment]:
+    """From nowhere in particular, or from where an earlier hold left the person and the object."""
+    shape, before = entity.shape, state.stance
     raised = hold.lifts and hold.grip_below_top > LOW_CARRY.grip_below_top and shape.height_m < 0.6
     first, last = (rng.uniform(0.3, 1.0) if raised and rng.random() < RAISED_SHARE else 0.0 for _ in range(2))
     first = 0.0 if before else first
     found = grasp_from(shape, hold, rng.choice(approach_headings(shape)), (first, last))
     if found is None:
-        return None
+        return []
     grasp = found[1]
     if not hold.lifts:  # real objects are not as regular as generated ones
         slack = rng.uniform(0, 0.04) * X
         grasp = replace(grasp, transit=grasp.transit + slack, stand_off=grasp.stand_off + slack[:2])
 
     if before:
-        start = before.object[-1]
-        approach = _round_object(before.person[-1], start, shape, _offset(rng, hold, grasp, first), grasp.heading)
+        start = state.poses[ENTITY]
+        approach = _round_object(np.array(before), start, shape, _offset(rng, hold, grasp, first), grasp.heading)
     else:
         approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.5, 5.0))
         start = _resting(approach[-1], _offset(rng, hold, grasp, first), grasp, first + shape.rest_height_m)
@@ -93,9 +101,9 @@ def _random_handling(
         transit = random_path(rng, hold.gait, approach[-1], rng.uniform(1.0, 5.0 if before else 8.0))
     back = turn_xy(np.array([-max(rng.uniform(-0.1, 0.5), 0.0), 0.0, 0.0]), transit[-1, 2])
     goal = _resting(transit[-1], _offset(rng, hold, grasp, last), grasp, last + shape.rest_height_m)
-    route = Route(approach, transit, np.stack([transit[-1], transit[-1] + back]), start, goal)
-    waypoints = make_waypoints(route, hold, grasp, (_speed(rng), _speed(rng)))
-    return Handling.through(waypoints, shape, hold, grasp, caption_for("turn" if turning else hold.name, kind))
+    route = Route(ENTITY, approach, transit, np.stack([transit[-1], transit[-1] + back]), start, goal)
+    caption = caption_for("turn" if turning else hold.name, entity.kind)
+    return [replace(segment, caption=caption) for segment in route.segments(grasp, (_speed(rng), _speed(rng)))]
 
 
 def _offset(rng: np.random.Generator, hold: Hold, grasp: Grasp, height: float) -> Array:

@@ -6,10 +6,10 @@ from numpy import ndarray as Array
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
-from ..checks.measures import lowest_points
-from ..core.holds import UPRIGHT_WITHIN_M, tilt_pivot
-from ..core.schedule import Handling, Phase
+from ..core.grasps import UPRIGHT_WITHIN_M, tilt_pivot
+from ..core.phases import Phase
 from ..geometry.transforms import X, Y, Z, about, ease, rigid, rotate, smooth, to_stance, transform, turn_xy
+from .held_span import HeldSpan
 from .manner import Manner
 
 SWING_M = 0.02
@@ -17,7 +17,7 @@ SWING_M = 0.02
 GRAVITY_M_S2 = 9.8
 
 
-def object_track(handling: Handling, walking: Poses, manner: Manner) -> Float[Array, "frames 4 4"]:
+def object_track(handling: HeldSpan, walking: Poses, manner: Manner) -> Float[Array, "frames 4 4"]:
     hold, grasp, heading, planned = handling.hold, handling.grasp, handling.person[:, 2], handling.object_poses
     points = grasp.as_faced(handling.shape.points)
     pivot = tilt_pivot(hold, points, grasp.as_faced(grasp.palms))
@@ -40,11 +40,11 @@ def object_track(handling: Handling, walking: Poses, manner: Manner) -> Float[Ar
     shift = turn_xy(free[:, None] * sway, heading) + pivots - rotate(tilt, pivots)
     poses = rigid(tilt @ planned[:, :3, :3], planned[:, :3, 3] + shift)
     if not hold.lifts:
-        poses[:, 2, 3] += lowest_points(planned, handling.shape) - lowest_points(poses, handling.shape)
+        poses[:, 2, 3] += handling.shape.lowest(planned) - handling.shape.lowest(poses)
     return poses
 
 
-def _freedom(handling: Handling) -> Float[Array, "frames"]:
+def _freedom(handling: HeldSpan) -> Float[Array, "frames"]:
     """From 0 where the object rests, among whatever stands round it, to 1 in the open."""
     (first, last), frames = handling.contact_frames, np.arange(len(handling))
     spread = transform(handling.object_poses, handling.shape.sample(20))

@@ -18,9 +18,8 @@ from ..geometry.transforms import transform
 from ..io.runs.records import Record, Step
 from ..io.runs.stored_motion import PALMS, Recording, Thing
 from ..paper import long_term_measures as paper
-from ..planning.config import Goal
-from ..planning.strolls import person_standing_at
-from ..scenes.goals import GOAL_WITHIN_M, GoalRegion
+from ..planning.skills.walk import person_standing_at
+from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 

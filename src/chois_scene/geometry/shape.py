@@ -80,5 +80,9 @@ class Shape:
         """Points to test against a scene. The underside is left out, since it may touch what it stands on."""
         return thin(self.points[self.points[:, 2] >= min(0.01 - self.rest_height_m, 0.0)], 0.04)
 
+    def lowest(self, poses: Float[Array, "frames 4 4"]) -> Float[Array, "frames"]:
+        """The z of its lowest point, in poses that are roughly upright."""
+        return (poses[:, 2, :3] @ self.underside.T).min(axis=1) + poses[:, 2, 3]
+
     def sample(self, count: int) -> Float[Array, "count 3"]:
         return self.points[np.random.default_rng(0).integers(len(self.points), size=count)]

@@ -1,6 +1,7 @@
 """Inside and outside of furniture, which is rarely watertight."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -8,11 +9,11 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh.triangles import closest_point
 
-from ..paper.long_term_measures import CORNERS
 from .parts import Part, area_of, area_vectors, bounds_of, triangles_of
 from .rays import Triangles
 from .transforms import from_rotvec, unit
 
+CORNERS = np.array(list(product((0, 1), repeat=3)))
 _AXES = unit(np.vstack([np.eye(3), 2.0 * CORNERS[:4] - 1])) @ from_rotvec(np.array([0.02, 0.03, 0.05]))
 DIRECTIONS = np.stack([_AXES, -_AXES], axis=1).reshape(-1, 3)
 """A cube's faces and corners, turned a little so that no ray runs along a wall."""

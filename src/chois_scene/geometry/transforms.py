@@ -80,6 +80,11 @@ def blend(start: Float[Array, "... 3 3"], end: Float[Array, "... 3 3"], share: A
     return start @ from_rotvec(to_rotvec(start.mT @ end) * share[..., None])
 
 
+def blend_rigid(start: Float[Array, "n 4 4"], end: Float[Array, "n 4 4"], share: Float[Array, "n"]) -> Array:
+    positions = start[:, :3, 3] + share[:, None] * (end - start)[:, :3, 3]
+    return rigid(blend(start[:, :3, :3], end[:, :3, :3], share), positions)
+
+
 def smooth(track: Float[Array, "frames *rest"], sigma_frames: float) -> Float[Array, "frames *rest"]:
     return gaussian_filter1d(np.asarray(track, float), sigma_frames, axis=0, mode="nearest")
 
@@ -122,6 +127,11 @@ def rigid(rotations: Float[Array, "*batch 3 3"], positions: Float[Array, "*batch
     matrices = np.zeros((*positions.shape[:-1], 4, 4))
     matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = rotations, positions, 1.0
     return matrices
+
+
+def upright(poses: Float[Array, "*batch 4"]) -> Float[Array, "*batch 4 4"]:
+    """World from object, from x, y, z and yaw."""
+    return rigid(about(Z, poses[..., 3]), poses[..., :3])
 
 
 def transform(matrices: Float[Array, "*batch 4 4"], points: Float[Array, "... n 3"]) -> Float[Array, "*batch n 3"]:

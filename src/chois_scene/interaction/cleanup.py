@@ -1,5 +1,6 @@
-"""The last centimetres: a still object, planted feet, and hands on their grasp. It adds no movement of its own."""
+"""The last centimetres: resting entities, planted feet, and effectors where they are to be. It invents no movement."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,51 +8,59 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body import skeleton as sk
-from ..body.fingers import with_fingers
+from ..body.fingers import Grip, closed_on, with_fingers
 from ..body.footing import plant_feet
 from ..body.ik import ARMS, solve_limbs
 from ..body.kinematics import Poses
-from ..checks.measures import lowest_points
+from ..core.constraints import EffectorPose
+from ..core.contacts import Contact
 from ..core.motion import Motion
-from ..core.schedule import Handling, Schedule
-from ..geometry.transforms import blend, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec, transform
-from .clearance import Surroundings
+from ..core.timeline import Entity, Timeline
+from ..geometry.terrain import FLAT, Terrain
+from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
+from .surroundings import Surroundings
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.8
 SETTLING_FRAMES = 14
-"""The object goes from its exact resting pose to the sampled one, and back, over this long."""
+"""An entity goes from its exact resting pose to the sampled one, and back, over this long."""
 REACH_FRAMES = 22
-"""A hand's correction grows over this long before contact, and fades as slowly after it."""
+"""A hand's correction grows over this long before it is due, and fades as slowly after."""
 
 
-def clean_up(motion: Motion, schedule: Schedule, correct: bool = True, around: Surroundings | None = None) -> Motion:
+def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: Surroundings | None = None) -> Motion:
     """Unless it is to `correct` the motion, this only adds the fingers, which the model does not pose."""
+    grips = grips_of(timeline.contacts, timeline.entities, motion.poses.skeleton)
     if not correct:
-        return replace(motion, poses=with_fingers(motion.poses, schedule))
-    motion = with_planted_feet(motion)
-    poses, object_poses = motion.poses, schedule.object_poses
-    for span, handling in schedule.spans:
-        object_poses[span] = _settled(motion.object_poses[span], handling)
-        poses = poses.with_frames(span, _onto_grasp(poses[span], object_poses[span], handling))
-    poses = with_fingers(poses, schedule, around.finger_depths if around else None)
-    return Motion(poses, object_poses, schedule.hand_contact, motion.foot_contact, motion.phase)
+        return replace(motion, poses=with_fingers(motion.poses, grips))
+    motion = with_planted_feet(motion, timeline.terrain)
+    tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}
+    wanted = [_in_world(contact, tracks[contact.target], motion.poses.skeleton) for contact in timeline.contacts]
+    poses = _reaching(motion.poses, [*wanted, *timeline.constraints(EffectorPose)])
+    poses = with_fingers(poses, grips, around.finger_depths if around else None)
+    return Motion(poses, tracks, timeline.hand_contact, motion.foot_contact)
 
 
-def with_planted_feet(motion: Motion) -> Motion:
+def grips_of(contacts: Iterable[Contact], entities: Mapping[str, Entity], skeleton: sk.Skeleton) -> list[Grip]:
+    def grip(contact: Contact) -> Grip:
+        shape, wrist = entities[contact.target].shape, contact.target_from_wrist(skeleton)
+        return Grip(contact.effector, contact.first, contact.last, closed_on(shape, skeleton, contact.effector, wrist))
+
+    return list(map(grip, contacts))
+
+
+def with_planted_feet(motion: Motion, terrain: Terrain = FLAT) -> Motion:
     feet = steady(motion.foot_contact)
-    return replace(motion, poses=plant_feet(_smoothed(motion.poses), feet), foot_contact=feet)
+    return replace(motion, poses=plant_feet(_smoothed(motion.poses), feet, terrain=terrain), foot_contact=feet)
 
 
 def eased_from(earlier: Motion, motion: Motion) -> Motion:
     """A motion that begins as `earlier`, another clean-up of its first frames, and becomes itself over their length."""
-    start, share = slice(0, len(earlier)), ease(np.linspace(-0.1, 1.1, len(earlier)))[:, None]
-    between = earlier.poses.towards(motion.poses[start], share)
-    return replace(motion, poses=motion.poses.with_frames(start, between))
-
-
-def _smoothed(poses: Poses) -> Poses:
-    pelvis, rotations = (smooth(track, BODY_SMOOTHING_FRAMES) for track in (poses.pelvis, poses.rotations))
-    return replace(poses, pelvis=pelvis, rotations=orthonormalise(rotations))
+    start, share = slice(0, len(earlier)), ease(np.linspace(-0.1, 1.1, len(earlier)))
+    tracks = {name: track.copy() for name, track in motion.tracks.items()}
+    for name in tracks.keys() & earlier.tracks.keys():
+        tracks[name][start] = blend_rigid(earlier.tracks[name], tracks[name][start], share)
+    between = earlier.poses.towards(motion.poses[start], share[:, None])
+    return replace(motion, poses=motion.poses.with_frames(start, between), tracks=tracks)
 
 
 def steady(contact: Bool[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
@@ -59,25 +68,38 @@ def steady(contact: Bool[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
     return smooth(contact, 1.5) > 0.5
 
 
-def _settled(sampled: Float[Array, "frames 4 4"], handling: Handling) -> Float[Array, "frames 4 4"]:
-    """Exactly still outside contact. An object that slides keeps its lowest point on the floor."""
-    planned, shape = handling.object_poses, handling.shape
-    first, last = handling.contact_frames
-    frames = np.arange(len(handling))
-    free = ease(np.minimum(frames - first, last - frames) / SETTLING_FRAMES)
+def _smoothed(poses: Poses) -> Poses:
+    pelvis, rotations = (smooth(track, BODY_SMOOTHING_FRAMES) for track in (poses.pelvis, poses.rotations))
+    return replace(poses, pelvis=pelvis, rotations=orthonormalise(rotations))
+
+
+def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
+    """Exactly still outside contact. An entity that slides keeps its lowest point on the floor."""
+    planned, frames = timeline.tracks[entity.name], np.arange(len(timeline))
+    handlings = [one for one in timeline.handlings if one.entity == entity.name]
+    inside = [np.minimum(frames - one.contact.first, one.contact.last - frames) for one in handlings]
+    free = ease(np.max(inside, axis=0) / SETTLING_FRAMES)
     shift = smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
     tilt = orthonormalise(smooth(sampled[:, :3, :3] @ planned[:, :3, :3].mT, OBJECT_SMOOTHING_FRAMES))
     poses = rigid(blend(np.eye(3), tilt, free) @ planned[:, :3, :3], planned[:, :3, 3] + free[:, None] * shift)
-    if not handling.hold.lifts:
-        poses[:, 2, 3] += lowest_points(planned, shape) - lowest_points(poses, shape)
+    for span in (one.span for one in handlings if not one.grasp.hold.lifts):
+        poses[span, 2, 3] += entity.shape.lowest(planned[span]) - entity.shape.lowest(poses[span])
     return poses
 
 
-def _onto_grasp(poses: Poses, object_poses: Float[Array, "frames 4 4"], handling: Handling) -> Poses:
-    frames = np.arange(len(handling))
-    nearest = frames.clip(*handling.contact_frames)
-    share = ease(1 - np.abs(frames - nearest) / REACH_FRAMES)[:, None, None] * handling.grasp.used[:, None]
-    wrists, hands = poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS]
-    shift = transform(object_poses, handling.grasp.wrists(poses.skeleton)) - wrists
-    turn = to_rotvec(object_poses[:, None, :3, :3] @ handling.grasp.hand_rotations @ hands.mT)
-    return solve_limbs(poses, ARMS, wrists + share * shift[nearest], from_rotvec(share * turn[nearest]) @ hands)
+def _in_world(contact: Contact, track: Float[Array, "frames 4 4"], skeleton: sk.Skeleton) -> EffectorPose:
+    frames = np.arange(max(contact.first, 0), min(contact.last + 1, len(track)))
+    return EffectorPose(frames, contact.effector, track[frames] @ contact.target_from_wrist(skeleton))
+
+
+def _reaching(poses: Poses, targets: Sequence[EffectorPose]) -> Poses:
+    if not targets:
+        return poses
+    frames, wrists, hands = np.arange(len(poses)), poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS]
+    shifts, turns = np.zeros_like(wrists), np.zeros_like(wrists)
+    for target in targets:
+        side, due = target.effector, frames.clip(target.frames[0], target.frames[-1])
+        wanted, share = target.world_from_wrist[due - target.frames[0]], ease(1 - np.abs(frames - due) / REACH_FRAMES)
+        shifts[:, side] += share[:, None] * (wanted[:, :3, 3] - wrists[due, side])
+        turns[:, side] += share[:, None] * to_rotvec(wanted[:, :3, :3] @ hands[due, side].mT)
+    return solve_limbs(poses, ARMS, wrists + shifts, from_rotvec(turns) @ hands)

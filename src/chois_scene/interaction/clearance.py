@@ -12,15 +12,13 @@ from torch.linalg import vecdot
 from torch.nn.functional import normalize, pad
 
 from ..body import skeleton as sk
-from ..body.collision import CollisionSpheres
-from ..body.kinematics import Poses, on_bones
-from ..checks.in_scene import finger_depths
-from ..core.schedule import Schedule
+from ..body.kinematics import on_bones
+from ..core.timeline import Timeline
 from ..geometry.cloud import Cloud
 from ..geometry.shape import thin
 from ..geometry.transforms import transform
-from ..scenes.obstacles import Obstacles
 from .proximity import ProximityQuery, proximity_query
+from .surroundings import Surroundings
 
 BODY_GAP_M, OBJECT_GAP_M = 0.012, 0.025
 """What is kept free, where the plan allows. The object's is wider, since only some of its points are tested."""
@@ -34,31 +32,6 @@ TOUCH_FRAMES = 7
 """A hand may touch the object this long before and after its contact."""
 FOREARM_GAP_M = -0.01
 """Forearms lie along the object."""
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """Of one step."""
-
-    flesh: CollisionSpheres
-    obstacles: Obstacles
-    surface: Cloud
-    """Points of whatever stands near the way."""
-
-    @classmethod
-    def of(cls, flesh: CollisionSpheres, obstacles: Obstacles, schedule: Schedule) -> "Surroundings":
-        reach = 1.1 + schedule.shape.radius_m
-        return cls(flesh, obstacles, obstacles.surface_near(schedule.person[::10, :2], reach))
-
-    def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
-        return finger_depths(poses, self.obstacles, self.surface)
-
-    def depths(self, poses: Poses, flesh: CollisionSpheres) -> Float[Array, "frames"]:
-        """Of a body's deepest sphere in the scene, or of its deepest finger if it has any."""
-        depths = flesh.depths(flesh.centres(poses), self.surface).max(axis=1)
-        if poses.rotations.shape[1] == sk.BODY_JOINTS:
-            return depths
-        return np.maximum(depths, self.finger_depths(poses).max(axis=(1, 2)))
 
 
 @dataclass(frozen=True)
@@ -85,22 +58,22 @@ class Clearance:
     """Zero where nothing is near."""
 
     @classmethod
-    def of(cls, around: Surroundings, schedule: Schedule, frames: slice, like: Tensor) -> "Clearance":
-        flesh, new = around.flesh, like.new_tensor
-        held = binary_dilation(schedule.hand_contact, np.ones((2 * TOUCH_FRAMES + 1, 1), bool))[frames]
-        touching = (held[:, None] & (flesh.bones[:, None] == sk.WRISTS)).any(axis=2)
-        from_object = flesh.radii + np.where(np.isin(flesh.bones, sk.ELBOWS), FOREARM_GAP_M, BODY_GAP_M)
-        probes, walls, normals = _probes_and_walls(around.surface, schedule, frames)
+    def of(cls, around: Surroundings, timeline: Timeline, frames: slice, like: Tensor) -> "Clearance":
+        body, new = around.spheres, like.new_tensor
+        held = binary_dilation(timeline.hand_contact, np.ones((2 * TOUCH_FRAMES + 1, 1), bool))[frames]
+        touching = (held[:, None] & (body.bones[:, None] == sk.WRISTS)).any(axis=2)
+        from_object = body.radii + np.where(np.isin(body.bones, sk.ELBOWS), FOREARM_GAP_M, BODY_GAP_M)
+        probes, walls, normals = _probes_and_walls(around.surface, timeline, frames)
 
         def spheres_of(*pairs: list[int]) -> Tensor:
-            sides = [np.flatnonzero(np.isin(flesh.bones, bones)) for bones in zip(*pairs)]
+            sides = [np.flatnonzero(np.isin(body.bones, bones)) for bones in zip(*pairs)]
             return new(np.array([np.resize(side, max(map(len, sides))) for side in sides]), dtype=torch.long)
 
         return cls(
-            scene=proximity_query(around.surface, like, around.obstacles, schedule.person[frames][::5, :2]),
-            object=proximity_query(schedule.shape.coarse, like) if schedule.handlings else None,
-            spheres=new(on_bones(flesh.bones, flesh.offsets)),
-            from_scene_m=new(flesh.radii + BODY_GAP_M),
+            scene=proximity_query(around.surface, like, around.obstacles, timeline.root[frames][::5, :2]),
+            object=next((proximity_query(one.shape.coarse, like) for one in timeline.entities.values()), None),
+            spheres=new(on_bones(body.bones, body.offsets)),
+            from_scene_m=new(body.radii + BODY_GAP_M),
             from_object_m=new(from_object * ~touching),
             touching=new(touching, dtype=torch.bool),
             arms=spheres_of(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS),
@@ -120,11 +93,11 @@ class Clearance:
         self,
         centres: Float[Tensor, "frames spheres 3"],
         shoulders: Float[Tensor, "frames 2 3"],
-        object_pose: tuple[Tensor, Tensor],
+        object_pose: tuple[Tensor, Tensor] | None,
         planted: Bool[Tensor, "frames 2"],
     ) -> Float[Tensor, "frames spheres 3"]:
         pushes = self._from_scene(centres, shoulders[:, :, None])
-        if self.object:
+        if self.object and object_pose:
             rotation, position = object_pose
             away, gaps = self.object.away((centres - position[:, None]) @ rotation, self.from_object_m)
             pushes += (self.from_object_m - gaps)[..., None] * away @ rotation.mT
@@ -154,11 +127,13 @@ def _level(vectors: Float[Tensor, "*batch 3"]) -> Float[Tensor, "*batch 3"]:
     return pad(vectors[..., :2], (0, 1))
 
 
-def _probes_and_walls(surface: Cloud, schedule: Schedule, frames: slice) -> tuple[Array, Array, Array]:
+def _probes_and_walls(surface: Cloud, timeline: Timeline, frames: slice) -> tuple[Array, Array, Array]:
     """The planned track is known to be clear, so it says on which side of each surface the object belongs."""
-    contact = schedule.contact[frames]
-    probes = thin(schedule.shape.probes, PROBE_SPACING_M) if contact.any() else np.zeros((0, 3))
-    planned = transform(schedule.object_poses[frames], probes)
+    contact = timeline.hand_contact[frames].any(axis=1)
+    probes, planned = np.zeros((0, 3)), np.zeros((len(contact), 0, 3))
+    for name, entity in timeline.entities.items() if contact.any() else ():
+        probes = thin(entity.shape.probes, PROBE_SPACING_M)
+        planned = transform(timeline.tracks[name][frames], probes)
     gaps, nearest = surface.nearest(planned, LOOK_M * contact[:, None])
     kept = np.isfinite(gaps).any(axis=0)
     planned, gaps, nearest = planned[:, kept], gaps[:, kept, None], nearest[:, kept]

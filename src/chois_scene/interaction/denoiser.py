@@ -8,7 +8,7 @@ from jaxtyping import Bool, Float
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from .conditions import BASIS_POINTS, CAPTION_BUCKETS, CONDITION_WIDTH, Conditions
+from .adapter import BASIS_POINTS, CAPTION_BUCKETS, CONDITION_WIDTH, Conditions
 from .features import FEATURE_WIDTH
 
 WINDOW_FRAMES = 120

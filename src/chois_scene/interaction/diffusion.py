@@ -6,7 +6,7 @@ import torch
 from jaxtyping import Bool, Float
 from torch import Tensor
 
-from .conditions import Conditions
+from .adapter import Conditions
 from .denoiser import Denoiser
 
 STEPS = 10

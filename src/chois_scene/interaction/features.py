@@ -1,9 +1,10 @@
 """What the model samples in each frame, and its one layout.
 
-Everything is relative to the schedule, in the frame of the person's planned stance (x ahead, y left, z up).
+Everything is relative to the timeline, in the frame of the person's planned stance (x ahead, y left, z up).
 So the model sees small numbers, and the same ones however the scene is turned or shifted.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +16,31 @@ from torch.nn.functional import normalize
 from ..body import skeleton as sk
 from ..body.kinematics import Poses, forward_kinematics
 from ..core.motion import Motion
-from ..core.schedule import Course
+from ..core.timeline import Timeline
 from ..geometry.transforms import Z, about, from_stance, rigid, to_stance, turn_xy
 
 EFFECTORS = sk.ANKLES + sk.TOES + sk.WRISTS
 _WIDTHS = (3, sk.BODY_JOINTS * 6, len(EFFECTORS) * 3, 3, 6, 2, 2)
 FEATURE_WIDTH = sum(_WIDTHS)
+
+
+@dataclass(frozen=True)
+class Planned:
+    """What features are relative to, in some frames of a timeline."""
+
+    stances: Float[np.ndarray, "frames 3"]
+    ground: Float[np.ndarray, "frames 3"]
+    """The terrain's height below each stance, as a vertical vector."""
+    tracks: Mapping[str, Float[np.ndarray, "frames 4 4"]]
+
+    @classmethod
+    def of(cls, timeline: Timeline, frames: slice = slice(None)) -> "Planned":
+        if len(timeline.tracks) > 1:
+            raise ValueError(
+                f"The model samples one entity at a time, and this timeline moves {list(timeline.tracks)}."
+            )
+        stances, tracks = timeline.root[frames], {name: track[frames] for name, track in timeline.tracks.items()}
+        return cls(stances, timeline.terrain.height(stances)[:, None] * Z, tracks)
 
 
 @dataclass(frozen=True)
@@ -55,34 +75,30 @@ class Features:
         return cls(pelvis, rotations, effectors.unflatten(-1, (-1, 3)), shift, from_6d(tilt), hands, feet)
 
     @classmethod
-    def of(cls, motion: Motion, schedule: Course) -> "Features":
-        stance, planned = schedule.person, schedule.object_poses
-        facing = about(Z, stance[:, 2])
+    def of(cls, motion: Motion, planned: Planned) -> "Features":
+        stance, facing = planned.stances, about(Z, planned.stances[:, 2])
         rotations = motion.poses.rotations[:, : sk.BODY_JOINTS].copy()
         rotations[:, sk.PELVIS] = facing.mT @ rotations[:, sk.PELVIS]
-        parts = (
-            to_stance(stance, motion.poses.pelvis),
-            rotations,
-            to_stance(stance[:, None], motion.poses.joints[:, EFFECTORS]),
-            turn_xy((motion.object_poses - planned)[:, :3, 3], -stance[:, 2]),
-            facing.mT @ motion.object_poses[:, :3, :3] @ planned[:, :3, :3].mT @ facing,
-            motion.hand_contact,
-            motion.foot_contact,
-        )
+        shift, tilt = np.zeros((len(motion), 3)), np.tile(np.eye(3), (len(motion), 1, 1))
+        for name, track in planned.tracks.items():
+            shift = turn_xy((motion.tracks[name] - track)[:, :3, 3], -stance[:, 2])
+            tilt = facing.mT @ motion.tracks[name][:, :3, :3] @ track[:, :3, :3].mT @ facing
+        pelvis = to_stance(stance, motion.poses.pelvis - planned.ground)
+        effectors = to_stance(stance[:, None], motion.poses.joints[:, EFFECTORS] - planned.ground[:, None])
+        parts = pelvis, rotations, effectors, shift, tilt, motion.hand_contact, motion.foot_contact
         return cls(*(torch.tensor(part, dtype=torch.float32) for part in parts))
 
-    def motion(self, schedule: Course, skeleton: sk.Skeleton) -> Motion:
-        stance, planned = schedule.person, schedule.object_poses
-        facing = about(Z, stance[:, 2])
+    def motion(self, planned: Planned, skeleton: sk.Skeleton) -> Motion:
+        stance, facing = planned.stances, about(Z, planned.stances[:, 2])
         rotations = as_numpy(self.rotations)
         rotations[:, sk.PELVIS] = facing @ rotations[:, sk.PELVIS]
-        object_poses = rigid(
-            facing @ as_numpy(self.object_tilt) @ facing.mT @ planned[:, :3, :3],
-            planned[:, :3, 3] + turn_xy(as_numpy(self.object_shift), stance[:, 2]),
+        tilt, shift = (
+            facing @ as_numpy(self.object_tilt) @ facing.mT,
+            turn_xy(as_numpy(self.object_shift), stance[:, 2]),
         )
-        poses = Poses(skeleton, from_stance(stance, as_numpy(self.pelvis)), rotations)
-        hands, feet = as_numpy(self.hand_contact) > 0.5, as_numpy(self.foot_contact) > 0.5
-        return Motion(poses, object_poses, hands, feet, schedule.phase)
+        tracks = {name: rigid(tilt @ own[:, :3, :3], own[:, :3, 3] + shift) for name, own in planned.tracks.items()}
+        poses = Poses(skeleton, from_stance(stance, as_numpy(self.pelvis)) + planned.ground, rotations)
+        return Motion(poses, tracks, as_numpy(self.hand_contact) > 0.5, as_numpy(self.foot_contact) > 0.5)
 
     def joints_and_palms(
         self, skeleton: sk.Skeleton, scale: Tensor | None = None

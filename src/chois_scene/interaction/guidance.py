@@ -9,14 +9,15 @@ from torch import Tensor
 
 from ..body import skeleton as sk
 from ..body.kinematics import on_bones
-from ..core.schedule import Schedule
+from ..core.timeline import Timeline
 from ..geometry.shape import thin
 from ..geometry.transforms import Z, about, to_stance
-from .clearance import Clearance, Surroundings
+from .clearance import Clearance
 from .denoiser import Standardiser
-from .features import EFFECTORS, Features
+from .features import EFFECTORS, Features, Planned
 from .proximity import ProximityQuery, proximity_query
 from .rig import Rig
+from .surroundings import Surroundings
 
 CONTACT_LABEL = 0.95
 """A hand is pulled to the object where the model is surer than this that it touches."""
@@ -27,7 +28,19 @@ SMALL_M = 0.004
 
 
 @dataclass(frozen=True)
-class Stage:
+class GuidedObject:
+    surface: ProximityQuery
+    """In its own frame, as is the underside."""
+    underside: Float[Tensor, "points 3"]
+    planned_rotation: Float[Tensor, "frames 3 3"]
+    planned_position: Float[Tensor, "frames 3"]
+
+    def pose(self, features: Features) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
+        return features.object_tilt @ self.planned_rotation, self.planned_position + features.object_shift
+
+
+@dataclass(frozen=True)
+class GuidanceContext:
     """What the terms need to know of a window, in the frames of the person's planned stances."""
 
     rig: Rig
@@ -35,76 +48,85 @@ class Stage:
     effectors: Float[Tensor, "joints*4 6"]
     toes: Float[Tensor, "joints*4 2"]
     toe_height_m: float
-    surface: ProximityQuery
-    """The object's, in its own frame."""
-    underside: Float[Tensor, "points 3"]
-    planned_rotation: Float[Tensor, "frames 3 3"]
-    planned_position: Float[Tensor, "frames 3"]
     facing: Float[Tensor, "frames 3 3"]
     standing: Float[Tensor, "frames 3"]
-    """These two take a stance's frame to the world's."""
+    """These two take a stance's frame, which is on the terrain, to the world's."""
+    object: GuidedObject | None
     clearance: Clearance | None
 
     @classmethod
     def of(
-        cls, schedule: Schedule, skeleton: sk.Skeleton, frames: slice, like: Tensor, around: Surroundings | None = None
-    ) -> "Stage":
+        cls, timeline: Timeline, skeleton: sk.Skeleton, frames: slice, like: Tensor, around: Surroundings | None = None
+    ) -> "GuidanceContext":
         """Everything goes to the device of `like` here, so that nothing need go there within a denoising step."""
-        stance, pose, new = schedule.person[frames], schedule.object[frames], like.new_tensor
+        planned, new, thing = Planned.of(timeline, frames), like.new_tensor, None
+        stance = planned.stances
+        for name, entity in timeline.entities.items():
+            pose = timeline.paths[name][frames]
+            thing = GuidedObject(
+                surface=proximity_query(entity.shape.cloud, like),
+                underside=new(thin(entity.shape.underside, 0.02)),
+                planned_rotation=new(about(Z, pose[:, 3] - stance[:, 2])),
+                planned_position=new(to_stance(stance, pose[:, :3] - planned.ground)),
+            )
         return cls(
             rig=Rig.of(skeleton, like),
             palms=new(on_bones(sk.WRISTS, skeleton.palms)),
             effectors=new(on_bones(EFFECTORS)),
             toes=new(on_bones(sk.TOES)),
             toe_height_m=skeleton.toe_height_m,
-            surface=proximity_query(schedule.shape.cloud, like),
-            underside=new(thin(schedule.shape.underside, 0.02)),
-            planned_rotation=new(about(Z, pose[:, 3] - stance[:, 2])),
-            planned_position=new(to_stance(stance, pose[:, :3])),
             facing=new(about(Z, stance[:, 2])),
-            standing=new(stance * [1, 1, 0]),
-            clearance=Clearance.of(around, schedule, frames, like) if around else None,
+            standing=new(stance * [1, 1, 0] + planned.ground),
+            object=thing,
+            clearance=Clearance.of(around, timeline, frames, like) if around else None,
         )
 
     def on_body(self, features: Features, points: Float[Tensor, "joints*4 n"]) -> Float[Tensor, "frames n 3"]:
         return (self.rig.bones(features) @ points).mT
 
-    def object_pose(self, features: Features) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
-        return features.object_tilt @ self.planned_rotation, self.planned_position + features.object_shift
 
-
-def hand_contact(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
+def hand_contact(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     """The squared distance from each palm that is in contact to the nearest point of the object."""
-    rotation, position = stage.object_pose(features)
-    palms = (stage.on_body(features, stage.palms) - position[:, None]) @ rotation
-    away, gaps = stage.surface.away(palms.detach(), ANY_GAP_M * (features.hand_contact > CONTACT_LABEL))
+    if context.object is None:
+        return _no_error(features)
+    rotation, position = context.object.pose(features)
+    palms = (context.on_body(features, context.palms) - position[:, None]) @ rotation
+    away, gaps = context.object.surface.away(palms.detach(), ANY_GAP_M * (features.hand_contact > CONTACT_LABEL))
     return (palms - palms.detach() + gaps[..., None] * away).square().sum(dim=(1, 2))
 
 
-def feet_on_floor(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
+def feet_on_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     """The lower toe's squared distance from its height when standing."""
-    return (stage.on_body(features, stage.toes)[..., 2].amin(dim=-1) - stage.toe_height_m).square()
+    return (context.on_body(features, context.toes)[..., 2].amin(dim=-1) - context.toe_height_m).square()
 
 
-def object_above_floor(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
+def object_above_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     """The squared depth of the object's lowest point below the floor."""
-    rotation, position = stage.object_pose(features)
-    return ((rotation[:, 2] @ stage.underside.T).amin(dim=-1) + position[:, 2]).clamp(max=0).square()
+    if context.object is None:
+        return _no_error(features)
+    rotation, position = context.object.pose(features)
+    return ((rotation[:, 2] @ context.object.underside.T).amin(dim=-1) + position[:, 2]).clamp(max=0).square()
 
 
-def clear_of_scene(features: Features, stage: Stage) -> Float[Tensor, "frames"]:
+def clear_of_scene(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     """The squared depths of the body's spheres in the scene and in the object, and of the object in the scene."""
-    if (clearance := stage.clearance) is None:
-        return features.pelvis.new_zeros(len(features.pelvis))
-    bones, (rotation, position) = stage.facing @ stage.rig.bones(features), stage.object_pose(features)
-    rotation, position = stage.facing @ rotation, (stage.facing @ position[..., None])[..., 0] + stage.standing
-    centres, probes = (bones @ clearance.spheres).mT, clearance.probes @ rotation.mT + position[:, None]
+    if (clearance := context.clearance) is None:
+        return _no_error(features)
+    bones, origins, pose = context.facing @ context.rig.bones(features), context.standing[:, None], None
+    centres, errors = (bones @ clearance.spheres).mT, _no_error(features)
+    if context.object:
+        rotation, position = context.object.pose(features)
+        pose = context.facing @ rotation, (context.facing @ position[..., None])[..., 0] + context.standing
+        probes = clearance.probes @ pose[0].mT + pose[1][:, None]
+        errors = _still_to_go(probes, clearance.probe_pushes(probes.detach()))
     with torch.no_grad():
-        origins, pose = stage.standing[:, None], (rotation, position)
         shoulders = (bones @ clearance.shoulders).mT + origins
-        body = clearance.body_pushes(centres + origins, shoulders, pose, features.foot_contact > 0.5)
-        thing = clearance.probe_pushes(probes)
-    return _still_to_go(centres, body) + _still_to_go(probes, thing)
+        pushes = clearance.body_pushes(centres + origins, shoulders, pose, features.foot_contact > 0.5)
+    return _still_to_go(centres, pushes) + errors
+
+
+def _no_error(features: Features) -> Float[Tensor, "frames"]:
+    return features.pelvis.new_zeros(len(features.pelvis))
 
 
 def _still_to_go(points: Float[Tensor, "frames n 3"], pushes: Float[Tensor, "frames n 3"]) -> Float[Tensor, "frames"]:
@@ -114,7 +136,7 @@ def _still_to_go(points: Float[Tensor, "frames n 3"], pushes: Float[Tensor, "fra
 
 @dataclass(frozen=True)
 class Term:
-    error: Callable[[Features, Stage], Tensor]
+    error: Callable[[Features, GuidanceContext], Tensor]
     steps: int = 3
     """It acts in so many of the last denoising steps."""
     smoothing_frames: float = 1.5
@@ -129,7 +151,6 @@ TERMS = {
     "feet": Term(feet_on_floor),
     "floor": Term(object_above_floor),
 }
-PAPER_TERMS = ("hands", "feet", "floor")
 
 
 @torch.enable_grad()
@@ -137,7 +158,7 @@ def guided(
     clean: Float[Tensor, "frames features"],
     steps_left: int,
     standardiser: Standardiser,
-    stage: Stage,
+    context: GuidanceContext,
     terms: Collection[str],
 ) -> Float[Tensor, "frames features"]:
     """A standardised estimate, moved down each term's gradient.
@@ -151,7 +172,7 @@ def guided(
         blur = (-0.5 * ((frames[:, None] - frames) / term.smoothing_frames) ** 2).clamp(min=-30).softmax(dim=1)
         for repeat in range(1 if steps_left else term.last_repeats):
             values = clean.detach().requires_grad_()
-            errors = term.error(Features.unpack(standardiser.undo(values)), stage)
+            errors = term.error(Features.unpack(standardiser.undo(values)), context)
             needed = errors.max() > SMALL_M**2 * bool(repeat)
             if not errors.requires_grad or (clean.is_cpu and not needed):  # to ask a GPU would stall it
                 break
@@ -161,10 +182,10 @@ def guided(
     if clean is given or not steps_left:
         return clean
     # A GPU takes steps of length zero where a CPU takes none.
-    return torch.where((clean != given).any(), _with_effectors(clean, standardiser, stage), clean)
+    return torch.where((clean != given).any(), _with_effectors(clean, standardiser, context), clean)
 
 
-def _with_effectors(clean: Tensor, standardiser: Standardiser, stage: Stage) -> Tensor:
+def _with_effectors(clean: Tensor, standardiser: Standardiser, context: GuidanceContext) -> Tensor:
     """Left where they were, the effectors would lead the next step back to the pose before guidance."""
     features = Features.unpack(standardiser.undo(clean))
-    return standardiser(replace(features, effectors=stage.on_body(features, stage.effectors)).pack())
+    return standardiser(replace(features, effectors=context.on_body(features, context.effectors)).pack())

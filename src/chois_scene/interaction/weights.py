@@ -2,16 +2,17 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
+from torch import nn
 
 from ..errors import InputError
-from ..paper.model.animator import Published
-from ..paper.model.network import Network, NetworkConfig
 from ..paths import replacing
 from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
@@ -23,8 +24,16 @@ BUNDLED = Path(__file__).with_name("bundled.safetensors")
 
 
 @dataclass(frozen=True)
+class ModelKind:
+    network: Callable[[dict[str, Any]], nn.Module]
+    """From the `config` in a file's header."""
+    animator: Callable[[Any, torch.device], Animator]
+    """From that network, with its weights."""
+
+
+@dataclass(frozen=True)
 class Model:
-    denoiser: Denoiser | Network
+    denoiser: nn.Module
     animator: Animator
     trained_steps: int
     version: str
@@ -32,20 +41,29 @@ class Model:
     device: str
 
 
-def save_model(denoiser: Denoiser | Network, trained_steps: int, path: Path) -> None:
-    """A compact model's weights are stored at half precision, and everything else in full."""
-    tensors = {name: value.cpu() for name, value in denoiser.state_dict().items()}
-    header = {"format": 1, "config": asdict(denoiser.config), "trained_steps": trained_steps}
-    if isinstance(denoiser, Network):
-        header |= {"format": FORMAT, "kind": "published"}
+def _compact(denoiser: Denoiser, device: torch.device) -> Compact:
+    return Compact(denoiser.halved() if device.type == "cpu" and has_bfloat16(device) else denoiser)
+
+
+COMPACT = ModelKind(lambda config: Denoiser(DenoiserConfig(**config)), _compact)
+
+
+def save_model(network: Any, trained_steps: int, path: Path) -> None:
+    """A compact model's weights are stored at half precision. Any other network has a `kind`, and is stored in full."""
+    tensors = {name: value.cpu() for name, value in network.state_dict().items()}
+    header = {"format": 1, "config": asdict(network.config), "trained_steps": trained_steps}
+    if isinstance(network, Denoiser):
+        tensors |= {name: tensors[name].half() for name, _ in network.named_parameters()}
     else:
-        tensors |= {name: tensors[name].half() for name, _ in denoiser.named_parameters()}
+        header |= {"format": FORMAT, "kind": network.kind}
     with replacing(path) as partial:
         partial.write_bytes(save(tensors, {"chois_scene": json.dumps(header)}))
 
 
-def load_model(path: Path | None = None, device: str | None = "cpu") -> Model:
-    """With None for the device, CUDA if there is any."""
+def load_model(
+    path: Path | None = None, device: str | None = "cpu", other_kinds: Mapping[str, ModelKind] | None = None
+) -> Model:
+    """With None for the device, CUDA if there is any. `paper.model.loading` adds the published kind."""
     path = path or BUNDLED
     try:
         with safe_open(path, framework="pt") as file:
@@ -54,24 +72,15 @@ def load_model(path: Path | None = None, device: str | None = "cpu") -> Model:
                 raise InputError(
                     f"{path} has model format {header['format']}; this release reads up to {FORMAT}. Upgrade."
                 )
-            published, config = header.get("kind") == "published", header["config"]
-            denoiser = Network(NetworkConfig(**config)) if published else Denoiser(DenoiserConfig(**config))
-            denoiser.load_state_dict({name: file.get_tensor(name) for name in list(file.keys())})
+            kind = (other_kinds or {})[header["kind"]] if "kind" in header else COMPACT
+            network = kind.network(header["config"])
+            network.load_state_dict({name: file.get_tensor(name) for name in list(file.keys())})
     except (OSError, SafetensorError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        advice = " Convert an official checkpoint with `chois-scene import` first." * (path.suffix == ".pt")
+        advice = " Convert an official checkpoint with `chois-scene import` first." if path.suffix == ".pt" else ""
         raise InputError(
             f"{path} is not a model written by `chois-scene train` or `import`: {error}.{advice}"
         ) from error
-    version = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-    place = checked_device(device)
+    version, place = hashlib.sha256(path.read_bytes()).hexdigest()[:12], checked_device(device)
     with within_memory():
-        denoiser.to(place).eval()
-    return Model(denoiser, _animator(denoiser, place), header["trained_steps"], version, str(place))
-
-
-def _animator(denoiser: Denoiser | Network, device: torch.device) -> Animator:
-    if isinstance(denoiser, Denoiser):
-        return Compact(denoiser.halved() if device.type == "cpu" and has_bfloat16(device) else denoiser)
-    walker = load_model(None, str(device)).animator
-    assert isinstance(walker, Compact)
-    return Published(denoiser, walker)
+        network.to(place).eval()
+    return Model(network, kind.animator(network, place), header["trained_steps"], version, str(place))

@@ -1,25 +1,30 @@
-"""The paper's planning, as a baseline: the shortest way for a point, with no thought for the body or the object."""
+"""`--method paper`: the shortest way for a point, with no thought for the body, and only the paper's guidance."""
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..core.holds import Hold
-from ..core.plan import Leg
-from ..core.schedule import Waypoints
+from ..body.collision import standing_column
+from ..core.grasps import Hold
+from ..core.plan import PlannedStep
 from ..core.steps import sides_for
 from ..geometry.shape import Shape
-from ..geometry.transforms import X, placed, smooth, turn_xy, wrap
-from ..language.captions import caption_for
-from ..planning.blocked import Blocked, Got
-from ..planning.config import PlannerConfig
-from ..planning.grasps import find_grasps
-from ..planning.handling import NO_HOLD, holds_for
-from ..planning.primitives import Request, propose
+from ..geometry.transforms import X, smooth, turn_xy, wrap
+from ..interaction.sampling import PAPER_TERMS, Sampling
+from ..pipeline.request import Method
+from ..planning.blocked import NO_HOLD, Blocked, Progress, UnplannableError
+from ..planning.goal_choice import regions_for, with_first_object
+from ..planning.grasp_search import find_grasps
+from ..planning.primitives import TargetQuery, propose
 from ..planning.search.floorplan import NEIGHBOURS, PITCH_M, FloorPlan
-from ..planning.strolls import person_shape
-from ..planning.waypoints import Route, Stances, make_waypoints, walk_waypoints
-from ..scenes.goals import GoalRegion
+from ..planning.search.pacing import Stances
+from ..planning.skills import move, walk
+from ..planning.skills.one_hold import Route
+from ..planning.skills.pick import holds_for
+from ..planning.skills.table import SKILLS
+from ..planning.task import Task
+from ..scenes.goals import GoalRegion, Point
+from ..scenes.scene import Instance
 from ..scenes.space import Space
 
 RADIUS_M = 0.1
@@ -30,45 +35,53 @@ TURN_PER_M = 2.5
 TARGETS_TRIED = 50
 
 
-def handle_as_a_point(action: str, aim: GoalRegion, config: PlannerConfig, rng: np.random.Generator) -> list[Leg]:
+def method_named(name: str | None) -> Method:
+    """The product's own, unless `name` is `paper`."""
+    if name != "paper":
+        return Method()
+    skills = {action: move_as_a_point for action, skill in SKILLS.items() if skill is move.plan}
+    return Method(skills | {"walk": walk_as_a_point}, Sampling(guidance=PAPER_TERMS, tries=1), cleanup=False)
+
+
+def move_as_a_point(task: Task) -> PlannedStep:
+    return move.named_for_its_hold(with_first_object(task, lambda thing: _moved(task, thing)))
+
+
+def walk_as_a_point(task: Task) -> PlannedStep:
+    if not task.state.stance:  # the paper has no way to choose a start
+        return walk.plan(task)
+    try:
+        region, floor = regions_for(task, None, None)[0], _for_a_point(Space.of(task.scene))
+        goal = _target(task, region, floor, standing_column(), np.zeros(1))
+        x, y = region.focus.mean(axis=0) - goal[:2]
+        path = _walk(task, floor, np.append(goal[:2], np.arctan2(y, x)), task.via)
+    except Blocked as reason:
+        raise UnplannableError(task.step, task.scene, {"": reason}) from None
+    return task.done([walk.ending_at_rest(path, task.speed)], region)
+
+
+def _moved(task: Task, thing: Instance) -> PlannedStep:
     """Raises `Blocked`."""
-    thing = aim.object
-    assert thing
-    floor, base = _for_a_point(Space.of(aim.scene, thing)), thing.pose[2] - thing.shape.rest_height_m
-    goal = _target(aim, floor, thing.shape, thing.pose[3] + YAWS, config, rng)
-    way = _way(floor, [thing.pose[:2], *map(np.array, config.via), goal[:2]], config)
-    holds = [
-        hold.taken(hands, config.person.size) for hold in holds_for(action, aim) for hands in sides_for(config.hands)
-    ]
-    supports = base, min(goal[2] - thing.shape.rest_height_m, 1.0)
-    hold, grasps = next(
-        ((one, found) for one in holds if (found := find_grasps(thing.shape, one, supports))), (None, [])
+    region, size = regions_for(task, thing, thing.bounds)[0], task.config.person.size
+    floor, base = _for_a_point(Space.of(task.scene, thing)), thing.pose[2] - thing.shape.rest_height_m
+    goal = _target(task, region, floor, thing.shape, thing.pose[3] + YAWS)
+    way = _way(task, floor, [thing.pose[:2], *map(np.array, task.via), goal[:2]])
+    holds = (
+        one.taken(hands, size) for one in holds_for(task.step.action, region) for hands in sides_for(task.step.hands)
     )
-    if hold is None:
-        raise Blocked(Got.NOWHERE, NO_HOLD)
+    supports = base, min(goal[2] - thing.shape.rest_height_m, 1.0)
+    if not (grasps := next(filter(None, (find_grasps(thing.shape, hold, supports) for hold in holds)), None)):
+        raise Blocked(Progress.NOWHERE, NO_HOLD)
+    hold = grasps[0][1].hold
     ahead = (way[min(10, len(way) - 1)] - way[0]) * (-1 if hold.gait.backs_up else 1)
     grasp = max(grasps, key=lambda pair: turn_xy(X[:2], pair[1].heading + thing.pose[3]) @ ahead - pair[0] / 4)[1]
 
     headings = _headings(way, grasp.heading + thing.pose[3], hold)
-    if aim.turns:
-        turning = np.linspace(0, wrap(goal[3] + grasp.heading - headings[-1]), 40)
-        way, headings = (
-            np.pad(way, ((0, len(turning)), (0, 0)), mode="edge"),
-            np.append(headings, headings[-1] + turning),
-        )
+    if region.turns:
+        way, headings = _turning_to(way, headings, goal[3] + grasp.heading, 40)
     transit = np.column_stack([way - turn_xy(grasp.stand_off, headings), headings])
-    approach = _walk(floor, transit[0], config, via=[])
-    waypoints = make_waypoints(
-        Route(approach, transit, transit[[-1, -1]], thing.pose, goal), hold, grasp, (config.speed,) * 2
-    )
-    return [Leg(hold, grasp, waypoints, caption_for("turn" if action == "turn" else hold.name, thing.kind))]
-
-
-def walk_as_a_point(aim: GoalRegion, config: PlannerConfig, rng: np.random.Generator) -> Waypoints:
-    floor = _for_a_point(Space.of(aim.scene))
-    goal = _target(aim, floor, person_shape(), np.zeros(1), config, rng)
-    x, y = aim.focus.mean(axis=0) - goal[:2]
-    return walk_waypoints(_walk(floor, np.append(goal[:2], np.arctan2(y, x)), config, list(config.via)), config.speed)
+    route = Route(thing.name, _walk(task, floor, transit[0], ()), transit, transit[[-1, -1]], thing.pose, goal)
+    return task.done(route.segments(grasp, (task.speed, task.speed)), region)
 
 
 def _for_a_point(space: Space) -> FloorPlan:
@@ -77,33 +90,36 @@ def _for_a_point(space: Space) -> FloorPlan:
     return floor
 
 
-def _target(
-    aim: GoalRegion, floor: FloorPlan, shape: Shape, yaws: Array, config: PlannerConfig, rng: np.random.Generator
-) -> Array:
-    targets = propose(Request(aim, floor.space, shape, yaws, rng.choice(aim.focus)), config.kept_clear)
-    for pose in targets.poses[targets.costs.argsort()[:TARGETS_TRIED]]:
-        if aim.is_met(placed(shape.points, pose), pose[3]):
-            return pose
-    raise Blocked(Got.ON_THE_WAY, "there is no free place for it there", aim.focus.mean(axis=0), placeless=True)
+def _target(task: Task, region: GoalRegion, floor: FloorPlan, shape: Shape, yaws: Array) -> Array:
+    targets = propose(
+        TargetQuery(region, floor.space, shape, yaws, task.rng.choice(region.focus)), task.config.kept_clear
+    )
+    for pose in filter(region.contains, targets.poses[targets.costs.argsort()[:TARGETS_TRIED]]):
+        return pose
+    raise Blocked(Progress.ON_THE_WAY, "there is no free place for it there", region.focus.mean(axis=0), placeless=True)
 
 
-def _walk(floor: FloorPlan, end: Float[Array, "3"], config: PlannerConfig, via: list[tuple[float, float]]) -> Stances:
+def _walk(task: Task, floor: FloorPlan, end: Float[Array, "3"], via: tuple[Point, ...]) -> Stances:
     """With no start, the person is already there, as in the paper."""
-    if not config.start:
+    if not (start := task.state.stance):
         return np.stack([end, end])
-    way = _way(floor, [np.array(config.start[:2]), *map(np.array, via), end[:2]], config)
-    headings = _headings(way, next(iter(config.start[2:]), end[2]), None)
-    turning = headings[-1] + np.linspace(0, wrap(end[2] - headings[-1]), 20)
-    return np.column_stack([np.pad(way, ((0, len(turning)), (0, 0)), mode="edge"), np.append(headings, turning)])
+    way = _way(task, floor, [np.array(start[:2]), *map(np.array, via), end[:2]])
+    return np.column_stack(_turning_to(way, _headings(way, next(iter(start[2:]), end[2]), None), end[2], 20))
 
 
-def _way(floor: FloorPlan, stops: list[Array], config: PlannerConfig) -> Float[Array, "points 2"]:
+def _turning_to(way: Float[Array, "points 2"], headings: Array, last: float, points: int) -> tuple[Array, Array]:
+    """With a turn on the spot at the end."""
+    turning = headings[-1] + np.linspace(0, wrap(last - headings[-1]), points)
+    return np.pad(way, ((0, points), (0, 0)), mode="edge"), np.append(headings, turning)
+
+
+def _way(task: Task, floor: FloorPlan, stops: list[Array]) -> Float[Array, "points 2"]:
     """Points a cell apart. From a stop that is not on free floor, it goes straight to the nearest that is."""
     corners = [stops[0]]
     for stop in stops[1:]:
-        found = (config.pathfinder or (lambda a, b: _shortest(floor, a, b)))(corners[-1], stop)
+        found = (task.config.pathfinder or (lambda a, b: _shortest(floor, a, b)))(corners[-1], stop)
         if found is None:
-            raise Blocked(Got.ON_THE_WAY, "there is no way there, even for a point", stop)
+            raise Blocked(Progress.ON_THE_WAY, "there is no way there, even for a point", stop)
         corners += [*found, stop]
     along = np.append(0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1)))
     places = np.pad(np.linspace(0, along[-1], 2 + int(along[-1] / PITCH_M)), 8, mode="edge")

@@ -1,7 +1,6 @@
 """The paper's long-term measures, as its released code defines them. Lengths are in metres."""
 
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -9,13 +8,12 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
 from ..body import skeleton as sk
-from ..geometry.transforms import rigid, transform
+from ..geometry.transforms import transform
 
 STATIC_M_PER_FRAME, CLUSTER_M, LEAST_CLUSTER = 0.005, 0.005, 3
 SLIDING_BELOW_M = np.array([0.08, 0.08, 0.04, 0.04])
 """For the ankles, then the toes."""
 CONTACT_M = 0.05
-CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
 def floor_height(toes: Float[Array, "frames 2 3"]) -> float:
@@ -60,35 +58,3 @@ def waypoint_misses(
     """Ts, Te, and the level error at each waypoint after the first, whose mean is Txy."""
     misses = positions[list(frames)] - targets
     return float(np.linalg.norm(misses[0])), float(np.linalg.norm(misses[-1])), np.linalg.norm(misses[1:, :2], axis=1)
-
-
-def hand_depths(
-    vertices: Float[Array, "frames n 3"],
-    object_poses: Float[Array, "frames 4 4"],
-    box: Float[Array, "2 3"],
-    cell_m: float,
-    distance_at: Callable[[Float[Array, "m 3"]], Float[Array, "m"]],
-) -> Float[Array, "frames n"]:
-    """How deep each vertex is in the object; the mean is Phand, with the object's rotation rightly inverted.
-
-    The signed distance is interpolated on a grid over `box`, in the object's frame, and is constant beyond it.
-    `distance_at` is asked only for the nodes that are needed, so the grid can be fine.
-    """
-    nodes = np.rint((box[1] - box[0]) / cell_m).astype(int) + 1
-    grid_from_world = rigid(np.eye(3) / cell_m, -box[0] / cell_m) @ np.linalg.inv(object_poses)
-    places = transform(grid_from_world, vertices).swapaxes(0, 1).reshape(-1, 3).clip(0, nodes - 1)
-    lower = np.minimum(places.astype(int), nodes - 2)
-    strides = np.array([nodes[1] * nodes[2], nodes[2], 1])
-    keys = lower @ strides
-    enters = np.diff(keys, prepend=-1) != 0  # a hand that holds on stays in its cells, which leaves few to sort
-    cells, entered = np.unique(keys[enters], return_inverse=True)
-    cell_of = entered[enters.cumsum() - 1]
-    needed, node_of = np.unique(cells[:, None] + CORNERS @ strides, return_inverse=True)
-    corners = distance_at(box[0] + cell_m * np.column_stack(np.unravel_index(needed, tuple(nodes))))[node_of]
-    sunk = np.flatnonzero((corners.min(axis=1) < 0)[cell_of])
-    values = corners[cell_of[sunk]].reshape(-1, 2, 2, 2)
-    for share in (places[sunk] - lower[sunk]).T:
-        values = values[:, 0] + ((values[:, 1] - values[:, 0]).T * share).T
-    depths = np.zeros(len(places))
-    depths[sunk] = (-values).clip(0)
-    return depths.reshape(-1, len(vertices)).T

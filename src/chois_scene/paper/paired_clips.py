@@ -117,7 +117,7 @@ class Clip:
         waypoints[1:-1, 2] = waypoints[0, 2]
         task = WindowTask(self.caption, shape, vertices, waypoints, self.skeleton, poses[:1], self.centring)
         contacts = self.touches[frames, :2], planted_feet(poses.joints)
-        return task, Motion(poses, object_poses @ rigid(turn.T, np.zeros(3)), *contacts, np.zeros(len(poses), int))
+        return task, Motion(poses, {task.entity: object_poses @ rigid(turn.T, np.zeros(3))}, *contacts)
 
     def mirrored(self, prop: Prop) -> "Clip":
         """Across x = 0, as the `prop` is from this clip's own."""

@@ -8,31 +8,32 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..body.body import Body, bundled_body
+from ..body.body import bundled_at
 from ..checks.measures import body_measures, movement_between, object_measures, waypoint_errors
+from ..core.constraints import EntityPath, RootPath
 from ..core.motion import Motion
-from ..core.plan import Leg, Plan, PlannedStep
-from ..core.schedule import Handling, Phase, Waypoints
+from ..core.plan import Plan, PlannedStep
 from ..core.steps import USUAL_HEIGHT_M, Step
+from ..core.timeline import Segment, Timeline
 from ..errors import InputError
-from ..interaction.chaining import Sampling
-from ..interaction.weights import load_model
+from ..interaction.sampling import Sampling
 from ..io.destination import Destination
-from ..io.runs.recording import Recording
 from ..io.runs.stored import RECORD, Run
 from ..options import GenerationConfig, Options
-from ..pipeline.animate import timed, written
-from ..pipeline.performance import Performance, record_of
-from ..pipeline.prepare import Prepared
-from ..planning.adding import add, parse_addition, with_free_names
-from ..planning.config import PlannerConfig
-from ..planning.task import Brief
+from ..pipeline.animation import Animation
+from ..pipeline.parsing import NO_PARSER
+from ..pipeline.request import PlannedRequest
+from ..pipeline.takes import StepResult, Take
+from ..pipeline.timing import Timings
+from ..pipeline.writing import write_run
+from ..planning.furnishing import furnishings
 from ..progress import Report, silent
+from ..scenes.additions import parse_addition
 from ..scenes.apartment import BARE_FLOOR, BARE_FLOOR_M
 from ..scenes.loading import load_scene
-from ..scenes.scene import Scene
+from .model.loading import load_model
 from .task import GIVEN_FRAMES, WindowTask
-from .task_sampling import Sampled, sample_task
+from .task_sampling import SampledTask, sample_task
 
 USUAL_WAYPOINTS = "0,0 0.3,0 0.9,0 1.2,0"
 LONGEST_STRIDE_M, HIGHEST_M, MOST_LETTERS = 1.6, 2.2, 1000
@@ -49,25 +50,26 @@ def sample(
     sampling: Sampling,
     progress: Report = silent,
 ) -> Run:
-    destination, timings = None if out is None else Destination(out, RECORD, overwrite), dict[str, float]()
+    destination, timings = None if out is None else Destination(out, RECORD, overwrite), Timings()
     if not caption.strip() or len(caption) > MOST_LETTERS:
         raise InputError(f'Give a caption of at most {MOST_LETTERS} letters, such as "push the box".')
-    scene = load_scene(BARE_FLOOR)
-    (addition,) = with_free_names([parse_addition(thing)], scene)
+    addition, skeleton = parse_addition(thing), bundled_at(options.height or USUAL_HEIGHT_M).skeleton
     addition = replace(addition, at=addition.at or (0.0, 0.0, 0.0))
-    scene, body = add(scene, addition), bundled_body().resized(options.height or USUAL_HEIGHT_M)
-    shape, start = scene[addition.name].shape, scene[addition.name].position
-    task = WindowTask(caption, shape, shape, _waypoints(waypoints or USUAL_WAYPOINTS, start), body.skeleton)
-    with timed(timings, "loading"):
-        model = load_model(None if making.model is None else Path(making.model), making.device)
-    with timed(timings, "motion"):
+    scene, added = next(furnishings(load_scene(BARE_FLOOR), [addition], np.random.default_rng(options.seed)))
+    moved = scene[added[0].name]
+    given = _waypoints(waypoints or USUAL_WAYPOINTS, moved.position)
+    task = WindowTask(caption, moved.shape, moved.shape, given, skeleton, entity=moved.name)
+    with timings.of("loading"):
+        model = load_model(making.model, making.device)
+    with timings.of("motion"):
         sampled = sample_task(model.animator, task, options.seed, sampling, progress)
-    step = _step(addition.name, sampled.schedule.handlings[0], task)
-    plan = Plan(scene.source, (addition,), (step,), height_m=body.skeleton.height_m)
-    prepared = Prepared(caption, options, {"name": "none"}, plan, scene, Brief((), PlannerConfig()))
-    performance = _performance(plan, scene, body, sampled)
-    performance.record["guidance_terms"] = list(sampling.guidance)
-    return written(prepared, performance, model, making, body, destination, timings)
+    step = Step(sampled.timeline.handlings[0].grasp.hold.name, moved.name, None, ())
+    plan = Plan(
+        scene.source, added, (PlannedStep(step, _as_stored(sampled.timeline, task)),), height_m=skeleton.height_m
+    )
+    animation = Animation(PlannedRequest(caption, options, NO_PARSER, plan, scene), model, making)
+    animation.add(StepResult(_take(animation, sampled), takes=1, planned_again=0))
+    return write_run(animation, destination, timings, guidance_terms=list(sampling.guidance))
 
 
 def _waypoints(given: str, start: Float[Array, "3"]) -> Float[Array, "5 3"]:
@@ -88,27 +90,23 @@ def _waypoints(given: str, start: Float[Array, "3"]) -> Float[Array, "5 3"]:
     return start + moves
 
 
-def _step(name: str, handling: Handling, task: WindowTask) -> PlannedStep:
-    given = list(GIVEN_FRAMES)
-    track, phases = handling.object[given], handling.phase[np.minimum(np.add(given, 15), given[-1])]
-    track[:, :2], track[-1, 2] = task.waypoints[:, :2], task.waypoints[-1, 2]
-    phases[min(int(np.argmax(phases >= Phase.LIFT)), len(phases) - 2)], phases[-1] = Phase.MOVE, Phase.LEAVE
-    leg = Leg(handling.hold, handling.grasp, Waypoints(handling.person[given], track, phases), task.caption)
-    return PlannedStep(Step(handling.hold.name, name, None, ()), (leg,))
+def _as_stored(timeline: Timeline, task: WindowTask) -> Timeline:
+    """Through the given waypoints, and with its first frame doubled, since a run's are 30 frames apart."""
+    (segment,), path = timeline.segments, timeline.paths[task.entity][list(GIVEN_FRAMES)]
+    path[:, :2], path[-1, 2] = task.waypoints[:, :2], task.waypoints[-1, 2]
+    given = EntityPath(np.array(GIVEN_FRAMES), task.entity, path, timeline.handlings[0].grasp)
+    first_frame = Segment("walk", (RootPath.through(timeline.root[[0, 0]], apart=1),))
+    return timeline.with_segments([first_frame, replace(segment, constraints=(*segment.constraints, given))])
 
 
-def _performance(plan: Plan, scene: Scene, body: Body, sampled: Sampled) -> Performance:
-    shape = sampled.schedule.shape
-    schedule, tracks, measures = plan.steps[0].schedule(shape), [], []
-    for motion in (sampled.motion, sampled.cleaned):
-        longer = Motion.joined([motion[:1], motion])  # a run's waypoints are 30 frames apart
-        recording = Recording.blank(plan, scene, body.skeleton, motion.poses.rotations.shape[1])
-        recording.write(0, 0, longer)
-        tracks.append(recording.tracks())
-        found = body_measures(motion.poses) | object_measures(motion, shape) | waypoint_errors(longer, schedule)
-        if motion.hand_contact[-1].any():
-            del found["rest_tilt_deg"]
+def _take(animation: Animation, sampled: SampledTask) -> Take:
+    """Measured by what needs no scene."""
+    (planned,), measures = animation.plan.steps, []
+    timeline, ((name, entity),) = planned.timeline, planned.timeline.entities.items()
+    longer = [Motion.joined([motion[:1], motion]) for motion in (sampled.motion, sampled.cleaned)]
+    for motion, stored in zip((sampled.motion, sampled.cleaned), longer):
+        found = body_measures(motion.poses) | waypoint_errors(stored.object_poses, timeline.paths[name])
+        found |= object_measures(motion, entity.shape, put_down=not motion.hand_contact[-1].any())
         measures.append({name: float(value) for name, value in found.items()})
-    measures[1] |= movement_between(sampled.motion, sampled.cleaned, shape)
-    step = {"takes": 1, "planned_again": 0, "after_sampling": measures[0], "after_cleanup": measures[1]}
-    return Performance(plan, tracks[0], tracks[1], record_of([step], []))
+    measures[1] |= movement_between(sampled.motion, sampled.cleaned, {name: entity.shape})
+    return Take(animation.plan, planned, timeline, longer[0], longer[1], measures[0], measures[1], [])

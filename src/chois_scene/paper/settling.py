@@ -13,12 +13,13 @@ from ..body import skeleton as sk
 from ..body.fingers import with_fingers
 from ..body.ik import ARMS, solve_limbs
 from ..body.kinematics import Poses
-from ..core.holds import grasp_of
+from ..core.contacts import Contact
+from ..core.grasps import grasp_of
 from ..core.motion import Motion
-from ..core.schedule import Schedule
+from ..core.timeline import Timeline
 from ..geometry.shape import Shape
 from ..geometry.transforms import Z, about, blend, ease, orthonormalise, rigid, smooth, transform
-from ..interaction.cleanup import OBJECT_SMOOTHING_FRAMES, SETTLING_FRAMES, steady
+from ..interaction.cleanup import OBJECT_SMOOTHING_FRAMES, SETTLING_FRAMES, grips_of, steady
 
 MOST_PULL_M = 0.15
 """A hand that is said to touch is brought to the surface from no farther than this."""
@@ -32,24 +33,21 @@ def settled(motion: Motion, shape: Shape, frames: Sequence[int], waypoints: Floa
     contact = steady(motion.hand_contact)
     object_poses = _on_course(motion.object_poses, np.any(contact, axis=1), frames, waypoints)
     poses = _onto_surface(motion.poses, motion.object_poses, object_poses, shape, contact)
-    return replace(motion, poses=poses, object_poses=object_poses, hand_contact=contact)
+    return replace(motion.with_object_poses(object_poses), poses=poses, hand_contact=contact)
 
 
-def fingers_as_held(motion: Motion, schedule: Schedule) -> Motion:
+def fingers_as_held(motion: Motion, timeline: Timeline) -> Motion:
     """With fingers that close for the grasp that was sampled, and not for the planned one."""
-    handlings = []
-    for span, handling in schedule.spans:
-        own = motion[span]
-        held = np.flatnonzero(own.hand_contact.any(axis=1))
-        if not len(held):
-            handlings.append(replace(handling, contact_frames=(-2 * len(own), -len(own))))
-            continue
-        middle = held[len(held) // 2]
-        grasp = grasp_of(own.poses[middle : middle + 1], own.object_poses[middle], own.hand_contact[middle])
-        first, last = (int(frame) for frame in held[[0, -1]])
-        ends = first - sk.FPS * (first == 0), last + sk.FPS * (last == len(own) - 1)
-        handlings.append(replace(handling, grasp=grasp, contact_frames=ends))
-    return replace(motion, poses=with_fingers(motion.poses, replace(schedule, handlings=tuple(handlings))))
+    contacts = list[Contact]()
+    for handling in timeline.handlings:
+        own, start = motion[handling.span], handling.span.start
+        if len(held := np.flatnonzero(own.hand_contact.any(axis=1))):
+            middle, (first, last) = held[len(held) // 2], held[[0, -1]].tolist()
+            seen = own.poses[middle : middle + 1], own.object_poses[middle], own.hand_contact[middle]
+            first, last = first - sk.FPS * (first == 0), last + sk.FPS * (last == len(own) - 1)
+            contacts += grasp_of(*seen, handling.grasp.hold).contacts(handling.entity, start + first, start + last)
+    grips = grips_of(contacts, timeline.entities, motion.poses.skeleton)
+    return replace(motion, poses=with_fingers(motion.poses, grips))
 
 
 def _on_course(

@@ -1,6 +1,7 @@
-"""From the paper's conditions alone to a schedule: the grasp and the person's way follow from the object's."""
+"""From the paper's conditions alone to a timeline: the grasp and the person's way follow from the object's."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Float
@@ -8,11 +9,12 @@ from numpy import ndarray as Array
 from scipy.interpolate import PchipInterpolator
 
 from ..body import skeleton as sk
-from ..core.holds import HOLDS, Grasp, Hold, grasp_of
-from ..core.schedule import WAYPOINT_FRAMES, Handling, Phase, Schedule
+from ..core.constraints import WAYPOINT_FRAMES, EntityPath, RootPath
+from ..core.grasps import HOLDS, Grasp, Hold, grasp_of
 from ..core.steps import USUAL_HEIGHT_M
+from ..core.timeline import Entity, Segment, Timeline
 from ..geometry.transforms import X, Y, Z, ease, rigid, smooth, turn_xy, unit, wrap
-from ..planning.grasps import find_grasps
+from ..planning.grasp_search import find_grasps
 from .task import GIVEN_FRAMES, TASK_FRAMES, WindowTask
 
 HOLD_WORDS = {"carry": r"lift|pick|carr|rais", "pull": r"pull|drag", "push": r"push|kick|slid|shov"}
@@ -29,11 +31,11 @@ def hold_in(caption: str) -> str:
     return min(((match.start(), name) for name, match in found.items() if match), default=(0, "carry"))[1]
 
 
-def derived_schedule(task: WindowTask) -> Schedule:
+def derived_timeline(task: WindowTask) -> Timeline:
     hold = HOLDS[hold_in(task.caption)].taken("both", task.skeleton.height_m / USUAL_HEIGHT_M)
     gaps = task.shape.tree.query(task.first.palms[0] - task.waypoints[0])[0] if task.first else np.full(2, 0.6)
     if task.first and gaps.min() < HELD_M:
-        grasp = grasp_of(task.first, rigid(np.eye(3), task.waypoints[0]), gaps < 2 * HELD_M)
+        grasp = grasp_of(task.first, rigid(np.eye(3), task.waypoints[0]), gaps < 2 * HELD_M, hold)
     else:
         grasp = _grasp(task, hold)
     first, last = _contact_frames(task, gaps.min())
@@ -43,18 +45,16 @@ def derived_schedule(task: WindowTask) -> Schedule:
     if task.first:
         off = task.first.stances[0] - person[0]
         person += (1 - ease(FRAMES / max(first, WAYPOINT_FRAMES)))[:, None] * np.append(off[:2], wrap(off[2]))
-    lift = WAYPOINT_FRAMES * hold.lifts
-    phases = [
-        first - WAYPOINT_FRAMES,
-        first,
-        first + lift,
-        max(last - lift, first + lift),
-        last,
-        last + WAYPOINT_FRAMES,
-    ]
-    phase = np.searchsorted(np.maximum.accumulate(phases), FRAMES, side="right").clip(max=Phase.LEAVE)
-    poses = np.column_stack([track, heading - grasp.heading])
-    return Schedule.of([Handling(person, poses, phase, task.caption, task.shape, hold, grasp, (first, last))])
+    lift = WAYPOINT_FRAMES if hold.lifts else 0
+    poses, lifted = np.column_stack([track, heading - grasp.heading]), first + lift
+    changes = [min(first, 0), lifted, max(last - lift, lifted), max(last, lifted, GIVEN_FRAMES[-1])]
+    paths = []
+    for number, (begin, end) in enumerate(pairwise(changes)):  # the lift, the way and the lowering
+        frames = np.arange(begin, end + 1)
+        paths.append(EntityPath(frames, task.entity, poses[frames.clip(0, FRAMES[-1])], grasp, in_transit=number == 1))
+    contacts = grasp.contacts(task.entity, first, last, WAYPOINT_FRAMES, WAYPOINT_FRAMES)
+    segment = Segment("task", (RootPath(FRAMES, person), *paths), contacts, task.caption)
+    return Timeline((segment,), {task.entity: Entity(task.entity, "object", task.shape)})
 
 
 def _contact_frames(task: WindowTask, gap_m: float) -> tuple[int, int]:
@@ -116,6 +116,7 @@ def _nearest_grasp(task: WindowTask, hold: Hold, heading: float) -> Grasp:
     palms = points[np.linalg.norm(points[:, None] - wanted, axis=2).argmin(axis=0)]
     stand_off = np.array([hold.leg_room - points[:, 0].min(), 0.0])
     return Grasp(
+        hold=hold,
         heading=heading,
         palms=turn_xy(palms, heading),
         normals=turn_xy(-sk.OUTWARD[:, None] * Y, heading),
@@ -123,5 +124,4 @@ def _nearest_grasp(task: WindowTask, hold: Hold, heading: float) -> Grasp:
         stand_off=stand_off,
         transit=np.append(stand_off, task.waypoints[0, 2] + 0.2 * hold.lifts),
         tilt=0.0,
-        size=hold.size,
     )

@@ -1,1 +1,1 @@
-"""The stages in order, from a sentence to a run folder."""
+"""From a sentence to a run folder. Start reading at `run.py`."""

@@ -8,15 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.plan import Addition
 from ..core.steps import Step
+from ..core.world import Addition
 from ..errors import ImpossibleError
 from ..language.grounding.matching import ground
 from ..language.grounding.mentions import into_rooms
+from ..language.grounding.referents import check_supported
 from ..language.phrases import describe
 from ..language.prompts import Inventory, Thing
-from ..planning.adding import build, with_free_names
-from ..planning.planner import check_supported
+from ..scenes.additions import build, with_free_names
 from ..scenes.labels import kind_of, singular
 from ..scenes.movable import on_floor, why_never_moved
 from ..scenes.rooms import rooms_holding

@@ -1,35 +1,117 @@
-"""From words to steps, by the parser that the options choose."""
+"""The first stage: from an instruction or a plan file, with its options, to orders for the planner."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 
-from ..core.plan import Addition
-from ..core.steps import Step
-from ..language.grammar import parse
+from ..body.skeleton import SIDES
+from ..core.plan import Plan
+from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
+from ..core.world import Addition, WorldState
+from ..errors import InputError, prefixed
+from ..language import grammar
 from ..language.grounding.matching import with_own_names
+from ..language.grounding.referents import check_supported
 from ..language.llm import parse_with_llm
 from ..options import Options
-from ..planning.planner import check_supported
+from ..planning.navmesh.pathfinders import pathfinder_for
+from ..planning.orders import Order, named
+from ..planning.search.person import Person
+from ..planning.task import PlannerConfig
+from ..progress import Report
+from ..scenes.additions import parse_addition
+from ..scenes.goals import Goal
+from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from .llm_scene import LlmScene
+from .request import PlannedRequest, Request
+
+NO_PARSER = {"name": "none"}
 
 
 @dataclass(frozen=True)
-class Understood:
-    steps: tuple[Step, ...]
+class ParsedRequest:
+    request: Request
+    scene: Scene
+    additions: Sequence[Addition]
+    orders: Sequence[Order]
     parser: dict[str, Any]
-    """What `run.json` says of the parser: its `name`, and more for a language model."""
+    start: tuple[float, ...] | None
+    """x, y and perhaps a heading in degrees."""
+    height_m: float
+    source: str = ""
+    """What messages call the plan file, if there is one."""
+
+    @property
+    def state(self) -> WorldState:
+        return WorldState(self.start and (*self.start[:2], *map(math.radians, self.start[2:])))
+
+    @cached_property
+    def config(self) -> PlannerConfig:
+        planner = self.request.options.planner
+        pathfinder = None if planner == "grid" else pathfinder_for(planner, self.scene)
+        return PlannerConfig(Person(self.height_m), pathfinder, self.request.method.skills, self.request.quick)
+
+    def planned(self, plan: Plan, scene: Scene, orders: tuple[Order, ...]) -> PlannedRequest:
+        request = self.request
+        instruction = request.saved.instruction_for(plan) if request.saved else request.instruction
+        return PlannedRequest(
+            instruction, request.options, self.parser, plan, scene, request.method, orders, self.state, self.config
+        )
 
 
-def understand(
+def parse(request: Request, progress: Report) -> ParsedRequest:
+    """The scene is loaded only once whatever is quick to refuse has been refused."""
+    options, source = request.options, request.scene
+
+    @cache
+    def scene() -> Scene:
+        progress("Reading the scene", 0, 1)
+        return source if isinstance(source, Scene) else load_scene(source, **options.reading)
+
+    additions = [parse_addition(text) for text in options.add]
+    if request.saved:
+        saved = request.saved.edited(options)
+        additions = [*saved.additions, *additions]
+        names = {one.name for one in scene().instances} | {one.name for one in additions}
+        with prefixed(saved.title):
+            orders = saved.orders(names)
+        return ParsedRequest(
+            request, scene(), additions, orders, NO_PARSER, saved.start, saved.file.height, saved.title
+        )
+
+    steps, parser = request.steps, NO_PARSER
+    if not steps:
+        steps, parser = steps_in(request.instruction, options, scene, additions)
+    orders = [Order(named(done.step), given=done, binding=True) for done in request.after] + _orders(steps, options)
+    return ParsedRequest(request, scene(), additions, orders, parser, options.start, options.height or USUAL_HEIGHT_M)
+
+
+def steps_in(
     instruction: str, options: Options, scene: Callable[[], Scene], additions: Sequence[Addition]
-) -> Understood:
-    """`scene` loads the scene, and is called only once whatever is quick to refuse has been refused."""
+) -> tuple[Sequence[Step], dict[str, Any]]:
+    """By the parser that the options choose, and what `run.json` says of that parser."""
     if options.llm is not None:
         parsed = parse_with_llm(instruction, options.llm, options.goal is not None, LlmScene(scene, additions))
-        return Understood(parsed.steps, parsed.parser)
-    steps = parse(instruction, has_goal=options.goal is not None)
+        return parsed.steps, parsed.parser
+    steps = grammar.parse(instruction, has_goal=options.goal is not None)
     for step in steps:
         check_supported(step)
-    return Understood(tuple(with_own_names(step, instruction, scene()) for step in steps), {"name": "grammar"})
+    return tuple(with_own_names(step, instruction, scene()) for step in steps), {"name": "grammar"}
+
+
+def _orders(steps: Sequence[Step], options: Options) -> list[Order]:
+    orders = []
+    for number, step in enumerate(steps, 1):
+        hands = options.hands if step.hands is None or (step.hands == "one" and options.hands in SIDES) else step.hands
+        asked = replace(step, speed=step.speed or options.speed, hands=hands if step.object else None)
+        orders.append(Order(asked, label=f"Step {number}" if len(steps) > 1 else ""))
+    if options.goal:
+        if not ACTIONS[steps[-1].action].has_destination:
+            raise InputError(
+                f"--goal is where the last step ends, and {steps[-1].action!r} goes nowhere. Leave it out."
+            )
+        orders[-1] = replace(orders[-1], goal=Goal((options.goal[0], options.goal[1])))
+    return orders

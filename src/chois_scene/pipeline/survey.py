@@ -14,9 +14,9 @@ from ..io.destination import check_free, write_file
 from ..io.exports.gltf import scene_glb
 from ..options import checked_seed
 from ..paths import user_path
-from ..planning.adding import parse_addition
-from ..planning.task import furnish
+from ..planning.furnishing import furnishings
 from ..render.maps import draw_map, draw_numbered_map
+from ..scenes.additions import parse_addition
 from ..scenes.mass import mass_kg
 from ..scenes.movable import why_fixed
 from ..scenes.readers.table import numbers_of, table_csv
@@ -29,7 +29,7 @@ def survey(scene: Scene, add: Sequence[str], seed: int, export: Path | None, ove
     """The scene's inventory. With `export`, that file is written too, and beside a table its numbered map."""
     paths = _paths(user_path(export), overwrite) if export else []
     additions, rng = [parse_addition(text) for text in add], np.random.default_rng(checked_seed(seed))
-    scene = furnish(scene, additions, (), rng)[0]
+    scene = next(furnishings(scene, additions, rng))[0]
     for path, content in zip(paths, _contents(scene, paths[0]) if paths else ()):
         write_file(path, content, overwrite)
     return {

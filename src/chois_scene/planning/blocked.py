@@ -15,9 +15,12 @@ from ..scenes.scene import Scene
 
 MOST_EXPLAINED = 4
 BLOCKERS_WITHIN_M = 0.7
+NO_ROOM = "there is no room to stand and take hold of it"
+NO_WAY = "there is no way there from where the person stands"
+NO_HOLD = "it offers no hold for two hands at a height that a person can use, or is too large for that"
 
 
-class Got(IntEnum):
+class Progress(IntEnum):
     """How far an attempt got."""
 
     NOWHERE = 0
@@ -31,24 +34,27 @@ class Got(IntEnum):
 class Blocked(Exception):
     """An attempt that failed. Of many, the one that got farthest explains most."""
 
-    got: Got
+    progress: Progress
     reason: str = field(compare=False)
     where: Float[Array, "n"] | None = field(default=None, compare=False)
     placeless: bool = field(default=False, compare=False)
-    """Whether the aim has no free pose at all, so that another grasp would not help."""
+    """Whether the goal region has no free pose at all, so that another grasp would not help."""
     needless: bool = field(default=False, compare=False)
-    """Whether the aim is already met."""
+    """Whether the object is in the goal region already."""
 
 
 class UnplannableError(ImpossibleError):
     """An impossible step, with what a map needs to show why."""
 
     def __init__(self, step: Step, scene: Scene, failures: Mapping[str, Blocked]) -> None:
-        worst_first = sorted(failures.items(), key=lambda failure: -failure[1].got)
-        self.scene, self.got = scene, max((blocked.got for blocked in failures.values()), default=Got.NOWHERE)
+        worst_first = sorted(failures.items(), key=lambda failure: -failure[1].progress)
+        self.scene, self.progress = (
+            scene,
+            max((blocked.progress for blocked in failures.values()), default=Progress.NOWHERE),
+        )
         self.needless = any(blocked.needless for blocked in failures.values())
         self.causes = [_cause(scene, name, blocked) for name, blocked in worst_first[:MOST_EXPLAINED]]
-        more = [f"and {len(failures) - MOST_EXPLAINED} more"] * (len(failures) > MOST_EXPLAINED)
+        more = [f"and {len(failures) - MOST_EXPLAINED} more"] if len(failures) > MOST_EXPLAINED else []
         super().__init__(f"Cannot {step}. {'; '.join([*map(str, self.causes), *more])}.")
 
 

@@ -1,29 +1,29 @@
-"""An order is one step with all that its user has settled. What is left open is planned."""
+"""An order is one step with all that its user has settled. A skill plans what is left open."""
 
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from ..core.plan import PlannedStep
-from ..core.steps import Name, Step
+from ..core.steps import ACTIONS, Name, Step
+from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
-from ..geometry.transforms import placed, wrap
-from ..language.grounding.mentions import candidates
-from ..scenes.goals import GOAL_WITHIN_DEG, GOAL_WITHIN_M, GoalRegion
+from ..geometry.transforms import wrap
+from ..language.grounding.referents import Referents
+from ..scenes.goals import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Goal, GoalRegion, Point
 from ..scenes.scene import Scene
 from ..scenes.space import Space
 from .blocked import blockers_at
-from .config import Goal, PlannerConfig, Point
-from .planner import check_on_floor, plan_step
+from .finishing import finished
 from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
-from .strolls import person_shape
-from .validation import Conflict, checked, restored
+from .skills.table import SKILLS
+from .task import PlannerConfig, Task
+from .validation import Conflict, validated
 
 MARK_ROOM_M = 0.05
 
@@ -38,8 +38,8 @@ class Order:
     in_file: bool = False
     marks: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """Points of the route that must be free, by the field that gave each."""
-    given: Mapping[str, Any] | None = None
-    """The step as a plan stores it, with whole waypoints."""
+    given: PlannedStep | None = None
+    """The step with whole waypoints, from a plan file or an earlier planning."""
     binding: bool = False
     """Whether those are the user's own, so that a fault in them is an error and not a reason to plan again."""
     earlier: Goal | None = None
@@ -51,57 +51,67 @@ class Order:
 
     def settled_by(self, planned: PlannedStep) -> "Order":
         """For planning it again: with the instances that were chosen, and bound to a file's goal and waypoints."""
-        done = planned.step
-        step = replace(done, object=done.object and Name(done.object), landmarks=tuple(map(Name, done.landmarks)))
+        step = named(planned.step) if self.in_file else replace(named(planned.step), action=self.step.action)
         reached = self.earlier and math.dist(planned.end[:2], self.earlier.point) <= GOAL_WITHIN_M
         goal = self.goal or (self.earlier if reached else None)
-        step = step if self.in_file else replace(step, action=self.step.action)
-        return Order(step, goal, self.via, given=self.given if self.given and _follows(planned, self.given) else None)
+        return Order(step, goal, self.via, given=planned if self.given and same_route(planned, self.given) else None)
 
 
-def _follows(planned: PlannedStep, given: Mapping[str, Any]) -> bool:
-    """Whether the person takes the given waypoints."""
-    places = [row["person"]["position"] for row in given["waypoints"]]
-    return np.array_equal(places, planned.waypoints.person[:, :2])
+def named(step: Step) -> Step:
+    """A planned step's instance names, marked so that they are not read as phrases again."""
+    return replace(step, object=step.object and Name(step.object), landmarks=tuple(map(Name, step.landmarks)))
 
 
-def fulfil(
-    order: Order, scene: Scene, config: PlannerConfig, rng: np.random.Generator
+def same_route(first: PlannedStep, second: PlannedStep) -> bool:
+    one, other = first.timeline.waypoints[:, :2], second.timeline.waypoints[:, :2]
+    return one.shape == other.shape and np.allclose(one, other, rtol=0, atol=1e-4)
+
+
+def plan_order(
+    order: Order, referents: Referents, state: WorldState, config: PlannerConfig, rng: np.random.Generator
 ) -> tuple[PlannedStep, list[str]]:
-    """The planned step, exactly as it will be stored, and warnings. `config` gives start, person and pathfinder."""
-    step, warnings = order.step, []
+    """The planned step, and warnings. Raises `InputError` or `ImpossibleError`."""
+    scene, warnings = referents.scene, []
+    _check_free_hands(order.step, state)
     if order.given:
         try:
-            return checked(order.given, scene, config), []
+            return validated(order.given, state, scene, config.person), []
         except Conflict as conflict:
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None
             warnings.append(f"it was planned again, since {conflict.reason}")
-    _check_places(order, scene)
-    if order.in_file and order.goal and not _could_hold(step, scene, order.goal):
-        relation = f"{step.relation} {' and '.join(map(repr, step.landmarks))}"
+    _check_places(order, referents)
+    if order.in_file and order.goal and not _could_hold(referents, order.goal):
+        relation = f"{referents.step.relation} {' and '.join(map(repr, referents.step.landmarks))}"
         if not order.goal_wins:
             raise InputError(f"`goal` conflicts with `relation`: that place is not {relation}. Leave one of them out.")
         warnings.append(f"the new `goal` is not {relation}, so the relation was dropped")
-        step = replace(step, relation=None, landmarks=())
+        referents = replace(referents, asked=replace(referents.step, relation=None, landmarks=()))
 
-    config, planned = replace(config, via=order.via, speed=step.speed or 1.0), None
-    if order.earlier and not len(config.kept_clear) and _still_fits(step, scene, order.earlier):
+    skill = config.skills.get(order.step.action) or SKILLS[order.step.action]
+    task, planned = Task(referents, state, config, rng, order.goal, order.via), None
+    if order.earlier and not len(config.kept_clear) and _still_fits(referents, order.earlier):
         with suppress(ImpossibleError):
-            planned = plan_step(
-                step, scene, replace(config, goal=order.earlier, quick=config.quick or bool(order.goal)), rng
-            )
-    if planned is None:
-        planned = plan_step(step, scene, replace(config, goal=order.goal), rng)
-    planned = restored(planned.to_json(), scene)
+            quick = config.quick or bool(order.goal)
+            planned = skill(replace(task, goal=order.earlier, config=replace(config, quick=quick)))
+    planned = finished(planned or skill(task), state, scene)
     return planned, [*warnings, *_departures(planned, scene, order.earlier or order.goal)]
 
 
-def _still_fits(step: Step, scene: Scene, earlier: Goal) -> bool:
-    if step.relation == "facing" and step.object:  # a turn is made where the object now is
-        here = candidates(step.object, scene)[0][0].position[:2]
-        return math.dist(here, earlier.point) <= 1.5 * TURNING_ROOM_M and _could_hold(step, scene, earlier)
-    return _could_hold(step, scene, earlier)
+def _check_free_hands(step: Step, state: WorldState) -> None:
+    action = ACTIONS[step.action]
+    if state.held and (action.has_object or action.has_destination):
+        raise ImpossibleError(
+            f"Cannot {step}, since the person is still holding {state.held[0].entity!r}. "
+            "Say where that goes in the step that picks it up, as in 'carry the box to the sofa'."
+        )
+
+
+def _still_fits(referents: Referents, earlier: Goal) -> bool:
+    if referents.step.relation == "facing" and referents.step.object:  # a turn is made where the object now is
+        here = referents.objects()[0][0].position[:2]
+        return math.dist(here, earlier.point) <= 1.5 * TURNING_ROOM_M and _could_hold(referents, earlier)
+    return _could_hold(referents, earlier)
 
 
 def _departures(planned: PlannedStep, scene: Scene, goal: Goal | None) -> Iterator[str]:
@@ -117,31 +127,40 @@ def _departures(planned: PlannedStep, scene: Scene, goal: Goal | None) -> Iterat
             yield f"it cannot rest at the height in `goal.position`, and ends at z = {heights[0]:.2f}"
 
 
-def _check_places(order: Order, scene: Scene) -> None:
+def _check_places(order: Order, referents: Referents) -> None:
+    scene = referents.scene
     if order.goal:
-        check_on_floor(scene, order.goal.point, "the `goal`" if order.in_file else "the goal")
+        _check_on_floor(scene, order.goal.point, "the `goal`" if order.in_file else "the goal")
     if not order.marks:
         return
-    thing = order.step.object and candidates(order.step.object, scene)[0][0]
-    space = Space.of(scene, without=thing or None)
+    thing = referents.objects()[0][0] if order.step.object else None
+    space = Space.of(scene, without=thing)
     for name, (x, y, *height) in order.marks.items():
-        check_on_floor(scene, (x, y), f"`{name}`,")
+        _check_on_floor(scene, (x, y), f"`{name}`,")
         band = (round(height[0], 1) - 0.05, round(height[0], 1) + 0.05) if height else LEGS
         if space.clearance(band)[space.grid.cells(np.array([x, y]))] < MARK_ROOM_M:
             blocker = blockers_at(scene, np.array([x, y]), thing.name if thing else "")[:1]
             raise ImpossibleError(f"`{name}`, at {x:g},{y:g}, collides with {blocker[0] if blocker else 'a wall'!r}.")
 
 
-def _could_hold(step: Step, scene: Scene, goal: Goal) -> bool:
+def _check_on_floor(scene: Scene, point: Point, what: str) -> None:
+    space = Space.of(scene)
+    if not space.floor[space.grid.cells(np.array(point))]:
+        hint = "Read coordinates off `chois-scene scene SCENE --export map.png`."
+        raise InputError(f"There is no floor under {what} {point[0]:g},{point[1]:g}. {hint}")
+
+
+def _could_hold(referents: Referents, goal: Goal) -> bool:
     """Whether the relation would hold at the goal for any instances that the step may mean, however they got there."""
-    if not step.relation:
+    relation = referents.step.relation
+    if not relation:
         return True
-    things = [one for group in candidates(step.object, scene) for one in group] if step.object else [None]
-    choices = ([one for group in candidates(phrase, scene) for one in group] for phrase in step.landmarks)
+    things = [one for group in referents.objects() for one in group] or [None]
+    choices = ([one for group in groups for one in group] for groups in referents.landmarks())
     yaws = np.radians(np.arange(0, 360, 15)) if goal.yaw is None else [goal.yaw]
     for thing, landmarks in product(things, list(product(*choices))):
-        aim, shape = GoalRegion(scene, thing, step.relation, landmarks), thing.shape if thing else person_shape()
-        for level, yaw in product(support_levels(landmarks[0]) if step.relation == "on" else [0.0], yaws):
-            if aim.is_met(placed(shape.points, np.array([*goal.point, level + shape.rest_height_m, yaw])), yaw):
+        region = GoalRegion(referents.scene, thing, relation, landmarks)
+        for level, yaw in product(support_levels(landmarks[0]) if relation == "on" else [0.0], yaws):
+            if region.contains(np.array([*goal.point, level + thing.shape.rest_height_m if thing else level, yaw])):
                 return True
     return False

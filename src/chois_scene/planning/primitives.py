@@ -25,10 +25,10 @@ from ..scenes.relations import (
     side_of,
     wall_between,
 )
+from ..scenes.room_targets import place_costs
 from ..scenes.rooms import Room
 from ..scenes.scene import Instance
 from ..scenes.space import Space, closed, distance_to
-from .room_targets import place_costs
 from .search.footprints import outline, rim
 from .search.person import LEGS
 
@@ -43,8 +43,8 @@ TURNING_ROOM_M = 0.6
 
 
 @dataclass(frozen=True)
-class Request:
-    aim: GoalRegion
+class TargetQuery:
+    region: GoalRegion
     space: Space
     """Without the object."""
     shape: Shape
@@ -54,7 +54,7 @@ class Request:
 
     @property
     def landmark(self) -> Instance:
-        return self.aim.landmarks[0]
+        return self.region.landmarks[0]
 
     @property
     def radius_m(self) -> float:
@@ -75,112 +75,112 @@ class Targets:
         return Targets(np.concatenate([self.poses, other.poses]), np.concatenate([self.costs, other.costs]))
 
 
-def propose(request: Request, kept_clear: Iterable[Array] = ()) -> Targets:
-    """Targets for the aim's relation. Unless the user chose the place, they avoid doors and the discs `kept_clear`."""
-    aim = request.aim
-    targets = PRIMITIVES[aim.relation](request) if aim.relation else at_point(request)
-    if aim.goal and aim.goal.height is not None:
-        miss = np.abs(targets.poses[:, 2] - aim.goal.height)
+def propose(query: TargetQuery, kept_clear: Iterable[Array] = ()) -> Targets:
+    """Targets for the region's relation. Unless the user chose the place, they avoid doors and the discs `kept_clear`."""
+    region = query.region
+    targets = PRIMITIVES[region.relation](query) if region.relation else at_point(query)
+    if region.goal and region.goal.height is not None:
+        miss = np.abs(targets.poses[:, 2] - region.goal.height)
         return targets[miss <= miss.min(initial=np.inf) + RESTING_M]
-    for x, y, radius in () if aim.goal else kept_clear:
+    for x, y, radius in () if region.goal else kept_clear:
         targets = targets[np.hypot(targets.poses[:, 0] - x, targets.poses[:, 1] - y) > radius]
-    if aim.goal or aim.relation in ("on", "under", "facing") or not aim.object:
+    if region.goal or region.relation in ("on", "under", "facing") or not region.object:
         return targets
-    doors = [one.bounds[:, :2].mean(axis=0) for one in aim.scene.storey if one.kind == "door"]
-    doors = [door for door in doors if request.space.clearance(LEGS)[request.space.grid.cells(door)] > 0.15]  # open
+    doors = [one.bounds[:, :2].mean(axis=0) for one in region.scene.storey if one.kind == "door"]
+    doors = [door for door in doors if query.space.clearance(LEGS)[query.space.grid.cells(door)] > 0.15]  # open
     if not doors:
         return targets
-    spare = cKDTree(doors).query(targets.poses[:, :2])[0] - DOORWAY_M - request.radius_m
+    spare = cKDTree(doors).query(targets.poses[:, :2])[0] - DOORWAY_M - query.radius_m
     return Targets(targets.poses, targets.costs + 20 * (0.3 - spare).clip(0))[spare > 0]
 
 
-def near(request: Request) -> Targets:
+def near(query: TargetQuery) -> Targets:
     """On the floor, a hand's breadth from the landmark, on its side of any wall."""
-    targets = _by_landmark(request, NEAR_M, BEST_GAP_M, lambda positions: np.ones(len(positions), bool))
-    return Targets(targets.poses, targets.costs + _from_anchor(request, targets.poses))
+    targets = _by_landmark(query, NEAR_M, BEST_GAP_M, lambda positions: np.ones(len(positions), bool))
+    return Targets(targets.poses, targets.costs + _from_anchor(query, targets.poses))
 
 
-def beside(request: Request, relation: str) -> Targets:
+def beside(query: TargetQuery, relation: str) -> Targets:
     """Off one side of the landmark, best at that side's middle."""
-    side = side_of(request.aim.scene, request.landmark, relation)
+    side = side_of(query.region.scene, query.landmark, relation)
     gap = BEST_GAP_IN_FRONT_M if relation == "in_front_of" else BEST_GAP_M
 
     def on_that_side(positions: Array) -> Array:
         ahead, aside = side.beyond(positions).T
         return (ahead > 0.03) & (aside < np.minimum(ahead - 0.03, 0.15))
 
-    targets = _by_landmark(request, BESIDE_M, gap, on_that_side)
+    targets = _by_landmark(query, BESIDE_M, gap, on_that_side)
     return Targets(targets.poses, targets.costs + 8 * side.beyond(targets.poses)[:, 1])
 
 
-def on(request: Request) -> Targets:
+def on(query: TargetQuery) -> Targets:
     """On a level surface of the landmark with room above it, and best with nothing hanging over an edge."""
-    grid, points = request.space.grid, request.landmark.points
-    base, found = outline(request.shape.points, 0.0).layers[0].centres, _NONE
-    for level in support_levels(request.landmark):
+    grid, points = query.space.grid, query.landmark.points
+    base, found = outline(query.shape.points, 0.0).layers[0].centres, _NONE
+    for level in support_levels(query.landmark):
         inset = distance_to(~closed(grid.mask(points[np.abs(points[:, 2] - level) < RESTING_M / 2]), 0.05))
-        positions = _positions(request, request.landmark.bounds, 0.0)
-        poses = _free_poses(request, positions[inset[grid.cells(positions)] > 0.07], level)
+        positions = _positions(query, query.landmark.bounds, 0.0)
+        poses = _free_poses(query, positions[inset[grid.cells(positions)] > 0.07], level)
         under = grid.under(inset, poses[:, [0, 1, 3]], base).T
         hanging = (under == 0).mean(axis=1)
-        costs = 25 * hanging + 30 * (0.08 - under.min(axis=1)).clip(0) + _from_anchor(request, poses)
+        costs = 25 * hanging + 30 * (0.08 - under.min(axis=1)).clip(0) + _from_anchor(query, poses)
         found += Targets(poses, costs)[hanging < 0.5]
     return found
 
 
-def under(request: Request) -> Targets:
+def under(query: TargetQuery) -> Targets:
     """On the floor with its centre beneath the landmark, and best far enough in to be wholly so."""
-    grid, points = request.space.grid, request.landmark.points
-    inset = distance_to(~closed(grid.mask(points[points[:, 2] > request.shape.rest_height_m + 0.02]), 0.05))
-    positions = _positions(request, request.landmark.bounds, 0.0)
-    poses = _free_poses(request, positions[inset[grid.cells(positions)] > 0.04], 0.0)
-    return Targets(poses, 60 * (request.radius_m - inset[grid.cells(poses)]).clip(0) + _from_anchor(request, poses))
+    grid, points = query.space.grid, query.landmark.points
+    inset = distance_to(~closed(grid.mask(points[points[:, 2] > query.shape.rest_height_m + 0.02]), 0.05))
+    positions = _positions(query, query.landmark.bounds, 0.0)
+    poses = _free_poses(query, positions[inset[grid.cells(positions)] > 0.04], 0.0)
+    return Targets(poses, 60 * (query.radius_m - inset[grid.cells(poses)]).clip(0) + _from_anchor(query, poses))
 
 
-def between(request: Request) -> Targets:
+def between(query: TargetQuery) -> Targets:
     """On the floor by the line between two landmarks, best at its middle."""
-    line = middle_half(request.aim.landmarks)
-    positions = _positions(request, line, BETWEEN_M)
-    poses = _free_poses(request, positions[from_middle_half(positions, request.aim.landmarks) < 0.8 * BETWEEN_M], 0.0)
-    off_line = from_middle_half(poses, request.aim.landmarks)
+    line = middle_half(query.region.landmarks)
+    positions = _positions(query, line, BETWEEN_M)
+    poses = _free_poses(query, positions[from_middle_half(positions, query.region.landmarks) < 0.8 * BETWEEN_M], 0.0)
+    off_line = from_middle_half(poses, query.region.landmarks)
     return Targets(poses, 25 * off_line + 4 * np.linalg.norm(poses[:, :2] - line.mean(axis=0), axis=1))
 
 
-def facing(request: Request) -> Targets:
+def facing(query: TargetQuery) -> Targets:
     """About where the object stands, with its front towards the landmark."""
-    aim = request.aim
-    assert aim.object, "a walk faces its landmark anyway"
-    here = aim.object.position
-    level = here[2] - request.shape.rest_height_m
-    room = TURNING_ROOM_M if level < aim.scene.step_over_m else 0.0
-    poses = _free_poses(request, np.vstack([aim.point or here[:2], _positions(request, here[None], room)]), level)
-    miss = np.abs(wrap(bearing(poses, request.landmark) - aim.front - poses[:, 3]))
+    region = query.region
+    assert region.object, "a walk faces its landmark anyway"
+    here = region.object.position
+    level = here[2] - query.shape.rest_height_m
+    room = TURNING_ROOM_M if level < region.scene.step_over_m else 0.0
+    poses = _free_poses(query, np.vstack([region.point or here[:2], _positions(query, here[None], room)]), level)
+    miss = np.abs(wrap(bearing(poses, query.landmark) - region.front - poses[:, 3]))
     costs = 20 * miss + 25 * np.linalg.norm(poses[:, :2] - here[:2], axis=1)
     return Targets(poses, costs)[miss < 0.75 * np.radians(FACING_DEG)]
 
 
-def in_room(request: Request) -> Targets:
+def in_room(query: TargetQuery) -> Targets:
     """On the floor of a room, and best clear of its doorways. An object is best out of the way, beside something."""
-    room, space = request.landmark, request.space
+    room, space = query.landmark, query.space
     assert isinstance(room, Room)
-    positions = _positions(request, request.aim.focus, 0.5)
-    poses = _free_poses(request, positions[room.depth_m(positions) > 0.1], 0.0)
-    costs = place_costs(room, poses, request.radius_m) + 0.2 * _from_anchor(request, poses)
-    if request.aim.object:
-        costs += 10 * np.abs(space.clearance(LEGS)[space.grid.cells(poses)] - request.radius_m - BEST_GAP_M)
+    positions = _positions(query, query.region.focus, 0.5)
+    poses = _free_poses(query, positions[room.depth_m(positions) > 0.1], 0.0)
+    costs = place_costs(room, poses, query.radius_m) + 0.2 * _from_anchor(query, poses)
+    if query.region.object:
+        costs += 10 * np.abs(space.clearance(LEGS)[space.grid.cells(poses)] - query.radius_m - BEST_GAP_M)
     return Targets(poses, costs)
 
 
-def at_point(request: Request) -> Targets:
+def at_point(query: TargetQuery) -> Targets:
     """At the user's point: on whatever stands there, or else on the floor."""
-    point = np.array([request.aim.point])
-    below = [one for one in request.aim.scene.storey if (point == point.clip(*one.bounds[:, :2])).all()]
-    levels = {0.0, *(level for one in below if one is not request.aim.object for level in _levels_at(one, point))}
-    poses = np.concatenate([_free_poses(request, point, level) for level in sorted(levels)])
+    point = np.array([query.region.point])
+    below = [one for one in query.region.scene.storey if (point == point.clip(*one.bounds[:, :2])).all()]
+    levels = {0.0, *(level for one in below if one is not query.region.object for level in _levels_at(one, point))}
+    poses = np.concatenate([_free_poses(query, point, level) for level in sorted(levels)])
     return Targets(poses, 100.0 * (poses[:, 2] < poses[:, 2].max(initial=0)))
 
 
-PRIMITIVES: dict[str, Callable[[Request], Targets]] = {
+PRIMITIVES: dict[str, Callable[[TargetQuery], Targets]] = {
     "near": near,
     "on": on,
     "under": under,
@@ -208,40 +208,40 @@ def _levels_at(instance: Instance, point: Float[Array, "1 2"]) -> list[float]:
     return [level for level in support_levels(instance) if instance.tree.query([*point[0], level])[0] < 0.04]
 
 
-def _by_landmark(request: Request, within_m: float, best_gap_m: float, wanted: Callable[[Array], Array]) -> Targets:
+def _by_landmark(query: TargetQuery, within_m: float, best_gap_m: float, wanted: Callable[[Array], Array]) -> Targets:
     """Free poses on the floor, at `wanted` positions, whose surface is within a distance of the landmark's."""
-    grid, shape, landmark = request.space.grid, request.shape, request.landmark
+    grid, shape, landmark = query.space.grid, query.shape, query.landmark
     above = max(landmark.bounds[0, 2] - shape.height_m, 0.0)
     if above > within_m - 0.06:
         return _NONE
     points = thin(landmark.points[landmark.points[:, 2] <= shape.height_m + above + 0.02, :2], 0.02)
     widest, gaps = np.sqrt((within_m - 0.05) ** 2 - above**2), distance_to(grid.mask(points))
 
-    positions = _positions(request, landmark.bounds, widest + request.radius_m)
+    positions = _positions(query, landmark.bounds, widest + query.radius_m)
     cells = grid.cells(positions)
-    positions = positions[(gaps[cells] < widest + request.radius_m) & request.space.floor[cells] & wanted(positions)]
+    positions = positions[(gaps[cells] < widest + query.radius_m) & query.space.floor[cells] & wanted(positions)]
     nearest = points[cKDTree(points).query(positions)[1]]
-    poses = _free_poses(request, positions[~wall_between(request.aim.scene, landmark, positions, nearest)], 0.0)
+    poses = _free_poses(query, positions[~wall_between(query.region.scene, landmark, positions, nearest)], 0.0)
     gap = grid.under(gaps, poses[:, [0, 1, 3]], rim(shape.points)).min(axis=0)
     return Targets(poses, 25 * np.abs(gap - min(best_gap_m, widest / 2)))[gap <= widest]
 
 
-def _positions(request: Request, points: Float[Array, "n d"], margin_m: float) -> Float[Array, "m 2"]:
+def _positions(query: TargetQuery, points: Float[Array, "n d"], margin_m: float) -> Float[Array, "m 2"]:
     """A grid over the points and round them; or the user's own point, if there is one."""
-    if request.aim.point:
-        return np.array([request.aim.point])
+    if query.region.point:
+        return np.array([query.region.point])
     low, high = points[:, :2].min(axis=0) - margin_m, points[:, :2].max(axis=0) + margin_m
     pitch = max(PITCH_M, np.sqrt(np.prod(high - low) / MOST_POSITIONS))
     return np.mgrid[low[0] : high[0] : pitch, low[1] : high[1] : pitch].reshape(2, -1).T
 
 
-def _free_poses(request: Request, positions: Float[Array, "n 2"], level: float) -> Float[Array, "m 4"]:
+def _free_poses(query: TargetQuery, positions: Float[Array, "n 2"], level: float) -> Float[Array, "m 4"]:
     """Every position with every yaw, where the object standing at `level` touches nothing."""
-    height, space = level + request.shape.rest_height_m, request.space
-    resting = outline(request.shape.points + [0, 0, height], -RESTING_M)
-    which, turn = np.nonzero(resting.slack_by_heading(space, positions, request.yaws) >= 0)
-    return np.column_stack([positions[which], np.full(len(which), height), request.yaws[turn]])
+    height, space = level + query.shape.rest_height_m, query.space
+    resting = outline(query.shape.points + [0, 0, height], -RESTING_M)
+    which, turn = np.nonzero(resting.slack_by_heading(space, positions, query.yaws) >= 0)
+    return np.column_stack([positions[which], np.full(len(which), height), query.yaws[turn]])
 
 
-def _from_anchor(request: Request, poses: Array) -> Float[Array, "n"]:
-    return 1.5 * np.linalg.norm(poses[:, :2] - request.anchor, axis=1)
+def _from_anchor(query: TargetQuery, poses: Array) -> Float[Array, "n"]:
+    return 1.5 * np.linalg.norm(poses[:, :2] - query.anchor, axis=1)

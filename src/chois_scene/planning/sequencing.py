@@ -1,4 +1,4 @@
-"""Plans orders one after another in a scene that remembers each move, and goes back if one blocks a later one."""
+"""Plans steps one after another, each in the world that the last has left, and backtracks if one blocks a later one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,161 +12,157 @@ from numpy import ndarray as Array
 
 from ..core.plan import PlannedStep
 from ..core.steps import MOST_STEPS, Name
+from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError, prefixed
-from ..language.grounding.choice_notes import what_was_taken
-from ..language.grounding.matching import ground
-from ..language.grounding.mentions import Mention, into_rooms, mentions_in, recalled
-from ..language.phrases import describe
+from ..language.grounding.mentions import Mention
+from ..language.grounding.referents import Referents, one_for_each
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
-from .blocked import Got, UnplannableError
-from .config import PlannerConfig
-from .orders import Order, fulfil
-from .planner import check_start
+from .blocked import Progress, UnplannableError
+from .orders import Order, plan_order
+from .search.corridors import floor_plan
 from .search.person import Person
+from .task import PlannerConfig
 
 RETRIES = 2
 """How often earlier steps are planned again for the sake of one later step."""
 PASSAGE_M = 0.42
 """Half the width of the way that is kept free for a later step."""
 ELSEWHERE_M = 0.45
-Discs = Float[Array, "discs 3"]
+Circles = Float[Array, "circles 3"]
+"""x, y and radius."""
 
 
 @dataclass(frozen=True)
-class Progress:
-    """An errand after some of its steps."""
+class PartialPlan:
+    """After some of the steps."""
 
     scene: Scene
-    start: tuple[float, ...] | None
+    state: WorldState
     pending: tuple[Order, ...]
-    done: tuple[PlannedStep, ...] = ()
+    steps: tuple[PlannedStep, ...] = ()
+    orders: tuple[Order, ...] = ()
+    """What each of the `steps` must keep to if it is planned again."""
     mentions: tuple[Mention, ...] = ()
     warnings: tuple[str, ...] = ()
-    settled: tuple[Order, ...] = ()
-    """The order of each step that is done."""
 
 
-def plan_errand(
-    orders: Sequence[Order], scene: Scene, config: PlannerConfig, rng: np.random.Generator, report: Report = silent
-) -> Progress:
-    """Raises `InputError` or `ImpossibleError`, which name the step."""
-    orders = [_checked(order, scene) for order in orders]
-    if not orders[0].given:
-        check_start(scene, config)
-    states, kept_clear = [Progress(scene, config.start, tuple(orders))], defaultdict[int, list[Discs]](list)
+def plan_steps(
+    orders: Sequence[Order],
+    scene: Scene,
+    state: WorldState,
+    config: PlannerConfig,
+    rng: np.random.Generator,
+    report: Report = silent,
+) -> PartialPlan:
+    """With no order pending. Raises `InputError` or `ImpossibleError`, which name the step."""
+    if state.stance and not orders[0].given:
+        _check_start(scene, state.stance, config.person)
+    stack, kept_clear = [PartialPlan(scene, state, tuple(orders))], defaultdict[int, list[Circles]](list)
     failures, retries = dict[int, ImpossibleError](), Counter[int]()
-    while states[-1].pending:
-        state, place = states[-1], len(states) - 1
-        report("Planning", len(state.done), len(state.done) + len(state.pending))
+    while stack[-1].pending:
+        so_far, depth = stack[-1], len(stack) - 1
+        report("Planning", len(so_far.steps), len(so_far.steps) + len(so_far.pending))
         # A failing search is slow, so a step that is tried again gets the whole of it only at its last try.
-        quick = config.quick or bool(kept_clear[place]) or 0 < retries[place] < RETRIES
-        careful = replace(config, kept_clear=np.vstack([config.kept_clear, *kept_clear[place]]), quick=quick)
+        quick = config.quick or bool(kept_clear[depth]) or 0 < retries[depth] < RETRIES
+        careful = replace(config, kept_clear=np.vstack([config.kept_clear, *kept_clear[depth]]), quick=quick)
         try:
-            with prefixed(state.pending[0].label):
-                states.append(_advance(state, careful, rng))
+            with prefixed(so_far.pending[0].label):
+                stack.append(_advance(so_far, careful, rng))
         except UnplannableError as error:
-            if kept_clear[place]:  # it cannot give so much room, and others may give enough
-                kept_clear[place].pop()
+            if kept_clear[depth]:  # it cannot give so much room, and others may give enough
+                kept_clear[depth].pop()
                 continue
-            failures.setdefault(place, error)
-            retries[place] += 1
-            blamed = {} if error.got == Got.NOWHERE or retries[place] > RETRIES else _blame(states, error, config, rng)
+            failures.setdefault(depth, error)
+            retries[depth] += 1
+            hopeless = error.progress == Progress.NOWHERE or retries[depth] > RETRIES
+            blamed = {} if hopeless else _blame(stack, error, config, rng)
             if not blamed:
                 raise failures[max(failures)] from None
             for earlier, way in blamed.items():
-                kept_clear[earlier] += [where_it_ended(states[earlier + 1].done[-1]), *way]
-            del states[min(blamed) + 1 :]
-    if not states[-1].done:
-        raise ImpossibleError(f"There is nothing to do. {' '.join(states[-1].warnings)}")
-    return states[-1]
+                kept_clear[earlier] += [where_it_ended(stack[earlier + 1].steps[-1]), *way]
+            del stack[min(blamed) + 1 :]
+    if not stack[-1].steps:
+        raise ImpossibleError(f"There is nothing to do. {' '.join(stack[-1].warnings)}")
+    return stack[-1]
 
 
-def _checked(order: Order, scene: Scene) -> Order:
-    """So that a slip in the last step is not found only after the others have been planned."""
-    with prefixed(order.label):
-        step = into_rooms(order.step, scene)
-        for phrase in filter(None, (step.object, *step.landmarks)):
-            ground(describe(phrase).noun if describe(phrase).picks else phrase, scene)
-    return replace(order, step=step)
+def where_it_ended(planned: PlannedStep) -> Circles:
+    return np.array([[*planned.end[:2], ELSEWHERE_M]])
 
 
-def _advance(state: Progress, config: PlannerConfig, rng: np.random.Generator) -> Progress:
-    order, pending, scene = state.pending[0], state.pending[1:], state.scene
-    asked = order.step
-    if asked.object and describe(asked.object).every:
-        each = [
-            replace(order, step=replace(asked, object=Name(one.name)), optional=True)
-            for one in ground(asked.object, scene)[0]
-        ]
-        if len(state.done) + len(each) + len(pending) > MOST_STEPS:
-            raise InputError(f"With {len(each)} for {asked.object!r}, there are more than {MOST_STEPS} steps.")
-        return replace(state, pending=(*each, *pending))
+def _check_start(scene: Scene, start: tuple[float, ...], person: Person) -> None:
+    plan = floor_plan(scene, person)
+    if not plan.free[plan.cells(np.array(start))]:
+        free = plan.centres(plan.room > 0.35)
+        nearest = free[np.linalg.norm(free - start[:2], axis=1).argsort()[:1]]
+        hint = "".join(f" The nearest open floor is at {x:.2f},{y:.2f}." for x, y in nearest)
+        raise InputError(f"A person cannot stand at the start {start[0]:g},{start[1]:g}.{hint}")
 
-    step = recalled(asked, scene, state.mentions)
+
+def _advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
+    order, pending = so_far.pending[0], so_far.pending[1:]
+    if each := one_for_each(order.step, so_far.scene):
+        if len(so_far.steps) + len(each) + len(pending) > MOST_STEPS:
+            raise InputError(f"With {len(each)} for {order.step.object!r}, there are more than {MOST_STEPS} steps.")
+        return replace(so_far, pending=(*(replace(order, step=step, optional=True) for step in each), *pending))
+
+    referents = Referents(order.step, so_far.scene, so_far.mentions)
     try:
-        planned, notes = fulfil(replace(order, step=step), scene, replace(config, start=state.start), rng)
+        planned, notes = plan_order(order, referents, so_far.state, config, rng)
     except UnplannableError as error:
         if not (order.optional and error.needless):
             raise
-        return replace(state, pending=pending, warnings=(*state.warnings, f"Left out {error.causes[0]}."))
-    notes = [f"{order.label}: {note}." for note in notes] + list(what_was_taken(step, planned.step, scene))
-    return Progress(
-        scene.after(planned),
-        tuple(planned.waypoints.person[-1]),
+        return replace(so_far, pending=pending, warnings=(*so_far.warnings, f"Left out {error.causes[0]}."))
+    state = so_far.state.after(planned.timeline)
+    return PartialPlan(
+        so_far.scene.at(state),
+        state,
         pending,
-        (*state.done, planned),
-        (*state.mentions, *mentions_in(asked, planned.step)),
-        (*state.warnings, *notes),
-        (*state.settled, order.settled_by(planned)),
+        (*so_far.steps, planned),
+        (*so_far.orders, order.settled_by(planned)),
+        referents.mentions(planned.step),
+        (*so_far.warnings, *(f"{order.label}: {note}." for note in notes), *referents.notes(planned.step)),
     )
 
 
 def _blame(
-    states: Sequence[Progress], error: UnplannableError, config: PlannerConfig, rng: np.random.Generator
-) -> dict[int, list[Discs]]:
+    stack: Sequence[PartialPlan], error: UnplannableError, config: PlannerConfig, rng: np.random.Generator
+) -> dict[int, list[Circles]]:
     """The earlier steps that may be why the next fails, each with the way that it should keep clear, if known."""
-    state, order = states[-1], states[-1].pending[0]
-    step = recalled(order.step, state.scene, state.mentions)
-    made = {k: then.done[-1] for k, (now, then) in enumerate(pairwise(states)) if then.done is not now.done}
-    free = [k for k in made if not (states[k].pending[0].goal or states[k].pending[0].binding)]
-    last_moves = {name: k for k, planned in made.items() if (name := planned.step.object)}
+    so_far, order, scene = stack[-1], stack[-1].pending[0], stack[-1].scene
+    step = Referents(order.step, scene, so_far.mentions).step
+    made = {k: then.steps[-1] for k, (now, then) in enumerate(pairwise(stack)) if then.steps is not now.steps}
+    free = [k for k in made if not (stack[k].pending[0].goal or stack[k].pending[0].binding)]
+    last_moves = {name: k for k, planned in made.items() for name in planned.timeline.paths}
     involved = {name for name in (step.object, *step.landmarks) if isinstance(name, Name)}
-    others = {state.scene[name]: k for name, k in last_moves.items() if name not in involved and k in free}
+    others = {scene[name]: k for name, k in last_moves.items() if name not in involved and k in free}
     if others:
-        cleared = replace(state.scene, instances=tuple(one for one in state.scene.instances if one not in others))
+        cleared = replace(scene, instances=tuple(one for one in scene.instances if one not in others))
         with suppress(ImpossibleError, InputError):
-            wanted = fulfil(replace(order, step=step), cleared, replace(config, start=state.start, quick=True), rng)[0]
-            discs = {k: _way_of(wanted, cleared) + [0, 0, _radius(one)] for one, k in others.items()}
-            inside = {k: [discs[k]] for one, k in others.items() if _within(one, discs[k])}
-            if inside:
+            wanted = plan_order(order, Referents(step, cleared), so_far.state, replace(config, quick=True), rng)[0]
+            ways = {k: _way_of(wanted) + [0, 0, one.shape.radius_m] for one, k in others.items()}
+            if inside := {k: [ways[k]] for one, k in others.items() if _within(one, ways[k])}:
                 return inside
-        if beside := {k: list[Discs]() for one, k in others.items() if one.name in error.causes[0].blockers}:
+        if beside := {k: list[Circles]() for one, k in others.items() if one.name in error.causes[0].blockers}:
             return beside
     # The step may fail for where its own things were left, or for where the person was.
     latest = max((last_moves[name] for name in involved & last_moves.keys()), default=max(made, default=-1))
-    return {latest: []} if latest in free and (involved & last_moves.keys() or _stranded(state, config.person)) else {}
+    return {latest: []} if latest in free and (involved & last_moves.keys() or _stranded(so_far, config.person)) else {}
 
 
-def where_it_ended(planned: PlannedStep) -> Discs:
-    return np.array([[*planned.end[:2], ELSEWHERE_M]])
+def _stranded(so_far: PartialPlan, person: Person) -> bool:
+    stance = so_far.state.stance
+    return bool(stance and person.walking.slack(Space.of(so_far.scene), np.array(stance)) < 0)
 
 
-def _stranded(state: Progress, person: Person) -> bool:
-    return bool(state.start and person.walking.slack(Space.of(state.scene), np.array(state.start)) < 0)
-
-
-def _way_of(planned: PlannedStep, scene: Scene) -> Discs:
-    thing = scene[planned.step.object] if planned.step.object else None
-    schedule = planned.schedule(thing.shape if thing else None)
-    tracks = [(schedule.person, PASSAGE_M), *([(schedule.object, _radius(thing) + 0.1)] if thing else [])]
+def _way_of(planned: PlannedStep) -> Circles:
+    timeline = planned.timeline
+    tracks = [(path, timeline.entities[name].shape.radius_m + 0.1) for name, path in timeline.paths.items()]
+    tracks.insert(0, (timeline.root, PASSAGE_M))
     return np.vstack([np.insert(track[::5, :2], 2, radius, axis=1) for track, radius in tracks])
 
 
-def _radius(thing: Instance) -> float:
-    return thing.shape.radius_m
-
-
-def _within(thing: Instance, discs: Discs) -> bool:
-    return bool((np.linalg.norm(discs[:, :2] - thing.position[:2], axis=1) <= discs[:, 2]).any())
+def _within(thing: Instance, circles: Circles) -> bool:
+    return bool((np.linalg.norm(circles[:, :2] - thing.position[:2], axis=1) <= circles[:, 2]).any())

@@ -1,86 +1,68 @@
-"""From orders and a scene to a plan."""
+"""What a skill is given: a grounded step, the state of the world, and the planner's settings."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
 
-from ..core.plan import Addition, Plan
-from ..errors import ImpossibleError
-from ..language.grounding.matching import matches
-from ..language.phrases import describe
-from ..progress import Report, silent
-from ..scenes.scene import Instance, Scene
-from .adding import add, build, places, with_free_names
-from .config import PlannerConfig
-from .orders import Order
-from .sequencing import plan_errand
+from ..core.plan import PlannedStep
+from ..core.steps import Step
+from ..core.timeline import Segment, Timeline
+from ..core.world import WorldState
+from ..language.grounding.referents import Referents
+from ..scenes.goals import Goal, GoalRegion, Point
+from ..scenes.scene import Scene
+from .navmesh.pathfinders import Pathfinder
+from .search.inflation import ObstacleInflation
+from .search.person import USUAL, Person
 
-PLACES_TRIED = 4
+Skill = Callable[["Task"], PlannedStep]
+"""Plans one action. Raises `ImpossibleError` if it cannot be done."""
 
 
 @dataclass(frozen=True)
-class Brief:
-    """What a plan's steps must keep to if they are planned again."""
+class PlannerConfig:
+    person: Person = USUAL
+    pathfinder: Pathfinder | None = None
+    skills: Mapping[str, Skill] = field(default_factory=dict)
+    """By action, in place of the usual ones."""
+    quick: bool = False
+    """Whether to give up after the first, quick search."""
+    kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
+    """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
+    inflation: ObstacleInflation | None = None
+    """Only for a step that is planned again."""
 
-    orders: tuple[Order, ...]
-    """One for each step."""
+
+@dataclass(frozen=True)
+class Task:
+    referents: Referents
+    state: WorldState
     config: PlannerConfig
+    rng: np.random.Generator
+    goal: Goal | None = None
+    via: tuple[Point, ...] = ()
+    """What the object passes over, or the person on a walk, in this order."""
 
+    @property
+    def step(self) -> Step:
+        return self.referents.step
 
-def plan_task(
-    orders: Sequence[Order],
-    scene: Scene,
-    additions: Sequence[Addition],
-    config: PlannerConfig,
-    seed: int,
-    report: Report = silent,
-) -> tuple[Plan, Scene, Brief]:
-    """The plan, the scene with its additions, and the brief. Additions that have no place are tried in a few."""
-    rng = np.random.default_rng(seed)
-    tries = PLACES_TRIED if any(addition.at is None for addition in additions) else 1
-    phrases = [phrase for order in orders for phrase in (order.step.object, *order.step.landmarks) if phrase]
-    nouns = [describe(phrase).noun for phrase in phrases]
-    kept_free = [order.goal.point for order in orders if order.goal] + [
-        point for order in orders for point in order.via
-    ]
-    for turn in range(tries):
-        furnished, placed = furnish(scene, additions, nouns, rng, turn, [*filter(None, [config.start]), *kept_free])
-        try:
-            errand = plan_errand(orders, furnished, config, rng, report)
-        except ImpossibleError as error:
-            failure = error
-        else:
-            warnings = *scene.warnings, *errand.warnings
-            plan = Plan(scene.source, placed, errand.done, warnings, height_m=config.person.height_m)
-            return plan, furnished, Brief(errand.settled, config)
-    raise failure
+    @property
+    def scene(self) -> Scene:
+        """With everything where the `state` has it."""
+        return self.referents.scene
 
+    @property
+    def speed(self) -> float:
+        return self.step.speed or 1.0
 
-def furnish(
-    scene: Scene,
-    additions: Sequence[Addition],
-    phrases: Sequence[str],
-    rng: np.random.Generator,
-    turn: int = 0,
-    kept_free: Sequence[Sequence[float]] = (),
-) -> tuple[Scene, tuple[Addition, ...]]:
-    """The scene with the additions, and where they went: near what `phrases` name, and with each `turn` elsewhere."""
-    waiting = sorted(with_free_names(additions, scene), key=lambda addition: addition.at is None)
-    placed = []
-    while waiting:
-        addition = waiting[0]
-        if addition.at is None:
-            anchors = _named(phrases, scene, [build(other) for other in waiting])
-            addition = list(islice(places(scene, addition, anchors, kept_free, rng), turn + 1))[-1]
-        scene = add(scene, addition)
-        placed.append(addition)
-        del waiting[0]
-    return scene, tuple(placed)
-
-
-def _named(phrases: Sequence[str], scene: Scene, coming: list[Instance]) -> list[Instance]:
-    """For each phrase that no object still to come will take, its largest close match."""
-    groups = [matches(phrase, scene.storey) for phrase in phrases if not matches(phrase, coming)]
-    return [max(group[0], key=lambda instance: float(np.linalg.norm(instance.size))) for group in groups if group]
+    def done(self, segments: Iterable[Segment], region: GoalRegion | None = None) -> PlannedStep:
+        """A skill's answer: these segments one after another, with the instances that it chose in `region`."""
+        step = replace(self.step, speed=self.speed)
+        if region:
+            landmarks = tuple(one.name for one in region.landmarks)
+            step = replace(step, object=region.object.name if region.object else None, landmarks=landmarks)
+        return PlannedStep(step, Timeline.sequence(segments), self.via)

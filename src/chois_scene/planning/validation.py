@@ -1,44 +1,41 @@
-"""Waypoints that come from a file: they are read back, and tested as the planner tests its own."""
+"""A step whose waypoints are given, by a plan file or an earlier planning, is tested as the planner tests its own."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy import ndarray as Array
 
-from ..core.holds import HOLDS, Grasp
-from ..core.plan import USUAL_GRASP, Leg, PlannedStep
-from ..core.schedule import WAYPOINT_FRAMES, Phase, Schedule, Waypoints
-from ..core.steps import USUAL_HEIGHT_M, Step
+from ..core.constraints import WAYPOINT_FRAMES
+from ..core.grasps import HOLDS
+from ..core.plan import PlannedStep
+from ..core.steps import ACTIONS
+from ..core.timeline import Handling, Timeline
+from ..core.world import WorldState
 from ..geometry.transforms import placed, to_stance, unit, wrap
-from ..language.captions import caption_for
 from ..scenes.goals import GoalRegion
 from ..scenes.movable import why_fixed, why_not_lifted
 from ..scenes.relations import RESTING_M
 from ..scenes.scene import Instance, Scene
 from .blocked import blockers_at
-from .config import PlannerConfig
+from .finishing import SAME_M, alike, finished
 from .search.corridors import floor_plan
 from .search.person import Person
-from .search.verification import Touch, first_touch, walker_touch
-from .search.workspace import Setting, Surroundings
-from .strolls import person_standing_at
-from .waypoints import SHORTEST_WALK_INTERVALS
+from .search.verification import Collision, first_collision, walking_collision
+from .search.workspace import Load, Workspace
+from .skills.walk import SHORTEST_WAYPOINTS
 
-SAME_M, SAME_DEG = 0.02, 2.0
 IN_HAND_M, IN_HAND_DEG = 0.12, 10.0
 """How far an object on its way may be from where its grasp has it."""
 WITHIN_REACH_M = 1.2
 LONGEST_STRIDE_M, SHARPEST_TURN_DEG = 1.6, 150.0
 """From one waypoint to the next."""
-NEEDED_PHASES = {Phase.APPROACH, Phase.REACH, Phase.MOVE, Phase.RELEASE, Phase.LEAVE}
+ONE_HOLD = ["walk", "pick", "transport", "place", "walk"]
 
 
 @dataclass
 class Conflict(Exception):
     field: str
+    """Of the step in a plan file."""
     reason: str
     advice: str = "Leave out `waypoints` to have them planned."
     collision: bool = False
@@ -47,149 +44,108 @@ class Conflict(Exception):
         return f"`{self.field}`: {self.reason}. {self.advice}"
 
 
-def restored(stored: Mapping[str, Any], scene: Scene) -> PlannedStep:
-    """The inverse of `PlannedStep.to_json`, for the scene as that step finds it."""
-    words = stored["action"], stored["object"], stored["relation"], tuple(stored["landmarks"])
-    step = Step(*words, stored["speed"], stored.get("hands"))
-    rows, thing = stored["waypoints"], scene[step.object] if step.object else None
-    person = np.array([[*row["person"]["position"], np.radians(row["person"]["heading"])] for row in rows])
-    person[:, 2] = np.unwrap(person[:, 2])
-    fronts = GoalRegion(scene, thing, step.relation, tuple(scene[name] for name in step.landmarks)).fronts
-    planned = PlannedStep(step, (), fronts=fronts, via=tuple((x, y) for x, y in stored["via"]))
-    if thing is None:
-        return replace(planned, walk=Waypoints(person, np.zeros((len(rows), 4)), np.full(len(rows), Phase.APPROACH)))
-
-    poses = np.array([[*row["object"]["position"], np.radians(row["object"]["yaw"])] for row in rows])
-    poses[:, 3] = np.unwrap(poses[:, 3])
-    poses[:, 3] += 2 * np.pi * np.round((thing.pose[3] - poses[0, 3]) / (2 * np.pi))
-    poses[np.logical_and.accumulate(_alike(poses, thing.pose))] = thing.pose  # exactly, not as rounded
-    phase = np.array([Phase[row["phase"].upper()] for row in rows])
-    ends, holds, legs = (
-        [0, *(np.flatnonzero(np.diff(phase) < 0) + 1), len(rows) - 1],
-        [stored, *stored["later_holds"]],
-        [],
-    )
-    if len(holds) != len(ends) - 1:
-        reason = f"the phases take hold {len(ends) - 1} times, and `hold` and `later_holds` give {len(holds)}"
-        raise Conflict(f"waypoints[{ends[1]}].phase", reason)
-    for hold, (first, last) in zip(holds, pairwise(ends)):
-        waypoints = Waypoints(
-            person[first : last + 1], poses[first : last + 1], np.append(phase[first:last], Phase.LEAVE)
-        )
-        caption = caption_for("turn" if step.action == "turn" and hold is holds[-1] else hold["hold"], thing.kind)
-        grasp = _grasp(USUAL_GRASP | hold["grasp"])
-        legs.append(Leg(HOLDS[hold["hold"]].taken(grasp.hands, grasp.size), grasp, waypoints, caption))
-    return replace(planned, legs=tuple(legs))
-
-
-def _grasp(stored: Mapping[str, Any]) -> Grasp:
-    palms, normals, fingers, stand_off, transit = (
-        np.array(stored[name]) for name in ("palms", "normals", "fingers", "stand_off", "transit")
-    )
-    heading, tilt = np.radians([stored["heading"], stored["tilt"]])
-    size = stored["height"] / USUAL_HEIGHT_M
-    return Grasp(heading, palms, normals, fingers, stand_off, transit, tilt, stored["hands"], size)
-
-
-def checked(stored: Mapping[str, Any], scene: Scene, config: PlannerConfig) -> PlannedStep:
-    """The step, if its waypoints fit the scene and the person, and go on from the start. Raises `Conflict`."""
-    here = {one.name for one in scene.storey}
-    for key, name in (("object", stored["object"]), *(("landmarks", name) for name in stored["landmarks"])):
-        if name and name not in here and (key == "object" or name not in _rooms_here(scene)):
-            raise Conflict(key, f"{name!r} is not an instance's own name")
-    planned = restored(stored, scene)
-    step, person, start = planned.step, planned.waypoints.person, config.start
-    thing = scene[step.object] if step.object else None
-    if start and not _alike(person[:1, : len(start)], np.array(start), len(start) > 2)[0]:
+def validated(given: PlannedStep, state: WorldState, scene: Scene, person: Person) -> PlannedStep:
+    """The step, if its waypoints fit the scene and the person, and go on from the state. Raises `Conflict`."""
+    _check_names(given, scene)
+    _check_sequence(given)
+    planned, start = finished(given, state, scene), state.stance
+    step, waypoints = planned.step, planned.timeline.waypoints
+    if start and not alike(waypoints[:1, : len(start)], np.array(start), len(start) > 2)[0]:
         raise Conflict("waypoints[0].person", f"the person now starts at {start[0]:.2f},{start[1]:.2f}")
-    if thing:
-        _check_handling(planned, scene, thing, config.person)
-        ends = placed(thing.shape.points, planned.waypoints.object[-1]), planned.waypoints.object[-1, 3]
+    if step.object:
+        _check_handlings(planned, scene, scene[step.object], person)
+    elif ACTIONS[step.action].has_destination:
+        _report(walking_collision(floor_plan(scene, person), planned.timeline.root), scene, "")
     else:
-        walked = Schedule.walking(planned.waypoints).person
-        _report(walker_touch(floor_plan(scene, config.person), walked), 0, scene, "")
-        ends = person_standing_at(person[-1]), 0.0
-    if len(person) <= SHORTEST_WALK_INTERVALS:
-        raise Conflict("waypoints", f"a step needs at least {SHORTEST_WALK_INTERVALS + 1} of them")
-    moves = np.diff(person, axis=0)
-    hasty = (np.linalg.norm(moves[:, :2], axis=1) > LONGEST_STRIDE_M) | (
-        np.degrees(abs(moves[:, 2])) > SHARPEST_TURN_DEG
+        _refuse(~alike(waypoints, waypoints[0]), 0, "person", f"the person moves, and the `action` is {step.action!r}")
+    if ACTIONS[step.action].has_destination and len(waypoints) < SHORTEST_WAYPOINTS:
+        raise Conflict("waypoints", f"a step needs at least {SHORTEST_WAYPOINTS} of them")
+    moves = np.diff(waypoints, axis=0, prepend=waypoints[:1])
+    far, sharp = (
+        np.linalg.norm(moves[:, :2], axis=1) > LONGEST_STRIDE_M,
+        np.degrees(abs(moves[:, 2])) > SHARPEST_TURN_DEG,
     )
-    _refuse(
-        np.append(False, hasty),
-        0,
-        "person",
-        f"it is over {LONGEST_STRIDE_M} m or {SHARPEST_TURN_DEG:g} degrees from the last",
-    )
-    if not GoalRegion(scene, thing, step.relation, tuple(scene[name] for name in step.landmarks)).is_met(*ends):
-        raise Conflict(
-            "relation", f"the waypoints do not end {step.relation} {' and '.join(map(repr, step.landmarks))}"
-        )
+    _refuse(far | sharp, 0, "person", f"it is over {LONGEST_STRIDE_M} m or {SHARPEST_TURN_DEG:g} degrees from the last")
+    if not GoalRegion.named(scene, step).contains(planned.end):
+        landmarks = " and ".join(map(repr, step.landmarks))
+        raise Conflict("relation", f"the waypoints do not end {step.relation} {landmarks}")
     return planned
 
 
-def _rooms_here(scene: Scene) -> set[str]:
-    return {room.name for room in scene.rooms if room.storey == scene.storey_number}
+def _check_names(given: PlannedStep, scene: Scene) -> None:
+    here = {one.name for one in scene.storey}
+    if given.step.object and given.step.object not in here:
+        raise Conflict("object", f"{given.step.object!r} is not an instance's own name")
+    for name in given.step.landmarks:
+        if name not in here and not any(one.name == name and one.storey == scene.storey_number for one in scene.rooms):
+            raise Conflict("landmarks", f"{name!r} is not an instance's own name")
 
 
-def _check_handling(planned: PlannedStep, scene: Scene, thing: Instance, person: Person) -> None:
-    if not _alike(planned.waypoints.object[:1], thing.pose)[0]:
+def _check_sequence(given: PlannedStep) -> None:
+    """An action with a destination lets go of its object, and any other keeps hold."""
+    if not given.step.object:
+        return
+    skills, contacts = [one.skill for one in given.timeline.segments], given.timeline.contacts
+    if ACTIONS[given.step.action].has_destination:
+        whole = skills == ONE_HOLD * (len(skills) // len(ONE_HOLD)) and all(one.withdraw_frames for one in contacts)
+        phases = "approach, reach, move, release and leave"
+    else:
+        whole, phases = skills == ONE_HOLD[:3], "approach, reach and move"
+    if not (whole and all(one.reach_frames for one in contacts)):
+        raise Conflict("waypoints", f"each hold needs the phases {phases}, in order")
+
+
+def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person: Person) -> None:
+    timeline, action = planned.timeline, planned.step.action
+    path, holds = timeline.paths[thing.name], [one.grasp.hold for one in timeline.handlings]
+    if not alike(path[:1], thing.pose)[0]:
         x, y, z, yaw = thing.pose
-        raise Conflict(
-            "waypoints[0].object", f"{thing.name!r} stands at {x:.3f},{y:.3f},{z:.3f}, with yaw {np.degrees(yaw):.0f}"
-        )
+        where = f"{x:.3f},{y:.3f},{z:.3f}, with yaw {np.degrees(yaw):.0f}"
+        raise Conflict("waypoints[0].object", f"{thing.name!r} stands at {where}")
     if reason := why_fixed(scene, thing):
         raise Conflict("object", f"{thing.name!r} cannot be moved: {reason}", "", collision=True)
-    if any(leg.hold.lifts for leg in planned.legs) and (reason := why_not_lifted(scene, thing)):
+    if any(hold.lifts for hold in holds) and (reason := why_not_lifted(scene, thing)):
         raise Conflict("object", f"{thing.name!r} cannot be carried: {reason}", "", collision=True)
-    action = planned.step.action
-    if action in HOLDS and action not in [leg.hold.name for leg in planned.legs]:
-        raise Conflict("hold", f"{planned.legs[0].hold.name!r} is not the `action`, {action!r}")
-    around, first = Surroundings.whole(scene, thing, person), 0
-    if not all(set(leg.waypoints.phase[:-1]) >= NEEDED_PHASES for leg in planned.legs):
-        raise Conflict("waypoints", "each hold needs the phases approach, reach, move, release and leave, in order")
-    for leg, handling in zip(planned.legs, planned.schedule(thing.shape).handlings):
-        setting = Setting(around, thing.shape, leg.waypoints.object[0], PlannerConfig(person=person))
-        _report(first_touch(setting, handling), first, scene, thing.name)
-        _check_grip(leg, thing, first)
-        first += len(leg.waypoints.phase) - 1
-        if abs(around.obstacles.gap_below(placed(thing.shape.underside, leg.waypoints.object[-1]))) > RESTING_M:
-            raise Conflict(f"waypoints[{first}].object", "it is let go where it does not rest on anything")
+    if action in HOLDS and action not in [hold.name for hold in holds]:
+        raise Conflict("hold", f"{holds[0].name!r} is not the `action`, {action!r}")
+    workspace = Workspace.whole(scene, thing, person)
+    for handling in timeline.handlings:
+        first, last = handling.span.start, handling.span.stop - 1
+        _report(first_collision(Load(workspace, thing, path[first]), timeline, handling), scene, thing.name)
+        _check_grasp(handling, thing)
+        _check_in_hand(timeline, handling)
+        gap_m = workspace.obstacles.gap_below(placed(thing.shape.underside, path[last]))
+        if handling.contact.withdraw_frames and abs(gap_m) > RESTING_M:
+            field = f"waypoints[{last // WAYPOINT_FRAMES}].object"
+            raise Conflict(field, "it is let go where it does not rest on anything")
 
 
-def _check_grip(leg: Leg, thing: Instance, first: int) -> None:
-    person, poses, phase, grasp = leg.waypoints.person, leg.waypoints.object, leg.waypoints.phase, leg.grasp
+def _check_grasp(handling: Handling, thing: Instance) -> None:
+    grasp = handling.grasp
     lengths = np.linalg.norm([grasp.normals, grasp.fingers, np.cross(unit(grasp.normals), grasp.fingers)], axis=-1)
     if thing.shape.tree.query(grasp.palms)[0].max() > 0.06 or abs(lengths - 1).max() > 0.3:
         raise Conflict("grasp", f"its palms do not lie on {thing.name!r}", "Leave out `grasp` to have one found.")
-    if grasp.hands != "both" and np.ptp([grasp.palms, grasp.normals, grasp.fingers], axis=1).max() > SAME_M:
+    if not grasp.used.all() and np.ptp([grasp.palms, grasp.normals, grasp.fingers], axis=1).max() > SAME_M:
         raise Conflict("grasp", "with one hand, both rows must describe that hand", "Leave it out to have one found.")
-    for resting, pose in ((phase <= Phase.REACH, poses[0]), (phase >= Phase.RELEASE, poses[-1])):
-        _refuse(resting & ~_alike(poses, pose), first, "object", "it moves while nobody holds it")
-    offset, held = to_stance(person, poses[:, :3]), (phase >= Phase.LIFT) & (phase <= Phase.RELEASE)
-    slip = np.linalg.norm((offset - grasp.transit)[:, : 3 if leg.hold.lifts else 2], axis=1) > IN_HAND_M
+
+
+def _check_in_hand(timeline: Timeline, handling: Handling) -> None:
+    grasp, contact, first = handling.grasp, handling.contact, handling.span.start // WAYPOINT_FRAMES
+    frames = np.arange(len(timeline))[handling.span][::WAYPOINT_FRAMES]
+    person, poses = timeline.root[frames], timeline.paths[handling.entity][frames]
+    for resting, pose in ((frames < contact.first, poses[0]), (frames >= contact.last, poses[-1])):
+        _refuse(resting & ~alike(poses, pose), first, "object", "it moves while nobody holds it")
+    offset = to_stance(person, poses[:, :3])
+    slip = np.linalg.norm((offset - grasp.transit)[:, : 3 if grasp.hold.lifts else 2], axis=1) > IN_HAND_M
     twist = np.degrees(abs(wrap(poses[:, 3] + grasp.heading - person[:, 2]))) > IN_HAND_DEG
-    far = (
-        np.linalg.norm(offset[:, :2] + grasp.as_faced(grasp.palms)[:, :2].mean(axis=0), axis=1)
-        > grasp.size * WITHIN_REACH_M
-    )
+    palms = offset[:, :2] + grasp.as_faced(grasp.palms)[:, :2].mean(axis=0)
+    far = np.linalg.norm(palms, axis=1) > grasp.hold.size * WITHIN_REACH_M
+    in_transit = (frames >= handling.transit[0]) & (frames < handling.transit[1])
+    held = (frames >= contact.first) & (frames < contact.last + contact.withdraw_frames)
     advice = "Move the `person` and the `object` together, or steer with `via` instead."
-    _refuse(
-        (slip & (phase == Phase.MOVE)) | (held & (twist | far)),
-        first,
-        "object",
-        "it is out of the person's hands",
-        advice,
-    )
-    if not leg.hold.lifts:
-        _refuse(abs(poses[:, 2] - poses[0, 2]) > IN_HAND_M, first, "object", f"a {leg.hold.name} cannot lift it")
-
-
-def _alike(rows: Array, row: Array, angled: bool = True) -> Array:
-    """Which of the rows are at the same place, and if `angled` have the same angle in their last column."""
-    if not angled:
-        return np.linalg.norm(rows - row, axis=1) < SAME_M
-    return _alike(rows[:, :-1], row[:-1], False) & (np.degrees(abs(wrap(rows[:, -1] - row[-1]))) < SAME_DEG)
+    _refuse((slip & in_transit) | (held & (twist | far)), first, "object", "it is out of the person's hands", advice)
+    if not grasp.hold.lifts:
+        _refuse(abs(poses[:, 2] - poses[0, 2]) > IN_HAND_M, first, "object", f"a {grasp.hold.name} cannot lift it")
 
 
 def _refuse(faulty: Array, first: int, part: str, reason: str, advice: str = Conflict.advice) -> None:
@@ -197,14 +153,13 @@ def _refuse(faulty: Array, first: int, part: str, reason: str, advice: str = Con
         raise Conflict(f"waypoints[{first + faulty.argmax()}].{part}", reason, advice)
 
 
-def _report(touch: Touch | None, first: int, scene: Scene, moved: str) -> None:
-    if touch:
-        mover, (x, y) = "person" if touch.by_person else "object", touch.position[:2]
-        blocker = blockers_at(scene, touch.position, "" if touch.by_person else moved)[:1]
+def _report(collision: Collision | None, scene: Scene, moved: str) -> None:
+    if collision:
+        mover, (x, y) = "person" if collision.by_person else "object", collision.position[:2]
+        blocker = blockers_at(scene, collision.position, "" if collision.by_person else moved)[:1]
         what = repr(blocker[0]) if blocker else "the edge of the floor"
-        number = first + int(np.ceil(touch.frame / WAYPOINT_FRAMES))
         raise Conflict(
-            f"waypoints[{number}].{mover}",
+            f"waypoints[{int(np.ceil(collision.frame / WAYPOINT_FRAMES))}].{mover}",
             f"on the way there the {mover} collides with {what}, at {x:.1f},{y:.1f}",
             collision=True,
         )

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 from ..body import skeleton as sk
 from ..body.body import Body
 from ..core.motion import Motion
+from ..core.phases import Phase
 from ..core.plan import Plan
-from ..core.schedule import Phase
 from ..geometry.transforms import unit, wrap
 from ..paper.task import TASK_FRAMES
 from ..scenes.scene import Scene

@@ -1,4 +1,4 @@
-"""What a step is to achieve, once its phrases have become instances."""
+"""Where a step may end: a relation to landmarks, a goal that the user gave, or both."""
 
 from dataclasses import dataclass
 
@@ -6,27 +6,47 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ..body.collision import standing_column
+from ..core.motion import Motion
+from ..core.steps import Step
 from ..geometry.shape import thin
-from ..geometry.transforms import X, from_stance, wrap
-from ..planning.config import Goal, Point
-from ..planning.room_targets import entered_part
+from ..geometry.transforms import X, from_stance, placed, transform, wrap
 from .fronts import facade_of
 from .relations import SIDES, holds, middle_half, side_of
+from .room_targets import entered_part
 from .rooms import Room
 from .scene import Instance, Scene
 
 GOAL_WITHIN_M, GOAL_WITHIN_DEG = 0.1, 5.0
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Where an object is to end, or the person on a walk."""
+
+    point: Point
+    height: float | None = None
+    """Of the object's origin. It only chooses among the supports at the point."""
+    yaw: float | None = None
+    """In radians; on a walk, the heading."""
 
 
 @dataclass(frozen=True)
 class GoalRegion:
-    """A relation to landmarks, a goal, or both."""
+    """The poses of the `object`, or without one of the person, that satisfy a step."""
 
     scene: Scene
     object: Instance | None
     relation: str | None
     landmarks: tuple[Instance, ...]
     goal: Goal | None = None
+
+    @classmethod
+    def named(cls, scene: Scene, step: Step, goal: Goal | None = None) -> "GoalRegion":
+        """For a step whose phrases have become instance names."""
+        landmarks = tuple(scene[name] for name in step.landmarks)
+        return cls(scene, scene[step.object] if step.object else None, step.relation, landmarks, goal)
 
     @property
     def point(self) -> Point | None:
@@ -59,7 +79,20 @@ class GoalRegion:
         judged = self.landmarks if self.relation in SIDES else [self.object] if self.relation == "facing" else []
         return {one.name: facade_of(self.scene, one).front for one in judged if one}
 
-    def is_met(self, points: Float[Array, "n 3"], yaw: float = 0.0) -> bool:
+    def contains(self, pose: Float[Array, "n"]) -> bool:
+        """The upright object's x, y, z and yaw, or the person's x and y."""
+        if self.object:
+            return self._holds(placed(self.object.shape.points, pose), pose[3])
+        column = standing_column()
+        return self._holds(column.points + [*pose[:2], column.rest_height_m + self.scene.terrain.height(pose)], 0.0)
+
+    def contains_end_of(self, motion: Motion) -> bool:
+        if not self.object:
+            return self.contains(motion.poses.pelvis[-1])
+        last = motion.tracks[self.object.name][-1]
+        return self._holds(transform(last, self.object.shape.points), np.arctan2(last[1, 0], last[0, 0]))
+
+    def _holds(self, points: Float[Array, "n 3"], yaw: float) -> bool:
         """By the object with its surface at `points`, turned by `yaw` from how it first stood."""
         if self.point and np.linalg.norm(points[:, :2].mean(axis=0) - self.point) > GOAL_WITHIN_M:
             return False

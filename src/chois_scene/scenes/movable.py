@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.holds import HOLDS
+from ..core.grasps import HOLDS
 from .labels import BUILT_IN, FIXED, PLUMBED, UNLABELLED
 from .mass import LIFTED_KG, SLID_KG, mass_in_words, mass_kg
 from .relations import is_on

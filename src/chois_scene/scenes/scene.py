@@ -14,11 +14,14 @@ from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
 from ..core.plan import PlannedStep
+from ..core.timeline import Entity, Timeline
+from ..core.world import WorldState
 from ..geometry.cloud import surface_tree
 from ..geometry.parts import Part, bounds_of, placed
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape, tightest_rectangle
-from ..geometry.transforms import Z, about, rigid, transform, turn_xy
+from ..geometry.terrain import FLAT, Terrain
+from ..geometry.transforms import rigid, transform, turn_xy, upright
 from .labels import kind_of
 from .levels import THICKEST_SLAB_M
 
@@ -201,6 +204,8 @@ class Scene:
     room_marks: tuple[RoomMark, ...] = ()
     """In the scene file's own frame, so `world_from_scene` places them."""
     reader: int = READER
+    terrain: Terrain = FLAT
+    """The ground of the working storey."""
     first: "Scene | None" = None
     """The scene before anything in it was moved, if anything has been."""
 
@@ -248,10 +253,21 @@ class Scene:
         moved = Moved.of(first[name], np.asarray(world_from_object, float))
         return replace(self, instances=tuple(moved if one.name == name else one for one in self.instances), first=first)
 
-    def after(self, planned: PlannedStep) -> "Scene":
-        name, pose = planned.step.object, planned.waypoints.object[-1]
-        return self.with_moved(name, rigid(about(Z, pose[3]), pose[:3])) if name else self
+    def at(self, state: WorldState) -> "Scene":
+        """With everything where that state has it."""
+        scene = self
+        for name, pose in state.poses.items():
+            now = scene[name]
+            if not (isinstance(now, Moved) and np.array_equal(now.world_from_object, upright(pose))):
+                scene = scene.with_moved(name, upright(pose))
+        return scene
 
     def during(self, steps: Sequence[PlannedStep]) -> Iterator[tuple["Scene", PlannedStep]]:
         """Each step, with the scene as that step finds it."""
-        return zip(accumulate(steps[:-1], Scene.after, initial=self), steps)
+        states = accumulate((step.timeline for step in steps[:-1]), WorldState.after, initial=WorldState())
+        return zip(map(self.at, states), steps)
+
+    def bind(self, timeline: Timeline) -> Timeline:
+        """The timeline with this scene's terrain, and the entities that it names."""
+        entities = {name: Entity(name, self[name].kind, self[name].shape) for name in timeline.paths}
+        return replace(timeline, entities=entities, terrain=self.terrain)

@@ -10,10 +10,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ..core.motion import Motion
-from ..core.schedule import Schedule
-from ..interaction.conditions import Conditions, Script
+from ..core.timeline import Timeline
+from ..interaction.adapter import Conditions, TimelineConditions
 from ..interaction.denoiser import WINDOW_FRAMES
-from ..interaction.features import Features
+from ..interaction.features import Features, Planned
 from ..paths import replacing
 from .team import Draws
 
@@ -47,18 +47,20 @@ class Dataset:
     points: Float[Tensor, "handlings 100 3"]
 
     @classmethod
-    def of(cls, schedule: Schedule, motion: Motion) -> "Dataset":
-        script, points = Script.of(schedule, motion.poses.skeleton), schedule.shape.sample(GEOMETRY_POINTS)
+    def of(cls, timeline: Timeline, motion: Motion) -> "Dataset":
+        told = TimelineConditions.of(timeline, motion.poses.skeleton)
+        shapes = {name: entity.shape.sample(GEOMETRY_POINTS) for name, entity in timeline.entities.items()}
+        points = [one.grasp.as_faced(shapes[one.entity]) for one in timeline.handlings]
         return cls(
-            Features.of(motion, schedule).pack().half(),
-            script.frames.half(),
-            torch.tensor(schedule.person[:, 2]).float(),
-            torch.tensor([len(schedule)]),
+            Features.of(motion, Planned.of(timeline)).pack().half(),
+            told.frames.half(),
+            torch.tensor(timeline.root[:, 2]).float(),
+            torch.tensor([len(timeline)]),
             torch.tensor([motion.poses.skeleton.height_m]).float(),
-            script.spans,
-            script.bps.half(),
-            script.words,
-            torch.tensor(np.array([one.grasp.as_faced(points) for one in schedule.handlings] or [points])).float(),
+            told.spans,
+            told.bps.half(),
+            told.words,
+            torch.tensor(np.array(points or [np.zeros((GEOMETRY_POINTS, 3))])).float(),
         )
 
     @classmethod

@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from viser import FrameHandle, SceneApi, SceneNodeHandle
 
 from ..body import skeleton as sk
-from ..core.schedule import interpolate
+from ..core.constraints import interpolate
 from ..evaluation.text import printable
 from ..geometry.transforms import Z, about, rigid, transform
 from ..io.runs.records import Step

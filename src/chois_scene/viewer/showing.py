@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from pydantic import TypeAdapter, ValidationError
 
 from ..body import skeleton as sk
-from ..core.schedule import Phase
+from ..core.phases import Phase
 from ..errors import InputError
 from ..evaluation.text import printable
 from ..geometry.transforms import smooth

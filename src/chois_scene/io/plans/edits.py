@@ -6,17 +6,18 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from ...core.holds import HOLDS
-from ...core.plan import fingerprints
-from ...core.schedule import WAYPOINT_FRAMES
-from ...core.steps import Name, Step, sides_for
+from ...core.constraints import WAYPOINT_FRAMES
+from ...core.grasps import HOLDS
+from ...core.steps import ACTIONS, Name, Step, sides_for
 from ...errors import InputError, prefixed
 from ...geometry.transforms import wrap
+from ...language.grounding.referents import check_supported
 from ...language.relations import RELATION_KINDS
-from ...planning.config import Goal
 from ...planning.orders import Order
-from ...planning.planner import check_supported
+from ...scenes.goals import Goal
 from . import schema
+from .stamps import fingerprints
+from .waypoints import read_step
 
 SAME_M, SAME_DEG = 0.001, 0.1
 STEERING_APART_M = 0.7
@@ -34,7 +35,7 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             exact = phrases if stored.stamp and "words" not in changed else names
             thing, *landmarks = (phrase and _phrase(phrase, exact) for phrase in (stored.object, *stored.landmarks))
             words = stored.action, thing, stored.relation, tuple(filter(None, landmarks))
-            step = Step(*words, stored.speed, stored.hands)
+            step = Step(*words, stored.speed, stored.hands, stored.seconds)
             check_supported(step)
             via = tuple((x, y) for x, y in stored.via)
             marks = {f"via[{k}]": point for k, point in enumerate(via)}
@@ -42,15 +43,17 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             start = plan.start if number == 0 else None
             whole = _is_whole(stored)
             order = _with_waypoints(order, stored, start, plan.height) if whole else _steered(order, stored)
+            if not ACTIONS[stored.action].has_destination:
+                order = replace(order, goal=None, via=(), marks={}, earlier=None)
             orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed))
     return orders
 
 
-def _as_saved(stored: schema.Step) -> dict[str, Any]:
+def _as_saved(stored: schema.StoredStep) -> dict[str, Any]:
     return stored.model_dump() | {"speed": stored.speed or 1.0}
 
 
-def _changed(stored: schema.Step) -> list[str]:
+def _changed(stored: schema.StoredStep) -> list[str]:
     """The parts that no longer match the step's stamp."""
     now = fingerprints(_as_saved(stored))
     return [name for name, then in zip(now, stored.stamp.split("-")) if now[name] != then] if stored.stamp else []
@@ -65,24 +68,30 @@ def _goal(pose: schema.Pose) -> Goal:
     return Goal((x, y), next(iter(height), None), None if pose.yaw is None else math.radians(pose.yaw))
 
 
-def _check_fields(stored: schema.Step) -> None:
-    if (stored.action == "walk") != (stored.object is None):
-        raise InputError(
-            "A walk has no `object`." if stored.object else f"`object` is missing: say what to {stored.action}."
-        )
-    if stored.hands and not stored.object:
-        raise InputError("A walk has no `hands`.")
+def _check_fields(stored: schema.StoredStep) -> None:
+    action = ACTIONS[stored.action]
+    if action.has_object and not stored.object:
+        raise InputError(f"`object` is missing: say what to {stored.action}.")
+    if action.has_duration and not stored.seconds:
+        raise InputError(f"`seconds` is missing: say how long to {stored.action}.")
+    unwanted = [] if action.has_object else ["object", "hands"]
+    unwanted += [] if action.has_duration else ["seconds"]
+    unwanted += [] if action.has_destination else ["relation", "landmarks", "via"]
+    if not action.has_destination and ("goal" in _changed(stored) or not stored.stamp):
+        unwanted.append("goal")
+    for name in (name for name in unwanted if getattr(stored, name)):
+        raise InputError(f"A {stored.action} has no `{name}`.")
     if stored.relation and len(stored.landmarks) != (wanted := RELATION_KINDS[stored.relation].landmarks):
         raise InputError(
             f"`landmarks` has {len(stored.landmarks)}, and the relation {stored.relation!r} needs {wanted}."
         )
-    if not stored.relation and not (stored.goal or stored.waypoints):
+    if action.has_destination and not stored.relation and not (stored.goal or stored.waypoints):
         raise InputError("It does not say where to go. Give a `relation` with `landmarks`, or a `goal`.")
     if not stored.relation and stored.landmarks:
         raise InputError("`landmarks` needs a `relation`. Give one, or leave them out.")
 
 
-def _is_whole(stored: schema.Step) -> bool:
+def _is_whole(stored: schema.StoredStep) -> bool:
     """Whether the waypoints say all that the model needs."""
 
     def whole(row: schema.Waypoint) -> bool:
@@ -93,20 +102,22 @@ def _is_whole(stored: schema.Step) -> bool:
     return bool(grasped and len(stored.waypoints) > 1 and all(map(whole, stored.waypoints)))
 
 
-def _with_waypoints(order: Order, stored: schema.Step, start: schema.Stance | None, height_m: float) -> Order:
-    given = _as_saved(stored)
+def _with_waypoints(order: Order, stored: schema.StoredStep, start: schema.Stance | None, height_m: float) -> Order:
     end, goal, first = _end(stored), order.goal, stored.waypoints[0].person
     moved, turned = _differences(goal, end) if goal else (False, False)
-    edited = ["goal"] * (moved or turned)
-    edited += ["start"] * bool(start and first and any(_differences(_standing(start), _standing(first))))
     grasps = [*filter(None, [stored.grasp]), *(later.grasp for later in stored.later_holds)]
-    edited += ["height"] * any(abs(grasp.height - height_m) > SAME_M for grasp in grasps)
-    edited += ["hands"] * any(grasp.hands not in sides_for(stored.hands) for grasp in grasps)
+    disagreements = {
+        "goal": moved or turned,
+        "start": start and first and any(_differences(_standing(start), _standing(first))),
+        "height": any(abs(grasp.height - height_m) > SAME_M for grasp in grasps),
+        "hands": any(grasp.hands not in sides_for(stored.hands) for grasp in grasps),
+    }
+    edited = [name for name, disagrees in disagreements.items() if disagrees]
     if stored.stamp:
         edited += [name for name in _changed(stored) if name not in ("words", "goal")]  # those are judged by the facts
     else:  # written by hand, or by a release that had no stamps and always gave `frames`
-        edited += [name for name in ("speed", "via") if given[name] not in (1.0, [])]
-        edited += ["waypoints"] * (not edited or stored.frames is None)
+        edited += [name for name in ("speed", "via") if _as_saved(stored)[name] not in (1.0, [])]
+        edited += ["waypoints"] if not edited or stored.frames is None else []
     if "waypoints" in edited and len(edited) > 1:
         other = next(name for name in edited if name != "waypoints")
         raise InputError(f"`{other}` conflicts with the given `waypoints`. Make them agree, or leave out `waypoints`.")
@@ -115,7 +126,7 @@ def _with_waypoints(order: Order, stored: schema.Step, start: schema.Stance | No
         holds = [stored.hold, *(later.hold for later in stored.later_holds)]
         if stored.stamp and stored.action in HOLDS and stored.action not in holds:
             raise InputError(f"`hold` {stored.hold!r} conflicts with the `action`. Edit that to change the manner.")
-        order = replace(order, given=given, binding=bool(edited))
+        order = replace(order, given=read_step(stored), binding=bool(edited))
     if goal and (moved or turned):
         binding = Goal(goal.point, None if goal.height == end.height else goal.height, goal.yaw if turned else None)
         return replace(order, goal=binding, earlier=None if binding == goal else goal, goal_wins=True)
@@ -128,7 +139,7 @@ def _kept_if_possible(order: Order, goal: Goal) -> Order:
     return replace(order, goal=None if order.step.relation else place, earlier=goal)
 
 
-def _end(stored: schema.Step) -> Goal:
+def _end(stored: schema.StoredStep) -> Goal:
     last = stored.waypoints[-1]
     if last.object and (stored.object or not last.person):
         return _goal(last.object)
@@ -148,7 +159,7 @@ def _differences(goal: Goal, end: Goal) -> tuple[bool, bool]:
     return max(math.dist(goal.point, end.point), abs(rise)) > SAME_M, abs(turn) > SAME_DEG
 
 
-def _check_timing(stored: schema.Step, binding: bool) -> None:
+def _check_timing(stored: schema.StoredStep, binding: bool) -> None:
     for number, row in enumerate(stored.waypoints):
         if row.frame not in (None, WAYPOINT_FRAMES * number):
             advice = (
@@ -166,7 +177,7 @@ def _check_timing(stored: schema.Step, binding: bool) -> None:
         raise InputError("`contact_frames` conflicts with the waypoints' phases, from which it follows.")
 
 
-def _steered(order: Order, stored: schema.Step) -> Order:
+def _steered(order: Order, stored: schema.StoredStep) -> Order:
     """For a step with no waypoints, or with only part of each."""
     if stored.hold and not stored.stamp and not stored.later_holds and stored.hold != stored.action:
         if stored.action not in ("move", "turn"):
@@ -191,7 +202,8 @@ def _steered(order: Order, stored: schema.Step) -> Order:
             marks[f"waypoints[{number}]"] = (*mover.position[:2], *raised)
     via = [end.point]
     for x, y, *_ in reversed(marks.values()):
-        via += [(x, y)] * (math.dist((x, y), via[-1]) >= STEERING_APART_M)
+        if math.dist((x, y), via[-1]) >= STEERING_APART_M:
+            via.append((x, y))
     goal = order.goal or (end if last_is_mover or not stored.relation else None)
     on_the_way = {name: point for name, point in list(marks.items())[1:-1]}
     return replace(order, goal=goal, via=tuple(via[:0:-1]), marks=on_the_way)

@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ...core.plan import FORMAT
 from ...errors import InputError
 from . import schema as plan_schema
 from .schema import PlanFile
+from .writing import FORMAT
 
 LARGEST_BYTES = 20_000_000
 MISTAKES_TOLD = 4
@@ -49,7 +49,7 @@ def validated(document: Any) -> PlanFile:
         return PlanFile.model_validate(document)
     except ValidationError as error:
         mistakes = [_told(mistake) for mistake in error.errors()]
-        more = [f"There are {len(mistakes) - MISTAKES_TOLD} more."] * (len(mistakes) > MISTAKES_TOLD)
+        more = [f"There are {len(mistakes) - MISTAKES_TOLD} more."] if len(mistakes) > MISTAKES_TOLD else []
         raise InputError(" ".join(mistakes[:MISTAKES_TOLD] + more)) from None
 
 
@@ -73,4 +73,4 @@ def _told(mistake: Mapping[str, Any]) -> str:
     wanted = "Input should be an object, in braces" if mistake["type"] == "model_type" else mistake["msg"]
     wanted = wanted.removeprefix("Value error, ")
     given = json.dumps(mistake["input"], default=str)
-    return f"`{field}` is {given[:40]}{'...' * (len(given) > 40)}: {wanted[0].lower()}{wanted[1:]}."
+    return f"`{field}` is {given[:40]}{'...' if len(given) > 40 else ''}: {wanted[0].lower()}{wanted[1:]}."

@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
-from ...core.plan import Addition, Plan
+from ...core.plan import Plan
+from ...core.world import Addition
 from ...errors import prefixed
 from ...options import Options, Reading
 from ...paths import PathLike, user_path
-from ...planning.adding import named_addition
 from ...planning.orders import Order
+from ...scenes.additions import named_addition
 from ...scenes.scene import FIRST_READER, READER
 from ..relocation import relocated
 from ..runs.stored import PLAN, RECORD
 from .edits import orders_of
 from .reading import read_document, validated
 from .schema import PlanFile, Pose, Stance
+from .stamps import instruction_stamp
+from .writing import RecordedPlan
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,11 @@ class SavedPlan:
     """What messages call it."""
 
     @classmethod
-    def read(cls, source: PathLike | Plan | dict[str, Any]) -> "SavedPlan":
+    def read(cls, source: PathLike | RecordedPlan | dict[str, Any]) -> "SavedPlan":
         """A path may also be a folder that `plan` or `run` wrote."""
-        if isinstance(source, Plan | dict):
+        if isinstance(source, RecordedPlan | dict):
             with prefixed(cls.title):
-                return cls(validated(source.to_json() if isinstance(source, Plan) else source))
+                return cls(validated(source.to_json() if isinstance(source, RecordedPlan) else source))
         path = user_path(source)
         if os.path.isdir(path):  # noqa: PTH112 (which raises nothing)
             path /= RECORD if (path / RECORD).exists() and not (path / PLAN).exists() else PLAN
@@ -97,7 +100,7 @@ class SavedPlan:
         """The plan's own sentence, unless that was written for other steps than it now has."""
         said = self.file.instruction
         (words, steps), (words_now, steps_now) = (
-            stamp.partition("-")[::2] for stamp in (self.file.stamp or "", plan.stamp(said))
+            stamp.partition("-")[::2] for stamp in (self.file.stamp or "", instruction_stamp(said, plan))
         )
         outdated = words == words_now and steps != steps_now
         return said if said and not outdated else ", then ".join(str(one.step) for one in plan.steps)

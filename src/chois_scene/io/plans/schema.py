@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
 
 from ...core import steps
-from ...core.plan import FORMAT
-from ...core.steps import MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
+from ...core.phases import Phase
+from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
 from ...language.relations import RELATION_KINDS
-from ...planning.adding import HEIGHTS_M
+from ...scenes.additions import HEIGHTS_M
 from ...scenes.mass import MASSES_KG
+from .writing import FORMAT
 
 MOST_VIA, MOST_WAYPOINTS = 20, 1000
 
@@ -26,8 +27,10 @@ _word = BeforeValidator(
 Stature = Annotated[Number, Field(ge=steps.HEIGHTS_M[0], le=steps.HEIGHTS_M[1])]
 HoldName = Annotated[Literal["carry", "push", "pull"], _word]
 if TYPE_CHECKING:  # a type checker cannot read a Literal that is made from a table
-    RelationName = str
+    ActionName = PhaseName = RelationName = str
 else:
+    ActionName = Annotated[Literal[*ACTIONS], _word]
+    PhaseName = Annotated[Literal[*(phase.name.lower() for phase in Phase)], _word]
     RelationName = Annotated[Literal[*RELATION_KINDS], _word]
 
 
@@ -72,12 +75,12 @@ AnyStance = Annotated[Stance, BeforeValidator(_stance, json_schema_input_type=St
 class Waypoint(_Fields):
     frame: Count | None = None
     """From the step's first frame. Waypoints are 30 frames apart."""
-    phase: Annotated[Literal["approach", "reach", "lift", "move", "lower", "release", "leave"], _word] | None = None
+    phase: PhaseName | None = None
     object: AnyPose | None = None
     person: AnyStance | None = None
 
 
-class Grasp(_Fields):
+class StoredGrasp(_Fields):
     """Hands are left, then right, in the object's frame. With one hand, both rows describe that hand."""
 
     palms: Hands
@@ -94,12 +97,12 @@ class Grasp(_Fields):
 
 class LaterHold(_Fields):
     hold: HoldName
-    grasp: Grasp
+    grasp: StoredGrasp
     contact_frames: list[Count] | None = None
 
 
-class Step(_Fields):
-    action: Annotated[Literal["carry", "push", "pull", "move", "turn", "walk"], _word]
+class StoredStep(_Fields):
+    action: ActionName
     object: Text | None = None
     """An instance's name, or else a phrase as in an instruction. A walk has none."""
     relation: RelationName | None = None
@@ -117,8 +120,10 @@ class Step(_Fields):
     """As a share of the usual pace."""
     hands: Annotated[Literal["both", "one", "left", "right"], BeforeValidator(spelt_hands)] | None = None
     """Both unless it says otherwise. With `one`, the planner picks the side."""
+    seconds: Annotated[Number, Field(ge=DURATIONS_S[0], le=DURATIONS_S[1])] | None = None
+    """For an action that has a duration."""
     hold: HoldName | None = None
-    grasp: Grasp | None = None
+    grasp: StoredGrasp | None = None
     later_holds: list[LaterHold] = []
     waypoints: Annotated[
         list[
@@ -156,7 +161,7 @@ class Added(_Fields):
     """In kilograms, in place of the estimate."""
 
 
-class Options(BaseModel):
+class StoredOptions(BaseModel):
     """How the scene is read and searched. Any other option here is a record, and is not read."""
 
     planner: str = "grid"
@@ -186,9 +191,9 @@ class PlanFile(_Fields):
     height: Stature = USUAL_HEIGHT_M
     """The person's, in metres."""
     start: AnyStance | None = None
-    steps: Annotated[list[Step], Field(min_length=1, max_length=MOST_STEPS)]
+    steps: Annotated[list[StoredStep], Field(min_length=1, max_length=MOST_STEPS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
-    options: Options = Options()
+    options: StoredOptions = StoredOptions()
     instruction: Annotated[str, Field(max_length=8000)] | None = None
     """The title. It is not parsed."""
     stamp: str | None = None

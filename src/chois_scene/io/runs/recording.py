@@ -1,14 +1,15 @@
-"""The arrays of a whole take, filled in step by step."""
+"""The arrays of a whole run, filled in step by step."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ...body import skeleton as sk
 from ...core.motion import Motion
+from ...core.phases import phases_of
 from ...core.plan import Plan
 from ...geometry.transforms import rigid, to_quaternion_track, with_steady_signs
 from ...scenes.scene import Scene
@@ -16,69 +17,64 @@ from .stored import Tracks
 
 
 @dataclass(frozen=True)
-class Recording:
-    plan: Plan
-    scene: Scene
-    skeleton: sk.Skeleton
+class _RecordedStep:
+    first: int
     joints: Float[Array, "frames joints 3"]
     rotations: Float[Array, "frames joints 4"]
-    object_poses: Float[Array, "frames objects 4 4"]
-    hand_contact: Bool[Array, "frames 2"]
     foot_contact: Bool[Array, "frames 2"]
-    phase: Int[Array, "frames"]
+    hand_contact: Bool[Array, "frames 2"]
+    tracks: Mapping[str, Float[Array, "frames 4 4"]]
+    lead_frames: int
 
-    @classmethod
-    def blank(cls, plan: Plan, scene: Scene, skeleton: sk.Skeleton, joints: int) -> "Recording":
-        """With every object where it first stands."""
-        frames = plan.first_frames[-1] + plan.steps[-1].frames
-        first = rigid(np.eye(3), np.reshape([scene[name].position for name in plan.moved], (-1, 3)))
-        return cls(
-            plan,
-            scene,
-            skeleton,
-            joints=np.zeros((frames, joints, 3), np.float32),
-            rotations=np.zeros((frames, joints, 4), np.float32),
-            object_poses=np.tile(first.astype(np.float32), (frames, 1, 1, 1)),
-            hand_contact=np.zeros((frames, 2), bool),
-            foot_contact=np.zeros((frames, 2), bool),
-            phase=np.zeros(frames, int),
-        )
 
-    def following(self, plan: Plan) -> "Recording":
-        """For a plan that differs only in steps that are still to be written."""
-        frames = np.minimum(np.arange(plan.first_frames[-1] + plan.steps[-1].frames), len(self.phase) - 1)
-        arrays: dict[str, Any] = {name: own[frames] for name, own in vars(self).items() if isinstance(own, Array)}
-        return replace(self, plan=plan, **arrays)
+@dataclass(frozen=True)
+class Recording:
+    """It keeps only what is stored, in single precision, since a long run's motions would fill the memory."""
 
-    def write(self, step: int, first: int, motion: Motion) -> None:
-        """A step's motion, from the frame `first`. What comes before the step's own first frame is only the body's."""
-        frames, own = slice(first, first + len(motion)), self.plan.first_frames[step]
-        self.joints[frames], self.foot_contact[frames] = motion.poses.joints, motion.foot_contact
-        self.rotations[frames] = to_quaternion_track(motion.poses.rotations)
-        self.hand_contact[own : frames.stop] = motion.hand_contact[own - first :]
-        self.phase[own : frames.stop] = motion.phase[own - first :]
-        if name := self.plan.steps[step].step.object:
-            track = self.object_poses[:, self.plan.moved.index(name)]
-            track[own : frames.stop], track[frames.stop :] = motion.object_poses[own - first :], motion.object_poses[-1]
+    scene: Scene
+    skeleton: sk.Skeleton
+    parts: tuple[_RecordedStep, ...] = ()
 
-    def tracks(self) -> Tracks:
-        step = np.searchsorted(self.plan.first_frames, np.arange(len(self.phase)), side="right") - 1
-        handled = np.array(
-            [self.plan.moved.index(one.step.object) if one.step.object else -1 for one in self.plan.steps]
-        )
+    def with_step(self, first: int, motion: Motion, lead_frames: int = 0) -> "Recording":
+        """The step's own frames begin at `first`. Its `lead_frames` before that replace the end of the step before."""
+        arrays = motion.poses.joints.astype(np.float32), to_quaternion_track(motion.poses.rotations).astype(np.float32)
+        tracks = {name: track.astype(np.float32) for name, track in motion.tracks.items()}
+        part = _RecordedStep(first, *arrays, motion.foot_contact, motion.hand_contact, tracks, lead_frames)
+        return replace(self, parts=(*self.parts, part))
+
+    def tracks(self, plan: Plan) -> Tracks:
+        def body(name: str) -> Array:
+            return _overlaid([(part.first - part.lead_frames, getattr(part, name)) for part in self.parts])
+
+        resting = rigid(np.eye(3), np.reshape([self.scene[name].position for name in plan.moved], (-1, 3)))
+        object_poses = np.tile(resting.astype(np.float32), (plan.frames, 1, 1, 1))
+        for part, (span, planned) in zip(self.parts, plan.spans):
+            first = part.first - part.lead_frames if planned.timeline.hand_contact[0].any() else part.first
+            for name, track in part.tracks.items():
+                whole = object_poses[:, plan.moved.index(name)]
+                whole[first : span.stop], whole[span.stop :] = track[first - span.stop :], track[-1]
+        hand_contact = _overlaid([(part.first, part.hand_contact[part.lead_frames :]) for part in self.parts])
+        step = np.searchsorted(plan.first_frames, np.arange(plan.frames), side="right") - 1
+        handled = np.array([next(map(plan.moved.index, one.timeline.paths), -1) for one in plan.steps])
         return Tracks(
             fps=sk.FPS,
             joint_names=np.array(sk.JOINT_NAMES),
             parents=np.array(sk.PARENTS),
             rest_offsets=self.skeleton.offsets.astype(np.float32),
-            joints=self.joints,
-            rotations=with_steady_signs(self.rotations),
-            object_names=np.array(self.plan.moved, str),
-            object_poses=self.object_poses,
-            hand_contact=self.hand_contact,
-            foot_contact=self.foot_contact,
+            joints=body("joints"),
+            rotations=with_steady_signs(body("rotations")),
+            object_names=np.array(plan.moved, str),
+            object_poses=object_poses,
+            hand_contact=hand_contact,
+            foot_contact=body("foot_contact"),
             step=step,
-            phase=self.phase,
-            held_object=np.where(self.hand_contact.any(axis=1), handled[step], -1),
+            phase=_overlaid([(span.start, phases_of(planned.timeline)) for span, planned in plan.spans]),
+            held_object=np.where(hand_contact.any(axis=1), handled[step], -1),
             world_from_scene=self.scene.world_from_scene,
         )
+
+
+def _overlaid(parts: list[tuple[int, Array]]) -> Array:
+    """Each array from its first frame until the next one's."""
+    untils = [first for first, _ in parts[1:]]
+    return np.concatenate([*(own[: until - first] for (first, own), until in zip(parts, untils)), parts[-1][1]])

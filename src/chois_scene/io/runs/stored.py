@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -44,13 +44,12 @@ class Tracks:
     held_object: Int[Array, "frames"]
     world_from_scene: Float[Array, "4 4"]
 
-    def part(self, frames: slice, skeleton: sk.Skeleton, thing: str | None) -> Motion:
-        """Some frames of the person, and of one object if there is one."""
+    def part(self, frames: slice, skeleton: sk.Skeleton, names: Iterable[str]) -> Motion:
+        """Some frames of the person, and of the objects with these names."""
         poses = Poses(skeleton, self.joints[frames, sk.PELVIS].astype(float), from_quaternion(self.rotations[frames]))
-        track = np.tile(np.eye(4), (len(poses), 1, 1))
-        if thing:
-            track = self.object_poses[frames, self.object_names.tolist().index(thing)].astype(float)
-        return Motion(poses, track, self.hand_contact[frames], self.foot_contact[frames], self.phase[frames])
+        tracks = {name: self.object_poses[frames, self.object_names.tolist().index(name)] for name in names}
+        tracks = {name: track.astype(float) for name, track in tracks.items()}
+        return Motion(poses, tracks, self.hand_contact[frames], self.foot_contact[frames])
 
 
 @dataclass(frozen=True, eq=False)

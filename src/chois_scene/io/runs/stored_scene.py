@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.world import Addition
 from ...errors import ChoisSceneError, InputError
-from ...planning.adding import added_again
+from ...scenes.additions import add
 from ...scenes.loading import load_scene
 from ...scenes.scene import Scene
 from .records import Reading, Record
@@ -36,7 +37,10 @@ def furnished(scene: Scene, record: Record) -> Scene:
     if record.scene_sha256 and record.scene_sha256 != scene.sha256:
         raise InputError(f"The scene {record.scene} has changed since the run.")
     try:
-        scene = added_again(scene, record.added)
+        for one in record.added:
+            scene = add(
+                scene, Addition(one["name"], one["object"], one["height"], one["at"], one["up"], one.get("mass"))
+            )
     except (ChoisSceneError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"What was added to {record.scene} cannot be added again: {error}") from error
     names, seen = {instance.name for instance in scene.instances}, set()

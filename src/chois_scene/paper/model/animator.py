@@ -1,5 +1,6 @@
 """The published model in a scene. It knows only handling, so the bundled model walks up to the object and away."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,16 +10,18 @@ from numpy import ndarray as Array
 
 from ...body import skeleton as sk
 from ...body.kinematics import Poses
+from ...core.constraints import WAYPOINT_FRAMES, RootPath
 from ...core.motion import Motion
-from ...core.schedule import WAYPOINT_FRAMES, Handling, Phase, Schedule
-from ...geometry.transforms import ease, rigid, smooth, wrap
-from ...interaction.animators import Compact, Context
+from ...core.timeline import Handling, Segment, Timeline
+from ...errors import InputError
+from ...geometry.transforms import ease, smooth, wrap
+from ...interaction.animators import Compact, SamplingContext
 from ...interaction.chaining import Sampling, sample_motion, seams
 from ...interaction.cleanup import with_planted_feet
-from ...interaction.clearance import Surroundings
+from ...interaction.surroundings import Surroundings
 from ...progress import Report
 from ..settling import fingers_as_held, settled
-from ..task import GIVEN_FRAMES, TASK_FRAMES, WindowTask
+from ..task import TASK_FRAMES, WindowTask
 from .chaining import OVERLAP_FRAMES, sample_chain, window_starts
 from .network import Network
 
@@ -31,31 +34,23 @@ class Published:
     walker: Compact
     keeps_to_plan: bool = False
 
-    def window(
-        self, task: WindowTask, schedule: Schedule, generator: torch.Generator, sampling: Sampling, report: Report
-    ) -> Motion:
-        poses = task.first or self.walker.window(task, schedule, generator, Sampling(), report).poses[:1]
-        first = Motion.of(poses, rigid(np.eye(3), task.waypoints[:1]))
-        track = task.waypoints[np.searchsorted(GIVEN_FRAMES, np.arange(TASK_FRAMES))]
-        return replace(
-            sample_chain(self.network, task, first, track, generator, sampling, report), phase=schedule.phase
-        )
-
     def sample(
-        self, schedule: Schedule, context: Context, generator: torch.Generator, sampling: Sampling, report: Report
+        self, timeline: Timeline, context: SamplingContext, noise: torch.Generator, sampling: Sampling, report: Report
     ) -> Motion:
-        walking, spans = replace(sampling, steps=None), _handled(schedule)
-        motion = self.walker.sample(schedule, context, generator, walking, report)
+        if not all(contact.withdraw_frames for contact in timeline.contacts):
+            raise InputError("The published model cannot keep hold of a thing after its step. Use the bundled one.")
+        walking, spans = replace(sampling, steps=None), _handled(timeline)
+        motion = self.walker.sample(timeline, context, noise, walking, report)
         if not spans:
             return motion
-        motion = _beside(motion[: spans[0].start + 1], context.rest)
-        for span, handling, until in zip(spans, schedule.handlings, [*(s.start + 1 for s in spans[1:]), len(schedule)]):
-            track, shape = schedule.object[span, :3], handling.shape
-            task = WindowTask(f"{handling.caption}.", shape, shape, track, context.skeleton)
-            handled = sample_chain(self.network, task, motion[-1:], track, generator, sampling, report)
+        motion = _beside(motion[: spans[0].start + 1], context.rests)
+        for span, handling, until in zip(spans, timeline.handlings, [*(s.start + 1 for s in spans[1:]), len(timeline)]):
+            track, shape = timeline.paths[handling.entity][span, :3], timeline.entities[handling.entity].shape
+            task = WindowTask(f"{handling.caption}.", shape, shape, track, context.skeleton, entity=handling.entity)
+            handled = sample_chain(self.network, task, motion[-1:], track, noise, sampling, report)
             motion = Motion.joined([motion, _begun_at(handled, motion[-1:])[1:]])
-            motion = self._walked_on(motion, schedule.person[:until], generator, walking)
-        return replace(motion, phase=schedule.phase)
+            motion = self._walked_on(motion, timeline.root[:until], noise, walking)
+        return motion
 
     def _walked_on(
         self, motion: Motion, planned: Float[Array, "frames 3"], generator: torch.Generator, sampling: Sampling
@@ -67,47 +62,43 @@ class Published:
         off = stances[-1] - planned[len(motion) - 1]
         turns = np.array([0, 0, off[2] - wrap(off[2])])
         onward = planned[len(motion) :] + turns + (1 - ease(np.arange(1, new + 1) / new))[:, None] * (off - turns)
-        frames = known + new
-        walk = Schedule(np.vstack([stances, onward]), np.zeros((frames, 4)), np.full(frames, Phase.APPROACH), ())
+        walk = Timeline((Segment("walk", (RootPath.through(np.vstack([stances, onward]), apart=1),)),))
         history = replace(motion[-known:], hand_contact=np.zeros((known, 2), bool))
         walked = sample_motion(
             self.walker.denoiser, walk, motion.poses.skeleton, generator, sampling, history=history, known_frames=known
         )
         lead = min(known, sampling.history_frames)  # it is faded in over so many
         body = replace(motion[-lead:], poses=walked.poses[known - lead : known])
-        return Motion.joined([motion[:-lead], body, _beside(walked[known:], motion.object_poses[-1])])
+        rests = {name: track[-1] for name, track in motion.tracks.items()}
+        return Motion.joined([motion[:-lead], body, _beside(walked[known:], rests)])
 
-    def cleaned(self, motion: Motion, schedule: Schedule, correct: bool, around: Surroundings | None) -> Motion:
+    def cleaned(self, motion: Motion, timeline: Timeline, correct: bool, around: Surroundings | None) -> Motion:
         if correct:
-            motion = with_planted_feet(motion)
-            for span, handling in zip(_handled(schedule), schedule.handlings):
-                motion = _settled(motion, span, schedule, handling)
-        return fingers_as_held(motion, schedule)
+            motion = with_planted_feet(motion, timeline.terrain)
+            for span, handling in zip(_handled(timeline), timeline.handlings):
+                motion = _settled(motion, span, timeline, handling)
+        return fingers_as_held(motion, timeline)
 
-    def seams(self, schedule: Schedule, sampling: Sampling) -> list[int]:
-        spans = _handled(schedule)
-        found = [seam for seam in seams(len(schedule), sampling) if not spans or seam < spans[0].start]
+    def seams(self, timeline: Timeline, sampling: Sampling) -> list[int]:
+        spans = _handled(timeline)
+        found = [seam for seam in seams(len(timeline), sampling) if not spans or seam < spans[0].start]
         for span in spans:
             starts = window_starts(span.stop - span.start)
             found += [span.start, *(span.start + start + OVERLAP_FRAMES for start in starts[1:]), span.stop]
         return found
 
 
-def _handled(schedule: Schedule) -> list[slice]:
+def _handled(timeline: Timeline) -> list[slice]:
     """The published model's frames: from the start of each reach to the end of its release."""
     return [
-        slice(
-            span.start + one.contact_frames[0] - WAYPOINT_FRAMES, span.start + one.contact_frames[1] + WAYPOINT_FRAMES
-        )
-        for span, one in schedule.spans
+        slice(one.contact.first - WAYPOINT_FRAMES, one.contact.last + WAYPOINT_FRAMES) for one in timeline.handlings
     ]
 
 
-def _beside(motion: Motion, rest: Float[Array, "4 4"]) -> Motion:
-    """With the object at rest, and the hands free."""
-    return replace(
-        motion, object_poses=np.tile(rest, (len(motion), 1, 1)), hand_contact=np.zeros_like(motion.hand_contact)
-    )
+def _beside(motion: Motion, rests: Mapping[str, Float[Array, "4 4"]]) -> Motion:
+    """With the objects at rest, and the hands free."""
+    tracks = {name: np.tile(rest, (len(motion), 1, 1)) for name, rest in rests.items()}
+    return replace(motion, tracks=tracks, hand_contact=np.zeros_like(motion.hand_contact))
 
 
 def _begun_at(motion: Motion, first: Motion) -> Motion:
@@ -122,13 +113,15 @@ def _begun_at(motion: Motion, first: Motion) -> Motion:
     return replace(motion, poses=was.towards(wanted, share))
 
 
-def _settled(motion: Motion, span: slice, schedule: Schedule, handling: Handling) -> Motion:
+def _settled(motion: Motion, span: slice, timeline: Timeline, handling: Handling) -> Motion:
     part = motion[span]
     letting_go = np.arange(len(part))[:, None] >= len(part) - WAYPOINT_FRAMES // 2
     part = replace(part, hand_contact=part.hand_contact & ~letting_go)
     frames = [*range(0, len(part) - 1, WAYPOINT_FRAMES), len(part) - 1]
-    part = settled(part, handling.shape, frames, schedule.object[span][frames, :3])
+    part = settled(
+        part, timeline.entities[handling.entity].shape, frames, timeline.paths[handling.entity][span][frames, :3]
+    )
     after = motion[span.stop :]
     resting = (after.object_poses == motion.object_poses[span.stop - 1]).all(axis=(1, 2))
-    after = replace(after, object_poses=np.where(resting[:, None, None], part.object_poses[-1], after.object_poses))
+    after = after.with_object_poses(np.where(resting[:, None, None], part.object_poses[-1], after.object_poses))
     return Motion.joined([motion[: span.start], part, after])

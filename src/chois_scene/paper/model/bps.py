@@ -7,7 +7,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from ...interaction.conditions import BASIS_POINTS
+from ...interaction.adapter import BASIS_POINTS
 
 SEED = 13
 

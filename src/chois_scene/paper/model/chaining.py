@@ -9,7 +9,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...core.motion import Motion
-from ...geometry.transforms import blend, rigid, transform
+from ...geometry.transforms import blend_rigid, rigid, transform
 from ...interaction.chaining import Sampling
 from ...progress import Report
 from ..task import GIVEN_FRAMES, PAPER_JOINTS, TASK_FRAMES, WindowTask
@@ -68,7 +68,7 @@ def sample_chain(
             guide,
             lambda: report("Sampling the published model", next(done), steps * len(starts)),
         )
-        sampled = Channels.unpack(network.scale.undo(scaled)).motion(task.skeleton, frame, reference)
+        sampled = Channels.unpack(network.scale.undo(scaled)).motion(task.skeleton, frame, reference, task.entity)
         motion = faded_into(motion, moved_onto(sampled, known), OVERLAP_FRAMES) if start else sampled
     return motion[: len(track)]
 
@@ -77,18 +77,12 @@ def moved_onto(motion: Motion, other: Motion) -> Motion:
     """Shifted so that the pelvises coincide in the first frame."""
     shift = other.poses.pelvis[0] - motion.poses.pelvis[0]
     poses = replace(motion.poses, pelvis=motion.poses.pelvis + shift)
-    return replace(motion, poses=poses, object_poses=rigid(np.eye(3), shift) @ motion.object_poses)
+    return replace(motion, poses=poses).with_object_poses(rigid(np.eye(3), shift) @ motion.object_poses)
 
 
 def faded_into(earlier: Motion, later: Motion, frames: int) -> Motion:
     """The last `frames` of one are the first of the other."""
     old, new, share = earlier[-frames:], later[:frames], np.linspace(0, 1, frames)[:, None]
-    was, now = old.object_poses, new.object_poses
-    between = replace(
-        new,
-        poses=old.poses.towards(new.poses, share),
-        object_poses=rigid(
-            blend(was[:, :3, :3], now[:, :3, :3], share[:, 0]), (was + share[..., None] * (now - was))[:, :3, 3]
-        ),
-    )
+    between = replace(new, poses=old.poses.towards(new.poses, share))
+    between = between.with_object_poses(blend_rigid(old.object_poses, new.object_poses, share[:, 0]))
     return Motion.joined([earlier[:-frames], between, later[frames:]])

@@ -16,7 +16,7 @@ from ...body.kinematics import Poses
 from ...core.motion import Motion
 from ...geometry.transforms import Z, about, rigid, transform
 from ...interaction.features import as_numpy, from_6d
-from ..task import GIVEN_FRAMES, PAPER_JOINTS, paper_joints
+from ..task import GIVEN_FRAMES, PAPER_JOINTS, WindowTask, paper_joints
 
 _WIDTHS = (3, 9, 3 * len(PAPER_JOINTS), 6 * sk.BODY_JOINTS, 4)
 CHANNELS = sum(_WIDTHS)
@@ -76,8 +76,8 @@ class Channels:
         bones = (self.rotations[..., parents, :, :] * offsets[..., 1:, None, :]).sum(dim=-1)
         return self.joints[..., :1, :] + chains.to(bones.dtype) @ bones
 
-    def motion(self, skeleton: sk.Skeleton, frame: Array, reference: Array) -> Motion:
-        """The inverse of `of`. No phase is known, and feet are taken to be planted where they are slow."""
+    def motion(self, skeleton: sk.Skeleton, frame: Array, reference: Array, entity: str = WindowTask.entity) -> Motion:
+        """The inverse of `of`. Feet are taken to be planted where they are slow."""
         world, back = as_numpy(self.rotations), np.linalg.inv(frame)
         local = np.concatenate(
             [back[:3, :3] @ world[:, :1], world[:, PARENTS[1 : sk.BODY_JOINTS]].mT @ world[:, 1:]], 1
@@ -85,7 +85,7 @@ class Channels:
         poses = Poses(skeleton, transform(back, as_numpy(self.joints[:, 0])), local)
         turns = _nearest_rotations(as_numpy(self.turn)) @ frame[:3, :3] @ reference
         object_poses, hands = back @ rigid(turns, as_numpy(self.position)), as_numpy(self.contacts[:, :2]) > 0.5
-        return Motion(poses, object_poses, hands, planted_feet(poses.joints), np.zeros(len(poses), int))
+        return Motion(poses, {entity: object_poses}, hands, planted_feet(poses.joints))
 
 
 class MinMax(nn.Module):

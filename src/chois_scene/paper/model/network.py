@@ -7,7 +7,7 @@ import torch
 from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
-from ...interaction.conditions import BASIS_POINTS
+from ...interaction.adapter import BASIS_POINTS
 from ..task import TASK_FRAMES
 from .layout import CHANNELS, MinMax
 
@@ -55,6 +55,8 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
+    kind = "published"
+    """In its model files."""
     position: Tensor
 
     def __init__(self, config: NetworkConfig) -> None:

@@ -14,15 +14,16 @@ from trimesh.triangles import to_kwargs
 from ...errors import InputError
 from ...evaluation.spreadsheets import spreadsheet_text, write_sheet
 from ...geometry.parts import triangles_of
-from ...interaction.chaining import Sampling
-from ...interaction.weights import Model, load_model
+from ...interaction.sampling import Sampling
+from ...interaction.weights import Model
 from ...io.destination import Destination
 from ...io.runs.stored import write_json
 from ...options import checked_seed
 from ...paths import user_path
-from ...planning.adding import build, parse_addition
 from ...progress import Report
+from ...scenes.additions import build, parse_addition
 from ...version import __version__
+from ..model.loading import load_model
 from ..paired_clips import Clip, Prop
 from ..paired_folder import PairedData
 from ..task import TASK_FRAMES, WindowTask
@@ -61,7 +62,7 @@ class Trial:
         device: str | None,
     ) -> "Trial":
         return cls(
-            load_model(model and user_path(model), device),
+            load_model(model, device),
             sampling_without(without, steps),
             checked_seed(seed or 0),
             None if evaluator is None else Evaluator.load(user_path(evaluator)),

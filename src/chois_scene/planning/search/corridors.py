@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 from ...scenes.relations import wall_between
 from ...scenes.scene import Instance, Scene
 from ...scenes.space import Space
-from ..blocked import Blocked, Got
+from ..blocked import Blocked, Progress
 from ..navmesh.pathfinders import Pathfinder
 from .floorplan import FloorPlan
 from .person import USUAL, Person
@@ -32,7 +32,7 @@ def _floor_plan(scene: Scene, person: Person) -> FloorPlan:
 
 
 @dataclass(frozen=True)
-class Place:
+class Stop:
     """One end of a way."""
 
     points: Float[Array, "n 2"]
@@ -47,7 +47,7 @@ class Place:
         own: Instance | None = None,
         within_m: float = BESIDE_M,
         person: Person = USUAL,
-    ) -> "Place":
+    ) -> "Stop":
         """`own` is the instance that the points lie on, which may itself be a wall."""
         plan = floor_plan(scene, person)
         (x0, x1), (y0, y1) = plan.cells(np.array([points.min(axis=0) - within_m, points.max(axis=0) + within_m]))
@@ -62,26 +62,26 @@ class Place:
 
 
 def corridor(
-    plan: FloorPlan, first: Place, last: Place, detour_m: float, pathfinder: Pathfinder | None
+    plan: FloorPlan, first: Stop, last: Stop, detour_m: float, pathfinder: Pathfinder | None
 ) -> Bool[Array, "x y"]:
     """Cells of the floor plan that a way of at most `detour_m` more than the shortest may use. Raises `Blocked`."""
     through = first.walk_m + last.walk_m
     if not np.isfinite(through.min()):
         raise Blocked(
-            Got.ON_THE_WAY, "no way there is wide enough to walk", plan.tightest_between(first.points, last.points)
+            Progress.ON_THE_WAY, "no way there is wide enough to walk", plan.tightest_between(first.points, last.points)
         )
     if pathfinder is None:
         chosen = through <= through.min() + detour_m
     else:
         path = pathfinder(*(_entrance(plan, *pair) for pair in ((first, last), (last, first))))
         if path is None:
-            raise Blocked(Got.ON_THE_WAY, "the navmesh has no way there; `--planner grid` may find one")
+            raise Blocked(Progress.ON_THE_WAY, "the navmesh has no way there; `--planner grid` may find one")
         chosen = plan.around(path, 0.4 + detour_m / 4)
     ends = np.minimum(first.walk_m, last.walk_m) <= ROUND_ENDS_M - BESIDE_M + detour_m / 4
     return chosen | ends
 
 
-def _entrance(plan: FloorPlan, place: Place, other: Place) -> Float[Array, "2"]:
-    """Where to stand beside a place: in the open, and on the side towards the other."""
-    cost = np.where(place.walk_m == 0, other.walk_m + 10 * (0.4 - plan.room).clip(0), np.inf)
+def _entrance(plan: FloorPlan, stop: Stop, other: Stop) -> Float[Array, "2"]:
+    """Where to stand beside a stop: in the open, and on the side towards the other."""
+    cost = np.where(stop.walk_m == 0, other.walk_m + 10 * (0.4 - plan.room).clip(0), np.inf)
     return plan.centres(cost == cost.min())[0]

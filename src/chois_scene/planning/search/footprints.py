@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import ConvexHull
 
-from ...core.holds import Grasp, Hold, tilt_pivot, tilted
+from ...core.grasps import Grasp, tilt_pivot, tilted
 from ...geometry.shape import Shape, thin
 from ...geometry.transforms import turn_xy
 from ...scenes.space import CELL_M, Band, Space
@@ -73,10 +73,10 @@ class Footprint:
         return (least.reshape(len(headings), -1).take(runs * RUN_CELLS + lanes, axis=1).T - float(OVERLAP_MM)) / 1000
 
 
-def held_object(shape: Shape, hold: Hold, grasp: Grasp) -> Footprint:
+def held_object(shape: Shape, grasp: Grasp) -> Footprint:
     """The object in transit, upright and tilted."""
     points = grasp.as_faced(shape.points)
-    leaning = tilted(points, tilt_pivot(hold, points, grasp.as_faced(grasp.palms)), grasp.tilt)
+    leaning = tilted(points, tilt_pivot(grasp.hold, points, grasp.as_faced(grasp.palms)), grasp.tilt)
     return outline(np.concatenate([points, leaning]) + grasp.transit, HEADROOM_M)
 
 

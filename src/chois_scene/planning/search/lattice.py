@@ -9,12 +9,12 @@ from scipy.ndimage import label
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from ...core.holds import Gait
+from ...core.grasps import Gait
 from ...geometry.transforms import from_stance, turn_xy
 from ...scenes.space import Space
-from ..waypoints import Stances
 from .floorplan import NEIGHBOURS, PITCH_M, STRIDE, graph_of
 from .footprints import Footprint
+from .pacing import Stances
 
 HEADINGS = 24
 TURN = 2 * np.pi / HEADINGS

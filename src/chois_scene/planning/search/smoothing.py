@@ -9,11 +9,11 @@ from numpy import ndarray as Array
 from scipy.interpolate import BSpline
 from scipy.optimize import minimize
 
-from ...core.holds import Gait
+from ...core.grasps import Gait
 from ...geometry.transforms import X, smooth, turn_xy
 from ...scenes.space import Space
-from ..waypoints import Stances, at_times, timeline
 from .footprints import Footprint
+from .pacing import Stances, at_times, seconds_along
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def smooth_path(
     It keeps to the first `pinned` stances, which are known to be free however tight, and passes those at `passed`.
     """
     path = np.column_stack([path[:, :2], np.unwrap(path[:, 2])])
-    times = timeline(path, gait)
+    times = seconds_along(path, gait)
     if times[-1] < SMOOTHING.knot_s:
         return path[[0, -1]]
     samples = np.linspace(0, times[-1], 1 + round(times[-1] / SMOOTHING.sample_s))

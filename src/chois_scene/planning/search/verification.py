@@ -1,18 +1,19 @@
-"""The last word on a route: its waypoints are interpolated as the model will see them, and tested frame by frame."""
+"""The last test of a route: its timeline is interpolated as the model will see it, and tested frame by frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
-from ...core.holds import Grasp, Hold, tilt_pivot, tilted
-from ...core.schedule import WAYPOINT_FRAMES, Handling, Phase, Waypoints
+from ...core.constraints import WAYPOINT_FRAMES
+from ...core.grasps import Grasp, tilt_pivot, tilted
+from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.transforms import Y, about, transform, turn_xy, unit
-from ..blocked import Blocked, Got
-from ..waypoints import Route, make_waypoints
+from ..blocked import Blocked, Progress
 from .floorplan import FloorPlan
-from .workspace import Setting
+from .workspace import Load
 
 SPEEDS = (1.0, 0.85, 0.72, 0.6)
 """A spline through waypoints cuts corners. Going slower puts the waypoints closer together."""
@@ -29,80 +30,83 @@ TILT_SWAY = 1.25
 TILTING_FRAMES = 30
 """It reaches its tilt this long after it is taken up, and starts to level as long before it is set down."""
 
-
-def speeds_up_to(speed: float) -> list[float]:
-    return [speed, *(slower for slower in SPEEDS if slower < speed - 0.05)]
-
-
-def clear_waypoints(setting: Setting, route: Route, hold: Hold, grasp: Grasp) -> Waypoints:
-    """Waypoints at the greatest speeds at which nothing is touched. Raises `Blocked` if there are none."""
-    speeds, walk, transit = speeds_up_to(setting.config.speed), 0, 0
-    while max(walk, transit) < len(speeds):
-        waypoints = make_waypoints(route, hold, grasp, (speeds[walk], speeds[transit]))
-        handling = Handling.through(waypoints, setting.shape, hold, grasp)
-        touch = first_touch(setting, handling)
-        if touch is None:
-            return waypoints
-        walking = handling.phase[touch.frame] == Phase.APPROACH
-        walk, transit, where = walk + walking, transit + (not walking), touch.position
-    raise Blocked(Got.THERE, "the only way there is too tight to take without touching something", where)
+Paced = Callable[[Grasp, tuple[float, float]], list[Segment]]
+"""The segments of one hold, for a grasp and for the speeds without the load and with it."""
 
 
 @dataclass(frozen=True)
-class Touch:
+class Collision:
     frame: int
     position: Float[Array, "n"]
     by_person: bool
 
 
-def walker_touch(plan: FloorPlan, person: Float[Array, "frames 3"]) -> Touch | None:
-    slack, give = plan.person.walking.slack(plan.space, person), np.full(len(person), BODY_GIVE_M)
+def speeds_up_to(speed: float) -> list[float]:
+    return [speed, *(slower for slower in SPEEDS if slower < speed - 0.05)]
+
+
+def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float) -> list[Segment]:
+    """At the greatest speeds and tilt at which nothing is touched. Raises `Blocked` if there are none."""
+    speeds, empty, loaded = speeds_up_to(speed), 0, 0
+    while max(empty, loaded) < len(speeds):
+        timeline = Timeline.sequence(paced(grasp, (speeds[empty], speeds[loaded])))
+        (handling,) = timeline.handlings
+        collision = first_collision(load, timeline, handling)
+        if collision is None:
+            return paced(with_clear_tilt(load, timeline, handling), (speeds[empty], speeds[loaded]))
+        walking = collision.frame < handling.contact.first - handling.contact.reach_frames
+        empty, loaded, where = empty + walking, loaded + (not walking), collision.position
+    raise Blocked(Progress.THERE, "the only way there is too tight to take without touching something", where)
+
+
+def walking_collision(plan: FloorPlan, stances: Float[Array, "frames 3"], first_frame: int = 0) -> Collision | None:
+    slack, give = plan.person.walking.slack(plan.space, stances), np.full(len(stances), BODY_GIVE_M)
     give[:WAYPOINT_FRAMES] = np.clip(-slack[0], BODY_GIVE_M, START_GIVE_M)
     frames = np.flatnonzero(slack < -give)
-    return Touch(frames[0], person[frames[0]], True) if len(frames) else None
+    return Collision(first_frame + frames[0], stances[frames[0]], True) if len(frames) else None
 
 
-def first_touch(setting: Setting, handling: Handling) -> Touch | None:
-    arrival = int(np.sum(handling.phase == Phase.APPROACH))
-    if touch := walker_touch(setting.plan_before, handling.person[:arrival]):
-        return touch
-    holding = setting.config.person.holding(handling.grasp.used)
-    frames = arrival + np.flatnonzero(holding.slack(setting.around.space, handling.person[arrival:]) < -BODY_GIVE_M)
-    if len(frames):
-        return Touch(frames[0], handling.person[frames[0]], True)
-    frames = _scrapes(setting, handling)
-    return Touch(frames[0], handling.object[frames[0]], False) if len(frames) else None
+def first_collision(load: Load, timeline: Timeline, handling: Handling) -> Collision | None:
+    root, span, arrival = timeline.root, handling.span, handling.contact.first - handling.contact.reach_frames
+    if collision := walking_collision(load.floor_plan, root[span.start : arrival], span.start):
+        return collision
+    slack = load.person.holding(handling.grasp.used).slack(load.workspace.space, root[arrival : span.stop])
+    if len(frames := arrival + np.flatnonzero(slack < -BODY_GIVE_M)):
+        return Collision(frames[0], root[frames[0]], True)
+    frames = _scrapes(load, timeline, handling)
+    return Collision(frames[0], timeline.paths[handling.entity][frames[0]], False) if len(frames) else None
 
 
-def _scrapes(setting: Setting, handling: Handling) -> Int[Array, "n"]:
+def _scrapes(load: Load, timeline: Timeline, handling: Handling) -> Int[Array, "n"]:
     """When the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
-    grasp, (poses, upright, from_rest) = handling.grasp, _held(setting, handling)
-    pivot = tilt_pivot(handling.hold, grasp.as_faced(setting.shape.points), grasp.as_faced(grasp.palms))
+    grasp, (poses, upright, from_rest) = handling.grasp, _held(load, timeline, handling)
+    pivot = tilt_pivot(grasp.hold, grasp.as_faced(load.shape.points), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
     for points, beyond in ((upright, LEAVING_REST_M), (leaning, 0.25)):
-        if (crossed := setting.around.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
+        if (crossed := load.workspace.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
             break
-    return handling.contact_frames[0] + 2 * np.flatnonzero(crossed)
+    return handling.contact.first + 2 * np.flatnonzero(crossed)
 
 
-def with_clear_tilt(setting: Setting, waypoints: Waypoints, hold: Hold, grasp: Grasp) -> Grasp:
+def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp:
     """With less tilt, if the usual one would swing the object into what it is lifted from or set down beside."""
-    if not hold.lifts:
+    grasp = handling.grasp
+    if not grasp.hold.lifts:
         return grasp
-    poses, upright, from_rest = _held(setting, Handling.through(waypoints, setting.shape, hold, grasp))
+    poses, upright, from_rest = _held(load, timeline, handling)
     frames, pivot = 2 * np.arange(len(poses)), grasp.as_faced(grasp.palms).mean(axis=0)
     tilts = TILT_SWAY * grasp.tilt * (np.minimum(frames, frames[::-1]) / TILTING_FRAMES).clip(0, 1)
     for share in TILT_SHARES:
         leaning = turn_xy((grasp.as_faced(upright) - pivot) @ about(Y, -share * tilts).mT + pivot, grasp.heading)
         tracks = leaning @ poses[:, :3, :3].mT + poses[:, None, :3, 3]
-        if not (setting.around.obstacles.crossed(tracks) & (from_rest > LEAVING_REST_M)).any():
+        if not (load.workspace.obstacles.crossed(tracks) & (from_rest > LEAVING_REST_M)).any():
             return replace(grasp, tilt=share * grasp.tilt)
     return replace(grasp, tilt=0.0)
 
 
-def _held(setting: Setting, handling: Handling) -> tuple[Array, Array, Array]:
+def _held(load: Load, timeline: Timeline, handling: Handling) -> tuple[Array, Array, Array]:
     """Every second pose of the held object; its probes, a little enlarged; and how far from rest each move begins."""
-    poses, probes = handling.object_poses[handling.contact][::2], setting.shape.probes
-    spread = transform(poses, setting.shape.sample(20))
+    poses = timeline.tracks[handling.entity][handling.contact.first : handling.contact.last + 1 : 2]
+    spread, probes = transform(poses, load.shape.sample(20)), load.shape.probes
     from_rest = np.minimum(*(np.linalg.norm(spread[:-1] - spread[end], axis=2).mean(axis=1) for end in (0, -1)))
     return poses, probes + OBJECT_SPARE_M * unit(probes * [1, 1, 0]), from_rest

@@ -12,7 +12,7 @@ from scipy.ndimage import maximum_filter, minimum_filter
 
 from ..body.posture import HEAD_RADIUS_M, Posture
 from ..body.skeleton import OUTWARD, SIDES
-from ..core.holds import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
+from ..core.grasps import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
 from ..geometry.shape import Shape, tightest_rectangle
 from ..geometry.transforms import X, Y, Z, turn_xy, unit
 
@@ -221,6 +221,7 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip,
     forearm = np.cos(slope) * X - np.sin(slope) * Z
     fingers = unit(forearm - (grip.normals @ forearm)[:, None] * grip.normals)
     return Grasp(
+        hold=hold,
         heading=float(heading),
         palms=turn_xy(grip.palms, heading),
         normals=turn_xy(grip.normals, heading),
@@ -228,6 +229,4 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip,
         stand_off=np.array([stand_off, -centre[1]]),
         transit=np.array([distance, -centre[1], shape.rest_height_m + lift]),
         tilt=float(tilt),
-        hands=hold.hands,
-        size=size,
     )

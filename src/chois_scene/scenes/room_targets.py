@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 
 from ..geometry.shape import thin
 from ..geometry.transforms import X, turn_xy
-from ..scenes.rooms import Room
+from .rooms import Room
 
 FROM_DOORWAY_M = 3.5
 """Only so much of a large room is searched."""

@@ -1,4 +1,7 @@
-"""What the model is told: a row for each frame, the object's basis point set, and the caption."""
+"""A timeline as the conditions that the bundled kind of model was trained on: frame rows, a basis point set, words.
+
+This layout is frozen, since model files do not record it. A change here silently spoils every trained model.
+"""
 
 import re
 import zlib
@@ -11,12 +14,18 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from ..body.skeleton import FPS, Skeleton
-from ..core.schedule import WAYPOINT_FRAMES, Handling, Phase, Schedule, joined
-from ..geometry.transforms import to_stance, turn_xy
+from ..core.constraints import WAYPOINT_FRAMES
+from ..core.grasps import Grasp
+from ..core.phases import handling_phases
+from ..core.timeline import Handling, Timeline
+from ..geometry.shape import Shape
+from ..geometry.transforms import Z, to_stance, turn_xy
 
 BASIS_POINTS = 1024
 CAPTION_WORDS, CAPTION_BUCKETS = 16, 512
 HOLD_CHANNELS = ("carry", "push", "pull")
+HANDLING_STAGES = 7
+"""One channel for each span between the frames at which a hold's contacts and constraints change."""
 LOOK_AHEAD_FRAMES = (15, 40)
 ANTICIPATION_FRAMES = 60
 NOTICE_M = 1.5
@@ -35,8 +44,8 @@ class Conditions:
 
 
 @dataclass(frozen=True)
-class Script:
-    """The conditions of a whole schedule. A window gets the shape and caption of the handling at its middle."""
+class TimelineConditions:
+    """The conditions of a whole timeline. A window gets the shape and caption of the handling at its middle."""
 
     frames: Float[Tensor, "frames conditions"]
     spans: Int[Tensor, "handlings"]
@@ -45,13 +54,14 @@ class Script:
     words: Int[Tensor, "handlings words"]
 
     @classmethod
-    def of(cls, schedule: Schedule, skeleton: Skeleton) -> "Script":
-        handlings = schedule.handlings
-        starts = [span.start for span, _ in schedule.spans] or [0]
-        bps = np.array([basis_point_set(handling).ravel() for handling in handlings] or [np.zeros(3 * BASIS_POINTS)])
+    def of(cls, timeline: Timeline, skeleton: Skeleton) -> "TimelineConditions":
+        handlings = timeline.handlings
+        starts = [handling.span.start for handling in handlings] or [0]
+        sets = [basis_point_set(timeline.entities[one.entity].shape, one.grasp).ravel() for one in handlings]
+        bps = torch.tensor(np.array(sets or [np.zeros(3 * BASIS_POINTS)])).float()
         words = [caption_words(handling.caption) for handling in handlings] or [caption_words(WALK_CAPTION)]
-        rows = torch.tensor(_frame_rows(schedule, skeleton)).float()
-        return cls(rows, torch.tensor([*starts, len(schedule)]).diff(), torch.tensor(bps).float(), torch.stack(words))
+        rows = torch.tensor(_frame_rows(timeline, skeleton)).float()
+        return cls(rows, torch.tensor([*starts, len(timeline)]).diff(), bps, torch.stack(words))
 
     def window(self, frames: slice, device: torch.device) -> Conditions:
         """A batch of one."""
@@ -68,10 +78,10 @@ def basis() -> Float[Array, "1024 3"]:
     return np.cbrt(u)[:, None] * np.column_stack([ring * np.cos(2 * np.pi * w), ring * np.sin(2 * np.pi * w), height])
 
 
-def basis_point_set(handling: Handling) -> Float[Array, "1024 3"]:
+def basis_point_set(shape: Shape, grasp: Grasp) -> Float[Array, "1024 3"]:
     """The vector from each basis point to the nearest point of the object, as the person faces it."""
-    points = turn_xy(basis(), handling.grasp.heading)
-    return handling.grasp.as_faced(handling.shape.points[handling.shape.tree.query(points)[1]] - points)
+    points = turn_xy(basis(), grasp.heading)
+    return grasp.as_faced(shape.points[shape.tree.query(points)[1]] - points)
 
 
 def caption_words(caption: str) -> Int[Tensor, "words"]:
@@ -81,44 +91,41 @@ def caption_words(caption: str) -> Int[Tensor, "words"]:
     return torch.tensor(buckets + [0] * (CAPTION_WORDS - len(buckets)))
 
 
-def _frame_rows(schedule: Schedule, skeleton: Skeleton) -> Float[Array, "frames conditions"]:
-    stance, frames = schedule.person, np.arange(len(schedule))
+def _frame_rows(timeline: Timeline, skeleton: Skeleton) -> Float[Array, "frames conditions"]:
+    stance, frames = timeline.root, np.arange(len(timeline))
     course = [turn_xy(np.gradient(stance, axis=0), -stance[:, 2]) * FPS]
     for span in LOOK_AHEAD_FRAMES:
         course.append(turn_xy(stance[np.minimum(frames + span, frames[-1])] - stance, -stance[:, 2]))
-    about_object = [_object_rows(handling) for handling in schedule.handlings]
-    pose, palms, timing, grasp = (
-        (joined(parts) for parts in zip(*about_object))
-        if about_object
-        else (np.tile(row, (len(frames), 1)) for row in _NO_OBJECT)
-    )
+    pose, palms, timing, grasp = about_object = [np.tile(row, (len(frames), 1)) for row in _EMPTY_HANDS]
+    for handling in timeline.handlings:
+        for rows, own in zip(about_object, _object_rows(timeline, handling)):
+            rows[handling.span] = own
     is_waypoint = frames % WAYPOINT_FRAMES == 0  # the mask: here the plan is a waypoint, elsewhere only a spline
-    phase, height = np.eye(len(Phase))[schedule.phase], np.full(len(frames), skeleton.height_m)
-    return np.column_stack([*course, pose, is_waypoint, palms, phase, timing, grasp, height])
+    stage, height = np.eye(HANDLING_STAGES)[handling_phases(timeline)], np.full(len(frames), skeleton.height_m)
+    return np.column_stack([*course, pose, is_waypoint, palms, stage, timing, grasp, height])
 
 
-def _object_rows(handling: Handling) -> tuple[Array, Array, Array, Array]:
+def _object_rows(timeline: Timeline, handling: Handling) -> tuple[Array, Array, Array, Array]:
     """The object's pose, the palms, the timing of contact, and the manner of the grasp, all as the person faces."""
-    stance, grasp, frames = handling.person, handling.grasp, np.arange(len(handling))
-    first, last = handling.contact_frames
-    position = to_stance(stance, handling.object[:, :3])
+    span, grasp, contact = handling.span, handling.grasp, handling.contact
+    stance, path, frames = timeline.root[span], timeline.paths[handling.entity][span], np.arange(len(timeline))[span]
+    position = to_stance(stance, path[:, :3]) - timeline.terrain.height(stance)[:, None] * Z
     position[:, :2] /= (np.linalg.norm(position[:, :2], axis=1, keepdims=True) / NOTICE_M).clip(1)
-    yaw = handling.object[:, 3] + grasp.heading - stance[:, 2]
-    used = grasp.used[:, None]
+    yaw, used = path[:, 3] + grasp.heading - stance[:, 2], grasp.used[:, None]
     palms = used * (position[:, None] + turn_xy(grasp.as_faced(grasp.palms), yaw[:, None]))
-    since_and_until = (np.column_stack([frames - first, last - frames]) / ANTICIPATION_FRAMES).clip(-1, 1)
+    since_and_until = np.column_stack([frames - contact.first, contact.last - frames]) / ANTICIPATION_FRAMES
     manner = [
         *grasp.as_faced(used * grasp.normals).ravel(),
         *grasp.as_faced(used * grasp.fingers).ravel(),
-        *(handling.hold.name == name for name in HOLD_CHANNELS),
+        *(grasp.hold.name == name for name in HOLD_CHANNELS),
         grasp.tilt,
     ]
     return (
         np.column_stack([position, np.cos(yaw), np.sin(yaw)]),
         palms.reshape(len(frames), -1),
-        np.column_stack([handling.hand_contact, since_and_until]),
-        np.tile(manner, (len(frames), 1)),
+        np.column_stack([timeline.hand_contact[span], since_and_until.clip(-1, 1)]),
+        np.array(manner),
     )
 
 
-_NO_OBJECT = np.zeros(5), np.zeros(6), np.array([0, 0, -1, 1]), np.zeros(16)
+_EMPTY_HANDS = np.zeros(5), np.zeros(6), np.array([0.0, 0.0, -1.0, 1.0]), np.zeros(16)

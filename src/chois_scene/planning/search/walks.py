@@ -7,26 +7,22 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ..core.holds import WALK
-from ..geometry.transforms import X, placed, turn_xy
-from ..scenes.rooms import Room
-from .blocked import Blocked, Got
-from .config import Point
-from .search.floorplan import PITCH_M, FloorPlan
-from .search.lattice import Lattice, Ways
-from .search.smoothing import smooth_path
-from .search.workspace import Setting
-from .waypoints import Stances
+from ...core.grasps import WALK
+from ...geometry.transforms import X, placed, turn_xy
+from ...scenes.goals import Point
+from ...scenes.rooms import Room
+from ..blocked import NO_ROOM, NO_WAY, Blocked, Progress
+from .floorplan import PITCH_M, FloorPlan
+from .lattice import Lattice, Ways
+from .pacing import Stances
+from .smoothing import smooth_path
+from .workspace import WALK_UP_M, Load
 
-WALK_UP_M = 2.6
-"""Unless told where to start, the person starts about this far away."""
 USUAL_DETOUR_M = 0.7
 """A way up to this much longer than a point's is looked for first, since few cells can be on one."""
 STEP_BACK_M = 0.4
 CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""
-NO_ROOM = "there is no room to stand and take hold of it"
-NO_WAY = "there is no way there from where the person stands"
 NO_WAY_VIA = "there is no way over a `via` point"
 
 
@@ -43,14 +39,14 @@ def walk_up(
     walked = plan.distances(plan.around(np.array([*via, stance[:2]])[:1], (4 if via else 1.5) * PITCH_M), walkable)
     farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
-        raise Blocked(Got.TO_THE_OBJECT, NO_WAY, stance)
+        raise Blocked(Progress.TO_THE_OBJECT, NO_WAY, stance)
     walking, near_enough = plan.person.walking, np.isfinite(walked) if via else walked <= farthest
 
     def search(region: Bool[Array, "x y"]) -> tuple[Ways, Array, int]:
         lattice = Lattice(plan.space, region, walking, WALK, stance[2])
         arrival = lattice.nearest(stance[None])[0]
         if arrival < 0:
-            raise Blocked(Got.TO_THE_OBJECT, NO_ROOM, stance)
+            raise Blocked(Progress.TO_THE_OBJECT, NO_ROOM, stance)
         ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
         return ways, *(_open_start(plan, ways, walked, rng, into) if start is None else _given_start(ways, start))
 
@@ -68,24 +64,24 @@ def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Wa
     for point in via:
         onward = ways.through(point, offset)
         if onward is None:
-            raise Blocked(Got.ON_THE_WAY, NO_WAY_VIA, np.array(point))
+            raise Blocked(Progress.ON_THE_WAY, NO_WAY_VIA, np.array(point))
         ways = onward
     return ways
 
 
-def walk_away(setting: Setting, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool) -> Stances:
+def walk_away(load: Load, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool) -> Stances:
     """A step back from the placed object, as far as there is room. Raises `Blocked` if it stands in anyone's way."""
-    before = setting.around.plan
-    after = before.with_points(placed(setting.shape.points, goal))
+    before = load.workspace.plan
+    after = before.with_points(placed(load.shape.points, goal))
     line = stance - np.outer(np.linspace(0, STEP_BACK_M, 9), turn_xy(X, stance[2]))
     roomy = np.logical_and.accumulate(after.person.walking.slack(after.space, line[1:]) > 0.08)
     last = line[roomy.sum() if roomy.sum() > 3 else 0]
     reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
     cut_off = was_reached & ~reached
     if cut_off.sum() > reached.sum():
-        raise Blocked(Got.THERE, "the person would be shut in behind it", goal)
+        raise Blocked(Progress.THERE, "the person would be shut in behind it", goal)
     if cut_off.sum() * PITCH_M**2 > CUT_OFF_M2 and not may_block:
-        raise Blocked(Got.THERE, "it would block a passage", goal)
+        raise Blocked(Progress.THERE, "it would block a passage", goal)
     return np.stack([stance, last])
 
 
@@ -95,7 +91,7 @@ def _given_start(ways: Ways, start: tuple[float, ...]) -> tuple[Array, int]:
     states = ways.lattice.nearest(stances)
     best = ways.cost_of(states).argmin()
     if not np.isfinite(ways.cost_of(states)[best]):
-        raise Blocked(Got.TO_THE_OBJECT, NO_WAY, stances[best])
+        raise Blocked(Progress.TO_THE_OBJECT, NO_WAY, stances[best])
     return stances[best], states[best]
 
 

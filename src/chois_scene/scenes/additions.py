@@ -1,35 +1,26 @@
-"""`--add`: objects put in the scene before the task, by default on free floor from which the task can be done."""
+"""`--add`: objects that are put in the scene before the task."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ..core.plan import Addition
-from ..errors import ImpossibleError, InputError, prefixed
-from ..geometry.transforms import Z, about, rigid
+from ..core.world import Addition
+from ..errors import InputError, prefixed
+from ..geometry.transforms import Z, rigid, upright
 from ..paths import user_path
-from ..scenes.furniture import FURNITURE, Sizes
-from ..scenes.labels import kind_of, label_of
-from ..scenes.mass import parse_mass
-from ..scenes.obstacles import Obstacles
-from ..scenes.readers.objects import read_object
-from ..scenes.scene import PERSON, READER, Instance, Scene
-from ..scenes.space import Space, distance_to
-from .search.corridors import floor_plan
-from .search.floorplan import STRIDE
-from .search.footprints import OBJECT_MARGIN_M, outline
+from .furniture import FURNITURE, Sizes
+from .labels import kind_of, label_of
+from .mass import parse_mass
+from .obstacles import Obstacles
+from .readers.objects import read_object
+from .scene import PERSON, READER, Instance, Scene
 
 SYNTAX = "[NAME=]OBJECT[,height=M][,mass=KG][,up=y|z][,at=X:Y:DEGREES]"
 HEIGHTS_M = (0.05, 2.5)
-FROM_ANCHOR_M = (2.2, 3.8)
-"""An object is put a walk of about this length from what the instruction names with it."""
-WALK_ROUND_M = 0.75
 
 
 def parse_addition(text: str) -> Addition:
@@ -100,45 +91,6 @@ def add(scene: Scene, addition: Addition) -> Scene:
     """The scene with an addition whose place is known, standing on the floor there."""
     assert addition.at is not None
     x, y, degrees = addition.at
-    instance = build(addition, scene.reader)
-    stance = np.array([x, y, np.radians(degrees)])
-    if outline(instance.points, 0.0).slack(Space.of(scene), stance) <= -OBJECT_MARGIN_M + 1e-3:
-        raise ImpossibleError(
-            f"There is no free floor for {addition.name!r} at {x:g}:{y:g}. Leave out `at` to have some found."
-        )
-    instance = instance.transformed(rigid(about(Z, stance[2]), np.array([x, y, 0.0])))
+    instance = build(addition, scene.reader).transformed(upright(np.array([x, y, 0.0, np.radians(degrees)])))
     drop = Obstacles(scene).gap_below(instance.points[instance.points[:, 2] < 0.003])
     return scene.with_instance(instance.transformed(rigid(np.eye(3), -drop * Z)) if abs(drop) < 0.05 else instance)
-
-
-def added_again(scene: Scene, added: Sequence[Mapping[str, Any]]) -> Scene:
-    """The scene with the `added` of a plan or a run."""
-    return reduce(add, map(Addition.from_json, added), scene)
-
-
-def places(
-    scene: Scene,
-    addition: Addition,
-    anchors: list[Instance],
-    kept_free: Sequence[Sequence[float]],
-    rng: np.random.Generator,
-) -> Iterator[Addition]:
-    """The addition at one open spot after another, each a short walk from an anchor if there are any."""
-    plan = floor_plan(scene)
-    radius = np.linalg.norm(build(addition, scene.reader).bounds[:, :2], axis=1).max()
-    cost = 3 * (radius + WALK_ROUND_M - plan.room).clip(0) + rng.uniform(0, 0.15, plan.room.shape)
-    if anchors:
-        mask = plan.space.grid.mask(np.concatenate([anchor.points for anchor in anchors]))
-        walked = plan.distances(distance_to(mask)[::STRIDE, ::STRIDE] < 0.5)
-        cost += np.abs(np.minimum(walked, 50.0) - rng.uniform(*FROM_ANCHOR_M))
-    usable = plan.room > radius + 0.1
-    for point in kept_free:
-        usable &= ~plan.around(np.array([point]), radius + WALK_ROUND_M)
-    spots = plan.centres(usable)[cost[usable].argsort()]
-    if not len(spots):
-        raise ImpossibleError(f"There is no free floor large enough for {addition.name!r}.")
-    while len(spots):
-        yield replace(
-            addition, at=(round(float(spots[0, 0]), 3), round(float(spots[0, 1]), 3), float(15 * rng.integers(24)))
-        )
-        spots = spots[np.linalg.norm(spots - spots[0], axis=1) > 0.8]

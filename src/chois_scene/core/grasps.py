@@ -1,4 +1,4 @@
-"""The table of holds. The planner asks only for what is here, and the demonstrations show only what is here."""
+"""Holds (carry, push, pull), and the grasp that takes one on an object. The bundled model knows only these holds."""
 
 from dataclasses import dataclass, replace
 
@@ -7,9 +7,9 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body.kinematics import Poses
-from ..body.skeleton import OUTWARD, SIDES, WRISTS, Skeleton
-from ..geometry.transforms import Y, about, frame, rotate, to_stance, turn_xy
-from .steps import USUAL_HEIGHT_M
+from ..body.skeleton import OUTWARD, SIDES, WRISTS
+from ..geometry.transforms import Y, about, to_stance, turn_xy
+from .contacts import Contact, Effector
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,7 @@ class Grasp:
     With one hand, both rows describe that hand.
     """
 
+    hold: Hold
     heading: float
     """The direction that the person faces."""
     palms: Float[Array, "2 3"]
@@ -106,39 +107,39 @@ class Grasp:
     transit: Float[Array, "3"]
     """The object's position in the person's frame on the way, before its tilt."""
     tilt: float
-    hands: str = "both"
-    size: float = 1.0
-    """Both as in the hold that it was found for."""
 
     @property
     def used(self) -> Bool[Array, "2"]:
-        return np.array([self.hands in (side, "both") for side in SIDES])
+        return np.array([self.hold.hands in (side, "both") for side in SIDES])
 
-    @property
-    def hand_rotations(self) -> Float[Array, "2 3 3"]:
-        """Object from wrist. In the rest pose the fingers point outwards and the palms face down."""
-        return frame(self.fingers * OUTWARD[:, None], -self.normals)
+    def contacts(self, entity: str, first: int, last: int, reach: int = 0, withdraw: int = 0) -> tuple[Contact, ...]:
+        """One for each hand that it uses."""
+        return tuple(
+            Contact(
+                hand, entity, self.palms[hand], self.normals[hand], self.fingers[hand], first, last, reach, withdraw
+            )
+            for hand in Effector
+            if self.used[hand]
+        )
 
     @property
     def spare_reach_m(self) -> float:
         """How much farther away than `stand_off` the object can still be held."""
         ahead = self.stand_off[0] + self.as_faced(self.palms)[:, 0].mean()
-        return max(float(self.size * FARTHEST_GRIP_M - ahead), 0.0)
-
-    def wrists(self, skeleton: Skeleton) -> Float[Array, "2 3"]:
-        return self.palms - rotate(self.hand_rotations, skeleton.palms)
+        return max(float(self.hold.size * FARTHEST_GRIP_M - ahead), 0.0)
 
     def as_faced(self, points: Float[Array, "... 3"]) -> Float[Array, "... 3"]:
         """Object-frame vectors in the person's axes."""
         return turn_xy(points, -self.heading)
 
 
-def grasp_of(poses: Poses, object_pose: Float[Array, "4 4"], used: Bool[Array, "2"]) -> Grasp:
+def grasp_of(poses: Poses, object_pose: Float[Array, "4 4"], used: Bool[Array, "2"], hold: Hold) -> Grasp:
     """The grasp that the first frame shows."""
     turn, position, stance = object_pose[:3, :3], object_pose[:3, 3], poses.stances[0]
     rows = [0, 1] if used.all() else [int(used.argmax())] * 2
     hands, place = (turn.T @ poses.global_rotations[0, WRISTS])[rows], to_stance(stance, position)
     return Grasp(
+        hold=replace(hold, hands="both" if used.all() else SIDES[rows[0]]),
         heading=float(stance[2] - np.arctan2(turn[1, 0], turn[0, 0])),
         palms=(poses.palms[0, rows] - position) @ turn,
         normals=-hands[..., 1],
@@ -146,8 +147,6 @@ def grasp_of(poses: Poses, object_pose: Float[Array, "4 4"], used: Bool[Array, "
         stand_off=place[:2],
         transit=place,
         tilt=0.0,
-        hands="both" if used.all() else SIDES[rows[0]],
-        size=poses.skeleton.height_m / USUAL_HEIGHT_M,
     )
 
 

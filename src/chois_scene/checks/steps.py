@@ -1,0 +1,58 @@
+"""The measures of one step's motion, against its timeline and its scene."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Int
+from numpy import ndarray as Array
+
+from ..body.collision import CollisionSpheres
+from ..body.skeleton import ELBOWS
+from ..core.motion import Motion
+from ..core.timeline import Timeline
+from ..interaction.surroundings import Surroundings
+from ..scenes.goals import GoalRegion
+from .in_scene import body_in_scene, object_crossings, object_in_scene
+from .limits import AIMS, WINDOW_LIMITS, excess, overall
+from .measures import body_measures, object_measures, spheres_in_object, waypoint_errors
+
+
+@dataclass(frozen=True)
+class StepChecks:
+    timeline: Timeline
+    around: Surroundings
+    spheres: CollisionSpheres
+    """Of the body that performs."""
+    region: GoalRegion
+
+    def measures(self, motion: Motion) -> dict[str, float]:
+        timeline, found = self.timeline, [self._of_body(motion, self.spheres)]
+        put_down = all(contact.withdraw_frames for contact in timeline.contacts)
+        for name, entity in timeline.entities.items():
+            own, track = replace(motion, tracks={name: motion.tracks[name]}), motion.tracks[name]
+            found.append(object_measures(own, entity.shape, put_down, timeline.terrain))
+            found.append(waypoint_errors(track, timeline.paths[name]))
+            found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
+        found.append({"relation_missed": not self.region.contains_end_of(motion)})
+        return {name: float(value) for name, value in overall(found).items()}
+
+    def window_excess(self, motion: Motion) -> float:
+        """How far some frames, as they were sampled, miss their limits. Zero if they keep them."""
+        found = [self._of_body(motion, self.around.spheres)]
+        for name, entity in self.timeline.entities.items() if motion.hand_contact.any() else ():
+            rests = self.timeline.tracks[name][[0, -1]]
+            crossings = object_crossings(motion.tracks[name], rests, entity.shape, self.around.obstacles)
+            found.append({"object_scene_frames": crossings.sum()})
+        return excess(overall(found), WINDOW_LIMITS)
+
+    def too_deep(self, motion: Motion) -> Int[Array, "n"]:
+        """The frames in which the body is deeper in the scene than is aimed for."""
+        return np.flatnonzero(100 * self.around.depths(motion.poses, self.spheres) > AIMS["flesh_scene_cm"])
+
+    def _of_body(self, motion: Motion, spheres: CollisionSpheres) -> dict[str, float]:
+        found = [body_measures(motion.poses, self.timeline.terrain), body_in_scene(motion.poses, self.around.obstacles)]
+        found.append({"flesh_scene_cm": 100 * self.around.depths(motion.poses, spheres).max()})
+        for name, entity in self.timeline.entities.items():
+            # Where a forearm lies is settled by the grasp, so no other take would mend it.
+            found.append(spheres_in_object(motion.poses, motion.tracks[name], entity.shape, spheres.without(ELBOWS)))
+        return overall(found)

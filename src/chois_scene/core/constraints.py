@@ -1,0 +1,69 @@
+"""What a motion is asked to pass through. Frames count from the start of the constraint's segment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float, Int
+from numpy import ndarray as Array
+from scipy.interpolate import PchipInterpolator
+
+from ..body.kinematics import Poses
+from .contacts import Effector
+from .grasps import Grasp
+
+WAYPOINT_FRAMES = 30
+
+
+@dataclass(frozen=True)
+class RootPath:
+    """Where the person stands, from rest to rest."""
+
+    frames: Int[Array, "n"]
+    stances: Float[Array, "n 3"]
+    """x, y and heading. Angles here are in radians, and are not wrapped."""
+
+    @classmethod
+    def through(cls, stances: Float[Array, "n 3"], apart: int = WAYPOINT_FRAMES) -> "RootPath":
+        return cls(apart * np.arange(len(stances)), stances)
+
+
+@dataclass(frozen=True)
+class EntityPath:
+    """Where an upright entity is, as the person moves it. Before its first path and after its last, it rests."""
+
+    frames: Int[Array, "n"]
+    entity: str
+    poses: Float[Array, "n 4"]
+    """x, y, z and yaw."""
+    grasp: Grasp
+    """How it rides with the person."""
+    in_transit: bool = False
+    """Whether it keeps its place before the person, as opposed to being brought there or away."""
+
+
+@dataclass(frozen=True)
+class EffectorPose:
+    """Where a wrist is in the world, over consecutive frames. The clean-up solves the arm for it."""
+
+    frames: Int[Array, "n"]
+    effector: Effector
+    world_from_wrist: Float[Array, "n 4 4"]
+
+
+@dataclass(frozen=True)
+class KeyPose:
+    """The whole body, in a timeline's first frames. The model goes on from them."""
+
+    frames: Int[Array, "n"]
+    poses: Poses
+
+
+Constraint = RootPath | EntityPath | EffectorPose | KeyPose
+
+
+def interpolate(
+    knots: Int[Array, "n"], rows: Float[Array, "n d"], frames: Int[Array, "frames"]
+) -> Float[Array, "frames d"]:
+    """A track that starts and ends at rest. PCHIP never overshoots, so it is exactly still between equal rows."""
+    padded = np.concatenate([knots[:1] - WAYPOINT_FRAMES, knots, knots[-1:] + WAYPOINT_FRAMES])
+    return PchipInterpolator(padded, np.concatenate([rows[:1], rows, rows[-1:]]))(frames.clip(knots[0], knots[-1]))

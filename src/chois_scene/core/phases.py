@@ -1,0 +1,40 @@
+"""The `phase` of each frame, as runs and plans store it. It is only a label, derived from a timeline."""
+
+from enum import IntEnum
+
+import numpy as np
+from jaxtyping import Int
+from numpy import ndarray as Array
+
+from .timeline import Timeline
+
+
+class Phase(IntEnum):
+    """Those above `LEAVE` are named for a skill, whose segments they label."""
+
+    APPROACH = 0
+    REACH = 1
+    LIFT = 2
+    MOVE = 3
+    LOWER = 4
+    RELEASE = 5
+    LEAVE = 6
+
+
+def handling_phases(timeline: Timeline) -> Int[Array, "frames"]:
+    """From `APPROACH` to `LEAVE` for each hold, by its contacts and constraints. With no hold, all is `APPROACH`."""
+    frames, phases = np.arange(len(timeline)), np.full(len(timeline), Phase.APPROACH)
+    for handling in timeline.handlings:
+        contact = handling.contact
+        reach, withdrawn = contact.first - contact.reach_frames, contact.last + contact.withdraw_frames
+        changes = np.maximum.accumulate([reach, contact.first, *handling.transit, contact.last, withdrawn])
+        phases[handling.span] = np.searchsorted(changes, frames[handling.span], side="right")
+    return phases
+
+
+def phases_of(timeline: Timeline) -> Int[Array, "frames"]:
+    phases = handling_phases(timeline)
+    for segment in timeline.segments:
+        if segment.skill.upper() in Phase.__members__:
+            phases[segment.first_frame : segment.last_frame + 1] = Phase[segment.skill.upper()]
+    return phases

@@ -1,0 +1,157 @@
+"""A timeline: segments of contacts and constraints. It is all that planning hands to the model and to the checks."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+
+from ..geometry.shape import Shape
+from ..geometry.terrain import FLAT, Terrain
+from ..geometry.transforms import from_stance, to_stance, upright
+from .constraints import WAYPOINT_FRAMES, Constraint, EntityPath, RootPath, interpolate
+from .contacts import Contact, merged
+from .grasps import Grasp
+
+Kind = TypeVar("Kind", bound=Constraint)
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A thing of the scene, as the model and the checks know it."""
+
+    name: str
+    kind: str
+    """Its class, such as `chair`."""
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Segment:
+    """What one skill asks for. The frames of its constraints and contacts count from its own first."""
+
+    skill: str
+    constraints: tuple[Constraint, ...]
+    """The first is the person's `RootPath`, which gives the segment its length."""
+    contacts: tuple[Contact, ...] = ()
+    caption: str = ""
+    """What the model is told in words."""
+    first_frame: int = 0
+
+    @property
+    def last_frame(self) -> int:
+        return self.first_frame + int(self.constraints[0].frames[-1])
+
+
+@dataclass(frozen=True)
+class Handling:
+    """One unbroken hold on an entity, as a timeline's contacts and constraints show it."""
+
+    entity: str
+    grasp: Grasp
+    caption: str
+    contact: Contact
+    """Of one of the hands. The other's frames are the same."""
+    transit: tuple[int, int]
+    """The frames from which, and until which, the entity keeps its place before the person."""
+    span: slice
+    """From the walk up to it to the walk up to the next. The last frame of one is the first of the next."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """One person's segments. Where they overlap, the later one's path wins."""
+
+    segments: tuple[Segment, ...]
+    entities: Mapping[str, Entity] = field(default_factory=dict)
+    """Those that the segments name. `Scene.bind` gives these and the terrain."""
+    terrain: Terrain = FLAT
+
+    @classmethod
+    def sequence(cls, segments: Iterable[Segment]) -> "Timeline":
+        """Each segment begins in the frame in which the one before ends."""
+        placed = list[Segment]()
+        for segment in segments:
+            placed.append(replace(segment, first_frame=placed[-1].last_frame if placed else 0))
+        return cls(tuple(placed))
+
+    def with_segments(self, segments: Iterable[Segment]) -> "Timeline":
+        """Others in sequence, among the same entities."""
+        return replace(self, segments=Timeline.sequence(segments).segments)
+
+    def __len__(self) -> int:
+        return 1 + max(segment.last_frame for segment in self.segments)
+
+    def constraints(self, kind: type[Kind]) -> list[Kind]:
+        """Those of one kind, with frames that count from the timeline's start."""
+        placed = ((one, segment.first_frame) for segment in self.segments for one in segment.constraints)
+        return [replace(one, frames=one.frames + first) for one, first in placed if isinstance(one, kind)]
+
+    @cached_property
+    def contacts(self) -> list[Contact]:
+        return merged(one.delayed(segment.first_frame) for segment in self.segments for one in segment.contacts)
+
+    @cached_property
+    def hand_contact(self) -> Bool[Array, "frames 2"]:
+        frames, touching = np.arange(len(self)), np.zeros((len(self), 2), bool)
+        for contact in self.contacts:
+            touching[:, contact.effector] |= (frames >= contact.first) & (frames <= contact.last)
+        return touching
+
+    @cached_property
+    def root(self) -> Float[Array, "frames 3"]:
+        """The person's planned x, y and heading."""
+        root = np.zeros((len(self), 3))
+        for path in self.constraints(RootPath):
+            frames = np.arange(path.frames[0], path.frames[-1] + 1)
+            root[frames] = interpolate(path.frames, path.stances, frames)
+        return root
+
+    @property
+    def waypoints(self) -> Float[Array, "waypoints 3"]:
+        return self.root[::WAYPOINT_FRAMES]
+
+    @cached_property
+    def paths(self) -> dict[str, Float[Array, "frames 4"]]:
+        """Each moved entity's planned x, y, z and yaw."""
+        poses: dict[str, dict[int, Array]] = {}
+        for path in self.constraints(EntityPath):
+            poses.setdefault(path.entity, {}).update(zip(path.frames.tolist(), path.poses))
+        return {name: self._path(own) for name, own in poses.items()}
+
+    def _path(self, poses: Mapping[int, Array]) -> Float[Array, "frames 4"]:
+        """While it is held, an entity is interpolated in the person's frame, and so stays in hand round a corner."""
+        knots, frames, held = np.array(sorted(poses)), np.arange(len(self)), self.hand_contact.any(axis=1)
+        rows = np.array([poses[knot] for knot in knots])
+        path, relative = interpolate(knots, rows, frames), to_stance(self.root[knots.clip(0, frames[-1])], rows[:, :3])
+        held[knots[(knots >= 0) & (knots < len(self))]] = False  # so that the given poses stay exact
+        path[held, :3] = from_stance(self.root[held], interpolate(knots, relative, frames[held]))
+        return path
+
+    @cached_property
+    def tracks(self) -> dict[str, Float[Array, "frames 4 4"]]:
+        """The `paths`, as world from entity."""
+        return {name: upright(path) for name, path in self.paths.items()}
+
+    @cached_property
+    def handlings(self) -> list[Handling]:
+        holds = list({(contact.target, contact.first): contact for contact in self.contacts}.values())
+        departures = [int(path.frames[0]) for path in self.constraints(RootPath)]
+        starts = [max(frame for frame in departures if frame < one.first - one.reach_frames) for one in holds[1:]]
+        spans = (slice(first, last + 1) for first, last in zip([0, *starts], [*starts, len(self) - 1]))
+        return [self._handling(contact, span) for contact, span in zip(holds, spans)]
+
+    def _handling(self, contact: Contact, span: slice) -> Handling:
+        def is_during(path: EntityPath) -> bool:
+            return path.entity == contact.target and path.frames[0] <= contact.last and path.frames[-1] >= contact.first
+
+        paths = list(filter(is_during, self.constraints(EntityPath)))
+        moving = [path.frames for path in paths if path.in_transit] or [np.array([contact.last])]
+        first, last = int(moving[0][0]), int(moving[-1][-1]) if contact.withdraw_frames else contact.last
+        caption = [one.caption for one in self.segments if one.contacts and one.first_frame <= max(contact.first, 0)][
+            -1
+        ]
+        return Handling(contact.target, paths[0].grasp, caption, contact, (first, last), span)

@@ -1,0 +1,59 @@
+"""The state of the world between steps, and what is put in it before the first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..geometry.transforms import from_stance, to_stance, wrap
+from .constraints import EntityPath, RootPath
+from .timeline import Handling, Segment, Timeline
+
+
+@dataclass(frozen=True)
+class Addition:
+    """An object put in the scene before the task."""
+
+    name: str
+    object: str
+    """A built-in object's name, or a mesh file's path."""
+    height_m: float | None = None
+    at: tuple[float, float, float] | None = None
+    """x, y and the direction of its front in degrees; None until it has been placed."""
+    up: str | None = None
+    mass_kg: float | None = None
+
+
+@dataclass(frozen=True)
+class WorldState:
+    stance: tuple[float, ...] | None = None
+    """The person's x, y and perhaps heading, in radians. None leaves the start to the planner."""
+    poses: Mapping[str, Float[Array, "4"]] = field(default_factory=dict)
+    """x, y, z and yaw of each entity that has been moved."""
+    held: tuple[Handling, ...] = ()
+    """The holds that have not been let go."""
+
+    def after(self, timeline: Timeline) -> "WorldState":
+        """The effect of any skill follows from its contacts and constraints."""
+        poses = {**self.poses, **{name: path[-1] for name, path in timeline.paths.items()}}
+        held = tuple(one for one in timeline.handlings if not one.contact.withdraw_frames)
+        return WorldState(tuple(timeline.root[-1]), poses, held)
+
+    def keeping_hold(self, segment: Segment) -> Segment:
+        """A segment that has no use for the hands, with whatever they hold still in them."""
+        root = segment.constraints[0]
+        assert isinstance(root, RootPath)
+        for handling in self.held if not segment.contacts else ():
+            name, stance, pose = handling.entity, np.array(self.stance), self.poses[handling.entity]
+            positions = from_stance(root.stances, to_stance(stance, pose[:3]))
+            turns = root.stances[:, 2] - root.stances[0, 2] + wrap(root.stances[0, 2] - stance[2])
+            poses = np.column_stack([positions, pose[3] + turns])
+            segment = replace(
+                segment,
+                constraints=(*segment.constraints, EntityPath(root.frames, name, poses, handling.grasp, True)),
+                contacts=(*segment.contacts, *handling.grasp.contacts(name, 0, int(root.frames[-1]))),
+                caption=handling.caption,
+            )
+        return segment

@@ -1,0 +1,20 @@
+"""How the model is sampled. This needs no torch, so that a plan can be made without loading it."""
+
+from dataclasses import dataclass
+
+PAPER_TERMS = ("hands", "feet", "floor")
+"""The guidance terms that CHOIS was published with."""
+
+
+@dataclass(frozen=True)
+class Sampling:
+    steps: int | None = None
+    """Of denoising. By default, as many as the model was made for."""
+    guidance: tuple[str, ...] = ("scene", *PAPER_TERMS)
+    """Names in `guidance.TERMS`."""
+    history_frames: int = 20
+    """Each window is given this much of the motion so far, and is faded in over it."""
+    dropped_frames: int = 12
+    """A window's end is sampled with no sight of what follows, so the next window does it again."""
+    tries: int = 3
+    """The most times that one window is sampled."""

@@ -1,0 +1,53 @@
+"""How deep the body is in what stands near a timeline's way. Guidance, the clean-up and the checks all ask here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..body import skeleton as sk
+from ..body.collision import CollisionSpheres
+from ..body.fingers import FINGER_RADIUS_M, finger_ends
+from ..body.kinematics import Poses
+from ..core.timeline import Timeline
+from ..geometry.cloud import Cloud
+from ..scenes.obstacles import Obstacles
+from ..scenes.scene import Scene
+
+BODY_REACH_M = 1.1
+HAND_M = 0.25
+"""No finger reaches this far from its wrist."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    spheres: CollisionSpheres
+    """Of the body that the model samples on."""
+    obstacles: Obstacles
+    """All but what the timeline moves."""
+    surface: Cloud
+    """Their points near the way."""
+
+    @classmethod
+    def of(cls, spheres: CollisionSpheres, scene: Scene, timeline: Timeline) -> "Surroundings":
+        obstacles = Obstacles(scene, among=[one for one in scene.storey if one.name not in timeline.entities])
+        reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
+        return cls(spheres, obstacles, obstacles.surface_near(timeline.root[::10, :2], reach_m))
+
+    def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
+        """A finger is thin enough to be wholly behind a surface, so this also asks what is between it and its wrist."""
+        ends, wrists = finger_ends(poses), poses.joints[:, sk.WRISTS]
+        near = np.isfinite(self.surface.nearest(wrists, HAND_M)[0])
+        gaps = self.surface.nearest(ends[near], HAND_M / 2)[0]
+        behind = self.obstacles.between(wrists[near][:, None, None], ends[near]) & np.isfinite(gaps)
+        depths = np.zeros(ends.shape[:3])
+        depths[near] = np.where(behind, gaps.clip(FINGER_RADIUS_M), FINGER_RADIUS_M - gaps).max(axis=-1).clip(0)
+        return depths
+
+    def depths(self, poses: Poses, spheres: CollisionSpheres) -> Float[Array, "frames"]:
+        """Of a body's deepest sphere in the scene, or of its deepest finger if it has any."""
+        depths = spheres.depths(spheres.centres(poses), self.surface).max(axis=1)
+        if poses.rotations.shape[1] == sk.BODY_JOINTS:
+            return depths
+        return np.maximum(depths, self.finger_depths(poses).max(axis=(1, 2)))

@@ -1,0 +1,95 @@
+"""A plan as `plan.json` and `run.json` hold it: metres and degrees, in the world frame."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy import ndarray as Array
+from numpy.typing import ArrayLike
+
+from ...core.constraints import WAYPOINT_FRAMES
+from ...core.phases import Phase, phases_of
+from ...core.plan import Plan, PlannedStep
+from ...core.steps import USUAL_HEIGHT_M
+from ...core.timeline import Handling
+from ...core.world import Addition
+from ...geometry.transforms import wrap
+from ...planning.finishing import DECIMALS, HEIGHT_DECIMALS
+from .stamps import fingerprints, unusual
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class RecordedPlan(Plan):
+    """What `chois_scene.plan` returns."""
+
+    made_from: Mapping[str, Any] = field(default_factory=dict)
+    """The keys that record the instruction and the options."""
+
+    def to_json(self) -> dict[str, Any]:
+        steps = [step_json(step) | {"first_frame": first} for step, first in zip(self.steps, self.first_frames)]
+        return {
+            "format": FORMAT,
+            **self.made_from,
+            "scene": self.scene,
+            "added": list(map(_addition_json, self.added)),
+            "height": self.height_m,
+            "start": steps[0]["waypoints"][0]["person"],
+            "steps": steps,
+            "warnings": list(self.warnings),
+        }
+
+
+def step_json(planned: PlannedStep) -> dict[str, Any]:
+    step, timeline, phases = planned.step, planned.timeline, phases_of(planned.timeline)
+    path = timeline.paths[step.object] if step.object else None
+    holds = [_hold_json(handling, len(timeline)) for handling in timeline.handlings] if step.object else []
+    stances = timeline.root + [0, 0, wrap(timeline.root[0, 2]) - timeline.root[0, 2]]
+    standing = np.insert(stances[-1], 2, timeline.terrain.height(stances[-1]))
+    stored = {
+        **step.to_json(),
+        "speed": step.speed or 1.0,
+        "via": [list(point) for point in planned.via],
+        "goal": _pose_json(standing if path is None else path[-1]),
+        "fronts": {name: _rounded(np.degrees(wrap(front))) for name, front in planned.fronts.items()},
+        **(holds[0] if holds else dict.fromkeys(["hold", "grasp", "contact_frames"])),
+        "later_holds": holds[1:],
+        "frames": len(timeline),
+        "waypoints": [
+            {
+                "frame": frame,
+                "phase": Phase(phases[frame]).name.lower(),
+                "object": None if path is None else _pose_json(path[frame]),
+                "person": {
+                    "position": _rounded(stances[frame, :2]),
+                    "heading": _rounded(np.degrees(stances[frame, 2])),
+                },
+            }
+            for frame in range(0, len(timeline), WAYPOINT_FRAMES)
+        ],
+    }
+    return stored | {"stamp": "-".join(fingerprints(stored).values())}
+
+
+def _hold_json(handling: Handling, frames: int) -> dict[str, Any]:
+    grasp, contact = handling.grasp, handling.contact
+    stored = {name: _rounded(getattr(grasp, name)) for name in ("palms", "normals", "fingers", "stand_off", "transit")}
+    stored |= {name: _rounded(np.degrees(getattr(grasp, name))) for name in ("heading", "tilt")}
+    stored |= unusual({"hands": grasp.hold.hands, "height": _rounded(grasp.hold.size * USUAL_HEIGHT_M)})
+    at_waypoints = WAYPOINT_FRAMES * np.ceil(np.clip([contact.first, contact.last], 0, frames - 1) / WAYPOINT_FRAMES)
+    return {"hold": grasp.hold.name, "grasp": stored, "contact_frames": at_waypoints.astype(int).tolist()}
+
+
+def _addition_json(added: Addition) -> dict[str, Any]:
+    stored = {"name": added.name, "object": added.object, "height": added.height_m, "up": added.up}
+    return stored | {"at": added.at and list(added.at)} | ({} if added.mass_kg is None else {"mass": added.mass_kg})
+
+
+def _pose_json(pose: Array) -> dict[str, Any]:
+    return {"position": [*_rounded(pose[:2]), _rounded(pose[2], HEIGHT_DECIMALS)], "yaw": _rounded(np.degrees(pose[3]))}
+
+
+def _rounded(values: ArrayLike, decimals: int = DECIMALS) -> Any:
+    return (np.asarray(values, float).round(decimals) + 0.0).tolist()

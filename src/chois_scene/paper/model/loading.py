@@ -1,0 +1,21 @@
+"""Model files of either kind: the bundled one, or the published one."""
+
+import torch
+
+from ...interaction import weights
+from ...interaction.animators import Compact
+from ...paths import PathLike, user_path
+from .animator import Published
+from .network import Network, NetworkConfig
+
+
+def load_model(path: PathLike | None = None, device: str | None = "cpu") -> weights.Model:
+    """With None for the path, the bundled weights. With None for the device, CUDA if there is any."""
+    published = weights.ModelKind(lambda config: Network(NetworkConfig(**config)), _animator)
+    return weights.load_model(None if path is None else user_path(path), device, {Network.kind: published})
+
+
+def _animator(network: Network, device: torch.device) -> Published:
+    walker = weights.load_model(None, str(device)).animator
+    assert isinstance(walker, Compact)
+    return Published(network, walker)

@@ -1,0 +1,79 @@
+"""Where a step's timeline meets the model: the motion is sampled, cleaned up and measured."""
+
+from dataclasses import replace
+
+import torch
+
+from ..body.collision import collision_spheres
+from ..body.retargeting import hinged, sampled_on
+from ..checks.measures import movement_between
+from ..checks.steps import StepChecks
+from ..core.constraints import WAYPOINT_FRAMES, RootPath
+from ..core.motion import Motion
+from ..core.plan import Plan
+from ..core.timeline import Segment, Timeline
+from ..core.world import WorldState
+from ..geometry.transforms import wrap
+from ..interaction.animators import SamplingContext
+from ..interaction.cleanup import eased_from
+from ..interaction.surroundings import Surroundings
+from ..scenes.goals import Goal, GoalRegion
+from ..scenes.scene import Moved
+from .animation import Animation
+from .takes import Take
+
+LEAD_IN = slice(-WAYPOINT_FRAMES - 1, None)
+"""These last frames of a step are made again with the next one, so that the two join."""
+SEED_STRIDE = 0x9E3779B97F4A7C15
+"""Each step samples from a seed of its own, so that its motion does not depend on what was tried before it."""
+
+
+class StepGenerator:
+    """Makes takes of an animation's next step, as `plan` has it."""
+
+    def __init__(self, plan: Plan, animation: Animation) -> None:
+        number, scene, last, generation = animation.steps_done, animation.scene, animation.last, animation.generation
+        self._plan, self._planned, self._animation = plan, plan.steps[number], animation
+        self._noise = torch.Generator().manual_seed((animation.request.options.seed + number * SEED_STRIDE) % 2**64)
+        sampling = replace(animation.request.method.sampling, steps=generation.denoising_steps)
+        self._sampling = sampling if generation.guidance else replace(sampling, guidance=())
+
+        step, timeline, self._known = self._planned.step, self._planned.timeline, sampled_on(animation.body)
+        timeline = led_in(timeline, last.timeline, animation.state) if last else timeline
+        around = Surroundings.of(collision_spheres(self._known), scene, timeline)
+        x, y = self._planned.end[:2]
+        region = GoalRegion.named(scene, step, None if step.relation else Goal((x, y)))
+        self.checks = StepChecks(timeline, around, collision_spheres(animation.body), region)
+        moved = {name: one.world_from_object for name in timeline.entities if isinstance(one := scene[name], Moved)}
+        rests = {name: track[0] for name, track in timeline.tracks.items()} | moved
+        history = last.sampled[LEAD_IN].retargeted(animation.body, self._known) if last else None
+        self._context = SamplingContext(self._known.skeleton, rests, history, around, self.checks.window_excess)
+
+    def generate(self, take_number: int) -> tuple[Motion, Motion]:
+        """As it was sampled, and after the clean-up."""
+        animation, timeline = self._animation, self.checks.timeline
+        animator, body = animation.model.animator, animation.body
+
+        def report(stage: str, done: int, total: int) -> None:
+            animation.report(f"{stage}, take {take_number}", done, total)
+
+        sampled = animator.sample(timeline, self._context, self._noise, self._sampling, report)
+        sampled = sampled.retargeted(self._known, body)
+        cleaned = animator.cleaned(sampled, timeline, animation.generation.cleanup, self.checks.around)
+        cleaned = replace(cleaned, poses=hinged(cleaned.poses)) if body.shaping else cleaned
+        return sampled, eased_from(animation.last.motion[LEAD_IN], cleaned) if animation.last else cleaned
+
+    def check(self, sampled: Motion, cleaned: Motion) -> Take:
+        checks, timeline = self.checks, self.checks.timeline
+        moved = movement_between(sampled, cleaned, {name: one.shape for name, one in timeline.entities.items()})
+        seams = self._animation.model.animator.seams(timeline, self._sampling)
+        seams = [self._sampling.history_frames, *seams] if self._animation.last else seams
+        measures = checks.measures(sampled), checks.measures(cleaned) | moved
+        return Take(self._plan, self._planned, timeline, sampled, cleaned, *measures, seams)
+
+
+def led_in(timeline: Timeline, before: Timeline, state: WorldState) -> Timeline:
+    """With the end of the step `before` in front, as part of the walk up to this one."""
+    turns = timeline.root[0, 2] - before.root[-1, 2]
+    lead_in = Segment("walk", (RootPath.through(before.root[LEAD_IN] + [0, 0, turns - wrap(turns)], apart=1),))
+    return timeline.with_segments([state.keeping_hold(lead_in), *timeline.segments])

@@ -1,0 +1,100 @@
+"""The pipeline: parse, ground, plan, generate, check, write. Every retry of a whole stage is a loop in this file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..core.plan import Plan
+from ..errors import ImpossibleError, prefixed
+from ..io.destination import Destination
+from ..io.runs.stored import Run
+from ..language.grounding.referents import ground_step
+from ..options import GenerationConfig
+from ..planning.furnishing import furnishings
+from ..planning.orders import Order
+from ..planning.sequencing import plan_steps
+from ..progress import Report, silent
+from ..scenes.scene import Scene
+from .animation import Animation
+from .parsing import parse
+from .replanning import Failure, planned_again
+from .request import PlannedRequest, Request
+from .takes import StepResult, Take
+from .timing import Timings
+from .writing import write_run
+
+if TYPE_CHECKING:
+    from ..interaction.weights import Model
+    from .generation import StepGenerator
+
+MOST_TAKES, MOST_REPLANS = 3, 2
+
+
+def run(
+    request: Request,
+    generation: GenerationConfig,
+    load_model: Callable[[], "Model"],
+    destination: Destination | None,
+    progress: Report = silent,
+) -> Run:
+    timings = Timings()
+    with timings.of("planning"):
+        planned = plan(request, progress)  # parse, ground, plan
+    with timings.of("loading"):
+        progress("Loading the model", 0, 1)
+        model = load_model()  # torch loads slowly, so only once there is something to sample
+    with timings.of("motion"):
+        animation = animate(Animation(planned, model, generation, progress))  # generate, check
+    return write_run(animation, destination, timings)
+
+
+def plan(request: Request, progress: Report = silent) -> PlannedRequest:
+    """From words, or a plan file, to a plan. Added objects are tried in other places until there is one."""
+    parsed, rng = parse(request, progress), np.random.default_rng(request.options.seed)
+    with prefixed(parsed.source):
+        for scene, added in furnishings(parsed.scene, parsed.additions, rng, parsed.orders, parsed.state.stance):
+            try:
+                orders = [ground(order, scene) for order in parsed.orders]
+                done = plan_steps(orders, scene, parsed.state, parsed.config, rng, progress)
+            except ImpossibleError as error:
+                failure = error
+            else:
+                found = Plan(scene.source, added, done.steps, (*scene.warnings, *done.warnings), parsed.height_m)
+                return parsed.planned(found, scene, done.orders)
+        raise failure
+
+
+def ground(order: Order, scene: Scene) -> Order:
+    """Every step is grounded before any is planned, so that a slip in the last is found at once."""
+    with prefixed(order.label):
+        return replace(order, step=ground_step(order.step, scene))
+
+
+def animate(animation: Animation) -> Animation:
+    """From a plan to motion, step by step. A step whose takes all fail their checks is planned again."""
+    from .generation import StepGenerator  # which needs torch
+
+    while not animation.is_whole:
+        takes, failures, plans = list[Take](), list[Failure](), [animation.plan]
+        for trying in plans:  # the plan, and any that are found in its place
+            generator = StepGenerator(trying, animation)
+            own = takes_by(generator, MOST_TAKES if animation.may_retry else 1)
+            takes += own
+            if animation.may_retry and len(failures) < MOST_REPLANS and not min(own).is_good(first_plan=not failures):
+                animation.report("Planning again", len(failures), MOST_REPLANS)
+                failures.append(Failure.of(min(own), generator.checks))
+                if other := planned_again(animation, failures):
+                    plans.append(other)
+        animation.add(StepResult(min(takes), len(takes), planned_again=len(plans) - 1))
+    return animation
+
+
+def takes_by(generator: "StepGenerator", most: int) -> list[Take]:
+    """Until one meets every aim."""
+    takes = list[Take]()
+    while len(takes) < most and not (takes and takes[-1].meets_aims):
+        sampled, cleaned = generator.generate(take_number=len(takes) + 1)
+        takes.append(generator.check(sampled, cleaned))
+    return takes

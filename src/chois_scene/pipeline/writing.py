@@ -1,0 +1,82 @@
+"""The last stage: a run folder, or the folder of a plan alone."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from ..io.destination import Destination, unused_folder
+from ..io.exports.gltf import animation_glb
+from ..io.exports.ply import object_ply
+from ..io.runs.stored import FORMAT, PLAN, RECORD, Run, load_run, write_json, write_sampled, write_tracks
+from ..planning.blocked import UnplannableError
+from ..render.maps import draw_blocked_map, draw_map
+from ..render.preview import draw_preview
+from ..scenes.scene import Instance
+from ..version import __version__
+from .animation import Animation
+from .request import PlannedRequest, Request, asked_for
+from .timing import Timings
+
+
+def write_run(animation: Animation, destination: Destination | None, timings: Timings, **more: Any) -> Run:
+    """With no destination, a new folder under `runs/`. `more` goes into `run.json`."""
+    planned, generation, body = replace(animation.request, plan=animation.plan), animation.generation, animation.body
+    scene, plan = planned.scene, planned.plan
+    animation.progress("Drawing and writing", 0, 1)
+    destination = destination or Destination(unused_folder(Path("runs"), planned.instruction), RECORD)
+    with destination.staging() as folder:
+        with timings.of("writing"):
+            write_tracks(folder, tracks := animation.cleaned.tracks(plan))
+            if generation.cleanup:
+                write_sampled(folder, animation.sampled.tracks(plan))
+            objects = _write_objects(folder, [scene[name] for name in plan.moved])
+            if generation.pictures:
+                (folder / "animation.glb").write_bytes(animation_glb(scene, body, tracks))
+                motions = (tracks.part(span, body.skeleton, step.timeline.paths) for span, step in plan.spans)
+                draw_preview(planned.instruction, scene, plan, body, motions).save(folder / "preview.png")
+        record = {
+            **planned.to_json(destination.folder),
+            "format": FORMAT,
+            "options": planned.options.recorded(scene) | asdict(generation) | {"device": animation.model.device},
+            "versions": {"product": __version__, "model": animation.model.version},
+            "scene_sha256": scene.sha256,
+            "objects": objects,
+            "captions": [one.caption for step in plan.steps if step.step.object for one in step.timeline.handlings],
+            **animation.to_json(),
+            **more,
+            "timings": timings,
+        }
+        write_json(folder / RECORD, record)
+    return load_run(destination.folder)
+
+
+def write_plan(planned: PlannedRequest, destination: Destination) -> None:
+    with destination.staging() as folder:
+        draw_map(planned.scene, planned.plan.steps).save(folder / "plan.png")
+        write_json(folder / PLAN, planned.to_json(destination.folder))
+
+
+def write_blocked(request: Request, error: UnplannableError, destination: Destination) -> None:
+    """In place of a plan: what blocks the task, in words and on a map."""
+    if request.saved and (destination.folder / PLAN).exists():  # that may be the user's own edit
+        return
+    marks = [(cause.object, cause.position, cause.blockers) for cause in error.causes]
+    asked = asked_for(None if request.saved else request.instruction, request.options, error.scene)
+    blocked = {
+        "scene": error.scene.source,
+        "steps": [],
+        "error": str(error),
+        "blocked": list(map(asdict, error.causes)),
+    }
+    with destination.staging() as folder:
+        draw_blocked_map(error.scene, marks).save(folder / "plan.png")
+        write_json(folder / PLAN, asked | blocked)
+
+
+def _write_objects(folder: Path, moved: list[Instance]) -> list[dict[str, Any]]:
+    listed = []
+    for number, one in enumerate(moved):
+        (folder / "objects").mkdir(exist_ok=True)
+        (folder / (file := f"objects/{number}.ply")).write_bytes(object_ply(one))
+        listed.append({"name": one.name, "class": one.label, "source_id": one.source_id, "file": file})
+    return listed

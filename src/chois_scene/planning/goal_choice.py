@@ -1,0 +1,111 @@
+"""The order in which a step's candidate objects and landmarks are worth trying."""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from ..core.plan import PlannedStep
+from ..scenes.goals import GoalRegion
+from ..scenes.movable import on_floor, why_fixed, why_not_lifted
+from ..scenes.relations import SIDES
+from ..scenes.scene import Instance
+from .blocked import Blocked, Progress, UnplannableError
+from .primitives import support_levels
+from .task import Task
+
+MOST_OBJECTS, MOST_LANDMARKS = 8, 5
+CLOSE_BY = ("near", "on", "under", *SIDES)
+"""The relations that need no test when the object is far from the landmark."""
+
+
+def objects_for(task: Task) -> list[Instance]:
+    """Closest match first. Then those that meet the relation with no landmark yet, on the floor, and nearest."""
+    step, scene, goal = task.step, task.scene, task.goal
+    landmarks = [groups[0] for groups in task.referents.landmarks()]
+    taken = [own[0] for own, said in zip(landmarks, step.landmarks) if len(own) == 1 and said != step.object]
+
+    def order(instance: Instance) -> tuple[bool, bool, float]:
+        others = [one for group in landmarks[:1] for one in group if one is not instance]
+        distance = min((_distance(instance.bounds, one.bounds) for one in others), default=0.0)
+        if goal:
+            distance = _distance(instance.bounds[:, :2], np.array([goal.point, goal.point]))
+        regions = (GoalRegion(scene, instance, step.relation, (one,), goal) for one in others)
+        return len(landmarks) == 1 and any(map(_is_there, regions)), not on_floor(scene, instance), distance
+
+    groups = task.referents.objects(taken)
+    return [instance for group in groups for instance in (sorted(group, key=order) if len(group) > 1 else group)]
+
+
+def with_first_object(task: Task, attempt: Callable[[Instance], PlannedStep]) -> PlannedStep:
+    """The plan for the first of the step's objects whose `attempt` does not raise `Blocked`."""
+    failures = dict[str, Blocked]()
+    for instance in objects_for(task)[:MOST_OBJECTS]:
+        try:
+            return attempt(instance)
+        except Blocked as reason:
+            failures[instance.name] = reason
+    raise UnplannableError(task.step, task.scene, failures)
+
+
+def regions_for(task: Task, instance: Instance | None, here: np.ndarray | None) -> list[GoalRegion]:
+    """Closest match first, then nearest to the box `here`, with fragments of a scan last. Raises `Blocked`."""
+    step = task.step
+    if instance:
+        _check_movable(task, instance)
+    groups = task.referents.landmarks([instance] if instance else [])
+    choices = [
+        one for one in product(*(_ranked(group, instance, here) for group in groups)) if len(set(one)) == len(one)
+    ]
+    if step.relation == "between":
+        choices.sort(key=lambda pair: (_rank(groups, pair), _distance(pair[0].bounds, pair[1].bounds)))
+    if not choices:
+        raise Blocked(Progress.NOWHERE, "there is no other such landmark")
+    regions = [GoalRegion(task.scene, instance, step.relation, one, task.goal) for one in choices[: 4 * MOST_LANDMARKS]]
+    wanted = [region for region in regions if not _is_there(region)]
+    if not wanted or _rank(groups, wanted[0].landmarks) > _rank(groups, regions[0].landmarks):
+        names = " and ".join(repr(landmark.name) for landmark in regions[0].landmarks)
+        where = f"{step.relation.replace('_', ' ')} {names}" if step.relation else "there"
+        raise Blocked(Progress.TO_THE_OBJECT, f"it is already {where}", needless=True)
+    if step.relation == "on" and not (wanted := [one for one in wanted if support_levels(one.landmarks[0])]):
+        raise Blocked(Progress.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no level surface within reach")
+    return wanted[:MOST_LANDMARKS]
+
+
+def _check_movable(task: Task, instance: Instance) -> None:
+    step, scene = task.step, task.scene
+    if reason := why_fixed(scene, instance):
+        raise Blocked(Progress.NOWHERE, reason)
+    if (step.action == "carry" or step.relation == "on") and (reason := why_not_lifted(scene, instance)):
+        raise Blocked(Progress.NOWHERE, reason if step.relation == "on" else f"{reason}; push or pull it")
+    if step.action in ("push", "pull") and not on_floor(scene, instance):
+        raise Blocked(Progress.NOWHERE, "it is not on the floor, so it can only be carried")
+
+
+def _ranked(groups: list[list[Instance]], without: Instance | None, here: np.ndarray | None) -> list[Instance]:
+    ranked = []
+    for group in groups:
+        largest = max(np.linalg.norm(one.size) for one in group)
+        far = {one: -one.size.prod() if here is None else _distance(here, one.bounds) for one in group}
+        ranked += sorted(group, key=lambda one: (np.linalg.norm(one.size) < 0.4 * largest, far[one]))
+    return [one for one in ranked if one is not without]
+
+
+def _rank(groups: list[list[list[Instance]]], landmarks: tuple[Instance, ...]) -> int:
+    """How loosely the landmarks match their phrases."""
+    return sum(rank for own, one in zip(groups, landmarks) for rank, group in enumerate(own) if one in group)
+
+
+def _is_there(region: GoalRegion) -> bool:
+    """Whether the object is in the region already."""
+    if not region.object:
+        return False
+    if region.relation == "on" and region.landmarks[0].kind == "floor" and not region.point:
+        return on_floor(region.scene, region.object)
+    far = region.relation in CLOSE_BY and _distance(region.object.bounds, region.landmarks[0].bounds) > 2.5
+    return not far and region.contains(region.object.pose)
+
+
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    """Between bounding boxes."""
+    return float(np.linalg.norm(np.maximum(first[0] - second[1], second[0] - first[1]).clip(0)))

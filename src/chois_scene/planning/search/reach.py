@@ -1,0 +1,48 @@
+"""Where a person stands, and the room that they take up, to put their hands on an object that is at rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ...core.grasps import Grasp
+from ...geometry.transforms import X, turn_xy
+from .footprints import Footprint
+from .pacing import Stances
+from .workspace import Load
+
+STRETCH_STEP_M = 0.07
+
+
+@dataclass(frozen=True)
+class Reach:
+    load: Load
+    grasp: Grasp
+    height: float
+    """Of the object's origin."""
+    stretch_m: float
+    """How much farther away than usual the object is: over furniture, or slid under it."""
+
+    def stances(self, poses: Float[Array, "n 4"]) -> Stances:
+        heading = poses[:, 3] + self.grasp.heading
+        return np.column_stack([poses[:, :2] - turn_xy(self.grasp.stand_off + [self.stretch_m, 0], heading), heading])
+
+    @property
+    def body(self) -> Footprint:
+        return self.load.person.standing + self.load.person.reaching(self._palms, self.grasp.used)
+
+    @property
+    def withdrawing_hands(self) -> Footprint:
+        return self.load.person.withdrawing(self._palms, self.grasp.used)
+
+    @property
+    def _palms(self) -> Float[Array, "2 3"]:
+        return self.grasp.as_faced(self.grasp.palms) + [*self.grasp.stand_off, self.height] + self.stretch_m * X
+
+
+def reaches(load: Load, grasp: Grasp, height: float) -> list[Reach]:
+    """From the nearest to the farthest. Nothing is lifted from the floor at arm's length."""
+    if grasp.hold.lifts and height - load.shape.rest_height_m < 0.2:
+        return [Reach(load, grasp, height, 0.0)]
+    return [Reach(load, grasp, height, far) for far in np.arange(0, max(grasp.spare_reach_m, 0.01), STRETCH_STEP_M)]

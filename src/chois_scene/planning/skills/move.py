@@ -1,0 +1,111 @@
+"""Carry, push, pull, move and turn. Instance, hold, side of approach and goal are chosen together, by what works."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...core.constraints import WAYPOINT_FRAMES
+from ...core.grasps import Hold
+from ...core.plan import PlannedStep
+from ...core.timeline import Handling, Segment, Timeline
+from ...scenes.goals import GoalRegion
+from ...scenes.movable import on_floor
+from ...scenes.scene import Instance
+from ..blocked import NO_HOLD, Blocked, Progress, UnplannableError
+from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
+from ..search.workspace import Load, workspace_for
+from ..task import Task
+from .one_hold import to_any_region
+from .pick import SLIDES, holds_for, picks
+from .regrasp import in_two_holds
+from .walk import check_room_to_leave
+
+MOST_TRIED = MOST_OBJECTS, 3, 2
+"""How many instances are tried quickly, thoroughly, and in two holds. Those that nobody can get at do not count."""
+NO_HOLD_FOR_ONE = "it offers no hold for one hand, such as a pole or a rim within reach, or is too large for that"
+
+
+def plan(task: Task) -> PlannedStep:
+    check_room_to_leave(task)
+    candidates = hopeful = [_Candidate(task, instance) for instance in objects_for(task)]
+    efforts = [_Candidate.quickly] if task.config.quick else [_Candidate.quickly, _Candidate.thoroughly]
+    if not task.config.quick or task.config.inflation:
+        efforts.append(_Candidate.in_two_holds)
+    for effort, most in zip(efforts, MOST_TRIED):
+        for candidate in hopeful:
+            try:
+                return named_for_its_hold(task.done(*effort(candidate)))
+            except Blocked as reason:
+                candidate.blocked = max(candidate.blocked, reason) if candidate.blocked.reason else reason
+            most -= candidate.blocked.progress > Progress.TO_THE_OBJECT
+            if not most:
+                break
+        hopeful = sorted((one for one in hopeful if one.regions), key=lambda one: -one.blocked.progress)
+    failures = {one.instance.name: one.blocked for one in candidates if one.blocked.reason}
+    raise UnplannableError(task.step, task.scene, failures)
+
+
+def named_for_its_hold(planned: PlannedStep) -> PlannedStep:
+    """`move` becomes the hold that takes the object farthest."""
+    if planned.step.action != "move":
+        return planned
+    farthest = max(planned.timeline.handlings, key=lambda handling: travel_m(planned.timeline, handling))
+    return replace(planned, step=replace(planned.step, action=farthest.grasp.hold.name))
+
+
+def travel_m(timeline: Timeline, handling: Handling) -> float:
+    """The length of the object's way over the floor."""
+    waypoints = timeline.paths[handling.entity][handling.span][::WAYPOINT_FRAMES, :2]
+    return float(np.linalg.norm(np.diff(waypoints, axis=0), axis=1).sum())
+
+
+class _Candidate:
+    """One instance that the step may mean, tried with more and more effort. Each way of trying raises `Blocked`."""
+
+    def __init__(self, task: Task, instance: Instance) -> None:
+        self.task, self.instance = task, instance
+        self.blocked, self.regions = Blocked(Progress.NOWHERE, ""), list[GoalRegion]()
+
+    def quickly(self) -> tuple[list[Segment], GoalRegion]:
+        """To the nearest landmark, near the shortest way."""
+        self.regions = regions_for(self.task, self.instance, self.instance.bounds)
+        return _in_one_hold(self.task, *self._load(self.regions[:1], False), False)
+
+    def thoroughly(self) -> tuple[list[Segment], GoalRegion]:
+        """To any landmark, with long detours and awkward grasps."""
+        return _in_one_hold(self.task, *self._wide_load, True)
+
+    def in_two_holds(self) -> tuple[list[Segment], GoalRegion]:
+        if self.blocked.placeless and len(self.regions) == 1:
+            raise self.blocked
+        return in_two_holds(self.task, *self._wide_load, not self.task.config.quick)
+
+    @cached_property
+    def _wide_load(self) -> tuple[Load, list[GoalRegion]]:
+        return self._load(self.regions, not self.task.config.quick)
+
+    def _load(self, regions: list[GoalRegion], thorough: bool) -> tuple[Load, list[GoalRegion]]:
+        workspace, regions = workspace_for(self.task, regions, thorough)
+        return Load(workspace, self.instance, self.instance.pose), regions
+
+
+def _in_one_hold(
+    task: Task, load: Load, regions: Sequence[GoalRegion], thorough: bool
+) -> tuple[list[Segment], GoalRegion]:
+    region, holds = regions[0], holds_for(task.step.action, regions[0])
+
+    def offers(task: Task, holds: Sequence[Hold]) -> bool:
+        return any(picks(task, load, holds, region, thorough))
+
+    try:
+        return to_any_region(picks(task, load, holds, region, thorough), regions, thorough)
+    except Blocked as reason:
+        if reason.reason != NO_HOLD or task.step.hands in (None, "both"):
+            raise
+    with_both = replace(task, referents=replace(task.referents, asked=replace(task.referents.asked, hands="both")))
+    others = ["ask for both hands"] if offers(with_both, holds) else []
+    if region.relation != "on" and on_floor(task.scene, load.instance):
+        others += [f"{hold.name} it" for hold in SLIDES if offers(task, [hold])]
+    raise Blocked(Progress.NOWHERE, f"{NO_HOLD_FOR_ONE}; {' or '.join(others)}" if others else NO_HOLD)

@@ -1,0 +1,144 @@
+"""Pick: the hands reach for an object, take hold, and bring it to where it rides before the person."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ...core.constraints import WAYPOINT_FRAMES, EntityPath, RootPath
+from ...core.grasps import HIGH_CARRY, HOLDS, LOW_CARRY, Grasp, Hold
+from ...core.steps import sides_for
+from ...core.timeline import Segment
+from ...geometry.transforms import X, from_stance, placed, turn_xy, unit
+from ...scenes.goals import GoalRegion
+from ...scenes.movable import on_floor, why_not_lifted
+from ..blocked import NO_ROOM, Blocked, Progress
+from ..grasp_search import find_grasps
+from ..primitives import support_levels
+from ..search.lattice import GIVE_M
+from ..search.pacing import Stances
+from ..search.reach import reaches
+from ..search.verification import LEAVING_REST_M
+from ..search.walks import walk_up
+from ..search.workspace import Load
+from ..task import Task
+
+LIGHT_M3 = 0.3
+"""Asked only to move something, a person carries it if it takes up less room than this, and else slides it."""
+CARRIES, SLIDES = [HOLDS["carry"], LOW_CARRY], [HOLDS["push"], HOLDS["pull"]]
+CLEARS_UP_TO_M = 0.96
+"""An object clears a support on the usual carry if, standing on it, it would be held no higher than this."""
+LEFT_HAND_COST = 0.02
+"""Where either hand will do, the right is taken unless the left does better."""
+CLEAR_OF_SUPPORT_M = 0.08
+"""An object goes at least this far up before it goes sideways."""
+QUICK_LIFT_M = 0.2
+"""A lift or a lowering shorter than this takes one interval between waypoints; any other takes two."""
+LEAST_SLIDE_M = 0.01
+
+
+def segment(
+    entity: str, grasp: Grasp, stances: Stances, poses: Float[Array, "n 4"], reach_frames: int = WAYPOINT_FRAMES
+) -> Segment:
+    """From the waypoints of the person and the entity."""
+    root = RootPath.through(stances)
+    contacts = grasp.contacts(entity, reach_frames, int(root.frames[-1]), reach=reach_frames)
+    return Segment("pick", (root, EntityPath(root.frames, entity, poses, grasp)), contacts)
+
+
+def on_the_spot(entity: str, grasp: Grasp, stance: Array, rest: Array, carried: Array) -> Segment:
+    poses = np.array([rest, *lift_waypoints(grasp.hold, rest, carried)[:-1], carried])
+    return segment(entity, grasp, np.tile(stance, (len(poses), 1)), poses)
+
+
+def lift_waypoints(hold: Hold, rest: Array, carried: Array) -> list[Array]:
+    """A lift goes mostly up at first, to clear support and knees. A slide is made only from or to arm's length."""
+    move = carried - rest
+    if not hold.lifts:
+        return [rest, carried] if np.linalg.norm(move[:2]) > LEAST_SLIDE_M else [rest]
+    if np.linalg.norm(move[:3]) < QUICK_LIFT_M and np.linalg.norm(move[:2]) < move[2]:
+        return [rest, carried]
+    return [rest, rest + np.array([*(0.2 * move[:2]), max(0.62 * move[2], CLEAR_OF_SUPPORT_M), 0.0]), carried]
+
+
+@dataclass(frozen=True)
+class Pick:
+    """One grasp on the load. Its properties are searched for when first read, and may raise `Blocked`."""
+
+    task: Task
+    load: Load
+    grasp: Grasp
+
+    @cached_property
+    def stance(self) -> Float[Array, "3"]:
+        """Where the person stands to take hold."""
+        load, pose = self.load, self.load.pose
+        for reach in reaches(load, self.grasp, pose[2]):
+            stances = reach.stances(pose[None])
+            if reach.body.slack(load.close_up, stances)[0] >= -GIVE_M:
+                break
+        else:
+            raise Blocked(Progress.TO_THE_OBJECT, NO_ROOM, pose)
+        lift = placed(load.shape.probes, pose + [0, 0, LEAVING_REST_M, 0]), from_stance(stances[0], self.carried_probes)
+        if self.grasp.hold.lifts and load.workspace.obstacles.crossed(np.stack(lift)).any():
+            raise Blocked(Progress.HOLD_OF_IT, "there is no room above it to lift it", pose)
+        return stances[0]
+
+    @cached_property
+    def approach(self) -> Stances:
+        load, task = self.load, self.task
+        return walk_up(load.floor_plan, load.workspace.walkable, task.state.stance, self.stance, task.rng)
+
+    @property
+    def carried_probes(self) -> Float[Array, "n 3"]:
+        """Points of the object on the way, in the person's frame."""
+        return self.grasp.as_faced(self.load.shape.probes) + self.grasp.transit
+
+
+def picks(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion, thorough: bool) -> Iterator[Pick]:
+    """For each hold, best first: comfortable grasps, with room behind them and the region the right way.
+
+    If `thorough`, grasps that are not square to the object follow.
+    """
+    plan, position, inflation = load.workspace.plan, load.pose[:2], task.config.inflation
+    base, way = load.pose[2] - load.shape.rest_height_m, unit(region.focus.mean(axis=0) - position)
+    supports = [base if region.relation == "facing" else 0.0]
+    if region.relation == "on":
+        supports = support_levels(region.landmarks[0])[:1]
+    for askew, manner in product([False, True] if thorough else [False], holds):
+        ranked = []
+        for hands in sides_for(task.step.hands):
+            hold = manner.taken(hands, load.person.size)
+            for cost, grasp in find_grasps(load.shape, hold, (base, min([1.0, *supports])), askew):
+                if inflation and inflation.forbids(grasp, load.pose):
+                    continue
+                facing = turn_xy(X[:2], grasp.heading + load.pose[3])
+                room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
+                ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
+                fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead + LEFT_HAND_COST * (hands == "left")
+                ranked.append((cost + fit, grasp))
+        yield from (Pick(task, load, grasp) for _, grasp in sorted(ranked, key=lambda pair: pair[0]))
+
+
+def holds_for(action: str, region: GoalRegion) -> list[Hold]:
+    """In the order in which a person would try them."""
+    thing, onto = region.object, region.relation == "on"
+    assert thing
+    if action in ("push", "pull"):
+        return [HOLDS[action]]
+    if why_not_lifted(region.scene, thing):
+        return SLIDES
+    if onto or not on_floor(region.scene, thing):
+        top = max([thing.bounds[0, 2], *(support_levels(region.landmarks[0])[:1] if onto else [])])
+        needs_height = top + 0.7 * thing.size[2] > CLEARS_UP_TO_M
+        return [HIGH_CARRY, HOLDS["carry"]] if needs_height else [HOLDS["carry"], HIGH_CARRY]
+    carries = [*CARRIES, HIGH_CARRY] if region.point else CARRIES  # a point may lie on furniture
+    if action == "carry":
+        return carries
+    if action == "turn" or region.relation == "under" or thing.size.prod() > LIGHT_M3:
+        return SLIDES + CARRIES
+    return carries + SLIDES[::-1]

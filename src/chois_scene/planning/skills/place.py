@@ -1,0 +1,109 @@
+"""Place: the object is set down at a target, and the hands let go."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ...core.constraints import WAYPOINT_FRAMES, EntityPath, RootPath
+from ...core.grasps import Grasp
+from ...core.timeline import Segment
+from ...geometry.transforms import placed
+from ...scenes.goals import GoalRegion
+from ..blocked import Blocked, Progress
+from ..primitives import TargetQuery, Targets, propose
+from ..search.lattice import GIVE_M
+from ..search.pacing import Stances
+from ..search.reach import reaches
+from .pick import lift_waypoints
+from .transport import LEAST_TRAVEL_M, Transport
+
+PLACEMENTS_LOOKED_AT = 8
+STANCES_APART_M = 0.3
+STRETCH_COST = 25.0
+"""Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
+CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
+"""And to give the hands a metre more room on their way back from it, up to this much."""
+
+
+def segment(
+    entity: str, grasp: Grasp, stances: Stances, poses: Float[Array, "n 4"], withdraw_frames: int = WAYPOINT_FRAMES
+) -> Segment:
+    """From the waypoints of the person and the entity."""
+    root = RootPath.through(stances)
+    contacts = grasp.contacts(entity, 0, int(root.frames[-1]) - withdraw_frames, withdraw=withdraw_frames)
+    return Segment("place", (root, EntityPath(root.frames, entity, poses, grasp)), contacts)
+
+
+def on_the_spot(entity: str, grasp: Grasp, stance: Array, carried: Array, goal: Array) -> Segment:
+    poses = np.array([*lift_waypoints(grasp.hold, goal, carried)[::-1], goal])
+    return segment(entity, grasp, np.tile(stance, (len(poses), 1)), poses)
+
+
+@dataclass(frozen=True)
+class Placement:
+    goal: Float[Array, "4"]
+    stance: Float[Array, "3"]
+    state: int
+    """The stance's place in the transport's lattice."""
+
+
+def targets_in(region: GoalRegion, transport: Transport) -> Targets:
+    """The region's free poses that this hold could leave the object in. Raises `Blocked` if it has none."""
+    task, load, grasp, focus = transport.pick.task, transport.pick.load, transport.pick.grasp, region.focus
+    headings = transport.ways.lattice.headings
+    yaws = headings - grasp.heading if region.yaw is None else np.array([region.yaw])
+    query = TargetQuery(region, load.workspace.space, load.shape, yaws, task.rng.choice(focus))
+    targets = propose(query, task.config.kept_clear)
+    if not grasp.hold.lifts:
+        targets = targets[np.abs(targets.poses[:, 2] - load.pose[2]) <= region.scene.step_over_m]
+    if not len(targets.costs):
+        also = (
+            f" that is also {region.relation} {region.landmarks[0].name!r}" if region.point and region.relation else ""
+        )
+        reason = f"there is no free place for it there{also}"
+        raise Blocked(Progress.ON_THE_WAY, reason, focus.mean(axis=0), placeless=True)
+    if region.turns:
+        return targets
+    return targets[np.linalg.norm(targets.poses[:, :3] - load.pose[:3], axis=1) > LEAST_TRAVEL_M]
+
+
+def placements(targets: Targets, transport: Transport) -> Iterator[Placement]:
+    """A few that the transport can reach, well apart and best first."""
+    load, table = transport.pick.load, _costed(targets, transport)
+    for _ in range(PLACEMENTS_LOOKED_AT):
+        if not len(table):
+            return
+        best = table[table[:, 0].argmin()]
+        goal = best[2:6].copy()
+        drop = load.workspace.obstacles.gap_below(placed(load.shape.underside, goal))
+        if abs(drop) < 0.05:
+            goal[2] -= drop
+            yield Placement(goal, best[6:], int(best[1]))
+        table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > STANCES_APART_M]
+
+
+def _costed(targets: Targets, transport: Transport) -> Float[Array, "n 9"]:
+    """A row for each way to set the object down: its cost, its lattice state, the goal and the stance."""
+    load, grasp, ways, rows = transport.pick.load, transport.pick.grasp, transport.ways, [np.zeros((0, 9))]
+    lowest, highest = grasp.hold.grip_heights
+    for height in np.unique(targets.poses[:, 2]):
+        if not lowest - 0.02 <= height + grasp.palms[:, 2].mean() <= highest + 0.02:
+            continue
+        level = targets[targets.poses[:, 2] == height]
+        for reach in reaches(load, grasp, height):
+            stances = reach.stances(level.poses)
+            states = ways.lattice.nearest(stances)
+            costs = level.costs + ways.cost_of(states) + STRETCH_COST * reach.stretch_m
+            if min(row[:, 0].min(initial=np.inf) for row in rows) + 5 < costs.min():
+                break
+            table = np.column_stack([costs, states, level.poses, stances])[np.isfinite(costs)]
+            if not len(table):
+                continue
+            room = reach.body.slack(load.workspace.space, table[:, 6:])
+            hand_room = reach.withdrawing_hands.slack(load.workspace.space, table[:, 6:])
+            table[:, 0] += 20 * (0.1 - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
+            rows.append(table[room >= -GIVE_M])
+    return np.concatenate(rows)
