@@ -10,10 +10,9 @@ from .errors import ChoisSceneError, ImpossibleError, InputError
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .api import plan, run
     from .io.exports.exporting import export
     from .io.runs.stored import load_run
-    from .pipeline.animate import run
-    from .pipeline.prepare import plan
     from .scenes.loading import load_scene
 
 __all__ = [
@@ -28,8 +27,8 @@ __all__ = [
     "run",
 ]
 _HOMES = {
-    "run": ".pipeline.animate",
-    "plan": ".pipeline.prepare",
+    "run": ".api",
+    "plan": ".api",
     "export": ".io.exports.exporting",
     "load_run": ".io.runs.stored",
     "load_scene": ".scenes.loading",

@@ -69,7 +69,7 @@ def run(
 ) -> None:
     """Animate an instruction, and write a run folder."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..pipeline.animate import run
+        from ..api import run
         from ..viewer.server import check_servable
 
         if watch:
@@ -134,8 +134,8 @@ def plan(
 ) -> None:
     """Do everything before motion: the goal, the paths and their waypoints."""
     with errors_reported(as_json), progress_bar() as progress:
+        from ..api import plan
         from ..body.skeleton import FPS
-        from ..pipeline.prepare import plan
 
         planned = plan(
             instruction,

@@ -1,26 +1,25 @@
 """One run: parse, ground and plan; sample, clean up and check; write."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from ..body.body import Body
-from ..body.smplx_body import Betas
 from ..core.motion import Motion
 from ..io.destination import Destination, unused_folder
 from ..io.exports.gltf import animation_glb
 from ..io.exports.ply import object_ply
 from ..io.runs.stored import FORMAT, RECORD, Run, Tracks, load_run, write_json, write_sampled, write_tracks
-from ..options import PAPER, GenerationConfig, Numbers, Options, Reading
+from ..options import PAPER, GenerationConfig, Options
 from ..paths import PathLike, user_path
 from ..progress import Report, silent
 from ..render.preview import draw_preview
 from ..scenes.scene import Instance, Scene
 from ..version import __version__
-from .bodies import chosen_body, performer
+from .bodies import performer
 from .prepare import PlanLike, Prepared, prepare_either
 
 if TYPE_CHECKING:
@@ -28,54 +27,26 @@ if TYPE_CHECKING:
     from .performance import Kept, Performance
 
 
-def run(
-    instruction: str | None = None,
-    *,
-    scene: PathLike | Scene | None = None,
-    out: PathLike | None = None,
-    seed: int | None = None,
-    add: PathLike | Sequence[PathLike] = (),
-    start: Numbers | None = None,
-    goal: Numbers | None = None,
-    planner: str | None = None,
-    llm: str | None = None,
-    speed: float | None = None,
-    hands: str | int | None = None,
-    height: float | str | None = None,
-    body: PathLike | None = None,
-    betas: Betas | None = None,
-    plan: PlanLike | None = None,
-    model: PathLike | None = None,
-    device: str | None = None,
-    method: str | None = None,
-    denoising_steps: int | None = None,
-    overwrite: bool = False,
-    progress: Report = silent,
-    **reading: Unpack[Reading],
+def animate(
+    instruction: str | None,
+    plan: PlanLike | None,
+    scene: PathLike | Scene | None,
+    options: Options,
+    chosen: tuple[int | None, str | None],
+    making: GenerationConfig,
+    destination: Destination | None,
+    progress: Report,
 ) -> Run:
-    """Animate an instruction or a `plan`, and write the run folder: `out`, or else a new one under `runs/`.
-
-    The options are as on the command line; `scene` may also be a loaded one, `start` and `goal` numbers, and `plan`
-    what `plan()` returned or its JSON. Further ones go to `load_scene`.
-    Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
-    """
-    chosen, timings = None if out is None else Destination(user_path(out), RECORD, overwrite), dict[str, float]()
-    shaping = chosen_body(body, betas, height)
-    height = shaping.height_m if shaping else height
-    options = Options.checked(
-        0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height, method
-    )
-    making = GenerationConfig(
-        None if model is None else str(model), device, body=shaping, denoising_steps=denoising_steps
-    )
+    """From an instruction or a plan to a run folder. The first five arguments are those of `prepare_either`."""
+    timings: dict[str, float] = {}
     with timed(timings, "planning"):
-        prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
+        prepared = prepare_either(instruction, plan, scene, options, chosen, progress)
     with timed(timings, "loading"):
         progress("Loading the model", 0, 1)
         from ..interaction.weights import load_model  # torch loads slowly, so only once there is something to sample
 
-        loaded = load_model(None if model is None else user_path(model), device)
-    return perform(prepared, loaded, making, chosen, timings, progress)
+        loaded = load_model(None if making.model is None else user_path(making.model), making.device)
+    return perform(prepared, loaded, making, destination, timings, progress)
 
 
 def perform(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from ..body.skeleton import SIDES
 from ..core.plan import FORMAT, Addition, Plan, PlannedStep
@@ -14,7 +14,7 @@ from ..errors import InputError, prefixed
 from ..io.destination import Destination
 from ..io.relocation import WRITTEN_IN
 from ..io.runs.stored import PLAN, write_json
-from ..options import PAPER, Numbers, Options, Reading
+from ..options import PAPER, Options
 from ..paths import PathLike, user_path
 from ..planning.adding import parse_addition
 from ..planning.blocked import UnplannableError
@@ -54,35 +54,18 @@ class Prepared:
         return self.recorded.to_json() | {WRITTEN_IN: str(folder.absolute())}
 
 
-def plan(
-    instruction: str | None = None,
-    *,
-    scene: PathLike | Scene | None = None,
-    out: PathLike | None = None,
-    seed: int | None = None,
-    add: PathLike | Sequence[PathLike] = (),
-    start: Numbers | None = None,
-    goal: Numbers | None = None,
-    planner: str | None = None,
-    llm: str | None = None,
-    speed: float | None = None,
-    hands: str | int | None = None,
-    height: float | str | None = None,
-    plan: PlanLike | None = None,
-    overwrite: bool = False,
-    progress: Report = silent,
-    **reading: Unpack[Reading],
+def make_plan(
+    instruction: str | None,
+    plan: PlanLike | None,
+    scene: PathLike | Scene | None,
+    options: Options,
+    chosen: tuple[int | None, str | None],
+    destination: Destination | None,
+    progress: Report,
 ) -> Plan:
-    """Plan an instruction, and with `out` write `plan.json` and `plan.png` there. The options are those of `run`.
-
-    If the task is impossible, those files say and show what blocks it, and `ImpossibleError` is raised.
-    """
-    destination = None if out is None else Destination(user_path(out), PLAN, overwrite)
-    options = Options.checked(
-        0 if seed is None else seed, add, start, goal, planner or "grid", reading, llm, speed, hands, height
-    )
+    """`prepare_either`, and then the plan and its map are written to `destination`, even if the task is impossible."""
     try:
-        prepared = prepare_either(instruction, plan, scene, options, (seed, planner), progress)
+        prepared = prepare_either(instruction, plan, scene, options, chosen, progress)
     except UnplannableError as error:
         if destination and not (plan and (destination.folder / PLAN).exists()):  # that may be the user's own edit
             marks = [(cause.object, cause.position, cause.blockers) for cause in error.causes]
