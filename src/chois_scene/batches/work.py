@@ -14,9 +14,13 @@ from ..io.destination import Destination
 from ..io.runs.index import HEADER, RUNS, Entry
 from ..io.runs.stored import PLAN, RECORD, write_json
 from ..options import GenerationConfig, Options
-from ..pipeline.animate import perform, timed
+from ..paper.baseline import method_named
+from ..pipeline.animation import Animation
 from ..pipeline.bodies import check_height
-from ..pipeline.prepare import Prepared, options_of_plan, prepare, prepare_plan
+from ..pipeline.request import PlannedRequest, Request
+from ..pipeline.run import animate, plan
+from ..pipeline.timing import Timings
+from ..pipeline.writing import write_run
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from ..version import __version__
@@ -73,8 +77,8 @@ def _check_worker(sitting: Sitting) -> None:
 
 
 def _made(job: Job, sitting: Sitting) -> Entry:
-    timings, recipe = dict[str, float](), sitting.recipe
-    with timed(timings, "planning"):
+    timings, recipe = Timings(), sitting.recipe
+    with timings.of("planning"):
         prepared = _prepared(job, sitting.token)
     check_height(recipe.body, prepared.plan.height_m)
     folder = sitting.folder / RUNS / job.entry.job
@@ -84,7 +88,7 @@ def _made(job: Job, sitting: Sitting) -> Entry:
                 write_json(staging / PLAN, prepared.to_json(folder))
         else:
             device = sitting.device or own_device()
-            with timed(timings, "loading"):
+            with timings.of("loading"):
                 model = _model(recipe.model, device, sitting.versions["model"])
             making = GenerationConfig(
                 recipe.model,
@@ -95,7 +99,9 @@ def _made(job: Job, sitting: Sitting) -> Entry:
                 recipe.body,
                 recipe.denoising_steps,
             )
-            perform(prepared, model, making, Destination(folder, RECORD), timings)
+            with timings.of("motion"):
+                animation = animate(Animation(prepared, model, making))
+            write_run(animation, Destination(folder, RECORD), timings)
     except InputError as error:  # a full disk, unless a worker of an earlier sitting has just finished this job
         if not _published(job, sitting):
             raise UnfitWorkerError(str(error)) from error
@@ -105,15 +111,18 @@ def _made(job: Job, sitting: Sitting) -> Entry:
     return replace(entry, seconds=0.0, classes={name: prepared.scene[name].label for name in names if name})
 
 
-def _prepared(job: Job, token: str) -> Prepared:
+def _prepared(job: Job, token: str) -> PlannedRequest:
     if job.plan:
-        source, options = options_of_plan(job.plan)
-        return prepare_plan(job.plan, _scene_for(source, options, token), options)
+        from ..io.plans.saved import SavedPlan  # only a plan file needs pydantic
+
+        saved = SavedPlan.read(job.plan)
+        return plan(Request("", _scene_for(saved.scene, saved.options, token), saved.options, saved=saved))
     assert job.options
     scene = _scene_for(job.entry.scene, job.options, token)
+    request = Request(job.entry.instruction, scene, job.options, method_named(job.options.method))
     if not job.invented:
-        return prepare(job.entry.instruction, scene, job.options)
-    prepared = prepare(job.entry.instruction, scene, job.options, steps=job.invented, quick=True)
+        return plan(request)
+    prepared = plan(replace(request, steps=job.invented, quick=True))
     sentence, exact = sentence_for(job.invented, prepared.scene, Random(job.options.seed))
     return replace(prepared, instruction=sentence, parser={"name": "populate", "ambiguous": not exact})
 
@@ -165,9 +174,9 @@ def _scene(source: str, reading: str, token: str) -> Scene | str:
 
 @lru_cache(maxsize=1)
 def _model(path: str | None, device: str, version: str) -> "Model":
-    from ..interaction.weights import load_model
+    from ..paper.model.loading import load_model
 
-    model = load_model(None if path is None else Path(path), device)
+    model = load_model(path, device)
     if model.version != version:
         raise InputError(f"The weights have changed from {version} to {model.version} while the batch ran.")
     return model

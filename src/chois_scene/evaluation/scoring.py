@@ -14,14 +14,14 @@ from ..checks import in_scene, penetration
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
 from ..checks.measures import body_measures, movement_between, object_measures
 from ..core.motion import Motion
+from ..core.steps import ACTIONS
 from ..geometry.transforms import transform
 from ..io.runs.records import Record, Step
 from ..io.runs.stored_motion import PALMS, Recording, Thing
 from ..paper import long_term_measures as paper
-from ..planning.skills.walk import person_standing_at
 from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
 from ..scenes.obstacles import Obstacles
-from ..scenes.scene import Scene
+from ..scenes.scene import Instance, Scene
 
 MOVING_M_S = 0.05
 TOUCHING_M, CLEAR_M = 0.01, 0.02
@@ -39,7 +39,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class _Part:
+class _StepMotion:
     """One step of a motion."""
 
     step: Step
@@ -48,6 +48,10 @@ class _Part:
     thing: Thing | None
     scene: Scene | None
     """As the step finds it."""
+
+    @property
+    def moved(self) -> Instance | None:
+        return next((self.scene[name] for name in self.motion.tracks), None) if self.scene else None
 
 
 def score(record: Record, recording: Recording, things: Mapping[str, Thing], scene: Scene | None) -> Score:
@@ -63,7 +67,9 @@ def score(record: Record, recording: Recording, things: Mapping[str, Thing], sce
 
 def cleanup_movement(record: Record, before: Recording, after: Recording, things: Mapping[str, Thing]) -> Measures:
     moved = [
-        movement_between(first.motion, second.motion, second.thing.shape)["object_moved_cm"]
+        movement_between(first.motion, second.motion, dict.fromkeys(second.motion.tracks, second.thing.shape))[
+            "object_moved_cm"
+        ]
         for first, second in zip(*(_parts(record, one, things, None) for one in (before, after)))
         if second.thing
     ]
@@ -87,22 +93,32 @@ def verdicts(measures: Measures) -> Measures:
     return {name: float(value) for name, value in found.items()}
 
 
-def _parts(record: Record, recording: Recording, things: Mapping[str, Thing], scene: Scene | None) -> Iterator[_Part]:
+def _parts(
+    record: Record, recording: Recording, things: Mapping[str, Thing], scene: Scene | None
+) -> Iterator[_StepMotion]:
+    held = None
     for step, span in zip(record.steps, record.spans):
         poses, contact = recording.poses[span], recording.hand_contact[span]
-        track = recording.object_poses[step.object][span] if step.object else np.tile(np.eye(4), (len(poses), 1, 1))
-        motion = Motion(poses, track, contact, np.zeros_like(contact), np.zeros(len(poses), int))
-        yield _Part(step, span, motion, things.get(step.object or ""), scene)
-        if scene and step.object:
-            scene = scene.with_moved(step.object, track[-1])
+        name = step.object or held  # a step with no object of its own may keep hold of an earlier one's
+        tracks = {name: recording.object_poses[name][span]} if name else {}
+        yield _StepMotion(
+            step, span, Motion(poses, tracks, contact, np.zeros_like(contact)), things.get(name or ""), scene
+        )
+        held = None if _puts_down(step) else name
+        if scene and name:
+            scene = scene.with_moved(name, tracks[name][-1])
 
 
-def _waypoints(parts: list[_Part]) -> Measures:
+def _puts_down(step: Step) -> bool:
+    return step.action not in ACTIONS or ACTIONS[step.action].has_destination
+
+
+def _waypoints(parts: list[_StepMotion]) -> Measures:
     found, goals = defaultdict[str, list[float]](list), []
     for part in parts:
-        step, positions = part.step, part.motion.object_poses[:, :3, 3]
-        end = positions[-1] if step.object else part.motion.poses.pelvis[-1] * [1, 1, 0]
-        goals.append(float(np.linalg.norm(end - step.goal.position)))
+        step = part.step
+        positions = part.motion.object_poses[:, :3, 3] if step.object else part.motion.poses.pelvis * [1, 1, 0]
+        goals.append(float(np.linalg.norm(positions[-1] - step.goal.position)))
         if step.object:
             targets = np.array([waypoint.object.position for waypoint in step.waypoints if waypoint.object])
             start, last, level = paper.waypoint_misses(positions, [one.frame for one in step.waypoints], targets)
@@ -115,7 +131,7 @@ def _waypoints(parts: list[_Part]) -> Measures:
     return means | {"goal_error_cm": 100 * max(goals)}
 
 
-def _hands(recording: Recording, parts: list[_Part]) -> Measures:
+def _hands(recording: Recording, parts: list[_StepMotion]) -> Measures:
     """Over the frames of the steps that have an object."""
     contact, moving, depths = [], [], []
     for part in parts:
@@ -150,38 +166,34 @@ def _seams(record: Record, joints: Float[Array, "frames joints 3"]) -> Measures:
     return {"seam_jump_cm": jumps[inner].mean()} | ({"elsewhere_jump_cm": jumps[away].mean()} if away.any() else {})
 
 
-def _checks(part: _Part) -> Measures:
+def _checks(part: _StepMotion) -> Measures:
     """Those of a run's own checks that concern one step."""
     step, motion, thing, scene = part.step, part.motion, part.thing, part.scene
-    measures = object_measures(motion, thing.shape) if thing else {}
+    measures = object_measures(motion, thing.shape, _puts_down(step)) if thing else {}
     if scene is None:
         return measures
-    moved = scene[step.object] if step.object else None
-    obstacles = Obstacles(scene, without=moved)
+    obstacles = Obstacles(scene, without=part.moved)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
     if thing:
-        measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles)
-        last = motion.object_poses[-1]
-        ends = transform(last, thing.shape.points), np.arctan2(last[1, 0], last[0, 0])
-    else:
-        ends = person_standing_at(motion.poses.pelvis[-1]), 0.0
+        measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles, _puts_down(step))
     yaw = np.radians(step.goal.yaw) if step.action == "turn" and step.goal.yaw is not None else None
     goal = None if step.relation else Goal((step.goal.position[0], step.goal.position[1]), yaw=yaw)
-    aim = GoalRegion(scene, moved, step.relation, tuple(scene[name] for name in step.landmarks), goal)
-    return measures | {"relation_missed": not aim.is_met(*ends)}
+    landmarks = tuple(scene[name] for name in step.landmarks)
+    region = GoalRegion(scene, part.moved if step.object else None, step.relation, landmarks, goal)
+    return measures | {"relation_missed": not region.contains_end_of(motion)}
 
 
-def _depths(recording: Recording, parts: list[_Part]) -> tuple[Measures, int | None]:
+def _depths(recording: Recording, parts: list[_StepMotion]) -> tuple[Measures, int | None]:
     """An object counts once it has left its first place, where the scene's maker may have let it touch others."""
     body, held = np.zeros((len(recording.poses), 2)), np.zeros(len(recording.poses))
     for part in parts:
         if part.scene is None:
             return {}, None
-        floor_m, poses = part.scene.step_over_m, part.motion.object_poses
-        obstacles = penetration.obstacles_of(part.scene, part.scene[part.step.object] if part.step.object else None)
+        floor_m, obstacles = part.scene.step_over_m, penetration.obstacles_of(part.scene, part.moved)
         if recording.body:
             body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, floor_m, recording.body)
         if part.thing:
+            poses = part.motion.object_poses
             spread = transform(poses, part.thing.shape.sample(50))
             left = np.logical_or.accumulate(
                 np.linalg.norm(spread - spread[0], axis=2).mean(axis=1) > in_scene.IN_TRANSIT_M

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import binary_closing, binary_dilation, binary_erosion, morphological_gradient
 from scipy.spatial import ConvexHull
 
+from ..core.constraints import WAYPOINT_FRAMES
 from ..core.plan import PlannedStep
 from ..geometry.transforms import X, Z, from_stance, transform, turn_xy
 from ..scenes.labels import FLOORS, UNLABELLED, WALLS
@@ -127,7 +128,7 @@ def _view(scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int]) -> 
     corners = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
     first, last = low, high = corners.min(axis=0) - MARGIN_M, corners.max(axis=0) + MARGIN_M
     if steps:
-        path = np.concatenate([step.waypoints.person[:, :2] for step in steps])
+        path = np.concatenate([step.timeline.waypoints[:, :2] for step in steps])
         low = np.maximum(first, path.min(axis=0) - AROUND_PLAN_M)
         high = np.minimum(last, path.max(axis=0) + AROUND_PLAN_M)
     half = np.array(size) * ((high - low) / size).max() / 2
@@ -179,29 +180,27 @@ def _rooms(picture: Image.Image, canvas: _Canvas, colours: Mapping[Room, tuple[i
 
 
 def _paths(canvas: _Canvas, scene: Scene, step: PlannedStep) -> None:
-    moved = [scene[name] for name in [step.step.object] if name]
-    landmarks, waypoints = [scene[name] for name in step.step.landmarks], step.waypoints
-    schedule = step.schedule(moved[0].shape if moved else None)
-    for landmark in landmarks:
+    timeline = step.timeline
+    for landmark in (scene[name] for name in step.step.landmarks):
         if not isinstance(landmark, Room):
             canvas.outline(landmark.points, LANDMARK, 40)
-    for instance in moved:
-        canvas.outline(instance.points, OBJECT, 30)
-        for span, _ in schedule.spans:
-            opacity = 170 if span.stop == len(schedule) else 70
-            canvas.outline(transform(schedule.object_poses[span.stop - 1], instance.shape.points), OBJECT, opacity)
-        canvas.line(schedule.object, OBJECT)
-        canvas.dots(waypoints.object, OBJECT)
-    canvas.line(schedule.person, PERSON)
-    for stance in waypoints.person:
+    for name, path in timeline.paths.items():
+        canvas.outline(scene[name].points, OBJECT, 30)
+        for span in (handling.span for handling in timeline.handlings):
+            opacity = 170 if span.stop == len(timeline) else 70
+            canvas.outline(transform(timeline.tracks[name][span.stop - 1], scene[name].shape.points), OBJECT, opacity)
+        canvas.line(path, OBJECT)
+        canvas.dots(path[::WAYPOINT_FRAMES], OBJECT)
+    canvas.line(timeline.root, PERSON)
+    for stance in timeline.waypoints:
         canvas.line(from_stance(stance, np.outer([0, 0.16], X)), PERSON, 1)
-    canvas.dots(waypoints.person, PERSON)
+    canvas.dots(timeline.waypoints, PERSON)
     canvas.dots(np.reshape(step.via, (-1, 2)), LANDMARK, 6)
 
 
 def _captions(canvas: _Canvas, scene: Scene, steps: Sequence[PlannedStep]) -> Collection[str]:
     """Marks the start, the end of each of several steps, and the instances that take part, whose names it returns."""
-    start = steps[0].waypoints.person[0]
+    start = steps[0].timeline.waypoints[0]
     canvas.dots(start[None], PERSON, 7)
     canvas.text(start[:2] - turn_xy(0.3 * X[:2], start[2]), "start", PERSON)
     for number, step in enumerate(steps if len(steps) > 1 else (), 1):

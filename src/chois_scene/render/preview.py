@@ -1,6 +1,6 @@
 """`preview.png`: the plan from above, and a storyboard close enough to judge hands and feet."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from textwrap import shorten
 
 import numpy as np
@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw, ImageFont
 from ..body import skeleton as sk
 from ..body.body import Body
 from ..core.motion import Motion
-from ..core.phases import Phase
+from ..core.phases import Phase, handling_phases, phases_of
 from ..core.plan import Plan
+from ..core.timeline import Timeline
 from ..geometry.transforms import unit, wrap
-from ..paper.task import TASK_FRAMES
 from ..scenes.scene import Scene
 from .maps import INK, draw_map
 from .raycast import BACKGROUND, Camera, Surface, render
@@ -24,13 +24,15 @@ from .threads import on_threads
 
 PANEL, COLUMNS, MOST_ROWS, GAP, TITLE = (320, 400), 4, 6, 6, 40
 MAP_WIDTH = 700
+WHOLE_HOLD_FRAMES = 150
+"""A shorter step has no room for all of a hold's phases."""
 WATCHED = [*sk.WRISTS, *sk.WRISTS, *sk.TOES, *sk.KNEES, sk.PELVIS, sk.HEAD]
 """The joints that a camera should see. Hands count twice."""
 BEST_ANGLE = np.radians(72)
 """From the way that the person faces."""
 
 
-def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motion_of: Callable[[int], Motion]) -> Image.Image:
+def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motions: Iterable[Motion]) -> Image.Image:
     """One step gets two rows. Of several, each gets one, or if there are many some do."""
     count = len(plan.steps)
     shown = np.linspace(0, count - 1, min(count, MOST_ROWS)).round().astype(int).tolist()
@@ -38,24 +40,23 @@ def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motion_of: Ca
     sheet = Image.new("RGB", (MAP_WIDTH + COLUMNS * (PANEL[0] + GAP), TITLE + height), BACKGROUND)
     draw, place = ImageDraw.Draw(sheet), 0
     draw.text((12, TITLE / 2), shorten(title, 190, placeholder=" ..."), INK, ImageFont.load_default(20), "lm")
-    for number, (now, planned) in enumerate(scene.during(plan.steps)):
+    for number, ((now, planned), motion) in enumerate(zip(scene.during(plan.steps), motions)):
         if number not in shown:
             continue
-        instance, motion = now[planned.step.object] if planned.step.object else None, motion_of(number)
-        scenery = scenery_of(now, without=instance)
+        instances, phases = [now[name] for name in motion.tracks], phases_of(planned.timeline)
+        scenery = scenery_of(now, without=next(iter(instances), None))
         if number == 0:
             sheet.paste(draw_map(scene, plan.steps, (MAP_WIDTH, 2 * PANEL[1] + GAP), scenery), (0, TITLE))
-        things = [surface_of(instance.own_parts())] if instance else []
-        headings = planned.schedule(instance.shape if instance else None).person[:, 2]
-        frames, views = key_frames(motion)[:: 1 if count == 1 else 2], []
+        things, headings = {one.name: surface_of(one.own_parts()) for one in instances}, planned.timeline.root[:, 2]
+        frames, views = key_frames(motion, planned.timeline)[:: 1 if count == 1 else 2], []
         for frame in frames:
-            placed = [moved(thing, motion.object_poses[frame]) for thing in things]
+            placed = [moved(thing, motion.tracks[name][frame]) for name, thing in things.items()]
             camera = clearest_camera(scenery, placed, motion.poses.joints[frame], headings[frame])
             views.append(([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL))
         for frame, panel in zip(frames, on_threads(render, views)):
             x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
             sheet.paste(panel, (x, y))
-            doing = Phase(motion.phase[frame]).name.lower() if instance else "walk"
+            doing = Phase(phases[frame]).name.lower() if planned.step.object else planned.step.action
             label = (
                 f"step {number + 1}  " * (count > 1) + f"{(plan.first_frames[number] + frame) / sk.FPS:.1f} s  {doing}"
             )
@@ -70,23 +71,21 @@ def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motion_of: Ca
     return sheet
 
 
-def key_frames(motion: Motion) -> list[int]:
+def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
     """Walking up, taking hold, on the way, letting go, and the end. Walkers are caught in mid-stride."""
     stride = np.linalg.norm(np.subtract(*motion.poses.joints[:, sk.ANKLES].swapaxes(0, 1)), axis=1)
+    phases, holds = handling_phases(timeline), [one.contact for one in timeline.handlings]
 
     def striding(phase: Phase, count: int) -> list[int]:
-        parts = np.array_split(np.flatnonzero(motion.phase == phase), count)
+        parts = np.array_split(np.flatnonzero(phases == phase), count)
         middles = [frames[len(frames) // 4 : len(frames) - len(frames) // 4] for frames in parts]
         return [int(frames[stride[frames].argmax()]) for frames in middles]
 
-    if not motion.phase.any():
+    if not holds:
         return [*striding(Phase.APPROACH, 7), len(motion) - 1]
-    if len(motion) <= TASK_FRAMES + 1:  # the paper's task may begin or end in the middle of a hold
+    if len(motion) < WHOLE_HOLD_FRAMES or holds[0].first < 0 or holds[-1].last >= len(motion):
         return np.linspace(0, len(motion) - 1, 8).astype(int).tolist()
-    holds = (
-        np.flatnonzero(np.diff((motion.phase >= Phase.LIFT) & (motion.phase <= Phase.LOWER))).reshape(-1, 2).tolist()
-    )
-    (first, _), (again, last) = holds[0], holds[-1]
+    first, again, last = holds[0].first - 1, holds[-1].first - 1, holds[-1].last - 1
     on_the_way = (
         [first - 14, *striding(Phase.MOVE, 3)] if len(holds) == 1 else [*striding(Phase.MOVE, 2), again - 50, again + 2]
     )

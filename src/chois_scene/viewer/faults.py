@@ -52,7 +52,7 @@ def located(check: StoredCheck, replay: Replay, record: Record) -> Fault:
     scene = replay.scene
     for moved, poses in replay.object_poses.items():
         scene = scene.with_moved(moved, poses[span.start])
-    measure = _measure(check.name, scene, name, replay.tracks.part(span, replay.body.skeleton, name))
+    measure = _measure(check.name, scene, name, replay.tracks.part(span, replay.body.skeleton, filter(None, [name])))
     starts = range(0, max(1, len(whole) - WINDOW_FRAMES + 1), STRIDE_FRAMES)
     values = np.array([measure(slice(start, start + WINDOW_FRAMES)) for start in starts])
     worst = np.flatnonzero(values == values.max())
@@ -61,11 +61,12 @@ def located(check: StoredCheck, replay: Replay, record: Record) -> Fault:
 
 def _measure(check: str, scene: Scene, name: str | None, motion: Motion) -> Callable[[slice], float]:
     """Of some frames of a step's motion."""
-    moved, poses = scene[name] if name else None, motion.object_poses
+    moved = scene[name] if name else None
     if check == "body_scene_frames":
         obstacles = Obstacles(scene, moved)
         return lambda frames: body_in_scene(motion.poses[frames], obstacles)[check]
     if check == "object_scene_frames" and moved:
+        poses = motion.object_poses
         in_transit = np.linalg.norm(poses[1:, None, :3, 3] - poses[[0, -1], :3, 3], axis=2).min(axis=1) > IN_TRANSIT_M
         touching = Obstacles(scene, moved).crossed(transform(poses, moved.shape.probes)) & in_transit
         return lambda frames: touching[frames].sum()

@@ -70,8 +70,8 @@ class Showing:
         return int(np.searchsorted(self.first_frames, frame, side="right")) - 1
 
     def moment(self, frame: int) -> str:
-        handling = self.record.steps[self.step_at(frame)].object
-        phase = PHASES.get(int(self.replay.tracks.phase[frame]), "") if handling else "walk"
+        step = self.record.steps[self.step_at(frame)]
+        phase = PHASES.get(int(self.replay.tracks.phase[frame]), "") if step.object else step.action or "walk"
         return f"{frame / sk.FPS:.1f} of {(self.frames - 1) / sk.FPS:.1f} s · {phase}"
 
 
