@@ -6,10 +6,10 @@ import pytest
 from chois_scene.body.body import bundled_body
 from chois_scene.body.kinematics import Poses
 from chois_scene.body.skeleton import UPRIGHT
-from chois_scene.render.action import Action
 from chois_scene.render.cutaway import Cutaway
 from chois_scene.render.film import film
-from chois_scene.render.shots import Direction, shots_of
+from chois_scene.render.shots import FilmConfig, shots_of
+from chois_scene.render.subject import FilmSubject
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance, Scene
 
@@ -25,7 +25,7 @@ def gliding(instances, length_m, frames=20):
     pelvis = np.linspace([0, 0, 0], [length_m, 0, 0], frames) + np.array([0, 0, body.skeleton.rest_joints[0, 1]])
     painted = replace(body, colours=np.tile(np.uint8(MAGENTA), (len(body.vertices), 1)))
     still = np.zeros(frames, int)
-    return Action(
+    return FilmSubject(
         Scene("set", (FLOOR, *instances)), painted, Poses(body.skeleton, pelvis, rotations), {}, still, still > 0, 2
     )
 
@@ -39,10 +39,10 @@ def person(picture):
 @pytest.mark.parametrize("size", [(320, 180), (180, 320)])
 def test_on_a_long_way_every_joint_stays_in_frame_and_above_the_caption(pans, size):
     action = gliding([], 20, frames=60)
-    shots = list(shots_of(action, Direction(size, pans, footer_px=40), None, Cutaway((FLOOR,), ())))
+    shots = list(shots_of(action, FilmConfig(size, pans, footer_px=40), [], Cutaway((FLOOR,), ())))
     assert [frame for shot in shots for frame in shot.frames] == list(range(60))
     for shot in shots:
-        pixels = shot.lens.pixels(action.poses.joints[shot.frames]) - shot.corners[:, None]
+        pixels = shot.camera.pixels(action.poses.joints[shot.frames]) - shot.corners[:, None]
         assert (pixels > 0).all() and (pixels < np.subtract(size, [0, 40])).all()
         assert np.ptp(pixels[..., 1], axis=1).min() > 0.15 * min(size)
 
@@ -51,14 +51,14 @@ def test_the_walls_of_a_closed_corridor_do_not_hide_the_person():
     spans = [((-1.2, 4.2), y) for y in ((-1.1, -1), (1, 1.1))] + [(x, (-1, 1)) for x in ((-1.2, -1.1), (4.1, 4.2))]
     walls = [Instance(f"wall{k}", "wall", (block(x, y, (0, 3), WHITE),)) for k, (x, y) in enumerate(spans)]
     walled, free = (
-        np.array([person(picture).sum() for picture in film(gliding(one, 3), Direction((160, 120)), [0, 10, 19])])
+        np.array([person(picture).sum() for picture in film(gliding(one, 3), FilmConfig((160, 120)), [0, 10, 19])])
         for one in (walls, [])
     )
     assert (walled > 0.6 * free).all() and free.min() > 100
 
 
 def test_the_person_casts_a_shadow_that_goes_with_them():
-    pictures = list(film(gliding([], 3), Direction((240, 160), pans=False), [0, 19]))
+    pictures = list(film(gliding([], 3), FilmConfig((240, 160), pans=False), [0, 19]))
     middles = []
     for picture in pictures:
         grey = np.ptp(picture, axis=2) < 4
@@ -70,7 +70,7 @@ def test_the_person_casts_a_shadow_that_goes_with_them():
 
 
 def test_a_frame_among_many_is_the_frame_drawn_alone():
-    action, direction = gliding([], 2, frames=40), Direction((96, 64), pans=False)
+    action, direction = gliding([], 2, frames=40), FilmConfig((96, 64), pans=False)
     pictures = list(film(action, direction, range(40)))
     assert len(pictures) == 40
     for frame in (1, 32, 33, 39):

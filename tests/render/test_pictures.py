@@ -3,18 +3,6 @@ from PIL import Image
 
 from chois_scene.render.maps import draw_map
 from chois_scene.render.preview import COLUMNS, GAP, MAP_WIDTH, PANEL, TITLE
-from chois_scene.render.raycast import Camera, render
-from chois_scene.render.surfaces import surface_of
-from chois_scene.scenes.furniture import block
-
-
-def test_scenery_in_front_of_the_target_is_cut_away():
-    thing = surface_of([block((-0.3, 0.3), (-0.3, 0.3), (0.6, 1.2), (255, 0, 0))])
-    camera, wall = Camera.orbiting(np.array([0, 0, 0.9]), 0.0), [block((2, 2.1), (-3, 3), (0, 3), (0, 0, 255))]
-    hidden, seen = (
-        render([thing, surface_of(wall, cut)], camera, (20, 20)).getpixel((10, 10)) for cut in (False, True)
-    )
-    assert (np.argmax(hidden), np.argmax(seen)) == (2, 0)
 
 
 def test_a_map_has_x_to_the_right_and_y_up(room):

@@ -9,7 +9,9 @@ from ..body.fingers import with_fingers
 from ..core.motion import Motion
 from ..core.schedule import Schedule
 from ..geometry.transforms import from_stance
-from ..render.raycast import Camera, Surface, render
+from ..render.camera import Camera
+from ..render.raycast import Surface
+from ..render.shading import snapshot
 from ..render.surfaces import moved, person_at, surface_of
 from ..scenes.furniture import CARDBOARD, WHITE, block
 
@@ -31,5 +33,5 @@ def _row(schedule: Schedule, motion: Motion, floor: Surface) -> np.ndarray:
         stance = schedule.person[frame]
         camera = Camera.orbiting(from_stance(stance, np.array([0.2, 0, 0.92])), stance[2] + 1.1, 0.15, 3.9)
         person = person_at(bundled_body().resized(poses.skeleton.height_m), poses, frame)
-        cells.append(np.asarray(render([floor, person, moved(thing, motion.object_poses[frame])], camera, CELL)))
+        cells.append(np.asarray(snapshot([floor, person, moved(thing, motion.object_poses[frame])], camera, CELL)))
     return np.hstack(cells)

@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw, ImageFont
 from ..body import skeleton as sk
 from ..render.maps import INK
 from ..render.preview import clearest_camera
-from ..render.raycast import BACKGROUND, render
 from ..render.scenery import scenery_of
+from ..render.shading import BACKGROUND, snapshot
 from ..render.surfaces import moved, person_at, surface_of
 from .results import Opened
 
@@ -41,7 +41,7 @@ def draw_moments(opened: Opened, deepest_frame: int | None) -> bytes | None:
         x, y, _ = np.subtract(*poses.joints[frame, sk.HIPS])
         watched = [placed[step.object]] if step.object else []
         camera = clearest_camera(scenery, watched, poses.joints[frame], np.arctan2(-x, y))
-        panel = render([scenery, *placed.values(), person_at(body, poses, frame)], camera, PANEL)
+        panel = snapshot([scenery, *placed.values(), person_at(body, poses, frame)], camera, PANEL)
         text, font = f"{frame / sk.FPS:.1f} s  {label}", ImageFont.load_default(13)
         ImageDraw.Draw(panel).text((8, 6), text, INK, font, stroke_width=2, stroke_fill="white")
         sheet.paste(panel, (number * (PANEL[0] + GAP), 0))

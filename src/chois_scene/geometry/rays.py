@@ -26,10 +26,6 @@ class Triangles:
         whole = np.ones(len(starts), np.float32)
         return self._scene.run(_single(starts), _single(moves), dists=whole, query="OCCLUDED") >= 0
 
-    def blocked(self, origins: Float[Array, "rays 3"], directions: Float[Array, "rays 3"]) -> Bool[Array, "rays"]:
-        """Whether each ray hits anything, which is cheaper to tell."""
-        return self._scene.run(_single(origins), _single(directions), query="OCCLUDED") >= 0
-
 
 def _single(vectors: Float[Array, "rays 3"]) -> Float[Array, "rays 3"]:
     return np.require(vectors, np.float32, ["C", "W"])

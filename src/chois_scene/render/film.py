@@ -11,63 +11,65 @@ from numpy import ndarray as Array
 from ..geometry.shape import thin
 from ..geometry.transforms import transform
 from ..scenes.scene import Instance, Scene
-from .action import Action
-from .actors import PROBE_SPACING_M, Actor, with_actors
-from .backdrop import Backdrop, capped
+from .backdrop import STUBS, Backdrop, capped
+from .compositing import PROBE_SPACING_M, composite
 from .cutaway import Cutaway
-from .puppet import Puppet
-from .raycast import Surface
+from .raycast import MovingSurface, Surface
 from .scenery import is_drawn, scenery_of
-from .shots import LOOKS, Direction, Shot, shots_of, spread
+from .shots import LOOKS, FilmConfig, Shot, shots_of, spread
+from .skinning import SkinnedMesh
+from .subject import FilmSubject
 from .surfaces import moved
 from .threads import on_threads
 
 
-def film(action: Action, direction: Direction, wanted: Collection[int]) -> Iterator[UInt8[Array, "rows columns 3"]]:
+def film(subject: FilmSubject, config: FilmConfig, wanted: Collection[int]) -> Iterator[UInt8[Array, "rows columns 3"]]:
     """The wanted frames, in order. The camera does not depend on which they are."""
-    still = tuple(one for one in action.scene.storey if is_drawn(one) and one.name not in action.object_poses)
-    cutaway = Cutaway(still, action.landmarks)
-    furniture = _surface(action.scene, [one for one, out in zip(still, cutaway.walls | cutaway.fixtures) if not out])
-    probes = {name: thin(action.scene[name].shape.points, PROBE_SPACING_M) for name in action.object_poses}
-    for shot in shots_of(action, direction, furniture, cutaway):
+    still = tuple(one for one in subject.scene.storey if is_drawn(one) and one.name not in subject.object_poses)
+    cutaway = Cutaway(still, subject.landmarks)
+    furniture = _scenery(subject.scene, [one for one, out in zip(still, cutaway.walls | cutaway.fixtures) if not out])
+    probes = {name: thin(subject.scene[name].shape.points, PROBE_SPACING_M) for name in subject.object_poses}
+    for shot in shots_of(subject, config, furniture, cutaway):
         corners = {frame: corner for frame, corner in zip(shot.frames, shot.corners) if frame in wanted}
         if not corners:
             continue
-        low, high = np.min([*corners.values()], axis=0), np.max([*corners.values()], axis=0) + direction.size
-        moving, puppet = action.moving(shot.frames), Puppet.of(action.body, shot.lens)
-        backdrop = Backdrop.drawn(*_stage(action, shot, cutaway, moving), shot.lens, low, high)
-        draw = partial(_frame, action, backdrop, puppet, {name: probes[name] for name in moving}, direction.size)
+        low, high = np.min([*corners.values()], axis=0), np.max([*corners.values()], axis=0) + config.size
+        moving, person = subject.moving(shot.frames), SkinnedMesh.of(subject.body, shot.camera)
+        backdrop = Backdrop.drawn(_still_surfaces(subject, shot, cutaway, moving), shot.camera, low, high)
+        draw = partial(_frame, subject, backdrop, person, {name: probes[name] for name in moving}, config.size)
         first, *rest = corners.items()
         yield draw(*first)
         yield from on_threads(draw, rest)
 
 
 def _frame(
-    action: Action,
+    subject: FilmSubject,
     backdrop: Backdrop,
-    puppet: Puppet,
+    person: SkinnedMesh,
     probes: dict[str, Array],
     size: tuple[int, int],
     frame: int,
     corner: Array,
 ) -> UInt8[Array, "rows columns 3"]:
-    poses = {name: action.object_poses[name][frame] for name in probes}
-    actors = [Actor(action.things[name], pose, transform(pose, probes[name])) for name, pose in poses.items()]
-    actors.append(puppet.posed(action.poses.joints[frame], action.poses.global_rotations[frame]))
-    return with_actors(backdrop, actors, puppet.lens, corner, corner + size)
+    poses = {name: subject.object_poses[name][frame] for name in probes}
+    moving = [MovingSurface(subject.things[name], pose, transform(pose, probes[name])) for name, pose in poses.items()]
+    moving.append(person.posed(subject.poses.joints[frame], subject.poses.global_rotations[frame]))
+    return composite(backdrop, moving, person.camera, corner, corner + size)
 
 
-def _stage(action: Action, shot: Shot, cutaway: Cutaway, moving: list[str]) -> tuple[list[Surface], Surface | None]:
+def _still_surfaces(subject: FilmSubject, shot: Shot, cutaway: Cutaway, moving: list[str]) -> list[Surface]:
     """What stands still in a shot: that which is drawn whole, and that which is cut down."""
     looks = spread(shot.frames, LOOKS)
-    lowered = cutaway.lowered(shot.lens.eye, np.concatenate(action.watched(looks)), action.poses.pelvis[looks])
+    lowered = cutaway.lowered(shot.camera.eye, np.concatenate(subject.watched(looks)), subject.poses.pelvis[looks])
     whole, stubs = ([one for one in cutaway.instances if (one.name in lowered) == cut] for cut in (False, True))
-    poses = {name: track[shot.frames[0]] for name, track in action.object_poses.items() if name not in moving}
-    resting = [moved(action.things[name], pose) for name, pose in poses.items()]
-    cut = _surface(action.scene, stubs)
-    lidded = capped(cut) if cut and not action.scene.uneven else cut  # a scan has no solids
-    return [*filter(None, [_surface(action.scene, whole)]), *resting], lidded
+    poses = {name: track[shot.frames[0]] for name, track in subject.object_poses.items() if name not in moving}
+    resting = [moved(subject.things[name], pose) for name, pose in poses.items()]
+    surfaces = [*_scenery(subject.scene, whole), *resting]
+    for cut in _scenery(subject.scene, stubs):
+        surfaces.append(replace(cut if subject.scene.uneven else capped(cut), clipping=STUBS))  # a scan has no solids
+    return surfaces
 
 
-def _surface(scene: Scene, instances: Sequence[Instance]) -> Surface | None:
-    return scenery_of(replace(scene, instances=tuple(instances))) if instances else None
+def _scenery(scene: Scene, instances: Sequence[Instance]) -> list[Surface]:
+    """As one unclipped surface, or none."""
+    return [replace(scenery_of(replace(scene, instances=tuple(instances))), clipping=None)] if instances else []

@@ -12,12 +12,14 @@ from scipy.ndimage import binary_closing, binary_dilation, binary_erosion, morph
 from scipy.spatial import ConvexHull
 
 from ..core.plan import PlannedStep
-from ..geometry.transforms import X, Z, from_stance, transform, turn_xy
+from ..geometry.transforms import X, from_stance, transform, turn_xy
 from ..scenes.labels import FLOORS, UNLABELLED, WALLS
 from ..scenes.rooms import Room
 from ..scenes.scene import Instance, Scene
-from .raycast import BACKGROUND, Surface
+from .camera import Camera, pixels_of
+from .raycast import NOTHING, Surface, trace
 from .scenery import HEAD_ROOM_M, scenery_of
+from .shading import BACKGROUND
 
 INK, PERSON, OBJECT, LANDMARK = (52, 54, 62), (28, 100, 200), (224, 88, 16), (20, 136, 84)
 BLOCKED = (208, 24, 40)
@@ -137,11 +139,10 @@ def _view(scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int]) -> 
 
 
 def _from_above(scene: Scene, scenery: Surface, corner: Array, scale: float, size: tuple[int, int]) -> Image.Image:
-    rows, columns = np.mgrid[: size[1], : size[0]].reshape(2, -1) + 0.5
-    origins = np.column_stack([corner[0] + columns / scale, corner[1] - rows / scale, np.full(len(rows), HEAD_ROOM_M)])
-    depth, faces, weights = scenery.triangles.cast(origins, np.broadcast_to(-Z, origins.shape))
-    hit, pixels = np.isfinite(depth), np.tile(np.array(BACKGROUND, float), (len(depth), 1))
-    pixels[hit] = 0.65 * scenery.sample(faces[hit], weights[hit])[0] + 0.35 * 255
+    camera = Camera(np.append(corner, HEAD_ROOM_M), np.append(corner, 0), scale, orthographic=True)
+    depth, ids, colours, _ = trace([scenery], camera, pixels_of(np.ones(size[::-1], bool), np.array([0.5, 0.5])))
+    pixels = 0.65 * colours + 0.35 * 255
+    pixels[ids == NOTHING] = BACKGROUND
     pixels = pixels.reshape(size[1], size[0], 3)
     pixels[morphological_gradient(depth.clip(0, HEAD_ROOM_M).reshape(size[::-1]), 2) > 0.06] *= 0.6
 

@@ -16,9 +16,11 @@ from ..core.schedule import Phase
 from ..geometry.transforms import unit, wrap
 from ..paper.task import TASK_FRAMES
 from ..scenes.scene import Scene
+from .camera import Camera
 from .maps import INK, draw_map
-from .raycast import BACKGROUND, Camera, Surface, render
-from .scenery import scenery_of
+from .raycast import Surface
+from .scenery import CUTAWAY, scenery_of
+from .shading import BACKGROUND, snapshot
 from .surfaces import moved, person_at, surface_of
 from .threads import on_threads
 
@@ -52,7 +54,7 @@ def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motion_of: Ca
             placed = [moved(thing, motion.object_poses[frame]) for thing in things]
             camera = clearest_camera(scenery, placed, motion.poses.joints[frame], headings[frame])
             views.append(([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL))
-        for frame, panel in zip(frames, on_threads(render, views)):
+        for frame, panel in zip(frames, on_threads(snapshot, views)):
             x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
             sheet.paste(panel, (x, y))
             doing = Phase(motion.phase[frame]).name.lower() if instance else "walk"
@@ -103,7 +105,7 @@ def clearest_camera(scenery: Surface, things: list[Surface], joints: Float[Array
     def cost(angle: float, elevation: float) -> float:
         camera = Camera.orbiting(target, heading + angle, elevation)
         directions, lengths = unit(watched - camera.eye), np.linalg.norm(watched - camera.eye, axis=1)
-        start, eyes = camera.scenery_starts(directions), np.broadcast_to(camera.eye, directions.shape)
+        start, eyes = CUTAWAY.starts(camera, directions), np.broadcast_to(camera.eye, directions.shape)
         hidden = start + scenery.triangles.cast(eyes + start[:, None] * directions, directions)[0] < lengths
         covered = sum((one.triangles.cast(eyes, directions)[0] < lengths - 0.1)[: len(WATCHED)].sum() for one in things)
         return hidden.sum() + 0.5 * covered + 1.5 * abs(abs(wrap(angle)) - BEST_ANGLE) + elevation

@@ -1,5 +1,7 @@
 """A scene's working storey as one surface, open to the sky."""
 
+from dataclasses import replace
+
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
@@ -11,7 +13,7 @@ from ..scenes.furniture import block, painted
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.readers.patches import SQUARE
 from ..scenes.scene import FLUSH_M, Instance, Part, Scene
-from .raycast import Surface
+from .raycast import Clipping, Surface
 from .surfaces import surface_of
 
 HEAD_ROOM_M = 2.0
@@ -19,26 +21,33 @@ HEAD_ROOM_M = 2.0
 POINT_SIZE_M, TILE_M = 0.04, 0.08
 SCAN_FLOOR, SCAN_WALL = (222, 216, 204), (228, 224, 216)
 FLOOR_SCATTER_M = 0.5
+CUTAWAY = Clipping(above_m=0.06, before_target_m=1.1, shadow_m=1.0)
+"""Scenery is cut away where it stands between the camera and its target, except for the floor."""
 
 
 def is_drawn(instance: Instance) -> bool:
     return instance.kind != "ceiling" and instance.bounds[0, 2] < HEAD_ROOM_M
 
 
+def drawn_height(scene: Scene) -> float:
+    """Above it lies the next storey, or a scan's ceiling."""
+    return HEAD_ROOM_M if scene.uneven else (*scene.storey_heights, np.inf)[scene.storey_number + 1] - FLUSH_M
+
+
 def scenery_of(scene: Scene, without: Instance | None = None) -> Surface:
     shown = [one for one in scene.storey if one is not without and is_drawn(one)]
-    top = HEAD_ROOM_M if scene.uneven else (*scene.storey_heights, np.inf)[scene.storey_number + 1] - FLUSH_M
+    top = drawn_height(scene)
     parts = [
-        _calmed(part, one) if isinstance(part, PointCloud) else _below(part, top) for one in shown for part in one.parts
+        _calmed(part, one) if isinstance(part, PointCloud) else below(part, top) for one in shown for part in one.parts
     ]
     if scene.scanned:  # something to stand on outside the scanned floor
         x, y = np.concatenate([one.bounds[:, :2] for one in shown]).T
         parts.append(block((x.min(), x.max()), (y.min(), y.max()), (-0.1, -0.004), (236, 232, 224)))
-    return surface_of([part for part in parts if len(part.vertices)], scenery=True, point_size_m=POINT_SIZE_M)
+    return replace(surface_of([part for part in parts if len(part.vertices)], POINT_SIZE_M), clipping=CUTAWAY)
 
 
-def _below(mesh: Trimesh, top: float) -> Trimesh:
-    """Without the faces that begin above a height: those of the next storey, or of a scan's ceiling."""
+def below(mesh: Trimesh, top: float) -> Trimesh:
+    """Without the faces that begin above a height."""
     low = mesh.vertices[:, 2][mesh.faces].min(axis=1) <= top
     return mesh if low.all() else with_faces(mesh, low)
 

@@ -11,10 +11,10 @@ from numpy import ndarray as Array
 
 from ..body import skeleton as sk
 from ..geometry.transforms import smooth, unit
-from .action import Action
+from .camera import Camera
 from .cutaway import Cutaway
-from .lens import Lens
-from .raycast import Camera, Surface
+from .raycast import Surface
+from .subject import FilmSubject
 
 LOOKS = 24
 """A view is judged on so many frames of its shot."""
@@ -25,7 +25,7 @@ CUT_COST = 0.14
 
 
 @dataclass(frozen=True)
-class Direction:
+class FilmConfig:
     size: tuple[int, int]
     pans: bool = True
     """Otherwise the frame is still within a shot, which packs into a far smaller GIF."""
@@ -46,46 +46,46 @@ class Direction:
 @dataclass(frozen=True)
 class Shot:
     frames: range
-    lens: Lens
+    camera: Camera
     corners: Int[Array, "frames 2"]
-    """The lens's pixel at the top left of each frame."""
+    """The camera's pixel at the top left of each frame."""
 
 
-def shots_of(action: Action, direction: Direction, furniture: Surface | None, cutaway: Cutaway) -> Iterator[Shot]:
+def shots_of(subject: FilmSubject, config: FilmConfig, furniture: list[Surface], cutaway: Cutaway) -> Iterator[Shot]:
     @cache
     def views(frames: range) -> list[tuple[float, Camera]]:
-        watched = np.concatenate(action.watched(looks := spread(frames, LOOKS)))
+        watched = np.concatenate(subject.watched(looks := spread(frames, LOOKS)))
         low, high = watched[:, :2].min(axis=0), watched[:, :2].max(axis=0)
         target, distance = np.append((low + high) / 2, 0.9), max(8.0, 1.8 * float(np.linalg.norm(high - low)))
         cameras = [Camera.orbiting(target, *angles, distance) for angles in product(AZIMUTHS, ELEVATIONS)]
-        return [(_cost(camera, action, looks, watched, furniture, cutaway), camera) for camera in cameras]
+        return [(_cost(camera, subject, looks, watched, furniture, cutaway), camera) for camera in cameras]
 
     def cut(frames: range) -> list[range]:
         halves = frames[: len(frames) // 2], frames[len(frames) // 2 :]
-        if len(halves[0]) < 1.5 * LEAST_SHOT_S * action.fps:
+        if len(halves[0]) < 1.5 * LEAST_SHOT_S * subject.fps:
             return [frames]
         whole, first, second = (min(cost for cost, _ in views(one)) for one in (frames, *halves))
         return [*cut(halves[0]), *cut(halves[1])] if (first + second) / 2 + CUT_COST < whole else [frames]
 
     ahead = np.zeros(3)  # a view like the last keeps the watcher's bearings
-    for frames in (part for span in _spans(action, direction.longest_m) for part in cut(span)):
-        camera = min(views(frames), key=lambda view: view[0] - 0.1 * view[1].axes[2] @ ahead)[1]
-        ahead = camera.axes[2]
-        yield _framed(action, frames, camera, direction)
+    for frames in (part for span in _spans(subject, config.longest_m) for part in cut(span)):
+        camera = min(views(frames), key=lambda view: view[0] - 0.1 * view[1].ahead @ ahead)[1]
+        ahead = camera.ahead
+        yield _framed(subject, frames, camera, config)
 
 
 def spread(frames: range, count: int) -> Int[Array, "count"]:
     return np.linspace(frames[0], frames[-1], min(count, len(frames))).round().astype(int)
 
 
-def _spans(action: Action, longest_m: float) -> Iterator[range]:
+def _spans(subject: FilmSubject, longest_m: float) -> Iterator[range]:
     """A shot for each step that lasts, and more where the person goes far."""
-    cuts, least = [0], LEAST_SHOT_S * action.fps
-    for first in (np.flatnonzero(np.diff(action.step)) + 1).tolist():
-        if first - cuts[-1] >= least and len(action.step) - first >= least:
+    cuts, least = [0], LEAST_SHOT_S * subject.fps
+    for first in (np.flatnonzero(np.diff(subject.step)) + 1).tolist():
+        if first - cuts[-1] >= least and len(subject.step) - first >= least:
             cuts.append(first)
-    for first, stop in pairwise([*cuts, len(action.step)]):
-        yield from _within(range(first, stop), action.poses.pelvis[:, :2], longest_m)
+    for first, stop in pairwise([*cuts, len(subject.step)]):
+        yield from _within(range(first, stop), subject.poses.pelvis[:, :2], longest_m)
 
 
 def _within(frames: range, path: Float[Array, "frames 2"], longest_m: float) -> Iterator[range]:
@@ -102,31 +102,30 @@ def _within(frames: range, path: Float[Array, "frames 2"], longest_m: float) -> 
 
 
 def _cost(
-    camera: Camera, action: Action, looks: Array, watched: Array, furniture: Surface | None, cutaway: Cutaway
+    camera: Camera, subject: FilmSubject, looks: Array, watched: Array, furniture: list[Surface], cutaway: Cutaway
 ) -> float:
     """Low if little is hidden or cut down, hands at work are seen from aside, and the way lies across the frame."""
-    eye, hidden = camera.eye, 0.0
-    if furniture:
-        hidden = (furniture.triangles.cast(np.broadcast_to(eye, watched.shape), watched - eye)[0] < 0.99).mean()
-    walled, steep = cutaway.share_behind_walls(eye, watched[::5]), -camera.axes[2][2]
-    joints = action.poses.joints[looks]
+    eye = camera.eye
+    hidden = sum((one.cast(eye, watched - eye)[0] < 0.99).mean() for one in furniture)
+    walled, steep = cutaway.share_behind_walls(eye, watched[::5]), -camera.ahead[2]
+    joints = subject.poses.joints[looks]
     to_eye = unit((eye - joints[:, sk.PELVIS])[:, :2])
     left = unit(np.subtract(*joints[:, sk.HIPS, :2].swapaxes(0, 1)))
     facing = to_eye[:, 0] * left[:, 1] - to_eye[:, 1] * left[:, 0]
-    awkward = np.average((facing - 0.3) ** 2, weights=np.where(action.holding[looks], 1.0, 0.2))
+    awkward = np.average((facing - 0.3) ** 2, weights=np.where(subject.holding[looks], 1.0, 0.2))
     in_depth = np.ptp(joints[:, sk.PELVIS, :2] @ unit(to_eye.mean(axis=0)))
     return float(4 * hidden + 0.25 * walled + 0.6 * steep + 0.5 * awkward + 0.04 * in_depth)
 
 
-def _framed(action: Action, frames: range, camera: Camera, direction: Direction) -> Shot:
+def _framed(subject: FilmSubject, frames: range, camera: Camera, config: FilmConfig) -> Shot:
     """The frame is as tight as keeps the action inside its margin in every frame."""
-    seen = [Lens(camera, 1.0).pixels(points) for points in action.outlines(frames)]
+    seen = [camera.levelled().pixels(points) for points in subject.outlines(frames)]
     low, high = np.array([[one.min(axis=0), one.max(axis=0)] for one in seen]).swapaxes(0, 1)
-    centres = smooth((low + high) / 2, direction.pan_sigma_s * action.fps)
-    if not direction.pans:
+    centres = smooth((low + high) / 2, config.pan_sigma_s * subject.fps)
+    if not config.pans:
         centres[:] = (low.min(axis=0) + high.max(axis=0)) / 2
-    size = np.subtract(direction.size, [0, direction.footer_px])
+    size = np.subtract(config.size, [0, config.footer_px])
     needed = np.maximum(high - centres, centres - low).max(axis=0)
-    usual = min(direction.size) / direction.shown_m / Lens(camera, 1.0).px_per_m
-    focal_px = min(usual, ((0.5 - direction.margin) * size / needed).min())
-    return Shot(frames, Lens(camera, float(focal_px)), np.rint(focal_px * centres - size / 2).astype(int))
+    usual = min(config.size) / config.shown_m / camera.levelled().px_per_m
+    focal_px = min(usual, ((0.5 - config.margin) * size / needed).min())
+    return Shot(frames, camera.levelled(float(focal_px)), np.rint(focal_px * centres - size / 2).astype(int))

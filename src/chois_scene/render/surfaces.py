@@ -12,24 +12,24 @@ from trimesh import Trimesh
 
 from ..body.body import Body
 from ..body.kinematics import Poses
-from ..geometry.parts import Part
+from ..geometry.parts import Part, area_vectors
 from ..geometry.shape import thin
-from ..geometry.transforms import transform
+from ..geometry.transforms import transform, unit
 from ..scenes.colours import texture_colours, texture_of, vertex_colours
 from ..scenes.open3d_extra import surface_over
 from .raycast import Surface
 
-Piece = tuple[Array, Array, Array]
+ColouredMesh = tuple[Array, Array, Array]
 """Vertices, faces, and a colour for each vertex."""
 TEXEL_M, MOST_TEXELS = 0.04, 400_000
 """The ray caster has no textures, so textured faces are cut into triangles this long, or longer if too many."""
 
 
-def surface_of(parts: Sequence[Part], scenery: bool = False, point_size_m: float = 0.04) -> Surface:
+def surface_of(parts: Sequence[Part], point_size_m: float = 0.04) -> Surface:
     """All the parts as one surface. A cloud gets a surface if Open3D is there, and its other points become cubes."""
     textured_m2 = sum(part.area for part in parts if isinstance(part, Trimesh) and texture_of(part))
     texel_m = max(TEXEL_M, np.sqrt(8 * textured_m2 / MOST_TEXELS))
-    return replace(_joined(piece for part in parts for piece in _pieces(part, point_size_m, texel_m)), scenery=scenery)
+    return _joined(piece for part in parts for piece in _pieces(part, point_size_m, texel_m))
 
 
 def plain_surface(meshes: Sequence[Trimesh]) -> Surface:
@@ -42,17 +42,20 @@ def moved(surface: Surface, pose: Float[Array, "4 4"]) -> Surface:
 
 
 def person_at(body: Body, poses: Poses, frame: int) -> Surface:
-    return Surface(body.skin(poses.joints[frame], poses.global_rotations[frame]), body.faces, body.colours, smooth=True)
+    vertices = body.skin(poses.joints[frame], poses.global_rotations[frame])
+    facing = unit(area_vectors(vertices[body.faces]) * 1e6).repeat(3, axis=0)
+    normals = np.column_stack([np.bincount(body.faces.ravel(), axis, len(vertices)) for axis in facing.T])
+    return Surface(vertices, body.faces, body.colours, unit(normals).astype(np.float32))
 
 
-def _joined(pieces: Iterable[Piece]) -> Surface:
+def _joined(pieces: Iterable[ColouredMesh]) -> Surface:
     vertices, faces, colours = zip(*pieces)
     firsts = np.cumsum([0, *map(len, vertices)])
     faces = tuple(part + first for part, first in zip(faces, firsts))
     return Surface(np.concatenate(vertices), np.concatenate(faces), np.concatenate(colours))
 
 
-def _pieces(part: Part, point_size_m: float, texel_m: float) -> Iterator[Piece]:
+def _pieces(part: Part, point_size_m: float, texel_m: float) -> Iterator[ColouredMesh]:
     if isinstance(part, Trimesh):
         yield _texels(part, texel_m) if texture_of(part) else _plain(part)
         return
@@ -63,17 +66,17 @@ def _pieces(part: Part, point_size_m: float, texel_m: float) -> Iterator[Piece]:
     yield _cubes(points, vertex_colours(part)[cKDTree(part.vertices).query(points)[1]], point_size_m)
 
 
-def _plain(mesh: Trimesh) -> Piece:
+def _plain(mesh: Trimesh) -> ColouredMesh:
     return mesh.vertices, mesh.faces, vertex_colours(mesh)
 
 
-def _cubes(points: Float[Array, "n 3"], colours: Array, side_m: float) -> Piece:
+def _cubes(points: Float[Array, "n 3"], colours: Array, side_m: float) -> ColouredMesh:
     cube = trimesh.creation.box([side_m] * 3)
     faces = (np.arange(len(points))[:, None, None] * 8 + cube.faces).reshape(-1, 3)
     return (points[:, None] + cube.vertices).reshape(-1, 3), faces, np.repeat(colours, 8, axis=0)
 
 
-def _texels(mesh: Trimesh, side_m: float) -> Piece:
+def _texels(mesh: Trimesh, side_m: float) -> ColouredMesh:
     """Each face is halved across its longest edge until it is small, and takes the colour at its centre."""
     done: list[Array] = []
     waiting = np.hstack([mesh.vertices, mesh.visual.uv])[mesh.faces]  # type: ignore[union-attr]

@@ -15,11 +15,11 @@ from trimesh.visual.material import PBRMaterial
 
 from ..geometry.parts import Part, with_faces
 from ..geometry.rays import Triangles
-from ..render.scenery import HEAD_ROOM_M
+from ..render.scenery import HEAD_ROOM_M, below, drawn_height
 from ..scenes.colours import linear_from_srgb, texture_of, vertex_colours
 from ..scenes.furniture import painted
 from ..scenes.labels import FIXED, FLOORS, WALLS
-from ..scenes.scene import FLUSH_M, Instance, Scene
+from ..scenes.scene import Instance, Scene
 
 CUT_M = 0.3
 """Walls that are switched off are cut at this height, so that the rooms can still be read."""
@@ -98,7 +98,7 @@ def sorted_out(scene: Scene, moved: Collection[str], named: Collection[str]) -> 
 
 def whole(scene: Scene, instances: Sequence[Instance]) -> Layer:
     """Without what belongs to the storey above, or to a scan's ceiling."""
-    top = HEAD_ROOM_M if scene.uneven else (*scene.storey_heights, np.inf)[scene.storey_number + 1] - FLUSH_M
+    top = drawn_height(scene)
     return Layer([(one.name, _under(part, top, one.kind in FLOORS)) for one in instances for part in one.parts])
 
 
@@ -118,8 +118,7 @@ def joined(meshes: Sequence[Trimesh]) -> tuple[Array, Array]:
 
 def _under(part: Part, top: float, is_floor: bool) -> Part:
     if isinstance(part, Trimesh):
-        low = part.vertices[:, 2][part.faces].min(axis=1) <= top
-        return part if low.all() else with_faces(part, low)
+        return below(part, top)
     low = part.vertices[:, 2] <= top
     if is_floor:  # flat, since its scatter would hide the feet; and dark, to set off the rest
         return PointCloud(part.vertices[low] * [1, 1, 0], np.zeros((low.sum(), 3), np.uint8))

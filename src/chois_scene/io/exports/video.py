@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...errors import InputError, MissingExtraError
 from ...progress import Report
-from ...render.action import Action
 from ...render.film import film
-from ...render.shots import Direction
+from ...render.shots import FilmConfig
+from ...render.subject import FilmSubject
 from ..runs.replay import Replay
 from .options import ExportOptions
 from .retiming import retimed
@@ -32,13 +32,13 @@ def write_mp4(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     width, height = size = options.pixels or SIZE
     if width % 2 or height % 2:
         raise InputError(f"The sides of an .mp4 must be even, as in --size {width + width % 2}x{height + height % 2}.")
-    ffmpeg, action = _ffmpeg(), _action(replay, options.fps)
-    raw = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {action.fps} -i -"
+    ffmpeg, subject = _ffmpeg(), _subject(replay, options.fps)
+    raw = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {subject.fps} -i -"
     command = [ffmpeg, *raw.split(), *BT709.split(), *H264.split(), str(path.absolute())]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
         assert encoder.stdin
         with suppress(BrokenPipeError):  # it has given up, and says why
-            for picture in _pictures(_caption(replay, options), action, Direction(size), progress):
+            for picture in _pictures(_caption(replay, options), subject, FilmConfig(size), progress):
                 encoder.stdin.write(picture.tobytes())
         complaint = encoder.communicate()[1].decode(errors="replace").strip()
     if encoder.returncode:
@@ -49,13 +49,13 @@ def write_gif(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     size, fps = options.pixels or GIF_SIZE, options.fps or GIF_FPS
     if fps > MOST_GIF_FPS:
         raise InputError(f"A .gif plays at most {MOST_GIF_FPS} frames a second. Lower --fps, or export an .mp4.")
-    action = _action(replay, fps)
-    count = len(action.step)
+    subject = _subject(replay, fps)
+    count = len(subject.step)
     if count * size[0] * size[1] > MOST_GIF_PIXELS:
         raise InputError(
             f"{count} frames of {size[0]}x{size[1]} are too much for a .gif. Lower --fps or --size, or export an .mp4."
         )
-    pictures = list(_pictures(_caption(replay, options), action, Direction(size, pans=False), progress))
+    pictures = list(_pictures(_caption(replay, options), subject, FilmConfig(size, pans=False), progress))
     some = [np.asarray(picture) for picture in pictures[:: count // PALETTE_FRAMES + 1]]
     # With one palette and no dither, what stands still is stored only once.
     palette = _palette(Image.fromarray(np.vstack(some)[::2, ::2]))
@@ -65,13 +65,13 @@ def write_gif(replay: Replay, options: ExportOptions, path: Path, progress: Repo
 
 
 def write_png(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
-    action = _action(replay, None)
-    last, held = len(action.step) - 1, np.flatnonzero(action.holding)
-    if options.at is not None and options.at > round(last / action.fps, 1) + 0.05:
-        raise InputError(f"--at {options.at:g} is past the end: the run lasts {last / action.fps:.1f} s.")
+    subject = _subject(replay, None)
+    last, held = len(subject.step) - 1, np.flatnonzero(subject.holding)
+    if options.at is not None and options.at > round(last / subject.fps, 1) + 0.05:
+        raise InputError(f"--at {options.at:g} is past the end: the run lasts {last / subject.fps:.1f} s.")
     middle = int(held[len(held) // 2]) if len(held) else last // 2
-    frame = middle if options.at is None else min(round(options.at * action.fps), last)
-    (picture,) = _pictures(_caption(replay, options), action, Direction(options.pixels or SIZE), progress, [frame])
+    frame = middle if options.at is None else min(round(options.at * subject.fps), last)
+    (picture,) = _pictures(_caption(replay, options), subject, FilmConfig(options.pixels or SIZE), progress, [frame])
     picture.save(path, "PNG")
 
 
@@ -95,22 +95,22 @@ def _ffmpeg() -> str:
         raise InputError(f"An .mp4 needs ffmpeg. {error}") from error
 
 
-def _action(replay: Replay, fps: int | None) -> Action:
+def _subject(replay: Replay, fps: int | None) -> FilmSubject:
     tracks = retimed(replay.tracks, fps)
     poses = tracks.part(slice(None), replay.body.skeleton, None).poses
     objects = dict(zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)))
     landmarks = frozenset(name for step in replay.run.record["steps"] for name in step.get("landmarks", ()))
     holding = np.any(tracks.hand_contact, axis=1)
-    return Action(replay.scene, replay.body, poses, objects, tracks.step, holding, tracks.fps, landmarks)
+    return FilmSubject(replay.scene, replay.body, poses, objects, tracks.step, holding, tracks.fps, landmarks)
 
 
 def _pictures(
-    caption: str, action: Action, direction: Direction, progress: Report, frames: Sequence[int] = ()
+    caption: str, subject: FilmSubject, config: FilmConfig, progress: Report, frames: Sequence[int] = ()
 ) -> Iterator[Image.Image]:
     """Of some frames, or else of all."""
-    label, frames = _label(caption, direction.size), frames or range(len(action.step))
+    label, frames = _label(caption, config.size), frames or range(len(subject.step))
     progress("Drawing", 0, len(frames))
-    for done, pixels in enumerate(film(action, replace(direction, footer_px=label.height), frames), 1):
+    for done, pixels in enumerate(film(subject, replace(config, footer_px=label.height), frames), 1):
         picture = Image.fromarray(pixels)
         picture.paste(label, (label.height // 2, picture.height - 3 * label.height // 2), label)
         yield picture

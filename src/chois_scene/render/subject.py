@@ -23,7 +23,7 @@ OBJECT_POINTS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Action:
+class FilmSubject:
     scene: Scene
     """As it first stands."""
     body: Body
