@@ -1,141 +1,80 @@
-"""The options that shape a plan, checked once, as typed on a command line or given from Python."""
+"""The options that the Python API, the command line and batches share.
+
+Each is declared once, as a key of one of the `TypedDict`s below. The keywords of `run` and `plan`, the flags with their
+help, and the columns of a table of jobs all follow from that. Its checked value reaches the pipeline in the field of
+the same name in `Options` or `GenerationConfig`. `--help` imports this module, so it must need no heavy library.
+"""
 
 import json
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any, TypedDict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, Unpack
 
-from .body.body import Shaping
-from .core.steps import HANDS, HEIGHTS_M, SPEEDS, spelt_hands
+from .core.steps import HANDS, HEIGHTS_M, SPEEDS, USUAL_HEIGHT_M, spelt_hands
 from .errors import InputError
 from .paths import PathLike, user_path
-from .planning.navmesh.pathfinders import NAVMESH_PLANNERS
-from .scenes.scene import Scene
+
+if TYPE_CHECKING:
+    from .body.body import Shaping
+    from .scenes.scene import Scene
 
 Numbers = str | Sequence[float]
+NAVMESH_PLANNERS = ("navmesh", "habitat")
 PLANNERS = ("grid", *NAVMESH_PLANNERS)
 FULL, PAPER = METHODS = "full", "paper"
 MOST_DENOISING_STEPS = 1000
-
-
-class Reading(TypedDict, total=False):
-    """How a scene's file is read: the options of `load_scene`."""
-
-    storey: int
-    up: str | None
-    unit: str | None
-    labels: PathLike | None
-    ignore: str | Sequence[str]
-    recognise: bool | Mapping[str, str]
-    reader: int
+_STORED_WHEN_OFF = "add start goal planner storey up unit labels ignore llm speed hands height"
+"""The first release's options. Any later one is stored only when it is on, so that stored batches still resume."""
 
 
 @dataclass(frozen=True)
-class Options:
-    seed: int = 0
-    add: tuple[str, ...] = ()
-    start: tuple[float, ...] | None = None
-    """x, y, and perhaps a heading in degrees."""
-    goal: tuple[float, ...] | None = None
-    planner: str = "grid"
-    reading: Reading = field(default_factory=Reading)
-    llm: str | None = None
-    speed: float | None = None
-    hands: str | None = None
-    """These two are for the steps that give none of their own."""
-    height: float | None = None
-    """The person's, in metres."""
-    method: str | None = None
-    """`paper`, or None for the product's own."""
+class OptionSpec:
+    """What an option has besides its name and its Python type."""
 
-    @classmethod
-    def checked(
-        cls,
-        seed: int,
-        add: PathLike | Sequence[PathLike],
-        start: Numbers | None,
-        goal: Numbers | None,
-        planner: str,
-        reading: Reading,
-        llm: str | None = None,
-        speed: float | None = None,
-        hands: str | int | None = None,
-        height: float | str | None = None,
-        method: str | None = None,
-    ) -> "Options":
-        if unknown := sorted(reading.keys() - Reading.__annotations__.keys()):
-            raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-        if planner.strip().lower() not in PLANNERS:
-            raise InputError(f"There is no planner {planner!r}. There are: {', '.join(PLANNERS)}.")
-        if speed is not None and not (isinstance(speed, Real) and SPEEDS[0] <= speed <= SPEEDS[1]):
-            raise InputError(f"The speed is a share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}, not {speed!r}.")
-        if (method := (method or FULL).strip().lower()) not in METHODS:
-            raise InputError(f"There is no method {method!r}. There are: {', '.join(METHODS)}.")
-        return cls(
-            checked_seed(seed),
-            tuple(map(str, [add] if isinstance(add, str | os.PathLike) else add)),
-            _numbers("start", start, "X,Y or X,Y,DEGREES", (2, 3)),
-            _numbers("goal", goal, "X,Y", (2,)),
-            planner.strip().lower(),
-            reading,
-            llm,
-            speed and float(speed),
-            None if hands is None else _hands(hands),
-            None if height is None else _height(height),
-            None if method == FULL else method,
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        """What was asked for. A batch knows its jobs by this, so newer options are left out when they are off."""
-        given: dict[str, Any] = {"add": self.add, "start": self.start, "goal": self.goal, "planner": self.planner}
-        given |= {name: value for name, value in self.reading.items() if name not in ("recognise", "reader")}
-        given |= {"recognise": True} if self.reading.get("recognise") else {}
-        given |= {"llm": self.llm, "speed": self.speed, "hands": self.hands, "height": self.height}
-        given |= {"method": self.method} if self.method else {}
-        if labels := self.reading.get("labels"):
-            given["labels"] = str(user_path(labels).absolute())
-        return json.loads(json.dumps(given, default=str))
-
-    def recorded(self, scene: Scene) -> dict[str, Any]:
-        """The `options` of a plan or a run: also what it takes to get the same instances again, with no model."""
-        recorded = self.to_json() | {"reader": scene.reader}
-        guesses = {one.name: one.label for one in scene.instances if one.guessed}
-        if guesses or "recognise" in recorded:
-            recorded |= {"recognise": True, "guesses": guesses}
-        return recorded
-
-
-@dataclass(frozen=True)
-class GenerationConfig:
-    """The options that shape the motion and its folder, and not the plan."""
-
-    model: str | None = None
-    """The weights' path as it was given, or None for the bundled ones."""
-    device: str | None = None
-    """None for CUDA if there is any."""
-    guidance: bool = True
-    cleanup: bool = True
-    pictures: bool = True
-    """Whether to write `animation.glb` and `preview.png`."""
-    body: Shaping | None = None
-    """None for the bundled one."""
-    denoising_steps: int | None = None
-    """None for the model's own number."""
-
-    def __post_init__(self) -> None:
-        steps = self.denoising_steps
-        if steps is not None and not (isinstance(steps, Integral) and 1 <= steps <= MOST_DENOISING_STEPS):
-            raise InputError(f"The denoising steps are a whole number from 1 to {MOST_DENOISING_STEPS}, not {steps!r}.")
+    help: str
+    check: Callable[[Any], Any] = lambda given: given
+    """From a given value other than None to the one that the pipeline gets. Raises `InputError`."""
+    parsed_as: Any = str
+    """The type that its text is read as, on the command line and in a table."""
+    default: Any = None
+    shown_default: str | bool = True
+    """For `--help`: what a default of None stands for."""
+    metavar: str | None = None
+    bounds: tuple[int, int] | None = None
 
 
 def checked_seed(seed: int) -> int:
     if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
         raise InputError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
     return int(seed)
+
+
+def _one_of(name: str, given: str, known: Sequence[str]) -> str:
+    """An empty string means the first."""
+    if (word := (given or known[0]).strip().lower()) not in known:
+        raise InputError(f"There is no {name} {given!r}. There are: {', '.join(known)}.")
+    return word
+
+
+def _method(given: str) -> str | None:
+    return None if (method := _one_of("method", given.lower(), METHODS)) == FULL else method
+
+
+def _speed(given: float) -> float:
+    if not (isinstance(given, Real) and SPEEDS[0] <= given <= SPEEDS[1]):
+        raise InputError(f"The speed is a share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}, not {given!r}.")
+    return float(given)
+
+
+def _denoising_steps(given: int) -> int:
+    if not (isinstance(given, Integral) and 1 <= given <= MOST_DENOISING_STEPS):
+        raise InputError(f"The denoising steps are a whole number from 1 to {MOST_DENOISING_STEPS}, not {given!r}.")
+    return given
 
 
 def _hands(given: str | int) -> str:
@@ -155,9 +94,7 @@ def _height(given: float | str) -> float:
     raise InputError(f"The height is in metres with a decimal point, from {low} to {high}, not {given!r}.{hint}")
 
 
-def _numbers(name: str, given: Numbers | None, form: str, counts: tuple[int, ...]) -> tuple[float, ...] | None:
-    if given is None:
-        return None
+def _numbers(name: str, given: Numbers, form: str, counts: tuple[int, ...]) -> tuple[float, ...]:
     try:
         numbers = tuple(map(float, given.strip("()[] ").split(",") if isinstance(given, str) else given))
     except (ValueError, TypeError):
@@ -165,3 +102,223 @@ def _numbers(name: str, given: Numbers | None, form: str, counts: tuple[int, ...
     if len(numbers) not in counts or not all(math.isfinite(number) and abs(number) < 1e6 for number in numbers):
         raise InputError(f"The {name} {given!r} is not {form}, in metres with decimal points, as in 2.5,-1.")
     return numbers
+
+
+class TaskKeywords(TypedDict, total=False):
+    """Options that differ from task to task."""
+
+    seed: Annotated[
+        int | None, OptionSpec("The same seed gives the same result.", checked_seed, int, shown_default="0")
+    ]
+    add: Annotated[
+        PathLike | Sequence[PathLike],
+        OptionSpec(
+            "First put a built-in object or a mesh file in the scene: "
+            "`[NAME=]OBJECT[,height=M][,mass=KG][,up=y][,at=X:Y:DEGREES]`. Repeatable.",
+            lambda given: tuple(map(str, [given] if isinstance(given, str | os.PathLike) else given)),
+            list[str],
+            default=(),
+            metavar="OBJECT",
+        ),
+    ]
+    start: Annotated[
+        Numbers | None,
+        OptionSpec(
+            "Where the person starts, in the world frame.",
+            lambda given: _numbers("start", given, "X,Y or X,Y,DEGREES", (2, 3)),
+            metavar="X,Y[,DEGREES]",
+        ),
+    ]
+    goal: Annotated[
+        Numbers | None,
+        OptionSpec(
+            "Where to end, in the world frame, if no landmark says so.",
+            lambda given: _numbers("goal", given, "X,Y", (2,)),
+            metavar="X,Y",
+        ),
+    ]
+    planner: Annotated[
+        str | None,
+        OptionSpec(
+            "Where the route comes from: `grid`, or the scene's `navmesh`, or `habitat`.",
+            lambda given: _one_of("planner", given, PLANNERS),
+            shown_default="grid",
+        ),
+    ]
+    llm: Annotated[
+        str | None,
+        OptionSpec("Parse with this language model, at `OPENAI_BASE_URL` with `OPENAI_API_KEY`.", metavar="MODEL"),
+    ]
+
+
+class PersonKeywords(TypedDict, total=False):
+    """Who acts, and how. These can also be given to a whole batch."""
+
+    speed: Annotated[
+        float | None, OptionSpec(f"A share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}.", _speed, float)
+    ]
+    hands: Annotated[
+        str | int | None,
+        OptionSpec(
+            "The hands to use. With `one`, the planner picks.", _hands, shown_default="both", metavar="|".join(HANDS)
+        ),
+    ]
+    height: Annotated[
+        float | str | None,
+        OptionSpec(
+            f"The person's height, from {HEIGHTS_M[0]} to {HEIGHTS_M[1]}.",
+            _height,
+            shown_default=str(USUAL_HEIGHT_M),
+            metavar="METRES",
+        ),
+    ]
+
+
+class Reading(TypedDict, total=False):
+    """How a scene's file is read. These go to `load_scene`, which checks them."""
+
+    storey: Annotated[int, OptionSpec("The storey to work on, from 0 for the lowest.", parsed_as=int, default=0)]
+    up: Annotated[str | None, OptionSpec("The file's up axis, such as y or z, if in doubt.")]
+    unit: Annotated[str | None, OptionSpec("The file's unit, such as m or cm, if in doubt.")]
+    labels: Annotated[
+        PathLike | None, OptionSpec("A filled-in table from `scene --export labels.csv`.", parsed_as=Path)
+    ]
+    recognise: Annotated[
+        bool | Mapping[str, str],
+        OptionSpec("Name unnamed things by their look, with a model.", parsed_as=bool, default=False),
+    ]
+    ignore: Annotated[
+        str | Sequence[str],
+        OptionSpec("Drop a node, such as a closed door. Repeatable.", parsed_as=list[str], default=(), metavar="NAME"),
+    ]
+    reader: int
+    """The version of the scene readers. Stored files give it, so it has no flag or column."""
+
+
+class MotionKeywords(TypedDict, total=False):
+    """Options of `run` that `plan` lacks. In a batch they are the same for every job."""
+
+    body: Annotated[
+        PathLike | None,
+        OptionSpec("Your own SMPLX_*.npz, instead of the bundled body.", parsed_as=Path, metavar="FILE"),
+    ]
+    betas: Annotated[
+        PathLike | Sequence[float] | None,
+        OptionSpec("That body's shape, or a .npy or .npz of it.", shown_default="0", metavar="B0,B1,...|FILE"),
+    ]
+    model: Annotated[
+        PathLike | None, OptionSpec("Weights from `train` or `import`, instead of the bundled ones.", str, Path)
+    ]
+    method: Annotated[
+        str | None,
+        OptionSpec(
+            "`paper` switches off whatever the paper lacks, as a baseline.",
+            _method,
+            shown_default=FULL,
+            metavar="|".join(METHODS),
+        ),
+    ]
+    denoising_steps: Annotated[
+        int | None,
+        OptionSpec(
+            "For each window.",
+            _denoising_steps,
+            int,
+            shown_default="10, or the published model's 1000",
+            bounds=(1, MOST_DENOISING_STEPS),
+        ),
+    ]
+    device: Annotated[
+        str | None, OptionSpec("The torch device for the model.", shown_default="cuda if there is one, else cpu")
+    ]
+
+
+class PlanKeywords(TaskKeywords, PersonKeywords, Reading):
+    """The options of `plan`, which are also the columns of a table of jobs."""
+
+
+class RunKeywords(PlanKeywords, MotionKeywords):
+    """The options of `run`."""
+
+
+def specs_of(keywords: type) -> dict[str, OptionSpec]:
+    """The options that one of the classes above declares, by name and in order."""
+    return {
+        name: hint.__metadata__[0] for name, hint in keywords.__annotations__.items() if hasattr(hint, "__metadata__")
+    }
+
+
+SPECS = specs_of(RunKeywords)
+
+
+def _checked_fields(config: type, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The checked value of each field of a dataclass that `keywords` give."""
+    given = [one.name for one in fields(config) if keywords.get(one.name) is not None]
+    return {name: SPECS[name].check(keywords[name]) for name in given}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The checked options that shape a plan."""
+
+    seed: int = 0
+    add: tuple[str, ...] = ()
+    start: tuple[float, ...] | None = None
+    """x, y, and perhaps a heading in degrees."""
+    goal: tuple[float, ...] | None = None
+    planner: str = "grid"
+    reading: Reading = field(default_factory=Reading)
+    llm: str | None = None
+    speed: float | None = None
+    hands: str | None = None
+    """`speed` and `hands` apply to the steps that give none of their own."""
+    height: float | None = None
+    """The person's, in metres."""
+    method: str | None = None
+    """`paper`, or None for the product's own."""
+
+    @classmethod
+    def checked(cls, **keywords: Unpack[RunKeywords]) -> "Options":
+        """Takes the keywords that are its own. Raises `InputError`."""
+        reading: Any = {name: keywords.get(name) for name in Reading.__annotations__ if name in keywords}
+        return cls(reading=reading, **_checked_fields(cls, keywords))
+
+    def to_json(self) -> dict[str, Any]:
+        """What was asked for, without the seed. A batch identifies its jobs by this."""
+        given: dict[str, Any] = {**vars(self), **self.reading, "recognise": bool(self.reading.get("recognise"))}
+        if labels := self.reading.get("labels"):
+            given["labels"] = str(user_path(labels).absolute())
+        stored = {name: value for name, value in given.items() if name in SPECS and name != "seed"}
+        stored = {name: value for name, value in stored.items() if value or name in _STORED_WHEN_OFF.split()}
+        return json.loads(json.dumps(stored, default=str))
+
+    def recorded(self, scene: "Scene") -> dict[str, Any]:
+        """The `options` of a plan or a run: also what it takes to get the same instances again, with no model."""
+        recorded = self.to_json() | {"reader": scene.reader}
+        guesses = {one.name: one.label for one in scene.instances if one.guessed}
+        if guesses or "recognise" in recorded:
+            recorded |= {"recognise": True, "guesses": guesses}
+        return recorded
+
+
+@dataclass(frozen=True)
+class GenerationConfig:
+    """The checked options that shape the motion and its folder, and not the plan."""
+
+    model: str | None = None
+    """The weights' path as it was given, or None for the bundled ones."""
+    device: str | None = None
+    """None for CUDA if there is any."""
+    guidance: bool = True
+    cleanup: bool = True
+    pictures: bool = True
+    """Whether to write `animation.glb` and `preview.png`."""
+    body: "Shaping | None" = None
+    """None for the bundled one."""
+    denoising_steps: int | None = None
+    """None for the model's own number."""
+
+    @classmethod
+    def checked(cls, shaping: "Shaping | None", **keywords: Unpack[RunKeywords]) -> "GenerationConfig":
+        """Takes the keywords that are its own. `shaping` is the body that `body` and `betas` describe."""
+        return replace(cls(**_checked_fields(cls, keywords)), body=shaping)

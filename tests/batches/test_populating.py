@@ -18,6 +18,7 @@ from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.index import read_index
 from chois_scene.language.grammar import parse
 from chois_scene.language.relations import RELATION_KINDS
+from chois_scene.options import Options
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,9 @@ def small(tmp_path, room):
 
 def simulated(stock, count, workers, works, earlier=(), stop_after=None):
     """The entries of a batch of three sites whose jobs end in a random order. `works` gives each job's outcome."""
-    supply = Invented([Site("apartment", None, {"storey": 0}, stock)] * 3, Order([], count, until_clean=True))
+    supply = Invented(
+        [Site("apartment", None, {"storey": 0}, stock)] * 3, Order([], count, until_clean=True), Options()
+    )
     running, ended, rng = [], list(earlier), Random(workers)
     for entry in earlier:
         supply.note(entry)

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ..errors import InputError
@@ -30,17 +29,6 @@ LOCAL_SETTINGS = {
 }
 """Dask's defaults suit many short tasks and a dashboard. Here they would only cost time and memory."""
 LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
-
-
-@dataclass(frozen=True)
-class Staffing:
-    """None of this changes what is made, so a batch may be resumed with any other."""
-
-    workers: int | None = None
-    """By default one for each GPU, or else one."""
-    scheduler: str | None = None
-    device: str | None = None
-    """By default each worker's own GPU, or else the CPU."""
 
 
 class Crew(Protocol):

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
-from ..body.body import Shaping
 from ..core.steps import Step
 from ..io.runs.index import Entry
-from ..options import Options
+from ..options import GenerationConfig, MotionKeywords, Options, PersonKeywords, specs_of
+
+BATCH_WIDE = specs_of(PersonKeywords) | specs_of(MotionKeywords)
 
 
 @dataclass(frozen=True)
@@ -24,55 +26,54 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """What is made of each plan."""
+class BatchConfig:
+    """What all the jobs of a batch share. It may be resumed with other workers, another scheduler or another device."""
 
-    model: str | None = None
-    guidance: bool = True
-    cleanup: bool = True
-    pictures: bool = False
-    plan_only: bool = False
-    body: Shaping | None = None
-    denoising_steps: int | None = None
-
-
-@dataclass(frozen=True)
-class Manner:
-    """The options of a run that a whole batch can be given. They are for the jobs that give none of their own."""
-
-    speed: float | None = None
-    hands: str | None = None
-    height: float | None = None
-    method: str | None = None
-
-    @classmethod
-    def checked(cls, speed: float | None, hands: str | None, height: str | None, method: str | None = None) -> "Manner":
-        options = Options.checked(0, (), None, None, "grid", {}, None, speed, hands, height, method)
-        return cls(options.speed, options.hands, options.height, options.method)
-
-    def fitting(self, recipe: Recipe) -> "Manner":
-        return replace(self, height=recipe.body.height_m) if recipe.body else self
+    folder: Path
+    options: Options
+    generation: GenerationConfig
+    """With no device, each worker takes its own GPU, or else the CPU."""
+    plan_only: bool
+    workers: int | None
+    """By default one for each GPU, or else one."""
+    scheduler: str | None
 
     @property
-    def given(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value}
+    def job_defaults(self) -> dict[str, Any]:
+        """The options that a job gets unless it has its own. None for those that are not set."""
+        return {name: value for name, value in vars(self.options).items() if name in BATCH_WIDE}
+
+    @property
+    def given_defaults(self) -> dict[str, Any]:
+        """`job_defaults` as the user gave them, so without the height that an SMPL-X body brings."""
+        return self.job_defaults | {"height": None} if self.generation.body else self.job_defaults
+
+    def to_json(self) -> dict[str, Any]:
+        """Its part of `options` in `batch.json`."""
+        generation = {name: value for name, value in asdict(self.generation).items() if name != "device"}
+        return self.given_defaults | generation | {"plan_only": self.plan_only}
 
 
-class Supply(Protocol):
-    """Where jobs come from. It is told of every job that has ended, those of earlier sittings first."""
+class Supply(ABC):
+    """Where jobs come from: a table, another batch, or random sampling."""
 
     total: int
 
+    @abstractmethod
     def take(self) -> Job | None:
         """The next job, or None if there is none until another has ended."""
 
-    def note(self, entry: Entry) -> None: ...
+    @abstractmethod
+    def note(self, entry: Entry) -> None:
+        """Called for every job that has ended. On resuming, those in the folder's index come first."""
 
     def counts(self, entry: Entry) -> bool:
-        """Whether a job that ended so brings the batch nearer to its `total`."""
+        """Whether a job that ended so counts towards `total`."""
+        return True
 
     def keeps(self, entry: Entry) -> bool:
-        """Whether it belongs in the index, and is not a draw to be discarded."""
+        """Whether it goes in the index, and not among the discarded tasks."""
+        return True
 
 
 def job_name(number: int) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,8 @@ from ..io.runs.index import HEADER, INDEX, RUNS, Entry, read_index
 from ..io.runs.stored import PLAN, RECORD
 from ..language.grammar import parse
 from ..options import checked_seed
-from .crews import Staffing
 from .folder import read_header, reader_of
-from .jobs import Job, Manner, Recipe, digest, job_name
+from .jobs import BatchConfig, Job, Supply, digest, job_name
 from .rows import options_of, scene_source
 from .running import Tally, Watcher, run_batch
 from .table import Row, Table, read_table
@@ -21,21 +20,19 @@ from .table import Row, Table, read_table
 
 def batch(
     jobs: Path,
-    out: Path,
-    recipe: Recipe,
-    staffing: Staffing,
-    watch: Watcher,
-    warn: Callable[[Iterable[str]], None],
+    config: BatchConfig,
     scene: str | None,
     seed: int | None,
-    manner: Manner,
-    recognise: bool = False,
+    recognise: bool,
+    watch: Watcher,
+    warn: Callable[[Iterable[str]], None],
 ) -> Tally:
-    """`scene`, `seed`, `manner` and `recognise` are for the rows that give none."""
+    """`jobs` is a table, or a batch folder to replay. `scene`, `seed` and `recognise` are for rows that give none."""
+    out = config.folder
     if jobs.is_dir():
         if scene is not None or seed is not None:
             raise InputError("A replay keeps each plan's own scene and seed. Leave out --scene and --seed.")
-        for name in manner.given:
+        if name := next((name for name, value in config.given_defaults.items() if value), None):
             raise InputError(f"A replay keeps each plan's own {name}. Leave out --{name}, or run the table again.")
         if recognise:
             raise InputError("A replay keeps each plan's own classes. Leave out --recognise, or run the table again.")
@@ -49,16 +46,13 @@ def batch(
         if "scene" not in table.columns and not scene:
             raise InputError(f"{jobs} has no column `scene`. Add one, or give --scene for every row.")
         warn(f"The column {name!r} is no option of a run, and is ignored." for name in table.ignored)
-        defaults = manner.fitting(recipe).given | ({"recognise": True} if recognise else {})
+        defaults = {name: value for name, value in (config.job_defaults | {"recognise": recognise}).items() if value}
         listed = list(_jobs(table, jobs.parent, scene, seed, defaults, reader_of(out)))
     options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene, "recognise": recognise}
-    options |= asdict(manner)
-    return run_batch(
-        Listed(listed), {"command": "batch", "options": options, "seed": seed}, recipe, out, staffing, watch
-    )
+    return run_batch(Listed(listed), {"command": "batch", "options": options, "seed": seed}, config, watch)
 
 
-class Listed:
+class Listed(Supply):
     """A supply of jobs that are all known. They go scene by scene, so that a worker reads each scene once."""
 
     def __init__(self, jobs: list[Job]) -> None:
@@ -81,12 +75,6 @@ class Listed:
                 "New rows go at the end of a table."
             )
         self._waiting.pop(entry.job, None)
-
-    def counts(self, entry: Entry) -> bool:
-        return True
-
-    def keeps(self, entry: Entry) -> bool:
-        return True
 
 
 def _replay(source: Path, entry: Entry) -> Job:

@@ -11,12 +11,11 @@ from random import Random
 
 from ..errors import InputError
 from ..io.runs.index import Entry
-from ..options import Options, Reading, checked_seed
+from ..options import Options, Reading
 from ..scenes.loading import load_scene
-from .crews import Staffing
 from .drawing import Task, draw_tasks, is_of
 from .folder import reader_of
-from .jobs import Job, Manner, Recipe, digest, job_name
+from .jobs import BatchConfig, Job, Supply, digest, job_name
 from .mix import Mix
 from .rows import scene_source
 from .running import Tally, Watcher, run_batch
@@ -40,42 +39,30 @@ class Site:
 class Order:
     scenes: Sequence[str]
     count: int
-    seed: int = 0
     mix: Mix = field(default_factory=Mix)
     objects: str | None = None
+    """`builtin`, or a folder of meshes. One of them is added for each task."""
     until_clean: bool = False
-    reading: Reading = field(default_factory=Reading)
     storey: int | None = None
     """None for every one."""
-    manner: Manner = field(default_factory=Manner)
 
 
-def populate(
-    order: Order,
-    out: Path,
-    recipe: Recipe,
-    staffing: Staffing,
-    watch: Watcher,
-    warn: Callable[[Iterable[str]], None],
-) -> Tally:
-    """The tally falls short of its total if the scenes run out of tasks."""
-    if order.until_clean and recipe.plan_only:
+def populate(order: Order, config: BatchConfig, watch: Watcher, warn: Callable[[Iterable[str]], None]) -> Tally:
+    """Samples tasks and runs them. Fewer than the count are done if the scenes run out of tasks."""
+    if order.until_clean and config.plan_only:
         raise InputError("--until-clean needs motion to check, and --plan-only makes none. Leave one of them out.")
-    seed = checked_seed(order.seed)
     extras, left_out = extras_of(order.objects) if order.objects else ([], [])
     warn(left_out)
     scenes = list(dict.fromkeys(scene_source(scene, Path()) for scene in order.scenes))
-    reading = order.reading | Reading(reader=reader_of(out))
+    reading = config.options.reading | Reading(reader=reader_of(config.folder))
     sites = [site for scene in scenes for site in sites_of(scene, reading, order.storey, extras)]
     _check_classes(order.mix, [site.stock for site in sites])
 
     options = {"scenes": scenes, "objects": [one.add for one in extras], "until_clean": order.until_clean}
-    options |= asdict(order.mix) | dict(order.reading) | {"storey": order.storey} | asdict(order.manner)
+    options |= asdict(order.mix) | dict(config.options.reading) | {"storey": order.storey}
     files = {site.scene: site.sha256 for site in sites if site.sha256}
-    about = {"command": "populate", "options": options, "seed": seed, "files": files}
-    return run_batch(
-        Invented(sites, replace(order, manner=order.manner.fitting(recipe))), about, recipe, out, staffing, watch
-    )
+    header = {"command": "populate", "options": options, "seed": config.options.seed, "files": files}
+    return run_batch(Invented(sites, order, config.options), header, config, watch)
 
 
 def sites_of(source: str, reading: Reading, only: int | None, extras: list[Thing]) -> Iterator[Site]:
@@ -115,14 +102,14 @@ class _Lane:
         return self.dry or self.drawn > self.last_counted + PATIENCE
 
 
-class Invented:
+class Invented(Supply):
     """The supply. Job `draw * len(sites) + site` is that draw of that site, so the numbers have gaps."""
 
-    def __init__(self, sites: list[Site], order: Order) -> None:
+    def __init__(self, sites: list[Site], order: Order, options: Options) -> None:
         def lane(number: int, site: Site) -> _Lane:
-            return _Lane(site, draw_tasks(site.stock, order.mix, Random(f"{order.seed} {number}")))
+            return _Lane(site, draw_tasks(site.stock, order.mix, Random(f"{options.seed} {number}")))
 
-        self.total, self._until_clean, self._manner = order.count, order.until_clean, order.manner
+        self.total, self._until_clean, self._options = order.count, order.until_clean, options
         self._lanes = [lane(number, site) for number, site in enumerate(sites)]
 
     def take(self) -> Job | None:
@@ -133,7 +120,7 @@ class Invented:
                 lane.drawn, lane.dry = draw + 1, task is None
                 if task and draw not in lane.ended:
                     lane.running += 1
-                    return _job(job_name(draw * len(self._lanes) + number), lane.site, task, self._manner)
+                    return _job(job_name(draw * len(self._lanes) + number), lane.site, task, self._options)
                 lane.ended.discard(draw)
         return self.take() if self._shares() != shares else None
 
@@ -167,9 +154,11 @@ class Invented:
         return [min(limit, rounds) + (number in lucky) for number, limit in enumerate(limits)]
 
 
-def _job(name: str, site: Site, task: Task, manner: Manner) -> Job:
+def _job(name: str, site: Site, task: Task, options: Options) -> Job:
     steps = [step.to_json() for step in task.steps]
     key = digest(steps, site.sha256 or site.scene, site.reading["storey"], task.add, task.start, task.seed)
     provisional = ", then ".join(map(str, task.steps))
     entry = Entry(name, provisional, site.scene, task.seed, key, steps, "error", storey=site.reading["storey"])
-    return Job(entry, Options(task.seed, task.add, task.start, reading=site.reading, **manner.given), task.steps)
+    return Job(
+        entry, replace(options, seed=task.seed, add=task.add, start=task.start, reading=site.reading), task.steps
+    )

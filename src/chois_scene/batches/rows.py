@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..options import Options, Reading
+from ..options import SPECS, Options
 from ..paths import user_path
 
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
@@ -20,33 +20,33 @@ def scene_source(given: str, base: Path) -> str:
 
 
 def options_of(cells: dict[str, Any], base: Path, seed: int, semicolons: bool) -> Options:
-    """Paths are taken from `base`. Raises `InputError`."""
-    reading = Reading()
-    if storey := _whole("storey", cells.get("storey", 0)):
-        reading["storey"] = storey
-    if "up" in cells:
-        reading["up"] = str(cells["up"]).lower()
-    if "unit" in cells:
-        reading["unit"] = str(cells["unit"]).lower()
-    if "labels" in cells:
-        reading["labels"] = _path(str(cells["labels"]), base)
-    if "ignore" in cells:
-        reading["ignore"] = cells["ignore"]
-    if _yes("recognise", cells.get("recognise", False)):
-        reading["recognise"] = True
-    return Options.checked(
-        seed=_whole("seed", cells.get("seed", seed)),
-        add=[_addition(text, base) for text in cells.get("add", [])],
-        start=_point("start", cells.get("start"), semicolons),
-        goal=_point("goal", cells.get("goal"), semicolons),
-        planner=str(cells.get("planner", "grid")),
-        reading=reading,
-        llm=str(cells["llm"]) if "llm" in cells else None,
-        speed=_speed(cells["speed"]) if "speed" in cells else None,
-        hands=cells.get("hands"),
-        height=re.sub(r"(?<=^\d),(?=\d)", ".", str(cells["height"])) if "height" in cells else None,
-        method=cells.get("method"),
-    )
+    """Paths are taken from `base`, and `seed` is for a row that has none. Raises `InputError`."""
+    cells = {"seed": seed} | cells
+    values = {name: _value(name, cells[name], base, semicolons) for name in SPECS if name in cells}
+    return Options.checked(**{name: value for name, value in values.items() if value != SPECS[name].default})
+
+
+def _value(name: str, cell: Any, base: Path, semicolons: bool) -> Any:
+    """A cell as the keyword of that name takes it."""
+    match name:
+        case "add":
+            return [_addition(text, base) for text in cell]
+        case "start" | "goal":
+            return _point(name, cell, semicolons)
+        case "speed":
+            return _speed(cell)
+        case "height":
+            return re.sub(r"(?<=^\d),(?=\d)", ".", str(cell))
+        case "up" | "unit":
+            return str(cell).lower()
+        case "llm" | "planner":
+            return str(cell)
+    parsed_as = SPECS[name].parsed_as
+    if parsed_as is int:
+        return _whole(name, cell)
+    if parsed_as is bool:
+        return _yes(name, cell)
+    return _path(str(cell), base) if parsed_as is Path else cell
 
 
 def _path(given: str, base: Path) -> str:

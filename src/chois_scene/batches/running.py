@@ -4,18 +4,19 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from ..errors import InputError
 from ..io.runs.index import DISCARDED, INDEX, Entry, append_entry
+from ..options import GenerationConfig
 from ..version import __version__
-from .crews import Crew, Staffing, hired
+from .crews import Crew, hired
 from .folder import opened, reader_of, write_header
 from .gpus import gpu_count
-from .jobs import Job, Recipe, Supply
+from .jobs import BatchConfig, Job, Supply
 from .work import Sitting, UnfitWorkerError, do_job
 
 MOST_DEATHS = 3
@@ -48,18 +49,17 @@ class Tally:
 Watcher = Callable[[Tally], None]
 
 
-def run_batch(
-    supply: Supply, about: dict[str, Any], recipe: Recipe, out: Path, staffing: Staffing, watch: Watcher
-) -> Tally:
-    """Does whatever the folder still lacks. `about` has the `command`, `options` and `seed` for `batch.json`."""
-    if staffing.workers and staffing.scheduler:
+def run_batch(supply: Supply, header: dict[str, Any], config: BatchConfig, watch: Watcher) -> Tally:
+    """Does the jobs that the folder still lacks. `header` has the `command`, `options` and `seed` for `batch.json`."""
+    out, generation = config.folder, config.generation
+    if config.workers and config.scheduler:
         raise InputError("--workers starts a cluster, and --scheduler uses one that exists. Give only one of them.")
-    if recipe.plan_only and recipe != Recipe(plan_only=True, body=recipe.body):
+    if config.plan_only and replace(generation, device=None, body=None) != GenerationConfig(pictures=False):
         raise InputError("--plan-only makes no motion, so give its options, such as --model, to a later `batch DIR`.")
-    versions = {"product": __version__, "model": _model_version(recipe, staffing)}
-    header = about | {"options": about["options"] | asdict(recipe), "versions": versions, "count": supply.total}
+    versions = {"product": __version__, "model": None if config.plan_only else _model_version(config)}
+    header = header | {"options": header["options"] | config.to_json(), "versions": versions, "count": supply.total}
     header["reader"] = reader_of(out)
-    sitting = Sitting(out.absolute(), recipe, versions, staffing.device, uuid.uuid4().hex)
+    sitting = Sitting(out.absolute(), generation, config.plan_only, versions, uuid.uuid4().hex)
     with opened(out, header) as earlier:
         ledger = _Ledger(supply, out, Tally(supply.total), watch)
         for entry in earlier:
@@ -68,24 +68,24 @@ def run_batch(
         write_header(out, header)
         ledger.tally.resumed = ledger.tally.done
         if first := ledger.take():
-            workers = staffing.workers or (1 if recipe.plan_only or staffing.device else max(gpu_count(), 1))
-            with hired(workers, staffing.scheduler) as crew:
+            workers = config.workers or (1 if config.plan_only or generation.device else max(gpu_count(), 1))
+            with hired(workers, config.scheduler) as crew:
                 _keep_busy(crew, first, ledger, sitting)
     return ledger.tally
 
 
-def _model_version(recipe: Recipe, staffing: Staffing) -> str | None:
-    if recipe.plan_only:
-        return None
+def _model_version(config: BatchConfig) -> str:
+    """Loads the model, so that bad weights or a bad device are refused before any job starts."""
     from ..interaction.devices import checked_device
     from ..interaction.weights import load_model
     from ..paper.model import text
     from ..paper.model.network import Network
 
-    if staffing.device and not staffing.scheduler:
-        checked_device(staffing.device)
-    model = load_model(None if recipe.model is None else Path(recipe.model))
-    if isinstance(model.denoiser, Network) and not staffing.scheduler:
+    generation = config.generation
+    if generation.device and not config.scheduler:
+        checked_device(generation.device)
+    model = load_model(None if generation.model is None else Path(generation.model))
+    if isinstance(model.denoiser, Network) and not config.scheduler:
         text.check_installed()
     return model.version
 

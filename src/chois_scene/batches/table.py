@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..options import PlanKeywords, specs_of
 from ..scenes.readers.limits import check_file
 from ..scenes.readers.table import DELIMITERS
 
-COLUMNS = (
-    *("instruction", "scene", "seed", "add", "start", "goal", "planner", "speed", "hands", "height", "llm"),
-    *("storey", "up", "unit", "labels", "ignore", "recognise"),
-)
-LISTS = ("add", "ignore")
+COLUMNS = ("instruction", "scene", *specs_of(PlanKeywords))
+LISTS = [name for name, spec in specs_of(PlanKeywords).items() if spec.parsed_as == list[str]]
 WHOLE_BATCH = ("model", "device", "out", "guidance", "cleanup")
 TABLE_BYTES = 50_000_000
 

@@ -21,7 +21,7 @@ from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from ..version import __version__
 from .gpus import own_device
-from .jobs import Job, Recipe
+from .jobs import Job
 from .wording import sentence_for
 
 if TYPE_CHECKING:
@@ -40,9 +40,9 @@ class Sitting:
     """One call of a command on a batch folder, as its workers know it."""
 
     folder: Path
-    recipe: Recipe
+    generation: GenerationConfig
+    plan_only: bool
     versions: dict[str, str | None]
-    device: str | None
     token: str
     """New for each sitting, so that the workers of a lasting cluster read the files again."""
 
@@ -73,29 +73,20 @@ def _check_worker(sitting: Sitting) -> None:
 
 
 def _made(job: Job, sitting: Sitting) -> Entry:
-    timings, recipe = dict[str, float](), sitting.recipe
+    timings, generation = dict[str, float](), sitting.generation
     with timed(timings, "planning"):
         prepared = _prepared(job, sitting.token)
-    check_height(recipe.body, prepared.plan.height_m)
+    check_height(generation.body, prepared.plan.height_m)
     folder = sitting.folder / RUNS / job.entry.job
     try:
-        if recipe.plan_only:
+        if sitting.plan_only:
             with Destination(folder, PLAN).staging() as staging:
                 write_json(staging / PLAN, prepared.to_json(folder))
         else:
-            device = sitting.device or own_device()
+            generation = replace(generation, device=generation.device or own_device())
             with timed(timings, "loading"):
-                model = _model(recipe.model, device, sitting.versions["model"])
-            making = GenerationConfig(
-                recipe.model,
-                device,
-                recipe.guidance,
-                recipe.cleanup,
-                recipe.pictures,
-                recipe.body,
-                recipe.denoising_steps,
-            )
-            perform(prepared, model, making, Destination(folder, RECORD), timings)
+                model = _model(generation.model, generation.device, sitting.versions["model"])
+            perform(prepared, model, generation, Destination(folder, RECORD), timings)
     except InputError as error:  # a full disk, unless a worker of an earlier sitting has just finished this job
         if not _published(job, sitting):
             raise UnfitWorkerError(str(error)) from error
@@ -121,7 +112,7 @@ def _prepared(job: Job, token: str) -> Prepared:
 def _published(job: Job, sitting: Sitting) -> Entry | None:
     """The entry of a job whose folder is there. It may be from a worker that outlived its sitting."""
     folder = f"{RUNS}/{job.entry.job}"
-    path = sitting.folder / folder / (PLAN if sitting.recipe.plan_only else RECORD)
+    path = sitting.folder / folder / (PLAN if sitting.plan_only else RECORD)
     if not path.is_file():
         return None
     record = json.loads(path.read_bytes())
@@ -131,7 +122,7 @@ def _published(job: Job, sitting: Sitting) -> Entry | None:
     return replace(
         job.entry,
         instruction=record["instruction"],
-        outcome="planned" if sitting.recipe.plan_only else "failed_check" if failed else "passed",
+        outcome="planned" if sitting.plan_only else "failed_check" if failed else "passed",
         reason=", ".join(f"{one['name']} is {one['value']:.1f} (limit {one['limit']:g})" for one in failed) or None,
         folder=folder,
         seconds=round(sum(record.get("timings", {}).values()), 3),

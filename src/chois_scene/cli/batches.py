@@ -2,141 +2,114 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
+from inspect import signature
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.progress import BarColumn, Progress, TextColumn
 from typer import Argument, Option
 
 from ..errors import ImpossibleError
+from ..options import MotionKeywords, PersonKeywords, Reading
 from ..paths import user_path
 from .console import complain, errors_reported, print_json, print_rows, stderr, warn
-from .options import (
-    READING,
-    SCENE_HELP,
-    Betas,
-    BodyFile,
-    DenoisingSteps,
-    Hands,
-    Height,
-    Ignore,
-    Json,
-    Labels,
-    Method,
-    Recognise,
-    Seed,
-    Speed,
-    Unit,
-    Up,
-)
+from .options import SCENE_HELP, Json, Seed, flag, flags_of, with_flags
 from .summaries import FAILED_CHECK
 
 if TYPE_CHECKING:
+    from ..batches.jobs import BatchConfig
     from ..batches.running import Tally, Watcher
 
 INTERRUPTED = 130
 LOG_EVERY_S = 30.0
-MIX, MAKING, WORKERS = "The mix of tasks", "What is made", "Who makes it"
-
-Out = Annotated[Path, Option(help="The batch folder. The same command resumes in it.", show_default=False)]
-PlanOnly = Annotated[bool, Option("--plan-only", help="Stop before motion.", rich_help_panel=MAKING)]
-Model = Annotated[Path | None, Option(help="Weights instead of the bundled ones.", rich_help_panel=MAKING)]
-NoGuidance = Annotated[bool, Option("--no-guidance", help="Sample without guidance.", rich_help_panel=MAKING)]
-NoCleanup = Annotated[bool, Option("--no-cleanup", help="Keep the motion as sampled.", rich_help_panel=MAKING)]
-Pictures = Annotated[
-    bool, Option("--pictures", help="Also write each run's animation.glb and preview.png.", rich_help_panel=MAKING)
-]
-Workers = Annotated[
-    int | None,
-    Option(min=1, max=256, help="How many local workers.", show_default="1, or one per GPU", rich_help_panel=WORKERS),
-]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Use an existing Dask cluster instead.", rich_help_panel=WORKERS)
-]
-Device = Annotated[
-    str | None,
-    Option(help="The torch device of every worker.", show_default="its own GPU, or cpu", rich_help_panel=WORKERS),
-]
+TASKS, GENERATION, WORKERS = "The mix of tasks", "What is made", "Who makes it"
+"""The panels of `--help`."""
 
 
-def _list_of(what: str) -> typer.models.OptionInfo:
-    return Option(metavar="A,B", help=f"Only {what}.", rich_help_panel=MIX)
+def _switch(name: str, help: str) -> Any:
+    return Option(name, help=help, rich_help_panel=GENERATION)
 
 
+def _list_of(what: str) -> Any:
+    return Option(metavar="A,B", help=f"Only {what}.", rich_help_panel=TASKS)
+
+
+@with_flags(flags_of(PersonKeywords), flags_of(MotionKeywords))
+def _batch_config(
+    out: Annotated[Path, Option(help="The batch folder. The same command resumes in it.", show_default=False)],
+    plan_only: Annotated[bool, _switch("--plan-only", "Stop before motion.")] = False,
+    *,
+    model: Annotated[
+        Path | None, flag("model", help="Weights instead of the bundled ones.", rich_help_panel=GENERATION)
+    ] = None,
+    no_guidance: Annotated[bool, _switch("--no-guidance", "Sample without guidance.")] = False,
+    no_cleanup: Annotated[bool, _switch("--no-cleanup", "Keep the motion as sampled.")] = False,
+    pictures: Annotated[bool, _switch("--pictures", "Also write each run's animation.glb and preview.png.")] = False,
+    workers: Annotated[
+        int | None,
+        Option(
+            min=1, max=256, help="How many local workers.", show_default="1, or one per GPU", rich_help_panel=WORKERS
+        ),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Use an existing Dask cluster instead.", rich_help_panel=WORKERS)
+    ] = None,
+    device: Annotated[
+        str | None,
+        Option(help="The torch device of every worker.", show_default="its own GPU, or cpu", rich_help_panel=WORKERS),
+    ] = None,
+    **keywords: Any,
+) -> "BatchConfig":
+    """Its parameters are the flags that both commands have."""
+    from ..api import checked_options
+    from ..batches.jobs import BatchConfig
+
+    options, generation = checked_options(model=_absolute(model), device=device, **keywords)
+    generation = replace(generation, guidance=not no_guidance, cleanup=not no_cleanup, pictures=pictures)
+    return BatchConfig(user_path(out), options, generation, plan_only, workers, scheduler)
+
+
+_BATCH_FLAGS = signature(_batch_config).parameters.values()
+
+
+@with_flags(_BATCH_FLAGS, flags_of(Reading))
 def populate(
     scenes: Annotated[list[str], Argument(metavar="SCENE...", help=SCENE_HELP, show_default=False)],
     count: Annotated[int, Option(min=1, help="How many tasks, over all scenes.", show_default=False)],
-    out: Out,
     seed: Seed = 0,
     until_clean: Annotated[bool, Option("--until-clean", help="Go on until that many runs have passed.")] = False,
     objects: Annotated[
         str | None,
-        Option(metavar="DIR|builtin", help="Add one of these objects for each task, and move it.", rich_help_panel=MIX),
+        Option(
+            metavar="DIR|builtin", help="Add one of these objects for each task, and move it.", rich_help_panel=TASKS
+        ),
     ] = None,
     actions: Annotated[list[str] | None, _list_of("these actions: carry, push, pull, move, turn, walk")] = None,
     relations: Annotated[list[str] | None, _list_of("these relations, such as near,on,in_front_of")] = None,
     classes: Annotated[list[str] | None, _list_of("objects of these classes, such as chair,lamp")] = None,
     landmarks: Annotated[list[str] | None, _list_of("landmarks of these classes")] = None,
-    steps: Annotated[str, Option(metavar="LEAST-MOST", help="The steps in a task.", rich_help_panel=MIX)] = "1-3",
+    steps: Annotated[str, Option(metavar="LEAST-MOST", help="The steps in a task.", rich_help_panel=TASKS)] = "1-3",
     distance: Annotated[
-        str, Option(metavar="LEAST-MOST", help="Metres from an object to its landmark.", rich_help_panel=MIX)
+        str, Option(metavar="LEAST-MOST", help="Metres from an object to its landmark.", rich_help_panel=TASKS)
     ] = "0-8",
-    speed: Speed = None,
-    hands: Hands = None,
-    height: Height = None,
-    body: BodyFile = None,
-    betas: Betas = None,
-    plan_only: PlanOnly = False,
-    model: Model = None,
-    method: Method = None,
-    denoising_steps: DenoisingSteps = None,
-    no_guidance: NoGuidance = False,
-    no_cleanup: NoCleanup = False,
-    pictures: Pictures = False,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    device: Device = None,
+    *,
     as_json: Json = False,
-    storey: Annotated[
-        int | None, Option(help="Only this storey, from 0.", show_default="every one", rich_help_panel=READING)
-    ] = None,
-    up: Up = None,
-    unit: Unit = None,
-    labels: Labels = None,
-    recognise: Recognise = False,
-    ignore: Ignore = None,
+    storey: Annotated[int | None, flag("storey", help="Only this storey, from 0.", show_default="every one")] = None,
+    **keywords: Any,
 ) -> None:
     """Invent feasible, varied tasks for scenes, and run them."""
-    with errors_reported(as_json), _followed() as watch:
-        from ..batches.crews import Staffing
-        from ..batches.jobs import Manner, Recipe
+    with errors_reported(as_json), _progress_shown() as watch:
         from ..batches.mix import Mix
         from ..batches.populating import Order, populate
-        from ..options import Reading
-        from ..pipeline.bodies import chosen_body
 
         mix = Mix.checked(actions or (), relations or (), classes or (), landmarks or (), steps, distance)
-        reading = Reading(up=up, unit=unit, labels=_absolute(labels), ignore=ignore or [], recognise=recognise)
-        order = Order(
-            scenes,
-            count,
-            seed,
-            mix,
-            objects,
-            until_clean,
-            reading,
-            storey,
-            Manner.checked(speed, hands, height, method),
-        )
-        shaping = chosen_body(body, betas, height)
-        recipe = Recipe(
-            _absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping, denoising_steps
-        )
-        tally = populate(order, user_path(out), recipe, Staffing(workers, scheduler, device), watch, warn)
-    _show(tally, out, as_json)
+        config = _batch_config(seed=seed, **keywords | {"labels": _absolute(keywords["labels"])})
+        tally = populate(Order(scenes, count, mix, objects, until_clean, storey), config, watch, warn)
+    _show(tally, keywords["out"], as_json)
     if tally.done < count:
         wanted = "tasks that pass their checks" if until_clean else "tasks that can be planned"
         advice = "Give more scenes, --objects, or a wider mix."
@@ -145,47 +118,25 @@ def populate(
     raise typer.Exit(FAILED_CHECK if tally.failed and not until_clean else 0)
 
 
+@with_flags(_BATCH_FLAGS)
 def batch(
     jobs: Annotated[
         Path,
         Argument(help="A CSV or JSONL table with `instruction` and `scene`, or a batch folder to replay."),
     ],
-    out: Out,
     scene: Annotated[str | None, Option(help="The scene of the rows that give none.")] = None,
-    seed: Annotated[int | None, Option(help="The seed of the rows that give none.", show_default="0")] = None,
-    speed: Speed = None,
-    hands: Hands = None,
-    height: Height = None,
-    body: BodyFile = None,
-    betas: Betas = None,
-    plan_only: PlanOnly = False,
-    model: Model = None,
-    method: Method = None,
-    denoising_steps: DenoisingSteps = None,
-    no_guidance: NoGuidance = False,
-    no_cleanup: NoCleanup = False,
-    pictures: Pictures = False,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    device: Device = None,
+    seed: Annotated[int | None, flag("seed", help="The seed of the rows that give none.")] = None,
+    *,
     as_json: Json = False,
-    recognise: Recognise = False,
+    recognise: Annotated[bool, flag("recognise")] = False,
+    **keywords: Any,
 ) -> None:
     """Run a table of instructions and scenes, or replay another batch's plans."""
-    with errors_reported(as_json), _followed() as watch:
-        from ..batches.crews import Staffing
-        from ..batches.jobs import Manner, Recipe
+    with errors_reported(as_json), _progress_shown() as watch:
         from ..batches.listing import batch
-        from ..pipeline.bodies import chosen_body
 
-        shaping = chosen_body(body, betas, height)
-        recipe = Recipe(
-            _absolute(model), not no_guidance, not no_cleanup, pictures, plan_only, shaping, denoising_steps
-        )
-        staffing = Staffing(workers, scheduler, device)
-        manner = Manner.checked(speed, hands, height, method)
-        tally = batch(user_path(jobs), user_path(out), recipe, staffing, watch, warn, scene, seed, manner, recognise)
-    _show(tally, out, as_json)
+        tally = batch(user_path(jobs), _batch_config(**keywords), scene, seed, recognise, watch, warn)
+    _show(tally, keywords["out"], as_json)
     raise typer.Exit(FAILED_CHECK if tally.failed else 0)
 
 
@@ -194,7 +145,7 @@ def _absolute(path: Path | None) -> str | None:
 
 
 @contextmanager
-def _followed() -> Iterator["Watcher"]:
+def _progress_shown() -> Iterator["Watcher"]:
     """One line that follows the batch on a terminal. Elsewhere, a line now and then."""
     columns = BarColumn(20), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:

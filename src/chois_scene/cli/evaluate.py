@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ..errors import InputError
 from ..paths import user_path
 from .console import errors_reported, print_json, print_rows, progress_bar, stdout, warn
-from .options import ANY_DEVICE, DenoisingSteps, Without
+from .options import Without, flag
 from .summaries import show_written
 
 MOST_WARNINGS = 10
@@ -26,7 +26,9 @@ def evaluate(
         ),
     ],
     out: Annotated[Path, Option(help="A folder for report.html, report.json, runs.csv, tables.tex and plots.")],
-    model: Annotated[Path | None, Option(help="Weights instead of the bundled ones.", rich_help_panel=PAIRED)] = None,
+    model: Annotated[
+        Path | None, flag("model", help="Weights instead of the bundled ones.", rich_help_panel=PAIRED)
+    ] = None,
     evaluator: Annotated[
         Path | None, Option(help="The imported evaluator, for FID and R-precision.", rich_help_panel=PAIRED)
     ] = None,
@@ -42,11 +44,9 @@ def evaluate(
         ),
     ] = None,
     without: Without = None,
-    denoising_steps: DenoisingSteps = None,
-    seed: Annotated[int | None, Option(help="For the sampling.", show_default="0", rich_help_panel=PAIRED)] = None,
-    device: Annotated[
-        str | None, Option(help="For the model.", show_default=ANY_DEVICE, rich_help_panel=PAIRED)
-    ] = None,
+    denoising_steps: Annotated[int | None, flag("denoising_steps")] = None,
+    seed: Annotated[int | None, flag("seed", help="For the sampling.", rich_help_panel=PAIRED)] = None,
+    device: Annotated[str | None, flag("device", help="For the model.", rich_help_panel=PAIRED)] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier report at that path.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print report.json instead of the summary.")] = False,
 ) -> None:
@@ -87,8 +87,9 @@ def _show_tables(figures: dict[str, Any], written: Path) -> None:
 def _show_report(figures: dict[str, Any], page: Path, as_json: bool) -> None:
     warnings = [f"{one['name']}: {note}" for one in figures["folders"] for note in one["notes"]]
     warnings += [f"{one['folder']}: job {one['job']} is damaged. {one['reason']}" for one in figures["damaged"]]
-    unshown = len(warnings) - MOST_WARNINGS
-    warn(warnings[:MOST_WARNINGS] + [f"The report lists {unshown} more."] * (unshown > 0))
+    warn(warnings[:MOST_WARNINGS])
+    if len(warnings) > MOST_WARNINGS:
+        warn([f"The report lists {len(warnings) - MOST_WARNINGS} more."])
     if as_json:
         print_json(figures)
         return

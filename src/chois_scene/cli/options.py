@@ -1,91 +1,69 @@
-"""The arguments and options that commands share."""
+"""The flags that commands share: those declared in `chois_scene.options`, and a few of the command line's own."""
 
+from collections.abc import Callable, Collection, Iterable
+from inspect import Parameter, Signature, signature
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..core.steps import HANDS, HEIGHTS_M, SPEEDS, USUAL_HEIGHT_M
+from ..options import SPECS, Reading, specs_of
 
 SCENE_HELP = (
     "A glTF, OBJ, USD, FBX, COLLADA or .blend model; a RoomPlan, Replica, ScanNet or HM3D scan; a labelled PLY; "
     "a ReplicaCAD scene instance; `apartment`; or `apartment:SEED`."
 )
-
 INSTRUCTION_HELP = 'In quotes, such as "pull the lamp near the shelf". It may have several steps.'
+READING_PANEL = "Reading the scene"
+
+
+def flag(name: str, **changes: Any) -> Any:
+    """Typer's option for a declared one. `changes` are keywords of `typer.Option`, for one command's own wording."""
+    spec = SPECS[name]
+    settings: dict[str, Any] = {"help": spec.help, "metavar": spec.metavar, "show_default": spec.shown_default}
+    if spec.bounds:
+        settings["min"], settings["max"] = spec.bounds
+    if name in Reading.__annotations__:
+        settings["rich_help_panel"] = READING_PANEL
+    return Option(f"--{name.replace('_', '-')}", **settings | changes)
+
+
+def flags_of(keywords: type, without: Collection[str] = ()) -> list[Parameter]:
+    """A command's parameter for each option that the `TypedDict` declares."""
+    return [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=spec.default, annotation=Annotated[spec.parsed_as, flag(name)])
+        for name, spec in specs_of(keywords).items()
+        if name not in without
+    ]
+
+
+def with_flags(*groups: Iterable[Parameter]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Gives a command more flags, which it receives as `**keywords`. `--help` lists them where its signature has `*`.
+
+    A flag that the command has itself replaces the shared one of that name.
+    """
+
+    def decorate(command: Any) -> Callable[..., Any]:
+        own = [one for one in signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
+        leading = [one for one in own if one.kind != one.KEYWORD_ONLY]
+        by_name = {one.name: one for one in chain(leading, *groups, own)}
+        command.__signature__ = Signature([one.replace(kind=one.KEYWORD_ONLY) for one in by_name.values()])
+        return command
+
+    return decorate
+
 
 Instruction = Annotated[str | None, Argument(help=INSTRUCTION_HELP, show_default=False)]
 PlanFile = Annotated[
     Path | None, Option("--plan", help="Start from a saved, edited or hand-written plan instead of an instruction.")
 ]
-Llm = Annotated[
-    str | None,
-    Option(metavar="MODEL", help="Parse with this language model, at `OPENAI_BASE_URL` with `OPENAI_API_KEY`."),
-]
-Speed = Annotated[float | None, Option(help=f"A share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}.")]
-Hands = Annotated[
-    str | None,
-    Option(metavar="|".join(HANDS), help="The hands to use. With `one`, the planner picks.", show_default="both"),
-]
-Height = Annotated[
-    str | None,
-    Option(
-        metavar="METRES",
-        help=f"The person's height, from {HEIGHTS_M[0]} to {HEIGHTS_M[1]}.",
-        show_default=str(USUAL_HEIGHT_M),
-    ),
-]
-BodyFile = Annotated[
-    Path | None, Option(metavar="FILE", help="Your own SMPLX_*.npz, instead of the bundled body.", show_default=False)
-]
-Betas = Annotated[
-    str | None, Option(metavar="B0,B1,...|FILE", help="That body's shape, or a .npy or .npz of it.", show_default="0")
-]
-Scene = Annotated[str | None, Option(help=SCENE_HELP, show_default="apartment")]
-Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-SeedOrPlans = Annotated[int | None, Option(help="The same seed gives the same result.", show_default="0")]
-Add = Annotated[
-    list[str] | None,
-    Option(
-        metavar="OBJECT",
-        help="First put a built-in object or a mesh file in the scene: "
-        "`[NAME=]OBJECT[,height=M][,mass=KG][,up=y][,at=X:Y:DEGREES]`. Repeatable.",
-    ),
-]
-Start = Annotated[str | None, Option(metavar="X,Y[,DEGREES]", help="Where the person starts, in the world frame.")]
-Goal = Annotated[str | None, Option(metavar="X,Y", help="Where to end, in the world frame, if no landmark says so.")]
-Planner = Annotated[
-    str | None,
-    Option(help="Where the route comes from: `grid`, or the scene's `navmesh`, or `habitat`.", show_default="grid"),
-]
-READING = "Reading the scene"
-Storey = Annotated[int, Option(help="The storey to work on, from 0 for the lowest.", rich_help_panel=READING)]
-Up = Annotated[str | None, Option(help="The file's up axis, such as y or z, if in doubt.", rich_help_panel=READING)]
-Unit = Annotated[str | None, Option(help="The file's unit, such as m or cm, if in doubt.", rich_help_panel=READING)]
-Labels = Annotated[
-    Path | None, Option(help="A filled-in table from `scene --export labels.csv`.", rich_help_panel=READING)
-]
-Recognise = Annotated[
-    bool, Option("--recognise", help="Name unnamed things by their look, with a model.", rich_help_panel=READING)
-]
-Ignore = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="Drop a node, such as a closed door. Repeatable.", rich_help_panel=READING),
-]
-ModelFile = Annotated[Path | None, Option(help="Weights from `train` or `import`, instead of the bundled ones.")]
-Method = Annotated[
-    str | None,
-    Option(
-        metavar="full|paper", help="`paper` switches off whatever the paper lacks, as a baseline.", show_default="full"
-    ),
-]
-DenoisingSteps = Annotated[
-    int | None, Option(min=1, max=1000, help="For each window.", show_default="10, or the published model's 1000")
-]
+SceneSource = Annotated[str | None, Option(help=SCENE_HELP, show_default="apartment")]
+RunFolder = Annotated[Path | None, Option(help="The run folder. By default a new one under runs/.")]
+Seed = Annotated[int, flag("seed", show_default=True)]
+"""For the commands that read no plan, which could give a seed of its own."""
 Without = Annotated[
     list[str] | None, Option(metavar="hands|feet|floor|guidance", help="Leave out a guidance term, or all. Repeatable.")
 ]
-ANY_DEVICE = "cuda if there is one, else cpu"
-Device = Annotated[str | None, Option(help="The torch device for the model.", show_default=ANY_DEVICE)]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result of this command at that path.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value instead of the summary.")]

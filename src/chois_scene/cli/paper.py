@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..options import GenerationConfig, Options
 from ..paths import user_path
 from . import summaries
 from .console import errors_reported, print_json, progress_bar, warn
-from .options import DenoisingSteps, Device, Height, Json, ModelFile, Overwrite, Seed, Without
+from .options import Json, Overwrite, RunFolder, Seed, Without, flag
 
 
 def import_(
@@ -59,28 +60,27 @@ def sample(
             show_default="0,0 0.3,0 0.9,0 1.2,0",
         ),
     ] = None,
-    out: Annotated[Path | None, Option(help="The run folder. By default a new one under runs/.")] = None,
+    out: RunFolder = None,
     seed: Seed = 0,
-    height: Height = None,
-    model: ModelFile = None,
-    denoising_steps: DenoisingSteps = None,
+    height: Annotated[str | None, flag("height")] = None,
+    model: Annotated[Path | None, flag("model")] = None,
+    denoising_steps: Annotated[int | None, flag("denoising_steps")] = None,
     without: Without = None,
-    device: Device = None,
+    device: Annotated[str | None, flag("device")] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Do the paper's task, with no scene: four seconds from an object, a caption and waypoints."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..options import GenerationConfig, Options
         from ..paper.sample import sample
         from ..paper.task_sampling import sampling_without
 
-        options = Options.checked(seed, thing, None, None, "grid", {}, height=height)
+        options = Options.checked(seed=seed, add=thing, height=height)
         sampling = sampling_without(without or [], denoising_steps)
         weights = None if model is None else str(user_path(model))
-        making = GenerationConfig(weights, device, bool(sampling.guidance), denoising_steps=denoising_steps)
+        generation = GenerationConfig(weights, device, bool(sampling.guidance), denoising_steps=denoising_steps)
         result = sample(
-            thing, caption, waypoints, out and user_path(out), overwrite, options, making, sampling, progress
+            thing, caption, waypoints, out and user_path(out), overwrite, options, generation, sampling, progress
         )
     summaries.show_result(result, as_json)
     summaries.exit_if_failed(result)

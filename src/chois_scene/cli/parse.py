@@ -6,10 +6,14 @@ from typer import Argument
 
 from . import summaries
 from .console import errors_reported, print_json
-from .options import INSTRUCTION_HELP, Json, Llm
+from .options import INSTRUCTION_HELP, Json, flag
 
 
-def parse(instruction: Annotated[str, Argument(help=INSTRUCTION_HELP)], llm: Llm = None, as_json: Json = False) -> None:
+def parse(
+    instruction: Annotated[str, Argument(help=INSTRUCTION_HELP)],
+    llm: Annotated[str | None, flag("llm")] = None,
+    as_json: Json = False,
+) -> None:
     """Show the steps that the words mean, with no scene."""
     with errors_reported(as_json):
         if llm is None:

@@ -1,71 +1,27 @@
 """The `run` command, and `plan`, which stops before motion."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Option
 
+from ..options import PlanKeywords, RunKeywords
 from . import summaries, view
 from .console import errors_reported, print_json, progress_bar, warn
-from .options import (
-    Add,
-    Betas,
-    BodyFile,
-    DenoisingSteps,
-    Device,
-    Goal,
-    Hands,
-    Height,
-    Ignore,
-    Instruction,
-    Json,
-    Labels,
-    Llm,
-    Method,
-    ModelFile,
-    Overwrite,
-    PlanFile,
-    Planner,
-    Recognise,
-    Scene,
-    SeedOrPlans,
-    Speed,
-    Start,
-    Storey,
-    Unit,
-    Up,
-)
+from .options import Instruction, Json, Overwrite, PlanFile, RunFolder, SceneSource, flags_of, with_flags
 
 
+@with_flags(flags_of(RunKeywords))
 def run(
     instruction: Instruction = None,
-    scene: Scene = None,
-    out: Annotated[Path | None, Option(help="The run folder. By default a new one under runs/.")] = None,
-    seed: SeedOrPlans = None,
-    add: Add = None,
-    start: Start = None,
-    goal: Goal = None,
-    speed: Speed = None,
-    hands: Hands = None,
-    height: Height = None,
-    body: BodyFile = None,
-    betas: Betas = None,
-    planner: Planner = None,
-    llm: Llm = None,
-    plan_file: PlanFile = None,
-    model: ModelFile = None,
-    method: Method = None,
-    denoising_steps: DenoisingSteps = None,
-    device: Device = None,
+    scene: SceneSource = None,
+    out: RunFolder = None,
+    *,
+    plan: PlanFile = None,
     watch: Annotated[bool, Option("--view", help="Then play it in the browser, until Ctrl-C.")] = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    storey: Storey = 0,
-    up: Up = None,
-    unit: Unit = None,
-    labels: Labels = None,
-    recognise: Recognise = False,
-    ignore: Ignore = None,
+    **keywords: Unpack[RunKeywords],
 ) -> None:
     """Animate an instruction, and write a run folder."""
     with errors_reported(as_json), progress_bar() as progress:
@@ -74,91 +30,31 @@ def run(
 
         if watch:
             check_servable(None)
-        result = run(
-            instruction,
-            scene=scene,
-            out=out,
-            seed=seed,
-            add=add or (),
-            start=start,
-            goal=goal,
-            speed=speed,
-            hands=hands,
-            height=height,
-            body=body,
-            betas=betas,
-            planner=planner,
-            llm=llm,
-            plan=plan_file,
-            model=model,
-            device=device,
-            method=method,
-            denoising_steps=denoising_steps,
-            overwrite=overwrite,
-            progress=progress,
-            storey=storey,
-            up=up,
-            unit=unit,
-            labels=labels,
-            recognise=recognise,
-            ignore=ignore or (),
-        )
+        result = run(instruction, scene=scene, out=out, plan=plan, overwrite=overwrite, progress=progress, **keywords)
     summaries.show_result(result, as_json)
     if watch:
         view.play(result.folder)
     summaries.exit_if_failed(result)
 
 
+@with_flags(flags_of(PlanKeywords))
 def plan(
     instruction: Instruction = None,
-    scene: Scene = None,
+    scene: SceneSource = None,
     out: Annotated[Path | None, Option(help="A folder for plan.json and plan.png.")] = None,
-    seed: SeedOrPlans = None,
-    add: Add = None,
-    start: Start = None,
-    goal: Goal = None,
-    speed: Speed = None,
-    hands: Hands = None,
-    height: Height = None,
-    planner: Planner = None,
-    llm: Llm = None,
-    plan_file: PlanFile = None,
+    *,
+    plan: PlanFile = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    storey: Storey = 0,
-    up: Up = None,
-    unit: Unit = None,
-    labels: Labels = None,
-    recognise: Recognise = False,
-    ignore: Ignore = None,
+    **keywords: Unpack[PlanKeywords],
 ) -> None:
     """Do everything before motion: the goal, the paths and their waypoints."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..api import plan
+        from .. import api
         from ..body.skeleton import FPS
 
-        planned = plan(
-            instruction,
-            scene=scene,
-            out=out,
-            seed=seed,
-            add=add or (),
-            start=start,
-            goal=goal,
-            speed=speed,
-            hands=hands,
-            height=height,
-            planner=planner,
-            llm=llm,
-            plan=plan_file,
-            overwrite=overwrite,
-            progress=progress,
-            storey=storey,
-            up=up,
-            unit=unit,
-            labels=labels,
-            recognise=recognise,
-            ignore=ignore or (),
+        planned = api.plan(
+            instruction, scene=scene, out=out, plan=plan, overwrite=overwrite, progress=progress, **keywords
         )
     warn(planned.warnings)
     if as_json:

@@ -1,30 +1,27 @@
 """The `scene` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
+from ..options import Reading
 from . import summaries
 from .console import errors_reported, print_json, progress_bar, warn
-from .options import SCENE_HELP, Add, Ignore, Json, Labels, Overwrite, Recognise, Seed, Storey, Unit, Up
+from .options import SCENE_HELP, Json, Overwrite, Seed, flag, flags_of, with_flags
 
 
+@with_flags(flags_of(Reading))
 def scene(
     scene: Annotated[str, Argument(help=SCENE_HELP)] = "apartment",
     export: Annotated[
         Path | None, Option(help="Write a map (.png), the scene (.glb), or a table of labels (.csv).")
     ] = None,
-    add: Add = None,
+    add: Annotated[list[str] | None, flag("add")] = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    storey: Storey = 0,
-    up: Up = None,
-    unit: Unit = None,
-    labels: Labels = None,
-    recognise: Recognise = False,
-    ignore: Ignore = None,
+    **reading: Unpack[Reading],
 ) -> None:
     """List what a scene holds, and what can be moved."""
     with errors_reported(as_json), progress_bar() as progress:
@@ -32,9 +29,7 @@ def scene(
         from ..scenes.loading import load_scene
 
         progress("Reading the scene", 0, 1)
-        loaded = load_scene(
-            scene, storey=storey, up=up, unit=unit, labels=labels, ignore=ignore or (), recognise=recognise
-        )
+        loaded = load_scene(scene, **reading)
         inventory = survey(loaded, add or (), seed, export, overwrite)
     warn(loaded.warnings)
     if as_json:

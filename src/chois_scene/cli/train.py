@@ -8,7 +8,7 @@ from typer import Option
 from ..paths import user_path
 from . import summaries
 from .console import errors_reported, print_json, progress_bar, warn
-from .options import Device, Json
+from .options import Json, flag
 
 
 def train(
@@ -31,7 +31,7 @@ def train(
     checkpoint_every: Annotated[
         int | None, Option(min=1, help="Steps between checkpoints.", show_default="the preset's")
     ] = None,
-    device: Device = None,
+    device: Annotated[str | None, flag("device")] = None,
     as_json: Json = False,
 ) -> None:
     """Train a model, in one process or under `torchrun`."""
@@ -39,7 +39,8 @@ def train(
         from ..interaction.weights import BUNDLED
         from ..training.job import MODEL, has_tensorboard, train
 
-        warn(["For TensorBoard logs, run pip install '.[tensorboard]' in the checkout."] * (not has_tensorboard()))
+        if not has_tensorboard():
+            warn(["For TensorBoard logs, run pip install '.[tensorboard]' in the checkout."])
         losses = train(
             user_path(data),
             user_path(out),

@@ -5,36 +5,19 @@ import time
 import webbrowser
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
 from ..errors import InputError
+from ..options import RunKeywords
 from .console import errors_reported, plain, progress_bar, stderr
-from .options import (
-    SCENE_HELP,
-    Add,
-    Betas,
-    BodyFile,
-    Device,
-    Hands,
-    Height,
-    Ignore,
-    Labels,
-    Llm,
-    Planner,
-    Recognise,
-    Seed,
-    Speed,
-    Start,
-    Storey,
-    Unit,
-    Up,
-)
+from .options import SCENE_HELP, Seed, flag, flags_of, with_flags
 
-FOR_RUNS = ("run", "scene", "port", "no_browser")
+PLAYBACK_OPTIONS = ("run", "scene", "port", "no_browser")
 
 
+@with_flags(flags_of(RunKeywords, without=("goal", "method", "denoising_steps")))
 def view(
     context: Context,
     run: Annotated[
@@ -49,24 +32,12 @@ def view(
     ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the page's address.")] = False,
     out: Annotated[Path | None, Option(help="The folder in which takes are saved.", show_default="runs")] = None,
+    *,
     seed: Seed = 0,
-    add: Add = None,
-    start: Start = None,
-    speed: Speed = None,
-    hands: Hands = None,
-    height: Height = None,
-    body: BodyFile = None,
-    betas: Betas = None,
-    planner: Planner = None,
-    llm: Llm = None,
-    model: Annotated[Path | None, Option(help="Weights written by `train`, instead of the bundled ones.")] = None,
-    device: Device = None,
-    storey: Storey = 0,
-    up: Up = None,
-    unit: Unit = None,
-    labels: Labels = None,
-    recognise: Recognise = False,
-    ignore: Ignore = None,
+    model: Annotated[
+        Path | None, flag("model", help="Weights written by `train`, instead of the bundled ones.")
+    ] = None,
+    **keywords: Any,
 ) -> None:
     """Play runs in the browser. With no run, show a scene and take instructions from the page."""
     with errors_reported(False):
@@ -79,27 +50,22 @@ def view(
                 for one in context.command.params
                 if (context.params[one.name or ""] or None) != (one.default or None)
             ]
-            if unused := [one.opts[0] for one in given if one.name not in FOR_RUNS]:
+            if unused := [one.opts[0] for one in given if one.name not in PLAYBACK_OPTIONS]:
                 raise InputError(f"{unused[0]} is for making new takes, and a run is played as it is. Leave one out.")
             from ..viewer.viewing import page_of_runs
 
             serve(page_of_runs(run, scene, port), not no_browser)
             return
-        from ..options import GenerationConfig, Options, Reading
-        from ..pipeline.bodies import chosen_body
+        from ..api import checked_options
         from ..viewer.viewing import page_to_direct
 
-        reading = Reading(storey=storey, up=up, unit=unit, labels=labels, ignore=ignore or (), recognise=recognise)
-        shaping = chosen_body(body, betas, height)
-        tall = shaping.height_m if shaping else height
-        options = Options.checked(seed, add or (), start, None, planner or "grid", reading, llm, speed, hands, tall)
-        making = GenerationConfig(None if model is None else str(model), device, body=shaping)
-        page = page_to_direct("apartment" if scene is None else scene, options, making, out or Path("runs"), port)
+        options, generation = checked_options(seed=seed, model=model, **keywords)
+        page = page_to_direct("apartment" if scene is None else scene, options, generation, out or Path("runs"), port)
         serve(page, not no_browser)
 
 
 def play(run: Path) -> None:
-    """A run that has just been written, and whose summary or JSON may be awaited at the end of a pipe."""
+    """Plays a run that has just been written. Its summary is flushed first, since a pipe may be waiting for it."""
     from ..viewer.viewing import page_of_runs
 
     sys.stdout.flush()
@@ -108,7 +74,7 @@ def play(run: Path) -> None:
 
 
 def serve(page: AbstractContextManager[str], in_browser: bool = True) -> None:
-    """Until Ctrl-C."""
+    """Serves the viewer's page until Ctrl-C."""
     with ExitStack() as stack:
         with progress_bar() as progress:
             progress("Opening the viewer", 0, 1)

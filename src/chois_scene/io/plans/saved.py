@@ -70,7 +70,7 @@ class SavedPlan:
         reading["recognise"] = given.recognise if given.guesses is None else given.guesses
         reading["reader"] = given.reader or (FIRST_READER if self._generated else READER)
         with prefixed(f"{self.title}: `options.planner`"):
-            return Options.checked(self.file.seed, (), None, None, given.planner, reading)
+            return Options.checked(seed=self.file.seed, planner=given.planner, **reading)
 
     @property
     def _generated(self) -> bool:

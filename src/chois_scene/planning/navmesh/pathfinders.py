@@ -8,13 +8,13 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...errors import InputError
+from ...options import NAVMESH_PLANNERS
 from ...scenes.readers.navmesh import navmesh_places, read_navmesh
 from ...scenes.scene import Scene
 from .habitat_paths import HabitatPaths
 from .navmesh_paths import NavmeshPaths
 from .snapping import snap_ends
 
-NAVMESH_PLANNERS = ("navmesh", "habitat")
 Pathfinder = Callable[[Float[Array, "2"], Float[Array, "2"]], Float[Array, "n 2"] | None]
 """From a start and an end to the corners of the way between them, or None if there is none.
 
