@@ -21,9 +21,9 @@ from random import Random
 from suite import SCENES_FROM_TABLE
 
 from chois_scene import ImpossibleError, load_scene
-from chois_scene.batches.drawing import draw_tasks
-from chois_scene.batches.mix import Mix
-from chois_scene.batches.stock import Stock, extra, take_stock
+from chois_scene.batches.scene_index import SceneIndex, addable_object, index_scene
+from chois_scene.batches.task_filter import TaskFilter
+from chois_scene.batches.task_sampling import sample_tasks
 from chois_scene.batches.wording import sentence_for
 from chois_scene.planning.adding import add, parse_addition
 from chois_scene.scenes.goals import GoalRegion
@@ -55,11 +55,11 @@ FURNITURE = {
     "kenney/stoolBar.glb,height=0.75": "stool",
     "kenney/cardboardBoxClosed.glb,height=0.45": "box",
 }
-MIX = Mix(steps=(1, 2), distance=(0.0, 5.0))
+TASK_FILTER = TaskFilter(steps=(1, 2), distance=(0.0, 5.0))
 
 
-def rows_of(scene: Scene, stock: Stock, rng: Random) -> Iterator[tuple[tuple, dict]]:
-    for task in draw_tasks(stock, MIX, rng):
+def rows_of(scene: Scene, index: SceneIndex, rng: Random) -> Iterator[tuple[tuple, dict]]:
+    for task in sample_tasks(index, TASK_FILTER, rng):
         try:
             furnished = add(scene, parse_addition(task.add[0])) if task.add else scene
         except ImpossibleError:
@@ -83,18 +83,20 @@ def main() -> None:
     parser.add_argument("scenes", type=Path)
     scenes = parser.parse_args().scenes.absolute()
     pieces = [
-        replace(extra(f"{scenes}/furniture/{file}"), name=label.replace(" ", "_"), label=label, kind=kind_of(label))
+        replace(
+            addable_object(f"{scenes}/furniture/{file}"), name=label.replace(" ", "_"), label=label, kind=kind_of(label)
+        )
         for file, label in FURNITURE.items()
     ]
     drawn = []
     for name, storey, own, added in SITES:
         generated, family = name.startswith("apartment:"), re.split("[:/]", name)[0]
         scene = load_scene(name if generated else scenes / name, storey=storey)
-        stock, where = take_stock(scene, pieces), name if generated else f"{SCENES_FROM_TABLE}/{name}"
-        for count, offered in ((own, replace(stock, extras=())), (added, stock)):
-            for kind, row in islice(rows_of(scene, offered, Random(f"{name} {storey} {len(offered.extras)}")), count):
+        index, where = index_scene(scene, pieces), name if generated else f"{SCENES_FROM_TABLE}/{name}"
+        for count, offered in ((own, replace(index, addable=())), (added, index)):
+            for kind, row in islice(rows_of(scene, offered, Random(f"{name} {storey} {len(offered.addable)}")), count):
                 row |= {"scene": where, "storey": storey, "add": row["add"].replace(str(scenes), SCENES_FROM_TABLE)}
-                drawn.append(((family, bool(offered.extras), *kind), row))
+                drawn.append(((family, bool(offered.addable), *kind), row))
     table = csv.DictWriter(sys.stdout, ["instruction", "scene", "storey", "seed", "start", "add"], lineterminator="\n")
     table.writeheader()
     table.writerows(row for _, row in sorted(drawn, key=lambda one: one[0]))

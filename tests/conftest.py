@@ -119,11 +119,11 @@ def here(monkeypatch):
     """Jobs are done in this process, which starts sooner and can be patched."""
 
     @contextmanager
-    def hired(workers, scheduler):
+    def open_executor(workers, scheduler):
         with ThreadPoolExecutor(workers) as pool:
-            yield SimpleNamespace(size=lambda: workers, submit=pool.submit, death=threading.BrokenBarrierError)
+            yield SimpleNamespace(size=lambda: workers, submit=pool.submit, crash_error=threading.BrokenBarrierError)
 
-    monkeypatch.setattr("chois_scene.batches.running.hired", hired)
+    monkeypatch.setattr("chois_scene.batches.running.open_executor", open_executor)
 
 
 @pytest.fixture(autouse=True)

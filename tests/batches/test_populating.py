@@ -8,10 +8,10 @@ import pytest
 import trimesh
 
 import chois_scene
-from chois_scene.batches.drawing import draw_tasks
-from chois_scene.batches.mix import Mix
-from chois_scene.batches.populating import PATIENCE, Invented, Order, Site, sites_of
-from chois_scene.batches.stock import take_stock
+from chois_scene.batches.populating import PATIENCE, IndexedStorey, PopulateRequest, SampledJobs, indexed_storeys
+from chois_scene.batches.scene_index import index_scene
+from chois_scene.batches.task_filter import TaskFilter
+from chois_scene.batches.task_sampling import sample_tasks
 from chois_scene.batches.wording import PLACES, VERBS, means_exactly, sentence_for
 from chois_scene.core.steps import ACTIONS, Name, Step
 from chois_scene.io.exports.gltf import scene_glb
@@ -22,8 +22,8 @@ from chois_scene.options import Options
 
 
 @pytest.fixture(scope="module")
-def stock(apartment):
-    return take_stock(apartment, [])
+def index(apartment):
+    return index_scene(apartment, [])
 
 
 @pytest.fixture
@@ -32,22 +32,24 @@ def small(tmp_path, room):
     return "populate", "room.glb", "--plan-only", "--out", "out"
 
 
-def simulated(stock, count, workers, works, earlier=(), stop_after=None):
-    """The entries of a batch of three sites whose jobs end in a random order. `works` gives each job's outcome."""
-    supply = Invented(
-        [Site("apartment", None, {"storey": 0}, stock)] * 3, Order([], count, until_clean=True), Options()
+def simulated(index, count, workers, works, earlier=(), stop_after=None):
+    """The entries of a batch of three storeys whose jobs end in a random order. `works` gives each job's outcome."""
+    source = SampledJobs(
+        [IndexedStorey("apartment", None, {"storey": 0}, index)] * 3,
+        PopulateRequest([], count, until_clean=True),
+        Options(),
     )
     running, ended, rng = [], list(earlier), Random(workers)
     for entry in earlier:
-        supply.note(entry)
+        source.job_ended(entry)
     while len(ended) != stop_after:
-        while len(running) < workers and (job := supply.take()):
+        while len(running) < workers and (job := source.next_job()):
             running.append(job.entry)
         if not running:
             break
         entry = running.pop(rng.randrange(len(running)))
         ended.append(replace(entry, outcome=works(int(entry.job))))
-        supply.note(ended[-1])
+        source.job_ended(ended[-1])
     return sorted(ended, key=lambda entry: entry.job)
 
 
@@ -55,30 +57,30 @@ def sometimes(job):
     return Random(job).choice(["passed", "failed_check", "impossible"])
 
 
-def one_site_dries_up(job):
+def one_storey_runs_out(job):
     return "impossible" if job % 3 == 1 and 4 <= job // 3 < 4 + PATIENCE else sometimes(job)
 
 
-@pytest.mark.parametrize("works", [sometimes, one_site_dries_up])
-def test_the_tasks_depend_on_neither_workers_nor_interruptions_and_a_larger_count_extends(stock, works):
-    alone = simulated(stock, 20, 1, works)
+@pytest.mark.parametrize("works", [sometimes, one_storey_runs_out])
+def test_the_tasks_depend_on_neither_workers_nor_interruptions_and_a_larger_count_extends(index, works):
+    alone = simulated(index, 20, 1, works)
     assert sum(entry.outcome == "passed" for entry in alone) == 20
-    assert simulated(stock, 20, 7, works) == alone
+    assert simulated(index, 20, 7, works) == alone
     for stop_after in range(5, len(alone), 9):
-        assert simulated(stock, 20, 2, works, simulated(stock, 20, 9, works, stop_after=stop_after)) == alone
-    fewer = simulated(stock, 11, 4, works)
+        assert simulated(index, 20, 2, works, simulated(index, 20, 9, works, stop_after=stop_after)) == alone
+    fewer = simulated(index, 11, 4, works)
     assert all(entry in alone for entry in fewer)
-    assert simulated(stock, 20, 3, works, fewer) == alone
+    assert simulated(index, 20, 3, works, fewer) == alone
 
 
-def test_sites_share_the_count_and_hopeless_ones_are_given_up(stock):
-    passed = [int(entry.job) % 3 for entry in simulated(stock, 8, 4, sometimes) if entry.outcome == "passed"]
-    assert [passed.count(site) for site in range(3)] == [3, 3, 2]
-    assert len(simulated(stock, 8, 4, lambda job: "failed_check")) == 3 * PATIENCE
+def test_storeys_share_the_count_and_hopeless_ones_are_given_up(index):
+    passed = [int(entry.job) % 3 for entry in simulated(index, 8, 4, sometimes) if entry.outcome == "passed"]
+    assert [passed.count(storey) for storey in range(3)] == [3, 3, 2]
+    assert len(simulated(index, 8, 4, lambda job: "failed_check")) == 3 * PATIENCE
 
 
-def test_draws_are_varied_and_never_repeat(stock):
-    tasks = list(islice(draw_tasks(stock, Mix(), Random(0)), 1500))
+def test_draws_are_varied_and_never_repeat(index):
+    tasks = list(islice(sample_tasks(index, TaskFilter(), Random(0)), 1500))
     steps = [step for task in tasks for step in task.steps]
     assert len({task.steps for task in tasks}) == 1500
     assert ({step.action for step in steps}, {step.relation for step in steps}) == (
@@ -91,18 +93,18 @@ def test_draws_are_varied_and_never_repeat(stock):
     assert not any(replace(step, action="move") in singles for step in singles if step.action != "move")
 
 
-def test_options_narrow_the_mix(stock, apartment):
-    mix = Mix.checked(["Push, pull"], ["in front of"], ["chairs"], ["couch", "bed"], "1", "2-5")
-    steps = [step for task in draw_tasks(stock, mix, Random(0)) for step in task.steps]
+def test_options_narrow_the_mix(index, apartment):
+    task_filter = TaskFilter.checked(["Push, pull"], ["in front of"], ["chairs"], ["couch", "bed"], "1", "2-5")
+    steps = [step for task in sample_tasks(index, task_filter, Random(0)) for step in task.steps]
     said = {(step.action, apartment[step.object].kind, step.relation, *step.landmarks) for step in steps}
     assert said
     assert said <= {(action, "chair", "in_front_of", one) for action in ("push", "pull") for one in ("sofa", "bed")}
-    things = {one.name: one for one in (*stock.objects, *stock.landmarks)}
+    things = {one.name: one for one in (*index.objects, *index.landmarks)}
     assert all(2 <= things[step.object].gap_to(things[step.landmarks[0]]) <= 5 for step in steps)
 
 
 def test_every_wording_is_understood():
-    for action, relation in Mix().pairs:
+    for action, relation in TaskFilter().pairs:
         for verb in VERBS[action]:
             for place in PLACES[relation]:
                 (step,) = parse(f"{verb.format('the box')} {place.format('the sofa', 'the bed')}")
@@ -121,10 +123,10 @@ def test_a_sentence_singles_out_its_instances_or_is_marked(room):
 
 
 def test_every_storey_is_used(shared):
-    sites = list(sites_of(str(shared / "data/scenes/homes/3-bedroom-house-with-attic.glb"), {}, None, []))
-    assert [site.reading["storey"] for site in sites] == [0, 1]
-    assert {one.name for one in sites[0].stock.objects}.isdisjoint(one.name for one in sites[1].stock.objects)
-    assert all(site.stock.objects for site in sites)
+    storeys = list(indexed_storeys(str(shared / "data/scenes/homes/3-bedroom-house-with-attic.glb"), {}, None, []))
+    assert [storey.reading["storey"] for storey in storeys] == [0, 1]
+    assert {one.name for one in storeys[0].index.objects}.isdisjoint(one.name for one in storeys[1].index.objects)
+    assert all(storey.index.objects for storey in storeys)
 
 
 def test_a_small_scene_says_when_it_runs_out(cli, here, small):

@@ -1,1 +1,1 @@
-"""Many runs: where jobs come from, who does them, and the folder that keeps them."""
+"""Many runs: the sources of jobs, the executors that run them, and the folder that keeps the results."""

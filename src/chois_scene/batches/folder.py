@@ -1,4 +1,4 @@
-"""The batch folder: one command at a time writes in it, and only the same command may go on in it."""
+"""The batch folder: one command at a time writes in it, and only the same command may resume it."""
 
 import json
 import os
@@ -20,7 +20,7 @@ LOCK = ".lock"
 
 @contextmanager
 def opened(folder: Path, header: dict[str, Any]) -> Iterator[list[Entry]]:
-    """Holds the folder, new or resumed, and gives the jobs that have ended in it."""
+    """Locks the folder, new or resumed, and gives the jobs that have ended in it."""
     try:
         if folder.exists() and not (folder / HEADER).is_file() and not all(map(_is_leftover, folder.iterdir())):
             raise InputError(f"{folder} already exists, with other files and no {HEADER}. Choose another --out.")
@@ -33,13 +33,13 @@ def opened(folder: Path, header: dict[str, Any]) -> Iterator[list[Entry]]:
             (folder / RUNS).mkdir(exist_ok=True)
             for name in (INDEX, DISCARDED) if header["command"] == "populate" else (INDEX,):
                 mend_index(folder, name)
-            _sweep(folder)
+            _remove_partial_runs(folder)
             try:
                 yield read_index(folder) + (read_index(folder, DISCARDED) if (folder / DISCARDED).exists() else [])
             finally:
-                _sweep(folder)
+                _remove_partial_runs(folder)
     except Timeout as error:
-        raise InputError(f"Another command is at work in {folder}. Let it end, or choose another --out.") from error
+        raise InputError(f"Another command is running in {folder}. Let it end, or choose another --out.") from error
     except OSError as error:
         raise InputError(f"Cannot write {folder}: {error.strerror or error}. The same command resumes.") from error
 
@@ -59,7 +59,7 @@ def read_header(folder: Path) -> dict[str, Any]:
 
 
 def reader_of(folder: Path) -> int:
-    """A batch goes on with the scene reader that it began with, so that all its jobs meet the same instances."""
+    """A batch resumes with the scene reader that it began with, so that all its jobs meet the same instances."""
     return read_header(folder).get("reader", FIRST_READER) if os.path.isfile(folder / HEADER) else READER  # noqa: PTH113
 
 
@@ -87,8 +87,8 @@ def _check_same(folder: Path, stored: dict[str, Any], asked: dict[str, Any]) -> 
         raise InputError(f"{folder} holds another batch: {'; '.join(changes)}. Undo that, or choose another --out.")
 
 
-def _sweep(folder: Path) -> None:
-    """Removes what was left half written. It is renamed first, so that a worker still at it cannot publish the rest."""
+def _remove_partial_runs(folder: Path) -> None:
+    """Each is renamed first, so that a worker that is still writing it cannot publish the rest."""
     for partial in list(folder.glob(f"{RUNS}/{PARTIAL}*")):
         with suppress(OSError):
             shutil.rmtree(partial.rename(partial.with_name(f"{PARTIAL}{os.urandom(16).hex()}")))

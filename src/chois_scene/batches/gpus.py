@@ -8,7 +8,7 @@ def gpu_count() -> int:
 
 
 def own_device() -> str:
-    """For this worker. Those whose names are numbers, as in a local cluster, take their machine's GPUs in turn."""
+    """This worker's device. Numbered workers, as in a local cluster, take their machine's GPUs in turn."""
     count = gpu_count()
     return f"cuda:{_worker_number() % count}" if count else "cpu"
 

@@ -1,4 +1,4 @@
-"""A job, and what all the jobs of a batch share."""
+"""A job, a source of jobs, and what all the jobs of a batch share."""
 
 import hashlib
 import json
@@ -15,12 +15,12 @@ BATCH_WIDE = specs_of(PersonKeywords) | specs_of(MotionKeywords)
 
 
 @dataclass(frozen=True)
-class Job:
+class BatchJob:
     entry: Entry
     """Its line of the index, as far as that is known. With neither `options` nor `plan`, the job has already ended."""
     options: Options | None = None
-    invented: tuple[Step, ...] = ()
-    """The exact steps of a task from `populate`. Its sentence is found once it has a plan."""
+    sampled_steps: tuple[Step, ...] = ()
+    """The exact steps of a task from `populate`. Its sentence is written once it has a plan."""
     plan: Path | None = None
     """The stored plan that it replays."""
 
@@ -54,17 +54,17 @@ class BatchConfig:
         return self.given_defaults | generation | {"plan_only": self.plan_only}
 
 
-class Supply(ABC):
+class JobSource(ABC):
     """Where jobs come from: a table, another batch, or random sampling."""
 
     total: int
 
     @abstractmethod
-    def take(self) -> Job | None:
+    def next_job(self) -> BatchJob | None:
         """The next job, or None if there is none until another has ended."""
 
     @abstractmethod
-    def note(self, entry: Entry) -> None:
+    def job_ended(self, entry: Entry) -> None:
         """Called for every job that has ended. On resuming, those in the folder's index come first."""
 
     def counts(self, entry: Entry) -> bool:

@@ -12,10 +12,10 @@ from ..io.runs.stored import PLAN, RECORD
 from ..language.grammar import parse
 from ..options import checked_seed
 from .folder import read_header, reader_of
-from .jobs import BatchConfig, Job, Supply, digest, job_name
+from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
 from .rows import options_of, scene_source
-from .running import Tally, Watcher, run_batch
-from .table import Row, Table, read_table
+from .running import BatchProgress, ProgressCallback, run_batch
+from .table import JobTable, TableRow, read_table
 
 
 def batch(
@@ -24,9 +24,9 @@ def batch(
     scene: str | None,
     seed: int | None,
     recognise: bool,
-    watch: Watcher,
+    watch: ProgressCallback,
     warn: Callable[[Iterable[str]], None],
-) -> Tally:
+) -> BatchProgress:
     """`jobs` is a table, or a batch folder to replay. `scene`, `seed` and `recognise` are for rows that give none."""
     out = config.folder
     if jobs.is_dir():
@@ -49,24 +49,24 @@ def batch(
         defaults = {name: value for name, value in (config.job_defaults | {"recognise": recognise}).items() if value}
         listed = list(_jobs(table, jobs.parent, scene, seed, defaults, reader_of(out)))
     options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene, "recognise": recognise}
-    return run_batch(Listed(listed), {"command": "batch", "options": options, "seed": seed}, config, watch)
+    return run_batch(JobList(listed), {"command": "batch", "options": options, "seed": seed}, config, watch)
 
 
-class Listed(Supply):
-    """A supply of jobs that are all known. They go scene by scene, so that a worker reads each scene once."""
+class JobList(JobSource):
+    """Jobs that are all known in advance. They are ordered by scene, so that a worker reads each scene once."""
 
-    def __init__(self, jobs: list[Job]) -> None:
-        def place(job: Job) -> tuple[str, int, str]:
+    def __init__(self, jobs: list[BatchJob]) -> None:
+        def scene_key(job: BatchJob) -> tuple[str, int, str]:
             return job.entry.scene, job.entry.storey, str(job.options and job.options.reading)
 
         self.total = len(jobs)
         self._tasks = {job.entry.job: job.entry.task for job in jobs}
-        self._waiting = {job.entry.job: job for job in reversed(sorted(jobs, key=place))}
+        self._waiting = {job.entry.job: job for job in reversed(sorted(jobs, key=scene_key))}
 
-    def take(self) -> Job | None:
+    def next_job(self) -> BatchJob | None:
         return self._waiting.popitem()[1] if self._waiting else None
 
-    def note(self, entry: Entry) -> None:
+    def job_ended(self, entry: Entry) -> None:
         if self._tasks.get(entry.job) != entry.task:
             again = f"delete its line from {INDEX} and its folder from {RUNS}/"
             raise InputError(
@@ -77,17 +77,17 @@ class Listed(Supply):
         self._waiting.pop(entry.job, None)
 
 
-def _replay(source: Path, entry: Entry) -> Job:
+def _replay(source: Path, entry: Entry) -> BatchJob:
     """A job that had no plan ends as it did, so that both batches count the same tasks."""
     if entry.folder is None:
-        return Job(entry)
+        return BatchJob(entry)
     plan = source / entry.folder / (PLAN if entry.outcome == "planned" else RECORD)
-    return Job(replace(entry, outcome="error", reason=None, folder=None, seconds=0.0), plan=plan)
+    return BatchJob(replace(entry, outcome="error", reason=None, folder=None, seconds=0.0), plan=plan)
 
 
 def _jobs(
-    table: Table, base: Path, scene: str | None, seed: int, defaults: dict[str, Any], reader: int
-) -> Iterator[Job]:
+    table: JobTable, base: Path, scene: str | None, seed: int, defaults: dict[str, Any], reader: int
+) -> Iterator[BatchJob]:
     seen = Counter[str]()
     for number, row in enumerate(table.rows):
         whole = replace(row, cells=defaults | row.cells)
@@ -96,23 +96,23 @@ def _jobs(
         yield job if seen[task] == 1 else replace(job, entry=replace(job.entry, task=digest(task, seen[task])))
 
 
-def _job(name: str, row: Row, base: Path, scene: str | None, seed: int, semicolons: bool, reader: int) -> Job:
+def _job(name: str, row: TableRow, base: Path, scene: str | None, seed: int, semicolons: bool, reader: int) -> BatchJob:
     instruction = " ".join(str(row.cells.get("instruction", "")).split())
     scene = scene_source(str(row.cells["scene"]), base) if "scene" in row.cells else scene
-    entry = Entry(name, instruction, scene or "", seed, "", _asked(instruction, "goal" in row.cells), "error")
+    entry = Entry(name, instruction, scene or "", seed, "", _parsed_steps(instruction, "goal" in row.cells), "error")
     try:
         if row.fault or not instruction or not scene:
             raise InputError(row.fault or f"It has no {'scene' if instruction else 'instruction'}.")
         options = options_of(row.cells, base, seed, semicolons)
     except InputError as error:
-        return Job(replace(entry, task=digest(row.cells), outcome="refused", reason=f"Line {row.line}: {error}"))
+        return BatchJob(replace(entry, task=digest(row.cells), outcome="refused", reason=f"Line {row.line}: {error}"))
     options.reading["reader"] = reader
     given = {option: value for option, value in options.to_json().items() if value}
     task = digest(instruction, scene, options.seed, given)
-    return Job(replace(entry, seed=options.seed, task=task, storey=options.reading.get("storey", 0)), options)
+    return BatchJob(replace(entry, seed=options.seed, task=task, storey=options.reading.get("storey", 0)), options)
 
 
-def _asked(instruction: str, has_goal: bool) -> list[dict[str, Any]]:
+def _parsed_steps(instruction: str, has_goal: bool) -> list[dict[str, Any]]:
     try:
         return [step.to_json() for step in parse(instruction, has_goal=has_goal)]
     except ChoisSceneError:

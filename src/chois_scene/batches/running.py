@@ -1,4 +1,4 @@
-"""Hands a supply's jobs to a crew, and records how each ends."""
+"""Submits jobs to an executor, and records how each ends."""
 
 import uuid
 from collections import Counter
@@ -13,24 +13,24 @@ from ..errors import InputError
 from ..io.runs.index import DISCARDED, INDEX, Entry, append_entry
 from ..options import GenerationConfig
 from ..version import __version__
-from .crews import Crew, hired
+from .executors import Executor, open_executor
 from .folder import opened, reader_of, write_header
 from .gpus import gpu_count
-from .jobs import BatchConfig, Job, Supply
-from .work import Sitting, UnfitWorkerError, do_job
+from .jobs import BatchConfig, BatchJob, JobSource
+from .work import WorkerContext, WorkerSetupError, do_job
 
-MOST_DEATHS = 3
-"""A job is given up when this many workers have died at it. The first may have been killed for another reason."""
+MOST_CRASHES = 3
+"""A job is given up when this many workers have died running it. The first may have been killed for another reason."""
 FAILURES_SHOWN = 5
 
 
 @dataclass
-class Tally:
+class BatchProgress:
     total: int
     done: int = 0
     """Those that count towards the total."""
     resumed: int = 0
-    """Those of them that were done before this sitting."""
+    """Those of them that were done before the batch was resumed."""
     discarded: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
     first_failures: list[Entry] = field(default_factory=list)
@@ -46,10 +46,10 @@ class Tally:
         return (self.done - self.resumed) / max(monotonic() - self.began, 1e-9)
 
 
-Watcher = Callable[[Tally], None]
+ProgressCallback = Callable[[BatchProgress], None]
 
 
-def run_batch(supply: Supply, header: dict[str, Any], config: BatchConfig, watch: Watcher) -> Tally:
+def run_batch(source: JobSource, header: dict[str, Any], config: BatchConfig, watch: ProgressCallback) -> BatchProgress:
     """Does the jobs that the folder still lacks. `header` has the `command`, `options` and `seed` for `batch.json`."""
     out, generation = config.folder, config.generation
     if config.workers and config.scheduler:
@@ -57,21 +57,21 @@ def run_batch(supply: Supply, header: dict[str, Any], config: BatchConfig, watch
     if config.plan_only and replace(generation, device=None, body=None) != GenerationConfig(pictures=False):
         raise InputError("--plan-only makes no motion, so give its options, such as --model, to a later `batch DIR`.")
     versions = {"product": __version__, "model": None if config.plan_only else _model_version(config)}
-    header = header | {"options": header["options"] | config.to_json(), "versions": versions, "count": supply.total}
+    header = header | {"options": header["options"] | config.to_json(), "versions": versions, "count": source.total}
     header["reader"] = reader_of(out)
-    sitting = Sitting(out.absolute(), generation, config.plan_only, versions, uuid.uuid4().hex)
+    context = WorkerContext(out.absolute(), generation, config.plan_only, versions, uuid.uuid4().hex)
     with opened(out, header) as earlier:
-        ledger = _Ledger(supply, out, Tally(supply.total), watch)
+        recorder = _Recorder(source, out, BatchProgress(source.total), watch)
         for entry in earlier:
-            ledger.note(entry)
+            recorder.job_ended(entry)
         earlier.clear()
         write_header(out, header)
-        ledger.tally.resumed = ledger.tally.done
-        if first := ledger.take():
+        recorder.progress.resumed = recorder.progress.done
+        if first := recorder.next_job():
             workers = config.workers or (1 if config.plan_only or generation.device else max(gpu_count(), 1))
-            with hired(workers, config.scheduler) as crew:
-                _keep_busy(crew, first, ledger, sitting)
-    return ledger.tally
+            with open_executor(workers, config.scheduler) as executor:
+                _run_jobs(executor, first, recorder, context)
+    return recorder.progress
 
 
 def _model_version(config: BatchConfig) -> str:
@@ -91,57 +91,61 @@ def _model_version(config: BatchConfig) -> str:
 
 
 @dataclass(frozen=True)
-class _Ledger:
-    supply: Supply
-    folder: Path
-    tally: Tally
-    watch: Watcher
+class _Recorder:
+    """Writes each ended job to the index, and tells the source and the progress of it."""
 
-    def take(self) -> Job | None:
+    source: JobSource
+    folder: Path
+    progress: BatchProgress
+    watch: ProgressCallback
+
+    def next_job(self) -> BatchJob | None:
         """The next job that needs a worker."""
-        while (job := self.supply.take()) and not job.options and not job.plan:
+        while (job := self.source.next_job()) and not job.options and not job.plan:
             self.record(job.entry)
         return job
 
     def record(self, entry: Entry) -> None:
-        append_entry(self.folder, entry, INDEX if self.supply.keeps(entry) else DISCARDED)
-        self.note(entry)
+        append_entry(self.folder, entry, INDEX if self.source.keeps(entry) else DISCARDED)
+        self.job_ended(entry)
 
-    def note(self, entry: Entry) -> None:
-        self.supply.note(entry)
-        self.tally.done += self.supply.counts(entry)
-        if self.supply.keeps(entry):
-            self.tally.outcomes[entry.outcome] += 1
-            if entry.reason and len(self.tally.first_failures) < FAILURES_SHOWN:
-                self.tally.first_failures.append(entry)
+    def job_ended(self, entry: Entry) -> None:
+        self.source.job_ended(entry)
+        self.progress.done += self.source.counts(entry)
+        if self.source.keeps(entry):
+            self.progress.outcomes[entry.outcome] += 1
+            if entry.reason and len(self.progress.first_failures) < FAILURES_SHOWN:
+                self.progress.first_failures.append(entry)
         else:
-            self.tally.discarded += 1
+            self.progress.discarded += 1
 
 
-def _keep_busy(crew: Crew, first: Job, ledger: _Ledger, sitting: Sitting) -> None:
-    """Each worker has one job and no queue, so that memory stays level and a death is laid to the right job."""
-    waiting, running, deaths = [first], dict[Future[Entry], Job](), Counter[str]()
+def _run_jobs(executor: Executor, first: BatchJob, recorder: _Recorder, context: WorkerContext) -> None:
+    """Each worker has one job and no queue, so that memory stays level and a crash is blamed on the right job."""
+    waiting, running, crashes = [first], dict[Future[Entry], BatchJob](), Counter[str]()
     while True:
-        ledger.tally.workers = crew.size()
-        while len(running) < max(ledger.tally.workers, 1) and (job := waiting.pop() if waiting else ledger.take()):
-            running[crew.submit(do_job, job, sitting)] = job
-        ledger.watch(ledger.tally)
+        recorder.progress.workers = executor.size()
+        while len(running) < max(recorder.progress.workers, 1) and (
+            job := waiting.pop() if waiting else recorder.next_job()
+        ):
+            running[executor.submit(do_job, job, context)] = job
+        recorder.watch(recorder.progress)
         if not running:
             return
         for future in wait(running, timeout=1.0, return_when=FIRST_COMPLETED).done:
             job = running.pop(future)
             try:
                 entry = future.result()
-            except UnfitWorkerError as error:
+            except WorkerSetupError as error:
                 raise InputError(f"{error} The same command then resumes.") from error
-            except crew.death:
-                deaths[job.entry.job] += 1
-                if deaths[job.entry.job] < MOST_DEATHS:
+            except executor.crash_error:
+                crashes[job.entry.job] += 1
+                if crashes[job.entry.job] < MOST_CRASHES:
                     waiting.append(job)
                     continue
-                reason = f"Its worker died {MOST_DEATHS} times, perhaps for want of memory."
+                reason = f"Its worker died {MOST_CRASHES} times, perhaps for lack of memory."
                 entry = replace(job.entry, outcome="error", reason=reason)
             except (Exception, CancelledError) as error:
                 advice = "Check that it is up, with this release on every worker; the same command then resumes."
                 raise InputError(f"The cluster failed ({type(error).__name__}: {error}). {advice}") from error
-            ledger.record(entry)
+            recorder.record(entry)

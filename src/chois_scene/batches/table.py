@@ -21,7 +21,7 @@ TABLE_BYTES = 50_000_000
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     line: int
     cells: dict[str, Any]
     """Only those that hold something. `add` and `ignore` are lists."""
@@ -30,8 +30,8 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
-    rows: list[Row]
+class JobTable:
+    rows: list[TableRow]
     columns: list[str]
     semicolons: bool = False
     """Whether it was saved where the comma is the decimal sign."""
@@ -41,7 +41,7 @@ class Table:
         return [name for name in self.columns if name and name not in COLUMNS and not name.startswith("#")]
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> JobTable:
     """Raises `InputError` for a fault of the whole table. That of one row is kept with the row."""
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a CSV or JSONL table of jobs, or a batch folder.")
@@ -71,7 +71,7 @@ def _heading(cell: str) -> str:
     return cell.strip().casefold().removeprefix("--")
 
 
-def _row(line: int, named: list[tuple[str, Any]], fault: str | None = None) -> Row:
+def _row(line: int, named: list[tuple[str, Any]], fault: str | None = None) -> TableRow:
     cells: dict[str, Any] = {}
     for name, value in named:
         value = value.strip() if isinstance(value, str) else value
@@ -82,30 +82,30 @@ def _row(line: int, named: list[tuple[str, Any]], fault: str | None = None) -> R
             cells[name] = [*cells.get(name, []), *filter(None, (str(item).strip() for item in items))]
         elif str(cells.setdefault(name, value)) != str(value):
             fault = f"It has two values for {name!r}. Keep one."
-    return Row(line, cells, fault)
+    return TableRow(line, cells, fault)
 
 
-def _json_table(text: str) -> Table:
+def _json_table(text: str) -> JobTable:
     rows, columns = [], dict[str, None]()
     for line, content in enumerate(text.split("\n"), 1):
         if content.strip():
             try:
                 named = [(_heading(name), value) for name, value in json.loads(content).items()]
             except (ValueError, AttributeError, RecursionError):
-                rows.append(Row(line, {"instruction": content.strip()}, "It is not one JSON object."))
+                rows.append(TableRow(line, {"instruction": content.strip()}, "It is not one JSON object."))
             else:
                 rows.append(_row(line, named))
                 columns |= dict(named)
-    return Table(rows, list(columns))
+    return JobTable(rows, list(columns))
 
 
-def _csv_table(path: Path, text: str) -> Table:
+def _csv_table(path: Path, text: str) -> JobTable:
     """Its header is the first row to name `instruction`, and its delimiter the one that finds most columns there."""
     headers = {delimiter: _header(text, delimiter) for delimiter in DELIMITERS}
     delimiter = max(headers, key=lambda one: len({*headers[one][1]} & {*COLUMNS}))
     skipped, header = headers[delimiter]
     body = text.split("\n", skipped)[-1] if header and text.count("\n") >= skipped else ""
-    return Table(list(_csv_rows(path, body, delimiter, header, skipped)), header, delimiter == ";")
+    return JobTable(list(_csv_rows(path, body, delimiter, header, skipped)), header, delimiter == ";")
 
 
 def _header(text: str, delimiter: str) -> tuple[int, list[str]]:
@@ -118,7 +118,7 @@ def _header(text: str, delimiter: str) -> tuple[int, list[str]]:
     return max(found, key=lambda one: len({*one[1]} & {*COLUMNS}))
 
 
-def _csv_rows(path: Path, body: str, delimiter: str, header: list[str], skipped: int) -> Iterator[Row]:
+def _csv_rows(path: Path, body: str, delimiter: str, header: list[str], skipped: int) -> Iterator[TableRow]:
     reader = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True, strict=True)
     width, line = max((k for k, name in enumerate(header, 1) if name), default=0), skipped + 1
     try:

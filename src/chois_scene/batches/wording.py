@@ -1,4 +1,4 @@
-"""A sentence for exact steps. It is read back as `run` would read it, to see whether it means just them."""
+"""Writes an instruction for sampled steps, and parses it back as `run` would, to check that it means just those."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -27,13 +27,13 @@ VERBS = {
 PLACES = {name: kind.said for name, kind in RELATION_KINDS.items()}
 WALK_UP = ("to {}", "over to {}", "up to {}")
 LINKS = (", then ", ", and then ", ". Then ", ". Next, ", ". After that, ")
-FRAMES = ("{}.", "{}.", "{}.", "{}.", "please {}.")
+SENTENCE_FORMS = ("{}.", "{}.", "{}.", "{}.", "please {}.")
 TRIES = 6
 ANCHORS_TRIED = 8
 
 
 def sentence_for(steps: Sequence[Step], scene: Scene, rng: Random) -> tuple[str, bool]:
-    """The sentence, and whether it means exactly these instances. Own names are the last resort for that."""
+    """The sentence, and whether it means exactly these instances. Instance names are the last resort."""
     phrases, moved = dict[str, list[str]](), [scene[step.object] for step in steps if step.object]
     for number, step in enumerate(steps):
         earlier = [scene[one.object] for one in steps[:number] if one.object]
@@ -78,22 +78,22 @@ def _worded(steps: Sequence[Step], phrases: dict[str, list[str]], rng: Random) -
         forms = WALK_UP if (step.action, step.relation) == ("walk", "near") else PLACES[step.relation or "near"]
         place = rng.choice(forms).format(*(rng.choice(phrases[name]) for name in step.landmarks))
         text += f"{rng.choice(LINKS) if text else ''}{verb} {place}"
-    text = rng.choice(FRAMES).format(text)
+    text = rng.choice(SENTENCE_FORMS).format(text)
     return text[0].upper() + text[1:]
 
 
 def _phrases(instance: Instance, scene: Scene, moved: list[Instance], may_pick: bool) -> list[str]:
-    """The simplest that single the instance out, or else its name."""
+    """The simplest referring expressions that fit only this instance, or else its name."""
     words = instance.label.split()
     tails = (" ".join(words[start:]) for start in range(max(len(words) - 2, 0), len(words)))
     nouns = list(dict.fromkeys([*(tail for tail in tails if kind_of(tail) == instance.kind), instance.kind]))
     if plain := [f"the {noun}" for noun in nouns if _singles_out(f"the {noun}", instance, scene)]:
         return plain
-    picks = (text for noun in nouns[:1] for text in _picks(noun, instance, scene, moved)) if may_pick else ()
+    picks = (text for noun in nouns[:1] for text in _descriptions(noun, instance, scene, moved)) if may_pick else ()
     return list(islice((text for text in picks if _singles_out(text, instance, scene)), 1)) or [instance.name]
 
 
-def _picks(noun: str, instance: Instance, scene: Scene, moved: list[Instance]) -> Iterator[str]:
+def _descriptions(noun: str, instance: Instance, scene: Scene, moved: list[Instance]) -> Iterator[str]:
     yield from (f"the {quality} {noun}" for quality in ("small", "big", "tall"))
     anchors = [one for one in scene.storey if one.kind in KINDS - FLOORS - WALLS - {instance.kind, "ceiling"}]
     anchors = [one for one in anchors if one not in moved and sum(other.kind == one.kind for other in anchors) == 1]

@@ -21,7 +21,7 @@ from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from ..version import __version__
 from .gpus import own_device
-from .jobs import Job
+from .jobs import BatchJob
 from .wording import sentence_for
 
 if TYPE_CHECKING:
@@ -31,30 +31,30 @@ SCENES_KEPT = 3
 _one_at_a_time = threading.Lock()
 
 
-class UnfitWorkerError(InputError):
-    """No fault of the job's, and every job would meet it: the batch stops, and records nothing."""
+class WorkerSetupError(InputError):
+    """A fault of the worker or its disk, which every job would meet. The batch stops, and the job is not recorded."""
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """One call of a command on a batch folder, as its workers know it."""
+class WorkerContext:
+    """What a worker is told of the batch with each job."""
 
     folder: Path
     generation: GenerationConfig
     plan_only: bool
     versions: dict[str, str | None]
     token: str
-    """New for each sitting, so that the workers of a lasting cluster read the files again."""
+    """New for each command, so that the workers of a long-lived cluster read the files again."""
 
 
-def do_job(job: Job, sitting: Sitting) -> Entry:
-    """How the job ended. Raises only `UnfitWorkerError`."""
+def do_job(job: BatchJob, context: WorkerContext) -> Entry:
+    """How the job ended. Raises only `WorkerSetupError`."""
     with _one_at_a_time:
-        _check_worker(sitting)
+        _check_worker(context)
         began = perf_counter()
         try:
-            entry = _published(job, sitting) or _made(job, sitting)
-        except UnfitWorkerError:
+            entry = _published(job, context) or _generated(job, context)
+        except WorkerSetupError:
             raise
         except InputError as error:
             entry = replace(job.entry, outcome="refused", reason=str(error))
@@ -65,64 +65,64 @@ def do_job(job: Job, sitting: Sitting) -> Entry:
         return replace(entry, seconds=entry.seconds or round(perf_counter() - began, 3))
 
 
-def _check_worker(sitting: Sitting) -> None:
-    if __version__ != sitting.versions["product"]:
-        raise UnfitWorkerError(f"A worker has chois-scene {__version__}. Install {sitting.versions['product']} there.")
-    if not (sitting.folder / HEADER).is_file():
-        raise UnfitWorkerError(f"A worker cannot see {sitting.folder}. Put it on storage that every machine shares.")
+def _check_worker(context: WorkerContext) -> None:
+    if __version__ != context.versions["product"]:
+        raise WorkerSetupError(f"A worker has chois-scene {__version__}. Install {context.versions['product']} there.")
+    if not (context.folder / HEADER).is_file():
+        raise WorkerSetupError(f"A worker cannot see {context.folder}. Put it on storage that every machine shares.")
 
 
-def _made(job: Job, sitting: Sitting) -> Entry:
-    timings, generation = dict[str, float](), sitting.generation
+def _generated(job: BatchJob, context: WorkerContext) -> Entry:
+    timings, generation = dict[str, float](), context.generation
     with timed(timings, "planning"):
-        prepared = _prepared(job, sitting.token)
+        prepared = _prepared(job, context.token)
     check_height(generation.body, prepared.plan.height_m)
-    folder = sitting.folder / RUNS / job.entry.job
+    folder = context.folder / RUNS / job.entry.job
     try:
-        if sitting.plan_only:
+        if context.plan_only:
             with Destination(folder, PLAN).staging() as staging:
                 write_json(staging / PLAN, prepared.to_json(folder))
         else:
             generation = replace(generation, device=generation.device or own_device())
             with timed(timings, "loading"):
-                model = _model(generation.model, generation.device, sitting.versions["model"])
+                model = _model(generation.model, generation.device, context.versions["model"])
             perform(prepared, model, generation, Destination(folder, RECORD), timings)
-    except InputError as error:  # a full disk, unless a worker of an earlier sitting has just finished this job
-        if not _published(job, sitting):
-            raise UnfitWorkerError(str(error)) from error
-    entry = _published(job, sitting)
+    except InputError as error:  # a full disk, unless a worker of an interrupted command has just finished this job
+        if not _published(job, context):
+            raise WorkerSetupError(str(error)) from error
+    entry = _published(job, context)
     assert entry
     names = (name for planned in prepared.plan.steps for name in (planned.step.object, *planned.step.landmarks))
     return replace(entry, seconds=0.0, classes={name: prepared.scene[name].label for name in names if name})
 
 
-def _prepared(job: Job, token: str) -> Prepared:
+def _prepared(job: BatchJob, token: str) -> Prepared:
     if job.plan:
         source, options = options_of_plan(job.plan)
         return prepare_plan(job.plan, _scene_for(source, options, token), options)
     assert job.options
     scene = _scene_for(job.entry.scene, job.options, token)
-    if not job.invented:
+    if not job.sampled_steps:
         return prepare(job.entry.instruction, scene, job.options)
-    prepared = prepare(job.entry.instruction, scene, job.options, steps=job.invented, quick=True)
-    sentence, exact = sentence_for(job.invented, prepared.scene, Random(job.options.seed))
+    prepared = prepare(job.entry.instruction, scene, job.options, steps=job.sampled_steps, quick=True)
+    sentence, exact = sentence_for(job.sampled_steps, prepared.scene, Random(job.options.seed))
     return replace(prepared, instruction=sentence, parser={"name": "populate", "ambiguous": not exact})
 
 
-def _published(job: Job, sitting: Sitting) -> Entry | None:
-    """The entry of a job whose folder is there. It may be from a worker that outlived its sitting."""
+def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
+    """The entry of a job whose folder is there. It may be from a worker that outlived an interrupted command."""
     folder = f"{RUNS}/{job.entry.job}"
-    path = sitting.folder / folder / (PLAN if sitting.plan_only else RECORD)
+    path = context.folder / folder / (PLAN if context.plan_only else RECORD)
     if not path.is_file():
         return None
     record = json.loads(path.read_bytes())
     if not job.plan and not _is_of(job, record):
-        raise UnfitWorkerError(f"{path.parent} holds another task than job {job.entry.job} now has. Delete it.")
+        raise WorkerSetupError(f"{path.parent} holds another task than job {job.entry.job} now has. Delete it.")
     failed = [check for check in record.get("checks", []) if not check["passed"]]
     return replace(
         job.entry,
         instruction=record["instruction"],
-        outcome="planned" if sitting.plan_only else "failed_check" if failed else "passed",
+        outcome="planned" if context.plan_only else "failed_check" if failed else "passed",
         reason=", ".join(f"{one['name']} is {one['value']:.1f} (limit {one['limit']:g})" for one in failed) or None,
         folder=folder,
         seconds=round(sum(record.get("timings", {}).values()), 3),
@@ -131,9 +131,9 @@ def _published(job: Job, sitting: Sitting) -> Entry | None:
     )
 
 
-def _is_of(job: Job, record: dict[str, Any]) -> bool:
+def _is_of(job: BatchJob, record: dict[str, Any]) -> bool:
     assert job.options
-    same_words = bool(job.invented) or record["instruction"] == job.entry.instruction
+    same_words = bool(job.sampled_steps) or record["instruction"] == job.entry.instruction
     same_options = all(record["options"].get(name) == value for name, value in job.options.to_json().items())
     return same_words and same_options and record["seed"] == job.options.seed
 

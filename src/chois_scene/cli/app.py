@@ -14,8 +14,8 @@ from typer import Option
 from ..version import __version__
 from . import batches, evaluate, export, paper, parse, run, scene, train, view
 
-YOUNG_OBJECTS = 30_000
-"""So many are made between collections. With Python's own number, collecting takes a fifth of the imports' time."""
+GC_THRESHOLD = 30_000
+"""Allocations between garbage collections. With Python's default, collecting takes a fifth of the imports' time."""
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
@@ -59,6 +59,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's matrices are small here, and its threads only spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for names that its encoding lacks
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(GC_THRESHOLD)
     atexit.register(gc.freeze)  # or the last collections would go through all of torch
     app(prog_name="chois-scene")

@@ -16,13 +16,13 @@ from typer import Argument, Option
 from ..errors import ImpossibleError
 from ..options import MotionKeywords, PersonKeywords, Reading
 from ..paths import user_path
-from .console import complain, errors_reported, print_json, print_rows, stderr, warn
+from .console import errors_reported, print_error, print_json, print_rows, stderr, warn
 from .options import SCENE_HELP, Json, Seed, flag, flags_of, with_flags
 from .summaries import FAILED_CHECK
 
 if TYPE_CHECKING:
     from ..batches.jobs import BatchConfig
-    from ..batches.running import Tally, Watcher
+    from ..batches.running import BatchProgress, ProgressCallback
 
 INTERRUPTED = 130
 LOG_EVERY_S = 30.0
@@ -103,19 +103,23 @@ def populate(
 ) -> None:
     """Invent feasible, varied tasks for scenes, and run them."""
     with errors_reported(as_json), _progress_shown() as watch:
-        from ..batches.mix import Mix
-        from ..batches.populating import Order, populate
+        from ..batches.populating import PopulateRequest, populate
+        from ..batches.task_filter import TaskFilter
 
-        mix = Mix.checked(actions or (), relations or (), classes or (), landmarks or (), steps, distance)
+        task_filter = TaskFilter.checked(
+            actions or (), relations or (), classes or (), landmarks or (), steps, distance
+        )
         config = _batch_config(seed=seed, **keywords | {"labels": _absolute(keywords["labels"])})
-        tally = populate(Order(scenes, count, mix, objects, until_clean, storey), config, watch, warn)
-    _show(tally, keywords["out"], as_json)
-    if tally.done < count:
+        progress = populate(
+            PopulateRequest(scenes, count, task_filter, objects, until_clean, storey), config, watch, warn
+        )
+    _show(progress, keywords["out"], as_json)
+    if progress.done < count:
         wanted = "tasks that pass their checks" if until_clean else "tasks that can be planned"
         advice = "Give more scenes, --objects, or a wider mix."
-        complain(f"The scenes ran out of {wanted}, after {tally.done} of {count}. {advice}")
+        print_error(f"The scenes ran out of {wanted}, after {progress.done} of {count}. {advice}")
         raise typer.Exit(ImpossibleError.exit_code)
-    raise typer.Exit(FAILED_CHECK if tally.failed and not until_clean else 0)
+    raise typer.Exit(FAILED_CHECK if progress.failed and not until_clean else 0)
 
 
 @with_flags(_BATCH_FLAGS)
@@ -135,9 +139,9 @@ def batch(
     with errors_reported(as_json), _progress_shown() as watch:
         from ..batches.listing import batch
 
-        tally = batch(user_path(jobs), _batch_config(**keywords), scene, seed, recognise, watch, warn)
-    _show(tally, keywords["out"], as_json)
-    raise typer.Exit(FAILED_CHECK if tally.failed else 0)
+        progress = batch(user_path(jobs), _batch_config(**keywords), scene, seed, recognise, watch, warn)
+    _show(progress, keywords["out"], as_json)
+    raise typer.Exit(FAILED_CHECK if progress.failed else 0)
 
 
 def _absolute(path: Path | None) -> str | None:
@@ -145,46 +149,51 @@ def _absolute(path: Path | None) -> str | None:
 
 
 @contextmanager
-def _progress_shown() -> Iterator["Watcher"]:
+def _progress_shown() -> Iterator["ProgressCallback"]:
     """One line that follows the batch on a terminal. Elsewhere, a line now and then."""
     columns = BarColumn(20), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
         task, due = bar.add_task("Reading", total=None), 0.0
 
-        def watch(tally: "Tally") -> None:
+        def watch(progress: "BatchProgress") -> None:
             nonlocal due
-            bar.update(task, description=status(tally), completed=tally.done, total=tally.total)
+            bar.update(task, description=_status(progress), completed=progress.done, total=progress.total)
             if bar.disable and monotonic() >= due:
-                stderr.print(status(tally), soft_wrap=True)
+                stderr.print(_status(progress), soft_wrap=True)
                 due = monotonic() + LOG_EVERY_S
 
         try:
             yield watch
         except KeyboardInterrupt:
-            complain("Interrupted. What was finished is kept, and the same command resumes.")
+            print_error("Interrupted. What was finished is kept, and the same command resumes.")
             raise typer.Exit(INTERRUPTED) from None
 
 
-def status(tally: "Tally") -> str:
-    parts = [f"{tally.done} of {tally.total}", f"{tally.failed} failed"]
-    if tally.workers == 0:
+def _status(progress: "BatchProgress") -> str:
+    parts = [f"{progress.done} of {progress.total}", f"{progress.failed} failed"]
+    if progress.workers == 0:
         parts.append("waiting for a worker")
-    elif rate := tally.per_second:
-        parts += [f"{60 * rate:.1f} a minute", f"{timedelta(seconds=round((tally.total - tally.done) / rate))} left"]
+    elif rate := progress.per_second:
+        parts += [
+            f"{60 * rate:.1f} a minute",
+            f"{timedelta(seconds=round((progress.total - progress.done) / rate))} left",
+        ]
     return ", ".join(parts)
 
 
-def _show(tally: "Tally", out: Path, as_json: bool) -> None:
-    outcomes = dict(tally.outcomes.most_common())
+def _show(progress: "BatchProgress", out: Path, as_json: bool) -> None:
+    outcomes = dict(progress.outcomes.most_common())
     if as_json:
-        counts = {"jobs": tally.outcomes.total(), "outcomes": outcomes, "discarded": tally.discarded}
-        return print_json({"folder": str(out), **counts, "resumed": tally.resumed})
+        counts = {"jobs": progress.outcomes.total(), "outcomes": outcomes, "discarded": progress.discarded}
+        return print_json({"folder": str(out), **counts, "resumed": progress.resumed})
     rows = {
         "Jobs": ", ".join(f"{number} {outcome.replace('_', ' ')}" for outcome, number in outcomes.items()) or "none"
     }
-    if tally.resumed:
-        rows["Resumed"] = f"{tally.resumed} were done before"
-    if tally.discarded:
-        rows["Drawn"] = f"{tally.discarded} more that got no plan"
-    rows |= {f"Job {entry.job}": entry.reason or "" for entry in sorted(tally.first_failures, key=lambda one: one.job)}
+    if progress.resumed:
+        rows["Resumed"] = f"{progress.resumed} were done before"
+    if progress.discarded:
+        rows["Drawn"] = f"{progress.discarded} more that got no plan"
+    rows |= {
+        f"Job {entry.job}": entry.reason or "" for entry in sorted(progress.first_failures, key=lambda one: one.job)
+    }
     print_rows(rows | {"Index": str(out / "index.jsonl")}, width=11)

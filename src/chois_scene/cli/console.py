@@ -17,7 +17,7 @@ stdout, stderr = (Console(stderr=stream, markup=False, emoji=False, highlight=Fa
 
 
 def plain(text: object, style: str = "") -> Text:
-    """Text with whatever a terminal would act on spelt out."""
+    """Text with its control characters escaped, so that a terminal cannot act on them."""
     return Text("".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text)), style)
 
 
@@ -30,7 +30,7 @@ def print_rows(rows: Mapping[str, object], width: int = 10) -> None:
         stdout.print(plain(f"{name:<{width}}", "bold") + plain(value), soft_wrap=True)
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     stderr.print(Text("Error: ", "bold red") + plain(message), soft_wrap=True)
 
 
@@ -44,7 +44,7 @@ def errors_reported(as_json: bool) -> Iterator[None]:
     try:
         yield
     except ChoisSceneError as error:
-        complain(str(error))
+        print_error(str(error))
         if as_json:
             print_json({"error": str(error), "exit_code": error.exit_code})
         raise typer.Exit(error.exit_code) from None

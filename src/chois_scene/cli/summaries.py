@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
-from rich.table import Table
+from rich.table import Column, Table
 
 from ..core.steps import USUAL_HEIGHT_M, Step
-from .console import complain, plain, print_json, print_rows, stdout, warn
+from .console import plain, print_error, print_json, print_rows, stdout, warn
 
 if TYPE_CHECKING:
     from ..io.runs.stored import Run
@@ -17,15 +17,17 @@ FAILED_CHECK = 4
 
 def _step_row(steps: list[dict[str, Any]], number: int) -> dict[str, object]:
     step = steps[number]
-    said = Step(step["action"], step["object"], step["relation"], tuple(step["landmarks"]))
-    pace = "" if step.get("speed", 1) == 1 else f", at {step['speed']:g} of the usual pace"
-    hands = {"both": "both hands", "one": "one hand"}.get(asked := step.get("hands", ""), f"the {asked} hand")
-    return {f"Step {number + 1}" if steps[1:] else "Step": f"{said}{f', with {hands}' * bool(asked)}{pace}"}
+    text = str(Step(step["action"], step["object"], step["relation"], tuple(step["landmarks"])))
+    if hands := step.get("hands"):
+        text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
+    if step.get("speed", 1) != 1:
+        text += f", at {step['speed']:g} of the usual pace"
+    return {f"Step {number + 1}" if steps[1:] else "Step": text}
 
 
 def _hold(hold: dict[str, Any]) -> str:
     hands = hold["grasp"].get("hands", "both")
-    return hold["hold"] + f" with the {hands} hand" * (hands != "both")
+    return hold["hold"] if hands == "both" else f"{hold['hold']} with the {hands} hand"
 
 
 def show_steps(steps: list[dict[str, Any]]) -> None:
@@ -50,10 +52,10 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
             print_rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})
     frames = steps[-1]["first_frame"] + steps[-1]["frames"]
     waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)
-    windows = f", {plan['windows']} window{'s' * (plan['windows'] > 1)}" if "windows" in plan else ""
-    print_rows(
-        {"Planner": plan["options"]["planner"], "Length": f"{frames / fps:.0f} s, {waypoints} waypoints{windows}"}
-    )
+    length = f"{frames / fps:.0f} s, {waypoints} waypoints"
+    if "windows" in plan:
+        length += f", {plan['windows']} {'windows' if plan['windows'] > 1 else 'window'}"
+    print_rows({"Planner": plan["options"]["planner"], "Length": length})
 
 
 def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:
@@ -82,12 +84,12 @@ def show_result(result: "Run", as_json: bool) -> None:
         show_run(result.record, result.folder, result.motion.fps)
     if not result.passed:
         failed = [check for check in result.record["checks"] if not check["passed"]]
-        where = ", worst in step {}" * (len(result.record["steps"]) > 1)
+        where = ", worst in step {}" if len(result.record["steps"]) > 1 else ""
         figures = "; ".join(
             f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g}){where.format(check['step'] + 1)}"
             for check in failed
         )
-        complain(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
+        print_error(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
 
 
 def exit_if_failed(result: "Run") -> None:
@@ -110,16 +112,13 @@ def show_written(path: Path) -> None:
 
 def show_scene(inventory: dict[str, Any]) -> None:
     instances, storeys = inventory["instances"], inventory["storeys"]
-    table = Table(box=None, pad_edge=False)
-    for heading in ("class", "can be moved", "fixed"):
-        table.add_column(heading, overflow="fold")
+    table = _table("class", "can be moved", "fixed")
     for label in inventory["classes"]:
         names = [
             [one["name"] for one in instances if one["class"] == label and one["movable"] == can]
             for can in (True, False)
         ]
-        fixed = ", ".join(names[1][:6]) + (f" and {len(names[1]) - 6} more" if len(names[1]) > 6 else "")
-        table.add_row(plain(label), plain(", ".join(names[0]), "green"), plain(fixed))
+        table.add_row(plain(label), plain(", ".join(names[0]), "green"), plain(_first_few(names[1], 6)))
     stdout.print(table)
     _show_rooms(inventory)
     movable = sum(one["movable"] for one in instances)
@@ -127,21 +126,27 @@ def show_scene(inventory: dict[str, Any]) -> None:
         {
             "Scene": f"{len(instances)} instances of {len(inventory['classes'])} classes; {movable} can be moved",
             "Storeys": ", ".join(f"{height:g} m" for height in storeys)
-            + ("; --storey picks one, from 0" * (len(storeys) > 1)),
+            + ("; --storey picks one, from 0" if len(storeys) > 1 else ""),
         }
     )
 
 
 def _show_rooms(inventory: dict[str, Any]) -> None:
-    table = Table(box=None, pad_edge=False)
-    for heading in ("room", "storey", "m2", "named by", "holds"):
-        table.add_column(heading, overflow="fold")
+    table = _table("room", "storey", "m2", "named by", "holds")
     for room in inventory["rooms"]:
         things = [one for one in inventory["instances"] if room["name"] in one["rooms"]]
         classes = list(dict.fromkeys(one["class"] for one in sorted(things, key=lambda one: -one["mass_kg"])))
-        holds = ", ".join(classes[:5]) + (f" and {len(classes) - 5} more" if len(classes) > 5 else "")
+        holds = _first_few(classes, 5)
         table.add_row(plain(room["name"]), str(room["storey"]), str(room["area_m2"]), room["named_by"], plain(holds))
     stdout.print("", table, "", sep="\n")
+
+
+def _table(*headings: str) -> Table:
+    return Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+
+
+def _first_few(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def show_training(losses: dict[str, float], model: Path) -> None:

@@ -1,4 +1,4 @@
-"""The kinds of task that may be drawn."""
+"""Which kinds of task `populate` may sample."""
 
 import re
 from collections.abc import Sequence
@@ -19,12 +19,12 @@ GOES_WITH = {
     "walk": ON_THE_FLOOR,
 }
 
-DRAWN_ACTIONS = tuple(name for name, action in ACTIONS.items() if action.has_destination)
+SAMPLED_ACTIONS = tuple(name for name, action in ACTIONS.items() if action.has_destination)
 
 
 @dataclass(frozen=True)
-class Mix:
-    actions: tuple[str, ...] = DRAWN_ACTIONS
+class TaskFilter:
+    actions: tuple[str, ...] = SAMPLED_ACTIONS
     relations: tuple[str, ...] = RELATIONS
     classes: tuple[str, ...] = ()
     """Of what is moved; any if empty."""
@@ -42,26 +42,27 @@ class Mix:
         landmarks: Sequence[str],
         steps: str,
         distance: str,
-    ) -> "Mix":
+    ) -> "TaskFilter":
         fewest, most = _span("steps", steps, r"\d{1,9}")
         if not 1 <= fewest <= most <= MOST_STEPS:
             raise InputError(f"A task has from 1 to {MOST_STEPS} steps, not {steps!r}.")
         least, farthest = _span("distance", distance, r"\d{1,9}(?:\.\d+)?")
-        mix = cls(
-            _known("action", actions, DRAWN_ACTIONS),
+        task_filter = cls(
+            _known("action", actions, SAMPLED_ACTIONS),
             _known("relation", relations, RELATIONS),
             _words(classes),
             _words(landmarks),
             (int(fewest), int(most)),
             (least if "-" in distance else 0.0, farthest),
         )
-        if not mix.pairs:
-            fits = "; ".join(f"{action} goes with {', '.join(GOES_WITH[action])}" for action in mix.actions)
+        if not task_filter.pairs:
+            fits = "; ".join(f"{action} goes with {', '.join(GOES_WITH[action])}" for action in task_filter.actions)
             raise InputError(f"None of those --actions goes with any of those --relations: {fits}.")
-        return mix
+        return task_filter
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
+        """Each allowed action with each allowed relation that goes with it."""
         return [(action, one) for action in self.actions for one in GOES_WITH[action] if one in self.relations]
 
 

@@ -1,4 +1,4 @@
-"""What one storey offers for tasks, in a few numbers for each instance, so that drawing needs no geometry."""
+"""An index of one storey: a few numbers for each instance, so that sampling tasks needs no geometry."""
 
 import math
 from dataclasses import dataclass, replace
@@ -26,80 +26,81 @@ TOPS = {"table", "counter", "bed", "sofa", "chest", "cabinet", "nightstand", "be
 LANDMARKS = TOPS | {"shelf", "wardrobe", "fridge", "piano", "chair", "stool", "lamp", "plant", "bin", "sink", "cooker"}
 LANDMARKS |= {"fireplace", "bath", "washer", "dishwasher", "beanbag"}
 LEAST_SIDE_M = 0.15
-"""Anything smaller is a trinket, or a fragment of a scan."""
+"""Anything smaller is an ornament, or a fragment of a scan."""
 LEAST_REGION_CELLS = 200
 IN_VIEW_M = 4.0
 SPOTS = 400
 
 
 @dataclass(frozen=True)
-class Thing:
+class IndexedInstance:
     name: str
     label: str
     kind: str
     centre: Point
     size: tuple[float, float, float]
     regions: frozenset[int] = frozenset()
-    """The connected parts of the floor from which a person gets at it."""
+    """The connected parts of the floor from which a person can reach it."""
     on_floor: bool = True
     top_m: float | None = None
     """The height of the surface that things may be put on."""
     open_sides: tuple[str, ...] = ()
+    """The relations, such as `in_front_of`, whose side has free floor."""
     in_view: frozenset[str] = frozenset()
     """The landmarks near it with no wall in the way."""
     add: str | None = None
-    """How to add it, if it is not in the scene."""
+    """Its `--add` text, if it is not in the scene."""
     liftable: bool = True
 
     @property
     def length_m(self) -> float:
         return max(self.size[:2])
 
-    def gap_to(self, other: "Thing") -> float:
+    def gap_to(self, other: "IndexedInstance") -> float:
         """Between their bounding boxes, seen from above."""
         apart = (abs(self.centre[k] - other.centre[k]) - (self.size[k] + other.size[k]) / 2 for k in (0, 1))
         return math.hypot(*(max(gap, 0.0) for gap in apart))
 
 
 @dataclass(frozen=True)
-class Spot:
+class FloorSample:
     at: Point
-    room_m: float
+    clearance_m: float
     region: int
 
 
 @dataclass(frozen=True)
-class Stock:
-    objects: tuple[Thing, ...]
-    landmarks: tuple[Thing, ...]
-    spots: tuple[Spot, ...]
+class SceneIndex:
+    objects: tuple[IndexedInstance, ...]
+    landmarks: tuple[IndexedInstance, ...]
+    spots: tuple[FloorSample, ...]
     """A sample of the open floor."""
-    extras: tuple[Thing, ...] = ()
+    addable: tuple[IndexedInstance, ...] = ()
     """Objects to add, one for each task, under names that are free here."""
 
 
-def take_stock(scene: Scene, extras: list[Thing]) -> Stock:
+def index_scene(scene: Scene, addable: list[IndexedInstance]) -> SceneIndex:
     plan = floor_plan(scene)
     roomy = plan.free & (np.bincount(plan.regions.ravel())[plan.regions] >= LEAST_REGION_CELLS)
     named = [one for one in scene.storey if one.label != UNLABELLED and np.sort(one.size)[1] >= LEAST_SIDE_M]
     named = [one for one in named if one.kind not in FLOORS and (one.kind in KINDS or not is_generic(one.label))]
     movable = [one for one in named if one.kind not in FIXED and why_fixed(scene, one) is None]
     standing = [one for one in named if one.kind in LANDMARKS and one.bounds[0, 2] < 0.3 and one.size[2] > 0.25]
-    things = {one: _thing(scene, one, roomy, standing) for one in dict.fromkeys([*movable, *standing])}
+    things = {one: _indexed(scene, one, roomy, standing) for one in dict.fromkeys([*movable, *standing])}
 
     cells = roomy & (plan.room > 0.35)
     spots = list(zip(plan.centres(cells).round(2).tolist(), plan.room[cells].tolist(), plan.regions[cells].tolist()))
     chosen = [spots[k] for k in np.random.default_rng(0).permutation(len(spots))[:SPOTS]]
-    free_names = [with_free_names([parse_addition(f"{one.name}={one.add}")], scene)[0].name for one in extras]
-    return Stock(
+    free_names = [with_free_names([parse_addition(f"{one.name}={one.add}")], scene)[0].name for one in addable]
+    return SceneIndex(
         tuple(things[one] for one in movable if things[one].regions),
         tuple(things[one] for one in standing if things[one].regions),
-        tuple(Spot(tuple(at), room, region) for at, room, region in chosen),
-        tuple(replace(one, name=name) for one, name in zip(extras, free_names)),
+        tuple(FloorSample(tuple(at), room, region) for at, room, region in chosen),
+        tuple(replace(one, name=name) for one, name in zip(addable, free_names)),
     )
 
 
-def _thing(scene: Scene, instance: Instance, roomy: np.ndarray, landmarks: list[Instance]) -> Thing:
+def _indexed(scene: Scene, instance: Instance, roomy: np.ndarray, landmarks: list[Instance]) -> IndexedInstance:
     plan, centre = floor_plan(scene), instance.bounds[:, :2].mean(axis=0)
     beside = Place.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2], within_m=0.7).walk_m == 0
     others = {one.name: one.bounds[:, :2].mean(axis=0) for one in landmarks if one is not instance}
@@ -108,7 +109,7 @@ def _thing(scene: Scene, instance: Instance, roomy: np.ndarray, landmarks: list[
     walled = wall_between(scene, None, np.tile(centre, (len(ends), 1)), ends) if others else np.zeros(0)
     tops = [level for level in support_levels(instance) if level > 0.25] if instance.kind in TOPS else []
     return replace(
-        _bare(instance),
+        _summary(instance),
         regions=frozenset(plan.regions[beside & roomy].tolist()),
         on_floor=on_floor(scene, instance),
         liftable=not why_not_lifted(scene, instance),
@@ -118,9 +119,9 @@ def _thing(scene: Scene, instance: Instance, roomy: np.ndarray, landmarks: list[
     )
 
 
-def _bare(instance: Instance) -> Thing:
+def _summary(instance: Instance) -> IndexedInstance:
     x, y = instance.bounds[:, :2].mean(axis=0).tolist()
-    return Thing(instance.name, instance.label, instance.kind, (x, y), tuple(instance.size.tolist()))
+    return IndexedInstance(instance.name, instance.label, instance.kind, (x, y), tuple(instance.size.tolist()))
 
 
 def _is_open(scene: Scene, landmark: Instance, relation: str) -> bool:
@@ -130,16 +131,16 @@ def _is_open(scene: Scene, landmark: Instance, relation: str) -> bool:
     return bool(plan.room[plan.cells(spot)][0] > 0.2 and not wall_between(scene, None, spot, side.stance[None])[0])
 
 
-def extras_of(objects: str) -> tuple[list[Thing], list[str]]:
+def addable_objects(objects: str) -> tuple[list[IndexedInstance], list[str]]:
     """The objects that `--objects` names, and why any of its files is left out."""
     if objects == "builtin":
-        return [extra(name) for name in BUILT_IN], []
+        return [addable_object(name) for name in BUILT_IN], []
     folder = user_path(objects).absolute()
     files = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in MESH_SUFFIXES]
     things, left_out = [], []
     for path in (path for path in files if not path.name.startswith(".")):
         try:
-            things.append(extra(str(path)))
+            things.append(addable_object(str(path)))
         except InputError as error:
             left_out.append(f"{path.name} is left out: {error}")
     if not things:
@@ -148,9 +149,9 @@ def extras_of(objects: str) -> tuple[list[Thing], list[str]]:
     return things, left_out
 
 
-def extra(source: str) -> Thing:
+def addable_object(source: str) -> IndexedInstance:
     """A built-in object or a mesh file, perhaps with settings, as `--add` takes it."""
-    thing = _bare(build(parse_addition(source)))
+    thing = _summary(build(parse_addition(source)))
     longest = max(hold.largest_side for hold in HOLDS.values())
     if thing.length_m > longest or thing.size[2] > TALLEST_M or sorted(thing.size)[1] < LEAST_SIDE_M:
         raise InputError(f"at {' x '.join(f'{side:.2f}' for side in thing.size)} m it is not for one person to move.")

@@ -1,4 +1,4 @@
-"""Who does the jobs: one process of our own, a local Dask cluster, or an existing one."""
+"""What runs the jobs: one child process, a local Dask cluster, or an existing cluster."""
 
 import logging
 import multiprocessing
@@ -16,7 +16,7 @@ from ..errors import InputError
 LOOPBACK = "127.0.0.1"
 CONNECT_S = 10
 LOCAL_SETTINGS = {
-    "distributed.scheduler.allowed-failures": 0,  # the batch counts deaths itself
+    "distributed.scheduler.allowed-failures": 0,  # the batch retries crashed jobs itself
     # glibc then keeps freed memory, so that each large array need not fault its pages in anew.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
@@ -31,8 +31,8 @@ LOCAL_SETTINGS = {
 LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
-class Crew(Protocol):
-    death: type[Exception]
+class Executor(Protocol):
+    crash_error: type[Exception]
     """What a future raises if its worker died."""
 
     def size(self) -> int: ...
@@ -41,15 +41,17 @@ class Crew(Protocol):
 
 
 @contextmanager
-def hired(workers: int, scheduler: str | None) -> Iterator[Crew]:
+def open_executor(workers: int, scheduler: str | None) -> Iterator[Executor]:
     with ExitStack() as stack:
-        yield _Alone(stack) if workers == 1 and scheduler is None else _Cluster(stack, workers, scheduler)
+        yield (
+            _ProcessExecutor(stack) if workers == 1 and scheduler is None else _DaskExecutor(stack, workers, scheduler)
+        )
 
 
-class _Alone:
+class _ProcessExecutor:
     """One worker. It has a process to itself, so that a job that crashes it does not end the batch."""
 
-    death: type[Exception] = BrokenProcessPool
+    crash_error: type[Exception] = BrokenProcessPool
 
     def __init__(self, stack: ExitStack) -> None:
         self._start()
@@ -78,7 +80,7 @@ class _Alone:
 
 
 def _end_with(lifeline: Any) -> None:
-    """Makes a worker end at once when its parent lets go of the pipe, also by being killed."""
+    """Makes a worker end at once when its parent closes the pipe, or is killed."""
 
     def watch() -> None:
         lifeline.poll(None)
@@ -88,13 +90,13 @@ def _end_with(lifeline: Any) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class _Cluster:
+class _DaskExecutor:
     def __init__(self, stack: ExitStack, workers: int, scheduler: str | None) -> None:
         import dask
         from distributed import Client, KilledWorker, LocalCluster
 
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a lost scheduler as a traceback
-        self.death: type[Exception] = KilledWorker
+        self.crash_error: type[Exception] = KilledWorker
         self._address = scheduler
         if scheduler is None:
             stack.enter_context(dask.config.set(LOCAL_SETTINGS))

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from chois_scene.batches import crews, gpus
+from chois_scene.batches import executors, gpus
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.index import read_index
 
@@ -120,7 +120,7 @@ def test_ctrl_c_leaves_no_process_and_no_failure(start, workers):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli, monkeypatch):
-    monkeypatch.setattr(crews, "CONNECT_S", 0.3)
+    monkeypatch.setattr(executors, "CONNECT_S", 0.3)
     Path("jobs.csv").write_text("instruction,scene\nwalk to the sofa,apartment")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
