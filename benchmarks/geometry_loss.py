@@ -12,22 +12,26 @@ from quality import planned_tasks, print_ablation
 
 from chois_scene.interaction.animators import Compact
 from chois_scene.interaction.denoiser import DenoiserConfig
-from chois_scene.training.compact import ON_DEMONSTRATIONS, CompactLesson, fresh_denoiser
+from chois_scene.training.compact import ON_DEMONSTRATIONS, CompactModule, new_denoiser
 from chois_scene.training.dataset import Dataset
-from chois_scene.training.losses import LossWeights
-from chois_scene.training.team import Team
+from chois_scene.training.distributed import ProcessGroup
+from chois_scene.training.losses import LOSS_WEIGHTS
 from chois_scene.training.trainer import Trainer
 
 SMALL = DenoiserConfig(width=128, layers=4, hidden=384)
-LOSSES = {"with the geometry loss": LossWeights(), "without": LossWeights(geometry=0.0)}
+LOSSES = {"with the geometry loss": LOSS_WEIGHTS["geometry"], "without": 0.0}
 
 
-def trained(dataset: Dataset, weights: LossWeights, steps: int) -> Compact:
-    lesson = CompactLesson(fresh_denoiser(dataset, 0, SMALL), dataset, len(dataset) // 30, weights)
-    trainer = Trainer(lesson, replace(ON_DEMONSTRATIONS, batch=32, steps=steps), 0, Team(torch.device("cpu")), False)
+def trained(dataset: Dataset, weight: float, steps: int) -> Compact:
+    torch.manual_seed(0)
+    module = CompactModule(new_denoiser(dataset, SMALL), dataset, len(dataset) // 30)
+    module.loss_weights["geometry"] = weight
+    trainer = Trainer(
+        module, replace(ON_DEMONSTRATIONS, batch=32, steps=steps), 0, ProcessGroup(torch.device("cpu")), False
+    )
     list(trainer.run())
-    print(f"Geometry weight {weights.geometry}: held-out error {100 * trainer.validate()['geometry']:.3f} cm.\n")
-    return Compact(lesson.denoiser.eval())
+    print(f"Geometry weight {weight}: held-out error {100 * trainer.validate()['geometry']:.3f} cm.\n")
+    return Compact(module.denoiser.eval())
 
 
 def main() -> None:
@@ -37,7 +41,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=5)
     args = parser.parse_args()
     dataset = Dataset.load(args.demonstrations)
-    variants = {name: (trained(dataset, weights, args.steps), (), True) for name, weights in LOSSES.items()}
+    variants = {name: (trained(dataset, weight, args.steps), (), True) for name, weight in LOSSES.items()}
     print_ablation(planned_tasks(args.every), variants)
 
 

@@ -83,13 +83,13 @@ def test_the_compact_model_learns_from_paired_data(cli, imported):
 def test_the_published_model_starts_from_scratch_with_its_own_ranges(imported, monkeypatch, tmp_path):
     from chois_scene.paper import training as published
     from chois_scene.paper.model.network import NetworkConfig
-    from chois_scene.training import job
+    from chois_scene.paper.presets import train
 
     monkeypatch.setattr(published, "NetworkConfig", lambda: NetworkConfig(32, 1, 2, 8, 24))
     monkeypatch.setattr(published, "RATE", 3e-3)
-    before, after = (job.train(imported[0], tmp_path / "job", steps=n, preset="paper", batch=2) for n in (1, 90))
+    before, after = (train(imported[0], tmp_path / "job", steps=n, preset="paper", batch=2) for n in (1, 90))
     assert after["channels"] < 0.7 * before["channels"]
-    scale = load_model(tmp_path / "job" / job.MODEL).denoiser.scale
+    scale = load_model(tmp_path / "job/model.safetensors").denoiser.scale
     assert 0 < scale.low[2] < scale.high[2] < 2 and scale.low[3] == -1
 
 

@@ -14,7 +14,6 @@ from chois_scene.paper.importers.intermimic import JOINTS
 from chois_scene.paper.paired_folder import PairedData
 from chois_scene.paper.tables.evaluator import Evaluator
 from chois_scene.paper.task import paper_joints
-from chois_scene.training.compact import _mirrored
 
 TRUST = "--let-pickles-run-code"
 
@@ -37,7 +36,7 @@ def test_the_real_clips_keep_their_joints_and_every_fifth_is_held_out(shared, cl
 
 def test_a_mirrored_clip_is_the_mirror_image(real_clips):
     clip = real_clips["sub1_tripod_000"]
-    (joints, vertices), (other_joints, other_vertices) = map(in_world, (clip, clip.mirrored(_mirrored(clip.prop))))
+    (joints, vertices), (other_joints, other_vertices) = map(in_world, (clip, clip.mirrored(clip.prop.mirrored())))
     np.testing.assert_allclose(other_vertices, vertices * [-1, 1, 1], atol=1e-6)
     np.testing.assert_allclose(other_joints[:, [7, 15, 22]], joints[:, [8, 15, 23]] * [-1, 1, 1], atol=1e-6)
 

@@ -10,7 +10,7 @@ import torch
 
 from chois_scene.interaction.denoiser import Denoiser, DenoiserConfig
 from chois_scene.interaction.weights import load_model, save_model
-from chois_scene.training import job
+from chois_scene.paper.presets import train
 
 STEPS = 8
 
@@ -22,7 +22,7 @@ def trained(request, imported, tmp_path):
     torch.manual_seed(0)
     save_model(Denoiser(DenoiserConfig(width=32, layers=1, hidden=32)), 0, tmp_path / "tiny.safetensors")
     options = {"steps": STEPS, "preset": request.param, "batch": 4}
-    job.train(imported[0], tmp_path / "one", init=start, mixed_precision=False, **options)
+    train(imported[0], tmp_path / "one", init=start, mixed_precision=False, **options)
 
     def weights(state):
         return torch.cat([state[name].flatten() for name, _ in first.named_parameters()])

@@ -10,12 +10,13 @@ from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.denoiser import Denoiser, DenoiserConfig
 from chois_scene.interaction.features import FEATURE_WIDTH, Features
 from chois_scene.interaction.weights import load_model, save_model
-from chois_scene.training import job
-from chois_scene.training.compact import CompactLesson
+from chois_scene.paper.presets import train
+from chois_scene.training.compact import CompactModule
 from chois_scene.training.dataset import Dataset
-from chois_scene.training.losses import LossWeights, geometry_loss
-from chois_scene.training.team import Team
-from chois_scene.training.trainer import Recipe, Trainer
+from chois_scene.training.distributed import ProcessGroup
+from chois_scene.training.job import MODEL
+from chois_scene.training.losses import geometry_loss
+from chois_scene.training.trainer import Trainer, TrainerConfig
 
 
 def tiny():
@@ -28,9 +29,11 @@ def new_trainer(denoiser, lamp_schedule, skeleton):
     motion = sample_motion(denoiser, lamp_schedule, skeleton, torch.Generator().manual_seed(0))
     dataset = Dataset.joined([Dataset.of(lamp_schedule, motion)] * 3)
 
-    def new(steps, **recipe):
-        lesson = CompactLesson(tiny(), dataset, 1, LossWeights())
-        return Trainer(lesson, Recipe(4, steps, steps, **recipe), 0, Team(torch.device("cpu")), half=False)
+    def new(steps, **config):
+        module = CompactModule(tiny(), dataset, 1)
+        return Trainer(
+            module, TrainerConfig(4, steps, steps, **config), 0, ProcessGroup(torch.device("cpu")), half=False
+        )
 
     return new
 
@@ -46,7 +49,7 @@ def test_a_checkpoint_of_the_first_release_is_resumed(new_trainer, tmp_path):
 
 def test_training_lowers_the_loss(new_trainer, monkeypatch):
     monkeypatch.setattr("chois_scene.training.compact.ADAMW_RATE", 0.01)
-    trainer = new_trainer(300, warm_up_steps=2, decay_share=0.7, largest_gradient=1.0)
+    trainer = new_trainer(300, warmup_steps=2, decay_share=0.7, max_grad_norm=1.0)
     before = trainer.validate()
     list(trainer.run())
     assert trainer.validate()["joints"] < 0.5 * before["joints"]
@@ -63,10 +66,10 @@ def test_resuming_gives_exactly_the_same_weights(new_trainer, tmp_path):
 
 
 def test_the_moving_average_trails_the_weights_and_resumes(new_trainer, tmp_path, monkeypatch):
-    monkeypatch.setattr("chois_scene.training.trainer.AVERAGE_AFTER_STEPS", 2)
-    whole, resumed, biases = new_trainer(6, average_every=2), new_trainer(6, average_every=2), {}
+    monkeypatch.setattr("chois_scene.training.trainer.EMA_AFTER_STEPS", 2)
+    whole, resumed, biases = new_trainer(6, ema_every=2), new_trainer(6, ema_every=2), {}
     for _ in whole.run():
-        biases[whole.step] = whole.lesson.denoiser.out.bias.detach().clone()
+        biases[whole.step] = whole.module.denoiser.out.bias.detach().clone()
         if whole.step == 5:
             whole.save(tmp_path / "checkpoint.pt")
     resumed.restore(tmp_path / "checkpoint.pt")
@@ -89,14 +92,14 @@ def test_a_job_resumes_in_its_folder_and_refuses_other_settings(shared, tmp_path
     save_model(tiny(), 100, tmp_path / "tiny.safetensors")
     out, reports = tmp_path / "job", []
     options = {"demonstrations": 3, "init": tmp_path / "tiny.safetensors"}
-    job.train(shared / "data/motion", out, steps=2, **options)
-    job.train(shared / "data/motion", out, steps=4, report=lambda *report: reports.append(report[1:]), **options)
+    train(shared / "data/motion", out, steps=2, **options)
+    train(shared / "data/motion", out, steps=4, report=lambda *report: reports.append(report[1:]), **options)
     assert reports == [(3, 4), (4, 4)]
-    assert load_model(out / job.MODEL).trained_steps == 104
+    assert load_model(out / MODEL).trained_steps == 104
     assert (out / "demonstrations.png").is_file()
     with pytest.raises(InputError, match="seed 0, not 1"):
-        job.train(shared / "data/motion", out, steps=6, seed=1, **options)
+        train(shared / "data/motion", out, steps=6, seed=1, **options)
     for name in ("checkpoint.pt", "demonstrations.safetensors", "train.json"):
         (out / name).write_text("[]")
         with pytest.raises(InputError, match="another --out"):
-            job.train(shared / "data/motion", out, steps=6, **options)
+            train(shared / "data/motion", out, steps=6, **options)

@@ -37,9 +37,10 @@ def train(
     """Train a model, in one process or under `torchrun`."""
     with errors_reported(as_json), progress_bar() as progress:
         from ..interaction.weights import BUNDLED
-        from ..training.job import MODEL, has_tensorboard, train
+        from ..paper.presets import train
+        from ..training.job import HAS_TENSORBOARD, MODEL
 
-        if not has_tensorboard():
+        if not HAS_TENSORBOARD:
             warn(["For TensorBoard logs, run pip install '.[tensorboard]' in the checkout."])
         losses = train(
             user_path(data),

@@ -31,6 +31,9 @@ class Prop:
     name: str
     part: Trimesh | PointCloud
 
+    def mirrored(self) -> "Prop":
+        return Prop(self.name, self.part.copy().apply_transform(np.diag([-1.0, 1, 1, 1])))
+
     @cached_property
     def _surface(self) -> Float[Array, "n 3"]:
         return surface_points([self.part], SPACING_M)

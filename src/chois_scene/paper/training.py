@@ -1,4 +1,4 @@
-"""How the published model learns, as released: its windows, its four loss terms and Adam."""
+"""How the published model is trained, as released: its windows, its four loss terms and Adam."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,24 +10,40 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from ..body import skeleton as sk
+from ..errors import InputError
+from ..progress import Report
 from ..training.dataset import GEOMETRY_POINTS
-from ..training.team import Draws
-from ..training.trainer import Lesson, Recipe
+from ..training.distributed import BatchRng
+from ..training.job import TrainingJob
+from ..training.trainer import TrainerConfig, TrainingModule
 from .model.bps import basis_point_set, nearest_vertices
 from .model.diffusion import SIGNAL_POWER, STEPS
 from .model.layout import Channels, canonical_frame, shown
 from .model.network import Network, NetworkConfig, Told
 from .model.text import caption_features
 from .paired_clips import Clip
+from .paired_folder import PairedData
 from .task import PAPER_JOINTS, TASK_FRAMES
 
-AS_PUBLISHED = Recipe(batch=64, steps=400_000, checkpoint_steps=2000, average_every=10)
+AS_PUBLISHED = TrainerConfig(batch=64, steps=400_000, checkpoint_steps=2000, ema_every=10)
 RATE, DROPOUT = 2e-4, 0.1
-WEIGHTS = {"channels": 1.0, "contacts": 1.0, "joints": 0.5, "geometry": 1.0}
+LOSS_WEIGHTS = {"channels": 1.0, "contacts": 1.0, "joints": 0.5, "geometry": 1.0}
 START_EVERY = 30
 """A window that is shorter than this is left out."""
 HANDS, FEET = [*sk.WRISTS, -2, -1], sk.ANKLES + sk.TOES
 Cut = tuple[Clip, slice]
+
+
+def published_module(data: PairedData, start: Network | None, job: TrainingJob, report: Report) -> TrainingModule:
+    """It is validated on the first window of each held-out clip."""
+    report("Reading the clips", 0, 1)
+    training, held_out = (cuts_of(data.clips(names)) for names in data.parts)
+    if not training:
+        raise InputError(f"{data.folder} has no clip of a second or more that is not held out.")
+    held_out = [(clip, frames) for clip, frames in held_out if frames.start == 0]
+    module = PublishedModule(start or new_network(training), training, held_out)
+    job.create_folder()
+    return module
 
 
 def cuts_of(clips: Sequence[Clip]) -> list[Cut]:
@@ -35,10 +51,8 @@ def cuts_of(clips: Sequence[Clip]) -> list[Cut]:
     return [(clip, slice(start, start + TASK_FRAMES)) for clip, start in starts]
 
 
-def fresh_network(cuts: Sequence[Cut], seed: int) -> Network:
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        network = Network(NetworkConfig())
+def new_network(cuts: Sequence[Cut]) -> Network:
+    network = Network(NetworkConfig())
     ends = torch.stack([torch.stack(_channels(cut, 0.0)[0].aminmax(dim=0)) for cut in cuts])
     low, high = ends[:, 0].amin(dim=0), ends[:, 1].amax(dim=0)
     bounds = Channels.unpack(torch.stack([low, high.maximum(low + 1e-3)]))
@@ -46,14 +60,14 @@ def fresh_network(cuts: Sequence[Cut], seed: int) -> Network:
     return network
 
 
-class PublishedLesson(Lesson):
+class PublishedModule(TrainingModule):
     denoiser: Network
 
-    def __init__(self, network: Network, learned: Sequence[Cut], held_out: Sequence[Cut], geometry: bool) -> None:
+    def __init__(self, network: Network, training: Sequence[Cut], held_out: Sequence[Cut]) -> None:
         super().__init__()
-        self.denoiser, self.weights = network, WEIGHTS | {"geometry": WEIGHTS["geometry"] * geometry}
-        self._learned, self._held_out = learned, held_out
-        clips = {clip for clip, _ in (*learned, *held_out)}
+        self.denoiser, self.loss_weights = network, dict(LOSS_WEIGHTS)
+        self._training, self._held_out = training, held_out
+        clips = {clip for clip, _ in (*training, *held_out)}
         self._text = {
             caption: caption_features(caption, network.config.text_width) for caption in {c.caption for c in clips}
         }
@@ -63,17 +77,17 @@ class PublishedLesson(Lesson):
     def optimisers(self, half: bool) -> list[tuple[torch.optim.Optimizer, float]]:
         return [(torch.optim.Adam(self.parameters(), fused=True), RATE)]
 
-    def forward(self, draws: Draws, half: bool, held_out: bool = False) -> dict[str, Tensor]:
-        if not (cuts := self._held_out if held_out else self._learned):
+    def forward(self, rng: BatchRng, half: bool, held_out: bool = False) -> dict[str, Tensor]:
+        if not (cuts := self._held_out if held_out else self._training):
             return {}
-        chosen, shares = draws.choices(torch.ones(len(cuts))).tolist(), draws.uniform(2 + GEOMETRY_POINTS)
-        examples = [self._example(cuts[k], own[1], own[2:], draws.device) for k, own in zip(chosen, shares.T)]
+        chosen, shares = rng.choices(torch.ones(len(cuts))).tolist(), rng.uniform(2 + GEOMETRY_POINTS)
+        examples = [self._example(cuts[k], own[1], own[2:], rng.device) for k, own in zip(chosen, shares.T)]
         clean, points, offsets, *conditions = map(torch.stack, zip(*examples))
-        told, step = Told(*conditions), (shares[0] * STEPS).long().to(draws.device)
+        told, step = Told(*conditions), (shares[0] * STEPS).long().to(rng.device)
         power = clean.new_tensor(SIGNAL_POWER)[step, None, None]
-        noisy = power.sqrt() * clean + (1 - power).sqrt() * draws.normal_like(clean)
-        with torch.autocast(draws.device.type, torch.bfloat16, enabled=half):
-            predicted = self.denoiser(noisy, step, told, partial(draws.dropped, share=DROPOUT * (not held_out)))
+        noisy = power.sqrt() * clean + (1 - power).sqrt() * rng.normal_like(clean)
+        with torch.autocast(rng.device.type, torch.bfloat16, enabled=half):
+            predicted = self.denoiser(noisy, step, told, partial(rng.dropout, rate=0.0 if held_out else DROPOUT))
         return loss_terms(self.denoiser, predicted, clean, told.valid, points, offsets)
 
     def _example(self, cut: Cut, moment: Tensor, picks: Tensor, device: torch.device) -> tuple[Tensor, ...]:

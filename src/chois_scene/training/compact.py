@@ -1,97 +1,78 @@
-"""How the compact model learns: from demonstrations, or from windows of paired data."""
+"""How the compact model is trained, and its usual data: demonstrations made from open motion capture."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from ..body.retargeting import to_bundled
+from ..data.corpus import Corpus
+from ..data.sheet import draw_sheet
 from ..interaction.denoiser import Denoiser, DenoiserConfig
-from ..paper.paired_clips import Clip, Prop
-from ..paper.task import TASK_FRAMES
-from ..paper.task_timeline import derived_schedule
 from ..progress import Report
 from .dataset import Dataset
-from .losses import LossWeights, loss_terms
+from .distributed import BatchRng
+from .job import TrainingJob
+from .losses import LOSS_WEIGHTS, loss_terms
 from .muon import Muon
-from .team import Draws
-from .trainer import Lesson, Recipe
+from .trainer import TrainerConfig, TrainingModule
 
-ON_DEMONSTRATIONS = Recipe(48, 20_000, 200, warm_up_steps=100, decay_share=0.7, largest_gradient=1.0)
-ON_CAPTURES = replace(ON_DEMONSTRATIONS, batch=32, steps=1200, warm_up_steps=30, average_every=1)
+ON_DEMONSTRATIONS = TrainerConfig(48, 20_000, 200, warmup_steps=100, decay_share=0.7, max_grad_norm=1.0)
 MUON_RATE, ADAMW_RATE = 3e-3, 1e-3
 LEAST_SPREAD = 0.02
-EARLY_STARTS, START_EVERY = (5, 10, 15, 20), 30
-"""The paper's task begins before the object is touched, so more windows begin early in a clip."""
+DEMONSTRATIONS, HELD_OUT_SHARE = 3000, 0.03
+SHEET_ROWS = 8
 
 
-class CompactLesson(Lesson):
-    """The dataset's last `held_out` takes are not learned. Muon has the transformer's matrices, and AdamW the rest."""
+class CompactModule(TrainingModule):
+    """The dataset's last `held_out` takes are for validation. Muon trains the blocks' matrices, AdamW the rest."""
 
     denoiser: Denoiser
 
-    def __init__(
-        self, denoiser: Denoiser, dataset: Dataset, held_out: int, weights: LossWeights, from_first_frame: bool = False
-    ) -> None:
+    def __init__(self, denoiser: Denoiser, dataset: Dataset, held_out: int, from_first_frame: bool = False) -> None:
         super().__init__()
-        self.denoiser, self.weights = denoiser, asdict(weights)
-        self._dataset, self._learned, self._from_first_frame = dataset, len(dataset) - held_out, from_first_frame
+        self.denoiser, self.loss_weights = denoiser, dict(LOSS_WEIGHTS)
+        self._dataset, self._training, self._from_first_frame = dataset, len(dataset) - held_out, from_first_frame
 
-    def forward(self, draws: Draws, half: bool, held_out: bool = False) -> dict[str, Tensor]:
-        dataset, learned = self._dataset, self._learned
-        if held_out and learned == len(dataset):
+    def forward(self, rng: BatchRng, half: bool, held_out: bool = False) -> dict[str, Tensor]:
+        dataset, training = self._dataset, self._training
+        if held_out and training == len(dataset):
             return {}
         if held_out:
-            takes = len(dataset) - 1 - torch.arange(draws.batch) % (len(dataset) - learned)
+            takes = len(dataset) - 1 - torch.arange(rng.batch) % (len(dataset) - training)
         else:
-            takes = draws.choices(dataset.lengths[:learned].float())
-        return loss_terms(self.denoiser, dataset.batch(takes, draws), draws, half, self._from_first_frame)
+            takes = rng.choices(dataset.lengths[:training].float())
+        return loss_terms(self.denoiser, dataset.batch(takes, rng), rng, half, self._from_first_frame)
 
     def optimisers(self, half: bool) -> list[tuple[torch.optim.Optimizer, float]]:
-        named = dict(self.denoiser.named_parameters())
-        hidden = {name for name, value in named.items() if name.startswith("blocks") and value.ndim == 2}
-        matrices, others = ([value for name, value in named.items() if (name in hidden) == kind] for kind in (1, 0))
+        matrices = [value for value in self.denoiser.blocks.parameters() if value.ndim == 2]
+        others = [value for value in self.denoiser.parameters() if value not in set(matrices)]
         return [
             (Muon(matrices, weight_decay=0.02, half=half), MUON_RATE),
             (torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True), ADAMW_RATE),
         ]
 
 
-def fresh_denoiser(dataset: Dataset, seed: int, config: DenoiserConfig | None = None) -> Denoiser:
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        denoiser = Denoiser(config or DenoiserConfig())
+def new_denoiser(dataset: Dataset, config: DenoiserConfig | None = None) -> Denoiser:
+    denoiser = Denoiser(config or DenoiserConfig())
     denoiser.features.fit(dataset.features[::7].float(), LEAST_SPREAD)
     denoiser.conditions.fit(dataset.conditions[::7].float(), least_spread=0.05)
     return denoiser
 
 
-def widened(denoiser: Denoiser, dataset: Dataset) -> Denoiser:
-    """Real people stray from a derived schedule much farther than demonstrations do from a planned one."""
-    spread = (dataset.features[::7].float() - denoiser.features.mean).square().mean(dim=0).sqrt()
-    denoiser.features.spread.clamp_(min=spread)
-    return denoiser
-
-
-def learning_windows(clips: Sequence[Clip], report: Report) -> list[Dataset]:
-    """Of each clip and its mirror image."""
-    props = {clip.prop: _mirrored(clip.prop) for clip in {clip.prop: clip for clip in clips}.values()}
-    windows = []
-    for number, clip in enumerate(clips, 1):
-        room = len(clip) - TASK_FRAMES
-        starts = [start for start in (*EARLY_STARTS, *range(0, room + 1, START_EVERY)) if start <= room]
-        windows += [window_of(one, start) for one in (clip, clip.mirrored(props[clip.prop])) for start in starts]
-        report("Cutting windows", number, len(clips))
-    return windows
-
-
-def window_of(clip: Clip, start: int) -> Dataset:
-    """With the schedule that `sample` would derive, so that the model learns how people depart from it."""
-    task, motion = clip.window(start)
-    return Dataset.of(derived_schedule(task), to_bundled(motion))
-
-
-def _mirrored(prop: Prop) -> Prop:
-    return Prop(prop.name, prop.part.copy().apply_transform(np.diag([-1.0, 1, 1, 1])))
+def demonstrations_module(captures: Path, start: Denoiser | None, job: TrainingJob, report: Report) -> TrainingModule:
+    """Demonstrations are slow to make, so they are kept in the training folder."""
+    path, seed, count = job.out / "demonstrations.safetensors", job.settings.seed, job.settings.demonstrations
+    assert count
+    if not path.exists():
+        report("Retargeting the clips", 0, 1)
+        corpus, parts = Corpus(captures), []
+        job.create_folder()
+        shown = [corpus.demonstration(seed, index) for index in range(min(SHEET_ROWS, count))]
+        draw_sheet(shown).save(job.out / "demonstrations.png")
+        for index in range(count):
+            parts.append(Dataset.of(*corpus.demonstration(seed, index)))
+            report("Making demonstrations", index + 1, count)
+        Dataset.joined(parts).save(path)
+    dataset = Dataset.load(path)
+    held_out = max(1, round(HELD_OUT_SHARE * len(dataset)))
+    return CompactModule(start or new_denoiser(dataset), dataset, held_out)

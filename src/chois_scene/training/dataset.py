@@ -15,7 +15,7 @@ from ..interaction.conditions import Conditions, Script
 from ..interaction.denoiser import WINDOW_FRAMES
 from ..interaction.features import Features
 from ..paths import replacing
-from .team import Draws
+from .distributed import BatchRng
 
 FORMAT = 1
 GEOMETRY_POINTS = 100
@@ -76,10 +76,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def batch(self, takes: Int[Tensor, "batch"], draws: Draws) -> Batch:
+    def batch(self, takes: Int[Tensor, "batch"], rng: BatchRng) -> Batch:
         """One window from anywhere in each of `takes`."""
-        room, device = self.lengths[takes] - WINDOW_FRAMES, draws.device
-        start = (draws.uniform(1)[0] * (room + 2 * EDGE_FRAMES)).long() - EDGE_FRAMES
+        room, device = self.lengths[takes] - WINDOW_FRAMES, rng.device
+        start = (rng.uniform(1)[0] * (room + 2 * EDGE_FRAMES)).long() - EDGE_FRAMES
         start = (self.lengths.cumsum(0) - self.lengths)[takes] + start.clamp(min=0).minimum(room)
         frames = start[:, None] + torch.arange(WINDOW_FRAMES)
         features, rows, heading = (

@@ -1,7 +1,5 @@
 """The training loss: the paper's two terms, and those that make a small model step cleanly."""
 
-from dataclasses import dataclass
-
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -12,33 +10,31 @@ from ..interaction.denoiser import WINDOW_FRAMES, Denoiser
 from ..interaction.diffusion import signal_and_noise
 from ..interaction.features import Features
 from .dataset import Batch
-from .team import Draws
+from .distributed import BatchRng
 
-
-@dataclass(frozen=True)
-class LossWeights:
-    """Each term is a mean absolute error: of standardised features, or in metres and frames."""
-
-    features: float = 1.0
-    geometry: float = 6.0
-    joints: float = 3.0
-    palms: float = 4.0
-    velocity: float = 25.0
-    acceleration: float = 30.0
-    planted: float = 25.0
-
-
+LOSS_WEIGHTS = {
+    "features": 1.0,
+    "geometry": 6.0,
+    "joints": 3.0,
+    "palms": 4.0,
+    "velocity": 25.0,
+    "acceleration": 30.0,
+    "planted": 25.0,
+}
+"""Each term is a mean absolute error: of standardised features, or in metres and frames."""
 HISTORY_NOISE = 0.12
 """Known frames are blurred by up to this many standard deviations, or errors would add up along a chain."""
 
 
-def loss_terms(denoiser: Denoiser, batch: Batch, draws: Draws, half: bool, from_first_frame: bool) -> dict[str, Tensor]:
+def loss_terms(
+    denoiser: Denoiser, batch: Batch, rng: BatchRng, half: bool, from_first_frame: bool
+) -> dict[str, Tensor]:
     """The unweighted terms for one batch. With `from_first_frame`, most windows know one frame, as in the paper."""
     clean = denoiser.features(batch.features)
-    level, blur, draw, length = draws.uniform(4).to(clean.device)
-    noise = draws.normal_like(clean)
+    level, blur, draw, length = rng.uniform(4).to(clean.device)
+    noise = rng.normal_like(clean)
     signal, spread = (part[:, None, None] for part in signal_and_noise(level))
-    usual = 1 + 28 * length * (not from_first_frame)
+    usual = torch.ones_like(length) if from_first_frame else 1 + 28 * length
     history = torch.where(draw < 0.2, 0, torch.where(draw < 0.8, usual, 1 + 100 * length).long())
     known = torch.arange(WINDOW_FRAMES, device=clean.device) < history[:, None]
     blurred = clean + HISTORY_NOISE * blur[:, None, None] * noise
