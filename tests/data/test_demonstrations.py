@@ -17,13 +17,33 @@ def test_only_the_open_clips_are_read(shared):
     assert {clip.source for clip in read_clips(shared / "data/motion/open")} == {"o3de", "accad", "cmu"}
 
 
-def test_demonstrations_show_every_hold_and_keep_the_final_limits(corpus):
-    shown = [corpus.demonstration(0, index) for index in range(30)]
-    assert {one.hold.name for schedule, _ in shown for one in schedule.handlings} == {"carry", "push", "pull"}
-    assert {len(schedule.handlings) for schedule, _ in shown} >= {1, 2}
-    assert any(one.caption.startswith("turn") for schedule, _ in shown for one in schedule.handlings)
-    for schedule, motion in shown:
-        assert failures(body_measures(motion.poses) | object_measures(motion, schedule.shape), FINAL_LIMITS) == []
+@pytest.fixture(scope="module")
+def unfiltered(corpus):
+    """The generator's first attempts, with the filter that drops bad ones switched off."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("chois_scene.data.corpus.LIMITS", {})
+        return [corpus.demonstration(0, index) for index in range(30)]
+
+
+def missed_limits(schedule, motion):
+    return failures(body_measures(motion.poses) | object_measures(motion, schedule.shape), FINAL_LIMITS)
+
+
+def test_most_first_attempts_keep_the_final_limits(unfiltered):
+    assert sum(not missed_limits(*one) for one in unfiltered) >= 20
+
+
+def test_an_attempt_that_misses_a_limit_is_replaced(corpus, unfiltered):
+    index = next(index for index, one in enumerate(unfiltered) if missed_limits(*one))
+    assert missed_limits(*corpus.demonstration(0, index)) == []
+
+
+def test_demonstrations_show_every_hold_take_steps_and_rest_the_object_as_planned(unfiltered):
+    handlings = [schedule.handlings for schedule, _ in unfiltered]
+    assert {one.hold.name for own in handlings for one in own} == {"carry", "push", "pull"}
+    assert set(map(len, handlings)) >= {1, 2}
+    assert any(one.caption.startswith("turn") for own in handlings for one in own)
+    for schedule, motion in unfiltered:
         assert_allclose(motion.object_poses[[0, -1]], schedule.object_poses[[0, -1]], atol=1e-6)
         assert np.abs(np.diff(motion.foot_contact.astype(int), axis=0)).sum() >= 4
 
