@@ -52,7 +52,7 @@ def test_sentences_mean_their_steps(text, step):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("  ", "empty"),
+        ("  ", "asks for no action"),
         ("juggle the lamp near the shelf", "'juggle'"),
         ("pull the lamp", "where"),
         ("don't pull the lamp near the shelf", "what not to do"),
@@ -74,12 +74,12 @@ def test_sentences_mean_their_steps(text, step):
         ("move the chair by the window next to the sofa", "more than one place"),
         ("pul the lamp near the shelf", r"'pul' is not understood\. Did you mean 'pull'\?"),
         ("pull the lamp naer the shelf", "Did you mean 'near'"),
-        ("fold the blanket and put it on the bed", "'fold' is not a way of moving"),
+        ("fold the blanket and put it on the bed", "'fold' is not a known action"),
         ("turn the radio on and go to the door", "'turn on' asks to work a switch"),
-        ("put the box on and go to the door", "a thing is missing after 'put the box on'"),
+        ("put the box on and go to the door", "the name of an object is missing after 'put the box on'"),
         ("move the desk to the wall with great care", "'with great care' is not understood\\."),
         ("walk past the table to the door", "'past the table to the door' is not understood as a place"),
-        ("fetch the stool by the door", "where 'stool by the door' goes"),
+        ("fetch the stool by the door", "'stool by the door' has no destination"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, cause):

@@ -65,7 +65,7 @@ def test_each_move_has_its_own_hands_and_pace(text, manners):
         ("carry the box to the table without using your left hand", "what not to do"),
         ("carry the box to the table, not with one hand", "what not to do"),
         ("carry the box to the table with one hand or both", "choice"),
-        ("with one hand", "empty"),
+        ("with one hand", "asks for no action"),
     ],
 )
 def test_hands_that_are_unclear_are_refused(text, cause):
@@ -79,4 +79,6 @@ def test_a_language_model_is_asked_for_the_hands(mock_model):
     )
     steps = parse_with_llm("tug the lamp to the sofa with your left, gently, and be off to bed", "small").steps
     assert [(step.hands, step.speed) for step in steps] == [("left", 0.7), (None, None)]
-    assert "hands" in mock_model.requests[0]["response_format"]["json_schema"]["schema"]["$defs"]["Call"]["required"]
+    assert (
+        "hands" in mock_model.requests[0]["response_format"]["json_schema"]["schema"]["$defs"]["AnswerStep"]["required"]
+    )

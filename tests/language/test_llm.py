@@ -49,7 +49,7 @@ def test_the_request_keeps_to_what_strict_outputs_and_reasoning_models_accept(mo
         nodes += [*node.get("$defs", {}).values(), *node.get("properties", {}).values(), *node.get("anyOf", ())]
         nodes += [node["items"]] if "items" in node else []
     assert schema["type"] == "object"
-    assert {ACTIONS, tuple(RELATION_KINDS)} <= set(enums)
+    assert {tuple(ACTIONS), tuple(RELATION_KINDS)} <= set(enums)
     assert all(word in RULES for word in (*ACTIONS, *RELATION_KINDS))
 
 

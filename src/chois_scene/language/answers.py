@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..core.steps import ACTIONS, MOST_STEPS, QUICKLY, SLOWLY, Name, Step
+from ..core.steps import ACTIONS, MOST_STEPS, Name, Step
 from ..errors import InputError
+from .grammar.syntax import PACES
 from .phrases import describe
 from .relations import RELATION_KINDS
 
 NAME_MARK = "#"
 """Goes before an instance's name, since "chair" may be both that and a class."""
-SPEEDS = {"slowly": SLOWLY, "quickly": QUICKLY, None: None}
 LANDMARKS = ("no landmark", "one landmark", "two landmarks")
 LONGEST_PHRASE, LONGEST_REASON = 200, 300
 
@@ -24,7 +24,7 @@ class RefusalError(InputError):
     """The answer is a refusal, which no repair message should talk the model out of."""
 
 
-class Call(BaseModel):
+class AnswerStep(BaseModel):
     # Things are free strings. An enum of the scene's names would make a model that is asked for a missing object
     # pick one that is there, and would outgrow the 1,000 values that OpenAI's strict schemas may have.
     model_config = ConfigDict(extra="forbid")
@@ -47,7 +47,7 @@ class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     refusal: str | None
-    steps: list[Call]
+    steps: list[AnswerStep]
 
 
 def read_answer(text: str, has_goal: bool) -> tuple[Step, ...]:
@@ -56,14 +56,14 @@ def read_answer(text: str, has_goal: bool) -> tuple[Step, ...]:
         answer = Answer.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))[:LONGEST_PHRASE] or "the answer"
-        raise InputError(f"It does not fit the JSON schema: {where}: {first['msg']}.") from None
+        where = ".".join(map(str, first["loc"]))[:LONGEST_PHRASE] or "top level"
+        raise InputError(f"The answer does not fit the JSON schema: {where}: {first['msg']}.") from None
     if answer.refusal and answer.refusal.strip():
         raise refusal(answer.refusal)
     if len(answer.steps) > MOST_STEPS:
-        raise RefusalError(f"The language model made {len(answer.steps)} steps of it, and the limit is {MOST_STEPS}.")
+        raise RefusalError(f"The answer has {len(answer.steps)} steps, and the limit is {MOST_STEPS}. Ask for less.")
     if not answer.steps:
-        raise InputError("It has neither steps nor a refusal.")
+        raise InputError("The answer has neither steps nor a refusal.")
     steps = tuple(map(_step, answer.steps))
     for number, step in enumerate(steps, 1):
         if flaw := _flaw(step, may_end_at_goal=has_goal and number == len(steps)):
@@ -75,15 +75,15 @@ def refusal(reason: str) -> RefusalError:
     return RefusalError(f"The language model refused the instruction: {reason.strip()[:LONGEST_REASON]!r}.")
 
 
-def _step(call: Call) -> Step:
+def _step(call: AnswerStep) -> Step:
     thing = None if call.object is None else _phrase(call.object)
     relation = call.relation.value if call.relation else None
     landmarks, hands = tuple(map(_phrase, call.landmarks)), call.hands if thing else None
-    return Step(call.action.value, thing, relation, landmarks, SPEEDS[call.speed], hands)
+    return Step(call.action.value, thing, relation, landmarks, PACES.get(call.speed or ""), hands)
 
 
 def _phrase(text: str) -> str:
-    """A class's words are folded as the grammar folds them."""
+    """An instance's name if it is marked as one, or else the words in lower case, as the grammar gives them."""
     if text.startswith(NAME_MARK):
         return Name(text.removeprefix(NAME_MARK))
     return " ".join(text.casefold().split()).removeprefix("the ")

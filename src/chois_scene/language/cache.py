@@ -3,19 +3,18 @@
 import hashlib
 import json
 import os
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from ..paths import user_path
+from ..paths import replacing, user_path
 
 FORMAT = 1
 
 
-class Entry(BaseModel):
+class CachedAnswer(BaseModel):
     format: int = FORMAT
     answer: str
     repaired: bool
@@ -27,18 +26,14 @@ def path_for(request: Any) -> Path:
     return user_path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "chois-scene" / "llm" / f"{digest}.json"
 
 
-def recall(path: Path) -> Entry | None:
+def recall(path: Path) -> CachedAnswer | None:
     with suppress(OSError, ValueError):
-        return Entry.model_validate_json(path.read_bytes())
+        return CachedAnswer.model_validate_json(path.read_bytes())
     return None
 
 
-def keep(path: Path, entry: Entry) -> None:
-    partial = path.with_suffix(f".{uuid.uuid4().hex}")
+def keep(path: Path, entry: CachedAnswer) -> None:
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(path) as partial:
             partial.write_text(entry.model_dump_json(), "utf-8")
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)

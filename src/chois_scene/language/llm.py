@@ -1,4 +1,4 @@
-"""The parser that asks a language model: one question, at most one repair, and never the grammar instead."""
+"""The LLM parser: one request, at most one repair request, and no fallback to the grammar."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from ..core.steps import Step
-from ..errors import ChoisSceneError, ImpossibleError, InputError
+from ..errors import ChoisSceneError, ImpossibleError, InputError, prefixed
 from . import cache
 from .answers import RefusalError, read_answer
 from .grammar import check_length
@@ -17,7 +17,7 @@ from .server import RESPONSE_FORMAT, Server
 Steps = tuple[Step, ...]
 
 
-class ShownScene(Protocol):
+class SceneView(Protocol):
     """A scene, as far as this parser needs it."""
 
     def inventory(self, instruction: str) -> Inventory: ...
@@ -33,7 +33,7 @@ class Parsed:
     """`name`, `model`, `server`, `cached` and `repaired`. It holds nothing secret."""
 
 
-def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: ShownScene | None = None) -> Parsed:
+def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: SceneView | None = None) -> Parsed:
     """Raises `InputError`, or `ImpossibleError` if the model keeps to a step that the scene does not allow."""
     model = model.strip()
     _check_request(instruction, model)
@@ -42,7 +42,7 @@ def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: 
     path = cache.path_for([server.address, model, messages, RESPONSE_FORMAT])
     validated = partial(_validated, has_goal=has_goal, scene=scene)
 
-    def parsed(entry: cache.Entry, cached: bool) -> Parsed:
+    def parsed(entry: cache.CachedAnswer, cached: bool) -> Parsed:
         record = {"name": "llm", "model": model, "server": server.address, "cached": cached, "repaired": entry.repaired}
         return Parsed(validated(entry.answer), record)
 
@@ -57,27 +57,25 @@ def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: 
 def _check_request(instruction: str, model: str) -> None:
     check_length(instruction)
     if not instruction.strip():
-        raise InputError("The instruction is empty. Say what to move and where to, or what you wish for.")
+        raise InputError("The instruction is empty. Say what to do, as in 'pull the lamp near the shelf'.")
     if not model or not model.isprintable():
         raise InputError(f"--llm takes a model's name as its server knows it, not {model!r}.")
 
 
-def _validated(answer: str, has_goal: bool, scene: ShownScene | None) -> Steps:
+def _validated(answer: str, has_goal: bool, scene: SceneView | None) -> Steps:
     steps = read_answer(answer, has_goal)
     if scene:
         for number, step in enumerate(steps, 1):
-            try:
+            with prefixed(f"Step {number}"):
                 scene.check(step)
-            except (InputError, ImpossibleError) as error:
-                raise _like(error, f"Step {number}: {error}") from None
     return steps
 
 
-def _valid_answer(ask: Callable[[list[Message]], str], validate: Callable[[str], Steps]) -> cache.Entry:
+def _valid_answer(ask: Callable[[list[Message]], str], validate: Callable[[str], Steps]) -> cache.CachedAnswer:
     answer = ask([])
     try:
         validate(answer)
-        return cache.Entry(answer=answer, repaired=False)
+        return cache.CachedAnswer(answer=answer, repaired=False)
     except RefusalError:
         raise
     except (InputError, ImpossibleError) as error:
@@ -86,12 +84,12 @@ def _valid_answer(ask: Callable[[list[Message]], str], validate: Callable[[str],
     try:
         validate(answer)
     except RefusalError as error:
-        raise _like(problem, f"{error} Its first answer could not be used. {problem}") from None
+        raise _same_kind(problem, f"{error} Its first answer could not be used. {problem}") from None
     except (InputError, ImpossibleError) as error:
-        raise _like(error, f"The language model's answer cannot be used, even after a repair. {error}") from None
-    return cache.Entry(answer=answer, repaired=True)
+        raise _same_kind(error, f"The language model's answer cannot be used, even after a repair. {error}") from None
+    return cache.CachedAnswer(answer=answer, repaired=True)
 
 
-def _like(error: ChoisSceneError, message: str) -> ChoisSceneError:
+def _same_kind(error: ChoisSceneError, message: str) -> ChoisSceneError:
     """An error with the same exit code."""
     return ImpossibleError(message) if isinstance(error, ImpossibleError) else InputError(message)

@@ -1,4 +1,4 @@
-"""Words for things: enough to tell where a name ends. What they name is the scene's business."""
+"""Word lists for nouns and adjectives, which the grammar uses with no scene to find names and resolve pronouns."""
 
 import re
 from difflib import get_close_matches

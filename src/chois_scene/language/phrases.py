@@ -1,4 +1,4 @@
-"""What a phrase for a thing says."""
+"""Takes a step's phrase apart for grounding: "another small chair by the door"."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ _ARTICLES = ("the", "a", "an")
 
 
 class Common(str):
-    """A phrase that had an article or was a pronoun, so is no instance's own name, whatever else the text holds."""
+    """A common-noun phrase: it had an article or was a pronoun, so is never an instance's own name."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a language model is told. The user's words and the scene's names travel only as JSON strings."""
+"""The LLM's prompt. The user's words and the scene's names are sent only as JSON strings."""
 
 import json
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ REPAIR = "Answer again. If the instruction itself causes the problem, refuse: do
 
 
 @dataclass(frozen=True)
-class Thing:
+class InventoryItem:
     name: str
     label: str
     movable: bool
@@ -70,7 +70,7 @@ class Thing:
 @dataclass(frozen=True)
 class Inventory:
     classes: dict[str, int]
-    things: tuple[Thing, ...]
+    things: tuple[InventoryItem, ...]
     complete: bool
     """Whether `classes` has every class."""
     rooms: tuple[str, ...] = ()

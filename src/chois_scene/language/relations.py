@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from .tables import Table
+from .lexicon import Lexicon
 
 
 @dataclass(frozen=True)
 class RelationKind:
     read: str
-    """The phrases that the grammar reads, as a `Table` takes them."""
+    """The phrases that the grammar reads, as a `Lexicon` takes them."""
     said: tuple[str, ...]
     """Those that `populate` writes, with `{}` for each landmark."""
     hint: str = ""
@@ -67,9 +67,9 @@ RELATION_KINDS = {
     ),
 }
 """The grammar, the language model's prompt and schema, plan files and `populate` all take their relations from here."""
-RELATIONS = Table(**{name: kind.read for name, kind in RELATION_KINDS.items() if not kind.to_a_room})
-INTO = Table(RELATION_KINDS["in"].read)
-PICKERS = Table(
+RELATIONS = Lexicon(**{name: kind.read for name, kind in RELATION_KINDS.items() if not kind.to_a_room})
+INTO = Lexicon(RELATION_KINDS["in"].read)
+PICKERS = Lexicon(
     closest="(closest|nearest) [to]",
     farthest="(farthest|furthest) [away] from",
     source="[out|down] from, out of, off [of], from (off|on top of|the top of)",

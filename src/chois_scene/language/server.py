@@ -1,4 +1,4 @@
-"""The server of a language model, reached through the `openai` client, and its faults in plain words."""
+"""A chat-completions server, reached through the `openai` client, with a plain message for each failure."""
 
 import math
 import os

@@ -14,7 +14,7 @@ from ..errors import ImpossibleError
 from ..language.grounding.matching import ground
 from ..language.grounding.mentions import into_rooms
 from ..language.phrases import describe
-from ..language.prompts import Inventory, Thing
+from ..language.prompts import Inventory, InventoryItem
 from ..planning.adding import build, with_free_names
 from ..planning.planner import check_supported
 from ..scenes.labels import kind_of, singular
@@ -78,7 +78,7 @@ class LlmScene:
     def _meant(self, phrase: str) -> list[Instance]:
         return [one for group in ground(describe(phrase).noun, self._scene) for one in group]
 
-    def _thing(self, instance: Instance) -> Thing:
+    def _thing(self, instance: Instance) -> InventoryItem:
         centre: tuple[float, ...] | None = _rounded(instance.bounds.mean(axis=0))
         if addition := self._added.get(instance.name):
             centre = addition.at and _rounded([*addition.at[:2], instance.size[2] / 2])
@@ -88,7 +88,7 @@ class LlmScene:
         movable = not why_never_moved(self._scene, instance)
         rooms = [] if instance.name in self._added else rooms_holding(self._scene, instance)
         room = rooms[0].name if len(rooms) == 1 else None
-        return Thing(instance.name, instance.label, movable, centre, _rounded(instance.size), on, room)
+        return InventoryItem(instance.name, instance.label, movable, centre, _rounded(instance.size), on, room)
 
 
 def _words(text: str) -> str:

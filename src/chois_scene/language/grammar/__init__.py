@@ -1,4 +1,7 @@
-"""The offline parser. When unsure it refuses, and says what it did not understand."""
+"""The offline parser: a rule-based grammar that refuses when it is unsure, and says why.
+
+text -> `tokens` -> `clauses` -> semantic frames (`semantics`) -> order of execution (`ordering`) -> steps
+"""
 
 from contextlib import suppress
 from itertools import pairwise
@@ -6,50 +9,49 @@ from textwrap import shorten
 
 from ...core.steps import Step, sides_for
 from ...errors import InputError
+from ..lexicon import ParseError
 from ..phrases import Common, describe
-from ..tables import Unclear
-from .clause import Clause
 from .clauses import read_clauses
-from .deed import Deed
-from .deeds import check_count, deeds_of
+from .frames import SemanticFrame
 from .ordering import in_order
-from .parts import Mention
-from .spelling import respellings
-from .tokens import words_of
+from .refusals import respellings
+from .semantics import check_count, frames_of
+from .syntax import Clause, NounPhrase
+from .tokens import tokenise
 
 LONGEST = 4000
 ADVICE = (
-    'Say what to move and where to, as in "pull the lamp near the shelf, then put the box on the table", or let a '
-    "language model read it, with --llm MODEL."
+    'An instruction looks like "pull the lamp near the shelf, then put the box on the table". For freer wording, let '
+    "a language model read it, with --llm MODEL."
 )
 
 
 def parse(instruction: str, has_goal: bool = False) -> tuple[Step, ...]:
-    """The steps that the words mean, with the user's own phrases for the things. Raises `InputError`.
+    """The steps that an instruction asks for, with the user's own phrases for the things. Raises `InputError`.
 
-    With `has_goal`, a point is given besides the words, and the last step need not say where to go.
+    With `has_goal`, a goal point is given besides the words, and the last step needs no destination.
     """
     check_length(instruction)
     try:
-        return _steps(words_of(instruction), has_goal)
-    except Unclear as unclear:
-        with suppress(Unclear):
-            return _steps(words_of(instruction, wrapped=True), has_goal)
-        reason = _misspelling(instruction, has_goal) or f"{unclear}."
+        return _steps(tokenise(instruction), has_goal)
+    except ParseError as error:
+        with suppress(ParseError):
+            return _steps(tokenise(instruction, wrapped=True), has_goal)
+        reason = _misspelling(instruction, has_goal) or f"{error}."
         raise InputError(f"Cannot understand {shorten(instruction, 300)!r}: {reason} {ADVICE}") from None
 
 
 def check_length(instruction: str) -> None:
     if len(instruction) > LONGEST:
-        raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}.")
+        raise InputError(f"The instruction has {len(instruction)} characters, and the limit is {LONGEST}. Shorten it.")
 
 
 def _misspelling(instruction: str, has_goal: bool) -> str | None:
-    """Offered only if the whole instruction can be read with that one word changed."""
-    with suppress(Unclear):
-        words = words_of(instruction)
+    """A "Did you mean" message, if the whole instruction parses once a single word is respelt."""
+    with suppress(ParseError):
+        words = tokenise(instruction)
         for typed, meant in respellings(words):
-            with suppress(Unclear, InputError):
+            with suppress(ParseError, InputError):
                 _steps([meant if word == typed else word for word in words], has_goal)
                 return f"{typed!r} is not understood. Did you mean {meant!r}?"
     return None
@@ -57,54 +59,57 @@ def _misspelling(instruction: str, has_goal: bool) -> str | None:
 
 def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
     if not (clauses := read_clauses(words)):
-        raise Unclear("it is empty of orders")
-    deeds = in_order(deeds_of(clauses, has_goal))
-    deeds = [deed for deed, following in pairwise(deeds) if not _only_approaches(deed, following)] + deeds[-1:]
-    check_count(sum(len(deed.things) or 1 for deed in deeds))
-    steps, phrases = [], _Phrases()
-    for deed in deeds:
-        for thing in [*deed.things] or (None,):
-            landmarks = tuple(map(phrases.of_landmark, deed.place.things)) if deed.place else ()
-            relation = deed.place.relation if deed.place else None
+        raise ParseError("the instruction asks for no action")
+    frames = in_order(frames_of(clauses, has_goal))
+    frames = [frame for frame, following in pairwise(frames) if not _only_approaches(frame, following)] + frames[-1:]
+    check_count(sum(len(frame.things) or 1 for frame in frames))
+    steps, phrases = [], _Referents()
+    for frame in frames:
+        for thing in [*frame.things] or (None,):
+            landmarks = tuple(map(phrases.of_landmark, frame.place.things)) if frame.place else ()
+            relation = frame.place.relation if frame.place else None
             moved = phrases.of_object(thing) if thing else None
-            hands = deed.clause.hands if thing else None
-            steps.append(Step(deed.action, moved, relation, landmarks, deed.clause.speed, hands))
+            hands = frame.clause.hands if thing else None
+            steps.append(Step(frame.action, moved, relation, landmarks, frame.clause.speed, hands))
     _check_hands_used(clauses, steps)
     for step in steps[:-1] if has_goal else steps:
         if not step.relation:
-            why = "--goal is for the last step only" if has_goal else "no --goal is given"
-            raise Unclear(f"it does not say where {f'{step.object!r} goes' if step.object else 'to go'}, and {why}")
+            advice = "as --goal is for the last step only" if has_goal else "or give --goal"
+            raise ParseError(f"{step.object or step.action!r} has no destination; say where to, {advice}")
     return tuple(steps)
 
 
 def _check_hands_used(clauses: list[Clause], steps: list[Step]) -> None:
     for asked in {clause.hands for clause in clauses} - {None, "both"}:
         if not any(step.hands in (asked, *sides_for(asked)) for step in steps):
-            raise Unclear("it asks for one hand where nothing is moved")
+            raise ParseError(
+                "one hand is asked for, but nothing is moved with it; name the object, or leave the hand out"
+            )
 
 
-def _only_approaches(deed: Deed, following: Deed) -> bool:
-    """Whether it is a walk to the very thing that the next step starts from, and so goes to anyway."""
-    if deed.things or not deed.place or deed.place.relation != "near":
+def _only_approaches(frame: SemanticFrame, following: SemanticFrame) -> bool:
+    """Whether a walk is redundant, as the next step goes there anyway: "go to the box and push it to the wall"."""
+    if frame.things or not frame.place or frame.place.relation != "near":
         return False
     if following.things:
-        return str(deed.place.things[0]) == str(following.things[0])
-    return following.clause.origin is not None and str(deed.place.things[0]) == str(following.clause.origin)
+        return str(frame.place.things[0]) == str(following.things[0])
+    return following.clause.origin is not None and str(frame.place.things[0]) == str(following.clause.origin)
 
 
-class _Phrases:
-    """Words for things, step by step. A bare noun means the one last moved, so that is what a pronoun becomes."""
+class _Referents:
+    """Writes each step's phrases. A thing that was moved before becomes its bare noun ("the tall lamp ... it" gives
+    "tall lamp", then "lamp"), which grounding reads as the one last moved."""
 
     def __init__(self) -> None:
-        self.moved: list[Mention] = []
-        self.named: set[Mention] = set()
+        self.moved: list[NounPhrase] = []
+        self.named: set[NounPhrase] = set()
 
-    def of_object(self, thing: Mention) -> str:
+    def of_object(self, thing: NounPhrase) -> str:
         phrase = self.of_landmark(thing)
         self.moved.append(thing)
         return phrase
 
-    def of_landmark(self, thing: Mention) -> str:
+    def of_landmark(self, thing: NounPhrase) -> str:
         known = thing in self.moved or (thing in self.named and thing.determiner in ("another", "other"))
         self.named.add(thing)
         if not known or thing.determiner == "all":
@@ -114,5 +119,5 @@ class _Phrases:
         if latest is thing:
             return Common(noun) if thing.determiner or noun != str(thing) else noun
         if thing.noun == noun:
-            raise Unclear(f"it speaks again of several things called {noun!r}; name each one")
+            raise ParseError(f"more than one {noun!r} is moved, so it is unclear which is meant later; name each one")
         return thing.noun

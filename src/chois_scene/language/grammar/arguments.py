@@ -1,24 +1,23 @@
-"""Reads the things and the places of a clause."""
+"""Reads a verb's arguments: its list of objects, its places, and the adverbs among them."""
 
 from dataclasses import replace
 
+from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import SURFACES, is_known, is_plural
 from ..relations import RELATIONS
-from ..tables import Cursor, Table, Unclear
-from .chatter import LEADS, REASONS, REMARKS
-from .clause import PACES, Clause
-from .frames import AGENTS
-from .mentions import read_mention
-from .parts import Mention, Place
-from .places import read_place, read_source
-from .refusals import ENDS, unexpected
-from .verbs import GERUNDS, LINKS, PARTICIPLES, PRESENTS, VERBS
-from .vocabulary import ADVERBS, PARTICLES, THERE, TOWARDS, UNSUPPORTED
+from .fillers import CONNECTIVES, REASONS, SMALL_TALK
+from .noun_phrases import read_noun_phrase
+from .place_phrases import read_place, read_source
+from .refusals import unexpected
+from .subjects import AGENTS
+from .syntax import PACES, Clause, NounPhrase, PlacePhrase
+from .verbs import COPULAS, GERUNDS, PARTICIPLES, PRESENTS, VERBS
+from .vocabulary import ADVERBS, ENDS, PARTICLES, THERE, TOWARDS, UNSUPPORTED
 
-_LISTING = Table("and [also|then], as well as, (along|together) with, plus")
+_LISTING = Lexicon("and [also|then], as well as, (along|together) with, plus")
 _UNTIL = ("until", "till")
-_THING_OPENERS = Table("both, each, round (table|stool|rug|chair|mirror|window), back (door|wall|window)")
-_CLAUSE_OPENERS = (LEADS, REASONS, REMARKS, GERUNDS, PARTICIPLES, PRESENTS, UNSUPPORTED)
+_THING_OPENERS = Lexicon("both, each, round (table|stool|rug|chair|mirror|window), back (door|wall|window)")
+_CLAUSE_OPENERS = (CONNECTIVES, REASONS, SMALL_TALK, GERUNDS, PARTICIPLES, PRESENTS, UNSUPPORTED)
 
 
 def read_things(cursor: Cursor, clause: Clause) -> None:
@@ -26,7 +25,7 @@ def read_things(cursor: Cursor, clause: Clause) -> None:
     cursor.at += cursor.peek() == "both" and cursor.peek(1) == "the" and correlative
     joined, placed = False, len(clause.places)
     while True:
-        clause.things.append(_with_load(cursor, read_mention(cursor)))
+        clause.things.append(_with_load(cursor, read_noun_phrase(cursor)))
         _read_source(cursor, clause)
         if len(clause.places) > placed or not _list_goes_on(cursor):
             break
@@ -34,42 +33,40 @@ def read_things(cursor: Cursor, clause: Clause) -> None:
     first, last = clause.things[0], clause.things[-1]
     if len(clause.things) == 2 and not joined and first.determiner:
         if not last.noun.endswith(" one") or last.determiner != "the":
-            raise Unclear(f"{str(last)!r} may be a second thing or correct the first; join two things with 'and'")
-        clause.things = [replace(first, noun=last.noun.removesuffix("one") + first.noun).picked([*last.picks])]
+            raise ParseError(f"{str(last)!r} may be a second object or a correction; join two objects with 'and'")
+        clause.things = [replace(first, noun=last.noun.removesuffix("one") + first.noun).modified_by([*last.modifiers])]
 
 
-def _with_load(cursor: Cursor, thing: Mention) -> Mention:
-    """No table is closer to a lamp than "the table with the lamp on it"."""
+def _with_load(cursor: Cursor, thing: NounPhrase) -> NounPhrase:
+    """Reads "the table with the lamp on it" as the table closest to a lamp."""
     start = cursor.at
-    if thing.head in SURFACES and not thing.picks and cursor.skip("with") and cursor.peek() in ("the", "a"):
-        load = read_mention(cursor, 1)
+    if thing.head in SURFACES and not thing.modifiers and cursor.skip("with") and cursor.peek() in ("the", "a"):
+        load = read_noun_phrase(cursor, 1)
         if cursor.skip("on") and cursor.skip("it"):
-            return thing.picked([Place("closest", "closest to", (load,), "pick")])
+            return thing.modified_by([PlacePhrase("closest", "closest to", (load,), "modifier")])
     cursor.at = start
     return thing
 
 
 def _list_goes_on(cursor: Cursor) -> bool:
-    """If so, reads up to its next thing."""
+    """Whether another object follows in a list, and not a new clause. If so, reads up to it."""
     start = cursor.at
     listed = cursor.skip(",") | bool(cursor.take(_LISTING))
     word = cursor.peek()
-    opens_clause = any(map(cursor.sees, _CLAUSE_OPENERS)) and (
-        not is_known(word) or cursor.peek(1) in ("it", "them", "the")
-    )
+    opens_clause = cursor.sees_any(*_CLAUSE_OPENERS) and (not is_known(word) or cursor.peek(1) in ("it", "them", "the"))
     opens_clause |= word == "can" and cursor.peek(1) == "you"
-    if not listed or word in (*ENDS, "but") or opens_clause or any(map(cursor.sees, (VERBS, RELATIONS, PARTICLES))):
+    if not listed or word in (*ENDS, "but") or opens_clause or cursor.sees_any(VERBS, RELATIONS, PARTICLES):
         cursor.at = start
         return False
     if word not in ("all", "both") and not is_known(word) and cursor.peek(1) in ("it", "them", "the"):
-        raise unexpected(cursor, "a way of moving an object")
+        raise unexpected(cursor, "an action")
     return True
 
 
 def _read_source(cursor: Cursor, clause: Clause) -> bool:
     if clause.verb == "walk" and not clause.origin and cursor.peek() == "from" and cursor.peek(1) != "there":
         cursor.next()
-        clause.origin = read_mention(cursor)
+        clause.origin = read_noun_phrase(cursor)
         return True
     start = cursor.at
     if not clause.things or not (source := read_source(cursor, clause.things[-1])):
@@ -79,10 +76,10 @@ def _read_source(cursor: Cursor, clause: Clause) -> bool:
         cursor.at = start
         raise unexpected(cursor)
     thing = clause.things[-1]
-    if thing.picks:
-        raise Unclear(f"{str(thing)!r} is picked out twice")
+    if thing.modifiers:
+        raise ParseError(f"{str(thing)!r} is modified_by out twice")
     if not thing.is_pronoun:  # which one "it" is, is known already
-        clause.things[-1] = thing.picked([source])
+        clause.things[-1] = thing.modified_by([source])
     return True
 
 
@@ -109,7 +106,7 @@ def _read_facing(cursor: Cursor, clause: Clause) -> bool:
     if clause.places and clause.things and cursor.skip(",", "and") and not cursor.sees(VERBS):
         place = read_place(cursor)
         if place and place.relation == "facing" and cursor.peek() in ENDS and cursor.words[start + 1] != "faces":
-            if len(clause.places) == 1 and place.words == "facing" and clause.verb not in ("turn", "find", "pick"):
+            if len(clause.places) == 1 and place.words == "facing" and clause.verb not in ("turn", "find", "grab"):
                 clause.places[0] = replace(clause.places[0], role="goal")
             clause.places.append(place)
             return True
@@ -119,7 +116,7 @@ def _read_facing(cursor: Cursor, clause: Clause) -> bool:
 
 def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> None:
     """Places, and the small words among them."""
-    while not (clause.verb in ("", "get") and cursor.peek() == "to" and cursor.sees(LINKS)):
+    while not (clause.verb in ("", "get") and cursor.peek() == "to" and cursor.sees(COPULAS)):
         start = cursor.at
         if _read_source(cursor, clause) or (not before_things and _read_after_pause(cursor, clause)):
             continue
@@ -133,18 +130,20 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
             return
         elif adverb := cursor.take(ADVERBS):
             if cursor.peek(-1) == "together" and clause.things and not clause.has_several:
-                raise Unclear("'together' asks to assemble a thing, and things can only be moved")
+                raise ParseError("'together' asks to assemble an object, and objects can only be moved")
             note_adverb(clause, adverb)
         elif not cursor.take(PARTICLES):
             return
         elif cursor.peek(-1) == "out" and clause.places and clause.things:
-            raise Unclear(f"{str(clause.places[-1])!r} seems to be where it comes out from, and not where it goes")
+            raise ParseError(
+                f"{str(clause.places[-1])!r} seems to be where the object starts; say where it goes, with 'to'"
+            )
         elif not before_things and cursor.peek() in ("the", "a"):  # "around the table"
             cursor.at = start
             raise unexpected(cursor, "a place")
 
 
-def _in_place_of_heading(clause: Clause, end: Place) -> Place:
+def _in_place_of_heading(clause: Clause, end: PlacePhrase) -> PlacePhrase:
     """In "toward the wall until it touches the bed", the wall gives only the way to go."""
     heads = bool(clause.places) and clause.places[-1].words in TOWARDS - {"to", "at"}
     if not heads or clause.verb == "turn" or end.relation == "facing":
@@ -173,5 +172,5 @@ def note_adverb(clause: Clause, adverb: str) -> None:
     clause.also |= adverb == "also"
     if adverb in ("first", "last") and (clause.order, adverb) != ("earlier", "first"):
         if clause.order in ("before", "after"):
-            raise Unclear("its words of order contradict each other")
+            raise ParseError("words such as 'first' and 'after' contradict each other; list the steps in order")
         clause.order = adverb

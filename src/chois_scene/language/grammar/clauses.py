@@ -1,74 +1,70 @@
-"""Reads words as clauses."""
+"""Splits tokens into clauses, and reads the verb and arguments of each."""
 
 from dataclasses import replace
 
+from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import FITTED, SURFACES, is_thing
-from ..tables import Cursor, Table, Unclear
 from .arguments import read_places, read_things
-from .chatter import LEADS
-from .clause import PACES, Clause
-from .hands import give_hands, without_hands
-from .leads import note_lead, read_lead
-from .mentions import read_mention
-from .parts import Place
-from .places import read_place
-from .predicates import read_predicate, settle_verbless
-from .refusals import ENDS, unexpected
-from .unfolding import unfolded
-from .verbs import GERUNDS, IDIOMS, NOTICES, PARTICIPLES, PRESENTS, SAME, VERBS
-from .vocabulary import UNSUPPORTED
+from .connectives import read_connective, read_connectives
+from .ellipsis import with_implied_clause
+from .fillers import CONNECTIVES
+from .hands import assign_hands, without_hands
+from .noun_phrases import read_noun_phrase
+from .place_phrases import read_place
+from .predicates import check_verbless, read_predicate
+from .refusals import unexpected
+from .syntax import PACES, Clause, PlacePhrase, destination_near
+from .verbs import GERUNDS, IDIOMS, PARTICIPLES, PRESENTATIVES, PRESENTS, SAME, VERBS
+from .vocabulary import ENDS, UNSUPPORTED
 
 _ARTICLES = ("the", "a", "my")
 _GOING = ("move", "moves", "moving", "get", "gets", "getting", "return", "returns", "returning")
 _STANDING = ("stand", "stands", "standing")
-_POSTURES = Table("sit, sits, sitting, sat, rest, rests, resting, lay, lays, laying, perch, perches, leave, leaves")
-_TAKING_ALONG = Table(
+_POSTURES = Lexicon("sit, sits, sitting, sat, rest, rests, resting, lay, lays, laying, perch, perches, leave, leaves")
+_ACCOMPANIED = Lexicon(
     carry="with, [while] (carrying|holding)", push="[while] pushing", pull="[while] (pulling|dragging)"
 )
 
 
 def read_clauses(words: list[str]) -> list[Clause]:
     words, choices = without_hands(words)
-    clauses = _placed_clauses(Cursor(words))
+    clauses = _clauses_with_spans(Cursor(words))
     for choice in choices if clauses else ():
-        give_hands(choice, words, clauses)
+        assign_hands(choice, words, clauses)
     return [clause for _, clause in clauses]
 
 
-def _placed_clauses(cursor: Cursor) -> list[tuple[range, Clause]]:
-    """Each with the places of its own words, without those that lead up to it."""
+def _clauses_with_spans(cursor: Cursor) -> list[tuple[range, Clause]]:
+    """Each clause with the range of its own tokens, which leaves out the connectives before it."""
     clauses, spans = list[Clause](), list[range]()
     while True:
-        clause = read_lead(cursor, clauses)
+        clause = read_connectives(cursor, clauses)
         if not cursor.peek() and not clause.mood:
             return list(zip(spans, clauses))
-        _skip_last_place(cursor, clause, clauses)
+        _skip_repeated_origin(cursor, clause, clauses)
         runs_on = not clause.join and not clause.order
         start = cursor.at
         narrated = any(one.narrated for one in (*clauses, clause))
-        stray = unexpected(cursor) if runs_on and not any(map(cursor.sees, (VERBS, GERUNDS, PRESENTS))) else None
+        stray = unexpected(cursor) if runs_on and not cursor.sees_any(VERBS, GERUNDS, PRESENTS) else None
         cursor.at = start
         try:
             _read_body(cursor, clause, narrated or (bool(clauses) and clauses[-1].inflected and clause.join != "."))
-        except Unclear as unclear:
-            raise stray or unclear from None
+        except ParseError as error:
+            raise stray or error from None
         if runs_on and not (clause.verb and clause.things) and not (clause.verb == "walk" and clause.places):
             cursor.at = start
             raise unexpected(cursor)
         clause.down, clause.back = (word in cursor.words[start : cursor.at] for word in ("down", "back"))
-        clauses += unfolded(clause)
+        clauses += with_implied_clause(clause)
         spans += [range(start, cursor.at)] * (len(clauses) - len(spans))
 
 
-def _skip_last_place(cursor: Cursor, clause: Clause, earlier: list[Clause]) -> None:
-    """It says nothing new in "from the bed to the desk, then from the desk to the door"."""
+def _skip_repeated_origin(cursor: Cursor, clause: Clause, earlier: list[Clause]) -> None:
+    """Skips the second "from" phrase in "from the bed to the desk, then from the desk to the door"."""
     start = cursor.at
     if clause.join in (",", "and", "then") and earlier[-1].places and cursor.skip("from"):
-        if str(read_mention(cursor)) == str(earlier[-1].places[-1].things[0]) and cursor.peek() in (
-            "to",
-            "onto",
-            "back",
-        ):
+        repeated = str(read_noun_phrase(cursor)) == str(earlier[-1].places[-1].things[0])
+        if repeated and cursor.peek() in ("to", "onto", "back"):
             clause.join, clause.apart = "then", True
         else:
             cursor.at = start
@@ -83,26 +79,26 @@ def _read_body(cursor: Cursor, clause: Clause, after_inflected: bool) -> None:
         read_places(cursor, clause)
         return
     if cursor.sees(IDIOMS):
-        raise unexpected(cursor, "a way of moving an object")
+        raise unexpected(cursor, "an action")
     inflected, clause.inflected = clause.inflected or after_inflected, False
     if not clause.mood:
         _read_verb(cursor, clause, (GERUNDS, PARTICIPLES, PRESENTS) if inflected else ())
     _read_arguments(cursor, clause)
-    if fronted and (clause.places or clause.verb in ("", "pick", "find")):
-        raise Unclear(f"{str(fronted)!r} may be where a thing is, or where it goes")
+    if fronted and (clause.places or clause.verb in ("", "grab", "find")):
+        raise ParseError(f"{str(fronted)!r} may be where the object is, or where it goes; put it after the object")
     if fronted:
         clause.places.append(replace(fronted, role="goal"))
 
 
 def _verb_follows(cursor: Cursor, clause: Clause) -> bool:
-    """After a place that opens a clause. If so, reads up to the verb."""
+    """Whether a verb follows a fronted place: "on the table, put the box". If so, reads up to it."""
     start = cursor.at
     paused = cursor.skip(",")
     where = cursor.peek() == "is" and cursor.peek(1) == "where"
     cursor.at += 2 * where
-    while cursor.sees(LEADS) in ("chatter", *PACES):
-        note_lead(cursor, clause)
-    if cursor.skip("goes", "belongs") or (cursor.sees(LEADS) == "wish" and cursor.take(LEADS)):
+    while cursor.sees(CONNECTIVES) in ("filler", *PACES):
+        read_connective(cursor, clause)
+    if cursor.skip("goes", "belongs") or (cursor.sees(CONNECTIVES) == "wish" and cursor.take(CONNECTIVES)):
         clause.mood = "wish"
         return True
     if where and cursor.peek() in _ARTICLES:  # "under the bed is where the box goes"
@@ -113,22 +109,22 @@ def _verb_follows(cursor: Cursor, clause: Clause) -> bool:
     return False
 
 
-def _read_verb(cursor: Cursor, clause: Clause, inflections: tuple[Table, ...]) -> None:
+def _read_verb(cursor: Cursor, clause: Clause, inflections: tuple[Lexicon, ...]) -> None:
     if cursor.take(SAME):
         clause.verb = "same"
-    elif cursor.take(NOTICES):
+    elif cursor.take(PRESENTATIVES):
         clause.verb = "find"
     else:
-        table = max((VERBS, *inflections), key=cursor.span)
-        clause.verb, clause.inflected = cursor.take(table), table is not VERBS
+        lexicon = max((VERBS, *inflections), key=cursor.span)
+        clause.verb, clause.inflected = cursor.take(lexicon), lexicon is not VERBS
         clause.word = cursor.peek(-1) if clause.verb else ""
     if clause.verb == "hurry":
         clause.set_speed(PACES["quickly"])
     if clause.verb == "approach":
-        enters, goal = cursor.peek(-1).startswith("enter"), read_mention(cursor)
+        enters, goal = cursor.peek(-1).startswith("enter"), read_noun_phrase(cursor)
         if enters and not goal.is_room:
-            raise Unclear(f"only a room can be entered, and {str(goal)!r} is not known as one")
-        clause.places.append(Place("in", "into", (goal,), "goal") if enters else Place("near", "to", (goal,), "goal"))
+            raise ParseError(f"only a room can be entered, and {str(goal)!r} is not known as one; say 'walk to'")
+        clause.places.append(PlacePhrase("in", "into", (goal,), "goal") if enters else destination_near(goal))
     if clause.verb in ("hurry", "approach"):
         clause.verb = "walk"
 
@@ -143,20 +139,23 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
     if said in ("walk", "walks") and not clause.places and cursor.peek() in ("it", "them"):
         clause.verb = "move"
     if said == "go" and not clause.places and is_thing(cursor.peek()) and cursor.peek(1) in ENDS:
-        clause.places.append(Place("near", "to", (read_mention(cursor),), "goal"))
+        clause.places.append(destination_near(read_noun_phrase(cursor)))
     if clause.verb == "walk":
         _read_load(cursor, clause)
         if not clause.places and not clause.there and cursor.peek() not in ENDS and not cursor.sees(UNSUPPORTED):
             if cursor.peek() not in ("the", "a", "it", "them"):
                 raise unexpected(cursor, "a place")
-            raise Unclear("a walk takes only a place; to take something along, say 'carry'")
+            raise ParseError("a walk needs a place, as in 'walk to the door'; to take something along, say 'carry'")
     elif len(clause.places) == 1 and cursor.peek() in _ARTICLES and clause.verb in ("put", "carry", "push", "pull"):
         clause.places[0] = replace(clause.places[0], role="goal")  # "put on the shelf the vase"
         read_things(cursor, clause)
     elif clause.verb and (clause.places or clause.there or cursor.peek() in ENDS):
         beside = bool(clause.places) and clause.places[0].relation != "on"
         if _POSTURES.match([said], 0)[1] or (said in _STANDING and not beside):
-            raise Unclear(f"{said!r} has no thing, and walking is all that the person can do alone")
+            raise ParseError(
+                f"{said!r} needs an object here, as in '{said} the box on the table'; to move only the person, say "
+                "'walk to'"
+            )
         if _moves_oneself(said, clause):
             clause.verb = "walk" if said.startswith(("stand", "return")) else "go"
     else:
@@ -165,21 +164,21 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
         if clause.verb == "turn":
             _check_no_switch(cursor)
         if said in ("leave", "leaves", "leaving") and clause.join != "." and not clause.things[0].is_pronoun:
-            raise Unclear("'leave' may mean not to move it; say 'put', or say nothing of it")
+            raise ParseError("'leave' may mean not to move it; say 'put', or say nothing of it")
         read_places(cursor, clause)
         if clause.verb in ("", "get") and not read_predicate(cursor, clause):
-            settle_verbless(cursor, clause, start)
+            check_verbless(cursor, clause, start)
 
 
 def _check_no_switch(cursor: Cursor) -> None:
     if cursor.peek() in ("on", "off") and (cursor.peek(1) in ENDS or cursor.sees(VERBS, -1) == "turn"):
-        raise Unclear(f"'turn {cursor.peek()}' asks to work a switch, and things can only be moved")
+        raise ParseError(f"'turn {cursor.peek()}' asks to work a switch, and objects can only be moved")
 
 
 def _read_load(cursor: Cursor, clause: Clause) -> None:
-    """What is taken along, which makes a move of a walk: "walk to the window with the box"."""
+    """Reads what is taken along, which turns a walk into a move: "walk to the window with the box"."""
     start, placed = cursor.at, len(clause.places)
-    verb = cursor.take(_TAKING_ALONG)
+    verb = cursor.take(_ACCOMPANIED)
     loose = cursor.peek(-1) == "with"
     if not verb or clause.origin or cursor.peek() not in ("the", "a", "an", "that", "this", "my", "it", "them"):
         cursor.at = start
@@ -194,7 +193,7 @@ def _read_load(cursor: Cursor, clause: Clause) -> None:
         cursor.at = start
         raise unexpected(cursor)
     if loose and placed and not load.is_pronoun and (goal := clause.places[-1].things[-1]).head in SURFACES:
-        raise Unclear(f"'with' may say which {goal.noun!r} is meant; to take {load.noun!r} along, say 'carry'")
+        raise ParseError(f"'with' may say which {goal.noun!r} is meant; to take {load.noun!r} along, say 'carry'")
 
 
 def _moves_oneself(verb: str, clause: Clause) -> bool:

@@ -1,50 +1,85 @@
-"""Words that say who is to do it: "have him", "the character should", "generate a motion where a person"."""
+"""The semantic frame of one action, and the merging of consecutive clauses that describe the same move."""
 
-from ..tables import Cursor, Table
-from .chatter import LEADS
-from .clause import PACES
-from .verbs import GERUNDS, PARTICIPLES, PRESENTS, VERBS
+from dataclasses import dataclass
 
-_PEOPLE = (
-    "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|hero|humanoid|robot|agent|subject|user|"
-    "figure|individual|performer|participant|mover|player|npc|child|adult|student|resident|assistant|helper|gentleman"
-)
-_LOOKS = "virtual|young|same|old|elderly|tall|short|strong|male|female|human|animated|digital|simulated"
-_REQUESTS = Table(
-    "(animate|show|generate|create|make|render|produce|simulate|synthesize|synthesise|depict|give) [me|us], have, let, "
-    "tell, ask, get, imagine, (i|we) (want|need|would like|would love) [to see|to animate|to have], can, could"
-)
-_WORKS = Table(
-    "[a|an|the|this|in this|in the] [short|new|3d] (motion|animation|clip|video|sequence|scene) [sequence|clip] "
-    "(where|in which|of|showing|that shows|with|shows|should show|for)"
-)
-PERSONS = Table(f"[the|a|an|my|our|this] [{_LOOKS}] ({_PEOPLE}), he, she, him, her, someone, somebody")
-_HELPERS = Table(
-    "who, that, is, be, has, to, should, must, will, shall, can, "
-    "(needs|has|ought|is going|is asked|is instructed|is told|is supposed|proceeds|goes on) to, "
-    "(bends|bend|crouches|squats|reaches) (down|over)"
-)
-AGENTS = Table(f"by (the|a|my|our) ({_PEOPLE}), by (him|her|someone|somebody)")
-"""After a passive, these are no place."""
+from ..lexicon import ParseError
+from ..nouns import SURFACES
+from .syntax import Clause, NounPhrase, PlacePhrase
+from .verbs import ACTIONS
+from .vocabulary import TOWARDS
+
+_MANNERS = {"carry", "push", "pull"}
+"""The verb classes that say how an object travels. Two of them never merge, but `put` and `lift` go with any."""
 
 
-def skip_frame(cursor: Cursor, narrated: bool) -> bool:
-    """Passes such words if a verb follows them, which in "I want the robot moved to the wall" it does not.
+@dataclass
+class SemanticFrame:
+    """An action with its roles filled: the objects, if it has any, and the destination."""
 
-    Once the instruction is `narrated`, "they" may be the person too.
-    """
-    start = cursor.at
-    asked, work = cursor.take(_REQUESTS), cursor.take(_WORKS)
-    they = narrated and cursor.peek() == "they" and cursor.peek(1) != "go" and cursor.skip("they")
-    if they or cursor.take(PERSONS) or work:
-        while cursor.take(_HELPERS):
-            cursor.at += cursor.peek(-1) in ("down", "over") and cursor.peek() in (",", "and")
-        ahead = cursor.span(LEADS) if cursor.sees(LEADS) in ("then", "first", "last", "also", *PACES) else 0
-        forms = [VERBS, PRESENTS, GERUNDS, *([] if asked and not work else [PARTICIPLES])]
-        forms = [GERUNDS] if cursor.peek(-1) in ("is", "be") else forms  # "the robot is put by the wall"
-        if any(cursor.sees(form, ahead) for form in forms):
-            return True
-    elif cursor.at > start and cursor.peek(-1) in ("animate", "simulate") and cursor.sees(GERUNDS):
+    clause: Clause
+    """The first of its clauses."""
+    verbs: list[str]
+    """The verb class of each of its clauses."""
+    things: list[NounPhrase]
+    place: PlacePhrase | None
+    gapped: bool = False
+    """Whether it borrows the verb of the frame before."""
+    in_hand: bool = False
+    """Whether it ends with a walk, the things not yet put down."""
+
+    @property
+    def action(self) -> str:
+        actions = {ACTIONS.get(verb, verb) for verb in self.verbs}
+        # In "pick up the lamp and pull it", or "pull it over and put it by", sliding is the manner that was meant.
+        return next((action for action in ("walk", "turn", "push", "pull", "carry") if action in actions), "move")
+
+
+def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
+    """Merges a frame into the last one if it continues that move ("..., and put it down"), and tells whether it did."""
+    verb = frame.verbs[-1]
+    if not last.things or frame.gapped or (last.place and frame.clause.order in ("after", "first", "earlier")):
+        return False
+    if verb == "walk":
+        if last.place or not {"grab", "lift", "get"} & set(last.verbs):
+            return False
+        last.place, last.in_hand = frame.place, True
+        _merge_manner(last, frame)
         return True
-    cursor.at = start
-    return False
+    if frame.things != last.things or (last.place and not _ends_the_move(last, frame)):
+        return False
+    if len(_MANNERS.intersection([*last.verbs, verb])) > 1:
+        return False
+    faces = frame.place is not None and frame.place.relation == "facing"
+    if (last.action == "turn" and not faces) or (verb == "turn" and last.action in ("push", "pull")):
+        return False
+    if last.in_hand and frame.clause.there and last.place and last.place.things[0].head in SURFACES:
+        raise ParseError(f"'there' may mean on {str(last.place.things[0])!r} or beside it; say 'on' or 'near'")
+    last.verbs.append(verb)
+    last.place, last.in_hand = frame.place or last.place, False
+    _merge_manner(last, frame)
+    if last.clause.order == "after" and last.clause.join in (".", "then"):
+        last.clause.order = "after" if frame.clause.join == "and" else ""  # "after picking up the box, put it ..."
+    elif frame.clause.order in ("first", "last") and not last.clause.order:
+        last.clause.order = frame.clause.order
+    return True
+
+
+def _merge_manner(last: SemanticFrame, frame: SemanticFrame) -> None:
+    last.clause.set_speed(frame.clause.speed)
+    last.clause.set_hands(frame.clause.hands)
+
+
+def _ends_the_move(last: SemanticFrame, frame: SemanticFrame) -> bool:
+    assert last.place
+    if not frame.place:  # "and put it down", "by pushing it"
+        if frame.clause.back and not frame.clause.down:
+            raise ParseError(f"'back' does not name a place for {str(frame.things[0])!r}; say what it goes near or on")
+        manner = last.action == "move" and frame.action in ("push", "pull", "carry") and frame.clause.join in ("", ",")
+        return frame.verbs == ["put"] or (manner and not frame.clause.there and frame.verbs != ["grab"])
+    if list(map(str, frame.place.things)) != list(map(str, last.place.things)) or frame.action == "turn":
+        return False
+    manners, arrived = {last.action, frame.action} - {"move"}, last.place.relation == frame.place.relation
+    if len(manners) > 1 and (frame.verbs != ["put"] or frame.place.relation == "on"):
+        return False
+    held = frame.verbs == ["put"] and (last.in_hand or "grab" in last.verbs or frame.clause.down)
+    return arrived or (last.place.words in (*TOWARDS, "up to") and (held or not frame.clause.apart))

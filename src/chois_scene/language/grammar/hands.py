@@ -1,15 +1,15 @@
-"""The words that choose the hands. They may stand anywhere, so they are taken out, and given to a clause by place."""
+"""Reads "with one hand" and its like. They may stand anywhere, so are cut out first and then given to a clause."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import is_thing
-from ..tables import Cursor, Table, Unclear
-from .clause import Clause
+from .syntax import Clause
 from .verbs import VERBS
 
 _WITH = "(with|using|use|uses|by using|in|only with|only using|only use) [just|only]"
-_HANDS = Table(
+_HANDS = Lexicon(
     both=f"{_WITH} (both|two|2|both your|both of your|your|your two) (hands|arms), (two|2) (handed|handedly)",
     one=f"{_WITH} (one|1|a single|one single|either) hand [only|alone], {_WITH} one of your hands, "
     "(using|use) [just|only] one arm, (one|1|single) handed, one handedly",
@@ -24,13 +24,13 @@ _STOPS = (".", ";")
 
 
 @dataclass(frozen=True)
-class Choice:
+class HandChoice:
     hands: str
     at: int
-    """How many of the other words come before it."""
+    """Its position among the remaining tokens."""
 
 
-def without_hands(words: list[str]) -> tuple[list[str], list[Choice]]:
+def without_hands(words: list[str]) -> tuple[list[str], list[HandChoice]]:
     cursor, rest, choices = Cursor(words), list[str](), []
     while cursor.peek():
         start, before = cursor.at, cursor.peek(-1)
@@ -45,7 +45,7 @@ def without_hands(words: list[str]) -> tuple[list[str], list[Choice]]:
             rest.pop()  # "and use one hand"
         if cursor.peek() == "," and (not rest or rest[-1] in (",", *_STOPS) or _goes_on(cursor, rest)):
             cursor.next()
-        choices.append(Choice(hands, len(rest)))
+        choices.append(HandChoice(hands, len(rest)))
     return rest, choices
 
 
@@ -61,11 +61,11 @@ def _describes_a_thing(cursor: Cursor, before: str) -> bool:
     return cursor.peek(-1) == "hand" and (word in ("side", "corner") or (is_thing(word) and not cursor.sees(VERBS)))
 
 
-def give_hands(choice: Choice, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:
-    """To the clause that the choice stood in, or is parted from least. Each comes with the places of its words."""
+def assign_hands(choice: HandChoice, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:
+    """Gives the choice to the clause that it stood in, or else to the one that it is least separated from."""
     meant = _meant(choice.at, words, clauses)
     if not meant and choice.hands != "both":  # both are used anyway
-        raise Unclear("it does not say which move is to be made with one hand; say it within that move's own words")
+        raise ParseError("it is unclear which move is made with one hand; put that next to the move's verb")
     for span, clause in clauses:
         if span == meant:
             clause.set_hands(choice.hands)
@@ -76,17 +76,17 @@ def _meant(at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -
     following = next((span for span, _ in clauses if span.start >= at), None)
     if last and at <= last.stop:
         return last
-    behind = _parting(words[last.stop : at]) if last else len(_PARTINGS)
-    ahead = _parting(words[at : following.start]) if following else len(_PARTINGS)
-    if min(behind, ahead) >= _PARTINGS.index("."):  # a sentence of its own
+    behind = _separation(words[last.stop : at]) if last else len(_SEPARATORS)
+    ahead = _separation(words[at : following.start]) if following else len(_SEPARATORS)
+    if min(behind, ahead) >= _SEPARATORS.index("."):  # a sentence of its own
         moves = {span for span, clause in clauses if clause.places}
         return moves.pop() if len(moves) == 1 else None
     return None if behind == ahead else last if behind < ahead else following
 
 
-_PARTINGS = ("", "and", "then", ";", ".")
+_SEPARATORS = ("", "and", "then", ";", ".")
 """From the tightest to the loosest. A comma may be either the move's end or a pause in it."""
 
 
-def _parting(words: list[str]) -> int:
-    return max((_PARTINGS.index(word) for word in words if word in _PARTINGS), default=0)
+def _separation(words: list[str]) -> int:
+    return max((_SEPARATORS.index(word) for word in words if word in _SEPARATORS), default=0)

@@ -1,14 +1,14 @@
-"""Where the name of a thing ends. Any word can be in one, so this is what keeps unread words from passing for it."""
+"""Finds where the name of a thing ends. Names are open-ended, so this keeps unknown words from passing as one."""
 
+from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import NEAREST, NEVER_IN_A_NAME, NUMBERS, VAGUE, is_known, is_misspelt_thing, is_thing
 from ..relations import RELATIONS
-from ..tables import Cursor, Table, Unclear
-from .parts import Verbatim
-from .verbs import GERUNDS, LINKS, PARTICIPLES, VERBS
+from .syntax import NameWord
+from .verbs import COPULAS, GERUNDS, PARTICIPLES, VERBS
 from .vocabulary import ADVERBS, PARTICLES, RELATIVES, UNSUPPORTED
 
 LONGEST_NAME = 6
-_FITTINGS = Table("with (drawers|wheels|arms|cushion|shelves)")
+_FITTINGS = Lexicon("with (drawers|wheels|arms|cushion|shelves)")
 _CANS = ("trash", "garbage", "rubbish", "waste", "watering", "recycling", "paint", "tin")
 _SHAPES = ("back", "round", "front")
 _SIDES = ("left", "right", "front", "back")
@@ -17,7 +17,7 @@ _AFTER_AN_ARTICLE = ("left", "right", "first", "last", "next", "far", "outside",
 
 
 def read_name(cursor: Cursor, determined: bool) -> str:
-    """Perhaps of no words. It is `determined` if an article or a number came before."""
+    """The name at the cursor, or "". It is `determined` if an article or a number came before."""
     words: list[str] = []
     while len(words) <= LONGEST_NAME:
         word, after = cursor.peek(), cursor.peek(1)
@@ -34,7 +34,7 @@ def read_name(cursor: Cursor, determined: bool) -> str:
             words.append(cursor.next())
         else:
             return " ".join(words)
-    raise Unclear(f"{' '.join(words)!r} is too long for the name of a thing")
+    raise ParseError(f"{' '.join(words)!r} is too long for a name; use at most {LONGEST_NAME} words")
 
 
 def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
@@ -43,14 +43,14 @@ def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
     opens = determined and not words
     goes_on = is_known(after) and after not in VAGUE and not cursor.sees(RELATIONS, 1) and not cursor.sees(PARTICLES, 1)
     if word == "can":
-        return opens or (bool(words) and words[-1] in _CANS) or not cursor.sees(LINKS)
+        return opens or (bool(words) and words[-1] in _CANS) or not cursor.sees(COPULAS)
     if word in (*_SHAPES, *_AFTER_AN_ARTICLE):
         describes = (opens and is_thing(after)) or (goes_on and (opens or word in _SHAPES))
         unusual = opens and word in _SIDES and after not in VAGUE and _goes_on(cursor)
         return (describes or unusual) and not cursor.sees(RELATIONS)
     if word in NEAREST:
         return not words and after != "to"
-    if not _is_open(word) or any(map(cursor.sees, (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, LINKS))):
+    if not _is_open(word) or cursor.sees_any(RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, COPULAS):
         return False
     if word.endswith("ly") and not (is_thing(word) or (not words and goes_on)):
         return False
@@ -59,16 +59,18 @@ def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
     if words and cursor.sees(RELATIVES):
         return is_thing(after)
     if any(is_thing(one) and one not in VAGUE for one in words) and not is_known(word):
-        named = isinstance(word, Verbatim) or len(word) == 1 or is_misspelt_thing(word)
+        named = isinstance(word, NameWord) or len(word) == 1 or is_misspelt_thing(word)
         return named and not cursor.sees(PARTICIPLES) and not cursor.sees(GERUNDS)
     return not (words and cursor.sees(PARTICIPLES) and not goes_on)
 
 
 def _goes_on(cursor: Cursor) -> bool:
     """Whether the word after the next has no other use than in a name: "the left bunk"."""
-    tables = (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, LINKS, VERBS)
+    lexicons = (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, COPULAS, VERBS)
     return (
-        _is_open(word := cursor.peek(1)) and not word.endswith("ly") and not any(cursor.sees(one, 1) for one in tables)
+        _is_open(word := cursor.peek(1))
+        and not word.endswith("ly")
+        and not any(cursor.sees(one, 1) for one in lexicons)
     )
 
 

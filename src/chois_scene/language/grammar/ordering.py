@@ -1,71 +1,71 @@
-"""From the order in which deeds are told to the order in which they are done."""
+"""Puts frames in the order of execution, by words such as "before", "after" and "first"."""
 
-from ..tables import Unclear
-from .clause import Clause
-from .deed import Deed
+from ..lexicon import ParseError
+from .frames import SemanticFrame
+from .syntax import Clause
 
-Run = list[Deed]
-"""Deeds that one word of order covers."""
+Group = list[SemanticFrame]
+"""Frames in the scope of one such word, as A and B are in "before you A and B"."""
 
 
-def in_order(deeds: list[Deed]) -> list[Deed]:
-    runs = _runs(deeds)
-    done: list[Run] = []
+def in_order(frames: list[SemanticFrame]) -> list[SemanticFrame]:
+    groups = _groups(frames)
+    done: list[Group] = []
     k = 0
-    while k < len(runs):
-        run, order = runs[k], runs[k][0].clause.order
-        if order in ("before", "after") and _is_fronted(runs, k):
-            main = runs[k + 1]
+    while k < len(groups):
+        group, order = groups[k], groups[k][0].clause.order
+        if order in ("before", "after") and _is_fronted(groups, k):
+            main = groups[k + 1]
             if main[0].clause.order in ("before", "after", "earlier"):
-                raise _unclear()
+                raise _ambiguous_order()
             if order == "before":
-                _check_closed(runs, k + 2)
-            told_again = order == "after" and done and _same(done[-1][-1], run[0])
-            done += [main, run] if order == "before" else [run[1:] if told_again else run, main]
+                _check_closed(groups, k + 2)
+            told_again = order == "after" and done and _same(done[-1][-1], group[0])
+            done += [main, group] if order == "before" else [group[1:] if told_again else group, main]
             k += 2
             continue
-        if order in ("before", "after") and (not k or run[0].clause.join == "."):
-            raise Unclear(f"it does not say what is to be done {order} that")
-        if order in ("before", "after") and _may_be_an_adverb(runs[k - 1][0].clause, run[0].clause):
-            raise _unclear()
+        if order in ("before", "after") and (not k or group[0].clause.join == "."):
+            raise ParseError(f"the step with {order!r} has no other step to go with; say '{order} A, do B'")
+        if order in ("before", "after") and _may_be_an_adverb(groups[k - 1][0].clause, group[0].clause):
+            raise _ambiguous_order()
         if order in ("after", "earlier") and not k:
-            raise _unclear()
+            raise _ambiguous_order()
         if order in ("after", "earlier", "first") and k:
-            _check_reach(runs, k, done)
-            done.insert(-1, run)
+            _check_reach(groups, k, done)
+            done.insert(-1, group)
         else:
-            done.append(run)
+            done.append(group)
         k += 1
-    ordered = [deed for run in done for deed in run]
-    if any(deed.clause.order == "last" for deed in ordered[:-1]):
-        raise _unclear()
+    ordered = [frame for group in done for frame in group]
+    if any(frame.clause.order == "last" for frame in ordered[:-1]):
+        raise _ambiguous_order()
     return ordered
 
 
-def _runs(deeds: list[Deed]) -> list[Run]:
-    runs: list[Run] = []
-    for deed in deeds:
-        clause = deed.clause
-        opener = runs[-1][0].clause if runs else None
+def _groups(frames: list[SemanticFrame]) -> list[Group]:
+    groups: list[Group] = []
+    for frame in frames:
+        clause = frame.clause
+        opener = groups[-1][0].clause if groups else None
         # In "after moving the box and walk ...", the change of form shows that "after" has ended.
         parallel = opener and (clause.inflected or not opener.inflected or opener.order not in ("before", "after"))
-        joined = clause.join in (",", "and") if deed.gapped else clause.join == "and" and parallel
-        if runs and joined and not clause.order:
-            runs[-1].append(deed)
+        joined = clause.join in (",", "and") if frame.gapped else clause.join == "and" and parallel
+        if groups and joined and not clause.order:
+            groups[-1].append(frame)
         else:
-            runs.append([deed])
-    return runs
+            groups.append([frame])
+    return groups
 
 
-def _is_fronted(runs: list[Run], k: int) -> bool:
+def _is_fronted(groups: list[Group], k: int) -> bool:
     """Whether a "before" or "after" belongs to what follows it, and not to what was said just before."""
-    join = runs[k][0].clause.join
-    following = runs[k + 1][0].clause.join if k + 1 < len(runs) else "."
+    join = groups[k][0].clause.join
+    following = groups[k + 1][0].clause.join if k + 1 < len(groups) else "."
     if join == "," and following == ",":
-        raise _unclear()
+        raise _ambiguous_order()
     if join in (".", ";", "then"):
         if following == "." and join == "then" and k:
-            raise _unclear()
+            raise _ambiguous_order()
         return following != "."
     return join in ("and", "but") and following in ("", ",")
 
@@ -75,35 +75,35 @@ def _may_be_an_adverb(last: Clause, clause: Clause) -> bool:
     return clause.join in ("and", "then") or (last.order == "first" and clause.order == "after")
 
 
-def _check_reach(runs: list[Run], k: int, done: list[Run]) -> None:
-    """Refuses unless it is plain that a run goes before the one told just before it, and no further."""
-    before, clause = runs[k - 1], runs[k][0].clause
+def _check_reach(groups: list[Group], k: int, done: list[Group]) -> None:
+    """Refuses unless it is plain that a group goes before the one told just before it, and no further."""
+    before, clause = groups[k - 1], groups[k][0].clause
     if done[-1] is not before or before[0].clause.order in ("before", "after"):
-        raise _unclear()
+        raise _ambiguous_order()
     if clause.order == "first":
         if k > 1 and (before[0].clause.join != "." or clause.join == "."):
-            raise _unclear()
-    elif not all(deed.gapped for deed in before[1:]):
-        raise _unclear()
+            raise _ambiguous_order()
+    elif not all(frame.gapped for frame in before[1:]):
+        raise _ambiguous_order()
     if clause.order != "after":
-        _check_closed(runs, k + 1)
+        _check_closed(groups, k + 1)
 
 
-def _check_closed(runs: list[Run], k: int) -> None:
+def _check_closed(groups: list[Group], k: int) -> None:
     """In "before A, do B, then C", C may come before or after A."""
-    if k < len(runs) and runs[k][0].clause.join not in (".", ";") and runs[k][0].clause.order != "finally":
-        raise _unclear()
+    if k < len(groups) and groups[k][0].clause.join not in (".", ";") and groups[k][0].clause.order != "finally":
+        raise _ambiguous_order()
 
 
-def _same(first: Deed, second: Deed) -> bool:
-    def told(deed: Deed) -> tuple[list[str], object]:
-        return [one.noun for one in deed.things], deed.place and (
-            deed.place.relation,
-            [one.noun for one in deed.place.things],
+def _same(first: SemanticFrame, second: SemanticFrame) -> bool:
+    def told(frame: SemanticFrame) -> tuple[list[str], object]:
+        return [one.noun for one in frame.things], frame.place and (
+            frame.place.relation,
+            [one.noun for one in frame.place.things],
         )
 
     return told(first) == told(second)
 
 
-def _unclear() -> Unclear:
-    return Unclear("its steps can be read in more than one order; give them as they are to be done, with 'then'")
+def _ambiguous_order() -> ParseError:
+    return ParseError("the steps can be read in more than one order; list them as they are to be done, with 'then'")

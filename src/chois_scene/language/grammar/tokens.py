@@ -1,17 +1,15 @@
-"""From text as it was typed to plain words, with "," for a pause, ";" for a longer one and "." for a full stop."""
+"""The tokeniser: typed text to lower-case words, with all punctuation reduced to ",", ";" and "."."""
 
 import re
 import unicodedata
 
+from ..lexicon import Cursor
 from ..nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
 from ..relations import RELATIONS
-from ..tables import Cursor
-from .chatter import ASIDES, LEADS
-from .headings import is_idle_heading
-from .lists import with_list_in_place, without_letters, without_numbering
-from .parts import Verbatim
-from .rewording import with_plain_verbs
-from .slips import without_slips
+from .fillers import CONNECTIVES, FILLERS
+from .lists import is_plain_heading, with_list_in_place, without_letters, without_numbering
+from .normalisation import correct_function_words, replace_light_verbs
+from .syntax import NameWord
 from .verbs import VERBS
 from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
 
@@ -34,8 +32,8 @@ class Arrow(str):
     """A "to" that was typed as an arrow."""
 
 
-def words_of(text: str, wrapped: bool = False) -> list[str]:
-    """Case folded, without courtesies. A line ends a sentence, unless the text is taken to be `wrapped`."""
+def tokenise(text: str, wrapped: bool = False) -> list[str]:
+    """Normalised tokens, without fillers such as "please". A line break ends a sentence, unless `wrapped`."""
     text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
     text = "".join(character for character in text if unicodedata.category(character) != "Cf")
     text = with_list_in_place(without_letters(text))
@@ -46,24 +44,25 @@ def words_of(text: str, wrapped: bool = False) -> list[str]:
     for token in _TOKEN.finditer(re.sub(r"(?<!\S)[:;]-?[)DP](?!\S)", " ", text)):
         if token.lastgroup == "quote":
             if opened is not None and len(words) - opened <= LONGEST_QUOTED:
-                words[opened:] = map(Verbatim, words[opened:])
+                words[opened:] = map(NameWord, words[opened:])
             opened = len(words) if opened is None else None
         elif token.lastgroup == "word":
             named = token[0][0].isupper() and not token[0].isupper() and words and words[-1] not in (".", "\n")
-            words += map(Verbatim if named else str, _spelt_out(token[0].casefold()))
+            words += map(NameWord if named else str, _spelt_out(token[0].casefold()))
         else:
             words.append({"arrow": "->", "pause": ",", "stop": "."}.get(token.lastgroup or "", token[0]))
-    return with_plain_verbs(without_slips(_tidied(words, wrapped)))
+    return replace_light_verbs(correct_function_words(_without_fillers(words, wrapped)))
 
 
 def _without_heading(text: str) -> str:
     heading = re.match(r"([^:\d]{1,80}):\s", text)
     typed = re.findall(r"[\w']+", heading[1].casefold()) if heading else []
-    idle = is_idle_heading([part for word in typed for part in _spelt_out(word)])
-    return text[heading.end() :] if heading and idle else text
+    plain = is_plain_heading([part for word in typed for part in _spelt_out(word)])
+    return text[heading.end() :] if heading and plain else text
 
 
 def _spelt_out(word: str) -> list[str]:
+    """Expands abbreviations and contractions, and splits joined words: "pls", "don't", "2m", "next-to"."""
     if word in SPELLINGS:
         return SPELLINGS[word].split()
     for ending, full in CONTRACTIONS.items():
@@ -80,7 +79,7 @@ def _spelt_out(word: str) -> list[str]:
     return word.split("-") if set(word.split("-")) <= _IN_COMPOUNDS else [word]
 
 
-def _tidied(words: list[str], wrapped: bool) -> list[str]:
+def _without_fillers(words: list[str], wrapped: bool) -> list[str]:
     unbroken = []
     for before, word, after in zip(["", *words], words, [*words[1:], ""]):
         if word != "\n":
@@ -89,10 +88,10 @@ def _tidied(words: list[str], wrapped: bool) -> list[str]:
             unbroken.append(".")
     cursor, tidy = Cursor(unbroken), [""]
     while cursor.peek():
-        if "if" in (lead := cursor.words[cursor.at : cursor.at + cursor.span(LEADS)]):  # "I wonder if you could"
+        if "if" in (lead := cursor.words[cursor.at : cursor.at + cursor.span(CONNECTIVES)]):  # "I wonder if you could"
             tidy += [cursor.next() for _ in lead]
             continue
-        if cursor.take(ASIDES):
+        if cursor.take(FILLERS):
             cursor.at += (
                 tidy[-1] in ("", ".")
                 and cursor.peek(-1) == "please"

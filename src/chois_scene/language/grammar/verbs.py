@@ -1,13 +1,13 @@
 """The verbs, in all their forms."""
 
-from ..tables import Table
+from ..lexicon import Lexicon
 
 _VERBS = {
     "carry": "carry, bring, lug, deliver, transport, ferry, tote, schlep, cart, return, convey, heft, whisk",
     "put": "put, place, set, stand, leave, drop, drop off, lay, stick, pop, plop, plonk, plunk, deposit, rest, stack, "
     "stow, stash, store, lower, sit, perch, plump, bung",
-    "take": "take, lift, fetch, hoist, raise, heave, remove",
-    "pick": "pick, pick up, grab, collect, retrieve, grasp, grip, seize, hold, take hold of, grab hold of, get hold of",
+    "lift": "take, lift, fetch, hoist, raise, heave, remove",
+    "grab": "pick, pick up, grab, collect, retrieve, grasp, grip, seize, hold, take hold of, grab hold of, get hold of",
     "push": "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge, trundle, scootch, skootch",
     "pull": "pull, drag, haul, tug, tow, draw, yank",
     "move": "move, shift, relocate, reposition, position, transfer, park, tuck, arrange, situate, shuffle, maneuver, "
@@ -23,7 +23,7 @@ _VERBS = {
     "hurry": "hurry, rush",
 }
 """By what they say of the manner, and of whether a place after them is where the thing is or where it goes."""
-ACTIONS = {"put": "carry", "take": "carry", "pick": "carry", "get": "move", "find": "move", "": "move"}
+ACTIONS = {"put": "carry", "lift": "carry", "grab": "carry", "get": "move", "find": "move", "": "move"}
 """For the kinds of verb that are not named as their action is."""
 _IRREGULAR = (
     "bring brought, take taken took, stand stood, leave left, lay laid, stick stuck, sit sat, hold held, slide slid, "
@@ -31,7 +31,7 @@ _IRREGULAR = (
 )
 
 
-def _inflected(*endings: str) -> Table:
+def _inflected(*endings: str) -> Lexicon:
     """The verbs with these endings. Forms that English lacks ("puted") are made too, and do no harm."""
     pasts = {verb: forms for verb, *forms in map(str.split, _IRREGULAR.split(","))} if "ed" in endings else {}
 
@@ -41,22 +41,23 @@ def _inflected(*endings: str) -> Table:
         spelt = {stem + ending for stem in stems for ending in endings} | set(pasts.get(verb, ()))
         return f"({'|'.join(spelt)}) {' '.join(rest)}"
 
-    return Table(**{kind: ",".join(map(forms, text.split(","))) for kind, text in _VERBS.items()})
+    return Lexicon(**{kind: ",".join(map(forms, text.split(","))) for kind, text in _VERBS.items()})
 
 
-VERBS = Table(**_VERBS)
+VERBS = Lexicon(**_VERBS)
 PARTICIPLES, GERUNDS, PRESENTS = _inflected("ed"), _inflected("ing"), _inflected("s", "es")
-IDIOMS = Table(
+VERB_FORMS = (VERBS, PARTICIPLES, GERUNDS, PRESENTS)
+IDIOMS = Lexicon(
     "(take|have|grab|get) a (seat|nap|look|break|photo|rest|step|shower|bath|drink|sip|picture|stand), "
     "(put out|roll up|roll out|set off|take apart|take in) (the|a|my|that|this), draw (a|an), set fire"
 )
-SAME = Table(
+SAME = Lexicon(
     "[do] [the] same [thing] (with|for|to|goes for), (likewise|ditto) [with|for], repeat [that|this] (with|for)"
 )
-NOTICES = Table("there (is|are), [do] [you] see, you know, as for")
-"""These point a thing out, for an "it" to follow."""
+PRESENTATIVES = Lexicon("there (is|are), [do] [you] see, you know, as for")
+"""These introduce a thing for a later "it": "there is a box by the bed; put it on the table"."""
 _BE = "be|go|stand|sit|end up|get|live|be standing|be sitting"
-LINKS = Table(
+COPULAS = Lexicon(
     wanted=f"(should|must|can|could|shall|will|gotta) [really|also|then|both|all|each|first|now] ({_BE}), "
     "(needs|need|has|have|ought|has "
     f"got|is|are|is supposed|is meant|is going) to ({_BE}), goes, go, belongs, belong, to (be|go), be, needs, need, "
@@ -64,4 +65,4 @@ LINKS = Table(
     bound="should, must, has, have, ought",
     stated="is, are, was, were, ends up, end up, stands, sits, has been, have been, (is|are) being",
 )
-"""From a thing at the head of a clause to what is said of it. Those marked `bound` need "face" to follow."""
+"""The verbs after a clause-initial object: "the box should be". Those marked `bound` need "face" to follow."""

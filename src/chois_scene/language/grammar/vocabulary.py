@@ -1,36 +1,38 @@
-"""The words that hold an instruction together. Contractions are spelt out before these are looked up."""
+"""Lexicons of function words: particles, adverbs, relative markers, and constructions that are refused."""
 
-from ..tables import Table
+from ..lexicon import Lexicon
 
+ENDS = ("", ",", ";", ".", "and", "then")
+"""The tokens that end a clause. The empty one is the end of the instruction."""
 TOWARDS = {"to", "toward", "towards", "at", "in the direction of"}
 """After a verb of turning, these mean `facing`."""
 ENDS_OF_THINGS = ("foot of", "end of", "head of")
-EMPTY_PARTICLES = Table(
+EMPTY_PARTICLES = Lexicon(
     "in (under|underneath|beneath|next|beside|against|close|closer), off (at|by|next|near|beside), away "
     "(on|under|behind|beside|by|next)"
 )
 """The first word of these says nothing: "tuck it in under the desk", "drop it off at the door"."""
 _STANDING = "standing|sitting|lying|located|resting"
-RELATIVES = Table(
+RELATIVES = Lexicon(
     f"(that|which) (is|are) [currently|at present] [{_STANDING}], (that|which) (stands|sits), ({_STANDING}|currently)"
 )
 """After these, a place is where a thing is."""
-RESULTS = Table(
+RESULTS = Lexicon(
     "(until|till|so|so that|such that) (it|they|its front) [is|are|stands|stand|sits|sit|ends up|end up|rests|will be] "
     "[standing|sitting|resting|positioned|placed], to (be|sit|stand|rest|end up)"
 )
 """After these, a place is where a thing goes."""
-ARRIVALS = Table("(until|till) (it|they|you) (reaches|reach|touches|touch|gets to|get to|is touching|meets|hits|hit)")
-PARTICLES = Table(
+ARRIVALS = Lexicon("(until|till) (it|they|you) (reaches|reach|touches|touch|gets to|get to|is touching|meets|hits|hit)")
+PARTICLES = Lexicon(
     moving="over, up, down, back, around, round, along, across, out, all the way, on over, "
     "(across|through|along|down) the (room|floor|door|doorway|apartment|house|hall|hallway), "
     "(to|in|into) (a|the) (spot|place|position|space|gap|area), (in|into) (place|position), out of the way",
     still="right, just, directly, straight, somewhere, anywhere, neatly, snugly, exactly, immediately, safely, nice "
     "and",
 )
-DEGREES = Table("a (bit|little|little bit|tad|lot|touch), slightly, much, even")
+DEGREES = Lexicon("a (bit|little|little bit|tad|lot|touch), slightly, much, even")
 """Understood only before "closer"."""
-THERE = Table(
+THERE = Lexicon(
     here="here, (to|up to|at) (the|that|this) (goal|target|point|spot), to here",
     there="there, to there, (to|in|at|on) (the|that) same (place|spot|location|position)",
 )
@@ -42,7 +44,7 @@ SPEEDS = {
     "hurry up, as (fast|quickly) as (possible|you can), at a (fast|brisk|quick) pace, be quick [about it], make it "
     "(quick|fast|snappy)",
 }
-ADVERBS = Table(
+ADVERBS = Lexicon(
     **SPEEDS,
     first="first",
     last="last",
@@ -52,29 +54,30 @@ ADVERBS = Table(
 
 
 _UNSUPPORTED = {
-    "says what not to do": "not, never, no, avoid, without, except, nothing, neither, nor, instead, stop, cancel, "
-    "rather",
-    "sets a condition": "if, unless, when, whenever, whether, otherwise, else, provided, in case, only",
-    "leaves a choice": "or, either, whichever, wherever",
-    "asks for two things at once": "while, whilst, meanwhile, simultaneously, at the same time",
-    "asks for a throw": "throw, toss, chuck, fling, hurl, kick, lob",
+    "says what not to do; give only the steps that you want done": "not, never, no, avoid, without, except, nothing, "
+    "neither, nor, instead, stop, cancel, rather",
+    "sets a condition, which cannot be tested; leave it out": "if, unless, when, whenever, whether, otherwise, else, "
+    "provided, in case, only",
+    "leaves a choice open; name one object and one place": "or, either, whichever, wherever",
+    "asks for two things at once; join the steps with 'then'": "while, whilst, meanwhile, simultaneously, at the same "
+    "time",
+    "asks for a throw, and objects can only be moved by hand; say 'put'": "throw, toss, chuck, fling, hurl, kick, lob",
     "asks for a place inside something, and things go only into rooms, or on, under or beside others": (
         "in, into, inside, within"
     ),
-    "gives a direction, and not a place to end at": "away, forward, forwards, backward, backwards, sideways, left, "
-    "clockwise, anticlockwise, counterclockwise, north, south, east, west, aside, apart, further, farther",
-    "gives a distance or an angle": "(m|cm|mm|ft|meter|meters|metre|metres|centimeters|centimetres|inch|inches|feet|"
-    "degree|degrees|deg|°|paces|halfway|yards)",
+    "gives a direction and no destination; name a landmark": "away, forward, forwards, backward, backwards, sideways, "
+    "left, clockwise, anticlockwise, counterclockwise, north, south, east, west, aside, apart, further, farther",
+    "gives a distance or an angle, which cannot be asked for; name a landmark": "(m|cm|mm|ft|meter|meters|metre|metres|"
+    "centimeters|centimetres|inch|inches|feet|degree|degrees|deg|°|paces|halfway|yards)",
     "does not plainly choose the hands, as 'with one hand' and 'with your left hand' do": "[with|using] [just|only] "
     "[your|the|a] (one|left|right|single|other) (hand|handed|arm)",
 }
-UNSUPPORTED = Table(**_UNSUPPORTED)
+UNSUPPORTED = Lexicon(**_UNSUPPORTED)
 """Each with the reason why it is refused."""
 SPELLINGS = {
     **dict.fromkeys(("pls", "plz", "plse"), "please"),
     **dict.fromkeys(("thx", "ty", "thanx", "tnx", "tia"), "thanks"),
     **dict.fromkeys(("&", "+", "n", "adn"), "and"),
-    **dict.fromkeys(("->", "→", "=>", "⇒", "➡", "⟶"), "to"),
     **{"u": "you", "ya": "you", "teh": "the", "nxt": "next", "w/": "with", "til": "until", "btwn": "between"},
     **{"infront": "in front", "ontop": "on top", "inbetween": "in between", "nextto": "next to", "pickup": "pick up"},
     **{"dont": "do not", "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not"},

@@ -1,4 +1,4 @@
-"""Tables of phrases, and a cursor that reads words by them."""
+"""A lexicon of multi-word phrases, and a cursor that reads tokens by it."""
 
 import re
 from collections import defaultdict
@@ -11,19 +11,19 @@ Choices = list[list[Words]]
 """A phrase, as the words that may stand in each of its places."""
 
 
-class Unclear(Exception):
-    """Why some words are not understood, to follow "Cannot understand ...:"."""
+class ParseError(Exception):
+    """Why the grammar refuses, and what would work, worded to follow "Cannot understand ...:"."""
 
 
-class Table:
-    """Phrases and their meanings. Commas part the phrases; `(a|b)` is a choice, and `[a|b]` may be left out.
+class Lexicon:
+    """Phrases and their meanings. Commas separate the phrases; `(a|b)` is a choice, and `[a|b]` may be left out.
 
     Of two meanings for the same words, the later holds.
     """
 
     def __init__(self, phrases: str = "", /, **meanings: str) -> None:
         texts = meanings or {"yes": phrases}
-        self._start = _Branch([(key, _choices(one)) for key, text in texts.items() for one in text.split(",")])
+        self._start = _TrieNode([(key, _choices(one)) for key, text in texts.items() for one in text.split(",")])
 
     @property
     def first_words(self) -> set[str]:
@@ -44,8 +44,8 @@ class Table:
 
 
 @dataclass
-class _Branch:
-    """A tree of words that grows only where it is read, since spelling out every phrase would slow each start."""
+class _TrieNode:
+    """A trie that is built only where it is read, since expanding every phrase would slow each start."""
 
     rests: list[tuple[str, Choices]]
     """The meaning of each phrase that has come this far, and what is left of it."""
@@ -56,7 +56,7 @@ class _Branch:
         return next((key for key, choices in reversed(self.rests) if all(() in choice for choice in choices)), "")
 
     @cached_property
-    def following(self) -> dict[str, "_Branch"]:
+    def following(self) -> dict[str, "_TrieNode"]:
         rests = defaultdict(list)
         for key, choices in self.rests:
             for at, choice in enumerate(choices):
@@ -64,7 +64,7 @@ class _Branch:
                     rests[words[0]].append((key, [[words[1:]], *choices[at + 1 :]]))
                 if () not in choice:
                     break
-        return {word: _Branch(rest) for word, rest in rests.items()}
+        return {word: _TrieNode(rest) for word, rest in rests.items()}
 
 
 def _choices(pattern: str) -> Choices:
@@ -89,14 +89,18 @@ class Cursor:
         """Passes the next word if it is one of these."""
         return self.peek() in words and bool(self.next())
 
-    def sees(self, table: Table, ahead: int = 0) -> str:
-        return table.match(self.words, self.at + ahead)[0]
+    def sees(self, lexicon: Lexicon, ahead: int = 0) -> str:
+        """The meaning of the phrase that starts here, or "". `span` is its length, and `take` also passes it."""
+        return lexicon.match(self.words, self.at + ahead)[0]
 
-    def span(self, table: Table) -> int:
-        return table.match(self.words, self.at)[1]
+    def sees_any(self, *lexicons: Lexicon) -> bool:
+        return any(map(self.sees, lexicons))
 
-    def take(self, table: Table) -> str:
-        meaning, length = table.match(self.words, self.at)
+    def span(self, lexicon: Lexicon) -> int:
+        return lexicon.match(self.words, self.at)[1]
+
+    def take(self, lexicon: Lexicon) -> str:
+        meaning, length = lexicon.match(self.words, self.at)
         self.at += length
         return meaning
 

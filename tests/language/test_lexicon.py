@@ -1,8 +1,8 @@
 import pytest
 
-from chois_scene.language.tables import Table
+from chois_scene.language.lexicon import Lexicon
 
-TABLE = Table(near="[right] (next to|by) [the side of], at", on="on [top of], at")
+LEXICON = Lexicon(near="[right] (next to|by) [the side of], at", on="on [top of], at")
 
 
 @pytest.mark.parametrize(
@@ -18,14 +18,14 @@ TABLE = Table(near="[right] (next to|by) [the side of], at", on="on [top of], at
     ],
 )
 def test_the_longest_whole_phrase_matches_with_its_last_meaning(text, found):
-    assert TABLE.match(text.split(), 0) == found
+    assert LEXICON.match(text.split(), 0) == found
 
 
 def test_nothing_matches_beyond_either_end():
-    assert TABLE.match(["by"], -1) == TABLE.match(["by"], 1) == ("", 0)
+    assert LEXICON.match(["by"], -1) == LEXICON.match(["by"], 1) == ("", 0)
 
 
 def test_a_table_is_not_spelt_out():
-    table = Table("(a|b) " * 200)
+    table = Lexicon("(a|b) " * 200)
     assert table.match(["a", "b"] * 100, 0) == ("yes", 200)
     assert table.words == table.first_words == {"a", "b"}

@@ -1,9 +1,9 @@
-"""The words round the orders: courtesies, words of order, reasons and remarks."""
+"""Lexicons of the words that are no part of an action: politeness, connectives, reasons and small talk."""
 
-from ..tables import Table
+from ..lexicon import Lexicon
 from .vocabulary import SPEEDS
 
-ASIDES = Table(
+FILLERS = Lexicon(
     "and (stop|wait|stay|stand) there, ta, today, from (where it is|where it stands|its current position|its current "
     "spot|its place|its spot), nice and (easy|gentle|steady), if you would be so kind, if it is not too much to ask, "
     "(when|whenever) (possible|convenient), at some point, when you are free, [many] thanks again, [and] "
@@ -17,7 +17,7 @@ ASIDES = Table(
     "one (by one|at a time|after the other|after another), "
     "by (the|its) (handle|handles|legs|pole|backrest)"
 )
-"""These change nothing, wherever they stand."""
+"""The tokeniser drops these wherever they stand."""
 _DONE = "(that is|this is|it is|you are) [all] (done|finished|sorted|there|in place) [with that|with it]"
 _JOB = "goal|aim|objective|task|job|chore|mission|assignment|idea|plan|request|step|thing"
 _GLAD = (
@@ -28,7 +28,7 @@ _GLAD = (
 _TO_DO = "(you|we) (need to|have to|should|must) do"
 
 
-def _jobs(ranks: str) -> str:
+def _task_openers(ranks: str) -> str:
     """Lead-ins such as "your next job is to". Listed word by word, so that none can negate or doubt."""
     return (
         f"[the|your|my|our|today's] {ranks} ({_JOB}) [here|now|for you|to do] (is|will be) [for you] to, "
@@ -36,9 +36,9 @@ def _jobs(ranks: str) -> str:
     )
 
 
-LEADS = Table(
+CONNECTIVES = Lexicon(
     **SPEEDS,
-    chatter=f"{_jobs('[main|only|whole]')}, (all|what) [that] {_TO_DO} is [to], "
+    filler=f"{_task_openers('[main|only|whole]')}, (all|what) [that] {_TO_DO} is [to], "
     "(all|what) (i|we) (want|need|would like) you to do is [to], (i|we) (want|need|would like|ask|request) that you, "
     "(i|we) (ask|am asking|are asking|expect|would ask|would like to ask|want to ask) you to, "
     "you (are|will be) (asked|required|supposed|expected|going|instructed|requested) to, you (ought|have got) to, "
@@ -84,17 +84,17 @@ LEADS = Table(
     then="then, next, next up, afterward, afterwards, later, subsequently, thereafter, "
     "whereupon, post that, in the next step, in [the] (second|third) place, "
     " second, secondly, third, thirdly, fourth, "
-    f"fifth, {_jobs('(second|third|fourth|fifth|next)')}, the (second|third|fourth|fifth|next) is to, "
+    f"fifth, {_task_openers('(second|third|fourth|fifth|next)')}, the (second|third|fourth|fifth|next) is to, "
     "later on, next thing, with that out of the way, follow that by, step (two|three|four|five) [is to], "
     "(after|following) (that|this|which), after (doing|you do|you have done) (that|this|so), from there, "
     f"(once|when|after|as soon as) {_DONE}, (once|when) (done|finished|there), (once|when|after) you (have finished|"
     "finish|get there|arrive|have done that|have done so), having done (that|so), [with] that done, followed by",
     last="at the last, in [the] last place, finally, lastly, last, last of all, "
     "last but not least, (at|in) the end, at last, to finish [up|off], "
-    f"the (last|final) is to, {_jobs('(last|final)')}",
+    f"the (last|final) is to, {_task_openers('(last|final)')}",
     first="first, firstly, first (of all|off|up|thing|things first), at [the] first, in [the] first place, "
     "before (anything|anything else|you do anything else), "
-    f"the first is to, {_jobs('first')}, step one [is to]",
+    f"the first is to, {_task_openers('first')}, step one [is to]",
     earlier="(before|prior to) (that|this), beforehand, before (doing|you do) (that|this|so|it), before you (do|start)",
     before="[do that|do this|do it] (before|prior to) [you|you go and]",
     after="[do that|do this|do it] [only|right|just] (after|once|as soon as) [you|you have|having|you are done|you "
@@ -102,12 +102,13 @@ LEADS = Table(
     also="also, plus, additionally, in addition",
     manner="do (it|that|this|so)",
 )
-"""What stands between two clauses, or before the first."""
-COMPLAINTS = Table(
+"""What stands before a clause. A `filler` means nothing; after one that `inflects` the verb may end in -ing or -ed;
+`wish`, `ensure` and `cause` set the clause's mood; the rest give the order or the pace of the steps."""
+COMPLAINTS = Lexicon(
     "in (the|my|our) way, blocking (the|my) (way|door|doorway|path|view|tv|window), in the wrong (place|spot), "
     "too far [away]"
 )
-REASONS = Table(
+REASONS = Lexicon(
     "where (i|we) can, to (get|keep) (it|them) out of the way, for (more|better|some) (sun|sunlight), "
     "(so|so that) (i|we|people|nobody|no one|everyone|guests|there|the room|the kids|my|she|he|you can), because, "
     "since, cause, as (i|we), in order to, to (make|free up|clear|create|save|leave|give me|give us|get) "
@@ -117,9 +118,9 @@ REASONS = Table(
     "(so|so that) (it|they) (gets|get|can get|looks nice|looks better|stops blocking), (so|so that) (it|they) "
     "(does|do|will) not (block|get|fall), where it belongs"
 )
-REMARKS = Table(
+SMALL_TALK = Lexicon(
     "(we|i) have (guests|people|company|visitors|friends|a meeting|a party), it is, i am, we are, "
     "(i|we) (want|need|would like) to, i can not (see|read|reach|sleep|work|get past|get through), "
     "(guests|people) are, my back, the room"
 )
-"""These may open a remark that orders nothing, such as "it is dark in here"."""
+"""These may open a sentence that asks for nothing, such as "it is dark in here"."""

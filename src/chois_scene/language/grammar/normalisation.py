@@ -1,12 +1,12 @@
-"""Small words that learners of English add, drop or swap, put right where only one thing can be meant."""
+"""Rewrites non-standard wording in the form that the grammar reads, where only one thing can be meant."""
 
+from ..lexicon import Cursor, Lexicon
 from ..nouns import is_known, is_thing
-from ..tables import Cursor, Table
-from .parts import Verbatim
-from .refusals import ENDS
+from .syntax import NameWord
 from .verbs import VERBS
+from .vocabulary import ENDS
 
-_SLIPS = Table(
+_CORRECTIONS = Lexicon(
     **{
         "on top of": "(in|at) top of",
         "in front of": "(at|on) front of",
@@ -24,22 +24,24 @@ _SLIPS = Table(
 )
 _WITH_NO_OF = ("under", "underneath", "beneath", "below", "between", "nearby", "besides", "against", "atop")
 _ANY_KIND = ("object", "item", "thing", "mesh", "model")
-_NAMING = Table("named, called, labeled, labelled, with [the] (name|label)")
+_NAMING = Lexicon("named, called, labeled, labelled, with [the] (name|label)")
+_ACTION_NOUNS = Lexicon("a [little|small|good|gentle|firm|hard] (push|shove|nudge|pull|tug|yank|turn|spin)")
 
 
-def without_slips(words: list[str]) -> list[str]:
-    cursor, mended = Cursor(words), list[str]()
+def correct_function_words(words: list[str]) -> list[str]:
+    """Corrects prepositions and the like: "in top of" to "on top of", "next the door" to "next to the door"."""
+    cursor, corrected = Cursor(words), list[str]()
     while word := cursor.peek():
-        if meant := cursor.take(_SLIPS):
-            mended += meant.split()
+        if meant := cursor.take(_CORRECTIONS):
+            corrected += meant.split()
         elif length := _before_a_name(cursor):
             cursor.at += length
         elif word in ("until", "till", "next") and _is_a_bare_place(cursor):
-            mended += ["next", "to"] if cursor.next() == "next" else ["to"]
+            corrected += ["next", "to"] if cursor.next() == "next" else ["to"]
         else:
-            mended.append(cursor.next())
+            corrected.append(cursor.next())
             cursor.at += word in _WITH_NO_OF and cursor.peek() == "of"
-    return mended
+    return corrected
 
 
 def _before_a_name(cursor: Cursor) -> int:
@@ -52,7 +54,7 @@ def _before_a_name(cursor: Cursor) -> int:
         return 0
     if length == kind + 1:
         return length if numbered and cursor.peek(kind) == "object" else 0
-    named = any_kind and (is_known(name) or isinstance(name, Verbatim))  # a "box labelled Books" is no book
+    named = any_kind and (is_known(name) or isinstance(name, NameWord))  # a "box labelled Books" is no book
     return length if named or (numbered and is_thing(cursor.peek(kind))) else 0
 
 
@@ -63,3 +65,15 @@ def _is_a_bare_place(cursor: Cursor) -> bool:
         end += 1
     follows = is_known(cursor.peek(-1)) or cursor.peek(-1) in ("it", "them") or cursor.sees(VERBS, -1)
     return bool(follows) and cursor.peek(1) == "the" and end > 2 and cursor.peek(end) in ENDS
+
+
+def replace_light_verbs(words: list[str]) -> list[str]:
+    """Rewrites "give the box a push" as "push the box"."""
+    cursor, plain, given = Cursor(words), list[str](), None
+    while word := cursor.peek():
+        if given is not None and cursor.take(_ACTION_NOUNS):
+            plain[given], given = cursor.peek(-1), None
+        else:
+            given = len(plain) if word == "give" else None if word in ENDS else given
+            plain.append(cursor.next())
+    return plain

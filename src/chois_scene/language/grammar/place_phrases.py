@@ -1,44 +1,48 @@
-"""Reads the words for where a thing goes, and where it comes from."""
+"""Reads place phrases: where an object goes ("over to the sofa"), and where it comes from ("off the chair")."""
 
+from ..lexicon import Cursor, Lexicon
 from ..nouns import STANDING, SURFACES
 from ..relations import PICKERS, RELATIONS
-from ..tables import Cursor, Table
-from .chatter import REASONS
-from .mentions import read_mention, read_relation, read_room
-from .parts import Mention, Place
+from .fillers import REASONS
+from .noun_phrases import read_noun_phrase, read_relation, read_room
+from .syntax import NounPhrase, PlacePhrase
 from .vocabulary import ARRIVALS, DEGREES, PARTICLES, RESULTS, THERE
 
-LONGEST_APPROACH = 6
-"""In phrases before a relation. They are read again from each one if none follows, so must be few."""
-_GIVING_WAY = Table("[up] to")
-"""To a relation that follows at once: "to beside the sofa"."""
+MOST_PARTICLES = 6
+"""Before one preposition. They are read again from each one if no preposition follows, so must be few."""
+_REDUNDANT_TO = Lexicon("[up] to")
+"""Before another preposition: "to beside the sofa"."""
 
 
-def read_source(cursor: Cursor, thing: Mention) -> Place | None:
+def read_source(cursor: Cursor, thing: NounPhrase) -> PlacePhrase | None:
     """Where a thing is to be taken from."""
     start = cursor.at
     if cursor.peek() == "away" and cursor.peek(1) == "from":
         cursor.at += 2
-        return Place("source", "from", (read_mention(cursor, 1),), "pick")
+        return PlacePhrase("source", "from", (read_noun_phrase(cursor, 1),), "modifier")
     if cursor.sees(PICKERS) != "source" or cursor.span(PARTICLES) > cursor.span(PICKERS) or cursor.peek(1) == "there":
         return None
     cursor.take(PICKERS)
     on_it = cursor.since(start) not in ("from", "out from", "out of")
-    if place := read_relation(cursor, "pick", 1):  # "from under the bed"
+    if place := read_relation(cursor, "modifier", 1):  # "from under the bed"
         return place
-    source = read_mention(cursor, 1)
+    source = read_noun_phrase(cursor, 1)
     on_it = on_it or (source.head in SURFACES and thing.head not in STANDING)
-    return Place("on", "on", (source,), "pick") if on_it else Place("source", "from", (source,), "pick")
+    return (
+        PlacePhrase("on", "on", (source,), "modifier")
+        if on_it
+        else PlacePhrase("source", "from", (source,), "modifier")
+    )
 
 
-def read_place(cursor: Cursor) -> Place | None:
+def read_place(cursor: Cursor) -> PlacePhrase | None:
     """A relation with its landmarks. Where these go unsaid, as in "put it on top", they are "it"."""
     start = cursor.at
     if cursor.take(ARRIVALS):
-        return Place("near", "near", (read_mention(cursor),), "goal")
+        return PlacePhrase("near", "near", (read_noun_phrase(cursor),), "goal")
     if cursor.span(REASONS) > cursor.span(RELATIONS):
         return None
-    role = "goal" if _read_approach(cursor) else ""
+    role = "goal" if _read_particles(cursor) else ""
     if cursor.span(THERE) <= cursor.span(RELATIONS) and (
         place := read_relation(cursor, role, 0) or read_room(cursor, role)
     ):
@@ -47,17 +51,17 @@ def read_place(cursor: Cursor) -> Place | None:
     return None
 
 
-def _read_approach(cursor: Cursor) -> bool:
+def _read_particles(cursor: Cursor) -> bool:
     """Passes the words that lead up to a relation, and tells whether they speak of movement: "so it is", "over"."""
     moving = cursor.span(RESULTS) > cursor.span(RELATIONS) and bool(cursor.take(RESULTS))
-    for _ in range(LONGEST_APPROACH):
-        length = cursor.span(_GIVING_WAY)
+    for _ in range(MOST_PARTICLES):
+        length = cursor.span(_REDUNDANT_TO)
         if cursor.sees(DEGREES) and cursor.peek(cursor.span(DEGREES)) in ("closer", "nearer"):
             cursor.take(DEGREES)
         elif cursor.span(PARTICLES) > cursor.span(RELATIONS):
             moving |= cursor.take(PARTICLES) == "moving"
         elif length and length == cursor.span(RELATIONS) and _starts_a_place(cursor, length):
-            moving = bool(cursor.take(_GIVING_WAY))
+            moving = bool(cursor.take(_REDUNDANT_TO))
         elif not (moving and cursor.skip("here", "there")):
             break
     return moving

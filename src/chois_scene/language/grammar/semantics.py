@@ -1,0 +1,114 @@
+"""From clauses to semantic frames. "Pick up the box, carry it over and set it down" is three clauses, one frame."""
+
+from dataclasses import replace
+
+from ...core.steps import MOST_STEPS
+from ...errors import InputError
+from ..lexicon import ParseError
+from ..nouns import FURNITURE, LEGGED, NEVER_MOVED, OVERHEAD, PORTABLE, SURFACES, singular_of
+from .anaphora import Discourse
+from .attachment import attach_places, locates_object
+from .ellipsis import resolve_ellipsis
+from .frames import SemanticFrame, merge
+from .syntax import Clause, PlacePhrase
+from .vocabulary import ENDS_OF_THINGS, TOWARDS
+
+
+def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
+    """Resolves ellipsis, the attachment of places and anaphora, clause by clause, and merges the parts of a move."""
+    discourse, frames = Discourse(), list[SemanticFrame]()
+    for clause, following in zip(clauses, [*clauses[1:], None]):
+        last = frames[-1] if frames else None
+        gapped = resolve_ellipsis(clause, last)
+        if clause.mood == "state" and clause.order == "after":
+            _check_done(clause, last)
+            continue
+        if clause.named_in_reason and last and last.place and any(one.is_pronoun for one in clause.things):
+            raise ParseError(f"'it' may mean the {clause.named_in_reason} named just before; name the object instead")
+        things, place = attach_places(clause, locates_object(clause, following))
+        things = discourse.objects(things, clause.verb, place.relation if place else "")
+        if last and last.things and not last.place and list(map(str, things)) == list(map(str, last.things)):
+            things = last.things
+        if place:
+            place = discourse.destination(place, things, clause.verb, clause.also, gapped)
+        elif _means_last_place(clause, gapped, has_goal and not following) and not (
+            last and things == last.things and clause.verb == "put"
+        ):
+            place = _last_place(clause, discourse)
+        frame = SemanticFrame(
+            clause, list(last.verbs) if gapped and last and last.things else [clause.verb], things, place, gapped
+        )
+        if frame.action == "turn":
+            frame.place = _facing(place) if place or not following else None
+        elif place and place.relation == "on" and place.things[0].is_room and frame.action in ("walk", "push", "pull"):
+            frame.place = replace(place, relation="in")  # "out onto the terrace"
+        if not (last and merge(last, frame)):
+            frames.append(frame)
+        discourse.note(frames[-1].things, frames[-1].place)
+        check_count(len(discourse.handled))
+    for frame in frames:
+        _check_complete(frame, has_goal)
+    return frames
+
+
+def check_count(steps: int) -> None:
+    if steps > MOST_STEPS:
+        raise InputError(f"The instruction has more than {MOST_STEPS} steps, which is the limit. Split it in two.")
+
+
+def _means_last_place(clause: Clause, gapped: bool, has_goal: bool) -> bool:
+    if clause.there == "there" and not has_goal and clause.verb not in ("grab", "find"):
+        return True
+    return gapped and clause.also and not clause.there
+
+
+def _last_place(clause: Clause, discourse: Discourse) -> PlacePhrase:
+    if not discourse.place:
+        raise ParseError("no earlier step says where 'there' is; name the place, or give --goal")
+    if discourse.walked and clause.verb == "put" and discourse.place.things[0].head in SURFACES:
+        raise ParseError(f"'there' may mean on {str(discourse.place.things[0])!r} or beside it; say 'on' or 'near'")
+    return discourse.place
+
+
+def _facing(place: PlacePhrase | None) -> PlacePhrase:
+    if not place or not (place.relation == "facing" or place.words in TOWARDS):
+        raise ParseError('a turn needs something to face, as in "turn the chair to face the tv"')
+    return replace(place, relation="facing")
+
+
+def _check_done(clause: Clause, last: SemanticFrame | None) -> None:
+    """A clause such as "once the box is on the table" is no step, and must describe the step just before it."""
+    said = [one.noun for one in (*clause.things, *(one for place in clause.places for one in place.things))]
+    done = [one.noun for one in (*last.things, *last.place.things)] if last and last.place else []
+    if not done or not set(said) <= {*done, "it", "them"}:
+        raise ParseError(f"a step waits for {said[0]!r} to be somewhere, but no step moves it there; add one")
+
+
+def _may_go_on(frame: SemanticFrame, landmark: str) -> bool:
+    """A pillow at the head of a bed is on it, and so is a lamp at the end of a desk. A bench at either is not."""
+    soft = landmark in ("bed", "sofa", "couch")
+    fits = any(one.head in PORTABLE if soft else one.head not in LEGGED for one in frame.things)
+    return fits and landmark in SURFACES and frame.action not in ("push", "pull")
+
+
+def _check_complete(frame: SemanticFrame, has_goal: bool) -> None:
+    if frame.in_hand:
+        raise ParseError(f"{str(frame.things[0])!r} is picked up and never put down; say where to 'carry' it")
+    if frame.action == "turn":
+        _facing(frame.place)
+    if frame.action == "walk" and frame.place and frame.place.relation == "facing":
+        raise ParseError(f"{str(frame.place)!r} would turn the person, and only objects can be turned")
+    climbs = frame.action == "walk" and frame.place and frame.place.relation in ("on", "under")
+    if climbs and frame.place and frame.place.things[0].head in FURNITURE - OVERHEAD:
+        raise ParseError(f"the person cannot go {str(frame.place)!r}, only along the floor; say 'walk to'")
+    if odd := next((one for one in frame.things if one.determiner and singular_of(one.noun) in NEVER_MOVED), None):
+        raise ParseError(f"{odd.noun!r} is not an object that can be moved about, as a chair or a box is")
+    if frame.place and frame.place.words.endswith(ENDS_OF_THINGS) and _may_go_on(frame, frame.place.things[0].head):
+        raise ParseError(f"{str(frame.place)!r} may be on it or beside it; say 'on' or 'near'")
+    if frame.place or not frame.things:
+        return
+    thing = str(frame.things[0])
+    if frame.gapped and not frame.clause.there:
+        raise ParseError(f"{thing!r} may be a second landmark or a second object; give it a verb and a destination")
+    if set(frame.verbs) == {"find"} or (set(frame.verbs) == {"grab"} and frame.things[-1].modifiers and not has_goal):
+        raise ParseError(f"the instruction says to take {thing!r}, but not where to put it; add 'and put it ...'")
