@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from chois_scene import InputError
-from chois_scene.core.steps import MOST_STEPS, Name, Step
+from chois_scene.core.steps import ACTIONS, MOST_STEPS, Name, Step
 from chois_scene.language.grammar import LONGEST, parse
 from chois_scene.language.phrases import Description, describe
 
@@ -154,8 +154,10 @@ def test_any_jumble_gives_whole_steps_or_a_refusal(parsing):
             continue
         parsed += 1
         for step in steps:
-            assert (step.object is None) == (step.action == "walk"), text
-            assert len(step.landmarks) == 1 + (step.relation == "between"), text
+            action = ACTIONS[step.action]
+            assert (step.object is not None) == action.has_object, text
+            assert (step.relation is not None) == action.has_destination, text
+            assert len(step.landmarks) == {None: 0, "between": 2}.get(step.relation, 1), text
             assert not {"", "it", "them"} & {step.object, *step.landmarks}, text
     assert parsed > 200
 

@@ -17,7 +17,8 @@ FAILED_CHECK = 4
 
 def _step_row(steps: list[dict[str, Any]], number: int) -> dict[str, object]:
     step = steps[number]
-    text = str(Step(step["action"], step["object"], step["relation"], tuple(step["landmarks"])))
+    landmarks = tuple(step["landmarks"])
+    text = str(Step(step["action"], step["object"], step["relation"], landmarks, seconds=step.get("seconds")))
     if hands := step.get("hands"):
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:

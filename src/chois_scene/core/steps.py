@@ -8,19 +8,44 @@ from typing import Any
 class Action:
     """What a step of one action is given. The parsers, plan files and the planner all follow `ACTIONS`."""
 
+    verbs: str
+    """The verbs that the grammar reads, in their base form and separated by commas. It inflects the first word of each.
+    A verb that also means a move, such as "lift", means this action only where no destination is given for it."""
+    hint: str
+    """What a language model is told that the action means."""
     has_object: bool = True
     has_destination: bool = True
     """A relation to landmarks, or a goal."""
     has_duration: bool = False
+    default_seconds: float = 2.0
+    """Its duration, if it has one and none is given."""
 
 
 ACTIONS = {
-    "carry": Action(),
-    "push": Action(),
-    "pull": Action(),
-    "move": Action(),
-    "turn": Action(),
-    "walk": Action(has_object=False),
+    "carry": Action(
+        "carry, bring, lug, deliver, transport, ferry, tote, schlep, cart, return, convey, heft, whisk",
+        "lift and set down (put, place, bring, take, fetch)",
+    ),
+    "push": Action(
+        "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge, trundle, scootch, skootch",
+        "along the floor (shove, slide)",
+    ),
+    "pull": Action("pull, drag, haul, tug, tow, draw, yank", "along the floor (drag, haul)"),
+    "move": Action(
+        "move, shift, relocate, reposition, position, transfer, park, tuck, arrange, situate, shuffle, maneuver, "
+        "manoeuvre, squeeze, wedge, slip, ease, steer, nestle, shimmy, send, displace",
+        "when the instruction does not say how",
+    ),
+    "turn": Action(
+        "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing, direct",
+        "in place, with the relation facing",
+    ),
+    "walk": Action(
+        "walk, go, head, step, come, stroll, wander, proceed, navigate, amble, march, stride, saunter, make your way, "
+        "take a walk, get yourself, move yourself, take yourself, position yourself, place yourself, put yourself",
+        "the person alone",
+        has_object=False,
+    ),
 }
 MOST_STEPS = 50
 DURATIONS_S = (1.0, 120.0)

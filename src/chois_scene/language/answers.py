@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..core.steps import ACTIONS, MOST_STEPS, Name, Step
+from ..core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, Name, Step
 from ..errors import InputError
 from .grammar.syntax import PACES
 from .phrases import describe
@@ -35,12 +35,13 @@ class AnswerStep(BaseModel):
     landmarks: Annotated[list[str], Field(max_length=2)]
     speed: Literal["slowly", "quickly"] | None
     hands: Literal["both", "one", "left", "right"] | None
+    seconds: float | None
 
     @model_validator(mode="before")
     @classmethod
-    def _hands_may_be_left_out(cls, call: Any) -> Any:
-        """A strict schema must require every key, but an answer is whole without this one."""
-        return {"hands": None} | call if isinstance(call, dict) else call
+    def _optional_keys(cls, call: Any) -> Any:
+        """A strict schema must require every key, but an answer is whole without these."""
+        return {"hands": None, "seconds": None} | call if isinstance(call, dict) else call
 
 
 class Answer(BaseModel):
@@ -79,7 +80,10 @@ def _step(call: AnswerStep) -> Step:
     thing = None if call.object is None else _phrase(call.object)
     relation = call.relation.value if call.relation else None
     landmarks, hands = tuple(map(_phrase, call.landmarks)), call.hands if thing else None
-    return Step(call.action.value, thing, relation, landmarks, PACES.get(call.speed or ""), hands)
+    action, seconds = ACTIONS[call.action.value], call.seconds
+    if action.has_duration and seconds is None:
+        seconds = action.default_seconds
+    return Step(call.action.value, thing, relation, landmarks, PACES.get(call.speed or ""), hands, seconds)
 
 
 def _phrase(text: str) -> str:
@@ -90,11 +94,18 @@ def _phrase(text: str) -> str:
 
 
 def _flaw(step: Step, may_end_at_goal: bool) -> str | None:
-    if (step.action == "walk") != (step.object is None):
-        return "a walk has a null object, and every other action has an object"
+    action, (shortest, longest) = ACTIONS[step.action], DURATIONS_S
+    if action.has_object != (step.object is not None):
+        return f"the action {step.action} has {'an object' if action.has_object else 'a null object'}"
+    if step.seconds is not None and not action.has_duration:
+        return f"the action {step.action} has null seconds"
+    if step.seconds is not None and not shortest <= step.seconds <= longest:
+        return f"a duration must be from {shortest:g} to {longest:g} seconds, not {step.seconds:g}"
+    if step.relation and not action.has_destination:
+        return f"the action {step.action} has a null relation"
     if not all(0 < len(phrase) <= LONGEST_PHRASE for phrase in (step.object, *step.landmarks) if phrase is not None):
         return f"an object or landmark must have from 1 to {LONGEST_PHRASE} characters"
-    if step.relation is None and not may_end_at_goal:
+    if step.relation is None and action.has_destination and not may_end_at_goal:
         return "it needs a relation and a landmark"
     count = RELATION_KINDS[step.relation].landmarks if step.relation else 0
     if len(step.landmarks) != count:

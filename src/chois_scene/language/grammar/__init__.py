@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from textwrap import shorten
 
-from ...core.steps import Step, sides_for
+from ...core.steps import ACTIONS, DURATIONS_S, Step, sides_for
 from ...errors import InputError
 from ..lexicon import ParseError
 from ..phrases import Common, describe
@@ -65,18 +65,34 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
     check_count(sum(len(frame.things) or 1 for frame in frames))
     steps, phrases = [], _Referents()
     for frame in frames:
+        placed = frame.place or (has_goal and frame is frames[-1])
+        action = frame.action if placed else frame.in_place_action or frame.action
+        seconds = _seconds(action, frame.clause.seconds)
         for thing in [*frame.things] or (None,):
             landmarks = tuple(map(phrases.of_landmark, frame.place.things)) if frame.place else ()
             relation = frame.place.relation if frame.place else None
             moved = phrases.of_object(thing) if thing else None
             hands = frame.clause.hands if thing else None
-            steps.append(Step(frame.action, moved, relation, landmarks, frame.clause.speed, hands))
+            steps.append(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds))
     _check_hands_used(clauses, steps)
     for step in steps[:-1] if has_goal else steps:
-        if not step.relation:
+        if not step.relation and ACTIONS[step.action].has_destination:
             advice = "as --goal is for the last step only" if has_goal else "or give --goal"
             raise ParseError(f"{step.object or step.action!r} has no destination; say where to, {advice}")
+    if has_goal and not ACTIONS[steps[-1].action].has_destination:
+        raise ParseError(f"--goal is where the last step ends, but {steps[-1].action!r} goes nowhere; end with a move")
     return tuple(steps)
+
+
+def _seconds(action: str, asked: float | None) -> float | None:
+    shortest, longest = DURATIONS_S
+    if asked is None:
+        return ACTIONS[action].default_seconds if ACTIONS[action].has_duration else None
+    if not ACTIONS[action].has_duration:
+        raise ParseError(f"{action!r} takes as long as it needs; leave the duration out")
+    if not shortest <= asked <= longest:
+        raise InputError(f"Cannot {action} for {asked:g} s. Ask for a duration from {shortest:g} to {longest:g} s.")
+    return asked
 
 
 def _check_hands_used(clauses: list[Clause], steps: list[Step]) -> None:
@@ -89,7 +105,7 @@ def _check_hands_used(clauses: list[Clause], steps: list[Step]) -> None:
 
 def _only_approaches(frame: SemanticFrame, following: SemanticFrame) -> bool:
     """Whether a walk is redundant, as the next step goes there anyway: "go to the box and push it to the wall"."""
-    if frame.things or not frame.place or frame.place.relation != "near":
+    if frame.action != "walk" or frame.things or not frame.place or frame.place.relation != "near":
         return False
     if following.things:
         return str(frame.place.things[0]) == str(following.things[0])

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
+from ...core.steps import ACTIONS
 from ..lexicon import Cursor, Lexicon, ParseError
-from ..nouns import SURFACES, is_known, is_plural
+from ..nouns import SURFACES, is_known, is_plural, is_thing
 from ..relations import RELATIONS
+from .durations import read_duration
 from .fillers import CONNECTIVES, REASONS, SMALL_TALK
 from .noun_phrases import read_noun_phrase
 from .place_phrases import read_place, read_source
 from .refusals import unexpected
 from .subjects import AGENTS
 from .syntax import PACES, Clause, NounPhrase, PlacePhrase
-from .verbs import COPULAS, GERUNDS, PARTICIPLES, PRESENTS, VERBS
+from .verbs import COPULAS, GERUNDS, IN_PLACE, PARTICIPLES, PRESENTS, VERBS
 from .vocabulary import ADVERBS, ENDS, PARTICLES, THERE, TOWARDS, UNSUPPORTED
 
 _LISTING = Lexicon("and [also|then], as well as, (along|together) with, plus")
@@ -54,6 +56,7 @@ def _list_goes_on(cursor: Cursor) -> bool:
     listed = cursor.skip(",") | bool(cursor.take(_LISTING))
     word = cursor.peek()
     opens_clause = cursor.sees_any(*_CLAUSE_OPENERS) and (not is_known(word) or cursor.peek(1) in ("it", "them", "the"))
+    opens_clause &= not (cursor.sees(GERUNDS) in IN_PLACE and is_thing(cursor.peek(1)))  # a compound noun
     opens_clause |= word == "can" and cursor.peek(1) == "you"
     if not listed or word in (*ENDS, "but") or opens_clause or cursor.sees_any(VERBS, RELATIONS, PARTICLES):
         cursor.at = start
@@ -77,7 +80,7 @@ def _read_source(cursor: Cursor, clause: Clause) -> bool:
         raise unexpected(cursor)
     thing = clause.things[-1]
     if thing.modifiers:
-        raise ParseError(f"{str(thing)!r} is modified_by out twice")
+        raise ParseError(f"two places say which {thing.noun!r} is meant; keep one of them")
     if not thing.is_pronoun:  # which one "it" is, is known already
         clause.things[-1] = thing.modified_by([source])
     return True
@@ -118,6 +121,8 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
     """Places, and the small words among them."""
     while not (clause.verb in ("", "get") and cursor.peek() == "to" and cursor.sees(COPULAS)):
         start = cursor.at
+        if _read_seconds(cursor, clause):
+            continue
         if _read_source(cursor, clause) or (not before_things and _read_after_pause(cursor, clause)):
             continue
         if _read_facing(cursor, clause) or (clause.passive and cursor.take(AGENTS)):
@@ -141,6 +146,16 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
         elif not before_things and cursor.peek() in ("the", "a"):  # "around the table"
             cursor.at = start
             raise unexpected(cursor, "a place")
+        elif clause.action:
+            clause.directed |= cursor.peek(-1) not in ACTIONS[clause.action].verbs.replace(",", " ").split()
+
+
+def _read_seconds(cursor: Cursor, clause: Clause) -> bool:
+    action = ACTIONS.get(clause.action)
+    if not action or not action.has_duration or clause.seconds is not None:
+        return False
+    clause.seconds = read_duration(cursor, action.default_seconds)
+    return clause.seconds is not None
 
 
 def _in_place_of_heading(clause: Clause, end: PlacePhrase) -> PlacePhrase:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from ..lexicon import ParseError
 from ..nouns import BULKY, FURNITURE, NEAREST, OVERHEAD
 from .syntax import Clause, NounPhrase, PlacePhrase
+from .verbs import IN_PLACE, INTRANSITIVE
 
 _ARRIVALS = ("to", "onto", "on to", "up to", "into", "toward", "closer", "nearer")
 
@@ -114,6 +115,10 @@ def _ambiguous(places: list[PlacePhrase]) -> ParseError:
 def locates_object(clause: Clause, following: Clause | None) -> bool:
     """Whether the places say where the object is, and not where it goes: "fetch the chair by the window"."""
     pronoun = any(one.is_pronoun for one in clause.things)
+    if clause.verb in IN_PLACE:
+        if any(place.role == "goal" for place in clause.places):
+            raise ParseError(f"{clause.word!r} takes no destination; make {str(clause.places[0])!r} a step of its own")
+        return True
     if clause.verb == "find" or (clause.verb == "grab" and not pronoun):
         if any(place.role == "goal" and place.words in ("to", "onto", "into") for place in clause.places):
             raise ParseError("a verb such as 'grab' takes no destination; say 'carry', or add 'and put it ...'")
@@ -128,7 +133,7 @@ def locates_object(clause: Clause, following: Clause | None) -> bool:
     stays = not any(place.role == "goal" for place in clause.places)
     if stays and clause.places and _fetches(clause):
         return True
-    if not following or following.verb in ("", "walk") or not all(one.is_pronoun for one in following.things):
+    if not following or following.verb in ("", *INTRANSITIVE) or not all(one.is_pronoun for one in following.things):
         return False
     if following.verb == "turn":
         if stays and clause.places and clause.verb == "lift" and following.join == "and":

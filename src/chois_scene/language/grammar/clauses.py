@@ -2,19 +2,31 @@
 
 from dataclasses import replace
 
+from ...core.steps import ACTIONS
 from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import FITTED, SURFACES, is_thing
 from .arguments import read_places, read_things
 from .connectives import read_connective, read_connectives
 from .ellipsis import with_implied_clause
-from .fillers import CONNECTIVES
+from .fillers import CONNECTIVES, REASONS
 from .hands import assign_hands, without_hands
 from .noun_phrases import read_noun_phrase
 from .place_phrases import read_place
 from .predicates import check_verbless, read_predicate
 from .refusals import unexpected
 from .syntax import PACES, Clause, PlacePhrase, destination_near
-from .verbs import GERUNDS, IDIOMS, PARTICIPLES, PRESENTATIVES, PRESENTS, SAME, VERBS
+from .verbs import (
+    ACTION_VERBS,
+    GERUNDS,
+    IDIOMS,
+    IN_PLACE,
+    INTRANSITIVE,
+    PARTICIPLES,
+    PRESENTATIVES,
+    PRESENTS,
+    SAME,
+    VERBS,
+)
 from .vocabulary import ENDS, UNSUPPORTED
 
 _ARTICLES = ("the", "a", "my")
@@ -51,7 +63,7 @@ def _clauses_with_spans(cursor: Cursor) -> list[tuple[range, Clause]]:
             _read_body(cursor, clause, narrated or (bool(clauses) and clauses[-1].inflected and clause.join != "."))
         except ParseError as error:
             raise stray or error from None
-        if runs_on and not (clause.verb and clause.things) and not (clause.verb == "walk" and clause.places):
+        if runs_on and not (clause.verb and clause.things) and not (clause.verb in INTRANSITIVE and clause.places):
             cursor.at = start
             raise unexpected(cursor)
         clause.down, clause.back = (word in cursor.words[start : cursor.at] for word in ("down", "back"))
@@ -116,6 +128,7 @@ def _read_verb(cursor: Cursor, clause: Clause, inflections: tuple[Lexicon, ...])
         clause.verb = "find"
     else:
         lexicon = max((VERBS, *inflections), key=cursor.span)
+        clause.action = cursor.sees(ACTION_VERBS) if cursor.span(ACTION_VERBS) == cursor.span(lexicon) else ""
         clause.verb, clause.inflected = cursor.take(lexicon), lexicon is not VERBS
         clause.word = cursor.peek(-1) if clause.verb else ""
     if clause.verb == "hurry":
@@ -134,7 +147,8 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
     if clause.verb == "turn":
         _check_no_switch(cursor)
     if clause.verb:
-        cursor.at += clause.join == "." and cursor.peek() == ","  # "push: chair to desk"
+        if clause.join == "." and clause.verb not in IN_PLACE:
+            cursor.skip(",")  # "push: chair to desk"
         read_places(cursor, clause, before_things=True)
     if said in ("walk", "walks") and not clause.places and cursor.peek() in ("it", "them"):
         clause.verb = "move"
@@ -146,6 +160,11 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
             if cursor.peek() not in ("the", "a", "it", "them"):
                 raise unexpected(cursor, "a place")
             raise ParseError("a walk needs a place, as in 'walk to the door'; to take something along, say 'carry'")
+    elif clause.verb in INTRANSITIVE or _is_used_intransitively(cursor, clause):
+        clause.verb = clause.action
+        if cursor.peek() not in ENDS and not cursor.sees_any(CONNECTIVES, REASONS):
+            timed = ACTIONS[clause.action].has_duration and clause.seconds is None
+            raise unexpected(cursor, "a duration, such as '3 seconds'" if timed else "")
     elif len(clause.places) == 1 and cursor.peek() in _ARTICLES and clause.verb in ("put", "carry", "push", "pull"):
         clause.places[0] = replace(clause.places[0], role="goal")  # "put on the shelf the vase"
         read_things(cursor, clause)
@@ -153,8 +172,8 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
         beside = bool(clause.places) and clause.places[0].relation != "on"
         if _POSTURES.match([said], 0)[1] or (said in _STANDING and not beside):
             raise ParseError(
-                f"{said!r} needs an object here, as in '{said} the box on the table'; to move only the person, say "
-                "'walk to'"
+                f"{said!r} with no object is not an action that the person can do; say 'walk to' a place, or name an "
+                "object to put there"
             )
         if _moves_oneself(said, clause):
             clause.verb = "walk" if said.startswith(("stand", "return")) else "go"
@@ -168,6 +187,12 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
         read_places(cursor, clause)
         if clause.verb in ("", "get") and not read_predicate(cursor, clause):
             check_verbless(cursor, clause, start)
+
+
+def _is_used_intransitively(cursor: Cursor, clause: Clause) -> bool:
+    """Whether a verb of moving stands with no object, and is also the verb of an action that has none."""
+    placed = bool(clause.places or clause.there)
+    return clause.action in INTRANSITIVE and cursor.peek() in ENDS and ACTIONS[clause.action].has_destination == placed
 
 
 def _check_no_switch(cursor: Cursor) -> None:

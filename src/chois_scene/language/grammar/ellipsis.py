@@ -6,6 +6,7 @@ from ..lexicon import ParseError
 from ..nouns import BULKY, FITTED, LEGGED, PORTABLE, ROOMS, SURFACES, is_thing
 from .frames import SemanticFrame
 from .syntax import Clause, NounPhrase, destination_near
+from .verbs import INTRANSITIVE
 
 
 def resolve_ellipsis(clause: Clause, last: SemanticFrame | None) -> bool:
@@ -19,7 +20,7 @@ def resolve_ellipsis(clause: Clause, last: SemanticFrame | None) -> bool:
             )
         clause.verb = "move" if unplaced else "walk"
     if clause.verb not in ("", "same"):
-        if clause.verb != "walk" and not clause.things:
+        if clause.verb not in INTRANSITIVE and not clause.things:
             if clause.verb == "turn" and not (last and last.clause.passive):
                 raise ParseError(
                     f"{clause.word!r} needs an object, as in 'turn the chair'; the person cannot be turned"

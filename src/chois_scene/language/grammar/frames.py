@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
+from ...core.steps import ACTIONS
 from ..lexicon import ParseError
 from ..nouns import SURFACES
 from .syntax import Clause, NounPhrase, PlacePhrase
-from .verbs import ACTIONS
+from .verbs import CARRYING, IN_PLACE
 from .vocabulary import TOWARDS
 
-_MANNERS = {"carry", "push", "pull"}
+_MANNERS = set(ACTIONS) - {"move", "turn"}
 """The verb classes that say how an object travels. Two of them never merge, but `put` and `lift` go with any."""
+_VAGUENESS = {"move": 3, "carry": 2, "push": 1, "pull": 1}
+"""A frame's action is the least vague of its verbs: "pick up the lamp and pull it" is a pull."""
 
 
 @dataclass
@@ -26,18 +29,21 @@ class SemanticFrame:
     """Whether it borrows the verb of the frame before."""
     in_hand: bool = False
     """Whether it ends with a walk, the things not yet put down."""
+    in_place_action: str = ""
+    """The action that its verbs mean if it ends up with no destination."""
 
     @property
     def action(self) -> str:
-        actions = {ACTIONS.get(verb, verb) for verb in self.verbs}
-        # In "pick up the lamp and pull it", or "pull it over and put it by", sliding is the manner that was meant.
-        return next((action for action in ("walk", "turn", "push", "pull", "carry") if action in actions), "move")
+        actions = ("carry" if verb in CARRYING else verb if verb in ACTIONS else "move" for verb in self.verbs)
+        return min(actions, key=lambda action: _VAGUENESS.get(action, 0))
 
 
 def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
     """Merges a frame into the last one if it continues that move ("..., and put it down"), and tells whether it did."""
     verb = frame.verbs[-1]
     if not last.things or frame.gapped or (last.place and frame.clause.order in ("after", "first", "earlier")):
+        return False
+    if last.action in IN_PLACE or last.clause.seconds or (verb in IN_PLACE and last.verbs != ["find"]):
         return False
     if verb == "walk":
         if last.place or not {"grab", "lift", "get"} & set(last.verbs):
@@ -54,6 +60,8 @@ def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
         return False
     if last.in_hand and frame.clause.there and last.place and last.place.things[0].head in SURFACES:
         raise ParseError(f"'there' may mean on {str(last.place.things[0])!r} or beside it; say 'on' or 'near'")
+    last.in_place_action = frame.in_place_action if last.in_place_action or last.verbs == ["find"] else ""
+    last.clause.seconds = frame.clause.seconds
     last.verbs.append(verb)
     last.place, last.in_hand = frame.place or last.place, False
     _merge_manner(last, frame)

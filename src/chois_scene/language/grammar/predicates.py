@@ -9,7 +9,7 @@ from .fillers import COMPLAINTS
 from .refusals import unexpected
 from .syntax import PACES, Clause
 from .tokens import Arrow
-from .verbs import COPULAS, GERUNDS, PARTICIPLES
+from .verbs import COPULAS, GERUNDS, INTRANSITIVE, PARTICIPLES
 from .vocabulary import ADVERBS
 
 _MID_VERB_ADVERBS = ("first", "then", "now", "also", "both", "all", "each")
@@ -30,7 +30,7 @@ def read_predicate(cursor: Cursor, clause: Clause) -> bool:
     if not cursor.sees(RELATIONS) and cursor.peek() != "left":
         verb = cursor.take(PARTICIPLES) or (cursor.take(GERUNDS) if copula == "wanted" else "")
     past = cursor.words[start : start + 1] in (["was"], ["were"]) and clause.mood != "ensure"
-    if verb in ("walk", "approach", "hurry", "find") or (verb and past):
+    if verb in (*INTRANSITIVE, "approach", "hurry", "find") or (verb and past):
         cursor.at = start
         raise unexpected(cursor)
     if not copula and not verb:
@@ -45,7 +45,7 @@ def read_predicate(cursor: Cursor, clause: Clause) -> bool:
     if clause.verb == "move" and not verb and clause.places and clause.places[0].relation == "facing":
         clause.verb = "turn"
     while verb and cursor.peek() in ("and", ",") and cursor.sees(PARTICIPLES, 1) and not clause.places:
-        cursor.next()  # "modified_by up and carried to the table"
+        cursor.next()  # "picked up and carried to the table"
         clause.verb = cursor.take(PARTICIPLES)
         read_places(cursor, clause)
     return True

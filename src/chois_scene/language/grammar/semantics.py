@@ -1,8 +1,9 @@
 """From clauses to semantic frames. "Pick up the box, carry it over and set it down" is three clauses, one frame."""
 
 from dataclasses import replace
+from itertools import filterfalse
 
-from ...core.steps import MOST_STEPS
+from ...core.steps import ACTIONS, MOST_STEPS
 from ...errors import InputError
 from ..lexicon import ParseError
 from ..nouns import FURNITURE, LEGGED, NEVER_MOVED, OVERHEAD, PORTABLE, SURFACES, singular_of
@@ -11,14 +12,19 @@ from .attachment import attach_places, locates_object
 from .ellipsis import resolve_ellipsis
 from .frames import SemanticFrame, merge
 from .syntax import Clause, PlacePhrase
+from .verbs import IN_PLACE, INTRANSITIVE
 from .vocabulary import ENDS_OF_THINGS, TOWARDS
 
 
 def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
     """Resolves ellipsis, the attachment of places and anaphora, clause by clause, and merges the parts of a move."""
     discourse, frames = Discourse(), list[SemanticFrame]()
-    for clause, following in zip(clauses, [*clauses[1:], None]):
-        last = frames[-1] if frames else None
+    last: SemanticFrame | None = None
+    for k, clause in enumerate(clauses):
+        if _is_a_pause(clause):
+            frames.append(_pause(clause, clauses[k + 1 :]))
+            continue
+        following = next(filterfalse(_is_a_pause, clauses[k + 1 :]), None)
         gapped = resolve_ellipsis(clause, last)
         if clause.mood == "state" and clause.order == "after":
             _check_done(clause, last)
@@ -35,20 +41,37 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
             last and things == last.things and clause.verb == "put"
         ):
             place = _last_place(clause, discourse)
-        frame = SemanticFrame(
-            clause, list(last.verbs) if gapped and last and last.things else [clause.verb], things, place, gapped
-        )
+        verbs = list(last.verbs) if gapped and last and last.things else [clause.verb]
+        frame = SemanticFrame(clause, verbs, things, place, gapped)
+        if clause.action in IN_PLACE - INTRANSITIVE and not clause.there and not clause.directed:
+            frame.in_place_action = clause.action
         if frame.action == "turn":
             frame.place = _facing(place) if place or not following else None
         elif place and place.relation == "on" and place.things[0].is_room and frame.action in ("walk", "push", "pull"):
             frame.place = replace(place, relation="in")  # "out onto the terrace"
-        if not (last and merge(last, frame)):
+        if not (last and last is frames[-1] and merge(last, frame)):
             frames.append(frame)
-        discourse.note(frames[-1].things, frames[-1].place)
+        last = frames[-1]
+        discourse.note(last.things, last.place)
         check_count(len(discourse.handled))
     for frame in frames:
         _check_complete(frame, has_goal)
     return frames
+
+
+def _is_a_pause(clause: Clause) -> bool:
+    """Whether its action has neither object nor destination. Pronouns and ellipsis reach back past such a clause."""
+    return clause.verb in IN_PLACE & INTRANSITIVE
+
+
+def _pause(clause: Clause, later: list[Clause]) -> SemanticFrame:
+    if clause.places:
+        raise ParseError(f"{clause.word!r} takes no place such as {str(clause.places[0])!r}; 'walk to' it first")
+    bare = ACTIONS[clause.verb].has_duration and clause.seconds is None and not (clause.inflected or clause.order)
+    if bare and later and later[0].join in ("", ",") and not later[0].order:
+        raise ParseError(f"{clause.word!r} may be a step or an interjection; say for how long, or leave it out")
+    clause.speed = None
+    return SemanticFrame(clause, [clause.verb], [], None)
 
 
 def check_count(steps: int) -> None:
@@ -57,7 +80,7 @@ def check_count(steps: int) -> None:
 
 
 def _means_last_place(clause: Clause, gapped: bool, has_goal: bool) -> bool:
-    if clause.there == "there" and not has_goal and clause.verb not in ("grab", "find"):
+    if clause.there == "there" and not has_goal and clause.verb not in ("grab", "find", *IN_PLACE):
         return True
     return gapped and clause.also and not clause.there
 
@@ -105,7 +128,7 @@ def _check_complete(frame: SemanticFrame, has_goal: bool) -> None:
         raise ParseError(f"{odd.noun!r} is not an object that can be moved about, as a chair or a box is")
     if frame.place and frame.place.words.endswith(ENDS_OF_THINGS) and _may_go_on(frame, frame.place.things[0].head):
         raise ParseError(f"{str(frame.place)!r} may be on it or beside it; say 'on' or 'near'")
-    if frame.place or not frame.things:
+    if frame.place or not frame.things or frame.in_place_action:
         return
     thing = str(frame.things[0])
     if frame.gapped and not frame.clause.there:

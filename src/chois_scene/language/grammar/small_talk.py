@@ -6,7 +6,7 @@ from ..relations import RELATIONS
 from .fillers import CONNECTIVES, REASONS, SMALL_TALK
 from .lists import CAVEATS
 from .subjects import PERSONS
-from .verbs import GERUNDS, PARTICIPLES, VERB_FORMS, VERBS
+from .verbs import GERUNDS, IN_PLACE, INTRANSITIVE, PARTICIPLES, VERB_FORMS, VERBS
 from .vocabulary import UNSUPPORTED
 
 _OPENINGS = Lexicon(
@@ -60,7 +60,7 @@ def _ends(cursor: Cursor) -> bool:
 def _may_matter(cursor: Cursor) -> bool:
     """Whether the next word may be of a move, a thing, a place, a negation, a condition or a correction."""
     word = cursor.peek()
-    verbs = {cursor.sees(form) for form in VERB_FORMS} - {"", "walk", "approach"}
+    verbs = {cursor.sees(form) for form in VERB_FORMS} - {"", "approach", *INTRANSITIVE}
     acts = verbs - {"get"} or (verbs and cursor.peek(1) in ("the", "a", "my", "it", "them"))
     named = is_thing(word) and word not in ROOMS and cursor.peek(-1) in ("the", "my", "our", "that", "this")
     return bool(
@@ -82,7 +82,7 @@ def _skip_reason(cursor: Cursor) -> None:
     cursor.take(REASONS)
     of_the_person = bool({"you", "he", "she", "order"} & set(cursor.words[start : cursor.at]))
     while not _ends(cursor):
-        word, moves = cursor.peek(), cursor.sees_any(VERBS, GERUNDS, PARTICIPLES)
+        word, moves = cursor.peek(), set(map(cursor.sees, (VERBS, GERUNDS, PARTICIPLES))) - {"", *IN_PLACE}
         if (
             word in _SECOND_THOUGHTS
             or (of_the_person and cursor.sees(VERBS) in ("carry", "put", "push", "pull", "move"))

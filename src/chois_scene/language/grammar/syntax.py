@@ -86,6 +86,8 @@ class Clause:
     """`wish`, `ensure` or `cause` after "I want", "make sure" or "make"; `state` if it only says where a thing is."""
     verb: str = ""
     """Its verb class in `VERBS`, `same` for "do the same with", or none."""
+    action: str = ""
+    """The action that lists that verb in `ACTIONS`, if any does. It differs from the class where two share a verb."""
     word: str = ""
     """The last word of that verb, as it was typed."""
     narrated: bool = False
@@ -96,6 +98,8 @@ class Clause:
     down: bool = False
     """Whether it holds the word "down", as "set it down" does. Likewise `back`."""
     back: bool = False
+    directed: bool = False
+    """Whether a particle gives a direction: "take it out", but not "pick it up", where it is part of the verb."""
     things: list[NounPhrase] = field(default_factory=list)
     places: list[PlacePhrase] = field(default_factory=list)
     origin: NounPhrase | None = None
@@ -109,6 +113,7 @@ class Clause:
     also: bool = False
     speed: float | None = None
     hands: str | None = None
+    seconds: float | None = None
 
     @property
     def has_several(self) -> bool:

@@ -6,6 +6,7 @@ import unicodedata
 from ..lexicon import Cursor
 from ..nouns import FURNITURE, NEVER_IN_A_NAME, is_thing
 from ..relations import RELATIONS
+from .durations import read_duration
 from .fillers import CONNECTIVES, FILLERS
 from .lists import is_plain_heading, with_list_in_place, without_letters, without_numbering
 from .normalisation import correct_function_words, replace_light_verbs
@@ -91,7 +92,7 @@ def _without_fillers(words: list[str], wrapped: bool) -> list[str]:
         if "if" in (lead := cursor.words[cursor.at : cursor.at + cursor.span(CONNECTIVES)]):  # "I wonder if you could"
             tidy += [cursor.next() for _ in lead]
             continue
-        if cursor.take(FILLERS):
+        if not _is_timed(cursor) and cursor.take(FILLERS):
             cursor.at += (
                 tidy[-1] in ("", ".")
                 and cursor.peek(-1) == "please"
@@ -114,3 +115,9 @@ def _without_fillers(words: list[str], wrapped: bool) -> list[str]:
         elif word != "," or tidy[-1] not in (",", ".", ";", ""):
             tidy.append(word)
     return tidy[1:]
+
+
+def _is_timed(cursor: Cursor) -> bool:
+    """A filler such as "and stay there" is a step after all if a duration follows it."""
+    length = cursor.span(FILLERS) if cursor.peek() == "and" and cursor.sees(VERBS, 1) else 0
+    return length > 0 and read_duration(Cursor(cursor.words[cursor.at + length :]), default_s=1) is not None

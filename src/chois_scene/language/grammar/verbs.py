@@ -1,37 +1,32 @@
-"""The verbs, in all their forms."""
+"""The verbs in all their forms, each with its class: an action of `ACTIONS`, or one of the classes below."""
 
+from ...core.steps import ACTIONS
 from ..lexicon import Lexicon
 
-_VERBS = {
-    "carry": "carry, bring, lug, deliver, transport, ferry, tote, schlep, cart, return, convey, heft, whisk",
+INTRANSITIVE = {name for name, action in ACTIONS.items() if not action.has_object}
+IN_PLACE = {name for name, action in ACTIONS.items() if not action.has_destination}
+CARRYING = ("put", "lift", "grab")
+"""The classes that mean `carry`. They differ in whether a following place is where the object is or where it goes."""
+_LISTED = {name: action.verbs for name, action in ACTIONS.items()}
+_CLASSES = {
+    **{name: _LISTED[name] for name in sorted(ACTIONS, key=lambda name: name not in IN_PLACE)},
     "put": "put, place, set, stand, leave, drop, drop off, lay, stick, pop, plop, plonk, plunk, deposit, rest, stack, "
     "stow, stash, store, lower, sit, perch, plump, bung",
     "lift": "take, lift, fetch, hoist, raise, heave, remove",
     "grab": "pick, pick up, grab, collect, retrieve, grasp, grip, seize, hold, take hold of, grab hold of, get hold of",
-    "push": "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge, trundle, scootch, skootch",
-    "pull": "pull, drag, haul, tug, tow, draw, yank",
-    "move": "move, shift, relocate, reposition, position, transfer, park, tuck, arrange, situate, shuffle, maneuver, "
-    "manoeuvre, squeeze, wedge, slip, ease, steer, nestle, shimmy, send, displace",
     "get": "get",
     "find": "find, locate",
-    "turn": "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing, "
-    "direct",
-    "walk": "walk, go, head, step, come, stroll, wander, proceed, navigate, amble, march, stride, saunter, "
-    "make your way, take a walk, get yourself, move yourself, take yourself, position yourself, place yourself, "
-    "put yourself",
     "approach": "approach, enter, visit, head for, make for, start at, begin at",
     "hurry": "hurry, rush",
 }
-"""By what they say of the manner, and of whether a place after them is where the thing is or where it goes."""
-ACTIONS = {"put": "carry", "lift": "carry", "grab": "carry", "get": "move", "find": "move", "": "move"}
-"""For the kinds of verb that are not named as their action is."""
+"""A verb that is in two classes is read as the later, so a move wins over an action in place."""
 _IRREGULAR = (
     "bring brought, take taken took, stand stood, leave left, lay laid, stick stuck, sit sat, hold held, slide slid, "
     "draw drawn drew, get got gotten, find found, spin spun, swing swung, go gone went, make made, put put, set set"
 )
 
 
-def _inflected(*endings: str) -> Lexicon:
+def _inflected(verbs: dict[str, str], *endings: str) -> Lexicon:
     """The verbs with these endings. Forms that English lacks ("puted") are made too, and do no harm."""
     pasts = {verb: forms for verb, *forms in map(str.split, _IRREGULAR.split(","))} if "ed" in endings else {}
 
@@ -41,12 +36,18 @@ def _inflected(*endings: str) -> Lexicon:
         spelt = {stem + ending for stem in stems for ending in endings} | set(pasts.get(verb, ()))
         return f"({'|'.join(spelt)}) {' '.join(rest)}"
 
-    return Lexicon(**{kind: ",".join(map(forms, text.split(","))) for kind, text in _VERBS.items()})
+    return Lexicon(**{kind: ",".join(map(forms, text.split(","))) for kind, text in verbs.items()})
 
 
-VERBS = Lexicon(**_VERBS)
-PARTICIPLES, GERUNDS, PRESENTS = _inflected("ed"), _inflected("ing"), _inflected("s", "es")
+VERBS = Lexicon(**_CLASSES)
+PARTICIPLES, GERUNDS, PRESENTS = (
+    _inflected(_CLASSES, "ed"),
+    _inflected(_CLASSES, "ing"),
+    _inflected(_CLASSES, "s", "es"),
+)
 VERB_FORMS = (VERBS, PARTICIPLES, GERUNDS, PRESENTS)
+ACTION_VERBS = _inflected(_LISTED, "", "ed", "ing", "s", "es")
+"""Any form of a verb, with the action that lists it, whatever its class."""
 IDIOMS = Lexicon(
     "(take|have|grab|get) a (seat|nap|look|break|photo|rest|step|shower|bath|drink|sip|picture|stand), "
     "(put out|roll up|roll out|set off|take apart|take in) (the|a|my|that|this), draw (a|an), set fire"
