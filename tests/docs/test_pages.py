@@ -78,6 +78,12 @@ def test_its_scripts_targets_and_extras_exist(page):
 
 
 @each_page
+def test_the_source_files_that_it_names_exist(page):
+    named = [line for line in code_lines(page) if re.fullmatch(r"([a-z_]+/)+[a-z_]+\.py", line)]
+    assert not [name for name in named if not any((ROOT / base / name).exists() for base in (".", "src/chois_scene"))]
+
+
+@each_page
 def test_its_links_resolve(page):
     for file, anchor in links(page):
         target = page.parent / file if file else page
