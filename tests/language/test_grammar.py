@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from chois_scene import InputError
-from chois_scene.core.steps import MOST_STEPS, Name, Step
+from chois_scene.core.steps import ACTIONS, MOST_STEPS, Name, Step
 from chois_scene.language.grammar import LONGEST, parse
 from chois_scene.language.phrases import Description, describe
 
@@ -52,7 +52,7 @@ def test_sentences_mean_their_steps(text, step):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("  ", "empty"),
+        ("  ", "asks for no action"),
         ("juggle the lamp near the shelf", "'juggle'"),
         ("pull the lamp", "where"),
         ("don't pull the lamp near the shelf", "what not to do"),
@@ -74,12 +74,12 @@ def test_sentences_mean_their_steps(text, step):
         ("move the chair by the window next to the sofa", "more than one place"),
         ("pul the lamp near the shelf", r"'pul' is not understood\. Did you mean 'pull'\?"),
         ("pull the lamp naer the shelf", "Did you mean 'near'"),
-        ("fold the blanket and put it on the bed", "'fold' is not a way of moving"),
+        ("fold the blanket and put it on the bed", "'fold' is not a known action"),
         ("turn the radio on and go to the door", "'turn on' asks to work a switch"),
-        ("put the box on and go to the door", "a thing is missing after 'put the box on'"),
+        ("put the box on and go to the door", "the name of an object is missing after 'put the box on'"),
         ("move the desk to the wall with great care", "'with great care' is not understood\\."),
         ("walk past the table to the door", "'past the table to the door' is not understood as a place"),
-        ("fetch the stool by the door", "where 'stool by the door' goes"),
+        ("fetch the stool by the door", "'stool by the door' has no destination"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, cause):
@@ -154,8 +154,10 @@ def test_any_jumble_gives_whole_steps_or_a_refusal(parsing):
             continue
         parsed += 1
         for step in steps:
-            assert (step.object is None) == (step.action == "walk"), text
-            assert len(step.landmarks) == 1 + (step.relation == "between"), text
+            action = ACTIONS[step.action]
+            assert (step.object is not None) == action.has_object, text
+            assert (step.relation is not None) == action.has_destination, text
+            assert len(step.landmarks) == {None: 0, "between": 2}.get(step.relation, 1), text
             assert not {"", "it", "them"} & {step.object, *step.landmarks}, text
     assert parsed > 200
 

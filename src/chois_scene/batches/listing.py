@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,31 +11,28 @@ from ..io.runs.index import HEADER, INDEX, RUNS, Entry, read_index
 from ..io.runs.stored import PLAN, RECORD
 from ..language.grammar import parse
 from ..options import checked_seed
-from .crews import Staffing
 from .folder import read_header, reader_of
-from .jobs import Job, Manner, Recipe, digest, job_name
+from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
 from .rows import options_of, scene_source
-from .running import Tally, Watcher, run_batch
-from .table import Row, Table, read_table
+from .running import BatchProgress, ProgressCallback, run_batch
+from .table import JobTable, TableRow, read_table
 
 
 def batch(
     jobs: Path,
-    out: Path,
-    recipe: Recipe,
-    staffing: Staffing,
-    watch: Watcher,
-    warn: Callable[[Iterable[str]], None],
+    config: BatchConfig,
     scene: str | None,
     seed: int | None,
-    manner: Manner,
-    recognise: bool = False,
-) -> Tally:
-    """`scene`, `seed`, `manner` and `recognise` are for the rows that give none."""
+    recognise: bool,
+    watch: ProgressCallback,
+    warn: Callable[[Iterable[str]], None],
+) -> BatchProgress:
+    """`jobs` is a table, or a batch folder to replay. `scene`, `seed` and `recognise` are for rows that give none."""
+    out = config.folder
     if jobs.is_dir():
         if scene is not None or seed is not None:
             raise InputError("A replay keeps each plan's own scene and seed. Leave out --scene and --seed.")
-        for name in manner.given:
+        if name := next((name for name, value in config.given_defaults.items() if value), None):
             raise InputError(f"A replay keeps each plan's own {name}. Leave out --{name}, or run the table again.")
         if recognise:
             raise InputError("A replay keeps each plan's own classes. Leave out --recognise, or run the table again.")
@@ -49,30 +46,27 @@ def batch(
         if "scene" not in table.columns and not scene:
             raise InputError(f"{jobs} has no column `scene`. Add one, or give --scene for every row.")
         warn(f"The column {name!r} is no option of a run, and is ignored." for name in table.ignored)
-        defaults = manner.fitting(recipe).given | ({"recognise": True} if recognise else {})
+        defaults = {name: value for name, value in (config.job_defaults | {"recognise": recognise}).items() if value}
         listed = list(_jobs(table, jobs.parent, scene, seed, defaults, reader_of(out)))
     options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene, "recognise": recognise}
-    options |= asdict(manner)
-    return run_batch(
-        Listed(listed), {"command": "batch", "options": options, "seed": seed}, recipe, out, staffing, watch
-    )
+    return run_batch(JobList(listed), {"command": "batch", "options": options, "seed": seed}, config, watch)
 
 
-class Listed:
-    """A supply of jobs that are all known. They go scene by scene, so that a worker reads each scene once."""
+class JobList(JobSource):
+    """Jobs that are all known in advance. They are ordered by scene, so that a worker reads each scene once."""
 
-    def __init__(self, jobs: list[Job]) -> None:
-        def place(job: Job) -> tuple[str, int, str]:
+    def __init__(self, jobs: list[BatchJob]) -> None:
+        def scene_key(job: BatchJob) -> tuple[str, int, str]:
             return job.entry.scene, job.entry.storey, str(job.options and job.options.reading)
 
         self.total = len(jobs)
         self._tasks = {job.entry.job: job.entry.task for job in jobs}
-        self._waiting = {job.entry.job: job for job in reversed(sorted(jobs, key=place))}
+        self._waiting = {job.entry.job: job for job in reversed(sorted(jobs, key=scene_key))}
 
-    def take(self) -> Job | None:
+    def next_job(self) -> BatchJob | None:
         return self._waiting.popitem()[1] if self._waiting else None
 
-    def note(self, entry: Entry) -> None:
+    def job_ended(self, entry: Entry) -> None:
         if self._tasks.get(entry.job) != entry.task:
             again = f"delete its line from {INDEX} and its folder from {RUNS}/"
             raise InputError(
@@ -82,24 +76,18 @@ class Listed:
             )
         self._waiting.pop(entry.job, None)
 
-    def counts(self, entry: Entry) -> bool:
-        return True
 
-    def keeps(self, entry: Entry) -> bool:
-        return True
-
-
-def _replay(source: Path, entry: Entry) -> Job:
+def _replay(source: Path, entry: Entry) -> BatchJob:
     """A job that had no plan ends as it did, so that both batches count the same tasks."""
     if entry.folder is None:
-        return Job(entry)
+        return BatchJob(entry)
     plan = source / entry.folder / (PLAN if entry.outcome == "planned" else RECORD)
-    return Job(replace(entry, outcome="error", reason=None, folder=None, seconds=0.0), plan=plan)
+    return BatchJob(replace(entry, outcome="error", reason=None, folder=None, seconds=0.0), plan=plan)
 
 
 def _jobs(
-    table: Table, base: Path, scene: str | None, seed: int, defaults: dict[str, Any], reader: int
-) -> Iterator[Job]:
+    table: JobTable, base: Path, scene: str | None, seed: int, defaults: dict[str, Any], reader: int
+) -> Iterator[BatchJob]:
     seen = Counter[str]()
     for number, row in enumerate(table.rows):
         whole = replace(row, cells=defaults | row.cells)
@@ -108,23 +96,23 @@ def _jobs(
         yield job if seen[task] == 1 else replace(job, entry=replace(job.entry, task=digest(task, seen[task])))
 
 
-def _job(name: str, row: Row, base: Path, scene: str | None, seed: int, semicolons: bool, reader: int) -> Job:
+def _job(name: str, row: TableRow, base: Path, scene: str | None, seed: int, semicolons: bool, reader: int) -> BatchJob:
     instruction = " ".join(str(row.cells.get("instruction", "")).split())
     scene = scene_source(str(row.cells["scene"]), base) if "scene" in row.cells else scene
-    entry = Entry(name, instruction, scene or "", seed, "", _asked(instruction, "goal" in row.cells), "error")
+    entry = Entry(name, instruction, scene or "", seed, "", _parsed_steps(instruction, "goal" in row.cells), "error")
     try:
         if row.fault or not instruction or not scene:
             raise InputError(row.fault or f"It has no {'scene' if instruction else 'instruction'}.")
         options = options_of(row.cells, base, seed, semicolons)
     except InputError as error:
-        return Job(replace(entry, task=digest(row.cells), outcome="refused", reason=f"Line {row.line}: {error}"))
+        return BatchJob(replace(entry, task=digest(row.cells), outcome="refused", reason=f"Line {row.line}: {error}"))
     options.reading["reader"] = reader
     given = {option: value for option, value in options.to_json().items() if value}
     task = digest(instruction, scene, options.seed, given)
-    return Job(replace(entry, seed=options.seed, task=task, storey=options.reading.get("storey", 0)), options)
+    return BatchJob(replace(entry, seed=options.seed, task=task, storey=options.reading.get("storey", 0)), options)
 
 
-def _asked(instruction: str, has_goal: bool) -> list[dict[str, Any]]:
+def _parsed_steps(instruction: str, has_goal: bool) -> list[dict[str, Any]]:
     try:
         return [step.to_json() for step in parse(instruction, has_goal=has_goal)]
     except ChoisSceneError:

@@ -8,7 +8,7 @@ from typer import Option
 from ..paths import user_path
 from . import summaries
 from .console import errors_reported, print_json, progress_bar, warn
-from .options import Device, Json
+from .options import Json, flag
 
 
 def train(
@@ -31,15 +31,17 @@ def train(
     checkpoint_every: Annotated[
         int | None, Option(min=1, help="Steps between checkpoints.", show_default="the preset's")
     ] = None,
-    device: Device = None,
+    device: Annotated[str | None, flag("device")] = None,
     as_json: Json = False,
 ) -> None:
     """Train a model, in one process or under `torchrun`."""
     with errors_reported(as_json), progress_bar() as progress:
         from ..interaction.weights import BUNDLED
-        from ..training.job import MODEL, has_tensorboard, train
+        from ..paper.presets import train
+        from ..training.job import HAS_TENSORBOARD, MODEL
 
-        warn(["For TensorBoard logs, run pip install '.[tensorboard]' in the checkout."] * (not has_tensorboard()))
+        if not HAS_TENSORBOARD:
+            warn(["For TensorBoard logs, run pip install '.[tensorboard]' in the checkout."])
         losses = train(
             user_path(data),
             user_path(out),

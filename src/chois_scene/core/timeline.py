@@ -101,6 +101,10 @@ class Timeline:
             touching[:, contact.effector] |= (frames >= contact.first) & (frames <= contact.last)
         return touching
 
+    @property
+    def holding(self) -> Bool[Array, "frames"]:
+        return np.any(self.hand_contact, axis=1)
+
     @cached_property
     def root(self) -> Float[Array, "frames 3"]:
         """The person's planned x, y and heading."""
@@ -124,10 +128,10 @@ class Timeline:
 
     def _path(self, poses: Mapping[int, Array]) -> Float[Array, "frames 4"]:
         """While it is held, an entity is interpolated in the person's frame, and so stays in hand round a corner."""
-        knots, frames, held = np.array(sorted(poses)), np.arange(len(self)), self.hand_contact.any(axis=1)
+        knots, frames = np.array(sorted(poses)), np.arange(len(self))
         rows = np.array([poses[knot] for knot in knots])
         path, relative = interpolate(knots, rows, frames), to_stance(self.root[knots.clip(0, frames[-1])], rows[:, :3])
-        held[knots[(knots >= 0) & (knots < len(self))]] = False  # so that the given poses stay exact
+        held = self.holding & ~np.isin(frames, knots)  # so that the given poses stay exact
         path[held, :3] = from_stance(self.root[held], interpolate(knots, relative, frames[held]))
         return path
 

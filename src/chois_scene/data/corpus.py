@@ -63,7 +63,7 @@ class Corpus:
 def _measures(timeline: Timeline, motion: Motion, spheres: CollisionSpheres) -> dict[str, float]:
     poses = motion.poses
     between_feet = to_stance(timeline.root, poses.joints[:, sk.ANKLES, :2].mean(axis=1))
-    walking = ~binary_dilation(timeline.hand_contact.any(axis=1), iterations=LONGEST_REACH_FRAMES)
+    walking = ~binary_dilation(timeline.holding, iterations=LONGEST_REACH_FRAMES)
     measures = body_measures(poses)
     for name, entity in timeline.entities.items():
         measures |= object_measures(motion, entity.shape)

@@ -9,7 +9,9 @@ from ..core.motion import Motion
 from ..core.timeline import Timeline
 from ..geometry.transforms import from_stance
 from ..interaction.cleanup import clean_up
-from ..render.raycast import Camera, Surface, render
+from ..render.camera import Camera
+from ..render.raycast import Surface
+from ..render.shading import snapshot
 from ..render.surfaces import moved, person_at, surface_of
 from ..scenes.furniture import CARDBOARD, WHITE, block
 
@@ -25,7 +27,7 @@ def _row(timeline: Timeline, motion: Motion, floor: Surface) -> np.ndarray:
     poses = clean_up(motion, timeline, correct=False).poses
     clouds = {name: PointCloud(one.shape.points, [*CARDBOARD, 255]) for name, one in timeline.entities.items()}
     things = {name: surface_of([cloud], point_size_m=0.016) for name, cloud in clouds.items()}
-    held = np.flatnonzero(timeline.hand_contact.any(axis=1))
+    held = np.flatnonzero(timeline.holding)
     first, last = held[[0, -1]] if len(held) else (len(timeline) // 3, 2 * len(timeline) // 3)
     cells = []
     for frame in (first // 2, first - 15, first, first + 30, (first + last) // 2, last - 20, last, last + 15):
@@ -33,5 +35,5 @@ def _row(timeline: Timeline, motion: Motion, floor: Surface) -> np.ndarray:
         camera = Camera.orbiting(from_stance(stance, np.array([0.2, 0, 0.92])), stance[2] + 1.1, 0.15, 3.9)
         person = person_at(bundled_body().resized(poses.skeleton.height_m), poses, frame)
         placed = [moved(thing, motion.tracks[name][frame]) for name, thing in things.items()]
-        cells.append(np.asarray(render([floor, person, *placed], camera, CELL)))
+        cells.append(np.asarray(snapshot([floor, person, *placed], camera, CELL)))
     return np.hstack(cells)

@@ -21,6 +21,7 @@ from .guidance import GuidanceContext, guided
 from .sampling import Sampling
 from .surroundings import Surroundings
 
+USUAL_SAMPLING = Sampling()
 Judge = Callable[[Motion], float]
 """How far a window's new frames miss their checks: zero if it passes."""
 
@@ -43,7 +44,7 @@ def sample_motion(
     timeline: Timeline,
     skeleton: Skeleton,
     generator: torch.Generator,
-    sampling: Sampling = Sampling(),
+    sampling: Sampling = USUAL_SAMPLING,
     report: Report = silent,
     history: Motion | None = None,
     around: Surroundings | None = None,
@@ -67,7 +68,7 @@ def sample_motion(
     if history:
         done = known_frames or sampling.history_frames
         planned = Planned.of(timeline, slice(done))
-        in_hand = history[:done].tracks if timeline.hand_contact[0].any() else {}
+        in_hand = history[:done].tracks if timeline.holding[0] else {}
         known_motion = replace(history[:done], tracks={**planned.tracks, **in_hand})
         track[:done] = standardiser(Features.of(known_motion, planned).pack().to(track.device))
     for number, start in enumerate(starts):

@@ -129,7 +129,7 @@ def _level(vectors: Float[Tensor, "*batch 3"]) -> Float[Tensor, "*batch 3"]:
 
 def _probes_and_walls(surface: Cloud, timeline: Timeline, frames: slice) -> tuple[Array, Array, Array]:
     """The planned track is known to be clear, so it says on which side of each surface the object belongs."""
-    contact = timeline.hand_contact[frames].any(axis=1)
+    contact = timeline.holding[frames]
     probes, planned = np.zeros((0, 3)), np.zeros((len(contact), 0, 3))
     for name, entity in timeline.entities.items() if contact.any() else ():
         probes = thin(entity.shape.probes, PROBE_SPACING_M)

@@ -46,7 +46,7 @@ def sample(
     out: Path | None,
     overwrite: bool,
     options: Options,
-    making: GenerationConfig,
+    generation: GenerationConfig,
     sampling: Sampling,
     progress: Report = silent,
 ) -> Run:
@@ -60,14 +60,14 @@ def sample(
     given = _waypoints(waypoints or USUAL_WAYPOINTS, moved.position)
     task = WindowTask(caption, moved.shape, moved.shape, given, skeleton, entity=moved.name)
     with timings.of("loading"):
-        model = load_model(making.model, making.device)
+        model = load_model(generation.model, generation.device)
     with timings.of("motion"):
         sampled = sample_task(model.animator, task, options.seed, sampling, progress)
     step = Step(sampled.timeline.handlings[0].grasp.hold.name, moved.name, None, ())
     plan = Plan(
         scene.source, added, (PlannedStep(step, _as_stored(sampled.timeline, task)),), height_m=skeleton.height_m
     )
-    animation = Animation(PlannedRequest(caption, options, NO_PARSER, plan, scene), model, making)
+    animation = Animation(PlannedRequest(caption, options, NO_PARSER, plan, scene), model, generation)
     animation.add(StepResult(_take(animation, sampled), takes=1, planned_again=0))
     return write_run(animation, destination, timings, guidance_terms=list(sampling.guidance))
 

@@ -1,14 +1,13 @@
 """What the pipeline is asked for, and that request once it has a plan."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.plan import Plan, PlannedStep
 from ..core.steps import Step
 from ..core.world import WorldState
-from ..errors import InputError
 from ..interaction.sampling import Sampling
 from ..io.plans.stamps import instruction_stamp
 from ..io.plans.writing import FORMAT, RecordedPlan
@@ -21,8 +20,6 @@ from ..scenes.scene import Scene
 
 if TYPE_CHECKING:
     from ..io.plans.saved import SavedPlan
-
-PlanLike = PathLike | RecordedPlan | dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -49,33 +46,6 @@ class Request:
     """The plan begins with these, exactly as they are."""
     quick: bool = False
     """Whether to give up a step that the first search misses."""
-
-    @classmethod
-    def of(
-        cls,
-        instruction: str | None,
-        plan: PlanLike | None,
-        scene: PathLike | Scene | None,
-        options: Options,
-        chosen: tuple[int | None, str | None],
-        method: Method,
-    ) -> "Request":
-        """From what a caller gave. `chosen` is the seed and the planner, or None for each that a plan may settle."""
-        if (instruction is None) == (plan is None):
-            raise InputError('Give either an instruction, such as "pull the lamp near the shelf", or a --plan.')
-        if isinstance(scene, Scene) and (given := [name for name, value in options.reading.items() if value]):
-            raise InputError(f"The scene is already loaded, so give {given[0]!r} to load_scene instead.")
-        if plan is None:
-            return cls(instruction or "", "apartment" if scene is None else scene, options, method)
-        if options.llm:
-            raise InputError("A --plan has no words to parse, so leave out --llm.")
-        from ..io.plans.saved import SavedPlan  # only a plan file needs pydantic
-
-        saved, (seed, planner) = SavedPlan.read(plan), chosen
-        reading: Any = {**saved.options.reading, **{name: value for name, value in options.reading.items() if value}}
-        options = replace(options, seed=saved.options.seed if seed is None else options.seed, reading=reading)
-        options = options if planner else replace(options, planner=saved.options.planner)
-        return cls("", saved.scene if scene is None else scene, options, method, saved)
 
 
 @dataclass(frozen=True)

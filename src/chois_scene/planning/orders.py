@@ -15,7 +15,7 @@ from ..errors import ImpossibleError, InputError
 from ..geometry.transforms import wrap
 from ..language.grounding.referents import Referents
 from ..scenes.goals import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Goal, GoalRegion, Point
-from ..scenes.scene import Scene
+from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
 from .blocked import blockers_at
 from .finishing import finished
@@ -155,10 +155,10 @@ def _could_hold(referents: Referents, goal: Goal) -> bool:
     relation = referents.step.relation
     if not relation:
         return True
-    things = [one for group in referents.objects() for one in group] or [None]
+    things: list[Instance | None] = [one for group in referents.objects() for one in group]
     choices = ([one for group in groups for one in group] for groups in referents.landmarks())
     yaws = np.radians(np.arange(0, 360, 15)) if goal.yaw is None else [goal.yaw]
-    for thing, landmarks in product(things, list(product(*choices))):
+    for thing, landmarks in product(things or [None], list(product(*choices))):
         region = GoalRegion(referents.scene, thing, relation, landmarks)
         for level, yaw in product(support_levels(landmarks[0]) if relation == "on" else [0.0], yaws):
             if region.contains(np.array([*goal.point, level + thing.shape.rest_height_m if thing else level, yaw])):

@@ -76,7 +76,7 @@ class Targets:
 
 
 def propose(query: TargetQuery, kept_clear: Iterable[Array] = ()) -> Targets:
-    """Targets for the region's relation. Unless the user chose the place, they avoid doors and the discs `kept_clear`."""
+    """For the region's relation. Unless the user chose the place, they avoid doors and the discs `kept_clear`."""
     region = query.region
     targets = PRIMITIVES[region.relation](query) if region.relation else at_point(query)
     if region.goal and region.goal.height is not None:

@@ -35,8 +35,9 @@ def add_label(api: SceneApi, path: str, text: str, position: Array) -> SceneNode
 
 
 def add_paths(api: SceneApi, path: str, step: Step) -> None:
+    knots = np.array([waypoint.frame for waypoint in step.waypoints])
     for name, (points, colour) in _tracks(step).items():
-        _add_line(api, f"{path}/{name}", interpolate(points)[::3], colour, 0.015)
+        _add_line(api, f"{path}/{name}", interpolate(knots, points, np.arange(0, step.frames, 3)), colour, 0.015)
 
 
 def add_waypoints(api: SceneApi, path: str, step: Step) -> None:

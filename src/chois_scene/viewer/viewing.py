@@ -57,18 +57,20 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
 
 @contextmanager
 def page_to_direct(
-    scene: PathLike, options: "Options", making: "GenerationConfig", out: Path, port: int | None
+    scene: PathLike, options: "Options", generation: "GenerationConfig", out: Path, port: int | None
 ) -> Iterator[str]:
     """Gives the page's address. Takes are saved as new folders in `out`."""
+    from ..paper.model.loading import load_model
     from ..pipeline.session import Session
 
     Destination(unused_folder(user_path(out), "run"), RECORD)  # so that a take is not made only to be lost
     with TemporaryDirectory() as scratch:
-        rehearsal = Session(load_scene(scene, **options.reading), options, making, Path(scratch))
+        loaded = load_scene(scene, **options.reading)
+        session = Session(loaded, options, generation, load_model(generation.model, generation.device), Path(scratch))
         with _player(port) as player:
             from .directing import Directing
 
-            with closing(Directing(player, rehearsal, user_path(out))):
+            with closing(Directing(player, session, user_path(out))):
                 yield _address(player)
 
 

@@ -27,7 +27,9 @@ _word = BeforeValidator(
 Stature = Annotated[Number, Field(ge=steps.HEIGHTS_M[0], le=steps.HEIGHTS_M[1])]
 HoldName = Annotated[Literal["carry", "push", "pull"], _word]
 if TYPE_CHECKING:  # a type checker cannot read a Literal that is made from a table
-    ActionName = PhaseName = RelationName = str
+    ActionName = str
+    PhaseName = str
+    RelationName = str
 else:
     ActionName = Annotated[Literal[*ACTIONS], _word]
     PhaseName = Annotated[Literal[*(phase.name.lower() for phase in Phase)], _word]

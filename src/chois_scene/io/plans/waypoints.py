@@ -30,7 +30,8 @@ def read_step(stored: schema.StoredStep) -> PlannedStep:
     if stored.object:
         poses = _unwrapped([[*row.object.position, row.object.yaw] for row in rows if row.object])
         phases = np.array([Phase[str(row.phase).upper()] for row in rows])
-        ends, holds = [0, *(np.flatnonzero(np.diff(phases) < 0) + 1), len(rows) - 1], [stored, *stored.later_holds]
+        ends = [0, *(np.flatnonzero(np.diff(phases) < 0) + 1), len(rows) - 1]
+        holds: list[schema.StoredStep | schema.LaterHold] = [stored, *stored.later_holds]
         if len(holds) != len(ends) - 1:
             raise InputError(
                 f"`waypoints[{ends[1]}].phase`: the phases take hold {len(ends) - 1} times, and `hold` and "
@@ -39,11 +40,11 @@ def read_step(stored: schema.StoredStep) -> PlannedStep:
         segments = []
         for hold, (first, last) in zip(holds, pairwise(ends)):
             own = slice(first, last + 1)
-            segments += segments_of(stored.object, _grasp(hold), stances[own], poses[own], phases[own])
+            segments += _segments_of(stored.object, _grasp(hold), stances[own], poses[own], phases[own])
     return PlannedStep(step, Timeline.sequence(segments), tuple((x, y) for x, y in stored.via))
 
 
-def segments_of(
+def _segments_of(
     entity: str, grasp: Grasp, stances: Float[Array, "n 3"], poses: Float[Array, "n 4"], phases: Int[Array, "n"]
 ) -> Iterator[Segment]:
     """Of one hold. Each phase runs from its waypoint to the next."""

@@ -29,7 +29,9 @@ class RecordedPlan(Plan):
     """The keys that record the instruction and the options."""
 
     def to_json(self) -> dict[str, Any]:
-        steps = [step_json(step) | {"first_frame": first} for step, first in zip(self.steps, self.first_frames)]
+        steps: list[dict[str, Any]] = [
+            step_json(step) | {"first_frame": first} for step, first in zip(self.steps, self.first_frames)
+        ]
         return {
             "format": FORMAT,
             **self.made_from,

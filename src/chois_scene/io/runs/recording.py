@@ -49,7 +49,7 @@ class Recording:
         resting = rigid(np.eye(3), np.reshape([self.scene[name].position for name in plan.moved], (-1, 3)))
         object_poses = np.tile(resting.astype(np.float32), (plan.frames, 1, 1, 1))
         for part, (span, planned) in zip(self.parts, plan.spans):
-            first = part.first - part.lead_frames if planned.timeline.hand_contact[0].any() else part.first
+            first = part.first - part.lead_frames if planned.timeline.holding[0] else part.first
             for name, track in part.tracks.items():
                 whole = object_poses[:, plan.moved.index(name)]
                 whole[first : span.stop], whole[span.stop :] = track[first - span.stop :], track[-1]
