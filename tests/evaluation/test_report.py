@@ -14,7 +14,7 @@ from chois_scene.geometry.transforms import X
 from chois_scene.io.runs import stored_scene as settings
 from chois_scene.io.runs.index import Entry, append_entry
 
-SCRIPT, FORMULA, LATEX = "<script>alert(1)</script>", "=1+1", r"[a]_b&c%d#e$f{g}~^\input"
+SCRIPT, FORMULA, LATEX = "<script>alert(1)</script>", "=1+1", r"[a]_b&c%d#e$f{g}$~^\input"
 STEPS = [{"action": "pull", "object": "lamp", "relation": "near", "landmarks": ["shelf"]}]
 
 
@@ -73,7 +73,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
-        self.sources += [value for name, value in attributes if name in ("src", "href")]
+        self.sources += [value for name, value in attributes if name in ("src", "href", "xlink:href")]
 
     def handle_data(self, data):
         self.text += data
@@ -111,6 +111,15 @@ def test_the_page_is_whole_and_its_text_stays_text(report, figures):
         assert not any(element.tag.endswith("script") for element in ElementTree.parse(report / name).iter())
 
 
+def test_plots_show_users_text_as_it_is_and_name_the_job_under_the_pointer(report):
+    def texts(name, tag):
+        return [one.text for one in ElementTree.parse(report / "plots" / name).iterfind(f".//{{*}}{tag}")]
+
+    assert {LATEX, "=2+2 <img src=x> 50%"} <= {*texts("success-by-scene.svg", "text")}
+    assert f"0: {SCRIPT}" in texts("map-1.svg", "title")
+    assert texts("te_cm-by-length.svg", "title")[1:] == ["0", "1"]
+
+
 def test_the_spreadsheet_has_every_job_and_no_formula(report):
     with (report / "runs.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -122,7 +131,7 @@ def test_the_spreadsheet_has_every_job_and_no_formula(report):
 
 def test_latex_specials_stay_text(report):
     latex = (report / "tables.tex").read_text("utf-8")
-    assert r"{[}a{]}\_b\&c\%d\#e\$f\{g\}\textasciitilde{}\textasciicircum{}\textbackslash{}input" in latex
+    assert r"{[}a{]}\_b\&c\%d\#e\$f\{g\}\$\textasciitilde{}\textasciicircum{}\textbackslash{}input" in latex
     assert r"\input" not in latex and not re.search(r"[^\\\n]%", latex.split("\n", 1)[1])
 
 

@@ -27,9 +27,10 @@ def latex_of(tables: list[Table]) -> str:
 
 
 def _floating(table: Table, rows: list[list[Cell]], continued: bool) -> str:
+    title = f"{table.title}, continued" if continued else table.title
     lines = [
         r"\begin{table*}[tp]\centering",
-        rf"\caption{{{_escaped(table.title + ', continued' * continued)}. {_escaped(table.caption)}}}",
+        rf"\caption{{{_escaped(title)}. {_escaped(table.caption)}}}",
         r"\begin{adjustbox}{max width=\linewidth}",
         rf"\begin{{tabular}}{{{'l' * table.names}{'r' * (len(table.header) - table.names)}}}\toprule",
         " & ".join(map(_escaped, table.header)) + r" \\ \midrule",

@@ -14,7 +14,6 @@ from ..scenes.scene import Scene
 from .maps import draw_paths
 from .pictures import draw_moments
 from .results import Result, open_job, result_of, with_rates
-from .svg import Drawing
 
 WORST = 4
 """So many runs of each folder are pictured."""
@@ -25,7 +24,8 @@ class Measured:
     """Everything is by the name of the folder."""
 
     results: dict[str, list[Result]] = field(default_factory=dict)
-    maps: list[Drawing] = field(default_factory=list)
+    maps: list[str] = field(default_factory=list)
+    """As SVG."""
     worst: dict[str, dict[Result, bytes | None]] = field(default_factory=lambda: defaultdict(dict))
     """The worst first, each with its picture."""
 
@@ -47,7 +47,8 @@ def measure(folders: Sequence[Folder], progress: Report) -> Measured:
             moving = [result for number in jobs if (result := done[name, number]).paths]
             _picture_worst(measured, name, moving, scene)
             if isinstance(scene, Scene) and (placed := [one for one in moving if one.job.outcome != UNMEASURED]):
-                title = placed[0].job.scene_name + f", {name}" * (len(folders) > 1)
+                scene_name = placed[0].job.scene_name
+                title = f"{scene_name}, {name}" if len(folders) > 1 else scene_name
                 measured.maps.append(draw_paths(title, scene, placed))
     for folder in folders:
         measured.results[folder.name] = with_rates([done[folder.name, number] for number in range(len(folder.jobs))])

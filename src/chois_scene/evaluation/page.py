@@ -11,7 +11,6 @@ from ..version import __version__
 from .catalogue import MEASURES
 from .measuring import Measured
 from .summary import Comparison, Summary
-from .svg import Drawing
 from .tables import Table
 from .text import printable
 
@@ -24,7 +23,7 @@ def page_of(
     summaries: list[Summary],
     comparisons: list[Comparison],
     tables: list[Table],
-    plots: Mapping[str, Mapping[str, Drawing]],
+    plots: Mapping[str, Mapping[str, str]],
     measured: Measured,
 ) -> str:
     environment = Environment(
@@ -35,7 +34,7 @@ def page_of(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["svg"] = lambda drawing: Markup(str(drawing))  # the XML writer has escaped its text
+    environment.filters["svg"] = Markup  # the XML writer has escaped its text
     environment.filters["base64"] = lambda content: Markup(b64encode(content).decode())
     environment.filters["over_final"] = lambda measures: failures(measures, FINAL_LIMITS)
     sections = {name: ([one for one in tables if one.section == name], plots.get(name, {})) for name in SECTIONS}

@@ -1,21 +1,26 @@
 """The report's plots."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import cycle
 
 import numpy as np
 
 from .catalogue import MEASURES
 from .results import Result
 from .summary import GROUPINGS, Summary
-from .svg import CHARACTER_PX, FAINT, Axis, Drawing, colour_of, legend_height, shortened
+from .svg import in_report_style, new_axes, shortened, svg_of
+from .text import printable
 
-WIDTH, HEIGHT = 500, 280
+HEIGHT_IN = 2.9
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+"""Okabe and Ito's, which the colour-blind can tell apart."""
 MOST_DOTS = 1000
 """For one folder. More would only make the file large."""
 
 
-def plots_of(summaries: list[Summary], results: Mapping[str, list[Result]]) -> dict[str, dict[str, Drawing]]:
-    """By section of the page and name of file. A plot with nothing to show is left out."""
+@in_report_style()
+def plots_of(summaries: list[Summary], results: Mapping[str, list[Result]]) -> dict[str, dict[str, str]]:
+    """As SVG, by section of the page and name of file. A plot with nothing to show is left out."""
     plots = {
         "Measures": {name: _spread(name, results) for name in ("deepest_cm", "fs_cm")},
         "Length": {
@@ -26,67 +31,46 @@ def plots_of(summaries: list[Summary], results: Mapping[str, list[Result]]) -> d
     return {section: {name: plot for name, plot in own.items() if plot} for section, own in plots.items()}
 
 
-def _frame(title: str, names: list[str], x_label: str, greatest: tuple[float, float]) -> tuple[Drawing, Axis, Axis]:
-    drawing = Drawing(title, WIDTH, HEIGHT + legend_height(len(names)))
-    x, y = Axis.up_to(greatest[0], 48, WIDTH - 20), Axis.up_to(greatest[1], HEIGHT - 48, 36)
-    for tick in y.ticks:
-        drawing.line([(x.start, y(tick)), (x.end, y(tick))], FAINT)
-        drawing.text(x.start - 6, y(tick) + 4, f"{tick:g}", "end")
-    _across(drawing, x, (y.end, y.start), x_label, names)
-    return drawing, x, y
+def _legend(folders: Iterable[str]) -> list[tuple[str, str]]:
+    return list(zip(folders, cycle(COLOURS)))
 
 
-def _across(drawing: Drawing, x: Axis, between: tuple[float, float], label: str, names: list[str]) -> None:
-    top, bottom = between
-    for tick in x.ticks:
-        drawing.line([(x(tick), top), (x(tick), bottom)], FAINT)
-        drawing.text(x(tick), bottom + 16, f"{tick:g}", "middle")
-    drawing.text((x.start + x.end) / 2, bottom + 33, label, "middle")
-    drawing.legend(bottom + 54, [(name, colour_of(number)) for number, name in enumerate(names)])
-
-
-def _spread(name: str, results: Mapping[str, list[Result]]) -> Drawing | None:
+def _spread(name: str, results: Mapping[str, list[Result]]) -> str | None:
     values = [sorted(max(r.measures[name], 0) for r in own if name in r.measures) for own in results.values()]
     if not any(values):
         return None
-    title, greatest = f"{MEASURES[name].label}: runs at or under a value (%)", max(max(own) for own in values if own)
-    drawing, x, y = _frame(title, list(results), MEASURES[name].heading, (greatest, 100))
-    for number, own in enumerate(values):
-        ranks = np.unique(np.linspace(0, len(own) - 1, min(len(own), MOST_DOTS)).round().astype(int))
-        steps = [(x(own[rank]), y(100 * (rank + up) / len(own))) for rank in ranks for up in (0, 1)]
-        drawing.line(steps, colour_of(number), stroke_width=2)
-    return drawing
+    axes = new_axes(HEIGHT_IN, _legend(results))
+    for own, colour in zip(values, cycle(COLOURS)):
+        axes.step([*own[:1], *own], np.linspace(0, 100, len(own) + 1) if own else [], colour, where="post")
+    axes.set(xlabel=MEASURES[name].heading, xlim=(0, None), ylim=(0, 101))
+    return svg_of(axes, f"{MEASURES[name].label}: runs at or under a value (%)")
 
 
-def _against_length(name: str, results: Mapping[str, list[Result]]) -> Drawing | None:
+def _against_length(name: str, results: Mapping[str, list[Result]]) -> str | None:
     runs = [[result for result in own if name in result.measures] for own in results.values()]
     if not any(runs):
         return None
-    longest, worst = (max(result.measures[key] for own in runs for result in own) for key in ("duration_s", name))
-    title = f"{MEASURES[name].heading} against length"
-    drawing, x, y = _frame(title, list(results), MEASURES["duration_s"].heading, (longest, worst))
-    for number, own in enumerate(runs):
-        for result in own[:: 1 + len(own) // MOST_DOTS]:
-            at = {"cx": x(result.measures["duration_s"]), "cy": y(result.measures[name])}
-            drawing.add("circle", "", result.job.name, **at, r=3, fill=colour_of(number), opacity=0.55)
-    return drawing
+    axes = new_axes(HEIGHT_IN, _legend(results))
+    for own, colour in zip(runs, cycle(COLOURS)):
+        shown = own[:: 1 + len(own) // MOST_DOTS]
+        x, y = ([result.measures[key] for result in shown] for key in ("duration_s", name))
+        axes.scatter(x, y, 16, colour, alpha=0.55, clip_on=False, urls=[printable(one.job.name) for one in shown])
+    axes.update_datalim([(0, 0), (0, 0.01)])  # rounding errors are not blown up
+    axes.set(xlabel=MEASURES["duration_s"].heading, xlim=(0, None), ylim=(0, None))
+    return svg_of(axes, f"{MEASURES[name].heading} against length")
 
 
-def _by_group(grouping: str, summaries: list[Summary]) -> Drawing | None:
+def _by_group(grouping: str, summaries: list[Summary]) -> str | None:
     name = "clean_success"
     found = [{key: g.measures[name] for key, g in one.by[grouping].items() if name in g.measures} for one in summaries]
     if not (keys := sorted({key for own in found for key in own})):
         return None
-    pitch, names = 10 + 8 * len(summaries), [one.name for one in summaries]
-    bottom = 32 + pitch * len(keys)
-    drawing = Drawing(f"{MEASURES[name].label} by {grouping}", WIDTH, bottom + 48 + legend_height(len(names)))
-    x = Axis.up_to(100, 20 + CHARACTER_PX * max(len(shortened(key)) for key in keys), WIDTH - 20)
-    _across(drawing, x, (32, bottom), "% of all jobs, with 95% interval", names)
-    for row, key in enumerate(keys):
-        drawing.text(x.start - 8, 36 + pitch * (row + 0.5), shortened(key), "end")
-        for number, own in enumerate(found):
-            if (one := own.get(key)) and one.low is not None and one.high is not None:
-                y, colour = 41 + pitch * row + 8 * number, colour_of(number)
-                drawing.line([(x(100 * one.low), y), (x(100 * one.high), y)], colour, stroke_width=1.5)
-                drawing.add("circle", "", f"{one.n} jobs", cx=x(100 * one.mean), cy=y, r=3.5, fill=colour)
-    return drawing
+    axes = new_axes(0.95 + len(keys) * (0.11 + 0.08 * len(found)), _legend(one.name for one in summaries))
+    for number, (own, colour) in enumerate(zip(found, cycle(COLOURS))):
+        rows = [keys.index(key) + (number + 1) / (len(found) + 1) - 0.5 for key in own]
+        low, mean, high = 100 * np.array([[one.low, one.mean, one.high] for one in own.values()]).reshape(-1, 3).T
+        axes.hlines(rows, low, high, colour)
+        axes.scatter(mean, rows, 20, colour, clip_on=False, urls=[f"{one.n} jobs" for one in own.values()])
+    axes.set_yticks(range(len(keys)), [shortened(key) for key in keys])
+    axes.set(xlabel="% of all jobs, with 95% interval", xlim=(0, 100), ylim=(len(keys) - 0.5, -0.5))
+    return svg_of(axes, f"{MEASURES[name].label} by {grouping}")

@@ -58,7 +58,7 @@ def _write(folder: Path, summaries: list[Summary], comparisons: list[Comparison]
     tables, plots = tables_of(summaries, comparisons), plots_of(summaries, measured.results)
     drawings = {name: plot for own in plots.values() for name, plot in own.items()}
     drawings |= {f"map-{number}": drawing for number, drawing in enumerate(measured.maps, 1)}
-    files = {f"{PLOTS}/{name}.svg": str(drawing) for name, drawing in drawings.items()}
+    files = {f"{PLOTS}/{name}.svg": drawing for name, drawing in drawings.items()}
     figures = {
         "format": FORMAT,
         "version": __version__,

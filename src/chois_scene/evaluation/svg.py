@@ -1,80 +1,60 @@
-"""A drawing, and axes on it."""
+"""matplotlib's figures as SVG that can stand inside a page: its text stays text, and its marks have tooltips."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from xml.etree.ElementTree import Element, SubElement, tostring
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from io import StringIO
+from xml.sax.saxutils import escape
 
-import numpy as np
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from .text import printable
 
-INK, FAINT = "#34363e", "#dddde0"
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-"""Okabe and Ito's, which the colour-blind can tell apart."""
-CHARACTER_PX = 6.6
+WIDTH_IN = 5.2
+STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "chois-scene",  # so that the same figure is the same file
+    "text.parse_math": False,
+    "font.size": 8.5,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#dddde0",
+    "grid.color": "#dddde0",
+}
 
 
-def colour_of(number: int) -> str:
-    return COLOURS[number % len(COLOURS)]
+@contextmanager
+def in_report_style() -> Iterator[None]:
+    """Figures are made and saved within it, so that a user's matplotlibrc changes nothing."""
+    with style.context(["default", STYLE]):
+        yield
 
 
 def shortened(text: str, most: int = 32) -> str:
+    text = printable(text)
     return text if len(text) <= most else f"{text[: most - 1]}\N{HORIZONTAL ELLIPSIS}"
 
 
-class Drawing:
-    def __init__(self, title: str, width: float, height: float) -> None:
-        self.width = width
-        size = {"width": f"{width:.0f}", "height": f"{height:.0f}", "viewBox": f"0 0 {width:.0f} {height:.0f}"}
-        style = {"font-family": "Helvetica, Arial, sans-serif", "font-size": "12", "role": "img"}
-        self._root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", **size, **style})
-        self.add("title", title)
-        self.add("rect", width=width, height=height, fill="white")
-        self.text(8, 18, shortened(title, int(width / 7.6)), font_weight="bold", font_size=13)
-
-    def add(self, tag: str, content: str = "", tip: str = "", **attributes: object) -> None:
-        values = {name: f"{x:.4g}" if isinstance(x, float) else str(x) for name, x in attributes.items()}
-        element = SubElement(self._root, tag, {name.replace("_", "-"): value for name, value in values.items()})
-        element.text = printable(content)
-        if tip:
-            SubElement(element, "title").text = printable(tip)
-
-    def text(self, x: float, y: float, text: str, anchor: str = "start", **attributes: object) -> None:
-        self.add("text", text, "", x=x, y=y, text_anchor=anchor, fill=INK, **attributes)
-
-    def line(self, points: Sequence[Sequence[float]], colour: str, tip: str = "", **attributes: object) -> None:
-        joined = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-        self.add("polyline", "", tip, points=joined, fill="none", stroke=colour, stroke_linejoin="round", **attributes)
-
-    def legend(self, y: float, entries: Sequence[tuple[str, str]]) -> None:
-        """Two entries to a line, downwards from `y`."""
-        for number, (name, colour) in enumerate(entries):
-            x, line = 14 + number % 2 * self.width / 2, y + number // 2 * 16
-            self.add("circle", cx=x, cy=line - 4, r=4, fill=colour)
-            self.text(x + 9, line, shortened(name))
-
-    def __str__(self) -> str:
-        return tostring(self._root, encoding="unicode")
+def new_axes(height_in: float, legend: Sequence[tuple[str, str]]) -> Axes:
+    """Over a legend of names and colours."""
+    figure = Figure((WIDTH_IN, height_in + 0.09 * len(legend)), layout="constrained")
+    dots = [Line2D([], [], color=colour, marker="o", linestyle="") for _, colour in legend]
+    figure.legend(dots, [shortened(name) for name, _ in legend], loc="outside lower left", ncols=2, frameon=False)
+    return figure.subplots()
 
 
-def legend_height(entries: int) -> int:
-    return 16 * ((entries + 1) // 2)
-
-
-@dataclass(frozen=True)
-class Axis:
-    """From round values to pixels."""
-
-    ticks: list[float]
-    start: float
-    end: float
-
-    @classmethod
-    def up_to(cls, greatest: float, start: float, end: float) -> "Axis":
-        greatest = max(greatest, 0.01)
-        steps = 10 ** np.floor(np.log10(greatest / 5)) * np.array([1, 2, 5, 10])
-        step = steps[steps * 5 >= greatest * (1 - 1e-9)][0]
-        return cls((step * np.arange(np.ceil(greatest / step - 1e-9) + 1)).tolist(), start, end)
-
-    def __call__(self, value: float) -> float:
-        return self.start + value / self.ticks[-1] * (self.end - self.start)
+def svg_of(axes: Axes, title: str) -> str:
+    """What was given to a mark as its URL becomes its tooltip, which matplotlib has no way to write."""
+    figure, file = axes.get_figure(root=True), StringIO()
+    assert figure
+    figure.suptitle(shortened(title, 60), x=0.015, ha="left", weight="bold", size=9.5)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # the browser sets the text
+        figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    opening, _, rest = file.getvalue()[file.getvalue().index("<svg") :].partition(">")
+    rest = re.sub(r'<a xlink:href="([^"]*)"[^>]*>', r"<g><title>\1</title>", rest).replace("</a>", "</g>")
+    return f'{opening} role="img"><title>{escape(printable(title))}</title>{rest}'

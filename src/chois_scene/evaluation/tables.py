@@ -178,12 +178,12 @@ def _cleanup_by(grouping: str, summary: Summary) -> Table:
 def _grouped(section: str, grouping: str, summaries: list[Summary], names: Sequence[str]) -> Table:
     several, keys = len(summaries) > 1, sorted({key for one in summaries for key in one.by[grouping]})
     rows = [
-        [Cell(key), *[Cell(one.name)] * several, Cell(str(group.jobs)), *_cells(group.measures, names)]
+        [Cell(key), *([Cell(one.name)] if several else []), Cell(str(group.jobs)), *_cells(group.measures, names)]
         for key in (LENGTHS if grouping == "length" else keys)
         for one in summaries
         if (group := one.by[grouping].get(key))
     ]
     captions = {"length": "Of the jobs with motion.", "scene": "Of all jobs.", "steps": "Of all jobs."}
     caption = captions.get(grouping, "Of all jobs. An errand counts in each group that one of its steps belongs to.")
-    header = [grouping.title(), *["Folder"] * several, "Jobs", *_headings(names)]
-    return Table(section, f"By {grouping}", caption, header, rows, 1 + several)
+    header = [grouping.title(), "Folder"] if several else [grouping.title()]
+    return Table(section, f"By {grouping}", caption, [*header, "Jobs", *_headings(names)], rows, len(header))
