@@ -18,7 +18,7 @@ from tables import print_table
 from chois_scene import load_scene
 from chois_scene.scenes.catalogue import usual_for
 from chois_scene.scenes.labels import UNLABELLED, kind_of
-from chois_scene.scenes.readers.options import Options
+from chois_scene.scenes.readers.options import ReaderOptions
 from chois_scene.scenes.recognition.naming import guesses_for
 
 
@@ -37,7 +37,7 @@ def main() -> None:
             replace(one, label=UNLABELLED, fixed=False) if one in asked else replace(one, fixed=True)
             for one in scene.instances
         )
-        guesses = guesses_for(replace(scene, instances=tuple(unnamed)), Options())
+        guesses = guesses_for(replace(scene, instances=tuple(unnamed)), ReaderOptions())
         right = {one: kind_of(guesses.get(one.name, "")) == one.kind for one in kinds.values()}
         for one in (one for one in right if args.misses and not right[one]):
             print(f"{file.stem}: {one.name} ({one.extent.round(2)} m) is guessed as {guesses.get(one.name)}")

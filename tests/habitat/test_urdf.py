@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from chois_scene import InputError
 from chois_scene.scenes.colours import vertex_colours
-from chois_scene.scenes.readers.habitat_assets import Assets
+from chois_scene.scenes.readers.habitat_assets import MeshLibrary
 from chois_scene.scenes.readers.urdf import MOST_PARTS, read_urdf
 
 QUARTER = np.pi / 2
@@ -23,7 +23,7 @@ def read(dataset):
     def pieces(text):
         path = dataset.file("objects/thing.urdf")
         path.write_text(text if text.startswith("<sdf") else f"<robot>{text}</robot>")
-        return read_urdf(path, Assets(path))
+        return read_urdf(path, MeshLibrary(path))
 
     return pieces
 

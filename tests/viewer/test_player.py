@@ -11,12 +11,12 @@ from chois_scene.geometry.transforms import X, Z
 from chois_scene.io.runs.index import Entry, append_entry
 from chois_scene.io.runs.replay import load_replay
 from chois_scene.viewer import markup
-from chois_scene.viewer.catalogue import Catalogue
-from chois_scene.viewer.layers import CUT_M, Layer, cut_low
-from chois_scene.viewer.listing import Listing
+from chois_scene.viewer.layers import CUT_M, SceneLayer, cut_low
+from chois_scene.viewer.playback import Playback
 from chois_scene.viewer.player import Player, set_value
+from chois_scene.viewer.run_browser import RunBrowser
+from chois_scene.viewer.run_list import RunList
 from chois_scene.viewer.server import ANY_PORT, serving
-from chois_scene.viewer.showing import Showing
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def player():
 
 
 @pytest.fixture(scope="module")
-def showing(odd_run):
-    return Showing.of(load_replay(odd_run.folder))
+def playback(odd_run):
+    return Playback.of(load_replay(odd_run.folder))
 
 
 def node(player, path):
@@ -35,56 +35,56 @@ def node(player, path):
 
 
 def picked(player, origin, direction):
-    found = player.stage.picked(np.array(origin) + node(player, "").position, direction)
+    found = player.view.picked(np.array(origin) + node(player, "").position, direction)
     return found and found[0].name
 
 
-def test_the_clock_keeps_the_speed_and_loops_or_waits_at_the_end(player, showing):
-    player.play(showing)
+def test_the_clock_keeps_the_speed_and_loops_or_waits_at_the_end(player, playback):
+    player.play(playback)
     for speed, seconds, frame in (("1x", 2.0, 60), ("0.25x", 2.0, 75), ("4x", 60.0, 0)):
         set_value(player._speed, speed)
         player.tick(seconds)
         assert player._frame.value == frame
-        assert np.allclose(node(player, "").position, -showing.focus[frame], atol=1e-4)
-    player.play(showing, looping=False)
+        assert np.allclose(node(player, "").position, -playback.focus[frame], atol=1e-4)
+    player.play(playback, looping=False)
     player.tick(60.0)
-    assert (player._frame.value, player._button.label) == (showing.frames - 1, "Play")
+    assert (player._frame.value, player._button.label) == (playback.frames - 1, "Play")
     player.toggle()
     player.tick(0.0)
     assert (player._frame.value, player._button.label) == (0, "Pause")
 
 
 @pytest.mark.parametrize("name", ["walls", "paths", "waypoints", "contacts", "failed_checks"])
-def test_a_switch_shows_and_hides_its_own_layer(player, showing, name):
-    player.play(showing)
+def test_a_switch_shows_and_hides_its_own_layer(player, playback, name):
+    player.play(playback)
     for shown in (True, False):
-        set_value(player._switches[name], shown)
+        set_value(player._checkboxes[name], shown)
         player.tick(0.0)
         assert node(player, "/walls" if name == "walls" else f"/take/{name}").visible == shown
 
 
 def test_shadows_are_off_until_they_are_switched_on(player):
-    assert not player.stage._sun.cast_shadow
+    assert not player.view._sun.cast_shadow
     player.switch_on_shadows()
     player.tick(0.0)
-    assert player.stage._sun.cast_shadow
+    assert player.view._sun.cast_shadow
 
 
-def test_contacts_are_marked_only_while_they_last(player, showing):
-    player.play(showing)
-    hand, held = node(player, "/take/contacts/left_hand"), showing.holds[0][0] + 20
+def test_contacts_are_marked_only_while_they_last(player, playback):
+    player.play(playback)
+    hand, held = node(player, "/take/contacts/left_hand"), playback.holds[0][0] + 20
     assert not hand.visible
     player.go_to(held)
     player.tick(0.0)
     assert hand.visible
-    assert np.allclose(hand.position, showing.replay.poses.palms[held, 0], atol=1e-3)
+    assert np.allclose(hand.position, playback.replay.poses.palms[held, 0], atol=1e-3)
 
 
-def test_a_click_finds_an_object_where_it_now_is(player, showing, odd_name):
-    first, last = showing.replay.tracks.object_poses[[0, -1], 0, :3, 3] + 3 * Z
-    player.play(showing)
+def test_a_click_finds_an_object_where_it_now_is(player, playback, odd_name):
+    first, last = playback.replay.tracks.object_poses[[0, -1], 0, :3, 3] + 3 * Z
+    player.play(playback)
     assert [picked(player, place, -Z) for place in (first, last)] == [odd_name, "floor"]
-    player.go_to(showing.frames - 1)
+    player.go_to(playback.frames - 1)
     player.tick(0.0)
     assert [picked(player, place, -Z) for place in (first, last)] == ["floor", odd_name]
     assert picked(player, first, Z) is None
@@ -96,7 +96,7 @@ def test_a_click_goes_over_cut_walls_and_through_their_doors(player, room):
     player.show_scene(scene.with_instance(replace(scene["fridge"], name="scan", parts=(cloud,))))
     rays = [0, 1, 1.0], [0, 1, 0.2], [0, 2, 0.2]
     assert [picked(player, origin, X) for origin in rays] == ["fridge", "wall", "scan"]
-    set_value(player._switches["walls"], True)
+    set_value(player._checkboxes["walls"], True)
     player.tick(0.0)
     assert [picked(player, origin, X) for origin in rays] == ["wall", "wall", "scan"]
     ((distance, _),) = cut_low([scene["wall"]]).hits(np.array([3.5, 1.0, 2.0]), -Z)
@@ -106,7 +106,7 @@ def test_a_click_goes_over_cut_walls_and_through_their_doors(player, room):
 def test_a_texture_reaches_the_page_and_plain_parts_are_one_mesh(apartment):
     material = trimesh.visual.material.PBRMaterial(baseColorTexture=Image.new("RGB", (2, 2), "red"), metallicFactor=1.0)
     textured = trimesh.creation.box(visual=trimesh.visual.TextureVisuals(np.zeros((8, 2)), material))
-    glb = Layer([("cube", textured), *(("sofa", part) for part in apartment["sofa"].parts)]).glb()
+    glb = SceneLayer([("cube", textured), *(("sofa", part) for part in apartment["sofa"].parts)]).glb()
     cube, sofa = trimesh.load_scene(trimesh.util.wrap_as_stream(glb), "glb").geometry.values()
     assert cube.visual.material.baseColorTexture.getpixel((0, 0)) == (255, 0, 0)
     assert (cube.visual.material.metallicFactor, material.metallicFactor) == (0, 1)
@@ -114,15 +114,15 @@ def test_a_texture_reaches_the_page_and_plain_parts_are_one_mesh(apartment):
 
 
 @pytest.mark.parametrize("check", ["pop_m_s2", "object_pop_m_s2", "object_scene_frames", "body_scene_frames"])
-def test_a_failed_check_is_shown_when_it_fails(player, edited, odd_run, showing, check):
+def test_a_failed_check_is_shown_when_it_fails(player, edited, odd_run, playback, check):
     joints, poses = odd_run.motion.joints.copy(), odd_run.motion.object_poses.copy()
-    frame, sofa = showing.holds[0][0] + 50, showing.replay.scene["sofa"].position
+    frame, sofa = playback.holds[0][0] + 50, playback.replay.scene["sofa"].position
     if check.startswith("object"):
         poses[frame, 0, :3, 3] = sofa
     else:
         joints[frame, :, :2] += sofa[:2] - joints[frame, 0, :2]
     checks = [{"name": check, "value": 9.0, "limit": 1.0, "passed": False, "step": 0}]
-    faulty = Showing.of(load_replay(edited(arrays={"joints": joints, "object_poses": poses}, checks=checks)))
+    faulty = Playback.of(load_replay(edited(arrays={"joints": joints, "object_poses": poses}, checks=checks)))
     player.play(faulty)
     player._go_to_fault()
     player.tick(0.0)
@@ -130,9 +130,9 @@ def test_a_failed_check_is_shown_when_it_fails(player, edited, odd_run, showing,
     assert f"{check} is 9.0 (limit 1)" in player._checks.content
 
 
-def test_names_are_escaped_in_all_the_markup(showing, odd_name):
-    twice = replace(showing, record=showing.record.model_copy(update={"steps": showing.record.steps * 2}))
-    for html in (markup.note([odd_name]), markup.timeline(showing, 0), markup.caption(twice)):
+def test_names_are_escaped_in_all_the_markup(playback, odd_name):
+    twice = replace(playback, record=playback.record.model_copy(update={"steps": playback.record.steps * 2}))
+    for html in (markup.note([odd_name]), markup.timeline(playback, 0), markup.caption(twice)):
         assert odd_name in unescape(html)
         assert "<img" not in html
 
@@ -143,16 +143,16 @@ def test_a_batch_lists_its_runs_and_a_damaged_one_spoils_no_other(player, edited
         append_entry(tmp_path, Entry(str(job), f"task {job}", "room", 0, "", [], outcome, folder=folder))
         edited(f"runs/{job}", instruction=f"task {job}")
     (tmp_path / "runs/2/motion.npz").write_bytes(b"PK")
-    catalogue = Catalogue.of(tmp_path)
-    listing = Listing(player, catalogue, lambda run: Showing.of(load_replay(run.folder)))
+    run_list = RunList.of(tmp_path)
+    listing = RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run.folder)))
     assert listing._menu.options == ("0: task 0", "2 (failed a check): task 2", "3: task 3")
-    assert (catalogue.summary, player.performer.showing.title) == ("3 of 4 jobs have a motion.", "task 0")
+    assert (run_list.summary, player.run_view.playback.title) == ("3 of 4 jobs have a motion.", "task 0")
     set_value(listing._words, "FAILED")
-    assert player.performer is None and "not a readable run folder" in listing._status.content
+    assert player.run_view is None and "not a readable run folder" in listing._status.content
     set_value(listing._words, "")
     listing._turn(1)
-    assert (player.performer.showing.title, listing._status.content) == ("task 3", "")
-    assert [run.folder.name for run in Catalogue.of(tmp_path / "runs").runs] == ["0", "1", "2", "3"]
+    assert (player.run_view.playback.title, listing._status.content) == ("task 3", "")
+    assert [run.folder.name for run in RunList.of(tmp_path / "runs").runs] == ["0", "1", "2", "3"]
 
 
 @pytest.mark.parametrize(
@@ -160,4 +160,4 @@ def test_a_batch_lists_its_runs_and_a_damaged_one_spoils_no_other(player, edited
 )
 def test_damaged_checks_are_named(edited, checks):
     with pytest.raises(InputError, match=r"is damaged: .*`checks`"):
-        Showing.of(load_replay(edited(checks=checks)))
+        Playback.of(load_replay(edited(checks=checks)))

@@ -1,6 +1,6 @@
 """`tables.tex`."""
 
-from .tables import EMPTY, Cell, Table
+from .tables import EMPTY, Cell, ReportTable
 from .text import printable
 
 ROWS_ON_A_PAGE = 22
@@ -16,7 +16,7 @@ _LATEX = {
 }
 
 
-def latex_of(tables: list[Table]) -> str:
+def latex_of(tables: list[ReportTable]) -> str:
     head = "% Needs \\usepackage{booktabs,adjustbox}. Brackets hold 95% confidence intervals.\n"
     pages = (
         _floating(table, table.rows[first : first + ROWS_ON_A_PAGE], first > 0)
@@ -26,7 +26,7 @@ def latex_of(tables: list[Table]) -> str:
     return "\n".join([head, *pages])
 
 
-def _floating(table: Table, rows: list[list[Cell]], continued: bool) -> str:
+def _floating(table: ReportTable, rows: list[list[Cell]], continued: bool) -> str:
     title = f"{table.title}, continued" if continued else table.title
     lines = [
         r"\begin{table*}[tp]\centering",

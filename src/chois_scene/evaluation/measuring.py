@@ -20,7 +20,7 @@ WORST = 4
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measurements:
     """Everything is by the name of the folder."""
 
     results: dict[str, list[Result]] = field(default_factory=dict)
@@ -30,12 +30,12 @@ class Measured:
     """The worst first, each with its picture."""
 
 
-def measure(folders: Sequence[Folder], progress: Report) -> Measured:
+def measure(folders: Sequence[Folder], progress: Report) -> Measurements:
     waiting = defaultdict[SceneKey | None, dict[str, dict[int, Job]]](lambda: defaultdict(dict))
     for folder in folders:
         for number, job in enumerate(folder.jobs):
             waiting[job.scene_key if job.outcome == UNMEASURED else None][folder.name][number] = job
-    measured, done, total = Measured(), dict[tuple[str, int], Result](), sum(len(one.jobs) for one in folders)
+    measured, done, total = Measurements(), dict[tuple[str, int], Result](), sum(len(one.jobs) for one in folders)
     for key, by_folder in waiting.items():
         progress("Measuring", len(done), total)
         facade_of.cache_clear()  # it would keep the last scenes alive
@@ -63,7 +63,7 @@ def _loaded(key: SceneKey | None) -> Scene | str:
         return str(error).split(" Give ")[0]
 
 
-def _picture_worst(measured: Measured, folder: str, results: list[Result], scene: Scene | str) -> None:
+def _picture_worst(measured: Measurements, folder: str, results: list[Result], scene: Scene | str) -> None:
     before = measured.worst[folder]
     measured.worst[folder] = {
         one: before[one] if one in before else draw_moments(open_job(one.job, scene), one.deepest_frame)

@@ -9,9 +9,9 @@ from markupsafe import Markup
 from ..checks.limits import FINAL_LIMITS, failures
 from ..version import __version__
 from .catalogue import MEASURES
-from .measuring import Measured
+from .measuring import Measurements
 from .summary import Comparison, Summary
-from .tables import Table
+from .tables import ReportTable
 from .text import printable
 
 SECTIONS = ("Success", "Measures", "Comparison", "Clean-up", "Length", "Groups", "Checks")
@@ -22,9 +22,9 @@ MOST_LISTED = 200
 def page_of(
     summaries: list[Summary],
     comparisons: list[Comparison],
-    tables: list[Table],
+    tables: list[ReportTable],
     plots: Mapping[str, Mapping[str, str]],
-    measured: Measured,
+    measured: Measurements,
 ) -> str:
     environment = Environment(
         loader=PackageLoader("chois_scene.evaluation", "."),

@@ -12,14 +12,14 @@ from ..render.preview import clearest_camera
 from ..render.scenery import scenery_of
 from ..render.shading import BACKGROUND, snapshot
 from ..render.surfaces import moved, person_at, surface_of
-from .results import Opened
+from .results import JobFiles
 
 PANEL, GAP = (256, 320), 4
 AROUND_M = 3.0
 """Instances farther than this from the person are not drawn."""
 
 
-def draw_moments(opened: Opened, deepest_frame: int | None) -> bytes | None:
+def draw_moments(opened: JobFiles, deepest_frame: int | None) -> bytes | None:
     """A JPEG. There is none without a scene and a body to skin."""
     scene, recording, poses = opened.scene, opened.recording, opened.recording.poses
     if scene is None or not recording.body:
@@ -49,7 +49,7 @@ def draw_moments(opened: Opened, deepest_frame: int | None) -> bytes | None:
     return file.getvalue()
 
 
-def _moments(opened: Opened, deepest_frame: int | None) -> dict[int, str]:
+def _moments(opened: JobFiles, deepest_frame: int | None) -> dict[int, str]:
     joints = opened.recording.poses.joints[:, : sk.BODY_JOINTS]
     slip = np.linalg.norm(np.diff(joints[:, sk.ANKLES + sk.TOES, :2], axis=0), axis=2).min(axis=1)
     jolt = np.linalg.norm(np.diff(joints, 2, axis=0), axis=2).max(axis=1)

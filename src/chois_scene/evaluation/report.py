@@ -14,7 +14,7 @@ from ..progress import Report, silent
 from ..version import __version__
 from .catalogue import MEASURES, PAPER, TABLE_4
 from .latex import latex_of
-from .measuring import Measured, measure
+from .measuring import Measurements, measure
 from .page import page_of
 from .plots import plots_of
 from .spreadsheets import write_runs
@@ -54,7 +54,9 @@ def _earlier_plots(folder: Path) -> set[str]:
     return listed & {f"{PLOTS}/{path.name}" for path in folder.glob(f"{PLOTS}/*.svg")}
 
 
-def _write(folder: Path, summaries: list[Summary], comparisons: list[Comparison], measured: Measured) -> dict[str, Any]:
+def _write(
+    folder: Path, summaries: list[Summary], comparisons: list[Comparison], measured: Measurements
+) -> dict[str, Any]:
     tables, plots = tables_of(summaries, comparisons), plots_of(summaries, measured.results)
     drawings = {name: plot for own in plots.values() for name, plot in own.items()}
     drawings |= {f"map-{number}": drawing for number, drawing in enumerate(measured.maps, 1)}

@@ -47,7 +47,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Opened:
+class JobFiles:
     """A job's files."""
 
     record: Record
@@ -57,7 +57,7 @@ class Opened:
     notes: list[str]
 
 
-def open_job(job: Job, loaded: Scene | str) -> Opened:
+def open_job(job: Job, loaded: Scene | str) -> JobFiles:
     """`loaded` is its scene, or why there is none. Raises `InputError` if the job is damaged."""
     assert job.path
     record = read_record(job.path)
@@ -79,7 +79,7 @@ def open_job(job: Job, loaded: Scene | str) -> Opened:
         recording.find_body()
     except InputError as error:
         notes.append(f"Phand and the body's penetration were not measured. {error}")
-    return Opened(record, recording, things, scene, notes)
+    return JobFiles(record, recording, things, scene, notes)
 
 
 def result_of(job: Job, loaded: Scene | str) -> Result:

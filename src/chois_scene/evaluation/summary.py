@@ -194,7 +194,7 @@ def _about(folder: Folder) -> dict[str, Any]:
     """Data, model and seed."""
     jobs, options = folder.jobs, folder.header.get("options", {})
     stated = folder.header.get("versions")
-    versions = [job.versions for job in jobs] + [stated] * isinstance(stated, dict)
+    versions = [job.versions for job in jobs] + ([stated] if isinstance(stated, dict) else [])
     seeds = sorted({job.seed for job in jobs if job.seed is not None})
     return {
         "command": folder.header.get("command"),

@@ -21,7 +21,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     section: str
     title: str
     caption: str
@@ -33,7 +33,7 @@ class Table:
     """Whether the page shows it only when asked."""
 
 
-def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[Table]:
+def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[ReportTable]:
     tables = [
         _success(summaries),
         _paper(summaries),
@@ -70,7 +70,7 @@ def _headings(names: Iterable[str]) -> list[str]:
     return [MEASURES[name].heading for name in names]
 
 
-def _success(summaries: list[Summary]) -> Table:
+def _success(summaries: list[Summary]) -> ReportTable:
     rows = []
     for one in summaries:
         planned = round(one.overall["planned"].mean * one.count)
@@ -78,10 +78,10 @@ def _success(summaries: list[Summary]) -> Table:
         if 0 < planned < one.count:
             rows.append([Cell(one.name), Cell("planned jobs"), Cell(str(planned)), *_cells(one.of_planned, RATES)])
     caption = "A job that was refused, was impossible, broke off or is damaged counts as a failure."
-    return Table("Success", "Success", caption, ["Folder", "Among", "Jobs", *_headings(RATES)], rows, 2)
+    return ReportTable("Success", "Success", caption, ["Folder", "Among", "Jobs", *_headings(RATES)], rows, 2)
 
 
-def _paper(summaries: list[Summary]) -> Table:
+def _paper(summaries: list[Summary]) -> ReportTable:
     rows = [[Cell(one.name), Cell("these jobs"), *_cells(one.overall, PAPER)] for one in summaries]
     rows += [[Cell(name), Cell("other data"), *(Cell(f"{x:.2f}") for x in row)] for name, row in TABLE_4.items()]
     caption = (
@@ -89,25 +89,31 @@ def _paper(summaries: list[Summary]) -> Table:
         "comparable with the rest. Its sequences have no walk up to the object, and its Phand turns the hands by the "
         "object's rotation instead of the inverse."
     )
-    return Table("Measures", "The paper's measures", caption, ["Method", "Measured on", *_headings(PAPER)], rows, 2)
+    return ReportTable(
+        "Measures", "The paper's measures", caption, ["Method", "Measured on", *_headings(PAPER)], rows, 2
+    )
 
 
-def _side_by_side(title: str, summaries: list[Summary], names: Iterable[str]) -> Table:
+def _side_by_side(title: str, summaries: list[Summary], names: Iterable[str]) -> ReportTable:
     rows = [[Cell(one.name), *_cells(one.overall, names)] for one in summaries]
-    return Table("Measures", title, "Means over the jobs that have each measure.", ["Folder", *_headings(names)], rows)
+    return ReportTable(
+        "Measures", title, "Means over the jobs that have each measure.", ["Folder", *_headings(names)], rows
+    )
 
 
-def _penetration(summaries: list[Summary]) -> Table:
+def _penetration(summaries: list[Summary]) -> ReportTable:
     rows = []
     for one in summaries:
         found = [one.overall.get(name) for name in SCENE]
         worst = (Cell(f"{estimate.greatest:z.2f}" if estimate else EMPTY) for estimate in found)
         rows += [[Cell(one.name), Cell("mean"), *_cells(one.overall, SCENE)], [Cell(one.name), Cell("worst"), *worst]]
     caption = "Each run gives its greatest depth, and its share of frames that are over 1 cm deep."
-    return Table("Measures", "Penetration of the scene", caption, ["Folder", "Of the runs", *_headings(SCENE)], rows, 2)
+    return ReportTable(
+        "Measures", "Penetration of the scene", caption, ["Folder", "Of the runs", *_headings(SCENE)], rows, 2
+    )
 
 
-def _diversity(summaries: list[Summary]) -> Table:
+def _diversity(summaries: list[Summary]) -> ReportTable:
     rows = [
         [Cell(one.name), *_cells(one.diversity, DIVERSITY)]
         + [Cell(str(len(one.by[name].keys() - {"none", "unknown"}))) for name in GROUPINGS if name != "steps"]
@@ -115,10 +121,10 @@ def _diversity(summaries: list[Summary]) -> Table:
     ]
     caption = "The mean distance between the joints of two runs, apart from place and heading; and what the tasks span."
     header = ["Folder", *DIVERSITY.values(), "Scenes", "Actions", "Kinds of object", "Relations"]
-    return Table("Measures", "Diversity", caption, header, rows)
+    return ReportTable("Measures", "Diversity", caption, header, rows)
 
 
-def _checks(summaries: list[Summary]) -> Table:
+def _checks(summaries: list[Summary]) -> ReportTable:
     rows = [
         [
             Cell(name),
@@ -131,7 +137,7 @@ def _checks(summaries: list[Summary]) -> Table:
         if (count := one.checks.get(name))
     ]
     header = ["Check", "Folder", "Runs", "Worst", "Draft limit", "Runs over it", "Final limit", "Runs over it"]
-    return Table("Checks", "Checks", "A run's own checks, made again from its files.", header, rows, 2)
+    return ReportTable("Checks", "Checks", "A run's own checks, made again from its files.", header, rows, 2)
 
 
 def _paired(paired: Paired) -> list[list[Cell]]:
@@ -149,22 +155,22 @@ def _paired(paired: Paired) -> list[list[Cell]]:
     ]
 
 
-def _compared(comparison: Comparison) -> Table:
+def _compared(comparison: Comparison) -> ReportTable:
     first, second = comparison.first, comparison.second
     caption = f"{comparison.pairs} jobs, paired by {comparison.paired_by}. The change is from the first to the second."
     header = ["Measure", "Pairs", first, second, "Change"]
-    return Table("Comparison", f"{second} against {first}", caption, header, _paired(comparison.measures))
+    return ReportTable("Comparison", f"{second} against {first}", caption, header, _paired(comparison.measures))
 
 
-def _cleanup(summary: Summary) -> Table:
+def _cleanup(summary: Summary) -> ReportTable:
     caption = "The runs that kept their motion as it was sampled. It is given the fingers of the finished motion."
     header = ["Measure", "Runs", "Before", "After", "Change"]
-    return Table(
+    return ReportTable(
         "Clean-up", f"Before and after the clean-up: {summary.name}", caption, header, _paired(summary.cleanup)
     )
 
 
-def _cleanup_by(grouping: str, summary: Summary) -> Table:
+def _cleanup_by(grouping: str, summary: Summary) -> ReportTable:
     rows = [
         [Cell(key), Cell(stage), *_cells(estimates, BRIEF)]
         for key, group in summary.by[grouping].items()
@@ -172,10 +178,12 @@ def _cleanup_by(grouping: str, summary: Summary) -> Table:
         if estimates
     ]
     title, header = f"The clean-up by {grouping}: {summary.name}", [grouping.title(), "Stage", *_headings(BRIEF)]
-    return Table("Clean-up", title, "The runs that kept their motion as it was sampled.", header, rows, 2, folded=True)
+    return ReportTable(
+        "Clean-up", title, "The runs that kept their motion as it was sampled.", header, rows, 2, folded=True
+    )
 
 
-def _grouped(section: str, grouping: str, summaries: list[Summary], names: Sequence[str]) -> Table:
+def _grouped(section: str, grouping: str, summaries: list[Summary], names: Sequence[str]) -> ReportTable:
     several, keys = len(summaries) > 1, sorted({key for one in summaries for key in one.by[grouping]})
     rows = [
         [Cell(key), *([Cell(one.name)] if several else []), Cell(str(group.jobs)), *_cells(group.measures, names)]
@@ -186,4 +194,4 @@ def _grouped(section: str, grouping: str, summaries: list[Summary], names: Seque
     captions = {"length": "Of the jobs with motion.", "scene": "Of all jobs.", "steps": "Of all jobs."}
     caption = captions.get(grouping, "Of all jobs. An errand counts in each group that one of its steps belongs to.")
     header = [grouping.title(), "Folder"] if several else [grouping.title()]
-    return Table(section, f"By {grouping}", caption, [*header, "Jobs", *_headings(names)], rows, len(header))
+    return ReportTable(section, f"By {grouping}", caption, [*header, "Jobs", *_headings(names)], rows, len(header))

@@ -24,7 +24,7 @@ from .readers.limits import check_file
 from .readers.models import read_model
 from .readers.navmesh import navmesh_beside
 from .readers.nodes import MODEL_SUFFIXES
-from .readers.options import Options
+from .readers.options import ReaderOptions
 from .readers.ply import read_ply
 from .readers.replica import MESH, OBJECT_ID, read_replica
 from .readers.replica_cad import read_replica_cad
@@ -78,9 +78,9 @@ def load_scene(
     return with_guesses(scene, recognise if isinstance(recognise, Mapping) else guesses_for(scene, options), options)
 
 
-def _options(up: str | None, unit: str | None, labels: PathLike | None, ignore: str | Sequence[str]) -> Options:
+def _options(up: str | None, unit: str | None, labels: PathLike | None, ignore: str | Sequence[str]) -> ReaderOptions:
     table = None if labels is None else user_path(labels)
-    return Options(
+    return ReaderOptions(
         up=None if up is None else checked_up(up),
         scale=None if unit is None else metres_per(unit),
         ignored=(ignore,) if isinstance(ignore, str) else tuple(ignore),
@@ -89,12 +89,12 @@ def _options(up: str | None, unit: str | None, labels: PathLike | None, ignore: 
     )
 
 
-def _refuse_frame(source: PathLike, options: Options) -> None:
+def _refuse_frame(source: PathLike, options: ReaderOptions) -> None:
     if options.up or options.scale:
         raise InputError(f"The axes and unit of {source} are fixed. Leave out --up and --unit.")
 
 
-def _read_file(source: PathLike, options: Options) -> Scene:
+def _read_file(source: PathLike, options: ReaderOptions) -> Scene:
     try:
         path = _file_of(source)
         check_file(path)
@@ -124,7 +124,7 @@ def _file_of(source: PathLike) -> Path:
     raise InputError(f"The scene {str(source)!r} {what}. {_CHOICES}")
 
 
-def _read(path: Path, options: Options) -> Scene:
+def _read(path: Path, options: ReaderOptions) -> Scene:
     suffix = path.suffix.lower()
     if path.name.lower().endswith(SCENE_SUFFIX):
         _refuse_frame(path, options)

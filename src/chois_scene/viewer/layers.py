@@ -31,13 +31,13 @@ BLACK = 0.045
 """The least light that a surface gives back. Below this, viser's tone curve leaves furniture no shape."""
 POINT_SIZE_M = 0.03
 MATTE: dict[str, Any] = {"metallicFactor": 0.0, "roughnessFactor": 0.9, "doubleSided": True}
-Piece = tuple[str, Part]
+NamedPart = tuple[str, Part]
 """An instance's name, and one of its parts."""
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
-    pieces: Sequence[Piece]
+class SceneLayer:
+    pieces: Sequence[NamedPart]
 
     @cached_property
     def meshes(self) -> list[tuple[str, Trimesh]]:
@@ -80,7 +80,7 @@ class Layer:
                 yield float(along[near].min()), name
 
 
-def sorted_out(scene: Scene, moved: Collection[str], named: Collection[str]) -> dict[str, tuple[Instance, ...]]:
+def instances_by_layer(scene: Scene, moved: Collection[str], named: Collection[str]) -> dict[str, tuple[Instance, ...]]:
     """What is not moved, by layer. What is `named` is never hidden for hanging high."""
     layers: dict[str, list[Instance]] = {"floors": [], "fitted": [], "loose": [], "walls": []}
     for one in scene.storey:
@@ -96,15 +96,15 @@ def sorted_out(scene: Scene, moved: Collection[str], named: Collection[str]) -> 
     return {name: tuple(instances) for name, instances in layers.items()}
 
 
-def whole(scene: Scene, instances: Sequence[Instance]) -> Layer:
+def whole(scene: Scene, instances: Sequence[Instance]) -> SceneLayer:
     """Without what belongs to the storey above, or to a scan's ceiling."""
     top = drawn_height(scene)
-    return Layer([(one.name, _under(part, top, one.kind in FLOORS)) for one in instances for part in one.parts])
+    return SceneLayer([(one.name, _under(part, top, one.kind in FLOORS)) for one in instances for part in one.parts])
 
 
-def cut_low(instances: Sequence[Instance]) -> Layer:
+def cut_low(instances: Sequence[Instance]) -> SceneLayer:
     low = [one for one in instances if one.bounds[0, 2] < CUT_M]
-    return Layer([(one.name, stub) for one in low for part in one.parts for stub in _stubs(part)])
+    return SceneLayer([(one.name, stub) for one in low for part in one.parts for stub in _stubs(part)])
 
 
 def albedo(colours: UInt8[Array, "n 3"]) -> Float[Array, "n 3"]:

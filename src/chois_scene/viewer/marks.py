@@ -15,8 +15,8 @@ from ..geometry.transforms import Z, about, rigid, transform
 from ..io.runs.records import Step
 from ..scenes.furniture import Colour
 from ..scenes.scene import Scene
-from .layers import Layer, joined
-from .showing import Showing
+from .layers import SceneLayer, joined
+from .playback import Playback
 
 PERSON, OBJECT, CONTACT, FAULT = (20, 100, 235), (240, 100, 10), (40, 230, 120), (255, 50, 60)
 LIFT_M = 0.025
@@ -52,7 +52,7 @@ def add_goal(api: SceneApi, path: str, step: Step, scene: Scene) -> None:
     """The object's ghost where it is to end."""
     if not step.object:
         return
-    layer = Layer([(step.object, part) for part in scene[step.object].own_parts()])
+    layer = SceneLayer([(step.object, part) for part in scene[step.object].own_parts()])
     pose = rigid(about(Z, np.radians(step.goal.yaw or 0.0)), np.array(step.goal.position))
     if layer.meshes:
         vertices, faces = joined([mesh for _, mesh in layer.meshes])
@@ -63,10 +63,10 @@ def add_goal(api: SceneApi, path: str, step: Step, scene: Scene) -> None:
         api.add_point_cloud(path, transform(pose, layer.points()[0]), OBJECT, point_size=0.02, precision="float32")
 
 
-def add_faults(api: SceneApi, path: str, showing: Showing) -> None:
+def add_faults(api: SceneApi, path: str, playback: Playback) -> None:
     """The way that the culprit goes in each fault's frames, with the check's name above."""
-    for number, fault in enumerate(showing.faults):
-        replay = showing.replay
+    for number, fault in enumerate(playback.faults):
+        replay = playback.replay
         track = replay.object_poses[fault.object][:, :3, 3] if fault.object else replay.poses.pelvis
         spot = track[fault.middle] * [1, 1, 0]
         angles = np.linspace(0, 2 * np.pi, 49)
@@ -79,8 +79,8 @@ def add_faults(api: SceneApi, path: str, showing: Showing) -> None:
 class Contacts:
     """A glow on each palm that holds, and a disc under each foot that is planted."""
 
-    def __init__(self, api: SceneApi, path: str, showing: Showing) -> None:
-        poses, tracks = showing.replay.poses, showing.replay.tracks
+    def __init__(self, api: SceneApi, path: str, playback: Playback) -> None:
+        poses, tracks = playback.replay.poses, playback.replay.tracks
         soles = (poses.joints[:, sk.ANKLES] + 2 * poses.joints[:, sk.TOES]) / 3 * [1, 1, 0] + LIFT_M / 2 * Z
         self._places = np.concatenate([poses.palms, soles], axis=1).round(3)
         self._touching = np.concatenate([tracks.hand_contact, tracks.foot_contact], axis=1).astype(bool)

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..body.skeleton import FPS
 from ..evaluation.text import printable
-from .showing import Showing, in_words
+from .playback import Playback, in_words
 
 
 def note(lines: Sequence[str], kind: str = "plain") -> str:
@@ -16,26 +16,26 @@ def note(lines: Sequence[str], kind: str = "plain") -> str:
     return _made("note", [printable(line) for line in lines], kind)
 
 
-def timeline(showing: Showing, frame: int) -> str:
+def timeline(playback: Playback, frame: int) -> str:
     def share(start: int, stop: int) -> tuple[float, float]:
-        return round(100 * start / showing.frames, 2), round(100 * (stop - start) / showing.frames, 2)
+        return round(100 * start / playback.frames, 2), round(100 * (stop - start) / playback.frames, 2)
 
-    step, steps = showing.step_at(frame), showing.record.steps
+    step, steps = playback.step_at(frame), playback.record.steps
     return _made(
         "timeline",
-        steps=[(*share(span.start, span.stop), in_words(one)) for span, one in zip(showing.record.spans, steps)],
-        holds=[share(*span) for span in showing.holds],
-        faults=[share(fault.frames.start, fault.frames.stop) for fault in showing.faults],
+        steps=[(*share(span.start, span.stop), in_words(one)) for span, one in zip(playback.record.spans, steps)],
+        holds=[share(*span) for span in playback.holds],
+        faults=[share(fault.frames.start, fault.frames.stop) for fault in playback.faults],
         current=step,
         head=share(frame, frame)[0],
-        moment=showing.moment(frame),
+        moment=playback.moment(frame),
     )
 
 
-def caption(showing: Showing) -> str:
+def caption(playback: Playback) -> str:
     """What lies over the exported page, which has no panel."""
-    steps = [(first / FPS, in_words(step)) for first, step in zip(showing.first_frames, showing.record.steps)]
-    return _made("caption", showing.title, steps, [printable(str(fault)) for fault in showing.faults])
+    steps = [(first / FPS, in_words(step)) for first, step in zip(playback.first_frames, playback.record.steps)]
+    return _made("caption", playback.title, steps, [printable(str(fault)) for fault in playback.faults])
 
 
 def _made(macro: str, *values: Any, **named: Any) -> str:

@@ -7,25 +7,25 @@ from ..io.exports.options import ExportOptions
 from ..io.runs.replay import Replay
 from ..progress import Report
 from . import markup
+from .playback import Playback
 from .server import ANY_PORT, serving
-from .showing import Showing
 
 
 def write_html(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
     with serving(ANY_PORT) as server:  # viser records only what a server would send
-        from .performer import Performer, Switches, aim_camera
-        from .stage import Stage
+        from .run_view import DisplayOptions, RunView, aim_camera
+        from .scene_view import SceneView
 
-        showing = Showing.of(replay)
-        performer = Performer(Stage(server), showing)
-        aim_camera(server, performer.clearest_eye())
-        performer.pose(0, Switches())
+        playback = Playback.of(replay)
+        run_view = RunView(SceneView(server), playback)
+        aim_camera(server, run_view.clearest_eye())
+        run_view.pose(0, DisplayOptions())
         recording = server.get_scene_serializer()
-        for frame in range(1, showing.frames):
-            progress("Recording", frame, showing.frames)
+        for frame in range(1, playback.frames):
+            progress("Recording", frame, playback.frames)
             recording.insert_sleep(1 / FPS)
-            performer.pose(frame, Switches())
+            run_view.pose(frame, DisplayOptions())
         recording.insert_sleep(1 / FPS)
         page = recording.as_html(dark_mode=True)
     body, end, rest = page.rpartition("</body>")
-    path.write_text(body + markup.caption(showing) + end + rest, encoding="utf-8")
+    path.write_text(body + markup.caption(playback) + end + rest, encoding="utf-8")

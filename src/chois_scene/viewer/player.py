@@ -15,9 +15,9 @@ from ..scenes.movable import why_fixed
 from ..scenes.scene import Instance, Scene
 from . import markup
 from .marks import add_label
-from .performer import FIELD_OF_VIEW, LOOK_AT, Performer, Switches, aim_camera, eye_at
-from .showing import Showing, in_words
-from .stage import WORLD, Stage
+from .playback import Playback, in_words
+from .run_view import FIELD_OF_VIEW, LOOK_AT, DisplayOptions, RunView, aim_camera, eye_at
+from .scene_view import WORLD, SceneView
 
 SPEEDS = {"0.1x": 0.1, "0.25x": 0.25, "0.5x": 0.5, "1x": 1.0, "2x": 2.0, "4x": 4.0}
 OVERVIEW = np.radians(-70), np.radians(52)
@@ -35,10 +35,10 @@ class Player:
     """viser calls back on many threads, so whatever changes the page holds `lock`."""
 
     def __init__(self, server: ViserServer) -> None:
-        self.server, self.stage, self.lock = server, Stage(server, shadows=False), RLock()
-        self.performer: Performer | None = None
+        self.server, self.view, self.lock = server, SceneView(server, shadows=False), RLock()
+        self.run_view: RunView | None = None
         self._time, self._playing, self._looping = 0.0, False, True
-        self._drawn: tuple[int, Switches] | None = None
+        self._drawn: tuple[int, DisplayOptions] | None = None
         gui = server.gui
         with gui.add_folder(None, visible=False) as self._transport:
             self._title, self._timeline = gui.add_html(""), gui.add_html("")
@@ -50,9 +50,9 @@ class Player:
             self._to_fault = gui.add_button("Go to the next failed check", color="red")
         self._picked = gui.add_html(markup.note([HINT]))
         with gui.add_folder("Show"):
-            self._switches = {
+            self._checkboxes = {
                 one.name: gui.add_checkbox(one.name.replace("_", " ").capitalize(), bool(one.default))
-                for one in fields(Switches)
+                for one in fields(DisplayOptions)
             }
         self._button.on_click(lambda _: self.toggle())
         gui.add_command("Play or pause", hotkey="space").on_trigger(lambda _: self.toggle())
@@ -62,45 +62,46 @@ class Player:
         server.scene.on_click()(self._clicked)
 
     @property
-    def switches(self) -> Switches:
-        return Switches(**{name: box.value for name, box in self._switches.items()})
+    def display(self) -> DisplayOptions:
+        return DisplayOptions(**{name: box.value for name, box in self._checkboxes.items()})
 
     def switch_on_shadows(self) -> None:
-        set_value(self._switches["shadows"], True)
+        set_value(self._checkboxes["shadows"], True)
 
     def show_scene(self, scene: Scene) -> None:
         """With nobody in it, and all of it in sight."""
         with self.lock:
             self.clear()
-            self.stage.set_scene(scene)
+            self.view.set_scene(scene)
             corners = np.concatenate([one.bounds for one in scene.storey]) * [1, 1, 0]
-            self.stage.centre_on((corners.min(axis=0) + corners.max(axis=0)) / 2 - LOOK_AT)
+            self.view.centre_on((corners.min(axis=0) + corners.max(axis=0)) / 2 - LOOK_AT)
             distance_m = 0.56 * float(np.linalg.norm(np.ptp(corners, axis=0))) / np.tan(FIELD_OF_VIEW / 2)
             self._aim(eye_at(*OVERVIEW, distance_m))
 
-    def play(self, showing: Showing, frame: int = 0, looping: bool = True, aim: bool = True) -> None:
+    def play(self, playback: Playback, frame: int = 0, looping: bool = True, aim: bool = True) -> None:
         """Without `aim`, the cameras stay as their users left them."""
         with self.lock, self.server.atomic():
             self.clear()
-            self.performer, self._looping = Performer(self.stage, showing), looping
-            self._title.content = markup.note([showing.title], "title")
-            self._frame.max = showing.frames - 1
-            self._step.options = [f"{k}. {in_words(step)}" for k, step in enumerate(showing.record.steps, 1)]
-            passed = f"{len(showing.checks) - len(showing.faults)} of {len(showing.checks)} checks passed."
-            failed = [f"Step {fault.check.step + 1}: {fault}." for fault in showing.faults]
-            self._checks.content = markup.note([passed, *failed] * bool(showing.checks), "error" if failed else "plain")
+            self.run_view, self._looping = RunView(self.view, playback), looping
+            self._title.content = markup.note([playback.title], "title")
+            self._frame.max = playback.frames - 1
+            self._step.options = [f"{k}. {in_words(step)}" for k, step in enumerate(playback.record.steps, 1)]
+            passed = f"{len(playback.checks) - len(playback.faults)} of {len(playback.checks)} checks passed."
+            failed = [f"Step {fault.check.step + 1}: {fault}." for fault in playback.faults]
+            lines = [passed, *failed] if playback.checks else []
+            self._checks.content = markup.note(lines, "error" if failed else "plain")
             self._transport.visible, self._to_fault.visible = True, bool(failed)
             if aim:
-                self.stage.centre_on(showing.focus[frame])
-                self._aim(self.performer.clearest_eye())
+                self.view.centre_on(playback.focus[frame])
+                self._aim(self.run_view.clearest_eye())
             self.go_to(frame, playing=True)
             self.tick(0.0)
 
     def clear(self) -> None:
         with self.lock:
-            if self.performer:
-                self.performer.remove()
-            self.performer, self._drawn, self._transport.visible = None, None, False
+            if self.run_view:
+                self.run_view.remove()
+            self.run_view, self._drawn, self._transport.visible = None, None, False
             self._name(None)
 
     def go_to(self, frame: int, playing: bool = False) -> None:
@@ -117,23 +118,23 @@ class Player:
     def tick(self, seconds: float) -> None:
         """Moves the clock on, and draws whatever has changed."""
         with self.lock:
-            self.stage.show_walls(self.switches.walls)
-            self.stage.show_shadows(self.switches.shadows)
-            if not self.performer:
+            self.view.show_walls(self.display.walls)
+            self.view.show_shadows(self.display.shadows)
+            if not self.run_view:
                 return
-            showing = self.performer.showing
+            playback = self.run_view.playback
             self._time += self._playing * seconds * FPS * SPEEDS[self._speed.value]
-            if self._time >= showing.frames:
+            if self._time >= playback.frames:
                 again = self._playing and self._looping
-                self.go_to(0 if again else showing.frames - 1, again)
+                self.go_to(0 if again else playback.frames - 1, again)
             frame = int(self._time)
-            if self._drawn != (frame, self.switches):
-                self._drawn = frame, self.switches
+            if self._drawn != (frame, self.display):
+                self._drawn = frame, self.display
                 with self.server.atomic():
-                    self.performer.pose(*self._drawn)
+                    self.run_view.pose(*self._drawn)
                     set_value(self._frame, frame)
-                    set_value(self._step, self._step.options[showing.step_at(frame)])
-                    self._timeline.content = markup.timeline(showing, frame)
+                    set_value(self._step, self._step.options[playback.step_at(frame)])
+                    self._timeline.content = markup.timeline(playback, frame)
 
     def _aim(self, eye: Float[Array, "3"]) -> None:
         aim_camera(self.server, eye)
@@ -149,25 +150,25 @@ class Player:
     async def _step_chosen(self, event: GuiEvent) -> None:
         chosen = event.target.value
         with self.lock:
-            if event.client and self.performer and chosen in self._step.options:
-                self.go_to(self.performer.showing.first_frames[self._step.options.index(chosen)], self._playing)
+            if event.client and self.run_view and chosen in self._step.options:
+                self.go_to(self.run_view.playback.first_frames[self._step.options.index(chosen)], self._playing)
 
     def _go_to_fault(self) -> None:
         with self.lock:
-            if frames := sorted(fault.middle for fault in self.performer.showing.faults) if self.performer else []:
+            if frames := sorted(fault.middle for fault in self.run_view.playback.faults) if self.run_view else []:
                 self.go_to(next((frame for frame in frames if frame > self._time), frames[0]))
 
     def _clicked(self, event: SceneClickEvent) -> None:
         with self.lock:
-            self._name(self.stage.picked(np.array(event.ray_origin), np.array(event.ray_direction)))
+            self._name(self.view.picked(np.array(event.ray_origin), np.array(event.ray_direction)))
 
     def _name(self, picked: tuple[Instance, Array] | None) -> None:
-        self.stage.api.remove_by_name(PICKED)
+        self.view.api.remove_by_name(PICKED)
         lines = [HINT]
         if picked:
             instance, (x, y, _) = picked
-            add_label(self.stage.api, PICKED, instance.name, picked[1] + 0.05 * Z)
-            reason = why_fixed(self.stage.scene, instance)
+            add_label(self.view.api, PICKED, instance.name, picked[1] + 0.05 * Z)
+            reason = why_fixed(self.view.scene, instance)
             can = f"It cannot be moved: {reason}." if reason else "It can be moved."
             lines = [f"{instance.name} (class: {instance.label}), clicked at {x:.2f},{y:.2f}", can]
         self._picked.content = markup.note(lines)

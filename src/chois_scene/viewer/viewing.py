@@ -18,9 +18,9 @@ from ..io.runs.stored import RECORD, TRACKS
 from ..io.runs.stored_scene import SceneKey
 from ..paths import PathLike, user_path
 from ..scenes.loading import load_scene
-from .catalogue import Catalogue
+from .playback import Playback
+from .run_list import RunList
 from .server import HOST, serving
-from .showing import Showing
 
 if TYPE_CHECKING:
     from viser import ClientHandle
@@ -42,33 +42,33 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
     if os.path.isfile(folder):  # noqa: PTH113 (which raises nothing)
         raise InputError(f"{folder} is a file. Give a run's folder, or to direct a scene: view --scene {folder}")
     if is_one_run(folder):
-        showing = Showing.of(load_replay(folder, scene))
+        playback = Playback.of(load_replay(folder, scene))
         with _player(port) as player:
-            player.play(showing)
+            player.play(playback)
             yield _address(player)
         return
-    catalogue = Catalogue.of(folder)
+    run_list = RunList.of(folder)
     with _player(port) as player:
-        from .listing import Listing
+        from .run_browser import RunBrowser
 
-        Listing(player, catalogue, lambda run: Showing.of(load_replay(run.folder, scene, read)))
+        RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run.folder, scene, read)))
         yield _address(player)
 
 
 @contextmanager
 def page_to_direct(
-    scene: PathLike, options: "Options", making: "GenerationConfig", out: Path, port: int | None
+    scene: PathLike, options: "Options", config: "GenerationConfig", out: Path, port: int | None
 ) -> Iterator[str]:
     """Gives the page's address. Takes are saved as new folders in `out`."""
     from ..pipeline.session import Session
 
     Destination(unused_folder(user_path(out), "run"), RECORD)  # so that a take is not made only to be lost
     with TemporaryDirectory() as scratch:
-        rehearsal = Session(load_scene(scene, **options.reading), options, making, Path(scratch))
+        session = Session(load_scene(scene, **options.reading), options, config, Path(scratch))
         with _player(port) as player:
-            from .directing import Directing
+            from .instruction_panel import InstructionPanel
 
-            with closing(Directing(player, rehearsal, user_path(out))):
+            with closing(InstructionPanel(player, session, user_path(out))):
                 yield _address(player)
 
 

@@ -16,7 +16,7 @@ from ...geometry.transforms import unit, wrap
 from ...progress import Report
 from ..runs.replay import Replay
 from ..runs.stored import Tracks
-from .file_frames import FileFrame, Prop
+from .file_frames import ExportNode, FileFrame
 from .glb import frame_of
 from .joint_names import NAMES
 from .options import ExportOptions
@@ -51,7 +51,7 @@ def _depth_first(joint: int) -> list[int]:
 
 
 def _hierarchy(joint: int, body: Body, names: Sequence[str], orders: Sequence[str]) -> Iterator[str]:
-    moves = ["Xposition", "Yposition", "Zposition"] * (joint == sk.PELVIS)
+    moves = ["Xposition", "Yposition", "Zposition"] if joint == sk.PELVIS else []
     channels = moves + [f"{axis}rotation" for axis in orders[joint]]
     offset = np.zeros(3) if moves else body.skeleton.offsets[joint]  # some readers add the root's, and others do not
     inner = [_offset(offset), f"CHANNELS {len(channels)} {' '.join(channels)}"]
@@ -84,7 +84,7 @@ def _degrees(xyzw: Float[Array, "frames 4"], order: str) -> Float[Array, "frames
 def _objects(replay: Replay, tracks: Tracks, frame: FileFrame) -> list[dict[str, Any]]:
     """The same nodes as in a `.glb` with the same options. In the world frame, they need no scene."""
     poses = zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1))
-    props = [Prop(name, (), frame.axes, track) for name, track in poses]
+    props = [ExportNode(name, (), frame.axes, track) for name, track in poses]
     if frame.source:
         props = frame.props([frame.source[prop.name] for prop in props], tracks)
     return [

@@ -82,6 +82,8 @@ def _export_all(
         except InputError as error:
             faults.append(str(error))
     if faults:
-        named = faults[:MOST_NAMED] + [f"And {len(faults) - MOST_NAMED} more."] * (len(faults) > MOST_NAMED)
+        named = faults[:MOST_NAMED]
+        if len(faults) > MOST_NAMED:
+            named.append(f"And {len(faults) - MOST_NAMED} more.")
         raise InputError(f"{len(jobs) - len(faults)} of {len(jobs)} runs were exported. {' '.join(named)}")
     return sorted(written)

@@ -18,7 +18,7 @@ Y_UP_FROM_Z_UP = Z_UP_FROM_Y_UP.T
 
 
 @dataclass(frozen=True)
-class Prop:
+class ExportNode:
     """An instance as one node of a file."""
 
     name: str
@@ -56,15 +56,15 @@ class FileFrame:
         """The world from a node at its origin that is neither turned nor scaled in the file."""
         return rigid(np.linalg.inv(self.file_from_world[:3, :3]), np.zeros(3))
 
-    def props(self, instances: Iterable[Instance], tracks: Tracks | None = None) -> list[Prop]:
+    def props(self, instances: Iterable[Instance], tracks: Tracks | None = None) -> list[ExportNode]:
         moved = dict(zip(tracks.object_names.tolist(), tracks.object_poses.swapaxes(0, 1))) if tracks else {}
         return [self._prop(instance, moved.get(instance.name)) for instance in instances]
 
-    def _prop(self, instance: Instance, poses: Array | None) -> Prop:
+    def _prop(self, instance: Instance, poses: Array | None) -> ExportNode:
         if poses is None:
-            return Prop(instance.name, instance.parts, self._pivot(instance), np.eye(4)[None])
+            return ExportNode(instance.name, instance.parts, self._pivot(instance), np.eye(4)[None])
         pivot = rigid(np.eye(3), -instance.position) @ self._pivot(instance) if self.source else self.axes
-        return Prop(instance.name, instance.own_parts(), pivot, poses)
+        return ExportNode(instance.name, instance.own_parts(), pivot, poses)
 
     def _pivot(self, instance: Instance) -> Float[Array, "4 4"]:
         """What a file gives no pivot of its own, such as a part of a scan, turns about the file's origin."""
@@ -76,7 +76,7 @@ class FileFrame:
         turn, scale = _split(instance.pivot[:3, :3])
         return rigid(turn * scale, instance.pivot[:3, 3])
 
-    def track(self, prop: Prop) -> NodeTrack:
+    def track(self, prop: ExportNode) -> NodeTrack:
         matrices = self.file_from_world @ prop.poses @ prop.pivot
         turns, scales = _split(matrices[:, :3, :3])
         return NodeTrack(matrices[:, :3, 3], to_quaternion_track(turns), scales[0].round(6))

@@ -7,8 +7,8 @@ from ...progress import Report
 from ..runs.replay import Replay
 from ..runs.stored import Tracks
 from ..runs.stored_motion import read_thing
-from .file_frames import Y_UP, FileFrame, Prop
-from .gltf import props_glb
+from .file_frames import Y_UP, ExportNode, FileFrame
+from .gltf import nodes_glb
 from .joint_names import NAMES
 from .options import ExportOptions
 from .retiming import retimed
@@ -21,14 +21,14 @@ def write_glb(replay: Replay, options: ExportOptions, path: Path, progress: Repo
 def glb_of(replay: Replay, options: ExportOptions, t_pose: bool) -> bytes:
     tracks, frame = retimed(replay.tracks, options.fps), frame_of(replay, options)
     props = _moved(replay, tracks, frame) if options.no_scene else frame.props(replay.scene.instances, tracks)
-    return props_glb(props, replay.body, tracks, frame, NAMES[options.names], t_pose)
+    return nodes_glb(props, replay.body, tracks, frame, NAMES[options.names], t_pose)
 
 
 def frame_of(replay: Replay, options: ExportOptions) -> FileFrame:
     return FileFrame.of_scene(replay.scene) if options.frame == "scene" else Y_UP
 
 
-def _moved(replay: Replay, tracks: Tracks, frame: FileFrame) -> list[Prop]:
+def _moved(replay: Replay, tracks: Tracks, frame: FileFrame) -> list[ExportNode]:
     """Only the scene has their textures. Where it is not to be had, the run's own copies stand in."""
     try:
         return frame.props([replay.scene[name] for name in replay.object_poses], tracks)
@@ -36,4 +36,4 @@ def _moved(replay: Replay, tracks: Tracks, frame: FileFrame) -> list[Prop]:
         with prefixed(f"The run {replay.run.folder} is damaged"):
             things = [read_thing(replay.run.folder, number) for number in range(len(replay.object_poses))]
     copies = zip(replay.object_poses, things, tracks.object_poses.swapaxes(0, 1))
-    return [Prop(name, thing.parts, frame.axes, poses) for name, thing, poses in copies if thing]
+    return [ExportNode(name, thing.parts, frame.axes, poses) for name, thing, poses in copies if thing]

@@ -18,23 +18,23 @@ from ...scenes.open3d_extra import surface_over
 from ...scenes.scene import PERSON, Scene
 from ...version import __version__
 from ..runs.stored import Tracks
-from .file_frames import Y_UP, FileFrame, Prop
+from .file_frames import Y_UP, ExportNode, FileFrame
 
 COMPONENTS = {"float32": gl.FLOAT, "uint8": gl.UNSIGNED_BYTE, "uint32": gl.UNSIGNED_INT}
 ELEMENTS = {(): gl.SCALAR, (3,): gl.VEC3, (4,): gl.VEC4, (4, 4): gl.MAT4}
 
 
 def scene_glb(scene: Scene) -> bytes:
-    return _Document(Y_UP.props(scene.instances), Y_UP).to_bytes()
+    return _GltfWriter(Y_UP.props(scene.instances), Y_UP).to_bytes()
 
 
 def animation_glb(scene: Scene, body: Body, tracks: Tracks) -> bytes:
     """`scene` is as it first stands."""
-    return props_glb(Y_UP.props(scene.instances, tracks), body, tracks, Y_UP)
+    return nodes_glb(Y_UP.props(scene.instances, tracks), body, tracks, Y_UP)
 
 
-def props_glb(
-    props: Sequence[Prop],
+def nodes_glb(
+    props: Sequence[ExportNode],
     body: Body,
     tracks: Tracks,
     frame: FileFrame,
@@ -42,7 +42,7 @@ def props_glb(
     t_pose: bool = False,
 ) -> bytes:
     """Every node is at rest in its first pose, or with `t_pose` the person's are as the skin was bound."""
-    document = _Document(props, frame)
+    document = _GltfWriter(props, frame)
     times = document.accessor(np.arange(len(tracks.joints)) / tracks.fps)
     document.gltf.animations.append(gl.Animation(name="interaction"))
     for node, prop in enumerate(props):
@@ -57,10 +57,10 @@ def props_glb(
     return document.to_bytes()
 
 
-class _Document:
+class _GltfWriter:
     """Starts as the props: node k is prop k, with a primitive for each of its parts."""
 
-    def __init__(self, props: Sequence[Prop], frame: FileFrame) -> None:
+    def __init__(self, props: Sequence[ExportNode], frame: FileFrame) -> None:
         parts: dict[str, trimesh.parent.Geometry] = {
             f"{number}_{k}": placed(part, np.linalg.inv(prop.pivot))
             for number, prop in enumerate(props)
@@ -117,7 +117,7 @@ class _Document:
         return b"".join(self.gltf.save_to_bytes())
 
 
-def _node(prop: Prop, mesh: int, frame: FileFrame) -> Any:
+def _node(prop: ExportNode, mesh: int, frame: FileFrame) -> Any:
     track = frame.track(prop)
     turn, scale = track.rotations[0].round(9).tolist(), track.scale.tolist()
     node = gl.Node(name=prop.name, mesh=mesh, translation=track.translations[0].tolist())
@@ -141,7 +141,7 @@ def _drawn(parts: tuple[Part, ...]) -> list[Part]:
     return [*parts, *(surface for surface in surfaces if surface is not None)]
 
 
-def _add_person(document: _Document, body: Body, names: Sequence[str]) -> list[int]:
+def _add_person(document: _GltfWriter, body: Body, names: Sequence[str]) -> list[int]:
     """In a T-pose. Returns the joints' nodes."""
     gltf, skeleton = document.gltf, body.skeleton
     person = len(gltf.nodes)
@@ -157,7 +157,7 @@ def _add_person(document: _Document, body: Body, names: Sequence[str]) -> list[i
     return joints
 
 
-def _skin(document: _Document, body: Body) -> Any:
+def _skin(document: _GltfWriter, body: Body) -> Any:
     weights = body.weights.astype(np.float32)
     attributes = gl.Attributes(
         POSITION=document.accessor(body.vertices, gl.ARRAY_BUFFER),

@@ -19,8 +19,8 @@ from ..scene import Scene
 from . import ply
 from .clusters import CELL_M, clusters, groups_of
 from .limits import check_extent, check_surface
-from .options import Options
-from .repair.cloud import LEAST_POINTS, SPARE, Cloud
+from .options import ReaderOptions
+from .repair.cloud import LEAST_POINTS, SPARE, SegmentedCloud
 from .repair.clouds import repaired_cloud
 from .scans import level, sample, scan_unit, settled
 from .semantics import INFO, Semantics, semantics_beside, transformed_boxes
@@ -38,7 +38,7 @@ def is_labelled(records: Array) -> bool:
     return any(_column(records, names) for names in (CLASS_COLUMNS, INSTANCE_COLUMNS))
 
 
-def read_cloud(path: Path, records: Array, options: Options) -> Scene:
+def read_cloud(path: Path, records: Array, options: ReaderOptions) -> Scene:
     """`records` has the named properties of each point, as a PLY's vertices do."""
     points = ply.positions(path, records)
     seen = points.any(axis=1)  # scanners put the pixels that had no depth at the origin
@@ -86,8 +86,10 @@ def _classes_of(ids: Int[Array, "n"], semantics: Semantics) -> Int[Array, "n"]:
     return np.array([semantics.classes.get(number, -1) for number in distinct.tolist()])[which]
 
 
-def _clustered(points: Array, colours: Array, classes: Array, ids: Array | None, names: dict[int, str]) -> Cloud:
-    cloud = Cloud(points, colours, classes, names, np.full(len(points), SPARE, np.int32), [], set())
+def _clustered(
+    points: Array, colours: Array, classes: Array, ids: Array | None, names: dict[int, str]
+) -> SegmentedCloud:
+    cloud = SegmentedCloud(points, colours, classes, names, np.full(len(points), SPARE, np.int32), [], set())
     for members in groups_of(classes):
         class_id, free = int(classes[members[0]]), count()
         for number, group in _objects(points, members, ids) if class_id in names else ():

@@ -30,7 +30,7 @@ NAMED_WEIGHT, LEAST_UPSTAIRS = 4, 3
 
 
 @dataclass(frozen=True)
-class _Deck:
+class _FloorCandidate:
     height: float
     area: float
     named: bool
@@ -74,7 +74,7 @@ def is_broad(triangles: Float[Array, "faces 3 3"]) -> bool:
     return bool(binary_erosion(covered, np.ones((BROAD_CELLS, BROAD_CELLS))).any())
 
 
-def _decks(instances: list[Instance]) -> list[_Deck]:
+def _decks(instances: list[Instance]) -> list[_FloorCandidate]:
     candidates = [instance for instance in instances if may_be_structure(instance.kind) and not instance.liquid]
     tops = [_tops(instance) for instance in candidates]
     triangles = np.concatenate([np.zeros((0, 3, 3)), *tops])
@@ -87,7 +87,7 @@ def _decks(instances: list[Instance]) -> list[_Deck]:
         near = np.abs(heights - height) <= 2 * ON_LEVEL_M
         if is_broad(triangles[near]):
             things = int((np.abs(feet - height) <= ON_LEVEL_M).sum())
-            decks.append(_Deck(height, area, bool(areas[near & named].sum() >= LEAST_FLOOR_M2), things))
+            decks.append(_FloorCandidate(height, area, bool(areas[near & named].sum() >= LEAST_FLOOR_M2), things))
     return decks
 
 
@@ -101,14 +101,14 @@ def _tops(instance: Instance) -> Float[Array, "faces 3 3"]:
     return triangles[(np.abs(heights[:, None] - undersides) > ON_LEVEL_M).all(axis=1)]
 
 
-def _is_ground(deck: _Deck, bounds: Float[Array, "instances 2 3"]) -> bool:
+def _is_ground(deck: _FloorCandidate, bounds: Float[Array, "instances 2 3"]) -> bool:
     """Not a ceiling, a bed or a carpet in a scene that has no floor."""
     low, high = np.percentile(bounds[..., :2].reshape(-1, 2), [10, 90], axis=0)
     beneath = deck.things or deck.height <= np.median(bounds[:, 0, 2]) + SUNK_M
     return bool(beneath and deck.area >= LEAST_SHARE * np.prod(high - low))
 
 
-def _is_upstairs(deck: _Deck, below: _Deck, top: float) -> bool:
+def _is_upstairs(deck: _FloorCandidate, below: _FloorCandidate, top: float) -> bool:
     """Not a ceiling, a roof or the tops of wardrobes."""
     used = top >= deck.height + STOREYS_APART_M or deck.things >= LEAST_UPSTAIRS
     large = deck.area >= 2 * LEAST_SHARE * min(below.area, 2 * AMPLE_M2)

@@ -11,7 +11,7 @@ from ...geometry.parts import Part
 from .. import labels
 from ..labels import KINDS, is_generic, kind_of, singular
 from ..scene import Instance
-from .nodes import Node
+from .model_file import Node, size_of
 
 Labeller = Callable[[str], str]
 LARGEST_GROUP_M, LARGEST_UNKNOWN_M = 3.5, 2.4
@@ -86,7 +86,7 @@ def _is_one_object(name: str, members: list[Node], label_of: Labeller, any_lengt
     label = label_of(name)
     kind, last = kind_of(label), label.split()[-1]
     largest = np.inf if kind in any_length else LARGEST_GROUP_M if kind in KINDS else LARGEST_UNKNOWN_M
-    if kind in STRUCTURE | COLLECTIONS or _length(members) > largest:
+    if kind in STRUCTURE | COLLECTIONS or size_of(members).max() > largest:
         return False
     several = singular(last) != last and all(label_of(node.name).endswith(singular(last)) for node in members)
     return not several and len(_touching(members)) == 1
@@ -99,16 +99,16 @@ def _by_stem(nodes: list[Node], taken: set[str], label_of: Labeller) -> dict[Nod
     owners: dict[Node, str] = {}
     for stem, group in stems.items():
         for members in _touching(group):
-            if len(members) > 1 and kind_of(label_of(stem)) not in STRUCTURE and _length(members) < LARGEST_GROUP_M:
+            if (
+                len(members) > 1
+                and kind_of(label_of(stem)) not in STRUCTURE
+                and size_of(members).max() < LARGEST_GROUP_M
+            ):
                 names = (f"{stem}.{number:03}" if number else stem for number in count())
                 name = next(one for one in names if one not in taken or any(one == node.name for node in members))
                 taken.add(name)
                 owners |= dict.fromkeys(members, name)
     return owners
-
-
-def _length(nodes: list[Node]) -> float:
-    return float(np.ptp(np.concatenate([node.bounds for node in nodes]), axis=0).max())
 
 
 def _touching(nodes: list[Node]) -> list[list[Node]]:

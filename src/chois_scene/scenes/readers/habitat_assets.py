@@ -23,7 +23,7 @@ LARGEST_NUMBER = 1e9
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class PlacedMesh:
     """One use of a mesh."""
 
     mesh: Trimesh
@@ -37,15 +37,15 @@ class Piece:
         return cast(Trimesh, placed(self.mesh, self.matrix))
 
 
-class Assets:
+class MeshLibrary:
     def __init__(self, source: Path, folder: DataFolder | None = None) -> None:
         """No mesh outside the data set's `folder` is opened."""
         self.source, self._folder = source, folder
         self.warnings: list[str] = []
-        self._read: dict[Path, list[Piece]] = {}
+        self._read: dict[Path, list[PlacedMesh]] = {}
         self._pieces = self._triangles = 0
 
-    def pieces(self, path: Path, loss: str) -> list[Piece]:
+    def pieces(self, path: Path, loss: str) -> list[PlacedMesh]:
         """The meshes of a local file. If it is missing there are none, and a warning ends with what is lost."""
         if not path.is_file():
             self.warnings.append(f"The mesh {path.resolve()} is missing, so {loss}.")
@@ -59,11 +59,11 @@ class Assets:
             meshes = [part for node in nodes for part in node.parts if isinstance(part, Trimesh)]
             if not meshes:
                 raise InputError(f"{path} has points but no faces. Export it as a mesh.")
-            self._read[path] = [Piece(mesh, np.eye(4)) for mesh in meshes]
+            self._read[path] = [PlacedMesh(mesh, np.eye(4)) for mesh in meshes]
             self.warnings += warnings
         return self._read[path]
 
-    def counted(self, pieces: list[Piece]) -> list[Piece]:
+    def counted(self, pieces: list[PlacedMesh]) -> list[PlacedMesh]:
         """The pieces, once they are added to the scene's total."""
         self._pieces += len(pieces)
         self._triangles += sum(len(piece.mesh.faces) for piece in pieces)
@@ -77,8 +77,8 @@ def check_totals(source: Path, pieces: int, triangles: int = 0) -> None:
             raise InputError(f"{source} places more than the limit of {most:,} {what}. Keep only what you need.")
 
 
-def moved(matrix: Float[Array, "4 4"], pieces: Iterable[Piece]) -> list[Piece]:
-    return [Piece(piece.mesh, matrix @ piece.matrix) for piece in pieces]
+def moved(matrix: Float[Array, "4 4"], pieces: Iterable[PlacedMesh]) -> list[PlacedMesh]:
+    return [PlacedMesh(piece.mesh, matrix @ piece.matrix) for piece in pieces]
 
 
 def scaling(factors: Float[Array, "3"]) -> Float[Array, "4 4"]:
@@ -89,13 +89,14 @@ def numbers(values: ArrayLike, count: int, name: str) -> Float[Array, "count"]:
     """A config's entry, checked."""
     array = np.atleast_1d(np.asarray(values, float))
     if array.shape != (count,) or not np.isfinite(array).all():
-        raise ValueError(f"`{name}` is {values!s:.60}, which is not {count} finite number{'s' * (count > 1)}")
+        wanted = f"{count} finite numbers" if count > 1 else "1 finite number"
+        raise ValueError(f"`{name}` is {values!s:.60}, which is not {wanted}")
     if np.abs(array).max() > LARGEST_NUMBER:
         raise ValueError(f"`{name}` is {values!s:.60}, and the limit is {LARGEST_NUMBER:g}")
     return array
 
 
-def check_size(source: Path, pieces: Sequence[Piece]) -> None:
+def check_size(source: Path, pieces: Sequence[PlacedMesh]) -> None:
     if not pieces:
         return
     vertices = (piece.vertices for piece in pieces)

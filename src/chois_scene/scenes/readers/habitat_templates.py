@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 
 from ...geometry.transforms import frame, rigid
 from ..labels import label_of
-from .habitat_assets import Assets, Piece, moved, numbers, scaling
+from .habitat_assets import MeshLibrary, PlacedMesh, moved, numbers, scaling
 from .habitat_dataset import ARTICULATED, STAGES, TEMPLATE_SUFFIXES, Config, HabitatDataset, reading
 from .urdf import read_urdf
 
@@ -22,13 +22,13 @@ class Template:
     label: str
     source_id: str
     """The semantic id, or the name where the data set gives no class."""
-    pieces: list[Piece]
+    pieces: list[PlacedMesh]
     centre_of_mass: Float[Array, "3"] = field(default_factory=lambda: np.zeros(3))
     mass_kg: float | None = None
 
 
 class Templates:
-    def __init__(self, dataset: HabitatDataset, assets: Assets) -> None:
+    def __init__(self, dataset: HabitatDataset, assets: MeshLibrary) -> None:
         self._dataset, self._assets, self._class_names = dataset, assets, dataset.class_names()
         self._read: dict[tuple[str, str], Template] = {}
 
@@ -72,6 +72,6 @@ def _upright(config: Config) -> Float[Array, "4 4"]:
     return rigid(frame(np.cross(front, up), up).T, np.zeros(3))
 
 
-def _middle(pieces: list[Piece]) -> Float[Array, "3"]:
+def _middle(pieces: list[PlacedMesh]) -> Float[Array, "3"]:
     vertices = np.concatenate([piece.vertices for piece in pieces])
     return (vertices.min(axis=0) + vertices.max(axis=0)) / 2

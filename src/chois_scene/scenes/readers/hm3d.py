@@ -16,7 +16,7 @@ from ..labels import UNLABELLED
 from ..scene import Scene
 from .limits import check_file
 from .nodes import read_nodes
-from .options import Options
+from .options import ReaderOptions
 from .scanned_meshes import NO_OBJECT, ObjectClass, ScannedMesh, scene_of_mesh
 
 MESH_SUFFIX = ".semantic.glb"
@@ -32,7 +32,7 @@ def has_hm3d_labels(path: Path) -> bool:
     return path.name.lower().endswith(MESH_SUFFIX) and path.with_suffix(".txt").is_file()
 
 
-def read_hm3d(path: Path, options: Options) -> Scene:
+def read_hm3d(path: Path, options: ReaderOptions) -> Scene:
     listing = path.with_suffix(".txt")
     classes, ids, palette = _objects(listing)
     nodes = [node for node in read_nodes(path).nodes if options.keeps(node.lineage)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
@@ -36,6 +37,11 @@ class Node:
 
     def transformed(self, matrix: Float[Array, "4 4"]) -> "Node":
         return replace(self, parts=tuple(placed(part, matrix) for part in self.parts), frames=matrix @ self.frames)
+
+
+def size_of(nodes: Iterable[Node]) -> Float[Array, "3"]:
+    """The sides of the box round them all."""
+    return np.ptp(np.concatenate([node.bounds for node in nodes]), axis=0)
 
 
 @dataclass(frozen=True)

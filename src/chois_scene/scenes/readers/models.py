@@ -15,9 +15,10 @@ from .assembly import assembled
 from .floors import floor_heights
 from .grouping import instances_of
 from .limits import check_extent, check_surface
+from .model_file import size_of
 from .names import by_head_noun, drawn_nodes, engine_label
 from .nodes import ModelFile, Node, conventional_up, read_nodes
-from .options import Options
+from .options import ReaderOptions
 from .orientation import find_unit, find_up
 from .origin import recentring
 from .scale import life_size_scale, rescaling_note
@@ -25,7 +26,7 @@ from .structure import with_structure
 from .substances import with_water_and_glass
 
 
-def read_model(path: Path, options: Options) -> Scene:
+def read_model(path: Path, options: ReaderOptions) -> Scene:
     """In metres and z up, with the floors at the heights that the file gives them."""
     file = read_nodes(path, options.reader, {*options.ignored, *options.rows})
     options.seen.update(file.hidden)
@@ -54,14 +55,16 @@ def read_model(path: Path, options: Options) -> Scene:
     )
 
 
-def _named(nodes: list[Node], options: Options) -> list[Instance]:
+def _named(nodes: list[Node], options: ReaderOptions) -> list[Instance]:
     if not options.refines:
         return instances_of(nodes, label_of)
     instances = instances_of(nodes, engine_label, any_length={"window"})
     return with_water_and_glass([by_head_noun(instance) for instance in instances])
 
 
-def _frame(path: Path, file: ModelFile, nodes: list[Node], options: Options) -> tuple[Float[Array, "4 4"], list[str]]:
+def _frame(
+    path: Path, file: ModelFile, nodes: list[Node], options: ReaderOptions
+) -> tuple[Float[Array, "4 4"], list[str]]:
     """From the file's coordinates to metres with z up, and warnings of whatever was guessed."""
     up = options.up or file.up or find_up(path, nodes, trusts_format=options.refines)
     notes = reading_notes(None if options.up or file.up or up == conventional_up(path) else up, None)
@@ -73,14 +76,14 @@ def _frame(path: Path, file: ModelFile, nodes: list[Node], options: Options) -> 
     return shift @ matrix, [*notes, *scale_notes, *shift_notes]
 
 
-def _scale(path: Path, file: ModelFile, nodes: list[Node], up: str, options: Options) -> tuple[float, list[str]]:
+def _scale(path: Path, file: ModelFile, nodes: list[Node], up: str, options: ReaderOptions) -> tuple[float, list[str]]:
     """The metres for each of the file's units."""
     unit = None if file.scale else find_unit(nodes, up)
     assumed = file.scale or (UNITS_M[unit] if unit else None)
     if options.refines and (scale := life_size_scale(nodes, up, assumed)):
         return scale, [rescaling_note(scale, assumed)]
     if assumed is None:
-        sides = np.roll(np.ptp(np.concatenate([node.bounds for node in nodes]), axis=0), 2 - "xyz".index(up[-1]))
+        sides = np.roll(size_of(nodes), 2 - "xyz".index(up[-1]))
         raise InputError(
             f"{path} is {sides[0]:.0f} by {sides[1]:.0f} units and {sides[2]:.0f} high, which leaves its unit in "
             f"doubt. Give --unit {', '.join(UNITS_M)}, or the unit's length in metres."

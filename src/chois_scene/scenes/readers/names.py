@@ -3,13 +3,14 @@
 import re
 from dataclasses import replace
 from functools import cache
+from math import inf
 
 from ..catalogue import CATALOGUE, usual_for
 from ..labels import KINDS, UNLABELLED, kind_of, label_of
 from ..scene import Instance
+from .grouping import STRUCTURE
 from .nodes import Node
 
-BUILDING = {"floor", "wall", "ceiling"}
 CLASSES = KINDS | {kind_of(label) for label in CATALOGUE}
 FITS = 0.35
 """The most that a thing's size may miss its class's by, as `Usual.misfit` measures it."""
@@ -55,7 +56,7 @@ def engine_label(name: str) -> str:
         if head in CLASSES:
             rest = [word for word in rest if word not in _WHOLE_BY_PART.get(head, ())]
             if set(rest) <= set(_QUALITIES.split()):
-                return head if head in BUILDING and rest else " ".join([*rest, *words[:end]])
+                return head if head in STRUCTURE and rest else " ".join([*rest, *words[:end]])
     return " ".join(words) or (plain if plain not in _TAGS.split() else UNLABELLED)
 
 
@@ -65,11 +66,11 @@ def by_head_noun(instance: Instance) -> Instance:
     So `Chair_Eames` is a chair and `Lamp_Floor` a floor lamp, but `TV_Remote` is no TV.
     """
     words = instance.label.split()
-    if len(words) < 2 or (instance.kind in CLASSES and instance.kind not in BUILDING and not _is_reversed(words)):
+    if len(words) < 2 or (instance.kind in CLASSES and instance.kind not in STRUCTURE and not _is_reversed(words)):
         return instance
     for end in range(len(words) - 1, 0, -1):
         label = " ".join([*words[end:], *words[:end]])
-        if _misfit(label, instance) <= FITS < _misfit(instance.label, instance):
+        if misfit(instance, label) <= FITS < misfit(instance):
             return replace(instance, label=label)
     return instance
 
@@ -78,8 +79,9 @@ def _is_reversed(words: list[str]) -> bool:
     return " ".join([words[-1], words[0]]) in {*CATALOGUE, "desk lamp", "desk chair"}
 
 
-def _misfit(label: str, instance: Instance) -> float:
-    return min((float(usual.misfit(instance.extent)) for usual in usual_for(label)), default=float("inf"))
+def misfit(instance: Instance, label: str | None = None) -> float:
+    """By how much its size misses that of the class with its label, or another. Infinite for no known class."""
+    return min((float(one.misfit(instance.extent)) for one in usual_for(label or instance.label)), default=inf)
 
 
 def _detail(node: Node) -> tuple[tuple[str, ...], int]:

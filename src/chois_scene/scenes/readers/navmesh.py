@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ...errors import InputError
 from ...geometry.transforms import transform
+from .clusters import components
 from .habitat_dataset import SCENE_SUFFIX, HabitatDataset, reading, scene_name
 from .limits import check_extent, check_file
 
@@ -71,8 +70,7 @@ class Navmesh:
     def islands(self) -> Int[Array, "polygons"]:
         """A number that two polygons share if there is a way between them."""
         polygon, edge = np.nonzero(self.neighbours != BORDER)
-        links = (np.ones(len(polygon), bool), (polygon, self.neighbours[polygon, edge]))
-        return connected_components(coo_array(links, shape=(len(self.corners),) * 2), directed=False)[1]
+        return components(len(self.corners), polygon, self.neighbours[polygon, edge])
 
     def on_floor(self) -> "Navmesh":
         """The part that stands for the floor at z = 0: no other storey, table top or pocket."""

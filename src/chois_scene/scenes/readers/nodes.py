@@ -12,7 +12,6 @@ from trimesh import PointCloud, Trimesh
 from ...errors import InputError
 from ...geometry.parts import Part, placed, with_faces
 from ..scene import READER
-from .assets import Assets
 from .data_folder import DataFolder
 from .formats.reading import SUFFIXES, read_format
 from .gltf.loading import load_gltf
@@ -21,6 +20,7 @@ from .model_file import ModelFile, Node
 from .mtl import make_matte
 from .obj import load_obj
 from .ply_header import read_header
+from .resolver import FolderResolver
 
 GLTF_SUFFIXES = (".glb", ".gltf")
 MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".obj", *SUFFIXES)
@@ -76,7 +76,7 @@ def _read(path: Path, folder: DataFolder, refines: bool, kept_names: Collection[
         return read_format(path, folder)
     if suffix == ".ply":
         read_header(path)
-    return ModelFile(_nodes(trimesh.load_scene(path, suffix[1:], Assets(folder), process=False), []), [])
+    return ModelFile(_nodes(trimesh.load_scene(path, suffix[1:], FolderResolver(folder), process=False), []), [])
 
 
 def _nodes(loaded: trimesh.Scene, obj_lineages: list[tuple[str, ...]]) -> list[Node]:

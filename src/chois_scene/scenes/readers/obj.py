@@ -10,11 +10,11 @@ import numpy as np
 import trimesh
 
 from ...errors import InputError
-from .assets import Assets
 from .data_folder import DataFolder
 from .limits import OBJ_BYTES, check_file
 from .mtl import joined_mtl
 from .polygons import needs_ears, triangulate
+from .resolver import FolderResolver
 from .sketchup import lineages, stated_scale
 
 _NAMING = re.compile(r"^([og])(?:[ \t]+(.*))?$", re.MULTILINE)
@@ -34,7 +34,7 @@ def load_obj(
     libraries = [line.strip() for line in re.findall(r"mtllib (.*)", text)]
     mtl, textures = joined_mtl(libraries if refines else libraries[:1], folder)
     text = f"mtllib {_MTL}\n" + (_without_concave(path, text) if refines else text)
-    assets = Assets(folder, {_MTL: mtl, **textures})
+    assets = FolderResolver(folder, {_MTL: mtl, **textures})
     loaded = trimesh.load_scene(io.BytesIO(text.encode()), "obj", assets, process=False, split_objects=True)
     if not refines:
         return loaded, [(name,) for name in names], None

@@ -10,7 +10,6 @@ from ...geometry.parts import Part, bounds_of, placed
 from ...geometry.transforms import rigid
 from ..axes import UNITS_M, upright
 from ..scene import READER
-from .limits import check_file
 from .nodes import conventional_up, read_nodes
 
 LARGEST_M = 4.0
@@ -22,7 +21,6 @@ def read_object(
     path: Path, up: str | None = None, height_m: float | None = None, reader: int = READER
 ) -> tuple[Part, ...]:
     """The file's meshes with their materials: in metres, z up, standing on z = 0 and centred on x = y = 0."""
-    check_file(path)
     file = read_nodes(path, reader)
     turn = upright(up or file.up or conventional_up(path), file.scale or 1.0)
     parts = [placed(part, turn) for node in file.nodes for part in node.parts if isinstance(part, Trimesh)]

@@ -9,19 +9,19 @@ from pathlib import Path
 from ...errors import InputError
 from ..labels import label_of
 from ..scene import READER, Instance
-from .table import Row
+from .table import LabelRow
 
 LISTED = 8
 
 
 @dataclass(frozen=True)
-class Options:
+class ReaderOptions:
     up: str | None = None
     scale: float | None = None
     """Metres for each of the file's units."""
     ignored: tuple[str, ...] = ()
     table: Path | None = None
-    rows: dict[str, Row] = field(default_factory=dict)
+    rows: dict[str, LabelRow] = field(default_factory=dict)
     reader: int = READER
     seen: set[str] = field(default_factory=set)
     """Every name met so far. Nodes, instances and the parts of a shell get theirs at different stages."""

@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...geometry.parts import LEVEL, area_vectors, triangles_of
 from ..axes import UNITS_M
 from ..labels import kind_of, label_of, may_be_structure
+from .model_file import size_of
 from .nodes import GLTF_SUFFIXES, Node, conventional_up
 
 AXES = {"y": 1, "z": 2}
@@ -54,7 +55,7 @@ def find_up(path: Path, nodes: list[Node], trusts_format: bool) -> str:
 def find_unit(nodes: list[Node], up: str) -> str | None:
     """`m`, `cm` or `mm`: the one that makes rooms and furniture life-size. None if that is in doubt."""
     axis = "xyz".index(up[-1])
-    size, things = np.roll(_size(nodes), 2 - axis), standing_things(nodes, axis)
+    size, things = np.roll(size_of(nodes), 2 - axis), standing_things(nodes, axis)
     typical = float(np.median(np.ptp(things, axis=1).max(axis=1))) if len(things) else size[2] / ROOM_IN_THINGS
     possible = [unit for unit in ("m", "cm", "mm") if _could_be_rooms(size * UNITS_M[unit], flat=unit == "m")]
     likely = [unit for unit in possible if THING_M[0] <= typical * UNITS_M[unit] < THING_M[1]]
@@ -69,18 +70,14 @@ def _kind(node: Node) -> str:
     return kind_of(label_of(node.name))
 
 
-def _size(nodes: list[Node]) -> Float[Array, "3"]:
-    return np.ptp(np.concatenate([node.bounds for node in nodes]), axis=0)
-
-
 def _things(nodes: list[Node]) -> Float[Array, "things 2 3"]:
     bounds = np.array([node.bounds for node in nodes])
-    return bounds[(np.ptp(bounds, axis=1) >= SPANNING * _size(nodes)).sum(axis=1) < 2]
+    return bounds[(np.ptp(bounds, axis=1) >= SPANNING * size_of(nodes)).sum(axis=1) < 2]
 
 
 def _plainly_z_up(nodes: list[Node], areas: Float[Array, "2"]) -> bool:
     """Furniture that lines a back wall also begins at one z, so that alone does not overrule a format's convention."""
-    size, things = _size(nodes), _things(nodes)
+    size, things = size_of(nodes), _things(nodes)
     if not len(things) or areas[1] > 2**MOST_AREA_BITS * areas[0]:
         return True
     y, z = (_bulk(standing_things(nodes, axis, PLACED_BY_EYE)) / _bulk(things) for axis in AXES.values())
@@ -96,7 +93,7 @@ def standing_things(nodes: list[Node], axis: int, within: float = SAME_HEIGHT) -
     """The bounds of the largest set of things that begin at one height along the axis."""
     things = _things(nodes)
     things = things[things[:, 0, axis].argsort()]
-    ends = np.searchsorted(things[:, 0, axis], things[:, 0, axis] + within * _size(nodes).min(), "right")
+    ends = np.searchsorted(things[:, 0, axis], things[:, 0, axis] + within * size_of(nodes).min(), "right")
     first = (ends - np.arange(len(ends))).argmax() if len(ends) else 0
     return things[first : ends[first]] if len(ends) else things
 
@@ -105,7 +102,7 @@ def _largest_planes(nodes: list[Node]) -> Float[Array, "2"]:
     """For each of the axes, the most area in one plane across it, among the nodes that could hold a floor."""
     candidates = [node for node in nodes if may_be_structure(_kind(node))]
     triangles = triangles_of(part for node in candidates for part in node.parts)
-    vectors, step = np.abs(area_vectors(triangles)), SAME_HEIGHT * _size(nodes).max() / 10 + 1e-12
+    vectors, step = np.abs(area_vectors(triangles)), SAME_HEIGHT * size_of(nodes).max() / 10 + 1e-12
     largest = []
     for axis in AXES.values():
         across = vectors[:, axis] > LEVEL * np.linalg.norm(vectors, axis=1)

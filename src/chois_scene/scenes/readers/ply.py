@@ -11,7 +11,7 @@ from plyfile import PlyData, PlyParseError, PlyProperty
 from ...errors import InputError
 from ..colours import GREY
 from .limits import check_finite
-from .ply_header import CORNER_LISTS, Header, read_header
+from .ply_header import CORNER_LISTS, PlyHeader, read_header
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,13 @@ def triangles(path: Path, ply: Ply) -> tuple[Int[Array, "triangles 3"], Int[Arra
     return faces, np.concatenate(owners)
 
 
-def _read_any(path: Path, header: Header) -> Ply:
+def _read_any(path: Path, header: PlyHeader) -> Ply:
     lengths = {"face": dict.fromkeys(CORNER_LISTS, header.corners)} if header.corners else {}
     data = PlyData.read(path, known_list_len=lengths)
     return Ply(data["vertex"].data, data["face"].data if "face" in data and data["face"].count else None)
 
 
-def _read_text_cloud(path: Path, header: Header) -> Ply:
+def _read_text_cloud(path: Path, header: PlyHeader) -> Ply:
     """Ten times as fast as plyfile, which reads text a value at a time."""
     element = header.elements[0]
     with path.open("rb") as file:

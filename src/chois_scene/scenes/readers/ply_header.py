@@ -15,7 +15,7 @@ CORNER_LISTS = ("vertex_indices", "vertex_index")
 
 
 @dataclass(frozen=True)
-class Element:
+class PlyElement:
     name: str
     count: int
     properties: list[list[str]]
@@ -27,8 +27,8 @@ class Element:
 
 
 @dataclass(frozen=True)
-class Header:
-    elements: list[Element]
+class PlyHeader:
+    elements: list[PlyElement]
     """Those that have rows."""
     size: int
     """In bytes."""
@@ -41,7 +41,7 @@ class Header:
         return self.text and [(element.name, element.lists) for element in self.elements] == [("vertex", [])]
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> PlyHeader:
     """Refuses a file that cannot hold what it claims."""
     with path.open("rb") as file:
         start = file.read(HEADER_BYTES)
@@ -52,24 +52,26 @@ def read_header(path: Path) -> Header:
         elements = _elements(path, header[0].decode("ascii", "replace"))
         if re.search(rb"format\s+ascii", header[0]):
             check_rows(path, header.end(), sum(element.count for element in elements))
-            return Header(elements, header.end(), text=True)
+            return PlyHeader(elements, header.end(), text=True)
         order = ">" if b"binary_big_endian" in header[0] else "<"
-        return Header(elements, header.end(), False, _check_binary(path, elements, header.end(), order))
+        return PlyHeader(elements, header.end(), False, _check_binary(path, elements, header.end(), order))
     except (ValueError, TypeError, IndexError) as error:
         raise InputError(f"{path} is not a readable PLY file: its header is damaged ({error}).") from error
 
 
-def _elements(path: Path, header: str) -> list[Element]:
+def _elements(path: Path, header: str) -> list[PlyElement]:
     elements = []
     for name, count, block in re.findall(r"(?ms)^element +(\S+) +(\S+)(.*?)(?=^element|^end_header)", header):
         if int(count) < 0:
             raise ValueError(f"{count} rows")
         check_count(str(path), int(count), "faces" if name == "face" else "vertices")
-        elements.append(Element(name, int(count), [line.split() for line in re.findall(r"(?m)^property +(.*)", block)]))
+        elements.append(
+            PlyElement(name, int(count), [line.split() for line in re.findall(r"(?m)^property +(.*)", block)])
+        )
     return [element for element in elements if element.count]
 
 
-def _check_binary(path: Path, elements: list[Element], offset: int, order: str) -> int | None:
+def _check_binary(path: Path, elements: list[PlyElement], offset: int, order: str) -> int | None:
     corners = None
     for element in elements:
         row = sum(map(_least_bytes, element.properties))

@@ -8,7 +8,7 @@ from ...errors import InputError
 from ..labels import UNLABELLED
 from ..scene import Scene
 from . import ply
-from .options import Options
+from .options import ReaderOptions
 from .scanned_meshes import ObjectClass, ScannedMesh, scene_of_mesh
 from .semantics import INFO, semantics_beside
 
@@ -16,7 +16,7 @@ MESH = "mesh_semantic.ply"
 OBJECT_ID = "object_id"
 
 
-def read_replica(path: Path, content: ply.Ply, options: Options) -> Scene:
+def read_replica(path: Path, content: ply.Ply, options: ReaderOptions) -> Scene:
     assert content.faces is not None
     vertices, semantics = ply.positions(path, content.vertices), semantics_beside(path)
     if semantics is None:

@@ -14,7 +14,7 @@ from ...geometry.transforms import Z, from_quaternion, rigid
 from ..axes import Z_UP_FROM_Y_UP
 from ..scene import Instance, Scene
 from .data_folder import DataFolder
-from .habitat_assets import Assets, Piece, check_size, check_totals, moved, scaling
+from .habitat_assets import MeshLibrary, PlacedMesh, check_size, check_totals, moved, scaling
 from .habitat_dataset import ARTICULATED, DATASET_PATTERN, OBJECTS, STAGES, Config, HabitatDataset, read_config, reading
 from .habitat_stage import floor_height, split_stage
 from .habitat_templates import Template, Templates, vector
@@ -29,7 +29,7 @@ _SECTIONS = {"object_instances": OBJECTS, "articulated_object_instances": ARTICU
 class _Placed:
     name: str
     template: Template
-    pieces: list[Piece]
+    pieces: list[PlacedMesh]
     """In Habitat's frame."""
     fixed: bool
     pivot: Float[Array, "4 4"]
@@ -45,7 +45,7 @@ class _Placed:
 def read_replica_cad(path: Path, confined: bool = True) -> Scene:
     """Reader 1 was not `confined` to the data set's folder."""
     layout, dataset = read_config(path), _dataset(path)
-    assets = Assets(path, DataFolder(dataset.path) if confined else None)
+    assets = MeshLibrary(path, DataFolder(dataset.path) if confined else None)
     templates = Templates(dataset, assets)
     with reading(path, "scene instance"):
         stage = templates.get(STAGES, layout["stage_instance"]["template_name"])
@@ -69,7 +69,7 @@ def _dataset(path: Path) -> HabitatDataset:
     return dataset
 
 
-def _furniture(layout: Config, templates: Templates, assets: Assets) -> list[_Placed]:
+def _furniture(layout: Config, templates: Templates, assets: MeshLibrary) -> list[_Placed]:
     entries = [(section, entry) for key, section in _SECTIONS.items() for entry in layout.get(key, [])]
     check_totals(assets.source, len(entries))
     placed, counts = [], Counter[str]()

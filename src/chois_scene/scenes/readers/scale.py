@@ -38,7 +38,7 @@ UNRELIABLE = {"box", "rug", "window", "stair", "railing", "curtain", "book", "pi
 
 
 @dataclass(frozen=True)
-class _Witness:
+class _SizeEvidence:
     """The things of one kind, and the classes that they may be."""
 
     kind: str
@@ -65,19 +65,19 @@ class _Witness:
 
 def life_size_scale(nodes: list[Node], up: str, assumed: float | None) -> float | None:
     """The metres for each of the file's units, if `assumed` is clearly wrong. With no `assumed`, if it is clear."""
-    witnesses = _witnesses(nodes, "xyz".index(up[-1]))
-    fitted = [assumed is not None and bool(one.fits(assumed)) for one in witnesses]
+    evidence = _evidence(nodes, "xyz".index(up[-1]))
+    fitted = [assumed is not None and bool(one.fits(assumed)) for one in evidence]
     if fitted.count(False) < LEAST_AGREEING:
         return None
     scales = SCALES[::10]
-    scales = SCALES[np.abs(np.log(SCALES / _likeliest(witnesses, scales))) < 0.2]
-    scale = _likeliest(witnesses, scales)
+    scales = SCALES[np.abs(np.log(SCALES / _likeliest(evidence, scales))) < 0.2]
+    scale = _likeliest(evidence, scales)
     units = [metres for metres in (*UNITS_M.values(), 0.1) if abs(np.log(scale / metres)) < np.log(SAME_UNIT)]
     scale = units[0] if units else float(f"{scale:.3g}")
     if assumed and abs(np.log(scale / assumed)) < np.log(LEAST_CORRECTION):
         return None
-    gained = [one.weight for one, before in zip(witnesses, fitted) if not before and one.fits(scale)]
-    lost = [one.weight for one, before in zip(witnesses, fitted) if before and not one.fits(scale)]
+    gained = [one.weight for one, before in zip(evidence, fitted) if not before and one.fits(scale)]
+    lost = [one.weight for one, before in zip(evidence, fitted) if before and not one.fits(scale)]
     return scale if len(gained) >= LEAST_AGREEING and sum(gained) > MAJORITY * sum(lost) else None
 
 
@@ -91,11 +91,11 @@ def rescaling_note(scale: float, assumed: float | None) -> str:
     )
 
 
-def _likeliest(witnesses: list[_Witness], scales: Float[Array, "scales"]) -> float:
-    return float(scales[np.sum([one.cost(scales) for one in witnesses], axis=0).argmin()])
+def _likeliest(evidence: list[_SizeEvidence], scales: Float[Array, "scales"]) -> float:
+    return float(scales[np.sum([one.cost(scales) for one in evidence], axis=0).argmin()])
 
 
-def _witnesses(nodes: list[Node], axis: int) -> list[_Witness]:
+def _evidence(nodes: list[Node], axis: int) -> list[_SizeEvidence]:
     things, walls = defaultdict[str, list[Array]](list), []
     for node in nodes:
         if name := next((name for name in reversed(node.lineage) if _is_known(name)), None):
@@ -106,8 +106,8 @@ def _witnesses(nodes: list[Node], axis: int) -> list[_Witness]:
     for name, boxes in things.items():
         label = engine_label(name)
         sizes[(DOORS,) if kind_of(label) == "door" else usual_for(label)].append(_size(np.concatenate(boxes), axis))
-    witnesses = [
-        _Witness(kind_of(classes[0].label), np.array(own[:: 1 + len(own) // (MOST_PER_CLASS + 1)]), classes)
+    evidence = [
+        _SizeEvidence(kind_of(classes[0].label), np.array(own[:: 1 + len(own) // (MOST_PER_CLASS + 1)]), classes)
         for classes, own in sizes.items()
     ]
     whole = _size(np.concatenate([node.bounds for node in nodes]), axis)
@@ -115,10 +115,10 @@ def _witnesses(nodes: list[Node], axis: int) -> list[_Witness]:
     standing = np.array([_size(box, axis) for box in standing_things(nodes, axis)]).reshape(-1, 3)
     standing = standing[standing[:, 2] < 0.8 * np.median(heights)]
     if walls or len(standing):  # with no walls named, the scene's height is theirs only if most things are lower
-        witnesses.append(_Witness("walls", np.array([[*whole[:2], np.median(heights)]]), (WALLS,)))
+        evidence.append(_SizeEvidence("walls", np.array([[*whole[:2], np.median(heights)]]), (WALLS,)))
     if len(standing) >= 3 and len(sizes) < LEAST_AGREEING:
-        witnesses.append(_Witness("furniture", np.median(standing, axis=0, keepdims=True), (FURNITURE,)))
-    return witnesses
+        evidence.append(_SizeEvidence("furniture", np.median(standing, axis=0, keepdims=True), (FURNITURE,)))
+    return evidence
 
 
 def _is_known(name: str) -> bool:

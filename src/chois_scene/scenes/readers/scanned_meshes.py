@@ -16,7 +16,7 @@ from ..labels import UNLABELLED, label_of
 from ..scene import Instance, Scene
 from .clusters import groups_of
 from .limits import check_extent, check_surface
-from .options import Options
+from .options import ReaderOptions
 from .repair.meshes import repaired_mesh
 from .scans import scan_unit, settled
 
@@ -39,7 +39,11 @@ class ObjectClass(NamedTuple):
 
 
 def scene_of_mesh(
-    path: Path, mesh: ScannedMesh, classes: Mapping[int, ObjectClass], options: Options, warnings: Sequence[str] = ()
+    path: Path,
+    mesh: ScannedMesh,
+    classes: Mapping[int, ObjectClass],
+    options: ReaderOptions,
+    warnings: Sequence[str] = (),
 ) -> Scene:
     """`classes` is by object id. Each object is named for its class and its id, as `chair_12`."""
     scale, notes = scan_unit(mesh.vertices, options)

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ..scene import Scene
 from . import ply
 from .limits import check_file
-from .options import Options
+from .options import ReaderOptions
 from .scanned_meshes import NO_OBJECT, ObjectClass, ScannedMesh, scene_of_mesh
 
 MESH_SUFFIX = "_vh_clean_2.ply"
@@ -27,7 +27,7 @@ def has_scannet_labels(path: Path) -> bool:
     return path.name.endswith(MESH_SUFFIX) and any(_beside(path, suffix).is_file() for suffix in suffixes)
 
 
-def read_scannet(path: Path, options: Options) -> Scene:
+def read_scannet(path: Path, options: ReaderOptions) -> Scene:
     """Objects are numbered from 1, as in ScanNet's own scripts: the `objectId` 4 of the class chair is `chair_5`."""
     classes, object_of_segment = _objects(_beside(path, OBJECTS_SUFFIX))
     segments, content = _segments(_beside(path, SEGMENTS_SUFFIX)), ply.read_ply(path)

@@ -15,7 +15,7 @@ from ...geometry.transforms import Z, from_rotvec, rigid, transform, unit
 from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
 from ..levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
 from ..scene import Instance, Scene
-from .options import Options
+from .options import ReaderOptions
 from .origin import recentring
 from .patches import with_patches
 from .repair.levelling import Levelling
@@ -35,7 +35,7 @@ Repair = Callable[[Levelling, set[str]], list[Instance]]
 """Gives the scan's instances, levelled and repaired. Those that the set names are not given to others."""
 
 
-def scan_unit(points: Float[Array, "n 3"], options: Options) -> tuple[float, list[str]]:
+def scan_unit(points: Float[Array, "n 3"], options: ReaderOptions) -> tuple[float, list[str]]:
     """Metres for each of the file's units, and a warning if they were found not to be metres."""
     if options.scale:
         return options.scale, []
@@ -47,7 +47,7 @@ def scan_unit(points: Float[Array, "n 3"], options: Options) -> tuple[float, lis
 
 
 def settled(
-    path: Path, instances: list[Instance], scale: float, options: Options, warnings: list[str], repair: Repair
+    path: Path, instances: list[Instance], scale: float, options: ReaderOptions, warnings: list[str], repair: Repair
 ) -> Scene:
     """The scene of instances that are in metres along the file's own axes: levelled, repaired, and with no holes."""
     # The repair comes before the user's edits, since they name what it makes. But they may say what the floor is.

@@ -11,6 +11,7 @@ from trimesh import PointCloud
 
 from ..labels import FIXED, FLOORS, UNLABELLED, WALLS
 from ..scene import Instance
+from .clusters import groups_of
 from .outlines import Outline
 
 LARGEST_M = 2.0
@@ -38,8 +39,7 @@ def with_strays(instances: list[Instance], floors: list[float]) -> list[Instance
     strays = np.flatnonzero(np.concatenate([_may_stray(*pair, floors) for pair in zip(instances, own)]))
     found = nearest_owners(points[strays], {k: own[k] for k, one in enumerate(instances) if is_loose(one)}, floors)
     owners[strays[found >= 0]] = found[found >= 0]
-    groups = np.split(owners.argsort(kind="stable"), np.bincount(owners, minlength=len(instances)).cumsum()[:-1])
-    return [replace(one, parts=(PointCloud(points[k], colours[k]),)) for one, k in zip(instances, groups) if len(k)]
+    return [replace(instances[owners[k[0]]], parts=(PointCloud(points[k], colours[k]),)) for k in groups_of(owners)]
 
 
 def nearest_owners(

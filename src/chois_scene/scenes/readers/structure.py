@@ -13,7 +13,7 @@ from ..labels import may_be_structure
 from ..levels import LEAST_FLOOR_M2
 from ..scene import Instance
 from .floors import ON_LEVEL_M, is_broad, no_floor
-from .options import Options
+from .options import ReaderOptions
 
 OVERHEAD_M, WALL_HEIGHT_M = 1.9, 2.2
 SLOPING = 0.3
@@ -24,7 +24,9 @@ ROOM_M2, WHOLE_FLOOR_M2 = 3.0, 6.0
 LEAST_TILE_M2, LEAST_WALL_M2 = 0.2, 2.0
 
 
-def with_structure(path: Path, instances: list[Instance], floors: list[float], options: Options) -> list[Instance]:
+def with_structure(
+    path: Path, instances: list[Instance], floors: list[float], options: ReaderOptions
+) -> list[Instance]:
     """The instances, with those that are part of the building labelled so. `floors` are the storeys' heights."""
     for least_m2 in ((ROOM_M2, WHOLE_FLOOR_M2), (LEAST_FLOOR_M2, LEAST_FLOOR_M2)):  # with no other floor, it is no bed
         found = _labelled(instances, np.array(floors), options, least_m2)
@@ -34,7 +36,7 @@ def with_structure(path: Path, instances: list[Instance], floors: list[float], o
 
 
 def _labelled(
-    instances: list[Instance], heights: Float[Array, "storeys"], options: Options, least_m2: tuple[float, float]
+    instances: list[Instance], heights: Float[Array, "storeys"], options: ReaderOptions, least_m2: tuple[float, float]
 ) -> list[Instance]:
     found = []
     for instance in instances:

@@ -24,7 +24,7 @@ _FORMULA = r"(?=[=+@-])"
 
 
 @dataclass(frozen=True)
-class Row:
+class LabelRow:
     name: str
     label: str
     """Empty to keep the class that the instance has."""
@@ -55,14 +55,14 @@ def table_csv(scene: Scene) -> bytes:
     return file.getvalue().encode("utf-8-sig")  # the mark makes spreadsheets read it as UTF-8
 
 
-def read_table(path: Path) -> dict[str, Row]:
+def read_table(path: Path) -> dict[str, LabelRow]:
     """The rows that say something, by name."""
     check_file(path, TABLE_BYTES)
     try:
         rows = list(_rows(path, path.read_text("utf-8-sig")))
     except (UnicodeError, csv.Error, OSError) as error:
         raise InputError(f"{path} is not a readable table ({error}). Save it as CSV in UTF-8.") from error
-    named: dict[str, Row] = {}
+    named: dict[str, LabelRow] = {}
     for line, row in rows:
         if not row.name:
             raise InputError(f"{path}, line {line}: there is no name. Put the instance's name back.")
@@ -76,7 +76,7 @@ def _known_label(instance: Instance) -> str:
     return instance.label if instance.kind in KINDS or instance.label != label_of(instance.name) else ""
 
 
-def _rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
+def _rows(path: Path, text: str) -> Iterator[tuple[int, LabelRow]]:
     for delimiter in DELIMITERS:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         headings = ([_heading(cell) for cell in cells] for cells in reader)
@@ -85,7 +85,7 @@ def _rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
                 values = dict(zip(header, (re.sub(f"^'{_FORMULA}", "", cell.strip()) for cell in cells)))
                 with prefixed(f"{path}, line {reader.line_num}"):
                     mass = parse_mass(values["mass_kg"]) if values.get("mass_kg") else None
-                row = Row(values.get("name", ""), values.get("label", ""), values.get("object", ""), mass)
+                row = LabelRow(values.get("name", ""), values.get("label", ""), values.get("object", ""), mass)
                 if row.label or row.object or row.mass_kg:
                     yield reader.line_num, row
             return

@@ -14,7 +14,7 @@ from trimesh import Trimesh
 from ...geometry.transforms import rigid
 from ..colours import GREY
 from ..furniture import painted
-from .habitat_assets import Assets, Piece, check_totals, moved, numbers, scaling
+from .habitat_assets import MeshLibrary, PlacedMesh, check_totals, moved, numbers, scaling
 from .habitat_dataset import config_bytes, reading
 
 SPHERE_SUBDIVISIONS = 2
@@ -22,7 +22,7 @@ MOST_PARTS = 2_000
 _PARTS = {"link", "visual", "collision"}
 
 
-def read_urdf(path: Path, assets: Assets) -> list[Piece]:
+def read_urdf(path: Path, assets: MeshLibrary) -> list[PlacedMesh]:
     """Every link's meshes, in the root link's inertial frame, which is the one that Habitat places."""
     with reading(path, "URDF file"):
         robot = fromstring(config_bytes(path))
@@ -58,14 +58,14 @@ def _link_poses(robot: Element, links: dict[str, Element]) -> dict[str, Float[Ar
     return poses
 
 
-def _pieces(shape: Element, path: Path, assets: Assets) -> list[Piece]:
+def _pieces(shape: Element, path: Path, assets: MeshLibrary) -> list[PlacedMesh]:
     geometry = _part(shape, "geometry/*")
     if geometry.tag == "mesh":
         pieces = assets.pieces(path.parent / geometry.attrib["filename"], f"{path.stem} lacks that part")
         return moved(scaling(_numbers(geometry, "scale", 3, "1 1 1")), pieces)
     colour = shape.find("material/color")
     red, green, blue = GREY if colour is None else np.rint(255 * _numbers(colour, "rgba", 4)[:3].clip(0, 1))
-    return [Piece(painted(_primitive(geometry), (red, green, blue)), np.eye(4))]
+    return [PlacedMesh(painted(_primitive(geometry), (red, green, blue)), np.eye(4))]
 
 
 def _primitive(geometry: Element) -> Trimesh:

@@ -114,17 +114,17 @@ OTHERS = (
 
 
 @dataclass(frozen=True)
-class Class:
+class Category:
     usual: Usual
     elevation_m: tuple[float, float]
     phrases: tuple[str, ...]
     may_hang: bool
 
 
-def _class(line: str) -> Class:
+def _class(line: str) -> Category:
     label, where, phrases = (cell.strip() for cell in line.split("  ") if cell)
     may_hang = where in ("wall", "high", "ceiling") or label in _MAY_HANG
-    return Class(CATALOGUE[label], _ELEVATIONS_M[where], tuple(phrases.split(", ")), may_hang)
+    return Category(CATALOGUE[label], _ELEVATIONS_M[where], tuple(phrases.split(", ")), may_hang)
 
 
 CLASSES = tuple(map(_class, _TABLE.strip().splitlines()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..catalogue import CATALOGUE, usual_for
 from ..labels import KINDS, UNLABELLED, is_generic, kind_of
-from ..readers.options import Options
+from ..readers.options import ReaderOptions
 from ..scene import Instance, Scene
 from .encoder import Encoder, chosen_encoder
 from .guessing import guess
@@ -18,7 +18,7 @@ BESIDE_M, FITS = 0.5, 0.2
 """A thing is beside another within the first, and has a class's size if it misses that by under the second."""
 
 
-def guesses_for(scene: Scene, options: Options) -> dict[str, str]:
+def guesses_for(scene: Scene, options: ReaderOptions) -> dict[str, str]:
     """Classes by the names of instances."""
     encoder, guesses = chosen_encoder(), {}
     for thing in scene.instances:
@@ -49,7 +49,7 @@ def _is_unnamed(thing: Instance, encoder: Encoder) -> bool:
     return not any(map(encoder.is_english, words))
 
 
-def with_guesses(scene: Scene, guesses: Mapping[str, str], options: Options) -> Scene:
+def with_guesses(scene: Scene, guesses: Mapping[str, str], options: ReaderOptions) -> Scene:
     """`guesses` are classes by the names of instances. What a table of labels says is kept."""
     named = (
         replace(one, label=guesses[one.name], guessed=True) if one.name in guesses and not options.labels(one) else one

@@ -59,8 +59,8 @@ class Views:
         return digest.hexdigest()
 
     @cached_property
-    def _model(self) -> "_Model":
-        return _Model([_surfels(part) if isinstance(part, PointCloud) else part for part in self.parts])
+    def _model(self) -> "_UnitMesh":
+        return _UnitMesh([_surfels(part) if isinstance(part, PointCloud) else part for part in self.parts])
 
     @cached_property
     def _sides(self) -> list[int]:
@@ -69,7 +69,7 @@ class Views:
 
 
 @dataclass(frozen=True)
-class _Shot:
+class _Buffers:
     depth: Float[Array, "rows columns"]
     """In radii of the thing; infinite where it is not."""
     normals: Float[Array, "rows columns 3"]
@@ -106,7 +106,7 @@ class _Shot:
         return np.where(np.isfinite(self.depth)[..., None], albedo * light[..., None], 255).astype(np.uint8)
 
 
-class _Model:
+class _UnitMesh:
     """Meshes squared to the axes and scaled to fit the unit sphere."""
 
     def __init__(self, meshes: Sequence[Trimesh]) -> None:
@@ -120,7 +120,7 @@ class _Model:
         self._meshes, self._first_faces = meshes, np.cumsum([0, *(len(mesh.faces) for mesh in meshes)])
         self._triangles = Triangles([(self._vertices, self._faces)])
 
-    def shot(self, azimuth_deg: float, elevation_deg: float, pixels: int) -> _Shot:
+    def shot(self, azimuth_deg: float, elevation_deg: float, pixels: int) -> _Buffers:
         azimuth, elevation = np.radians([azimuth_deg, elevation_deg])
         back = np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
         right = unit(np.cross(Z, back))
@@ -136,7 +136,7 @@ class _Model:
         normals *= -np.sign((normals * rays).sum(axis=1, keepdims=True))
         if pixels > DRAFT_PIXELS:
             colours[hit] = self._colours(faces[hit], weights[hit])
-        return _Shot(depth.reshape(pixels, -1), normals.reshape(pixels, -1, 3), colours.reshape(pixels, -1, 3))
+        return _Buffers(depth.reshape(pixels, -1), normals.reshape(pixels, -1, 3), colours.reshape(pixels, -1, 3))
 
     def _colours(self, faces: Int[Array, "hits"], weights: Float[Array, "hits 3"]) -> Float[Array, "hits 3"]:
         colours, owners = np.zeros(weights.shape), np.searchsorted(self._first_faces, faces, "right") - 1

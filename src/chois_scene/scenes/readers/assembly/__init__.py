@@ -10,19 +10,20 @@ from trimesh import Trimesh
 from ....geometry.parts import Part, with_faces
 from ...labels import UNLABELLED, singular
 from ...scene import Instance
-from ..options import Options
-from .forms import label_by_form, misfit
+from ..names import misfit
+from ..options import ReaderOptions
+from .forms import label_by_form
 from .joining import joined
-from .pieces import Piece
+from .pieces import MeshPiece
 from .sorting import is_part, pieces_of
 
 FITS = 0.6
 """A piece of a mesh keeps the mesh's class unless its size misses that class's by more than this."""
 
 
-def assembled(instances: list[Instance], floors: list[float], options: Options) -> list[Instance]:
+def assembled(instances: list[Instance], floors: list[float], options: ReaderOptions) -> list[Instance]:
     """The instances, of which those that are whole things stay as they are. `floors` are the storeys' heights."""
-    heights, pieces = np.array(floors), list[Piece]()
+    heights, pieces = np.array(floors), list[MeshPiece]()
     shells = {one.name.rpartition("_floor")[0] for one in instances if one.derived and one.kind == "floor"}
     for one in instances:
         as_given = options.labels(one) and not options.names_piece_of(one)
@@ -31,9 +32,9 @@ def assembled(instances: list[Instance], floors: list[float], options: Options) 
             if own and any(map(_is_new, joined(own))):
                 pieces += own
             elif is_part(one):
-                pieces.append(Piece.of(one, heights))
+                pieces.append(MeshPiece.of(one, heights))
     things = [thing for thing in joined(pieces) if _is_new(thing)]
-    taken, used = {one.name for one in instances}, defaultdict[Instance, list[Piece]](list)
+    taken, used = {one.name for one in instances}, defaultdict[Instance, list[MeshPiece]](list)
     for piece in (piece for thing in things for piece in thing):
         used[piece.source].append(piece)
     rest = [_without(one, used[one]) if one in used else _named_if_nameless(one, options) for one in instances]
@@ -42,7 +43,7 @@ def assembled(instances: list[Instance], floors: list[float], options: Options) 
     return [*filter(None, rest), *made]
 
 
-def _named_if_nameless(instance: Instance, options: Options) -> Instance:
+def _named_if_nameless(instance: Instance, options: ReaderOptions) -> Instance:
     """Optimisers leave a mesh with a number or a letter for its name."""
     nameless = instance.label == UNLABELLED or (len(instance.label) == 1 and instance.label.isascii())
     if not nameless or instance.scanned or options.labels(instance):
@@ -50,7 +51,7 @@ def _named_if_nameless(instance: Instance, options: Options) -> Instance:
     return replace(instance, label=label_by_form(instance) or instance.label)
 
 
-def _is_new(thing: list[Piece]) -> bool:
+def _is_new(thing: list[MeshPiece]) -> bool:
     """Whether the pieces are other than one whole instance. What hangs on a building's shell stays with it."""
     if len({piece.source for piece in thing}) > 1:
         return True
@@ -59,10 +60,10 @@ def _is_new(thing: list[Piece]) -> bool:
     return sum(len(piece.triangles) for piece in thing) < sum(map(_face_count, thing[0].source.parts))
 
 
-def _instance(thing: list[Piece], taken: set[str]) -> Instance:
+def _instance(thing: list[MeshPiece], taken: set[str]) -> Instance:
     """Named after its largest piece, or one that names its class. A piece of a mesh is numbered."""
     main = max(thing, key=lambda piece: (piece.named, float(np.sort(piece.extent)[1:].prod())))
-    by_source = defaultdict[Instance, list[Piece]](list)
+    by_source = defaultdict[Instance, list[MeshPiece]](list)
     for piece in thing:
         by_source[piece.source].append(piece)
     parts = tuple(part for source, own in by_source.items() for part in _parts(source, _mask(source, own)))
@@ -78,12 +79,12 @@ def _instance(thing: list[Piece], taken: set[str]) -> Instance:
     return made if one_of_many or misfit(made) <= FITS else replace(made, label=label_by_form(made) or UNLABELLED)
 
 
-def _without(instance: Instance, pieces: list[Piece]) -> Instance | None:
+def _without(instance: Instance, pieces: list[MeshPiece]) -> Instance | None:
     parts = _parts(instance, ~_mask(instance, pieces))
     return replace(instance, parts=parts) if parts else None
 
 
-def _mask(instance: Instance, pieces: list[Piece]) -> np.ndarray:
+def _mask(instance: Instance, pieces: list[MeshPiece]) -> np.ndarray:
     mask = np.zeros(sum(map(_face_count, instance.parts)), bool)
     for piece in pieces:
         mask[slice(None) if piece.faces is None else piece.faces] = True
@@ -100,5 +101,5 @@ def _face_count(part: Part) -> int:
     return len(part.faces) if isinstance(part, Trimesh) else 0
 
 
-def _place(thing: list[Piece]) -> tuple[float, ...]:
+def _place(thing: list[MeshPiece]) -> tuple[float, ...]:
     return tuple(np.min([piece.bounds[0] for piece in thing], axis=0).round(2))

@@ -1,22 +1,15 @@
 """Tells a table, a chair and a sofa by their form, for things that were put together from nameless pieces."""
 
-import numpy as np
-
 from ....geometry.parts import area_of, is_level, triangles_of
-from ...catalogue import usual_for
 from ...levels import find_levels
 from ...scene import Instance
+from ..names import misfit
 
 TABLE_HEIGHTS_M, SEAT_HEIGHTS_M = (0.3, 1.15), (0.33, 0.58)
 LEAST_TOP_M2, LEAST_SEAT_SHARE, LEAST_TOP_SHARE = 0.25, 0.4, 0.7
 OPEN_BELOW = 0.8
 """A table's upright faces have at most this share of the area of its box's. A cabinet's have all of it."""
 FITS = 0.15
-
-
-def misfit(instance: Instance, label: str | None = None) -> float:
-    """By how much its size misses that of the class with its label, or another. Infinite for no known class."""
-    return min((float(one.misfit(instance.extent)) for one in usual_for(label or instance.label)), default=np.inf)
 
 
 def label_by_form(instance: Instance) -> str | None:

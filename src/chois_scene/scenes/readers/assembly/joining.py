@@ -10,7 +10,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from ....geometry.shape import thin
-from .pieces import PANEL_M, TOUCH_M, Piece, boxes_touching, contacts
+from .pieces import PANEL_M, TOUCH_M, MeshPiece, boxes_touching, contacts
 
 FLUSH_M = 0.05
 SEAT_M = 0.6
@@ -21,13 +21,13 @@ BULKY_M, NARROW_M = 0.25, 0.2
 LEAST_TOP_M = 0.3
 STRAY_M = 0.12
 """A part of a mesh that touches nothing belongs to a thing that is this near."""
-Neighbours = dict[Piece, Counter[Piece]]
+Neighbours = dict[MeshPiece, Counter[MeshPiece]]
 
 
-def joined(pieces: list[Piece]) -> list[list[Piece]]:
+def joined(pieces: list[MeshPiece]) -> list[list[MeshPiece]]:
     """The pieces, grouped into things."""
     near = _neighbours(pieces)
-    things, held = DisjointSet(pieces), set[Piece]()
+    things, held = DisjointSet(pieces), set[MeshPiece]()
     for piece, others in near.items():
         for other in others:
             if _is_leg_of(piece, other) or _is_back_of(other, piece):
@@ -43,7 +43,7 @@ def joined(pieces: list[Piece]) -> list[list[Piece]]:
     return _groups(things, pieces)
 
 
-def _neighbours(pieces: list[Piece]) -> Neighbours:
+def _neighbours(pieces: list[MeshPiece]) -> Neighbours:
     """Surfaces are sampled only where boxes touch and a join is possible, since that is slow."""
     pairs = [(pieces[first], pieces[second]) for first, second in boxes_touching(pieces)]
     wanted = {piece for pair in pairs if any(map(_may_join, pair, pair[::-1])) for piece in pair}
@@ -53,11 +53,11 @@ def _neighbours(pieces: list[Piece]) -> Neighbours:
     return dict(near)
 
 
-def _may_join(piece: Piece, other: Piece) -> bool:
+def _may_join(piece: MeshPiece, other: MeshPiece) -> bool:
     return piece.faces is not None or not piece.on_floor or (other.on_floor and piece.topples)
 
 
-def _join(things: DisjointSet, first: Piece, second: Piece) -> None:
+def _join(things: DisjointSet, first: MeshPiece, second: MeshPiece) -> None:
     """Unless that would put two classes in one thing."""
     if not things.connected(first, second):
         pieces = (*things.subset(first), *things.subset(second))
@@ -65,14 +65,14 @@ def _join(things: DisjointSet, first: Piece, second: Piece) -> None:
             things.merge(first, second)
 
 
-def _groups(things: DisjointSet, pieces: list[Piece]) -> list[list[Piece]]:
+def _groups(things: DisjointSet, pieces: list[MeshPiece]) -> list[list[MeshPiece]]:
     groups = defaultdict(list)
     for piece in pieces:
         groups[things[piece]].append(piece)
     return list(groups.values())
 
 
-def _is_leg_of(lower: Piece, upper: Piece) -> bool:
+def _is_leg_of(lower: MeshPiece, upper: MeshPiece) -> bool:
     """Whether the lower ends in or under the upper, which it bears on a small part of its outline."""
     if not lower.bottom < upper.bottom - TOUCH_M / 2 or not upper.bottom - TOUCH_M <= lower.top <= upper.top + TOUCH_M:
         return False
@@ -81,7 +81,7 @@ def _is_leg_of(lower: Piece, upper: Piece) -> bool:
     return bool(upper.covers(head, FLUSH_M).all() and (lower.is_stick or borne_m2 < 0.5 * upper.extent[:2].prod()))
 
 
-def _is_back_of(upper: Piece, lower: Piece) -> bool:
+def _is_back_of(upper: MeshPiece, lower: MeshPiece) -> bool:
     """Whether the upper is a back, an arm or a post at the edge of a seat, or a pole on its foot."""
     if not lower.top - FLUSH_M <= upper.bottom <= lower.top + TOUCH_M or upper.top < lower.top + FLUSH_M:
         return False
@@ -96,21 +96,21 @@ def _is_back_of(upper: Piece, lower: Piece) -> bool:
     return lower.top - lower.floor <= SEAT_M and bool(cornered and (along_edge or upper.is_stick))
 
 
-def _is_loose(piece: Piece, near: Neighbours) -> bool:
+def _is_loose(piece: MeshPiece, near: Neighbours) -> bool:
     """Whether it would fall by itself. A bulky thing in the air hangs on a wall."""
     if piece.on_floor:
         return piece.topples
     return piece.extent[1:].min() <= BULKY_M and not any(_rests_on(piece, other) for other in near[piece])
 
 
-def _rests_on(upper: Piece, lower: Piece) -> bool:
+def _rests_on(upper: MeshPiece, lower: MeshPiece) -> bool:
     if lower.topples or lower.bottom >= upper.bottom:
         return False
     beneath = lower.points[np.abs(lower.points[:, 2] - upper.bottom) <= 1.5 * TOUCH_M]
     return bool(upper.covers(beneath, 0.0 if upper.extent[1] <= PANEL_M else -TOUCH_M).any())
 
 
-def _join_within_meshes(things: DisjointSet, pieces: list[Piece], near: Neighbours) -> None:
+def _join_within_meshes(things: DisjointSet, pieces: list[MeshPiece], near: Neighbours) -> None:
     """Until each thing stands on the floor, or on top of another, or is out of reach of every other."""
     by_box = defaultdict(list)
     for first, second in boxes_touching(pieces, STRAY_M):
@@ -124,7 +124,7 @@ def _join_within_meshes(things: DisjointSet, pieces: list[Piece], near: Neighbou
             boxes = {things[group[0]]: _box(group) for group in _groups(things, pieces)}
             choices = []
             for group in _groups(things, pieces):
-                own, shared = things[group[0]], Counter[Piece]()
+                own, shared = things[group[0]], Counter[MeshPiece]()
                 for piece in group:
                     for other, cells in (near.get(piece, Counter()) if touching else Counter(by_box[piece])).items():
                         if things[other] is not own and things[other] in boxes:
@@ -136,12 +136,12 @@ def _join_within_meshes(things: DisjointSet, pieces: list[Piece], near: Neighbou
                 _join(things, own, other)
 
 
-def _box(group: list[Piece]) -> np.ndarray:
+def _box(group: list[MeshPiece]) -> np.ndarray:
     corners = np.concatenate([piece.bounds for piece in group])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def _belongs(piece: Piece, own: np.ndarray, other: np.ndarray, touching: bool) -> bool:
+def _belongs(piece: MeshPiece, own: np.ndarray, other: np.ndarray, touching: bool) -> bool:
     """For a group of a mesh's parts, given by one of them and its box, beside another group."""
     sides, others = own[1] - own[0], other[1] - other[0]
     if own[0, 2] >= piece.floor + FLUSH_M:

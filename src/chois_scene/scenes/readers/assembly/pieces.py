@@ -25,7 +25,7 @@ STICK_M, PANEL_M = 0.16, 0.065
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class MeshPiece:
     source: Instance
     triangles: Float[Array, "faces 3 3"]
     floors: Float[Array, "storeys"]
@@ -33,7 +33,7 @@ class Piece:
     """Among those of all the source's parts. None for the whole."""
 
     @classmethod
-    def of(cls, instance: Instance, floors: Float[Array, "storeys"]) -> "Piece":
+    def of(cls, instance: Instance, floors: Float[Array, "storeys"]) -> "MeshPiece":
         return cls(instance, triangles_of(instance.parts), floors)
 
     @cached_property
@@ -100,7 +100,7 @@ class Piece:
         return triangle_points(self.triangles, 0.75 * TOUCH_M)
 
 
-def boxes_touching(pieces: list[Piece], within: float = TOUCH_M) -> Int[Array, "pairs 2"]:
+def boxes_touching(pieces: list[MeshPiece], within: float = TOUCH_M) -> Int[Array, "pairs 2"]:
     low, high = np.array([piece.bounds for piece in pieces]).reshape(-1, 2, 3).swapaxes(0, 1)
     order, pairs = low[:, 0].argsort(), [np.zeros((0, 2), int)]
     for place, (one, end) in enumerate(zip(order, np.searchsorted(low[order, 0], high[order, 0] + within, "right"))):
@@ -110,9 +110,9 @@ def boxes_touching(pieces: list[Piece], within: float = TOUCH_M) -> Int[Array, "
     return np.concatenate(pairs)
 
 
-def contacts(pieces: list[Piece]) -> Counter[tuple[Piece, Piece]]:
+def contacts(pieces: list[MeshPiece]) -> Counter[tuple[MeshPiece, MeshPiece]]:
     """For each pair whose surfaces touch, how many cells they share."""
-    shared = Counter[tuple[Piece, Piece]]()
+    shared = Counter[tuple[MeshPiece, MeshPiece]]()
     if not pieces:
         return shared
     points = np.concatenate([piece.points for piece in pieces])

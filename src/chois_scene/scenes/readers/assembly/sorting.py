@@ -3,18 +3,17 @@
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from trimesh.grouping import unique_rows
 
 from ....geometry.parts import is_level, triangles_of
 from ...catalogue import usual_for
 from ...labels import BUILT_IN, is_generic, kind_of, singular
 from ...scene import Instance
+from ..clusters import components, groups_of
 from ..grouping import PART_WORDS
 from ..names import CLASSES, engine_label
 from ..structure import WALL_HEIGHT_M
-from .pieces import ON_FLOOR_M, Piece
+from .pieces import ON_FLOOR_M, MeshPiece
 
 INCOMPLETE, OVERSIZED = 0.75, 1.5
 """A named thing this much lower than any of its class lacks a part, and one this much larger holds several."""
@@ -43,16 +42,16 @@ def is_part(instance: Instance) -> bool:
     return singular(instance.label.split()[-1]) in PART_WORDS
 
 
-def pieces_of(instance: Instance, floors: Float[Array, "storeys"], is_shell: bool) -> list[Piece]:
+def pieces_of(instance: Instance, floors: Float[Array, "storeys"], is_shell: bool) -> list[MeshPiece]:
     """The connected parts of a mesh that may hold several things, without those that are walls. Or none."""
-    whole = Piece(instance, np.array([instance.bounds[[0, 1, 1]]]), floors)
+    whole = MeshPiece(instance, np.array([instance.bounds[[0, 1, 1]]]), floors)
     if not (whole.on_floor and _may_hold_several(instance, is_shell)):
         return []
     triangles = triangles_of(instance.parts)
-    components = _components(triangles)
-    if not 1 < len(components) <= MOST_COMPONENTS:
+    connected = _components(triangles)
+    if not 1 < len(connected) <= MOST_COMPONENTS:
         return []
-    pieces = [Piece(instance, triangles[faces], floors, faces) for faces in components]
+    pieces = [MeshPiece(instance, triangles[faces], floors, faces) for faces in connected]
     if instance.kind == "wall":
         return _besides_walls(pieces)
     return pieces if sum(piece.on_floor for piece in pieces) > 1 else []
@@ -76,14 +75,10 @@ def _components(triangles: Float[Array, "faces 3 3"]) -> list[Int[Array, "n"]]:
     """The faces of each connected part. Corners at one place are one, since exporters split them at every edge."""
     corners = triangles.reshape(-1, 3)
     welded = unique_rows(np.rint((corners - corners.min(axis=0)) / WELD_M).astype(np.int64))[1].reshape(-1, 3)
-    edges = welded[:, :2].ravel(), welded[:, 1:].ravel()
-    graph = coo_array((np.ones(len(edges[0]), bool), edges), shape=(welded.max() + 1,) * 2)
-    owners = connected_components(graph, directed=False)[1][welded[:, 0]]
-    order = owners.argsort(kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
+    return groups_of(components(welded.max() + 1, welded[:, :2].ravel(), welded[:, 1:].ravel())[welded[:, 0]])
 
 
-def _besides_walls(pieces: list[Piece]) -> list[Piece]:
+def _besides_walls(pieces: list[MeshPiece]) -> list[MeshPiece]:
     """Walls are of full height or, in a room that is cut open above, as high as the longest upright piece."""
     upright = [piece for piece in pieces if piece.top > piece.floor + ON_FLOOR_M / 2]
     longest = max(
@@ -96,16 +91,17 @@ def _besides_walls(pieces: list[Piece]) -> list[Piece]:
     if not others:
         return []
     flattened = [
-        Piece(wall.source, wall.triangles[~is_level(wall.triangles, 0.3)] * [1, 1, 0], wall.floors) for wall in walls
+        MeshPiece(wall.source, wall.triangles[~is_level(wall.triangles, 0.3)] * [1, 1, 0], wall.floors)
+        for wall in walls
     ]
     wall_cells = np.unique(np.concatenate([np.zeros(0, complex), *map(_cells, flattened)]))
     around = np.unique(wall_cells[:, None] + [0, 1, -1, 1j, -1j])
     return [piece for piece in others if piece.extent[1] > 0.5 or not _is_in_wall(piece, around)]
 
 
-def _is_in_wall(piece: Piece, wall_cells: Array) -> bool:
+def _is_in_wall(piece: MeshPiece, wall_cells: Array) -> bool:
     return bool(piece.extent[0] > 0.3 and np.isin(_cells(piece), wall_cells).mean() > IN_WALL)
 
 
-def _cells(piece: Piece) -> Array:
+def _cells(piece: MeshPiece) -> Array:
     return np.rint(piece.points[:, :2] / WALL_CELL_M) @ np.array([1, 1j])

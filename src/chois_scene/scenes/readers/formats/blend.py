@@ -7,12 +7,12 @@ from ....errors import InputError
 from ..data_folder import DataFolder
 from ..isolation import run_watched
 from ..limits import COUNTS, check_count
-from .decoded import Decoded, Look, Polygons
+from .decoded import DecodedMaterial, DecodedScene, Polygons
 
 SCRIPT = Path(__file__).with_name("in_blender.py")
 
 
-def decode_blend(path: Path, folder: DataFolder) -> Decoded:
+def decode_blend(path: Path, folder: DataFolder) -> DecodedScene:
     command, environment = blender_command(find_blender("reads .blend files", "export a .glb"), SCRIPT)
     limits = {what: COUNTS[what] for what in ("nodes", "vertices", "faces")}
     found = run_watched(path, command, environment, (str(folder.anchor), limits))
@@ -24,12 +24,14 @@ def decode_blend(path: Path, folder: DataFolder) -> Decoded:
                 f"{path} links to {library.name}, which is not in its folder. "
                 "In Blender, choose File > External Data > Pack Linked Libraries, or export a .glb."
             )
-    decoded, numbers = Decoded(str(path), "z", found["scale"]), dict[object, int]()
+    decoded, numbers = DecodedScene(str(path), "z", found["scale"]), dict[object, int]()
     for links, mesh, looks in found["things"]:
         parent = None
         for key, name, matrix in links:
             if key not in numbers:
                 numbers[key] = decoded.place(name, parent, matrix)
             parent = numbers[key]
-        decoded.placements[numbers[links[-1][0]]].meshes.append((Polygons(*mesh), [Look(*look) for look in looks]))
+        decoded.placements[numbers[links[-1][0]]].meshes.append(
+            (Polygons(*mesh), [DecodedMaterial(*look) for look in looks])
+        )
     return decoded

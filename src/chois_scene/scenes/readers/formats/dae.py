@@ -9,12 +9,12 @@ import numpy as np
 from collada.common import DaeBrokenRefError, DaeUnsupportedError
 
 from ..isolation import counted
-from .decoded import Decoded, Look, Polygons
+from .decoded import DecodedMaterial, DecodedScene, Polygons
 
 AXES = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 
 
-class _Document(collada.Collada):
+class _TolerantCollada(collada.Collada):
     def _loadNodes(self) -> None:
         """pycollada drops a mesh whose material is missing, so such materials are unbound before it reads nodes."""
         for parent in self.xmlnode.iter(self.tag("technique_common")):
@@ -24,10 +24,10 @@ class _Document(collada.Collada):
         super()._loadNodes()
 
 
-def decode_dae(path: Path) -> Decoded:
+def decode_dae(path: Path) -> DecodedScene:
     with path.open("rb") as file:
-        document = _Document(file, ignore=[DaeUnsupportedError, DaeBrokenRefError])
-    decoded = Decoded(str(path), AXES.get(document.assetInfo.upaxis), document.assetInfo.unitmeter, srgb=True)
+        document = _TolerantCollada(file, ignore=[DaeUnsupportedError, DaeBrokenRefError])
+    decoded = DecodedScene(str(path), AXES.get(document.assetInfo.upaxis), document.assetInfo.unitmeter, srgb=True)
     if document.errors:
         decoded.warnings.append(f"Part of {path.name} cannot be read, and is left out: {document.errors[0].msg}.")
     scene = document.scene or next(iter(document.scenes), None)
@@ -37,7 +37,7 @@ def decode_dae(path: Path) -> Decoded:
     return decoded
 
 
-def _place(decoded: Decoded, node: Any, parent: int | None) -> None:
+def _place(decoded: DecodedScene, node: Any, parent: int | None) -> None:
     if isinstance(node, collada.scene.NodeNode):
         _place(decoded, node.node, parent)
     elif isinstance(node, collada.scene.Node):
@@ -57,7 +57,7 @@ def _place(decoded: Decoded, node: Any, parent: int | None) -> None:
                 decoded.count(len(mesh.vertices), len(mesh.corners) - 2 * len(mesh.sizes))
                 if bind is not None:
                     mesh = mesh._replace(vertices=mesh.vertices @ bind[:3, :3].T + bind[:3, 3])
-                decoded.placements[parent].meshes.append((mesh, [_look(materials.get(primitive.material))]))
+                decoded.placements[parent].meshes.append((mesh, [_material(materials.get(primitive.material))]))
 
 
 @cache
@@ -69,11 +69,11 @@ def _polygons(primitive: Any) -> Polygons:
     return Polygons(primitive.vertex[used].astype(float), corners, sizes, uv)
 
 
-def _look(material: Any) -> Look:
+def _material(material: Any) -> DecodedMaterial:
     if material is None:
-        return Look()
+        return DecodedMaterial()
     effect = material.effect
-    look = Look(material.name, opacity=_alpha(effect))
+    look = DecodedMaterial(material.name, opacity=_alpha(effect))
     if isinstance(effect.diffuse, collada.material.Map):
         return look._replace(texture=effect.diffuse.sampler.surface.image.path.removeprefix("file://"))
     colour = effect.diffuse or effect.emission

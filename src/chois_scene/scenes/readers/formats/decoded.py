@@ -13,7 +13,7 @@ from numpy import ndarray as Array
 from ..limits import check_count
 
 
-class Look(NamedTuple):
+class DecodedMaterial(NamedTuple):
     name: str | None = None
     rgb: tuple[float, ...] = (0.6, 0.6, 0.6)
     opacity: float = 1.0
@@ -39,11 +39,11 @@ class Placement(NamedTuple):
     """An earlier placement."""
     matrix: Float[Array, "4 4"]
     """To the file's frame."""
-    meshes: list[tuple[Polygons, list[Look]]]
+    meshes: list[tuple[Polygons, list[DecodedMaterial]]]
 
 
 @dataclass
-class Decoded:
+class DecodedScene:
     source: str
     up: str | None = None
     scale: float | None = None

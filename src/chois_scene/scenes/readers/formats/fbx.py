@@ -9,7 +9,7 @@ import ufbx
 from numpy import ndarray as Array
 
 from ..isolation import counted
-from .decoded import Decoded, Look, Polygons
+from .decoded import DecodedMaterial, DecodedScene, Polygons
 
 AXES = ("x", "-x", "y", "-y", "z", "-z", None)
 """In the order of ufbx's `CoordinateAxis`."""
@@ -17,12 +17,12 @@ _HELD: list[Any] = []
 """ufbx 0.0.5 gives out the elements of its lists without counting the reference, so to drop one is to crash."""
 
 
-def decode_fbx(path: Path) -> Decoded:
+def decode_fbx(path: Path) -> DecodedScene:
     scene = ufbx.load_file(
         str(path), ignore_animation=True, evaluate_skinning=True, use_blender_pbr_material=True, file_format=1
     )
     _HELD.append(scene)
-    decoded = Decoded(str(path), AXES[scene.settings.axes.up], scene.settings.unit_meters)
+    decoded = DecodedScene(str(path), AXES[scene.settings.axes.up], scene.settings.unit_meters)
     hidden = {
         node.typed_id for layer in _held(scene.display_layers) if not layer.visible for node in _held(layer.nodes)
     }
@@ -43,7 +43,7 @@ def decode_fbx(path: Path) -> Decoded:
         mesh = meshes[node.mesh.typed_id]
         own = _matrix(node.geometry_to_node) if node.mesh.skinned_is_local else np.linalg.pinv(placement.matrix)
         mesh = mesh._replace(vertices=mesh.vertices @ own[:3, :3].T + own[:3, 3])
-        placement.meshes.append((mesh, [_look(material) for material in _held(node.materials)]))
+        placement.meshes.append((mesh, [_material(material) for material in _held(node.materials)]))
     return decoded
 
 
@@ -71,13 +71,13 @@ def _polygons(mesh: Any) -> Polygons:
     )
 
 
-def _look(material: Any) -> Look:
+def _material(material: Any) -> DecodedMaterial:
     pbr = material.pbr
     opacity = pbr.opacity.value_vec4[0] if pbr.opacity.has_value else 1.0
     # Phong materials have a transparency factor of 1 by default, which a black transparency colour cancels.
     tint = np.mean(pbr.transmission_color.value_vec4[:3]) if pbr.transmission_color.has_value else 1.0
     transmission = float(pbr.transmission_factor.value_vec4[0] * tint) if opacity == 1 else 0.0
-    look = Look(material.name, tuple(pbr.base_color.value_vec4[:3]), opacity, transmission)
+    look = DecodedMaterial(material.name, tuple(pbr.base_color.value_vec4[:3]), opacity, transmission)
     if not (texture := pbr.base_color.texture) or not len(texture.file_textures):
         return look
     file = _held(texture.file_textures)[0]

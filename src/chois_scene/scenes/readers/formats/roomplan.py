@@ -20,7 +20,7 @@ from ..limits import check_count, check_file
 from ..model_file import ModelFile
 from .box_shapes import Cuboid, furniture_shape, polygons_of
 from .building import model_file_of
-from .decoded import Decoded, Look, Polygons
+from .decoded import DecodedMaterial, DecodedScene, Polygons
 
 Json = dict[str, Any]
 MOST_BYTES = 50_000_000
@@ -37,8 +37,8 @@ NAMES = {
     "washerDryer": "washing machine",
 }
 """By attribute or by category. Any other category is its own name."""
-PLASTER, WOOD = Look("plaster", (0.8, 0.78, 0.72)), Look("wood", (0.42, 0.28, 0.16))
-FLOORING, GLASS = Look("flooring", (0.55, 0.47, 0.36)), Look("glass", (0.6, 0.75, 0.85), 0.3)
+PLASTER, WOOD = DecodedMaterial("plaster", (0.8, 0.78, 0.72)), DecodedMaterial("wood", (0.42, 0.28, 0.16))
+FLOORING, GLASS = DecodedMaterial("flooring", (0.55, 0.47, 0.36)), DecodedMaterial("glass", (0.6, 0.75, 0.85), 0.3)
 
 
 def read_roomplan(path: Path, folder: DataFolder) -> ModelFile:
@@ -48,9 +48,9 @@ def read_roomplan(path: Path, folder: DataFolder) -> ModelFile:
         raise InputError(f"{path} is not a RoomPlan scan, since it lists no `walls`. Encode a CapturedRoom as JSON.")
     listed = {name: room.get(name) or [] for name in LISTS}
     check_count(str(path), sum(map(len, listed.values())), "RoomPlan elements")
-    decoded = Decoded(str(path), "y", 1.0)
+    decoded = DecodedScene(str(path), "y", 1.0)
 
-    def add(name: str, matrix: Array, mesh: Polygons, look: Look) -> None:
+    def add(name: str, matrix: Array, mesh: Polygons, look: DecodedMaterial) -> None:
         decoded.count(len(mesh.vertices), 2 * len(mesh.sizes))
         decoded.placements[decoded.place(name.capitalize(), None, matrix)].meshes.append((mesh, [look]))
 

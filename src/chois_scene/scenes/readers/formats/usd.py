@@ -12,7 +12,7 @@ from ....errors import InputError
 from ..data_folder import DataFolder
 from ..isolation import allow_seconds, counted
 from ..limits import check_count, check_file
-from .decoded import Decoded
+from .decoded import DecodedScene
 from .usd_surfaces import size_of, surface_of
 
 COMPOSING_S, BYTES_PER_S = 2.0, 5_000_000
@@ -20,7 +20,7 @@ COMPOSING_S, BYTES_PER_S = 2.0, 5_000_000
 SHOWN = ("default", "render")
 
 
-def decode_usd(path: Path) -> Decoded:
+def decode_usd(path: Path) -> DecodedScene:
     folder = DataFolder(path)
     layers = _layers(path, folder)
     size = sum(file.stat().st_size for file in {_outer(layer.identifier) for layer in layers})
@@ -29,7 +29,7 @@ def decode_usd(path: Path) -> Decoded:
     allow_seconds()
     up = UsdGeom.GetStageUpAxis(stage).lower() if stage.HasAuthoredMetadata("upAxis") else None
     scale = UsdGeom.GetStageMetersPerUnit(stage) if UsdGeom.StageHasAuthoredMetersPerUnit(stage) else None
-    walk = _Walk(Decoded(str(path), up, scale), Usd.TimeCode(stage.GetStartTimeCode()))
+    walk = _Walk(DecodedScene(str(path), up, scale), Usd.TimeCode(stage.GetStartTimeCode()))
     walk.children(stage.GetPseudoRoot(), None, np.eye(4))
     counted()
     surface = cache(partial(surface_of, time=walk.time))
@@ -73,7 +73,7 @@ def _check_inside(path: Path, folder: DataFolder, name: str, identifier: str) ->
 
 
 class _Walk:
-    def __init__(self, decoded: Decoded, time: Any) -> None:
+    def __init__(self, decoded: DecodedScene, time: Any) -> None:
         self.decoded, self.time = decoded, time
         self.surfaced: list[tuple[Any, int]] = []
 

@@ -1,13 +1,13 @@
 """Replaces meshopt's and Draco's streams with plain buffers. A file's own uncompressed copy is used if it has one."""
 
 from ..isolation import decode_apart, require
-from .document import FLOAT, Document, Json
+from .document import FLOAT, GltfDocument, Json
 from .header import DRACO, MESHOPT, TRIANGLES
 
 UNSIGNED_INT = 5125
 
 
-def expand_meshopt(document: Document) -> None:
+def expand_meshopt(document: GltfDocument) -> None:
     packed = [
         (view, view["extensions"].pop(name))
         for view in document["bufferViews"]
@@ -23,7 +23,7 @@ def expand_meshopt(document: Document) -> None:
         view.update(document.add_buffer(data))
 
 
-def expand_draco(document: Document) -> None:
+def expand_draco(document: GltfDocument) -> None:
     accessors = document["accessors"]
     entries = [
         (primitive, primitive["extensions"].pop(DRACO))
@@ -57,5 +57,5 @@ def expand_draco(document: Document) -> None:
             primitive.update(indices=made[view, None], mode=TRIANGLES)
 
 
-def _lacks_copy(document: Document, view: Json, extension: str) -> bool:
+def _lacks_copy(document: GltfDocument, view: Json, extension: str) -> bool:
     return extension in document.header.get("extensionsRequired", ()) or not document.has_data(view["buffer"])

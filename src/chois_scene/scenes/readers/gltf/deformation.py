@@ -7,14 +7,14 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..limits import check_count
-from .document import Document, Json
+from .document import GltfDocument, Json
 from .hierarchy import world_matrices
 
 UNMOVED = 1e-5
 """A mesh that moves by less than this share of its size is at rest, and keeps its very vertices."""
 
 
-def deform(document: Document) -> None:
+def deform(document: GltfDocument) -> None:
     meshes, accessors = document["meshes"], document["accessors"]
     shaped: list[tuple[int, Json, list[float]]] = [
         (number, node, node.get("weights") or meshes[node["mesh"]].get("weights", []))
@@ -45,7 +45,7 @@ def deform(document: Document) -> None:
         node["mesh"] = document.append("meshes", mesh)
 
 
-def _joints(document: Document, skin: Json, worlds: Float[Array, "nodes 4 4"]) -> Float[Array, "joints 4 4"]:
+def _joints(document: GltfDocument, skin: Json, worlds: Float[Array, "nodes 4 4"]) -> Float[Array, "joints 4 4"]:
     joints = worlds[skin["joints"]]
     if "inverseBindMatrices" not in skin:
         return joints
@@ -53,7 +53,7 @@ def _joints(document: Document, skin: Json, worlds: Float[Array, "nodes 4 4"]) -
 
 
 def _skinned(
-    document: Document, attributes: Json, joints: Float[Array, "joints 4 4"], vertices: Float[Array, "n 3"]
+    document: GltfDocument, attributes: Json, joints: Float[Array, "joints 4 4"], vertices: Float[Array, "n 3"]
 ) -> Float[Array, "n 3"]:
     moved, total = np.zeros_like(vertices), np.zeros((len(vertices), 1))
     for name in (name for name in attributes if name.startswith("JOINTS_")):

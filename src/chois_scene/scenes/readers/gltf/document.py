@@ -24,7 +24,7 @@ def item_bytes(accessor: Json) -> int:
     return np.dtype(COMPONENTS[accessor["componentType"]]).itemsize * WIDTHS[accessor["type"]]
 
 
-class Document:
+class GltfDocument:
     def __init__(self, path: Path, folder: DataFolder) -> None:
         self.path, self._folder = path, folder
         self._binary = path.suffix.lower() == ".glb"

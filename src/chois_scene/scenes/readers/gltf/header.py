@@ -4,7 +4,7 @@ from collections import Counter
 
 from ....errors import InputError
 from ..limits import check_count
-from .document import Document, Json, item_bytes
+from .document import GltfDocument, Json, item_bytes
 
 DRACO, INSTANCING, VISIBILITY = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing", "KHR_node_visibility"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -27,7 +27,7 @@ _HARMLESS = (
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 
 
-def check_extensions(document: Document) -> None:
+def check_extensions(document: GltfDocument) -> None:
     required = document.header.get("extensionsRequired", ())
     if unknown := [name for name in required if name not in GEOMETRY_EXTENSIONS and not name.startswith(_HARMLESS)]:
         raise InputError(
@@ -36,7 +36,7 @@ def check_extensions(document: Document) -> None:
         )
 
 
-def check_claims(document: Document) -> None:
+def check_claims(document: GltfDocument) -> None:
     source, nodes, accessors = str(document.path), document["nodes"], document["accessors"]
     copies = [instance_count(document, node) for node in nodes]
     check_count(source, sum(copies), "nodes")
@@ -58,7 +58,7 @@ def check_claims(document: Document) -> None:
         check_count(source, size, "bytes of decoded data")
 
 
-def instance_count(document: Document, node: Json) -> int:
+def instance_count(document: GltfDocument, node: Json) -> int:
     attributes = node.get("extensions", {}).get(INSTANCING, {}).get("attributes", {})
     return max([1, *(document["accessors"][k]["count"] for k in attributes.values())])
 

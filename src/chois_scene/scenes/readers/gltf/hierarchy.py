@@ -10,11 +10,11 @@ from trimesh.transformations import quaternion_matrix
 from trimesh.util import unique_name
 
 from ...labels import is_generic, label_of
-from .document import Document, Json
+from .document import GltfDocument, Json
 from .header import INSTANCING, VISIBILITY, instance_count
 
 
-def walk(document: Document, tops: list[int]) -> Iterator[tuple[int | None, int]]:
+def walk(document: GltfDocument, tops: list[int]) -> Iterator[tuple[int | None, int]]:
     """Each node at or below the given ones, with its parent, which comes before it."""
     queue: list[tuple[int | None, int]] = [(None, top) for top in tops]
     seen = set(tops)
@@ -25,7 +25,7 @@ def walk(document: Document, tops: list[int]) -> Iterator[tuple[int | None, int]
         queue += [(number, child) for child in children]
 
 
-def plain_names(document: Document) -> list[str]:
+def plain_names(document: GltfDocument) -> list[str]:
     """The nodes' names as trimesh makes them unique. A node with none is called by its number."""
     names: dict[str, None] = {}
     counts: dict[str | None, int] = {}
@@ -34,7 +34,7 @@ def plain_names(document: Document) -> list[str]:
     return list(names)
 
 
-def hide(document: Document) -> tuple[str, ...]:
+def hide(document: GltfDocument) -> tuple[str, ...]:
     """Takes the meshes from hidden nodes and from those below them, and returns all their names."""
     nodes = document["nodes"]
     tops = [
@@ -47,7 +47,7 @@ def hide(document: Document) -> tuple[str, ...]:
     return tuple(names[number] for number in hidden)
 
 
-def name_after_meshes(document: Document, kept_names: Collection[str]) -> None:
+def name_after_meshes(document: GltfDocument, kept_names: Collection[str]) -> None:
     """Gives each unnamed node its mesh's name, unless it is all there is below a node with a telling name."""
     nodes, meshes = document["nodes"], document["meshes"]
     unnamed = [k for k, node in enumerate(nodes) if not node.get("name") and "mesh" in node]
@@ -65,7 +65,7 @@ def name_after_meshes(document: Document, kept_names: Collection[str]) -> None:
         node["name"] = name
 
 
-def expand_instances(document: Document) -> None:
+def expand_instances(document: GltfDocument) -> None:
     """Puts a node for each GPU instance beside the node that lists them: `Chair.001`, `Chair.002`."""
     nodes = document["nodes"]
     if not any(INSTANCING in node.get("extensions", {}) for node in nodes):
@@ -97,7 +97,7 @@ def local_matrix(node: Json) -> Float[Array, "4 4"]:
     return matrix
 
 
-def world_matrices(document: Document) -> Float[Array, "nodes 4 4"]:
+def world_matrices(document: GltfDocument) -> Float[Array, "nodes 4 4"]:
     nodes = document["nodes"]
     children = {child for node in nodes for child in node.get("children", ())}
     matrices = np.array([local_matrix(node) for node in nodes])

@@ -4,14 +4,14 @@ import numpy as np
 
 from ..materials import alpha_of
 from .compression import UNSIGNED_INT
-from .document import FLOAT, Document, Json
+from .document import FLOAT, GltfDocument, Json
 from .header import FAN, POINTS, STRIP, TRIANGLES
 from .hierarchy import walk
 
 UNSIGNED_BYTE = 5121
 
 
-def drop_undrawn(document: Document) -> None:
+def drop_undrawn(document: GltfDocument) -> None:
     """Leaves out cameras, lines, primitives with no positions, and meshes that the default scene does not show."""
     nodes = document["nodes"]
     shown = {number for _, number in walk(document, document.roots)}
@@ -24,7 +24,7 @@ def drop_undrawn(document: Document) -> None:
         mesh["primitives"] = [one for one in mesh["primitives"] if _is_drawn(one) and (number in used or not shown)]
 
 
-def make_plain(document: Document) -> None:
+def make_plain(document: GltfDocument) -> None:
     used = {node.get("mesh") for node in document["nodes"]}
     converted: dict[tuple[int, str], int] = {}
     for number, mesh in enumerate(document["meshes"]):
@@ -33,7 +33,7 @@ def make_plain(document: Document) -> None:
             _plain_indices(document, primitive)
 
 
-def blend_transmission(document: Document) -> None:
+def blend_transmission(document: GltfDocument) -> None:
     """trimesh has no transmission, so glass gets an alpha. A transmission texture may cover only a part: it is left."""
     for material in document["materials"]:
         entry = material.get("extensions", {}).get("KHR_materials_transmission", {})
@@ -48,7 +48,7 @@ def _is_drawn(primitive: Json) -> bool:
     return "POSITION" in primitive["attributes"] and primitive.get("mode", TRIANGLES) in (POINTS, TRIANGLES, STRIP, FAN)
 
 
-def _plain_attributes(document: Document, primitive: Json, converted: dict[tuple[int, str], int]) -> None:
+def _plain_attributes(document: GltfDocument, primitive: Json, converted: dict[tuple[int, str], int]) -> None:
     old, (uv_set, transform) = primitive["attributes"], _mapping(document, primitive)
     sources = {"POSITION": "POSITION", "TEXCOORD_0": f"TEXCOORD_{uv_set}", "COLOR_0": "COLOR_0"}
     primitive["attributes"] = new = {name: old[source] for name, source in sources.items() if source in old}
@@ -63,7 +63,7 @@ def _plain_attributes(document: Document, primitive: Json, converted: dict[tuple
         new[name] = converted[key]
 
 
-def _mapping(document: Document, primitive: Json) -> tuple[int, Json]:
+def _mapping(document: GltfDocument, primitive: Json) -> tuple[int, Json]:
     """Which texture coordinates the base colour uses, and its KHR_texture_transform."""
     material = document["materials"][primitive["material"]] if "material" in primitive else {}
     specular = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
@@ -77,7 +77,7 @@ def _transformed(uv: np.ndarray, transform: Json) -> np.ndarray:
     return uv * transform.get("scale", 1) @ np.array([[cos, -sin], [sin, cos]]) + transform.get("offset", 0)
 
 
-def _plain_indices(document: Document, primitive: Json) -> None:
+def _plain_indices(document: GltfDocument, primitive: Json) -> None:
     accessors, indexed = document["accessors"], "indices" in primitive
     if primitive.get("mode") == FAN:
         count = accessors[primitive["attributes"]["POSITION"]]["count"]

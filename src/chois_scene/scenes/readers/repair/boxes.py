@@ -12,7 +12,7 @@ from ...labels import kind_of, label_of
 from ..clusters import groups_of
 from ..semantics import Box
 from ..strays import SCRAP_POINTS
-from .cloud import DROPPED, LEAST_POINTS, SPARE, Cloud
+from .cloud import DROPPED, LEAST_POINTS, SPARE, SegmentedCloud
 from .sizes import has_usual_size
 
 REACH_M, INSIDE_M = 0.2, 0.04
@@ -26,7 +26,7 @@ SAMPLE = 60
 _SHIFTS = np.array(sorted(product((-1, 0, 1), repeat=3), key=np.count_nonzero))[:7]
 
 
-def sort_into_boxes(cloud: Cloud, boxes: Sequence[Box], kept: set[int]) -> None:
+def sort_into_boxes(cloud: SegmentedCloud, boxes: Sequence[Box], kept: set[int]) -> None:
     """The boxes are in the cloud's frame. Furniture with no box is label noise, and becomes spare unless `kept`."""
     furniture = {k for k, name in cloud.class_names.items() if has_usual_size(label_of(name), kind_of(label_of(name)))}
     every, boxes = boxes, [box for box in boxes if box.class_id in furniture]
@@ -54,7 +54,7 @@ def sort_into_boxes(cloud: Cloud, boxes: Sequence[Box], kept: set[int]) -> None:
             cloud.whole.add(cloud.add(class_id, own))
 
 
-def _dissolve_scraps(cloud: Cloud, boxes: Sequence[Box], kept: set[int]) -> None:
+def _dissolve_scraps(cloud: SegmentedCloud, boxes: Sequence[Box], kept: set[int]) -> None:
     """A scrap of any class, with no box of that class at it, is a wrong label on something else."""
     classes, centres, _, halves = map(np.array, zip(*boxes))
     radii = np.linalg.norm(halves, axis=1)

@@ -19,7 +19,7 @@ LEAST_POINTS = 40
 
 
 @dataclass
-class Cloud:
+class SegmentedCloud:
     points: Float[Array, "n 3"]
     colours: UInt8[Array, "n channels"]
     classes: Int[Array, "n"]

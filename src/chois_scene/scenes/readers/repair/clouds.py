@@ -15,7 +15,7 @@ from ...scene import Instance
 from ..semantics import Box, transformed_boxes
 from ..strays import SCATTER_M, SCRAP_POINTS, UNDER_M, nearest_owners
 from .boxes import sort_into_boxes
-from .cloud import DROPPED, LEAST_POINTS, SPARE, Cloud
+from .cloud import DROPPED, LEAST_POINTS, SPARE, SegmentedCloud
 from .levelling import Levelling
 from .noise import stray_and_thin_points
 from .sizes import BUILDING, SEATS
@@ -31,7 +31,9 @@ LID_M, LEG_SPACING_M = 0.03, 0.03
 _DIAGONALS = np.array([[1, 1, -1, -1], [1, -1, 1, -1]])
 
 
-def repaired_cloud(cloud: Cloud, boxes: Sequence[Box], levelling: Levelling, as_given: set[str]) -> list[Instance]:
+def repaired_cloud(
+    cloud: SegmentedCloud, boxes: Sequence[Box], levelling: Levelling, as_given: set[str]
+) -> list[Instance]:
     cloud = replace(cloud, points=transform(levelling.matrix, cloud.points))
     kept = {number for number, one in enumerate(cloud.things) if one.name in as_given}
     stray, thin = stray_and_thin_points(cloud.points)
@@ -52,7 +54,7 @@ def repaired_cloud(cloud: Cloud, boxes: Sequence[Box], levelling: Levelling, as_
     return [_with_legs(one, levelling) for one in cloud.instances()]
 
 
-def _clear_floor(cloud: Cloud, levelling: Levelling) -> None:
+def _clear_floor(cloud: SegmentedCloud, levelling: Levelling) -> None:
     """Furniture's labels bleed onto the floor round it, which would join it to its neighbours and move with it."""
     low = cloud.points[:, 2] - levelling.floor_under(cloud.points[:, 2]) < SCATTER_M
     floor = next((number for number, one in enumerate(cloud.things) if one.kind == "floor"), None)
@@ -68,7 +70,7 @@ def _clear_floor(cloud: Cloud, levelling: Levelling) -> None:
             cloud.owners[bled], cloud.classes[bled] = floor, cloud.class_of(floor)
 
 
-def _adopt_spare_points(cloud: Cloud, levelling: Levelling, kept: set[int], thin: Bool[Array, "n"]) -> None:
+def _adopt_spare_points(cloud: SegmentedCloud, levelling: Levelling, kept: set[int], thin: Bool[Array, "n"]) -> None:
     """Labels bleed: a chair's legs are often called floor, and its back wall. What is left near the floor is floor."""
     heights, members = cloud.points[:, 2] - levelling.floor_under(cloud.points[:, 2]), cloud.members()
     doubtful, things, floors = [members.pop(SPARE, np.zeros(0, int))], {}, []
@@ -76,7 +78,8 @@ def _adopt_spare_points(cloud: Cloud, levelling: Levelling, kept: set[int], thin
         kind = cloud.things[number].kind
         if kind in FLOORS:
             doubtful.append(own[np.abs(heights[own]) > SCATTER_M])
-            floors += [number] * (kind == "floor")
+            if kind == "floor":
+                floors.append(number)
         elif len(own) < (SCRAP_POINTS if kind in WALLS | {"ceiling"} else LEAST_POINTS // 2) and number not in kept:
             doubtful.append(own)
         elif kind not in BUILDING:

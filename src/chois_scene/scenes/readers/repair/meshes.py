@@ -15,6 +15,7 @@ from ...scene import Instance
 from ..clusters import components, groups_of
 from ..outlines import Outline
 from ..strays import is_loose, nearest_owners
+from .cloud import DROPPED, SPARE
 from .levelling import Levelling
 from .sizes import BUILDING
 
@@ -24,7 +25,6 @@ SOLE_SHARE = 0.9
 """A patch belongs to a thing that has this share of its seam."""
 FLOATING_M2 = 0.1
 """A smaller patch that meets nothing is noise."""
-NOBODY, DROPPED = -1, -2
 
 
 def repaired_mesh(instances: list[Instance], levelling: Levelling, as_given: set[str]) -> list[Instance]:
@@ -39,10 +39,10 @@ def repaired_mesh(instances: list[Instance], levelling: Levelling, as_given: set
             owners = _face_owners(mesh, things, levelling.floors)
         else:  # it has an id of its own
             owners = np.full(len(mesh.faces), _thing_completed_by(instance, things))
-        if (owners != NOBODY).any():
+        if (owners != SPARE).any():
             parts[instance] = []
             for owner in np.unique(owners[owners != DROPPED]):
-                parts[instance if owner == NOBODY else things[owner]].append(with_faces(mesh, owners == owner))
+                parts[instance if owner == SPARE else things[owner]].append(with_faces(mesh, owners == owner))
     return [one if own == [*one.parts] else replace(one, parts=tuple(own)) for one, own in parts.items() if own]
 
 
@@ -52,20 +52,20 @@ def _face_owners(mesh: Trimesh, things: list[Instance], floors: list[float]) -> 
     Of the other patches, each face goes to the loose thing that it is on.
     """
     vertices, faces, triangles = np.asarray(mesh.vertices), np.asarray(mesh.faces), triangles_of([mesh])
-    met, areas, owners = _things_met(vertices, things), area_of(triangles), np.full(len(faces), NOBODY)
+    met, areas, owners = _things_met(vertices, things), area_of(triangles), np.full(len(faces), SPARE)
     furniture = np.array([one.kind not in BUILDING for one in things])
     for patch in groups_of(_patch_of_each(vertices, faces)):
         seam = met[faces[patch]]
-        counts = np.bincount(seam[seam != NOBODY])
+        counts = np.bincount(seam[seam != SPARE])
         if not len(counts):
-            owners[patch] = DROPPED if areas[patch].sum() < FLOATING_M2 else NOBODY
+            owners[patch] = DROPPED if areas[patch].sum() < FLOATING_M2 else SPARE
             continue
         best = int((counts * furniture[: len(counts)]).argmax())
         if furniture[best] and counts[best]:
             sole = counts[best] >= SOLE_SHARE * counts.sum()
             legs = counts[best] == counts @ furniture[: len(counts)] and _is_within(triangles[patch], things[best])
-            owners[patch] = best if sole or legs else NOBODY
-    rest = np.flatnonzero(owners == NOBODY)
+            owners[patch] = best if sole or legs else SPARE
+    rest = np.flatnonzero(owners == SPARE)
     loose = {number: _vertices(one) for number, one in enumerate(things) if is_loose(one)}
     owners[rest] = nearest_owners(triangles[rest].mean(axis=1), loose, floors)
     return owners
@@ -95,20 +95,20 @@ def _things_met(vertices: Float[Array, "n 3"], things: list[Instance]) -> Int[Ar
     around.put(cells(vertices), True)
     around = maximum_filter(around, 3)
     near = [own[around.take(cells(own))] for own in map(_vertices, things)]
-    owners = np.append(np.repeat(np.arange(len(things)), [len(own) for own in near]), NOBODY)
+    owners = np.append(np.repeat(np.arange(len(things)), [len(own) for own in near]), SPARE)
     tree = cKDTree(np.concatenate(near), balanced_tree=False, compact_nodes=False)
     return owners[tree.query(vertices, distance_upper_bound=SEAM_M)[1]]
 
 
 def _thing_completed_by(piece: Instance, things: list[Instance]) -> int:
-    """The loose thing that a piece touches and has the outline of, as the top of a box has; or `NOBODY`."""
+    """The loose thing that a piece touches and has the outline of, as the top of a box has; or `SPARE`."""
     for number, thing in enumerate(things):
         if np.abs(thing.bounds - piece.bounds)[:, :2].max() <= 2 * SEAM_M and is_loose(thing):
             own, other = _vertices(piece), _vertices(thing)
             alike = np.abs(Outline.of(own).reach - Outline.of(other).reach).max() <= SEAM_M
             if alike and np.isfinite(cKDTree(other).query(own, distance_upper_bound=WELD_M)[0]).any():
                 return number
-    return NOBODY
+    return SPARE
 
 
 def _vertices(instance: Instance) -> Float[Array, "n 3"]:

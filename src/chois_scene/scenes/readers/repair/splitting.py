@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from ....geometry.shape import thin
 from ..clusters import groups_of
 from ..outlines import Outline
-from .cloud import LEAST_POINTS, SPARE, Cloud
+from .cloud import LEAST_POINTS, SPARE, SegmentedCloud
 from .sizes import DIRECTIONS, SEATS, fit_of, has_usual_size, size_ranges
 
 BIN_M, SPACING_M = 0.02, 0.03
@@ -29,7 +29,7 @@ JOIN_M, FRAGMENT = 0.45, 0.3
 """Clusters up to the first apart may be one thing, if one of them is too small for its class by the second."""
 
 
-def split_touching(cloud: Cloud) -> None:
+def split_touching(cloud: SegmentedCloud) -> None:
     """The largest piece keeps the cluster's name."""
     for number, own in _sized_things(cloud).items():
         thing = cloud.things[number]
@@ -38,7 +38,7 @@ def split_touching(cloud: Cloud) -> None:
             cloud.add(cloud.class_of(number), own[piece])
 
 
-def join_fragments(cloud: Cloud, kept: set[int]) -> None:
+def join_fragments(cloud: SegmentedCloud, kept: set[int]) -> None:
     """Such as a lamp's shade and its foot, between which the scanner missed the stem. The `kept` lose no points."""
     members = _sized_things(cloud)
     bounds = {k: np.array([cloud.points[own].min(axis=0), cloud.points[own].max(axis=0)]) for k, own in members.items()}
@@ -70,7 +70,7 @@ def join_fragments(cloud: Cloud, kept: set[int]) -> None:
             cloud.owners[scraps[under]] = number
 
 
-def _sized_things(cloud: Cloud) -> dict[int, Int[Array, "members"]]:
+def _sized_things(cloud: SegmentedCloud) -> dict[int, Int[Array, "members"]]:
     free = {k: own for k, own in cloud.members().items() if k != SPARE and k not in cloud.whole}
     return {k: own for k, own in free.items() if has_usual_size(cloud.things[k].label, cloud.things[k].kind)}
 

@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 
 from ..clusters import clusters
 from ..outlines import Outline
-from .cloud import DROPPED, SPARE, Cloud
+from .cloud import DROPPED, SPARE, SegmentedCloud
 from .levelling import Levelling
 from .sizes import SEATS
 from .tops import TABLES, top_height
@@ -27,7 +27,7 @@ MEETING_M, MOST_MEETING = 0.06, 0.3
 """Points of two things meet within the first. A seat with over this share of such points is stacked, and keeps them."""
 
 
-def untangle_seats(cloud: Cloud, levelling: Levelling) -> None:
+def untangle_seats(cloud: SegmentedCloud, levelling: Levelling) -> None:
     members = {k: own for k, own in cloud.members().items() if k != SPARE}
     seats = np.concatenate([np.zeros(0, int), *(own for k, own in members.items() if cloud.things[k].kind in SEATS)])
     for table in (k for k in members if cloud.things[k].kind in TABLES and len(seats)):
@@ -47,7 +47,7 @@ def untangle_seats(cloud: Cloud, levelling: Levelling) -> None:
             _vote(cloud, np.concatenate([off_top, near[~in_table]]), table)
 
 
-def trim_seats(cloud: Cloud, levelling: Levelling) -> None:
+def trim_seats(cloud: SegmentedCloud, levelling: Levelling) -> None:
     """Drops the specks and the bits of floor that have a seat's label but lie outside it, and would move with it."""
     for own in (own for k, own in cloud.members().items() if k != SPARE and cloud.things[k].kind in SEATS):
         points = cloud.points[own]
@@ -57,7 +57,7 @@ def trim_seats(cloud: Cloud, levelling: Levelling) -> None:
             cloud.owners[own[Outline.of(np.concatenate(body)).distance(points) > BACK_M]] = DROPPED
 
 
-def part_seats(cloud: Cloud) -> None:
+def part_seats(cloud: SegmentedCloud) -> None:
     """Drops the points where a seat meets a table or another seat. Whose they are is unknown, and they hook on."""
     members = {k: own for k, own in cloud.members().items() if k != SPARE and cloud.things[k].kind in SEATS | TABLES}
     every, dropped = np.concatenate([np.zeros(0, int), *members.values()]), []
@@ -78,7 +78,7 @@ def _under(points: Float[Array, "n 3"], high: Bool[Array, "n"]) -> Bool[Array, "
     return np.isfinite(cKDTree(points[high, :2]).query(points[:, :2], distance_upper_bound=RIM_M)[0])
 
 
-def _vote(cloud: Cloud, among: Int[Array, "n"], table: int) -> None:
+def _vote(cloud: SegmentedCloud, among: Int[Array, "n"], table: int) -> None:
     """What lies in an upright line of mostly the table's points is its leg. The rest goes to the nearest seat."""
     points, of_table = cloud.points[among], cloud.owners[among] == table
     if len(among) > VOTERS and not of_table.all():

@@ -1,4 +1,4 @@
-"""A run on the stage, at any frame. The live page and the exported one both draw through this."""
+"""A run in the scene, at any frame. The live page and the exported one both draw through this."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,11 @@ from viser import ViserServer
 
 from ..body import skeleton as sk
 from ..geometry.transforms import unit
-from .figure import Figure
+from ..render.camera import Camera
+from .avatar import Avatar
 from .marks import Contacts, add_faults, add_paths, add_waypoints, group
-from .showing import Showing
-from .stage import WORLD, Stage
+from .playback import Playback
+from .scene_view import WORLD, SceneView
 
 TAKE = f"{WORLD}/take"
 LOOK_AT = np.array([0.0, 0.0, 0.8])
@@ -21,7 +22,7 @@ WATCHED = [*sk.WRISTS, *sk.ANKLES, *sk.KNEES, sk.PELVIS]
 
 
 @dataclass(frozen=True)
-class Switches:
+class DisplayOptions:
     follow: bool = True
     walls: bool = False
     paths: bool = True
@@ -31,14 +32,14 @@ class Switches:
     shadows: bool = False
 
 
-class Performer:
-    def __init__(self, stage: Stage, showing: Showing) -> None:
-        self.showing, self._stage, api = showing, stage, stage.api
-        replay, steps = showing.replay, showing.record.steps
+class RunView:
+    def __init__(self, view: SceneView, playback: Playback) -> None:
+        self.playback, self._view, api = playback, view, view.api
+        replay, steps = playback.replay, playback.record.steps
         self._object_poses = replay.object_poses
-        stage.set_scene(replay.scene, self._object_poses, {name for step in steps for name in step.landmarks})
+        view.set_scene(replay.scene, self._object_poses, {name for step in steps for name in step.landmarks})
         self._root = group(api, TAKE)
-        self._figure = Figure(api, f"{TAKE}/person", replay.body)
+        self._avatar = Avatar(api, f"{TAKE}/person", replay.body)
         names = "paths", "waypoints", "contacts", "failed_checks"
         self._groups = {name: group(api, f"{TAKE}/{name}") for name in names}
         self._by_step = []
@@ -47,18 +48,18 @@ class Performer:
                 own = group(api, f"{TAKE}/{name}/step_{number + 1}", visible=False)
                 self._by_step.append((number, own))
                 add(api, own.name, step)
-        self._contacts = Contacts(api, f"{TAKE}/contacts", showing)
-        add_faults(api, f"{TAKE}/failed_checks", showing)
+        self._contacts = Contacts(api, f"{TAKE}/contacts", playback)
+        add_faults(api, f"{TAKE}/failed_checks", playback)
 
-    def pose(self, frame: int, switches: Switches) -> None:
-        self._figure.pose(self.showing.replay.poses, frame)
+    def pose(self, frame: int, display: DisplayOptions) -> None:
+        self._avatar.pose(self.playback.replay.poses, frame)
         self._contacts.pose(frame)
-        self._stage.place({name: poses[frame] for name, poses in self._object_poses.items()})
-        if switches.follow:
-            self._stage.centre_on(self.showing.focus[frame])
+        self._view.place({name: poses[frame] for name, poses in self._object_poses.items()})
+        if display.follow:
+            self._view.centre_on(self.playback.focus[frame])
         for name, handle in self._groups.items():
-            handle.visible = getattr(switches, name)
-        step = self.showing.step_at(frame)
+            handle.visible = getattr(display, name)
+        step = self.playback.step_at(frame)
         for number, handle in self._by_step:
             handle.visible = number == step
 
@@ -67,22 +68,21 @@ class Performer:
 
     def clearest_eye(self) -> Float[Array, "3"]:
         """From the followed point: where furniture hides least of the person, who is best seen from ahead and aside."""
-        replay, frames = self.showing.replay, np.linspace(0, self.showing.frames - 1, 40).astype(int)
+        replay, frames = self.playback.replay, np.linspace(0, self.playback.frames - 1, 40).astype(int)
         points = replay.poses.joints[frames][:, WATCHED]
         holding = replay.tracks.hand_contact[frames].any(axis=1)
         ahead = replay.poses.global_rotations[frames, sk.PELVIS, :2, 2]
 
         def cost(eye: Array) -> float:
-            eyes = np.broadcast_to((self.showing.focus[frames] + eye)[:, None], points.shape)
-            hidden = self._stage.hidden(points.reshape(-1, 3), eyes.reshape(-1, 3)) / points[..., 0].size
+            eyes = np.broadcast_to((self.playback.focus[frames] + eye)[:, None], points.shape)
+            hidden = self._view.hidden(points.reshape(-1, 3), eyes.reshape(-1, 3)) / points[..., 0].size
             return 3 * hidden + np.average(np.abs(ahead @ unit(eye[:2]) - 0.4), weights=1 + 2 * holding)
 
         return min((eye_at(angle) for angle in np.radians(np.arange(10, 360, 20))), key=cost)
 
 
 def eye_at(angle: float, elevation: float = ELEVATION, distance_m: float = DISTANCE_M) -> Float[Array, "3"]:
-    level = np.cos(elevation)
-    return LOOK_AT + distance_m * np.array([level * np.cos(angle), level * np.sin(angle), np.sin(elevation)])
+    return Camera.orbiting(LOOK_AT, angle, elevation, distance_m).eye
 
 
 def aim_camera(server: ViserServer, eye: Float[Array, "3"]) -> None:

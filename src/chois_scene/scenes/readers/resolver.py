@@ -7,7 +7,7 @@ from trimesh.resolvers import FilePathResolver
 from .data_folder import DataFolder
 
 
-class Assets(FilePathResolver):
+class FolderResolver(FilePathResolver):
     def __init__(self, folder: DataFolder, in_memory: Mapping[str, bytes] | None = None) -> None:
         super().__init__(str(folder.anchor))
         self._folder, self._in_memory = folder, in_memory or {}

@@ -7,22 +7,22 @@ from viser import GuiEvent
 
 from ..errors import ChoisSceneError
 from . import markup
-from .catalogue import Catalogue, Listed
+from .playback import Playback
 from .player import Player, set_value
-from .showing import Showing
+from .run_list import ListedRun, RunList
 
 MOST_OPTIONS = 200
 """A longer menu is slow to open, so it holds only so many runs round the chosen one."""
 NONE_FOUND = "No run has these words"
 
 
-class Listing:
-    def __init__(self, player: Player, catalogue: Catalogue, load: Callable[[Listed], Showing]) -> None:
-        self._player, self._runs, self._load, self._loading = player, catalogue.runs, load, Lock()
-        self._chosen, self._shown = self._runs[0], set[Listed]()
+class RunBrowser:
+    def __init__(self, player: Player, run_list: RunList, load: Callable[[ListedRun], Playback]) -> None:
+        self._player, self._runs, self._load, self._loading = player, run_list.runs, load, Lock()
+        self._chosen, self._shown = self._runs[0], set[ListedRun]()
         gui = player.server.gui
         with gui.add_folder("Runs", order=0):
-            gui.add_html(markup.note([catalogue.summary]))
+            gui.add_html(markup.note([run_list.summary]))
             self._words = gui.add_text("Filter", "", hint="Words that a run's line must have, such as: failed lamp")
             self._menu = gui.add_dropdown("Run", [NONE_FOUND])
             turn = gui.add_button_group("", ["Previous", "Next"])
@@ -33,7 +33,7 @@ class Listing:
         self._choose(self._chosen)
 
     @property
-    def _found(self) -> Sequence[Listed]:
+    def _found(self) -> Sequence[ListedRun]:
         words = self._words.value.casefold().split()
         return [run for run in self._runs if all(word in run.line.casefold() for word in words)]
 
@@ -45,7 +45,7 @@ class Listing:
         if self._chosen in (found := self._found):
             self._choose(found[(found.index(self._chosen) + by) % len(found)])
 
-    def _choose(self, run: Listed) -> None:
+    def _choose(self, run: ListedRun) -> None:
         with self._player.lock:
             found = self._found
             self._chosen = run if run in found or not found else found[0]
@@ -57,7 +57,7 @@ class Listing:
                 self._shown = {run}
                 self._open(run)
 
-    def _open(self, run: Listed) -> None:
+    def _open(self, run: ListedRun) -> None:
         self._status.content = markup.note(["Loading..."])
         try:
             self._player.play(self._load(run))

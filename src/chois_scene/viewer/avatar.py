@@ -17,7 +17,7 @@ GRAIN = 2**-12
 """A quarter of a millimetre, or as fine a turn. Poses rounded to this make a far smaller recording."""
 
 
-class Figure:
+class Avatar:
     """viser gives a skinned mesh one colour, so each garment is a mesh with only the bones that move it."""
 
     def __init__(self, api: SceneApi, path: str, body: Body) -> None:

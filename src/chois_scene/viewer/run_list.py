@@ -13,18 +13,18 @@ TAGS = {"passed": "", UNMEASURED: "", "failed_check": " (failed a check)", "dama
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedRun:
     line: str
     folder: Path
 
 
 @dataclass(frozen=True)
-class Catalogue:
-    runs: tuple[Listed, ...]
+class RunList:
+    runs: tuple[ListedRun, ...]
     summary: str
 
     @classmethod
-    def of(cls, folder: Path) -> "Catalogue":
+    def of(cls, folder: Path) -> "RunList":
         """Of a batch only the index is read, so that a large one opens at once."""
         if (folder / INDEX).exists():
             jobs = [(e.job, e.outcome, e.instruction, folder / str(e.folder or e.job)) for e in read_index(folder)]
@@ -36,4 +36,4 @@ class Catalogue:
         }
         if not paths:
             raise InputError(f"No job in {folder} has any motion to play. `run --plan` makes it from a plan.")
-        return cls(tuple(map(Listed, paths, paths.values())), f"{len(paths)} of {len(jobs)} jobs have a motion.")
+        return cls(tuple(map(ListedRun, paths, paths.values())), f"{len(paths)} of {len(jobs)} jobs have a motion.")

@@ -12,24 +12,24 @@ from ..io.runs.records import Record
 from ..pipeline.session import Draft, Session
 from . import markup
 from .marks import add_goal, add_label, add_paths, add_waypoints, group
+from .playback import Playback, in_words
 from .player import Player, set_value
-from .showing import Showing, in_words
-from .stage import WORLD
+from .scene_view import WORLD
 
 PLAN = f"{WORLD}/plan"
 HINT = 'Say what to move and where to, as in "pull the lamp near the shelf", and press Enter.'
 
 
-class Directing:
-    def __init__(self, player: Player, rehearsal: Session, out: Path) -> None:
+class InstructionPanel:
+    def __init__(self, player: Player, session: Session, out: Path) -> None:
         """Takes are saved in `out`."""
-        self._player, self._rehearsal, self._out = player, rehearsal, out
+        self._player, self._session, self._out = player, session, out
         self._busy, self._closed = Lock(), False
         gui = player.server.gui
         with gui.add_form(None, order=0) as form:
             self._box = gui.add_text("Instruction", "")
             self._go = gui.add_button("Go", icon=Icon.WALK)
-            self._status = gui.add_html(markup.note([HINT, *rehearsal.scene.warnings]))
+            self._status = gui.add_html(markup.note([HINT, *session.scene.warnings]))
             self._stage = gui.add_html("")
             self._bar = gui.add_progress_bar(0, visible=False, animated=True)
         with gui.add_folder(None, order=0.5, visible=False) as self._with_a_take:
@@ -37,7 +37,7 @@ class Directing:
         form.on_submit(lambda _: self._alone(self._direct))
         self._go.on_click(lambda _: form.submit())
         self._keep.on_click(lambda event: self._alone(self._undo if event.target.value == "Undo" else self._save))
-        player.show_scene(rehearsal.scene)
+        player.show_scene(session.scene)
 
     def close(self) -> None:
         """Stops the work at hand, at its next report."""
@@ -58,9 +58,9 @@ class Directing:
             self._status.content = markup.note([f"A fault in chois-scene: {error!r}. See the terminal."], "error")
             raise
         finally:
-            self._player.stage.api.remove_by_name(PLAN)
+            self._player.view.api.remove_by_name(PLAN)
             self._go.disabled = self._bar.visible = False
-            self._stage.content, self._with_a_take.visible = "", bool(self._rehearsal.drafts)
+            self._stage.content, self._with_a_take.visible = "", bool(self._session.drafts)
             self._busy.release()
 
     def _report(self, stage: str, done: int, total: int) -> None:
@@ -70,25 +70,25 @@ class Directing:
         set_value(self._bar, min(100.0, 100 * done / max(total, 1)))
 
     def _direct(self) -> list[str]:
-        rehearsal, instruction = self._rehearsal, self._box.value.strip()
+        session, instruction = self._session, self._box.value.strip()
         if not instruction:
             return [HINT]
-        done, self._status.content = rehearsal.steps_done, ""
-        known = rehearsal.drafts[-1].prepared.plan.warnings if done else rehearsal.scene.warnings
-        draft = rehearsal.plan(instruction, self._report)
+        done, self._status.content = session.steps_done, ""
+        known = session.drafts[-1].prepared.plan.warnings if done else session.scene.warnings
+        draft = session.plan(instruction, self._report)
         self._show_plan(draft, done)
-        showing = Showing.of(rehearsal.perform(draft, self._report))
-        self._player.play(showing, showing.first_frames[done], looping=False, aim=not done)
+        playback = Playback.of(session.perform(draft, self._report))
+        self._player.play(playback, playback.first_frames[done], looping=False, aim=not done)
         if self._box.value.strip() == instruction:  # or else the next is already being typed
             set_value(self._box, "")
         warnings = [warning for warning in draft.prepared.plan.warnings if warning not in known]
         return [*warnings, "The next instruction goes on from the end of this take."]
 
     def _show_plan(self, draft: Draft, done: int) -> None:
-        steps, api = Record.model_validate(draft.prepared.plan.to_json()).steps, self._player.stage.api
+        steps, api = Record.model_validate(draft.prepared.plan.to_json()).steps, self._player.view.api
         with self._player.lock:
-            if self._player.performer:
-                self._player.go_to(self._player.performer.showing.frames - 1)
+            if self._player.run_view:
+                self._player.go_to(self._player.run_view.playback.frames - 1)
             group(api, PLAN)
             for number, step in enumerate(steps[done:], done + 1):
                 add_paths(api, f"{PLAN}/{number}/paths", step)
@@ -100,14 +100,14 @@ class Directing:
         self._status.content = markup.note(lines)
 
     def _undo(self) -> list[str]:
-        self._rehearsal.undo()
-        if replays := self._rehearsal.replays:
-            self._player.play(Showing.of(replays[-1]), len(replays[-1].poses) - 1, looping=False, aim=False)
+        self._session.undo()
+        if replays := self._session.replays:
+            self._player.play(Playback.of(replays[-1]), len(replays[-1].poses) - 1, looping=False, aim=False)
         else:
-            self._player.show_scene(self._rehearsal.scene)
+            self._player.show_scene(self._session.scene)
         return ["The last instruction is undone."]
 
     def _save(self) -> list[str]:
-        if not self._rehearsal.drafts:
+        if not self._session.drafts:
             return [HINT]
-        return [f"Saved as {self._rehearsal.save(self._out, self._report).folder.absolute()}"]
+        return [f"Saved as {self._session.save(self._out, self._report).folder.absolute()}"]

@@ -22,14 +22,14 @@ PHASES = {phase.value: phase.name.lower() for phase in Phase}
 
 
 @dataclass(frozen=True, eq=False)
-class Showing:
+class Playback:
     replay: Replay
     record: Record
     checks: tuple[StoredCheck, ...]
     faults: tuple[Fault, ...]
 
     @classmethod
-    def of(cls, replay: Replay) -> "Showing":
+    def of(cls, replay: Replay) -> "Playback":
         """Reads the scene and the body. Raises `InputError` if one is lost, or the run is damaged."""
         folder = replay.run.folder
         record = read_record(folder)

@@ -10,14 +10,14 @@ from viser import FrameHandle, ViserServer
 
 from ..geometry.transforms import transform, unit
 from ..scenes.scene import Instance, Scene
-from .layers import POINT_SIZE_M, Layer, cut_low, sorted_out, whole
+from .layers import POINT_SIZE_M, SceneLayer, cut_low, instances_by_layer, whole
 
 WORLD = "/world"
 """Everything hangs from this node. To follow someone it moves, not the camera, which so stays the user's to turn."""
 SUN = (-3.0, -4.5, 10.0)
 
 
-class Stage:
+class SceneView:
     def __init__(self, server: ViserServer, shadows: bool = True) -> None:
         self.api = api = server.scene
         api.configure_environment_map(None)
@@ -28,14 +28,14 @@ class Stage:
         )
         api.add_light_directional("/lights/fill", color=(220, 230, 255), intensity=0.9, position=(5.0, 4.0, 1.0))
         self._world = api.add_frame(WORLD, show_axes=False)
-        self._drawn = dict[str, tuple[tuple[Instance, ...], Layer, FrameHandle]]()
+        self._drawn = dict[str, tuple[tuple[Instance, ...], SceneLayer, FrameHandle]]()
         self._poses = dict[str, Array]()
         self._objects = dict[str, str]()
 
     def set_scene(self, scene: Scene, moved: Collection[str] = (), named: Collection[str] = ()) -> None:
         """The `moved` instances can then be placed. A layer that holds what it held before is not sent again."""
         self.scene, self._objects = scene, {name: f"objects/{number}" for number, name in enumerate(moved)}
-        wanted = sorted_out(scene, moved, named)
+        wanted = instances_by_layer(scene, moved, named)
         wanted |= {"low_walls": wanted["walls"]} | {node: (scene[name],) for name, node in self._objects.items()}
         for node in [node for node, (instances, *_) in self._drawn.items() if wanted.get(node) != instances]:
             self._drawn.pop(node)[2].remove()
@@ -78,7 +78,7 @@ class Stage:
 
     def _draw(self, node: str, instances: tuple[Instance, ...]) -> None:
         if node in self._objects.values():
-            layer = Layer([(one.name, part) for one in instances for part in one.own_parts()])
+            layer = SceneLayer([(one.name, part) for one in instances for part in one.own_parts()])
         else:
             layer = cut_low(instances) if node == "low_walls" else whole(self.scene, instances)
         path = f"{WORLD}/{node}"
