@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 import pygltflib
 import trimesh
+from chois_scene.planning.planner import plan_step
 from planning import RELATIONS, draw_tasks
 from tables import print_table
 from writers import WRITERS
@@ -26,7 +27,6 @@ from writers import WRITERS
 from chois_scene import ChoisSceneError, load_scene
 from chois_scene.core.steps import Step
 from chois_scene.planning.task import PlannerConfig
-from chois_scene.planning.planner import plan_step
 from chois_scene.scenes.scene import Instance, Scene
 
 NEAR_TASKS, OTHER_TASKS = 10, 1

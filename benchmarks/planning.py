@@ -16,16 +16,16 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+from chois_scene.planning.planner import plan_step
 from collisions import Judge
 from tables import print_table
 
 from chois_scene import load_scene
 from chois_scene.core.steps import Step
 from chois_scene.planning.blocked import UnplannableError
-from chois_scene.planning.task import PlannerConfig
-from chois_scene.planning.planner import plan_step
 from chois_scene.planning.primitives import PRIMITIVES
 from chois_scene.planning.search.corridors import floor_plan
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.movable import on_floor
 from chois_scene.scenes.scene import Scene

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from chois_scene.pipeline.prepare import Prepared, prepare
 from suite import TABLE
 from tables import print_table
 
@@ -32,7 +33,6 @@ from chois_scene.interaction.guidance import TERMS
 from chois_scene.interaction.weights import load_model
 from chois_scene.io.runs.stored_motion import Thing
 from chois_scene.paper import long_term_measures as paper
-from chois_scene.pipeline.prepare import Prepared, prepare
 from chois_scene.pipeline.takes import Takes
 from chois_scene.scenes.scene import Scene
 

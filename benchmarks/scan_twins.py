@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from chois_scene.planning.planner import plan_step
 from numpy import ndarray as Array
 from planning import RELATIONS, SCENES, draw_tasks
 from plyfile import PlyData, PlyElement
@@ -30,9 +31,8 @@ from chois_scene.geometry.rays import Triangles
 from chois_scene.geometry.shape import thin
 from chois_scene.geometry.transforms import transform, unit
 from chois_scene.planning.blocked import UnplannableError
-from chois_scene.planning.task import PlannerConfig
-from chois_scene.planning.planner import plan_step
 from chois_scene.planning.search.corridors import floor_plan
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.scenes.scene import READER, Instance, Scene
 
 SPACING_M, NOISE_M = 0.03, 0.01

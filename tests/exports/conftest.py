@@ -9,6 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 import pygltflib
 import pytest
+from chois_scene.pipeline.animate import perform
+from chois_scene.pipeline.prepare import prepare
 from scipy.spatial.transform import Rotation
 
 from chois_scene.geometry.transforms import rigid, transform
@@ -17,8 +19,6 @@ from chois_scene.io.destination import Destination
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.stored import RECORD
 from chois_scene.options import GenerationConfig, Options
-from chois_scene.pipeline.animate import perform
-from chois_scene.pipeline.prepare import prepare
 
 ROOT = Path(__file__).parents[2]
 TYPES = {5126: "f4", 5121: "u1", 5125: "u4"}

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from chois_scene.pipeline.prepare import prepare, prepare_plan
 
 import chois_scene
 from chois_scene.checks.limits import FINAL_LIMITS
 from chois_scene.options import Options
 from chois_scene.pipeline import takes
-from chois_scene.pipeline.prepare import prepare, prepare_plan
 from chois_scene.pipeline.replanning import Setback, planned_again
 from chois_scene.planning.validation import checked
 from chois_scene.scenes.space import Space

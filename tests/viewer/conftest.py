@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from chois_scene.pipeline.animate import perform
+from chois_scene.pipeline.prepare import prepare
 from playwright.sync_api import expect, sync_playwright
 
 from chois_scene.interaction.weights import load_model
@@ -12,8 +14,6 @@ from chois_scene.io.destination import Destination
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.stored import RECORD
 from chois_scene.options import GenerationConfig, Options
-from chois_scene.pipeline.animate import perform
-from chois_scene.pipeline.prepare import prepare
 
 PATIENCE_MS = 50_000
 

@@ -14,28 +14,28 @@ from ..scenes.scene import Scene
 from .maps import draw_paths
 from .pictures import draw_moments
 from .results import Result, open_job, result_of, with_rates
-from .svg import Drawing
 
 WORST = 4
 """So many runs of each folder are pictured."""
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measurements:
     """Everything is by the name of the folder."""
 
     results: dict[str, list[Result]] = field(default_factory=dict)
-    maps: list[Drawing] = field(default_factory=list)
+    maps: list[str] = field(default_factory=list)
+    """As SVG."""
     worst: dict[str, dict[Result, bytes | None]] = field(default_factory=lambda: defaultdict(dict))
     """The worst first, each with its picture."""
 
 
-def measure(folders: Sequence[Folder], progress: Report) -> Measured:
+def measure(folders: Sequence[Folder], progress: Report) -> Measurements:
     waiting = defaultdict[SceneKey | None, dict[str, dict[int, Job]]](lambda: defaultdict(dict))
     for folder in folders:
         for number, job in enumerate(folder.jobs):
             waiting[job.scene_key if job.outcome == UNMEASURED else None][folder.name][number] = job
-    measured, done, total = Measured(), dict[tuple[str, int], Result](), sum(len(one.jobs) for one in folders)
+    measured, done, total = Measurements(), dict[tuple[str, int], Result](), sum(len(one.jobs) for one in folders)
     for key, by_folder in waiting.items():
         progress("Measuring", len(done), total)
         facade_of.cache_clear()  # it would keep the last scenes alive
@@ -47,7 +47,8 @@ def measure(folders: Sequence[Folder], progress: Report) -> Measured:
             moving = [result for number in jobs if (result := done[name, number]).paths]
             _picture_worst(measured, name, moving, scene)
             if isinstance(scene, Scene) and (placed := [one for one in moving if one.job.outcome != UNMEASURED]):
-                title = placed[0].job.scene_name + f", {name}" * (len(folders) > 1)
+                scene_name = placed[0].job.scene_name
+                title = f"{scene_name}, {name}" if len(folders) > 1 else scene_name
                 measured.maps.append(draw_paths(title, scene, placed))
     for folder in folders:
         measured.results[folder.name] = with_rates([done[folder.name, number] for number in range(len(folder.jobs))])
@@ -62,7 +63,7 @@ def _loaded(key: SceneKey | None) -> Scene | str:
         return str(error).split(" Give ")[0]
 
 
-def _picture_worst(measured: Measured, folder: str, results: list[Result], scene: Scene | str) -> None:
+def _picture_worst(measured: Measurements, folder: str, results: list[Result], scene: Scene | str) -> None:
     before = measured.worst[folder]
     measured.worst[folder] = {
         one: before[one] if one in before else draw_moments(open_job(one.job, scene), one.deepest_frame)

@@ -9,10 +9,9 @@ from markupsafe import Markup
 from ..checks.limits import FINAL_LIMITS, failures
 from ..version import __version__
 from .catalogue import MEASURES
-from .measuring import Measured
+from .measuring import Measurements
 from .summary import Comparison, Summary
-from .svg import Drawing
-from .tables import Table
+from .tables import ReportTable
 from .text import printable
 
 SECTIONS = ("Success", "Measures", "Comparison", "Clean-up", "Length", "Groups", "Checks")
@@ -23,9 +22,9 @@ MOST_LISTED = 200
 def page_of(
     summaries: list[Summary],
     comparisons: list[Comparison],
-    tables: list[Table],
-    plots: Mapping[str, Mapping[str, Drawing]],
-    measured: Measured,
+    tables: list[ReportTable],
+    plots: Mapping[str, Mapping[str, str]],
+    measured: Measurements,
 ) -> str:
     environment = Environment(
         loader=PackageLoader("chois_scene.evaluation", "."),
@@ -35,7 +34,7 @@ def page_of(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["svg"] = lambda drawing: Markup(str(drawing))  # the XML writer has escaped its text
+    environment.filters["svg"] = Markup  # the XML writer has escaped its text
     environment.filters["base64"] = lambda content: Markup(b64encode(content).decode())
     environment.filters["over_final"] = lambda measures: failures(measures, FINAL_LIMITS)
     sections = {name: ([one for one in tables if one.section == name], plots.get(name, {})) for name in SECTIONS}

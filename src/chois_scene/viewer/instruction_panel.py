@@ -12,15 +12,15 @@ from ..io.runs.records import Record
 from ..pipeline.session import Draft, Session
 from . import markup
 from .marks import add_goal, add_label, add_paths, add_waypoints, group
+from .playback import Playback, in_words
 from .player import Player, set_value
-from .showing import Showing, in_words
-from .stage import WORLD
+from .scene_view import WORLD
 
 PLAN = f"{WORLD}/plan"
 HINT = 'Say what to move and where to, as in "pull the lamp near the shelf", and press Enter.'
 
 
-class Directing:
+class InstructionPanel:
     def __init__(self, player: Player, session: Session, out: Path) -> None:
         """Takes are saved in `out`."""
         self._player, self._session, self._out = player, session, out
@@ -58,7 +58,7 @@ class Directing:
             self._status.content = markup.note([f"A fault in chois-scene: {error!r}. See the terminal."], "error")
             raise
         finally:
-            self._player.stage.api.remove_by_name(PLAN)
+            self._player.view.api.remove_by_name(PLAN)
             self._go.disabled = self._bar.visible = False
             self._stage.content, self._with_a_take.visible = "", bool(self._session.drafts)
             self._busy.release()
@@ -77,18 +77,18 @@ class Directing:
         known = session.drafts[-1].planned.plan.warnings if done else session.scene.warnings
         draft = session.plan(instruction, self._report)
         self._show_plan(draft, done)
-        showing = Showing.of(session.perform(draft, self._report))
-        self._player.play(showing, showing.first_frames[done], looping=False, aim=not done)
+        playback = Playback.of(session.perform(draft, self._report))
+        self._player.play(playback, playback.first_frames[done], looping=False, aim=not done)
         if self._box.value.strip() == instruction:  # or else the next is already being typed
             set_value(self._box, "")
         warnings = [warning for warning in draft.planned.plan.warnings if warning not in known]
         return [*warnings, "The next instruction goes on from the end of this take."]
 
     def _show_plan(self, draft: Draft, done: int) -> None:
-        steps, api = Record.model_validate(draft.planned.recorded.to_json()).steps, self._player.stage.api
+        steps, api = Record.model_validate(draft.planned.recorded.to_json()).steps, self._player.view.api
         with self._player.lock:
-            if self._player.performer:
-                self._player.go_to(self._player.performer.showing.frames - 1)
+            if self._player.run_view:
+                self._player.go_to(self._player.run_view.playback.frames - 1)
             group(api, PLAN)
             for number, step in enumerate(steps[done:], done + 1):
                 add_paths(api, f"{PLAN}/{number}/paths", step)
@@ -102,7 +102,7 @@ class Directing:
     def _undo(self) -> list[str]:
         self._session.undo()
         if replays := self._session.replays:
-            self._player.play(Showing.of(replays[-1]), len(replays[-1].poses) - 1, looping=False, aim=False)
+            self._player.play(Playback.of(replays[-1]), len(replays[-1].poses) - 1, looping=False, aim=False)
         else:
             self._player.show_scene(self._session.scene)
         return ["The last instruction is undone."]
