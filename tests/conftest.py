@@ -59,8 +59,8 @@ def lamp_step(apartment):
 
 
 @pytest.fixture(scope="session")
-def lamp_schedule(apartment, lamp_step):
-    return lamp_step.schedule(apartment["lamp"].shape)
+def lamp_timeline(lamp_step):
+    return lamp_step.timeline
 
 
 @pytest.fixture(scope="session")

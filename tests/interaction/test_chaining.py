@@ -24,8 +24,8 @@ def test_windows_cover_any_length_and_overlap(frames):
     assert all(0 < gap <= WINDOW_FRAMES - sampling.history_frames - sampling.dropped_frames for gap in np.diff(starts))
 
 
-def test_seams_are_as_smooth_as_the_rest(denoiser, lamp_schedule, skeleton):
-    joints = sample(denoiser, lamp_schedule, skeleton).poses.joints
+def test_seams_are_as_smooth_as_the_rest(denoiser, lamp_timeline, skeleton):
+    joints = sample(denoiser, lamp_timeline, skeleton).poses.joints
     acceleration = np.linalg.norm(np.diff(joints, 2, axis=0), axis=-1).mean(axis=1)
     seams = np.zeros(len(acceleration), bool)
     for start in window_starts(len(joints), Sampling())[1:]:
@@ -33,29 +33,29 @@ def test_seams_are_as_smooth_as_the_rest(denoiser, lamp_schedule, skeleton):
     assert acceleration[seams].max() < 1.5 * acceleration[~seams].max()
 
 
-def test_a_seed_repeats_and_another_differs(denoiser, lamp_schedule, skeleton):
-    first, again, other = (sample(denoiser, lamp_schedule, skeleton, seed).poses.joints for seed in (1, 1, 2))
+def test_a_seed_repeats_and_another_differs(denoiser, lamp_timeline, skeleton):
+    first, again, other = (sample(denoiser, lamp_timeline, skeleton, seed).poses.joints for seed in (1, 1, 2))
     assert (first == again).all()
     assert np.linalg.norm(first - other, axis=-1).mean() > 0.01
 
 
-def test_the_motion_turns_and_shifts_with_its_schedule(denoiser, lamp_schedule, skeleton):
+def test_the_motion_turns_and_shifts_with_its_schedule(denoiser, lamp_timeline, skeleton):
     move = np.array([3.0, -7.0, 2.0])
-    (handling,) = lamp_schedule.handlings
+    (handling,) = lamp_timeline.handlings
     person, thing = from_stance(move, handling.person) + [0, 0, 2], from_stance(move, handling.object) + [0, 0, 0, 2]
     turned = Schedule.of([replace(handling, person=person, object=thing)])
-    here, there = (sample(denoiser, one, skeleton, guidance=()).poses.joints for one in (lamp_schedule, turned))
+    here, there = (sample(denoiser, one, skeleton, guidance=()).poses.joints for one in (lamp_timeline, turned))
     assert_allclose(there, from_stance(move, here), atol=0.002)
 
 
-def test_features_hold_the_whole_motion(denoiser, lamp_schedule, skeleton):
-    motion = sample(denoiser, lamp_schedule, skeleton)
-    again = Features.unpack(Features.of(motion, lamp_schedule).pack()).motion(lamp_schedule, skeleton)
+def test_features_hold_the_whole_motion(denoiser, lamp_timeline, skeleton):
+    motion = sample(denoiser, lamp_timeline, skeleton)
+    again = Features.unpack(Features.of(motion, lamp_timeline).pack()).motion(lamp_timeline, skeleton)
     assert_allclose(again.poses.joints, motion.poses.joints, atol=1e-5)
     assert_allclose(again.object_poses, motion.object_poses, atol=1e-5)
 
 
-def test_a_window_that_fails_is_sampled_again_and_the_best_is_kept(denoiser, lamp_schedule, skeleton):
+def test_a_window_that_fails_is_sampled_again_and_the_best_is_kept(denoiser, lamp_timeline, skeleton):
     verdicts, seen = iter([3.0, 1.0, 2.0, 5.0]), []
 
     def judge(motion):
@@ -63,6 +63,6 @@ def test_a_window_that_fails_is_sampled_again_and_the_best_is_kept(denoiser, lam
         return next(verdicts, 0.0)
 
     generator, sampling = torch.Generator().manual_seed(0), Sampling(guidance=())
-    joints = sample_motion(denoiser, lamp_schedule, skeleton, generator, sampling, judge=judge).poses.joints
+    joints = sample_motion(denoiser, lamp_timeline, skeleton, generator, sampling, judge=judge).poses.joints
     assert len(seen) == len(window_starts(len(joints), sampling)) + 2 + 1
     assert [np.allclose(joints[:80], one[:80], atol=1e-5) for one in seen[:3]] == [False, True, False]

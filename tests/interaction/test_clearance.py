@@ -83,10 +83,10 @@ def test_the_low_base_of_a_lamp_is_in_the_way_and_a_rug_is_not():
 
 
 @pytest.fixture(scope="module")
-def pulling(denoiser, lamp_schedule):
-    first = lamp_schedule.handlings[0].contact_frames[0]
+def pulling(denoiser, lamp_timeline):
+    first = lamp_timeline.handlings[0].contact_frames[0]
     window = slice(first + 40, first + 52)
-    return window, Features.of(sample(denoiser, lamp_schedule, None)[window], lamp_schedule.part(window))
+    return window, Features.of(sample(denoiser, lamp_timeline, None)[window], lamp_timeline.part(window))
 
 
 def after_the_term(denoiser, schedule, window, features, around):
@@ -97,24 +97,24 @@ def after_the_term(denoiser, schedule, window, features, around):
     return (one.motion(schedule.part(window), skeleton) for one in (features, moved))
 
 
-def test_body_and_object_are_moved_out_of_each_other(denoiser, lamp_schedule, pulling):
-    (window, features), around = pulling, surroundings(lamp_schedule)
+def test_body_and_object_are_moved_out_of_each_other(denoiser, lamp_timeline, pulling):
+    (window, features), around = pulling, surroundings(lamp_timeline)
     for nearer_m in np.arange(0.02, 0.5, 0.02):
         near = replace(features, object_shift=features.object_shift - torch.tensor([nearer_m, 0, 0]).float())
-        motion = near.motion(lamp_schedule.part(window), bundled_body().skeleton)
-        if (depth := flesh_in_object(motion, lamp_schedule.shape, around.flesh)["flesh_object_cm"]) > 4:
+        motion = near.motion(lamp_timeline.part(window), bundled_body().skeleton)
+        if (depth := flesh_in_object(motion, lamp_timeline.shape, around.flesh)["flesh_object_cm"]) > 4:
             break
-    _, after = after_the_term(denoiser, lamp_schedule, window, near, around)
-    assert flesh_in_object(after, lamp_schedule.shape, around.flesh)["flesh_object_cm"] < 2.5 < depth
+    _, after = after_the_term(denoiser, lamp_timeline, window, near, around)
+    assert flesh_in_object(after, lamp_timeline.shape, around.flesh)["flesh_object_cm"] < 2.5 < depth
 
 
-def test_an_object_that_has_strayed_through_a_ceiling_comes_back_on_the_plans_side(denoiser, lamp_schedule, pulling):
-    (window, features), shape = pulling, lamp_schedule.shape
-    x, y = lamp_schedule.object[window.start, :2]
+def test_an_object_that_has_strayed_through_a_ceiling_comes_back_on_the_plans_side(denoiser, lamp_timeline, pulling):
+    (window, features), shape = pulling, lamp_timeline.shape
+    x, y = lamp_timeline.object[window.start, :2]
     ceiling = shape.height_m + 0.05
-    around = surroundings(lamp_schedule, ((x - 1, x + 1), (y - 1, y + 1), (ceiling, ceiling + 0.01)))
+    around = surroundings(lamp_timeline, ((x - 1, x + 1), (y - 1, y + 1), (ceiling, ceiling + 0.01)))
     raised = replace(features, object_shift=torch.tensor([0, 0, 0.1]).expand(12, 3))
     raised = replace(raised, object_tilt=torch.eye(3).expand(12, 3, 3))
-    before, after = after_the_term(denoiser, lamp_schedule, window, raised, around)
+    before, after = after_the_term(denoiser, lamp_timeline, window, raised, around)
     assert transform(after.object_poses, shape.points)[..., 2].max() < ceiling
     assert transform(before.object_poses, shape.points)[..., 2].max() > ceiling + 0.04

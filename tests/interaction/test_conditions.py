@@ -11,18 +11,18 @@ from chois_scene.interaction.features import FEATURE_WIDTH, Features, Planned
 PALM_HEIGHT_COLUMNS = [17, 20]
 
 
-def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_schedule):
-    (handling,) = lamp_schedule.handlings
+def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_timeline):
+    (handling,) = lamp_timeline.handlings
     ends = turn_xy(basis() + basis_point_set(handling), handling.grasp.heading)
-    assert lamp_schedule.shape.tree.query(ends)[0].max() < 1e-9
+    assert lamp_timeline.shape.tree.query(ends)[0].max() < 1e-9
     assert np.mean(np.linalg.norm(basis(), axis=1) < 0.5) == pytest.approx(1 / 8, abs=0.01)
 
 
 @pytest.fixture(scope="module")
-def holding(lamp_schedule, skeleton):
+def holding(lamp_timeline, skeleton):
     """The conditions of a window in which the lamp is held throughout."""
-    start = int(lamp_schedule.hand_contact.all(axis=1).argmax())
-    return Script.of(lamp_schedule, skeleton).window(slice(start, start + 120), torch.device("cpu"))
+    start = int(lamp_timeline.hand_contact.all(axis=1).argmax())
+    return Script.of(lamp_timeline, skeleton).window(slice(start, start + 120), torch.device("cpu"))
 
 
 @torch.no_grad()

@@ -57,28 +57,28 @@ def _is_list(value):
 
 
 @pytest.fixture(scope="module")
-def window(lamp_schedule):
-    first = lamp_schedule.handlings[0].contact_frames[0]
+def window(lamp_timeline):
+    first = lamp_timeline.handlings[0].contact_frames[0]
     return slice(first, first + WINDOW_FRAMES)
 
 
 @pytest.fixture(scope="module")
-def around(lamp_schedule, window):
+def around(lamp_timeline, window):
     """A table through which the person and the lamp pass."""
-    x, y = lamp_schedule.person[window.start + 60, :2]
+    x, y = lamp_timeline.person[window.start + 60, :2]
     table = Instance("table", "table", (block((x - 0.2, x + 0.2), (y + 0.1, y + 0.6), (0.9, 1.0), WHITE),))
-    return Surroundings.of(collision_spheres(bundled_body()), Obstacles(Scene("hall", (table,))), lamp_schedule)
+    return Surroundings.of(collision_spheres(bundled_body()), Obstacles(Scene("hall", (table,))), lamp_timeline)
 
 
 @pytest.fixture(scope="module")
-def sampled(denoiser, lamp_schedule, skeleton):
-    return sample_motion(denoiser, lamp_schedule, skeleton, torch.Generator().manual_seed(0))
+def sampled(denoiser, lamp_timeline, skeleton):
+    return sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator().manual_seed(0))
 
 
-def test_no_step_of_a_guided_window_touches_the_cpu(lamp_schedule, skeleton, window, around):
+def test_no_step_of_a_guided_window_touches_the_cpu(lamp_timeline, skeleton, window, around):
     denoiser, noise = load_model().denoiser.to("meta"), torch.zeros(WINDOW_FRAMES, FEATURE_WIDTH, device="meta")
-    stage = Stage.of(lamp_schedule, skeleton, window, noise, around)
-    conditions, known = Script.of(lamp_schedule, skeleton).window(window, noise.device), noise[:, 0] > 0
+    stage = Stage.of(lamp_timeline, skeleton, window, noise, around)
+    conditions, known = Script.of(lamp_timeline, skeleton).window(window, noise.device), noise[:, 0] > 0
     guide = partial(guided, standardiser=denoiser.features, stage=stage, terms=TERMS)
     with Strays() as strays:
         result = sample_window(denoiser, conditions, noise, noise, known, 2, guide)
@@ -107,26 +107,26 @@ class Elsewhere(torch.Tensor):
 
 
 @pytest.mark.parametrize("steps_left", [0, 1])
-def test_guidance_is_the_same_on_either_path(denoiser, lamp_schedule, skeleton, window, around, sampled, steps_left):
+def test_guidance_is_the_same_on_either_path(denoiser, lamp_timeline, skeleton, window, around, sampled, steps_left):
     frames = slice(window.start + 50, window.start + 62)
-    clean, results = denoiser.features(Features.of(sampled, lamp_schedule).pack())[frames], []
+    clean, results = denoiser.features(Features.of(sampled, lamp_timeline).pack())[frames], []
     for values, kind in ((clean, Trees), (clean.as_subclass(Elsewhere), EveryPair)):
-        stage = Stage.of(lamp_schedule, skeleton, frames, values, around)
+        stage = Stage.of(lamp_timeline, skeleton, frames, values, around)
         assert isinstance(stage.clearance.scene, kind)
         results.append(guided(values, steps_left, denoiser.features, stage, TERMS))
     assert (results[1] - results[0]).abs().max() < 0.01 * (results[0] - clean).abs().max()
 
 
-def test_the_rig_poses_as_forward_kinematics_does(lamp_schedule, skeleton, sampled):
-    features = Features.of(sampled, lamp_schedule)
+def test_the_rig_poses_as_forward_kinematics_does(lamp_timeline, skeleton, sampled):
+    features = Features.of(sampled, lamp_timeline)
     joints = forward_kinematics(features.pelvis.numpy(), features.rotations.numpy(), skeleton.offsets)[0]
     bones = Rig.of(skeleton, features.pelvis).bones(features).numpy()
     assert (bones @ on_bones(list(range(sk.BODY_JOINTS)))).mT == pytest.approx(joints, abs=1e-5)
 
 
 @pytest.mark.skipif(not has_bfloat16(torch.device("cpu")), reason="this processor has no bfloat16")
-def test_bfloat16_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lamp_schedule, skeleton, sampled):
-    halved = sample_motion(denoiser.halved(), lamp_schedule, skeleton, torch.Generator().manual_seed(0))
+def test_bfloat16_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lamp_timeline, skeleton, sampled):
+    halved = sample_motion(denoiser.halved(), lamp_timeline, skeleton, torch.Generator().manual_seed(0))
     assert 0 < np.linalg.norm(halved.poses.joints - sampled.poses.joints, axis=-1).mean() < 0.005
     assert body_measures(halved.poses)["jerk_m_s3"] < 1.05 * body_measures(sampled.poses)["jerk_m_s3"]
 
@@ -156,7 +156,7 @@ def test_cuda_is_picked_where_there_is_enough(monkeypatch, gpus, processes, name
     assert usual_device(processes) == name
 
 
-def test_a_full_gpu_is_explained(denoiser, lamp_schedule, skeleton, monkeypatch):
+def test_a_full_gpu_is_explained(denoiser, lamp_timeline, skeleton, monkeypatch):
     monkeypatch.setattr(denoiser, "forward", Mock(side_effect=torch.OutOfMemoryError))
     with pytest.raises(InputError, match="--device cpu"):
-        sample_motion(denoiser, lamp_schedule, skeleton, torch.Generator())
+        sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator())

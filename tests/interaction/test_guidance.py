@@ -12,27 +12,27 @@ OWN_MEASURE = {"hands": "hand_gap_cm", "feet": "foot_height_error_cm", "floor": 
 
 
 @pytest.fixture(scope="module")
-def sample(denoiser, lamp_schedule, skeleton):
+def sample(denoiser, lamp_timeline, skeleton):
     def sample(*terms):
         generator = torch.Generator().manual_seed(0)
-        return sample_motion(denoiser, lamp_schedule, skeleton, generator, Sampling(guidance=terms))
+        return sample_motion(denoiser, lamp_timeline, skeleton, generator, Sampling(guidance=terms))
 
     return sample
 
 
 @pytest.fixture(scope="module")
-def faulty(sample, lamp_schedule, skeleton):
+def faulty(sample, lamp_timeline, skeleton):
     """A few frames in contact, with the person 3 cm up and the object 3 cm down and aside."""
-    first = lamp_schedule.handlings[0].contact_frames[0]
+    first = lamp_timeline.handlings[0].contact_frames[0]
     window = slice(first + 40, first + 44)
-    features = Features.of(sample(), lamp_schedule)
+    features = Features.of(sample(), lamp_timeline)
     features = replace(
         features,
         pelvis=features.pelvis + torch.tensor([0, 0, 0.03]),
         object_shift=features.object_shift + torch.tensor([0.05, 0, -0.03]),
     )
     packed = features.pack()[window].double()
-    return packed, Stage.of(lamp_schedule, skeleton, window, packed)
+    return packed, Stage.of(lamp_timeline, skeleton, window, packed)
 
 
 @pytest.mark.parametrize("name", OWN_MEASURE)
@@ -62,7 +62,7 @@ def test_a_hand_that_is_not_in_contact_is_left_alone(faulty):
 
 
 @pytest.mark.parametrize("name", OWN_MEASURE)
-def test_without_a_term_its_own_measure_is_worse(sample, lamp_schedule, name):
+def test_without_a_term_its_own_measure_is_worse(sample, lamp_timeline, name):
     motions = sample(*TERMS), sample(*(other for other in TERMS if other != name))
-    full, without = (body_measures(m.poses) | object_measures(m, lamp_schedule.shape) for m in motions)
+    full, without = (body_measures(m.poses) | object_measures(m, lamp_timeline.shape) for m in motions)
     assert without[OWN_MEASURE[name]] > 1.1 * full[OWN_MEASURE[name]]

@@ -25,9 +25,9 @@ def tiny():
 
 
 @pytest.fixture(scope="module")
-def new_trainer(denoiser, lamp_schedule, skeleton):
-    motion = sample_motion(denoiser, lamp_schedule, skeleton, torch.Generator().manual_seed(0))
-    dataset = Dataset.joined([Dataset.of(lamp_schedule, motion)] * 3)
+def new_trainer(denoiser, lamp_timeline, skeleton):
+    motion = sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator().manual_seed(0))
+    dataset = Dataset.joined([Dataset.of(lamp_timeline, motion)] * 3)
 
     def new(steps, **config):
         module = CompactModule(tiny(), dataset, 1)
