@@ -18,6 +18,11 @@ from chois_scene.body.kinematics import Poses
 from chois_scene.body.skeleton import UPRIGHT
 from chois_scene.cli.app import app
 from chois_scene.geometry.transforms import Z, about, from_rotvec, rigid
+from chois_scene.io.destination import Destination
+from chois_scene.io.runs.stored import RECORD
+from chois_scene.options import GenerationConfig, Options
+from chois_scene.pipeline import run as pipeline
+from chois_scene.pipeline.request import Request
 from chois_scene.scenes.furniture import FURNITURE, WHITE, Sizes, block
 from chois_scene.scenes.labels import label_of
 from chois_scene.scenes.scene import Instance, Scene
@@ -64,6 +69,21 @@ def lamp_timeline(lamp_step):
 
 
 @pytest.fixture(scope="session")
+def lamp_shape(apartment):
+    return apartment["lamp"].shape
+
+
+@pytest.fixture(scope="session")
+def lamp_sampled(denoiser, lamp_timeline, skeleton):
+    """With seed 0 and the usual guidance, before any clean-up."""
+    import torch
+
+    from chois_scene.interaction.chaining import sample_motion
+
+    return sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator().manual_seed(0))
+
+
+@pytest.fixture(scope="session")
 def denoiser():
     from chois_scene.interaction.weights import load_model
 
@@ -73,6 +93,19 @@ def denoiser():
 @pytest.fixture(scope="session")
 def headline_run(tmp_path_factory):
     return chois_scene.run(HEADLINE, out=tmp_path_factory.mktemp("headline") / "run")
+
+
+@pytest.fixture(scope="session")
+def make_run(tmp_path_factory):
+    """A run folder with no pictures, which is quicker to write."""
+    from chois_scene.interaction.weights import load_model
+
+    def make(instruction, scene, **options):
+        request = Request(instruction, scene, Options(**options))
+        destination = Destination(tmp_path_factory.mktemp("made") / "run", RECORD)
+        return pipeline.run(request, GenerationConfig(pictures=False), load_model, destination)
+
+    return make
 
 
 @pytest.fixture

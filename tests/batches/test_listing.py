@@ -36,8 +36,8 @@ def outcomes(folder="out"):
 
 
 def test_every_row_is_recorded_and_none_stops_the_rest(cli, table, monkeypatch):
-    prepare, load_scene, loads = work.prepare, work.load_scene, []
-    monkeypatch.setattr(work, "prepare", lambda text, *more: 1 / 0 if text == "crash" else prepare(text, *more))
+    plan, load_scene, loads = work.plan, work.load_scene, []
+    monkeypatch.setattr(work, "plan", lambda request: 1 / 0 if request.instruction == "crash" else plan(request))
     monkeypatch.setattr(work, "load_scene", lambda source, **how: loads.append(source) or load_scene(source, **how))
     rows = [
         "<script>=1+1,room.glb",
@@ -82,7 +82,7 @@ def test_a_run_that_the_index_missed_is_adopted_and_leftovers_go(cli, table, mon
     index = Path("out/index.jsonl")
     index.write_bytes(index.read_bytes()[:-40])
     shutil.copytree("out/runs/000000", "out/runs/.partial-0")
-    monkeypatch.setattr(work, "prepare", None)
+    monkeypatch.setattr(work, "plan", None)
     assert (cli(*PLAN).exit_code, outcomes()) == (0, ["planned"] * 2)
     assert sorted(path.name for path in Path("out/runs").iterdir()) == ["000000", "000001"]
 

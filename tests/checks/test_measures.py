@@ -21,7 +21,7 @@ def gliding(skeleton, start, velocity, object_start):
     rotations[:, 0] = UPRIGHT
     poses = Poses(skeleton, start + UPRIGHT @ skeleton.offsets[0] + SECONDS * velocity, rotations)
     contact = np.ones((61, 2), bool)
-    return Motion(poses, rigid(np.eye(3), object_start + SECONDS * velocity), contact, contact, np.zeros(61, int))
+    return Motion(poses, {"box": rigid(np.eye(3), object_start + SECONDS * velocity)}, contact, contact)
 
 
 def test_gliding_and_floating(skeleton):

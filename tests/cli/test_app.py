@@ -9,7 +9,6 @@ from PIL import Image
 from chois_scene import load_run
 from chois_scene.checks.limits import FINAL_LIMITS
 from chois_scene.io.exports.gltf import scene_glb
-from chois_scene.pipeline import takes
 from chois_scene.render.maps import BLOCKED
 
 HEADLINE = "pull the lamp near the shelf"
@@ -50,8 +49,8 @@ def test_run_prints_one_json_value_and_repeats_the_librarys_motion(cli, headline
 
 def test_a_failed_check_is_written_named_and_exits_4(cli, monkeypatch):
     monkeypatch.setitem(FINAL_LIMITS, "jerk_m_s3", 0.001)
-    monkeypatch.setattr(takes, "MOST_TAKES", 1)
-    monkeypatch.setattr("chois_scene.pipeline.performance.MOST_REPLANS", 1)
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_REPLANS", 1)
     result = cli("run", HEADLINE, "--out", "take")
     assert result.exit_code == 4
     assert "jerk_m_s3" in result.stderr

@@ -25,8 +25,11 @@ def unfiltered(corpus):
         return [corpus.demonstration(0, index) for index in range(30)]
 
 
-def missed_limits(schedule, motion):
-    return failures(body_measures(motion.poses) | object_measures(motion, schedule.shape), FINAL_LIMITS)
+def missed_limits(timeline, motion):
+    measures = body_measures(motion.poses)
+    for entity in timeline.entities.values():
+        measures |= object_measures(motion, entity.shape)
+    return failures(measures, FINAL_LIMITS)
 
 
 def test_most_first_attempts_keep_the_final_limits(unfiltered):
@@ -39,12 +42,13 @@ def test_an_attempt_that_misses_a_limit_is_replaced(corpus, unfiltered):
 
 
 def test_demonstrations_show_every_hold_take_steps_and_rest_the_object_as_planned(unfiltered):
-    handlings = [schedule.handlings for schedule, _ in unfiltered]
-    assert {one.hold.name for own in handlings for one in own} == {"carry", "push", "pull"}
+    handlings = [timeline.handlings for timeline, _ in unfiltered]
+    assert {one.grasp.hold.name for own in handlings for one in own} == {"carry", "push", "pull"}
     assert set(map(len, handlings)) >= {1, 2}
     assert any(one.caption.startswith("turn") for own in handlings for one in own)
-    for schedule, motion in unfiltered:
-        assert_allclose(motion.object_poses[[0, -1]], schedule.object_poses[[0, -1]], atol=1e-6)
+    for timeline, motion in unfiltered:
+        for name, planned in timeline.tracks.items():
+            assert_allclose(motion.tracks[name][[0, -1]], planned[[0, -1]], atol=1e-6)
         assert np.abs(np.diff(motion.foot_contact.astype(int), axis=0)).sum() >= 4
 
 

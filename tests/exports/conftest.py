@@ -9,16 +9,10 @@ from types import SimpleNamespace
 import numpy as np
 import pygltflib
 import pytest
-from chois_scene.pipeline.animate import perform
-from chois_scene.pipeline.prepare import prepare
 from scipy.spatial.transform import Rotation
 
 from chois_scene.geometry.transforms import rigid, transform
-from chois_scene.interaction.weights import load_model
-from chois_scene.io.destination import Destination
 from chois_scene.io.exports.gltf import scene_glb
-from chois_scene.io.runs.stored import RECORD
-from chois_scene.options import GenerationConfig, Options
 
 ROOT = Path(__file__).parents[2]
 TYPES = {5126: "f4", 5121: "u1", 5125: "u4"}
@@ -125,19 +119,6 @@ def gltf_errors():
         ]
 
     return errors
-
-
-@pytest.fixture(scope="session")
-def make_run(tmp_path_factory):
-    model = load_model()
-
-    def make(instruction, scene, **options):
-        destination = Destination(tmp_path_factory.mktemp("exported") / "run", RECORD)
-        return perform(
-            prepare(instruction, scene, Options(**options)), model, GenerationConfig(pictures=False), destination, {}
-        )
-
-    return make
 
 
 @pytest.fixture(scope="session")

@@ -5,15 +5,16 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from chois_scene.core.timeline import Schedule
+from chois_scene.core.constraints import RootPath
 from chois_scene.geometry.transforms import from_stance
-from chois_scene.interaction.chaining import Sampling, sample_motion, window_starts
+from chois_scene.interaction.chaining import sample_motion, window_starts
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
-from chois_scene.interaction.features import Features
+from chois_scene.interaction.features import Features, Planned
+from chois_scene.interaction.sampling import Sampling
 
 
-def sample(denoiser, schedule, skeleton, seed=0, **sampling):
-    return sample_motion(denoiser, schedule, skeleton, torch.Generator().manual_seed(seed), Sampling(**sampling))
+def sample(denoiser, timeline, skeleton, seed=0, **sampling):
+    return sample_motion(denoiser, timeline, skeleton, torch.Generator().manual_seed(seed), Sampling(**sampling))
 
 
 @pytest.mark.parametrize("frames", [120, 121, 151, 208, 209, 3001])
@@ -24,8 +25,8 @@ def test_windows_cover_any_length_and_overlap(frames):
     assert all(0 < gap <= WINDOW_FRAMES - sampling.history_frames - sampling.dropped_frames for gap in np.diff(starts))
 
 
-def test_seams_are_as_smooth_as_the_rest(denoiser, lamp_timeline, skeleton):
-    joints = sample(denoiser, lamp_timeline, skeleton).poses.joints
+def test_seams_are_as_smooth_as_the_rest(lamp_sampled):
+    joints = lamp_sampled.poses.joints
     acceleration = np.linalg.norm(np.diff(joints, 2, axis=0), axis=-1).mean(axis=1)
     seams = np.zeros(len(acceleration), bool)
     for start in window_starts(len(joints), Sampling())[1:]:
@@ -33,24 +34,30 @@ def test_seams_are_as_smooth_as_the_rest(denoiser, lamp_timeline, skeleton):
     assert acceleration[seams].max() < 1.5 * acceleration[~seams].max()
 
 
-def test_a_seed_repeats_and_another_differs(denoiser, lamp_timeline, skeleton):
-    first, again, other = (sample(denoiser, lamp_timeline, skeleton, seed).poses.joints for seed in (1, 1, 2))
+def test_a_seed_repeats_and_another_differs(denoiser, lamp_timeline, skeleton, lamp_sampled):
+    first = lamp_sampled.poses.joints
+    again, other = (sample(denoiser, lamp_timeline, skeleton, seed).poses.joints for seed in (0, 1))
     assert (first == again).all()
     assert np.linalg.norm(first - other, axis=-1).mean() > 0.01
 
 
-def test_the_motion_turns_and_shifts_with_its_schedule(denoiser, lamp_timeline, skeleton):
+def test_the_motion_turns_and_shifts_with_its_timeline(denoiser, lamp_timeline, skeleton):
     move = np.array([3.0, -7.0, 2.0])
-    (handling,) = lamp_timeline.handlings
-    person, thing = from_stance(move, handling.person) + [0, 0, 2], from_stance(move, handling.object) + [0, 0, 0, 2]
-    turned = Schedule.of([replace(handling, person=person, object=thing)])
+
+    def moved(path):
+        if isinstance(path, RootPath):
+            return replace(path, stances=from_stance(move, path.stances) + [0, 0, 2])
+        return replace(path, poses=from_stance(move, path.poses) + [0, 0, 0, 2])
+
+    segments = [replace(one, constraints=tuple(map(moved, one.constraints))) for one in lamp_timeline.segments]
+    turned = lamp_timeline.with_segments(segments)
     here, there = (sample(denoiser, one, skeleton, guidance=()).poses.joints for one in (lamp_timeline, turned))
     assert_allclose(there, from_stance(move, here), atol=0.002)
 
 
-def test_features_hold_the_whole_motion(denoiser, lamp_timeline, skeleton):
-    motion = sample(denoiser, lamp_timeline, skeleton)
-    again = Features.unpack(Features.of(motion, lamp_timeline).pack()).motion(lamp_timeline, skeleton)
+def test_features_hold_the_whole_motion(lamp_timeline, skeleton, lamp_sampled):
+    motion, planned = lamp_sampled, Planned.of(lamp_timeline)
+    again = Features.unpack(Features.of(motion, planned).pack()).motion(planned, skeleton)
     assert_allclose(again.poses.joints, motion.poses.joints, atol=1e-5)
     assert_allclose(again.object_poses, motion.object_poses, atol=1e-5)
 

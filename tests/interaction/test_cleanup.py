@@ -1,29 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from chois_scene.checks.measures import body_measures, lowest_points, movement_between, object_measures
+from chois_scene.body import skeleton as sk
+from chois_scene.checks.measures import body_measures, movement_between, object_measures
+from chois_scene.core.constraints import EffectorPose, EntityPath, RootPath
+from chois_scene.core.contacts import Effector
+from chois_scene.core.timeline import Segment, Timeline
+from chois_scene.geometry.terrain import Terrain
+from chois_scene.geometry.transforms import X, Y, Z, about, rigid
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.cleanup import clean_up
 
 
 @pytest.fixture(scope="module")
-def motions(denoiser, lamp_timeline, skeleton):
-    sampled = sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator().manual_seed(0))
-    return sampled, clean_up(sampled, lamp_timeline)
+def motions(lamp_sampled, lamp_timeline):
+    return lamp_sampled, clean_up(lamp_sampled, lamp_timeline)
 
 
-def test_the_object_is_exactly_still_outside_contact_and_slides_on_the_floor(motions, lamp_timeline):
-    poses, free = motions[1].object_poses, ~lamp_timeline.contact
-    assert_allclose(poses[free], lamp_timeline.object_poses[free], atol=1e-9)
-    assert_allclose(lowest_points(poses, lamp_timeline.shape), 0, atol=1e-5)
+def test_the_object_is_exactly_still_outside_contact_and_slides_on_the_floor(motions, lamp_timeline, lamp_shape):
+    poses, free = motions[1].object_poses, ~lamp_timeline.holding
+    assert_allclose(poses[free], lamp_timeline.tracks["lamp"][free], atol=1e-9)
+    assert_allclose(lamp_shape.lowest(poses), 0, atol=1e-5)
 
 
-def test_feet_are_planted_and_hands_hold_on(motions, lamp_timeline):
+def test_feet_are_planted_and_hands_hold_on(motions, lamp_shape):
     before, after = (body_measures(motion.poses) for motion in motions)
     assert after["foot_slip_cm_s"] < min(3, before["foot_slip_cm_s"] / 2)
-    assert object_measures(motions[1], lamp_timeline.shape)["hand_gap_cm"] < 1
+    assert object_measures(motions[1], lamp_shape)["hand_gap_cm"] < 1
 
 
-def test_it_corrects_only_centimetres(motions, lamp_timeline):
-    assert 0 < max(movement_between(*motions, lamp_timeline.shape).values()) < 6
+def test_it_corrects_only_centimetres(motions, lamp_shape):
+    assert 0 < max(movement_between(*motions, {"lamp": lamp_shape}).values()) < 6
+
+
+def test_a_wrist_is_put_where_an_effector_pose_asks(denoiser, skeleton):
+    standing, wrist, frames = RootPath.through(np.zeros((5, 3))), sk.WRISTS[Effector.RIGHT_PALM], np.arange(50, 70)
+    free = Timeline((Segment("stand", (standing,)),))
+    sampled = sample_motion(denoiser, free, skeleton, torch.Generator().manual_seed(0))
+    turns, places = sampled.poses.global_rotations[frames, wrist], sampled.poses.joints[frames, wrist]
+    wanted = rigid(about(Y, -0.4) @ turns, places + 0.1 * X + 0.15 * Z)
+    asking = Timeline((Segment("point", (standing, EffectorPose(frames, Effector.RIGHT_PALM, wanted))),))
+    without, poses = (clean_up(sampled, one).poses for one in (free, asking))
+    assert_allclose(rigid(poses.global_rotations[frames, wrist], poses.joints[frames, wrist]), wanted, atol=1e-3)
+    assert_allclose(poses.joints[:20], without.joints[:20], atol=1e-3)
+
+
+def test_on_higher_terrain_the_motion_is_the_same_but_higher(denoiser, lamp_timeline, skeleton, motions):
+    def lifted(path):
+        return replace(path, poses=path.poses + [0, 0, 0.5, 0]) if isinstance(path, EntityPath) else path
+
+    segments = [replace(one, constraints=tuple(map(lifted, one.constraints))) for one in lamp_timeline.segments]
+    raised = replace(lamp_timeline.with_segments(segments), terrain=Terrain(0.5))
+    sampled = sample_motion(denoiser, raised, skeleton, torch.Generator().manual_seed(0))
+    for low, high in zip(motions, (sampled, clean_up(sampled, raised)), strict=True):
+        assert_allclose(high.poses.joints, low.poses.joints + 0.5 * Z, atol=1e-3)
+        assert_allclose(high.object_poses, rigid(np.eye(3), 0.5 * Z) @ low.object_poses, atol=1e-3)
+        assert body_measures(high.poses, raised.terrain) == pytest.approx(body_measures(low.poses), rel=0.01)

@@ -11,42 +11,41 @@ from chois_scene.body.body import bundled_body
 from chois_scene.body.collision import collision_spheres
 from chois_scene.body.fingers import finger_ends, with_fingers
 from chois_scene.checks.limits import AIMS
-from chois_scene.checks.measures import flesh_in_object
-from chois_scene.core.plan import Waypoints
-from chois_scene.core.timeline import Schedule
+from chois_scene.checks.measures import spheres_in_object
+from chois_scene.core.constraints import RootPath
+from chois_scene.core.timeline import Segment, Timeline
 from chois_scene.geometry.transforms import transform
-from chois_scene.interaction.chaining import Sampling, sample_motion
-from chois_scene.interaction.clearance import Surroundings
-from chois_scene.interaction.features import Features
-from chois_scene.interaction.guidance import Stage, clear_of_scene, guided
+from chois_scene.interaction.chaining import sample_motion
+from chois_scene.interaction.features import Features, Planned
+from chois_scene.interaction.guidance import GuidanceContext, clear_of_scene, guided
+from chois_scene.interaction.sampling import Sampling
+from chois_scene.interaction.surroundings import Surroundings
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.obstacles import Obstacles
 from chois_scene.scenes.scene import Instance, Scene
 
 
-def surroundings(schedule, *blocks):
+def surroundings(timeline, *blocks):
     walls = [Instance(f"wall_{k}", "wall", (block(*spans, WHITE),)) for k, spans in enumerate(blocks)]
     scene = Scene("hall", (Instance("floor", "floor", (block((-9, 19), (-9, 19), (-0.1, 0), WHITE),)), *walls))
-    return Surroundings.of(collision_spheres(bundled_body()), Obstacles(scene), schedule)
+    return Surroundings.of(collision_spheres(bundled_body()), scene, timeline)
 
 
-def sample(denoiser, schedule, around, *terms):
+def sample(denoiser, timeline, around, *terms):
     generator, skeleton = torch.Generator().manual_seed(0), bundled_body().skeleton
-    return sample_motion(denoiser, schedule, skeleton, generator, Sampling(guidance=terms), around=around)
+    return sample_motion(denoiser, timeline, skeleton, generator, Sampling(guidance=terms), around=around)
 
 
 @pytest.fixture(scope="module")
-def walk(lamp_step):
-    rows = {name: column[:5] for name, column in vars(lamp_step.waypoints).items()}
-    person = np.outer([0, 0.3, 1.0, 1.7, 2.0], [1, 0, 0])
-    return Schedule.walking(replace(Waypoints(**rows), person=person))
+def walk():
+    return Timeline((Segment("walk", (RootPath.through(np.outer([0, 0.3, 1.0, 1.7, 2.0], [1, 0, 0])),)),))
 
 
 @pytest.mark.parametrize("side", [1, -1])
 def test_an_arm_is_drawn_in_to_pass_a_cupboard(denoiser, walk, side):
     around = surroundings(walk, ((0.7, 1.3), sorted((0.2 * side, 0.8 * side)), (0, 1.1)))
     without, within = (
-        100 * around.depths(sample(denoiser, walk, around, *terms).poses, around.flesh).max()
+        100 * around.depths(sample(denoiser, walk, around, *terms).poses, around.spheres).max()
         for terms in ([], ["scene"])
     )
     assert within < AIMS["flesh_scene_cm"] < without / 2
@@ -60,11 +59,11 @@ def test_with_nothing_near_the_term_changes_nothing(denoiser, walk):
 
 def test_a_finger_bends_rather_than_enter_a_wall(denoiser, walk):
     poses = sample(denoiser, walk, None).poses
-    free = with_fingers(poses, walk)
+    free = with_fingers(poses, [])
     tips = finger_ends(free)[:30, 0].reshape(-1, 3)
     x, y, z = tips[tips[:, 2].argmin()]
     around = surroundings(walk, ((x - 0.1, x + 0.1), (y - 0.1, y + 0.1), (0, z + 0.025)))
-    bent = with_fingers(poses, walk, around.finger_depths)
+    bent = with_fingers(poses, [], around.finger_depths)
     assert around.finger_depths(free)[:30].max() == pytest.approx(0.025, abs=0.006)
     assert around.finger_depths(bent)[:30].max() < 0.012
     assert (bent.rotations[:, sk.FINGER_JOINTS[1]] == free.rotations[:, sk.FINGER_JOINTS[1]]).all()
@@ -84,33 +83,38 @@ def test_the_low_base_of_a_lamp_is_in_the_way_and_a_rug_is_not():
 
 @pytest.fixture(scope="module")
 def pulling(denoiser, lamp_timeline):
-    first = lamp_timeline.handlings[0].contact_frames[0]
+    first = lamp_timeline.handlings[0].contact.first
     window = slice(first + 40, first + 52)
-    return window, Features.of(sample(denoiser, lamp_timeline, None)[window], lamp_timeline.part(window))
+    return window, Features.of(sample(denoiser, lamp_timeline, None)[window], Planned.of(lamp_timeline, window))
 
 
-def after_the_term(denoiser, schedule, window, features, around):
+def after_the_term(denoiser, timeline, window, features, around):
     skeleton, standardiser = bundled_body().skeleton, denoiser.features
-    stage = Stage.of(schedule, skeleton, window, features.pelvis, around)
-    moved = Features.unpack(standardiser.undo(guided(standardiser(features.pack()), 0, standardiser, stage, ["scene"])))
-    assert clear_of_scene(moved, stage).sum() < 0.2 * clear_of_scene(features, stage).sum()
-    return (one.motion(schedule.part(window), skeleton) for one in (features, moved))
+    context = GuidanceContext.of(timeline, skeleton, window, features.pelvis, around)
+    moved = Features.unpack(
+        standardiser.undo(guided(standardiser(features.pack()), 0, standardiser, context, ["scene"]))
+    )
+    assert clear_of_scene(moved, context).sum() < 0.2 * clear_of_scene(features, context).sum()
+    return (one.motion(Planned.of(timeline, window), skeleton) for one in (features, moved))
 
 
-def test_body_and_object_are_moved_out_of_each_other(denoiser, lamp_timeline, pulling):
+def test_body_and_object_are_moved_out_of_each_other(denoiser, lamp_timeline, lamp_shape, pulling):
+    def depth_cm(motion):
+        return spheres_in_object(motion.poses, motion.object_poses, lamp_shape, around.spheres)["flesh_object_cm"]
+
     (window, features), around = pulling, surroundings(lamp_timeline)
     for nearer_m in np.arange(0.02, 0.5, 0.02):
         near = replace(features, object_shift=features.object_shift - torch.tensor([nearer_m, 0, 0]).float())
-        motion = near.motion(lamp_timeline.part(window), bundled_body().skeleton)
-        if (depth := flesh_in_object(motion, lamp_timeline.shape, around.flesh)["flesh_object_cm"]) > 4:
+        motion = near.motion(Planned.of(lamp_timeline, window), bundled_body().skeleton)
+        if (depth := depth_cm(motion)) > 4:
             break
     _, after = after_the_term(denoiser, lamp_timeline, window, near, around)
-    assert flesh_in_object(after, lamp_timeline.shape, around.flesh)["flesh_object_cm"] < 2.5 < depth
+    assert depth_cm(after) < 2.5 < depth
 
 
 def test_an_object_that_has_strayed_through_a_ceiling_comes_back_on_the_plans_side(denoiser, lamp_timeline, pulling):
-    (window, features), shape = pulling, lamp_timeline.shape
-    x, y = lamp_timeline.object[window.start, :2]
+    (window, features), shape = pulling, lamp_timeline.entities["lamp"].shape
+    x, y = lamp_timeline.paths["lamp"][window.start, :2]
     ceiling = shape.height_m + 0.05
     around = surroundings(lamp_timeline, ((x - 1, x + 1), (y - 1, y + 1), (ceiling, ceiling + 0.01)))
     raised = replace(features, object_shift=torch.tensor([0, 0, 0.1]).expand(12, 3))

@@ -15,23 +15,23 @@ from chois_scene.body.body import bundled_body
 from chois_scene.body.collision import collision_spheres
 from chois_scene.body.kinematics import forward_kinematics, on_bones
 from chois_scene.checks.measures import body_measures
-from chois_scene.interaction.adapter import Script
+from chois_scene.interaction.adapter import TimelineConditions
 from chois_scene.interaction.chaining import sample_motion
-from chois_scene.interaction.clearance import Surroundings
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
 from chois_scene.interaction.devices import has_bfloat16, usual_device
 from chois_scene.interaction.diffusion import sample_window
-from chois_scene.interaction.features import FEATURE_WIDTH, Features
-from chois_scene.interaction.guidance import PAPER_TERMS, TERMS, Stage, guided
+from chois_scene.interaction.features import FEATURE_WIDTH, Features, Planned
+from chois_scene.interaction.guidance import TERMS, GuidanceContext, guided
 from chois_scene.interaction.proximity import EveryPair, Trees, proximity_query
 from chois_scene.interaction.rig import Rig
+from chois_scene.interaction.sampling import PAPER_TERMS
+from chois_scene.interaction.surroundings import Surroundings
 from chois_scene.interaction.weights import load_model
 from chois_scene.paper.model import diffusion as published
 from chois_scene.paper.model.guidance import Guidance
 from chois_scene.paper.model.layout import CHANNELS
 from chois_scene.paper.model.network import Network, NetworkConfig, Told
 from chois_scene.scenes.furniture import WHITE, block
-from chois_scene.scenes.obstacles import Obstacles
 from chois_scene.scenes.scene import Instance, Scene
 
 
@@ -58,28 +58,23 @@ def _is_list(value):
 
 @pytest.fixture(scope="module")
 def window(lamp_timeline):
-    first = lamp_timeline.handlings[0].contact_frames[0]
+    first = lamp_timeline.handlings[0].contact.first
     return slice(first, first + WINDOW_FRAMES)
 
 
 @pytest.fixture(scope="module")
 def around(lamp_timeline, window):
     """A table through which the person and the lamp pass."""
-    x, y = lamp_timeline.person[window.start + 60, :2]
+    x, y = lamp_timeline.root[window.start + 60, :2]
     table = Instance("table", "table", (block((x - 0.2, x + 0.2), (y + 0.1, y + 0.6), (0.9, 1.0), WHITE),))
-    return Surroundings.of(collision_spheres(bundled_body()), Obstacles(Scene("hall", (table,))), lamp_timeline)
-
-
-@pytest.fixture(scope="module")
-def sampled(denoiser, lamp_timeline, skeleton):
-    return sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator().manual_seed(0))
+    return Surroundings.of(collision_spheres(bundled_body()), Scene("hall", (table,)), lamp_timeline)
 
 
 def test_no_step_of_a_guided_window_touches_the_cpu(lamp_timeline, skeleton, window, around):
     denoiser, noise = load_model().denoiser.to("meta"), torch.zeros(WINDOW_FRAMES, FEATURE_WIDTH, device="meta")
-    stage = Stage.of(lamp_timeline, skeleton, window, noise, around)
-    conditions, known = Script.of(lamp_timeline, skeleton).window(window, noise.device), noise[:, 0] > 0
-    guide = partial(guided, standardiser=denoiser.features, stage=stage, terms=TERMS)
+    context = GuidanceContext.of(lamp_timeline, skeleton, window, noise, around)
+    conditions, known = TimelineConditions.of(lamp_timeline, skeleton).window(window, noise.device), noise[:, 0] > 0
+    guide = partial(guided, standardiser=denoiser.features, context=context, terms=TERMS)
     with Strays() as strays:
         result = sample_window(denoiser, conditions, noise, noise, known, 2, guide)
     assert (result.device.type, result.shape) == ("meta", noise.shape)
@@ -107,28 +102,30 @@ class Elsewhere(torch.Tensor):
 
 
 @pytest.mark.parametrize("steps_left", [0, 1])
-def test_guidance_is_the_same_on_either_path(denoiser, lamp_timeline, skeleton, window, around, sampled, steps_left):
+def test_guidance_is_the_same_on_either_path(
+    denoiser, lamp_timeline, skeleton, window, around, lamp_sampled, steps_left
+):
     frames = slice(window.start + 50, window.start + 62)
-    clean, results = denoiser.features(Features.of(sampled, lamp_timeline).pack())[frames], []
+    clean, results = denoiser.features(Features.of(lamp_sampled, Planned.of(lamp_timeline)).pack())[frames], []
     for values, kind in ((clean, Trees), (clean.as_subclass(Elsewhere), EveryPair)):
-        stage = Stage.of(lamp_timeline, skeleton, frames, values, around)
-        assert isinstance(stage.clearance.scene, kind)
-        results.append(guided(values, steps_left, denoiser.features, stage, TERMS))
+        context = GuidanceContext.of(lamp_timeline, skeleton, frames, values, around)
+        assert isinstance(context.clearance.scene, kind)
+        results.append(guided(values, steps_left, denoiser.features, context, TERMS))
     assert (results[1] - results[0]).abs().max() < 0.01 * (results[0] - clean).abs().max()
 
 
-def test_the_rig_poses_as_forward_kinematics_does(lamp_timeline, skeleton, sampled):
-    features = Features.of(sampled, lamp_timeline)
+def test_the_rig_poses_as_forward_kinematics_does(lamp_timeline, skeleton, lamp_sampled):
+    features = Features.of(lamp_sampled, Planned.of(lamp_timeline))
     joints = forward_kinematics(features.pelvis.numpy(), features.rotations.numpy(), skeleton.offsets)[0]
     bones = Rig.of(skeleton, features.pelvis).bones(features).numpy()
     assert (bones @ on_bones(list(range(sk.BODY_JOINTS)))).mT == pytest.approx(joints, abs=1e-5)
 
 
 @pytest.mark.skipif(not has_bfloat16(torch.device("cpu")), reason="this processor has no bfloat16")
-def test_bfloat16_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lamp_timeline, skeleton, sampled):
+def test_bfloat16_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lamp_timeline, skeleton, lamp_sampled):
     halved = sample_motion(denoiser.halved(), lamp_timeline, skeleton, torch.Generator().manual_seed(0))
-    assert 0 < np.linalg.norm(halved.poses.joints - sampled.poses.joints, axis=-1).mean() < 0.005
-    assert body_measures(halved.poses)["jerk_m_s3"] < 1.05 * body_measures(sampled.poses)["jerk_m_s3"]
+    assert 0 < np.linalg.norm(halved.poses.joints - lamp_sampled.poses.joints, axis=-1).mean() < 0.005
+    assert body_measures(halved.poses)["jerk_m_s3"] < 1.05 * body_measures(lamp_sampled.poses)["jerk_m_s3"]
 
 
 def test_no_step_of_the_published_model_touches_the_cpu():

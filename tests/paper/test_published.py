@@ -7,13 +7,13 @@ import torch
 from chois_scene import InputError
 from chois_scene.core.motion import Motion
 from chois_scene.geometry.transforms import Z, about, rigid, transform
-from chois_scene.interaction.chaining import Sampling
-from chois_scene.interaction.weights import load_model
+from chois_scene.interaction.sampling import Sampling
 from chois_scene.paper.model import diffusion
 from chois_scene.paper.model.bps import basis, basis_point_set
 from chois_scene.paper.model.chaining import sample_chain
 from chois_scene.paper.model.guidance import Guidance
 from chois_scene.paper.model.layout import Channels, MinMax, canonical_frame
+from chois_scene.paper.model.loading import load_model
 from chois_scene.paper.model.text import caption_features
 from chois_scene.paper.task import PAPER_JOINTS, paper_joints
 from chois_scene.paper.training import loss_terms
@@ -34,7 +34,7 @@ def elsewhere(motion, move):
     rotations = motion.poses.rotations.copy()
     rotations[:, 0] = move[:3, :3] @ rotations[:, 0]
     poses = replace(motion.poses, pelvis=transform(move, motion.poses.pelvis), rotations=rotations)
-    return replace(motion, poses=poses, object_poses=move @ motion.object_poses)
+    return replace(motion, poses=poses).with_object_poses(move @ motion.object_poses)
 
 
 def test_a_window_begins_facing_minus_y_with_its_translation_at_the_origin(window):
@@ -99,7 +99,7 @@ def test_windows_are_chained_through_their_waypoints_wherever_they_are(window, i
         ]
 
     monkeypatch.setattr(network, "forward", gliding)
-    first = elsewhere(Motion.of(task.first, motion.object_poses[:1]), rigid(about(Z, 2.0), np.array([30.0, -7, 0])))
+    first = elsewhere(Motion.of(task.first, motion[:1].tracks), rigid(about(Z, 2.0), np.array([30.0, -7, 0])))
     track = first.object_poses[0, :3, 3] + np.linspace([0, 0, 0], [2.0, 1, 0.2], 340)
     made = sample_chain(network, task, first, track, torch.Generator().manual_seed(0), Sampling(12, ()), silent)
     assert len(seen) == 3 * 12

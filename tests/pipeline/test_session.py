@@ -3,27 +3,32 @@ import pytest
 
 import chois_scene
 from chois_scene import ImpossibleError, InputError
+from chois_scene.interaction.weights import load_model
 from chois_scene.options import GenerationConfig, Options
+from chois_scene.pipeline.generation import LEAD_IN, StepGenerator
 from chois_scene.pipeline.session import Session
-from chois_scene.pipeline.takes import LEAD_FRAMES, Takes
 
 
 @pytest.fixture(scope="module")
-def rehearsal(apartment, tmp_path_factory):
+def session(apartment, tmp_path_factory):
     """With one chair of several moved, and a stool added."""
-    rehearsal = Session(
-        apartment, Options(add=("seat=stool",)), GenerationConfig(pictures=False), tmp_path_factory.mktemp("d")
+    session = Session(
+        apartment,
+        Options(add=("seat=stool",)),
+        GenerationConfig(pictures=False),
+        load_model(),
+        tmp_path_factory.mktemp("d"),
     )
-    rehearsal.perform(rehearsal.plan("Move a chair to the counter."))
-    return rehearsal
+    session.perform(session.plan("Move a chair to the counter."))
+    return session
 
 
-def test_a_take_goes_on_from_the_last_and_is_saved_without_sampling_anything_twice(rehearsal, tmp_path, monkeypatch):
-    first, sampled, take = rehearsal.replays[0], [], Takes.take
-    monkeypatch.setattr(Takes, "take", lambda *given: sampled.append(1) or take(*given))
-    longer = rehearsal.perform(rehearsal.plan("walk to the fridge"))
-    saved, kept = rehearsal.save(tmp_path), len(first.poses) - LEAD_FRAMES - 1
-    rehearsal.undo()
+def test_a_take_goes_on_from_the_last_and_is_saved_without_sampling_anything_twice(session, tmp_path, monkeypatch):
+    first, sampled, generate = session.replays[0], [], StepGenerator.generate
+    monkeypatch.setattr(StepGenerator, "generate", lambda *given, **more: sampled.append(1) or generate(*given, **more))
+    longer = session.perform(session.plan("walk to the fridge"))
+    saved, kept = session.save(tmp_path), len(first.poses) + LEAD_IN.start
+    session.undo()
 
     assert len(sampled) == saved.record["metrics"]["by_step"][1]["takes"]
     assert (longer.tracks.joints[:kept] == first.tracks.joints[:kept]).all()
@@ -34,14 +39,14 @@ def test_a_take_goes_on_from_the_last_and_is_saved_without_sampling_anything_twi
     again = chois_scene.plan(plan=saved.folder).to_json()
     assert (again["steps"], again["added"]) == (saved.record["steps"], saved.record["added"])
     assert [one["name"] for one in again["added"]] == ["seat"]
-    assert rehearsal.replays == [first]
+    assert session.replays == [first]
 
 
 @pytest.mark.parametrize(("words", "same"), [("it", True), ("the chair", True), ("another chair", False)])
-def test_an_instruction_remembers_what_the_last_one_moved(rehearsal, words, same):
-    before, after = rehearsal.plan(f"now move {words} to the sofa").prepared.plan.steps
+def test_an_instruction_remembers_what_the_last_one_moved(session, words, same):
+    before, after = session.plan(f"now move {words} to the sofa").planned.plan.steps
     assert (after.step.object == before.step.object) == same
-    assert np.allclose(after.waypoints.person[0, :2], before.waypoints.person[-1, :2])
+    assert np.allclose(after.timeline.root[0, :2], before.timeline.root[-1, :2])
 
 
 @pytest.mark.parametrize(
@@ -53,7 +58,7 @@ def test_an_instruction_remembers_what_the_last_one_moved(rehearsal, words, same
         (", then ".join(["walk to the bed, then walk to the sofa"] * 25), InputError, "at most 50 steps"),
     ],
 )
-def test_a_refusal_leaves_the_take_as_it_was(rehearsal, words, error, cause):
+def test_a_refusal_leaves_the_take_as_it_was(session, words, error, cause):
     with pytest.raises(error, match=cause):
-        rehearsal.plan(words)
-    assert rehearsal.steps_done == 1
+        session.plan(words)
+    assert session.steps_done == 1

@@ -72,9 +72,10 @@ def test_another_height_is_an_edit_that_keeps_start_and_goal(scene, saved, by_op
 def test_the_hands_asked_for_are_the_ones_in_contact(scene, saved, hands, used):
     planned = plan(plan=saved, scene=scene, hands=hands, speed=0.7)
     (step,), stored = planned.steps, planned.to_json()
-    assert step.schedule(scene["lamp"].shape).hand_contact.any(axis=0).tolist() == used
-    assert (step.legs[0].grasp.palms[0] == step.legs[0].grasp.palms[1]).all() != all(used)
-    assert step.frames > saved["steps"][0]["frames"]
+    assert step.timeline.hand_contact.any(axis=0).tolist() == used
+    palms = step.timeline.handlings[0].grasp.palms
+    assert (palms[0] == palms[1]).all() != all(used)
+    assert len(step.timeline) > saved["steps"][0]["frames"]
     assert plan(plan=stored, scene=scene).to_json()["steps"] == stored["steps"]
 
 

@@ -42,9 +42,9 @@ def test_under_has_the_centre_beneath_the_top(room, verb):
 
 def test_a_turn_points_the_front_at_the_landmark_and_stays_in_place(room):
     scene = room(chair=(3, 1.5, 200), sofa=(6.4, 2.5, 180))
-    step = plan("turn the chair to face the sofa", scene=scene).steps[0]
-    assert np.ptp(step.waypoints.object[:, :2], axis=0).max() < 0.1
-    assert np.cos(np.radians(200) + step.waypoints.object[-1, 3] - np.arctan2(1, 3.4)) > np.cos(np.radians(15))
+    path = plan("turn the chair to face the sofa", scene=scene).steps[0].timeline.paths["chair"]
+    assert np.ptp(path[:, :2], axis=0).max() < 0.1
+    assert np.cos(np.radians(200) + path[-1, 3] - np.arctan2(1, 3.4)) > np.cos(np.radians(15))
 
 
 def test_every_relation_has_a_primitive():

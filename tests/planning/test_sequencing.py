@@ -9,14 +9,14 @@ from scipy.spatial import cKDTree
 
 from chois_scene import ImpossibleError, InputError, plan
 from chois_scene.geometry.transforms import Z, about, placed, rigid, wrap
-from chois_scene.planning import sequencing as errand
+from chois_scene.planning import sequencing
 from chois_scene.scenes.fronts import facade_of
 
 
 def ends(scene, planned):
     """The points of each moved object where it is left, from the plan's numbers alone."""
     return {
-        step.step.object: placed(scene[step.step.object].shape.points, step.waypoints.object[-1])
+        step.step.object: placed(scene[step.step.object].shape.points, step.end)
         for step in planned.steps
         if step.step.object
     }
@@ -34,10 +34,11 @@ def test_a_moved_object_is_a_support_and_a_landmark_and_can_be_moved_again(room)
     assert left["box"][:, 2].min() == pytest.approx(left["coffee_table"][:, 2].max(), abs=0.002)
     assert gap(left["coffee_table"], left["box"]) < 0.02
     assert gap(left["box"], left["stool"]) < 0.5
-    assert_allclose(planned.steps[2].waypoints.object[0, :3], planned.steps[0].waypoints.object[-1, :3])
-    assert abs(wrap(planned.steps[2].waypoints.object[0, 3] - planned.steps[0].waypoints.object[-1, 3])) < 1e-9
+    left_at, taken_from = planned.steps[0].end, planned.steps[2].timeline.paths["box"][0]
+    assert_allclose(taken_from[:3], left_at[:3])
+    assert abs(wrap(taken_from[3] - left_at[3])) < 1e-9
     for before, after in pairwise(planned.steps):
-        assert abs(wrap(after.waypoints.person[0] - before.waypoints.person[-1])).max() < 1e-4
+        assert abs(wrap(after.timeline.root[0] - before.timeline.root[-1])).max() < 1e-4
 
 
 def test_a_placed_object_is_walked_round(room):
@@ -48,20 +49,20 @@ def test_a_placed_object_is_walked_round(room):
         {"action": "walk", "goal": [5.5, 2]},
     ]
     planned = plan(plan={"steps": steps}, scene=scene)
-    assert gap(ends(scene, planned)["box"][:, :2], planned.steps[2].schedule(None).person[:, :2]) > 0.18
+    assert gap(ends(scene, planned)["box"][:, :2], planned.steps[2].timeline.root[:, :2]) > 0.18
 
 
 def test_an_early_step_is_planned_again_if_it_takes_the_place_that_a_later_one_needs(room, monkeypatch):
     scene = room(box=(1, 1), stool=(1, 3), sofa=(6.4, 2, 180))
     first = {"action": "carry", "object": "box", "relation": "near", "landmarks": ["sofa"]}
-    spot = plan(plan={"steps": [first]}, scene=scene).steps[0].waypoints.object[-1, :2].tolist()
+    spot = plan(plan={"steps": [first]}, scene=scene).steps[0].end[:2].tolist()
     both = {"steps": [first, {"action": "carry", "object": "stool", "goal": spot, "hold": "carry"}]}
     both["steps"][1] |= {"relation": "near", "landmarks": ["sofa"]}
     left = ends(scene, plan(plan=both, scene=scene))
     assert_allclose(left["stool"][:, :2].mean(axis=0), spot, atol=0.01)
     assert gap(left["box"], left["stool"]) > 0.03
     assert gap(scene["sofa"].points, left["box"]) < 0.5
-    monkeypatch.setattr(errand, "RETRIES", 0)
+    monkeypatch.setattr(sequencing, "RETRIES", 0)
     with pytest.raises(ImpossibleError, match=r"steps\[1\]"):
         plan(plan=both, scene=scene)
 
@@ -130,7 +131,7 @@ def test_a_loaded_object_is_refused_until_it_is_cleared(room):
 
 
 def test_a_slip_in_the_last_step_is_found_before_any_is_planned(apartment, monkeypatch):
-    monkeypatch.delattr(errand, "fulfil")
+    monkeypatch.delattr(sequencing, "plan_order")
     with pytest.raises(InputError, match=r"Step 2: There is no 'lmap'.*'lamp'"):
         plan("put the box on the table, then pull the lmap to the shelf", scene=apartment)
 

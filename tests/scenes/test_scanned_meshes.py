@@ -161,7 +161,7 @@ def test_a_table_whose_top_was_not_seen_is_a_support(tmp_path):
     floor, box, table = MESHES
     frame = with_faces(table, np.abs(table.face_normals[:, 2]) < 0.5)
     scene = load_scene(write_scannet(tmp_path, [floor, box, frame]))
-    goal = plan("put the box on the table", scene=scene).steps[0].waypoints.object[-1]
+    goal = plan("put the box on the table", scene=scene).steps[0].end
     assert goal[2] - scene["cardboard-box_2"].shape.rest_height_m == pytest.approx(0.7, abs=0.01)
 
 

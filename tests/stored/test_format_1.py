@@ -47,7 +47,7 @@ def test_a_plan_of_two_holds_is_kept_and_can_be_edited(apartment):
     assert [row["person"] for row in now["waypoints"]] == [row["person"] for row in was["waypoints"]]
 
     was["goal"]["position"][:2] = 4.5, 2.0
-    assert_allclose(plan(plan=stored, scene=apartment).steps[0].waypoints.object[-1, :2], [4.5, 2.0], atol=1e-3)
+    assert_allclose(plan(plan=stored, scene=apartment).steps[0].end[:2], [4.5, 2.0], atol=1e-3)
 
 
 def test_a_batch_resumes_is_replayed_and_is_reported(cli, here):

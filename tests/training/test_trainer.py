@@ -6,7 +6,6 @@ import pytest
 import torch
 
 from chois_scene import InputError
-from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.denoiser import Denoiser, DenoiserConfig
 from chois_scene.interaction.features import FEATURE_WIDTH, Features
 from chois_scene.interaction.weights import load_model, save_model
@@ -25,9 +24,8 @@ def tiny():
 
 
 @pytest.fixture(scope="module")
-def new_trainer(denoiser, lamp_timeline, skeleton):
-    motion = sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator().manual_seed(0))
-    dataset = Dataset.joined([Dataset.of(lamp_timeline, motion)] * 3)
+def new_trainer(lamp_timeline, lamp_sampled):
+    dataset = Dataset.joined([Dataset.of(lamp_timeline, lamp_sampled)] * 3)
 
     def new(steps, **config):
         module = CompactModule(tiny(), dataset, 1)

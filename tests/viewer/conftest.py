@@ -5,15 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from chois_scene.pipeline.animate import perform
-from chois_scene.pipeline.prepare import prepare
 from playwright.sync_api import expect, sync_playwright
 
-from chois_scene.interaction.weights import load_model
-from chois_scene.io.destination import Destination
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.stored import RECORD
-from chois_scene.options import GenerationConfig, Options
 
 PATIENCE_MS = 50_000
 
@@ -35,10 +30,8 @@ def odd_room(room, odd_name, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def odd_run(odd_room, tmp_path_factory):
-    prepared = prepare("carry the box to the sofa", odd_room, Options(start=(2.4, 2)))
-    destination = Destination(tmp_path_factory.mktemp("odd") / "run", RECORD)
-    return perform(prepared, load_model(), GenerationConfig(pictures=False), destination, {})
+def odd_run(make_run, odd_room):
+    return make_run("carry the box to the sofa", odd_room, start=(2.4, 2))
 
 
 @pytest.fixture

@@ -6,15 +6,15 @@ import torch
 
 from chois_scene.geometry.transforms import turn_xy
 from chois_scene.interaction.adapter import TimelineConditions, basis, basis_point_set, caption_words
-from chois_scene.interaction.features import FEATURE_WIDTH, Features, Planned
+from chois_scene.interaction.features import FEATURE_WIDTH, Features
 
 PALM_HEIGHT_COLUMNS = [17, 20]
 
 
-def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_timeline):
+def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_timeline, lamp_shape):
     (handling,) = lamp_timeline.handlings
-    ends = turn_xy(basis() + basis_point_set(handling), handling.grasp.heading)
-    assert lamp_timeline.shape.tree.query(ends)[0].max() < 1e-9
+    ends = turn_xy(basis() + basis_point_set(lamp_shape, handling.grasp), handling.grasp.heading)
+    assert lamp_shape.tree.query(ends)[0].max() < 1e-9
     assert np.mean(np.linalg.norm(basis(), axis=1) < 0.5) == pytest.approx(1 / 8, abs=0.01)
 
 
@@ -22,7 +22,7 @@ def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_timeline):
 def holding(lamp_timeline, skeleton):
     """The conditions of a window in which the lamp is held throughout."""
     start = int(lamp_timeline.hand_contact.all(axis=1).argmax())
-    return Script.of(lamp_timeline, skeleton).window(slice(start, start + 120), torch.device("cpu"))
+    return TimelineConditions.of(lamp_timeline, skeleton).window(slice(start, start + 120), torch.device("cpu"))
 
 
 @torch.no_grad()

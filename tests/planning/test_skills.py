@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -6,31 +7,28 @@ from numpy.testing import assert_allclose
 from scipy.spatial import cKDTree
 
 from chois_scene import ImpossibleError, InputError, load_scene, plan
-from chois_scene.core.steps import Step
+from chois_scene.core.constraints import EntityPath, RootPath
 from chois_scene.geometry.transforms import X, Z, about, rigid, transform, turn_xy
-from chois_scene.planning.furnishing import plan_task
+from chois_scene.io.plans.writing import step_json
 from chois_scene.planning.navmesh.pathfinders import pathfinder_for
-from chois_scene.planning.orders import Order
-from chois_scene.planning.task import PlannerConfig
-from chois_scene.scenes.additions import parse_addition
 
 
 def check_step(scene, step):
     """Measures from points alone that the way is clear and ends by the landmark. Returns the placed points."""
     moved = scene[step.step.object]
-    schedule = step.schedule(moved.shape)
-    assert_allclose(step.waypoints.object[0, :3], moved.position)
+    timeline = step.timeline
+    assert_allclose(timeline.paths[moved.name][0, :3], moved.position)
     others = np.concatenate([one.points for one in scene.instances if one is not moved])
     others = others[(others[:, 2] > 0.04) & (others[:, 2] < 1.75)]
-    assert cKDTree(others[:, :2]).query(schedule.person[:, :2])[0].min() > 0.12
-    placed = transform(schedule.object_poses[-1], moved.shape.points)
+    assert cKDTree(others[:, :2]).query(timeline.root[:, :2])[0].min() > 0.12
+    placed = transform(timeline.tracks[moved.name][-1], moved.shape.points)
     assert scene[step.step.landmarks[0]].tree.query(placed)[0].min() < 0.5
     return placed
 
 
 def test_waypoints_are_30_frames_apart_from_the_object_to_the_goal(apartment, lamp_step):
     check_step(apartment, lamp_step)
-    record = lamp_step.to_json()
+    record = step_json(lamp_step)
     assert [waypoint["frame"] for waypoint in record["waypoints"]] == list(range(0, record["frames"], 30))
     assert record["waypoints"][-1]["object"] == record["goal"]
     assert np.linalg.norm(record["goal"]["position"] - apartment["lamp"].position) > 2
@@ -50,7 +48,7 @@ def test_the_way_through_a_door_is_found_however_the_scene_is_turned(room, degre
     scene = replace(scene, instances=tuple(one.transformed(turn) for one in scene.instances))
     step = plan("push the box near the sofa", scene=scene).steps[0]
     placed = check_step(scene, step)
-    tracks = transform(step.schedule(scene["box"].shape).object_poses[::3], scene["box"].shape.probes)
+    tracks = transform(step.timeline.tracks["box"][::3], scene["box"].shape.probes)
     assert scene["wall"].tree.query(tracks)[0].min() > 0.02
     assert placed[:, 2].min() == pytest.approx(0, abs=1e-4)
 
@@ -64,11 +62,13 @@ def test_an_object_that_cannot_be_moved_as_asked_from_where_it_is_is_taken_hold_
     scene = room(table=(2, 2), stool=(2.25, 2), sofa=(6.4, 2, 180))
     step = plan("carry the stool near the sofa", scene=scene).steps[0]
     check_step(scene, step)
-    first, second = step.legs
-    assert (first.hold.name, second.hold.name) == ("pull", "carry")
-    assert_allclose(second.waypoints.person[0], first.waypoints.person[-1], atol=1e-9)
-    assert_allclose(second.waypoints.object[0], first.waypoints.object[-1], atol=1e-9)
-    assert step.to_json()["later_holds"][0]["contact_frames"][0] > step.to_json()["contact_frames"][1]
+    first, second = step.timeline.handlings
+    assert (first.grasp.hold.name, second.grasp.hold.name) == ("pull", "carry")
+    for before, after in pairwise(step.timeline.constraints(RootPath)):
+        assert_allclose(after.stances[0], before.stances[-1], atol=1e-9)
+    for before, after in pairwise(step.timeline.constraints(EntityPath)):
+        assert_allclose(after.poses[0], before.poses[-1], atol=1e-9)
+    assert step_json(step)["later_holds"][0]["contact_frames"][0] > step_json(step)["contact_frames"][1]
 
 
 def test_a_goal_leaves_the_doorway_open(room):
@@ -113,7 +113,7 @@ def test_a_walk_ends_facing_its_landmark(room):
     assert 5.95 < ahead[0] < 6.85 and 1 < ahead[1] < 3
 
 
-def test_a_navmesh_gives_the_route(shared):
+def test_a_navmesh_gives_the_route(shared, monkeypatch):
     scene = load_scene(shared / "data/scenes/replica_cad/configs/scenes/apt_0.scene_instance.json")
     asked = []
 
@@ -121,13 +121,13 @@ def test_a_navmesh_gives_the_route(shared):
         asked.append(pathfinder_for("navmesh", scene)(start, end))
         return asked[-1]
 
-    step = Step("carry", "box", "near", ("sofa",))
-    planned = plan_task([Order(step)], scene, [parse_addition("box")], PlannerConfig(pathfinder=pathfinder), 0)[
-        0
-    ].steps[0]
-    assert np.linalg.norm(planned.waypoints.object[-1, :2] - asked[-1][-1]) < 2.5
+    def planned_with(finder):
+        monkeypatch.setattr("chois_scene.pipeline.parsing.pathfinder_for", lambda *_: finder)
+        return plan("carry the box near the sofa", scene=scene, add="box", planner="navmesh").steps[0]
+
+    assert np.linalg.norm(planned_with(pathfinder).end[:2] - asked[-1][-1]) < 2.5
     with pytest.raises(ImpossibleError, match="the navmesh has no way"):
-        plan_task([Order(step)], scene, [parse_addition("box")], PlannerConfig(pathfinder=lambda start, end: None), 0)
+        planned_with(lambda start, end: None)
 
 
 def test_an_instance_that_already_meets_the_relation_is_passed_over(room):

@@ -1,29 +1,32 @@
 """What the options for the person, and the seed, do to the sampled motion."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-import torch
 
-from chois_scene import plan
 from chois_scene.body import skeleton as sk
-from chois_scene.body.body import bundled_body
 from chois_scene.checks.gait import gait_measures
 from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.evaluation.diversity import signature_of
 from chois_scene.geometry.transforms import transform
-from chois_scene.interaction.animators import Compact
-from chois_scene.interaction.chaining import Sampling
-from chois_scene.pipeline.takes import Takes
+from chois_scene.interaction.weights import load_model
+from chois_scene.options import GenerationConfig, Options
+from chois_scene.pipeline.animation import Animation
+from chois_scene.pipeline.generation import StepGenerator
+from chois_scene.pipeline.request import Request
+from chois_scene.pipeline.run import plan
 
 
 @pytest.fixture(scope="module")
-def take_of(denoiser, room):
-    scene = room(lamp=(2, 2))
+def take_of(room):
+    scene, model = room(lamp=(2, 2)), load_model()
 
     def take_of(words, seed=0, **options):
-        planned = plan(words, scene=scene, start=(1, 2, 0), goal=(5.5, 2), **options)
-        takes = Takes(Compact(denoiser), bundled_body().resized(planned.height_m), scene, planned.steps[0])
-        take = takes.take(torch.Generator().manual_seed(seed), Sampling())
+        planned = plan(Request(words, scene, Options(start=(1, 2, 0), goal=(5.5, 2), **options)))
+        reseeded = replace(planned, options=replace(planned.options, seed=seed))
+        generator = StepGenerator(planned.plan, Animation(reseeded, model, GenerationConfig()))
+        take = generator.check(*generator.generate(take_number=1))
         assert failures(take.after_cleanup, FINAL_LIMITS) == []
         return take.motion
 
@@ -65,3 +68,10 @@ def test_one_hand_holds_and_the_other_hangs_and_swings_at_any_height(take_of, si
 def test_another_seed_moves_visibly_otherwise_on_the_same_plan(take_of, usual):
     first, second = (signature_of(one.poses.joints[:, :22]) for one in (usual, take_of("carry the lamp", seed=1)))
     assert np.linalg.norm(first - second, axis=-1).mean() > 0.03
+
+
+def test_a_walks_motion_has_no_entity(take_of):
+    motion = take_of("walk")
+    assert motion.tracks == {}
+    assert not motion.hand_contact.any()
+    assert motion.poses.pelvis[-1, :2] == pytest.approx([5.5, 2], abs=0.1)

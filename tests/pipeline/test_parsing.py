@@ -20,7 +20,7 @@ from chois_scene.core.steps import Step
 from chois_scene.language.server import TIMEOUT, ServerError
 from chois_scene.options import Options
 from chois_scene.pipeline.llm_scene import MOST_CLASSES, MOST_LISTED
-from chois_scene.pipeline.parsing import understand
+from chois_scene.pipeline.parsing import steps_in
 from chois_scene.scenes.additions import parse_addition
 
 HEADLINE = "pull the lamp near the shelf"
@@ -29,7 +29,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def understood(scene, instruction="do it", add=()):
-    return understand(instruction, Options(llm="small"), lambda: scene, [parse_addition(text) for text in add])
+    return steps_in(instruction, Options(llm="small"), lambda: scene, [parse_addition(text) for text in add])
 
 
 def listed(mock):
@@ -53,8 +53,8 @@ def test_a_wish_is_planned_and_its_record_names_the_parser_but_no_secret(mock_mo
 
 def test_without_the_flag_nothing_is_sent_and_the_client_is_not_loaded(mock_model):
     code = (
-        "import sys, chois_scene.pipeline.understanding as u\n"
-        f"assert u.understand({HEADLINE!r}, u.Options(), lambda: u.Scene('empty', ()), []).steps\n"
+        "import sys, chois_scene.pipeline.parsing as u\n"
+        f"assert u.steps_in({HEADLINE!r}, u.Options(), lambda: u.Scene('empty', ()), [])[0]\n"
         "assert 'openai' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -69,7 +69,7 @@ def test_the_parse_command_asks_with_no_scene(mock_model):
 
 def test_a_missing_server_is_reported_before_the_scene_is_read():
     with pytest.raises(ServerError, match="needs a server"):
-        understand(HEADLINE, Options(llm="small"), pytest.fail, [])
+        steps_in(HEADLINE, Options(llm="small"), pytest.fail, [])
 
 
 def test_the_model_is_shown_the_inventory_with_the_additions(mock_model, apartment):

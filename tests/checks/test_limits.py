@@ -8,20 +8,20 @@ import pytest
 from chois_scene.checks.in_scene import body_in_scene, object_in_scene
 from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from chois_scene.checks.measures import body_measures, movement_between, object_measures
-from chois_scene.geometry.transforms import X, Y, Z, about, ease, transform
+from chois_scene.geometry.transforms import X, Y, Z, about, ease
 from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.obstacles import Obstacles
 
 
 @pytest.fixture(scope="module")
 def clean(headline_run, skeleton):
-    return headline_run.motion.part(slice(None), skeleton, "lamp")
+    return headline_run.motion.part(slice(None), skeleton, ["lamp"])
 
 
 @pytest.fixture(scope="module")
 def measure(apartment, clean):
     lamp = apartment["lamp"]
-    obstacles, aim = Obstacles(apartment, lamp), GoalRegion(apartment, lamp, "near", (apartment["shelf"],))
+    obstacles, region = Obstacles(apartment, lamp), GoalRegion(apartment, lamp, "near", (apartment["shelf"],))
 
     def measure(motion):
         return {
@@ -29,8 +29,8 @@ def measure(apartment, clean):
             **object_measures(motion, lamp.shape),
             **body_in_scene(motion.poses, obstacles),
             **object_in_scene(motion.object_poses, lamp.shape, obstacles),
-            **movement_between(clean, motion, lamp.shape),
-            "relation_missed": not aim.is_met(transform(motion.object_poses[-1], lamp.shape.points)),
+            **movement_between(clean, motion, {"lamp": lamp.shape}),
+            "relation_missed": not region.contains_end_of(motion),
         }
 
     return measure
@@ -39,13 +39,13 @@ def measure(apartment, clean):
 def shifted(motion, body=0.0, thing=0.0):
     poses = motion.object_poses.copy()
     poses[:, :3, 3] += thing
-    return replace(motion, poses=replace(motion.poses, pelvis=motion.poses.pelvis + body), object_poses=poses)
+    return replace(motion, poses=replace(motion.poses, pelvis=motion.poses.pelvis + body), tracks={"lamp": poses})
 
 
 def tilted(motion, degrees):
     poses = motion.object_poses.copy()
     poses[:, :3, :3] = about(X, np.radians(degrees)) @ poses[:, :3, :3]
-    return replace(motion, object_poses=poses)
+    return replace(motion, tracks={"lamp": poses})
 
 
 def onto_the_body(motion):
