@@ -108,7 +108,7 @@ def counterpart(instance: Instance, twin: Scene) -> Instance | None:
     def shared(other: Instance) -> int:
         if other.label != instance.label or (other.bounds[0] > instance.bounds[1]).any():
             return 0
-        return int(np.isfinite(instance.tree.query(other.points, distance_upper_bound=3 * NOISE_M)[0]).sum())
+        return int(instance.cloud.touches(other.points, 3 * NOISE_M).sum())
 
     best = max(twin.storey, key=shared)
     return best if shared(best) else None

@@ -66,4 +66,4 @@ def bundled_body() -> Body:
 @lru_cache(maxsize=8)
 def bundled_at(height_m: float) -> Body:
     """The same one each time, so that what is derived from it can be kept."""
-    return bundled_body().resized(height_m)
+    return bundled_body() if height_m == bundled_body().skeleton.height_m else bundled_body().resized(height_m)

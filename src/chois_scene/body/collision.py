@@ -1,7 +1,11 @@
-"""A body's volume as spheres on its bones: coarse enough to test in every frame, and to differentiate."""
+"""The body's collision model: spheres on its bones, fitted to its skin, and the coarser forms that follow from them.
+
+Guidance and the checks test the spheres. The planner's footprints and the column by which a walk's relation is judged
+take their sizes from the spheres' `Girth`. `bone_points` are the bones that the spheres sit on.
+"""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -13,7 +17,7 @@ from trimesh import Trimesh
 from ..geometry.cloud import Cloud, surface_tree
 from ..geometry.shape import Shape, thin
 from . import skeleton as sk
-from .body import Body
+from .body import Body, bundled_body
 from .kinematics import Poses, on_bones
 
 SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
@@ -21,7 +25,8 @@ BULGE_M, COVERED_M = 0.005, 0.01
 """A sphere may stand out of the skin by the first, and covers the skin that is within the second."""
 LEAST_COVER = 3
 BONE_POINTS = 8
-COLUMN_RADIUS_M, USUAL_HEIGHT_M = 0.2, 1.72
+AXIS_AHEAD_M = 0.03
+"""The middle of a standing body is this far ahead of its pelvis."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class CollisionSpheres:
 
     def depths(self, centres: Float[Array, "frames spheres 3"], surface: Cloud) -> Float[Array, "frames spheres"]:
         """How far the nearest of a surface's points is inside each sphere."""
-        return (self.radii - surface.nearest(centres, self.radii)[0]).clip(0)
+        return (self.radii - surface.distances(centres, self.radii)).clip(0)
 
 
 @lru_cache(maxsize=4)
@@ -63,19 +68,45 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     nearest = tree.query(centres, 8)[1]  # behind the lining of the mouth or an eye, a ball can lie in the open
     within = np.sum((skin[nearest] - centres[:, None]) * normals[nearest], axis=2).mean(axis=1) > 0
     covers, kept = (cdist(centres, skin) < radii[:, None] + COVERED_M) & within[:, None], []
-    while (counts := covers.sum(axis=1)).max() >= LEAST_COVER:
+    counts, bare = covers.sum(axis=1), np.ones(len(skin), bool)
+    while counts.max() >= LEAST_COVER:
         kept.append(counts.argmax())
-        covers = covers[:, ~covers[kept[-1]]]
+        counts -= covers[:, bare & covers[kept[-1]]].sum(axis=1)
+        bare &= ~covers[kept[-1]]
     bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
     bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
     return CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])
 
 
+@dataclass(frozen=True)
+class Girth:
+    """The radii of upright cylinders round the spheres of a standing body's parts, rounded up to centimetres."""
+
+    hips_m: float
+    chest_m: float
+    head_m: float
+    chin_height_m: float
+
+
+@cache
+def usual_girth() -> Girth:
+    """Of the bundled body, at its usual height."""
+    body = bundled_body()
+    spheres = collision_spheres(body)
+    ahead, left, up = sk.UPRIGHT @ (body.skeleton.rest_joints[spheres.bones] + spheres.offsets).T
+    reach = np.hypot(ahead - AXIS_AHEAD_M, left) + spheres.radii
+    parts = [sk.PELVIS, *sk.HIPS, sk.SPINE[0]], [*sk.SPINE[1:], *sk.COLLARS], [sk.NECK, sk.HEAD]
+    hips, chest, head = (np.isin(spheres.bones, bones) for bones in parts)
+    lengths = reach[hips].max(), reach[chest].max(), reach[head].max(), (up - spheres.radii)[head].min()
+    return Girth(*(np.ceil(100 * np.array(lengths)) / 100).tolist())
+
+
 @lru_cache(maxsize=4)
-def standing_column(height_m: float = USUAL_HEIGHT_M) -> Shape:
+def standing_column(height_m: float) -> Shape:
     """A standing person as an upright cylinder, which relations such as `near` judge as they would an object."""
     angles, heights = np.mgrid[0 : 2 * np.pi : 0.25, 0:height_m:0.04].reshape(2, -1)
-    return Shape.centred(np.column_stack([COLUMN_RADIUS_M * np.cos(angles), COLUMN_RADIUS_M * np.sin(angles), heights]))
+    radius_m = usual_girth().chest_m
+    return Shape.centred(np.column_stack([radius_m * np.cos(angles), radius_m * np.sin(angles), heights]))
 
 
 def bone_points(poses: Poses, bones: list[int]) -> Float[Array, "frames points 3"]:

@@ -99,7 +99,7 @@ def closed_on(
             trial = flexion.copy()
             trial[:, joint] += (TIGHTEST - OPEN)[:, joint] / CLOSING_STEPS
             points = _finger_points(knuckles, shape_from_wrist[:3, :3], about(axes, trial), bones)
-            free[:, joint] &= shape.tree.query(points[:, joint:])[0].min(axis=(1, 2)) > FINGER_RADIUS_M
+            free[:, joint] &= shape.cloud.distances(points[:, joint:]).min(axis=(1, 2)) > FINGER_RADIUS_M
             flexion = np.where(free[:, joint, None], trial, flexion)
     return flexion
 

@@ -38,10 +38,10 @@ def body_measures(poses: Poses, terrain: Terrain = FLAT) -> dict[str, float]:
 
 def object_measures(motion: Motion, shape: Shape, put_down: bool = True, terrain: Terrain = FLAT) -> dict[str, float]:
     poses, object_from_world = motion.object_poses, np.linalg.inv(motion.object_poses)
-    gaps = shape.tree.query(transform(object_from_world, motion.poses.palms))[0]
+    gaps = shape.cloud.distances(transform(object_from_world, motion.poses.palms))
     moving = _rates(transform(poses, shape.sample(50)), 1).mean(axis=1) > 0.05
     bones = transform(object_from_world, bone_points(motion.poses, TRUNK_AND_LEGS))
-    inside = np.isfinite(shape.cloud.nearest(bones, BONE_TOUCH_M)[0]).any(axis=1)
+    inside = shape.cloud.touches(bones, BONE_TOUCH_M).any(axis=1)
     below_m = terrain.height(poses[:, :3, 3]) - shape.lowest(poses)
     measures = {
         "hand_gap_cm": 100 * _mean(gaps[motion.hand_contact]),

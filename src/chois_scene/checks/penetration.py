@@ -20,8 +20,9 @@ from ..geometry.cloud import surface_tree
 from ..geometry.shape import Shape, thin
 from ..geometry.solids import CORNERS, Solid
 from ..geometry.transforms import rigid, transform
-from ..scenes.labels import FLOORS, WALLS
-from ..scenes.scene import OBSTACLE_SPACING_M, Instance, Scene
+from ..scenes.labels import WALLS
+from ..scenes.obstacles import Obstacles
+from ..scenes.scene import OBSTACLE_SPACING_M, Instance
 
 HAND_CELL_M = 0.004
 PATCH_M, TOUCH_M = 0.15, 0.025
@@ -36,12 +37,6 @@ _solids: WeakKeyDictionary[Instance, Solid] = WeakKeyDictionary()
 
 DepthIn = Callable[[int, Float[Array, "n 3"], Float[Array, "m 3"]], float]
 """From a frame, the mover's points in it and some of the scene's, to the depth of the deepest of those."""
-
-
-def obstacles_of(scene: Scene, without: Instance | None) -> list[Instance]:
-    """What stands above the floor. The floor itself, with its rugs and sills, is the plane z = 0."""
-    standing = (one for one in scene.storey if one.kind not in FLOORS and one.bounds[1, 2] > scene.step_over_m)
-    return [one for one in standing if one is not without]
 
 
 def hands_in_object(
@@ -89,7 +84,7 @@ def hand_depths(
     return depths.reshape(-1, len(vertices)).T
 
 
-def body_in_scene(poses: Poses, obstacles: list[Instance], floor_m: float, body: Body) -> Float[Array, "frames 2"]:
+def body_in_scene(poses: Poses, obstacles: Obstacles, body: Body) -> Float[Array, "frames 2"]:
     """The depth in the obstacles, and below the floor."""
     skin, found = body_skin(body), []
 
@@ -102,13 +97,13 @@ def body_in_scene(poses: Poses, obstacles: list[Instance], floor_m: float, body:
 
     for chunk in _chunks(len(poses), CHUNK_FRAMES):
         tracks = skin.vertices(poses, chunk)
-        depths = _in_obstacles(tracks, skin.rest, obstacles, floor_m, partial(depth_in_body, chunk.start))
+        depths = _in_obstacles(tracks, skin.rest, obstacles, partial(depth_in_body, chunk.start))
         found.append(np.column_stack([depths, (-tracks[..., 2].min(axis=1)).clip(0)]))
     return np.concatenate(found)
 
 
 def object_in_scene(
-    poses: Float[Array, "frames 4 4"], shape: Shape, solid: Solid, obstacles: list[Instance], floor_m: float
+    poses: Float[Array, "frames 4 4"], shape: Shape, solid: Solid, obstacles: Obstacles
 ) -> Float[Array, "frames"]:
     """The depth in the obstacles or below the floor."""
     distinct, pose_of = np.unique(poses, axis=0, return_inverse=True)
@@ -119,7 +114,7 @@ def object_in_scene(
 
     for chunk in _chunks(len(distinct), CHUNK_FRAMES):
         tracks = transform(distinct[chunk].astype(np.float32), rest.astype(np.float32))
-        depths = _in_obstacles(tracks, rest, obstacles, floor_m, partial(depth_in_object, chunk.start))
+        depths = _in_obstacles(tracks, rest, obstacles, partial(depth_in_object, chunk.start))
         found.append(np.maximum(depths, -tracks[..., 2].min(axis=1)))
     return np.concatenate(found)[pose_of.reshape(-1)]
 
@@ -127,8 +122,7 @@ def object_in_scene(
 def _in_obstacles(
     tracks: Float[Array, "frames n 3"],
     rest: Float[Array, "n 3"],
-    obstacles: list[Instance],
-    floor_m: float,
+    obstacles: Obstacles,
     depth_in_mover: DepthIn,
 ) -> Float[Array, "frames"]:
     seeds = cKDTree(rest).query(thin(rest, PATCH_M))[1]
@@ -137,14 +131,14 @@ def _in_obstacles(
     np.maximum.at(radii, patch_of, 1.1 * reach + TOUCH_M)  # skin stretches at a joint
     centres, depths = tracks[:, seeds], np.zeros(len(tracks))
     extent = centres.min(axis=(0, 1)) - radii.max(), centres.max(axis=(0, 1)) + radii.max()
-    for instance in obstacles:
+    for instance in obstacles.standing:
         low, high = instance.bounds
-        if (low > extent[1]).any() or (high < extent[0]).any():
+        if high[2] <= obstacles.floor_m or (low > extent[1]).any() or (high < extent[0]).any():
             continue
         near = np.linalg.norm(centres - centres.clip(low, high), axis=2) < radii
         if not near.any():
             continue
-        gaps = instance.tree.query(centres[near], distance_upper_bound=radii.max())[0]
+        gaps = instance.cloud.distances(centres[near], radii.max())
         near[near] = (gaps < radii[np.nonzero(near)[1]]) | _solid(instance).contains(centres[near])
         frames, numbers = np.nonzero(near[:, patch_of])
         points = tracks[frames, numbers]
@@ -152,13 +146,13 @@ def _in_obstacles(
         boxed &= points[:, 2] > BURIED_M
         frames, points = frames[boxed], points[boxed]
         np.maximum.at(depths, frames, _solid(instance).depths(points))
-        touching = np.isfinite(instance.tree.query(points, distance_upper_bound=TOUCH_M)[0])
+        touching = instance.cloud.touches(points, TOUCH_M)
         for frame in np.unique(frames[touching]).tolist():
             touches = points[touching & (frames == frame)]
             half = np.ptp(touches, axis=0) / 2 + PATCH_M
             middle = (touches.min(axis=0) + touches.max(axis=0)) / 2
-            surface = instance.points[instance.tree.query_ball_point(middle, half.max(), p=np.inf)]
-            surface = surface[(np.abs(surface - middle) < half).all(axis=1) & (surface[:, 2] > floor_m)]
+            surface = instance.points[instance.cloud.tree.query_ball_point(middle, half.max(), p=np.inf)]
+            surface = surface[(np.abs(surface - middle) < half).all(axis=1) & (surface[:, 2] > obstacles.floor_m)]
             depths[frame] = max(depths[frame], depth_in_mover(frame, tracks[frame], surface))
     return depths
 

@@ -138,7 +138,7 @@ def _hands(recording: Recording, parts: list[_StepMotion]) -> Measures:
         if not part.thing:
             continue
         poses, joints, shape = part.motion.object_poses, part.motion.poses.joints, part.thing.shape
-        contact.append(paper.in_contact(joints[:, PALMS[joints.shape[1]]], poses, shape.tree))
+        contact.append(paper.in_contact(joints[:, PALMS[joints.shape[1]]], poses, shape.cloud))
         steps = np.linalg.norm(np.diff(transform(poses, shape.sample(50)), axis=0), axis=2).mean(axis=1)
         moving.append(np.append(False, steps * sk.FPS > MOVING_M_S))
         if recording.body and part.thing.solid:
@@ -189,16 +189,16 @@ def _depths(recording: Recording, parts: list[_StepMotion]) -> tuple[Measures, i
     for part in parts:
         if part.scene is None:
             return {}, None
-        floor_m, obstacles = part.scene.step_over_m, penetration.obstacles_of(part.scene, part.moved)
+        obstacles = Obstacles(part.scene, part.moved)
         if recording.body:
-            body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, floor_m, recording.body)
+            body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, recording.body)
         if part.thing:
             poses = part.motion.object_poses
             spread = transform(poses, part.thing.shape.sample(50))
             left = np.logical_or.accumulate(
                 np.linalg.norm(spread - spread[0], axis=2).mean(axis=1) > in_scene.IN_TRANSIT_M
             )
-            found = penetration.object_in_scene(poses[left], part.thing.shape, part.thing.solid, obstacles, floor_m)
+            found = penetration.object_in_scene(poses[left], part.thing.shape, part.thing.solid, obstacles)
             held[part.span][left] = found
     measures, whole = dict[str, float](), np.maximum(body.max(axis=1), held)
     if recording.object_poses:

@@ -1,9 +1,9 @@
-"""The nearest of a surface's points, for queries of which most are too far off to have one."""
+"""The distance to a surface."""
 
 from functools import cached_property
 
 import numpy as np
-from jaxtyping import Float, Int, UInt8
+from jaxtyping import Bool, Float, Int, UInt8
 from numpy import ndarray as Array
 from numpy.typing import ArrayLike
 from scipy.spatial import cKDTree
@@ -19,21 +19,33 @@ def surface_tree(points: Float[Array, "n 3"]) -> cKDTree:
 
 
 class Cloud:
-    """A k-d tree behind a grid of voxels, each of which knows the least distance that a query in it can find."""
+    """A surface as points. Every distance to an instance, an object or a scene is asked of one of these.
 
-    def __init__(self, points: Float[Array, "n 3"]) -> None:
-        self.points = points
+    With `voxels`, a grid that knows the least distance in each cell rules out far queries before the k-d tree is asked.
+    That pays for a cloud which is asked about whole motions.
+    """
+
+    def __init__(self, points: Float[Array, "n 3"], voxels: bool = True) -> None:
+        self.points, self._has_voxels = points, voxels
 
     def nearest(
-        self, queries: Float[Array, "*batch 3"], within_m: ArrayLike
+        self, queries: Float[Array, "*batch 3"], within_m: ArrayLike = np.inf
     ) -> tuple[Float[Array, "*batch"], Int[Array, "*batch"]]:
         """The distance and the point's index. Where none is within that query's limit: infinity, and any index."""
         gaps, which = np.full(queries.shape[:-1], np.inf), np.zeros(queries.shape[:-1], int)
         if len(self.points) and gaps.size:
-            low, side, rings = self._voxels
-            near = rings.take(_cells(queries, low, side, rings.shape)) < np.divide(within_m, side)
-            gaps[near], which[near] = self.tree.query(queries[near], distance_upper_bound=np.max(within_m))
+            near, farthest_m = np.ones(gaps.shape, bool), np.max(within_m)
+            if self._has_voxels and np.isfinite(farthest_m):
+                low, side, rings = self._voxels
+                near = rings.take(_cells(queries, low, side, rings.shape)) < np.divide(within_m, side)
+            gaps[near], which[near] = self.tree.query(queries[near], distance_upper_bound=farthest_m)
         return np.where(gaps < within_m, gaps, np.inf), which % max(len(self.points), 1)
+
+    def distances(self, queries: Float[Array, "*batch 3"], within_m: ArrayLike = np.inf) -> Float[Array, "*batch"]:
+        return self.nearest(queries, within_m)[0]
+
+    def touches(self, queries: Float[Array, "*batch 3"], within_m: ArrayLike) -> Bool[Array, "*batch"]:
+        return np.isfinite(self.distances(queries, within_m))
 
     @cached_property
     def tree(self) -> cKDTree:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
-from scipy.spatial import ConvexHull, cKDTree
+from scipy.spatial import ConvexHull
 
 from .cloud import Cloud
 from .transforms import turn_xy
@@ -46,10 +46,6 @@ class Shape:
     @cached_property
     def cloud(self) -> Cloud:
         return Cloud(self.points)
-
-    @property
-    def tree(self) -> cKDTree:
-        return self.cloud.tree
 
     @cached_property
     def coarse(self) -> Cloud:

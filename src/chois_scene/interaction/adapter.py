@@ -81,7 +81,7 @@ def basis() -> Float[Array, "1024 3"]:
 def basis_point_set(shape: Shape, grasp: Grasp) -> Float[Array, "1024 3"]:
     """The vector from each basis point to the nearest point of the object, as the person faces it."""
     points = turn_xy(basis(), grasp.heading)
-    return grasp.as_faced(shape.points[shape.tree.query(points)[1]] - points)
+    return grasp.as_faced(shape.points[shape.cloud.nearest(points)[1]] - points)
 
 
 def caption_words(caption: str) -> Int[Tensor, "words"]:

@@ -38,8 +38,8 @@ class Surroundings:
     def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
         """A finger is thin enough to be wholly behind a surface, so this also asks what is between it and its wrist."""
         ends, wrists = finger_ends(poses), poses.joints[:, sk.WRISTS]
-        near = np.isfinite(self.surface.nearest(wrists, HAND_M)[0])
-        gaps = self.surface.nearest(ends[near], HAND_M / 2)[0]
+        near = self.surface.touches(wrists, HAND_M)
+        gaps = self.surface.distances(ends[near], HAND_M / 2)
         behind = self.obstacles.between(wrists[near][:, None, None], ends[near]) & np.isfinite(gaps)
         depths = np.zeros(ends.shape[:3])
         depths[near] = np.where(behind, gaps.clip(FINGER_RADIUS_M), FINGER_RADIUS_M - gaps).max(axis=-1).clip(0)

@@ -7,7 +7,7 @@ from numpy import ndarray as Array
 from ..body.collision import standing_column
 from ..core.grasps import Hold
 from ..core.plan import PlannedStep
-from ..core.steps import sides_for
+from ..core.steps import USUAL_HEIGHT_M, sides_for
 from ..geometry.shape import Shape
 from ..geometry.transforms import X, smooth, turn_xy, wrap
 from ..interaction.sampling import PAPER_TERMS, Sampling
@@ -52,7 +52,7 @@ def walk_as_a_point(task: Task) -> PlannedStep:
         return walk.plan(task)
     try:
         region, floor = regions_for(task, None, None)[0], _for_a_point(Space.of(task.scene))
-        goal = _target(task, region, floor, standing_column(), np.zeros(1))
+        goal = _target(task, region, floor, standing_column(USUAL_HEIGHT_M), np.zeros(1))
         x, y = region.focus.mean(axis=0) - goal[:2]
         path = _walk(task, floor, np.append(goal[:2], np.arctan2(y, x)), task.via)
     except Blocked as reason:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
-from scipy.spatial import cKDTree
 
 from ..body import skeleton as sk
+from ..geometry.cloud import Cloud
 from ..geometry.transforms import transform
 
 STATIC_M_PER_FRAME, CLUSTER_M, LEAST_CLUSTER = 0.005, 0.005, 3
@@ -45,11 +45,11 @@ def foot_sliding(joints: Float[Array, "frames joints 3"], floor_m: float) -> flo
 
 
 def in_contact(
-    palms: Float[Array, "frames 2 3"], object_poses: Float[Array, "frames 4 4"], surface: cKDTree
+    palms: Float[Array, "frames 2 3"], object_poses: Float[Array, "frames 4 4"], surface: Cloud
 ) -> Bool[Array, "frames"]:
     """The frames that C% counts. `surface` is in the object's frame."""
     own = transform(np.linalg.inv(object_poses), palms)
-    return np.isfinite(surface.query(own, distance_upper_bound=CONTACT_M)[0]).any(axis=1)
+    return surface.touches(own, CONTACT_M).any(axis=1)
 
 
 def waypoint_misses(

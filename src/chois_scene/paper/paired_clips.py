@@ -107,7 +107,7 @@ class Clip:
         whole = slice(None)
         ends = paper_joints(self.poses(whole))[:, [-2, -1, *sk.TOES]]
         own = transform(np.linalg.inv(self.centred_poses(whole)), ends)
-        near = np.isfinite(self.prop.vertices.tree.query(own, distance_upper_bound=TOUCH_M)[0])
+        near = self.prop.vertices.cloud.touches(own, TOUCH_M)
         return median_filter(near, size=(7, 1), mode="nearest")
 
     def window(self, start: int) -> tuple[WindowTask, Motion]:

@@ -75,7 +75,7 @@ def _on_course(
 def _onto_surface(poses: Poses, sampled: Array, object_poses: Array, shape: Shape, contact: Array) -> Poses:
     """A hand goes with the object's correction, and then to the nearest point of it."""
     own = transform(np.linalg.inv(sampled), poses.palms)
-    gaps, nearest = shape.tree.query(own)
+    gaps, nearest = shape.cloud.nearest(own)
     touching = contact & (gaps < MOST_PULL_M)
     shifts = transform(object_poses, shape.points[nearest]) - poses.palms
     for side in (0, 1):

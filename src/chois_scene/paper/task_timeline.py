@@ -33,7 +33,7 @@ def hold_in(caption: str) -> str:
 
 def derived_timeline(task: WindowTask) -> Timeline:
     hold = HOLDS[hold_in(task.caption)].taken("both", task.skeleton.height_m / USUAL_HEIGHT_M)
-    gaps = task.shape.tree.query(task.first.palms[0] - task.waypoints[0])[0] if task.first else np.full(2, 0.6)
+    gaps = task.shape.cloud.distances(task.first.palms[0] - task.waypoints[0]) if task.first else np.full(2, 0.6)
     if task.first and gaps.min() < HELD_M:
         grasp = grasp_of(task.first, rigid(np.eye(3), task.waypoints[0]), gaps < 2 * HELD_M, hold)
     else:

@@ -205,7 +205,7 @@ def support_levels(landmark: Instance) -> list[float]:
 
 
 def _levels_at(instance: Instance, point: Float[Array, "1 2"]) -> list[float]:
-    return [level for level in support_levels(instance) if instance.tree.query([*point[0], level])[0] < 0.04]
+    return [level for level in support_levels(instance) if instance.cloud.touches(np.append(point, level), 0.04)]
 
 
 def _by_landmark(query: TargetQuery, within_m: float, best_gap_m: float, wanted: Callable[[Array], Array]) -> Targets:

@@ -123,7 +123,7 @@ def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person
 def _check_grasp(handling: Handling, thing: Instance) -> None:
     grasp = handling.grasp
     lengths = np.linalg.norm([grasp.normals, grasp.fingers, np.cross(unit(grasp.normals), grasp.fingers)], axis=-1)
-    if thing.shape.tree.query(grasp.palms)[0].max() > 0.06 or abs(lengths - 1).max() > 0.3:
+    if thing.shape.cloud.distances(grasp.palms).max() > 0.06 or abs(lengths - 1).max() > 0.3:
         raise Conflict("grasp", f"its palms do not lie on {thing.name!r}", "Leave out `grasp` to have one found.")
     if not grasp.used.all() and np.ptp([grasp.palms, grasp.normals, grasp.fingers], axis=1).max() > SAME_M:
         raise Conflict("grasp", "with one hand, both rows must describe that hand", "Leave it out to have one found.")

@@ -8,7 +8,7 @@ from numpy import ndarray as Array
 
 from ..body.collision import standing_column
 from ..core.motion import Motion
-from ..core.steps import Step
+from ..core.steps import USUAL_HEIGHT_M, Step
 from ..geometry.shape import thin
 from ..geometry.transforms import X, from_stance, placed, transform, wrap
 from .fronts import facade_of
@@ -83,7 +83,7 @@ class GoalRegion:
         """The upright object's x, y, z and yaw, or the person's x and y."""
         if self.object:
             return self._holds(placed(self.object.shape.points, pose), pose[3])
-        column = standing_column()
+        column = standing_column(USUAL_HEIGHT_M)
         return self._holds(column.points + [*pose[:2], column.rest_height_m + self.scene.terrain.height(pose)], 0.0)
 
     def contains_end_of(self, motion: Motion) -> bool:

@@ -1,4 +1,7 @@
-"""The exact geometry of what stays still: meshes are tested by rays, and scanned points by distance."""
+"""The one interface for distance to the scene: what planning, guidance and the checks ask of all that stays still.
+
+Meshes are tested by rays, and scanned points by distance. `space.py` flattens the same points for searches on the plan.
+"""
 
 from functools import cached_property
 
@@ -26,14 +29,15 @@ FOOT_M = 0.015
 class Obstacles:
     def __init__(self, scene: Scene, without: Instance | None = None, among: list[Instance] | None = None) -> None:
         still = [instance for instance in among or scene.storey if instance is not without]
-        self._standing = [instance for instance in still if instance.kind not in FLOORS]
-        self._floor_m, self._scanned = scene.step_over_m, scene.scanned
+        self.standing = [instance for instance in still if instance.kind not in FLOORS]
+        """All but floors and rugs."""
+        self.floor_m, self._scanned = scene.step_over_m, scene.scanned
         self._rough = scene.scanned or scene.uneven
         self._meshes = [part for instance in still for part in instance.parts if isinstance(part, Trimesh)]
         self._triangles = Triangles([(mesh.vertices, mesh.faces) for mesh in self._meshes])
-        scans = [instance.points for instance in self._standing if instance.scanned]
+        scans = [instance.points for instance in self.standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
-        self._scans = Cloud(points[points[:, 2] > self._floor_m])
+        self._scans = Cloud(points[points[:, 2] > self.floor_m])
 
     @property
     def face_count(self) -> int:
@@ -50,9 +54,9 @@ class Obstacles:
         """For each frame but the first: whether a point passed through something, above the floor, to get there."""
         starts, moves = tracks[:-1].reshape(-1, 3), np.diff(tracks, axis=0).reshape(-1, 3)
         hit = self._triangles.cut(starts, moves)
-        hit[hit] = starts[hit, 2] + moves[hit, 2].clip(0) > self._floor_m
+        hit[hit] = starts[hit, 2] + moves[hit, 2].clip(0) > self.floor_m
         if len(self._scans.points):
-            hit |= np.isfinite(self._scans.nearest(starts + moves, SCAN_TOUCH_M)[0])
+            hit |= self._scans.touches(starts + moves, SCAN_TOUCH_M)
         return np.any(hit.reshape(len(tracks) - 1, tracks.shape[1]), axis=1)
 
     def between(self, starts: Float[Array, "*#batch 3"], ends: Float[Array, "*batch 3"]) -> Bool[Array, "*batch"]:
@@ -63,11 +67,11 @@ class Obstacles:
     def surface_near(self, path: Float[Array, "n 2"], reach_m: float) -> Cloud:
         """The points of whatever comes within reach of a path. What cannot be stepped over counts down to its foot."""
         near = [np.zeros((0, 3))]
-        for instance in self._standing:
+        for instance in self.standing:
             close = path[np.linalg.norm(path - path.clip(*instance.bounds[:, :2]), axis=1) < reach_m]
             if len(close):
-                stands = instance.bounds[1, 2] > self._floor_m and not (self._rough or instance.kind in WALLS)
-                low = np.append(close.min(axis=0) - reach_m, FOOT_M if stands else self._floor_m)
+                stands = instance.bounds[1, 2] > self.floor_m and not (self._rough or instance.kind in WALLS)
+                low = np.append(close.min(axis=0) - reach_m, FOOT_M if stands else self.floor_m)
                 high = np.append(close.max(axis=0) + reach_m, STOREY_HEIGHT_M)
                 inside = [(axis > least) & (axis < most) for axis, least, most in zip(instance.points.T, low, high)]
                 near.append(instance.points.compress(np.all(inside, axis=0), axis=0))

@@ -43,7 +43,7 @@ def holds(
 def is_near(scene: Scene, points: Float[Array, "n 3"], landmark: Instance, within_m: float = NEAR_M) -> bool:
     """Surface to surface, on the same side of any wall."""
     points = thin(points, 0.04)
-    gaps, nearest = landmark.tree.query(points, distance_upper_bound=within_m)
+    gaps, nearest = landmark.cloud.nearest(points, within_m)
     best = gaps.argmin(keepdims=True)
     if gaps.min() > within_m:
         return False

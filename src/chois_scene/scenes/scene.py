@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
-from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
 from ..core.plan import PlannedStep
 from ..core.timeline import Entity, Timeline
 from ..core.world import WorldState
-from ..geometry.cloud import surface_tree
+from ..geometry.cloud import Cloud
 from ..geometry.parts import Part, bounds_of, placed
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape, tightest_rectangle
@@ -108,8 +107,8 @@ class Instance:
         return surface_points(self.parts, OBSTACLE_SPACING_M)
 
     @cached_property
-    def tree(self) -> cKDTree:
-        return surface_tree(self.points)
+    def cloud(self) -> Cloud:
+        return Cloud(self.points, voxels=False)
 
     @cached_property
     def _fine_points(self) -> Float[Array, "n 3"]:

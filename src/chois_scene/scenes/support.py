@@ -115,4 +115,4 @@ def _topples(instance: Instance, base: Float[Array, "n 3"]) -> bool:
 def _touches(instance: Instance, other: Instance) -> bool:
     low, high = instance.bounds[0] - TOUCH_M, instance.bounds[1] + TOUCH_M
     points = other.points[((other.points >= low) & (other.points <= high)).all(axis=1)]
-    return bool(len(points) and np.isfinite(instance.tree.query(points, distance_upper_bound=TOUCH_M)[0]).any())
+    return bool(len(points) and instance.cloud.touches(points, TOUCH_M).any())

@@ -54,7 +54,7 @@ def by_place(groups: Groups, relation: str, landmarks: Sequence[list[Instance]],
 
     def gap(one: Instance) -> float:
         points = thin(one.points, 0.05)
-        return min((float(landmark.tree.query(points)[0].min()) for landmark in others(one)), default=np.inf)
+        return min((float(landmark.cloud.distances(points).min()) for landmark in others(one)), default=np.inf)
 
     def near(within_m: float) -> Groups:
         return _where(groups, lambda one: any(is_near(scene, one.points, mark, within_m) for mark in others(one)))

@@ -39,16 +39,16 @@ Rows = dict[str, dict[str, float]]
 def window_rows(
     clip: Clip, unseen: Prop | None, task: WindowTask, motions: Mapping[str, Motion], bodies: Path | None
 ) -> Rows:
-    true, tree, rows = Window.of(motions[CAPTURES]), task.vertices.tree, Rows()
+    true, cloud, rows = Window.of(motions[CAPTURES]), task.vertices.cloud, Rows()
     turn = np.eye(3) if unseen else clip.object_poses[0, :3, :3]
     for name, motion in motions.items():
         if unseen and name == CAPTURES:
             continue
         made = Window.of(motion)
-        rows[name] = own_measures(made, task.waypoints, tree) | ({} if unseen else against_capture(made, true, tree))
+        rows[name] = own_measures(made, task.waypoints, cloud) | ({} if unseen else against_capture(made, true, cloud))
         rows[name] |= _hand_depths(motion, clip, unseen or clip.prop, turn, bodies)
     if not unseen:
-        rows[ALWAYS] = contact_scores(np.ones(TASK_FRAMES, bool), true.contact(tree)) | {"C%": 1.0}
+        rows[ALWAYS] = contact_scores(np.ones(TASK_FRAMES, bool), true.contact(cloud)) | {"C%": 1.0}
     return {name: {key: COLUMNS[key] * float(row[key]) for key in COLUMNS if key in row} for name, row in rows.items()}
 
 

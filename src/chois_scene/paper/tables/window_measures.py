@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
-from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ...body import skeleton as sk
 from ...core.motion import Motion
+from ...geometry.cloud import Cloud
 from .. import long_term_measures as paper
 from ..task import GIVEN_FRAMES, paper_joints
 
@@ -26,11 +26,11 @@ class Window:
     def of(cls, motion: Motion) -> "Window":
         return cls(paper_joints(motion.poses), motion.poses.rotations[:, sk.PELVIS], motion.object_poses)
 
-    def contact(self, vertices: cKDTree) -> Bool[Array, "frames"]:
+    def contact(self, vertices: Cloud) -> Bool[Array, "frames"]:
         return paper.in_contact(self.joints[:, sk.BODY_JOINTS :], self.object_poses, vertices)
 
 
-def own_measures(made: Window, waypoints: Float[Array, "5 3"], vertices: cKDTree) -> dict[str, float]:
+def own_measures(made: Window, waypoints: Float[Array, "5 3"], vertices: Cloud) -> dict[str, float]:
     """Those that need no capture."""
     start, end, level = paper.waypoint_misses(made.object_poses[:, :3, 3], GIVEN_FRAMES, waypoints)
     floor = paper.floor_height(made.joints[:, sk.TOES])
@@ -38,7 +38,7 @@ def own_measures(made: Window, waypoints: Float[Array, "5 3"], vertices: cKDTree
     return {"Ts": start, "Te": end, "Txy": level[:-1].mean(), "Hfeet": floor, "FS": sliding, "C%": contact}
 
 
-def against_capture(made: Window, true: Window, vertices: cKDTree) -> dict[str, float]:
+def against_capture(made: Window, true: Window, vertices: Cloud) -> dict[str, float]:
     miss = made.joints - true.joints
     return contact_scores(made.contact(vertices), true.contact(vertices)) | {
         "MPJPE": _mean_length(miss - miss[:, :1]),

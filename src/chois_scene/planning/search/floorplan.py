@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
 from ...scenes.space import CELL_M, Space
-from .person import HEAD, LEGS, TRUNK, USUAL, Person
+from .person import USUAL, Person
 
 STRIDE = 2
 """Searches use every second cell of the space's grid."""
@@ -23,7 +23,7 @@ STEP_LENGTHS_M = PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1)
 class FloorPlan:
     def __init__(self, space: Space, person: Person = USUAL) -> None:
         self.space, self.person = space, person
-        fields = (space.clearance(person.band(band), far=True) for band in (LEGS, TRUNK, HEAD))
+        fields = (space.clearance(band, far=True) for band in person.bands)
         legs, trunk, head = (field[::STRIDE, ::STRIDE] for field in fields)
         self.room = np.minimum(legs, np.minimum(trunk, head) + 0.04 * person.size)
         self.free: Bool[Array, "x y"] = self.room >= person.radius_m

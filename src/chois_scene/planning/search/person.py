@@ -1,4 +1,7 @@
-"""The room that a person of some height takes up: walking, standing, and with the hands on something."""
+"""The room that a person of some height takes up: walking, standing, and with the hands on something.
+
+Its discs are the girth of the body's collision spheres, set apart by as much as legs and arms swing.
+"""
 
 from dataclasses import dataclass
 
@@ -6,6 +9,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
+from ...body.collision import AXIS_AHEAD_M, usual_girth
 from ...body.posture import HEAD_RADIUS_M, Posture
 from ...body.skeleton import OUTWARD
 from ...core.steps import USUAL_HEIGHT_M
@@ -13,9 +17,9 @@ from ...geometry.transforms import Y
 from ...scenes.space import Band
 from .footprints import Discs, Footprint, band_of
 
-LEGS, TRUNK, HEAD = (0.0, 0.7), (0.7, 1.48), (1.48, 1.78)
-BODY_RADIUS_M = 0.19
-"""These, and every length below, are of someone of the usual height."""
+LEGS = (0.0, 0.7)
+"""This band, and every length below, is of someone of the usual height."""
+HEAD_ROOM_M = 0.06
 BOTH = np.ones(2, bool)
 Sides = Bool[Array, "2"]
 
@@ -30,14 +34,17 @@ class Person:
 
     @property
     def radius_m(self) -> float:
-        return self.size * BODY_RADIUS_M
+        return self.size * usual_girth().hips_m
 
-    def band(self, usual: Band) -> Band:
-        return band_of(self.size * usual[0], self.size * usual[1])
+    @property
+    def bands(self) -> list[Band]:
+        """The heights of legs, trunk and head."""
+        return [self._band(usual) for usual in _usual_bands()]
 
     @property
     def walking(self) -> Footprint:
-        return self._part(LEGS, BODY_RADIUS_M, (0.03, 0.04), (0.03, -0.04)) + self.swinging(BOTH) + self._head
+        legs = self._part(LEGS, usual_girth().hips_m, (AXIS_AHEAD_M, 0.04), (AXIS_AHEAD_M, -0.04))
+        return legs + self.swinging(BOTH) + self._head
 
     @property
     def standing(self) -> Footprint:
@@ -45,8 +52,8 @@ class Person:
 
     def holding(self, used: Sides) -> Footprint:
         """Without the arms that are `used`. Any other hangs still."""
-        hips = self._part((0.0, 0.95), BODY_RADIUS_M, (0.03, 0.03), (0.03, -0.03))
-        chest = self._part((0.95, 1.48), 0.14, (0.02, 0.1), (0.02, -0.1))
+        hips = self._part((0.0, 0.95), usual_girth().hips_m, (AXIS_AHEAD_M, 0.03), (AXIS_AHEAD_M, -0.03))
+        chest = self._part((0.95, usual_girth().chin_height_m), 0.14, (0.02, 0.1), (0.02, -0.1))
         return hips + chest + self._head + self._arms(~used, 0.12)
 
     def swinging(self, sides: Sides) -> Footprint:
@@ -70,7 +77,12 @@ class Person:
         (head_x, head_z), (x, z), (hips_x, hips_z) = pose.head, pose.shoulders, pose.pelvis / size
         head = part(head_z, HEAD_RADIUS_M + 0.02, 0.17, HEAD_RADIUS_M, np.array([[head_x, 0.0]]))
         shoulders = part(z, 0.16, 0.12, 0.13, np.column_stack([[x, x], size * 0.11 * OUTWARD]))
-        return arms + head + shoulders + self._part(TRUNK if hips_z > 0.8 else LEGS, 0.16, (hips_x - 0.02, 0.0))
+        return (
+            arms
+            + head
+            + shoulders
+            + self._part(_usual_bands()[1] if hips_z > 0.8 else LEGS, 0.16, (hips_x - 0.02, 0.0))
+        )
 
     def withdrawing(self, palms: Float[Array, "2 3"], used: Sides) -> Footprint:
         """The hands that are `used`, on their way between the palms' places and the sides. They swing outwards."""
@@ -84,14 +96,22 @@ class Person:
 
     @property
     def _head(self) -> Footprint:
-        return self._part(HEAD, 0.15, (0.03, 0.0))
+        return self._part(_usual_bands()[2], usual_girth().head_m, (AXIS_AHEAD_M, 0.0))
 
     def _arms(self, sides: Sides, radius_m: float) -> Footprint:
-        return self._part(TRUNK, radius_m, *((0.02, 0.14 * out) for out in OUTWARD[sides]))
+        return self._part(_usual_bands()[1], radius_m, *((0.02, 0.14 * out) for out in OUTWARD[sides]))
+
+    def _band(self, usual: Band) -> Band:
+        return band_of(self.size * usual[0], self.size * usual[1])
 
     def _part(self, band: Band, radius_m: float, *centres: tuple[float, float]) -> Footprint:
-        layer = Discs(self.band(band), self.size * np.array(centres), self.size * radius_m)
+        layer = Discs(self._band(band), self.size * np.array(centres), self.size * radius_m)
         return Footprint((layer,) if centres else ())
 
 
 USUAL = Person()
+
+
+def _usual_bands() -> tuple[Band, Band, Band]:
+    chin_m = usual_girth().chin_height_m
+    return LEGS, (LEGS[1], chin_m), (chin_m, USUAL_HEIGHT_M + HEAD_ROOM_M)

@@ -65,7 +65,7 @@ def _is_under_lintel(scene: Scene, thing: Instance) -> bool:
     top, reach = np.append(thing.bounds[:, :2].mean(axis=0), thing.bounds[1, 2]), min(LINTEL_M, thing.extent[1] / 3)
     walls = [one for one in scene.instances if one.kind == "wall"]
     near = [one for one in walls if (one.bounds[0] <= top + reach).all() and (top - reach <= one.bounds[1]).all()]
-    return any(wall.tree.query(top, distance_upper_bound=reach)[0] < reach for wall in near)
+    return any(wall.cloud.touches(top, reach) for wall in near)
 
 
 def _has_something_under(scene: Scene, thing: Instance) -> bool:
