@@ -27,8 +27,7 @@ class Judge:
 
     def faults(self, planned: PlannedStep) -> list[str]:
         moved = self._scene[planned.step.object]
-        schedule = planned.schedule(moved.shape)
-        poses, (x, y, heading) = schedule.object_poses, schedule.person.T
+        poses, (x, y, heading) = planned.timeline.tracks[moved.name], planned.timeline.root.T
         turns = np.array([trimesh.transformations.rotation_matrix(angle, [0, 0, 1])[:3, :3] for angle in heading])
         person = COLUMN @ turns.mT + np.column_stack([x, y, 0 * x])[:, None]
 

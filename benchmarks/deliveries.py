@@ -19,14 +19,12 @@ from pathlib import Path
 import numpy as np
 import pygltflib
 import trimesh
-from chois_scene.planning.planner import plan_step
-from planning import RELATIONS, draw_tasks
+from planning import RELATIONS, draw_tasks, plan_step
 from tables import print_table
 from writers import WRITERS
 
 from chois_scene import ChoisSceneError, load_scene
 from chois_scene.core.steps import Step
-from chois_scene.planning.task import PlannerConfig
 from chois_scene.scenes.scene import Instance, Scene
 
 NEAR_TASKS, OTHER_TASKS = 10, 1
@@ -97,7 +95,7 @@ DELIVERIES: dict[str, Delivery] = {
 def plans(step: Step, scene: Scene) -> str | None:
     """Why the step gets no plan, or None if it gets one."""
     try:
-        plan_step(step, scene, PlannerConfig(), np.random.default_rng(0))
+        plan_step(step, scene)
     except ChoisSceneError as error:
         return str(error)
     return None

@@ -12,6 +12,7 @@ from quality import planned_tasks, print_ablation
 
 from chois_scene.interaction.animators import Compact
 from chois_scene.interaction.denoiser import DenoiserConfig
+from chois_scene.interaction.weights import Model
 from chois_scene.training.compact import ON_DEMONSTRATIONS, CompactModule, new_denoiser
 from chois_scene.training.dataset import Dataset
 from chois_scene.training.distributed import ProcessGroup
@@ -22,7 +23,7 @@ SMALL = DenoiserConfig(width=128, layers=4, hidden=384)
 LOSSES = {"with the geometry loss": LOSS_WEIGHTS["geometry"], "without": 0.0}
 
 
-def trained(dataset: Dataset, weight: float, steps: int) -> Compact:
+def trained(dataset: Dataset, weight: float, steps: int) -> Model:
     torch.manual_seed(0)
     module = CompactModule(new_denoiser(dataset, SMALL), dataset, len(dataset) // 30)
     module.loss_weights["geometry"] = weight
@@ -31,7 +32,8 @@ def trained(dataset: Dataset, weight: float, steps: int) -> Compact:
     )
     list(trainer.run())
     print(f"Geometry weight {weight}: held-out error {100 * trainer.validate()['geometry']:.3f} cm.\n")
-    return Compact(module.denoiser.eval())
+    denoiser = module.denoiser.eval()
+    return Model(denoiser, Compact(denoiser), steps, version="", device="cpu")
 
 
 def main() -> None:

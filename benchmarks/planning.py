@@ -16,13 +16,16 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
-from chois_scene.planning.planner import plan_step
 from collisions import Judge
 from tables import print_table
 
 from chois_scene import load_scene
+from chois_scene.core.plan import PlannedStep
 from chois_scene.core.steps import Step
+from chois_scene.core.world import WorldState
+from chois_scene.language.grounding.referents import Referents
 from chois_scene.planning.blocked import UnplannableError
+from chois_scene.planning.orders import Order, plan_order
 from chois_scene.planning.primitives import PRIMITIVES
 from chois_scene.planning.search.corridors import floor_plan
 from chois_scene.planning.task import PlannerConfig
@@ -48,6 +51,11 @@ LEAST_SIDE_M = 0.2
 """Anything smaller is a fragment of a scan."""
 
 
+def plan_step(step: Step, scene: Scene) -> PlannedStep:
+    """From wherever the planner chooses to start. Raises `UnplannableError`."""
+    return plan_order(Order(step), Referents(step, scene), WorldState(), PlannerConfig(), np.random.default_rng(0))[0]
+
+
 def draw_tasks(scene: Scene, relation: str, count: int, rng: np.random.Generator) -> Iterator[Step]:
     standing = [one for one in scene.storey if on_floor(scene, one) and one.size.min() > LEAST_SIDE_M]
     furniture = [one for one in standing if one.kind in ({"table"} if relation in ("on", "under") else FURNITURE)]
@@ -55,7 +63,7 @@ def draw_tasks(scene: Scene, relation: str, count: int, rng: np.random.Generator
     pairs = [(one, landmarks) for one in standing if one.kind in OBJECTS for landmarks in choices]
     for index in rng.permutation(len(pairs)):
         one, landmarks = pairs[index]
-        if count and not GoalRegion(scene, one, relation, landmarks).is_met(one.points):
+        if count and not GoalRegion(scene, one, relation, landmarks).contains(one.pose):
             count -= 1
             yield Step("turn" if relation == "facing" else "move", one.name, relation, tuple(x.name for x in landmarks))
 
@@ -78,7 +86,7 @@ def main() -> None:
         for step in [step for step in steps if re.search(args.only, f"{name}: {step}")][:: args.every]:
             began = time.process_time()
             try:
-                plan, note = plan_step(step, scene, PlannerConfig(), np.random.default_rng(0)), ""
+                plan, note = plan_step(step, scene), ""
             except UnplannableError as error:
                 plan, note = None, str(error.causes[0])
                 reasons[re.sub(r"'[^']*'|[\d.]+ x [\d.]+ x [\d.]+ m", "...", error.causes[0].reason)] += 1
@@ -87,9 +95,9 @@ def main() -> None:
             if step.relation == "near" and file.startswith("homes/"):
                 near_in_homes[scene[step.object].label == "armchair"].append(plan is not None)
             if plan:
-                faults = judge.faults(plan)
-                touching, regrasps = touching + bool(faults), regrasps + (len(plan.legs) > 1)
-                note = " ".join([*(leg.hold.name for leg in plan.legs), *faults])
+                faults, holds = judge.faults(plan), [one.grasp.hold.name for one in plan.timeline.handlings]
+                touching, regrasps = touching + bool(faults), regrasps + (len(holds) > 1)
+                note = " ".join([*holds, *faults])
             print(f"{name}: {step}: {seconds[plan is not None][-1]:.1f} s, {note}", flush=True)
 
     def share(scenes: list[str], relations: list[str]) -> str:

@@ -13,7 +13,7 @@ import torch
 from tables import print_table
 
 from chois_scene.body.body import bundled_body
-from chois_scene.interaction.guidance import PAPER_TERMS
+from chois_scene.interaction.sampling import PAPER_TERMS
 from chois_scene.paper.model.bps import basis_point_set
 from chois_scene.paper.model.diffusion import STEPS, sample_window
 from chois_scene.paper.model.guidance import Guidance

@@ -10,11 +10,10 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
-from chois_scene.pipeline.prepare import Prepared, prepare
 from suite import TABLE
 from tables import print_table
 
@@ -25,15 +24,20 @@ from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.checks import penetration
 from chois_scene.checks.in_scene import IN_TRANSIT_M
-from chois_scene.checks.limits import FINAL_LIMITS, overall
+from chois_scene.checks.limits import FINAL_LIMITS, excess, overall
 from chois_scene.core.motion import Motion
-from chois_scene.interaction.animators import Animator
-from chois_scene.interaction.chaining import Sampling
 from chois_scene.interaction.guidance import TERMS
-from chois_scene.interaction.weights import load_model
+from chois_scene.interaction.sampling import Sampling
+from chois_scene.interaction.weights import Model
 from chois_scene.io.runs.stored_motion import Thing
+from chois_scene.options import GenerationConfig
 from chois_scene.paper import long_term_measures as paper
-from chois_scene.pipeline.takes import Takes
+from chois_scene.paper.model.loading import load_model
+from chois_scene.pipeline.animation import Animation
+from chois_scene.pipeline.generation import StepGenerator
+from chois_scene.pipeline.request import Method, PlannedRequest, Request
+from chois_scene.pipeline.run import plan
+from chois_scene.pipeline.takes import StepResult
 from chois_scene.scenes.scene import Scene
 
 VARIANTS = {
@@ -52,11 +56,11 @@ SAMPLED = {
 FINISHED = {"fs_cm": "FS", "foot_slip_cm_s": "foot slip, cm/s", "deepest_cm": "deepest in scene"}
 
 
-def planned_tasks(every: int) -> Iterator[Prepared]:
+def planned_tasks(every: int) -> Iterator[PlannedRequest]:
     for row in read_table(TABLE).rows[::every]:
         scene, options = scene_source(row.cells["scene"], TABLE.parent), options_of(row.cells, TABLE.parent, 0, False)
         with suppress(ImpossibleError, InputError):
-            yield prepare(row.cells["instruction"], scene, options)
+            yield plan(Request(row.cells["instruction"], scene, options))
 
 
 def deepest_cm(motion: Motion, scene: Scene, name: str | None) -> float:
@@ -73,22 +77,25 @@ def deepest_cm(motion: Motion, scene: Scene, name: str | None) -> float:
     return 100 * deepest
 
 
-def first_take(task: Prepared, animator: Animator, terms: tuple[str, ...], cleanup: bool) -> dict[str, float]:
-    generator, lead, steps = torch.Generator().manual_seed(task.options.seed), None, []
+def first_take(task: PlannedRequest, model: Model, terms: tuple[str, ...], cleanup: bool) -> dict[str, float]:
+    method = Method(sampling=Sampling(guidance=terms, tries=1), cleanup=cleanup)
+    animation, steps = Animation(replace(task, method=method), model, GenerationConfig()), []
     for scene, planned in task.scene.during(task.plan.steps):
-        takes = Takes(animator, bundled_body(), scene, planned, lead)
-        take = takes.take(generator, Sampling(guidance=terms, tries=1), cleanup)
-        lead, joints = takes.lead_from(take), take.motion.poses.joints
+        generator = StepGenerator(task.plan, animation)
+        take = generator.check(*generator.generate(take_number=1))
+        animation.add(StepResult(take, takes=1, planned_again=0))
+        joints = take.motion.poses.joints
         steps.append(
             take.after_cleanup
             | {name: value for name, value in take.after_sampling.items() if name in SAMPLED}
             | {"fs_cm": 100 * paper.foot_sliding(joints, paper.floor_height(joints[:, sk.TOES]))}
-            | {"deepest_cm": deepest_cm(take.motion, scene, planned.step.object), "excess": take.excess(FINAL_LIMITS)}
+            | {"deepest_cm": deepest_cm(take.motion, scene, planned.step.object)}
+            | {"excess": excess(take.after_cleanup, FINAL_LIMITS)}
         )
     return overall(steps)
 
 
-def print_ablation(tasks: Iterable[Prepared], variants: dict[str, tuple[Animator, tuple[str, ...], bool]]) -> None:
+def print_ablation(tasks: Iterable[PlannedRequest], variants: dict[str, tuple[Model, tuple[str, ...], bool]]) -> None:
     found, rows = defaultdict(list), []
     for task in tasks:
         for variant, making in variants.items():
@@ -106,8 +113,8 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS), metavar="VARIANT")
     args = parser.parse_args()
-    animator = load_model(args.model).animator
-    print_ablation(planned_tasks(args.every), {name: (animator, *VARIANTS[name]) for name in args.only})
+    model = load_model(args.model)
+    print_ablation(planned_tasks(args.every), {name: (model, *VARIANTS[name]) for name in args.only})
 
 
 if __name__ == "__main__":

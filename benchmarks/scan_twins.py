@@ -17,9 +17,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from chois_scene.planning.planner import plan_step
 from numpy import ndarray as Array
-from planning import RELATIONS, SCENES, draw_tasks
+from planning import RELATIONS, SCENES, draw_tasks, plan_step
 from plyfile import PlyData, PlyElement
 from scipy.spatial import cKDTree
 from tables import print_table
@@ -32,7 +31,6 @@ from chois_scene.geometry.shape import thin
 from chois_scene.geometry.transforms import transform, unit
 from chois_scene.planning.blocked import UnplannableError
 from chois_scene.planning.search.corridors import floor_plan
-from chois_scene.planning.task import PlannerConfig
 from chois_scene.scenes.scene import READER, Instance, Scene
 
 SPACING_M, NOISE_M = 0.03, 0.01
@@ -121,7 +119,7 @@ def same_thing(instance: Instance, other: Instance) -> bool:
 def why_no_plan(step: Step, scene: Scene) -> str:
     """Empty if there is one."""
     try:
-        plan_step(step, scene, PlannerConfig(), np.random.default_rng(0))
+        plan_step(step, scene)
     except UnplannableError as error:
         return str(error.causes[0])
     return ""

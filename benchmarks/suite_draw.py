@@ -64,15 +64,9 @@ def rows_of(scene: Scene, index: SceneIndex, rng: Random) -> Iterator[tuple[tupl
             furnished = add(scene, parse_addition(task.add[0])) if task.add else scene
         except ImpossibleError:
             continue
-        aims = [
-            GoalRegion(
-                furnished, furnished[step.object], step.relation, tuple(furnished[name] for name in step.landmarks)
-            )
-            for step in task.steps
-            if step.object
-        ]
+        regions = [GoalRegion.named(furnished, step) for step in task.steps if step.object]
         sentence, exact = sentence_for(task.steps, furnished, Random(task.seed))
-        if exact and not any(aim.is_met(aim.object.points) for aim in aims):
+        if exact and not any(region.contains(region.object.pose) for region in regions):
             start = task.start and ",".join(f"{number:g}" for number in task.start)
             row = {"instruction": sentence, "seed": task.seed % 1000, "start": start, "add": "".join(task.add)}
             yield (len(task.steps), task.steps[0].action, task.steps[0].relation), row

@@ -26,10 +26,9 @@ def test_a_contact_that_segments_hand_on_is_one_contact(lamp_timeline):
     _, pick, transport, place, _ = lamp_timeline.segments
     assert [len(one.contacts) for one in (pick, transport, place)] == [2, 2, 2]
     first, last = pick.first_frame + pick.contacts[0].first, place.first_frame + place.contacts[0].last
-    found = [
-        (one.effector, one.first, one.last, one.reach_frames, one.withdraw_frames) for one in lamp_timeline.contacts
-    ]
-    assert found == [(hand, first, last, 30, 30) for hand in (0, 1)]
+    left, right = lamp_timeline.contacts
+    for one in (left, right):
+        assert (one.first, one.last, one.reach_frames, one.withdraw_frames) == (first, last, 30, 30)
     assert np.flatnonzero(lamp_timeline.holding).tolist() == list(range(first, last + 1))
 
 

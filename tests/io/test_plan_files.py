@@ -66,6 +66,10 @@ def test_the_published_schema_is_the_readers_and_admits_what_is_written(saved):
             jsonschema.validate({"steps": [wrong]}, SCHEMA)
 
 
+def test_a_plan_that_is_written_read_and_written_again_is_the_same(scene, saved):
+    assert again(json.loads(json.dumps(saved)), scene) == saved
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_plan_saved_again_by_another_program_is_kept_exactly(scene, saved, tmp_path, encoding):
     text = re.sub(r"(\d)\.0\b", r"\1", json.dumps(saved, indent=4, sort_keys=True))
