@@ -48,7 +48,11 @@ def _skeleton(clip: Path) -> sk.Skeleton:
 def export_errors(folders: list[Path]) -> None:
     """As the `.npz` would be posed: the run's rotations, with the pelvis where the run has it."""
     people, rows = subjects().values(), []
-    motions = [one.tracks.part(slice(None), one.skeleton, None) for one in map(load_replay, folders) if not one.shaping]
+    motions = [
+        one.tracks.part(slice(None), one.poses.skeleton, None)
+        for one in map(load_replay, folders)
+        if not one.record.body
+    ]
     for title, scaled in (("scaled to the run's height", True), ("at their own heights", False)):
         found: list[list[np.ndarray]] = []
         for motion in motions:

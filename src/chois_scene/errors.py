@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+DAMAGE = (OSError, EOFError, BadZipFile, ZlibError, ValueError, LookupError, TypeError, AttributeError, OverflowError)
+"""What reading a missing, cut or malformed file raises."""
 
 
 class ChoisSceneError(Exception):
@@ -35,6 +40,15 @@ def check_format(subject: object, found: object, known: int, kind: str = "") -> 
     """Refuses a stored file of a format that this release does not read."""
     if found != known:
         raise InputError(f"{subject} has {f'{kind} format'.strip()} {found!r}; this release reads {known}. Upgrade.")
+
+
+@contextmanager
+def damage_reported(complaint: str, advice: str = "") -> Iterator[None]:
+    """For code that reads a file. Turns its failure into an `InputError`, with the cause after the complaint."""
+    try:
+        yield
+    except (RecursionError, *DAMAGE) as error:
+        raise InputError(f"{complaint} ({type(error).__name__}: {error}). {advice}".strip()) from error
 
 
 @contextmanager

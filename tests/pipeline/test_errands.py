@@ -41,7 +41,7 @@ def test_each_object_has_one_track_and_moves_only_while_it_is_held(errand):
 
 
 def test_there_is_no_cut_between_steps(errand):
-    for tracks in (errand.motion, load_sampled(errand.folder)):
+    for tracks in (errand.motion, load_sampled(errand)):
         jolt = np.linalg.norm(np.diff(tracks.joints[:, :22], 2, axis=0), axis=2).max(axis=1)
         for step in errand.record["steps"][1:]:
             assert jolt[step["first_frame"] - 35 : step["first_frame"] + 5].max() < np.percentile(jolt, 99.5)

@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError, check_format
+from ..errors import InputError, check_format, damage_reported
 from ..io.destination import PARTIAL, write_file
 from ..io.runs.index import DISCARDED, FORMAT, HEADER, INDEX, RUNS, Entry, mend_index, read_index
 from ..scenes.scene import FIRST_READER, READER
@@ -49,12 +49,10 @@ def write_header(folder: Path, header: dict[str, Any]) -> None:
 
 
 def read_header(folder: Path) -> dict[str, Any]:
-    try:
+    with damage_reported(f"{folder} has no readable {HEADER}"):
         header = json.loads((folder / HEADER).read_bytes())
         check_format(folder, header["format"], FORMAT, "batch")
         _settings(header), int(header["count"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{folder} has no readable {HEADER} ({type(error).__name__}: {error}).") from error
     return dict(header)
 
 

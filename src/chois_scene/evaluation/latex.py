@@ -1,7 +1,7 @@
 """`tables.tex`."""
 
+from ..io.text import printable
 from .tables import EMPTY, Cell, ReportTable
-from .text import printable
 
 ROWS_ON_A_PAGE = 22
 _LATEX = {

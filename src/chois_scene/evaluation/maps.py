@@ -9,11 +9,11 @@ from numpy import ndarray as Array
 from scipy.ndimage import binary_closing
 
 from ..geometry.sampling import surface_points
+from ..io.text import printable
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.scene import Instance, Scene
 from .results import Result
 from .svg import WIDTH_IN, in_report_style, new_axes, svg_of
-from .text import printable
 
 CELL_M = 0.05
 MOST_PATHS = 150

@@ -66,6 +66,6 @@ def _loaded(key: SceneKey | None) -> Scene | str:
 def _picture_worst(measured: Measurements, folder: str, results: list[Result], scene: Scene | str) -> None:
     before = measured.worst[folder]
     measured.worst[folder] = {
-        one: before[one] if one in before else draw_moments(open_job(one.job, scene), one.deepest_frame)
+        one: before[one] if one in before else draw_moments(open_job(one.job, scene, []), one.deepest_frame)
         for one in nlargest(WORST, [*before, *results], key=lambda result: result.badness)
     }

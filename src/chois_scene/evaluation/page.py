@@ -7,12 +7,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..checks.limits import FINAL_LIMITS, failures
+from ..io.text import printable
 from ..version import __version__
 from .catalogue import MEASURES
 from .measuring import Measurements
 from .summary import Comparison, Summary
 from .tables import ReportTable
-from .text import printable
 
 SECTIONS = ("Success", "Measures", "Comparison", "Clean-up", "Length", "Groups", "Checks")
 MOST_LISTED = 200

@@ -12,7 +12,7 @@ from ..render.preview import clearest_camera
 from ..render.scenery import scenery_of
 from ..render.shading import BACKGROUND, snapshot
 from ..render.surfaces import moved, person_at, surface_of
-from .results import JobFiles
+from .scoring import JobFiles
 
 PANEL, GAP = (256, 320), 4
 AROUND_M = 3.0
@@ -21,8 +21,8 @@ AROUND_M = 3.0
 
 def draw_moments(opened: JobFiles, deepest_frame: int | None) -> bytes | None:
     """A JPEG. There is none without a scene and a body to skin."""
-    scene, recording, poses = opened.scene, opened.recording, opened.recording.poses
-    if scene is None or not recording.body:
+    scene, poses = opened.scene, opened.motion.poses
+    if scene is None or not opened.body:
         return None
     moments = _moments(opened, deepest_frame)
     spots = poses.pelvis[list(moments), :2]
@@ -32,11 +32,11 @@ def draw_moments(opened: JobFiles, deepest_frame: int | None) -> bytes | None:
         if one.name not in opened.things
         and (one.kind == "floor" or np.abs(spots - spots.clip(*one.bounds[:, :2])).max(axis=1).min() < AROUND_M)
     ]
-    scenery, body = scenery_of(replace(scene, instances=tuple(near))), recording.body.resized(poses.skeleton.height_m)
+    scenery, body = scenery_of(replace(scene, instances=tuple(near))), opened.body.resized(poses.skeleton.height_m)
     things = {name: surface_of(thing.parts) for name, thing in opened.things.items()}
     sheet = Image.new("RGB", (len(moments) * (PANEL[0] + GAP) - GAP, PANEL[1]), BACKGROUND)
     for number, (frame, label) in enumerate(sorted(moments.items())):
-        placed = {name: moved(thing, recording.object_poses[name][frame]) for name, thing in things.items()}
+        placed = {name: moved(thing, opened.motion.tracks[name][frame]) for name, thing in things.items()}
         step = next(step for step, span in zip(opened.record.steps, opened.record.spans) if frame < span.stop)
         x, y, _ = np.subtract(*poses.joints[frame, sk.HIPS])
         watched = [placed[step.object]] if step.object else []
@@ -50,7 +50,7 @@ def draw_moments(opened: JobFiles, deepest_frame: int | None) -> bytes | None:
 
 
 def _moments(opened: JobFiles, deepest_frame: int | None) -> dict[int, str]:
-    joints = opened.recording.poses.joints[:, : sk.BODY_JOINTS]
+    joints = opened.motion.poses.joints[:, : sk.BODY_JOINTS]
     slip = np.linalg.norm(np.diff(joints[:, sk.ANKLES + sk.TOES, :2], axis=0), axis=2).min(axis=1)
     jolt = np.linalg.norm(np.diff(joints, 2, axis=0), axis=2).max(axis=1)
     moments = {int(slip.argmax()): "most foot slip", int(jolt.argmax()) + 1: "sharpest jolt", len(joints) - 1: "end"}

@@ -5,11 +5,11 @@ from itertools import cycle
 
 import numpy as np
 
+from ..io.text import printable
 from .catalogue import MEASURES
 from .results import Result
 from .summary import GROUPINGS, Summary
 from .svg import in_report_style, new_axes, shortened, svg_of
-from .text import printable
 
 HEIGHT_IN = 2.9
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

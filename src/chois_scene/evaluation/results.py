@@ -7,16 +7,19 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..body import skeleton as sk
+from ..body.body import bundled_body
+from ..body.smplx_body import body_again
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, failures
-from ..errors import InputError
+from ..errors import DAMAGE, InputError, damage_reported
 from ..io.runs.folders import UNMEASURED, Job
-from ..io.runs.records import Record, read_record
-from ..io.runs.stored_motion import Recording, Thing, read_recording, read_sampled, read_thing
+from ..io.runs.records import read_record
+from ..io.runs.stored import SAMPLED, TRACKS, load_run, load_sampled, read_arrays
+from ..io.runs.stored_motion import Positions, Thing, checked_motion, read_thing
 from ..io.runs.stored_scene import furnished
 from ..scenes.scene import Scene
 from .catalogue import RATES
 from .diversity import Signature, signature_of
-from .scoring import Measures, cleanup_movement, score, verdicts
+from .scoring import JobFiles, Measures, cleanup_movement, score, verdicts
 
 OUTCOMES = ("passed", "failed_check", UNMEASURED, "planned", "refused", "impossible", "error", "damaged")
 PATH_FRAMES = 10
@@ -46,64 +49,58 @@ class Result:
         return *(-measures.get(name, 1.0) for name in ("task_success", "clean_success", "final_limits")), max(shares)
 
 
-@dataclass(frozen=True)
-class JobFiles:
-    """A job's files."""
-
-    record: Record
-    recording: Recording
-    things: dict[str, Thing]
-    scene: Scene | None
-    notes: list[str]
-
-
-def open_job(job: Job, loaded: Scene | str) -> JobFiles:
-    """`loaded` is its scene, or why there is none. Raises `InputError` if the job is damaged."""
+def open_job(job: Job, loaded: Scene | str, notes: list[str]) -> JobFiles:
+    """`loaded` is its scene, or why there is none. `notes` gets what cannot be measured. Raises `InputError`."""
     assert job.path
-    record = read_record(job.path)
-    recording, scene, notes, things = read_recording(job.path, record), None, [], {}
+    record, scene, body, things = read_record(job.path), None, None, {}
+    with damage_reported(f"{TRACKS} cannot be read"):
+        arrays = read_arrays(job.path / TRACKS)
+    motion = checked_motion(arrays, record)
     try:
         if isinstance(loaded, str):
             raise InputError(loaded)
         scene = furnished(loaded, record)
     except InputError as error:
         notes.append(f"Success and penetration of the scene were not measured. {error}")
-    for number, name in enumerate(recording.object_poses):
+    for number, name in enumerate(motion.tracks):
         if thing := read_thing(job.path, number) or (scene and Thing(scene[name].own_parts())):
             things[name] = thing
-    if len(things) < len(recording.object_poses):
+    if len(things) < len(motion.tracks):
         notes.append("C% and Phand need the object's shape, from the scene or from objects/0.ply.")
     if not all(thing.solid for thing in things.values()):
         notes.append("An object is a cloud of points, with no inside: it has no Phand, and no depth in a scan.")
     try:
-        recording.find_body()
+        if isinstance(motion.poses, Positions):
+            raise InputError("They need 52 joints with rotations and rest_offsets.")
+        body = body_again(record.body, motion.poses.skeleton) if record.body else bundled_body()
     except InputError as error:
         notes.append(f"Phand and the body's penetration were not measured. {error}")
-    return JobFiles(record, recording, things, scene, notes)
+    return JobFiles(record, motion, body, things, scene)
 
 
 def result_of(job: Job, loaded: Scene | str) -> Result:
     if job.outcome != UNMEASURED:
         return Result(job)
+    notes = list[str]()
     try:
-        opened = open_job(job, loaded)
+        opened = open_job(job, loaded, notes)
     except InputError as error:
         return Result(replace(job, outcome="damaged", reason=str(error)))
-    record, recording, notes = opened.record, opened.recording, opened.notes
-    found = score(record, recording, opened.things, opened.scene)
-    measures, sampled = found.measures, {}
-    try:
-        if job.path and (before := read_sampled(job.path, record)):
-            measures |= cleanup_movement(record, before, recording, opened.things)
-            sampled = score(record, before, opened.things, opened.scene).measures
+    (measures, deepest_frame), sampled, motion = score(opened), Measures(), opened.motion
+    if job.path and (job.path / SAMPLED).exists():
+        try:
+            before = replace(opened, motion=checked_motion(vars(load_sampled(load_run(job.path))), opened.record))
+        except (InputError, *DAMAGE):
+            notes.append(f"{SAMPLED} is damaged, so nothing was measured before the clean-up.")
+        else:
+            measures |= cleanup_movement(before, opened)
+            sampled = score(before)[0]
             sampled |= verdicts(sampled)
-    except InputError as error:
-        notes.append(str(error))
     measures |= verdicts(measures)
-    tracks = [recording.poses.pelvis, *(poses[:, :3, 3] for poses in recording.object_poses.values())]
+    tracks = [motion.poses.pelvis, *(poses[:, :3, 3] for poses in motion.tracks.values())]
     paths = tuple(np.vstack([track[::PATH_FRAMES], track[-1:]])[:, :2].astype(np.float32) for track in tracks)
-    signature = signature_of(recording.poses.joints[:, : sk.BODY_JOINTS])
-    return Result(_judged(job, measures), measures, sampled, tuple(notes), paths, signature, found.deepest_frame)
+    signature = signature_of(motion.poses.joints[:, : sk.BODY_JOINTS])
+    return Result(_judged(job, measures), measures, sampled, tuple(notes), paths, signature, deepest_frame)
 
 
 def _judged(job: Job, measures: Measures) -> Job:

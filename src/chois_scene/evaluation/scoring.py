@@ -1,8 +1,8 @@
 """Every measure of one motion, against its plan and its scene. What cannot be measured is left out."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -10,14 +10,15 @@ from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
 from ..body import skeleton as sk
+from ..body.body import Body
 from ..checks import in_scene, penetration
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
 from ..checks.measures import body_measures, movement_between, object_measures
 from ..core.motion import Motion
 from ..core.steps import ACTIONS
 from ..geometry.transforms import transform
-from ..io.runs.records import Record, Step
-from ..io.runs.stored_motion import PALMS, Recording, Thing
+from ..io.runs.records import Record, WholeStep
+from ..io.runs.stored_motion import PALMS, Thing
 from ..paper import long_term_measures as paper
 from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
 from ..scenes.obstacles import Obstacles
@@ -33,16 +34,20 @@ Measures = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Score:
-    measures: Measures
-    deepest_frame: int | None
+class JobFiles:
+    record: Record
+    motion: Motion
+    body: Body | None
+    """The bundled one is at its usual height. None if there is no skin to put on the motion."""
+    things: dict[str, Thing]
+    scene: Scene | None
 
 
 @dataclass(frozen=True)
 class _StepMotion:
     """One step of a motion."""
 
-    step: Step
+    step: WholeStep
     span: slice
     motion: Motion
     thing: Thing | None
@@ -54,28 +59,28 @@ class _StepMotion:
         return next((self.scene[name] for name in self.motion.tracks), None) if self.scene else None
 
 
-def score(record: Record, recording: Recording, things: Mapping[str, Thing], scene: Scene | None) -> Score:
-    joints, parts = recording.poses.joints, list(_parts(record, recording, things, scene))
+def score(job: JobFiles) -> tuple[Measures, int | None]:
+    """The measures, and the frame of the deepest penetration if there is any."""
+    joints, parts = job.motion.poses.joints, list(_parts(job))
     floor = paper.floor_height(joints[:, sk.TOES])
     measures = {"duration_s": len(joints) / sk.FPS, "hfeet_cm": 100 * floor}
-    measures |= {"fs_cm": 100 * paper.foot_sliding(joints, floor)} | _seams(record, joints)
-    measures |= _waypoints(parts) | _hands(recording, parts) | body_measures(recording.poses)
+    measures |= {"fs_cm": 100 * paper.foot_sliding(joints, floor)} | _seams(job.record, joints)
+    measures |= _waypoints(parts) | _hands(job.body, parts) | body_measures(job.motion.poses)
     measures |= overall([_checks(part) for part in parts])
-    depths, deepest_frame = _depths(recording, parts)
-    return Score({name: float(value) for name, value in (measures | depths).items()}, deepest_frame)
+    depths, deepest_frame = _depths(job, parts)
+    return {name: float(value) for name, value in (measures | depths).items()}, deepest_frame
 
 
-def cleanup_movement(record: Record, before: Recording, after: Recording, things: Mapping[str, Thing]) -> Measures:
-    moved = [
-        movement_between(first.motion, second.motion, dict.fromkeys(second.motion.tracks, second.thing.shape))[
-            "object_moved_cm"
-        ]
-        for first, second in zip(*(_parts(record, one, things, None) for one in (before, after)))
-        if second.thing
-    ]
-    joints = (after.poses.joints - before.poses.joints)[:, : sk.BODY_JOINTS]
-    measures = {"body_moved_cm": 100 * float(np.linalg.norm(joints, axis=2).mean())}
-    return measures | ({"object_moved_cm": float(max(moved))} if moved else {})
+def cleanup_movement(before: JobFiles, after: JobFiles) -> Measures:
+    """The body's over the whole run, and the object's in the step that moves it most."""
+    measures = [{"body_moved_cm": movement_between(before.motion, after.motion, {})["body_moved_cm"]}]
+    for first, second in zip(_parts(replace(before, scene=None)), _parts(replace(after, scene=None))):
+        if second.thing:
+            found = movement_between(
+                first.motion, second.motion, dict.fromkeys(second.motion.tracks, second.thing.shape)
+            )
+            measures.append({"object_moved_cm": found["object_moved_cm"]})
+    return {name: float(value) for name, value in overall(measures).items()}
 
 
 def verdicts(measures: Measures) -> Measures:
@@ -93,23 +98,18 @@ def verdicts(measures: Measures) -> Measures:
     return {name: float(value) for name, value in found.items()}
 
 
-def _parts(
-    record: Record, recording: Recording, things: Mapping[str, Thing], scene: Scene | None
-) -> Iterator[_StepMotion]:
-    held = None
-    for step, span in zip(record.steps, record.spans):
-        poses, contact = recording.poses[span], recording.hand_contact[span]
+def _parts(job: JobFiles) -> Iterator[_StepMotion]:
+    scene, held = job.scene, None
+    for step, span in zip(job.record.steps, job.record.spans):
         name = step.object or held  # a step with no object of its own may keep hold of an earlier one's
-        tracks = {name: recording.object_poses[name][span]} if name else {}
-        yield _StepMotion(
-            step, span, Motion(poses, tracks, contact, np.zeros_like(contact)), things.get(name or ""), scene
-        )
+        tracks = {name: job.motion.tracks[name][span]} if name else {}
+        yield _StepMotion(step, span, replace(job.motion[span], tracks=tracks), job.things.get(name or ""), scene)
         held = None if _puts_down(step) else name
         if scene and name:
             scene = scene.with_moved(name, tracks[name][-1])
 
 
-def _puts_down(step: Step) -> bool:
+def _puts_down(step: WholeStep) -> bool:
     return step.action not in ACTIONS or ACTIONS[step.action].has_destination
 
 
@@ -120,8 +120,8 @@ def _waypoints(parts: list[_StepMotion]) -> Measures:
         positions = part.motion.object_poses[:, :3, 3] if step.object else part.motion.poses.pelvis * [1, 1, 0]
         goals.append(float(np.linalg.norm(positions[-1] - step.goal.position)))
         if step.object:
-            targets = np.array([waypoint.object.position for waypoint in step.waypoints if waypoint.object])
-            start, last, level = paper.waypoint_misses(positions, [one.frame for one in step.waypoints], targets)
+            targets = step.positions("object")
+            start, last, level = paper.waypoint_misses(positions, [one.frame or 0 for one in step.waypoints], targets)
             from_rest = np.linalg.norm(targets[1:, None] - targets[[0, -1]], axis=2).min(axis=1)
             found["ts_cm"].append(start)
             found["te_cm"].append(last)
@@ -131,7 +131,7 @@ def _waypoints(parts: list[_StepMotion]) -> Measures:
     return means | {"goal_error_cm": 100 * max(goals)}
 
 
-def _hands(recording: Recording, parts: list[_StepMotion]) -> Measures:
+def _hands(body: Body | None, parts: list[_StepMotion]) -> Measures:
     """Over the frames of the steps that have an object."""
     contact, moving, depths = [], [], []
     for part in parts:
@@ -141,8 +141,8 @@ def _hands(recording: Recording, parts: list[_StepMotion]) -> Measures:
         contact.append(paper.in_contact(joints[:, PALMS[joints.shape[1]]], poses, shape.cloud))
         steps = np.linalg.norm(np.diff(transform(poses, shape.sample(50)), axis=0), axis=2).mean(axis=1)
         moving.append(np.append(False, steps * sk.FPS > MOVING_M_S))
-        if recording.body and part.thing.solid:
-            found = penetration.hands_in_object(part.motion.poses, poses, part.thing.solid, recording.body)
+        if body and part.thing.solid:
+            found = penetration.hands_in_object(part.motion.poses, poses, part.thing.solid, body)
             depths.append(np.column_stack([100 * found, moving[-1]]))
     measures: Measures = {}
     if contact:
@@ -183,15 +183,15 @@ def _checks(part: _StepMotion) -> Measures:
     return measures | {"relation_missed": not region.contains_end_of(motion)}
 
 
-def _depths(recording: Recording, parts: list[_StepMotion]) -> tuple[Measures, int | None]:
+def _depths(job: JobFiles, parts: list[_StepMotion]) -> tuple[Measures, int | None]:
     """An object counts once it has left its first place, where the scene's maker may have let it touch others."""
-    body, held = np.zeros((len(recording.poses), 2)), np.zeros(len(recording.poses))
+    body, held = np.zeros((len(job.motion), 2)), np.zeros(len(job.motion))
     for part in parts:
         if part.scene is None:
             return {}, None
         obstacles = Obstacles(part.scene, part.moved)
-        if recording.body:
-            body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, recording.body)
+        if job.body:
+            body[part.span] = penetration.body_in_scene(part.motion.poses, obstacles, job.body)
         if part.thing:
             poses = part.motion.object_poses
             spread = transform(poses, part.thing.shape.sample(50))
@@ -201,9 +201,9 @@ def _depths(recording: Recording, parts: list[_StepMotion]) -> tuple[Measures, i
             found = penetration.object_in_scene(poses[left], part.thing.shape, part.thing.solid, obstacles)
             held[part.span][left] = found
     measures, whole = dict[str, float](), np.maximum(body.max(axis=1), held)
-    if recording.object_poses:
+    if job.motion.tracks:
         measures |= {"object_depth_cm": 100 * held.max(), "object_touch_pct": 100 * np.mean(held > TOUCHING_M)}
-    if recording.body:
+    if job.body:
         measures |= {"body_depth_cm": 100 * body[:, 0].max(), "floor_depth_cm": 100 * body[:, 1].max()}
         measures |= {"body_touch_pct": 100 * np.mean(body.max(axis=1) > TOUCHING_M), "deepest_cm": 100 * whole.max()}
     return measures, int(whole.argmax()) if whole.max() > TOUCHING_M else None

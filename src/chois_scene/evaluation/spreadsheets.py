@@ -1,29 +1,15 @@
-"""`runs.csv`, and any other table for a spreadsheet."""
+"""`runs.csv`: a row for each job."""
 
-import csv
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
+from ..io.text import spreadsheet_text, write_sheet
 from .catalogue import CLEANUP, MEASURES
 from .results import Result
-from .text import printable
 
 FIGURES = list(dict.fromkeys([*MEASURES, *DRAFT_LIMITS]))
 SAMPLED_FIGURES = [name for name in FIGURES if name not in ("planned", "seconds", "duration_s", *CLEANUP)]
-
-
-def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the mark, Excel garbles other scripts
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        writer.writerows(rows)
-
-
-def spreadsheet_text(text: str) -> str:
-    """With an apostrophe wherever a cell could begin as a formula: at the start, or after a semicolon."""
-    return re.sub(r"(^|;)(?=[\s\"]*[=+@-])", r"\1'", printable(text))
 
 
 def write_runs(path: Path, results: Mapping[str, list[Result]]) -> None:

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from .text import printable
+from ..io.text import printable
 
 WIDTH_IN = 5.2
 STYLE = {

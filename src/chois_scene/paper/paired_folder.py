@@ -8,13 +8,12 @@ from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import trimesh
 
 from ..core.steps import HEIGHTS_M
-from ..errors import InputError, check_format, prefixed
+from ..errors import InputError, check_format, damage_reported, prefixed
 from ..io.runs.stored import write_json
 from .paired_clips import Clip, Prop
 
@@ -42,15 +41,10 @@ class PairedData:
 
     @classmethod
     def read(cls, folder: Path) -> "PairedData":
-        try:
+        with damage_reported(f"{folder / HEADER} is not plain JSON with `format` and a list `held_out`"):
             header = json.loads((folder / HEADER).read_bytes())
             check_format(folder, int(header["format"]), FORMAT, "data")
             listed = dict.fromkeys(name.removesuffix(".npz") for name in [*header["held_out"]])
-        except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise InputError(
-                f"{folder / HEADER} is not plain JSON with `format` and a list `held_out` ({cause})."
-            ) from error
         names = [path.stem for path in files_in(folder / "clips", ".npz")]
         if missing := sorted(listed.keys() - names):
             raise InputError(f"{folder / HEADER} holds out {missing[0]!r}, but there is no such file in clips/.")
@@ -154,15 +148,11 @@ def check_clip(clip: Clip) -> None:
 
 def _read_clip(path: Path, prop: Callable[[str], Prop]) -> Clip:
     with prefixed(str(path)):
-        try:
+        with damage_reported("it is not a clip as docs/paper.md describes"):
             with np.load(path) as stored:
                 arrays = {one.name: stored[one.name] for one in fields(Clip)[2:] if one.name in stored}
                 name = str(stored["object"].astype(str).item())
             texts = {key: arrays[key].astype(str).item() for key in ("caption", "tokens", "gender") if key in arrays}
             clip = Clip(path.stem, prop(name), **arrays | texts)
-        except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
-            raise InputError(
-                f"it is not a clip as docs/paper.md describes ({type(error).__name__}: {error})."
-            ) from error
         check_clip(clip)
     return clip

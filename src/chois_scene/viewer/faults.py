@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks.in_scene import IN_TRANSIT_M, body_in_scene
+from ..checks.in_scene import body_in_scene, object_crossings
 from ..checks.measures import body_measures, object_measures
 from ..core.motion import Motion
-from ..geometry.transforms import transform
-from ..io.runs.records import Record
 from ..io.runs.replay import Replay
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
@@ -44,8 +42,8 @@ class Fault:
         return f"{self.check.name} is {self.check.value:.1f} (limit {self.check.limit:g})"
 
 
-def located(check: StoredCheck, replay: Replay, record: Record) -> Fault:
-    span, name = record.spans[check.step], record.steps[check.step].object
+def located(check: StoredCheck, replay: Replay) -> Fault:
+    span, name = replay.record.spans[check.step], replay.record.steps[check.step].object
     whole, blamed = range(span.start, span.stop), name if check.name.startswith(OF_THE_OBJECT) else None
     if check.name in AT_THE_END:
         return Fault(check, whole[-WINDOW_FRAMES:], blamed)
@@ -66,9 +64,9 @@ def _measure(check: str, scene: Scene, name: str | None, motion: Motion) -> Call
         obstacles = Obstacles(scene, moved)
         return lambda frames: body_in_scene(motion.poses[frames], obstacles)[check]
     if check == "object_scene_frames" and moved:
-        poses = motion.object_poses
-        in_transit = np.linalg.norm(poses[1:, None, :3, 3] - poses[[0, -1], :3, 3], axis=2).min(axis=1) > IN_TRANSIT_M
-        touching = Obstacles(scene, moved).crossed(transform(poses, moved.shape.probes)) & in_transit
+        touching = object_crossings(
+            motion.object_poses, motion.object_poses[[0, -1]], moved.shape, Obstacles(scene, moved)
+        )
         return lambda frames: touching[frames].sum()
     if moved and check in object_measures(motion[:WINDOW_FRAMES], moved.shape):
         return lambda frames: object_measures(motion[frames], moved.shape)[check]

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
 
+import numpy as np
 from viser import Icon
 
+from ..core.constraints import WAYPOINT_FRAMES
 from ..errors import ChoisSceneError
-from ..geometry.transforms import Z
-from ..io.runs.records import Record
+from ..geometry.transforms import upright
 from ..pipeline.session import Draft, Session
 from . import markup
 from .marks import add_goal, add_label, add_paths, add_waypoints, group
@@ -85,18 +86,22 @@ class InstructionPanel:
         return [*warnings, "The next instruction goes on from the end of this take."]
 
     def _show_plan(self, draft: Draft, done: int) -> None:
-        steps, api = Record.model_validate(draft.planned.recorded.to_json()).steps, self._player.view.api
+        steps, api = list(enumerate(draft.planned.plan.steps[done:], done + 1)), self._player.view.api
         with self._player.lock:
             if self._player.run_view:
                 self._player.go_to(self._player.run_view.playback.frames - 1)
             group(api, PLAN)
-            for number, step in enumerate(steps[done:], done + 1):
-                add_paths(api, f"{PLAN}/{number}/paths", step)
-                add_waypoints(api, f"{PLAN}/{number}/waypoints", step)
-                add_goal(api, f"{PLAN}/{number}/goal", step, draft.planned.scene)
-                above = step.goal.position + (step.goal.position[2] + 0.1) * Z
-                add_label(api, f"{PLAN}/{number}/name", f"{number}. {step.object or 'walk'}", above)
-        lines = [f"Planned: {number}. {in_words(step)}" for number, step in enumerate(steps[done:], done + 1)]
+            for number, planned in steps:
+                name, timeline, above = planned.step.object, planned.timeline, np.append(planned.end[:2], 0.1)
+                paths = [timeline.root, timeline.paths[name]] if name else [timeline.root]
+                waypoints = [path[::WAYPOINT_FRAMES] for path in paths]
+                add_paths(api, f"{PLAN}/{number}/paths", waypoints)
+                add_waypoints(api, f"{PLAN}/{number}/waypoints", waypoints)
+                if name:
+                    add_goal(api, f"{PLAN}/{number}/goal", draft.planned.scene[name], upright(planned.end))
+                    above[2] += 2 * planned.end[2]
+                add_label(api, f"{PLAN}/{number}/name", f"{number}. {name or 'walk'}", above)
+        lines = [f"Planned: {number}. {in_words(planned.step)}" for number, planned in steps]
         self._status.content = markup.note(lines)
 
     def _undo(self) -> list[str]:

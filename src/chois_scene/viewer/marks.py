@@ -1,6 +1,6 @@
 """What is drawn over the scene: a step's paths and waypoints, contacts, and failed checks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import trimesh
@@ -9,12 +9,11 @@ from numpy import ndarray as Array
 from viser import FrameHandle, SceneApi, SceneNodeHandle
 
 from ..body import skeleton as sk
-from ..core.constraints import interpolate
-from ..evaluation.text import printable
-from ..geometry.transforms import Z, about, rigid, transform
-from ..io.runs.records import Step
+from ..core.constraints import WAYPOINT_FRAMES, interpolate
+from ..geometry.transforms import Z, transform
+from ..io.text import printable
 from ..scenes.furniture import Colour
-from ..scenes.scene import Scene
+from ..scenes.scene import Instance
 from .layers import SceneLayer, joined
 from .playback import Playback
 
@@ -22,6 +21,8 @@ PERSON, OBJECT, CONTACT, FAULT = (20, 100, 235), (240, 100, 10), (40, 230, 120),
 LIFT_M = 0.025
 """Marks on the floor lie this far above it, and so above a rug."""
 LONGEST_LABEL = 60
+Waypoints = Sequence[Float[Array, "waypoints n"]]
+"""The person's, and then the object's if there is one. Each row begins with x and y."""
 
 
 def group(api: SceneApi, path: str, visible: bool = True) -> FrameHandle:
@@ -34,27 +35,24 @@ def add_label(api: SceneApi, path: str, text: str, position: Array) -> SceneNode
     return api.add_label(path, shortened, position=position, anchor="bottom-center")
 
 
-def add_paths(api: SceneApi, path: str, step: Step) -> None:
-    knots = np.array([waypoint.frame for waypoint in step.waypoints])
-    for name, (points, colour) in _tracks(step).items():
-        _add_line(api, f"{path}/{name}", interpolate(knots, points, np.arange(0, step.frames, 3)), colour, 0.015)
+def add_paths(api: SceneApi, path: str, waypoints: Waypoints) -> None:
+    for name, points, colour in _on_the_floor(waypoints):
+        knots = WAYPOINT_FRAMES * np.arange(len(points))
+        _add_line(api, f"{path}/{name}", interpolate(knots, points, np.arange(0, knots[-1] + 1, 3)), colour, 0.015)
 
 
-def add_waypoints(api: SceneApi, path: str, step: Step) -> None:
+def add_waypoints(api: SceneApi, path: str, waypoints: Waypoints) -> None:
     dot = trimesh.creation.cylinder(0.045, 0.004, sections=16)
-    for name, (points, colour) in _tracks(step).items():
+    for name, points, colour in _on_the_floor(waypoints):
         dots = joined([trimesh.Trimesh(dot.vertices + point, dot.faces, process=False) for point in points])
         api.add_mesh_simple(
             f"{path}/{name}", *dots, color=colour, flat_shading=True, cast_shadow=False, receive_shadow=False
         )
 
 
-def add_goal(api: SceneApi, path: str, step: Step, scene: Scene) -> None:
+def add_goal(api: SceneApi, path: str, moved: Instance, pose: Float[Array, "4 4"]) -> None:
     """The object's ghost where it is to end."""
-    if not step.object:
-        return
-    layer = SceneLayer([(step.object, part) for part in scene[step.object].own_parts()])
-    pose = rigid(about(Z, np.radians(step.goal.yaw or 0.0)), np.array(step.goal.position))
+    layer = SceneLayer([(moved.name, part) for part in moved.own_parts()])
     if layer.meshes:
         vertices, faces = joined([mesh for _, mesh in layer.meshes])
         api.add_mesh_simple(
@@ -104,12 +102,11 @@ class Contacts:
                 mark.position = place
 
 
-def _tracks(step: Step) -> dict[str, tuple[Float[Array, "waypoints 3"], Colour]]:
-    tracks = {"person": (np.array([(*one.person.position, LIFT_M) for one in step.waypoints]), PERSON)}
-    if step.object:
-        places = [(*one.object.position[:2], LIFT_M + 0.005) for one in step.waypoints if one.object]
-        tracks["object"] = np.array(places), OBJECT
-    return tracks
+def _on_the_floor(waypoints: Waypoints) -> Iterator[tuple[str, Float[Array, "waypoints 3"], Colour]]:
+    for rows, (name, lift_m, colour) in zip(
+        waypoints, (("person", LIFT_M, PERSON), ("object", LIFT_M + 0.005, OBJECT))
+    ):
+        yield name, np.insert(rows[:, :2], 2, lift_m, axis=1), colour
 
 
 def _add_line(api: SceneApi, path: str, points: Array, colour: Sequence[int], width_m: float) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..body.skeleton import FPS
-from ..evaluation.text import printable
+from ..io.text import printable
 from .playback import Playback, in_words
 
 

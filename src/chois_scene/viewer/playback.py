@@ -10,11 +10,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..body import skeleton as sk
 from ..core.phases import Phase
+from ..core.steps import Step
 from ..errors import InputError
-from ..evaluation.text import printable
 from ..geometry.transforms import smooth
-from ..io.runs.records import Record, Step, read_record
+from ..io.runs.records import Record, StepWords
 from ..io.runs.replay import Replay
+from ..io.text import printable
 from .faults import Fault, StoredCheck, located
 
 FOCUS_SMOOTHING_FRAMES = 18
@@ -31,8 +32,7 @@ class Playback:
     @classmethod
     def of(cls, replay: Replay) -> "Playback":
         """Reads the scene and the body. Raises `InputError` if one is lost, or the run is damaged."""
-        folder = replay.run.folder
-        record = read_record(folder)
+        folder, record = replay.run.folder, replay.record
         try:
             checks = TypeAdapter(tuple[StoredCheck, ...]).validate_python(replay.run.record.get("checks", ()))
         except ValidationError as error:
@@ -41,7 +41,7 @@ class Playback:
         if any(check.step not in range(len(record.steps)) for check in failed):
             raise InputError(f"The run {folder} is damaged: one of its `checks` names a step that it does not have.")
         _ = replay.scene, replay.body
-        return cls(replay, record, checks, tuple(located(check, replay, record) for check in failed))
+        return cls(replay, record, checks, tuple(located(check, replay) for check in failed))
 
     @property
     def title(self) -> str:
@@ -75,7 +75,7 @@ class Playback:
         return f"{frame / sk.FPS:.1f} of {(self.frames - 1) / sk.FPS:.1f} s · {phase}"
 
 
-def in_words(step: Step) -> str:
+def in_words(step: Step | StepWords) -> str:
     relation = (step.relation or "to the goal").replace("_", " ")
     relation = "to" if relation == "near" and not step.object else relation
     words = step.action or "move", step.object, relation, " and ".join(step.landmarks)

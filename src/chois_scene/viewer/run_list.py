@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..evaluation.text import printable
 from ..io.runs.folders import UNMEASURED, read_folders
 from ..io.runs.index import INDEX, read_index
+from ..io.text import printable
 
 TAGS = {"passed": "", UNMEASURED: "", "failed_check": " (failed a check)", "damaged": " (damaged)"}
 """By the outcomes that leave a motion."""

@@ -44,10 +44,11 @@ class RunView:
         self._groups = {name: group(api, f"{TAKE}/{name}") for name in names}
         self._by_step = []
         for number, step in enumerate(steps):
+            waypoints = [step.positions(mover) for mover in (("person", "object") if step.object else ("person",))]
             for name, add in (("paths", add_paths), ("waypoints", add_waypoints)):
                 own = group(api, f"{TAKE}/{name}/step_{number + 1}", visible=False)
                 self._by_step.append((number, own))
-                add(api, own.name, step)
+                add(api, own.name, waypoints)
         self._contacts = Contacts(api, f"{TAKE}/contacts", playback)
         add_faults(api, f"{TAKE}/failed_checks", playback)
 

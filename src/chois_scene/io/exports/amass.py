@@ -29,7 +29,7 @@ LEAST_TURN = 1e-6
 
 
 def write_npz(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
-    tracks, shaping, for_habitat = retimed(replay.tracks, options.fps), replay.shaping, options.target == "habitat"
+    tracks, shaping, for_habitat = retimed(replay.tracks, options.fps), replay.record.body, options.target == "habitat"
     file_from_world, metres_per_unit = _in_metres(_file_from_world(replay, options))
     person_from_world = HABITAT_FROM_CONVERTED.T @ file_from_world if for_habitat else file_from_world
     poses, trans = _poses(tracks, person_from_world), transform(person_from_world, tracks.joints[:, sk.PELVIS])
@@ -41,7 +41,7 @@ def write_npz(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     arrays: dict[str, Any] = _amass(poses, trans, betas, shaping.gender if shaping else "neutral", tracks.fps) | {
         "format": FORMAT,
         "body": Path(shaping.file).name if shaping else "bundled",
-        "height_m": round(replay.skeleton.height_m, 3),
+        "height_m": round(replay.poses.skeleton.height_m, 3),
         "joints": transform(file_from_world, tracks.joints),
         "object_poses": file_from_world @ tracks.object_poses,
         "file_from_world": file_from_world,
@@ -56,7 +56,7 @@ def _file_from_world(replay: Replay, options: ExportOptions) -> Float[Array, "4 
     if options.target == "habitat":
         return np.linalg.inv(_world_from_habitat(replay.scene))
     if options.frame == "scene":
-        return np.linalg.inv(replay.tracks.world_from_scene if replay.run.record["scene_sha256"] else Z_UP_FROM_Y_UP)
+        return np.linalg.inv(replay.tracks.world_from_scene if replay.record.scene_sha256 else Z_UP_FROM_Y_UP)
     return np.eye(4)
 
 

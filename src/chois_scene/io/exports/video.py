@@ -99,7 +99,7 @@ def _subject(replay: Replay, fps: int | None) -> FilmSubject:
     tracks = retimed(replay.tracks, fps)
     poses = tracks.part(slice(None), replay.body.skeleton, ()).poses
     objects = dict(zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)))
-    landmarks = frozenset(name for step in replay.run.record["steps"] for name in step.get("landmarks", ()))
+    landmarks = frozenset(name for step in replay.record.steps for name in step.landmarks)
     holding = np.any(tracks.hand_contact, axis=1)
     return FilmSubject(replay.scene, replay.body, poses, objects, tracks.step, holding, tracks.fps, landmarks)
 
@@ -118,7 +118,7 @@ def _pictures(
 
 
 def _caption(replay: Replay, options: ExportOptions) -> str:
-    return "" if options.no_caption else replay.run.record.get("instruction") or ""
+    return "" if options.no_caption else replay.record.instruction or ""
 
 
 def _label(caption: str, size: tuple[int, int]) -> Image.Image:

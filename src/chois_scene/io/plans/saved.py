@@ -9,7 +9,7 @@ from typing import Any, cast
 from ...core.plan import Plan
 from ...core.world import Addition
 from ...errors import prefixed
-from ...options import Options, Reading
+from ...options import Options
 from ...paths import PathLike, user_path
 from ...planning.orders import Order
 from ...scenes.additions import named_addition
@@ -68,10 +68,8 @@ class SavedPlan:
     @property
     def options(self) -> Options:
         given = self.file.options
-        labels = self._found(given.labels) if given.labels else None
-        reading = Reading(storey=given.storey, up=given.up, unit=given.unit, labels=labels, ignore=given.ignore)
-        reading["recognise"] = given.recognise if given.guesses is None else given.guesses
-        reading["reader"] = given.reader or (FIRST_READER if self._generated else READER)
+        reading = given.reading(FIRST_READER if self._generated else READER)
+        reading["labels"] = self._found(given.labels) if given.labels else None
         with prefixed(f"{self.title}: `options.planner`"):
             return Options.checked(seed=self.file.seed, planner=given.planner, **reading)
 
@@ -91,9 +89,7 @@ class SavedPlan:
         additions = []
         for number, added in enumerate(self.file.added):
             with prefixed(f"{self.title}: `added[{number}].object`"):
-                addition = named_addition(added.name or "", added.object, self.folder)
-            at = added.at and (added.at[0], added.at[1], [*added.at, 0.0][2])
-            additions.append(replace(addition, height_m=added.height, up=added.up, at=at or None, mass_kg=added.mass))
+                additions.append(added.placed(named_addition(added.name or "", added.object, self.folder)))
         return additions
 
     def instruction_for(self, plan: Plan) -> str:

@@ -1,5 +1,6 @@
 """What a plan file may hold. `docs/plan.schema.json` is made from these classes."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
@@ -7,7 +8,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, f
 from ...core import steps
 from ...core.phases import Phase
 from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
+from ...core.world import Addition
 from ...language.relations import RELATION_KINDS
+from ...options import Reading
 from ...scenes.additions import HEIGHTS_M
 from ...scenes.mass import MASSES_KG
 from .writing import FORMAT
@@ -162,6 +165,11 @@ class Added(_Fields):
     mass: Annotated[Number, Field(ge=MASSES_KG[0], le=MASSES_KG[1])] | None = None
     """In kilograms, in place of the estimate."""
 
+    def placed(self, addition: Addition) -> Addition:
+        """The addition of that name and object, with these settings."""
+        at = (self.at[0], self.at[1], [*self.at, 0.0][2]) if self.at else None
+        return replace(addition, height_m=self.height, up=self.up, at=at, mass_kg=self.mass)
+
 
 class StoredOptions(BaseModel):
     """How the scene is read and searched. Any other option here is a record, and is not read."""
@@ -177,6 +185,11 @@ class StoredOptions(BaseModel):
     """The classes that --recognise gave, by instance. They are used in place of its model."""
     reader: Annotated[int, Field(ge=1)] | None = None
     """The version of the rules that made the scene's instances. Leave it as it is, or out of a hand-written plan."""
+
+    def reading(self, usual_reader: int) -> Reading:
+        reading = Reading(storey=self.storey, up=self.up, unit=self.unit, labels=self.labels, ignore=self.ignore)
+        recognise = self.recognise if self.guesses is None else self.guesses
+        return reading | Reading(recognise=recognise, reader=self.reader or usual_reader)
 
 
 class PlanFile(_Fields):

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError, check_format
+from ...errors import DAMAGE, InputError, check_format
 from ...scenes.labels import kind_of, label_of
 from ...scenes.readers.habitat_dataset import SCENE_SUFFIX
 from ...scenes.readers.replica import MESH
 from .index import DISCARDED, FORMAT, HEADER, INDEX, Entry, read_index
-from .records import Asked, Record, read_record
+from .records import StepWords, read_record
 from .stored import PLAN, RECORD, TRACKS
 from .stored_scene import SceneKey
 
@@ -37,7 +37,7 @@ class Job:
     """The batch's key for it."""
     plan: str | None = None
     """A hash of its steps and waypoints."""
-    steps: tuple[Asked, ...] = ()
+    steps: tuple[StepWords, ...] = ()
     """With the kind of each object for its name."""
     seconds: float | None = None
     scene_key: SceneKey | None = None
@@ -83,7 +83,8 @@ def _with_scene_names(jobs: list[Job]) -> list[Job]:
     }
     names = {key: name.removesuffix(SCENE_SUFFIX) for key, name in _short_names(set(parts.values())).items()}
     return [
-        replace(job, scene_name=names[parts[job.scene]] + f", storey {job.storey}" * bool(job.storey)) for job in jobs
+        replace(job, scene_name=names[parts[job.scene]] + (f", storey {job.storey}" if job.storey else ""))
+        for job in jobs
     ]
 
 
@@ -127,7 +128,7 @@ def _batch(name: str, path: Path) -> Folder:
         stored = json.loads((path / HEADER).read_bytes(), parse_constant=int)  # which refuses NaN
         check_format(path, stored["format"], FORMAT, "batch")
         header = stored | {"count": int(stored["count"]), "options": dict(stored["options"])}
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except DAMAGE as error:
         notes.append(f"{HEADER} is damaged ({type(error).__name__}), so the batch's options are not known.")
     jobs = [_of_entry(path, entry) for entry in read_index(path)]
     if not jobs:
@@ -144,11 +145,11 @@ def _of_entry(batch: Path, entry: Entry) -> Job:
     try:
         job = replace(job, instruction=str(entry.instruction), scene=str(entry.scene), task=str(entry.task))
         job = replace(job, storey=int(entry.storey), seed=int(entry.seed), seconds=round(1000 * entry.seconds) / 1000)
-        job = replace(job, steps=_by_kind([Asked.model_validate(step) for step in entry.steps], entry.classes))
+        job = replace(job, steps=_by_kind([StepWords.model_validate(step) for step in entry.steps], entry.classes))
         if job.outcome not in (UNMEASURED, "planned"):
             return replace(job, reason=str(entry.reason or ""))
         return _with_record(replace(job, path=batch / (entry.folder or entry.job)), entry.classes)
-    except (ValueError, TypeError, AttributeError, OverflowError) as error:
+    except DAMAGE as error:
         return replace(job, outcome="damaged", reason=f"Its line of {INDEX} is damaged ({type(error).__name__}).")
 
 
@@ -168,13 +169,10 @@ def _with_record(job: Job, classes: dict[str, str]) -> Job:
         reasons = "; ".join(str(cause.get("reason")) for cause in record.blocked)
         return replace(job, outcome="impossible" if reasons else "damaged", reason=reasons or "The plan has no steps.")
     steps = job.steps or _by_kind(record.steps, classes | {one.name: one.label for one in record.objects})
-    return replace(job, steps=steps, plan=_hash(record), scene_key=SceneKey.of(record), versions=record.versions)
+    plan = hashlib.sha256(repr(record.steps).encode()).hexdigest()
+    return replace(job, steps=steps, plan=plan, scene_key=SceneKey.of(record), versions=record.versions)
 
 
-def _by_kind(steps: Sequence[Asked], classes: dict[str, str]) -> tuple[Asked, ...]:
+def _by_kind(steps: Sequence[StepWords], classes: dict[str, str]) -> tuple[StepWords, ...]:
     kinds = [step.object and kind_of(classes.get(step.object) or label_of(step.object)) for step in steps]
-    return tuple(Asked(action=step.action, object=kind, relation=step.relation) for step, kind in zip(steps, kinds))
-
-
-def _hash(record: Record) -> str:
-    return hashlib.sha256(repr([step.model_dump() for step in record.steps]).encode()).hexdigest()[:16]
+    return tuple(StepWords(action=step.action, object=kind, relation=step.relation) for step, kind in zip(steps, kinds))

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError, check_format
+from ...errors import InputError, check_format, damage_reported
 
 FORMAT = 1
 HEADER, INDEX, RUNS = "batch.json", "index.jsonl", "runs"
@@ -78,12 +78,10 @@ def _is_json(line: bytes) -> bool:
 
 
 def _entry(line: bytes, where: str) -> Entry:
-    try:
+    with damage_reported(f"{where} is damaged", "Delete that line."):
         stored = json.loads(line)
         check_format(where, stored["format"], FORMAT)
         entry = Entry(**{one.name: stored[one.name] for one in fields(Entry) if one.name in stored})
         if entry.outcome not in OUTCOMES or not isinstance(entry.job, str):
             raise ValueError(f"job {entry.job!r} has the outcome {entry.outcome!r}")
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{where} is damaged ({type(error).__name__}: {error}). Delete that line.") from error
     return entry

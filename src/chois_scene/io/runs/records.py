@@ -1,100 +1,73 @@
-"""What a report needs of `run.json` or `plan.json`. A run's `checks` and `metrics` are never read."""
+"""What reports and the viewer need of `run.json` or `plan.json`, in the parts of a plan file's schema.
+
+Other keys are not read, so another method may leave them out or add its own.
+"""
 
 import json
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from pydantic import AliasPath, BaseModel, Field, ValidationError, model_validator
 
 from ...body.body import Shaping
-from ...errors import InputError, check_format
+from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
-from ...scenes.scene import FIRST_READER
+from ..plans.schema import Added, Pose, StoredOptions, Waypoint
 from ..relocation import relocated
 from .stored import FORMAT, PLAN, RECORD
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, frozen=True)
-
-
-class Place(_Part):
-    position: tuple[float, float, float]
-    yaw: float | None = None
-
-
-class Stance(_Part):
-    position: tuple[float, float]
-
-
-class Waypoint(_Part):
-    frame: int = Field(ge=0)
-    object: Place | None = None
-    person: Stance
-
-
-class Asked(_Part):
+class StepWords(BaseModel):
     action: str | None = None
     object: str | None = None
     relation: str | None = None
     landmarks: tuple[str, ...] = ()
 
 
-class Step(Asked):
-    goal: Place
+class WholeStep(StepWords):
+    """A step that has been planned: it has a goal, and its waypoints place the person and the object."""
+
+    goal: Pose
     frames: int = Field(ge=4)
     waypoints: tuple[Waypoint, ...] = Field(min_length=2)
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
-        if max(waypoint.frame for waypoint in self.waypoints) >= self.frames:
-            raise ValueError("a waypoint lies beyond the step's frames")
-        if self.object and not all(waypoint.object for waypoint in self.waypoints):
-            raise ValueError("a waypoint does not place the object")
+        if not all(one.person and one.frame in range(self.frames) for one in self.waypoints):
+            raise ValueError("a waypoint has no person, or lies beyond the step's frames")
+        poses = [self.goal, *(one.object for one in self.waypoints if self.object)]
+        if not all(pose and len(pose.position) == 3 for pose in poses):
+            raise ValueError("the goal or a waypoint does not place the object")
         kind = RELATION_KINDS.get(self.relation or "")
         if self.relation and not (kind and kind.landmarks == len(self.landmarks)):
             raise ValueError(f"{self.relation!r} is no relation to {len(self.landmarks)} landmarks")
         return self
 
+    def positions(self, mover: str) -> Float[Array, "waypoints n"]:
+        """Of the `person` or the `object`."""
+        return np.array([getattr(waypoint, mover).position for waypoint in self.waypoints])
 
-class Moved(_Part):
+
+class MovedObject(BaseModel):
     name: str
     label: str = Field(alias="class")
 
 
-class Reading(_Part):
-    storey: int = 0
-    up: str | None = None
-    unit: str | None = None
-    labels: str | None = None
-    ignore: tuple[str, ...] = ()
-    guesses: tuple[tuple[str, str], ...] = ()
-    """Names, with the classes that --recognise gave them."""
-    reader: int = FIRST_READER
-
-    @field_validator("guesses", mode="before")
-    @classmethod
-    def _paired(cls, given: object) -> object:
-        return list(given.items()) if isinstance(given, dict) else given
-
-    @field_validator("ignore", mode="before")
-    @classmethod
-    def _listed(cls, given: object) -> object:
-        return [given] if isinstance(given, str) else given
-
-
-class Record(_Part):
+class Record(BaseModel, allow_inf_nan=False):
     scene: str
-    steps: tuple[Step, ...]
+    steps: tuple[WholeStep, ...]
     instruction: str | None = None
     seed: int | None = None
     scene_path: str | None = None
     scene_sha256: str | None = None
-    options: Reading = Reading()
+    options: StoredOptions = StoredOptions()
     body: Shaping | None = Field(None, validation_alias=AliasPath("options", "body"))
-    added: list[dict[str, Any]] = []
-    objects: tuple[Moved, ...] = ()
+    added: list[Added] = []
+    objects: tuple[MovedObject, ...] = ()
     versions: dict[str, str | None] = {}
     seams: tuple[int, ...] | None = None
     timings: dict[str, float] = {}
@@ -107,22 +80,16 @@ class Record(_Part):
         return [slice(end + 1 - step.frames, end + 1) for end, step in zip(ends, self.steps)]
 
 
-class _Versioned(BaseModel):
-    format: int
-
-
 def read_record(folder: Path) -> Record:
     """From `run.json`, or else `plan.json`."""
     name = RECORD if (folder / RECORD).exists() else PLAN
-    try:
-        text = (folder / name).read_text("utf-8-sig")
-        stored = relocated(json.loads(text), folder)
-        check_format(name, _Versioned.model_validate(stored).format, FORMAT)
-        return Record.model_validate(stored)
-    except FileNotFoundError as error:
-        raise InputError(f"There is no {RECORD} or {PLAN}.") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{name}, at {'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}.") from error
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{name} cannot be read ({type(error).__name__}: {error}).") from error
+    with damage_reported(f"{name} cannot be read"):
+        try:
+            stored = relocated(json.loads((folder / name).read_text("utf-8-sig")), folder)
+            check_format(name, int(stored["format"]), FORMAT)
+            return Record.model_validate(stored, extra="ignore")
+        except FileNotFoundError as error:
+            raise InputError(f"There is no {RECORD} or {PLAN}.") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{name}, at {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error

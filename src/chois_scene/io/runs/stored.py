@@ -2,13 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 from jaxtyping import Bool, Float, Int, Shaped
@@ -17,7 +14,7 @@ from numpy import ndarray as Array
 from ...body import skeleton as sk
 from ...body.kinematics import Poses, forward_kinematics
 from ...core.motion import Motion
-from ...errors import InputError, check_format
+from ...errors import check_format, damage_reported
 from ...geometry.transforms import from_quaternion
 from ...paths import user_path
 
@@ -81,15 +78,21 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
     path.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", encoding="ascii")
 
 
+def read_arrays(path: Path) -> dict[str, Array]:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
+        check_format(path.name, stored.get("format", np.array(FORMAT)).item(), FORMAT)
+        return dict(stored)
+
+
 def load_run(folder: str | os.PathLike[str]) -> Run:
     """The record and the motion of a run folder. Raises `InputError` if it is not one."""
     folder = user_path(folder)
-    with _readable(folder):
+    with damage_reported(f"{folder} is not a readable run folder"):
         record = json.loads((folder / RECORD).read_bytes())
         check_format(folder, record["format"], FORMAT, "run")
-        with np.load(folder / TRACKS) as stored:
-            arrays = {field.name: stored[field.name] for field in fields(Tracks)}
-    return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))
+        stored = read_arrays(folder / TRACKS)
+        arrays = {field.name: stored[field.name] for field in fields(Tracks)}
+        return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))
 
 
 def write_sampled(folder: Path, sampled: Tracks) -> None:
@@ -99,21 +102,10 @@ def write_sampled(folder: Path, sampled: Tracks) -> None:
     np.savez_compressed(folder / SAMPLED, allow_pickle=False, format=FORMAT, pelvis=sampled.joints[:, 0], **kept)
 
 
-def load_sampled(folder: str | os.PathLike[str]) -> Tracks | None:
-    """The motion before the clean-up, with the finished motion's fingers. None if the run did not keep it."""
-    run = load_run(folder)
-    if not (run.folder / SAMPLED).exists():
-        return None
-    with _readable(run.folder), np.load(run.folder / SAMPLED) as stored:
-        rotations = np.concatenate([stored["rotations"], run.motion.rotations[:, sk.BODY_JOINTS :]], axis=1)
-        joints = forward_kinematics(stored["pelvis"], from_quaternion(rotations), run.motion.rest_offsets)[0]
-        same = {name: stored[name] for name in ("object_poses", "hand_contact", "foot_contact")}
+def load_sampled(run: Run) -> Tracks:
+    """The motion before the clean-up, with the finished motion's fingers."""
+    stored = read_arrays(run.folder / SAMPLED)
+    rotations = np.concatenate([stored["rotations"], run.motion.rotations[:, sk.BODY_JOINTS :]], axis=1)
+    joints = forward_kinematics(stored["pelvis"], from_quaternion(rotations), run.motion.rest_offsets)[0]
+    same: dict[str, Any] = {name: stored[name] for name in ("object_poses", "hand_contact", "foot_contact")}
     return replace(run.motion, joints=joints.astype(np.float32), rotations=rotations, **same)
-
-
-@contextmanager
-def _readable(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile, ZlibError) as error:
-        raise InputError(f"{folder} is not a readable run folder ({type(error).__name__}: {error}).") from error

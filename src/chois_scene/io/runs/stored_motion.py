@@ -1,29 +1,26 @@
 """The motion in a run folder, or in the minimal folder of another method, checked as it enters."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 import trimesh
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...body import skeleton as sk
-from ...body.body import Body, Shaping, bundled_body
+from ...body.body import Shaping, bundled_body
 from ...body.kinematics import Poses
-from ...body.smplx_body import body_again
-from ...errors import InputError
+from ...core.motion import Motion
+from ...errors import InputError, damage_reported
 from ...geometry.parts import Part
 from ...geometry.sampling import surface_points
 from ...geometry.shape import SPACING_M, Shape
 from ...geometry.solids import Solid
 from ...geometry.transforms import from_quaternion
 from .records import Record
-from .stored import FORMAT, RECORD, SAMPLED, TRACKS, load_sampled
+from .stored import RECORD, TRACKS, Tracks
 
 PALMS = {len(sk.JOINT_NAMES): [25, 40], 24: [22, 23]}
 """The bases of the middle fingers: in SMPL-X's 52 joints, and in the paper's 24."""
@@ -49,26 +46,6 @@ class Positions(Poses):
         return self.given[:, PALMS[self.given.shape[1]]]
 
 
-@dataclass(frozen=True)
-class Recording:
-    poses: Poses
-    object_poses: dict[str, Float[Array, "frames 4 4"]]
-    hand_contact: Bool[Array, "frames 2"]
-    shaping: Shaping | None = None
-
-    def find_body(self) -> Body:
-        """The bundled one is at its usual height. Raises `InputError` if there is no skin to put on the motion."""
-        if isinstance(self.poses, Positions):
-            raise InputError("They need 52 joints with rotations and rest_offsets.")
-        return body_again(self.shaping, self.poses.skeleton) if self.shaping else bundled_body()
-
-    @cached_property
-    def body(self) -> Body | None:
-        with suppress(InputError):
-            return self.find_body()
-        return None
-
-
 @dataclass(frozen=True, eq=False)
 class Thing:
     """A moved object, in its own frame."""
@@ -84,22 +61,11 @@ class Thing:
         return Solid(self.parts)
 
 
-def read_recording(folder: Path, record: Record) -> Recording:
-    return _checked(_arrays(folder / TRACKS), record)
-
-
-def read_sampled(folder: Path, record: Record) -> Recording | None:
-    """The motion before the clean-up, if the run kept it."""
-    if not (folder / SAMPLED).exists():
-        return None
-    try:
-        return _checked(vars(load_sampled(folder)), record)
-    except InputError as error:
-        raise InputError(f"{SAMPLED} is damaged, so nothing was measured before the clean-up.") from error
-
-
-def _checked(arrays: dict[str, Array], record: Record) -> Recording:
-    if missing := [name for name in ("joints", "object_poses")[: 1 + bool(_names(record))] if name not in arrays]:
+def checked_motion(arrays: dict[str, Array], record: Record) -> Motion:
+    """From the arrays of `motion.npz`. Its feet's contacts are not read, since another method need not give them."""
+    planned = list(dict.fromkeys(step.object for step in record.steps if step.object))
+    needed = ["joints", "object_poses"] if planned else ["joints"]
+    if missing := [name for name in needed if name not in arrays]:
         raise InputError(f"{TRACKS} has no array {missing[0]!r}.")
     frames, joints = record.spans[-1].stop, _numbers(arrays, "joints")
     if joints.ndim != 3 or joints.shape[1:] not in [(count, 3) for count in PALMS]:
@@ -111,8 +77,20 @@ def _checked(arrays: dict[str, Array], record: Record) -> Recording:
     if not 0.2 < (height := np.median(joints[:, sk.HEAD, 2] - joints[:, sk.TOES[0], 2])) < 2.5:
         raise InputError(f"In {TRACKS} the head is {height:.2f} above the feet. Give metres, with z up.")
     contact = _numbers(arrays, "hand_contact", (frames, 2)) if "hand_contact" in arrays else np.zeros((frames, 2))
-    poses = _poses(arrays, joints, record.body)
-    return Recording(poses, _object_poses(arrays, record, frames), contact > 0.5, record.body)
+    poses, tracks = _poses(arrays, joints, record.body), _object_poses(arrays, planned, frames) if planned else {}
+    return Motion(poses, tracks, contact > 0.5, np.zeros((frames, 2), bool))
+
+
+def check_whole(tracks: Tracks) -> None:
+    """Of the arrays that only this product's own runs have."""
+    frames, joints = len(tracks.joints), len(sk.JOINT_NAMES)
+    shapes: dict[str, tuple[int, ...]] = dict.fromkeys(("step", "phase", "held_object"), (frames,))
+    shapes |= {"joints": (frames, joints, 3), "foot_contact": (frames, 2)}
+    shapes["object_poses"] = (frames, tracks.object_names.size, 4, 4)
+    for name, shape in shapes.items():
+        _numbers(vars(tracks), name, shape)
+    if not np.linalg.det(_numbers(vars(tracks), "world_from_scene", (4, 4), np.inf)) > 0:
+        raise InputError(f"`world_from_scene` in {TRACKS} cannot be undone.")
 
 
 def read_thing(folder: Path, number: int) -> Thing | None:
@@ -120,32 +98,21 @@ def read_thing(folder: Path, number: int) -> Thing | None:
     name = f"objects/{number}.ply"
     if not (folder / name).exists() and not (folder / RECORD).exists():
         return None
-    try:
+    with damage_reported(f"{name} cannot be read"):
         with (folder / name).open("rb") as file:
             part = trimesh.load(file, "ply", process=False)
         if not isinstance(part, Part) or not len(part.vertices) or not np.abs(part.vertices).max() < 5:
             raise ValueError("it holds no object of a few metres round its origin")
         thing = Thing((part,))
         _ = thing.shape
-    except (OSError, ValueError, KeyError, IndexError, TypeError) as error:
-        raise InputError(f"{name} cannot be read ({type(error).__name__}: {error}).") from error
     return thing
 
 
-def _arrays(path: Path) -> dict[str, Array]:
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            arrays = {name: stored[name] for name in stored.files}
-    except (OSError, ValueError, EOFError, BadZipFile, ZlibError) as error:
-        raise InputError(f"{path.name} cannot be read ({type(error).__name__}: {error}).") from error
-    if "format" in arrays and (found := _numbers(arrays, "format", ())) != FORMAT:
-        raise InputError(f"{path.name} has format {found:g}; this release reads {FORMAT}. Upgrade.")
-    return arrays
-
-
-def _numbers(arrays: dict[str, Array], name: str, shape: tuple[int, ...] | None = None) -> Array:
+def _numbers(
+    arrays: dict[str, Array], name: str, shape: tuple[int, ...] | None = None, most: float = FARTHEST_M
+) -> Array:
     array = np.asarray(arrays[name])
-    if array.dtype.kind not in "biuf" or not (np.abs(array.astype(float)) < FARTHEST_M).all():
+    if array.dtype.kind not in "biuf" or not (np.abs(array.astype(float)) < most).all():
         raise InputError(f"`{name}` in {TRACKS} holds something that is not a number of a likely size.")
     if shape is not None and array.shape != shape:
         raise InputError(f"`{name}` in {TRACKS} is {array.shape}, not {shape}.")
@@ -167,13 +134,7 @@ def _poses(arrays: dict[str, Array], joints: Array, shaping: Shaping | None) -> 
     return poses
 
 
-def _names(record: Record) -> list[str]:
-    return list(dict.fromkeys(step.object for step in record.steps if step.object))
-
-
-def _object_poses(arrays: dict[str, Array], record: Record, frames: int) -> dict[str, Array]:
-    if not (planned := _names(record)):
-        return {}
+def _object_poses(arrays: dict[str, Array], planned: list[str], frames: int) -> dict[str, Array]:
     names = [str(name) for name in np.ravel(arrays.get("object_names", planned))]
     if sorted(names) != sorted(planned):
         raise InputError(f"{TRACKS} moves {names}, but the plan moves {planned}.")

@@ -12,12 +12,12 @@ from trimesh import Trimesh
 from trimesh.triangles import to_kwargs
 
 from ...errors import InputError
-from ...evaluation.spreadsheets import spreadsheet_text, write_sheet
 from ...geometry.parts import triangles_of
 from ...interaction.sampling import Sampling
 from ...interaction.weights import Model
 from ...io.destination import Destination
 from ...io.runs.stored import write_json
+from ...io.text import spreadsheet_text, write_sheet
 from ...options import checked_seed
 from ...paths import user_path
 from ...progress import Report
