@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 from rich.table import Column, Table
 
-from ..core.steps import USUAL_HEIGHT_M, Step
+from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from .console import plain, print_error, print_json, print_rows, stdout, warn
 
 if TYPE_CHECKING:
@@ -48,7 +48,9 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
         mover = "object" if step["object"] else "person"
         start, goal = (", ".join(f"{x:.2f}" for x in step["waypoints"][end][mover]["position"]) for end in (0, -1))
         primitive = f"{step['relation'] or 'at_point'}({', '.join(map(repr, step['landmarks']))})"
-        print_rows(_step_row(steps, number) | {"Primitive": f"{primitive}: from ({start}) to ({goal})"})
+        print_rows(_step_row(steps, number))
+        if ACTIONS[step["action"]].has_destination:
+            print_rows({"Primitive": f"{primitive}: from ({start}) to ({goal})"})
         if step["hold"]:
             print_rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})
     frames = steps[-1]["first_frame"] + steps[-1]["frames"]

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..body import skeleton as sk
 from ..core.phases import Phase
+from ..core.steps import ACTIONS
 from ..errors import InputError
 from ..evaluation.text import printable
 from ..geometry.transforms import smooth
@@ -76,7 +77,8 @@ class Playback:
 
 
 def in_words(step: Step) -> str:
-    relation = (step.relation or "to the goal").replace("_", " ")
+    goes_somewhere = step.action not in ACTIONS or ACTIONS[step.action].has_destination
+    relation = (step.relation or ("to the goal" if goes_somewhere else "")).replace("_", " ")
     relation = "to" if relation == "near" and not step.object else relation
     words = step.action or "move", step.object, relation, " and ".join(step.landmarks)
     return printable(" ".join(filter(None, words)))
