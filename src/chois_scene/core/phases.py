@@ -19,6 +19,7 @@ class Phase(IntEnum):
     LOWER = 4
     RELEASE = 5
     LEAVE = 6
+    WAIT = 7
 
 
 def handling_phases(timeline: Timeline) -> Int[Array, "frames"]:

@@ -46,6 +46,13 @@ ACTIONS = {
         "the person alone",
         has_object=False,
     ),
+    "wait": Action(
+        "wait, pause, stay, stand still, stay still, keep still",
+        "stand still",
+        has_object=False,
+        has_destination=False,
+        has_duration=True,
+    ),
 }
 MOST_STEPS = 50
 DURATIONS_S = (1.0, 120.0)

@@ -1,7 +1,7 @@
 """The skill that plans each action of `core.steps.ACTIONS`."""
 
 from ..task import Skill
-from . import move, walk
+from . import move, wait, walk
 
 SKILLS: dict[str, Skill] = {
     "carry": move.plan,
@@ -10,4 +10,5 @@ SKILLS: dict[str, Skill] = {
     "move": move.plan,
     "turn": move.plan,
     "walk": walk.plan,
+    "wait": wait.plan,
 }

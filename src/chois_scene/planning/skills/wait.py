@@ -1,0 +1,26 @@
+"""Wait: the person stands where they are. Whatever they hold stays in their hands."""
+
+import numpy as np
+
+from ...core.constraints import RootPath
+from ...core.plan import PlannedStep
+from ...core.timeline import Segment
+from ...errors import ImpossibleError
+from ..search.corridors import floor_plan
+from ..task import Task
+
+
+def plan(task: Task) -> PlannedStep:
+    """For a whole number of seconds, since waypoints are a second apart."""
+    assert task.step.seconds
+    stance = task.state.stance or _in_the_open(task)
+    stances = np.tile([*stance, 0.0][:3], (1 + int(task.step.seconds + 0.5), 1))
+    return task.done([Segment("wait", (RootPath.through(stances),))])
+
+
+def _in_the_open(task: Task) -> tuple[float, ...]:
+    """For a first step with no start: where there is most room."""
+    floor = floor_plan(task.scene, task.config.person)
+    if not floor.free.any():
+        raise ImpossibleError("Cannot wait: the scene has no free floor on which a person can stand.")
+    return tuple(floor.centres(floor.room == floor.room.max())[0])
