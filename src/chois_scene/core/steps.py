@@ -53,6 +53,12 @@ ACTIONS = {
         has_destination=False,
         has_duration=True,
     ),
+    "take": Action(
+        "take, pick, pick up, lift, grab, hold, grasp, grip, seize, hoist, raise, take hold of, grab hold of, "
+        "get hold of",
+        "pick up and keep holding, unless it is set down straight afterwards",
+        has_destination=False,
+    ),
 }
 MOST_STEPS = 50
 DURATIONS_S = (1.0, 120.0)

@@ -1,7 +1,7 @@
 """The skill that plans each action of `core.steps.ACTIONS`."""
 
 from ..task import Skill
-from . import move, wait, walk
+from . import move, take, wait, walk
 
 SKILLS: dict[str, Skill] = {
     "carry": move.plan,
@@ -11,4 +11,5 @@ SKILLS: dict[str, Skill] = {
     "turn": move.plan,
     "walk": walk.plan,
     "wait": wait.plan,
+    "take": take.plan,
 }
