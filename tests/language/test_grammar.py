@@ -58,7 +58,7 @@ def test_sentences_mean_their_steps(text, step):
         ("don't pull the lamp near the shelf", "what not to do"),
         ("pull the lamp near the shelf and the box", "second landmark"),
         ("turn the chair next to the table", "something to face"),
-        ("pick up the box next to the sofa", "not where to put it"),
+        ("collect the box next to the sofa", "not where to put it"),
         ("pull it near the shelf", "what it stands for"),
         ("x" * (LONGEST + 1), "limit is 4000"),
         ("go to the door. " * (MOST_STEPS + 1), "more than 50 steps"),

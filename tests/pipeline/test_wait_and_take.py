@@ -1,0 +1,78 @@
+"""The actions that go nowhere, from the sentence to the stored run."""
+
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from chois_scene import ImpossibleError, InputError, plan, run
+from chois_scene.body.skeleton import PELVIS, WRISTS
+from chois_scene.core.phases import Phase
+
+
+@pytest.fixture(scope="module")
+def held(tmp_path_factory):
+    words = "wait 1 second, pick up the box and wait 2 seconds"
+    return run(words, start=(5.5, 2.5, 90), out=tmp_path_factory.mktemp("held") / "run")
+
+
+def test_a_wait_lasts_as_long_as_asked_and_stays_put(held):
+    motion = held.motion
+    assert held.passed and [step["frames"] for step in held.record["steps"]][::2] == [31, 61]
+    for step in (0, 2):
+        assert (motion.phase[motion.step == step] == Phase.WAIT).all()
+        assert np.ptp(motion.joints[motion.step == step, PELVIS], axis=0).max() < 0.06
+
+
+def test_what_is_taken_stays_in_the_hands_through_a_wait(held):
+    motion, waiting = held.motion, held.motion.step == 2
+    box = motion.object_poses[:, 0, :3, 3]
+    assert box[waiting, 2].min() > box[0, 2] + 0.5
+    assert motion.hand_contact[waiting].all() and (motion.held_object[waiting] == 0).all()
+    in_box = (
+        np.linalg.inv(motion.object_poses[waiting]) @ np.insert(motion.joints[waiting][:, WRISTS], 3, 1, 2)[..., None]
+    )
+    assert np.ptp(in_box, axis=0).max() < 0.005
+    assert np.linalg.norm(np.diff(box[-100:], 2, axis=0), axis=1).max() < 0.005  # no jump where the steps join
+
+
+def test_the_run_is_planned_again_alike_exported_and_reported(held, cli):
+    assert plan(plan=held.folder).to_json()["steps"] == held.record["steps"]
+    assert cli("export", held.folder, "run.glb").exit_code == 0
+    (folder,) = json.loads(cli("evaluate", held.folder, "--out", "report", "--json").stdout)["folders"]
+    assert folder["outcomes"] == {"passed": 1}
+
+
+def test_a_waits_seconds_can_be_edited_and_are_rounded(held):
+    edited = json.loads(json.dumps(held.record))
+    edited["steps"][0]["seconds"] = 3.6
+    again = plan(plan=edited).to_json()["steps"]
+    assert [step["frames"] for step in again] == [121, *(step["frames"] for step in held.record["steps"][1:])]
+
+
+def test_with_no_start_a_wait_is_in_the_open(room):
+    stance = plan("wait", scene=room(sofa=(2, 2))).steps[0].end
+    assert_allclose(stance[:2], [4.75, 2], atol=0.4)
+
+
+@pytest.mark.parametrize(
+    ("step", "complaint"),
+    [
+        ({"action": "wait"}, "`seconds` is missing"),
+        ({"action": "wait", "seconds": 2, "object": "box"}, "A wait has no `object`"),
+        ({"action": "take", "object": "box", "goal": [1, 1]}, "A take has no `goal`"),
+        ({"action": "walk", "goal": [3, 2], "seconds": 2}, "A walk has no `seconds`"),
+    ],
+)
+def test_a_field_that_an_action_lacks_or_needs_is_named(apartment, step, complaint):
+    with pytest.raises(InputError, match=complaint):
+        plan(plan={"steps": [step]}, scene=apartment)
+
+
+def test_full_hands_and_a_heavy_thing_are_refused(room):
+    scene = room(box=(2, 2), stool=(4, 1), sofa=(6.4, 2, 180))
+    with pytest.raises(ImpossibleError, match=r"Step 2: .*still holding 'box'"):
+        plan("take the box, then carry the stool to the sofa", scene=scene)
+    with pytest.raises(ImpossibleError, match="too heavy"):
+        plan("pick up the sofa", scene=scene)
