@@ -15,7 +15,7 @@ from . import markup
 from .marks import add_goal, add_label, add_paths, add_waypoints, group
 from .playback import Playback, in_words
 from .player import Player, set_value
-from .scene_view import WORLD
+from .scene_graph import WORLD
 
 PLAN = f"{WORLD}/plan"
 HINT = 'Say what to move and where to, as in "pull the lamp near the shelf", and press Enter.'

@@ -14,10 +14,10 @@ from .server import ANY_PORT, serving
 def write_html(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
     with serving(ANY_PORT) as server:  # viser records only what a server would send
         from .run_view import DisplayOptions, RunView, aim_camera
-        from .scene_view import SceneView
+        from .scene_graph import SceneGraph
 
         playback = Playback.of(replay)
-        run_view = RunView(SceneView(server), playback)
+        run_view = RunView(SceneGraph(server), playback)
         aim_camera(server, run_view.clearest_eye())
         run_view.pose(0, DisplayOptions())
         recording = server.get_scene_serializer()

@@ -17,7 +17,7 @@ from . import markup
 from .marks import add_label
 from .playback import Playback, in_words
 from .run_view import FIELD_OF_VIEW, LOOK_AT, DisplayOptions, RunView, aim_camera, eye_at
-from .scene_view import WORLD, SceneView
+from .scene_graph import WORLD, SceneGraph
 
 SPEEDS = {"0.1x": 0.1, "0.25x": 0.25, "0.5x": 0.5, "1x": 1.0, "2x": 2.0, "4x": 4.0}
 OVERVIEW = np.radians(-70), np.radians(52)
@@ -35,7 +35,7 @@ class Player:
     """viser calls back on many threads, so whatever changes the page holds `lock`."""
 
     def __init__(self, server: ViserServer) -> None:
-        self.server, self.view, self.lock = server, SceneView(server, shadows=False), RLock()
+        self.server, self.view, self.lock = server, SceneGraph(server, shadows=False), RLock()
         self.run_view: RunView | None = None
         self._time, self._playing, self._looping = 0.0, False, True
         self._drawn: tuple[int, DisplayOptions] | None = None

@@ -13,7 +13,7 @@ from ..render.camera import Camera
 from .avatar import Avatar
 from .marks import Contacts, add_faults, add_paths, add_waypoints, group
 from .playback import Playback
-from .scene_view import WORLD, SceneView
+from .scene_graph import WORLD, SceneGraph
 
 TAKE = f"{WORLD}/take"
 LOOK_AT = np.array([0.0, 0.0, 0.8])
@@ -33,7 +33,7 @@ class DisplayOptions:
 
 
 class RunView:
-    def __init__(self, view: SceneView, playback: Playback) -> None:
+    def __init__(self, view: SceneGraph, playback: Playback) -> None:
         self.playback, self._view, api = playback, view, view.api
         replay, steps = playback.replay, playback.record.steps
         self._object_poses = replay.object_poses

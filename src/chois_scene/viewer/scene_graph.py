@@ -17,7 +17,7 @@ WORLD = "/world"
 SUN = (-3.0, -4.5, 10.0)
 
 
-class SceneView:
+class SceneGraph:
     def __init__(self, server: ViserServer, shadows: bool = True) -> None:
         self.api = api = server.scene
         api.configure_environment_map(None)
