@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from chois_scene.batches import executors, gpus
+from chois_scene.batches import executors
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.index import read_index
 
@@ -134,4 +134,4 @@ def test_a_scheduler_that_does_not_answer_is_named(cli, monkeypatch):
 def test_workers_take_the_gpus_in_turn(monkeypatch, count, name, device):
     monkeypatch.setattr("torch.cuda.device_count", lambda: count)
     monkeypatch.setattr("distributed.get_worker", lambda: SimpleNamespace(name=name))
-    assert gpus.own_device() == device
+    assert executors.own_device() == device

@@ -14,8 +14,7 @@ from chois_scene.viewer import markup
 from chois_scene.viewer.layers import CUT_M, SceneLayer, cut_low
 from chois_scene.viewer.playback import Playback
 from chois_scene.viewer.player import Player, set_value
-from chois_scene.viewer.run_browser import RunBrowser
-from chois_scene.viewer.run_list import RunList
+from chois_scene.viewer.run_browser import RunBrowser, RunList
 from chois_scene.viewer.server import ANY_PORT, serving
 
 

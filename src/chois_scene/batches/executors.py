@@ -1,15 +1,15 @@
-"""What runs the jobs: one child process, a local Dask cluster, or an existing cluster."""
+"""What runs the jobs: one child process, a local Dask cluster, or an existing cluster. Each worker gets a GPU."""
 
 import logging
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack, contextmanager
-from typing import Any, Protocol
+from contextlib import ExitStack
+from typing import Any
 
 from ..errors import InputError
 
@@ -31,27 +31,11 @@ LOCAL_SETTINGS = {
 LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
-class Executor(Protocol):
-    crash_error: type[Exception]
-    """What a future raises if its worker died."""
-
-    def size(self) -> int: ...
-
-    def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
-
-
-@contextmanager
-def open_executor(workers: int, scheduler: str | None) -> Iterator[Executor]:
-    with ExitStack() as stack:
-        yield (
-            _ProcessExecutor(stack) if workers == 1 and scheduler is None else _DaskExecutor(stack, workers, scheduler)
-        )
-
-
-class _ProcessExecutor:
+class ProcessExecutor:
     """One worker. It has a process to itself, so that a job that crashes it does not end the batch."""
 
     crash_error: type[Exception] = BrokenProcessPool
+    """What a future raises if its worker died."""
 
     def __init__(self, stack: ExitStack) -> None:
         self._start()
@@ -90,7 +74,7 @@ def _end_with(lifeline: Any) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class _DaskExecutor:
+class DaskExecutor:
     def __init__(self, stack: ExitStack, workers: int, scheduler: str | None) -> None:
         import dask
         from distributed import Client, KilledWorker, LocalCluster
@@ -126,3 +110,21 @@ class _DaskExecutor:
 
     def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self._executor.submit(work, *arguments)
+
+
+def own_device() -> str:
+    """This worker's device. Numbered workers, as in a local cluster, take their machine's GPUs in turn."""
+    if not (count := gpu_count()):
+        return "cpu"
+    from distributed import get_worker
+
+    try:
+        return f"cuda:{int(get_worker().name) % count}"
+    except ValueError:  # outside a cluster, or named for its address
+        return "cuda:0"
+
+
+def gpu_count() -> int:
+    import torch
+
+    return torch.cuda.device_count()

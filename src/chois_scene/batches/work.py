@@ -24,7 +24,7 @@ from ..pipeline.writing import write_run
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from ..version import __version__
-from .gpus import own_device
+from .executors import own_device
 from .jobs import BatchJob
 from .wording import sentence_for
 

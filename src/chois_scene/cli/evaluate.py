@@ -7,6 +7,7 @@ from rich.table import Table
 from typer import Argument, Option
 
 from ..errors import InputError
+from ..options import checked_seed
 from ..paths import user_path
 from .console import errors_reported, print_json, print_rows, progress_bar, stdout, warn
 from .options import Without, flag
@@ -56,10 +57,15 @@ def evaluate(
         from ..paper.paired_folder import is_paired
 
         if paired := any(is_paired(user_path(folder)) for folder in folders):
-            from ..paper.tables.evaluating import TABLE, Trial, evaluate_paired
+            from ..paper.model.loading import load_model
+            from ..paper.tables.evaluating import TABLE, evaluate_paired
+            from ..paper.task_sampling import sampling_without
 
-            trial = Trial.checked(model, evaluator, bodies, swap or [], without or [], denoising_steps, seed, device)
-            figures = evaluate_paired(folders, out, overwrite, trial, progress)
+            loaded, sampling = load_model(model, device), sampling_without(without or [], denoising_steps)
+            seed, bodies = checked_seed(seed or 0), bodies and user_path(bodies)
+            figures = evaluate_paired(
+                folders, out, overwrite, progress, loaded, sampling, seed, evaluator, bodies, swap or []
+            )
         elif any(one is not None for one in (model, evaluator, bodies, swap, without, denoising_steps, seed, device)):
             raise InputError("Runs are measured as they are. --model and its like are for paired data, from `import`.")
         else:

@@ -1,17 +1,26 @@
 """The `export` command."""
 
+from dataclasses import Field, fields
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..io.exports.options import ExportOptions
 from .console import errors_reported, print_json, progress_bar, stdout
-from .options import Json, Overwrite
+from .options import Json, Overwrite, with_flags
 from .summaries import show_written
 
 MOST_LISTED = 6
 
 
+def _flag_of(one: Field) -> Parameter:
+    annotation = Annotated[one.type, Option(one.metadata["flag"], **one.metadata["shown"])]  # type: ignore[name-defined]
+    return Parameter(one.name, Parameter.KEYWORD_ONLY, default=one.default, annotation=annotation)
+
+
+@with_flags(map(_flag_of, fields(ExportOptions)))
 def export(
     run: Annotated[Path, Argument(help="A run folder, a batch, or a folder of runs.", show_default=False)],
     file: Annotated[
@@ -22,39 +31,17 @@ def export(
             show_default=False,
         ),
     ],
-    frame: Annotated[str, Option(help="`world`, or `scene` for the scene file's own coordinates.")] = "world",
-    fps: Annotated[int | None, Option(help="Frames a second.", show_default="30; for .gif, 15")] = None,
-    names: Annotated[str, Option(help="The joints' names: `smplx`, or `mixamo` for retargeting.")] = "smplx",
-    no_scene: Annotated[bool, Option("--no-scene", help="Only the person and what is moved.")] = False,
-    size: Annotated[str | None, Option(metavar="WIDTHxHEIGHT", help="Of a video or a picture, in pixels.")] = None,
-    no_caption: Annotated[bool, Option("--no-caption", help="Leave the instruction off a video or a picture.")] = False,
-    at: Annotated[float | None, Option(metavar="SECONDS", help="The moment that a .png shows.")] = None,
-    target: Annotated[
-        str | None, Option("--for", metavar="habitat", help="A .npz for habitat-lab's motion converter.")
-    ] = None,
+    *,
     scene: Annotated[str | None, Option(help="Where the run's scene is, if it has been moved.")] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
+    **options: Any,
 ) -> None:
     """Write a run, or each run of a batch, for other tools or as a video."""
     with errors_reported(as_json), progress_bar() as progress:
         from ..io.exports.exporting import export
 
-        written = export(
-            run,
-            file,
-            frame=frame,
-            fps=fps,
-            names=names,
-            no_scene=no_scene,
-            size=size,
-            no_caption=no_caption,
-            at=at,
-            target=target,
-            scene=scene,
-            overwrite=overwrite,
-            progress=progress,
-        )
+        written = export(run, file, scene=scene, overwrite=overwrite, progress=progress, **options)
     if as_json:
         print_json({"written": list(map(str, written))})
         return

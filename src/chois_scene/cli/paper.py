@@ -3,13 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ..options import GenerationConfig, Options
 from ..paths import user_path
 from . import summaries
-from .console import errors_reported, print_json, progress_bar, warn
+from .console import errors_reported, print_json, print_rows, progress_bar, warn
 from .options import Json, Overwrite, RunFolder, Seed, Without, flag
+
+IMPORTED = {
+    "data": "{clips} clips of {objects} objects; {held_out} are held out",
+    "model": "the published model, trained for {trained_steps} steps",
+    "evaluator": "the evaluator",
+}
 
 
 def import_(
@@ -46,7 +52,7 @@ def import_(
     if as_json:
         print_json({"written": str(out), **made})
     else:
-        summaries.show_import(made, out)
+        print_rows({"Imported": IMPORTED[made["kind"]].format(**made), "Wrote": out})
 
 
 def sample(
@@ -83,4 +89,4 @@ def sample(
             thing, caption, waypoints, out and user_path(out), overwrite, options, generation, sampling, progress
         )
     summaries.show_result(result, as_json)
-    summaries.exit_if_failed(result)
+    raise Exit(0 if result.passed else summaries.FAILED_CHECK)

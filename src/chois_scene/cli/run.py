@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Option
+from typer import Exit, Option
 
 from ..options import PlanKeywords, RunKeywords
 from . import summaries, view
@@ -34,7 +34,7 @@ def run(
     summaries.show_result(result, as_json)
     if watch:
         view.play(result.folder)
-    summaries.exit_if_failed(result)
+    raise Exit(0 if result.passed else summaries.FAILED_CHECK)
 
 
 @with_flags(flags_of(PlanKeywords))

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import typer
 from rich.table import Column, Table
 
 from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
@@ -95,20 +94,6 @@ def show_result(result: "Run", as_json: bool) -> None:
         print_error(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
 
 
-def exit_if_failed(result: "Run") -> None:
-    if not result.passed:
-        raise typer.Exit(FAILED_CHECK)
-
-
-def show_import(made: dict[str, Any], out: Path) -> None:
-    content = {
-        "data": "{clips} clips of {objects} objects; {held_out} are held out",
-        "model": "the published model, trained for {trained_steps} steps",
-        "evaluator": "the evaluator",
-    }
-    print_rows({"Imported": content[made["kind"]].format(**made), "Wrote": out})
-
-
 def show_written(path: Path) -> None:
     print_rows({"Wrote": path})
 
@@ -150,9 +135,3 @@ def _table(*headings: str) -> Table:
 
 def _first_few(names: list[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
-def show_training(losses: dict[str, float], model: Path) -> None:
-    print_rows(
-        {"Held out": ", ".join(f"{name} {value:.4f}" for name, value in losses.items()) or "nothing", "Wrote": model}
-    )

@@ -6,8 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from ..paths import user_path
-from . import summaries
-from .console import errors_reported, print_json, progress_bar, warn
+from .console import errors_reported, print_json, print_rows, progress_bar, warn
 from .options import Json, flag
 
 
@@ -60,4 +59,5 @@ def train(
     if losses is not None and as_json:
         print_json({"model": str(out / MODEL), "held_out": losses})
     elif losses is not None:
-        summaries.show_training(losses, out / MODEL)
+        held_out = ", ".join(f"{name} {value:.4f}" for name, value in losses.items())
+        print_rows({"Held out": held_out or "nothing", "Wrote": out / MODEL})

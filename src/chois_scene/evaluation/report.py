@@ -14,11 +14,11 @@ from ..progress import Report, silent
 from ..version import __version__
 from .catalogue import MEASURES, PAPER, TABLE_4
 from .latex import latex_of
-from .measuring import Measurements, measure
+from .measuring import measure
 from .page import page_of
 from .plots import plots_of
 from .spreadsheets import write_runs
-from .summary import Comparison, Summary, compare, summarise
+from .summary import compare, summarise
 from .tables import tables_of
 
 FORMAT = 1
@@ -37,26 +37,6 @@ def evaluate(
     summaries = [summarise(folder, measured.results[folder.name]) for folder in folders]
     baseline, *others = measured.results.items()
     comparisons = [compare(*baseline, *other) for other in others]
-    stale = _earlier_plots(destination.folder)
-    with destination.staging() as folder:
-        figures = _write(folder, summaries, comparisons, measured)
-    for name in stale - set(figures["plots"]):
-        (destination.folder / name).unlink()
-    return figures
-
-
-def _earlier_plots(folder: Path) -> set[str]:
-    """Those of a report that is being replaced, which would pass for the new one's if they stayed."""
-    try:
-        listed = set(json.loads((folder / FIGURES).read_bytes())["plots"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return set()
-    return listed & {f"{PLOTS}/{path.name}" for path in folder.glob(f"{PLOTS}/*.svg")}
-
-
-def _write(
-    folder: Path, summaries: list[Summary], comparisons: list[Comparison], measured: Measurements
-) -> dict[str, Any]:
     tables, plots = tables_of(summaries, comparisons), plots_of(summaries, measured.results)
     drawings = {name: plot for own in plots.values() for name, plot in own.items()}
     drawings |= {f"map-{number}": drawing for number, drawing in enumerate(measured.maps, 1)}
@@ -77,9 +57,22 @@ def _write(
         "plots": list(files),
     }
     files |= {PAGE: page_of(summaries, comparisons, tables, plots, measured), "tables.tex": latex_of(tables)}
-    (folder / PLOTS).mkdir()
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    write_runs(folder / "runs.csv", measured.results)
-    write_json(folder / FIGURES, figures)
+    stale = _earlier_plots(destination.folder) - files.keys()
+    with destination.staging() as staging:
+        (staging / PLOTS).mkdir()
+        for name, text in files.items():
+            (staging / name).write_text(text, encoding="utf-8")
+        write_runs(staging / "runs.csv", measured.results)
+        write_json(staging / FIGURES, figures)
+    for name in stale:
+        (destination.folder / name).unlink()
     return figures
+
+
+def _earlier_plots(folder: Path) -> set[str]:
+    """Those of a report that is being replaced, which would pass for the new one's if they stayed."""
+    try:
+        listed = set(json.loads((folder / FIGURES).read_bytes())["plots"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
+    return listed & {f"{PLOTS}/{path.name}" for path in folder.glob(f"{PLOTS}/*.svg")}

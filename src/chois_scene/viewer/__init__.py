@@ -1,1 +1,1 @@
-"""The page in the browser. viser is an extra, so what needs it is imported only once a server runs."""
+"""The page in the browser. viser is an extra, so `server.check_servable` is called before the rest is imported."""

@@ -8,25 +8,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 from time import monotonic, sleep
-from typing import TYPE_CHECKING
+
+from viser import ClientHandle
 
 from ..body.skeleton import FPS
 from ..errors import InputError
 from ..io.destination import Destination, unused_folder
-from ..io.runs.replay import is_one_run, load_replay
+from ..io.runs.folders import is_one_run
+from ..io.runs.replay import load_replay
 from ..io.runs.stored import RECORD, TRACKS
 from ..io.runs.stored_scene import SceneKey
+from ..options import GenerationConfig, Options
 from ..paths import PathLike, user_path
 from ..scenes.loading import load_scene
 from .playback import Playback
-from .run_list import RunList
+from .player import Player
+from .run_browser import RunBrowser, RunList
 from .server import HOST, serving
-
-if TYPE_CHECKING:
-    from viser import ClientHandle
-
-    from ..options import GenerationConfig, Options
-    from .player import Player
 
 SCENES_KEPT = 2
 ARRIVING_S, LOADING_S = 1.0, 30.0
@@ -49,36 +47,30 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
         return
     run_list = RunList.of(folder)
     with _player(port) as player:
-        from .run_browser import RunBrowser
-
         RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run, scene, read)))
         yield _address(player)
 
 
 @contextmanager
 def page_to_direct(
-    scene: PathLike, options: "Options", config: "GenerationConfig", out: Path, port: int | None
+    scene: PathLike, options: Options, config: GenerationConfig, out: Path, port: int | None
 ) -> Iterator[str]:
     """Gives the page's address. Takes are saved as new folders in `out`."""
-    from ..paper.model.loading import load_model
+    from ..paper.model.loading import load_model  # playing a run needs neither torch nor the pipeline
     from ..pipeline.session import Session
+    from .instruction_panel import InstructionPanel
 
     Destination(unused_folder(user_path(out), "run"), RECORD)  # so that a take is not made only to be lost
     with TemporaryDirectory() as scratch:
         loaded = load_scene(scene, **options.reading)
         session = Session(loaded, options, config, load_model(config.model, config.device), Path(scratch))
-        with _player(port) as player:
-            from .instruction_panel import InstructionPanel
-
-            with closing(InstructionPanel(player, session, user_path(out))):
-                yield _address(player)
+        with _player(port) as player, closing(InstructionPanel(player, session, user_path(out))):
+            yield _address(player)
 
 
 @contextmanager
-def _player(port: int | None) -> Iterator["Player"]:
+def _player(port: int | None) -> Iterator[Player]:
     with serving(port) as server:
-        from .player import Player
-
         player, closed = Player(server), Event()
         clock = Thread(target=_keep_time, args=(player, closed), daemon=True)
         clock.start()
@@ -89,11 +81,11 @@ def _player(port: int | None) -> Iterator["Player"]:
             clock.join()
 
 
-def _keep_time(player: "Player", closed: Event) -> None:
+def _keep_time(player: Player, closed: Event) -> None:
     """A tick to a frame, evenly. Time stands still while no page is open, or has yet to draw anything."""
     last, drawing = monotonic(), set[int]()
 
-    def await_picture(client: "ClientHandle") -> None:
+    def await_picture(client: ClientHandle) -> None:
         sleep(ARRIVING_S)  # a page takes nothing in while it draws that picture
         with suppress(RuntimeError, TimeoutError):  # the tab is closed, or hidden
             asked = monotonic()
@@ -108,5 +100,5 @@ def _keep_time(player: "Player", closed: Event) -> None:
         player.tick(last - before if drawing.intersection(player.server.get_clients()) else 0.0)
 
 
-def _address(player: "Player") -> str:
+def _address(player: Player) -> str:
     return f"http://{HOST}:{player.server.get_port()}"

@@ -11,11 +11,11 @@ from ...errors import InputError, MissingExtraError, prefixed
 from ...paths import PathLike, user_path
 from ...progress import Report, silent
 from ..destination import check_free, files_staged
-from ..runs.folders import UNMEASURED, read_folders
-from ..runs.replay import is_one_run, load_replay
+from ..runs.folders import UNMEASURED, is_one_run, read_folders
+from ..runs.replay import load_replay
 from ..runs.stored import RECORD, TRACKS, Run
 from ..runs.stored_scene import SceneKey
-from .formats import format_of
+from .formats import writer_of
 from .options import ExportOptions
 
 MOST_NAMED = 3
@@ -35,12 +35,9 @@ def export(
     For a batch, or a folder of runs, `take.glb` stands for `take-JOB.glb`. If some of its runs cannot be exported,
     the others are written before `InputError` is raised.
     """
-    source, file, chosen = (
-        user_path(run.folder if isinstance(run, Run) else run),
-        user_path(file),
-        ExportOptions(**options),
-    )
-    write, read = format_of(file, chosen).write, lru_cache(maxsize=1)(SceneKey.load)
+    source, chosen = user_path(run.folder if isinstance(run, Run) else run), ExportOptions(**options)
+    file = user_path(file)
+    write, read = writer_of(file, chosen), lru_cache(maxsize=1)(SceneKey.load)
 
     def export_one(folder: Path, target: Path, report: Report) -> list[Path]:
         replay = load_replay(folder, scene, read)

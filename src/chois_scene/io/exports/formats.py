@@ -1,7 +1,6 @@
 """The table from a file's suffix to its writer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -13,38 +12,27 @@ from .options import ExportOptions
 Writer = Callable[[Replay, ExportOptions, Path, Report], None]
 """Writes the path, and any files that go beside it, in an empty folder. They are moved into place afterwards."""
 
-
-@dataclass(frozen=True)
-class Format:
-    writer: str
-    """As `module:function`, so that a format's libraries load only when it is asked for."""
-    flags: str = ""
-    """The options that mean something to it. Any other is refused."""
-
-    @property
-    def write(self) -> Writer:
-        return resolve_name(f"chois_scene.{self.writer}")
-
-
 FORMATS = {
-    ".html": Format("viewer.offline:write_html"),
-    ".glb": Format("io.exports.glb:write_glb", "--frame --fps --names --no-scene"),
-    ".fbx": Format("io.exports.fbx:write_fbx", "--frame --fps --names --no-scene"),
-    ".bvh": Format("io.exports.bvh:write_bvh", "--frame --fps --names"),
-    ".npz": Format("io.exports.amass:write_npz", "--frame --fps --for"),
-    ".mp4": Format("io.exports.video:write_mp4", "--fps --size --no-caption"),
-    ".gif": Format("io.exports.video:write_gif", "--fps --size --no-caption"),
-    ".png": Format("io.exports.video:write_png", "--size --at --no-caption"),
+    ".html": ("viewer.offline:write_html", ""),
+    ".glb": ("io.exports.glb:write_glb", "--frame --fps --names --no-scene"),
+    ".fbx": ("io.exports.fbx:write_fbx", "--frame --fps --names --no-scene"),
+    ".bvh": ("io.exports.bvh:write_bvh", "--frame --fps --names"),
+    ".npz": ("io.exports.amass:write_npz", "--frame --fps --for"),
+    ".mp4": ("io.exports.video:write_mp4", "--fps --size --no-caption"),
+    ".gif": ("io.exports.video:write_gif", "--fps --size --no-caption"),
+    ".png": ("io.exports.video:write_png", "--size --at --no-caption"),
 }
+"""The writer, which is imported only when it is asked for, and the options that mean something to it."""
 
 
-def format_of(file: Path, options: ExportOptions) -> Format:
+def writer_of(file: Path, options: ExportOptions) -> Writer:
     suffix = file.suffix.lower()
     if suffix not in FORMATS:
         what = f"the suffix {file.suffix!r} is not known" if suffix else "it has no suffix to give its format"
         raise InputError(f"Cannot export to {file}: {what}. End the name in one of: {', '.join(FORMATS)}.")
+    writer, known = FORMATS[suffix]
     for flag in options.flags:
-        if flag not in FORMATS[suffix].flags.split():
-            fitting = ", ".join(name for name, one in FORMATS.items() if flag in one.flags.split())
+        if flag not in known.split():
+            fitting = ", ".join(name for name, (_, flags) in FORMATS.items() if flag in flags.split())
             raise InputError(f"{flag} means nothing to a {suffix} file. It is for: {fitting}.")
-    return FORMATS[suffix]
+    return resolve_name(f"chois_scene.{writer}")

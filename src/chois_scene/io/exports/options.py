@@ -1,4 +1,4 @@
-"""The options of an export, checked once, as typed on a command line or given from Python."""
+"""The options of an export, declared and checked once for the command line and for Python."""
 
 import re
 from dataclasses import dataclass, field, fields
@@ -7,26 +7,26 @@ from typing import Any
 
 from ...errors import InputError
 
+FRAMES, RIGS, USES = ("world", "scene"), ("smplx", "mixamo"), ("habitat",)
 FPS_RANGE = (1, 240)
 SIDE_RANGE_PX = (64, 3840)
 
 
-def _option(flag: str, default: Any = None, choices: tuple[str, ...] = ()) -> Any:
-    return field(default=default, metadata={"flag": flag, "choices": choices})
+def _option(flag: str, help: str, default: Any = None, choices: tuple[str, ...] = (), **shown: Any) -> Any:
+    """`shown` are further keywords of `typer.Option`."""
+    return field(default=default, metadata={"flag": flag, "choices": choices, "shown": shown | {"help": help}})
 
 
 @dataclass(frozen=True)
 class ExportOptions:
-    frame: str = _option("--frame", "world", ("world", "scene"))
-    fps: int | None = _option("--fps")
-    """None leaves it to the format."""
-    names: str = _option("--names", "smplx", ("smplx", "mixamo"))
-    no_scene: bool = _option("--no-scene", False)
-    size: str | None = _option("--size")
-    no_caption: bool = _option("--no-caption", False)
-    at: float | None = _option("--at")
-    """The moment of a still, in seconds."""
-    target: str | None = _option("--for", None, ("habitat",))
+    frame: str = _option("--frame", "`world`, or `scene` for the scene file's own coordinates.", "world", FRAMES)
+    fps: int | None = _option("--fps", "Frames a second.", show_default="30; for .gif, 15")
+    names: str = _option("--names", "The joints' names: `smplx`, or `mixamo` for retargeting.", "smplx", RIGS)
+    no_scene: bool = _option("--no-scene", "Only the person and what is moved.", False)
+    size: str | None = _option("--size", "Of a video or a picture, in pixels.", metavar="WIDTHxHEIGHT")
+    no_caption: bool = _option("--no-caption", "Leave the instruction off a video or a picture.", False)
+    at: float | None = _option("--at", "The moment that a .png shows.", metavar="SECONDS")
+    target: str | None = _option("--for", "A .npz for habitat-lab's motion converter.", None, USES, metavar="habitat")
 
     def __post_init__(self) -> None:
         for one in fields(self):

@@ -105,6 +105,11 @@ def _folder(name: str, path: Path) -> Folder:
     return Folder(name, path, jobs)
 
 
+def is_one_run(folder: Path) -> bool:
+    """As opposed to a batch or a folder of runs. It may still be damaged, or only a plan."""
+    return any(os.path.lexists(folder / name) for name in (RECORD, TRACKS, PLAN))
+
+
 def _is_batch(path: Path) -> bool:
     return (path / HEADER).exists() or (path / INDEX).exists()
 
@@ -114,7 +119,7 @@ def _runs_under(top: Path) -> Iterator[Path]:
         raise InputError(
             f"{top} is a batch inside a folder that was given. Name it itself, so that all its jobs count."
         )
-    if any((top / name).exists() for name in (RECORD, PLAN, TRACKS)):
+    if is_one_run(top):
         yield top
         return
     for path in sorted(top.iterdir()):

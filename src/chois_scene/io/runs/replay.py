@@ -1,10 +1,8 @@
 """A stored run, opened again to be watched or exported: its motion, its body and its scene."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 from jaxtyping import Float
 from numpy import ndarray as Array
@@ -16,7 +14,7 @@ from ...errors import prefixed
 from ...paths import PathLike, user_path
 from ...scenes.scene import Scene
 from .records import Record, read_record
-from .stored import PLAN, RECORD, TRACKS, Run, Tracks, load_run
+from .stored import Run, Tracks, load_run
 from .stored_motion import check_whole, checked_motion
 from .stored_scene import SceneKey, furnished
 
@@ -46,11 +44,6 @@ class Replay:
     @property
     def tracks(self) -> Tracks:
         return self.run.motion
-
-
-def is_one_run(folder: Path) -> bool:
-    """As opposed to a batch or a folder of runs. It may still be damaged, or only a plan."""
-    return any(os.path.lexists(folder / name) for name in (RECORD, TRACKS, PLAN))
 
 
 def load_replay(

@@ -35,7 +35,7 @@ def read_evaluator(checkpoint: Any, path: Path, sources: Sources) -> tuple[Evalu
         if vocabulary:
             evaluator.of_text("")
     advice = f"R-precision needs {' and '.join(missing)}, from {CHOIS_EVALUATOR}. Give the folder with --with."
-    return evaluator, [advice] * bool(missing)
+    return evaluator, [advice] if missing else []
 
 
 def _vocabulary(sources: Sources, tensors: State) -> Vocabulary:

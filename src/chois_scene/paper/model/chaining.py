@@ -58,7 +58,7 @@ def sample_chain(
         guide = Guidance(
             network.scale, window.new_tensor(task.skeleton.offsets[PAPER_JOINTS]), vertices, sampling.guidance
         )
-        overlap = window[: OVERLAP_FRAMES * bool(start)]
+        overlap = window[: OVERLAP_FRAMES if start else 0]
         scaled = sample_window(
             network,
             told,

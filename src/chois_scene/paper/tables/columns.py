@@ -15,9 +15,10 @@ COLUMNS = {
 def cells_of(rows: Mapping[str, Mapping[str, float]]) -> list[list[str]]:
     """A heading, then a line for each measure that some row has."""
     names = [name for name in COLUMNS if any(name in row for row in rows.values())]
+    headings = {name: f"{name}, cm" if COLUMNS[name] == CM else name for name in names}
     lines = [
-        [name + ", cm" * (COLUMNS[name] == CM), *(f"{row[name]:.2f}" if name in row else "" for row in rows.values())]
-        for name in names
+        [heading, *(f"{row[name]:.2f}" if name in row else "" for row in rows.values())]
+        for name, heading in headings.items()
     ]
     return [["", *rows], *lines]
 

@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +18,14 @@ from ...interaction.weights import Model
 from ...io.destination import Destination
 from ...io.runs.stored import write_json
 from ...io.text import spreadsheet_text, write_sheet
-from ...options import checked_seed
 from ...paths import user_path
 from ...progress import Report
 from ...scenes.additions import build, parse_addition
 from ...version import __version__
-from ..model.loading import load_model
 from ..paired_clips import Clip, Prop
-from ..paired_folder import PairedData
+from ..paired_folder import HEADER, PairedData
 from ..task import TASK_FRAMES, WindowTask
-from ..task_sampling import sample_task, sampling_without
+from ..task_sampling import sample_task
 from .columns import COLUMNS, markdown_of
 from .evaluator import Evaluator
 from .scores import CAPTURES, CLEANED, SAMPLED, Rows, embedding_of, learned_scores, solid_of, window_rows
@@ -36,79 +34,58 @@ FORMAT = 1
 FIGURES, TABLE = "tables.json", "tables.md"
 
 
-@dataclass(frozen=True)
-class Trial:
-    """What is evaluated, and with what."""
-
-    model: Model
-    sampling: Sampling
-    seed: int = 0
-    evaluator: Evaluator | None = None
-    bodies: Path | None = None
-    """A folder of SMPL-X models."""
-    swaps: Sequence[str] = ()
-    """Each is an object of the data, and an unseen one to take its place, as `--add` spells it."""
-
-    @classmethod
-    def checked(
-        cls,
-        model: Path | None,
-        evaluator: Path | None,
-        bodies: Path | None,
-        swaps: Sequence[str],
-        without: list[str],
-        steps: int | None,
-        seed: int | None,
-        device: str | None,
-    ) -> "Trial":
-        return cls(
-            load_model(model, device),
-            sampling_without(without, steps),
-            checked_seed(seed or 0),
-            None if evaluator is None else Evaluator.load(user_path(evaluator)),
-            bodies and user_path(bodies),
-            swaps,
-        )
-
-
 def evaluate_paired(
-    folders: Sequence[Path], out: Path, overwrite: bool, trial: Trial, progress: Report
+    folders: Sequence[Path],
+    out: Path,
+    overwrite: bool,
+    progress: Report,
+    model: Model,
+    sampling: Sampling,
+    seed: int,
+    evaluator_file: Path | None,
+    bodies: Path | None,
+    swaps: Sequence[str],
 ) -> dict[str, Any]:
-    """Writes the report's folder, and returns the content of its `tables.json`."""
+    """Writes the report's folder, and returns the content of its `tables.json`.
+
+    `bodies` is a folder of SMPL-X models. Each swap is an object of the data and an unseen one, as `--add` spells it.
+    """
     if len(folders) > 1:
         raise InputError("Paired data is evaluated by itself. Give its folder alone.")
     data, destination = PairedData.read(user_path(folders[0])), Destination(user_path(out), FIGURES, overwrite)
-    clips = _tested(data)
-    cases = list(_swaps(clips, trial.swaps)) or [(clip, None) for clip in clips]
+    evaluator = Evaluator.load(user_path(evaluator_file)) if evaluator_file else None
+    if not (clips := [clip for clip in data.clips(data.held_out) if len(clip) >= TASK_FRAMES]):
+        raise InputError(f"{data.folder} holds out no clip of {TASK_FRAMES} frames or more. List some in its {HEADER}.")
+    cases = list(_swaps(clips, swaps)) or [(clip, None) for clip in clips]
     measured, embedded = list[tuple[dict[str, str], Rows]](), defaultdict[str, list[np.ndarray]](list)
     for number, (clip, unseen) in enumerate(cases):
         progress("Sampling the held-out clips", number, len(cases))
-        (task, true), seed = clip.window(0), (trial.seed + zlib.crc32(clip.name.encode())) % 2**64
-        moment = np.random.default_rng(seed).integers(TASK_FRAMES)  # as released, though it tells of the future
+        (task, true), own_seed = clip.window(0), (seed + zlib.crc32(clip.name.encode())) % 2**64
+        moment = np.random.default_rng(own_seed).integers(TASK_FRAMES)  # as released, though it tells of the future
         task = _swapped(task, unseen) if unseen else replace(task, reference=true.object_poses[moment, :3, :3])
-        made = sample_task(trial.model.animator, task, seed, trial.sampling)
+        made = sample_task(model.animator, task, own_seed, sampling)
         motions = {SAMPLED: made.motion, CLEANED: made.cleaned}
         labels = {"clip": clip.name, "object": (unseen or clip.prop).name}
-        measured.append((labels, window_rows(clip, unseen, task, {CAPTURES: true, **motions}, trial.bodies)))
-        if trial.evaluator:
+        measured.append((labels, window_rows(clip, unseen, task, {CAPTURES: true, **motions}, bodies)))
+        if evaluator:
             for name, motion in motions.items():
-                embedded[name].append(embedding_of(trial.evaluator, motion.poses, clip))
-    if trial.evaluator:
-        embedded[CAPTURES] = [embedding_of(trial.evaluator, clip.poses(slice(TASK_FRAMES)), clip) for clip in clips]
+                embedded[name].append(embedding_of(evaluator, motion.poses, clip))
+    if evaluator:
+        embedded[CAPTURES] = [embedding_of(evaluator, clip.poses(slice(TASK_FRAMES)), clip) for clip in clips]
 
-    learned, left_out = learned_scores(trial.evaluator, [clip for clip, _ in cases], embedded)
+    learned, left_out = learned_scores(evaluator, [clip for clip, _ in cases], embedded)
     rows = {name: _means([rows[name] for _, rows in measured]) | learned.get(name, {}) for name in measured[0][1]}
-    notes = [*left_out, *_notes(cases, trial)]
-    options = {"seed": trial.seed, "guidance": trial.sampling.guidance, "denoising_steps": trial.sampling.steps}
-    terms = ", ".join(trial.sampling.guidance) or "none"
-    kind = "windows with unseen objects" if trial.swaps else "windows"
-    title = f"Means of {len(cases)} {kind}. Model {trial.model.version}; guidance: {terms}."
+    notes = [*left_out, *_notes(cases, bodies)]
+    options = {"seed": seed, "guidance": sampling.guidance, "denoising_steps": sampling.steps}
+    terms = ", ".join(sampling.guidance) or "none"
+    kind = "windows with unseen objects" if swaps else "windows"
+    title = f"Means of {len(cases)} {kind}. Model {model.version}; guidance: {terms}."
     figures = {
         "format": FORMAT,
-        "versions": {"product": __version__, "model": trial.model.version},
+        "versions": {"product": __version__, "model": model.version},
         "data": str(data.folder),
         "windows": len(cases),
-        "options": options | {"swap": list(trial.swaps)},
+        "options": options | {"swap": list(swaps)},
         "rows": rows,
         "notes": notes,
     }
@@ -117,15 +94,6 @@ def evaluate_paired(
         _write_csv(folder / "clips.csv", measured)
         write_json(folder / FIGURES, figures)
     return figures
-
-
-def _tested(data: PairedData) -> list[Clip]:
-    clips = [clip for clip in data.clips(data.held_out) if len(clip) >= TASK_FRAMES]
-    if not clips:
-        raise InputError(
-            f"{data.folder} holds out no clip of {TASK_FRAMES} frames or more. List some in its data.json."
-        )
-    return clips
 
 
 def _swaps(clips: Sequence[Clip], swaps: Sequence[str]) -> Iterator[tuple[Clip, Prop | None]]:
@@ -144,10 +112,10 @@ def _swapped(task: WindowTask, unseen: Prop) -> WindowTask:
     )
 
 
-def _notes(cases: Sequence[tuple[Clip, Prop | None]], trial: Trial) -> Iterator[str]:
+def _notes(cases: Sequence[tuple[Clip, Prop | None]], bodies: Path | None) -> Iterator[str]:
     if bare := sum(not solid_of(unseen or clip.prop) for clip, unseen in cases):
         yield f"Phand leaves out {bare} of the {len(cases)} windows, whose objects are points with no inside."
-    if trial.bodies is None:
+    if bodies is None:
         yield "Phand is of the bundled body's hands. For SMPL-X's, give the models' folder with --bodies."
 
 
