@@ -59,9 +59,8 @@ def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motions: Iter
             x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
             sheet.paste(panel, (x, y))
             doing = Phase(phases[frame]).name.lower() if planned.step.object else planned.step.action
-            label = (
-                f"step {number + 1}  " * (count > 1) + f"{(plan.first_frames[number] + frame) / sk.FPS:.1f} s  {doing}"
-            )
+            label = f"{(plan.first_frames[number] + frame) / sk.FPS:.1f} s  {doing}"
+            label = f"step {number + 1}  {label}" if count > 1 else label
             draw.text((x + 8, y + 6), label, INK, ImageFont.load_default(14), stroke_width=2, stroke_fill="white")
             place += 1
     if count > 2:
