@@ -129,7 +129,7 @@ def _read(path: Path) -> dict[str, Array]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
             if missing := [name for name in _ARRAYS if name not in stored]:
-                hint = " For its shape, give it as --betas." * ("betas" in stored)
+                hint = " For its shape, give it as --betas." if "betas" in stored else ""
                 raise InputError(f"{path} is not a body model: it has no `{missing[0]}`. {_WANTED}{hint}")
             model = {name: stored[name] for name in _ARRAYS}
     except _UNREADABLE as error:

@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
 from ..geometry.transforms import X, Y, about, heading_of, to_stance, turn_xy
-from .retarget import Take
+from .retarget import RetargetedCapture
 
 PICKING_KINDS = {"pick", "box"}
 DEEPEST_M = 0.95
@@ -27,7 +27,7 @@ class Bending:
     standing_height_m: float
 
     @classmethod
-    def fit(cls, takes: list[Take]) -> "Bending":
+    def fit(cls, takes: list[RetargetedCapture]) -> "Bending":
         skeleton = takes[0].poses.skeleton
         picks = [_bends(take) for take in takes if take.kind in PICKING_KINDS]
         picks = [(depth, posture) for depth, posture in picks if depth.max(initial=0) > 0.6]
@@ -57,7 +57,7 @@ def _powers(depth: Float[Array, "frames"]) -> Float[Array, "frames 2"]:
     return np.column_stack([depth, depth**2])
 
 
-def _bends(take: Take) -> tuple[Float[Array, "frames"], Float[Array, "frames 6"]]:
+def _bends(take: RetargetedCapture) -> tuple[Float[Array, "frames"], Float[Array, "frames 6"]]:
     """Depth and posture in the frames where the person bends straight ahead on both feet."""
     poses, rest = take.poses, take.poses.skeleton.rest_joints @ sk.UPRIGHT.T
     heading = heading_of(poses.global_rotations[:, sk.PELVIS, :, 0])

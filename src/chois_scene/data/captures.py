@@ -13,7 +13,7 @@ from ..geometry.transforms import from_quaternion
 
 
 @dataclass(frozen=True)
-class Clip:
+class Capture:
     """A take on its source's own skeleton, at 30 frames a second, in metres, z up."""
 
     name: str
@@ -24,7 +24,7 @@ class Clip:
     global_rotations: Float[Array, "frames joints 3 3"]
 
 
-def read_clips(folder: Path) -> list[Clip]:
+def read_clips(folder: Path) -> list[Capture]:
     """Every listed clip under `open/`. The rest of the folder is not licensed for training, and is never read."""
     folder = folder.parent if folder.name == "open" else folder
     index = folder / "clips.tsv"
@@ -39,8 +39,8 @@ def read_clips(folder: Path) -> list[Clip]:
     return clips
 
 
-def _read(path: Path, kind: str) -> Clip:
+def _read(path: Path, kind: str) -> Capture:
     with np.load(path) as data:
         rotations = from_quaternion(data["global_quat_xyzw"].astype(float))
         names = [str(name) for name in data["joint_names"]]
-        return Clip(path.stem, path.parent.name, kind, names, data["joints"].astype(float), rotations)
+        return Capture(path.stem, path.parent.name, kind, names, data["joints"].astype(float), rotations)

@@ -11,7 +11,7 @@ from ..body import skeleton as sk
 from ..body.kinematics import Poses
 from ..checks.gait import gait_measures
 from ..geometry.transforms import Z, about, ease, from_stance, heading_of, orthonormalise, smooth, to_stance
-from .retarget import Take
+from .retarget import RetargetedCapture
 
 WALKING_KINDS = {"walk", "back", "side", "turn", "slow", "mixed_directions", "idle"}
 
@@ -40,7 +40,7 @@ MATCHING = Matching()
 class Locomotion:
     """Every usable frame of walking, and its mirror image, relative to the smoothed path of its take."""
 
-    def __init__(self, takes: list[Take]) -> None:
+    def __init__(self, takes: list[RetargetedCapture]) -> None:
         takes = [_retimed(take) for take in takes if take.kind in WALKING_KINDS]
         self.skeleton = takes[0].poses.skeleton
         columns = zip(*(_describe(version) for take in takes for version in (take, _mirrored(take))))
@@ -123,7 +123,7 @@ def _course(path: Float[Array, "frames 3"]) -> Float[Array, "frames 6"]:
     return np.concatenate(travel + turn, axis=1).astype(np.float32)
 
 
-def _describe(take: Take) -> tuple[Array, ...]:
+def _describe(take: RetargetedCapture) -> tuple[Array, ...]:
     """Per frame: the pose relative to the path, contacts, what a jump must match, course, oddness and usability."""
     poses = take.poses
     heading = heading_of(poses.global_rotations[:, sk.PELVIS, :, 0])
@@ -161,15 +161,15 @@ def _spread_jump(track: Array, frame: int, jump: Array, reach: int = 9) -> None:
     track[near] += (ease((near - frame + reach + 0.5) / (2 * reach)) - (near >= frame))[:, None] * jump
 
 
-def _mirrored(take: Take) -> Take:
+def _mirrored(take: RetargetedCapture) -> RetargetedCapture:
     across_body, across_world = np.diag([-1.0, 1, 1]), np.diag([1.0, -1, 1])
     rotations = across_body @ take.poses.rotations[:, sk.MIRRORED[: sk.BODY_JOINTS]] @ across_body
     rotations[:, 0] = across_world @ across_body @ rotations[:, 0]
     poses = Poses(take.poses.skeleton, take.poses.pelvis @ across_world, rotations)
-    return Take(take.kind, poses, take.contact[:, ::-1], take.lean)
+    return RetargetedCapture(take.kind, poses, take.contact[:, ::-1], take.lean)
 
 
-def _retimed(take: Take) -> Take:
+def _retimed(take: RetargetedCapture) -> RetargetedCapture:
     gait = gait_measures(take.poses.joints, np.ones(len(take.poses), bool))
     rate = np.clip(MATCHING.usual_cadence / gait.get("cadence_per_min", MATCHING.usual_cadence), *MATCHING.retiming)
     times = np.arange(0, len(take.poses) - 1, rate)
@@ -177,4 +177,4 @@ def _retimed(take: Take) -> Take:
     played = np.stack([map_coordinates(column, [times], mode="nearest") for column in columns.T], axis=1)
     poses = Poses(take.poses.skeleton, played[:, :3], orthonormalise(played[:, 3:].reshape(len(times), -1, 3, 3)))
     nearest = np.round(times).astype(int)
-    return Take(take.kind, poses, take.contact[nearest], take.lean[nearest])
+    return RetargetedCapture(take.kind, poses, take.contact[nearest], take.lean[nearest])

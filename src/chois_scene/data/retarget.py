@@ -15,7 +15,7 @@ from ..body.footing import plant_feet, planted_feet, sole_points
 from ..body.ik import ARMS, LEGS, solve_limbs
 from ..body.kinematics import Poses
 from ..geometry.transforms import Z, about, blend, heading_of, orthonormalise, rotate, smooth, unit
-from .captures import Clip
+from .captures import Capture
 
 _CHAINS = {  # the trunk, then the left leg and the left arm; {L} and the like stand for the side
     "o3de": "C_pelvis_JNT C_spine_01_JNT C_spine_03_JNT C_spine_04_JNT C_neck_01_JNT C_head_JNT "
@@ -36,7 +36,7 @@ HANGING_HINGE = np.array([-0.94, -0.15, 0.3])
 
 
 @dataclass(frozen=True)
-class Take:
+class RetargetedCapture:
     """A retargeted clip."""
 
     kind: str
@@ -46,7 +46,7 @@ class Take:
     """The angle between the captured trunk and the vertical, which calibration would otherwise hide."""
 
 
-def retarget(clip: Clip, skeleton: sk.Skeleton) -> Take:
+def retarget(clip: Capture, skeleton: sk.Skeleton) -> RetargetedCapture:
     columns = _columns(clip)
     joints = smooth(clip.joints[:, columns], 0.7)
     source = orthonormalise(smooth(clip.global_rotations[:, columns], 0.9))
@@ -71,10 +71,10 @@ def retarget(clip: Clip, skeleton: sk.Skeleton) -> Take:
     lowest = sole_points(poses)[..., 2].min(axis=(1, 2)) - skeleton.toe_height_m
     poses = replace(poses, pelvis=poses.pelvis - smooth(lowest, 4)[:, None] * Z)
     trunk = unit(joints[:, sk.NECK] - joints[:, sk.HIPS].mean(axis=1))
-    return Take(clip.kind, plant_feet(poses, contact), contact, np.arccos(trunk[:, 2]))
+    return RetargetedCapture(clip.kind, plant_feet(poses, contact), contact, np.arccos(trunk[:, 2]))
 
 
-def _columns(clip: Clip) -> list[int]:
+def _columns(clip: Capture) -> list[int]:
     """The clip's joint for each of the 22 body joints."""
     columns = [0] * sk.BODY_JOINTS
     for side, word in enumerate(("Left", "Right")):

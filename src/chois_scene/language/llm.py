@@ -17,7 +17,7 @@ from .server import RESPONSE_FORMAT, Server
 Steps = tuple[Step, ...]
 
 
-class SceneView(Protocol):
+class SceneContext(Protocol):
     """A scene, as far as this parser needs it."""
 
     def inventory(self, instruction: str) -> Inventory: ...
@@ -33,7 +33,7 @@ class Parsed:
     """`name`, `model`, `server`, `cached` and `repaired`. It holds nothing secret."""
 
 
-def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: SceneView | None = None) -> Parsed:
+def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: SceneContext | None = None) -> Parsed:
     """Raises `InputError`, or `ImpossibleError` if the model keeps to a step that the scene does not allow."""
     model = model.strip()
     _check_request(instruction, model)
@@ -62,7 +62,7 @@ def _check_request(instruction: str, model: str) -> None:
         raise InputError(f"--llm takes a model's name as its server knows it, not {model!r}.")
 
 
-def _validated(answer: str, has_goal: bool, scene: SceneView | None) -> Steps:
+def _validated(answer: str, has_goal: bool, scene: SceneContext | None) -> Steps:
     steps = read_answer(answer, has_goal)
     if scene:
         for number, step in enumerate(steps, 1):

@@ -33,7 +33,7 @@ from ..scenes.apartment import BARE_FLOOR, BARE_FLOOR_M
 from ..scenes.loading import load_scene
 from .model.loading import load_model
 from .task import GIVEN_FRAMES, WindowTask
-from .task_sampling import SampledTask, sample_task
+from .task_sampling import TaskResult, sample_task
 
 USUAL_WAYPOINTS = "0,0 0.3,0 0.9,0 1.2,0"
 LONGEST_STRIDE_M, HIGHEST_M, MOST_LETTERS = 1.6, 2.2, 1000
@@ -99,7 +99,7 @@ def _as_stored(timeline: Timeline, task: WindowTask) -> Timeline:
     return timeline.with_segments([first_frame, replace(segment, constraints=(*segment.constraints, given))])
 
 
-def _take(animation: Animation, sampled: SampledTask) -> Take:
+def _take(animation: Animation, sampled: TaskResult) -> Take:
     """Measured by what needs no scene."""
     (planned,), measures = animation.plan.steps, []
     timeline, ((name, entity),) = planned.timeline, planned.timeline.entities.items()

@@ -25,7 +25,7 @@ FAR_OFF_M = 0.05
 
 
 @dataclass(frozen=True)
-class SampledTask:
+class TaskResult:
     timeline: Timeline
     motion: Motion
     cleaned: Motion
@@ -42,7 +42,7 @@ def sampling_without(left_out: list[str], steps: int | None) -> Sampling:
 
 def sample_task(
     animator: Animator, task: WindowTask, seed: int, sampling: Sampling, report: Report = silent
-) -> SampledTask:
+) -> TaskResult:
     timeline, noise = derived_timeline(task), torch.Generator().manual_seed(seed)
     if isinstance(animator, Published):
         poses = task.first or _by_compact(animator.walker, task, timeline, noise, Sampling(), report).poses[:1]
@@ -53,7 +53,7 @@ def sample_task(
         assert isinstance(animator, Compact)
         motion = _by_compact(animator, task, timeline, noise, sampling, report)
     cleaned = settled(with_planted_feet(motion), task.vertices, GIVEN_FRAMES, np.asarray(task.waypoints))
-    return SampledTask(timeline, motion, fingers_as_held(cleaned, timeline))
+    return TaskResult(timeline, motion, fingers_as_held(cleaned, timeline))
 
 
 def _by_compact(

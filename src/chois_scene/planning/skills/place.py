@@ -43,7 +43,7 @@ def on_the_spot(entity: str, grasp: Grasp, stance: Array, carried: Array, goal: 
 
 
 @dataclass(frozen=True)
-class Placement:
+class SetDown:
     goal: Float[Array, "4"]
     stance: Float[Array, "3"]
     state: int
@@ -70,7 +70,7 @@ def targets_in(region: GoalRegion, transport: Transport) -> Targets:
     return targets[np.linalg.norm(targets.poses[:, :3] - load.pose[:3], axis=1) > LEAST_TRAVEL_M]
 
 
-def placements(targets: Targets, transport: Transport) -> Iterator[Placement]:
+def placements(targets: Targets, transport: Transport) -> Iterator[SetDown]:
     """A few that the transport can reach, well apart and best first."""
     load, table = transport.pick.load, _costed(targets, transport)
     for _ in range(PLACEMENTS_LOOKED_AT):
@@ -81,7 +81,7 @@ def placements(targets: Targets, transport: Transport) -> Iterator[Placement]:
         drop = load.workspace.obstacles.gap_below(placed(load.shape.underside, goal))
         if abs(drop) < 0.05:
             goal[2] -= drop
-            yield Placement(goal, best[6:], int(best[1]))
+            yield SetDown(goal, best[6:], int(best[1]))
         table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > STANCES_APART_M]
 
 
