@@ -4,23 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..evaluation.text import printable
 from ..io.runs.folders import UNMEASURED, read_folders
 from ..io.runs.index import INDEX, read_index
+from ..io.text import printable
 
 TAGS = {"passed": "", UNMEASURED: "", "failed_check": " (failed a check)", "damaged": " (damaged)"}
 """By the outcomes that leave a motion."""
 
 
 @dataclass(frozen=True)
-class ListedRun:
-    line: str
-    folder: Path
-
-
-@dataclass(frozen=True)
 class RunList:
-    runs: tuple[ListedRun, ...]
+    folders: dict[str, Path]
+    """By the line that lists each run."""
     summary: str
 
     @classmethod
@@ -36,4 +31,4 @@ class RunList:
         }
         if not paths:
             raise InputError(f"No job in {folder} has any motion to play. `run --plan` makes it from a plan.")
-        return cls(tuple(map(ListedRun, paths, paths.values())), f"{len(paths)} of {len(jobs)} jobs have a motion.")
+        return cls(paths, f"{len(paths)} of {len(jobs)} jobs have a motion.")

@@ -13,7 +13,7 @@ from numpy import ndarray as Array
 from ..limits import check_count
 
 
-class DecodedMaterial(NamedTuple):
+class Material(NamedTuple):
     name: str | None = None
     rgb: tuple[float, ...] = (0.6, 0.6, 0.6)
     opacity: float = 1.0
@@ -30,16 +30,16 @@ class Polygons(NamedTuple):
     sizes: Int[Array, "polygons"]
     uv: Float[Array, "corners 2"] | None = None
     slots: Int[Array, "polygons"] | None = None
-    """Which of its placement's looks each polygon has."""
+    """Which of its placement's materials each polygon has."""
 
 
-class Placement(NamedTuple):
+class DecodedNode(NamedTuple):
     name: str
     parent: int | None
     """An earlier placement."""
     matrix: Float[Array, "4 4"]
     """To the file's frame."""
-    meshes: list[tuple[Polygons, list[DecodedMaterial]]]
+    meshes: list[tuple[Polygons, list[Material]]]
 
 
 @dataclass
@@ -49,7 +49,7 @@ class DecodedScene:
     scale: float | None = None
     srgb: bool = False
     """Whether its colours are as a screen shows them, and not in linear light."""
-    placements: list[Placement] = field(default_factory=list)
+    placements: list[DecodedNode] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     _vertices: int = 0
     _faces: int = 0
@@ -59,7 +59,7 @@ class DecodedScene:
         self._depths.append(1 if parent is None else self._depths[parent] + 1)
         check_count(self.source, self._depths[-1], "levels of nodes")
         check_count(self.source, len(self._depths), "nodes")
-        self.placements.append(Placement(name, parent, np.asarray(matrix, float), []))
+        self.placements.append(DecodedNode(name, parent, np.asarray(matrix, float), []))
         return len(self.placements) - 1
 
     def count(self, vertices: int, triangles: int) -> None:
