@@ -5,10 +5,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ..errors import InputError
@@ -31,7 +31,7 @@ LOCAL_SETTINGS = {
 LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
-class ProcessExecutor:
+class _ProcessExecutor:
     """One worker. It has a process to itself, so that a job that crashes it does not end the batch."""
 
     crash_error: type[Exception] = BrokenProcessPool
@@ -74,7 +74,7 @@ def _end_with(lifeline: Any) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class DaskExecutor:
+class _DaskExecutor:
     def __init__(self, stack: ExitStack, workers: int, scheduler: str | None) -> None:
         import dask
         from distributed import Client, KilledWorker, LocalCluster
@@ -110,6 +110,16 @@ class DaskExecutor:
 
     def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self._executor.submit(work, *arguments)
+
+
+Executor = _ProcessExecutor | _DaskExecutor
+
+
+@contextmanager
+def open_executor(workers: int, scheduler: str | None) -> Iterator[Executor]:
+    with ExitStack() as stack:
+        alone = workers == 1 and scheduler is None
+        yield _ProcessExecutor(stack) if alone else _DaskExecutor(stack, workers, scheduler)
 
 
 def own_device() -> str:

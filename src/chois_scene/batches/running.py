@@ -4,7 +4,6 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
@@ -14,7 +13,7 @@ from ..errors import InputError
 from ..io.runs.index import DISCARDED, INDEX, Entry, append_entry
 from ..options import GenerationConfig
 from ..version import __version__
-from .executors import DaskExecutor, ProcessExecutor, gpu_count
+from .executors import Executor, gpu_count, open_executor
 from .folder import opened, reader_of, write_header
 from .jobs import BatchConfig, BatchJob, JobSource
 from .work import WorkerContext, WorkerSetupError, do_job
@@ -46,7 +45,6 @@ class BatchProgress:
         return (self.done - self.resumed) / max(monotonic() - self.began, 1e-9)
 
 
-Executor = ProcessExecutor | DaskExecutor
 ProgressCallback = Callable[[BatchProgress], None]
 
 
@@ -70,9 +68,7 @@ def run_batch(source: JobSource, header: dict[str, Any], config: BatchConfig, wa
         recorder.progress.resumed = recorder.progress.done
         if first := recorder.next_job():
             workers = config.workers or (1 if config.plan_only or generation.device else max(gpu_count(), 1))
-            with ExitStack() as stack:
-                alone = workers == 1 and config.scheduler is None
-                executor = ProcessExecutor(stack) if alone else DaskExecutor(stack, workers, config.scheduler)
+            with open_executor(workers, config.scheduler) as executor:
                 _run_jobs(executor, first, recorder, context)
     return recorder.progress
 
