@@ -144,7 +144,7 @@ def test_a_batch_lists_its_runs_and_a_damaged_one_spoils_no_other(player, edited
         edited(f"runs/{job}", instruction=f"task {job}")
     (tmp_path / "runs/2/motion.npz").write_bytes(b"PK")
     run_list = RunList.of(tmp_path)
-    listing = RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run.folder)))
+    listing = RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run)))
     assert listing._menu.options == ("0: task 0", "2 (failed a check): task 2", "3: task 3")
     assert (run_list.summary, player.run_view.playback.title) == ("3 of 4 jobs have a motion.", "task 0")
     set_value(listing._words, "FAILED")
@@ -152,7 +152,7 @@ def test_a_batch_lists_its_runs_and_a_damaged_one_spoils_no_other(player, edited
     set_value(listing._words, "")
     listing._turn(1)
     assert (player.run_view.playback.title, listing._status.content) == ("task 3", "")
-    assert [run.folder.name for run in RunList.of(tmp_path / "runs").runs] == ["0", "1", "2", "3"]
+    assert [run.name for run in RunList.of(tmp_path / "runs").folders.values()] == ["0", "1", "2", "3"]
 
 
 @pytest.mark.parametrize(

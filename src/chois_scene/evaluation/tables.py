@@ -10,6 +10,7 @@ from .summary import GROUPINGS, LENGTHS, Comparison, Estimates, Paired, Summary
 
 EMPTY = "\N{EN DASH}"
 BY_LENGTH = ("task_success", "clean_success", "te_cm", "txy_cm", "fs_cm", "seam_jump_cm", "deepest_cm")
+AS_SAMPLED = "The runs that kept their motion as it was sampled."
 DIVERSITY = {"same_actions_cm": "Runs with the same actions (cm)", "same_plan_cm": "Runs of the same plan (cm)"}
 
 
@@ -89,9 +90,8 @@ def _paper(summaries: list[Summary]) -> ReportTable:
         "comparable with the rest. Its sequences have no walk up to the object, and its Phand turns the hands by the "
         "object's rotation instead of the inverse."
     )
-    return ReportTable(
-        "Measures", "The paper's measures", caption, ["Method", "Measured on", *_headings(PAPER)], rows, 2
-    )
+    header = ["Method", "Measured on", *_headings(PAPER)]
+    return ReportTable("Measures", "The paper's measures", caption, header, rows, 2)
 
 
 def _side_by_side(title: str, summaries: list[Summary], names: Iterable[str]) -> ReportTable:
@@ -163,7 +163,7 @@ def _compared(comparison: Comparison) -> ReportTable:
 
 
 def _cleanup(summary: Summary) -> ReportTable:
-    caption = "The runs that kept their motion as it was sampled. It is given the fingers of the finished motion."
+    caption = f"{AS_SAMPLED} It is given the fingers of the finished motion."
     header = ["Measure", "Runs", "Before", "After", "Change"]
     return ReportTable(
         "Clean-up", f"Before and after the clean-up: {summary.name}", caption, header, _paired(summary.cleanup)
@@ -178,9 +178,7 @@ def _cleanup_by(grouping: str, summary: Summary) -> ReportTable:
         if estimates
     ]
     title, header = f"The clean-up by {grouping}: {summary.name}", [grouping.title(), "Stage", *_headings(BRIEF)]
-    return ReportTable(
-        "Clean-up", title, "The runs that kept their motion as it was sampled.", header, rows, 2, folded=True
-    )
+    return ReportTable("Clean-up", title, AS_SAMPLED, header, rows, 2, folded=True)
 
 
 def _grouped(section: str, grouping: str, summaries: list[Summary], names: Sequence[str]) -> ReportTable:

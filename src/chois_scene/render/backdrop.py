@@ -8,7 +8,7 @@ from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 from scipy.ndimage import uniform_filter
 
-from ..geometry.transforms import Z, frame
+from ..geometry.transforms import Z
 from .camera import Camera, pixels_of
 from .raycast import NOTHING, Clipping, Surface
 from .shading import FAR_M, SOFT_LIGHT, render
@@ -29,14 +29,14 @@ class Backdrop:
     sunlit: Float[Array, "rows columns"]
     """The share of each pixel's light that a shadow would take."""
     from_sun: Float[Array, "3 rows columns"]
-    """Each pixel's point along `sun_axes`."""
+    """Each pixel's point along the sun's axes: two across its rays, and one along them."""
 
     @classmethod
     def drawn(cls, surfaces: Sequence[Surface], camera: Camera, low: Array, high: Array) -> "Backdrop":
         """Between two of the camera's pixels."""
         every = np.ones((high - low)[::-1], bool)
         seen = render(surfaces, camera, low, every)
-        depth, axes = seen.depth.clip(max=FAR_M), sun_axes(camera).astype(np.float32)
+        depth, axes = seen.depth.clip(max=FAR_M), SOFT_LIGHT.sun(camera).axes.astype(np.float32)
         occlusion = _ambient_occlusion(depth, camera.px_per_m) * (seen.ids != NOTHING)
         colours = (seen.on_background() * (1 - occlusion)[..., None]).clip(0, 255).astype(np.uint8)
         directions = (axes @ camera.rays(pixels_of(every, low))[1].T).reshape(3, *every.shape)
@@ -46,11 +46,6 @@ class Backdrop:
     def window(self, low: Int[Array, "2"], high: Int[Array, "2"]) -> tuple[slice, slice]:
         (left, top), (right, bottom) = low - self.corner, high - self.corner
         return slice(top, bottom), slice(left, right)
-
-
-def sun_axes(camera: Camera) -> Float[Array, "3 3"]:
-    """Rows: towards the sun, and two across its rays."""
-    return frame(SOFT_LIGHT.to_sun(camera), Z).T
 
 
 def capped(stubs: Surface) -> Surface:

@@ -1,13 +1,14 @@
 """What moves, drawn over a backdrop with its shadow. Rays go only through the pixels that it may cover."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8
 from numpy import ndarray as Array
 from scipy.ndimage import gaussian_filter, map_coordinates, maximum_filter
 
-from .backdrop import Backdrop, sun_axes
+from .backdrop import Backdrop
 from .camera import Camera, pixels_of
 from .raycast import NOTHING, MovingSurface
 from .shading import SOFT_LIGHT, render
@@ -35,11 +36,11 @@ def composite(
         (left, top), (right, bottom) = first - low, stop - low
         return first, stop, picture[top:bottom, left:right]
 
-    sun = SOFT_LIGHT.to_sun(camera)
-    pixels, fallen = camera.pixels(probes), camera.pixels(probes - probes[:, 2:] / sun[2] * sun)
+    sun = SOFT_LIGHT.sun(camera)
+    pixels, fallen = camera.pixels(probes), camera.pixels(probes - probes[:, 2:] / sun.eye[2] * sun.eye)
     first, stop, part = around(np.vstack([pixels, fallen]), 2 * grain_px)
     window = backdrop.window(first, stop)
-    shade = _shadow(moving, probes, camera, backdrop.from_sun[:, *window]) * backdrop.sunlit[window]
+    shade = _shadow(moving, probes, sun, backdrop.from_sun[:, *window]) * backdrop.sunlit[window]
     shaded = np.nonzero(shade > 0)
     part[shaded] = part[shaded] * (1 - shade[shaded])[:, None]
 
@@ -57,25 +58,20 @@ def composite(
     return picture
 
 
-def _shadow(
-    moving: Sequence[MovingSurface], probes: Array, camera: Camera, from_sun: Float[Array, "3 h w"]
-) -> Float[Array, "h w"]:
+def _shadow(moving: Sequence[MovingSurface], probes: Array, sun: Camera, from_sun: Float[Array, "3 h w"]) -> Array:
     """How much of the sun the moving surfaces keep from each point, by a blurred shadow map."""
-    axes = sun_axes(camera)
-    places, grain = probes @ axes.T, GRAIN_M / SHADOW_CELL_M
-    cells, blur = places[:, 1:] / SHADOW_CELL_M, PENUMBRA_M / SHADOW_CELL_M
+    above = (probes @ sun.eye).max() + 1
+    sun = replace(sun, eye=above * sun.eye, target=(above - 1) * sun.eye, focal_px=1 / SHADOW_CELL_M)
+    cells, grain, blur = sun.pixels(probes), GRAIN_M / SHADOW_CELL_M, PENUMBRA_M / SHADOW_CELL_M
     first = np.floor(cells.min(axis=0) - grain - 4 * blur).astype(int)  # on a fixed grid, or the edges would crawl
     width, height = np.ceil(cells.max(axis=0) + grain + 4 * blur).astype(int) - first
-    above = places[:, 0].max() + 1
-
-    near = _near(cells - first, (height, width), grain)
-    starts = (np.insert(SHADOW_CELL_M * pixels_of(near, first), 0, above, axis=1) @ axes).astype(np.float32)
-    nearness = np.zeros(near.shape, np.float32)
-    nearness[near] = 1 / np.min([one.cast(starts, -axes[:1].astype(np.float32))[0] for one in moving], axis=0)
+    near, nearness = _near(cells - first, (height, width), grain), np.zeros((height, width), np.float32)
+    rays = sun.rays(pixels_of(near, first))
+    nearness[near] = 1 / np.min([one.cast(*rays)[0] for one in moving], axis=0)
     cover, tops = gaussian_filter((nearness > 0).astype(np.float32), blur), maximum_filter(nearness, 5)
-    columns, rows = (from_sun[k + 1] / np.float32(SHADOW_CELL_M) - np.float32(first[k]) for k in (0, 1))
+    columns, rows = (from_sun[k] / np.float32(SHADOW_CELL_M) - np.float32(first[k]) for k in (0, 1))
     row, column = ((at + 0.5).clip(0, side - 1).astype(np.int32) for at, side in ((rows, height), (columns, width)))
-    shadow, beneath = np.zeros_like(rows), tops.take(row * width + column) * (np.float32(above) - from_sun[0]) > 1
+    shadow, beneath = np.zeros_like(rows), tops.take(row * width + column) * (np.float32(above) + from_sun[2]) > 1
     shadow[beneath] = map_coordinates(cover, [rows[beneath], columns[beneath]], order=1)
     return shadow
 

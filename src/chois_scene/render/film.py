@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from jaxtyping import UInt8
@@ -28,36 +27,31 @@ def film(subject: FilmSubject, config: FilmConfig, wanted: Collection[int]) -> I
     still = tuple(one for one in subject.scene.storey if is_drawn(one) and one.name not in subject.object_poses)
     cutaway = Cutaway(still, subject.landmarks)
     furniture = _scenery(subject.scene, [one for one, out in zip(still, cutaway.walls | cutaway.fixtures) if not out])
-    probes = {name: thin(subject.scene[name].shape.points, PROBE_SPACING_M) for name in subject.object_poses}
     for shot in shots_of(subject, config, furniture, cutaway):
-        corners = {frame: corner for frame, corner in zip(shot.frames, shot.corners) if frame in wanted}
-        if not corners:
-            continue
-        low, high = np.min([*corners.values()], axis=0), np.max([*corners.values()], axis=0) + config.size
-        moving, person = subject.moving(shot.frames), SkinnedMesh.of(subject.body, shot.camera)
-        backdrop = Backdrop.drawn(_still_surfaces(subject, shot, cutaway, moving), shot.camera, low, high)
-        draw = partial(_frame, subject, backdrop, person, {name: probes[name] for name in moving}, config.size)
-        first, *rest = corners.items()
-        yield draw(*first)
-        yield from on_threads(draw, rest)
+        if corners := {frame: corner for frame, corner in zip(shot.frames, shot.corners) if frame in wanted}:
+            yield from _frames(subject, shot, cutaway, corners, config.size)
 
 
-def _frame(
-    subject: FilmSubject,
-    backdrop: Backdrop,
-    person: SkinnedMesh,
-    probes: dict[str, Array],
-    size: tuple[int, int],
-    frame: int,
-    corner: Array,
-) -> UInt8[Array, "rows columns 3"]:
-    poses = {name: subject.object_poses[name][frame] for name in probes}
-    moving = [MovingSurface(subject.things[name], pose, transform(pose, probes[name])) for name, pose in poses.items()]
-    moving.append(person.posed(subject.poses.joints[frame], subject.poses.global_rotations[frame]))
-    return composite(backdrop, moving, person.camera, corner, corner + size)
+def _frames(
+    subject: FilmSubject, shot: Shot, cutaway: Cutaway, corners: dict[int, Array], size: tuple[int, int]
+) -> Iterator[UInt8[Array, "rows columns 3"]]:
+    low, high = np.min([*corners.values()], axis=0), np.max([*corners.values()], axis=0) + size
+    probes = {name: thin(subject.scene[name].shape.points, PROBE_SPACING_M) for name in subject.moving(shot.frames)}
+    backdrop = Backdrop.drawn(_still_surfaces(subject, shot, cutaway, probes), shot.camera, low, high)
+    person = SkinnedMesh.of(subject.body, shot.camera)
+
+    def draw(frame: int, corner: Array) -> Array:
+        poses = {name: subject.object_poses[name][frame] for name in probes}
+        moving = [MovingSurface(subject.things[k], pose, transform(pose, probes[k])) for k, pose in poses.items()]
+        moving.append(person.posed(subject.poses.joints[frame], subject.poses.global_rotations[frame]))
+        return composite(backdrop, moving, shot.camera, corner, corner + size)
+
+    first, *rest = corners.items()
+    yield draw(*first)
+    yield from on_threads(draw, rest)
 
 
-def _still_surfaces(subject: FilmSubject, shot: Shot, cutaway: Cutaway, moving: list[str]) -> list[Surface]:
+def _still_surfaces(subject: FilmSubject, shot: Shot, cutaway: Cutaway, moving: Collection[str]) -> list[Surface]:
     """What stands still in a shot: that which is drawn whole, and that which is cut down."""
     looks = spread(shot.frames, LOOKS)
     lowered = cutaway.lowered(shot.camera.eye, np.concatenate(subject.watched(looks)), subject.poses.pelvis[looks])

@@ -59,8 +59,8 @@ class Surface:
         """Of its bounding box."""
         return np.array(list(product(*((axis.min(), axis.max()) for axis in self.vertices.T))))
 
-    def cast(self, origins: Float[Array, "#rays 3"], directions: Float[Array, "rays 3"]) -> tuple[Array, Array, Array]:
-        return self.triangles.cast(*np.broadcast_arrays(origins, directions))
+    def cast(self, origins: Float[Array, "rays 3"], directions: Float[Array, "rays 3"]) -> tuple[Array, Array, Array]:
+        return self.triangles.cast(origins, directions)
 
     def sample(self, faces: Int[Array, "n"], weights: Float[Array, "n 3"]) -> tuple[Array, Array]:
         """Colours and normals at points of the surface."""
@@ -87,7 +87,7 @@ class MovingSurface:
     def corners(self) -> Float[Array, "8 3"]:
         return transform(self.pose, self.surface.corners)
 
-    def cast(self, origins: Float[Array, "#rays 3"], directions: Float[Array, "rays 3"]) -> tuple[Array, Array, Array]:
+    def cast(self, origins: Float[Array, "rays 3"], directions: Float[Array, "rays 3"]) -> tuple[Array, Array, Array]:
         turn, place = self.pose[:3, :3].astype(np.float32), self.pose[:3, 3].astype(np.float32)
         return self.surface.cast((origins - place) @ turn, directions @ turn)
 

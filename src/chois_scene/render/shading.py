@@ -39,8 +39,10 @@ class Lighting:
     """How far the sun is behind the camera and to its left, for each unit of its height."""
     tile_contrast: float
 
-    def to_sun(self, camera: Camera) -> Float[Array, "3"]:
-        return unit(Z - self.sun_behind * camera.ahead - self.sun_left * camera.axes[0])
+    def sun(self, camera: Camera) -> Camera:
+        """The world's origin as the sun sees it. Its `eye` is the unit vector towards the sun."""
+        towards = unit(Z - self.sun_behind * camera.ahead - self.sun_left * camera.axes[0])
+        return Camera(towards, np.zeros(3), orthographic=True)
 
 
 HARD_LIGHT = Lighting(0.48, 0.3, skylight=0.0, sunlight=0.42, sun_behind=0.3, sun_left=0.25, tile_contrast=0.05)
@@ -109,26 +111,25 @@ def _shade(
 ) -> tuple[Float[Array, "5 rays"], Float[Array, "rays"], Int[Array, "rays"]]:
     """Red, green, blue, alpha and the sunlit share; then depth and ids."""
     depth, ids, colours, normals = trace(surfaces, camera, pixels)
-    to_sun = lighting.to_sun(camera).astype(np.float32)
-    front, up, facing_sun = np.array([-camera.ahead, Z, to_sun], np.float32) @ normals.T
+    sun_view = lighting.sun(camera)
+    front, up, facing_sun = np.array([-camera.ahead, Z, sun_view.eye], np.float32) @ normals.T
     sky = lighting.ambient + lighting.headlight * front.clip(0) + lighting.skylight * up
     sun, tint = lighting.sunlight * facing_sun.clip(0), np.ones_like(sky)
     if still := [one for one in surfaces if isinstance(one, Surface)]:
         origins, directions = camera.rays(pixels)
         points, lit = origins + depth.clip(max=FAR_M)[:, None] * directions, np.flatnonzero(sun > 0)
-        sun[lit[_in_shadow(still, (points + 0.01 * normals).take(lit, axis=0), to_sun)]] = 0
+        sun[lit[_in_shadow(still, (points + 0.01 * normals).take(lit, axis=0), sun_view)]] = 0
         x, y = np.floor(points[:, :2].T / FLOOR_TILE_M).astype(np.int32)
         tint[((x + y) & 1 > 0) & (np.abs(points[:, 2]) < 0.03)] -= lighting.tile_contrast
     return np.stack([*colours.T * ((sky + sun) * tint), ids != NOTHING, sun / (sky + sun)]), depth, ids
 
 
-def _in_shadow(surfaces: Sequence[Surface], points: Float[Array, "n 3"], to_sun: Float[Array, "3"]) -> Bool[Array, "n"]:
-    sun, shaded = Camera(to_sun, np.zeros(3), orthographic=True), np.zeros(len(points), bool)
-    from_sun = points @ sun.axes[:2].T.astype(np.float32)
+def _in_shadow(surfaces: Sequence[Surface], points: Float[Array, "n 3"], sun: Camera) -> Bool[Array, "n"]:
+    from_sun, shaded = points @ sun.axes[:2].T.astype(np.float32), np.zeros(len(points), bool)
     for surface in surfaces:
         if reach_m := surface.clipping.shadow_m if surface.clipping else FAR_M:
             rays = sun.within_outline(surface.corners, from_sun)
-            moves = (reach_m * to_sun)[None].repeat(len(rays), axis=0)
+            moves = np.array([reach_m * sun.eye], np.float32).repeat(len(rays), axis=0)
             shaded[rays] |= surface.triangles.cut(points.take(rays, axis=0), moves)
     return shaded
 

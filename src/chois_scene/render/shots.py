@@ -106,7 +106,7 @@ def _cost(
 ) -> float:
     """Low if little is hidden or cut down, hands at work are seen from aside, and the way lies across the frame."""
     eye = camera.eye
-    hidden = sum((one.cast(eye, watched - eye)[0] < 0.99).mean() for one in furniture)
+    hidden = sum((one.cast(np.broadcast_to(eye, watched.shape), watched - eye)[0] < 0.99).mean() for one in furniture)
     walled, steep = cutaway.share_behind_walls(eye, watched[::5]), -camera.ahead[2]
     joints = subject.poses.joints[looks]
     to_eye = unit((eye - joints[:, sk.PELVIS])[:, :2])

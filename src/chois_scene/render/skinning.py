@@ -52,7 +52,7 @@ class SkinnedMesh:
         vertices = self.to_vertices @ stacked
         a, b, c = vertices.take(self.faces.T, axis=0)
         outward = np.cross(b - a, c - a)
-        sunlit = outward @ SOFT_LIGHT.to_sun(self.camera) > 0
+        sunlit = outward @ SOFT_LIGHT.sun(self.camera).eye > 0
         facing = sunlit | (np.einsum("nk,nk->n", outward, self.camera.eye - a) > 0)
         surface = Surface(vertices, self.faces[facing], self.colours, normals=self.to_normals @ stacked)
         return MovingSurface(surface, np.eye(4), vertices[self.probes])

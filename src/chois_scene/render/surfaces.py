@@ -1,6 +1,6 @@
 """Things to draw, as surfaces for the ray caster."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,12 +29,8 @@ def surface_of(parts: Sequence[Part], point_size_m: float = 0.04) -> Surface:
     """All the parts as one surface. A cloud gets a surface if Open3D is there, and its other points become cubes."""
     textured_m2 = sum(part.area for part in parts if isinstance(part, Trimesh) and texture_of(part))
     texel_m = max(TEXEL_M, np.sqrt(8 * textured_m2 / MOST_TEXELS))
-    return _joined(piece for part in parts for piece in _pieces(part, point_size_m, texel_m))
-
-
-def plain_surface(meshes: Sequence[Trimesh]) -> Surface:
-    """The meshes' own triangles as one surface."""
-    return _joined(map(_plain, meshes))
+    vertices, faces, colours = zip(*(piece for part in parts for piece in _pieces(part, point_size_m, texel_m)))
+    return Surface(*trimesh.util.append_faces(vertices, faces), np.concatenate(colours))
 
 
 def moved(surface: Surface, pose: Float[Array, "4 4"]) -> Surface:
@@ -46,13 +42,6 @@ def person_at(body: Body, poses: Poses, frame: int) -> Surface:
     facing = unit(area_vectors(vertices[body.faces]) * 1e6).repeat(3, axis=0)
     normals = np.column_stack([np.bincount(body.faces.ravel(), axis, len(vertices)) for axis in facing.T])
     return Surface(vertices, body.faces, body.colours, unit(normals).astype(np.float32))
-
-
-def _joined(pieces: Iterable[ColouredMesh]) -> Surface:
-    vertices, faces, colours = zip(*pieces)
-    firsts = np.cumsum([0, *map(len, vertices)])
-    faces = tuple(part + first for part, first in zip(faces, firsts))
-    return Surface(np.concatenate(vertices), np.concatenate(faces), np.concatenate(colours))
 
 
 def _pieces(part: Part, point_size_m: float, texel_m: float) -> Iterator[ColouredMesh]:

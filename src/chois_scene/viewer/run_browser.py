@@ -1,6 +1,7 @@
 """The runs of a batch or a folder, to choose from in the page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from pathlib import Path
 from threading import Lock
 
 from viser import GuiEvent
@@ -9,7 +10,7 @@ from ..errors import ChoisSceneError
 from . import markup
 from .playback import Playback
 from .player import Player, set_value
-from .run_list import ListedRun, RunList
+from .run_list import RunList
 
 MOST_OPTIONS = 200
 """A longer menu is slow to open, so it holds only so many runs round the chosen one."""
@@ -17,9 +18,9 @@ NONE_FOUND = "No run has these words"
 
 
 class RunBrowser:
-    def __init__(self, player: Player, run_list: RunList, load: Callable[[ListedRun], Playback]) -> None:
-        self._player, self._runs, self._load, self._loading = player, run_list.runs, load, Lock()
-        self._chosen, self._shown = self._runs[0], set[ListedRun]()
+    def __init__(self, player: Player, run_list: RunList, load: Callable[[Path], Playback]) -> None:
+        self._player, self._runs, self._load, self._loading = player, run_list.folders, load, Lock()
+        self._chosen, self._shown = next(iter(self._runs)), ""
         gui = player.server.gui
         with gui.add_folder("Runs", order=0):
             gui.add_html(markup.note([run_list.summary]))
@@ -33,34 +34,34 @@ class RunBrowser:
         self._choose(self._chosen)
 
     @property
-    def _found(self) -> Sequence[ListedRun]:
+    def _found(self) -> list[str]:
         words = self._words.value.casefold().split()
-        return [run for run in self._runs if all(word in run.line.casefold() for word in words)]
+        return [run for run in self._runs if all(word in run.casefold() for word in words)]
 
     def _picked(self, event: GuiEvent) -> None:
         if event.client:
-            self._choose(next((run for run in self._runs if run.line == event.target.value), self._chosen))
+            self._choose(event.target.value if event.target.value in self._runs else self._chosen)
 
     def _turn(self, by: int) -> None:
         if self._chosen in (found := self._found):
             self._choose(found[(found.index(self._chosen) + by) % len(found)])
 
-    def _choose(self, run: ListedRun) -> None:
+    def _choose(self, run: str) -> None:
         with self._player.lock:
             found = self._found
             self._chosen = run if run in found or not found else found[0]
             first = max(0, found.index(self._chosen) - MOST_OPTIONS // 2) if found else 0
-            self._menu.options = [one.line for one in found[first : first + MOST_OPTIONS]] or [NONE_FOUND]
-            set_value(self._menu, self._chosen.line if found else NONE_FOUND)
+            self._menu.options = found[first : first + MOST_OPTIONS] or [NONE_FOUND]
+            set_value(self._menu, self._chosen if found else NONE_FOUND)
         with self._loading:  # of the choices that are made during a load, only the last is loaded
-            if (run := self._chosen) not in self._shown:
-                self._shown = {run}
+            if (run := self._chosen) != self._shown:
+                self._shown = run
                 self._open(run)
 
-    def _open(self, run: ListedRun) -> None:
+    def _open(self, run: str) -> None:
         self._status.content = markup.note(["Loading..."])
         try:
-            self._player.play(self._load(run))
+            self._player.play(self._load(self._runs[run]))
             self._status.content = ""
         except ChoisSceneError as error:
             self._player.clear()

@@ -13,14 +13,9 @@ TAGS = {"passed": "", UNMEASURED: "", "failed_check": " (failed a check)", "dama
 
 
 @dataclass(frozen=True)
-class ListedRun:
-    line: str
-    folder: Path
-
-
-@dataclass(frozen=True)
 class RunList:
-    runs: tuple[ListedRun, ...]
+    folders: dict[str, Path]
+    """By the line that lists each run."""
     summary: str
 
     @classmethod
@@ -36,4 +31,4 @@ class RunList:
         }
         if not paths:
             raise InputError(f"No job in {folder} has any motion to play. `run --plan` makes it from a plan.")
-        return cls(tuple(map(ListedRun, paths, paths.values())), f"{len(paths)} of {len(jobs)} jobs have a motion.")
+        return cls(paths, f"{len(paths)} of {len(jobs)} jobs have a motion.")

@@ -51,7 +51,7 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
     with _player(port) as player:
         from .run_browser import RunBrowser
 
-        RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run.folder, scene, read)))
+        RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run, scene, read)))
         yield _address(player)
 
 

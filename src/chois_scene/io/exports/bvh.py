@@ -84,10 +84,10 @@ def _degrees(xyzw: Float[Array, "frames 4"], order: str) -> Float[Array, "frames
 def _objects(replay: Replay, tracks: Tracks, frame: FileFrame) -> list[dict[str, Any]]:
     """The same nodes as in a `.glb` with the same options. In the world frame, they need no scene."""
     poses = zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1))
-    props = [ExportNode(name, (), frame.axes, track) for name, track in poses]
+    nodes = [ExportNode(name, (), frame.axes, track) for name, track in poses]
     if frame.source:
-        props = frame.props([frame.source[prop.name] for prop in props], tracks)
+        nodes = frame.nodes([frame.source[node.name] for node in nodes], tracks)
     return [
-        {"name": prop.name} | {key: (values.round(7) + 0.0).tolist() for key, values in vars(frame.track(prop)).items()}
-        for prop in props
+        {"name": node.name} | {key: (values.round(7) + 0.0).tolist() for key, values in vars(frame.track(node)).items()}
+        for node in nodes
     ]

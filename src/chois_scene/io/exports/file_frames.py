@@ -56,11 +56,11 @@ class FileFrame:
         """The world from a node at its origin that is neither turned nor scaled in the file."""
         return rigid(np.linalg.inv(self.file_from_world[:3, :3]), np.zeros(3))
 
-    def props(self, instances: Iterable[Instance], tracks: Tracks | None = None) -> list[ExportNode]:
+    def nodes(self, instances: Iterable[Instance], tracks: Tracks | None = None) -> list[ExportNode]:
         moved = dict(zip(tracks.object_names.tolist(), tracks.object_poses.swapaxes(0, 1))) if tracks else {}
-        return [self._prop(instance, moved.get(instance.name)) for instance in instances]
+        return [self._node(instance, moved.get(instance.name)) for instance in instances]
 
-    def _prop(self, instance: Instance, poses: Array | None) -> ExportNode:
+    def _node(self, instance: Instance, poses: Array | None) -> ExportNode:
         if poses is None:
             return ExportNode(instance.name, instance.parts, self._pivot(instance), np.eye(4)[None])
         pivot = rigid(np.eye(3), -instance.position) @ self._pivot(instance) if self.source else self.axes
@@ -76,8 +76,8 @@ class FileFrame:
         turn, scale = _split(instance.pivot[:3, :3])
         return rigid(turn * scale, instance.pivot[:3, 3])
 
-    def track(self, prop: ExportNode) -> NodeTrack:
-        matrices = self.file_from_world @ prop.poses @ prop.pivot
+    def track(self, node: ExportNode) -> NodeTrack:
+        matrices = self.file_from_world @ node.poses @ node.pivot
         turns, scales = _split(matrices[:, :3, :3])
         return NodeTrack(matrices[:, :3, 3], to_quaternion_track(turns), scales[0].round(6))
 

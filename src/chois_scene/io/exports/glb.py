@@ -20,8 +20,8 @@ def write_glb(replay: Replay, options: ExportOptions, path: Path, progress: Repo
 
 def glb_of(replay: Replay, options: ExportOptions, t_pose: bool) -> bytes:
     tracks, frame = retimed(replay.tracks, options.fps), frame_of(replay, options)
-    props = _moved(replay, tracks, frame) if options.no_scene else frame.props(replay.scene.instances, tracks)
-    return nodes_glb(props, replay.body, tracks, frame, NAMES[options.names], t_pose)
+    nodes = _moved(replay, tracks, frame) if options.no_scene else frame.nodes(replay.scene.instances, tracks)
+    return nodes_glb(nodes, replay.body, tracks, frame, NAMES[options.names], t_pose)
 
 
 def frame_of(replay: Replay, options: ExportOptions) -> FileFrame:
@@ -31,7 +31,7 @@ def frame_of(replay: Replay, options: ExportOptions) -> FileFrame:
 def _moved(replay: Replay, tracks: Tracks, frame: FileFrame) -> list[ExportNode]:
     """Only the scene has their textures. Where it is not to be had, the run's own copies stand in."""
     try:
-        return frame.props([replay.scene[name] for name in replay.object_poses], tracks)
+        return frame.nodes([replay.scene[name] for name in replay.object_poses], tracks)
     except InputError:
         with prefixed(f"The run {replay.run.folder} is damaged"):
             things = [read_thing(replay.run.folder, number) for number in range(len(replay.object_poses))]

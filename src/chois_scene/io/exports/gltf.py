@@ -25,16 +25,16 @@ ELEMENTS = {(): gl.SCALAR, (3,): gl.VEC3, (4,): gl.VEC4, (4, 4): gl.MAT4}
 
 
 def scene_glb(scene: Scene) -> bytes:
-    return _GltfWriter(Y_UP.props(scene.instances), Y_UP).to_bytes()
+    return _GltfWriter(Y_UP.nodes(scene.instances), Y_UP).to_bytes()
 
 
 def animation_glb(scene: Scene, body: Body, tracks: Tracks) -> bytes:
     """`scene` is as it first stands."""
-    return nodes_glb(Y_UP.props(scene.instances, tracks), body, tracks, Y_UP)
+    return nodes_glb(Y_UP.nodes(scene.instances, tracks), body, tracks, Y_UP)
 
 
 def nodes_glb(
-    props: Sequence[ExportNode],
+    nodes: Sequence[ExportNode],
     body: Body,
     tracks: Tracks,
     frame: FileFrame,
@@ -42,12 +42,12 @@ def nodes_glb(
     t_pose: bool = False,
 ) -> bytes:
     """Every node is at rest in its first pose, or with `t_pose` the person's are as the skin was bound."""
-    document = _GltfWriter(props, frame)
+    document = _GltfWriter(nodes, frame)
     times = document.accessor(np.arange(len(tracks.joints)) / tracks.fps)
     document.gltf.animations.append(gl.Animation(name="interaction"))
-    for node, prop in enumerate(props):
-        if len(prop.poses) > 1:
-            track = frame.track(prop)
+    for node, one in enumerate(nodes):
+        if len(one.poses) > 1:
+            track = frame.track(one)
             document.animate(node, times, translation=track.translations, rotation=track.rotations)
     joints = _add_person(document, body.resized(body.skeleton.height_m * frame.units_per_m), names)
     pelvis, quaternions = frame.person(tracks)
@@ -58,13 +58,13 @@ def nodes_glb(
 
 
 class _GltfWriter:
-    """Starts as the props: node k is prop k, with a primitive for each of its parts."""
+    """Starts with the given nodes, in their order, each with a primitive for each of its parts."""
 
-    def __init__(self, props: Sequence[ExportNode], frame: FileFrame) -> None:
+    def __init__(self, nodes: Sequence[ExportNode], frame: FileFrame) -> None:
         parts: dict[str, trimesh.parent.Geometry] = {
-            f"{number}_{k}": placed(part, np.linalg.inv(prop.pivot))
-            for number, prop in enumerate(props)
-            for k, part in enumerate(_drawn(prop.parts))
+            f"{number}_{k}": placed(part, np.linalg.inv(one.pivot))
+            for number, one in enumerate(nodes)
+            for k, part in enumerate(_drawn(one.parts))
         }
         # trimesh writes the geometry, materials and textures; its nodes, one for each part, are replaced.
         blank = gl.GLTF2(buffers=[gl.Buffer()], scene=0)
@@ -73,12 +73,12 @@ class _GltfWriter:
         _unshare_views(gltf)
         self.matte = len(gltf.materials)
         gltf.materials.append(gl.Material(name="matte", pbrMetallicRoughness=gl.PbrMetallicRoughness(metallicFactor=0)))
-        meshes = [gl.Mesh(name=prop.name) for prop in props]
+        meshes = [gl.Mesh(name=one.name) for one in nodes]
         for mesh in gltf.meshes:
             for primitive in mesh.primitives:
                 primitive.material = self.matte if primitive.material is None else primitive.material
                 meshes[int(mesh.name.split("_")[0])].primitives.append(primitive)
-        gltf.meshes, gltf.nodes = meshes, [_node(prop, number, frame) for number, prop in enumerate(props)]
+        gltf.meshes, gltf.nodes = meshes, [_node(one, number, frame) for number, one in enumerate(nodes)]
         gltf.scenes = [gl.Scene(nodes=list(range(len(meshes))))]
         gltf.asset.generator = f"chois-scene {__version__}"
 
@@ -117,10 +117,10 @@ class _GltfWriter:
         return b"".join(self.gltf.save_to_bytes())
 
 
-def _node(prop: ExportNode, mesh: int, frame: FileFrame) -> Any:
-    track = frame.track(prop)
+def _node(one: ExportNode, mesh: int, frame: FileFrame) -> Any:
+    track = frame.track(one)
     turn, scale = track.rotations[0].round(9).tolist(), track.scale.tolist()
-    node = gl.Node(name=prop.name, mesh=mesh, translation=track.translations[0].tolist())
+    node = gl.Node(name=one.name, mesh=mesh, translation=track.translations[0].tolist())
     node.rotation, node.scale = None if turn == [0, 0, 0, 1] else turn, None if scale == [1, 1, 1] else scale
     return node
 

@@ -98,12 +98,9 @@ def _by_stem(nodes: list[Node], taken: set[str], label_of: Labeller) -> dict[Nod
         stems[part[1] if (part := _PART_NAME.fullmatch(node.name)) else node.name].append(node)
     owners: dict[Node, str] = {}
     for stem, group in stems.items():
+        is_structure = kind_of(label_of(stem)) in STRUCTURE
         for members in _touching(group):
-            if (
-                len(members) > 1
-                and kind_of(label_of(stem)) not in STRUCTURE
-                and size_of(members).max() < LARGEST_GROUP_M
-            ):
+            if len(members) > 1 and not is_structure and size_of(members).max() < LARGEST_GROUP_M:
                 names = (f"{stem}.{number:03}" if number else stem for number in count())
                 name = next(one for one in names if one not in taken or any(one == node.name for node in members))
                 taken.add(name)

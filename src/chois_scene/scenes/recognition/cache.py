@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...paths import user_path
+from ...paths import replacing, user_path
 
 
 def remembered(key: Any, compute: Callable[[], Float[Array, "width"]]) -> Float[Array, "width"]:
@@ -23,12 +22,9 @@ def remembered(key: Any, compute: Callable[[], Float[Array, "width"]]) -> Float[
         stored = np.frombuffer(path.read_bytes(), "<f4")
         if abs(np.linalg.norm(stored) - 1) < 1e-5:  # a damaged file is not of unit length
             return stored
-    vector, partial = compute().astype("<f4"), path.with_suffix(f".{uuid.uuid4().hex}")
+    vector = compute().astype("<f4")
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(path) as partial:
             partial.write_bytes(vector.tobytes())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
     return vector

@@ -12,6 +12,7 @@ from PIL import Image
 from scipy.ndimage import maximum_filter
 from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
+from trimesh.util import append_faces
 
 from ...geometry.parts import Part, area_vectors
 from ...geometry.rays import Triangles
@@ -110,13 +111,11 @@ class _UnitMesh:
     """Meshes squared to the axes and scaled to fit the unit sphere."""
 
     def __init__(self, meshes: Sequence[Trimesh]) -> None:
-        vertices = np.concatenate([mesh.vertices for mesh in meshes])
+        vertices, self._faces = append_faces([mesh.vertices for mesh in meshes], [mesh.faces for mesh in meshes])
         vertices = vertices - vertices.mean(axis=0)
         vertices = vertices @ about(Z, tightest_rectangle(vertices)[0])
         vertices -= (vertices.min(axis=0) + vertices.max(axis=0)) / 2
         self._vertices = vertices / np.linalg.norm(vertices, axis=1).max()
-        offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
-        self._faces = np.concatenate([mesh.faces + offset for mesh, offset in zip(meshes, offsets)])
         self._meshes, self._first_faces = meshes, np.cumsum([0, *(len(mesh.faces) for mesh in meshes)])
         self._triangles = Triangles([(self._vertices, self._faces)])
 

@@ -7,7 +7,7 @@ from ....errors import InputError
 from ..data_folder import DataFolder
 from ..isolation import run_watched
 from ..limits import COUNTS, check_count
-from .decoded import DecodedMaterial, DecodedScene, Polygons
+from .decoded import DecodedScene, Material, Polygons
 
 SCRIPT = Path(__file__).with_name("in_blender.py")
 
@@ -25,13 +25,13 @@ def decode_blend(path: Path, folder: DataFolder) -> DecodedScene:
                 "In Blender, choose File > External Data > Pack Linked Libraries, or export a .glb."
             )
     decoded, numbers = DecodedScene(str(path), "z", found["scale"]), dict[object, int]()
-    for links, mesh, looks in found["things"]:
+    for links, mesh, materials in found["things"]:
         parent = None
         for key, name, matrix in links:
             if key not in numbers:
                 numbers[key] = decoded.place(name, parent, matrix)
             parent = numbers[key]
         decoded.placements[numbers[links[-1][0]]].meshes.append(
-            (Polygons(*mesh), [DecodedMaterial(*look) for look in looks])
+            (Polygons(*mesh), [Material(*look) for look in materials])
         )
     return decoded

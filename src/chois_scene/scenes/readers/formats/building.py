@@ -18,7 +18,7 @@ from ..data_folder import DataFolder
 from ..materials import alpha_of, matte
 from ..model_file import ModelFile, Node, UniqueNames
 from ..polygons import triangulate
-from .decoded import DecodedMaterial, DecodedScene, Polygons
+from .decoded import DecodedScene, Material, Polygons
 
 
 def model_file_of(decoded: DecodedScene, folder: DataFolder) -> ModelFile:
@@ -50,8 +50,8 @@ def model_file_of(decoded: DecodedScene, folder: DataFolder) -> ModelFile:
         chains.append([number, *([] if placement.parent is None else chains[placement.parent])])
         parts = [
             placed(_painted(mesh, corners, look, material(*look[:5])), placement.matrix)
-            for mesh, looks in placement.meshes
-            for corners, look in _triangles_by_material(f"{decoded.source} (node {names[number]!r})", mesh, looks)
+            for mesh, materials in placement.meshes
+            for corners, look in _by_material(f"{decoded.source} (node {names[number]!r})", mesh, materials)
         ]
         if parts:
             frames = np.array([placements[k].matrix for k in chains[-1]])
@@ -59,19 +59,19 @@ def model_file_of(decoded: DecodedScene, folder: DataFolder) -> ModelFile:
     return ModelFile(sorted(nodes, key=lambda node: node.lineage), decoded.warnings, decoded.up, decoded.scale)
 
 
-def _triangles_by_material(
-    source: str, mesh: Polygons, looks: list[DecodedMaterial]
-) -> list[tuple[np.ndarray, DecodedMaterial]]:
+def _by_material(source: str, mesh: Polygons, materials: list[Material]) -> list[tuple[np.ndarray, Material]]:
     """Triangles as numbers of corners."""
     known = (mesh.corners >= 0) & (mesh.corners < len(mesh.vertices))
     if not known.all() or mesh.sizes.sum() != len(mesh.corners) or (mesh.sizes < 0).any():
         raise InputError(f"{source} has faces that do not match its vertices. Export it again.")
     faces, owners = triangulate(source, mesh.vertices[mesh.corners], mesh.sizes)
     slots = np.zeros(len(faces), int) if mesh.slots is None else mesh.slots[owners]
-    return [(faces[k], looks[slots[k[0]]] if slots[k[0]] < len(looks) else DecodedMaterial()) for k in groups_of(slots)]
+    return [
+        (faces[k], materials[slots[k[0]]] if slots[k[0]] < len(materials) else Material()) for k in groups_of(slots)
+    ]
 
 
-def _painted(mesh: Polygons, corners: np.ndarray, look: DecodedMaterial, material: PBRMaterial) -> Trimesh:
+def _painted(mesh: Polygons, corners: np.ndarray, look: Material, material: PBRMaterial) -> Trimesh:
     """A vertex is repeated wherever its corners differ in their texture coordinates."""
     corners, uv = corners.ravel(), mesh.uv if material.baseColorTexture else None
     keys = mesh.corners[corners, None] if uv is None else np.column_stack([mesh.corners[corners], uv[corners]])

@@ -9,7 +9,7 @@ import numpy as np
 from collada.common import DaeBrokenRefError, DaeUnsupportedError
 
 from ..isolation import counted
-from .decoded import DecodedMaterial, DecodedScene, Polygons
+from .decoded import DecodedScene, Material, Polygons
 
 AXES = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 
@@ -69,11 +69,11 @@ def _polygons(primitive: Any) -> Polygons:
     return Polygons(primitive.vertex[used].astype(float), corners, sizes, uv)
 
 
-def _material(material: Any) -> DecodedMaterial:
+def _material(material: Any) -> Material:
     if material is None:
-        return DecodedMaterial()
+        return Material()
     effect = material.effect
-    look = DecodedMaterial(material.name, opacity=_alpha(effect))
+    look = Material(material.name, opacity=_alpha(effect))
     if isinstance(effect.diffuse, collada.material.Map):
         return look._replace(texture=effect.diffuse.sampler.surface.image.path.removeprefix("file://"))
     colour = effect.diffuse or effect.emission

@@ -13,7 +13,7 @@ from numpy import ndarray as Array
 from ..limits import check_count
 
 
-class DecodedMaterial(NamedTuple):
+class Material(NamedTuple):
     name: str | None = None
     rgb: tuple[float, ...] = (0.6, 0.6, 0.6)
     opacity: float = 1.0
@@ -30,7 +30,7 @@ class Polygons(NamedTuple):
     sizes: Int[Array, "polygons"]
     uv: Float[Array, "corners 2"] | None = None
     slots: Int[Array, "polygons"] | None = None
-    """Which of its placement's looks each polygon has."""
+    """Which of its placement's materials each polygon has."""
 
 
 class Placement(NamedTuple):
@@ -39,7 +39,7 @@ class Placement(NamedTuple):
     """An earlier placement."""
     matrix: Float[Array, "4 4"]
     """To the file's frame."""
-    meshes: list[tuple[Polygons, list[DecodedMaterial]]]
+    meshes: list[tuple[Polygons, list[Material]]]
 
 
 @dataclass

@@ -9,7 +9,7 @@ import ufbx
 from numpy import ndarray as Array
 
 from ..isolation import counted
-from .decoded import DecodedMaterial, DecodedScene, Polygons
+from .decoded import DecodedScene, Material, Polygons
 
 AXES = ("x", "-x", "y", "-y", "z", "-z", None)
 """In the order of ufbx's `CoordinateAxis`."""
@@ -71,13 +71,13 @@ def _polygons(mesh: Any) -> Polygons:
     )
 
 
-def _material(material: Any) -> DecodedMaterial:
+def _material(material: Any) -> Material:
     pbr = material.pbr
     opacity = pbr.opacity.value_vec4[0] if pbr.opacity.has_value else 1.0
     # Phong materials have a transparency factor of 1 by default, which a black transparency colour cancels.
     tint = np.mean(pbr.transmission_color.value_vec4[:3]) if pbr.transmission_color.has_value else 1.0
     transmission = float(pbr.transmission_factor.value_vec4[0] * tint) if opacity == 1 else 0.0
-    look = DecodedMaterial(material.name, tuple(pbr.base_color.value_vec4[:3]), opacity, transmission)
+    look = Material(material.name, tuple(pbr.base_color.value_vec4[:3]), opacity, transmission)
     if not (texture := pbr.base_color.texture) or not len(texture.file_textures):
         return look
     file = _held(texture.file_textures)[0]

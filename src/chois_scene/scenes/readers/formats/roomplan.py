@@ -20,7 +20,7 @@ from ..limits import check_count, check_file
 from ..model_file import ModelFile
 from .box_shapes import Cuboid, furniture_shape, polygons_of
 from .building import model_file_of
-from .decoded import DecodedMaterial, DecodedScene, Polygons
+from .decoded import DecodedScene, Material, Polygons
 
 Json = dict[str, Any]
 MOST_BYTES = 50_000_000
@@ -37,8 +37,8 @@ NAMES = {
     "washerDryer": "washing machine",
 }
 """By attribute or by category. Any other category is its own name."""
-PLASTER, WOOD = DecodedMaterial("plaster", (0.8, 0.78, 0.72)), DecodedMaterial("wood", (0.42, 0.28, 0.16))
-FLOORING, GLASS = DecodedMaterial("flooring", (0.55, 0.47, 0.36)), DecodedMaterial("glass", (0.6, 0.75, 0.85), 0.3)
+PLASTER, WOOD = Material("plaster", (0.8, 0.78, 0.72)), Material("wood", (0.42, 0.28, 0.16))
+FLOORING, GLASS = Material("flooring", (0.55, 0.47, 0.36)), Material("glass", (0.6, 0.75, 0.85), 0.3)
 
 
 def read_roomplan(path: Path, folder: DataFolder) -> ModelFile:
@@ -50,7 +50,7 @@ def read_roomplan(path: Path, folder: DataFolder) -> ModelFile:
     check_count(str(path), sum(map(len, listed.values())), "RoomPlan elements")
     decoded = DecodedScene(str(path), "y", 1.0)
 
-    def add(name: str, matrix: Array, mesh: Polygons, look: DecodedMaterial) -> None:
+    def add(name: str, matrix: Array, mesh: Polygons, look: Material) -> None:
         decoded.count(len(mesh.vertices), 2 * len(mesh.sizes))
         decoded.placements[decoded.place(name.capitalize(), None, matrix)].meshes.append((mesh, [look]))
 

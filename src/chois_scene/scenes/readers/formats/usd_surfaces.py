@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray as Array
 from pxr import Ar, UsdGeom, UsdShade
 
-from .decoded import DecodedMaterial, Polygons
+from .decoded import Material, Polygons
 
 
 def size_of(prim: Any, time: Any) -> tuple[int, int]:
@@ -19,16 +19,16 @@ def size_of(prim: Any, time: Any) -> tuple[int, int]:
     return points, corners - 2 * polygons
 
 
-def surface_of(prim: Any, time: Any) -> tuple[Polygons, list[DecodedMaterial]] | None:
+def surface_of(prim: Any, time: Any) -> tuple[Polygons, list[Material]] | None:
     """None for what has no surface, such as curves and points."""
     mesh = _mesh(UsdGeom.Mesh(prim), time) if prim.IsA(UsdGeom.Mesh) else _solid(prim, time)
     if mesh is None:
         return None
-    looks, slots = [_material(prim, prim, time)], np.zeros(len(mesh.sizes), int)
+    materials, slots = [_material(prim, prim, time)], np.zeros(len(mesh.sizes), int)
     for subset in UsdShade.MaterialBindingAPI(prim).GetMaterialBindSubsets():
-        slots[np.array(subset.GetIndicesAttr().Get(time) or (), int)] = len(looks)
-        looks.append(_material(subset.GetPrim(), prim, time))
-    return mesh._replace(slots=slots), looks
+        slots[np.array(subset.GetIndicesAttr().Get(time) or (), int)] = len(materials)
+        materials.append(_material(subset.GetPrim(), prim, time))
+    return mesh._replace(slots=slots), materials
 
 
 def _mesh(mesh: Any, time: Any) -> Polygons | None:
@@ -80,10 +80,10 @@ def _solid(prim: Any, time: Any) -> Polygons | None:
     return Polygons(np.roll(solid.vertices, axis + 1, axis=1), np.ravel(solid.faces), np.full(len(solid.faces), 3))
 
 
-def _material(bound: Any, gprim: Any, time: Any) -> DecodedMaterial:
+def _material(bound: Any, gprim: Any, time: Any) -> Material:
     """Of the UsdPreviewSurface that is bound, or else the display colour."""
     colours = UsdGeom.Gprim(gprim).GetDisplayColorPrimvar().ComputeFlattened(time)
-    look = DecodedMaterial(rgb=tuple(np.mean(colours, axis=0).tolist())) if colours else DecodedMaterial()
+    look = Material(rgb=tuple(np.mean(colours, axis=0).tolist())) if colours else Material()
     material = UsdShade.MaterialBindingAPI(bound).ComputeBoundMaterial()[0]
     if not material:
         return look
