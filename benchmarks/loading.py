@@ -20,8 +20,8 @@ from trimesh import Trimesh
 from chois_scene.geometry.parts import bounds_of
 from chois_scene.geometry.transforms import Y, Z, about, rigid, transform
 from chois_scene.scenes.apartment import WALL_HEIGHT_M, generate_apartment
-from chois_scene.scenes.colours import vertex_colours
-from chois_scene.scenes.furniture import WHITE, painted
+from chois_scene.scenes.colours import painted, vertex_colours
+from chois_scene.scenes.furniture import WHITE
 from chois_scene.scenes.scene import Instance
 
 SCAN_FROM_WORLD = rigid(about(Y, np.radians(1.3)) @ about(Z, np.radians(20)), np.array([-2.0, -3.0, -1.4]))

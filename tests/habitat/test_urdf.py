@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from chois_scene import InputError
 from chois_scene.scenes.colours import vertex_colours
-from chois_scene.scenes.readers.habitat_assets import MeshLibrary
+from chois_scene.scenes.readers.habitat_assets import MeshLibrary, built
 from chois_scene.scenes.readers.urdf import MOST_PARTS, read_urdf
 
 QUARTER = np.pi / 2
@@ -35,7 +35,7 @@ def test_joints_and_origins_chain_with_roll_before_yaw(read):
         + joint("arm", "tip", 'xyz="0 1 0"')
         + joint("base", "arm", f'xyz="5 0 0" rpy="{QUARTER} 0 {QUARTER}"')
     )
-    assert_allclose(piece.built().bounds, [[5, 1, -9], [5.6, 1.4, -7]], atol=1e-6)
+    assert_allclose(built(np.eye(4), [piece])[0].bounds, [[5, 1, -9], [5.6, 1.4, -7]], atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -49,8 +49,8 @@ def test_joints_and_origins_chain_with_roll_before_yaw(read):
 @pytest.mark.parametrize("tag", ["visual", "collision"])
 def test_primitives_have_their_size_and_colour(read, geometry, size, tag):
     (piece,) = read(link("a", geometry, '<material><color rgba="0 0 1 1"/></material>', tag))
-    assert_allclose(piece.built().extents, size)
-    assert vertex_colours(piece.built())[0].tolist() == [0, 0, 255]
+    assert_allclose(built(np.eye(4), [piece])[0].extents, size)
+    assert vertex_colours(built(np.eye(4), [piece])[0])[0].tolist() == [0, 0, 255]
 
 
 @pytest.mark.parametrize(

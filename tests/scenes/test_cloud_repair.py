@@ -13,7 +13,7 @@ from chois_scene import load_scene, plan
 from chois_scene.geometry.shape import thin
 from chois_scene.planning.primitives import support_levels
 from chois_scene.scenes.furniture import FURNITURE, Sizes
-from chois_scene.scenes.readers.repair.smoothing import noise_m, smoothed
+from chois_scene.scenes.readers.repair.noise import noise_m, smoothed
 
 CLASSES = ["floor", "wall", "chair", "table", "sofa", "lamp", "box"]
 REAL = "data/scenes/replica/apartment_0/semantic_cloud.ply"

@@ -25,8 +25,7 @@ from ..scenes.relations import (
     side_of,
     wall_between,
 )
-from ..scenes.room_targets import place_costs
-from ..scenes.rooms import Room
+from ..scenes.rooms import Room, place_costs
 from ..scenes.scene import Instance
 from ..scenes.space import Space, closed, distance_to
 from .search.footprints import outline, rim

@@ -8,8 +8,8 @@ from numpy import ndarray as Array
 from trimesh import PointCloud, Trimesh
 
 from ..geometry.parts import with_faces
-from ..scenes.colours import vertex_colours
-from ..scenes.furniture import block, painted
+from ..scenes.colours import painted, vertex_colours
+from ..scenes.furniture import block
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.readers.patches import SQUARE
 from ..scenes.scene import FLUSH_M, Instance, Part, Scene

@@ -1,4 +1,4 @@
-"""Up axes and units of length, as users name them."""
+"""A file's frame: its up axis and unit, as users name them, and an origin that lies far from the scene."""
 
 import math
 
@@ -18,6 +18,8 @@ _SPELLINGS = {
     "in": "inch inches",
     "ft": "foot feet",
 }
+FAR_M = 1000.0
+"""Ray casting, the model and glTF use 32-bit floats, whose steps pass a tenth of a millimetre here."""
 
 
 def checked_up(up: str) -> str:
@@ -54,4 +56,17 @@ Z_UP_FROM_Y_UP = upright("y")
 def reading_notes(up: str | None, unit: str | None) -> list[str]:
     """Warnings that an unusual axis or unit was found from the geometry."""
     notes = [f"The scene is read as {up} up. If that is wrong, give --up."] if up else []
-    return notes + [f"The scene is read in {unit}. If that is wrong, give --unit."] * (unit not in (None, "m"))
+    return notes if unit in (None, "m") else [*notes, f"The scene is read in {unit}. If that is wrong, give --unit."]
+
+
+def recentring(points_m: Float[Array, "n 3"]) -> tuple[Float[Array, "4 4"], list[str]]:
+    """A shift by whole metres and a warning, for a far scene such as a georeferenced one; else the identity."""
+    low, high = points_m.min(axis=0), points_m.max(axis=0)
+    middle = np.append((low + high)[:2] / 2, low[2]).round()
+    if not np.isfinite(middle).all() or np.abs(middle).max() <= FAR_M:
+        return np.eye(4), []
+    warning = (
+        f"The scene is far from its origin, so world x and y are measured from {middle[0]:.0f},{middle[1]:.0f}. "
+        "Give --start and other points as the map shows them."
+    )
+    return rigid(np.eye(3), -middle), [warning]

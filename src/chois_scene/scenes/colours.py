@@ -1,13 +1,19 @@
-"""Colours. glTF stores them in linear light; pictures, textures and people use sRGB."""
+"""Colours and materials. glTF stores colours in linear light; pictures, textures and people use sRGB."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from jaxtyping import Float, UInt8
 from numpy import ndarray as Array
 from PIL.Image import Image
 from trimesh import PointCloud, Trimesh
+from trimesh.visual import TextureVisuals
+from trimesh.visual.material import PBRMaterial
 
 GAMMA = 2.2
 GREY = (190, 190, 190)
+CLEAREST = 0.2
+"""The alpha that stands for a material which transmits all light, so that a pane can still be seen."""
 
 
 def linear_from_srgb(colours: UInt8[Array, "... 3"]) -> Float[Array, "... 3"]:
@@ -44,3 +50,25 @@ def texture_colours(part: Trimesh | PointCloud, uv: Float[Array, "n 2"]) -> UInt
 def _tint(part: Trimesh | PointCloud) -> Float[Array, "3"] | None:
     factor = getattr(getattr(part.visual, "material", None), "baseColorFactor", None)
     return None if factor is None else (factor[:3] / 255) ** (1 / GAMMA)
+
+
+def matte(name: str | None, linear_rgb: Iterable[float], alpha: float, texture: Image | None) -> PBRMaterial:
+    """As glTF has it: an alpha under 1 blends. A texture replaces the colour, as it does in modelling programs."""
+    factor = np.nan_to_num([*([1.0] * 3 if texture else linear_rgb), alpha], nan=1.0).clip(0, 1)
+    return PBRMaterial(
+        name=name,
+        baseColorFactor=factor,
+        baseColorTexture=texture,
+        alphaMode="BLEND" if factor[3] < 1 else None,
+        metallicFactor=0.0,
+        roughnessFactor=0.8,
+    )
+
+
+def alpha_of(opacity: float, transmission: float) -> float:
+    return opacity * max(1 - transmission, CLEAREST)
+
+
+def painted(mesh: Trimesh, colour: tuple[int, int, int]) -> Trimesh:
+    mesh.visual = TextureVisuals(material=matte(None, linear_from_srgb(np.array(colour)), 1.0, None))
+    return mesh

@@ -5,10 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import trimesh
 from trimesh import Trimesh
-from trimesh.visual import TextureVisuals
-from trimesh.visual.material import PBRMaterial
 
-from .colours import linear_from_srgb
+from .colours import painted
 
 Colour = tuple[int, int, int]
 OAK, WALNUT, WHITE, STEEL = (196, 154, 106), (122, 84, 58), (236, 234, 228), (72, 74, 80)
@@ -27,12 +25,6 @@ class Sizes:
 
     def fabric(self) -> Colour:
         return FABRICS[int(self(0, 0, len(FABRICS)))]
-
-
-def painted(mesh: Trimesh, colour: Colour) -> Trimesh:
-    factor = [*linear_from_srgb(np.array(colour)), 1.0]
-    mesh.visual = TextureVisuals(material=PBRMaterial(baseColorFactor=factor, metallicFactor=0.0, roughnessFactor=0.8))
-    return mesh
 
 
 def block(x: tuple[float, float], y: tuple[float, float], z: tuple[float, float], colour: Colour) -> Trimesh:

@@ -13,8 +13,7 @@ from ..geometry.shape import thin
 from ..geometry.transforms import X, from_stance, placed, transform, wrap
 from .fronts import facade_of
 from .relations import SIDES, holds, middle_half, side_of
-from .room_targets import entered_part
-from .rooms import Room
+from .rooms import Room, entered_part
 from .scene import Instance, Scene
 
 GOAL_WITHIN_M, GOAL_WITHIN_DEG = 0.1, 5.0

@@ -47,6 +47,8 @@ NARROWER = {"armchair", "arm chair", "easy chair", "recliner", "desk", "rack", "
 """Synonyms that are a second choice: someone who says "chair" means the armchair only if no other will do."""
 WALLS = {"wall", "window"}
 FLOORS = {"floor", "rug"}
+BUILDING = WALLS | FLOORS | {"ceiling"}
+SEATS = {"chair", "stool"}
 _FITTED = {"ceiling", "door", "stair", "pipe", "radiator", "railing", "handrail", "pillar", "beam", "blinds", "curtain"}
 PLUMBED = {"sink", "toilet", "bath", "shower", "cooker", "dishwasher", "washer", "fridge", "counter", "fireplace"}
 _HEAVY = {"sofa", "bed", "wardrobe", "shelf", "piano", "cabinet", "appliance"}

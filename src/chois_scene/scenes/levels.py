@@ -1,5 +1,6 @@
 """Heights at which much level surface lies."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy import ndarray as Array
 LEAST_FLOOR_M2 = 2.0
 STOREYS_APART_M = 1.8
 THICKEST_SLAB_M = 0.6
+SUNK_M = 0.3
+"""A point this far under a floor still counts as of that storey."""
 ALIKE = 0.7
 """Two areas are alike if the smaller is at least this share of the larger."""
 
@@ -37,3 +40,8 @@ def find_levels(heights: Float[Array, "n"], areas: Float[Array, "n"], within: fl
 
 def is_underside(level: Level, levels: list[Level]) -> bool:
     return any(0 < top.height - level.height <= THICKEST_SLAB_M and top.area >= ALIKE * level.area for top in levels)
+
+
+def floor_under(floors: Sequence[float] | Array, heights: Float[Array, "*batch"] | float) -> Float[Array, "*batch"]:
+    """Of the storeys' floors, which are listed from the lowest up, the one that each height belongs to."""
+    return np.asarray(floors)[np.searchsorted(floors[1:], heights + SUNK_M)]

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from numbers import Integral
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from .readers import hm3d, scannet
 from .readers.clouds import is_labelled, read_cloud
 from .readers.habitat_dataset import SCENE_SUFFIX
 from .readers.limits import check_file
+from .readers.model_file import UniqueNames
 from .readers.models import read_model
 from .readers.navmesh import navmesh_beside
 from .readers.nodes import MODEL_SUFFIXES
@@ -60,7 +60,15 @@ def load_scene(
     """
     if reader not in range(1, READER + 1):
         raise InputError(f"The scene was read by reader {reader!r}; this release has 1 to {READER}. Upgrade.")
-    options = replace(_options(up, unit, labels, ignore), reader=reader)
+    table = None if labels is None else user_path(labels)
+    options = ReaderOptions(
+        up=None if up is None else checked_up(up),
+        scale=None if unit is None else metres_per(unit),
+        ignored=(ignore,) if isinstance(ignore, str) else tuple(ignore),
+        table=table,
+        rows=read_table(table) if table else {},
+        reader=reader,
+    )
     if isinstance(source, str) and (built_in := re.fullmatch(r"apartment(?::(\d{1,18}))?", source.strip().lower())):
         _refuse_frame(source, options)
         scene = generate_apartment(None if built_in[1] is None else int(built_in[1]))
@@ -76,17 +84,6 @@ def load_scene(
     if not recognise:
         return scene
     return with_guesses(scene, recognise if isinstance(recognise, Mapping) else guesses_for(scene, options), options)
-
-
-def _options(up: str | None, unit: str | None, labels: PathLike | None, ignore: str | Sequence[str]) -> ReaderOptions:
-    table = None if labels is None else user_path(labels)
-    return ReaderOptions(
-        up=None if up is None else checked_up(up),
-        scale=None if unit is None else metres_per(unit),
-        ignored=(ignore,) if isinstance(ignore, str) else tuple(ignore),
-        table=table,
-        rows=read_table(table) if table else {},
-    )
 
 
 def _refuse_frame(source: PathLike, options: ReaderOptions) -> None:
@@ -152,7 +149,7 @@ def _without_person_name(scene: Scene) -> Scene:
     taken = {instance.name for instance in scene.instances}
     if PERSON not in taken:
         return scene
-    name = next(name for number in count(1) if (name := f"{PERSON}.{number:03}") not in taken)
+    name = UniqueNames(taken).take(PERSON)
     renamed = replace(scene[PERSON], name=name, members=scene[PERSON].members or (PERSON,))
     warning = f"The scene's {PERSON!r} is called {name!r}, since {PERSON!r} is the name of the animated body."
     instances = tuple(renamed if one.name == PERSON else one for one in scene.instances)

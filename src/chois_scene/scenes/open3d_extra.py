@@ -13,7 +13,7 @@ from trimesh import PointCloud, Trimesh
 from ..errors import InputError
 from ..geometry.shape import thin
 from .colours import vertex_colours
-from .readers.limits import check_count, check_rows
+from .readers.limits import check_count, check_rows, refusing
 
 SUFFIXES = (".pcd", ".pts", ".xyz", ".xyzn", ".xyzrgb")
 INSTALL = "pip install '.[open3d]' in the chois-scene checkout (on Debian and Ubuntu also: apt install libusb-1.0-0)"
@@ -33,12 +33,10 @@ def read_records(path: Path) -> Array:
     open3d, problem = _imported()
     if open3d is None:
         raise InputError(f"{path} needs Open3D to be read ({problem}). Run {INSTALL}, or convert the file to .ply.")
-    try:
+    with refusing(f"{path} is not a readable point cloud: it is cut off or damaged", RuntimeError, MemoryError):
         with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):  # it warns on stdout
             cloud = open3d.t.io.read_point_cloud(str(path), format=path.suffix.lower()[1:])
         columns = {name: values.numpy() for name, values in cloud.point.items()}
-    except (RuntimeError, ValueError, IndexError, MemoryError) as error:
-        raise InputError(f"{path} is not a readable point cloud: it is cut off or damaged ({error}).") from error
     points = columns.pop("positions", np.zeros((0, 3)))
     if len(points) < max(claimed, 1):
         raise InputError(f"{path} is not a readable point cloud: it is cut off, damaged or of another format.")

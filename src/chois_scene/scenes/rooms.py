@@ -10,9 +10,11 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation
+from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
-from ..geometry.transforms import transform
+from ..geometry.shape import thin
+from ..geometry.transforms import X, transform, turn_xy
 from .labels import WALLS
 from .room_division import divide, numbered
 from .room_grid import Mask, RoomGrid, storey_plan
@@ -22,6 +24,11 @@ from .scene import FLUSH_M, Instance, RoomMark, Scene
 
 IN_ITS_WALL_M = 0.3
 """A door, a window or a wall belongs to each room whose floor comes this near to it."""
+FROM_DOORWAY_M = 3.5
+"""Only so much of a large room is searched."""
+WELL_INSIDE_M = 0.9
+"""A place is best with this much floor between it and every doorway."""
+LOOKS_AHEAD_M = 2.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,20 +102,16 @@ def rooms_holding(scene: Scene, thing: Instance) -> list[Room]:
 def _find_rooms(
     instances: tuple[Instance, ...], heights: tuple[float, ...], marks: tuple[tuple, ...], scanned: bool
 ) -> tuple[Room, ...]:
-    rooms = []
+    rooms, storeys = [], np.searchsorted(heights[1:], [z + 4 * FLUSH_M for *_, z in marks])
     for number, height in enumerate(heights):
         storey = storey_plan(instances, height, scanned)
         if storey is None or not storey.floor.any():
             continue
-        here = [RoomMark(name, np.array(at)) for name, *at in marks if _storey_at(at[2], heights) == number]
+        here = [RoomMark(name, np.array(at)) for (name, *at), own in zip(marks, storeys) if own == number]
         named = sorted(name_areas(storey, divide(storey), here), key=lambda one: -np.count_nonzero(one.area))
         indoors = numbered(storey.grid, [one.area for one in named]) > 0
         rooms += [_room(one, storey.grid, indoors, number, height) for one in named]
     return tuple(replace(room, name=name) for room, name in zip(rooms, _own_names([room.name for room in rooms])))
-
-
-def _storey_at(z: float, heights: Sequence[float]) -> int:
-    return max(0, int(np.searchsorted(heights, z + 4 * FLUSH_M)) - 1)
 
 
 def _room(named: Named, grid: RoomGrid, every_room: Mask, storey: int, height: float) -> Room:
@@ -137,3 +140,36 @@ def _own_names(names: Sequence[str]) -> Iterator[str]:
         free = (f"{stem}_{k}" for k in range(1, len(names) + 2) if f"{stem}_{k}" not in taken)
         taken.add(own := name if name in kept else next(free))
         yield own
+
+
+def entered_part(room: Room) -> Float[Array, "n 2"]:
+    """Points of the floor that are near a doorway, and so far inside that whoever stands beside one is in the room."""
+    points = thin(room.points[:, :2], 0.15)
+    gaps, depths = from_doorways(room, points), room.depth_m(points)
+    wanted = (gaps >= min(WELL_INSIDE_M, gaps.max() / 2)) & (depths >= min(0.25, depths.max()))
+    if len(room.doorways):
+        wanted &= gaps <= FROM_DOORWAY_M
+    return points[wanted] if wanted.any() else points
+
+
+def place_costs(room: Room, positions: Float[Array, "n d"], radius_m: float) -> Float[Array, "n"]:
+    """In seconds of detour. They are least where a thing is wholly in the room and clear of its doorways."""
+    overhang = (radius_m - room.depth_m(positions)).clip(0)
+    return 10 * overhang + 15 * (WELL_INSIDE_M + radius_m - from_doorways(room, positions)).clip(0)
+
+
+def heading_into(room: Room, position: Float[Array, "d"]) -> float:
+    """On from the nearest doorway, but not at a wall close by."""
+    headings = np.radians(np.arange(0, 360, 15))
+    ways = turn_xy(X[:2], headings)
+    ahead = position[:2] + np.linspace(0, LOOKS_AHEAD_M, 21)[:, None, None] * ways
+    view = np.logical_and.accumulate(room.contains(ahead)).mean(axis=0)
+    if len(room.doorways):
+        onward = position[:2] - room.doorways[np.linalg.norm(room.doorways - position[:2], axis=1).argmin()]
+    else:
+        onward = room.centre[:2] - position[:2]
+    return float(headings[(2 * view + ways @ onward / max(np.linalg.norm(onward), 1e-6)).argmax()])
+
+
+def from_doorways(room: Room, points: Float[Array, "n d"]) -> Float[Array, "n"]:
+    return cKDTree(room.doorways).query(points[:, :2])[0]

@@ -16,8 +16,7 @@ from trimesh.visual.material import PBRMaterial
 from ..geometry.parts import Part, with_faces
 from ..geometry.rays import Triangles
 from ..render.scenery import HEAD_ROOM_M, below, drawn_height
-from ..scenes.colours import linear_from_srgb, texture_of, vertex_colours
-from ..scenes.furniture import painted
+from ..scenes.colours import linear_from_srgb, painted, texture_of, vertex_colours
 from ..scenes.labels import FIXED, FLOORS, WALLS
 from ..scenes.scene import Instance, Scene
 

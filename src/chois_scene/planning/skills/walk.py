@@ -10,7 +10,7 @@ from ...core.grasps import WALK
 from ...core.plan import PlannedStep
 from ...core.timeline import Segment, Timeline
 from ...scenes.goals import GoalRegion
-from ...scenes.room_targets import FROM_DOORWAY_M, from_doorways, heading_into
+from ...scenes.rooms import FROM_DOORWAY_M, from_doorways, heading_into
 from ..blocked import NO_ROOM, NO_WAY, Blocked, Progress, UnplannableError
 from ..goal_choice import regions_for
 from ..primitives import TargetQuery, propose

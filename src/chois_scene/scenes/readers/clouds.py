@@ -20,10 +20,11 @@ from . import ply
 from .clusters import CELL_M, clusters, groups_of
 from .limits import check_extent, check_surface
 from .options import ReaderOptions
+from .repair.boxes import transformed_boxes
 from .repair.cloud import LEAST_POINTS, SPARE, SegmentedCloud
 from .repair.clouds import repaired_cloud
+from .replica import INFO, Semantics, semantics_beside
 from .scans import level, sample, scan_unit, settled
-from .semantics import INFO, Semantics, semantics_beside, transformed_boxes
 
 CLASS_COLUMNS = "classid class semanticid semantic semanticlabel sem categoryid category classification label labels"
 INSTANCE_COLUMNS = "objectid instanceid instance instancelabel ins inst"

@@ -1,4 +1,4 @@
-"""Sorts points into groups: by a label, or by how they hang together."""
+"""Groups of points or faces, by a label or by how they hang together, and their outlines."""
 
 from itertools import pairwise, product
 from math import isqrt
@@ -8,7 +8,10 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from trimesh.grouping import unique_rows
 
+_ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 CELL_M = 0.05
 GAP_CELLS = 2.3
 """Points whose cells are nearer than this belong to one cluster."""
@@ -38,6 +41,22 @@ def components(count: int, first: Int[Array, "links"], second: Int[Array, "links
     """The connected component of each node of a graph."""
     links = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
     return connected_components(links, directed=False)[1]
+
+
+def connected_faces(vertices: Float[Array, "n 3"], faces: Int[Array, "faces 3"], weld_m: float) -> list[Array]:
+    """The faces of each connected part. Corners at one place are one, since exporters split them at seams."""
+    welded = unique_rows(np.rint((vertices - vertices.min(axis=0)) / weld_m).astype(np.int64))[1][faces]
+    return groups_of(components(welded.max() + 1, welded[:, :2].ravel(), welded[:, 1:].ravel())[welded[:, 0]])
+
+
+def outline_of(points: Float[Array, "n d"]) -> Float[Array, "directions"]:
+    """How far points reach in each of a ring of level directions. Unlike a hull, it exists for any points at all."""
+    return (points[:, :2] @ _DIRECTIONS).max(axis=0)
+
+
+def outside(group: Float[Array, "m d"], points: Float[Array, "n d"]) -> Float[Array, "n"]:
+    """How far each point is outside a group's outline, seen from above; negative inside."""
+    return (points[:, :2] @ _DIRECTIONS - outline_of(group)).max(axis=1)
 
 
 def clusters(points: Float[Array, "n 3"], least: float = 1) -> list[Int[Array, "members"]]:

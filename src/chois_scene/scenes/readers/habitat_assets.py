@@ -33,9 +33,6 @@ class PlacedMesh:
     def vertices(self) -> Float[Array, "n 3"]:
         return transform(self.matrix, np.asarray(self.mesh.vertices))
 
-    def built(self) -> Trimesh:
-        return cast(Trimesh, placed(self.mesh, self.matrix))
-
 
 class MeshLibrary:
     def __init__(self, source: Path, folder: DataFolder | None = None) -> None:
@@ -79,6 +76,10 @@ def check_totals(source: Path, pieces: int, triangles: int = 0) -> None:
 
 def moved(matrix: Float[Array, "4 4"], pieces: Iterable[PlacedMesh]) -> list[PlacedMesh]:
     return [PlacedMesh(piece.mesh, matrix @ piece.matrix) for piece in pieces]
+
+
+def built(matrix: Float[Array, "4 4"], pieces: Iterable[PlacedMesh]) -> tuple[Trimesh, ...]:
+    return tuple(cast(Trimesh, placed(piece.mesh, matrix @ piece.matrix)) for piece in pieces)
 
 
 def scaling(factors: Float[Array, "3"]) -> Float[Array, "4 4"]:

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 
 from ...errors import InputError
 from .data_folder import absolute
-from .limits import check_file
+from .limits import MALFORMED, check_file
 
 SCENE_SUFFIX = ".scene_instance.json"
 DATASET_PATTERN = "*.scene_dataset_config.json"
@@ -20,7 +20,6 @@ TEMPLATE_SUFFIXES = {STAGES: ".stage_config.json", OBJECTS: ".object_config.json
 FOLDERS_UP = 4
 """The data set's config lies in a scene's folder, or one of the few above it."""
 CONFIG_BYTES = 10_000_000
-_MALFORMED = (OSError, ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError, ParseError)
 
 Config = dict[str, Any]
 
@@ -104,5 +103,5 @@ def reading(path: Path, what: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise InputError(f"{path} is not a readable {what}: it lacks {error}.") from error
-    except _MALFORMED as error:
+    except (*MALFORMED, OSError, ParseError) as error:
         raise InputError(f"{path} is not a readable {what}: {error}.") from error

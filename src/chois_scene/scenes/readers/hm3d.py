@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Int, UInt8
 from numpy import ndarray as Array
-from PIL.Image import Image
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
+from trimesh.util import append_faces
 
 from ...errors import InputError
 from ..colours import GREY, texture_of
 from ..labels import UNLABELLED
 from ..scene import Scene
-from .limits import check_file
+from .limits import check_file, refusing
 from .nodes import read_nodes
 from .options import ReaderOptions
 from .scanned_meshes import NO_OBJECT, ObjectClass, ScannedMesh, scene_of_mesh
@@ -24,6 +24,7 @@ LIST_BYTES = 2_000_000
 TEXTURE_PIXELS, ALL_PIXELS = 8192**2, 256 * 2048**2
 SAME_COLOUR = 2
 """A colour may be this many levels from its listed one, after rounding between linear light and sRGB."""
+AGAIN = "Download it again."
 UNLISTED_SHARE = 0.02
 """If more faces than this have a colour that is neither listed nor black, the user is told."""
 
@@ -47,11 +48,10 @@ def read_hm3d(path: Path, options: ReaderOptions) -> Scene:
     if (unlisted := np.mean((rows == len(palette)) & colours.any(axis=1))) > UNLISTED_SHARE:
         warnings.append(f"{unlisted:.0%} of the faces have a colour that {listing.name} lacks. It may be cut off.")
 
-    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
-    faces = np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts)])
-    shades = np.full((starts[-1], 4), 255, np.uint8)
+    vertices, faces = append_faces([mesh.vertices for mesh in meshes], [mesh.faces for mesh in meshes])
+    shades = np.full((len(vertices), 4), 255, np.uint8)
     shades[faces, :3] = ((np.vstack([palette, GREY]) + GREY) // 2)[rows, None]  # the labels' own colours are garish
-    mesh = ScannedMesh(np.concatenate([one.vertices for one in meshes]), shades, faces, np.append(ids, NO_OBJECT)[rows])
+    mesh = ScannedMesh(vertices, shades, faces, np.append(ids, NO_OBJECT)[rows])
     return scene_of_mesh(path, mesh, classes, options, warnings)
 
 
@@ -89,7 +89,8 @@ def _face_colours(path: Path, meshes: list[Trimesh]) -> UInt8[Array, "faces 3"]:
         )
     colours = [_corner_colours(mesh) for mesh in meshes]
     for texture in textures.values():
-        texels = _texels(path, texture)
+        with refusing(f"{path} has a texture that is cut off or damaged", OSError, SyntaxError, advice=AGAIN):
+            texels = np.asarray(texture.convert("RGB"))
         for number, mesh in enumerate(meshes):
             if texture_of(mesh) is texture:
                 uv = np.nan_to_num(np.asarray(mesh.visual.uv)[mesh.faces].mean(axis=1))  # type: ignore[union-attr]
@@ -97,13 +98,6 @@ def _face_colours(path: Path, meshes: list[Trimesh]) -> UInt8[Array, "faces 3"]:
                 colours[number] = texels[row % texture.height, column % texture.width]
         texture.close()  # decoded together they take gigabytes
     return np.concatenate(colours)
-
-
-def _texels(path: Path, texture: Image) -> UInt8[Array, "rows columns 3"]:
-    try:
-        return np.asarray(texture.convert("RGB"))
-    except (OSError, ValueError, SyntaxError) as error:
-        raise InputError(f"{path} has a texture that is cut off or damaged ({error}). Download it again.") from error
 
 
 def _corner_colours(mesh: Trimesh) -> UInt8[Array, "faces 3"]:

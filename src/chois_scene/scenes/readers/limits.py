@@ -1,5 +1,7 @@
-"""How large a scene may be. Checked before any work that grows with size."""
+"""Refusals of files that are malformed or too large. Sizes are checked before any work that grows with them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,16 @@ COUNTS = {
 }
 SIDE_M = 60.0
 SURFACE_M2 = 8_000.0
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError)
+
+
+@contextmanager
+def refusing(message: str, *others: type[Exception], advice: str = "") -> Iterator[None]:
+    """Turns an error that a malformed file causes, or one of `others`, into the message, with that cause."""
+    try:
+        yield
+    except (*MALFORMED, *others) as error:
+        raise InputError(f"{message} ({error}). {advice}".rstrip()) from error
 
 
 def check_file(path: Path, most_bytes: int = FILE_BYTES) -> None:

@@ -8,22 +8,18 @@ from numpy import ndarray as Array
 
 from ...errors import InputError
 from ...geometry.parts import area_of, triangles_of
-from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
+from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, recentring, upright
 from ..labels import label_of
 from ..scene import Instance, Scene
 from .assembly import assembled
-from .floors import floor_heights
 from .grouping import instances_of
 from .limits import check_extent, check_surface
-from .model_file import size_of
-from .names import by_head_noun, drawn_nodes, engine_label
-from .nodes import ModelFile, Node, conventional_up, read_nodes
+from .model_file import ModelFile, Node, size_of
+from .names import as_water_or_glass, by_head_noun, drawn_nodes, engine_label
+from .nodes import conventional_up, read_nodes
 from .options import ReaderOptions
-from .orientation import find_unit, find_up
-from .origin import recentring
-from .scale import life_size_scale, rescaling_note
-from .structure import with_structure
-from .substances import with_water_and_glass
+from .orientation import find_unit, find_up, life_size_scale, rescaling_note
+from .structure import floor_heights, with_structure
 
 
 def read_model(path: Path, options: ReaderOptions) -> Scene:
@@ -59,7 +55,7 @@ def _named(nodes: list[Node], options: ReaderOptions) -> list[Instance]:
     if not options.refines:
         return instances_of(nodes, label_of)
     instances = instances_of(nodes, engine_label, any_length={"window"})
-    return with_water_and_glass([by_head_noun(instance) for instance in instances])
+    return [as_water_or_glass(by_head_noun(instance)) for instance in instances]
 
 
 def _frame(

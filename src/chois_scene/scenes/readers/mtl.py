@@ -10,10 +10,9 @@ from trimesh.util import decode_text
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
-from ..colours import linear_from_srgb
+from ..colours import linear_from_srgb, matte
 from .data_folder import DataFolder
 from .limits import OBJ_BYTES, check_file
-from .materials import matte
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _OPTION = re.compile(

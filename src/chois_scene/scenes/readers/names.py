@@ -1,15 +1,16 @@
-"""Reads names as game engines and asset stores write them: `SM_FloorLamp_A`, `Chair (2)(Clone)`, `Table_Coffee`."""
+"""What a thing is by its name, as engines and asset stores write it: `SM_FloorLamp_A`, `Chair (2)(Clone)`."""
 
 import re
 from dataclasses import replace
 from functools import cache
 from math import inf
 
+from ...geometry.parts import area_of, is_level, triangles_of
 from ..catalogue import CATALOGUE, usual_for
 from ..labels import KINDS, UNLABELLED, kind_of, label_of
 from ..scene import Instance
 from .grouping import STRUCTURE
-from .nodes import Node
+from .model_file import Node
 
 CLASSES = KINDS | {kind_of(label) for label in CATALOGUE}
 FITS = 0.35
@@ -32,6 +33,12 @@ _HELPER = re.compile(
     r"U(?:CX|BX|CP|SP)_.*|.*[-_ ](?i:colonly|convcolonly|collider|collision)[\W_\d]*|(?i:cutter|boolean)(?:[\W_\d].*)?"
 )
 _LEVEL_OF_DETAIL = re.compile(r"(?<![A-Z])(?i:lod)[ _]?(\d{1,2})(?!\d)")
+WATERS = {"water", "pool", "pond", "lake", "river", "stream", "sea", "ocean", "lagoon", "canal"}
+GLASS = {"glass", "pane", "glazing"}
+LEAST_WATER_M2, LEVEL_SHARE = 0.5, 0.5
+"""Water has a level top of this area, which fills this share of its outline. The rim of a basin does not."""
+PANE_M = (0.6, 0.15, 1.0)
+"""The least length, the most depth and the least height of a pane."""
 
 
 def drawn_nodes(nodes: list[Node]) -> list[Node]:
@@ -90,3 +97,35 @@ def _detail(node: Node) -> tuple[tuple[str, ...], int]:
         if found := _LEVEL_OF_DETAIL.search(name):
             return (label_of(name), *node.lineage[depth + 1 :]), int(found[1])
     return node.lineage, 0
+
+
+def as_water_or_glass(instance: Instance) -> Instance:
+    """Tells water and panes by their names, materials and shapes, so that neither is taken for floor or air."""
+    if _is_water(instance):
+        return replace(instance, label=instance.label if instance.kind in WATERS else "water", liquid=True)
+    return replace(instance, label="glass wall") if _is_pane(instance) else instance
+
+
+def _is_water(instance: Instance) -> bool:
+    if not _is_of(instance, WATERS):
+        return False
+    triangles = triangles_of(instance.parts)
+    top = is_level(triangles, 0.9) & (triangles[..., 2].min(axis=1) > instance.bounds[1, 2] - 0.1)
+    return bool(area_of(triangles[top]).sum() >= max(LEAST_WATER_M2, LEVEL_SHARE * instance.extent[:2].prod()))
+
+
+def _is_pane(instance: Instance) -> bool:
+    if not _is_of(instance, GLASS):
+        return False
+    length, depth, height = instance.extent
+    return bool(length >= PANE_M[0] and depth <= PANE_M[1] and height >= PANE_M[2])
+
+
+def _is_of(instance: Instance, words: set[str]) -> bool:
+    """By its head noun, its first word (`Water_Surface`) or its materials, unless it is of a known class."""
+    if instance.kind in CLASSES - {"box"}:
+        return False
+    materials = [getattr(getattr(part.visual, "material", None), "name", None) or "" for part in instance.parts]
+    first, *rest = instance.label.split()
+    named = instance.kind in words or (first in words & {"water", "glass"} and bool(rest))
+    return named or all(words & set(label_of(material).split()) for material in materials)

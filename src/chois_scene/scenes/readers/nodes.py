@@ -1,30 +1,34 @@
 """Reads any mesh file into its nodes, in the file's own frame and units. Nothing outside its folder is opened."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import trimesh
-from trimesh import PointCloud, Trimesh
-
 from ...errors import InputError
-from ...geometry.parts import Part, placed, with_faces
 from ..scene import READER
 from .data_folder import DataFolder
-from .formats.reading import SUFFIXES, read_format
-from .gltf.loading import load_gltf
-from .limits import check_file, check_finite
-from .model_file import ModelFile, Node
-from .mtl import make_matte
-from .obj import load_obj
-from .ply_header import read_header
-from .resolver import FolderResolver
+from .formats.blend import decode_blend
+from .formats.building import model_file_of
+from .formats.roomplan import read_roomplan
+from .gltf.loading import read_gltf
+from .isolation import decode_apart, require
+from .limits import OBJ_BYTES, check_file, check_finite, cut_off
+from .model_file import ModelFile
+from .obj import read_obj
+from .ply import read_header
+from .trimesh_nodes import FolderResolver, trimesh_nodes
 
+DECODERS = {
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), ("USD", "pxr", "usd:decode_usd")),
+    ".fbx": ("FBX", "ufbx", "fbx:decode_fbx"),
+    ".dae": ("COLLADA", "collada", "dae:decode_dae"),
+}
+"""The format's name, the module that it needs, and the function that decodes it."""
 GLTF_SUFFIXES = (".glb", ".gltf")
-MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".obj", *SUFFIXES)
+MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".obj", *DECODERS, ".blend", ".json")
 """The files that are always modelled scenes. A PLY may be a scan."""
+TAIL_BYTES = 4096
 
 
 def conventional_up(path: Path) -> str:
@@ -38,20 +42,8 @@ def read_nodes(path: Path, reader: int = READER, kept_names: Collection[str] = (
     """
     check_file(path)
     folder = DataFolder(path)
-    with _explained(path, folder):
-        file = _read(path, folder, reader > 1, kept_names)
-    if not file.nodes:
-        raise InputError(f"{path} has no meshes.")
-    for node in file.nodes:
-        check_finite(f"{path} (node {node.name!r})", node.bounds)
-    missing = [f"{problem}, so plain colours are used." for problem in folder.problems]
-    return replace(file, warnings=[*file.warnings, *missing])
-
-
-@contextmanager
-def _explained(path: Path, folder: DataFolder) -> Iterator[None]:
     try:
-        yield
+        file = _read(path, folder, reader > 1, kept_names)
     except InputError:
         raise
     except Exception as error:  # libraries report a damaged file with whatever error their parser meets
@@ -62,49 +54,41 @@ def _explained(path: Path, folder: DataFolder) -> Iterator[None]:
         elif isinstance(error, ImportError):
             cause = f"trimesh needs another package for this format ({error})"
         raise InputError(f"{path} is not a readable {path.suffix.lower()} file: {cause}.") from error
+    if not file.nodes:
+        raise InputError(f"{path} has no meshes.")
+    for node in file.nodes:
+        check_finite(f"{path} (node {node.name!r})", node.bounds)
+    missing = [f"{problem}, so plain colours are used." for problem in folder.problems]
+    return replace(file, warnings=[*file.warnings, *missing])
 
 
 def _read(path: Path, folder: DataFolder, refines: bool, kept_names: Collection[str]) -> ModelFile:
     suffix = path.suffix.lower()
     if suffix in GLTF_SUFFIXES:
-        loaded, hidden = load_gltf(path, folder, refines, kept_names)
-        return ModelFile(_nodes(loaded, []), [], hidden=hidden)
+        return read_gltf(path, folder, refines, kept_names)
     if suffix == ".obj":
-        loaded, lineages, scale = load_obj(path, folder, refines, kept_names)
-        return ModelFile(_nodes(loaded, lineages), [], scale=scale)
-    if suffix in SUFFIXES and (refines or suffix != ".dae"):  # reader 1 left an added COLLADA object to trimesh
-        return read_format(path, folder)
+        return read_obj(path, folder, refines, kept_names)
+    if suffix == ".json":
+        return read_roomplan(path, folder)
+    if suffix == ".blend":
+        return model_file_of(decode_blend(path, folder), folder)
+    if suffix in DECODERS and (refines or suffix != ".dae"):  # reader 1 left an added COLLADA object to trimesh
+        name, module, decoder = DECODERS[suffix]
+        require(f"{path}, which is {name},", module)
+        if suffix in (".dae", ".usda"):
+            _check_text(path, b">" if suffix == ".dae" else b"})")
+        return model_file_of(decode_apart(path, f"formats.{decoder}", folder.anchor), folder)
     if suffix == ".ply":
         read_header(path)
-    return ModelFile(_nodes(trimesh.load_scene(path, suffix[1:], FolderResolver(folder), process=False), []), [])
+    return ModelFile(trimesh_nodes(path, suffix[1:], FolderResolver(folder)), [])
 
 
-def _nodes(loaded: trimesh.Scene, obj_lineages: list[tuple[str, ...]]) -> list[Node]:
-    make_matte(loaded)
-    parts: dict[tuple[str, ...], list[Part]] = {}
-    frames = {}
-    for node in loaded.graph.nodes_geometry:
-        matrix, key = loaded.graph[node]
-        part = loaded.geometry[key]
-        if isinstance(part, Trimesh) and len(part.faces):
-            part = with_faces(part, np.ones(len(part.faces), bool))  # primitives often share one list of vertices
-        elif not isinstance(part, PointCloud) or not len(part.vertices):
-            continue
-        lineage = _lineage(node, loaded.graph.transforms.parents)
-        if obj_lineages:
-            lineage = obj_lineages[int(lineage[0].partition("_")[0])]
-        elif loaded.geometry[key].metadata.get("from_gltf_primitive") and len(lineage) > 1:
-            lineage = lineage[1:]  # trimesh makes a child of each primitive of a mesh that has several
-        parts.setdefault(lineage, []).append(placed(part, matrix))
-        above = (matrix if obj_lineages else loaded.graph[name][0] for name in lineage[1:])
-        frames[lineage] = np.array([matrix, *above])
-    return [Node(lineage, tuple(group), frames[lineage]) for lineage, group in sorted(parts.items())]
-
-
-def _lineage(node: str, parents: dict[str, str]) -> tuple[str, ...]:
-    """Without the root."""
-    lineage = {node: None}
-    while parents.get(node) in parents and parents[node] not in lineage:
-        node = parents[node]
-        lineage[node] = None
-    return tuple(map(str, lineage))
+def _check_text(path: Path, closers: bytes) -> None:
+    """A parser would take long to reach the end of a large file, and find only there that it is cut off."""
+    check_file(path, OBJ_BYTES)
+    with path.open("rb") as file:
+        file.seek(-min(TAIL_BYTES, path.stat().st_size), os.SEEK_END)
+        lines = [line.strip(b" \t\0") for line in file.read().splitlines()]
+    last = next((line for line in reversed(lines) if line and not line.startswith(b"#")), b"")
+    if last[-1:] not in closers:
+        raise cut_off(path, "last element")

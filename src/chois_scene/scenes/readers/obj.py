@@ -7,26 +7,26 @@ from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
-import trimesh
 
 from ...errors import InputError
+from ..axes import metres_per
 from .data_folder import DataFolder
 from .limits import OBJ_BYTES, check_file
+from .model_file import ModelFile, UniqueNames
 from .mtl import joined_mtl
 from .polygons import needs_ears, triangulate
-from .resolver import FolderResolver
-from .sketchup import lineages, stated_scale
+from .trimesh_nodes import FolderResolver, trimesh_nodes
 
 _NAMING = re.compile(r"^([og])(?:[ \t]+(.*))?$", re.MULTILINE)
 _POLYGON = re.compile(r"\nf((?: +[-\d/]++){5,}+) *(?=\n|$)")
 _LISTS = ("v", "vt", "vn")
 _MTL = "\0.mtl"
+_SKETCHUP_UNIT = re.compile(r"(?im)^# *File units *= *((?:centi|milli)?meters|inches|feet)\b")
+_SKETCHUP_PATH = re.compile(r"Mesh\d+(?: +\S+)* +Model")
+HEADER_CHARACTERS = 2_000
 
 
-def load_obj(
-    path: Path, folder: DataFolder, refines: bool, kept_names: Collection[str]
-) -> tuple[trimesh.Scene, list[tuple[str, ...]], float | None]:
-    """A scene whose objects are called by number, the lineage of each, and the unit if the file states it."""
+def read_obj(path: Path, folder: DataFolder, refines: bool, kept_names: Collection[str]) -> ModelFile:
     check_file(path, OBJ_BYTES)
     text = path.read_text("utf-8-sig", "replace").replace("\t", " ")
     _check_complete(path, text)
@@ -35,10 +35,9 @@ def load_obj(
     mtl, textures = joined_mtl(libraries if refines else libraries[:1], folder)
     text = f"mtllib {_MTL}\n" + (_without_concave(path, text) if refines else text)
     assets = FolderResolver(folder, {_MTL: mtl, **textures})
-    loaded = trimesh.load_scene(io.BytesIO(text.encode()), "obj", assets, process=False, split_objects=True)
-    if not refines:
-        return loaded, [(name,) for name in names], None
-    return loaded, lineages(names, kept_names), stated_scale(text)
+    lineages = _lineages(names, kept_names) if refines else [(name,) for name in names]
+    nodes = trimesh_nodes(io.BytesIO(text.encode()), "obj", assets, lineages, split_objects=True)
+    return ModelFile(nodes, [], scale=_stated_scale(text) if refines else None)
 
 
 def _numbered(path: Path, text: str) -> tuple[str, list[str]]:
@@ -101,3 +100,30 @@ def _without_concave(path: Path, text: str) -> str:
     for k, own in enumerate(np.split(faces, np.flatnonzero(np.diff(owners)) + 1)):
         pieces[2 * k + 1] = "".join(f"\nf {' '.join(face)}" for face in (words[own] if concave[k] else [polygons[k]]))
     return "".join(pieces)
+
+
+def _stated_scale(text: str) -> float | None:
+    """From the comment that SketchUp writes."""
+    unit = _SKETCHUP_UNIT.search(text[:HEADER_CHARACTERS])
+    return metres_per(unit[1]) if unit else None
+
+
+def _lineages(names: list[str], kept_names: Collection[str]) -> list[tuple[str, ...]]:
+    """For each name, the mesh and its groups, nearest first, which SketchUp writes as `g Mesh5 Legs1 Chair1 Model`.
+
+    A group with only one mesh in it is that mesh.
+    """
+    paths = {
+        name: tuple(name.split()[:-1]) for name in names if _SKETCHUP_PATH.fullmatch(name) and name not in kept_names
+    }
+    meshes_in = Counter(path[depth:] for path in paths.values() for depth in range(1, len(path)))
+    unique, named = UniqueNames(name for name in names if name not in paths), dict[tuple[str, ...], str]()
+
+    def lineage(path: tuple[str, ...]) -> tuple[str, ...]:
+        path = path[1:] if meshes_in[path[1:]] == 1 else path
+        for depth in range(len(path)):
+            if path[depth:] not in named:
+                named[path[depth:]] = unique.take(path[depth])
+        return tuple(named[path[depth:]] for depth in range(len(path)))
+
+    return [lineage(paths[name]) if name in paths else (name,) for name in names]

@@ -1,4 +1,4 @@
-"""Closes a scan's holes: in the floor, and under each object in whatever it stands on."""
+"""Closes a scan's holes: in the floor, under each object, and in table tops that are dark, shiny or of glass."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,8 +14,9 @@ from ...geometry.parts import Part
 from ...geometry.sampling import surface_points
 from ..colours import vertex_colours
 from ..labels import WALLS
+from ..levels import floor_under
 from ..scene import Instance
-from .outlines import Outline
+from .clusters import outside
 from .strays import is_loose
 
 FLOOR_PATCH = "floor_patch"
@@ -30,15 +31,23 @@ RESTING_M, RIM_M, LEAST_RIM_POINTS = 0.06, 0.1, 10
 COLOUR_SAMPLE, COLOUR_CELL_M = 50_000, 0.1
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 """The corners of a cell's two triangles."""
+TABLES = {"table", "nightstand"}
+TOP_HEIGHTS_M = (0.25, 1.25)
+LAYER_M, COVER_CELL_M = 0.02, 0.08
+LEAST_COVER = 0.5
+"""The top is the highest layer that covers this share of what the fullest layer covers."""
+FLAT_M, SCATTER_M = 0.012, 0.04
+"""A point within the first of the top's height is on it. A cloud's points up to the second above it are noise."""
+LEAST_HOLE_CELLS = 6
 
 
 @dataclass(frozen=True)
-class PatchGrid:
+class _PatchGrid:
     corner: Float[Array, "2"]
     shape: tuple[int, ...]
 
     @classmethod
-    def over(cls, bounds: Float[Array, "n d"], margin_m: float) -> "PatchGrid":
+    def over(cls, bounds: Float[Array, "n d"], margin_m: float) -> "_PatchGrid":
         low, high = bounds[:, :2].min(axis=0) - margin_m, bounds[:, :2].max(axis=0) + margin_m
         return cls(low, tuple(((high - low) / CELL_M).astype(int) + 1))
 
@@ -83,12 +92,12 @@ def _points(instance: Instance) -> Float[Array, "n 3"]:
 
 
 def _floor_patch(points: dict[Instance, Array], height: float) -> tuple[Part, ...]:
-    grid = PatchGrid.over(np.concatenate([instance.bounds for instance in points]), 2 * GAP_M)
+    grid = _PatchGrid.over(np.concatenate([instance.bounds for instance in points]), 2 * GAP_M)
     floors = [instance for instance in points if instance.kind == "floor"]
     seen = grid.mask((points[one] for one in floors), height - ON_FLOOR_M, height + ON_FLOOR_M)
     things = [points[one] for one in points if one.kind not in ("floor", "ceiling")]
     standing = grid.mask(things, height - ON_FLOOR_M, height + STANDING_M)
-    inside = binary_fill_holes(without_gaps(seen | standing))
+    inside = binary_fill_holes(_without_gaps(seen | standing))
     stairs = grid.mask((points[one] for one in points if one.kind == "stair"), height - STAIRWELL_M, height - GAP_M)
     holes = label(inside & ~seen & ~binary_dilation(standing, iterations=2))[0]
     stairwell = np.isin(holes, holes[stairs & (holes > 0)])
@@ -100,7 +109,7 @@ def _floor_patch(points: dict[Instance, Array], height: float) -> tuple[Part, ..
     return (grid.patch(missing, height, floors),) if missing.any() else ()
 
 
-def without_gaps(mask: Bool[Array, "x y"]) -> Bool[Array, "x y"]:
+def _without_gaps(mask: Bool[Array, "x y"]) -> Bool[Array, "x y"]:
     return distance_transform_edt(distance_transform_edt(~mask) * CELL_M <= GAP_M) * CELL_M > GAP_M
 
 
@@ -124,13 +133,12 @@ def _top_patch(thing: Float[Array, "n 3"], support: Instance, points: Float[Arra
     """A patch of the object's base, if the support's surface lies round it."""
     base = thing[:, 2].min()
     foot, level = thing[thing[:, 2] <= base + RESTING_M], points[np.abs(points[:, 2] - base) <= RESTING_M]
-    outline = Outline.of(foot)
-    rim = level[outline.distance(level) <= RIM_M]
+    rim = level[outside(foot, level) <= RIM_M]
     if len(rim) < LEAST_RIM_POINTS:
         return ()
-    grid = PatchGrid.over(foot, CELL_M)
+    grid = _PatchGrid.over(foot, CELL_M)
     centres = grid.centres(np.ones(grid.shape, bool))
-    under = (outline.distance(centres) <= CELL_M) & (Outline.of(rim).distance(centres) <= -CELL_M / 2)
+    under = (outside(foot, centres) <= CELL_M) & (outside(rim, centres) <= -CELL_M / 2)
     height = float(np.percentile(rim[:, 2], 50 if support.scanned else 75))
     return (grid.patch(under.reshape(grid.shape), height, [support]),) if under.any() else ()
 
@@ -142,3 +150,46 @@ def _nearest_colours(points: Float[Array, "n 3"], instances: list[Instance]) -> 
     blocks = np.floor((points[:, :2] - points[:, :2].min(axis=0)) / COLOUR_CELL_M) @ [1, 2**20]
     _, firsts, which = np.unique(blocks, return_index=True, return_inverse=True)
     return colours[::step][cKDTree(vertices[::step], balanced_tree=False).query(points[firsts], eps=1)[1]][which]
+
+
+def top_height(points: Float[Array, "n 3"], floor: float) -> float | None:
+    points = points[(points[:, 2] > floor + TOP_HEIGHTS_M[0]) & (points[:, 2] < floor + TOP_HEIGHTS_M[1])]
+    if not len(points):
+        return None
+    cells = ((points[:, :2] - points[:, :2].min(axis=0)) / COVER_CELL_M).astype(int)
+    columns = np.unique(cells @ [cells[:, 1].max() + 1, 1], return_inverse=True)[1]
+    layers = ((points[:, 2] - floor) / LAYER_M).astype(int)
+    filled = np.zeros((layers.max() + 3, columns.max() + 1), bool)
+    filled[layers, columns] = True
+    cover = (filled[:-2] | filled[1:-1] | filled[2:]).sum(axis=1)
+    lowest = np.flatnonzero(cover >= LEAST_COVER * cover.max())[-1] - 1
+    near = (layers >= lowest) & (layers <= lowest + 3)
+    heights, columns = points[near, 2], columns[near]
+    highest = np.full(columns.max() + 1, -np.inf)
+    np.maximum.at(highest, columns, heights)
+    return float(np.median(heights[heights > highest[columns] - FLAT_M]))
+
+
+def with_whole_top(table: Instance, floors: list[float]) -> Instance:
+    """Any other instance, and a table whose top is whole and flat, comes back as it is."""
+    if table.kind not in TABLES:
+        return table
+    points = surface_points(table.parts, CELL_M / 2, thinned=False)
+    height = top_height(points, float(floor_under(floors, table.bounds[0, 2])))
+    if height is None:
+        return table
+    if table.scanned:
+        table = replace(table, parts=tuple(_flattened(part, height) for part in table.parts))  # type: ignore[arg-type]
+    grid = _PatchGrid.over(table.bounds, 2 * GAP_M)
+    seen = grid.mask([points], height - FLAT_M, height + SCATTER_M)
+    rim = grid.mask([points], height - SCATTER_M, height + SCATTER_M)
+    missing = binary_fill_holes(_without_gaps(rim)) & ~seen
+    if (missing & ~binary_dilation(seen)).sum() < LEAST_HOLE_CELLS and not table.scanned:
+        return table
+    return replace(table, parts=(*table.parts, grid.patch(missing, height, [table]))) if missing.any() else table
+
+
+def _flattened(cloud: PointCloud, height: float) -> PointCloud:
+    points = np.array(cloud.vertices)
+    points[(points[:, 2] > height) & (points[:, 2] < height + SCATTER_M), 2] = height
+    return PointCloud(points, cloud.colors)

@@ -1,7 +1,7 @@
 """Reads a ReplicaCAD `*.scene_instance.json`: templates placed on a stage, in metres, y up, as Habitat places them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,76 +10,131 @@ from numpy import ndarray as Array
 
 from ...errors import InputError
 from ...geometry.parts import area_of, triangles_of
-from ...geometry.transforms import Z, from_quaternion, rigid
+from ...geometry.transforms import Z, frame, from_quaternion, rigid
 from ..axes import Z_UP_FROM_Y_UP
+from ..labels import label_of
 from ..scene import Instance, Scene
 from .data_folder import DataFolder
-from .habitat_assets import MeshLibrary, PlacedMesh, check_size, check_totals, moved, scaling
-from .habitat_dataset import ARTICULATED, DATASET_PATTERN, OBJECTS, STAGES, Config, HabitatDataset, read_config, reading
-from .habitat_stage import floor_height, split_stage
-from .habitat_templates import Template, Templates, vector
+from .habitat_assets import MeshLibrary, PlacedMesh, built, check_size, check_totals, moved, numbers, scaling
+from .habitat_dataset import (
+    ARTICULATED,
+    DATASET_PATTERN,
+    OBJECTS,
+    STAGES,
+    TEMPLATE_SUFFIXES,
+    Config,
+    HabitatDataset,
+    read_config,
+    reading,
+)
+from .habitat_stage import floor_from, floor_height, split_stage
 from .limits import check_extent, check_surface
 from .navmesh import navmesh_beside, navmeshes_beside, read_navmesh
-from .navmesh_floor import floor_from
+from .urdf import read_urdf
 
+NO_STAGE = "the floor is outlined from the navmesh, and there are no walls"
 _SECTIONS = {"object_instances": OBJECTS, "articulated_object_instances": ARTICULATED}
 
 
-@dataclass(frozen=True)
-class _Placed:
-    name: str
-    template: Template
-    pieces: list[PlacedMesh]
-    """In Habitat's frame."""
-    fixed: bool
-    pivot: Float[Array, "4 4"]
-    """Its entry's translation, rotation and scale."""
+@dataclass(frozen=True, eq=False)
+class Template:
+    """A stage, an object or an articulated object, in its own frame with y up."""
 
-    def built(self, world_from_scene: Float[Array, "4 4"]) -> Instance:
-        parts = tuple(piece.built() for piece in moved(world_from_scene, self.pieces))
-        pivot = world_from_scene @ self.pivot
-        label, source_id, mass = self.template.label, self.template.source_id, self.template.mass_kg
-        return Instance(self.name, label, parts, source_id, fixed=self.fixed, pivot=pivot, given_mass_kg=mass)
+    thing: Instance
+    """Without its parts. Its `source_id` is the semantic id, or the name where the data set gives no class."""
+    pieces: list[PlacedMesh]
+    centre_of_mass: Float[Array, "3"] = field(default_factory=lambda: np.zeros(3))
+
+
+class Templates:
+    def __init__(self, dataset: HabitatDataset, assets: MeshLibrary) -> None:
+        self._dataset, self._assets, self._class_names = dataset, assets, dataset.class_names()
+        self._read: dict[tuple[str, str], Template] = {}
+
+    def get(self, section: str, handle: str) -> Template:
+        """By its name, with or without a folder and a suffix. What is missing has no pieces, and leaves a warning."""
+        name = handle.rpartition("/")[2].removesuffix(TEMPLATE_SUFFIXES[section])
+        if (section, name) not in self._read:
+            self._read[section, name] = self._template(section, name)
+        return self._read[section, name]
+
+    def _template(self, section: str, name: str) -> Template:
+        loss = NO_STAGE if section == STAGES else f"every {name} is left out"
+        thing = Instance(name, label_of(name), (), name)
+        if (path := self._dataset.template(section, name)) is None:
+            self._assets.warnings.append(f"The template {name}{TEMPLATE_SUFFIXES[section]} is missing, so {loss}.")
+            return Template(thing, [])
+        if section == ARTICULATED:
+            return Template(thing, read_urdf(path, self._assets))
+        config = self._dataset.attributes(section, path)
+        with reading(path, "template"):
+            scale = _vector(config, "scale", [1, 1, 1])
+            pieces = self._assets.pieces(path.parent / config["render_asset"], loss)
+            pieces = moved(scaling(scale) @ _upright(config), pieces)
+            centre = scale * _vector(config, "COM", [0, 0, 0]) if "COM" in config or not pieces else _middle(pieces)
+            mass = max(float(_vector(config, "mass", [0])[0]), 0.0) or None
+            if (class_id := config.get("semantic_id")) in self._class_names:
+                thing = replace(thing, label=label_of(self._class_names[class_id]), source_id=str(class_id))
+            return Template(replace(thing, given_mass_kg=mass), pieces, centre)
+
+
+def _vector(config: Config, key: str, default: list[int]) -> Float[Array, "n"]:
+    return numbers(config.get(key, default), len(default), key)
+
+
+def _upright(config: Config) -> Float[Array, "4 4"]:
+    """Turns the mesh's up to y, and its front to -z."""
+    up, front = _vector(config, "up", [0, 1, 0]), _vector(config, "front", [0, 0, -1])
+    if not np.cross(front, up).any():
+        raise ValueError("`up` and `front` lie along one line")
+    return rigid(frame(np.cross(front, up), up).T, np.zeros(3))
+
+
+def _middle(pieces: list[PlacedMesh]) -> Float[Array, "3"]:
+    vertices = np.concatenate([piece.vertices for piece in pieces])
+    return (vertices.min(axis=0) + vertices.max(axis=0)) / 2
 
 
 def read_replica_cad(path: Path, confined: bool = True) -> Scene:
     """Reader 1 was not `confined` to the data set's folder."""
-    layout, dataset = read_config(path), _dataset(path)
+    layout, dataset = read_config(path), HabitatDataset.around(path)
+    if dataset is None:
+        raise InputError(
+            f"{path} names its furniture by template, and no {DATASET_PATTERN} lies in its folder or just above. "
+            "Keep the scene inside its data set."
+        )
     assets = MeshLibrary(path, DataFolder(dataset.path) if confined else None)
     templates = Templates(dataset, assets)
     with reading(path, "scene instance"):
         stage = templates.get(STAGES, layout["stage_instance"]["template_name"])
         furniture = _furniture(layout, templates, assets)
-    check_size(path, assets.counted(stage.pieces) + [piece for one in furniture for piece in one.pieces])
+    check_size(path, assets.counted(stage.pieces) + [piece for pieces in furniture.values() for piece in pieces])
 
-    world_from_scene = _levelled(path, stage)
-    instances = [one.built(world_from_scene) for one in furniture if one.pieces]
-    shell = [piece.built() for piece in moved(world_from_scene, stage.pieces)]
-    building = split_stage(shell, stage.name) if shell else [_floor(path, instances)]
+    height = floor_height(str(path), built(Z_UP_FROM_Y_UP, stage.pieces)) if stage.pieces else 0.0
+    world_from_scene = rigid(np.eye(3), -Z * height) @ Z_UP_FROM_Y_UP
+    instances = [
+        replace(one.transformed(world_from_scene), parts=built(world_from_scene, pieces))
+        for one, pieces in furniture.items()
+        if pieces
+    ]
+    shell = built(world_from_scene, stage.pieces)
+    building = split_stage(shell, stage.thing.name) if shell else [_floor(path, instances)]
     warnings = tuple(dict.fromkeys(assets.warnings))
     return Scene(str(path), (*building, *instances), world_from_scene, navmesh=navmesh_beside(path), warnings=warnings)
 
 
-def _dataset(path: Path) -> HabitatDataset:
-    if (dataset := HabitatDataset.around(path)) is None:
-        raise InputError(
-            f"{path} names its furniture by template, and no {DATASET_PATTERN} lies in its folder or just above. "
-            "Keep the scene inside its data set."
-        )
-    return dataset
-
-
-def _furniture(layout: Config, templates: Templates, assets: MeshLibrary) -> list[_Placed]:
+def _furniture(layout: Config, templates: Templates, assets: MeshLibrary) -> dict[Instance, list[PlacedMesh]]:
+    """Each thing without its parts, and the pieces that become those. Both are in Habitat's frame."""
     entries = [(section, entry) for key, section in _SECTIONS.items() for entry in layout.get(key, [])]
     check_totals(assets.source, len(entries))
-    placed, counts = [], Counter[str]()
+    placed, counts = {}, Counter[str]()
     for section, entry in entries:
         template = templates.get(section, entry["template_name"])
-        name = f"{template.name}_{counts[template.name]}"
-        counts[template.name] += 1
+        name = f"{template.thing.name}_{counts[template.thing.name]}"
+        counts[template.thing.name] += 1
         pose = _pose(entry) @ rigid(np.eye(3), -_origin(template, entry, layout))
-        pieces = moved(pose, assets.counted(template.pieces))
-        placed.append(_Placed(name, template, pieces, section == ARTICULATED, _pose(entry)))
+        thing = replace(template.thing, name=name, fixed=section == ARTICULATED, pivot=_pose(entry))
+        placed[thing] = moved(pose, assets.counted(template.pieces))
         joints = entry.get("initial_joint_pose", [])
         if any(joints.values() if isinstance(joints, dict) else joints):
             assets.warnings.append(f"{name} has its joints at zero: `initial_joint_pose` is not used.")
@@ -87,11 +142,11 @@ def _furniture(layout: Config, templates: Templates, assets: MeshLibrary) -> lis
 
 
 def _pose(entry: Config) -> Float[Array, "4 4"]:
-    rotation = from_quaternion(np.roll(vector(entry, "rotation", [1, 0, 0, 0]), -1))
-    scale = vector(entry, "uniform_scale", [1]) * vector(entry, "non_uniform_scale", [1, 1, 1])
+    rotation = from_quaternion(np.roll(_vector(entry, "rotation", [1, 0, 0, 0]), -1))
+    scale = _vector(entry, "uniform_scale", [1]) * _vector(entry, "non_uniform_scale", [1, 1, 1])
     if not scale.all():
         raise ValueError(f"{entry['template_name']} has a scale of zero")
-    return rigid(rotation, vector(entry, "translation", [0, 0, 0])) @ scaling(scale)
+    return rigid(rotation, _vector(entry, "translation", [0, 0, 0])) @ scaling(scale)
 
 
 def _origin(template: Template, entry: Config, layout: Config) -> Float[Array, "3"]:
@@ -99,11 +154,6 @@ def _origin(template: Template, entry: Config, layout: Config) -> Float[Array, "
     points = {"com": template.centre_of_mass, "asset_local": np.zeros(3)}
     said = (source.get("translation_origin", "").lower() for source in (entry, layout))
     return next((points[word] for word in said if word in points), template.centre_of_mass)
-
-
-def _levelled(path: Path, stage: Template) -> Float[Array, "4 4"]:
-    shell = [piece.built() for piece in moved(Z_UP_FROM_Y_UP, stage.pieces)]
-    return rigid(np.eye(3), -Z * (floor_height(str(path), shell) if shell else 0.0)) @ Z_UP_FROM_Y_UP
 
 
 def _floor(path: Path, furniture: list[Instance]) -> Instance:

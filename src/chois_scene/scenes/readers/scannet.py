@@ -1,8 +1,7 @@
 """Reads a ScanNet scan: a mesh, a file that gives each vertex a segment, and one that groups segments into objects."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy import ndarray as Array
 from ...errors import InputError
 from ..scene import Scene
 from . import ply
-from .limits import check_file
+from .limits import check_file, refusing
 from .options import ReaderOptions
 from .scanned_meshes import NO_OBJECT, ObjectClass, ScannedMesh, scene_of_mesh
 
@@ -53,23 +52,19 @@ def _beside(mesh: Path, suffix: str) -> Path:
 
 def _objects(path: Path) -> tuple[dict[int, ObjectClass], dict[int, int]]:
     """The class of each object, and the object of each segment."""
-    with _explained(path, "`segGroups` with an `objectId`, a `label` and `segments` each"):
+    with _listing(path, "`segGroups` with an `objectId`, a `label` and `segments` each"):
         groups = {int(np.int32(group["objectId"] + 1)): group for group in json.loads(path.read_bytes())["segGroups"]}
         classes = {k: ObjectClass("-".join(group["label"].split()), str(k - 1)) for k, group in groups.items()}
         return classes, {int(segment): k for k, group in groups.items() for segment in group["segments"]}
 
 
 def _segments(path: Path) -> Int[Array, "vertices"]:
-    with _explained(path, "`segIndices`, with a number for each vertex"):
+    with _listing(path, "`segIndices`, with a number for each vertex"):
         return np.fromiter(json.loads(path.read_bytes())["segIndices"], np.int64)
 
 
-@contextmanager
-def _explained(path: Path, expected: str) -> Iterator[None]:
+def _listing(path: Path, expected: str) -> AbstractContextManager[None]:
     if not path.is_file():
         raise InputError(f"{path} does not exist, and the scan's labels need it. Download it into that folder.")
     check_file(path, JSON_BYTES)
-    try:
-        yield
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"{path} is cut off, or does not list {expected} ({error}). Download it again.") from error
+    return refusing(f"{path} is cut off, or does not list {expected}", advice="Download it again.")

@@ -12,14 +12,11 @@ from ...errors import InputError
 from ...geometry.sampling import surface_points
 from ...geometry.shape import thin
 from ...geometry.transforms import Z, from_rotvec, rigid, transform, unit
-from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, upright
+from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, recentring, upright
 from ..levels import LEAST_FLOOR_M2, STOREYS_APART_M, find_levels, is_underside
 from ..scene import Instance, Scene
 from .options import ReaderOptions
-from .origin import recentring
-from .patches import with_patches
-from .repair.levelling import Levelling
-from .repair.tops import with_whole_top
+from .patches import with_patches, with_whole_top
 from .strays import with_strays
 
 FLOOR_SCATTER_M = (0.3, 0.3, 0.15, 0.15, 0.08, 0.05, 0.05)
@@ -31,8 +28,8 @@ HIGHEST_M = 20.0
 """A scan whose shortest side would be longer than this is not in metres."""
 USUAL_SECTION_M2 = 20.0
 """A home's height times its length, which tells centimetres from millimetres."""
-Repair = Callable[[Levelling, set[str]], list[Instance]]
-"""Gives the scan's instances, levelled and repaired. Those that the set names are not given to others."""
+Repair = Callable[[Float[Array, "4 4"], list[float], set[str]], list[Instance]]
+"""Gives the instances, levelled by a matrix and repaired. It also takes the floors' heights, and names to keep."""
 
 
 def scan_unit(points: Float[Array, "n 3"], options: ReaderOptions) -> tuple[float, list[str]]:
@@ -59,9 +56,8 @@ def settled(
     level_from_metres = level(transform(upright_from_metres, floor)) @ upright_from_metres
     heights = _storey_heights(path, transform(level_from_metres, floor))
     if options.refines:
-        levelling = Levelling(level_from_metres, heights)
-        repaired = options.edited(repair(levelling, {*options.rows, *options.ignored}))
-        instances = [with_whole_top(instance, levelling) for instance in repaired]
+        repaired = options.edited(repair(level_from_metres, heights, {*options.rows, *options.ignored}))
+        instances = [with_whole_top(instance, heights) for instance in repaired]
     else:
         instances = with_strays([instance.transformed(level_from_metres) for instance in edited], heights)
     scene = Scene(

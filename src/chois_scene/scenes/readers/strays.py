@@ -11,8 +11,7 @@ from trimesh import PointCloud
 
 from ..labels import FIXED, FLOORS, UNLABELLED, WALLS
 from ..scene import Instance
-from .clusters import groups_of
-from .outlines import Outline
+from .clusters import groups_of, outside
 
 LARGEST_M = 2.0
 TOUCH_M, UNDER_M = 0.06, 0.45
@@ -76,5 +75,5 @@ def _distances(
     bottom, top = points[:, 2].min(), points[:, 2].max() + lid_m
     floor = max((height for height in floors if height <= bottom + SCATTER_M), default=bottom)
     lowest = floor + SCATTER_M / 2 if bottom - floor < UNDER_M else bottom  # thin legs are often labelled wrongly
-    inside = (Outline.of(points).distance(strays) <= 0) & (strays[:, 2] >= lowest) & (strays[:, 2] <= top)
+    inside = (outside(points, strays) <= 0) & (strays[:, 2] >= lowest) & (strays[:, 2] <= top)
     return np.where(inside | ((distances <= TOUCH_M) & (strays[:, 2] >= min(lowest, bottom))), distances, np.inf)

@@ -11,7 +11,7 @@ from ...errors import InputError, prefixed
 from ..labels import KINDS, label_of
 from ..mass import mass_kg, parse_mass
 from ..scene import Instance, Scene
-from .limits import check_file
+from .limits import check_file, refusing
 
 COLUMNS = (
     *("number", "name", "label", "object", "storey", "x", "y", "z", "size_x", "size_y", "size_z"),
@@ -58,10 +58,8 @@ def table_csv(scene: Scene) -> bytes:
 def read_table(path: Path) -> dict[str, LabelRow]:
     """The rows that say something, by name."""
     check_file(path, TABLE_BYTES)
-    try:
+    with refusing(f"{path} is not a readable table", csv.Error, OSError, advice="Save it as CSV in UTF-8."):
         rows = list(_rows(path, path.read_text("utf-8-sig")))
-    except (UnicodeError, csv.Error, OSError) as error:
-        raise InputError(f"{path} is not a readable table ({error}). Save it as CSV in UTF-8.") from error
     named: dict[str, LabelRow] = {}
     for line, row in rows:
         if not row.name:

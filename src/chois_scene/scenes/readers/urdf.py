@@ -12,8 +12,7 @@ from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 
 from ...geometry.transforms import rigid
-from ..colours import GREY
-from ..furniture import painted
+from ..colours import GREY, painted
 from .habitat_assets import MeshLibrary, PlacedMesh, check_totals, moved, numbers, scaling
 from .habitat_dataset import config_bytes, reading
 

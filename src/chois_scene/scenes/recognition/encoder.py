@@ -1,8 +1,10 @@
 """SigLIP, which puts pictures and captions in one space. torch loads only for what is not in the cache."""
 
+import hashlib
+import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from importlib.util import find_spec
 from typing import Any
@@ -13,8 +15,7 @@ from numpy import ndarray as Array
 
 from ...errors import MissingExtraError
 from ...geometry.transforms import unit
-from ...paths import user_path
-from .cache import remembered
+from ...paths import replacing, user_path
 from .views import Views
 
 HUB_NAME, VARIABLE = "google/siglip-base-patch16-224", "CHOIS_SCENE_SIGLIP"
@@ -44,11 +45,11 @@ class Encoder:
 
     def caption(self, text: str) -> Float[Array, "width"]:
         if text not in self._captions:
-            self._captions[text] = remembered([self._key, text], lambda: self._of_caption(text))
+            self._captions[text] = _remembered([self._key, text], lambda: self._of_caption(text))
         return self._captions[text]
 
     def picture(self, views: Views, number: int) -> Float[Array, "width"]:
-        return remembered([self._key, views.key, number], lambda: self._of_picture(views, number))
+        return _remembered([self._key, views.key, number], lambda: self._of_picture(views, number))
 
     def is_english(self, word: str) -> bool:
         """Whether a word is common enough in English text to be a token of its own, as "guitar" is and "Stuhl" not."""
@@ -109,3 +110,22 @@ def _pooled(tower: Any, values: Array) -> Float[Array, "width"]:
 
     with torch.inference_mode():
         return unit(tower(torch.from_numpy(values)[None]).pooler_output[0].numpy())
+
+
+def _remembered(key: Any, compute: Callable[[], Float[Array, "width"]]) -> Float[Array, "width"]:
+    """The unit vector that is stored on disk under a key of JSON values, or else computed and stored.
+
+    A cache that cannot be read or written only costs time.
+    """
+    folder = user_path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "chois-scene" / "recognition"
+    path = folder / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.f32"
+    with suppress(OSError, ValueError), np.errstate(all="ignore"):
+        stored = np.frombuffer(path.read_bytes(), "<f4")
+        if abs(np.linalg.norm(stored) - 1) < 1e-5:  # a damaged file is not of unit length
+            return stored
+    vector = compute().astype("<f4")
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as partial:
+            partial.write_bytes(vector.tobytes())
+    return vector

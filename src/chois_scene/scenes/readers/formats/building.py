@@ -12,10 +12,9 @@ from trimesh.visual.material import PBRMaterial
 
 from ....errors import InputError
 from ....geometry.parts import placed
-from ...colours import linear_from_srgb
+from ...colours import alpha_of, linear_from_srgb, matte
 from ..clusters import groups_of
 from ..data_folder import DataFolder
-from ..materials import alpha_of, matte
 from ..model_file import ModelFile, Node, UniqueNames
 from ..polygons import triangulate
 from .decoded import DecodedScene, Material, Polygons

@@ -33,7 +33,7 @@ class Polygons(NamedTuple):
     """Which of its placement's materials each polygon has."""
 
 
-class Placement(NamedTuple):
+class DecodedNode(NamedTuple):
     name: str
     parent: int | None
     """An earlier placement."""
@@ -49,7 +49,7 @@ class DecodedScene:
     scale: float | None = None
     srgb: bool = False
     """Whether its colours are as a screen shows them, and not in linear light."""
-    placements: list[Placement] = field(default_factory=list)
+    placements: list[DecodedNode] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     _vertices: int = 0
     _faces: int = 0
@@ -59,7 +59,7 @@ class DecodedScene:
         self._depths.append(1 if parent is None else self._depths[parent] + 1)
         check_count(self.source, self._depths[-1], "levels of nodes")
         check_count(self.source, len(self._depths), "nodes")
-        self.placements.append(Placement(name, parent, np.asarray(matrix, float), []))
+        self.placements.append(DecodedNode(name, parent, np.asarray(matrix, float), []))
         return len(self.placements) - 1
 
     def count(self, vertices: int, triangles: int) -> None:

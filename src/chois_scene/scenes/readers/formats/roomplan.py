@@ -14,11 +14,11 @@ from scipy.spatial import ConvexHull
 
 from ....errors import InputError
 from ....geometry.transforms import transform
+from ...labels import kind_of
 from ...scene import RoomMark
 from ..data_folder import DataFolder
 from ..limits import check_count, check_file
 from ..model_file import ModelFile
-from .box_shapes import Cuboid, furniture_shape, polygons_of
 from .building import model_file_of
 from .decoded import DecodedScene, Material, Polygons
 
@@ -39,6 +39,9 @@ NAMES = {
 """By attribute or by category. Any other category is its own name."""
 PLASTER, WOOD = Material("plaster", (0.8, 0.78, 0.72)), Material("wood", (0.42, 0.28, 0.16))
 FLOORING, GLASS = Material("flooring", (0.55, 0.47, 0.36)), Material("glass", (0.6, 0.75, 0.85), 0.3)
+Cuboid = Float[Array, "2 3"]
+BOARD_M, SEAT_M, SOFA_BACK_M = 0.04, 0.45, 0.2
+_SIDES = np.array([0, 1, 3, 2, 4, 6, 7, 5, 0, 4, 5, 1, 2, 3, 7, 6, 0, 2, 6, 4, 1, 5, 7, 3])
 
 
 def read_roomplan(path: Path, folder: DataFolder) -> ModelFile:
@@ -56,16 +59,16 @@ def read_roomplan(path: Path, folder: DataFolder) -> ModelFile:
 
     holes = np.array([_corners(one) for name in ("doors", "windows", "openings") for one in listed[name]])
     for wall in listed["walls"]:
-        add("wall", _matrix(wall), polygons_of(_wall(path, wall, holes.reshape(-1, 4, 3))), PLASTER)
+        add("wall", _matrix(wall), _polygons_of(_wall(path, wall, holes.reshape(-1, 4, 3))), PLASTER)
     for door in listed["doors"]:
-        add("door", _matrix(door), polygons_of(_door(door)), WOOD)
+        add("door", _matrix(door), _polygons_of(_door(door)), WOOD)
     for window in listed["windows"]:
-        add("window", _matrix(window), polygons_of([_slab(window)]), GLASS)
+        add("window", _matrix(window), _polygons_of([_slab(window)]), GLASS)
     for outline in map(_outline, listed["floors"]) if listed["floors"] else [_hull(listed["walls"])]:
         add("floor", np.eye(4), _facing_up(outline), FLOORING)
     for thing in listed["objects"]:
         name = _name(thing)
-        add(name, _matrix(thing), polygons_of(furniture_shape(name, np.array(thing["dimensions"], float))), WOOD)
+        add(name, _matrix(thing), _polygons_of(_furniture_shape(name, np.array(thing["dimensions"], float))), WOOD)
     if any(wall.get("curve") for wall in listed["walls"]):
         decoded.warnings.append(f"{path.name} has curved walls, which are read as straight.")
     sections = [one for one in room.get("sections") or () if one["label"] != "unidentified"]
@@ -136,3 +139,31 @@ def _door(door: Json) -> list[Cuboid]:
     (left, bottom, back), (right, top, front) = slab
     sides = [(left - JAMB_M, bottom, left), (right, bottom, right + JAMB_M), (left, top - JAMB_M, right)]
     return [np.array([[x0, y0, 2 * back], [x1, top, 2 * front]]) for x0, y0, x1 in sides]
+
+
+def _furniture_shape(label: str, size: Float[Array, "3"]) -> list[Cuboid]:
+    """A plain shape within its box, so that a chair can stand under a table. Centred, y up, its front towards +z."""
+    (x, y, z), kind = size / 2, kind_of(label)
+    seat = min(SEAT_M - y, 0.2 * y)
+
+    def cuboid(*sides: tuple[float, float]) -> Cuboid:
+        return np.array(sides).T
+
+    def on_legs(top: float) -> list[Cuboid]:
+        across, along = ([(-half, BOARD_M - half), (half - BOARD_M, half)] for half in (x, z))
+        legs = [cuboid(one, (-y, top - BOARD_M), other) for one, other in product(across, along)]
+        return [cuboid((-x, x), (top - BOARD_M, top), (-z, z)), *legs]
+
+    if size.min() > 3 * BOARD_M:
+        if kind in ("table", "stool"):
+            return on_legs(y)
+        if kind == "chair":
+            return [*on_legs(seat), cuboid((-x, x), (seat, y), (-z, BOARD_M - z))]
+        if kind == "sofa":
+            return [cuboid((-x, x), (-y, seat), (-z, z)), cuboid((-x, x), (seat, y), (-z, min(SOFA_BACK_M - z, 0)))]
+    return [cuboid((-x, x), (-y, y), (-z, z))]
+
+
+def _polygons_of(cuboids: list[Cuboid]) -> Polygons:
+    vertices = np.array([list(product(*cuboid.T)) for cuboid in cuboids]).reshape(-1, 3)
+    return Polygons(vertices, (8 * np.arange(len(cuboids))[:, None] + _SIDES).ravel(), np.full(6 * len(cuboids), 4))

@@ -1,10 +1,20 @@
-"""Replaces meshopt's and Draco's streams with plain buffers. A file's own uncompressed copy is used if it has one."""
+"""Replaces meshopt's and Draco's streams with plain buffers. A file's own uncompressed copy is used if it has one.
 
-from ..isolation import decode_apart, require
-from .document import FLOAT, GltfDocument, Json
-from .header import DRACO, MESHOPT, TRIANGLES
+The `decode_` functions run in a process of their own.
+"""
 
-UNSIGNED_INT = 5125
+from typing import Any
+
+import numpy as np
+from numpy import ndarray as Array
+
+from ....errors import InputError
+from ..isolation import allow_seconds, decode_apart, require
+from ..limits import check_count
+from .document import DRACO, FLOAT, MESHOPT, TRIANGLES, UNSIGNED_INT, GltfDocument, Json
+
+DRACO_S, DRACO_S_PER_FACE = 2.0, 3e-6
+"""The CPU time allowed for a stream, by the faces that the glTF claims for it. Draco needs about a tenth of that."""
 
 
 def expand_meshopt(document: GltfDocument) -> None:
@@ -18,7 +28,7 @@ def expand_meshopt(document: GltfDocument) -> None:
         return
     require(f"{document.path}, which is compressed with meshopt,", "meshoptimizer")
     streams = [(bytes(document.bytes_of(entry)), entry) for _, entry in packed]
-    decoded = decode_apart(document.path, "gltf.decoders:decode_meshopt", str(document.path), streams)
+    decoded = decode_apart(document.path, "gltf.compression:decode_meshopt", str(document.path), streams)
     for (view, _), data in zip(packed, decoded):
         view.update(document.add_buffer(data))
 
@@ -40,7 +50,9 @@ def expand_draco(document: GltfDocument) -> None:
         for one, entry in packed
     }
     streams = [(bytes(document.bytes_of(document["bufferViews"][view])), count // 3) for view, count in claims.items()]
-    decoded = dict(zip(claims, decode_apart(document.path, "gltf.decoders:decode_draco", str(document.path), streams)))
+    decoded = dict(
+        zip(claims, decode_apart(document.path, "gltf.compression:decode_draco", str(document.path), streams))
+    )
     made: dict[tuple[int, int | None], int] = {}  # primitives may share a stream
     for primitive, entry in packed:
         view = entry["bufferView"]
@@ -59,3 +71,42 @@ def expand_draco(document: GltfDocument) -> None:
 
 def _lacks_copy(document: GltfDocument, view: Json, extension: str) -> bool:
     return extension in document.header.get("extensionsRequired", ()) or not document.has_data(view["buffer"])
+
+
+def decode_draco(source: str, streams: list[tuple[bytes, int]]) -> list[tuple[Array | None, dict[int, Array]]]:
+    """For each stream and its claimed faces: the faces, unless it is a cloud, and the attributes by their ids."""
+    import DracoPy
+
+    decoded, total = [], 0
+    for stream, claimed in streams:
+        allow_seconds(DRACO_S + DRACO_S_PER_FACE * claimed)
+        mesh = DracoPy.decode(stream)
+        faces = np.asarray(mesh.faces, np.uint32) if hasattr(mesh, "faces") else None
+        total += 0 if faces is None else len(faces)
+        check_count(source, total, "faces")
+        decoded.append((faces, {one["unique_id"]: np.asarray(one["data"]) for one in mesh.attributes}))
+    return decoded
+
+
+def decode_meshopt(source: str, streams: list[tuple[bytes, dict[str, Any]]]) -> list[bytes]:
+    """For each stream and its extension's entry, the bytes of the buffer view."""
+    import meshoptimizer as meshopt
+
+    filters = {
+        "NONE": lambda rows, count, stride: rows,
+        "OCTAHEDRAL": meshopt.decode_filter_oct,
+        "QUATERNION": meshopt.decode_filter_quat,
+        "EXPONENTIAL": meshopt.decode_filter_exp,
+    }
+    indices = {"TRIANGLES": meshopt.decode_index_buffer, "INDICES": meshopt.decode_index_sequence}
+    decoded = []
+    for stream, entry in streams:
+        count, stride, name = entry["count"], entry["byteStride"], entry.get("filter", "NONE")
+        if name not in filters:
+            raise InputError(f"{source} uses meshopt's {name} filter, which cannot be read. Export it without that.")
+        if entry["mode"] == "ATTRIBUTES":
+            rows = filters[name](meshopt.decode_vertex_buffer(count, stride, stream), count, stride)
+        else:
+            rows = indices[entry["mode"]](count, 4, stream).astype(f"<u{stride}")  # the library always returns 32 bits
+        decoded.append(rows.tobytes())
+    return decoded

@@ -17,7 +17,10 @@ GLB_START, CHUNK_START = struct.Struct("<4sIII4s"), struct.Struct("<I4s")
 """Magic, version, the file's length, the first chunk's length and its type; a later chunk's length and type."""
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
-FLOAT = 5126
+UNSIGNED_BYTE, UNSIGNED_INT, FLOAT = 5121, 5125, 5126
+POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
+DRACO, INSTANCING, VISIBILITY = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing", "KHR_node_visibility"
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
 def item_bytes(accessor: Json) -> int:

@@ -10,8 +10,7 @@ from trimesh.transformations import quaternion_matrix
 from trimesh.util import unique_name
 
 from ...labels import is_generic, label_of
-from .document import GltfDocument, Json
-from .header import INSTANCING, VISIBILITY, instance_count
+from .document import INSTANCING, VISIBILITY, GltfDocument, Json
 
 
 def walk(document: GltfDocument, tops: list[int]) -> Iterator[tuple[int | None, int]]:
@@ -109,3 +108,8 @@ def world_matrices(document: GltfDocument) -> Float[Array, "nodes 4 4"]:
 
 def _is_named(node: Json) -> bool:
     return bool(node.get("name")) and not is_generic(label_of(node["name"]))
+
+
+def instance_count(document: GltfDocument, node: Json) -> int:
+    attributes = node.get("extensions", {}).get(INSTANCING, {}).get("attributes", {})
+    return max([1, *(document["accessors"][k]["count"] for k in attributes.values())])

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
-from ...labels import kind_of, label_of
+from ....geometry.transforms import transform
+from ...labels import label_of
 from ..clusters import groups_of
-from ..semantics import Box
 from ..strays import SCRAP_POINTS
 from .cloud import DROPPED, LEAST_POINTS, SPARE, SegmentedCloud
-from .sizes import has_usual_size
+from .splitting import has_usual_size
 
 REACH_M, INSIDE_M = 0.2, 0.04
 """A box takes points of its own class up to the first distance, and other classes' strays up to the second."""
@@ -26,9 +27,30 @@ SAMPLE = 60
 _SHIFTS = np.array(sorted(product((-1, 0, 1), repeat=3), key=np.count_nonzero))[:7]
 
 
+class Box(NamedTuple):
+    class_id: int
+    centre: Float[Array, "3"]
+    axes: Float[Array, "3 3"]
+    """As columns."""
+    half_sides: Float[Array, "3"]
+
+    def distance(self, points: Float[Array, "*batch 3"]) -> Float[Array, "*batch"]:
+        """How far each point is past the side that it is farthest past; negative inside."""
+        past = np.abs((points - self.centre) @ self.axes) - self.half_sides
+        return np.maximum(np.maximum(past[..., 0], past[..., 1]), past[..., 2])
+
+
+def transformed_boxes(boxes: Sequence[Box], matrix: Float[Array, "4 4"]) -> list[Box]:
+    """The matrix may scale, by the same along each axis."""
+    if not boxes:
+        return []
+    (classes, centres, axes, halves), scale = map(np.array, zip(*boxes)), np.linalg.norm(matrix[:3, 0])
+    return list(map(Box, classes.tolist(), transform(matrix, centres), matrix[:3, :3] @ axes / scale, scale * halves))
+
+
 def sort_into_boxes(cloud: SegmentedCloud, boxes: Sequence[Box], kept: set[int]) -> None:
     """The boxes are in the cloud's frame. Furniture with no box is label noise, and becomes spare unless `kept`."""
-    furniture = {k for k, name in cloud.class_names.items() if has_usual_size(label_of(name), kind_of(label_of(name)))}
+    furniture = {k for k, name in cloud.class_names.items() if has_usual_size(label_of(name))}
     every, boxes = boxes, [box for box in boxes if box.class_id in furniture]
     chosen = np.isin(cloud.classes, [*furniture]) & (cloud.owners != DROPPED) & ~np.isin(cloud.owners, [*cloud.whole])
     members = np.flatnonzero(chosen)
@@ -87,7 +109,7 @@ def _fitted(boxes: Sequence[Box], samples: list[Float[Array, "n 3"]]) -> list[Bo
     near = np.linalg.norm(centres[:, None] - centres, axis=2) <= NEIGHBOURS_M
     groups = [tuple(np.flatnonzero(row & seen).tolist()) if own else () for row, own in zip(near, seen)]
     shifts = {ks: _best_shift([boxes[k] for k in ks], [samples[k] for k in ks]) for ks in set(groups) if ks}
-    return [box.shifted(shifts[group]) if group else box for box, group in zip(boxes, groups)]
+    return [box._replace(centre=box.centre + shifts[group]) if group else box for box, group in zip(boxes, groups)]
 
 
 def _best_shift(boxes: list[Box], samples: list[Float[Array, "n 3"]]) -> Float[Array, "3"]:

@@ -10,16 +10,13 @@ from scipy.spatial import cKDTree
 from trimesh import PointCloud
 
 from ....geometry.transforms import transform
-from ...labels import FLOORS, WALLS
+from ...labels import BUILDING, FLOORS, SEATS, WALLS
+from ...levels import floor_under
 from ...scene import Instance
-from ..semantics import Box, transformed_boxes
 from ..strays import SCATTER_M, SCRAP_POINTS, UNDER_M, nearest_owners
-from .boxes import sort_into_boxes
+from .boxes import Box, sort_into_boxes, transformed_boxes
 from .cloud import DROPPED, LEAST_POINTS, SPARE, SegmentedCloud
-from .levelling import Levelling
-from .noise import stray_and_thin_points
-from .sizes import BUILDING, SEATS
-from .smoothing import noise_m, smoothed
+from .noise import noise_m, smoothed, stray_and_thin_points
 from .splitting import join_fragments, split_touching
 from .tangles import part_seats, trim_seats, untangle_seats
 
@@ -32,9 +29,9 @@ _DIAGONALS = np.array([[1, 1, -1, -1], [1, -1, 1, -1]])
 
 
 def repaired_cloud(
-    cloud: SegmentedCloud, boxes: Sequence[Box], levelling: Levelling, as_given: set[str]
+    cloud: SegmentedCloud, boxes: Sequence[Box], levelling: Float[Array, "4 4"], floors: list[float], as_given: set[str]
 ) -> list[Instance]:
-    cloud = replace(cloud, points=transform(levelling.matrix, cloud.points))
+    cloud = replace(cloud, points=transform(levelling, cloud.points))
     kept = {number for number, one in enumerate(cloud.things) if one.name in as_given}
     stray, thin = stray_and_thin_points(cloud.points)
     cloud.owners[stray] = DROPPED
@@ -42,21 +39,21 @@ def repaired_cloud(
     noise = noise_m(cloud.points[floor & ~stray])
     in_the_way = np.flatnonzero(~(stray | floor | cloud.are_of({"ceiling"})))
     cloud.points[in_the_way] = smoothed(cloud.points[in_the_way], cloud.classes[in_the_way], noise)
-    _clear_floor(cloud, levelling)
-    sort_into_boxes(cloud, transformed_boxes(boxes, levelling.matrix), kept)
+    _clear_floor(cloud, floors)
+    sort_into_boxes(cloud, transformed_boxes(boxes, levelling), kept)
     split_touching(cloud)
     join_fragments(cloud, kept)
-    untangle_seats(cloud, levelling)
-    _adopt_spare_points(cloud, levelling, kept, thin)
+    untangle_seats(cloud, floors)
+    _adopt_spare_points(cloud, floors, kept, thin)
     cloud.owners[thin & (cloud.owners == SPARE)] = DROPPED  # as are the trails that fly off the edges in a depth image
-    trim_seats(cloud, levelling)
+    trim_seats(cloud, floors)
     part_seats(cloud)
-    return [_with_legs(one, levelling) for one in cloud.instances()]
+    return [_with_legs(one, floors) for one in cloud.instances()]
 
 
-def _clear_floor(cloud: SegmentedCloud, levelling: Levelling) -> None:
+def _clear_floor(cloud: SegmentedCloud, floors: list[float]) -> None:
     """Furniture's labels bleed onto the floor round it, which would join it to its neighbours and move with it."""
-    low = cloud.points[:, 2] - levelling.floor_under(cloud.points[:, 2]) < SCATTER_M
+    low = cloud.points[:, 2] - floor_under(floors, cloud.points[:, 2]) < SCATTER_M
     floor = next((number for number, one in enumerate(cloud.things) if one.kind == "floor"), None)
     if floor is None:
         return
@@ -64,41 +61,39 @@ def _clear_floor(cloud: SegmentedCloud, levelling: Levelling) -> None:
         feet, body = own[low[own]], own[~low[own]]
         if number != SPARE and cloud.things[number].kind not in BUILDING and len(body) >= LEAST_POINTS and len(feet):
             gaps = cKDTree(cloud.points[body, :2]).query(cloud.points[feet, :2], distance_upper_bound=FOOT_M)[0]
-            bled = feet[
-                np.isinf(gaps) & (cloud.points[feet, 2] < levelling.floor_under(cloud.points[feet, 2]) + FLAT_M)
-            ]
+            bled = feet[np.isinf(gaps) & (cloud.points[feet, 2] < floor_under(floors, cloud.points[feet, 2]) + FLAT_M)]
             cloud.owners[bled], cloud.classes[bled] = floor, cloud.class_of(floor)
 
 
-def _adopt_spare_points(cloud: SegmentedCloud, levelling: Levelling, kept: set[int], thin: Bool[Array, "n"]) -> None:
+def _adopt_spare_points(cloud: SegmentedCloud, floors: list[float], kept: set[int], thin: Bool[Array, "n"]) -> None:
     """Labels bleed: a chair's legs are often called floor, and its back wall. What is left near the floor is floor."""
-    heights, members = cloud.points[:, 2] - levelling.floor_under(cloud.points[:, 2]), cloud.members()
-    doubtful, things, floors = [members.pop(SPARE, np.zeros(0, int))], {}, []
+    heights, members = cloud.points[:, 2] - floor_under(floors, cloud.points[:, 2]), cloud.members()
+    doubtful, things, floor_ids = [members.pop(SPARE, np.zeros(0, int))], {}, []
     for number, own in members.items():
         kind = cloud.things[number].kind
         if kind in FLOORS:
             doubtful.append(own[np.abs(heights[own]) > SCATTER_M])
             if kind == "floor":
-                floors.append(number)
+                floor_ids.append(number)
         elif len(own) < (SCRAP_POINTS if kind in WALLS | {"ceiling"} else LEAST_POINTS // 2) and number not in kept:
             doubtful.append(own)
         elif kind not in BUILDING:
             things[number] = cloud.points[own]
     strays = np.concatenate(doubtful)
-    found = nearest_owners(cloud.points[strays], things, levelling.floors, LID_M)
+    found = nearest_owners(cloud.points[strays], things, floors, LID_M)
     classes = np.array([cloud.class_of(number) for number in range(len(cloud.things))] + [0])
     noise = thin[strays] & (cloud.owners[strays] == SPARE) & (cloud.classes[strays] != classes[found])
     taken = (found >= 0) & ~noise
     cloud.owners[strays[taken]] = found[taken]
     lying = (cloud.owners == SPARE) & (np.abs(heights) < WARP_M) & cloud.are_of(FLOORS)
-    if floors:
-        cloud.owners[lying] = floors[0]
+    if floor_ids:
+        cloud.owners[lying] = floor_ids[0]
 
 
-def _with_legs(thing: Instance, levelling: Levelling) -> Instance:
+def _with_legs(thing: Instance, floors: list[float]) -> Instance:
     """A seat whose thin legs the scanner missed gets them, down from the corners of what is lowest."""
     bottom = thing.bounds[0, 2] if thing.kind in SEATS else np.inf
-    floor = float(levelling.floor_under(bottom))
+    floor = float(floor_under(floors, bottom))
     if not SCATTER_M < bottom - floor < UNDER_M:
         return thing
     (part,) = thing.parts

@@ -10,14 +10,11 @@ from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
 from ....geometry.parts import area_of, triangles_of, with_faces
-from ...labels import UNLABELLED
+from ...labels import BUILDING, UNLABELLED
 from ...scene import Instance
-from ..clusters import components, groups_of
-from ..outlines import Outline
+from ..clusters import connected_faces, outline_of, outside
 from ..strays import is_loose, nearest_owners
 from .cloud import DROPPED, SPARE
-from .levelling import Levelling
-from .sizes import BUILDING
 
 SEAM_M, WELD_M, SEARCH_CELL_M = 0.03, 0.001, 0.1
 """Vertices of two instances meet within the first, and those of one mesh are the same within the second."""
@@ -27,8 +24,10 @@ FLOATING_M2 = 0.1
 """A smaller patch that meets nothing is noise."""
 
 
-def repaired_mesh(instances: list[Instance], levelling: Levelling, as_given: set[str]) -> list[Instance]:
-    instances = [instance.transformed(levelling.matrix) for instance in instances]
+def repaired_mesh(
+    instances: list[Instance], levelling: Float[Array, "4 4"], floors: list[float], as_given: set[str]
+) -> list[Instance]:
+    instances = [instance.transformed(levelling) for instance in instances]
     unlabelled = [one for one in instances if one.label == UNLABELLED and one.name not in as_given]
     things = [one for one in instances if one not in unlabelled]
     parts = {one: list(one.parts) for one in instances}
@@ -36,7 +35,7 @@ def repaired_mesh(instances: list[Instance], levelling: Levelling, as_given: set
         (mesh,) = instance.parts
         assert isinstance(mesh, Trimesh)
         if instance.fixed:
-            owners = _face_owners(mesh, things, levelling.floors)
+            owners = _face_owners(mesh, things, floors)
         else:  # it has an id of its own
             owners = np.full(len(mesh.faces), _thing_completed_by(instance, things))
         if (owners != SPARE).any():
@@ -54,7 +53,7 @@ def _face_owners(mesh: Trimesh, things: list[Instance], floors: list[float]) -> 
     vertices, faces, triangles = np.asarray(mesh.vertices), np.asarray(mesh.faces), triangles_of([mesh])
     met, areas, owners = _things_met(vertices, things), area_of(triangles), np.full(len(faces), SPARE)
     furniture = np.array([one.kind not in BUILDING for one in things])
-    for patch in groups_of(_patch_of_each(vertices, faces)):
+    for patch in connected_faces(vertices, faces, WELD_M):
         seam = met[faces[patch]]
         counts = np.bincount(seam[seam != SPARE])
         if not len(counts):
@@ -73,14 +72,7 @@ def _face_owners(mesh: Trimesh, things: list[Instance], floors: list[float]) -> 
 
 def _is_within(triangles: Float[Array, "faces 3 3"], thing: Instance) -> bool:
     """Seen from above."""
-    return bool(Outline.of(_vertices(thing)).distance(triangles.reshape(-1, 3)).max() <= 2 * SEAM_M)
-
-
-def _patch_of_each(vertices: Float[Array, "n 3"], faces: Int[Array, "faces 3"]) -> Int[Array, "faces"]:
-    """Faces hang together where their corners lie at one place, since textured meshes repeat their vertices."""
-    cells = np.rint((vertices - vertices.min(axis=0)) / WELD_M).astype(np.int64)
-    corners = np.unique(np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1), return_inverse=True)[1][faces]
-    return components(len(vertices), corners[:, :2].ravel(), corners[:, 1:].ravel())[corners[:, 0]]
+    return bool(outside(_vertices(thing), triangles.reshape(-1, 3)).max() <= 2 * SEAM_M)
 
 
 def _things_met(vertices: Float[Array, "n 3"], things: list[Instance]) -> Int[Array, "n"]:
@@ -105,7 +97,7 @@ def _thing_completed_by(piece: Instance, things: list[Instance]) -> int:
     for number, thing in enumerate(things):
         if np.abs(thing.bounds - piece.bounds)[:, :2].max() <= 2 * SEAM_M and is_loose(thing):
             own, other = _vertices(piece), _vertices(thing)
-            alike = np.abs(Outline.of(own).reach - Outline.of(other).reach).max() <= SEAM_M
+            alike = np.abs(outline_of(own) - outline_of(other)).max() <= SEAM_M
             if alike and np.isfinite(cKDTree(other).query(own, distance_upper_bound=WELD_M)[0]).any():
                 return number
     return SPARE

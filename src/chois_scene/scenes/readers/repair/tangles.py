@@ -5,12 +5,11 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from ..clusters import clusters
-from ..outlines import Outline
+from ...labels import SEATS
+from ...levels import floor_under
+from ..clusters import clusters, outside
+from ..patches import TABLES, top_height
 from .cloud import DROPPED, SPARE, SegmentedCloud
-from .levelling import Levelling
-from .sizes import SEATS
-from .tops import TABLES, top_height
 
 TOP_M, APRON_M = 0.03, 0.14
 """A point within the first of a top's height is in it. The top's frame reaches down by the second."""
@@ -27,34 +26,34 @@ MEETING_M, MOST_MEETING = 0.06, 0.3
 """Points of two things meet within the first. A seat with over this share of such points is stacked, and keeps them."""
 
 
-def untangle_seats(cloud: SegmentedCloud, levelling: Levelling) -> None:
+def untangle_seats(cloud: SegmentedCloud, floors: list[float]) -> None:
     members = {k: own for k, own in cloud.members().items() if k != SPARE}
     seats = np.concatenate([np.zeros(0, int), *(own for k, own in members.items() if cloud.things[k].kind in SEATS)])
     for table in (k for k in members if cloud.things[k].kind in TABLES and len(seats)):
         points = cloud.points[members[table]]
-        height = top_height(points, float(levelling.floor_under(points[:, 2].min())))
+        height = top_height(points, float(floor_under(floors, points[:, 2].min())))
         if height is None:
             continue
-        outline = Outline.of(points[np.abs(points[:, 2] - height) <= TOP_M])
+        top = points[np.abs(points[:, 2] - height) <= TOP_M]
         near = seats[np.abs(cloud.points[seats, 2] - height) < 1]
-        near = near[(outline.distance(cloud.points[near]) < 0.5) & (cloud.owners[near] != table)]
-        outside, above = outline.distance(cloud.points[near]), cloud.points[near, 2] - height
-        if ((outside < -RIM_M) & (np.abs(above) <= TOP_M)).sum() >= LEAST_MIXED:
-            backs = _under(cloud.points[near], (above > 2 * TOP_M) & (outside > -BACK_M))
-            in_table = (outside < RIM_M) & (above > -APRON_M) & ~backs
+        near = near[(outside(top, cloud.points[near]) < 0.5) & (cloud.owners[near] != table)]
+        beyond, above = outside(top, cloud.points[near]), cloud.points[near, 2] - height
+        if ((beyond < -RIM_M) & (np.abs(above) <= TOP_M)).sum() >= LEAST_MIXED:
+            backs = _under(cloud.points[near], (above > 2 * TOP_M) & (beyond > -BACK_M))
+            in_table = (beyond < RIM_M) & (above > -APRON_M) & ~backs
             cloud.owners[near[in_table]] = np.where(above[in_table] > TOP_M, SPARE, table)
             off_top = members[table][(points[:, 2] < height - APRON_M) | (points[:, 2] > height + TOP_M)]
             _vote(cloud, np.concatenate([off_top, near[~in_table]]), table)
 
 
-def trim_seats(cloud: SegmentedCloud, levelling: Levelling) -> None:
+def trim_seats(cloud: SegmentedCloud, floors: list[float]) -> None:
     """Drops the specks and the bits of floor that have a seat's label but lie outside it, and would move with it."""
     for own in (own for k, own in cloud.members().items() if k != SPARE and cloud.things[k].kind in SEATS):
         points = cloud.points[own]
-        raised = points[points[:, 2] > levelling.floor_under(points[:, 2].min()) + APRON_M]
+        raised = points[points[:, 2] > floor_under(floors, points[:, 2].min()) + APRON_M]
         if len(raised):
             body = [raised[k] for k in clusters(raised, SPECK * len(raised))] or [raised]
-            cloud.owners[own[Outline.of(np.concatenate(body)).distance(points) > BACK_M]] = DROPPED
+            cloud.owners[own[outside(np.concatenate(body), points) > BACK_M]] = DROPPED
 
 
 def part_seats(cloud: SegmentedCloud) -> None:
@@ -69,7 +68,7 @@ def part_seats(cloud: SegmentedCloud) -> None:
         others = cloud.points[near]
         meeting = np.isfinite(cKDTree(others).query(points, distance_upper_bound=MEETING_M)[0])
         if meeting.mean() <= MOST_MEETING:
-            among_legs = (Outline.of(points).distance(others) < TOP_M) & (others[:, 2] < low[2] + LEGS_M)
+            among_legs = (outside(points, others) < TOP_M) & (others[:, 2] < low[2] + LEGS_M)
             dropped += [own[meeting], near[among_legs]]
     cloud.owners[np.concatenate([np.zeros(0, int), *dropped])] = DROPPED
 
