@@ -33,7 +33,7 @@ def refusing(message: str, *others: type[Exception], advice: str = "") -> Iterat
     """Turns an error that a malformed file causes, or one of `others`, into the message, with that cause."""
     try:
         yield
-    except (*MALFORMED, *others) as error:
+    except MALFORMED + others as error:
         raise InputError(f"{message} ({error}). {advice}".rstrip()) from error
 
 
