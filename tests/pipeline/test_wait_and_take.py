@@ -76,3 +76,23 @@ def test_full_hands_and_a_heavy_thing_are_refused(room):
         plan("take the box, then carry the stool to the sofa", scene=scene)
     with pytest.raises(ImpossibleError, match="too heavy"):
         plan("pick up the sofa", scene=scene)
+
+
+def test_an_opening_wait_is_where_the_next_step_starts(room):
+    scene = room(door_m=0.2, box=(1, 1), stool=(2.5, 3.3), bin=(1, 3))  # the roomiest floor is shut off
+    wait, push = plan("wait, then carry the box to the stool", scene=scene).steps
+    assert wait.end[0] < 3.4
+    assert_allclose(wait.end, push.timeline.root[0], atol=1e-3)
+
+
+def test_saved_steps_are_read_without_their_stamps_and_a_wait_is_never_taken_on_trust(held):
+    def edited(change):
+        record = json.loads(json.dumps(held.record))
+        change(record)
+        return plan(plan=record).to_json()["steps"]
+
+    assert edited(lambda record: [step.pop("stamp") for step in record["steps"]]) == held.record["steps"]
+    with pytest.raises(InputError, match="`waypoints` of a wait cannot steer it"):
+        edited(lambda record: record["steps"][2]["waypoints"].pop())
+    with pytest.raises(InputError, match="cannot stand"):
+        edited(lambda record: record.update(start=[1, 0.5, 0]))

@@ -20,7 +20,7 @@ def body_in_scene(poses: Poses, obstacles: Obstacles) -> dict[str, float]:
 
 
 def object_crossings(poses: Array, rests: Array, shape: Shape, obstacles: Obstacles) -> Bool[Array, "frames-1"]:
-    """The frames in which the object, away from both of its resting poses, passes through something."""
+    """The frames in which the object, away from its resting poses, passes through something."""
     crossed = np.count_nonzero(np.diff(poses, axis=0), axis=(1, 2)) > 0
     if crossed.any():
         first, last = np.flatnonzero(crossed)[[0, -1]]
@@ -33,7 +33,8 @@ def object_crossings(poses: Array, rests: Array, shape: Shape, obstacles: Obstac
 def object_in_scene(
     poses: Float[Array, "frames 4 4"], shape: Shape, obstacles: Obstacles, put_down: bool = True
 ) -> dict[str, float]:
-    measures = {"object_scene_frames": object_crossings(poses, poses[[0, -1]], shape, obstacles).sum()}
+    rests = poses[[0, -1] if put_down else [0]]
+    measures = {"object_scene_frames": object_crossings(poses, rests, shape, obstacles).sum()}
     if put_down:
         measures["rest_gap_cm"] = 100 * min(abs(obstacles.gap_below(transform(poses[-1], shape.underside))), 1.0)
     return measures

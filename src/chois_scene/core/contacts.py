@@ -23,7 +23,7 @@ class Effector(IntEnum):
 
 @dataclass(frozen=True)
 class Contact:
-    """The clean-up solves it by inverse kinematics, and it is exempt from collision. Any other touch is a fault."""
+    """The clean-up solves it by inverse kinematics, and guidance lets the effector touch its target meanwhile."""
 
     effector: Effector
     target: str

@@ -36,6 +36,6 @@ def handling_phases(timeline: Timeline) -> Int[Array, "frames"]:
 def phases_of(timeline: Timeline) -> Int[Array, "frames"]:
     phases = handling_phases(timeline)
     for segment in timeline.segments:
-        if segment.skill.upper() in Phase.__members__:
-            phases[segment.first_frame : segment.last_frame + 1] = Phase[segment.skill.upper()]
+        if (own := Phase.__members__.get(segment.skill.upper(), Phase.LEAVE)) > Phase.LEAVE:
+            phases[segment.first_frame : segment.last_frame + 1] = own
     return phases

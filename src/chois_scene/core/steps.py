@@ -20,6 +20,11 @@ class Action:
     default_seconds: float = 2.0
     """Its duration, if it has one and none is given."""
 
+    @property
+    def stays_put(self) -> bool:
+        """Such a step depends only on the state that it finds, so it is always planned afresh."""
+        return not (self.has_object or self.has_destination)
+
 
 ACTIONS = {
     "carry": Action(
@@ -83,14 +88,14 @@ class Step:
 
     action: str
     object: str | None
-    """None for a walk."""
+    """None for an action that has none, such as a walk."""
     relation: str | None
-    """None if a point is given as the goal instead."""
+    """None if a point is given as the goal instead, or the action has no destination."""
     landmarks: tuple[str, ...]
     speed: float | None = None
     """As a share of the usual pace, if one was asked for."""
     hands: str | None = None
-    """One of `HANDS`, if they were asked for. A walk has none."""
+    """One of `HANDS`, if they were asked for. Only a step with an object has any."""
     seconds: float | None = None
     """For an action that has a duration."""
 

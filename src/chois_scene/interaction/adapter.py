@@ -25,7 +25,7 @@ BASIS_POINTS = 1024
 CAPTION_WORDS, CAPTION_BUCKETS = 16, 512
 HOLD_CHANNELS = ("carry", "push", "pull")
 HANDLING_STAGES = 7
-"""One channel for each span between the frames at which a hold's contacts and constraints change."""
+"""The one-hot of `handling_phases`, from approach to leave."""
 LOOK_AHEAD_FRAMES = (15, 40)
 ANTICIPATION_FRAMES = 60
 NOTICE_M = 1.5

@@ -12,7 +12,7 @@ from ..geometry.shape import Shape
 from ..geometry.transforms import X, smooth, turn_xy, wrap
 from ..interaction.sampling import PAPER_TERMS, Sampling
 from ..pipeline.request import Method
-from ..planning.blocked import NO_HOLD, Blocked, Progress, UnplannableError
+from ..planning.blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..planning.goal_choice import regions_for, with_first_object
 from ..planning.grasp_search import find_grasps
 from ..planning.primitives import TargetQuery, propose
@@ -71,7 +71,7 @@ def _moved(task: Task, thing: Instance) -> PlannedStep:
     )
     supports = base, min(goal[2] - thing.shape.rest_height_m, 1.0)
     if not (grasps := next(filter(None, (find_grasps(thing.shape, hold, supports) for hold in holds)), None)):
-        raise Blocked(Progress.NOWHERE, NO_HOLD)
+        raise Blocked(HowFar.NOWHERE, NO_HOLD)
     hold = grasps[0][1].hold
     ahead = (way[min(10, len(way) - 1)] - way[0]) * (-1 if hold.gait.backs_up else 1)
     grasp = max(grasps, key=lambda pair: turn_xy(X[:2], pair[1].heading + thing.pose[3]) @ ahead - pair[0] / 4)[1]
@@ -96,7 +96,7 @@ def _target(task: Task, region: GoalRegion, floor: FloorPlan, shape: Shape, yaws
     )
     for pose in filter(region.contains, targets.poses[targets.costs.argsort()[:TARGETS_TRIED]]):
         return pose
-    raise Blocked(Progress.ON_THE_WAY, "there is no free place for it there", region.focus.mean(axis=0), placeless=True)
+    raise Blocked(HowFar.ON_THE_WAY, "there is no free place for it there", region.focus.mean(axis=0), placeless=True)
 
 
 def _walk(task: Task, floor: FloorPlan, end: Float[Array, "3"], via: tuple[Point, ...]) -> Stances:
@@ -119,7 +119,7 @@ def _way(task: Task, floor: FloorPlan, stops: list[Array]) -> Float[Array, "poin
     for stop in stops[1:]:
         found = (task.config.pathfinder or (lambda a, b: _shortest(floor, a, b)))(corners[-1], stop)
         if found is None:
-            raise Blocked(Progress.ON_THE_WAY, "there is no way there, even for a point", stop)
+            raise Blocked(HowFar.ON_THE_WAY, "there is no way there, even for a point", stop)
         corners += [*found, stop]
     along = np.append(0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1)))
     places = np.pad(np.linspace(0, along[-1], 2 + int(along[-1] / PITCH_M)), 8, mode="edge")

@@ -49,7 +49,7 @@ def in_contact(
 ) -> Bool[Array, "frames"]:
     """The frames that C% counts. `surface` is in the object's frame."""
     own = transform(np.linalg.inv(object_poses), palms)
-    return surface.touches(own, CONTACT_M).any(axis=1)
+    return np.any(surface.touches(own, CONTACT_M), axis=1)
 
 
 def waypoint_misses(

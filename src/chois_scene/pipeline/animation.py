@@ -54,7 +54,7 @@ class Animation:
         self.progress(f"Step {self.steps_done + 1} of {count}: {stage}" if count > 1 else stage, done, total)
 
     def add(self, result: StepResult) -> None:
-        """Takes the next step's best take, and the plan that it was made for."""
+        """Records the next step's best take, and the plan that it was made for."""
         take = self.last = result.best
         self.plan, timeline = take.plan, take.planned.timeline
         first, lead_frames = self.plan.first_frames[self.steps_done], len(take.motion) - len(timeline)

@@ -40,7 +40,7 @@ class Failure:
     blames_goal: bool
 
     @classmethod
-    def of(cls, take: Take, checks: StepChecks) -> "Failure":
+    def diagnosed(cls, take: Take, checks: StepChecks) -> "Failure":
         """A failure that has no place, such as a foot's slip, is blamed on both the grasp and the goal."""
         motion, failed, pelvis = take.motion, failures(take.after_cleanup, FINAL_LIMITS), take.motion.poses.pelvis
         tracks = {"body_scene_frames": bone_points(motion.poses, list(range(1, BODY_JOINTS)))}
@@ -75,7 +75,7 @@ def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | Non
             if not any(same_route(planned, one.planned) for one in failed):
                 later = zip(request.orders[number + 1 :], plan.steps[number + 1 :])
                 return replace(
-                    plan, steps=(*plan.steps[:number], *_going_on(planned, later, scene, state, config, rng))
+                    plan, steps=(*plan.steps[:number], *_with_later_steps(planned, later, scene, state, config, rng))
                 )
     return None
 
@@ -96,7 +96,7 @@ def _more_careful(config: PlannerConfig, failed: Sequence[Failure]) -> Iterator[
     yield without([], failed, 0.0)
 
 
-def _going_on(
+def _with_later_steps(
     planned: PlannedStep,
     later: Iterator[tuple[Order, PlannedStep]],
     scene: Scene,

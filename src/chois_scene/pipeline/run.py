@@ -84,7 +84,7 @@ def animate(animation: Animation) -> Animation:
             takes += own
             if animation.may_retry and len(failures) < MOST_REPLANS and not min(own).is_good(first_plan=not failures):
                 animation.report("Planning again", len(failures), MOST_REPLANS)
-                failures.append(Failure.of(min(own), generator.checks))
+                failures.append(Failure.diagnosed(min(own), generator.checks))
                 if other := planned_again(animation, failures):
                     plans.append(other)
         animation.add(StepResult(min(takes), len(takes), planned_again=len(plans) - 1))
@@ -92,7 +92,7 @@ def animate(animation: Animation) -> Animation:
 
 
 def takes_by(generator: "StepGenerator", most: int) -> list[Take]:
-    """Until one meets every aim."""
+    """Samples up to `most` takes, and stops at one that meets every aim."""
     takes = list[Take]()
     while len(takes) < most and not (takes and takes[-1].meets_aims):
         sampled, cleaned = generator.generate(take_number=len(takes) + 1)

@@ -20,7 +20,7 @@ NO_WAY = "there is no way there from where the person stands"
 NO_HOLD = "it offers no hold for two hands at a height that a person can use, or is too large for that"
 
 
-class Progress(IntEnum):
+class HowFar(IntEnum):
     """How far an attempt got."""
 
     NOWHERE = 0
@@ -34,7 +34,7 @@ class Progress(IntEnum):
 class Blocked(Exception):
     """An attempt that failed. Of many, the one that got farthest explains most."""
 
-    progress: Progress
+    how_far: HowFar
     reason: str = field(compare=False)
     where: Float[Array, "n"] | None = field(default=None, compare=False)
     placeless: bool = field(default=False, compare=False)
@@ -47,10 +47,10 @@ class UnplannableError(ImpossibleError):
     """An impossible step, with what a map needs to show why."""
 
     def __init__(self, step: Step, scene: Scene, failures: Mapping[str, Blocked]) -> None:
-        worst_first = sorted(failures.items(), key=lambda failure: -failure[1].progress)
-        self.scene, self.progress = (
+        worst_first = sorted(failures.items(), key=lambda failure: -failure[1].how_far)
+        self.scene, self.how_far = (
             scene,
-            max((blocked.progress for blocked in failures.values()), default=Progress.NOWHERE),
+            max((blocked.how_far for blocked in failures.values()), default=HowFar.NOWHERE),
         )
         self.needless = any(blocked.needless for blocked in failures.values())
         self.causes = [_cause(scene, name, blocked) for name, blocked in worst_first[:MOST_EXPLAINED]]

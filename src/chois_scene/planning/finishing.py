@@ -20,7 +20,7 @@ from ..scenes.scene import Scene
 
 DECIMALS, HEIGHT_DECIMALS = 4, 6
 """Of metres and degrees."""
-SAME_M, SAME_DEG = 0.02, 2.0
+ALIKE_M, ALIKE_DEG = 0.02, 2.0
 
 
 def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedStep:
@@ -34,8 +34,8 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
 def alike(rows: Float[Array, "n d"], row: Float[Array, "d"], angled: bool = True) -> Bool[Array, "n"]:
     """Which of the rows are at the same place, and if `angled` have the same angle in their last column."""
     if not angled:
-        return np.linalg.norm(rows - row, axis=1) < SAME_M
-    return alike(rows[:, :-1], row[:-1], False) & (np.degrees(abs(wrap(rows[:, -1] - row[-1]))) < SAME_DEG)
+        return np.linalg.norm(rows - row, axis=1) < ALIKE_M
+    return alike(rows[:, :-1], row[:-1], False) & (np.degrees(abs(wrap(rows[:, -1] - row[-1]))) < ALIKE_DEG)
 
 
 def _captioned(segment: Segment, timeline: Timeline, action: str, scene: Scene) -> Segment:

@@ -10,7 +10,7 @@ from ..scenes.goals import GoalRegion
 from ..scenes.movable import on_floor, why_fixed, why_not_lifted
 from ..scenes.relations import SIDES
 from ..scenes.scene import Instance
-from .blocked import Blocked, Progress, UnplannableError
+from .blocked import Blocked, HowFar, UnplannableError
 from .primitives import support_levels
 from .task import Task
 
@@ -60,26 +60,26 @@ def regions_for(task: Task, instance: Instance | None, here: np.ndarray | None) 
     if step.relation == "between":
         choices.sort(key=lambda pair: (_rank(groups, pair), _distance(pair[0].bounds, pair[1].bounds)))
     if not choices:
-        raise Blocked(Progress.NOWHERE, "there is no other such landmark")
+        raise Blocked(HowFar.NOWHERE, "there is no other such landmark")
     regions = [GoalRegion(task.scene, instance, step.relation, one, task.goal) for one in choices[: 4 * MOST_LANDMARKS]]
     wanted = [region for region in regions if not _is_there(region)]
     if not wanted or _rank(groups, wanted[0].landmarks) > _rank(groups, regions[0].landmarks):
         names = " and ".join(repr(landmark.name) for landmark in regions[0].landmarks)
         where = f"{step.relation.replace('_', ' ')} {names}" if step.relation else "there"
-        raise Blocked(Progress.TO_THE_OBJECT, f"it is already {where}", needless=True)
+        raise Blocked(HowFar.TO_THE_OBJECT, f"it is already {where}", needless=True)
     if step.relation == "on" and not (wanted := [one for one in wanted if support_levels(one.landmarks[0])]):
-        raise Blocked(Progress.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no level surface within reach")
+        raise Blocked(HowFar.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no level surface within reach")
     return wanted[:MOST_LANDMARKS]
 
 
 def _check_movable(task: Task, instance: Instance) -> None:
     step, scene = task.step, task.scene
     if reason := why_fixed(scene, instance):
-        raise Blocked(Progress.NOWHERE, reason)
+        raise Blocked(HowFar.NOWHERE, reason)
     if (step.action == "carry" or step.relation == "on") and (reason := why_not_lifted(scene, instance)):
-        raise Blocked(Progress.NOWHERE, reason if step.relation == "on" else f"{reason}; push or pull it")
+        raise Blocked(HowFar.NOWHERE, reason if step.relation == "on" else f"{reason}; push or pull it")
     if step.action in ("push", "pull") and not on_floor(scene, instance):
-        raise Blocked(Progress.NOWHERE, "it is not on the floor, so it can only be carried")
+        raise Blocked(HowFar.NOWHERE, "it is not on the floor, so it can only be carried")
 
 
 def _ranked(groups: list[list[Instance]], without: Instance | None, here: np.ndarray | None) -> list[Instance]:

@@ -23,7 +23,7 @@ from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
 from .skills.table import SKILLS
 from .task import PlannerConfig, Task
-from .validation import Conflict, validated
+from .validation import Conflict, checked_step
 
 MARK_ROOM_M = 0.05
 
@@ -63,8 +63,10 @@ def named(step: Step) -> Step:
 
 
 def same_route(first: PlannedStep, second: PlannedStep) -> bool:
+    """Whether the person goes the same way, with the same holds."""
     one, other = first.timeline.waypoints[:, :2], second.timeline.waypoints[:, :2]
-    return one.shape == other.shape and np.allclose(one, other, rtol=0, atol=1e-4)
+    holds = [[(h.grasp.hold.name, h.grasp.hold.hands) for h in step.timeline.handlings] for step in (first, second)]
+    return holds[0] == holds[1] and one.shape == other.shape and np.allclose(one, other, rtol=0, atol=1e-4)
 
 
 def plan_order(
@@ -73,9 +75,11 @@ def plan_order(
     """The planned step, and warnings. Raises `InputError` or `ImpossibleError`."""
     scene, warnings = referents.scene, []
     _check_free_hands(order.step, state)
-    if order.given:
+    if order.given and ACTIONS[order.step.action].stays_put:
+        state = replace(state, stance=state.stance or tuple(order.given.timeline.root[0]))
+    elif order.given:
         try:
-            return validated(order.given, state, scene, config.person), []
+            return checked_step(order.given, state, scene, config.person), []
         except Conflict as conflict:
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None
@@ -99,8 +103,7 @@ def plan_order(
 
 
 def _check_free_hands(step: Step, state: WorldState) -> None:
-    action = ACTIONS[step.action]
-    if state.held and (action.has_object or action.has_destination):
+    if state.held and not ACTIONS[step.action].stays_put:
         raise ImpossibleError(
             f"Cannot {step}, since the person is still holding {state.held[0].entity!r}. "
             "Say where that goes in the step that picks it up, as in 'carry the box to the sofa'."

@@ -11,7 +11,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..core.plan import PlannedStep
-from ..core.steps import MOST_STEPS, Name
+from ..core.steps import ACTIONS, MOST_STEPS, Name
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError, prefixed
 from ..language.grounding.mentions import Mention
@@ -19,7 +19,7 @@ from ..language.grounding.referents import Referents, one_for_each
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
-from .blocked import Progress, UnplannableError
+from .blocked import HowFar, UnplannableError
 from .orders import Order, plan_order
 from .search.corridors import floor_plan
 from .search.person import Person
@@ -56,9 +56,13 @@ def plan_steps(
     rng: np.random.Generator,
     report: Report = silent,
 ) -> PartialPlan:
-    """With no order pending. Raises `InputError` or `ImpossibleError`, which name the step."""
+    """Plans every order. Raises `InputError` or `ImpossibleError`, which name the step."""
     if state.stance and not orders[0].given:
         _check_start(scene, state.stance, config.person)
+    moving = [order for order in orders if not ACTIONS[order.step.action].stays_put]
+    if not (state.stance or orders[0].given) and moving and moving[0] is not orders[0]:
+        first = plan_steps(moving[:1], scene, state, config, rng).steps[0]  # an opening wait is where this starts
+        state = replace(state, stance=tuple(first.timeline.root[0]))
     stack, kept_clear = [PartialPlan(scene, state, tuple(orders))], defaultdict[int, list[Circles]](list)
     failures, retries = dict[int, ImpossibleError](), Counter[int]()
     while stack[-1].pending:
@@ -76,7 +80,7 @@ def plan_steps(
                 continue
             failures.setdefault(depth, error)
             retries[depth] += 1
-            hopeless = error.progress == Progress.NOWHERE or retries[depth] > RETRIES
+            hopeless = error.how_far == HowFar.NOWHERE or retries[depth] > RETRIES
             blamed = {} if hopeless else _blame(stack, error, config, rng)
             if not blamed:
                 raise failures[max(failures)] from None
@@ -134,6 +138,7 @@ def _blame(
     so_far, order, scene = stack[-1], stack[-1].pending[0], stack[-1].scene
     step = Referents(order.step, scene, so_far.mentions).step
     made = {k: then.steps[-1] for k, (now, then) in enumerate(pairwise(stack)) if then.steps is not now.steps}
+    made = {k: planned for k, planned in made.items() if not ACTIONS[planned.step.action].stays_put}
     free = [k for k in made if not (stack[k].pending[0].goal or stack[k].pending[0].binding)]
     last_moves = {name: k for k, planned in made.items() for name in planned.timeline.paths}
     involved = {name for name in (step.object, *step.landmarks) if isinstance(name, Name)}

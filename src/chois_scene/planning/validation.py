@@ -17,7 +17,7 @@ from ..scenes.movable import why_fixed, why_not_lifted
 from ..scenes.relations import RESTING_M
 from ..scenes.scene import Instance, Scene
 from .blocked import blockers_at
-from .finishing import SAME_M, alike, finished
+from .finishing import ALIKE_M, alike, finished
 from .search.corridors import floor_plan
 from .search.person import Person
 from .search.verification import Collision, first_collision, walking_collision
@@ -44,7 +44,7 @@ class Conflict(Exception):
         return f"`{self.field}`: {self.reason}. {self.advice}"
 
 
-def validated(given: PlannedStep, state: WorldState, scene: Scene, person: Person) -> PlannedStep:
+def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Person) -> PlannedStep:
     """The step, if its waypoints fit the scene and the person, and go on from the state. Raises `Conflict`."""
     _check_names(given, scene)
     _check_sequence(given)
@@ -54,10 +54,8 @@ def validated(given: PlannedStep, state: WorldState, scene: Scene, person: Perso
         raise Conflict("waypoints[0].person", f"the person now starts at {start[0]:.2f},{start[1]:.2f}")
     if step.object:
         _check_handlings(planned, scene, scene[step.object], person)
-    elif ACTIONS[step.action].has_destination:
-        _report(walking_collision(floor_plan(scene, person), planned.timeline.root), scene, "")
     else:
-        _refuse(~alike(waypoints, waypoints[0]), 0, "person", f"the person moves, and the `action` is {step.action!r}")
+        _report(walking_collision(floor_plan(scene, person), planned.timeline.root), scene, "")
     if ACTIONS[step.action].has_destination and len(waypoints) < SHORTEST_WAYPOINTS:
         raise Conflict("waypoints", f"a step needs at least {SHORTEST_WAYPOINTS} of them")
     moves = np.diff(waypoints, axis=0, prepend=waypoints[:1])
@@ -125,7 +123,7 @@ def _check_grasp(handling: Handling, thing: Instance) -> None:
     lengths = np.linalg.norm([grasp.normals, grasp.fingers, np.cross(unit(grasp.normals), grasp.fingers)], axis=-1)
     if thing.shape.cloud.distances(grasp.palms).max() > 0.06 or abs(lengths - 1).max() > 0.3:
         raise Conflict("grasp", f"its palms do not lie on {thing.name!r}", "Leave out `grasp` to have one found.")
-    if not grasp.used.all() and np.ptp([grasp.palms, grasp.normals, grasp.fingers], axis=1).max() > SAME_M:
+    if not grasp.used.all() and np.ptp([grasp.palms, grasp.normals, grasp.fingers], axis=1).max() > ALIKE_M:
         raise Conflict("grasp", "with one hand, both rows must describe that hand", "Leave it out to have one found.")
 
 

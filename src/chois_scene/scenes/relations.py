@@ -44,7 +44,7 @@ def is_near(scene: Scene, points: Float[Array, "n 3"], landmark: Instance, withi
     """Surface to surface, on the same side of any wall."""
     points = thin(points, 0.04)
     gaps, nearest = landmark.cloud.nearest(points, within_m)
-    best = gaps.argmin(keepdims=True)
+    best = [gaps.argmin()]
     if gaps.min() > within_m:
         return False
     return not wall_between(scene, landmark, points[best], landmark.points[nearest[best]])[0]

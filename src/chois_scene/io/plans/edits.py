@@ -42,9 +42,13 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             order = Order(step, _goal(stored.goal) if stored.goal else None, via, label, in_file=True, marks=marks)
             start = plan.start if number == 0 else None
             whole = _is_whole(stored)
-            order = _with_waypoints(order, stored, start, plan.height) if whole else _steered(order, stored)
-            if not ACTIONS[stored.action].has_destination:
-                order = replace(order, goal=None, via=(), marks={}, earlier=None)
+            action = ACTIONS[stored.action]
+            if not action.has_destination:  # its `goal` is only a record
+                order = replace(order, goal=None)
+            if whole and not action.stays_put:
+                order = _with_waypoints(order, stored, start, plan.height)
+            elif action.has_destination:
+                order = _steered(order, stored)
             orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed))
     return orders
 
@@ -77,8 +81,12 @@ def _check_fields(stored: schema.StoredStep) -> None:
     unwanted = [] if action.has_object else ["object", "hands"]
     unwanted += [] if action.has_duration else ["seconds"]
     unwanted += [] if action.has_destination else ["relation", "landmarks", "via"]
-    if not action.has_destination and ("goal" in _changed(stored) or not stored.stamp):
-        unwanted.append("goal")
+    if not action.has_destination:  # a saved step has both, as a record
+        changed, whole = _changed(stored), _is_whole(stored)
+        is_record = ("goal" not in changed or "waypoints" in changed) and (stored.stamp or whole)
+        unwanted += [] if is_record else ["goal"]
+        if stored.waypoints and (not whole or (action.stays_put and "waypoints" in changed)):
+            raise InputError(f"The `waypoints` of a {stored.action} cannot steer it. Leave them out.")
     for name in (name for name in unwanted if getattr(stored, name)):
         raise InputError(f"A {stored.action} has no `{name}`.")
     if stored.relation and len(stored.landmarks) != (wanted := RELATION_KINDS[stored.relation].landmarks):
@@ -130,7 +138,7 @@ def _with_waypoints(order: Order, stored: schema.StoredStep, start: schema.Stanc
     if goal and (moved or turned):
         binding = Goal(goal.point, None if goal.height == end.height else goal.height, goal.yaw if turned else None)
         return replace(order, goal=binding, earlier=None if binding == goal else goal, goal_wins=True)
-    return _kept_if_possible(order, end)
+    return _kept_if_possible(order, end) if ACTIONS[stored.action].has_destination else order
 
 
 def _kept_if_possible(order: Order, goal: Goal) -> Order:

@@ -109,7 +109,7 @@ class LaterHold(_Fields):
 class StoredStep(_Fields):
     action: ActionName
     object: Text | None = None
-    """An instance's name, or else a phrase as in an instruction. A walk has none."""
+    """An instance's name, or else a phrase as in an instruction. A walk or a wait has none."""
     relation: RelationName | None = None
     landmarks: Annotated[
         list[Text],

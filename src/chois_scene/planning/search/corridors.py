@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 from ...scenes.relations import wall_between
 from ...scenes.scene import Instance, Scene
 from ...scenes.space import Space
-from ..blocked import Blocked, Progress
+from ..blocked import Blocked, HowFar
 from ..navmesh.pathfinders import Pathfinder
 from .floorplan import FloorPlan
 from .person import USUAL, Person
@@ -68,14 +68,14 @@ def corridor(
     through = first.walk_m + last.walk_m
     if not np.isfinite(through.min()):
         raise Blocked(
-            Progress.ON_THE_WAY, "no way there is wide enough to walk", plan.tightest_between(first.points, last.points)
+            HowFar.ON_THE_WAY, "no way there is wide enough to walk", plan.tightest_between(first.points, last.points)
         )
     if pathfinder is None:
         chosen = through <= through.min() + detour_m
     else:
         path = pathfinder(*(_entrance(plan, *pair) for pair in ((first, last), (last, first))))
         if path is None:
-            raise Blocked(Progress.ON_THE_WAY, "the navmesh has no way there; `--planner grid` may find one")
+            raise Blocked(HowFar.ON_THE_WAY, "the navmesh has no way there; `--planner grid` may find one")
         chosen = plan.around(path, 0.4 + detour_m / 4)
     ends = np.minimum(first.walk_m, last.walk_m) <= ROUND_ENDS_M - BESIDE_M + detour_m / 4
     return chosen | ends

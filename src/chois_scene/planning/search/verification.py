@@ -11,11 +11,11 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.grasps import Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.transforms import Y, about, transform, turn_xy, unit
-from ..blocked import Blocked, Progress
+from ..blocked import Blocked, HowFar
 from .floorplan import FloorPlan
 from .workspace import Load
 
-SPEEDS = (1.0, 0.85, 0.72, 0.6)
+SLOWER_SPEEDS = (1.0, 0.85, 0.72, 0.6)
 """A spline through waypoints cuts corners. Going slower puts the waypoints closer together."""
 BODY_GIVE_M = 0.025
 """The footprint's discs are wider than the body by about this."""
@@ -42,7 +42,7 @@ class Collision:
 
 
 def speeds_up_to(speed: float) -> list[float]:
-    return [speed, *(slower for slower in SPEEDS if slower < speed - 0.05)]
+    return [speed, *(slower for slower in SLOWER_SPEEDS if slower < speed - 0.05)]
 
 
 def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float) -> list[Segment]:
@@ -56,7 +56,7 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float) -> list
             return paced(with_clear_tilt(load, timeline, handling), (speeds[empty], speeds[loaded]))
         walking = collision.frame < handling.contact.first - handling.contact.reach_frames
         empty, loaded, where = empty + walking, loaded + (not walking), collision.position
-    raise Blocked(Progress.THERE, "the only way there is too tight to take without touching something", where)
+    raise Blocked(HowFar.THERE, "the only way there is too tight to take without touching something", where)
 
 
 def walking_collision(plan: FloorPlan, stances: Float[Array, "frames 3"], first_frame: int = 0) -> Collision | None:
@@ -95,7 +95,8 @@ def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp
         return grasp
     poses, upright, from_rest = _held(load, timeline, handling)
     frames, pivot = 2 * np.arange(len(poses)), grasp.as_faced(grasp.palms).mean(axis=0)
-    tilts = TILT_SWAY * grasp.tilt * (np.minimum(frames, frames[::-1]) / TILTING_FRAMES).clip(0, 1)
+    frames = np.minimum(frames, frames[::-1]) if handling.contact.withdraw_frames else frames
+    tilts = TILT_SWAY * grasp.tilt * (frames / TILTING_FRAMES).clip(0, 1)
     for share in TILT_SHARES:
         leaning = turn_xy((grasp.as_faced(upright) - pivot) @ about(Y, -share * tilts).mT + pivot, grasp.heading)
         tracks = leaning @ poses[:, :3, :3].mT + poses[:, None, :3, 3]
@@ -108,5 +109,6 @@ def _held(load: Load, timeline: Timeline, handling: Handling) -> tuple[Array, Ar
     """Every second pose of the held object; its probes, a little enlarged; and how far from rest each move begins."""
     poses = timeline.tracks[handling.entity][handling.contact.first : handling.contact.last + 1 : 2]
     spread, probes = transform(poses, load.shape.sample(20)), load.shape.probes
-    from_rest = np.minimum(*(np.linalg.norm(spread[:-1] - spread[end], axis=2).mean(axis=1) for end in (0, -1)))
+    rests = spread[[0, -1] if handling.contact.withdraw_frames else [0]]
+    from_rest = np.linalg.norm(spread[:-1] - rests[:, None], axis=3).mean(axis=2).min(axis=0)
     return poses, probes + OBJECT_SPARE_M * unit(probes * [1, 1, 0]), from_rest

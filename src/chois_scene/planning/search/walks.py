@@ -11,7 +11,7 @@ from ...core.grasps import WALK
 from ...geometry.transforms import X, placed, turn_xy
 from ...scenes.goals import Point
 from ...scenes.rooms import Room
-from ..blocked import NO_ROOM, NO_WAY, Blocked, Progress
+from ..blocked import NO_ROOM, NO_WAY, Blocked, HowFar
 from .floorplan import PITCH_M, FloorPlan
 from .lattice import Lattice, Ways
 from .pacing import Stances
@@ -39,14 +39,14 @@ def walk_up(
     walked = plan.distances(plan.around(np.array([*via, stance[:2]])[:1], (4 if via else 1.5) * PITCH_M), walkable)
     farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
-        raise Blocked(Progress.TO_THE_OBJECT, NO_WAY, stance)
+        raise Blocked(HowFar.TO_THE_OBJECT, NO_WAY, stance)
     walking, near_enough = plan.person.walking, np.isfinite(walked) if via else walked <= farthest
 
     def search(region: Bool[Array, "x y"]) -> tuple[Ways, Array, int]:
         lattice = Lattice(plan.space, region, walking, WALK, stance[2])
         arrival = lattice.nearest(stance[None])[0]
         if arrival < 0:
-            raise Blocked(Progress.TO_THE_OBJECT, NO_ROOM, stance)
+            raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, stance)
         ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
         return ways, *(_open_start(plan, ways, walked, rng, into) if start is None else _given_start(ways, start))
 
@@ -64,7 +64,7 @@ def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Wa
     for point in via:
         onward = ways.through(point, offset)
         if onward is None:
-            raise Blocked(Progress.ON_THE_WAY, NO_WAY_VIA, np.array(point))
+            raise Blocked(HowFar.ON_THE_WAY, NO_WAY_VIA, np.array(point))
         ways = onward
     return ways
 
@@ -79,9 +79,9 @@ def walk_away(load: Load, stance: Float[Array, "3"], goal: Float[Array, "4"], ma
     reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
     cut_off = was_reached & ~reached
     if cut_off.sum() > reached.sum():
-        raise Blocked(Progress.THERE, "the person would be shut in behind it", goal)
+        raise Blocked(HowFar.THERE, "the person would be shut in behind it", goal)
     if cut_off.sum() * PITCH_M**2 > CUT_OFF_M2 and not may_block:
-        raise Blocked(Progress.THERE, "it would block a passage", goal)
+        raise Blocked(HowFar.THERE, "it would block a passage", goal)
     return np.stack([stance, last])
 
 
@@ -91,7 +91,7 @@ def _given_start(ways: Ways, start: tuple[float, ...]) -> tuple[Array, int]:
     states = ways.lattice.nearest(stances)
     best = ways.cost_of(states).argmin()
     if not np.isfinite(ways.cost_of(states)[best]):
-        raise Blocked(Progress.TO_THE_OBJECT, NO_WAY, stances[best])
+        raise Blocked(HowFar.TO_THE_OBJECT, NO_WAY, stances[best])
     return stances[best], states[best]
 
 

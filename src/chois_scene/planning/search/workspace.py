@@ -16,7 +16,7 @@ from ...scenes.goals import GoalRegion
 from ...scenes.obstacles import Obstacles
 from ...scenes.scene import Instance, Scene
 from ...scenes.space import Space
-from ..blocked import NO_ROOM, Blocked, Progress
+from ..blocked import NO_ROOM, Blocked, HowFar
 from ..task import Task
 from .corridors import Stop, corridor, floor_plan
 from .floorplan import FloorPlan
@@ -62,7 +62,7 @@ def workspace_for(task: Task, regions: list[GoalRegion], thorough: bool) -> tupl
     start = beside(np.array([stance[:2]]), within_m=0.1) if stance else None
     source = beside(thin(instance.points[:, :2], 0.05)) if instance else start
     if instance and source and not np.isfinite(source.walk_m.min()):
-        raise Blocked(Progress.TO_THE_OBJECT, NO_ROOM, instance.position)
+        raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, instance.position)
     via, ways, failures = [beside(np.array([point])) for point in task.via], [], []
     for region in regions:
         stops = [*([source] if source else []), *via, beside(region.focus, next(iter(region.landmarks), None))]

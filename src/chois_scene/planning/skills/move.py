@@ -13,7 +13,7 @@ from ...core.timeline import Handling, Segment, Timeline
 from ...scenes.goals import GoalRegion
 from ...scenes.movable import on_floor
 from ...scenes.scene import Instance
-from ..blocked import NO_HOLD, Blocked, Progress, UnplannableError
+from ..blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
 from ..search.workspace import Load, workspace_for
 from ..task import Task
@@ -39,10 +39,10 @@ def plan(task: Task) -> PlannedStep:
                 return named_for_its_hold(task.done(*effort(candidate)))
             except Blocked as reason:
                 candidate.blocked = max(candidate.blocked, reason) if candidate.blocked.reason else reason
-            most -= candidate.blocked.progress > Progress.TO_THE_OBJECT
+            most -= candidate.blocked.how_far > HowFar.TO_THE_OBJECT
             if not most:
                 break
-        hopeful = sorted((one for one in hopeful if one.regions), key=lambda one: -one.blocked.progress)
+        hopeful = sorted((one for one in hopeful if one.regions), key=lambda one: -one.blocked.how_far)
     failures = {one.instance.name: one.blocked for one in candidates if one.blocked.reason}
     raise UnplannableError(task.step, task.scene, failures)
 
@@ -66,7 +66,7 @@ class _Candidate:
 
     def __init__(self, task: Task, instance: Instance) -> None:
         self.task, self.instance = task, instance
-        self.blocked, self.regions = Blocked(Progress.NOWHERE, ""), list[GoalRegion]()
+        self.blocked, self.regions = Blocked(HowFar.NOWHERE, ""), list[GoalRegion]()
 
     def quickly(self) -> tuple[list[Segment], GoalRegion]:
         """To the nearest landmark, near the shortest way."""
@@ -108,4 +108,4 @@ def _in_one_hold(
     others = ["ask for both hands"] if offers(with_both, holds) else []
     if region.relation != "on" and on_floor(task.scene, load.instance):
         others += [f"{hold.name} it" for hold in SLIDES if offers(task, [hold])]
-    raise Blocked(Progress.NOWHERE, f"{NO_HOLD_FOR_ONE}; {' or '.join(others)}" if others else NO_HOLD)
+    raise Blocked(HowFar.NOWHERE, f"{NO_HOLD_FOR_ONE}; {' or '.join(others)}" if others else NO_HOLD)

@@ -16,7 +16,7 @@ from ...core.timeline import Segment
 from ...geometry.transforms import X, from_stance, placed, turn_xy, unit
 from ...scenes.goals import GoalRegion
 from ...scenes.movable import on_floor, why_not_lifted
-from ..blocked import NO_ROOM, Blocked, Progress
+from ..blocked import NO_ROOM, Blocked, HowFar
 from ..grasp_search import find_grasps
 from ..primitives import support_levels
 from ..search.lattice import GIVE_M
@@ -82,10 +82,10 @@ class Pick:
             if reach.body.slack(load.close_up, stances)[0] >= -GIVE_M:
                 break
         else:
-            raise Blocked(Progress.TO_THE_OBJECT, NO_ROOM, pose)
+            raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose)
         lift = placed(load.shape.probes, pose + [0, 0, LEAVING_REST_M, 0]), from_stance(stances[0], self.carried_probes)
         if self.grasp.hold.lifts and load.workspace.obstacles.crossed(np.stack(lift)).any():
-            raise Blocked(Progress.HOLD_OF_IT, "there is no room above it to lift it", pose)
+            raise Blocked(HowFar.HOLD_OF_IT, "there is no room above it to lift it", pose)
         return stances[0]
 
     @cached_property

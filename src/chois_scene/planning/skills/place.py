@@ -12,7 +12,7 @@ from ...core.grasps import Grasp
 from ...core.timeline import Segment
 from ...geometry.transforms import placed
 from ...scenes.goals import GoalRegion
-from ..blocked import Blocked, Progress
+from ..blocked import Blocked, HowFar
 from ..primitives import TargetQuery, Targets, propose
 from ..search.lattice import GIVE_M
 from ..search.pacing import Stances
@@ -64,7 +64,7 @@ def targets_in(region: GoalRegion, transport: Transport) -> Targets:
             f" that is also {region.relation} {region.landmarks[0].name!r}" if region.point and region.relation else ""
         )
         reason = f"there is no free place for it there{also}"
-        raise Blocked(Progress.ON_THE_WAY, reason, focus.mean(axis=0), placeless=True)
+        raise Blocked(HowFar.ON_THE_WAY, reason, focus.mean(axis=0), placeless=True)
     if region.turns:
         return targets
     return targets[np.linalg.norm(targets.poses[:, :3] - load.pose[:3], axis=1) > LEAST_TRAVEL_M]

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.timeline import Segment, Timeline
 from ...scenes.goals import GoalRegion
 from ...scenes.movable import on_floor
-from ..blocked import NO_HOLD, Blocked, Progress
+from ..blocked import NO_HOLD, Blocked, HowFar
 from ..primitives import Targets
 from ..search.corridors import Stop, floor_plan
 from ..search.footprints import outline
@@ -28,7 +28,7 @@ def in_two_holds(
     task: Task, load: Load, regions: Sequence[GoalRegion], thorough: bool
 ) -> tuple[list[Segment], GoalRegion]:
     """Out into the open and then on as asked; or as asked to near the goal, and then in by sliding."""
-    region, direct, blocked = regions[0], replace(task, via=()), Blocked(Progress.NOWHERE, NO_HOLD)
+    region, direct, blocked = regions[0], replace(task, via=()), Blocked(HowFar.NOWHERE, NO_HOLD)
     asked = holds_for(task.step.action, region)
     any_hold = [*asked, *(hold for hold in SLIDES[::-1] if hold not in asked)]
     freeing = (any_hold if on_floor(task.scene, load.instance) else asked), asked, 0.0
@@ -47,7 +47,7 @@ def in_two_holds(
                 return [*first, *second], reached
             except Blocked as reason:
                 blocked = max(blocked, reason)
-    raise blocked if blocked.progress >= Progress.ON_THE_WAY else Blocked(Progress.NOWHERE, NO_HOLD)
+    raise blocked if blocked.how_far >= HowFar.ON_THE_WAY else Blocked(HowFar.NOWHERE, NO_HOLD)
 
 
 def _into_the_open(

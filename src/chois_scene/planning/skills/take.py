@@ -8,7 +8,7 @@ from ...core.timeline import Segment
 from ...scenes.goals import Goal, GoalRegion
 from ...scenes.movable import why_fixed, why_not_lifted
 from ...scenes.scene import Instance
-from ..blocked import NO_HOLD, Blocked, Progress
+from ..blocked import NO_HOLD, Blocked, HowFar
 from ..goal_choice import with_first_object
 from ..search.pacing import pace
 from ..search.verification import collision_free
@@ -25,11 +25,11 @@ def plan(task: Task) -> PlannedStep:
 def _taken(task: Task, thing: Instance) -> PlannedStep:
     """With the best grasp that works. Raises `Blocked`."""
     if reason := why_fixed(task.scene, thing) or why_not_lifted(task.scene, thing):
-        raise Blocked(Progress.NOWHERE, reason)
+        raise Blocked(HowFar.NOWHERE, reason)
     here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
-    load = Load(workspace_for(task, [here], thorough=True)[0], thing, thing.pose)
-    blocked = Blocked(Progress.NOWHERE, NO_HOLD)
-    for one in pick.picks(task, load, pick.holds_for("carry", here), here, thorough=True):
+    thorough, blocked = not task.config.quick, Blocked(HowFar.NOWHERE, NO_HOLD)
+    load = Load(workspace_for(task, [here], thorough)[0], thing, thing.pose)
+    for one in pick.picks(task, load, pick.holds_for("carry", here), here, thorough):
         try:
             return task.done(collision_free(load, one.grasp, partial(_segments, one), task.speed), here)
         except Blocked as reason:

@@ -13,7 +13,7 @@ from ...core.grasps import Grasp
 from ...core.timeline import Segment
 from ...geometry.transforms import X, from_stance, turn_xy, wrap
 from ...scenes.space import CELL_M
-from ..blocked import Blocked, Progress
+from ..blocked import Blocked, HowFar
 from ..primitives import Targets
 from ..search.footprints import Footprint, held_object
 from ..search.lattice import GIVE_M, Lattice, Ways
@@ -93,8 +93,8 @@ class Transport:
         left_m = left_m[plan.cells(poses)]
         where = poses[left_m.argmin()] if np.isfinite(left_m.min()) else self.pick.load.pose
         if left_m.min() < 0.1:
-            return Blocked(Progress.ON_THE_WAY, "there is no room to stand and set it down there", where)
-        return Blocked(Progress.ON_THE_WAY, "no way there is wide enough for the person and the object", where)
+            return Blocked(HowFar.ON_THE_WAY, "there is no room to stand and set it down there", where)
+        return Blocked(HowFar.ON_THE_WAY, "no way there is wide enough for the person and the object", where)
 
     @cached_property
     def _eased_out(self) -> tuple[Stances, Ways]:
@@ -115,4 +115,4 @@ class Transport:
             fits = load.person.holding(grasp.used).slack(workspace.space, line).min() >= -GIVE_M
             if fits and not (len(line) > 2 and workspace.obstacles.crossed(from_stance(line[1:, None], probes)).any()):
                 return line, lattice.search(state)
-        raise Blocked(Progress.HOLD_OF_IT, "it is hemmed in", load.pose)
+        raise Blocked(HowFar.HOLD_OF_IT, "it is hemmed in", load.pose)

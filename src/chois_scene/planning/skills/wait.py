@@ -19,7 +19,7 @@ def plan(task: Task) -> PlannedStep:
 
 
 def _in_the_open(task: Task) -> tuple[float, ...]:
-    """For a first step with no start: where there is most room."""
+    """If no step goes anywhere, and there is no start: where there is most room."""
     floor = floor_plan(task.scene, task.config.person)
     if not floor.free.any():
         raise ImpossibleError("Cannot wait: the scene has no free floor on which a person can stand.")

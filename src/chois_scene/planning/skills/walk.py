@@ -11,7 +11,7 @@ from ...core.plan import PlannedStep
 from ...core.timeline import Segment, Timeline
 from ...scenes.goals import GoalRegion
 from ...scenes.room_targets import FROM_DOORWAY_M, from_doorways, heading_into
-from ..blocked import NO_ROOM, NO_WAY, Blocked, Progress, UnplannableError
+from ..blocked import NO_ROOM, NO_WAY, Blocked, HowFar, UnplannableError
 from ..goal_choice import regions_for
 from ..primitives import TargetQuery, propose
 from ..search.corridors import floor_plan
@@ -38,7 +38,7 @@ def ending_at_rest(path: Stances, speed: float = 1.0) -> Segment:
 def check_room_to_leave(task: Task) -> None:
     stance = task.state.stance
     if stance and stance[2:] and walking_collision(floor_plan(task.scene, task.config.person), np.array([stance])):
-        raise UnplannableError(task.step, task.scene, {"": Blocked(Progress.TO_THE_OBJECT, NO_WAY, np.array(stance))})
+        raise UnplannableError(task.step, task.scene, {"": Blocked(HowFar.TO_THE_OBJECT, NO_WAY, np.array(stance))})
 
 
 def plan(task: Task) -> PlannedStep:
@@ -66,7 +66,7 @@ def _into(task: Task, workspace: Workspace, region: GoalRegion) -> Segment:
     costs = targets.costs + 20 * (0.4 - plan.room[plan.cells(targets.poses)]).clip(0)
     if region.room:  # nobody walks farther into a room than it takes to be well inside
         costs += 1.5 * from_doorways(region.room, targets.poses).clip(0, FROM_DOORWAY_M)
-    blocked = Blocked(Progress.NOWHERE, "there is no room to stand there", focus.mean(axis=0))
+    blocked = Blocked(HowFar.NOWHERE, "there is no room to stand there", focus.mean(axis=0))
     for _ in range(TARGETS_TRIED):
         if not np.isfinite(costs).any():
             break
@@ -103,4 +103,4 @@ def _to(task: Task, workspace: Workspace, region: GoalRegion, stance: np.ndarray
         if collision is None:
             return walk
     assert collision
-    raise Blocked(Progress.THERE, "the only way there is too tight", collision.position)
+    raise Blocked(HowFar.THERE, "the only way there is too tight", collision.position)
