@@ -61,7 +61,7 @@ def test_the_stage_mesh_gives_floor_walls_and_ceiling(dataset):
     assert scene.warnings == ()
     assert_allclose(scene["floor"].bounds, [[0, 0, -0.25], [5, 4, 0]], atol=1e-6)
     assert_allclose(scene["ceiling"].bounds[:, 2], [2.45, 2.55], atol=1e-6)
-    assert scene["wall"].tree.query([0.1, 2, 1])[0] < 0.03
+    assert scene["wall"].cloud.tree.query([0.1, 2, 1])[0] < 0.03
     assert_allclose(scene["item_0"].bounds[:, 2], [0, 1], atol=1e-6)
     assert_allclose(transform(scene.world_from_scene, np.array([[1, 0.05, -2]])), [[1, 2, 0]], atol=1e-6)
 

@@ -14,7 +14,7 @@ PALM_HEIGHT_COLUMNS = [17, 20]
 def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_timeline, lamp_shape):
     (handling,) = lamp_timeline.handlings
     ends = turn_xy(basis() + basis_point_set(lamp_shape, handling.grasp), handling.grasp.heading)
-    assert lamp_shape.tree.query(ends)[0].max() < 1e-9
+    assert lamp_shape.cloud.tree.query(ends)[0].max() < 1e-9
     assert np.mean(np.linalg.norm(basis(), axis=1) < 0.5) == pytest.approx(1 / 8, abs=0.01)
 
 

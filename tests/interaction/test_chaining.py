@@ -44,14 +44,19 @@ def test_a_seed_repeats_and_another_differs(denoiser, lamp_timeline, skeleton, l
 def test_the_motion_turns_and_shifts_with_its_timeline(denoiser, lamp_timeline, skeleton):
     move = np.array([3.0, -7.0, 2.0])
 
-    def moved(path):
+    def turned(path, first_frame):
+        """Frame by frame, since a spline through waypoints depends a little on the axes."""
+        frames = np.arange(path.frames[-1] + 1)
         if isinstance(path, RootPath):
-            return replace(path, stances=from_stance(move, path.stances) + [0, 0, 2])
-        return replace(path, poses=from_stance(move, path.poses) + [0, 0, 0, 2])
+            return RootPath(frames, from_stance(move, lamp_timeline.root[first_frame + frames]) + [0, 0, 2])
+        poses = from_stance(move, lamp_timeline.paths["lamp"][first_frame + frames]) + [0, 0, 0, 2]
+        return replace(path, frames=frames, poses=poses)
 
-    segments = [replace(one, constraints=tuple(map(moved, one.constraints))) for one in lamp_timeline.segments]
-    turned = lamp_timeline.with_segments(segments)
-    here, there = (sample(denoiser, one, skeleton, guidance=()).poses.joints for one in (lamp_timeline, turned))
+    elsewhere = lamp_timeline.with_segments(
+        replace(one, constraints=tuple(turned(path, one.first_frame) for path in one.constraints))
+        for one in lamp_timeline.segments
+    )
+    here, there = (sample(denoiser, one, skeleton, guidance=()).poses.joints for one in (lamp_timeline, elsewhere))
     assert_allclose(there, from_stance(move, here), atol=0.002)
 
 

@@ -15,7 +15,7 @@ def test_palms_lie_on_the_object_within_reach(apartment, name, hold):
     assert grasps
     for grasp in grasps:
         palms = grasp.as_faced(grasp.palms)
-        assert shape.tree.query(grasp.palms)[0].max() < 0.02
+        assert shape.cloud.tree.query(grasp.palms)[0].max() < 0.02
         assert palms[:, 0].mean() + grasp.stand_off[0] <= FARTHEST_GRIP_M
         assert np.abs(np.sum(grasp.normals * grasp.fingers, axis=1)).max() < 1e-6
 

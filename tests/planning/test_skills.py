@@ -22,7 +22,7 @@ def check_step(scene, step):
     others = others[(others[:, 2] > 0.04) & (others[:, 2] < 1.75)]
     assert cKDTree(others[:, :2]).query(timeline.root[:, :2])[0].min() > 0.12
     placed = transform(timeline.tracks[moved.name][-1], moved.shape.points)
-    assert scene[step.step.landmarks[0]].tree.query(placed)[0].min() < 0.5
+    assert scene[step.step.landmarks[0]].cloud.tree.query(placed)[0].min() < 0.5
     return placed
 
 
@@ -49,7 +49,7 @@ def test_the_way_through_a_door_is_found_however_the_scene_is_turned(room, degre
     step = plan("push the box near the sofa", scene=scene).steps[0]
     placed = check_step(scene, step)
     tracks = transform(step.timeline.tracks["box"][::3], scene["box"].shape.probes)
-    assert scene["wall"].tree.query(tracks)[0].min() > 0.02
+    assert scene["wall"].cloud.tree.query(tracks)[0].min() > 0.02
     assert placed[:, 2].min() == pytest.approx(0, abs=1e-4)
 
 

@@ -49,7 +49,7 @@ def test_a_cloud_is_levelled_clustered_and_its_floor_closed(tmp_path):
     assert_allclose(scene["chair_1"].bounds[:, 2], [0, 0.8], atol=1e-4)
     space, middle = Space.of(scene), scene["floor_0"].bounds.mean(axis=0)
     assert space.floor[space.grid.cells(middle)]
-    assert scene["floor_patch"].tree.query([middle, scene["chair_0"].position * [1, 1, 0]])[0].max() < 0.04
+    assert scene["floor_patch"].cloud.tree.query([middle, scene["chair_0"].position * [1, 1, 0]])[0].max() < 0.04
 
 
 @pytest.mark.parametrize(

@@ -222,7 +222,7 @@ def test_a_real_roomplan_scan_has_its_furniture_doorways_and_room(shared):
     assert labels == ["cabinet", "coffee table", "office chair", "sofa", "table"]
     assert [room.name for room in scene.rooms] == ["living_room"]
     doorway = scene["Door.001"].bounds.mean(axis=0)
-    assert min(one.tree.query(doorway)[0] for one in scene.instances) > 0.3
+    assert min(one.cloud.tree.query(doorway)[0] for one in scene.instances) > 0.3
     assert max(abs(one.bounds[0, 2]) for one in scene.instances if one.label in labels) < 0.02
 
 

@@ -70,7 +70,7 @@ def test_triangles_text_and_mixed_faces_read_like_quads(scanner, house, tmp_path
 def test_a_moved_object_leaves_floor_behind_and_pictures_have_no_ceiling(folder):
     scene = load_scene(folder)
     above = [[*scene["box_4"].bounds[:, :2].mean(axis=0), 5]]
-    assert scene["floor_1"].tree.query([*above[0][:2], 0])[0] > 0.08
+    assert scene["floor_1"].cloud.tree.query([*above[0][:2], 0])[0] > 0.08
     assert_allclose(drops(scene, above, without=scene["box_4"]), 5, atol=0.01)
 
 
