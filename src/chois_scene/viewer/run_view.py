@@ -13,7 +13,7 @@ from ..render.camera import Camera
 from .avatar import Avatar
 from .marks import Contacts, add_faults, add_paths, add_waypoints, group
 from .playback import Playback
-from .scene_view import WORLD, SceneView
+from .scene_graph import WORLD, SceneGraph
 
 TAKE = f"{WORLD}/take"
 LOOK_AT = np.array([0.0, 0.0, 0.8])
@@ -33,7 +33,7 @@ class DisplayOptions:
 
 
 class RunView:
-    def __init__(self, view: SceneView, playback: Playback) -> None:
+    def __init__(self, view: SceneGraph, playback: Playback) -> None:
         self.playback, self._view, api = playback, view, view.api
         replay, steps = playback.replay, playback.record.steps
         self._object_poses = replay.object_poses
@@ -44,10 +44,11 @@ class RunView:
         self._groups = {name: group(api, f"{TAKE}/{name}") for name in names}
         self._by_step = []
         for number, step in enumerate(steps):
+            waypoints = [step.positions(mover) for mover in (("person", "object") if step.object else ("person",))]
             for name, add in (("paths", add_paths), ("waypoints", add_waypoints)):
                 own = group(api, f"{TAKE}/{name}/step_{number + 1}", visible=False)
                 self._by_step.append((number, own))
-                add(api, own.name, step)
+                add(api, own.name, waypoints)
         self._contacts = Contacts(api, f"{TAKE}/contacts", playback)
         add_faults(api, f"{TAKE}/failed_checks", playback)
 
