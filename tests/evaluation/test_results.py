@@ -6,7 +6,6 @@ import shutil
 import numpy as np
 import pytest
 
-import chois_scene
 from chois_scene.checks.limits import DRAFT_LIMITS
 from chois_scene.evaluation.results import result_of
 from chois_scene.geometry.transforms import X, Z
@@ -61,10 +60,10 @@ def test_a_run_that_claims_to_pass_is_not_believed(copy_run, tmp_path, headline_
     assert result.badness > headline.badness
 
 
-def test_an_errand_is_measured_in_the_scene_as_each_step_finds_it(tmp_path, room):
+def test_an_errand_is_measured_in_the_scene_as_each_step_finds_it(make_run, room):
     scene = room(box=(1.5, 2), chair=(2.5, 3.2), sofa=(6.4, 2))
     words = "carry the box near the sofa, then carry the chair near the box, then walk to the sofa"
-    run = chois_scene.run(words, scene=scene, out=tmp_path / "run")
+    run = make_run(words, scene)
     (run.folder / "sampled.npz").unlink()
     result = measured(run.folder, scene)
     assert [step.object for step in result.job.steps] == ["box", "chair", None]

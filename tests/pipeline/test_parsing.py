@@ -166,10 +166,11 @@ def llama_server(monkeypatch, llm_cache, tmp_path):
             server.kill()
 
 
-def test_a_real_server_takes_a_sentence_to_a_plan_or_a_clean_refusal(llama_server, llm_cache, apartment):
+def test_a_real_server_takes_a_sentence_to_a_plan_or_a_clean_refusal(llama_server, llm_cache, room):
     """The model is too small to be held to one answer on every processor. The protocol and the schema must hold."""
+    scene = room(lamp=(2, 2), shelf=(6.7, 2, 180), box=(1, 1))  # few things, since the server reads slowly
     try:
-        planned = plan(HEADLINE, scene=apartment, llm="SmolLM2-360M-Instruct")
+        planned = plan(HEADLINE, scene=scene, llm="SmolLM2-360M-Instruct")
     except (InputError, ImpossibleError) as error:
         assert not isinstance(error, ServerError)
         assert re.search(r"refused the instruction|even after a repair\. Step \d", str(error))
