@@ -18,6 +18,7 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
+import numpy as np
 from suite import SCENES_FROM_TABLE
 
 from chois_scene import ImpossibleError, load_scene
@@ -25,7 +26,8 @@ from chois_scene.batches.scene_index import SceneIndex, addable_object, index_sc
 from chois_scene.batches.task_filter import TaskFilter
 from chois_scene.batches.task_sampling import sample_tasks
 from chois_scene.batches.wording import sentence_for
-from chois_scene.scenes.additions import add, parse_addition
+from chois_scene.planning.furnishing import furnishings
+from chois_scene.scenes.additions import parse_addition
 from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.labels import kind_of
 from chois_scene.scenes.scene import Scene
@@ -61,7 +63,7 @@ TASK_FILTER = TaskFilter(steps=(1, 2), distance=(0.0, 5.0))
 def rows_of(scene: Scene, index: SceneIndex, rng: Random) -> Iterator[tuple[tuple, dict]]:
     for task in sample_tasks(index, TASK_FILTER, rng):
         try:
-            furnished = add(scene, parse_addition(task.add[0])) if task.add else scene
+            furnished, _ = next(furnishings(scene, list(map(parse_addition, task.add)), np.random.default_rng(0)))
         except ImpossibleError:
             continue
         regions = [GoalRegion.named(furnished, step) for step in task.steps if step.object]

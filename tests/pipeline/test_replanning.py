@@ -16,7 +16,7 @@ from chois_scene.pipeline import run as pipeline
 from chois_scene.pipeline.generation import StepGenerator
 from chois_scene.pipeline.replanning import Failure, planned_again
 from chois_scene.pipeline.request import Request
-from chois_scene.planning.validation import validated
+from chois_scene.planning.validation import checked_step
 from chois_scene.scenes.space import Space
 
 PULL = "pull the lamp near the plant"
@@ -51,7 +51,7 @@ def test_another_grasp_and_goal_are_found_and_later_steps_go_on_from_them(scene)
     assert np.linalg.norm(now.end[:2] - was.end[:2]) > 0.4
     state = planned.state
     for found, step in scene.during(other.steps):
-        validated(step, state, found, planned.config.person)
+        checked_step(step, state, found, planned.config.person)
         state = state.after(step.timeline)
     assert list(map(step_json, again(planned, 1).steps)) == list(map(step_json, other.steps))
 

@@ -27,7 +27,7 @@ def test_an_addition_has_its_height_and_place(room):
 @pytest.mark.parametrize("at", ["2:2", "20:2"])
 def test_an_addition_needs_free_floor(room, at):
     with pytest.raises(ImpossibleError, match="no free floor"):
-        add(room(sofa=(2, 2)), parse_addition(f"box,at={at}"))
+        plan("walk to the sofa", scene=room(sofa=(2, 2)), add=f"box,at={at}")
 
 
 def test_any_mesh_file_is_added_upright_under_its_stem(room, tmp_path):
