@@ -1,4 +1,4 @@
-"""The open motion capture, listed by a `clips.tsv` beside its `open/` folder."""
+"""The open motion capture: one or more folders, each with a `clips.tsv` that lists the takes under its `open/`."""
 
 import csv
 from dataclasses import dataclass
@@ -11,6 +11,17 @@ from numpy import ndarray as Array
 from ..errors import InputError
 from ..geometry.transforms import from_quaternion
 
+ACTIVITIES = {
+    "walking": ("walk", "walking", "back", "side", "turn", "slow", "mixed_directions"),
+    "idling": ("idle",),
+    "lifting": ("pick", "box", "carry", "lifting and carrying"),
+    "reaching": ("one hand",),
+    "pushing": ("push_pull", "pushing and pulling"),
+    "sitting": ("sitting",),
+    "stairs": ("stairs",),
+}
+"""The values of the `kind` column that are learned from. Takes of any other kind are not read."""
+
 
 @dataclass(frozen=True)
 class Capture:
@@ -18,29 +29,41 @@ class Capture:
 
     name: str
     source: str
-    kind: str
+    activity: str
     joint_names: list[str]
     joints: Float[Array, "frames joints 3"]
     global_rotations: Float[Array, "frames joints 3 3"]
 
 
-def read_clips(folder: Path) -> list[Capture]:
-    """Every listed clip under `open/`. The rest of the folder is not licensed for training, and is never read."""
+def read_captures(folder: Path) -> list[Capture]:
+    """Of the folder, or else of those in it. Only `open/` is licensed for training, and nothing else is read.
+
+    A take that another's `replaces` column names is left out.
+    """
     folder = folder.parent if folder.name == "open" else folder
-    index = folder / "clips.tsv"
+    index, activity_of = folder / "clips.tsv", {kind: name for name, kinds in ACTIVITIES.items() for kind in kinds}
     try:
-        with index.open(encoding="utf-8-sig", newline="") as lines:
-            rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["file"].startswith("open/")]
-        clips = [_read(folder / row["file"], row["kind"]) for row in rows]
+        rows = _rows([index] if index.exists() else sorted(folder.glob("*/clips.tsv")) or [index])
+        replaced = {row.get("replaces") for _, row in rows}
+        wanted = [(path, row) for path, row in rows if row["file"] not in replaced and row["kind"] in activity_of]
+        captures = [_read(path, activity_of[row["kind"]]) for path, row in wanted]
     except (OSError, KeyError, ValueError) as error:
         raise InputError(f"Cannot read the clips that {index} should list: {error}. See docs/training.md.") from error
-    if not clips:
+    if not captures:
         raise InputError(f"{index} lists no clip under open/. See docs/training.md.")
-    return clips
+    return captures
 
 
-def _read(path: Path, kind: str) -> Capture:
+def _rows(indexes: list[Path]) -> list[tuple[Path, dict[str, str]]]:
+    rows = []
+    for index in indexes:
+        with index.open(encoding="utf-8-sig", newline="") as lines:
+            rows += [(index.parent / row["file"], row) for row in csv.DictReader(lines, delimiter="\t")]
+    return [(path, row) for path, row in rows if row["file"].startswith("open/")]
+
+
+def _read(path: Path, activity: str) -> Capture:
     with np.load(path) as data:
         rotations = from_quaternion(data["global_quat_xyzw"].astype(float))
         names = [str(name) for name in data["joint_names"]]
-        return Capture(path.stem, path.parent.name, kind, names, data["joints"].astype(float), rotations)
+        return Capture(path.stem, path.parent.name, activity, names, data["joints"].astype(float), rotations)

@@ -4,18 +4,20 @@ The sources' rest poses are missing or differ, so each clip is calibrated on its
 trunk's rest rotations, its flat stances the feet's, and the way its knees and elbows bend gives their axes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..body import skeleton as sk
 from ..body.footing import plant_feet, planted_feet, sole_points
 from ..body.ik import ARMS, LEGS, solve_limbs
 from ..body.kinematics import Poses
-from ..geometry.transforms import Z, about, blend, heading_of, orthonormalise, rotate, smooth, unit
+from ..geometry.terrain import FLAT, Footholds
+from ..geometry.transforms import Z, about, blend, ease, heading_of, lengths, orthonormalise, rotate, smooth, unit
 from .captures import Capture
+from .takes import CapturedTake
 
 _CHAINS = {  # the trunk, then the left leg and the left arm; {L} and the like stand for the side
     "o3de": "C_pelvis_JNT C_spine_01_JNT C_spine_03_JNT C_spine_04_JNT C_neck_01_JNT C_head_JNT "
@@ -24,6 +26,10 @@ _CHAINS = {  # the trunk, then the left leg and the left arm; {L} and the like s
     "{Left}UpLeg {Left}Leg {Left}Foot {Left}ToeBase {Left}Shoulder {Left}Arm {Left}ForeArm {Left}Hand",
     "cmu": "hip abdomen chest chest neck head "
     "{l}Thigh {l}Shin {l}Foot {l}Foot_End {l}Collar {l}Shldr {l}ForeArm {l}Hand",
+    "rocketbox": "Pelvis Spine Spine1 Spine2 Neck Head "
+    "{L}_Thigh {L}_Calf {L}_Foot {L}_Toe0 {L}_Clavicle {L}_UpperArm {L}_Forearm {L}_Hand",
+    "reactidle": "pelvis spine spine.001 spine.001 neck face "
+    "thigh.{L} shin.{L} foot.{L} foot.{L}_End shoulder.{L} upper_arm.{L} forearm.{L} forearm.{L}_End",
 }
 TRUNK = [sk.PELVIS, *sk.SPINE, sk.NECK, sk.HEAD]
 _SIDED = [sk.HIPS, sk.KNEES, sk.ANKLES, sk.TOES, sk.COLLARS, sk.SHOULDERS, sk.ELBOWS, sk.WRISTS]
@@ -34,25 +40,24 @@ HANGING_WRIST = np.array([0.13, -0.955, 0.14])
 """Where a left wrist hangs from its shoulder on average, in arm lengths and the rest pose's axes."""
 HANGING_HINGE = np.array([-0.94, -0.15, 0.3])
 
-
-@dataclass(frozen=True)
-class RetargetedCapture:
-    """A retargeted clip."""
-
-    kind: str
-    poses: Poses
-    contact: Bool[Array, "frames 2"]
-    lean: Float[Array, "frames"]
-    """The angle between the captured trunk and the vertical, which calibration would otherwise hide."""
+FREE_ARMS = ("walking",)
+"""In these activities the arms only swing."""
+STRAIGHT_LEG, UPRIGHT_LEAN, LEAST_UPRIGHT_FRAMES = 0.9, 0.3, 8
 
 
-def retarget(clip: Capture, skeleton: sk.Skeleton) -> RetargetedCapture:
+def retarget(clip: Capture, skeleton: sk.Skeleton) -> CapturedTake | None:
+    """None if the person never stands, so that there is nothing to calibrate on."""
     columns = _columns(clip)
     joints = smooth(clip.joints[:, columns], 0.7)
     source = orthonormalise(smooth(clip.global_rotations[:, columns], 0.9))
-    upright = joints[:, sk.NECK, 2] > 0.96 * np.percentile(joints[:, sk.NECK, 2], 95)
+    leg_m, trunk = _length(joints, LEGS.roots, LEGS.middles, LEGS.ends), joints[:, sk.NECK] - joints[:, sk.PELVIS]
+    legs = (joints[:, sk.HIPS] - joints[:, sk.ANKLES])[..., 2].max(axis=1)
+    upright = (legs > STRAIGHT_LEG * leg_m) & (np.arccos(unit(trunk)[:, 2]) < UPRIGHT_LEAN)
+    if upright.sum() < LEAST_UPRIGHT_FRAMES:
+        return None
+    upright &= legs + trunk[:, 2] >= np.percentile((legs + trunk[:, 2])[upright], 90) - 0.04
     facing = about(Z, heading_of(joints[:, sk.HIPS[0]] - joints[:, sk.HIPS[1]])) @ sk.UPRIGHT
-    scale = skeleton.leg_length_m / _length(joints, LEGS.roots, LEGS.middles, LEGS.ends)
+    scale = skeleton.leg_length_m / leg_m
 
     world = source @ orthonormalise((source.mT @ facing[:, None])[upright].mean(axis=0))
     world[:, sk.SPINE[1]] = blend(world[:, sk.SPINE[0]], world[:, sk.SPINE[2]], np.full(len(world), 0.5))
@@ -62,23 +67,28 @@ def retarget(clip: Capture, skeleton: sk.Skeleton) -> RetargetedCapture:
     hips = scale * joints[:, sk.HIPS].mean(axis=1)
     poses = Poses(skeleton, hips - world[:, sk.PELVIS] @ skeleton.offsets[sk.HIPS].mean(axis=0), local)
 
-    speed = np.linalg.norm(np.gradient(joints[:, [sk.ANKLES, sk.TOES]], axis=0), axis=-1) * sk.FPS * scale
+    speed = lengths(np.gradient(joints[:, [sk.ANKLES, sk.TOES]], axis=0)) * sk.FPS * scale
     knees = _hinges(joints, source, LEGS.roots, LEGS.middles, LEGS.ends)
     ankles = scale * joints[:, sk.ANKLES] + WIDER_STANCE_M * sk.OUTWARD[:, None] * facing[:, None, :, 0]
     poses = solve_limbs(poses, LEGS, ankles, _feet(joints, source, speed.max(axis=1)), knees)
-    poses = _with_arms(poses, joints, source, upright)
+    poses = _with_arms(poses, joints, source, upright if clip.activity in FREE_ARMS else None)
     contact = planted_feet(scale * joints)
-    lowest = sole_points(poses)[..., 2].min(axis=(1, 2)) - skeleton.toe_height_m
-    poses = replace(poses, pelvis=poses.pelvis - smooth(lowest, 4)[:, None] * Z)
-    trunk = unit(joints[:, sk.NECK] - joints[:, sk.HIPS].mean(axis=1))
-    return RetargetedCapture(clip.kind, plant_feet(poses, contact), contact, np.arccos(trunk[:, 2]))
+    soles = sole_points(poses)
+    lowest = soles[..., 2].min(axis=2) - skeleton.toe_height_m
+    if clip.activity == "stairs":
+        floor = np.percentile(lowest[contact], 5)
+        terrain = Footholds(points=np.column_stack([soles[contact].mean(axis=1)[:, :2], lowest[contact] - floor]))
+        return CapturedTake(clip.name, clip.activity, replace(poses, pelvis=poses.pelvis - floor * Z), contact, terrain)
+    rise = np.percentile(lowest.min(axis=1), 20) if clip.activity == "sitting" else smooth(lowest.min(axis=1), 4)[:, None]
+    contact &= (lowest - rise) < 0.08  # a seated person's foot may be still in the air
+    return CapturedTake(clip.name, clip.activity, plant_feet(replace(poses, pelvis=poses.pelvis - rise * Z), contact), contact, FLAT)
 
 
 def _columns(clip: Capture) -> list[int]:
     """The clip's joint for each of the 22 body joints."""
     columns = [0] * sk.BODY_JOINTS
     for side, word in enumerate(("Left", "Right")):
-        names = _CHAINS[clip.source].format(Left=word, L=word[0], l=word[0].lower()).split()
+        names = _CHAINS[clip.source.removesuffix("_restored")].format(Left=word, L=word[0], l=word[0].lower()).split()
         for joint, name in zip(TRUNK + [pair[side] for pair in _SIDED], names):
             columns[joint] = clip.joint_names.index(name)
     return columns
@@ -102,14 +112,16 @@ def _feet(joints: Array, source: Array, speed: Float[Array, "frames 2"]) -> Floa
     return feet @ orthonormalise(np.sum(feet.mT @ level * flat[..., None, None], axis=0))
 
 
-def _with_arms(poses: Poses, joints: Array, source: Array, upright: Array) -> Poses:
-    """The captured swing about one shared hanging pose, so that takes of different people join without a jump."""
+def _with_arms(poses: Poses, joints: Array, source: Array, hanging: Array | None) -> Poses:
+    """If they are `hanging` in some frames, the arms swing about one shared pose, so that takes join without a jump."""
     chest = poses.global_rotations[:, sk.SPINE[-1], None]
     length = _length(joints, ARMS.roots, ARMS.middles, ARMS.ends)
     wrists = rotate(chest.mT, joints[:, sk.WRISTS] - joints[:, sk.SHOULDERS]) / length
-    wrists += np.stack([HANGING_WRIST, HANGING_WRIST * [-1, 1, 1]]) - np.median(wrists[upright], axis=0)
-    wrists[..., 0] = sk.OUTWARD * np.maximum(sk.OUTWARD * wrists[..., 0], 0.7 * HANGING_WRIST[0])
     hinges = rotate(chest.mT, _hinges(joints, source, ARMS.roots, ARMS.middles, ARMS.ends))
-    hinges = np.stack([HANGING_HINGE, HANGING_HINGE * [1, -1, -1]]) + 0.5 * (hinges - hinges[upright].mean(axis=0))
+    if hanging is not None:
+        wrists += np.stack([HANGING_WRIST, HANGING_WRIST * [-1, 1, 1]]) - np.median(wrists[hanging], axis=0)
+        hinges = np.stack([HANGING_HINGE, HANGING_HINGE * [1, -1, -1]]) + 0.5 * (hinges - hinges[hanging].mean(axis=0))
+    beside_hips = ease(-4 * wrists[..., 1] - 2.4) * ease(2 - 5 * wrists[..., 2])  # the bundled ones are wider
+    wrists[..., 0] += beside_hips * sk.OUTWARD * (0.7 * HANGING_WRIST[0] - sk.OUTWARD * wrists[..., 0]).clip(0)
     targets = poses.joints[:, sk.SHOULDERS] + rotate(chest, wrists) * poses.skeleton.arm_length_m
     return solve_limbs(poses, ARMS, targets, hinges=rotate(chest, hinges))

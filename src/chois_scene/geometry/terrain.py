@@ -1,10 +1,11 @@
 """The ground of a storey, as a height above every point of its plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
+from scipy.spatial import cKDTree
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,16 @@ class Terrain:
     def above(self, points: Float[Array, "*batch 3"]) -> Float[Array, "*batch"]:
         """How far the points are above the ground."""
         return points[..., 2] - self.height(points)
+
+
+@dataclass(frozen=True, eq=False)
+class Footholds(Terrain):
+    """Ground that is known only where feet stood on it, as on captured stairs. Elsewhere it is as at the nearest."""
+
+    points: Float[Array, "n 3"] = field(kw_only=True)
+
+    def height(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
+        return self.points[cKDTree(self.points[:, :2]).query(points[..., :2])[1], 2]
 
 
 FLAT = Terrain()
