@@ -31,9 +31,17 @@ def with_faces(mesh: Trimesh, kept: Bool[Array, "faces"]) -> Trimesh:
     return Trimesh(mesh.vertices[used], (np.cumsum(used) - 1)[faces], visual=_visual(mesh, used, kept), process=False)
 
 
+def box_of(points: Float[Array, "n d"]) -> Float[Array, "2 d"]:
+    axes = np.ascontiguousarray(points.T)  # NumPy reduces rows far faster than columns
+    return np.array([axes.min(axis=1), axes.max(axis=1)])
+
+
 def bounds_of(parts: Iterable[Part]) -> Float[Array, "2 3"]:
-    axes = [np.ascontiguousarray(part.vertices.T) for part in parts]  # NumPy reduces rows far faster than columns
-    return np.array([np.min([a.min(axis=1) for a in axes], axis=0), np.max([a.max(axis=1) for a in axes], axis=0)])
+    return box_of(np.concatenate([box_of(part.vertices) for part in parts]))
+
+
+def vertices_of(parts: Iterable[Part]) -> Float[Array, "n 3"]:
+    return np.concatenate([np.asarray(part.vertices) for part in parts])
 
 
 def triangles_of(parts: Iterable[Part]) -> Float[Array, "faces 3 3"]:

@@ -16,7 +16,7 @@ from ..core.plan import PlannedStep
 from ..core.timeline import Entity, Timeline
 from ..core.world import WorldState
 from ..geometry.cloud import Cloud
-from ..geometry.parts import Part, bounds_of, placed
+from ..geometry.parts import Part, bounds_of, placed, vertices_of
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape, tightest_rectangle
 from ..geometry.terrain import FLAT, Terrain
@@ -90,7 +90,7 @@ class Instance:
     @cached_property
     def extent(self) -> Float[Array, "3"]:
         """Length, depth and height, however it is turned. The length is the longer side seen from above."""
-        plan = np.concatenate([np.asarray(part.vertices) for part in self.parts])[:, :2]
+        plan = vertices_of(self.parts)[:, :2]
         sides = np.ptp(turn_xy(plan, -tightest_rectangle(plan)[0]), axis=0)
         return np.array([sides.max(), sides.min(), self.size[2]])
 

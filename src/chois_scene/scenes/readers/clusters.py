@@ -1,7 +1,9 @@
 """Groups of points or faces, by a label or by how they hang together, and their outlines."""
 
+from collections.abc import Callable, Iterable
 from itertools import pairwise, product
 from math import isqrt
+from typing import TypeVar
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -10,6 +12,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from trimesh.grouping import unique_rows
 
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 CELL_M = 0.05
@@ -35,6 +39,14 @@ def groups_of(labels: Array) -> list[Int[Array, "members"]]:
     order = labels.argsort(kind="stable")
     ends = [*(np.flatnonzero(np.diff(labels[order])) + 1).tolist(), len(order)]
     return [order[start:end] for start, end in pairwise([0, *ends])]
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """The items of each key. Both keep the order in which they come."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def components(count: int, first: Int[Array, "links"], second: Int[Array, "links"]) -> Int[Array, "count"]:

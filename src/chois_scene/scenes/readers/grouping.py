@@ -7,10 +7,10 @@ from itertools import count
 
 import numpy as np
 
-from ...geometry.parts import Part
 from .. import labels
 from ..labels import KINDS, is_generic, kind_of, singular
 from ..scene import Instance
+from .clusters import grouped
 from .model_file import Node, size_of
 
 Labeller = Callable[[str], str]
@@ -32,18 +32,15 @@ def instances_of(nodes: list[Node], label_of: Labeller, any_length: Collection[s
     """The nodes must be in metres. A group of a kind in `any_length` may be one thing however long it is."""
     owners, names = _by_ancestor(nodes, label_of, any_length), {name for node in nodes for name in node.lineage}
     owners |= _by_stem([node for node in nodes if node not in owners], names, label_of)
-    parts: dict[str, list[Part]] = defaultdict(list)
-    for node in nodes:
-        parts[owners.get(node, node.name)] += node.parts
+    members = grouped(nodes, lambda node: owners.get(node, node.name))
+    parts = {name: tuple(part for node in group for part in node.parts) for name, group in members.items()}
     fronts = _fronts([node for node in nodes if node not in owners])
     pivots = {name: frame for node in nodes for name, frame in zip(node.lineage, node.frames)}
     above = {name: node.lineage[depth + 1 :] for node in nodes for depth, name in enumerate(node.lineage)}
     above = {owner: node.lineage[1:] for node, owner in owners.items()} | above
     return [
-        Instance(
-            name, label_of(name), tuple(group), name, front=fronts.get(name), pivot=pivots.get(name), groups=above[name]
-        )
-        for name, group in sorted(parts.items())
+        Instance(name, label_of(name), own, name, front=fronts.get(name), pivot=pivots.get(name), groups=above[name])
+        for name, own in sorted(parts.items())
     ]
 
 
@@ -82,7 +79,7 @@ def _belongs(node: Node, ancestor: str, has_mesh: bool, label_of: Labeller) -> b
     return True
 
 
-def _is_one_object(name: str, members: list[Node], label_of: Labeller, any_length: Collection[str] = ()) -> bool:
+def _is_one_object(name: str, members: list[Node], label_of: Labeller, any_length: Collection[str]) -> bool:
     label = label_of(name)
     kind, last = kind_of(label), label.split()[-1]
     largest = np.inf if kind in any_length else LARGEST_GROUP_M if kind in KINDS else LARGEST_UNKNOWN_M
@@ -93,9 +90,7 @@ def _is_one_object(name: str, members: list[Node], label_of: Labeller, any_lengt
 
 
 def _by_stem(nodes: list[Node], taken: set[str], label_of: Labeller) -> dict[Node, str]:
-    stems = defaultdict(list)
-    for node in nodes:
-        stems[part[1] if (part := _PART_NAME.fullmatch(node.name)) else node.name].append(node)
+    stems = grouped(nodes, lambda node: part[1] if (part := _PART_NAME.fullmatch(node.name)) else node.name)
     owners: dict[Node, str] = {}
     for stem, group in stems.items():
         is_structure = kind_of(label_of(stem)) in STRUCTURE

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from trimesh import Trimesh
 
 from ...errors import InputError
-from ...geometry.parts import placed
+from ...geometry.parts import box_of, placed
 from ...geometry.transforms import transform
 from .data_folder import DataFolder
 from .limits import check_extent, check_surface
@@ -52,12 +52,11 @@ class MeshLibrary:
             return []
         if path not in self._read:
             file = read_nodes(path)
-            nodes, warnings = file.nodes, file.warnings
-            meshes = [part for node in nodes for part in node.parts if isinstance(part, Trimesh)]
+            meshes = [part for node in file.nodes for part in node.parts if isinstance(part, Trimesh)]
             if not meshes:
                 raise InputError(f"{path} has points but no faces. Export it as a mesh.")
             self._read[path] = [PlacedMesh(mesh, np.eye(4)) for mesh in meshes]
-            self.warnings += warnings
+            self.warnings += file.warnings
         return self._read[path]
 
     def counted(self, pieces: list[PlacedMesh]) -> list[PlacedMesh]:
@@ -100,7 +99,6 @@ def numbers(values: ArrayLike, count: int, name: str) -> Float[Array, "count"]:
 def check_size(source: Path, pieces: Sequence[PlacedMesh]) -> None:
     if not pieces:
         return
-    vertices = (piece.vertices for piece in pieces)
-    check_extent(str(source), np.concatenate([[each.min(axis=0), each.max(axis=0)] for each in vertices]))
+    check_extent(str(source), np.concatenate([box_of(piece.vertices) for piece in pieces]))
     stretches = np.linalg.svd(np.array([piece.matrix[:3, :3] for piece in pieces]), compute_uv=False)
     check_surface(str(source), float(stretches[:, :2].prod(axis=1) @ [piece.mesh.area for piece in pieces]))

@@ -11,7 +11,7 @@ from scipy.spatial import ConvexHull
 from trimesh import Trimesh
 
 from ...errors import InputError
-from ...geometry.parts import LEVEL, with_faces
+from ...geometry.parts import LEVEL, vertices_of, with_faces
 from ..colours import painted
 from ..levels import LEAST_FLOOR_M2
 from ..scene import Instance
@@ -82,7 +82,7 @@ def _gaps(floor: Bool[Array, "x y"], to_furniture: Float[Array, "x y"], radius_m
 
 
 def _footprint(instance: Instance) -> Float[Array, "n 2"]:
-    points = np.concatenate([part.vertices[:, :2] for part in instance.parts])
+    points = vertices_of(instance.parts)[:, :2]
     return points[ConvexHull(points, qhull_options="QJ").vertices]
 
 

@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation, binary_fill_holes, distance_transform
 from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
 
-from ...geometry.parts import Part
+from ...geometry.parts import Part, vertices_of
 from ...geometry.sampling import surface_points
 from ..colours import vertex_colours
 from ..labels import WALLS
@@ -145,7 +145,7 @@ def _top_patch(thing: Float[Array, "n 3"], support: Instance, points: Float[Arra
 
 def _nearest_colours(points: Float[Array, "n 3"], instances: list[Instance]) -> UInt8[Array, "n 3"]:
     parts = [part for instance in instances for part in instance.parts]
-    vertices, colours = np.concatenate([p.vertices for p in parts]), np.concatenate([vertex_colours(p) for p in parts])
+    vertices, colours = vertices_of(parts), np.concatenate([vertex_colours(p) for p in parts])
     step = len(vertices) // COLOUR_SAMPLE + 1
     blocks = np.floor((points[:, :2] - points[:, :2].min(axis=0)) / COLOUR_CELL_M) @ [1, 2**20]
     _, firsts, which = np.unique(blocks, return_index=True, return_inverse=True)

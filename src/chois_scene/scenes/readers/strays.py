@@ -58,13 +58,9 @@ def nearest_owners(
 
 def _may_stray(instance: Instance, points: Float[Array, "n 3"], floors: list[float]) -> Bool[Array, "n"]:
     if instance.kind in FLOORS:
-        return _off_floor(points, floors)
+        return np.abs(points[:, 2:] - floors).min(axis=1) > SCATTER_M
     scrap = instance.kind in WALLS | {"ceiling"} and len(points) < SCRAP_POINTS
     return np.full(len(points), scrap or instance.label == UNLABELLED)
-
-
-def _off_floor(points: Float[Array, "n 3"], floors: list[float]) -> Bool[Array, "n"]:
-    return np.abs(points[:, 2:] - floors).min(axis=1) > SCATTER_M
 
 
 def _distances(

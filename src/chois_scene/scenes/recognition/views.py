@@ -14,7 +14,7 @@ from scipy.spatial import cKDTree
 from trimesh import PointCloud, Trimesh
 from trimesh.util import append_faces
 
-from ...geometry.parts import Part, area_vectors
+from ...geometry.parts import Part, area_vectors, vertices_of
 from ...geometry.rays import Triangles
 from ...geometry.shape import tightest_rectangle
 from ...geometry.transforms import Z, about, unit
@@ -51,7 +51,7 @@ class Views:
     def key(self) -> str:
         """The same for copies of a thing, wherever they stand and however they are turned about the vertical."""
         digest = hashlib.sha256(repr((DRAWING, VIEWS)).encode())
-        middle = np.concatenate([part.vertices for part in self.parts]).mean(axis=0)
+        middle = vertices_of(self.parts).mean(axis=0)
         for part in self.parts:
             x, y, z = (np.asarray(part.vertices) - middle).T
             places = np.stack([np.hypot(x, y), z])[:, :: 1 + len(z) // KEY_VERTICES]

@@ -1,8 +1,7 @@
 """Makes things of meshes: splits a mesh that holds several, and joins the parts of one piece of furniture."""
 
-from collections import defaultdict
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 from trimesh import Trimesh
@@ -11,6 +10,7 @@ from ....geometry.parts import Part, area_of, is_level, triangles_of, with_faces
 from ...labels import UNLABELLED, singular
 from ...levels import find_levels
 from ...scene import Instance
+from ..clusters import grouped
 from ..names import misfit
 from ..options import ReaderOptions
 from .joining import joined
@@ -36,11 +36,9 @@ def assembled(instances: list[Instance], floors: list[float], options: ReaderOpt
             if own and any(map(_is_new, joined(own))):
                 pieces += own
             elif is_part(one):
-                pieces.append(MeshPiece.of(one, heights))
+                pieces.append(MeshPiece(one, triangles_of(one.parts), heights))
     things = [thing for thing in joined(pieces) if _is_new(thing)]
-    taken, used = {one.name for one in instances}, defaultdict[Instance, list[MeshPiece]](list)
-    for piece in (piece for thing in things for piece in thing):
-        used[piece.source].append(piece)
+    taken, used = {one.name for one in instances}, grouped(chain(*things), lambda piece: piece.source)
     rest = [_without(one, used[one]) if one in used else _named_if_nameless(one, options) for one in instances]
     made = [_instance(thing, taken) for thing in sorted(things, key=_place)]
     options.done.difference_update(one.name for one in made if not one.members)
@@ -67,9 +65,7 @@ def _is_new(thing: list[MeshPiece]) -> bool:
 def _instance(thing: list[MeshPiece], taken: set[str]) -> Instance:
     """Named after its largest piece, or one that names its class. A piece of a mesh is numbered."""
     main = max(thing, key=lambda piece: (piece.named, float(np.sort(piece.extent)[1:].prod())))
-    by_source = defaultdict[Instance, list[MeshPiece]](list)
-    for piece in thing:
-        by_source[piece.source].append(piece)
+    by_source = grouped(thing, lambda piece: piece.source)
     parts = tuple(part for source, own in by_source.items() for part in _parts(source, _mask(source, own)))
     if all(piece.faces is None for piece in thing):
         made = replace(main.source, parts=parts, members=tuple(sorted(one.name for one in by_source)))

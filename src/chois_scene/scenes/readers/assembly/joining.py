@@ -9,8 +9,10 @@ from collections import Counter, defaultdict
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from ....geometry.parts import box_of
 from ....geometry.shape import thin
-from .pieces import PANEL_M, TOUCH_M, MeshPiece, boxes_touching, contacts
+from ..clusters import grouped
+from .pieces import PANEL_M, TOUCH_M, MeshPiece, Neighbours, boxes_touching, contacts
 
 FLUSH_M = 0.05
 SEAT_M = 0.6
@@ -21,7 +23,6 @@ BULKY_M, NARROW_M = 0.25, 0.2
 LEAST_TOP_M = 0.3
 STRAY_M = 0.12
 """A part of a mesh that touches nothing belongs to a thing that is this near."""
-Neighbours = dict[MeshPiece, Counter[MeshPiece]]
 
 
 def joined(pieces: list[MeshPiece]) -> list[list[MeshPiece]]:
@@ -40,17 +41,14 @@ def joined(pieces: list[MeshPiece]) -> list[list[MeshPiece]]:
         for other in (*(other for other in touched if other in loose), *firm[:1]):
             _join(things, piece, other)
     _join_within_meshes(things, [piece for piece in pieces if piece.faces is not None], near)
-    return _groups(things, pieces)
+    return list(grouped(pieces, things.__getitem__).values())
 
 
 def _neighbours(pieces: list[MeshPiece]) -> Neighbours:
     """Surfaces are sampled only where boxes touch and a join is possible, since that is slow."""
     pairs = [(pieces[first], pieces[second]) for first, second in boxes_touching(pieces)]
     wanted = {piece for pair in pairs if any(map(_may_join, pair, pair[::-1])) for piece in pair}
-    near: Neighbours = defaultdict(Counter)
-    for (first, second), cells in contacts([piece for piece in pieces if piece in wanted]).items():
-        near[first][second] = near[second][first] = cells
-    return dict(near)
+    return contacts([piece for piece in pieces if piece in wanted])
 
 
 def _may_join(piece: MeshPiece, other: MeshPiece) -> bool:
@@ -63,13 +61,6 @@ def _join(things: DisjointSet, first: MeshPiece, second: MeshPiece) -> None:
         pieces = (*things.subset(first), *things.subset(second))
         if len({piece.source.kind for piece in pieces if piece.named}) <= 1:
             things.merge(first, second)
-
-
-def _groups(things: DisjointSet, pieces: list[MeshPiece]) -> list[list[MeshPiece]]:
-    groups = defaultdict(list)
-    for piece in pieces:
-        groups[things[piece]].append(piece)
-    return list(groups.values())
 
 
 def _is_leg_of(lower: MeshPiece, upper: MeshPiece) -> bool:
@@ -87,8 +78,7 @@ def _is_back_of(upper: MeshPiece, lower: MeshPiece) -> bool:
         return False
     if lower.on_floor and lower.extent[0] <= PLATE_M[0] and lower.extent[2] <= PLATE_M[1]:
         return upper.is_stick
-    foot = lower.aligned(upper.points[upper.points[:, 2] < upper.bottom + FLUSH_M])
-    outline = np.array([foot.min(axis=0), foot.max(axis=0)])
+    outline = box_of(lower.aligned(upper.points[upper.points[:, 2] < upper.bottom + FLUSH_M]))
     flush = np.abs(outline - lower.rectangle) <= FLUSH_M
     shares = np.ptp(outline, axis=0) / np.ptp(lower.rectangle, axis=0).clip(1e-6)
     along_edge = any(flush[:, axis].any() and shares[axis] <= 0.4 and shares[1 - axis] >= 0.7 for axis in (0, 1))
@@ -121,10 +111,11 @@ def _join_within_meshes(things: DisjointSet, pieces: list[MeshPiece], near: Neig
         count = 0
         while count != things.n_subsets:
             count = things.n_subsets
-            boxes = {things[group[0]]: _box(group) for group in _groups(things, pieces)}
+            groups = grouped(pieces, things.__getitem__)
+            boxes = {own: box_of(np.concatenate([piece.bounds for piece in group])) for own, group in groups.items()}
             choices = []
-            for group in _groups(things, pieces):
-                own, shared = things[group[0]], Counter[MeshPiece]()
+            for own, group in groups.items():
+                shared = Counter[MeshPiece]()
                 for piece in group:
                     for other, cells in (near.get(piece, Counter()) if touching else Counter(by_box[piece])).items():
                         if things[other] is not own and things[other] in boxes:
@@ -134,11 +125,6 @@ def _join_within_meshes(things: DisjointSet, pieces: list[MeshPiece], near: Neig
                         choices.append((own, other))
             for own, other in choices:
                 _join(things, own, other)
-
-
-def _box(group: list[MeshPiece]) -> np.ndarray:
-    corners = np.concatenate([piece.bounds for piece in group])
-    return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
 def _belongs(piece: MeshPiece, own: np.ndarray, other: np.ndarray, touching: bool) -> bool:

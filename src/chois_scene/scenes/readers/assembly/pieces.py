@@ -1,15 +1,15 @@
 """The pieces that things are made of: whole instances, or connected parts of a mesh that holds several things."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
-from ....geometry.parts import is_level, triangles_of
+from ....geometry.parts import box_of, is_level, triangles_of
 from ....geometry.sampling import triangle_points
 from ....geometry.shape import tightest_rectangle
 from ....geometry.transforms import turn_xy
@@ -39,6 +39,7 @@ MOST_COMPONENTS = 20_000
 """A mesh of more is a heap of loose triangles."""
 WALL_CELL_M, IN_WALL = 0.05, 0.6
 """What has this share of its surface under or over the walls' faces is wall too, as the part below a window is."""
+Neighbours = dict["MeshPiece", Counter["MeshPiece"]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +50,6 @@ class MeshPiece:
     faces: Int[Array, "faces"] | None = None
     """Among those of all the source's parts. None for the whole."""
 
-    @classmethod
-    def of(cls, instance: Instance, floors: Float[Array, "storeys"]) -> "MeshPiece":
-        return cls(instance, triangles_of(instance.parts), floors)
-
     @cached_property
     def named(self) -> bool:
         """Whether its source is of a known class."""
@@ -60,8 +57,7 @@ class MeshPiece:
 
     @cached_property
     def bounds(self) -> Float[Array, "2 3"]:
-        corners = np.ascontiguousarray(self.triangles.reshape(-1, 3).T)
-        return np.array([corners.min(axis=1), corners.max(axis=1)])
+        return box_of(self.triangles.reshape(-1, 3))
 
     @property
     def bottom(self) -> float:
@@ -90,8 +86,7 @@ class MeshPiece:
 
     @cached_property
     def rectangle(self) -> Float[Array, "2 2"]:
-        corners = self.aligned(self.triangles.reshape(-1, 3))
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
+        return box_of(self.aligned(self.triangles.reshape(-1, 3)))
 
     def covers(self, points: Float[Array, "n 3"], margin: float) -> Bool[Array, "n"]:
         """Seen from above."""
@@ -127,11 +122,11 @@ def boxes_touching(pieces: list[MeshPiece], within: float = TOUCH_M) -> Int[Arra
     return np.concatenate(pairs)
 
 
-def contacts(pieces: list[MeshPiece]) -> Counter[tuple[MeshPiece, MeshPiece]]:
-    """For each pair whose surfaces touch, how many cells they share."""
-    shared = Counter[tuple[MeshPiece, MeshPiece]]()
+def contacts(pieces: list[MeshPiece]) -> Neighbours:
+    """For each piece whose surface touches others, how many cells it shares with each."""
     if not pieces:
-        return shared
+        return {}
+    shared: Neighbours = defaultdict(Counter)
     points = np.concatenate([piece.points for piece in pieces])
     owners = np.repeat(np.arange(len(pieces)), [len(piece.points) for piece in pieces])
     points = (points - points.min(axis=0)) / TOUCH_M
@@ -142,9 +137,9 @@ def contacts(pieces: list[MeshPiece]) -> Counter[tuple[MeshPiece, MeshPiece]]:
         crowded = np.flatnonzero(np.append(cell[1:] == cell[:-1], False) | np.append(False, cell[1:] == cell[:-1]))
         sharers = np.split(owner[crowded], np.flatnonzero(np.diff(cell[crowded])) + 1)
         for together, times in Counter(tuple(some.tolist()) for some in sharers).items():
-            for first, second in combinations(together, 2):
-                shared[pieces[first], pieces[second]] += times
-    return shared
+            for first, second in permutations(together, 2):
+                shared[pieces[first]][pieces[second]] += times
+    return dict(shared)
 
 
 def is_part(instance: Instance) -> bool:

@@ -81,7 +81,7 @@ def _dissolve_scraps(cloud: SegmentedCloud, boxes: Sequence[Box], kept: set[int]
     classes, centres, _, halves = map(np.array, zip(*boxes))
     radii = np.linalg.norm(halves, axis=1)
     for number, own in cloud.members().items():
-        if number != SPARE and len(own) < SCRAP_POINTS and number not in kept | cloud.whole:
+        if len(own) < SCRAP_POINTS and number not in kept | cloud.whole:
             middle, class_id = np.median(cloud.points[own], axis=0), cloud.class_of(number)
             near = (classes == class_id) & (np.linalg.norm(centres - middle, axis=1) <= radii + 2 * REACH_M)
             if all(boxes[k].distance(middle) > REACH_M for k in np.flatnonzero(near).tolist()):

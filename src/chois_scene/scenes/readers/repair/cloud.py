@@ -46,13 +46,13 @@ class SegmentedCloud:
         """Whether each point's own class is of one of the kinds."""
         return np.isin(self.classes, [k for k, name in self.class_names.items() if kind_of(label_of(name)) in kinds])
 
-    def members(self) -> dict[int, Int[Array, "members"]]:
-        """Of each thing that has points, and of `SPARE`."""
-        groups = groups_of(self.owners)
-        return {int(self.owners[group[0]]): group for group in groups if self.owners[group[0]] != DROPPED}
+    def members(self, kinds: Collection[str] | None = None) -> dict[int, Int[Array, "members"]]:
+        """Of each thing that has points, or only of those of some kinds."""
+        groups = {int(self.owners[group[0]]): group for group in groups_of(self.owners)}
+        return {k: own for k, own in groups.items() if k >= 0 and (kinds is None or self.things[k].kind in kinds)}
 
     def instances(self) -> list[Instance]:
         """With the spare points last, as one instance that never moves."""
-        heads = [*self.things, Instance(UNLABELLED, UNLABELLED, (), fixed=True)]
-        groups = sorted(self.members().items(), key=lambda pair: pair[0] == SPARE)
-        return [replace(heads[k], parts=(PointCloud(self.points[own], self.colours[own]),)) for k, own in groups]
+        groups = [(self.things[k], own) for k, own in self.members().items()]
+        groups.append((Instance(UNLABELLED, UNLABELLED, (), fixed=True), np.flatnonzero(self.owners == SPARE)))
+        return [replace(one, parts=(PointCloud(self.points[k], self.colours[k]),)) for one, k in groups if len(k)]

@@ -59,7 +59,7 @@ def _clear_floor(cloud: SegmentedCloud, floors: list[float]) -> None:
         return
     for number, own in cloud.members().items():
         feet, body = own[low[own]], own[~low[own]]
-        if number != SPARE and cloud.things[number].kind not in BUILDING and len(body) >= LEAST_POINTS and len(feet):
+        if cloud.things[number].kind not in BUILDING and len(body) >= LEAST_POINTS and len(feet):
             gaps = cKDTree(cloud.points[body, :2]).query(cloud.points[feet, :2], distance_upper_bound=FOOT_M)[0]
             bled = feet[np.isinf(gaps) & (cloud.points[feet, 2] < floor_under(floors, cloud.points[feet, 2]) + FLAT_M)]
             cloud.owners[bled], cloud.classes[bled] = floor, cloud.class_of(floor)
@@ -68,7 +68,7 @@ def _clear_floor(cloud: SegmentedCloud, floors: list[float]) -> None:
 def _adopt_spare_points(cloud: SegmentedCloud, floors: list[float], kept: set[int], thin: Bool[Array, "n"]) -> None:
     """Labels bleed: a chair's legs are often called floor, and its back wall. What is left near the floor is floor."""
     heights, members = cloud.points[:, 2] - floor_under(floors, cloud.points[:, 2]), cloud.members()
-    doubtful, things, floor_ids = [members.pop(SPARE, np.zeros(0, int))], {}, []
+    doubtful, things, floor_ids = [np.flatnonzero(cloud.owners == SPARE)], {}, []
     for number, own in members.items():
         kind = cloud.things[number].kind
         if kind in FLOORS:

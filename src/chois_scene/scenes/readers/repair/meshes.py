@@ -9,7 +9,8 @@ from scipy.ndimage import maximum_filter
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
-from ....geometry.parts import area_of, triangles_of, with_faces
+from ....geometry.cloud import surface_tree
+from ....geometry.parts import area_of, triangles_of, vertices_of, with_faces
 from ...labels import BUILDING, UNLABELLED
 from ...scene import Instance
 from ..clusters import connected_faces, outline_of, outside
@@ -65,14 +66,14 @@ def _face_owners(mesh: Trimesh, things: list[Instance], floors: list[float]) -> 
             legs = counts[best] == counts @ furniture[: len(counts)] and _is_within(triangles[patch], things[best])
             owners[patch] = best if sole or legs else SPARE
     rest = np.flatnonzero(owners == SPARE)
-    loose = {number: _vertices(one) for number, one in enumerate(things) if is_loose(one)}
+    loose = {number: vertices_of(one.parts) for number, one in enumerate(things) if is_loose(one)}
     owners[rest] = nearest_owners(triangles[rest].mean(axis=1), loose, floors)
     return owners
 
 
 def _is_within(triangles: Float[Array, "faces 3 3"], thing: Instance) -> bool:
     """Seen from above."""
-    return bool(outside(_vertices(thing), triangles.reshape(-1, 3)).max() <= 2 * SEAM_M)
+    return bool(outside(vertices_of(thing.parts), triangles.reshape(-1, 3)).max() <= 2 * SEAM_M)
 
 
 def _things_met(vertices: Float[Array, "n 3"], things: list[Instance]) -> Int[Array, "n"]:
@@ -86,22 +87,17 @@ def _things_met(vertices: Float[Array, "n 3"], things: list[Instance]) -> Int[Ar
     around: Bool[Array, "x y z"] = np.zeros(shape, bool)
     around.put(cells(vertices), True)
     around = maximum_filter(around, 3)
-    near = [own[around.take(cells(own))] for own in map(_vertices, things)]
+    near = [own[around.take(cells(own))] for own in (vertices_of(one.parts) for one in things)]
     owners = np.append(np.repeat(np.arange(len(things)), [len(own) for own in near]), SPARE)
-    tree = cKDTree(np.concatenate(near), balanced_tree=False, compact_nodes=False)
-    return owners[tree.query(vertices, distance_upper_bound=SEAM_M)[1]]
+    return owners[surface_tree(np.concatenate(near)).query(vertices, distance_upper_bound=SEAM_M)[1]]
 
 
 def _thing_completed_by(piece: Instance, things: list[Instance]) -> int:
     """The loose thing that a piece touches and has the outline of, as the top of a box has; or `SPARE`."""
     for number, thing in enumerate(things):
         if np.abs(thing.bounds - piece.bounds)[:, :2].max() <= 2 * SEAM_M and is_loose(thing):
-            own, other = _vertices(piece), _vertices(thing)
+            own, other = vertices_of(piece.parts), vertices_of(thing.parts)
             alike = np.abs(outline_of(own) - outline_of(other)).max() <= SEAM_M
             if alike and np.isfinite(cKDTree(other).query(own, distance_upper_bound=WELD_M)[0]).any():
                 return number
     return SPARE
-
-
-def _vertices(instance: Instance) -> Float[Array, "n 3"]:
-    return np.concatenate([np.asarray(part.vertices) for part in instance.parts])

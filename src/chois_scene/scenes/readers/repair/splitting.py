@@ -9,6 +9,7 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import gaussian_filter1d
 
+from ....geometry.parts import box_of
 from ....geometry.shape import thin
 from ...catalogue import usual_for
 from ...labels import BUILDING, SEATS, kind_of
@@ -84,7 +85,7 @@ def split_touching(cloud: SegmentedCloud) -> None:
 def join_fragments(cloud: SegmentedCloud, kept: set[int]) -> None:
     """Such as a lamp's shade and its foot, between which the scanner missed the stem. The `kept` lose no points."""
     members = _sized_things(cloud)
-    bounds = {k: np.array([cloud.points[own].min(axis=0), cloud.points[own].max(axis=0)]) for k, own in members.items()}
+    bounds = {k: box_of(cloud.points[own]) for k, own in members.items()}
     fits = {k: _fit_of(cloud.things[k].label, cloud.points[own]) for k, own in members.items()}
     pairs = [pair for pair in combinations(members, 2) if cloud.class_of(pair[0]) == cloud.class_of(pair[1])]
     gaps = {(a, b): np.maximum(bounds[a][0] - bounds[b][1], bounds[b][0] - bounds[a][1])[:2].max() for a, b in pairs}
@@ -114,7 +115,7 @@ def join_fragments(cloud: SegmentedCloud, kept: set[int]) -> None:
 
 
 def _sized_things(cloud: SegmentedCloud) -> dict[int, Int[Array, "members"]]:
-    free = {k: own for k, own in cloud.members().items() if k != SPARE and k not in cloud.whole}
+    free = {k: own for k, own in cloud.members().items() if k not in cloud.whole}
     return {k: own for k, own in free.items() if has_usual_size(cloud.things[k].label)}
 
 

@@ -27,10 +27,9 @@ MEETING_M, MOST_MEETING = 0.06, 0.3
 
 
 def untangle_seats(cloud: SegmentedCloud, floors: list[float]) -> None:
-    members = {k: own for k, own in cloud.members().items() if k != SPARE}
-    seats = np.concatenate([np.zeros(0, int), *(own for k, own in members.items() if cloud.things[k].kind in SEATS)])
-    for table in (k for k in members if cloud.things[k].kind in TABLES and len(seats)):
-        points = cloud.points[members[table]]
+    seats = np.concatenate([np.zeros(0, int), *cloud.members(SEATS).values()])
+    for table, own in cloud.members(TABLES).items() if len(seats) else ():
+        points = cloud.points[own]
         height = top_height(points, float(floor_under(floors, points[:, 2].min())))
         if height is None:
             continue
@@ -42,13 +41,13 @@ def untangle_seats(cloud: SegmentedCloud, floors: list[float]) -> None:
             backs = _under(cloud.points[near], (above > 2 * TOP_M) & (beyond > -BACK_M))
             in_table = (beyond < RIM_M) & (above > -APRON_M) & ~backs
             cloud.owners[near[in_table]] = np.where(above[in_table] > TOP_M, SPARE, table)
-            off_top = members[table][(points[:, 2] < height - APRON_M) | (points[:, 2] > height + TOP_M)]
+            off_top = own[(points[:, 2] < height - APRON_M) | (points[:, 2] > height + TOP_M)]
             _vote(cloud, np.concatenate([off_top, near[~in_table]]), table)
 
 
 def trim_seats(cloud: SegmentedCloud, floors: list[float]) -> None:
     """Drops the specks and the bits of floor that have a seat's label but lie outside it, and would move with it."""
-    for own in (own for k, own in cloud.members().items() if k != SPARE and cloud.things[k].kind in SEATS):
+    for own in cloud.members(SEATS).values():
         points = cloud.points[own]
         raised = points[points[:, 2] > floor_under(floors, points[:, 2].min()) + APRON_M]
         if len(raised):
@@ -58,7 +57,7 @@ def trim_seats(cloud: SegmentedCloud, floors: list[float]) -> None:
 
 def part_seats(cloud: SegmentedCloud) -> None:
     """Drops the points where a seat meets a table or another seat. Whose they are is unknown, and they hook on."""
-    members = {k: own for k, own in cloud.members().items() if k != SPARE and cloud.things[k].kind in SEATS | TABLES}
+    members = cloud.members(SEATS | TABLES)
     every, dropped = np.concatenate([np.zeros(0, int), *members.values()]), []
     for seat, own in ((k, own) for k, own in members.items() if cloud.things[k].kind in SEATS):
         points = cloud.points[own]
