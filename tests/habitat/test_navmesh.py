@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from chois_scene import InputError
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
-from chois_scene.scenes.readers.navmesh import navmesh_beside, read_navmesh
+from chois_scene.scenes.readers.navmesh import navmeshes_beside, read_navmesh
 
 TILE, VERTICES = 104, 204
 POLYGONS = VERTICES + 8 * 12
@@ -67,7 +67,6 @@ def test_a_file_cut_short_is_refused(tmp_path, write_navmesh, kept):
     [
         ("room/habitat/mesh_semantic.ply", "room/habitat/mesh_semantic.navmesh", True),
         ("room/cloud.ply", "room/habitat/mesh_semantic.navmesh", True),
-        ("room", "room/habitat/mesh_semantic.navmesh", True),
         ("room/home.v2.glb", "room/home.v2.navmesh", True),
         ("room/home.glb", "room/other.navmesh", False),
         ("room/home.glb", "room/mesh_semantic.navmesh", False),
@@ -75,15 +74,15 @@ def test_a_file_cut_short_is_refused(tmp_path, write_navmesh, kept):
 )
 def test_a_scene_finds_its_own_navmesh_and_no_other(tmp_path, write_navmesh, scene, navmesh, found):
     path = write_navmesh(tmp_path / navmesh, ["."])
-    assert navmesh_beside(tmp_path / scene) == (path if found else None)
+    assert navmeshes_beside(tmp_path / scene) == ([path] if found else [])
 
 
 def test_a_scene_instance_prefers_its_own_navmesh_to_the_one_it_asks_for(dataset, write_navmesh):
     bare = write_navmesh(dataset.root / "navmeshes/bare.navmesh", ["."])
     scene = dataset.scene(navmesh_instance="bare_navmesh")
-    assert navmesh_beside(scene) == dataset.navmesh
+    assert navmeshes_beside(scene) == [dataset.navmesh, bare]
     dataset.navmesh.unlink()
-    assert navmesh_beside(scene) == bare
+    assert navmeshes_beside(scene) == [bare]
 
 
 def test_real_files_of_both_versions(shared):

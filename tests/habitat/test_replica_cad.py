@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from chois_scene import InputError
+from chois_scene import InputError, load_scene
 from chois_scene.geometry.transforms import transform
 from chois_scene.language.grounding.matching import ground
 from chois_scene.planning.navmesh.pathfinders import pathfinder_for
@@ -24,7 +24,7 @@ def floor_of(scene):
 def test_instances_have_names_classes_poses_and_colours(dataset):
     cupboard = {"template_name": "cupboard", "translation": [4, 0, -3], "uniform_scale": 0.5}
     objects = {}, {"translation": [2, 0, -1], "rotation": QUARTER_TURN}
-    scene = read_replica_cad(dataset.scene(*objects, articulated_object_instances=[cupboard]))
+    scene = load_scene(dataset.scene(*objects, articulated_object_instances=[cupboard]))
     assert [(one.name, one.label, one.source_id, one.fixed) for one in scene.instances[1:]] == [
         ("item_0", "dining chair", "20", False),
         ("item_1", "dining chair", "20", False),
@@ -144,7 +144,7 @@ def test_a_scene_with_no_floor_or_outside_its_data_set_is_refused(dataset, tmp_p
 @pytest.mark.parametrize("name", SCENES)
 def test_real_scenes_load_whole_with_their_furniture_on_the_floor(shared, covered, name):
     path = shared / f"data/scenes/replica_cad/configs/scenes/{name}.scene_instance.json"
-    scene, layout = read_replica_cad(path), json.loads(path.read_bytes())
+    scene, layout = load_scene(path), json.loads(path.read_bytes())
     entries = layout.get("object_instances", []) + layout.get("articulated_object_instances", [])
     bikes = [entry["template_name"] for entry in entries if "bike" in entry["template_name"]]
     assert len({one.name for one in scene.instances}) == 1 + len(entries) - len(bikes)
@@ -158,7 +158,7 @@ def test_real_scenes_load_whole_with_their_furniture_on_the_floor(shared, covere
 
 
 def test_a_real_scene_grounds_plain_words_and_has_a_way_between_them(shared):
-    scene = read_replica_cad(shared / "data/scenes/replica_cad/configs/scenes/apt_0.scene_instance.json")
+    scene = load_scene(shared / "data/scenes/replica_cad/configs/scenes/apt_0.scene_instance.json")
     for word in ("chair", "sofa", "table", "rack", "fridge"):
         assert all(word in one.name for one in ground(word, scene)[0])
     ends = [ground(word, scene)[0][0].bounds.mean(axis=0)[:2] for word in ("rack", "sofa")]

@@ -22,7 +22,7 @@ from .readers.habitat_dataset import SCENE_SUFFIX
 from .readers.limits import check_file
 from .readers.model_file import UniqueNames
 from .readers.models import read_model
-from .readers.navmesh import navmesh_beside
+from .readers.navmesh import navmeshes_beside
 from .readers.nodes import MODEL_SUFFIXES
 from .readers.options import ReaderOptions
 from .readers.ply import read_ply
@@ -96,7 +96,7 @@ def _read_file(source: PathLike, options: ReaderOptions) -> Scene:
         path = _file_of(source)
         check_file(path)
         scene = _read(path, options)
-        scene = replace(scene, navmesh=scene.navmesh or navmesh_beside(path))
+        scene = replace(scene, navmesh=next(iter(navmeshes_beside(path)), None))
         with path.open("rb") as file:
             return replace(scene, sha256=hashlib.file_digest(file, "sha256").hexdigest())
     except OSError as error:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
-from .limits import check_file
+from .limits import checked_bytes
 
 _URL = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
@@ -46,9 +46,7 @@ class DataFolder:
         raise FileNotFoundError(problem)
 
     def read(self, name: str) -> bytes:
-        path = self.find(name)
-        check_file(path)
-        return path.read_bytes()
+        return checked_bytes(self.find(name))
 
     @cached_property
     def _stores(self) -> list[Path]:

@@ -1,17 +1,15 @@
 """Where a Habitat data set such as ReplicaCAD keeps its files, as its `*.scene_dataset_config.json` says."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from glob import glob
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from ...errors import InputError
 from .data_folder import absolute
-from .limits import MALFORMED, check_file
+from .limits import checked_bytes, refusing
 
 SCENE_SUFFIX = ".scene_instance.json"
 DATASET_PATTERN = "*.scene_dataset_config.json"
@@ -85,23 +83,12 @@ def scene_name(scene_path: Path) -> str:
 
 def read_config(path: Path) -> Config:
     with reading(path, "JSON config"):
-        config = json.loads(config_bytes(path))
+        config = json.loads(checked_bytes(path, CONFIG_BYTES))
         if not isinstance(config, dict):
             raise ValueError("it does not hold one object")
         return config
 
 
-def config_bytes(path: Path) -> bytes:
-    check_file(path, CONFIG_BYTES)
-    return path.read_bytes()
-
-
-@contextmanager
-def reading(path: Path, what: str) -> Iterator[None]:
+def reading(path: Path, what: str) -> AbstractContextManager[None]:
     """Turns a missing or malformed entry into an error that names the file."""
-    try:
-        yield
-    except KeyError as error:
-        raise InputError(f"{path} is not a readable {what}: it lacks {error}.") from error
-    except (*MALFORMED, OSError, ParseError) as error:
-        raise InputError(f"{path} is not a readable {what}: {error}.") from error
+    return refusing(f"{path} is not a readable {what}", OSError, ParseError)

@@ -17,7 +17,7 @@ from ..scene import Scene
 from .limits import check_file, refusing
 from .nodes import read_nodes
 from .options import ReaderOptions
-from .scanned_meshes import NO_OBJECT, ObjectClass, ScannedMesh, scene_of_mesh
+from .scanned_meshes import NO_OBJECT, ObjectClass, scene_of_mesh
 
 MESH_SUFFIX = ".semantic.glb"
 LIST_BYTES = 2_000_000
@@ -25,6 +25,7 @@ TEXTURE_PIXELS, ALL_PIXELS = 8192**2, 256 * 2048**2
 SAME_COLOUR = 2
 """A colour may be this many levels from its listed one, after rounding between linear light and sRGB."""
 AGAIN = "Download it again."
+ROW = '12,0AC81E,"chair",3'
 UNLISTED_SHARE = 0.02
 """If more faces than this have a colour that is neither listed nor black, the user is told."""
 
@@ -51,25 +52,20 @@ def read_hm3d(path: Path, options: ReaderOptions) -> Scene:
     vertices, faces = append_faces([mesh.vertices for mesh in meshes], [mesh.faces for mesh in meshes])
     shades = np.full((len(vertices), 4), 255, np.uint8)
     shades[faces, :3] = ((np.vstack([palette, GREY]) + GREY) // 2)[rows, None]  # the labels' own colours are garish
-    mesh = ScannedMesh(vertices, shades, faces, np.append(ids, NO_OBJECT)[rows])
-    return scene_of_mesh(path, mesh, classes, options, warnings)
+    return scene_of_mesh(path, vertices, shades, faces, np.append(ids, NO_OBJECT)[rows], classes, options, warnings)
 
 
 def _objects(path: Path) -> tuple[dict[int, ObjectClass], Int[Array, "objects"], Int[Array, "objects 3"]]:
-    """The class of each object id, and each row's id and colour. After a heading, rows read `12,0AC81E,"chair",3`."""
+    """The class of each object id, and each row's id and colour. After a heading, each line is like `ROW`."""
     check_file(path, LIST_BYTES)
     classes, ids, palette = {}, [], []
     for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
         if not line.strip() or (number == 1 and not line[0].isdigit()):
             continue
-        try:
+        with refusing(f"{path}, line {number} is cut off, or not of the form {ROW}", csv.Error, advice=AGAIN):
             object_id, colour, name, _region = next(csv.reader([line], skipinitialspace=True, strict=True))[:4]
             red, green, blue = bytes.fromhex(colour)
             ids.append(int(np.int32(object_id)))
-        except (ValueError, OverflowError, csv.Error) as error:
-            raise InputError(
-                f'{path}, line {number} is cut off, or not of the form 12,0AC81E,"chair",3. Download it again.'
-            ) from error
         name = "-".join(name.split())
         classes[ids[-1]] = ObjectClass(UNLABELLED if name.lower() in ("", "unknown") else name, object_id)
         palette.append((red, green, blue))

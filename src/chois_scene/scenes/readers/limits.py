@@ -34,7 +34,8 @@ def refusing(message: str, *others: type[Exception], advice: str = "") -> Iterat
     try:
         yield
     except MALFORMED + others as error:
-        raise InputError(f"{message} ({error}). {advice}".rstrip()) from error
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{message} ({cause}). {advice}".rstrip()) from error
 
 
 def check_file(path: Path, most_bytes: int = FILE_BYTES) -> None:
@@ -44,6 +45,11 @@ def check_file(path: Path, most_bytes: int = FILE_BYTES) -> None:
         raise InputError(f"{path} is empty. Export or download it again.")
     if path.stat().st_size > most_bytes:
         raise InputError(f"{path} is over the limit of {most_bytes // 10**6} MB. Export the part that you need.")
+
+
+def checked_bytes(path: Path, most_bytes: int = FILE_BYTES) -> bytes:
+    check_file(path, most_bytes)
+    return path.read_bytes()
 
 
 def check_count(source: str, count: int, what: str) -> None:

@@ -12,7 +12,7 @@ from trimesh.visual.material import PBRMaterial, SimpleMaterial
 
 from ..colours import linear_from_srgb, matte
 from .data_folder import DataFolder
-from .limits import OBJ_BYTES, check_file
+from .limits import OBJ_BYTES, checked_bytes
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _OPTION = re.compile(
@@ -26,7 +26,6 @@ def joined_mtl(statements: list[str], folder: DataFolder) -> tuple[bytes, dict[s
     """One material file for all that the `mtllib` statements name, and its textures by the names that it uses."""
     texts, textures = [], {}
     for path in dict.fromkeys(path for line in dict.fromkeys(statements) for path in _libraries(line, folder)):
-        check_file(path, OBJ_BYTES)
 
         def rewritten(statement: re.Match[str], beside: Path = path.parent) -> str:
             name, options = _options(statement[1])
@@ -35,11 +34,10 @@ def joined_mtl(statements: list[str], folder: DataFolder) -> tuple[bytes, dict[s
             except FileNotFoundError:
                 return ""
             if str(picture) not in textures:
-                check_file(picture)
-                textures[str(picture)] = picture.read_bytes()
+                textures[str(picture)] = checked_bytes(picture)
             return "\n".join([f"map_Kd {picture}", *(f"map_{key} {value}" for key, value in options.items())])
 
-        texts.append(_TEXTURE.sub(rewritten, decode_text(path.read_bytes())))
+        texts.append(_TEXTURE.sub(rewritten, decode_text(checked_bytes(path, OBJ_BYTES))))
     return "\n".join(texts).encode(errors="replace"), textures
 
 

@@ -9,11 +9,10 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
-from ...errors import InputError
 from ...geometry.transforms import transform
 from .clusters import components
 from .habitat_dataset import SCENE_SUFFIX, HabitatDataset, reading, scene_name
-from .limits import check_extent, check_file
+from .limits import check_extent, checked_bytes, refusing
 
 LARGEST_BYTES, MOST_POLYGONS = 20_000_000, 20_000
 WIDEST_RADIUS_M = 2.0
@@ -79,11 +78,6 @@ class Navmesh:
         return level.only(island_areas[level.islands] >= LEAST_ISLAND_M2)
 
 
-def navmesh_beside(scene_path: Path) -> Path | None:
-    """A scene's own navmesh, if it has one."""
-    return next(iter(navmeshes_beside(scene_path)), None)
-
-
 def navmeshes_beside(scene_path: Path) -> list[Path]:
     """A scene's own navmesh, and after it that of its bare stage."""
     with reading(scene_path, "scene"):
@@ -91,29 +85,21 @@ def navmeshes_beside(scene_path: Path) -> list[Path]:
 
 
 def navmesh_places(scene_path: Path) -> list[Path]:
-    """Where the navmesh of a scene's file or folder may lie, best first."""
+    """Where the navmesh of a scene's file may lie, best first."""
     if scene_path.name.lower().endswith(SCENE_SUFFIX):
         dataset = HabitatDataset.around(scene_path)
         listed = dataset.navmesh_places(scene_path) if dataset else []
         return list(dict.fromkeys([scene_path.with_name(f"{scene_name(scene_path)}.navmesh"), *listed]))
-    folder = scene_path if scene_path.is_dir() else scene_path.parent
-    replica = [folder / _REPLICA_NAVMESH, folder / "habitat" / _REPLICA_NAVMESH]
-    if scene_path.is_dir():
-        return replica
+    replica = [scene_path.with_name(_REPLICA_NAVMESH), scene_path.parent / "habitat" / _REPLICA_NAVMESH]
     is_scan = scene_path.suffix.lower() not in {".glb", ".gltf", ".obj"}
     return list(dict.fromkeys([scene_path.with_suffix(".navmesh"), *(replica if is_scan else [])]))
 
 
 def read_navmesh(path: Path) -> Navmesh:
     """The walkable polygons, in Habitat's frame."""
-    check_file(path, LARGEST_BYTES)
-    try:
-        vertices, polygons, radius_m = _tile(path.read_bytes())
-        navmesh = _walkable(vertices, polygons, radius_m)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{path} is not a readable Habitat navmesh: {error}. Download it again, or save a new one from Habitat."
-        ) from error
+    advice = "Download it again, or save a new one from Habitat."
+    with refusing(f"{path} is not a readable Habitat navmesh", OSError, advice=advice):
+        navmesh = _walkable(*_tile(checked_bytes(path, LARGEST_BYTES)))
     check_extent(str(path), navmesh.corners.reshape(-1, 3))
     return navmesh
 

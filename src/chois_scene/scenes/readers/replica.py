@@ -19,7 +19,7 @@ from . import ply
 from .limits import refusing
 from .options import ReaderOptions
 from .repair.boxes import Box
-from .scanned_meshes import ObjectClass, ScannedMesh, scene_of_mesh
+from .scanned_meshes import ObjectClass, scene_of_mesh
 
 INFO = "info_semantic.json"
 MESH = "mesh_semantic.ply"
@@ -65,9 +65,9 @@ def read_replica(path: Path, content: ply.Ply, options: ReaderOptions) -> Scene:
     if semantics is None:
         raise InputError(f"{path} needs its class names, which belong in {path.with_name(INFO)}.")
     faces, owners = ply.triangles(path, content)
-    mesh = ScannedMesh(vertices, ply.colours(content.vertices), faces, np.asarray(content.faces[OBJECT_ID])[owners])
+    object_ids = np.asarray(content.faces[OBJECT_ID])[owners]
     classes = {
         object_id: ObjectClass(semantics.names.get(class_id, UNLABELLED), str(class_id))
         for object_id, class_id in semantics.classes.items()
     }
-    return scene_of_mesh(path, mesh, classes, options)
+    return scene_of_mesh(path, vertices, ply.colours(content.vertices), faces, object_ids, classes, options)

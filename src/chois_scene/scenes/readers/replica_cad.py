@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...errors import InputError
-from ...geometry.parts import area_of, triangles_of
+from ...geometry.parts import area_of, box_of, triangles_of
 from ...geometry.transforms import Z, frame, from_quaternion, rigid
 from ..axes import Z_UP_FROM_Y_UP
 from ..labels import label_of
@@ -29,7 +30,7 @@ from .habitat_dataset import (
 )
 from .habitat_stage import floor_from, floor_height, split_stage
 from .limits import check_extent, check_surface
-from .navmesh import navmesh_beside, navmeshes_beside, read_navmesh
+from .navmesh import navmeshes_beside, read_navmesh
 from .urdf import read_urdf
 
 NO_STAGE = "the floor is outlined from the navmesh, and there are no walls"
@@ -49,14 +50,11 @@ class Template:
 class Templates:
     def __init__(self, dataset: HabitatDataset, assets: MeshLibrary) -> None:
         self._dataset, self._assets, self._class_names = dataset, assets, dataset.class_names()
-        self._read: dict[tuple[str, str], Template] = {}
+        self._read = cache(self._template)
 
     def get(self, section: str, handle: str) -> Template:
         """By its name, with or without a folder and a suffix. What is missing has no pieces, and leaves a warning."""
-        name = handle.rpartition("/")[2].removesuffix(TEMPLATE_SUFFIXES[section])
-        if (section, name) not in self._read:
-            self._read[section, name] = self._template(section, name)
-        return self._read[section, name]
+        return self._read(section, handle.rpartition("/")[2].removesuffix(TEMPLATE_SUFFIXES[section]))
 
     def _template(self, section: str, name: str) -> Template:
         loss = NO_STAGE if section == STAGES else f"every {name} is left out"
@@ -91,8 +89,7 @@ def _upright(config: Config) -> Float[Array, "4 4"]:
 
 
 def _middle(pieces: list[PlacedMesh]) -> Float[Array, "3"]:
-    vertices = np.concatenate([piece.vertices for piece in pieces])
-    return (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+    return box_of(np.concatenate([piece.vertices for piece in pieces])).mean(axis=0)
 
 
 def read_replica_cad(path: Path, confined: bool = True) -> Scene:
@@ -120,7 +117,7 @@ def read_replica_cad(path: Path, confined: bool = True) -> Scene:
     shell = built(world_from_scene, stage.pieces)
     building = split_stage(shell, stage.thing.name) if shell else [_floor(path, instances)]
     warnings = tuple(dict.fromkeys(assets.warnings))
-    return Scene(str(path), (*building, *instances), world_from_scene, navmesh=navmesh_beside(path), warnings=warnings)
+    return Scene(str(path), (*building, *instances), world_from_scene, warnings=warnings)
 
 
 def _furniture(layout: Config, templates: Templates, assets: MeshLibrary) -> dict[Instance, list[PlacedMesh]]:

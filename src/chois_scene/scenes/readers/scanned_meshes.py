@@ -1,7 +1,6 @@
 """From a scanned mesh with an object id on each face to a scene. Replica, ScanNet and HM3D all come this way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -24,15 +23,6 @@ NO_OBJECT = 0
 """The id of the faces that nobody has labelled."""
 
 
-@dataclass(frozen=True)
-class ScannedMesh:
-    vertices: Float[Array, "vertices 3"]
-    """In the file's own frame and units."""
-    colours: UInt8[Array, "vertices 4"]
-    faces: Int[Array, "faces 3"]
-    object_ids: Int[Array, "faces"]
-
-
 class ObjectClass(NamedTuple):
     name: str
     source_id: str
@@ -40,18 +30,20 @@ class ObjectClass(NamedTuple):
 
 def scene_of_mesh(
     path: Path,
-    mesh: ScannedMesh,
+    vertices: Float[Array, "vertices 3"],
+    colours: UInt8[Array, "vertices 4"],
+    faces: Int[Array, "faces 3"],
+    object_ids: Int[Array, "faces"],
     classes: Mapping[int, ObjectClass],
     options: ReaderOptions,
     warnings: Sequence[str] = (),
 ) -> Scene:
-    """`classes` is by object id. Each object is named for its class and its id, as `chair_12`."""
-    scale, notes = scan_unit(mesh.vertices, options)
-    vertices = mesh.vertices if scale == 1 else scale * mesh.vertices
+    """In the file's frame and units. `classes` is by object id. Objects are named by class and id, as `chair_12`."""
+    scale, notes = scan_unit(vertices, options)
+    vertices = vertices if scale == 1 else scale * vertices
     check_extent(str(path), vertices)
     instances = [
-        _instance(int(mesh.object_ids[k[0]]), _mesh(vertices, mesh.colours, mesh.faces[k]), classes)
-        for k in groups_of(mesh.object_ids)
+        _instance(int(object_ids[k[0]]), _mesh(vertices, colours, faces[k]), classes) for k in groups_of(object_ids)
     ]
     check_surface(str(path), sum(area_of(triangles_of(instance.parts)).sum() for instance in instances))
     return settled(path, instances, scale, options, [*notes, *warnings], partial(repaired_mesh, instances))

@@ -13,7 +13,7 @@ from ..scene import Scene
 from . import ply
 from .limits import check_file, refusing
 from .options import ReaderOptions
-from .scanned_meshes import NO_OBJECT, ObjectClass, ScannedMesh, scene_of_mesh
+from .scanned_meshes import NO_OBJECT, ObjectClass, scene_of_mesh
 
 MESH_SUFFIX = "_vh_clean_2.ply"
 SEGMENTS_SUFFIX, OBJECTS_SUFFIX = "_vh_clean_2.0.010000.segs.json", ".aggregation.json"
@@ -42,8 +42,8 @@ def read_scannet(path: Path, options: ReaderOptions) -> Scene:
     faces = ply.triangles(path, content)[0]
     first, second, third = vertex_ids[faces].T
     face_ids = np.where(second == third, second, first)  # that of two corners, if any two agree
-    mesh = ScannedMesh(ply.positions(path, content.vertices), ply.colours(content.vertices), faces, face_ids)
-    return scene_of_mesh(path, mesh, classes, options)
+    vertices, colours = ply.positions(path, content.vertices), ply.colours(content.vertices)
+    return scene_of_mesh(path, vertices, colours, faces, face_ids, classes, options)
 
 
 def _beside(mesh: Path, suffix: str) -> Path:

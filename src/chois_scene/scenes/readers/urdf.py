@@ -14,7 +14,8 @@ from trimesh import Trimesh
 from ...geometry.transforms import rigid
 from ..colours import GREY, painted
 from .habitat_assets import MeshLibrary, PlacedMesh, check_totals, moved, numbers, scaling
-from .habitat_dataset import config_bytes, reading
+from .habitat_dataset import CONFIG_BYTES, reading
+from .limits import checked_bytes
 
 SPHERE_SUBDIVISIONS = 2
 MOST_PARTS = 2_000
@@ -24,7 +25,7 @@ _PARTS = {"link", "visual", "collision"}
 def read_urdf(path: Path, assets: MeshLibrary) -> list[PlacedMesh]:
     """Every link's meshes, in the root link's inertial frame, which is the one that Habitat places."""
     with reading(path, "URDF file"):
-        robot = fromstring(config_bytes(path))
+        robot = fromstring(checked_bytes(path, CONFIG_BYTES))
         if robot.tag != "robot":
             raise ValueError(f"its top element is <{robot.tag}>, not <robot>")
         if (count := sum(element.tag in _PARTS for element in robot.iter())) > MOST_PARTS:

@@ -17,7 +17,7 @@ from ....geometry.transforms import transform
 from ...labels import kind_of
 from ...scene import RoomMark
 from ..data_folder import DataFolder
-from ..limits import check_count, check_file
+from ..limits import check_count, checked_bytes
 from ..model_file import ModelFile
 from .building import model_file_of
 from .decoded import DecodedScene, Material, Polygons
@@ -45,8 +45,7 @@ _SIDES = np.array([0, 1, 3, 2, 4, 6, 7, 5, 0, 4, 5, 1, 2, 3, 7, 6, 0, 2, 6, 4, 1
 
 
 def read_roomplan(path: Path, folder: DataFolder) -> ModelFile:
-    check_file(path, MOST_BYTES)
-    room = json.loads(path.read_bytes())
+    room = json.loads(checked_bytes(path, MOST_BYTES))
     if not isinstance(room, dict) or not isinstance(room.get("walls"), list):
         raise InputError(f"{path} is not a RoomPlan scan, since it lists no `walls`. Encode a CapturedRoom as JSON.")
     listed = {name: room.get(name) or [] for name in LISTS}
