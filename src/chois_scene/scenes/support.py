@@ -1,7 +1,7 @@
 """What rests on, in or against what. Scenes are arranged by eye, so a thing may hover over its support or sink in."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from jaxtyping import Float
@@ -36,13 +36,7 @@ class Supports:
     def __init__(self, scene: Scene) -> None:
         self._instances = [one for one in scene.storey if one.kind != "floor" and not one.liquid]
         self._bounds = np.array([one.bounds for one in self._instances]).reshape(-1, 2, 3)
-        self._floor_m, self._found = scene.step_over_m, dict[Instance, Support | None]()
-
-    def of(self, instance: Instance) -> Support | None:
-        """None for what stands on the floor by itself, and for what floats."""
-        if instance not in self._found:
-            self._found[instance] = self._find(instance)
-        return self._found[instance]
+        self._floor_m, self.of = scene.step_over_m, cache(self._find)
 
     def loads(self, instance: Instance) -> list[tuple[Instance, str]]:
         """What would fall or be left behind if the instance were moved, each with its relation to it."""
@@ -56,6 +50,7 @@ class Supports:
         return [self._instances[index] for index in np.flatnonzero(near)]
 
     def _find(self, instance: Instance) -> Support | None:
+        """None for what stands on the floor by itself, and for what floats."""
         others = [one for one in self._near(instance.bounds, HOVER_M) if one is not instance]
         bottom = instance.bounds[0, 2]
         if not others or (instance.kind in FLOORS and bottom < self._floor_m):

@@ -44,7 +44,6 @@ class ReaderOptions:
         for instance in instances:
             row = None if instance.name in self.done else self.rows.get(instance.name)
             groups[row.object if row and row.object else instance.name].append(instance)
-            self.seen.add(instance.name)
         kept = {name: [one for one in group if self.keeps([one.name, name])] for name, group in groups.items()}
         edited = [self._joined(name, group) for name, group in kept.items() if group]
         self.done.update(kept)

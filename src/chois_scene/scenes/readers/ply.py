@@ -46,15 +46,11 @@ class PlyHeader:
     corners: int | None = None
     """How many every face of a binary file has, if they all agree. Such faces read 200 times as fast."""
 
-    @property
-    def is_text_cloud(self) -> bool:
-        return self.text and [(element.name, element.lists) for element in self.elements] == [("vertex", [])]
-
 
 def read_ply(path: Path) -> Ply:
     header = read_header(path)
     with refusing(f"{path} is not a readable PLY file: it is cut off or damaged", PlyParseError):
-        if header.is_text_cloud:
+        if header.text and [(element.name, element.lists) for element in header.elements] == [("vertex", [])]:
             content = _read_text_cloud(path, header)
         else:
             lengths = {"face": dict.fromkeys(CORNER_LISTS, header.corners)} if header.corners else {}

@@ -60,15 +60,15 @@ def settled(
         instances = [with_whole_top(instance, heights) for instance in repaired]
     else:
         instances = with_strays([instance.transformed(level_from_metres) for instance in edited], heights)
-    scene = Scene(
+    return Scene(
         str(path),
         tuple(with_patches(instances, heights)),
         level_from_metres @ upright("z", scale),
         scene_from_navmesh=np.linalg.inv(upright(up, scale)) @ Z_UP_FROM_Y_UP,
         storey_heights=tuple(heights),
         uneven=True,
+        warnings=(*warnings, *reading_notes(None if options.up or up == "z" else up, None), *far),
     )
-    return replace(scene, warnings=(*warnings, *reading_notes(None if options.up or up == "z" else up, None), *far))
 
 
 def level(floor: Float[Array, "n 3"]) -> Float[Array, "4 4"]:

@@ -41,12 +41,10 @@ class Encoder:
         weights = sorted(self._folder.glob("*.safetensors")) if self._folder else []
         with self._explained():  # new weights in a folder get new keys in the cache
             self._key = [self._source, *([file.stat().st_size, file.stat().st_mtime_ns] for file in weights)]
-        self._captions: dict[str, Float[Array, "width"]] = {}
 
+    @cache  # noqa: B019 (an encoder lasts as long as the process anyway)
     def caption(self, text: str) -> Float[Array, "width"]:
-        if text not in self._captions:
-            self._captions[text] = _remembered([self._key, text], lambda: self._of_caption(text))
-        return self._captions[text]
+        return _remembered([self._key, text], lambda: self._of_caption(text))
 
     def picture(self, views: Views, number: int) -> Float[Array, "width"]:
         return _remembered([self._key, views.key, number], lambda: self._of_picture(views, number))

@@ -34,11 +34,10 @@ def model_file_of(decoded: DecodedScene, folder: DataFolder) -> ModelFile:
         return None
 
     @cache
-    def material(
-        name: str | None, rgb: tuple[float, ...], opacity: float, transmission: float, texture: str | bytes | None
-    ) -> PBRMaterial:
-        linear = linear_from_srgb(255 * np.array(rgb)) if decoded.srgb else rgb
-        return matte(name, linear, alpha_of(opacity, transmission), image(texture) if texture else None)
+    def material(look: Material) -> PBRMaterial:
+        linear = linear_from_srgb(255 * np.array(look.rgb)) if decoded.srgb else look.rgb
+        alpha = alpha_of(look.opacity, look.transmission)
+        return matte(look.name, linear, alpha, image(look.texture) if look.texture else None)
 
     placements, unique = decoded.placements, UniqueNames()
     order = sorted(range(len(placements)), key=lambda k: not placements[k].meshes)  # a mesh has first call on its name
@@ -48,7 +47,7 @@ def model_file_of(decoded: DecodedScene, folder: DataFolder) -> ModelFile:
     for number, placement in enumerate(placements):
         chains.append([number, *([] if placement.parent is None else chains[placement.parent])])
         parts = [
-            placed(_painted(mesh, corners, look, material(*look[:5])), placement.matrix)
+            placed(_painted(mesh, corners, look, material(look._replace(uv_matrix=None))), placement.matrix)
             for mesh, materials in placement.meshes
             for corners, look in _by_material(f"{decoded.source} (node {names[number]!r})", mesh, materials)
         ]

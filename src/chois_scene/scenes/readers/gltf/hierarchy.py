@@ -1,7 +1,6 @@
 """The nodes of a glTF file: which are shown, what they are called, where they are, and their instances."""
 
 from collections.abc import Collection, Iterator
-from itertools import count
 
 import numpy as np
 from jaxtyping import Float
@@ -10,6 +9,7 @@ from trimesh.transformations import quaternion_matrix
 from trimesh.util import unique_name
 
 from ...labels import is_generic, label_of
+from ..model_file import UniqueNames
 from .document import INSTANCING, VISIBILITY, GltfDocument, Json
 
 
@@ -70,7 +70,7 @@ def expand_instances(document: GltfDocument) -> None:
     if not any(INSTANCING in node.get("extensions", {}) for node in nodes):
         return
     names = plain_names(document)
-    taken = set(names)
+    unique = UniqueNames(names)
     for parent, number in list(walk(document, document.roots)):
         node = nodes[number]
         if INSTANCING not in node.get("extensions", {}) or "mesh" not in node:
@@ -78,12 +78,11 @@ def expand_instances(document: GltfDocument) -> None:
         attributes = node["extensions"][INSTANCING].get("attributes", {})
         rows = {key.lower(): document.values(k) for key, k in attributes.items() if not key.startswith("_")}
         shared: Json = {key: node.pop(key) for key in ("mesh", "weights") if key in node}
-        free = (name for k in count(1) if (name := f"{names[number]}.{k:03}") not in taken)
         siblings, base = document.roots if parent is None else nodes[parent]["children"], local_matrix(node)
-        for k, name in zip(range(instance_count(document, node)), free):
+        for k in range(instance_count(document, node)):
             matrix = base @ local_matrix({key: values[k] for key, values in rows.items()})
+            name = unique.take(names[number])
             siblings.append(document.append("nodes", {"name": name, "matrix": matrix.T.ravel().tolist(), **shared}))
-            taken.add(name)
         del node["extensions"][INSTANCING]
 
 
