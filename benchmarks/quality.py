@@ -37,7 +37,6 @@ from chois_scene.pipeline.animation import Animation
 from chois_scene.pipeline.generation import StepGenerator
 from chois_scene.pipeline.request import Method, PlannedRequest, Request
 from chois_scene.pipeline.run import plan
-from chois_scene.pipeline.takes import StepResult
 from chois_scene.scenes.scene import Scene
 
 VARIANTS = {
@@ -83,7 +82,7 @@ def first_take(task: PlannedRequest, model: Model, terms: tuple[str, ...], clean
     for scene, planned in task.scene.during(task.plan.steps):
         generator = StepGenerator(task.plan, animation)
         take = generator.check(*generator.generate(take_number=1))
-        animation.add(StepResult(take, takes=1, planned_again=0))
+        animation.add(take)
         joints = take.motion.poses.joints
         steps.append(
             take.after_cleanup

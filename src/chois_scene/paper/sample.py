@@ -23,7 +23,7 @@ from ..options import GenerationConfig, Options
 from ..pipeline.animation import Animation
 from ..pipeline.parsing import NO_PARSER
 from ..pipeline.request import PlannedRequest
-from ..pipeline.takes import StepResult, Take
+from ..pipeline.takes import Take
 from ..pipeline.timing import Timings
 from ..pipeline.writing import write_run
 from ..planning.furnishing import furnishings
@@ -68,7 +68,7 @@ def sample(
         scene.source, added, (PlannedStep(step, _as_stored(sampled.timeline, task)),), height_m=skeleton.height_m
     )
     animation = Animation(PlannedRequest(caption, options, NO_PARSER, plan, scene), model, generation)
-    animation.add(StepResult(_take(animation, sampled), takes=1, planned_again=0))
+    animation.add(_take(animation, sampled))
     return write_run(animation, destination, timings, guidance_terms=list(sampling.guidance))
 
 

@@ -4,13 +4,14 @@ from copy import copy
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
+from ..body.body import bundled_at
+from ..body.smplx_body import body_again
 from ..checks.limits import FINAL_LIMITS, apply_limits, overall
-from ..io.runs.recording import Recording
+from ..io.runs.recording import RecordedStep
 from ..options import GenerationConfig
 from ..progress import Report, silent
-from .bodies import performer
 from .request import PlannedRequest
-from .takes import StepResult, Take
+from .takes import Take
 
 if TYPE_CHECKING:
     from ..interaction.weights import Model
@@ -22,12 +23,12 @@ class Animation:
     ) -> None:
         self.request, self.model, self.progress = planned, model, progress
         self.generation = generation if planned.method.cleanup else replace(generation, cleanup=False)
-        self.body = performer(generation.body, planned.plan.height_m)
+        self.body = body_again(generation.body) if generation.body else bundled_at(planned.plan.height_m)
         self.plan = planned.plan
         """As it is being performed: a step that was planned again may have changed it."""
         self.scene, self.state = planned.scene, planned.state
         self.last: Take | None = None
-        self.sampled = self.cleaned = Recording(planned.scene, self.body.skeleton)
+        self.sampled = self.cleaned = tuple[RecordedStep, ...]()
         self._seams, self._by_step = list[int](), list[dict[str, Any]]()
 
     def continued(self, planned: PlannedRequest, progress: Report) -> "Animation":
@@ -53,15 +54,14 @@ class Animation:
         count = len(self.plan.steps)
         self.progress(f"Step {self.steps_done + 1} of {count}: {stage}" if count > 1 else stage, done, total)
 
-    def add(self, result: StepResult) -> None:
-        """Records the next step's best take, and the plan that it was made for."""
-        take = self.last = result.best
-        self.plan, timeline = take.plan, take.planned.timeline
+    def add(self, take: Take, takes: int = 1, planned_again: int = 0) -> None:
+        """Records the next step's best take of `takes`, and the plan that it was made for."""
+        self.last, self.plan, timeline = take, take.plan, take.planned.timeline
         first, lead_frames = self.plan.first_frames[self.steps_done], len(take.motion) - len(timeline)
-        self.sampled = self.sampled.with_step(first, take.sampled, lead_frames)
-        self.cleaned = self.cleaned.with_step(first, take.motion, lead_frames)
+        self.sampled = (*self.sampled, RecordedStep.of(take.sampled, first, lead_frames))
+        self.cleaned = (*self.cleaned, RecordedStep.of(take.motion, first, lead_frames))
         self._seams = [*self._seams, *(first - lead_frames + seam for seam in take.seams)]
-        counts = {"takes": result.takes, "planned_again": result.planned_again}
+        counts = {"takes": takes, "planned_again": planned_again}
         measures = {"after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup}
         self._by_step = [*self._by_step, counts | measures]
         self.state = self.state.after(timeline)

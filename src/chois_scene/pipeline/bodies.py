@@ -1,7 +1,7 @@
 """Who performs: the bundled body at the plan's height, or the user's SMPL-X body, whose height the plan gets."""
 
-from ..body.body import Body, Shaping, bundled_at
-from ..body.smplx_body import Betas, body_again, load_body
+from ..body.body import Shaping
+from ..body.smplx_body import Betas, load_body
 from ..core.steps import HEIGHTS_M
 from ..errors import InputError
 from ..paths import PathLike
@@ -32,7 +32,3 @@ def check_height(shaping: Shaping | None, planned_m: float) -> None:
             f"The plan is for a person of {planned_m:g} m, and the SMPL-X body is {shaping.height_m:g} m tall. "
             "Run the task from a table with no `height`, so that it is planned for this body."
         )
-
-
-def performer(shaping: Shaping | None, planned_m: float) -> Body:
-    return body_again(shaping) if shaping else bundled_at(planned_m)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from ..body.skeleton import SIDES
@@ -31,39 +31,11 @@ from .request import PlannedRequest, Request
 NO_PARSER = {"name": "none"}
 
 
-@dataclass(frozen=True)
-class ParsedRequest:
-    request: Request
-    scene: Scene
-    additions: Sequence[Addition]
-    orders: Sequence[Order]
-    parser: dict[str, Any]
-    start: tuple[float, ...] | None
-    """x, y and perhaps a heading in degrees."""
-    height_m: float
-    source: str = ""
-    """What messages call the plan file, if there is one."""
+def parse(request: Request, progress: Report) -> PlannedRequest:
+    """With a plan that has no steps yet, and the orders for them.
 
-    @property
-    def state(self) -> WorldState:
-        return WorldState(self.start and (*self.start[:2], *map(math.radians, self.start[2:])))
-
-    @cached_property
-    def config(self) -> PlannerConfig:
-        planner = self.request.options.planner
-        pathfinder = None if planner == "grid" else pathfinder_for(planner, self.scene)
-        return PlannerConfig(Person(self.height_m), pathfinder, self.request.method.skills, self.request.quick)
-
-    def planned(self, plan: Plan, scene: Scene, orders: tuple[Order, ...]) -> PlannedRequest:
-        request = self.request
-        instruction = request.saved.instruction_for(plan) if request.saved else request.instruction
-        return PlannedRequest(
-            instruction, request.options, self.parser, plan, scene, request.method, orders, self.state, self.config
-        )
-
-
-def parse(request: Request, progress: Report) -> ParsedRequest:
-    """The scene is loaded only once whatever is quick to refuse has been refused."""
+    The scene is loaded only once whatever is quick to refuse has been refused.
+    """
     options, source = request.options, request.scene
 
     @cache
@@ -71,22 +43,25 @@ def parse(request: Request, progress: Report) -> ParsedRequest:
         progress("Reading the scene", 0, 1)
         return source if isinstance(source, Scene) else load_scene(source, **options.reading)
 
-    additions = [parse_addition(text) for text in options.add]
+    additions, parser = [parse_addition(text) for text in options.add], NO_PARSER
     if request.saved:
         saved = request.saved.edited(options)
-        additions = [*saved.additions, *additions]
+        additions, start, height_m = [*saved.additions, *additions], saved.start, saved.file.height
         names = {one.name for one in scene().instances} | {one.name for one in additions}
-        with prefixed(saved.title):
+        with prefixed(request.title):
             orders = saved.orders(names)
-        return ParsedRequest(
-            request, scene(), additions, orders, NO_PARSER, saved.start, saved.file.height, saved.title
-        )
+    else:
+        steps, start, height_m = request.steps, options.start, options.height or USUAL_HEIGHT_M
+        if not steps:
+            steps, parser = steps_in(request.instruction, options, scene, additions)
+        orders = [Order(named(done.step), given=done, binding=True) for done in request.after] + _orders(steps, options)
 
-    steps, parser = request.steps, NO_PARSER
-    if not steps:
-        steps, parser = steps_in(request.instruction, options, scene, additions)
-    orders = [Order(named(done.step), given=done, binding=True) for done in request.after] + _orders(steps, options)
-    return ParsedRequest(request, scene(), additions, orders, parser, options.start, options.height or USUAL_HEIGHT_M)
+    state = WorldState(start and (*start[:2], *map(math.radians, start[2:])))
+    plan, method = Plan(scene().source, tuple(additions), (), height_m=height_m), request.method
+    with prefixed(request.title):
+        pathfinder = None if options.planner == "grid" else pathfinder_for(options.planner, scene())
+    config = PlannerConfig(Person(height_m), pathfinder, method.skills, request.quick)
+    return PlannedRequest(request.instruction, options, parser, plan, scene(), method, tuple(orders), state, config)
 
 
 def steps_in(

@@ -47,6 +47,11 @@ class Request:
     quick: bool = False
     """Whether to give up a step that the first search misses."""
 
+    @property
+    def title(self) -> str:
+        """What messages call the plan file, if there is one."""
+        return self.saved.title if self.saved else ""
+
 
 @dataclass(frozen=True)
 class PlannedRequest:

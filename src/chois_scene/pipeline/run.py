@@ -21,7 +21,7 @@ from .animation import Animation
 from .parsing import parse
 from .replanning import Failure, planned_again
 from .request import PlannedRequest, Request
-from .takes import StepResult, Take
+from .takes import Take
 from .timing import Timings
 from .writing import write_run
 
@@ -53,16 +53,17 @@ def run(
 def plan(request: Request, progress: Report = silent) -> PlannedRequest:
     """From words, or a plan file, to a plan. Added objects are tried in other places until there is one."""
     parsed, rng = parse(request, progress), np.random.default_rng(request.options.seed)
-    with prefixed(parsed.source):
-        for scene, added in furnishings(parsed.scene, parsed.additions, rng, parsed.orders, parsed.state.stance):
+    with prefixed(request.title):
+        for scene, added in furnishings(parsed.scene, parsed.plan.added, rng, parsed.orders, parsed.state.stance):
             try:
                 orders = [ground(order, scene) for order in parsed.orders]
                 done = plan_steps(orders, scene, parsed.state, parsed.config, rng, progress)
             except ImpossibleError as error:
                 failure = error
             else:
-                found = Plan(scene.source, added, done.steps, (*scene.warnings, *done.warnings), parsed.height_m)
-                return parsed.planned(found, scene, done.orders)
+                found = Plan(scene.source, added, done.steps, (*scene.warnings, *done.warnings), parsed.plan.height_m)
+                instruction = request.saved.instruction_for(found) if request.saved else request.instruction
+                return replace(parsed, instruction=instruction, plan=found, scene=scene, orders=done.orders)
         raise failure
 
 
@@ -87,7 +88,7 @@ def animate(animation: Animation) -> Animation:
                 failures.append(Failure.diagnosed(min(own), generator.checks))
                 if other := planned_again(animation, failures):
                     plans.append(other)
-        animation.add(StepResult(min(takes), len(takes), planned_again=len(plans) - 1))
+        animation.add(min(takes), len(takes), planned_again=len(plans) - 1)
     return animation
 
 

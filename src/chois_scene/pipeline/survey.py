@@ -1,16 +1,14 @@
 """What a scene holds, and the scene as a map, a glTF file or a table of labels to fill in."""
 
-import io
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL.Image import Image
 
 from ..errors import InputError
-from ..io.destination import check_free, write_file
+from ..io.destination import check_free, files_staged
 from ..io.exports.gltf import scene_glb
 from ..options import checked_seed
 from ..paths import user_path
@@ -30,8 +28,9 @@ def survey(scene: Scene, add: Sequence[str], seed: int, export: Path | None, ove
     paths = _paths(user_path(export), overwrite) if export else []
     additions, rng = [parse_addition(text) for text in add], np.random.default_rng(checked_seed(seed))
     scene = next(furnishings(scene, additions, rng))[0]
-    for path, content in zip(paths, _contents(scene, paths[0]) if paths else ()):
-        write_file(path, content, overwrite)
+    if paths:
+        with files_staged(paths[0], overwrite) as (staged, _):
+            _export(scene, staged)
     return {
         "scene": scene.source,
         "storeys": [round(height, 2) + 0.0 for height in scene.storey_heights],
@@ -56,17 +55,15 @@ def _paths(export: Path, overwrite: bool) -> list[Path]:
     return paths
 
 
-def _contents(scene: Scene, export: Path) -> list[bytes]:
-    if export.suffix.lower() == ".csv":
+def _export(scene: Scene, path: Path) -> None:
+    if path.suffix.lower() == ".csv":
         drawn = {name: number for name, number in numbers_of(scene).items() if scene[name].kind != "ceiling"}
-        return [table_csv(scene), _png(draw_numbered_map(scene, drawn))]
-    return [scene_glb(scene) if export.suffix.lower() == ".glb" else _png(draw_map(scene))]
-
-
-def _png(picture: Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "png")
-    return file.getvalue()
+        path.write_bytes(table_csv(scene))
+        draw_numbered_map(scene, drawn).save(path.with_suffix(".png"))
+    elif path.suffix.lower() == ".glb":
+        path.write_bytes(scene_glb(scene))
+    else:
+        draw_map(scene).save(path)
 
 
 def _describe(scene: Scene, instance: Instance) -> dict[str, Any]:

@@ -37,10 +37,3 @@ class Take:
 
 
 _RANKED_BY = DRAFT_LIMITS, FINAL_LIMITS, AIMS
-
-
-@dataclass(frozen=True)
-class StepResult:
-    best: Take
-    takes: int
-    planned_again: int

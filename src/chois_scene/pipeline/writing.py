@@ -7,6 +7,7 @@ from typing import Any
 from ..io.destination import Destination, unused_folder
 from ..io.exports.gltf import animation_glb
 from ..io.exports.ply import object_ply
+from ..io.runs.recording import tracks_of
 from ..io.runs.stored import FORMAT, PLAN, RECORD, Run, load_run, write_json, write_sampled, write_tracks
 from ..planning.blocked import UnplannableError
 from ..render.maps import draw_blocked_map, draw_map
@@ -26,9 +27,9 @@ def write_run(animation: Animation, destination: Destination | None, timings: Ti
     destination = destination or Destination(unused_folder(Path("runs"), planned.instruction), RECORD)
     with destination.staging() as folder:
         with timings.of("writing"):
-            write_tracks(folder, tracks := animation.cleaned.tracks(plan))
+            write_tracks(folder, tracks := tracks_of(animation.cleaned, plan, scene, body.skeleton))
             if generation.cleanup:
-                write_sampled(folder, animation.sampled.tracks(plan))
+                write_sampled(folder, tracks_of(animation.sampled, plan, scene, body.skeleton))
             objects = _write_objects(folder, [scene[name] for name in plan.moved])
             if generation.pictures:
                 (folder / "animation.glb").write_bytes(animation_glb(scene, body, tracks))

@@ -1,7 +1,7 @@
 """The arrays of a whole run, filled in step by step."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -17,7 +17,9 @@ from .stored import Tracks
 
 
 @dataclass(frozen=True)
-class _RecordedStep:
+class RecordedStep:
+    """It keeps only what is stored, in single precision, since a long run's motions would fill the memory."""
+
     first: int
     joints: Float[Array, "frames joints 3"]
     rotations: Float[Array, "frames joints 4"]
@@ -26,52 +28,44 @@ class _RecordedStep:
     tracks: Mapping[str, Float[Array, "frames 4 4"]]
     lead_frames: int
 
-
-@dataclass(frozen=True)
-class Recording:
-    """It keeps only what is stored, in single precision, since a long run's motions would fill the memory."""
-
-    scene: Scene
-    skeleton: sk.Skeleton
-    parts: tuple[_RecordedStep, ...] = ()
-
-    def with_step(self, first: int, motion: Motion, lead_frames: int = 0) -> "Recording":
+    @classmethod
+    def of(cls, motion: Motion, first: int, lead_frames: int) -> "RecordedStep":
         """The step's own frames begin at `first`. Its `lead_frames` before that replace the end of the step before."""
         arrays = motion.poses.joints.astype(np.float32), to_quaternion_track(motion.poses.rotations).astype(np.float32)
         tracks = {name: track.astype(np.float32) for name, track in motion.tracks.items()}
-        part = _RecordedStep(first, *arrays, motion.foot_contact, motion.hand_contact, tracks, lead_frames)
-        return replace(self, parts=(*self.parts, part))
+        return cls(first, *arrays, motion.foot_contact, motion.hand_contact, tracks, lead_frames)
 
-    def tracks(self, plan: Plan) -> Tracks:
-        def body(name: str) -> Array:
-            return _overlaid([(part.first - part.lead_frames, getattr(part, name)) for part in self.parts])
 
-        resting = rigid(np.eye(3), np.reshape([self.scene[name].position for name in plan.moved], (-1, 3)))
-        object_poses = np.tile(resting.astype(np.float32), (plan.frames, 1, 1, 1))
-        for part, (span, planned) in zip(self.parts, plan.spans):
-            first = part.first - part.lead_frames if planned.timeline.holding[0] else part.first
-            for name, track in part.tracks.items():
-                whole = object_poses[:, plan.moved.index(name)]
-                whole[first : span.stop], whole[span.stop :] = track[first - span.stop :], track[-1]
-        hand_contact = _overlaid([(part.first, part.hand_contact[part.lead_frames :]) for part in self.parts])
-        step = np.searchsorted(plan.first_frames, np.arange(plan.frames), side="right") - 1
-        handled = np.array([next(map(plan.moved.index, one.timeline.paths), -1) for one in plan.steps])
-        return Tracks(
-            fps=sk.FPS,
-            joint_names=np.array(sk.JOINT_NAMES),
-            parents=np.array(sk.PARENTS),
-            rest_offsets=self.skeleton.offsets.astype(np.float32),
-            joints=body("joints"),
-            rotations=with_steady_signs(body("rotations")),
-            object_names=np.array(plan.moved, str),
-            object_poses=object_poses,
-            hand_contact=hand_contact,
-            foot_contact=body("foot_contact"),
-            step=step,
-            phase=_overlaid([(span.start, phases_of(planned.timeline)) for span, planned in plan.spans]),
-            held_object=np.where(hand_contact.any(axis=1), handled[step], -1),
-            world_from_scene=self.scene.world_from_scene,
-        )
+def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton: sk.Skeleton) -> Tracks:
+    def body(name: str) -> Array:
+        return _overlaid([(part.first - part.lead_frames, getattr(part, name)) for part in parts])
+
+    resting = rigid(np.eye(3), np.reshape([scene[name].position for name in plan.moved], (-1, 3)))
+    object_poses = np.tile(resting.astype(np.float32), (plan.frames, 1, 1, 1))
+    for part, (span, planned) in zip(parts, plan.spans):
+        first = part.first - part.lead_frames if planned.timeline.holding[0] else part.first
+        for name, track in part.tracks.items():
+            whole = object_poses[:, plan.moved.index(name)]
+            whole[first : span.stop], whole[span.stop :] = track[first - span.stop :], track[-1]
+    hand_contact = _overlaid([(part.first, part.hand_contact[part.lead_frames :]) for part in parts])
+    step = np.searchsorted(plan.first_frames, np.arange(plan.frames), side="right") - 1
+    handled = np.array([next(map(plan.moved.index, one.timeline.paths), -1) for one in plan.steps])
+    return Tracks(
+        fps=sk.FPS,
+        joint_names=np.array(sk.JOINT_NAMES),
+        parents=np.array(sk.PARENTS),
+        rest_offsets=skeleton.offsets.astype(np.float32),
+        joints=body("joints"),
+        rotations=with_steady_signs(body("rotations")),
+        object_names=np.array(plan.moved, str),
+        object_poses=object_poses,
+        hand_contact=hand_contact,
+        foot_contact=body("foot_contact"),
+        step=step,
+        phase=_overlaid([(span.start, phases_of(planned.timeline)) for span, planned in plan.spans]),
+        held_object=np.where(hand_contact.any(axis=1), handled[step], -1),
+        world_from_scene=scene.world_from_scene,
+    )
 
 
 def _overlaid(parts: list[tuple[int, Array]]) -> Array:
