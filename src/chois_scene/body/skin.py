@@ -32,29 +32,29 @@ class Skin:
 
     def vertices(self, poses: Poses, frames: slice) -> Float[Array, "frames n 3"]:
         scale = poses.skeleton.height_m / self.height_m
-        moves = np.hstack([scale * _stacked(poses.global_rotations[frames]), poses.joints[frames]], dtype=np.float32)
+        moves = np.hstack([scale * stacked(poses.global_rotations[frames]), poses.joints[frames]], dtype=np.float32)
         return np.tensordot(moves, self.shares, (1, 1)).mT
 
     def normals_at(self, poses: Poses, frame: int) -> Float[Array, "n 3"]:
-        return self.normals @ _stacked(poses.global_rotations[frame])
+        return self.normals @ stacked(poses.global_rotations[frame])
 
 
-def _stacked(rotations: Float[Array, "*batch 52 3 3"]) -> Float[Array, "*batch 156 3"]:
+def stacked(rotations: Float[Array, "*batch 52 3 3"]) -> Float[Array, "*batch 156 3"]:
     return rotations.mT.reshape(*rotations.shape[:-3], -1, 3).astype(np.float32)
 
 
 @lru_cache(maxsize=BODIES_KEPT)
 def hand_skin(body: Body) -> Skin:
     """The vertices that follow the wrists and fingers by more than half their weight."""
-    return _skin(body, np.flatnonzero((body.weights * (body.bones >= min(sk.WRISTS))).sum(axis=1) > 0.5))
+    return skin_of(body, np.flatnonzero((body.weights * (body.bones >= min(sk.WRISTS))).sum(axis=1) > 0.5))
 
 
 @lru_cache(maxsize=BODIES_KEPT)
 def body_skin(body: Body) -> Skin:
-    return _skin(body, cKDTree(body.vertices).query(thin(body.vertices, SPACING_M))[1])
+    return skin_of(body, cKDTree(body.vertices).query(thin(body.vertices, SPACING_M))[1])
 
 
-def _skin(body: Body, chosen: Int[Array, "n"]) -> Skin:
+def skin_of(body: Body, chosen: Int[Array, "n"]) -> Skin:
     rest, weights = body.vertices[chosen], body.dense_weights()[chosen]
     normals = Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
     offsets, normals = (
