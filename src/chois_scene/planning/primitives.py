@@ -55,10 +55,6 @@ class TargetQuery:
     def landmark(self) -> Instance:
         return self.region.landmarks[0]
 
-    @property
-    def radius_m(self) -> float:
-        return self.shape.radius_m
-
 
 @dataclass(frozen=True)
 class Targets:
@@ -89,7 +85,7 @@ def propose(query: TargetQuery, kept_clear: Iterable[Array] = ()) -> Targets:
     doors = [door for door in doors if query.space.clearance(LEGS)[query.space.grid.cells(door)] > 0.15]  # open
     if not doors:
         return targets
-    spare = cKDTree(doors).query(targets.poses[:, :2])[0] - DOORWAY_M - query.radius_m
+    spare = cKDTree(doors).query(targets.poses[:, :2])[0] - DOORWAY_M - query.shape.radius_m
     return Targets(targets.poses, targets.costs + 20 * (0.3 - spare).clip(0))[spare > 0]
 
 
@@ -133,7 +129,7 @@ def under(query: TargetQuery) -> Targets:
     inset = distance_to(~closed(grid.mask(points[points[:, 2] > query.shape.rest_height_m + 0.02]), 0.05))
     positions = _positions(query, query.landmark.bounds, 0.0)
     poses = _free_poses(query, positions[inset[grid.cells(positions)] > 0.04], 0.0)
-    return Targets(poses, 60 * (query.radius_m - inset[grid.cells(poses)]).clip(0) + _from_anchor(query, poses))
+    return Targets(poses, 60 * (query.shape.radius_m - inset[grid.cells(poses)]).clip(0) + _from_anchor(query, poses))
 
 
 def between(query: TargetQuery) -> Targets:
@@ -164,9 +160,9 @@ def in_room(query: TargetQuery) -> Targets:
     assert isinstance(room, Room)
     positions = _positions(query, query.region.focus, 0.5)
     poses = _free_poses(query, positions[room.depth_m(positions) > 0.1], 0.0)
-    costs = place_costs(room, poses, query.radius_m) + 0.2 * _from_anchor(query, poses)
+    costs = place_costs(room, poses, query.shape.radius_m) + 0.2 * _from_anchor(query, poses)
     if query.region.object:
-        costs += 10 * np.abs(space.clearance(LEGS)[space.grid.cells(poses)] - query.radius_m - BEST_GAP_M)
+        costs += 10 * np.abs(space.clearance(LEGS)[space.grid.cells(poses)] - query.shape.radius_m - BEST_GAP_M)
     return Targets(poses, costs)
 
 
@@ -216,9 +212,9 @@ def _by_landmark(query: TargetQuery, within_m: float, best_gap_m: float, wanted:
     points = thin(landmark.points[landmark.points[:, 2] <= shape.height_m + above + 0.02, :2], 0.02)
     widest, gaps = np.sqrt((within_m - 0.05) ** 2 - above**2), distance_to(grid.mask(points))
 
-    positions = _positions(query, landmark.bounds, widest + query.radius_m)
+    positions = _positions(query, landmark.bounds, widest + query.shape.radius_m)
     cells = grid.cells(positions)
-    positions = positions[(gaps[cells] < widest + query.radius_m) & query.space.floor[cells] & wanted(positions)]
+    positions = positions[(gaps[cells] < widest + query.shape.radius_m) & query.space.floor[cells] & wanted(positions)]
     nearest = points[cKDTree(points).query(positions)[1]]
     poses = _free_poses(query, positions[~wall_between(query.region.scene, landmark, positions, nearest)], 0.0)
     gap = grid.under(gaps, poses[:, [0, 1, 3]], rim(shape.points)).min(axis=0)

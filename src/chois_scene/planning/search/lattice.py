@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 from ...core.grasps import Gait
 from ...geometry.transforms import from_stance, turn_xy
 from ...scenes.space import Space
+from ..blocked import Blocked, HowFar
 from .floorplan import NEIGHBOURS, PITCH_M, STRIDE, graph_of
 from .footprints import Footprint
 from .pacing import Stances
@@ -98,13 +99,13 @@ class Ways:
     earlier: "Ways | None" = None
     """The ways that these go on from."""
 
-    def through(self, point: tuple[float, float], offset: Float[Array, "2"]) -> "Ways | None":
-        """The ways that go on from bringing `offset`, in the person's frame, over a point. None if none can."""
+    def through(self, point: tuple[float, float], offset: Float[Array, "2"]) -> "Ways":
+        """The ways that go on from bringing `offset`, in the person's frame, over a point. Raises `Blocked`."""
         states = np.flatnonzero(np.isfinite(self.costs))
         miss = np.linalg.norm(from_stance(self.lattice.stances(states), offset) - point, axis=1)
         states, miss = states[miss <= VIA_WITHIN_M], miss[miss <= VIA_WITHIN_M]
         if not len(states):
-            return None
+            raise Blocked(HowFar.ON_THE_WAY, "there is no way over a `via` point", np.array(point))
         # One more node leads to each of those states, at what it has cost to get there.
         graph, count = self.graph.tocsr(), len(self.costs)
         weights = np.append(graph.data, self.costs[states] + VIA_MISS_COST * miss + 1e-6)

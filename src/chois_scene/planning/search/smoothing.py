@@ -1,7 +1,6 @@
 """Turns a lattice's staircase into a curve that a person would walk, and that keeps its distance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float
@@ -15,25 +14,14 @@ from ...scenes.space import Space
 from .footprints import Footprint
 from .pacing import Stances, at_times, seconds_along
 
-
-@dataclass(frozen=True)
-class Smoothing:
-    """Weights are relative to that of the time taken."""
-
-    knot_s: float = 0.7
-    sample_s: float = 0.1
-    bending: float = 0.6
-    turn_radius_m: float = 0.35
-    """Makes turning comparable with moving, in the bending term."""
-    spare_m: float = 0.035
-    touching: float = 2500.0
-    comfort_m: float = 0.2
-    crowding: float = 12.0
-    pinning: float = 4000.0
-    iterations: int = 80
-
-
-SMOOTHING = Smoothing()
+KNOT_S, SAMPLE_S = 0.7, 0.1
+BENDING, TOUCHING, CROWDING, PINNING = 0.6, 2500.0, 12.0, 4000.0
+"""Weights, relative to that of the time taken."""
+SPARE_M, COMFORT_M = 0.035, 0.2
+"""With less room than the first a path pays for touching, and with less than the second for crowding."""
+TURN_RADIUS_M = 0.35
+"""Makes turning comparable with moving, in the bending term."""
+ITERATIONS = 80
 
 
 def smooth_path(
@@ -45,10 +33,10 @@ def smooth_path(
     """
     path = np.column_stack([path[:, :2], np.unwrap(path[:, 2])])
     times = seconds_along(path, gait)
-    if times[-1] < SMOOTHING.knot_s:
+    if times[-1] < KNOT_S:
         return path[[0, -1]]
-    samples = np.linspace(0, times[-1], 1 + round(times[-1] / SMOOTHING.sample_s))
-    knots = np.linspace(0, times[-1], 1 + int(np.ceil(times[-1] / SMOOTHING.knot_s)))
+    samples = np.linspace(0, times[-1], 1 + round(times[-1] / SAMPLE_S))
+    knots = np.linspace(0, times[-1], 1 + int(np.ceil(times[-1] / KNOT_S)))
     basis = BSpline.design_matrix(samples, np.pad(knots, 3, mode="edge"), 3).toarray()
     ends = basis[:, [0, -1]] @ path[[0, -1]]
     inner = basis[:, 1:-1]
@@ -61,10 +49,10 @@ def smooth_path(
     def objective(controls: Array) -> tuple[float, Array]:
         curve = ends + inner @ controls.reshape(-1, 3)
         value, gradient = path_energy(curve, pins, crowding, gait)
-        pull = SMOOTHING.pinning * held * (curve - rough) * [1, 1, SMOOTHING.turn_radius_m**2]
+        pull = PINNING * held * (curve - rough) * [1, 1, TURN_RADIUS_M**2]
         return value + float(np.sum(pull * (curve - rough))), (inner.T @ (gradient + 2 * pull)).ravel()
 
-    best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": SMOOTHING.iterations})
+    best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
     return ends + inner @ best.x.reshape(-1, 3)
 
 
@@ -74,7 +62,7 @@ def path_energy(
     """The cost of a path sampled evenly in time, and its gradient."""
     astray = path[: len(pins)] - pins
     crowded, slope = crowding(path[len(pins) :])
-    kept = SMOOTHING.pinning * float(np.sum(astray**2)) + crowded, np.vstack([2 * SMOOTHING.pinning * astray, slope])
+    kept = PINNING * float(np.sum(astray**2)) + crowded, np.vstack([2 * PINNING * astray, slope])
     terms = (_effort(path, gait), _bending(path), kept)
     return sum(value for value, _ in terms), np.sum([gradient for _, gradient in terms], axis=0)
 
@@ -82,11 +70,11 @@ def path_energy(
 def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
     """Squared speed, in each direction as a share of the gait's: it turns the person to face the way they go."""
     heading = (path[1:, 2] + path[:-1, 2]) / 2
-    local = turn_xy(np.diff(path, axis=0), -heading) / SMOOTHING.sample_s
+    local = turn_xy(np.diff(path, axis=0), -heading) / SAMPLE_S
     along = np.where(local[:, 0] >= 0, gait.forward, gait.backward)
     limits = along[:, None] * X + [0, 0.7 * gait.sideways, np.radians(gait.turn_rate)]
     slope = 2 * local / limits**2
-    by_move = turn_xy(slope, heading) / SMOOTHING.sample_s
+    by_move = turn_xy(slope, heading) / SAMPLE_S
     by_heading = np.outer(slope[:, 0] * local[:, 1] - slope[:, 1] * local[:, 0], [0, 0, 0.5])
     gradient = np.zeros_like(path)
     gradient[1:] += by_heading + by_move
@@ -95,7 +83,7 @@ def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
 
 
 def _bending(path: Stances) -> tuple[float, Array]:
-    weights = SMOOTHING.bending * np.array([1, 1, SMOOTHING.turn_radius_m**2]) / SMOOTHING.sample_s**4
+    weights = BENDING * np.array([1, 1, TURN_RADIUS_M**2]) / SAMPLE_S**4
     bend = np.diff(path, 2, axis=0)
     slope = np.zeros((len(path) + 2, 3))
     slope[2:-2] = 2 * weights * bend
@@ -117,7 +105,7 @@ class Crowding:
         arms = np.exp(1j * path[:, 2:]) * self._centres
         distance, slope = self._grid.interpolate(self._fields, self._layer, path[:, :1] + 1j * path[:, 1:2] + arms)
         value, force = 0.0, np.zeros_like(distance)
-        for room, weight in ((SMOOTHING.spare_m, SMOOTHING.touching), (SMOOTHING.comfort_m, SMOOTHING.crowding)):
+        for room, weight in ((SPARE_M, TOUCHING), (COMFORT_M, CROWDING)):
             short = np.maximum(self._radii + room - distance, 0)
             weighted = weight * self._shares * short
             value, force = value + float(np.vdot(weighted, short)), force + weighted

@@ -23,7 +23,6 @@ USUAL_DETOUR_M = 0.7
 STEP_BACK_M = 0.4
 CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""
-NO_WAY_VIA = "there is no way over a `via` point"
 
 
 def walk_up(
@@ -62,10 +61,7 @@ def walk_up(
 
 def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Ways:
     for point in via:
-        onward = ways.through(point, offset)
-        if onward is None:
-            raise Blocked(HowFar.ON_THE_WAY, NO_WAY_VIA, np.array(point))
-        ways = onward
+        ways = ways.through(point, offset)
     return ways
 
 
