@@ -58,7 +58,8 @@ def test_processed_and_raw_data_give_the_captures_with_the_subject_split(importe
         convert(raw, tmp_path / "data", run_pickles=True)
     convert(raw, tmp_path / "data", [tmp_path / "omomo_text_anno.zip"], run_pickles=True)
     for data in map(PairedData.read, (imported[0], tmp_path / "data")):
-        assert data.parts == (["sub1_tripod_000", "sub8_largebox_000"], ["sub16_largebox_001", "sub17_largebox_003"])
+        assert data.training == ["sub1_tripod_000", "sub8_largebox_000"]
+        assert data.held_out == ["sub16_largebox_001", "sub17_largebox_003"]
         for clip in data.clips(data.training + data.held_out):
             original = originals[clip.name]
             for made, true in zip(in_world(clip), in_world(original)):

@@ -82,10 +82,10 @@ def test_every_single_window_measure_is_the_released_one(shared):
     )
     vertices, waypoints = cKDTree(given["obj_rest_verts"]), given["gt_obj_pos"][list(GIVEN_FRAMES)]
     found = own_measures(made, waypoints, vertices) | against_capture(made, true, vertices)
-    in_mm = {"Ts": "t_s", "Te": "t_e", "Txy": "t_xy", "FS": "foot_sliding", "MPJPE": "mpjpe", "Thand": "hand_jpe"}
+    in_mm = {"Ts": "t_s", "Te": "t_e", "Txy": "t_xy", "FS": "foot_sliding", "MPJPE": "mpjpe"}
     in_mm |= {"Troot": "t_root", "Tobj": "t_obj"}
     others = {"Hfeet": "floor_height_m", "C%": "contact_percent", "Cprec": "contact_precision", "CF1": "contact_f1"}
-    others |= {"Crec": "contact_recall", "Cacc": "contact_accuracy", "Oroot": "o_root", "Oobj": "o_obj"}
+    others |= {"Crec": "contact_recall", "Oroot": "o_root", "Oobj": "o_obj"}
     expected = {name: given[f"out_{key}_mm"] / 1000 for name, key in in_mm.items()}
     assert found == pytest.approx(
         expected | {name: float(given[f"out_{key}"]) for name, key in others.items()}, rel=1e-5

@@ -24,7 +24,7 @@ def captures_module(data: PairedData, start: Denoiser | None, job: TrainingJob, 
     """The windows are slow to cut, so they are kept in the training folder."""
     paths = job.out / "windows.safetensors", job.out / "held_out.safetensors"
     if not paths[0].exists():
-        training, held_out = ([c for c in data.clips(names) if len(c) >= TASK_FRAMES] for names in data.parts)
+        training, held_out = data.clips(data.training, TASK_FRAMES), data.clips(data.held_out, TASK_FRAMES)
         if not training:
             raise InputError(f"{data.folder} has no clip of {TASK_FRAMES} frames or more that is not held out.")
         job.create_folder()

@@ -50,16 +50,13 @@ class PairedData:
             raise InputError(f"{folder / HEADER} holds out {missing[0]!r}, but there is no such file in clips/.")
         return cls(folder, [name for name in names if name not in listed], list(listed))
 
-    @property
-    def parts(self) -> tuple[list[str], list[str]]:
-        return self.training, self.held_out
-
-    def clips(self, names: Sequence[str]) -> list[Clip]:
+    def clips(self, names: Sequence[str], fewest_frames: int = 0) -> list[Clip]:
         @cache
         def prop(name: str) -> Prop:
             return read_prop(name, self.folder / "objects" / f"{name}.ply")
 
-        return [_read_clip(self.folder / "clips" / f"{name}.npz", prop) for name in names]
+        clips = (_read_clip(self.folder / "clips" / f"{name}.npz", prop) for name in names)
+        return [clip for clip in clips if len(clip) >= fewest_frames]
 
     @property
     def digest(self) -> str:

@@ -37,7 +37,7 @@ Cut = tuple[Clip, slice]
 def published_module(data: PairedData, start: Network | None, job: TrainingJob, report: Report) -> TrainingModule:
     """It is validated on the first window of each held-out clip."""
     report("Reading the clips", 0, 1)
-    training, held_out = (cuts_of(data.clips(names)) for names in data.parts)
+    training, held_out = cuts_of(data.clips(data.training)), cuts_of(data.clips(data.held_out))
     if not training:
         raise InputError(f"{data.folder} has no clip of a second or more that is not held out.")
     held_out = [(clip, frames) for clip, frames in held_out if frames.start == 0]

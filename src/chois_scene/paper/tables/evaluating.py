@@ -54,7 +54,7 @@ def evaluate_paired(
         raise InputError("Paired data is evaluated by itself. Give its folder alone.")
     data, destination = PairedData.read(user_path(folders[0])), Destination(user_path(out), FIGURES, overwrite)
     evaluator = Evaluator.load(user_path(evaluator_file)) if evaluator_file else None
-    if not (clips := [clip for clip in data.clips(data.held_out) if len(clip) >= TASK_FRAMES]):
+    if not (clips := data.clips(data.held_out, TASK_FRAMES)):
         raise InputError(f"{data.folder} holds out no clip of {TASK_FRAMES} frames or more. List some in its {HEADER}.")
     cases = list(_swaps(clips, swaps)) or [(clip, None) for clip in clips]
     measured, embedded = list[tuple[dict[str, str], Rows]](), defaultdict[str, list[np.ndarray]](list)

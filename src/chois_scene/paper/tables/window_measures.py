@@ -42,7 +42,6 @@ def against_capture(made: Window, true: Window, vertices: Cloud) -> dict[str, fl
     miss = made.joints - true.joints
     return contact_scores(made.contact(vertices), true.contact(vertices)) | {
         "MPJPE": _mean_length(miss - miss[:, :1]),
-        "Thand": _mean_length(miss[:, sk.BODY_JOINTS :]),
         "Troot": _mean_length(miss[:, sk.PELVIS]),
         "Tobj": _mean_length((made.object_poses - true.object_poses)[:, :3, 3]),
         "Oroot": _mean_turn(made.root_rotations, true.root_rotations),
@@ -53,8 +52,7 @@ def against_capture(made: Window, true: Window, vertices: Cloud) -> dict[str, fl
 def contact_scores(made: Bool[Array, "frames"], true: Bool[Array, "frames"]) -> dict[str, float]:
     """Each is 0 where it is undefined."""
     both, claimed, real = (int(flags.sum()) for flags in (made & true, made, true))
-    shares = {"Cprec": both / max(claimed, 1), "Crec": both / max(real, 1), "CF1": 2 * both / max(claimed + real, 1)}
-    return shares | {"Cacc": float((made == true).mean())}
+    return {"Cprec": both / max(claimed, 1), "Crec": both / max(real, 1), "CF1": 2 * both / max(claimed + real, 1)}
 
 
 def frechet_distance(first: Float[Array, "n width"], second: Float[Array, "m width"]) -> float:
