@@ -30,6 +30,7 @@ PARENTS = (
     *(-1, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 12, 13, 14, 16, 17, 18, 19),
     *(int(j) for wrist, hand in zip(WRISTS, FINGER_JOINTS) for finger in hand for j in (wrist, *finger[:2])),
 )
+CHILDREN = [[child for child, parent in enumerate(PARENTS) if parent == joint] for joint in range(len(PARENTS))]
 MIRRORED = [
     JOINT_NAMES.index(name.replace("left", "right") if "left" in name else name.replace("right", "left"))
     for name in JOINT_NAMES

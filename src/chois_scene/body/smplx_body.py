@@ -5,14 +5,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..errors import InputError, MissingExtraError
+from ..errors import DAMAGE, InputError, MissingExtraError
 from ..paths import PathLike, user_path
 from . import skeleton as sk
 from .body import Body, Shaping
@@ -27,7 +25,6 @@ SAME_BONES_M = 1e-4
 CLAY = (150, 178, 208)
 _ARRAYS = ("v_template", "shapedirs", "J_regressor", "weights", "kintree_table", "f")
 _WANTED = "Give SMPLX_NEUTRAL.npz, SMPLX_FEMALE.npz or SMPLX_MALE.npz from the SMPL-X download."
-_UNREADABLE = (OSError, ValueError, EOFError, BadZipFile, ZlibError)
 
 Betas = PathLike | Sequence[float]
 
@@ -63,7 +60,7 @@ def checked_betas(given: Betas) -> tuple[float, ...]:
     form = "numbers with decimal points, as in 0.5,-1, or a .npy or .npz file that holds one body's `betas`"
     try:
         numbers = np.asarray(_betas_in(given), float).squeeze()
-    except (*_UNREADABLE, KeyError, TypeError) as error:
+    except DAMAGE as error:
         raise InputError(f"The betas {given!r} cannot be read ({error}). Give {form}.") from error
     if numbers.ndim == 2 and len(numbers) and (numbers == numbers[0]).all():  # fitters repeat them for every frame
         numbers = numbers[0]
@@ -132,7 +129,7 @@ def _read(path: Path) -> dict[str, Array]:
                 hint = " For its shape, give it as --betas." if "betas" in stored else ""
                 raise InputError(f"{path} is not a body model: it has no `{missing[0]}`. {_WANTED}{hint}")
             model = {name: stored[name] for name in _ARRAYS}
-    except _UNREADABLE as error:
+    except DAMAGE as error:
         raise InputError(f"The body {path} cannot be read ({type(error).__name__}: {error}). {_WANTED}") from error
     if fault := _fault(model):
         raise InputError(f"{path} is not an SMPL-X model: {fault}. {_WANTED}")

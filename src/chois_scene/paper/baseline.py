@@ -16,7 +16,7 @@ from ..planning.blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..planning.goal_choice import regions_for, with_first_object
 from ..planning.grasp_search import find_grasps
 from ..planning.primitives import TargetQuery, propose
-from ..planning.search.floorplan import NEIGHBOURS, PITCH_M, FloorPlan
+from ..planning.search.floorplan import NEIGHBOURS, PITCH_M, STEP_LENGTHS_M, FloorPlan
 from ..planning.search.pacing import Stances
 from ..planning.skills import move, walk
 from ..planning.skills.one_hold import Route
@@ -137,7 +137,7 @@ def _shortest(floor: FloorPlan, start: Array, end: Array) -> Float[Array, "n 2"]
     path = [cells[gaps.argmin()]]
     while walked[tuple(path[-1])]:
         around = path[-1] + NEIGHBOURS
-        path.append(around[(walked[tuple(around.T)] + PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1)).argmin()])
+        path.append(around[(walked[tuple(around.T)] + STEP_LENGTHS_M).argmin()])
     return spots[0] + PITCH_M * (np.array(path[::-1]) - cells[0])
 
 

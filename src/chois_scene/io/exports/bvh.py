@@ -42,12 +42,8 @@ def write_bvh(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     path.with_suffix(OBJECTS_SUFFIX).write_text(json.dumps(objects) + "\n", encoding="ascii")
 
 
-def _children(joint: int) -> list[int]:
-    return [child for child, parent in enumerate(sk.PARENTS) if parent == joint]
-
-
 def _depth_first(joint: int) -> list[int]:
-    return [joint, *(below for child in _children(joint) for below in _depth_first(child))]
+    return [joint, *(below for child in sk.CHILDREN[joint] for below in _depth_first(child))]
 
 
 def _hierarchy(joint: int, body: Body, names: Sequence[str], orders: Sequence[str]) -> Iterator[str]:
@@ -55,8 +51,8 @@ def _hierarchy(joint: int, body: Body, names: Sequence[str], orders: Sequence[st
     channels = moves + [f"{axis}rotation" for axis in orders[joint]]
     offset = np.zeros(3) if moves else body.skeleton.offsets[joint]  # some readers add the root's, and others do not
     inner = [_offset(offset), f"CHANNELS {len(channels)} {' '.join(channels)}"]
-    inner += [line for child in _children(joint) for line in _hierarchy(child, body, names, orders)]
-    if not _children(joint):
+    inner += [line for child in sk.CHILDREN[joint] for line in _hierarchy(child, body, names, orders)]
+    if not sk.CHILDREN[joint]:
         inner += ["End Site", "{", "\t" + _offset(_tip(joint, body)), "}"]
     yield from (f"{'ROOT' if moves else 'JOINT'} {names[joint]}", "{", *(f"\t{line}" for line in inner), "}")
 

@@ -152,7 +152,7 @@ def _add_person(document: _GltfWriter, body: Body, names: Sequence[str]) -> list
     unbind = rigid(np.eye(3), -skeleton.rest_joints).mT  # glTF stores matrices by column
     gltf.skins.append(gl.Skin(joints=joints, skeleton=joints[0], inverseBindMatrices=document.accessor(unbind)))
     for joint, name in enumerate(names):
-        children = [joints[child] for child, parent in enumerate(sk.PARENTS) if parent == joint]
+        children = [joints[child] for child in sk.CHILDREN[joint]]
         gltf.nodes.append(gl.Node(name=name, children=children, translation=skeleton.offsets[joint].tolist()))
     return joints
 
