@@ -65,10 +65,8 @@ def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | Non
     scene, state, order = animation.scene, animation.state, request.orders[number]
     if order.given:
         return None
-    config, rng = (
-        replace(request.config, quick=True),
-        np.random.default_rng([request.options.seed, number, len(failed)]),
-    )
+    config = replace(request.config, quick=True)
+    rng = np.random.default_rng([request.options.seed, number, len(failed)])
     for careful in _more_careful(config, failed):
         with suppress(ImpossibleError, InputError):
             planned = plan_order(order, Referents(order.step, scene), state, careful, rng)[0]

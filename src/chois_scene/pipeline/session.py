@@ -54,9 +54,8 @@ class Session:
 
     def plan(self, instruction: str, progress: Report = silent) -> Draft:
         """The run so far, and after it the instruction. Raises `InputError` or `ImpossibleError`."""
-        last, timings = (
-            (self.drafts[-1].planned, Timings(self.drafts[-1].timings)) if self.drafts else (None, Timings())
-        )
+        last = self.drafts[-1].planned if self.drafts else None
+        timings = Timings(self.drafts[-1].timings if self.drafts else {})
         said = _joined([last.instruction, instruction]) if last else instruction
         with timings.of("planning"):
             steps, parser = self._steps_in(instruction, last.instruction if last else "")

@@ -48,10 +48,8 @@ class UnplannableError(ImpossibleError):
 
     def __init__(self, step: Step, scene: Scene, failures: Mapping[str, Blocked]) -> None:
         worst_first = sorted(failures.items(), key=lambda failure: -failure[1].how_far)
-        self.scene, self.how_far = (
-            scene,
-            max((blocked.how_far for blocked in failures.values()), default=HowFar.NOWHERE),
-        )
+        self.scene = scene
+        self.how_far = max((blocked.how_far for blocked in failures.values()), default=HowFar.NOWHERE)
         self.needless = any(blocked.needless for blocked in failures.values())
         self.causes = [_cause(scene, name, blocked) for name, blocked in worst_first[:MOST_EXPLAINED]]
         more = [f"and {len(failures) - MOST_EXPLAINED} more"] if len(failures) > MOST_EXPLAINED else []

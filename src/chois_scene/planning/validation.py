@@ -59,10 +59,8 @@ def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Pe
     if ACTIONS[step.action].has_destination and len(waypoints) < SHORTEST_WAYPOINTS:
         raise Conflict("waypoints", f"a step needs at least {SHORTEST_WAYPOINTS} of them")
     moves = np.diff(waypoints, axis=0, prepend=waypoints[:1])
-    far, sharp = (
-        np.linalg.norm(moves[:, :2], axis=1) > LONGEST_STRIDE_M,
-        np.degrees(abs(moves[:, 2])) > SHARPEST_TURN_DEG,
-    )
+    far = np.linalg.norm(moves[:, :2], axis=1) > LONGEST_STRIDE_M
+    sharp = np.degrees(abs(moves[:, 2])) > SHARPEST_TURN_DEG
     _refuse(far | sharp, 0, "person", f"it is over {LONGEST_STRIDE_M} m or {SHARPEST_TURN_DEG:g} degrees from the last")
     if not GoalRegion.named(scene, step).contains(planned.end):
         landmarks = " and ".join(map(repr, step.landmarks))
