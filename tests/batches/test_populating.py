@@ -13,7 +13,7 @@ from chois_scene.batches.scene_index import index_scene
 from chois_scene.batches.task_filter import TaskFilter
 from chois_scene.batches.task_sampling import sample_tasks
 from chois_scene.batches.wording import PLACES, VERBS, means_exactly, sentence_for
-from chois_scene.core.steps import ACTIONS, Name, Step
+from chois_scene.core.steps import Name, Step
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.index import read_index
 from chois_scene.language.grammar import parse
@@ -84,7 +84,7 @@ def test_draws_are_varied_and_never_repeat(index):
     steps = [step for task in tasks for step in task.steps]
     assert len({task.steps for task in tasks}) == 1500
     assert ({step.action for step in steps}, {step.relation for step in steps}) == (
-        {*ACTIONS},
+        {"carry", "push", "pull", "move", "turn", "walk"},
         {*RELATION_KINDS} - {"in"},
     )
     assert {len(task.steps) for task in tasks} == {1, 2, 3}

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy.spatial import cKDTree
 
 from chois_scene.body.skeleton import TOES
+from chois_scene.checks.penetration import hand_depths
+from chois_scene.geometry.cloud import Cloud
 from chois_scene.geometry.transforms import X, rigid
 from chois_scene.paper import long_term_measures as paper
 
@@ -19,7 +20,7 @@ def reference(shared):
 def test_floor_sliding_and_contact(reference, given, out):
     joints, poses = reference[f"{given}_joints"], rigid(reference[f"{given}_obj_rot"], reference[f"{given}_obj_pos"])
     floor = paper.floor_height(joints[:, TOES])
-    contact = paper.in_contact(joints[:, 22:], poses, cKDTree(reference["obj_rest_verts"]))
+    contact = paper.in_contact(joints[:, 22:], poses, Cloud(reference["obj_rest_verts"]))
     assert floor == pytest.approx(reference[f"{out}_floor_height_m"], rel=1e-5)
     assert 1000 * paper.foot_sliding(joints, floor) == pytest.approx(reference[f"{out}_foot_sliding_mm"], rel=1e-5)
     assert contact.mean() == pytest.approx(reference[f"{out}_contact_percent"])
@@ -48,7 +49,7 @@ def test_hand_penetration(reference, name, as_released):
         return grid[tuple(np.rint((points - box[0]) / cell).astype(int).T)] * side / 2
 
     poses = rigid(turns.mT if as_released else turns, reference["pred_obj_pos"])
-    depths = paper.hand_depths(reference["pen_points"], poses, box, cell, distance_at)
+    depths = hand_depths(reference["pen_points"], poses, box, cell, distance_at)
     assert depths.mean() == pytest.approx(reference[name], rel=1e-5)
 
 

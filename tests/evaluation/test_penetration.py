@@ -13,7 +13,8 @@ from chois_scene.geometry.solids import Solid
 from chois_scene.geometry.transforms import X, Z, about, rigid, transform
 from chois_scene.io.runs.stored_motion import Thing
 from chois_scene.scenes.furniture import WHITE, block
-from chois_scene.scenes.scene import Instance
+from chois_scene.scenes.obstacles import Obstacles
+from chois_scene.scenes.scene import Instance, Scene
 
 CUBE = block((-0.2, 0.2), (-0.2, 0.2), (-0.2, 0.2), WHITE)
 
@@ -23,6 +24,10 @@ def standing(skeleton, *places):
     rotations = np.tile(np.eye(3), (len(places), 52, 1, 1))
     rotations[:, 0] = UPRIGHT
     return Poses(skeleton, np.array(places) + UPRIGHT @ skeleton.offsets[0], rotations)
+
+
+def among(*instances):
+    return Obstacles(Scene("planted", instances))
 
 
 def test_skinning_many_frames_equals_skinning_one(random_poses):
@@ -71,7 +76,7 @@ def test_a_body_in_a_wall_and_in_the_floor(skeleton):
     front = body_skin(bundled_body()).vertices(standing(skeleton, 0 * X), slice(None))[0, :, 0].max()
     wall = Instance("wall", "wall", (block((front, front + 0.3), (-2, 2), (0, 2.5), WHITE),))
     depths = penetration.body_in_scene(
-        standing(skeleton, -0.01 * X, 0.05 * X, -X - 0.03 * Z), [wall], 0.04, bundled_body()
+        standing(skeleton, -0.01 * X, 0.05 * X, -X - 0.03 * Z), among(wall), bundled_body()
     )
     assert depths == pytest.approx(np.array([[0, 0], [0.05, 0], [0, 0.03]]), abs=0.002)
 
@@ -80,7 +85,7 @@ def test_a_body_in_a_wall_and_in_the_floor(skeleton):
 def test_a_thin_pole_through_the_trunk(skeleton, scanned):
     pole = Instance("pole", "pole", (block((-0.003, 0.003), (-0.003, 0.003), (0.5, 1.3), WHITE),))
     pole = Instance("pole", "pole", (PointCloud(pole.points),)) if scanned else pole
-    through, beside = penetration.body_in_scene(standing(skeleton, 0 * X, 0.3 * X), [pole], 0.04, bundled_body())[:, 0]
+    through, beside = penetration.body_in_scene(standing(skeleton, 0 * X, 0.3 * X), among(pole), bundled_body())[:, 0]
     assert through > 0.05 and beside == 0
 
 
@@ -89,12 +94,12 @@ def test_an_object_in_a_wall_in_the_floor_and_on_a_spike():
     wall = Instance("wall", "wall", (block((1, 1.5), (-2, 2), (0, 2.5), WHITE),))
     spike = Instance("spike", "spike", (block((-2.001, -1.999), (0.006, 0.008), (0, 0.5), WHITE),))
     places = np.array([[0.8, 0, 0.2], [0.84, 0, 1], [0, 0, 0.17], [-2, 0, 0.64], [0.8, 0, 0.2]])
-    depths = penetration.object_in_scene(rigid(np.eye(3), places), thing.shape, thing.solid, [wall, spike], 0.04)
+    depths = penetration.object_in_scene(rigid(np.eye(3), places), thing.shape, thing.solid, among(wall, spike))
     assert depths == pytest.approx([0, 0.04, 0.03, 0.06, 0], abs=0.004)
 
 
 def test_a_sole_beneath_a_doorway_is_in_the_floor_and_not_in_the_wall(skeleton):
     jambs = [block((-0.05, 0.05), y, (-0.12, 2.5), WHITE) for y in ((-2, -1.1), (1.1, 2))]
     wall = Instance("wall", "wall", (*jambs, block((-0.05, 0.05), (-1.1, 1.1), (-0.12, 0), WHITE)))
-    ((in_wall, in_floor),) = penetration.body_in_scene(standing(skeleton, -0.012 * Z), [wall], 0.04, bundled_body())
+    ((in_wall, in_floor),) = penetration.body_in_scene(standing(skeleton, -0.012 * Z), among(wall), bundled_body())
     assert (in_wall, in_floor) == (0, pytest.approx(0.012, abs=0.004))

@@ -56,7 +56,7 @@ def nearest(step, mover, point):
 
 def test_the_published_schema_is_the_readers_and_admits_what_is_written(saved):
     assert {key: value for key, value in SCHEMA.items() if key != "$schema"} == PlanFile.model_json_schema()
-    fields = SCHEMA["$defs"]["Step"]["properties"]
+    fields = SCHEMA["$defs"]["StoredStep"]["properties"]
     assert fields["action"]["enum"] == list(vocabulary.ACTIONS)
     assert fields["relation"]["anyOf"][0]["enum"] == list(RELATION_KINDS)
     jsonschema.validate(saved, SCHEMA)

@@ -11,7 +11,8 @@ import trimesh
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import chois_scene
-from chois_scene.interaction.weights import load_model, save_model
+from chois_scene.interaction.weights import save_model
+from chois_scene.paper.model.loading import load_model
 from chois_scene.paper.model.network import Network, NetworkConfig
 from chois_scene.paper.task_timeline import hold_in
 

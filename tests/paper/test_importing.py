@@ -8,9 +8,9 @@ import torch
 
 from chois_scene import InputError
 from chois_scene.geometry.transforms import transform
-from chois_scene.interaction.weights import load_model
 from chois_scene.paper.importers.importing import convert
 from chois_scene.paper.importers.intermimic import JOINTS
+from chois_scene.paper.model.loading import load_model
 from chois_scene.paper.paired_folder import PairedData
 from chois_scene.paper.tables.evaluator import Evaluator
 from chois_scene.paper.task import paper_joints

@@ -9,7 +9,8 @@ import pytest
 import torch
 
 from chois_scene.interaction.denoiser import Denoiser, DenoiserConfig
-from chois_scene.interaction.weights import load_model, save_model
+from chois_scene.interaction.weights import save_model
+from chois_scene.paper.model.loading import load_model
 from chois_scene.paper.presets import train
 
 STEPS = 8

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import torch
 from scipy.linalg import sqrtm
-from scipy.spatial import cKDTree
 
+from chois_scene.geometry.cloud import Cloud
 from chois_scene.geometry.transforms import rigid
 from chois_scene.paper.importers.official_model import network_of, official_name
 from chois_scene.paper.model import diffusion
@@ -80,7 +80,7 @@ def test_every_single_window_measure_is_the_released_one(shared):
         Window(given[f"{of}_joints"], given[f"{of}_root_rot"], rigid(given[f"{of}_obj_rot"], given[f"{of}_obj_pos"]))
         for of in ("pred", "gt")
     )
-    vertices, waypoints = cKDTree(given["obj_rest_verts"]), given["gt_obj_pos"][list(GIVEN_FRAMES)]
+    vertices, waypoints = Cloud(given["obj_rest_verts"]), given["gt_obj_pos"][list(GIVEN_FRAMES)]
     found = own_measures(made, waypoints, vertices) | against_capture(made, true, vertices)
     in_mm = {"Ts": "t_s", "Te": "t_e", "Txy": "t_xy", "FS": "foot_sliding", "MPJPE": "mpjpe"}
     in_mm |= {"Troot": "t_root", "Tobj": "t_obj"}
