@@ -43,11 +43,11 @@ class EntityPath:
 
 @dataclass(frozen=True)
 class EffectorPose:
-    """Where a wrist is in the world, over consecutive frames. The clean-up solves the arm for it."""
+    """Where a wrist or a seated pelvis is in the world, over consecutive frames. The clean-up solves an arm for it."""
 
     frames: Int[Array, "n"]
     effector: Effector
-    world_from_wrist: Float[Array, "n 4 4"]
+    world_from_joint: Float[Array, "n 4 4"]
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,14 @@ OUTLASTS_FRAMES = 60
 
 
 class Effector(IntEnum):
-    """The values index pairs of joints, such as `WRISTS`."""
+    """The palms' values index pairs of joints, such as `WRISTS`."""
 
     LEFT_PALM = 0
     RIGHT_PALM = 1
+    PELVIS = 2
+
+
+PALMS = Effector.LEFT_PALM, Effector.RIGHT_PALM
 
 
 @dataclass(frozen=True)

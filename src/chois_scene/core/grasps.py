@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from ..body.kinematics import Poses
 from ..body.skeleton import OUTWARD, SIDES, WRISTS
 from ..geometry.transforms import Y, about, to_stance, turn_xy
-from .contacts import Contact, Effector
+from .contacts import PALMS, Contact
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,8 @@ class Grasp:
     transit: Float[Array, "3"]
     """The object's position in the person's frame on the way, before its tilt."""
     tilt: float
+    slide_m: float = 0.0
+    """How far the palms slide down a lifted object, once it is off its support, to get the fingers under an edge."""
 
     @property
     def used(self) -> Bool[Array, "2"]:
@@ -118,7 +120,7 @@ class Grasp:
             Contact(
                 hand, entity, self.palms[hand], self.normals[hand], self.fingers[hand], first, last, reach, withdraw
             )
-            for hand in Effector
+            for hand in PALMS
             if self.used[hand]
         )
 

@@ -6,17 +6,22 @@ from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
 from ..geometry.shape import Shape
 from ..geometry.terrain import FLAT, Terrain
-from ..geometry.transforms import from_stance, to_stance, upright
+from ..geometry.transforms import ease, from_stance, to_stance, upright
 from .constraints import WAYPOINT_FRAMES, Constraint, EntityPath, RootPath, interpolate
 from .contacts import Contact, merged
+from .events import Events
 from .grasps import Grasp
 
 Kind = TypeVar("Kind", bound=Constraint)
+TAKING_OVER_FRAMES = 10
+"""An entity passes from the world's frame to the person's over this long."""
+SLIDING_FRAMES = 5, 17
+"""Hands slide under a load between so long after it is lifted, and back as long before it is set down."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Entity:
     kind: str
     """Its class, such as `chair`."""
     shape: Shape
+    mass_kg: float | None = None
 
 
 @dataclass(frozen=True)
@@ -35,11 +41,13 @@ class Segment:
 
     skill: str
     constraints: tuple[Constraint, ...]
-    """The first is the person's `RootPath`, which gives the segment its length."""
+    """Any `RootPath` comes first. A segment that has none overlaps the last one that has."""
     contacts: tuple[Contact, ...] = ()
     caption: str = ""
     """What the model is told in words."""
     first_frame: int = 0
+    events: Events | None = None
+    """Of the hold that a walk is part of, for the plan file. Without them, all that happens does so at waypoints."""
 
     @property
     def last_frame(self) -> int:
@@ -59,6 +67,13 @@ class Handling:
     """The frames from which, and until which, the entity keeps its place before the person."""
     span: slice
     """From the walk up to it to the walk up to the next. The last frame of one is the first of the next."""
+    moving: tuple[int, int]
+    """The frames of lift-off and set-down."""
+
+    def slid(self, frames: Int[Array, "n"]) -> Float[Array, "n"]:
+        """How much of the grasp's `slide_m` the palms have gone."""
+        inside = np.minimum(frames - self.moving[0], self.moving[1] - frames)
+        return ease(np.interp(inside, SLIDING_FRAMES, (0.0, 1.0)))
 
 
 @dataclass(frozen=True)
@@ -67,15 +82,20 @@ class Timeline:
 
     segments: tuple[Segment, ...]
     entities: Mapping[str, Entity] = field(default_factory=dict)
-    """Those that the segments name. `Scene.bind` gives these and the terrain."""
+    """Those that the segments name. `planning.finishing` gives these and the terrain."""
     terrain: Terrain = FLAT
+    guessed: frozenset[str] = frozenset()
+    """What is only filled in, so that the model may depart from it: any of `root`, `grasp` and `timing`."""
 
     @classmethod
     def sequence(cls, segments: Iterable[Segment]) -> "Timeline":
-        """Each segment begins in the frame in which the one before ends."""
-        placed = list[Segment]()
+        """Each root path begins in the frame in which the one before ends, and takes along what overlaps it."""
+        placed, end, delay = list[Segment](), 0, 0
         for segment in segments:
-            placed.append(replace(segment, first_frame=placed[-1].last_frame if placed else 0))
+            if isinstance(segment.constraints[0], RootPath):
+                delay = end - segment.first_frame
+                end = segment.last_frame + delay
+            placed.append(replace(segment, first_frame=segment.first_frame + delay))
         return cls(tuple(placed))
 
     def with_segments(self, segments: Iterable[Segment]) -> "Timeline":
@@ -131,8 +151,11 @@ class Timeline:
         knots, frames = np.array(sorted(poses)), np.arange(len(self))
         rows = np.array([poses[knot] for knot in knots])
         path, relative = interpolate(knots, rows, frames), to_stance(self.root[knots.clip(0, frames[-1])], rows[:, :3])
-        held = self.holding & ~np.isin(frames, knots)  # so that the given poses stay exact
-        path[held, :3] = from_stance(self.root[held], interpolate(knots, relative, frames[held]))
+        share = np.zeros(len(frames))
+        for first, last in (one.moving for one in self.handlings):
+            share = np.maximum(share, ease(np.minimum(frames - first, last - frames) / TAKING_OVER_FRAMES))
+        share[np.isin(frames, knots)] = 0  # so that the given poses stay exact
+        path[:, :3] += share[:, None] * (from_stance(self.root, interpolate(knots, relative, frames)) - path[:, :3])
         return path
 
     @cached_property
@@ -144,7 +167,7 @@ class Timeline:
     def handlings(self) -> list[Handling]:
         holds = list({(contact.target, contact.first): contact for contact in self.contacts}.values())
         departures = [int(path.frames[0]) for path in self.constraints(RootPath)]
-        starts = [max(frame for frame in departures if frame < one.first - one.reach_frames) for one in holds[1:]]
+        starts = [max(frame for frame in departures if frame <= one.first - one.reach_frames) for one in holds[1:]]
         spans = (slice(first, last + 1) for first, last in zip([0, *starts], [*starts, len(self) - 1]))
         return [self._handling(contact, span) for contact, span in zip(holds, spans)]
 
@@ -153,9 +176,10 @@ class Timeline:
             return path.entity == contact.target and path.frames[0] <= contact.last and path.frames[-1] >= contact.first
 
         paths = list(filter(is_during, self.constraints(EntityPath)))
-        moving = [path.frames for path in paths if path.in_transit] or [np.array([contact.last])]
-        first, last = int(moving[0][0]), int(moving[-1][-1]) if contact.withdraw_frames else contact.last
-        caption = [one.caption for one in self.segments if one.contacts and one.first_frame <= max(contact.first, 0)][
-            -1
-        ]
-        return Handling(contact.target, paths[0].grasp, caption, contact, (first, last), span)
+        riding = [path.frames for path in paths if path.in_transit] or [np.array([contact.last])]
+        transit = int(riding[0][0]), int(riding[-1][-1]) if contact.withdraw_frames else contact.last
+        lift_off = max(int(paths[0].frames[0]), contact.first) if contact.reach_frames else contact.first
+        set_down = min(max(int(path.frames[-1]) for path in paths), contact.last)
+        moving = lift_off, set_down if contact.withdraw_frames else contact.last
+        captions = [one.caption for one in self.segments if one.contacts and one.first_frame <= max(contact.first, 0)]
+        return Handling(contact.target, paths[0].grasp, captions[-1], contact, transit, span, moving)

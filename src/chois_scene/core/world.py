@@ -44,8 +44,9 @@ class WorldState:
     def keeping_hold(self, segment: Segment) -> Segment:
         """A segment that has no use for the hands, with whatever they hold still in them."""
         root = segment.constraints[0]
-        assert isinstance(root, RootPath)
-        for handling in self.held if not segment.contacts else ():
+        if segment.contacts or not isinstance(root, RootPath):
+            return segment
+        for handling in self.held:
             name, stance, pose = handling.entity, np.array(self.stance), self.poses[handling.entity]
             positions = from_stance(root.stances, to_stance(stance, pose[:3]))
             turns = root.stances[:, 2] - root.stances[0, 2] + wrap(root.stances[0, 2] - stance[2])

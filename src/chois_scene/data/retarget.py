@@ -79,9 +79,13 @@ def retarget(clip: Capture, skeleton: sk.Skeleton) -> CapturedTake | None:
         floor = np.percentile(lowest[contact], 5)
         terrain = Footholds(points=np.column_stack([soles[contact].mean(axis=1)[:, :2], lowest[contact] - floor]))
         return CapturedTake(clip.name, clip.activity, replace(poses, pelvis=poses.pelvis - floor * Z), contact, terrain)
-    rise = np.percentile(lowest.min(axis=1), 20) if clip.activity == "sitting" else smooth(lowest.min(axis=1), 4)[:, None]
+    rise = (
+        np.percentile(lowest.min(axis=1), 20) if clip.activity == "sitting" else smooth(lowest.min(axis=1), 4)[:, None]
+    )
     contact &= (lowest - rise) < 0.08  # a seated person's foot may be still in the air
-    return CapturedTake(clip.name, clip.activity, plant_feet(replace(poses, pelvis=poses.pelvis - rise * Z), contact), contact, FLAT)
+    return CapturedTake(
+        clip.name, clip.activity, plant_feet(replace(poses, pelvis=poses.pelvis - rise * Z), contact), contact, FLAT
+    )
 
 
 def _columns(clip: Capture) -> list[int]:

@@ -13,7 +13,7 @@ from ..body.footing import plant_feet
 from ..body.ik import ARMS, solve_limbs
 from ..body.kinematics import Poses
 from ..core.constraints import EffectorPose
-from ..core.contacts import Contact
+from ..core.contacts import PALMS, Contact
 from ..core.motion import Motion
 from ..core.timeline import Entity, Timeline
 from ..geometry.terrain import FLAT, Terrain
@@ -35,7 +35,9 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     motion = with_planted_feet(motion, timeline.terrain)
     tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}
     wanted = [_in_world(contact, tracks[contact.target], motion.poses.skeleton) for contact in timeline.contacts]
-    poses = _reaching(motion.poses, [*wanted, *timeline.constraints(EffectorPose)])
+    poses = _reaching(
+        motion.poses, [*wanted, *(one for one in timeline.constraints(EffectorPose) if one.effector in PALMS)]
+    )
     poses = with_fingers(poses, grips, around.finger_depths if around else None)
     return Motion(poses, tracks, timeline.hand_contact, motion.foot_contact)
 
@@ -99,7 +101,7 @@ def _reaching(poses: Poses, targets: Sequence[EffectorPose]) -> Poses:
     shifts, turns = np.zeros_like(wrists), np.zeros_like(wrists)
     for target in targets:
         side, due = target.effector, frames.clip(target.frames[0], target.frames[-1])
-        wanted, share = target.world_from_wrist[due - target.frames[0]], ease(1 - np.abs(frames - due) / REACH_FRAMES)
+        wanted, share = target.world_from_joint[due - target.frames[0]], ease(1 - np.abs(frames - due) / REACH_FRAMES)
         shifts[:, side] += share[:, None] * (wanted[:, :3, 3] - wrists[due, side])
         turns[:, side] += share[:, None] * to_rotvec(wanted[:, :3, :3] @ hands[due, side].mT)
     return solve_limbs(poses, ARMS, wrists + shifts, from_rotvec(turns) @ hands)

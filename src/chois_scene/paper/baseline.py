@@ -17,13 +17,14 @@ from ..planning.goal_choice import regions_for, with_first_object
 from ..planning.grasp_search import find_grasps
 from ..planning.primitives import TargetQuery, propose
 from ..planning.search.floorplan import NEIGHBOURS, PITCH_M, STEP_LENGTHS_M, FloorPlan
-from ..planning.search.pacing import Stances
+from ..planning.search.pacing import Pacing, Stances
 from ..planning.skills import move, walk
-from ..planning.skills.one_hold import Route
 from ..planning.skills.pick import holds_for
+from ..planning.skills.route import Route
 from ..planning.skills.table import SKILLS
 from ..planning.task import Task
 from ..scenes.goals import GoalRegion, Point
+from ..scenes.mass import mass_kg
 from ..scenes.scene import Instance
 from ..scenes.space import Space
 
@@ -80,8 +81,9 @@ def _moved(task: Task, thing: Instance) -> PlannedStep:
     if region.turns:
         way, headings = _turning_to(way, headings, goal[3] + grasp.heading, 40)
     transit = np.column_stack([way - turn_xy(grasp.stand_off, headings), headings])
-    route = Route(thing.name, _walk(task, floor, transit[0], ()), transit, transit[[-1, -1]], thing.pose, goal)
-    return task.done(route.segments(grasp, (task.speed, task.speed)), region)
+    paths = _walk(task, floor, transit[0], ()), transit, transit[[-1, -1]]
+    route = Route(thing.name, mass_kg(thing), task.tempo, *paths, thing.pose, goal)
+    return task.done(route.segments(grasp, Pacing(task.speed, task.speed)), region)
 
 
 def _for_a_point(space: Space) -> FloorPlan:

@@ -11,11 +11,12 @@ from ..core.constraints import Constraint, EntityPath, RootPath
 from ..core.grasps import HOLDS, Grasp
 from ..core.plan import PlannedStep
 from ..core.steps import USUAL_HEIGHT_M
-from ..core.timeline import Segment, Timeline
+from ..core.timeline import Entity, Segment, Timeline
 from ..core.world import WorldState
 from ..geometry.transforms import wrap
 from ..language.captions import caption_for
 from ..scenes.goals import GoalRegion
+from ..scenes.mass import mass_kg
 from ..scenes.scene import Scene
 
 DECIMALS, HEIGHT_DECIMALS = 4, 6
@@ -28,7 +29,10 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
     timeline = _rounded(planned.timeline, scene)
     segments = (state.keeping_hold(_captioned(one, timeline, planned.step.action, scene)) for one in timeline.segments)
     fronts = GoalRegion.named(scene, planned.step).fronts
-    return replace(planned, timeline=scene.bind(Timeline(tuple(segments))), fronts=fronts)
+    entities = {
+        name: Entity(name, scene[name].kind, scene[name].shape, mass_kg(scene[name])) for name in timeline.paths
+    }
+    return replace(planned, timeline=Timeline(tuple(segments), entities, scene.terrain), fronts=fronts)
 
 
 def alike(rows: Float[Array, "n d"], row: Float[Array, "d"], angled: bool = True) -> Bool[Array, "n"]:
@@ -47,15 +51,14 @@ def _captioned(segment: Segment, timeline: Timeline, action: str, scene: Scene) 
 
 
 def _rounded(timeline: Timeline, scene: Scene) -> Timeline:
-    x, y, heading = timeline.root.T
-    root = np.column_stack([x.round(DECIMALS), y.round(DECIMALS), _angles(heading + (wrap(heading[0]) - heading[0]))])
+    root = rounded_rows(timeline.root + [0, 0, wrap(timeline.root[0, 2]) - timeline.root[0, 2]])
     paths = {name: _rounded_path(path, scene[name].pose) for name, path in timeline.paths.items()}
 
     def constraint(one: Constraint, first: int) -> Constraint:
         if isinstance(one, RootPath):
             return replace(one, stances=root[first + one.frames])
         if isinstance(one, EntityPath):
-            return replace(one, poses=paths[one.entity][first + one.frames], grasp=_rounded_grasp(one.grasp))
+            return replace(one, poses=paths[one.entity][first + one.frames], grasp=rounded_grasp(one.grasp))
         return one
 
     def segment(one: Segment) -> Segment:
@@ -68,18 +71,23 @@ def _rounded(timeline: Timeline, scene: Scene) -> Timeline:
 
 def _rounded_path(path: Float[Array, "frames 4"], rest: Float[Array, "4"]) -> Float[Array, "frames 4"]:
     """Until it has moved, the entity is exactly where it rests."""
-    yaws = _angles(path[:, 3])
-    yaws += 2 * np.pi * np.round((rest[3] - yaws[0]) / (2 * np.pi))
-    path = np.column_stack([path[:, :2].round(DECIMALS), path[:, 2].round(HEIGHT_DECIMALS), yaws])
+    path = rounded_rows(path)
+    path[:, 3] += 2 * np.pi * np.round((rest[3] - path[0, 3]) / (2 * np.pi))
     path[np.logical_and.accumulate(alike(path, rest))] = rest
     return path
 
 
-def _rounded_grasp(grasp: Grasp) -> Grasp:
+def rounded_rows(rows: Float[Array, "n d"]) -> Float[Array, "n d"]:
+    """Of x, y, perhaps z, and an angle."""
+    return np.column_stack([rows[:, :2].round(DECIMALS), rows[:, 2:-1].round(HEIGHT_DECIMALS), _angles(rows[:, -1])])
+
+
+def rounded_grasp(grasp: Grasp) -> Grasp:
     size = np.round(grasp.hold.size * USUAL_HEIGHT_M, DECIMALS) / USUAL_HEIGHT_M
     heading, tilt = _angles(np.array([grasp.heading, grasp.tilt]))
     vectors = _vectors(grasp, "palms", "normals", "fingers", "stand_off", "transit")
-    return Grasp(hold=HOLDS[grasp.hold.name].taken(grasp.hold.hands, size), heading=heading, tilt=tilt, **vectors)
+    hold = HOLDS[grasp.hold.name].taken(grasp.hold.hands, size)
+    return Grasp(hold=hold, heading=heading, tilt=tilt, slide_m=round(grasp.slide_m, DECIMALS), **vectors)
 
 
 def _vectors(owner: object, *names: str) -> dict[str, Any]:

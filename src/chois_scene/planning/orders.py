@@ -23,6 +23,7 @@ from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
 from .skills.table import SKILLS
 from .task import PlannerConfig, Task
+from .tempo import Tempo
 from .validation import Conflict, checked_step
 
 MARK_ROOM_M = 0.05
@@ -93,7 +94,7 @@ def plan_order(
         referents = replace(referents, asked=replace(referents.step, relation=None, landmarks=()))
 
     skill = config.skills.get(order.step.action) or SKILLS[order.step.action]
-    task, planned = Task(referents, state, config, rng, order.goal, order.via), None
+    task, planned = Task(referents, state, config, rng, order.goal, order.via, Tempo.draw(rng.spawn(1)[0])), None
     if order.earlier and not len(config.kept_clear) and _still_fits(referents, order.earlier):
         with suppress(ImpossibleError):
             quick = config.quick or bool(order.goal)

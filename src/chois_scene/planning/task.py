@@ -17,6 +17,7 @@ from ..scenes.scene import Scene
 from .navmesh.pathfinders import Pathfinder
 from .search.inflation import ObstacleInflation
 from .search.person import USUAL, Person
+from .tempo import Tempo
 
 Skill = Callable[["Task"], PlannedStep]
 """Plans one action. Raises `ImpossibleError` if it cannot be done."""
@@ -45,6 +46,7 @@ class Task:
     goal: Goal | None = None
     via: tuple[Point, ...] = ()
     """What the object passes over, or the person on a walk, in this order."""
+    tempo: Tempo = Tempo()
 
     @property
     def step(self) -> Step:

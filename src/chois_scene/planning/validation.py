@@ -29,7 +29,6 @@ IN_HAND_M, IN_HAND_DEG = 0.12, 10.0
 WITHIN_REACH_M = 1.2
 LONGEST_STRIDE_M, SHARPEST_TURN_DEG = 1.6, 150.0
 """From one waypoint to the next."""
-ONE_HOLD = ["walk", "pick", "transport", "place", "walk"]
 
 
 @dataclass
@@ -47,7 +46,6 @@ class Conflict(Exception):
 def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Person) -> PlannedStep:
     """The step, if its waypoints fit the scene and the person, and go on from the state. Raises `Conflict`."""
     _check_names(given, scene)
-    _check_sequence(given)
     planned, start = finished(given, state, scene), state.stance
     step, waypoints = planned.step, planned.timeline.waypoints
     if start and not alike(waypoints[:1, : len(start)], np.array(start), len(start) > 2)[0]:
@@ -75,20 +73,6 @@ def _check_names(given: PlannedStep, scene: Scene) -> None:
     for name in given.step.landmarks:
         if name not in here and not any(one.name == name and one.storey == scene.storey_number for one in scene.rooms):
             raise Conflict("landmarks", f"{name!r} is not an instance's own name")
-
-
-def _check_sequence(given: PlannedStep) -> None:
-    """An action with a destination lets go of its object, and any other keeps hold."""
-    if not given.step.object:
-        return
-    skills, contacts = [one.skill for one in given.timeline.segments], given.timeline.contacts
-    if ACTIONS[given.step.action].has_destination:
-        whole = skills == ONE_HOLD * (len(skills) // len(ONE_HOLD)) and all(one.withdraw_frames for one in contacts)
-        phases = "approach, reach, move, release and leave"
-    else:
-        whole, phases = skills == ONE_HOLD[:3], "approach, reach and move"
-    if not (whole and all(one.reach_frames for one in contacts)):
-        raise Conflict("waypoints", f"each hold needs the phases {phases}, in order")
 
 
 def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person: Person) -> None:
@@ -129,8 +113,6 @@ def _check_in_hand(timeline: Timeline, handling: Handling) -> None:
     grasp, contact, first = handling.grasp, handling.contact, handling.span.start // WAYPOINT_FRAMES
     frames = np.arange(len(timeline))[handling.span][::WAYPOINT_FRAMES]
     person, poses = timeline.root[frames], timeline.paths[handling.entity][frames]
-    for resting, pose in ((frames < contact.first, poses[0]), (frames >= contact.last, poses[-1])):
-        _refuse(resting & ~alike(poses, pose), first, "object", "it moves while nobody holds it")
     offset = to_stance(person, poses[:, :3])
     slip = np.linalg.norm((offset - grasp.transit)[:, : 3 if grasp.hold.lifts else 2], axis=1) > IN_HAND_M
     twist = np.degrees(abs(wrap(poses[:, 3] + grasp.heading - person[:, 2]))) > IN_HAND_DEG

@@ -13,7 +13,6 @@ from numpy import ndarray as Array
 from trimesh import PointCloud
 
 from ..core.plan import PlannedStep
-from ..core.timeline import Entity, Timeline
 from ..core.world import WorldState
 from ..geometry.cloud import Cloud
 from ..geometry.parts import Part, bounds_of, placed, vertices_of
@@ -265,8 +264,3 @@ class Scene:
         """Each step, with the scene as that step finds it."""
         states = accumulate((step.timeline for step in steps[:-1]), WorldState.after, initial=WorldState())
         return zip(map(self.at, states), steps)
-
-    def bind(self, timeline: Timeline) -> Timeline:
-        """The timeline with this scene's terrain, and the entities that it names."""
-        entities = {name: Entity(name, self[name].kind, self[name].shape) for name in timeline.paths}
-        return replace(timeline, entities=entities, terrain=self.terrain)

@@ -181,8 +181,10 @@ def _check_timing(stored: schema.StoredStep, binding: bool) -> None:
         raise InputError(
             f"`frames` is {stored.frames}, which the waypoints do not take. Edit `speed` to change the pace."
         )
+    held = [stored.events.touch, stored.events.release] if stored.events else held
     if stored.contact_frames and (stored.contact_frames[:1] != held[:1] or stored.contact_frames[-1] not in held):
-        raise InputError("`contact_frames` conflicts with the waypoints' phases, from which it follows.")
+        source = "`events`" if stored.events else "waypoints' phases"
+        raise InputError(f"`contact_frames` conflicts with the {source}, from which it follows.")
 
 
 def _steered(order: Order, stored: schema.StoredStep) -> Order:

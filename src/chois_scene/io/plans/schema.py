@@ -98,11 +98,32 @@ class StoredGrasp(_Fields):
     hands: Annotated[Literal["both", "left", "right"], _word] = "both"
     height: Stature = USUAL_HEIGHT_M
     """Of the person whom it was found for."""
+    slide: Annotated[Number, Field(ge=0, le=0.3)] = 0.0
+    """How far the palms slide down a lifted object, to get the fingers under it."""
+
+
+class StoredEvents(_Fields):
+    """Frames from the step's first. A waypoint falls between `arrive` and `set_off`, and between `halt` and `leave`."""
+
+    reach: Count
+    arrive: Count
+    touch: Count
+    lift_off: Count
+    set_off: Count
+    in_transit: Count
+    lower: Count
+    halt: Count
+    set_down: Count
+    release: Count
+    leave: Count
+    hands_free: Count
+    end: Count
 
 
 class LaterHold(_Fields):
     hold: HoldName
     grasp: StoredGrasp
+    events: StoredEvents | None = None
     contact_frames: list[Count] | None = None
 
 
@@ -129,6 +150,8 @@ class StoredStep(_Fields):
     """For an action that has a duration."""
     hold: HoldName | None = None
     grasp: StoredGrasp | None = None
+    events: StoredEvents | None = None
+    """When each part of the hold happens. Without them, the waypoints' phases say so, to the second."""
     later_holds: list[LaterHold] = []
     waypoints: Annotated[
         list[
@@ -144,7 +167,7 @@ class StoredStep(_Fields):
     ] = []
     """Followed exactly if each is whole and there is a grasp. Otherwise they steer the route, and end at the goal."""
     frames: Count | None = None
-    """Follows from the waypoints, as do contact_frames and first_frame."""
+    """Follows from the waypoints and events, as do contact_frames and first_frame."""
     contact_frames: list[Count] | None = None
     first_frame: Count | None = None
     fronts: dict[str, Number] = {}

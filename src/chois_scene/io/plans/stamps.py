@@ -8,7 +8,7 @@ from typing import Any
 from ...core.plan import Plan
 from ...core.steps import USUAL_HEIGHT_M
 
-USUAL_GRASP = {"hands": "both", "height": USUAL_HEIGHT_M}
+USUAL_GRASP = {"hands": "both", "height": USUAL_HEIGHT_M, "slide": 0.0}
 """What a stored grasp is unless it says otherwise."""
 
 
@@ -19,6 +19,8 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
     if step.get("seconds"):
         parts["action"] = parts["action"], step["seconds"]
     parts["waypoints"] = step.get("waypoints"), step.get("grasp") and unusual(step["grasp"]), holds
+    if step.get("events"):
+        parts["waypoints"] += tuple(hold.get("events") for hold in (step, *(step.get("later_holds") or [])))
     parts |= {"words": [step.get(name) for name in ("object", "relation", "landmarks")], "goal": step.get("goal")}
     return {name: _checksum(part) for name, part in parts.items()}
 

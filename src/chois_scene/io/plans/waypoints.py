@@ -1,24 +1,27 @@
-"""A stored step's waypoints, cut into segments wherever their `phase` says that another skill takes over."""
+"""A stored step's waypoints as segments, timed by its `events` or, where it has none, by the waypoints' phases."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
-from ...core.constraints import WAYPOINT_FRAMES, EntityPath
+from ...core.constraints import WAYPOINT_FRAMES, RootPath
+from ...core.events import Events
 from ...core.grasps import HOLDS, Grasp
 from ...core.phases import Phase
 from ...core.plan import PlannedStep
-from ...core.steps import USUAL_HEIGHT_M, Step
+from ...core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from ...core.timeline import Segment, Timeline
 from ...errors import InputError
-from ...planning.skills import pick, place, transport, walk
+from ...planning.finishing import alike
+from ...planning.skills import hold, walk
+from ...planning.validation import IN_HAND_M
 from . import schema
 
-_SKILL_OF = {Phase.REACH: pick, Phase.LIFT: pick, Phase.MOVE: transport, Phase.LOWER: place, Phase.RELEASE: place}
+REPLAN = "Leave out `waypoints` to have them planned."
 
 
 def read_step(stored: schema.StoredStep) -> PlannedStep:
@@ -26,40 +29,82 @@ def read_step(stored: schema.StoredStep) -> PlannedStep:
     words = stored.action, stored.object, stored.relation, tuple(stored.landmarks)
     step, rows = Step(*words, stored.speed or 1.0, stored.hands, stored.seconds), stored.waypoints
     stances = _unwrapped([[*row.person.position, row.person.heading] for row in rows if row.person])
-    segments = [replace(walk.segment(stances), skill=stored.action)]
-    if stored.object:
-        poses = _unwrapped([[*row.object.position, row.object.yaw] for row in rows if row.object])
-        phases = np.array([Phase[str(row.phase).upper()] for row in rows])
-        ends = [0, *(np.flatnonzero(np.diff(phases) < 0) + 1), len(rows) - 1]
-        holds: list[schema.StoredStep | schema.LaterHold] = [stored, *stored.later_holds]
-        if len(holds) != len(ends) - 1:
-            raise InputError(
-                f"`waypoints[{ends[1]}].phase`: the phases take hold {len(ends) - 1} times, and `hold` and "
-                f"`later_holds` give {len(holds)}. Leave out `waypoints` to have them planned."
-            )
-        segments = []
-        for hold, (first, last) in zip(holds, pairwise(ends)):
-            own = slice(first, last + 1)
-            segments += _segments_of(stored.object, _grasp(hold), stances[own], poses[own], phases[own])
+    segments = list(_holds(stored, stances)) if stored.object else [replace(walk.segment(stances), skill=stored.action)]
     return PlannedStep(step, Timeline.sequence(segments), tuple((x, y) for x, y in stored.via))
 
 
-def _segments_of(
-    entity: str, grasp: Grasp, stances: Float[Array, "n 3"], poses: Float[Array, "n 4"], phases: Int[Array, "n"]
-) -> Iterator[Segment]:
-    """Of one hold. Each phase runs from its waypoint to the next."""
-    for skill, group in groupby(range(len(phases) - 1), lambda row: _SKILL_OF.get(phases[row], phases[row])):
-        rows = list(group)
-        own, frames = slice(rows[0], rows[-1] + 2), WAYPOINT_FRAMES * np.bincount(phases[rows], minlength=len(Phase))
-        if skill is pick:
-            yield pick.segment(entity, grasp, stances[own], poses[own], int(frames[Phase.REACH]))
-        elif skill is transport:
-            yield transport.segment(entity, grasp, stances[own], poses[own])
-        elif skill is place:
-            yield place.segment(entity, grasp, stances[own], poses[own], int(frames[Phase.RELEASE]))
-        else:  # with the entity's rows too, so that an edit of them is seen
-            (root,) = (walking := walk.segment(stances[own])).constraints
-            yield replace(walking, constraints=(root, EntityPath(root.frames, entity, poses[own], grasp)))
+def _holds(stored: schema.StoredStep, stances: Float[Array, "n 3"]) -> Iterator[Segment]:
+    assert stored.object
+    poses = _unwrapped([[*row.object.position, row.object.yaw] for row in stored.waypoints if row.object])
+    holds: list[schema.StoredStep | schema.LaterHold] = [stored, *stored.later_holds]
+    given = [Events(**one.events.model_dump()) for one in holds if one.events]
+    first, lets_go = 0, ACTIONS[stored.action].has_destination
+    for one, events in zip(holds, _checked(given, len(holds), len(poses), lets_go) or _from_phases(stored, lets_go)):
+        own, events = slice(first, events.end // WAYPOINT_FRAMES + 1), events.delayed(-first * WAYPOINT_FRAMES)
+        root, grasp = RootPath.through(stances[own]), _grasp(one)
+        _check_rests(root.frames, poses[own], events, first)
+        if given:
+            segments = hold.through_events(stored.object, grasp, stances[own], poses[own], events)
+            _check_transfers(Timeline(tuple(segments)).paths[stored.object][root.frames], poses[own], first)
+        else:
+            segments = hold.segments(stored.object, grasp, root, dict(zip(root.frames.tolist(), poses[own])), events)
+        yield from segments
+        first = own.stop - 1
+
+
+def _checked(given: list[Events], holds: int, waypoints: int, lets_go: bool) -> list[Events]:
+    def refuse(reason: str) -> None:
+        raise InputError(f"`events`: {reason}. Leave them out to go by the waypoints' phases. {REPLAN}")
+
+    if given and (len(given) != holds or given[-1].end != (waypoints - 1) * WAYPOINT_FRAMES):
+        refuse("each hold needs them, and the last `end` is the last waypoint's frame")
+    for start, events in zip([0, *(one.end for one in given)], given):
+        if pair := events.disorder:
+            refuse(f"`{pair[0]}` is after `{pair[1]}`")
+        if min(events.reach, events.arrive) < start or events.end % WAYPOINT_FRAMES:
+            refuse("a hold begins and ends at waypoints, and all its events lie between them")
+        if not (events.reach < events.touch and events.lift_off < events.in_transit < events.lower):
+            refuse("the reach, the lift and the way each need at least a frame")
+        if not (events.lower < events.set_down and events.release < events.hands_free) == lets_go:
+            refuse("the lowering and the withdrawal each need a frame if the action has a destination, and else none")
+        for first, last in ((events.arrive, events.set_off), (events.halt, events.leave)):
+            if last // WAYPOINT_FRAMES * WAYPOINT_FRAMES < first:
+                refuse(f"no waypoint says where the person stands from frame {first} to {last}")
+    return given
+
+
+def _from_phases(stored: schema.StoredStep, lets_go: bool) -> Iterator[Events]:
+    """Each phase runs from its waypoint to the next."""
+    phases = np.array([Phase[str(row.phase).upper()] for row in stored.waypoints])
+    ends = [0, *(np.flatnonzero(np.diff(phases) < 0) + 1).tolist(), len(phases) - 1]
+    if len(ends) - 2 != len(stored.later_holds):
+        raise InputError(
+            f"`waypoints[{ends[1]}].phase`: the phases take hold {len(ends) - 1} times, and `hold` and "
+            f"`later_holds` give {1 + len(stored.later_holds)}. {REPLAN}"
+        )
+    needed = [Phase.APPROACH, Phase.REACH, Phase.MOVE, *([Phase.RELEASE, Phase.LEAVE] if lets_go else [])]
+    for first, last in pairwise(ends):
+        if not np.isin(needed, phases[first:last]).all() or phases[first:last].max() != needed[-1]:
+            *others, final = (phase.name.lower() for phase in needed)
+            raise InputError(
+                f"`waypoints`: each hold needs the phases {', '.join(others)} and {final}, in order. {REPLAN}"
+            )
+        starts = first + np.searchsorted(phases[first:last], range(Phase.REACH, Phase.LEAVE + 2))
+        reach, touch, move, lower, release, leave, end = (WAYPOINT_FRAMES * starts).tolist()
+        yield Events(reach, reach, touch, touch, move, move, lower, lower, release, release, leave, leave, end)
+
+
+def _check_rests(frames: Int[Array, "n"], poses: Float[Array, "n 4"], events: Events, first: int) -> None:
+    """Outside the hold, it is where the waypoints nearest to the hold have it."""
+    for resting, nearest in ((frames < events.lift_off, -1), (frames >= events.set_down, 0)):
+        if (moved := resting & ~alike(poses, poses[resting][nearest])).any():
+            raise InputError(f"`waypoints[{first + moved.argmax()}].object`: it moves while nobody holds it. {REPLAN}")
+
+
+def _check_transfers(followed: Float[Array, "n 4"], poses: Float[Array, "n 4"], first: int) -> None:
+    if (astray := np.linalg.norm((followed - poses)[:, :3], axis=1) > IN_HAND_M).any():
+        reason = "it is out of the person's hands, since a lift and a lowering follow from the `events`"
+        raise InputError(f"`waypoints[{first + astray.argmax()}].object`: {reason}. {REPLAN}")
 
 
 def _unwrapped(rows: list[list[float | None]]) -> Float[Array, "n d"]:
@@ -74,5 +119,6 @@ def _grasp(stored: schema.StoredStep | schema.LaterHold) -> Grasp:
     palms, normals, fingers, stand_off, transit = map(
         np.array, (given.palms, given.normals, given.fingers, given.stand_off, given.transit)
     )
-    hold = HOLDS[stored.hold].taken(given.hands, given.height / USUAL_HEIGHT_M)
-    return Grasp(hold, np.radians(given.heading), palms, normals, fingers, stand_off, transit, np.radians(given.tilt))
+    manner = HOLDS[stored.hold].taken(given.hands, given.height / USUAL_HEIGHT_M)
+    heading, tilt = np.radians([given.heading, given.tilt])
+    return Grasp(manner, heading, palms, normals, fingers, stand_off, transit, tilt, given.slide)

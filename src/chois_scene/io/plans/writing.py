@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy import ndarray as Array
 from numpy.typing import ArrayLike
 
 from ...core.constraints import WAYPOINT_FRAMES
+from ...core.events import Events
 from ...core.phases import Phase, phases_of
 from ...core.plan import Plan, PlannedStep
 from ...core.steps import USUAL_HEIGHT_M
@@ -18,7 +20,8 @@ from ...geometry.transforms import wrap
 from ...planning.finishing import DECIMALS, HEIGHT_DECIMALS
 from .stamps import fingerprints, unusual
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no `events` and no `slide`."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class RecordedPlan(Plan):
 def step_json(planned: PlannedStep) -> dict[str, Any]:
     step, timeline, phases = planned.step, planned.timeline, phases_of(planned.timeline)
     path = timeline.paths[step.object] if step.object else None
-    holds = [_hold_json(handling, len(timeline)) for handling in timeline.handlings] if step.object else []
+    events = [one.events.delayed(one.first_frame) for one in timeline.segments if one.events]
+    holds = [_hold_json(*pair, len(timeline)) for pair in zip_longest(timeline.handlings, events) if step.object]
     stances = timeline.root + [0, 0, wrap(timeline.root[0, 2]) - timeline.root[0, 2]]
     standing = np.insert(stances[-1], 2, timeline.terrain.height(stances[-1]))
     stored = {
@@ -75,11 +79,15 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
     return stored | {"stamp": "-".join(fingerprints(stored).values())}
 
 
-def _hold_json(handling: Handling, frames: int) -> dict[str, Any]:
+def _hold_json(handling: Handling, events: Events | None, frames: int) -> dict[str, Any]:
     grasp, contact = handling.grasp, handling.contact
     stored = {name: _rounded(getattr(grasp, name)) for name in ("palms", "normals", "fingers", "stand_off", "transit")}
     stored |= {name: _rounded(np.degrees(getattr(grasp, name))) for name in ("heading", "tilt")}
-    stored |= unusual({"hands": grasp.hold.hands, "height": _rounded(grasp.hold.size * USUAL_HEIGHT_M)})
+    height_m, slide_m = _rounded([grasp.hold.size * USUAL_HEIGHT_M, grasp.slide_m])
+    stored |= unusual({"hands": grasp.hold.hands, "height": height_m, "slide": slide_m})
+    if events:
+        touching = [events.touch, events.release]
+        return {"hold": grasp.hold.name, "grasp": stored, "contact_frames": touching, "events": events._asdict()}
     at_waypoints = WAYPOINT_FRAMES * np.ceil(np.clip([contact.first, contact.last], 0, frames - 1) / WAYPOINT_FRAMES)
     return {"hold": grasp.hold.name, "grasp": stored, "contact_frames": at_waypoints.astype(int).tolist()}
 

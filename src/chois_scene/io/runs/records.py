@@ -17,6 +17,7 @@ from ...body.body import Shaping
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
 from ..plans.schema import Added, Pose, StoredOptions, Waypoint
+from ..plans.writing import FORMAT as PLAN_FORMAT
 from ..relocation import relocated
 from .stored import FORMAT, PLAN, RECORD
 
@@ -86,7 +87,7 @@ def read_record(folder: Path) -> Record:
     with damage_reported(f"{name} cannot be read"):
         try:
             stored = relocated(json.loads((folder / name).read_text("utf-8-sig")), folder)
-            check_format(name, int(stored["format"]), FORMAT)
+            check_format(name, int(stored["format"]), FORMAT if name == RECORD else PLAN_FORMAT)
             return Record.model_validate(stored, extra="ignore")
         except FileNotFoundError as error:
             raise InputError(f"There is no {RECORD} or {PLAN}.") from error

@@ -11,8 +11,11 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.grasps import Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.transforms import Y, about, transform, turn_xy, unit
+from ...scenes.mass import mass_kg
 from ..blocked import Blocked, HowFar
+from ..leaning import leanings
 from .floorplan import FloorPlan
+from .pacing import Pacing
 from .workspace import Load
 
 SLOWER_SPEEDS = (1.0, 0.85, 0.72, 0.6)
@@ -30,8 +33,8 @@ TILT_SWAY = 1.25
 TILTING_FRAMES = 30
 """It reaches its tilt this long after it is taken up, and starts to level as long before it is set down."""
 
-Paced = Callable[[Grasp, tuple[float, float]], list[Segment]]
-"""The segments of one hold, for a grasp and for the speeds without the load and with it."""
+Paced = Callable[[Grasp, Pacing], list[Segment]]
+"""The segments of one hold."""
 
 
 @dataclass(frozen=True)
@@ -45,18 +48,35 @@ def speeds_up_to(speed: float) -> list[float]:
     return [speed, *(slower for slower in SLOWER_SPEEDS if slower < speed - 0.05)]
 
 
-def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float) -> list[Segment]:
-    """At the greatest speeds and tilt at which nothing is touched. Raises `Blocked` if there are none."""
-    speeds, empty, loaded = speeds_up_to(speed), 0, 0
-    while max(empty, loaded) < len(speeds):
-        timeline = Timeline.sequence(paced(grasp, (speeds[empty], speeds[loaded])))
+def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_draw: float) -> list[Segment]:
+    """At the greatest speeds, overlaps and tilt at which nothing is touched. Raises `Blocked` if there are none."""
+
+    def tried(grasp: Grasp, pacing: Pacing) -> tuple[Timeline, Handling, Collision | None]:
+        timeline = Timeline.sequence(paced(grasp, pacing))
         (handling,) = timeline.handlings
-        collision = first_collision(load, timeline, handling)
-        if collision is None:
-            return paced(with_clear_tilt(load, timeline, handling), (speeds[empty], speeds[loaded]))
-        walking = collision.frame < handling.contact.first - handling.contact.reach_frames
-        empty, loaded, where = empty + walking, loaded + (not walking), collision.position
-    raise Blocked(HowFar.THERE, "the only way there is too tight to take without touching something", where)
+        return timeline, handling, first_collision(load, timeline, handling)
+
+    pacing = Pacing(speed, speed)
+    while collision := (plain := tried(grasp, pacing))[2]:
+        if not (gentler := _gentler(pacing, plain[1], collision.frame)):
+            reason = "the only way there is too tight to take without touching something"
+            raise Blocked(HowFar.THERE, reason, collision.position)
+        pacing = gentler
+    leaning = (tried(one, pacing) for one in leanings(load.shape, grasp, mass_kg(load.instance), tilt_draw))
+    timeline, handling, _ = next((one for one in leaning if not one[2]), plain)
+    return paced(with_clear_tilt(load, timeline, handling), pacing)
+
+
+def _gentler(pacing: Pacing, handling: Handling, frame: int) -> Pacing | None:
+    """For a collision in that frame: with no walking during the nearer lift or lowering, or else slower."""
+    lifting, lowering = pacing.overlaps
+    if lifting and handling.moving[0] <= frame <= handling.transit[0] + WAYPOINT_FRAMES:
+        return replace(pacing, overlaps=(False, lowering))
+    if lowering and handling.transit[1] - WAYPOINT_FRAMES <= frame <= handling.moving[1]:
+        return replace(pacing, overlaps=(lifting, False))
+    if frame < handling.contact.first:
+        return next((replace(pacing, empty=slower) for slower in speeds_up_to(pacing.empty)[1:]), None)
+    return next((replace(pacing, loaded=slower) for slower in speeds_up_to(pacing.loaded)[1:]), None)
 
 
 def walking_collision(plan: FloorPlan, stances: Float[Array, "frames 3"], first_frame: int = 0) -> Collision | None:
@@ -95,7 +115,7 @@ def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp
         return grasp
     poses, upright, from_rest = _held(load, timeline, handling)
     frames, pivot = 2 * np.arange(len(poses)), grasp.as_faced(grasp.palms).mean(axis=0)
-    frames = np.minimum(frames, frames[::-1]) if handling.contact.withdraw_frames else frames
+    frames = np.minimum(*(np.subtract(handling.moving, handling.contact.first)[:, None] - frames) * [[-1], [1]])
     tilts = TILT_SWAY * grasp.tilt * (frames / TILTING_FRAMES).clip(0, 1)
     for share in TILT_SHARES:
         leaning = turn_xy((grasp.as_faced(upright) - pivot) @ about(Y, -share * tilts).mT + pivot, grasp.heading)

@@ -66,12 +66,13 @@ def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Wa
 
 
 def walk_away(load: Load, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool) -> Stances:
-    """A step back from the placed object, as far as there is room. Raises `Blocked` if it stands in anyone's way."""
+    """A step back from the placed object, only if there is no room to turn. Raises `Blocked` if it is in the way."""
     before = load.workspace.plan
     after = before.with_points(placed(load.shape.points, goal))
     line = stance - np.outer(np.linspace(0, STEP_BACK_M, 9), turn_xy(X, stance[2]))
-    roomy = np.logical_and.accumulate(after.person.walking.slack(after.space, line[1:]) > 0.08)
-    last = line[roomy.sum() if roomy.sum() > 3 else 0]
+    turned = line[:, None] + np.outer([-1, 0, 1], [0, 0, np.pi / 2])
+    can_turn = after.person.walking.slack(after.space, turned).min(axis=1) > 0
+    last = line[np.argmax(can_turn & np.logical_and.accumulate(after.person.standing.slack(before.space, line) > 0))]
     reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
     cut_off = was_reached & ~reached
     if cut_off.sum() > reached.sum():

@@ -1,5 +1,5 @@
 """The skills. Each turns part of a step into a `Segment` of contacts and constraints.
 
-`walk`, `pick`, `transport` and `place` make one segment each, and `move` searches for a sequence of all four.
+`move` searches for a `pick`, a `transport` and a `place`. `route` times them, and `hold` makes their segments.
 `table.py` says which skill plans which action.
 """

@@ -9,12 +9,12 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...core.constraints import WAYPOINT_FRAMES, EntityPath, RootPath
 from ...core.grasps import HIGH_CARRY, HOLDS, LOW_CARRY, Grasp, Hold
 from ...core.steps import sides_for
 from ...core.timeline import Segment
 from ...geometry.transforms import X, from_stance, placed, turn_xy, unit
 from ...scenes.goals import GoalRegion
+from ...scenes.mass import mass_kg
 from ...scenes.movable import on_floor, why_not_lifted
 from ..blocked import NO_ROOM, Blocked, HowFar
 from ..grasp_search import find_grasps
@@ -22,10 +22,11 @@ from ..primitives import support_levels
 from ..search.lattice import GIVE_M
 from ..search.pacing import Stances
 from ..search.reach import reaches
-from ..search.verification import LEAVING_REST_M
+from ..search.verification import LEAVING_REST_M, collision_free
 from ..search.walks import walk_up
 from ..search.workspace import Load
 from ..task import Task
+from .route import Route
 
 LIGHT_M3 = 0.3
 """Asked only to move something, a person carries it if it takes up less room than this, and else slides it."""
@@ -34,35 +35,6 @@ CLEARS_UP_TO_M = 0.96
 """An object clears a support on the usual carry if, standing on it, it would be held no higher than this."""
 LEFT_HAND_COST = 0.02
 """Where either hand will do, the right is taken unless the left does better."""
-CLEAR_OF_SUPPORT_M = 0.08
-"""An object goes at least this far up before it goes sideways."""
-QUICK_LIFT_M = 0.2
-"""A lift or a lowering shorter than this takes one interval between waypoints; any other takes two."""
-LEAST_SLIDE_M = 0.01
-
-
-def segment(
-    entity: str, grasp: Grasp, stances: Stances, poses: Float[Array, "n 4"], reach_frames: int = WAYPOINT_FRAMES
-) -> Segment:
-    """From the waypoints of the person and the entity."""
-    root = RootPath.through(stances)
-    contacts = grasp.contacts(entity, reach_frames, int(root.frames[-1]), reach=reach_frames)
-    return Segment("pick", (root, EntityPath(root.frames, entity, poses, grasp)), contacts)
-
-
-def on_the_spot(entity: str, grasp: Grasp, stance: Array, rest: Array, carried: Array) -> Segment:
-    poses = np.array([rest, *lift_waypoints(grasp.hold, rest, carried)[:-1], carried])
-    return segment(entity, grasp, np.tile(stance, (len(poses), 1)), poses)
-
-
-def lift_waypoints(hold: Hold, rest: Array, carried: Array) -> list[Array]:
-    """A lift goes mostly up at first, to clear support and knees. A slide is made only from or to arm's length."""
-    move = carried - rest
-    if not hold.lifts:
-        return [rest, carried] if np.linalg.norm(move[:2]) > LEAST_SLIDE_M else [rest]
-    if np.linalg.norm(move[:3]) < QUICK_LIFT_M and np.linalg.norm(move[:2]) < move[2]:
-        return [rest, carried]
-    return [rest, rest + np.array([*(0.2 * move[:2]), max(0.62 * move[2], CLEAR_OF_SUPPORT_M), 0.0]), carried]
 
 
 @dataclass(frozen=True)
@@ -92,6 +64,13 @@ class Pick:
     def approach(self) -> Stances:
         load, task = self.load, self.task
         return walk_up(load.floor_plan, load.workspace.walkable, task.state.stance, self.stance, task.rng)
+
+    def along(self, transit: Stances, leave: Stances, goal: Float[Array, "4"] | None) -> list[Segment]:
+        """The whole hold, tested against the scene. With no `goal`, the person keeps hold. Raises `Blocked`."""
+        load, task = self.load, self.task
+        paths = self.approach, transit, leave
+        route = Route(load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal)
+        return collision_free(load, self.grasp, route.segments, task.speed, task.tempo.tilt)
 
     @property
     def carried_probes(self) -> Float[Array, "n 3"]:

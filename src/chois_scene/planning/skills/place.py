@@ -7,17 +7,12 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...core.constraints import WAYPOINT_FRAMES, EntityPath, RootPath
-from ...core.grasps import Grasp
-from ...core.timeline import Segment
 from ...geometry.transforms import placed
 from ...scenes.goals import GoalRegion
 from ..blocked import Blocked, HowFar
 from ..primitives import TargetQuery, Targets, propose
 from ..search.lattice import GIVE_M
-from ..search.pacing import Stances
 from ..search.reach import reaches
-from .pick import lift_waypoints
 from .transport import LEAST_TRAVEL_M, Transport
 
 PLACEMENTS_LOOKED_AT = 8
@@ -26,20 +21,6 @@ STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
 """And to give the hands a metre more room on their way back from it, up to this much."""
-
-
-def segment(
-    entity: str, grasp: Grasp, stances: Stances, poses: Float[Array, "n 4"], withdraw_frames: int = WAYPOINT_FRAMES
-) -> Segment:
-    """From the waypoints of the person and the entity."""
-    root = RootPath.through(stances)
-    contacts = grasp.contacts(entity, 0, int(root.frames[-1]) - withdraw_frames, withdraw=withdraw_frames)
-    return Segment("place", (root, EntityPath(root.frames, entity, poses, grasp)), contacts)
-
-
-def on_the_spot(entity: str, grasp: Grasp, stance: Array, carried: Array, goal: Array) -> Segment:
-    poses = np.array([*lift_waypoints(grasp.hold, goal, carried)[::-1], goal])
-    return segment(entity, grasp, np.tile(stance, (len(poses), 1)), poses)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,6 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...core.constraints import EntityPath, RootPath
-from ...core.grasps import Grasp
-from ...core.timeline import Segment
 from ...geometry.transforms import X, from_stance, turn_xy, wrap
 from ...scenes.space import CELL_M
 from ..blocked import Blocked, HowFar
@@ -27,18 +24,6 @@ EASING_OUT_M = np.arange(0, 0.75, 0.05)
 EASING_SWINGS = (0.0, 1.0, -1.0, 2.2, -2.2)
 """How far the person may go round the object while easing it out, in radians per metre."""
 EASING_DIRECTIONS = np.radians([180, 150, 210, 0, 90, 270, 120, 240, 45, 315])
-
-
-def segment(entity: str, grasp: Grasp, stances: Stances, poses: Float[Array, "n 4"]) -> Segment:
-    """From the waypoints of the person and the entity."""
-    root = RootPath.through(stances)
-    path = EntityPath(root.frames, entity, poses, grasp, in_transit=True)
-    return Segment("transport", (root, path), grasp.contacts(entity, 0, int(root.frames[-1])))
-
-
-def carried_at(stances: Stances, grasp: Grasp, first_yaw: float) -> Float[Array, "n 4"]:
-    """The object's position and yaw at each stance."""
-    return np.column_stack([from_stance(stances, grasp.transit), stances[:, 2] - stances[0, 2] + first_yaw])
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,75 @@
+"""The segments of one hold, from its waypoints and events: Pick, Transport and Place overlap one Walk."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ...core.constraints import WAYPOINT_FRAMES, EntityPath, RootPath, interpolate
+from ...core.events import Events
+from ...core.grasps import Grasp
+from ...core.timeline import Segment
+from ...geometry.transforms import from_stance, to_stance
+from ..search.pacing import Stances
+
+CLEAR_OF_SUPPORT_M = 0.08
+"""An object goes at least this far up before it goes sideways."""
+STRAIGHT_LIFT_M = 0.2
+"""A lift that is shorter than this, and more up than sideways, needs no arc."""
+
+
+def through_events(
+    entity: str, grasp: Grasp, stances: Stances, poses: Float[Array, "waypoints 4"], events: Events
+) -> list[Segment]:
+    """The person stands from `arrive` to `set_off`, and from `halt` to `leave`, at a waypoint that falls in each.
+
+    Of the object's `poses`, the first, the last and those in transit are read. Its lift and lowering follow from them.
+    """
+    grid = WAYPOINT_FRAMES * np.arange(len(stances))
+    stops = dict(zip(grid.tolist(), stances))
+    for first, last in ((events.arrive, events.set_off), (events.halt, events.leave)):
+        stops = dict.fromkeys((first, last), stances[-(-first // WAYPOINT_FRAMES)]) | stops
+    root = RootPath(np.array(sorted(stops)), np.array([stops[frame] for frame in sorted(stops)]))
+    knots = {frame: pose for frame, pose in zip(grid.tolist(), poses) if events.in_transit < frame < events.lower}
+    knots |= _transfer(root, grasp, poses[0], events.lift_off, events.in_transit)
+    if events.release < events.end:
+        knots |= _transfer(root, grasp, poses[-1], events.set_down, events.lower)
+    else:
+        knots[events.end] = poses[-1]
+    walk, *others = segments(entity, grasp, root, knots, events)
+    return [replace(walk, events=events), *others]
+
+
+def segments(entity: str, grasp: Grasp, root: RootPath, poses: Mapping[int, Array], events: Events) -> list[Segment]:
+    """`poses` are the object's, by frame."""
+
+    def part(skill: str, first: int, last: int, reach: int = 0, withdraw: int = 0) -> Segment:
+        frames = np.array(sorted(frame for frame in poses if first <= frame <= last))
+        path = EntityPath(frames - first, entity, np.array([poses[k] for k in frames]), grasp, skill == "transport")
+        contacts = grasp.contacts(entity, reach, last - first - withdraw, reach, withdraw)
+        return Segment(skill, (path,), contacts, first_frame=first)
+
+    parts = [
+        Segment("walk", (root,)),
+        part("pick", events.reach, events.in_transit, reach=events.touch - events.reach),
+        part("transport", events.in_transit, events.lower),
+    ]
+    if events.release < events.end:
+        parts.append(part("place", events.lower, events.hands_free, withdraw=events.hands_free - events.release))
+    return parts
+
+
+def _transfer(root: RootPath, grasp: Grasp, rest: Float[Array, "4"], rests: int, rides: int) -> dict[int, Array]:
+    """From the frame in which the object `rests` to that in which it `rides`. A lift goes mostly up at first."""
+    frames = np.array([rests, (rests + rides) // 2, rides])
+    stances = interpolate(root.frames, root.stances, frames)
+    start = to_stance(stances[0], rest[:3])
+    move = (grasp.transit - start) * [1, 1, grasp.hold.lifts]
+    middle = start + [*0.2 * move[:2], max(0.62 * move[2], CLEAR_OF_SUPPORT_M)]
+    positions = from_stance(stances, np.array([start, middle, start + move]))
+    knots = dict(zip(frames.tolist(), np.column_stack([positions, rest[3] + stances[:, 2] - stances[0, 2]])))
+    if not grasp.hold.lifts or (np.linalg.norm(move) < STRAIGHT_LIFT_M and np.linalg.norm(move[:2]) < move[2]):
+        knots = {rides: knots[rides]}
+    return knots | {rests: rest}

@@ -1,0 +1,72 @@
+"""How long the parts of a hold take. Each is drawn about what captured people take, by height and by mass.
+
+`benchmarks/lifts.py` prints the captures' figures.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.skeleton import FPS
+from ..core.grasps import Grasp
+from ..scenes.mass import LIFTED_KG, SLID_KG
+
+LOW_GRIP_M = 0.25, 0.95
+"""A reach is wholly a bend at the first height, and none at the second."""
+SLOWING = 0.3
+"""The share of their pace that someone loses under the heaviest load."""
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """Frames, in the order of taking hold. Letting go is the same backwards."""
+
+    reach: int
+    """From the hands' start to their touch."""
+    standing: int
+    """How long before the touch the person has arrived."""
+    grip: int
+    """From the touch until the object moves."""
+    lift: int
+    """From then until it rides before the person."""
+    wait: int
+    """How much of the lift passes before they walk."""
+
+
+@dataclass(frozen=True)
+class Tempo:
+    """One draw for a step. It is the same for any object, so that only the load tells two such steps apart."""
+
+    pace: float = 1.0
+    durations: tuple[float, ...] = (0.0,) * 6
+    """Standard normal: of the reach, the grip and the lift; then the same for letting go."""
+    overlaps: tuple[float, ...] = (0.5,) * 4
+    """From 0 to 1: of the reach with the last step, and of the lift with the first; then for letting go."""
+    tilt: float = 0.5
+    """From 0 to 1."""
+
+    @classmethod
+    def draw(cls, rng: np.random.Generator) -> "Tempo":
+        return cls(rng.uniform(0.85, 1.12), tuple(rng.normal(size=6).clip(-2, 2)), tuple(rng.random(4)), rng.random())
+
+    def loaded_pace(self, grasp: Grasp, mass_kg: float) -> float:
+        return self.pace * (1 - SLOWING * burden(grasp, mass_kg))
+
+    def transfer(self, grasp: Grasp, mass_kg: float, height_m: float, move: np.ndarray, end: int) -> Transfer:
+        """For an object whose origin rests at `height_m`, and goes by `move` to ride. `end` is 1 for letting go."""
+        reach, grip, lift = np.exp(np.multiply(self.durations[3 * end : 3 * end + 3], (0.15, 0.55, 0.15)))
+        (early, eager), load = self.overlaps[2 * end : 2 * end + 2], burden(grasp, mass_kg)
+        low = np.interp((height_m + grasp.palms[:, 2].mean()) / grasp.hold.size, LOW_GRIP_M, (1.0, 0.0))
+        lift *= (0.6 + 0.75 * np.linalg.norm(move)) * (1 + 0.35 * load)
+        if grasp.hold.lifts and low > 0.6:
+            wait = 0.45 - 0.35 * eager + 0.15 * load
+        else:  # what is drawn out from arm's length, or off a table, must come some way first
+            wait = min(0.3 * (1 - eager) * grasp.hold.lifts + 3 * max(-move[0], 0.0), 0.75)
+        grip *= (0.22 + 0.35 * load) * (0.7 if end else 1.0)
+        seconds = reach * (0.75 + 0.3 * low), 0.2 * (1 - early) + 0.15 * low, grip, lift, wait * lift
+        return Transfer(*(max(round(FPS * float(part)), 1) for part in seconds))
+
+
+def burden(grasp: Grasp, mass_kg: float) -> float:
+    """The load as a share of the most that one person moves in this way."""
+    return min(mass_kg / (LIFTED_KG if grasp.hold.lifts else SLID_KG), 1.0)
