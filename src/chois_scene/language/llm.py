@@ -41,17 +41,13 @@ def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: 
     messages = prompt(instruction.strip(), scene.inventory(instruction) if scene else None, has_goal)
     path = cache.path_for([server.address, model, messages, RESPONSE_FORMAT])
     validated = partial(_validated, has_goal=has_goal, scene=scene)
-
-    def parsed(entry: cache.CachedAnswer, cached: bool) -> Parsed:
-        record = {"name": "llm", "model": model, "server": server.address, "cached": cached, "repaired": entry.repaired}
-        return Parsed(validated(entry.answer), record)
-
+    record: dict[str, Any] = {"name": "llm", "model": model, "server": server.address}
     if kept := cache.recall(path):
         with suppress(ChoisSceneError):
-            return parsed(kept, cached=True)
+            return Parsed(validated(kept.answer), record | {"cached": True, "repaired": kept.repaired})
     entry = _valid_answer(lambda more: server.ask(model, messages + more), validated)
     cache.keep(path, entry)
-    return parsed(entry, cached=False)
+    return Parsed(validated(entry.answer), record | {"cached": False, "repaired": entry.repaired})
 
 
 def _check_request(instruction: str, model: str) -> None:

@@ -1,13 +1,13 @@
 """A chat-completions server, reached through the `openai` client, with a plain message for each failure."""
 
-import math
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from ..errors import InputError
 from .answers import LONGEST_REASON, Answer, refusal
@@ -39,14 +39,10 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
-    finish_reason: str | None = None
+    """The first of a completion. The client does not check a reply's shape."""
 
-
-class _Completion(BaseModel):
-    """The client does not check a reply's shape."""
-
-    choices: list[_Choice] = Field(min_length=1)
+    message: _Message = Field(validation_alias=AliasPath("choices", 0, "message"))
+    finish_reason: str | None = Field(None, validation_alias=AliasPath("choices", 0, "finish_reason"))
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,7 @@ class Server:
         """The text of the model's answer. Raises `ServerError`, or `RefusalError` if the server marks a refusal."""
         reply = self._post(model, messages)
         try:
-            choice = _Completion.model_validate_json(reply).choices[0]
+            choice = _Choice.model_validate_json(reply)
         except ValidationError:
             raise self._fault("did not send a chat completion", "Check OPENAI_BASE_URL.", reply) from None
         if choice.message.refusal:
@@ -128,21 +124,16 @@ class Server:
 
 
 def _checked_url(url: str) -> str:
-    try:
+    with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.path:
             parts.hostname.encode("idna")
             return url
-    except ValueError:
-        pass
     raise ServerError(f"OPENAI_BASE_URL is not a web address. It should look like {LOCAL_EXAMPLE}.")
 
 
 def _checked_timeout(given: str | float) -> float:
-    try:
-        seconds = float(given)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= 86_400:
-        raise ServerError(f"{TIMEOUT} must be a number of seconds, above 0 and up to a day, not {given!r}.")
-    return seconds
+    with suppress(ValueError):
+        if 0 < float(given) <= 86_400:
+            return float(given)
+    raise ServerError(f"{TIMEOUT} must be a number of seconds, above 0 and up to a day, not {given!r}.")

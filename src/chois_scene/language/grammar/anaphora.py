@@ -51,10 +51,9 @@ class Discourse:
     ) -> PlacePhrase:
         """The place with its pronouns resolved. `things` are the objects that go there."""
         source = things[0].modifiers[-1] if things and things[0].modifiers else None
-        if source and {source.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
-            return replace(place, things=source.things)  # "from behind the sofa to in front of it"
-        if self.place and {self.place.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
-            return replace(place, things=self.place.things)
+        for earlier in filter(None, (source, self.place)):
+            if {earlier.relation, place.relation} in _OPPOSITES and place.things[0].noun == "it":
+                return replace(place, things=earlier.things)  # "from behind the sofa to in front of it"
         if place.things[0].noun == "there":  # "under there"
             if not self.place or self.place.relation != place.relation:
                 raise ParseError(f"no earlier step says what {str(place)!r} means; name the landmark")
@@ -66,9 +65,8 @@ class Discourse:
         landmarks: list[NounPhrase] = []
         for landmark in place.things:
             if landmark.noun == "it":
-                self.meant = self._again(place.relation, things, gapped) or self._landmark(
-                    place.relation, things, verb, also
-                )
+                again = self._again(place.relation, things, gapped)
+                self.meant = _sole_antecedent(again or self._landmarks(place.relation, things, verb, also))
                 landmarks.append(self.meant)
             elif landmark.noun == "them":
                 landmarks += self._pair(place, things)
@@ -87,9 +85,8 @@ class Discourse:
                     f"{str(thing)!r} does not say what kind of object is meant; use its noun, such as 'chair'"
                 )
             kind = describe(kinds[0].noun).noun
-            noun = " ".join([*qualities, singular_noun(kind) if is_plural(kind) else kind])
-            if any(map(str.isdigit, kind)):
-                noun = " ".join([*qualities, kinds[0].head])
+            kind = kinds[0].head if any(map(str.isdigit, kind)) else singular_noun(kind) if is_plural(kind) else kind
+            noun = " ".join([*qualities, kind])
         return replace(
             thing,
             noun=noun,
@@ -107,20 +104,20 @@ class Discourse:
             return list(filter(_is_told_apart, sources)) or [*(told or rivals), *sources]
         return rivals[:1] if not told or rivals[0] in told else [rivals[0], *told]
 
-    def _again(self, relation: str, moved: list[NounPhrase], gapped: bool) -> NounPhrase | None:
+    def _again(self, relation: str, moved: list[NounPhrase], gapped: bool) -> list[NounPhrase]:
         """A second "it" goes on meaning the first one's thing: "put the vase on it and the bin beside it"."""
         if not self.meant or not self.place or self.place.things != (self.meant,) or self.meant in moved or self.walked:
-            return None
+            return []
         rivals = [thing for thing in self.things if thing not in moved]
         if relation in ("on", "under"):
             if not gapped:
-                return None
+                return []
             rivals = [
                 thing for thing in rivals if thing.head in (SURFACES | CONTAINERS if relation == "on" else LEGGED)
             ]
         elif gapped or (self.place.relation == "on" and moved and moved[0].head in _ON_THE_FLOOR):
             rivals = []
-        return _sole_antecedent("it", [self.meant, *rivals])
+        return [self.meant, *rivals]
 
     def _counted(self, thing: NounPhrase, beside: list[NounPhrase]) -> list[NounPhrase]:
         if thing.count > 1:
@@ -141,20 +138,14 @@ class Discourse:
         landmarks = self.place.things if self.place else ()
         candidates = self.things
         if self.walked and not (self.things and landmarks and landmarks[0].head in FIXTURES):
-            candidates = [
-                *landmarks,
-                *(
-                    self.things
-                    if landmarks and landmarks[0].head in BULKY and verb not in ("push", "pull", "turn")
-                    else ()
-                ),
-            ]
+            bulky = landmarks and landmarks[0].head in BULKY and verb not in ("push", "pull", "turn")
+            candidates = [*landmarks, *self.things] if bulky else list(landmarks)
         elif self.place and self.place.relation == "on" and verb != "put":
             # What stands on a table is not pushed, but the table may be, and a cart is loaded to be moved.
             slid = verb in ("push", "pull") and relation != "under" and landmarks[0].head in FURNITURE - FIXTURES
             if landmarks[0].head in _CARRIERS or (slid and landmarks[0].head not in ("rug", "carpet", "mat")):
                 candidates = [*self.things, *landmarks]
-        return _sole_antecedent("it", candidates)
+        return _sole_antecedent(candidates)
 
     def _them(self) -> list[NounPhrase]:
         several = len(self.things) > 1 or any(thing.determiner == "all" for thing in self.things)
@@ -163,29 +154,29 @@ class Discourse:
             raise ParseError("it is unclear which objects 'them' stands for; name them")
         return things
 
-    def _landmark(self, relation: str, moved: list[NounPhrase], verb: str, also: bool) -> NounPhrase:
-        """The antecedent of "it" as a landmark, judged by what could stand on or under what."""
+    def _landmarks(self, relation: str, moved: list[NounPhrase], verb: str, also: bool) -> list[NounPhrase]:
+        """The candidate antecedents of "it" as a landmark, judged by what could stand on or under what."""
         in_hand = bool(moved) and moved[0] in self.things and moved[0] not in self.placed
         earlier = self.placed if in_hand else self.things
         things = [thing for thing in earlier if thing not in moved and str(thing) not in map(str, moved)]
         if in_hand and moved[0].modifiers:  # "take the box off the table and put it under it"
-            return _sole_antecedent("it", [*moved[0].modifiers[-1].things, *things])
+            return [*moved[0].modifiers[-1].things, *things]
         landmarks = [one for one in self.place.things if one not in moved] if self.place else []
         if not self.place or (things and not landmarks):
-            return _sole_antecedent("it", things)
+            return things
         several = len(things) > 1 or any(thing.determiner == "all" for thing in things)
         if self.walked or not things or several or (also and relation == self.place.relation):
-            return _sole_antecedent("it", landmarks)
+            return landmarks
         if relation in ("on", "under"):
             fit = SURFACES if relation == "on" else LEGGED
             if not all(thing.head in fit for thing in things) and all(one.head in fit for one in landmarks):
                 could = relation == "on" and any(thing.head in CONTAINERS for thing in things)
-                return _sole_antecedent("it", [*things, *landmarks] if could else landmarks)
+                return [*things, *landmarks] if could else landmarks
             if relation == "on" and things[0].head in _SEATS and landmarks[0].head in _TOPS:
-                return _sole_antecedent("it", [*things, *landmarks])
+                return [*things, *landmarks]
         elif self.place.relation == "on" and (verb in ("push", "pull") or not moved or moved[0].head in _ON_THE_FLOOR):
-            return _sole_antecedent("it", [*things, *landmarks])
-        return _sole_antecedent("it", things)
+            return [*things, *landmarks]
+        return things
 
     def _pair(self, place: PlacePhrase, moved: list[NounPhrase]) -> list[NounPhrase]:
         landmarks = list(self.place.things) if self.place else []
@@ -199,10 +190,10 @@ def _is_told_apart(thing: NounPhrase) -> bool:
     return bool(thing.modifiers) or describe(thing.noun).picks or thing.determiner in ("a", "another", "other")
 
 
-def _sole_antecedent(pronoun: str, candidates: list[NounPhrase]) -> NounPhrase:
+def _sole_antecedent(candidates: list[NounPhrase]) -> NounPhrase:
     if not candidates:
-        raise ParseError(f"nothing before {pronoun!r} says what it stands for; name the object")
+        raise ParseError("nothing before 'it' says what it stands for; name the object")
     if len(candidates) > 1 or candidates[0].determiner == "all":
         names = " and ".join(repr(str(one)) for one in candidates[:4])
-        raise ParseError(f"{pronoun!r} may stand for any of {names}; name the one that is meant")
+        raise ParseError(f"'it' may stand for any of {names}; name the one that is meant")
     return candidates[0]

@@ -41,8 +41,8 @@ _ACCOMPANIED = Lexicon(
 def read_clauses(words: list[str]) -> list[Clause]:
     words, choices = without_hands(words)
     clauses = _clauses_with_spans(Cursor(words))
-    for choice in choices if clauses else ():
-        assign_hands(choice, words, clauses)
+    for hands, at in choices if clauses else ():
+        assign_hands(hands, at, words, clauses)
     return [clause for _, clause in clauses]
 
 
@@ -107,7 +107,7 @@ def _verb_follows(cursor: Cursor, clause: Clause) -> bool:
     start = cursor.at
     paused = cursor.skip(",")
     where = cursor.peek() == "is" and cursor.peek(1) == "where"
-    cursor.at += 2 * where
+    cursor.at += 2 if where else 0
     while cursor.sees(CONNECTIVES) in ("filler", *PACES):
         read_connective(cursor, clause)
     if cursor.skip("goes", "belongs") or (cursor.sees(CONNECTIVES) == "wish" and cursor.take(CONNECTIVES)):

@@ -1,7 +1,6 @@
 """Reads "with one hand" and its like. They may stand anywhere, so are cut out first and then given to a clause."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import is_thing
@@ -23,14 +22,8 @@ _ARTICLES = ("the", "a", "my", "this", "that")
 _STOPS = (".", ";")
 
 
-@dataclass(frozen=True)
-class HandChoice:
-    hands: str
-    at: int
-    """Its position among the remaining tokens."""
-
-
-def without_hands(words: list[str]) -> tuple[list[str], list[HandChoice]]:
+def without_hands(words: list[str]) -> tuple[list[str], list[tuple[str, int]]]:
+    """The remaining tokens, and each choice of hands with its position among them."""
     cursor, rest, choices = Cursor(words), list[str](), []
     while cursor.peek():
         start, before = cursor.at, cursor.peek(-1)
@@ -45,7 +38,7 @@ def without_hands(words: list[str]) -> tuple[list[str], list[HandChoice]]:
             rest.pop()  # "and use one hand"
         if cursor.peek() == "," and (not rest or rest[-1] in (",", *_STOPS) or _goes_on(cursor, rest)):
             cursor.next()
-        choices.append(HandChoice(hands, len(rest)))
+        choices.append((hands, len(rest)))
     return rest, choices
 
 
@@ -61,14 +54,14 @@ def _describes_a_thing(cursor: Cursor, before: str) -> bool:
     return cursor.peek(-1) == "hand" and (word in ("side", "corner") or (is_thing(word) and not cursor.sees(VERBS)))
 
 
-def assign_hands(choice: HandChoice, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:
+def assign_hands(hands: str, at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:
     """Gives the choice to the clause that it stood in, or else to the one that it is least separated from."""
-    meant = _meant(choice.at, words, clauses)
-    if not meant and choice.hands != "both":  # both are used anyway
+    meant = _meant(at, words, clauses)
+    if not meant and hands != "both":  # both are used anyway
         raise ParseError("it is unclear which move is made with one hand; put that next to the move's verb")
     for span, clause in clauses:
         if span == meant:
-            clause.set_hands(choice.hands)
+            clause.set_hands(hands)
 
 
 def _meant(at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> range | None:

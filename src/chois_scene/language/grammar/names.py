@@ -46,11 +46,12 @@ def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
         return opens or (bool(words) and words[-1] in _CANS) or not cursor.sees(COPULAS)
     if word in (*_SHAPES, *_AFTER_AN_ARTICLE):
         describes = (opens and is_thing(after)) or (goes_on and (opens or word in _SHAPES))
-        unusual = opens and word in _SIDES and after not in VAGUE and _goes_on(cursor)
+        unusual = opens and word in _SIDES and _is_plain(cursor, 1) and not cursor.sees(VERBS, 1)  # "the left bunk"
+        unusual = unusual and after not in VAGUE and not after.endswith("ly")
         return (describes or unusual) and not cursor.sees(RELATIONS)
     if word in NEAREST:
         return not words and after != "to"
-    if not _is_open(word) or cursor.sees_any(RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, COPULAS):
+    if not _is_plain(cursor, 0):
         return False
     if word.endswith("ly") and not (is_thing(word) or (not words and goes_on)):
         return False
@@ -64,14 +65,10 @@ def is_in_name(cursor: Cursor, words: list[str], determined: bool) -> bool:
     return not (words and cursor.sees(PARTICIPLES) and not goes_on)
 
 
-def _goes_on(cursor: Cursor) -> bool:
-    """Whether the word after the next has no other use than in a name: "the left bunk"."""
-    lexicons = (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, COPULAS, VERBS)
-    return (
-        _is_open(word := cursor.peek(1))
-        and not word.endswith("ly")
-        and not any(cursor.sees(one, 1) for one in lexicons)
-    )
+def _is_plain(cursor: Cursor, ahead: int) -> bool:
+    """Whether that word may be in a name, and starts no phrase of function words."""
+    lexicons = (RELATIONS, UNSUPPORTED, ADVERBS, PARTICLES, COPULAS)
+    return _is_open(cursor.peek(ahead)) and not any(cursor.sees(one, ahead) for one in lexicons)
 
 
 def _is_open(word: str) -> bool:

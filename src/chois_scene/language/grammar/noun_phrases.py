@@ -98,7 +98,7 @@ def _read_modifier(cursor: Cursor, mention: NounPhrase, depth: int, marked: bool
         return []
     paused = cursor.skip(",")
     apposed = paused and cursor.peek() == "the" and cursor.peek(1) == "one"
-    cursor.at += 2 * apposed
+    cursor.at += 2 if apposed else 0
     marked |= bool(cursor.take(RELATIVES)) or apposed or (mention.noun == "one" and mention.determiner == "the")
     if marked:
         cursor.at += cursor.peek() == "the" and bool(cursor.sees(PICKERS, 1))

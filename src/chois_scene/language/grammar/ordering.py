@@ -20,7 +20,7 @@ def in_order(frames: list[SemanticFrame]) -> list[SemanticFrame]:
                 raise _ambiguous_order()
             if order == "before":
                 _check_closed(groups, k + 2)
-            told_again = order == "after" and done and _same(done[-1][-1], group[0])
+            told_again = order == "after" and done and _told(done[-1][-1]) == _told(group[0])
             done += [main, group] if order == "before" else [group[1:] if told_again else group, main]
             k += 2
             continue
@@ -28,9 +28,7 @@ def in_order(frames: list[SemanticFrame]) -> list[SemanticFrame]:
             raise ParseError(f"the step with {order!r} has no other step to go with; say '{order} A, do B'")
         if order in ("before", "after") and _may_be_an_adverb(groups[k - 1][0].clause, group[0].clause):
             raise _ambiguous_order()
-        if order in ("after", "earlier") and not k:
-            raise _ambiguous_order()
-        if order in ("after", "earlier", "first") and k:
+        if order in ("after", "earlier") or (order == "first" and k):
             _check_reach(groups, k, done)
             done.insert(-1, group)
         else:
@@ -78,7 +76,7 @@ def _may_be_an_adverb(last: Clause, clause: Clause) -> bool:
 def _check_reach(groups: list[Group], k: int, done: list[Group]) -> None:
     """Refuses unless it is plain that a group goes before the one told just before it, and no further."""
     before, clause = groups[k - 1], groups[k][0].clause
-    if done[-1] is not before or before[0].clause.order in ("before", "after"):
+    if not done or done[-1] is not before or before[0].clause.order in ("before", "after"):
         raise _ambiguous_order()
     if clause.order == "first":
         if k > 1 and (before[0].clause.join != "." or clause.join == "."):
@@ -95,14 +93,10 @@ def _check_closed(groups: list[Group], k: int) -> None:
         raise _ambiguous_order()
 
 
-def _same(first: SemanticFrame, second: SemanticFrame) -> bool:
-    def told(frame: SemanticFrame) -> tuple[list[str], object]:
-        return [one.noun for one in frame.things], frame.place and (
-            frame.place.relation,
-            [one.noun for one in frame.place.things],
-        )
-
-    return told(first) == told(second)
+def _told(frame: SemanticFrame) -> tuple[object, ...]:
+    """What two frames share if they tell of the same step."""
+    place = frame.place
+    return [one.noun for one in frame.things], place and place.relation, place and [one.noun for one in place.things]
 
 
 def _ambiguous_order() -> ParseError:

@@ -27,12 +27,9 @@ def read_source(cursor: Cursor, thing: NounPhrase) -> PlacePhrase | None:
     if place := read_relation(cursor, "modifier", 1):  # "from under the bed"
         return place
     source = read_noun_phrase(cursor, 1)
-    on_it = on_it or (source.head in SURFACES and thing.head not in STANDING)
-    return (
-        PlacePhrase("on", "on", (source,), "modifier")
-        if on_it
-        else PlacePhrase("source", "from", (source,), "modifier")
-    )
+    if on_it or (source.head in SURFACES and thing.head not in STANDING):
+        return PlacePhrase("on", "on", (source,), "modifier")
+    return PlacePhrase("source", "from", (source,), "modifier")
 
 
 def read_place(cursor: Cursor) -> PlacePhrase | None:

@@ -58,7 +58,7 @@ def _is_worked_at(table: Instance, others: Sequence[Instance]) -> bool:
 
 def _is_at(is_its_table: Test) -> Test:
     def test(chair: Instance, others: Sequence[Instance]) -> bool:
-        tables = (one for one in others if one.kind == "table" and not is_low(one))
+        tables = filter(is_high_table, others)
         return any(gap_m(chair, table) < BESIDE_M and is_its_table(table, others) for table in tables)
 
     return test
@@ -122,16 +122,16 @@ _EVERYDAY = (
 )
 
 
-def _plain(words: str) -> str:
-    return " ".join(map(singular, words.split()))
+def singular_words(text: str) -> tuple[str, ...]:
+    return tuple(map(singular, text.split()))
 
 
-_BY_WORD = {_plain(words): entry for entry in _EVERYDAY for words in entry.words.split(",")}
+_BY_WORD = {singular_words(words): entry for entry in _EVERYDAY for words in entry.words.split(",")}
 
 
 def everyday_matches(words: str, instances: Sequence[Instance]) -> list[list[Instance]]:
     """Those that are labelled with another word for it, or else those of its size and shape, in one group."""
-    entry = _BY_WORD.get(_plain(words))
+    entry = _BY_WORD.get(singular_words(words))
     if entry is None:
         return []
     if labelled := [one for one in instances if _meant_by(one.label) is entry]:
@@ -145,18 +145,18 @@ def everyday_matches(words: str, instances: Sequence[Instance]) -> list[list[Ins
 
 
 def is_other_word_for(words: str, label: str) -> bool:
-    entry = _BY_WORD.get(_plain(words))
+    entry = _BY_WORD.get(singular_words(words))
     return entry is not None and _meant_by(label) is entry
 
 
-def is_low(table: Instance) -> bool:
-    """By the height of its top, since a scan may lack its legs."""
-    return bool(table.bounds[1, 2] < LOW_TABLE_M)
+def is_high_table(one: Instance) -> bool:
+    """One to sit at, unlike a coffee table. Judged by the height of its top, since a scan may lack its legs."""
+    return one.kind == "table" and bool(one.bounds[1, 2] >= LOW_TABLE_M)
 
 
 def _meant_by(label: str) -> Everyday | None:
-    words = _plain(label).split()
-    return next((_BY_WORD[tail] for k in range(len(words)) if (tail := " ".join(words[k:])) in _BY_WORD), None)
+    words = singular_words(label)
+    return next((_BY_WORD[words[k:]] for k in range(len(words)) if words[k:] in _BY_WORD), None)
 
 
 def _misfit(entry: Everyday, one: Instance) -> float:

@@ -7,14 +7,14 @@ from functools import reduce
 
 from ...core.steps import Name, Step
 from ...errors import InputError
-from ...scenes.labels import FLOORS, KINDS, NARROWER, WALLS, is_generic, is_plain, kind_of, label_of, singular, spelling
+from ...scenes.labels import FLOORS, KINDS, NARROWER, WALLS, is_generic, is_plain, kind_of, label_of, spelling
 from ...scenes.room_words import room_kind
 from ...scenes.scene import Instance, Scene
 from ..nouns import SIZES
 from ..phrases import Common, Description, describe
-from .everyday import everyday_matches, is_low
+from .everyday import everyday_matches, is_high_table, singular_words
 from .not_found import LISTED, how_to_name, inventory, nearest_names
-from .picking import Groups, by_place, by_quality
+from .picking import Groups, by_place, by_quality, where
 from .room_phrases import room_before, rooms_called, rooms_for
 
 MOST_WORDS = 40
@@ -66,7 +66,7 @@ def ground(phrase: str, scene: Scene, besides: Collection[Instance] = ()) -> Gro
     if not (picked := _picked(description, groups, scene)):
         names = ", ".join([repr(one.name) for group in groups for one in group][:LISTED])
         raise InputError(f"There is no {phrase!r} in the scene. Say just {description.noun!r}, or name one: {names}.")
-    return [rest for group in picked if (rest := [one for one in group if one not in besides])] or picked
+    return where(picked, lambda one: one not in besides) or picked
 
 
 def names_a_room(phrase: str, scene: Scene) -> bool:
@@ -88,7 +88,7 @@ def _in_its_room(noun: str, groups: Groups, scene: Scene) -> Groups:
     rooms: list[Instance] = [room for room in rooms_called(split[0], scene) if room.storey == scene.storey_number]
     within = by_place(_described(split[1], scene.storey)[1], "in", [rooms], scene) if rooms else []
     plain = [one for group in within for one in group]
-    return _with_first([first] if groups and (first := [one for one in groups[0] if one in plain]) else [], within)
+    return _with_first(where(groups[:1], lambda one: one in plain), within)
 
 
 def matches(phrase: str, instances: list[Instance]) -> Groups:
@@ -110,14 +110,9 @@ def _described(phrase: str, instances: list[Instance]) -> tuple[Description, Gro
         own = _of_kind(description.noun, [one for one in instances if not one.added])[:1]
         groups = [[one for group in (groups[0], *own) for one in group]]
     plainly = not (description.qualities or description.every) and description.relation in (None, "in")
-    if description.noun == "table" and plainly:
-        groups = _with_first([high for group in groups if (high := list(filter(_is_high, group)))], groups)
+    if description.noun == "table" and plainly:  # a plain "table" is sooner one to sit at
+        groups = _with_first(where(groups, is_high_table), groups)
     return description, groups
-
-
-def _is_high(table: Instance) -> bool:
-    """A plain "table" is sooner one to sit at than a coffee table or a side table."""
-    return table.kind == "table" and not is_low(table)
 
 
 def _picked(description: Description, groups: Groups, scene: Scene) -> Groups:
@@ -157,8 +152,9 @@ def _of_kind(phrase: str, instances: list[Instance]) -> Groups:
     ranked = [(rank, instance) for instance in instances if (rank := _rank(phrase, instance)) is not None]
     ranked = [(rank, instance) for rank, instance in ranked if instance.added] or ranked
     groups = [[instance for rank, instance in ranked if rank == k] for k in sorted({rank for rank, _ in ranked})]
-    words = _words(label_of(phrase))
-    if not any(rank == 0 or one.added or (rank == 1 and set(words) <= set(_words(one.label))) for rank, one in ranked):
+    words = singular_words(label_of(phrase))
+    has_the_words = any(rank == 1 and set(words) <= set(singular_words(one.label)) for rank, one in ranked)
+    if not has_the_words and not any(rank == 0 or one.added for rank, one in ranked):
         groups = _with_first(everyday_matches(phrase, instances), groups)
     if not groups:
         groups = [[one] for one in instances if spelling(phrase) in map(spelling, one.members)]
@@ -167,18 +163,18 @@ def _of_kind(phrase: str, instances: list[Instance]) -> Groups:
 
 def _with_first(first: Groups, groups: Groups) -> Groups:
     moved = {one for group in first for one in group}
-    return [*first, *(rest for group in groups if (rest := [one for one in group if one not in moved]))]
+    return [*first, *where(groups, lambda one: one not in moved)]
 
 
 def _rank(phrase: str, instance: Instance) -> int | None:
     if any(character.isdigit() for character in phrase):  # a numbered name means that one instance
         return 0 if spelling(phrase) == spelling(instance.name) else None
     wanted = label_of(phrase)
-    words, label = _words(wanted), _words(instance.label)
+    words, label = singular_words(wanted), singular_words(instance.label)
     if words == label or spelling(phrase) == spelling(instance.name):
         return 0
     if instance.added:  # a file's name has its noun anywhere, as `lampRoundFloor` has
-        own = {*label, *map(kind_of, label), *_words(label_of(instance.name))}
+        own = {*label, *map(kind_of, label), *singular_words(label_of(instance.name))}
         if kind_of(wanted) in FLOORS | WALLS:
             return None
         if own >= set(words) or (is_plain(wanted) and kind_of(wanted) in own):
@@ -190,7 +186,3 @@ def _rank(phrase: str, instance: Instance) -> int | None:
     if not is_plain(wanted):
         return None  # "coffee table" is not just any table
     return 1 if is_plain(instance.label) and instance.label not in NARROWER else 2
-
-
-def _words(label: str) -> list[str]:
-    return [singular(word) for word in label.split()]

@@ -61,9 +61,10 @@ def _recalled(phrase: str, scene: Scene, earlier: Sequence[Mention], taken: Coll
     if isinstance(phrase, Name) or not earlier:
         return phrase
     said = describe(phrase)
-    meant = _meant(said.noun, scene, earlier)
+    alike = {one.name for group in matches(said.noun, scene.storey)[:1] for one in group}
+    meant = [one for one in earlier if one.noun == said.noun or one.name in alike]
     if said.other:
-        other, alike = Other(phrase), {one.name for group in matches(said.noun, scene.storey)[:1] for one in group}
+        other = Other(phrase)
         used = {one.name for one in meant if one.moved} or {one.name for one in meant}
         if meant and alike <= used and not phrase.startswith("another"):  # "the other" of two that have both been used
             used = alike.intersection(taken) or {meant[-1].name}
@@ -72,11 +73,6 @@ def _recalled(phrase: str, scene: Scene, earlier: Sequence[Mention], taken: Coll
     if said.picks or said.every:
         return phrase
     return next((Name(one.name) for one in reversed(meant) if one.name not in taken), phrase)
-
-
-def _meant(noun: str, scene: Scene, earlier: Sequence[Mention]) -> list[Mention]:
-    closest = {one.name for group in matches(noun, scene.storey)[:1] for one in group}
-    return [one for one in earlier if one.noun == noun or one.name in closest]
 
 
 def candidates(phrase: str, scene: Scene, besides: Collection[Instance] = ()) -> list[list[Instance]]:

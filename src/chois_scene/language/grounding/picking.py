@@ -36,10 +36,10 @@ _HUES = {
 
 def by_quality(groups: Groups, quality: str) -> Groups:
     """A word of the scene's own labels wins. "Nearest" leaves all, since the planner tries the nearest first."""
-    if labelled := _where(groups, lambda one: quality in one.label.split()):
+    if labelled := where(groups, lambda one: quality in one.label.split()):
         return labelled
     if quality in COLOURS:
-        return _where(groups, lambda one: _coloured_share(one, quality) >= LEAST_COLOURED)
+        return where(groups, lambda one: _coloured_share(one, quality) >= LEAST_COLOURED)
     if quality in SIZES:
         measure, sign = SIZES[quality]
         return _least(groups, lambda one: -sign * np.log(_size(one, measure) + 1e-6), SAME_SIZE)
@@ -57,24 +57,24 @@ def by_place(groups: Groups, relation: str, landmarks: Sequence[list[Instance]],
         return min((float(landmark.cloud.distances(points).min()) for landmark in others(one)), default=np.inf)
 
     def near(within_m: float) -> Groups:
-        return _where(groups, lambda one: any(is_near(scene, one.points, mark, within_m) for mark in others(one)))
+        return where(groups, lambda one: any(is_near(scene, one.points, mark, within_m) for mark in others(one)))
 
     rooms = [one for one in landmarks[0] if isinstance(one, Room)]
     if rooms and relation in ("in", "on", "source", "near"):
-        within = _where(
+        within = where(
             groups, lambda one: not isinstance(one, Room) and not set(rooms).isdisjoint(rooms_holding(scene, one))
         )
         if within or relation != "near":
             return within
         relation = "closest"
     if relation in ("closest", "farthest"):
-        rivals = _where(groups[:1] if len(groups[0]) > 1 else groups, lambda one: bool(others(one)))
+        rivals = where(groups[:1] if len(groups[0]) > 1 else groups, lambda one: bool(others(one)))
         return _least(rivals, gap if relation == "closest" else lambda one: -gap(one), SAME_DISTANCE_M)
     if relation == "source" and (found := by_place(groups, "on", landmarks, scene)):
         return found
     if relation in ("near", "source", "in"):
         return near(NEAR_M) or _least(near(WITHIN_REASON_M), gap, SAME_DISTANCE_M)
-    return _where(groups, lambda one: any(_is(one, relation, marks, scene) for marks in product(*landmarks)))
+    return where(groups, lambda one: any(_is(one, relation, marks, scene) for marks in product(*landmarks)))
 
 
 def _is(one: Instance, relation: str, landmarks: tuple[Instance, ...], scene: Scene) -> bool:
@@ -85,14 +85,14 @@ def _is(one: Instance, relation: str, landmarks: tuple[Instance, ...], scene: Sc
     return holds(scene, relation, one.points, facade_of(scene, one).front if relation == "facing" else 0.0, landmarks)
 
 
-def _where(groups: Groups, test: Callable[[Instance], bool]) -> Groups:
+def where(groups: Groups, test: Callable[[Instance], bool]) -> Groups:
     return [kept for group in groups if (kept := list(filter(test, group)))]
 
 
 def _least(groups: Groups, measure: Callable[[Instance], float], tie: float) -> Groups:
     values = {one: measure(one) for group in groups for one in group}
     least = min(values.values(), default=0.0)
-    return _where(groups, lambda one: values[one] <= least + tie)
+    return where(groups, lambda one: values[one] <= least + tie)
 
 
 def _size(one: Instance, measure: str) -> float:
