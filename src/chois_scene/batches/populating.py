@@ -4,6 +4,7 @@ Each storey has one sequence of draws, fixed by the seed, and a share of the cou
 succeed, and no draw is started that might not be needed. So the tasks depend on neither the workers nor interruptions.
 """
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -152,13 +153,9 @@ class SampledJobs(JobSource):
     def _shares(self) -> list[int]:
         """The count, split evenly over the storeys. What one cannot supply goes to the rest. A share never shrinks."""
         limits = [stream.counted if stream.stalled and not stream.running else self.total for stream in self._streams]
-        rounds, left, open_streams = 0, self.total, len(limits)
-        for limit in sorted(limits):
-            more = min(limit - rounds, left // open_streams)
-            rounds, left = rounds + more, left - more * open_streams
-            if rounds < limit:
-                break
-            open_streams -= 1
+        # As if dealt out in rounds: the most whole rounds that the count allows, and then what is left.
+        rounds = bisect(range(1, self.total + 1), self.total, key=lambda n: sum(min(limit, n) for limit in limits))
+        left = self.total - sum(min(limit, rounds) for limit in limits)
         with_one_more = set([number for number, limit in enumerate(limits) if limit > rounds][:left])
         return [min(limit, rounds) + (number in with_one_more) for number, limit in enumerate(limits)]
 

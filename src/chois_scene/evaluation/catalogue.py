@@ -60,8 +60,7 @@ TIME = {
     "duration_s": Measure("Length of motion", "s", "Frames over 30.", 1),
     "seconds": Measure("Time for a job", "s", "Wall time as its maker recorded it; not measured again.", 1),
 }
-MEANS = PAPER | MOVING | SCENE | SEAMS | CLEANUP | TIME
-MEASURES = RATES | MEANS
+MEASURES = RATES | PAPER | MOVING | SCENE | SEAMS | CLEANUP | TIME
 BRIEF = ("task_success", "clean_success", "final_limits", "txy_cm", "fs_cm", "contact_moving", "phand_cm", "deepest_cm")
 """Those that are shown for each group of jobs."""
 

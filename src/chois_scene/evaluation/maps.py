@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Bool, Float
+from matplotlib import style
 from matplotlib.collections import LineCollection
 from numpy import ndarray as Array
 from scipy.ndimage import binary_closing
@@ -13,7 +14,7 @@ from ..io.text import printable
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.scene import Instance, Scene
 from .results import Result
-from .svg import WIDTH_IN, in_report_style, new_axes, svg_of
+from .svg import STYLE, WIDTH_IN, new_axes, svg_of
 
 CELL_M = 0.05
 MOST_PATHS = 150
@@ -22,7 +23,7 @@ PERSON, OBJECT, FAILED = "#1c64c8", "#e69f00", "#d01828"
 LEGEND = (("person, from the dot", PERSON), ("object, to the dot", OBJECT), ("person, in a run that failed", FAILED))
 
 
-@in_report_style()
+@style.context(STYLE, after_reset=True)
 def draw_paths(title: str, scene: Scene, results: Sequence[Result]) -> str:
     shown = sorted(results, key=lambda result: result.job.outcome != "failed_check")[:MOST_PATHS]
     corners = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])

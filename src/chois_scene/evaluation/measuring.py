@@ -24,6 +24,7 @@ class Measurements:
     """Everything is by the name of the folder."""
 
     results: dict[str, list[Result]] = field(default_factory=dict)
+    damaged: list[tuple[str, Job]] = field(default_factory=list)
     maps: list[str] = field(default_factory=list)
     """As SVG."""
     worst: dict[str, dict[Result, bytes | None]] = field(default_factory=lambda: defaultdict(dict))
@@ -52,6 +53,8 @@ def measure(folders: Sequence[Folder], progress: Report) -> Measurements:
                 measured.maps.append(draw_paths(title, scene, placed))
     for folder in folders:
         measured.results[folder.name] = with_rates([done[folder.name, number] for number in range(len(folder.jobs))])
+        jobs_of_folder = (result.job for result in measured.results[folder.name])
+        measured.damaged.extend((folder.name, job) for job in jobs_of_folder if job.outcome == "damaged")
     return measured
 
 

@@ -38,7 +38,6 @@ def page_of(
     environment.filters["base64"] = lambda content: Markup(b64encode(content).decode())
     environment.filters["over_final"] = lambda measures: failures(measures, FINAL_LIMITS)
     sections = {name: ([one for one in tables if one.section == name], plots.get(name, {})) for name in SECTIONS}
-    jobs = {name: [result.job for result in results] for name, results in measured.results.items()}
     failed = ("failed_check", "error", "impossible", "refused")
     return environment.get_template("report.html.jinja").render(
         version=__version__,
@@ -46,8 +45,7 @@ def page_of(
         unpaired=[one for one in comparisons if not one.pairs],
         sections={name: content for name, content in sections.items() if any(content)},
         measured=measured,
-        damaged=[(name, job) for name, own in jobs.items() for job in own if job.outcome == "damaged"],
-        failed={name: [job for job in own if job.outcome in failed] for name, own in jobs.items()},
+        failed={name: [one.job for one in own if one.job.outcome in failed] for name, own in measured.results.items()},
         most_listed=MOST_LISTED,
         measures=MEASURES,
     )

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from itertools import cycle
 
 import numpy as np
+from matplotlib import style
 
 from ..io.text import printable
 from .catalogue import MEASURES
 from .results import Result
 from .summary import GROUPINGS, Summary
-from .svg import in_report_style, new_axes, shortened, svg_of
+from .svg import STYLE, new_axes, shortened, svg_of
 
 HEIGHT_IN = 2.9
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -18,7 +19,7 @@ MOST_DOTS = 1000
 """For one folder. More would only make the file large."""
 
 
-@in_report_style()
+@style.context(STYLE, after_reset=True)
 def plots_of(summaries: list[Summary], results: Mapping[str, list[Result]]) -> dict[str, dict[str, str]]:
     """As SVG, by section of the page and name of file. A plot with nothing to show is left out."""
     plots = {

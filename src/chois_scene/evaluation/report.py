@@ -46,12 +46,7 @@ def evaluate(
         "version": __version__,
         "folders": list(map(asdict, summaries)),
         "comparisons": list(map(asdict, comparisons)),
-        "damaged": [
-            {"folder": name, "job": result.job.name, "reason": result.job.reason}
-            for name, results in measured.results.items()
-            for result in results
-            if result.job.outcome == "damaged"
-        ],
+        "damaged": [{"folder": name, "job": job.name, "reason": job.reason} for name, job in measured.damaged],
         "paper_on_other_data": {name: dict(zip(PAPER, row)) for name, row in TABLE_4.items()},
         "definitions": {name: measure.meaning for name, measure in MEASURES.items()},
         "plots": list(files),

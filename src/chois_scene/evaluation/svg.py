@@ -2,12 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from io import StringIO
 from xml.sax.saxutils import escape
 
-from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -25,13 +23,7 @@ STYLE = {
     "axes.edgecolor": "#dddde0",
     "grid.color": "#dddde0",
 }
-
-
-@contextmanager
-def in_report_style() -> Iterator[None]:
-    """Figures are made and saved within it, so that a user's matplotlibrc changes nothing."""
-    with style.context(["default", STYLE]):
-        yield
+"""Figures are made and saved in this style alone, so that a user's matplotlibrc changes nothing."""
 
 
 def shortened(text: str, most: int = 32) -> str:

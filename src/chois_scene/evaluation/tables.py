@@ -1,7 +1,7 @@
 """The tables that the page and `tables.tex` share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS
 from .catalogue import BRIEF, CLEANUP, MEASURES, MOVING, PAPER, RATES, SCENE, SEAMS, TABLE_4, TIME
@@ -141,18 +141,11 @@ def _checks(summaries: list[Summary]) -> ReportTable:
 
 
 def _paired(paired: Paired) -> list[list[Cell]]:
-    return [
-        [
-            Cell(MEASURES[name].heading),
-            Cell(str(change.n)),
-            *(
-                Cell(side.text, side.interval)
-                for side in (cell(name, one[name]) for one in (paired.first, paired.second))
-            ),
-            Cell((signed := cell(name, change, "+")).text, signed.interval),
-        ]
-        for name, change in paired.change.items()
-    ]
+    rows = []
+    for name, change in paired.change.items():
+        figures = cell(name, paired.first[name]), cell(name, paired.second[name]), cell(name, change, "+")
+        rows.append([Cell(MEASURES[name].heading), Cell(str(change.n)), *(replace(one, n=None) for one in figures)])
+    return rows
 
 
 def _compared(comparison: Comparison) -> ReportTable:
