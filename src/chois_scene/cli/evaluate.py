@@ -11,7 +11,6 @@ from ..options import checked_seed
 from ..paths import user_path
 from .console import errors_reported, print_json, print_rows, progress_bar, stdout, warn
 from .options import Without, flag
-from .summaries import show_written
 
 MOST_WARNINGS = 10
 PAIRED = "On paired data"
@@ -87,7 +86,7 @@ def _show_tables(figures: dict[str, Any], written: Path) -> None:
         table.add_row(*cells)
     stdout.print(table)
     warn(figures["notes"])
-    show_written(written)
+    print_rows({"Wrote": written})
 
 
 def _show_report(figures: dict[str, Any], page: Path, as_json: bool) -> None:
@@ -101,7 +100,7 @@ def _show_report(figures: dict[str, Any], page: Path, as_json: bool) -> None:
         return
     for folder in figures["folders"]:
         _show(folder)
-    show_written(page)
+    print_rows({"Wrote": page})
 
 
 def _show(folder: dict[str, Any]) -> None:

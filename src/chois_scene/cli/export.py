@@ -8,9 +8,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..io.exports.options import ExportOptions
-from .console import errors_reported, print_json, progress_bar, stdout
+from .console import errors_reported, print_json, print_rows, progress_bar, stdout
 from .options import Json, Overwrite, with_flags
-from .summaries import show_written
 
 MOST_LISTED = 6
 
@@ -46,6 +45,6 @@ def export(
         print_json({"written": list(map(str, written))})
         return
     for path in written[:MOST_LISTED]:
-        show_written(path)
+        print_rows({"Wrote": path})
     if len(written) > MOST_LISTED:
         stdout.print(f"and {len(written) - MOST_LISTED} more files.")

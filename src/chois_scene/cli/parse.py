@@ -27,4 +27,5 @@ def parse(
     if as_json:
         print_json({"steps": steps})
     else:
-        summaries.show_steps(steps)
+        for number in range(len(steps)):
+            summaries.show_step(steps, number)

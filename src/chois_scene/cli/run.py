@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from ..options import PlanKeywords, RunKeywords
 from . import summaries, view
-from .console import errors_reported, print_json, progress_bar, warn
+from .console import errors_reported, print_json, print_rows, progress_bar, warn
 from .options import Instruction, Json, Overwrite, PlanFile, RunFolder, SceneSource, flags_of, with_flags
 
 
@@ -62,4 +62,4 @@ def plan(
     else:
         summaries.show_plan(planned.to_json(), FPS)
         if out:
-            summaries.show_written(out)
+            print_rows({"Wrote": out})

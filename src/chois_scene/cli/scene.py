@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from ..options import Reading
 from . import summaries
-from .console import errors_reported, print_json, progress_bar, warn
+from .console import errors_reported, print_json, print_rows, progress_bar, warn
 from .options import SCENE_HELP, Json, Overwrite, Seed, flag, flags_of, with_flags
 
 
@@ -37,4 +37,4 @@ def scene(
     else:
         summaries.show_scene(inventory)
         for path in inventory["written"]:
-            summaries.show_written(path)
+            print_rows({"Wrote": path})

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 FAILED_CHECK = 4
 
 
-def _step_row(steps: list[dict[str, Any]], number: int) -> dict[str, object]:
+def show_step(steps: list[dict[str, Any]], number: int) -> None:
     step = steps[number]
     landmarks = tuple(step["landmarks"])
     text = str(Step(step["action"], step["object"], step["relation"], landmarks, seconds=step.get("seconds")))
@@ -22,17 +22,12 @@ def _step_row(steps: list[dict[str, Any]], number: int) -> dict[str, object]:
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:
         text += f", at {step['speed']:g} of the usual pace"
-    return {f"Step {number + 1}" if steps[1:] else "Step": text}
+    print_rows({f"Step {number + 1}" if steps[1:] else "Step": text})
 
 
 def _hold(hold: dict[str, Any]) -> str:
     hands = hold["grasp"].get("hands", "both")
     return hold["hold"] if hands == "both" else f"{hold['hold']} with the {hands} hand"
-
-
-def show_steps(steps: list[dict[str, Any]]) -> None:
-    for number in range(len(steps)):
-        print_rows(_step_row(steps, number))
 
 
 def show_plan(plan: dict[str, Any], fps: int) -> None:
@@ -47,7 +42,7 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
         mover = "object" if step["object"] else "person"
         start, goal = (", ".join(f"{x:.2f}" for x in step["waypoints"][end][mover]["position"]) for end in (0, -1))
         primitive = f"{step['relation'] or 'at_point'}({', '.join(map(repr, step['landmarks']))})"
-        print_rows(_step_row(steps, number))
+        show_step(steps, number)
         if ACTIONS[step["action"]].has_destination:
             print_rows({"Primitive": f"{primitive}: from ({start}) to ({goal})"})
         if step["hold"]:
@@ -92,10 +87,6 @@ def show_result(result: "Run", as_json: bool) -> None:
             for check in failed
         )
         print_error(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
-
-
-def show_written(path: Path) -> None:
-    print_rows({"Wrote": path})
 
 
 def show_scene(inventory: dict[str, Any]) -> None:

@@ -12,7 +12,7 @@ from typer import Argument, Context, Option
 from ..errors import InputError
 from ..options import RunKeywords
 from .console import errors_reported, plain, progress_bar, stderr
-from .options import SCENE_HELP, Seed, flag, flags_of, with_flags
+from .options import SCENE_HELP, Seed, flags_of, with_flags
 
 PLAYBACK_OPTIONS = ("run", "scene", "port", "no_browser")
 
@@ -34,9 +34,6 @@ def view(
     out: Annotated[Path | None, Option(help="The folder in which takes are saved.", show_default="runs")] = None,
     *,
     seed: Seed = 0,
-    model: Annotated[
-        Path | None, flag("model", help="Weights written by `train`, instead of the bundled ones.")
-    ] = None,
     **keywords: Any,
 ) -> None:
     """Play runs in the browser. With no run, show a scene and take instructions from the page."""
@@ -45,13 +42,10 @@ def view(
 
         check_servable(port)
         if run is not None:
-            given = [
-                one
-                for one in context.command.params
-                if (context.params[one.name or ""] or None) != (one.default or None)
-            ]
-            if unused := [one.opts[0] for one in given if one.name not in PLAYBACK_OPTIONS]:
-                raise InputError(f"{unused[0]} is for making new takes, and a run is played as it is. Leave one out.")
+            for one in context.command.params:
+                name, said = one.name or "", one.opts[0]
+                if name not in PLAYBACK_OPTIONS and (context.params[name] or None) != (one.default or None):
+                    raise InputError(f"{said} is for making new takes, and a run is played as it is. Leave one out.")
             from ..viewer.viewing import page_of_runs
 
             serve(page_of_runs(run, scene, port), not no_browser)
@@ -59,7 +53,7 @@ def view(
         from ..api import checked_options
         from ..viewer.viewing import page_to_direct
 
-        options, generation = checked_options(seed=seed, model=model, **keywords)
+        options, generation = checked_options(seed=seed, **keywords)
         page = page_to_direct("apartment" if scene is None else scene, options, generation, out or Path("runs"), port)
         serve(page, not no_browser)
 

@@ -1,7 +1,6 @@
 """All the HTML in the page. It is made only here, from a template that escapes whatever it is given."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,6 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ..body.skeleton import FPS
 from ..io.text import printable
 from .playback import Playback, in_words
+
+_ENVIRONMENT = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined)
+_MACROS: Any = _ENVIRONMENT.get_template("markup.html.jinja").module
 
 
 def note(lines: Sequence[str], kind: str = "plain") -> str:
@@ -39,10 +41,4 @@ def caption(playback: Playback) -> str:
 
 
 def _made(macro: str, *values: Any, **named: Any) -> str:
-    return str(getattr(_macros(), macro)(*values, **named))
-
-
-@cache
-def _macros() -> Any:
-    environment = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined)
-    return environment.get_template("markup.html.jinja").module
+    return str(getattr(_MACROS, macro)(*values, **named))

@@ -16,7 +16,7 @@ from ..scenes.scene import Instance, Scene
 from . import markup
 from .marks import add_label
 from .playback import Playback, in_words
-from .run_view import FIELD_OF_VIEW, LOOK_AT, DisplayOptions, RunView, aim_camera, eye_at
+from .run_view import FIELD_OF_VIEW, LOOK_AT, TAKE, DisplayOptions, RunView, aim_camera, eye_at
 from .scene_graph import WORLD, SceneGraph
 
 SPEEDS = {"0.1x": 0.1, "0.25x": 0.25, "0.5x": 0.5, "1x": 1.0, "2x": 2.0, "4x": 4.0}
@@ -99,8 +99,7 @@ class Player:
 
     def clear(self) -> None:
         with self.lock:
-            if self.run_view:
-                self.run_view.remove()
+            self.view.api.remove_by_name(TAKE)
             self.run_view, self._drawn, self._transport.visible = None, None, False
             self._name(None)
 
@@ -123,7 +122,8 @@ class Player:
             if not self.run_view:
                 return
             playback = self.run_view.playback
-            self._time += self._playing * seconds * FPS * SPEEDS[self._speed.value]
+            if self._playing:
+                self._time += seconds * FPS * SPEEDS[self._speed.value]
             if self._time >= playback.frames:
                 again = self._playing and self._looping
                 self.go_to(0 if again else playback.frames - 1, again)

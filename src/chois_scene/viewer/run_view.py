@@ -38,7 +38,7 @@ class RunView:
         replay, steps = playback.replay, playback.record.steps
         self._object_poses = replay.object_poses
         view.set_scene(replay.scene, self._object_poses, {name for step in steps for name in step.landmarks})
-        self._root = group(api, TAKE)
+        group(api, TAKE)
         self._avatar = Avatar(api, f"{TAKE}/person", replay.body)
         names = "paths", "waypoints", "contacts", "failed_checks"
         self._groups = {name: group(api, f"{TAKE}/{name}") for name in names}
@@ -63,9 +63,6 @@ class RunView:
         step = self.playback.step_at(frame)
         for number, handle in self._by_step:
             handle.visible = number == step
-
-    def remove(self) -> None:
-        self._root.remove()
 
     def clearest_eye(self) -> Float[Array, "3"]:
         """From the followed point: where furniture hides least of the person, who is best seen from ahead and aside."""

@@ -39,15 +39,12 @@ def page_of_runs(folder: PathLike, scene: PathLike | None = None, port: int | No
     folder = folder.parent if folder.name in (RECORD, TRACKS) else folder
     if os.path.isfile(folder):  # noqa: PTH113 (which raises nothing)
         raise InputError(f"{folder} is a file. Give a run's folder, or to direct a scene: view --scene {folder}")
-    if is_one_run(folder):
-        playback = Playback.of(load_replay(folder, scene))
-        with _player(port) as player:
-            player.play(playback)
-            yield _address(player)
-        return
-    run_list = RunList.of(folder)
+    shown = Playback.of(load_replay(folder, scene)) if is_one_run(folder) else RunList.of(folder)
     with _player(port) as player:
-        RunBrowser(player, run_list, lambda run: Playback.of(load_replay(run, scene, read)))
+        if isinstance(shown, Playback):
+            player.play(shown)
+        else:
+            RunBrowser(player, shown, lambda run: Playback.of(load_replay(run, scene, read)))
         yield _address(player)
 
 
