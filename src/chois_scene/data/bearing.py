@@ -1,4 +1,4 @@
-"""Captured walking, in one person's manner and leaning into the work."""
+"""A capture in one person's manner, and leaning against its load."""
 
 from dataclasses import replace
 
@@ -11,14 +11,21 @@ from ..body import skeleton as sk
 from ..body.footing import LONGEST_LEG, plant_feet, sole_points
 from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
-from ..core.phases import Phase
 from ..core.timeline import Timeline
-from ..geometry.transforms import X, Y, Z, about, smooth, turn_xy
+from ..geometry.transforms import X, Y, Z, about, ease, smooth, turn_xy
 from .held_span import held_spans
 from .manner import Manner
+from .takes import stoop_m
 
-LEANS = {"carry": (-0.01, -0.03), "push": (0.07, 0.13), "pull": (-0.045, -0.11)}
-"""At full effort: how far the pelvis goes ahead of the feet in metres, and the trunk's pitch in radians."""
+LEANS = {
+    "carry": ((0.0, -0.005), (-0.015, -0.22)),
+    "push": ((0.045, 0.09), (0.15, 0.28)),
+    "pull": ((-0.03, -0.07), (-0.11, -0.24)),
+}
+"""With no load and with the heaviest: how far the pelvis goes ahead of the feet in metres, and the trunk's pitch."""
+MOST_RISE_M = 0.05
+CHEST_LEADS_S = 0.1
+"""In a turn, the chest is where the pelvis will be this much later."""
 FULL_SWING_M_S = 0.9
 """A foot that goes this fast is at its full clearance. The retargeted captures, with strides cut short, drag theirs."""
 HEEL_SHARE = 0.4
@@ -27,10 +34,12 @@ FOLLOW_M = 0.09
 
 
 def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, manner: Manner) -> Poses:
-    heading, (shift, pitch) = timeline.root[:, 2], manner.effort * _leans(timeline).T
+    heading, (shift, pitch) = timeline.root[:, 2], _leans(timeline).T
     rotations = walking.rotations.copy()
     rotations[:, sk.PELVIS] = about(turn_xy(Y, heading), 0.7 * pitch) @ rotations[:, sk.PELVIS]
     rotations[:, sk.SPINE] = rotations[:, sk.SPINE] @ about(X, (manner.slouch + 0.3 * pitch[:, None]) / 3)
+    turning = smooth(np.gradient(heading), 5.0) * sk.FPS
+    rotations[:, sk.SPINE] = rotations[:, sk.SPINE] @ about(Y, CHEST_LEADS_S * turning[:, None] / 3)
     # A push leaves the feet behind, and a pull takes the pelvis back, so that neither brings toes nearer the object.
     ahead, left = turn_xy(X, heading), turn_xy(Y, heading)
     trunk = Poses(walking.skeleton, walking.pelvis + shift.clip(max=0)[:, None] * ahead, rotations)
@@ -45,8 +54,9 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
 def _leans(timeline: Timeline) -> Float[Array, "frames 2"]:
     leans = np.zeros((len(timeline), 2))
     for span, handling in held_spans(timeline):
-        leans[span] = np.outer(handling.phase == Phase.MOVE, LEANS[handling.hold.name])
-    return smooth(leans, 8.0)
+        light, heavy = np.array(LEANS[handling.hold.name])
+        leans[span] = np.outer(handling.riding**2, light + handling.burden * (heavy - light))
+    return smooth(leans, 5.0)
 
 
 def _step_high(poses: Poses, contact: Bool[Array, "frames 2"], clearance_m: float) -> Poses:
@@ -57,14 +67,16 @@ def _step_high(poses: Poses, contact: Bool[Array, "frames 2"], clearance_m: floa
     rise = (wanted + poses.skeleton.toe_height_m - soles[..., 2]).max(axis=2).clip(0)
     rise *= ~contact | (speed > speed.min(axis=1, keepdims=True) + 0.1)
     slack = LONGEST_LEG * poses.skeleton.leg_length_m - np.linalg.norm(poses.joints[:, sk.HIPS] - ankles, axis=-1)
-    taller = replace(poses, pelvis=poses.pelvis + smooth(minimum_filter1d(slack.min(axis=1), 13), 4.0)[:, None] * Z)
+    higher = minimum_filter1d(slack.min(axis=1), 17).clip(max=MOST_RISE_M) * ease((0.2 - stoop_m(poses)) / 0.12)
+    taller = replace(poses, pelvis=poses.pelvis + smooth(higher, 6.0)[:, None] * Z)
     return solve_limbs(taller, LEGS, ankles + smooth(rise, 0.9)[..., None] * Z, poses.global_rotations[:, sk.ANKLES])
 
 
 def _swing_arms(poses: Poses, walking: Poses, heading: Float[Array, "frames"], manner: Manner) -> Poses:
     arms = turn_xy(walking.joints[:, sk.WRISTS] - walking.joints[:, sk.SHOULDERS], -heading[:, None])
     length = np.linalg.norm(arms, axis=-1, keepdims=True)
-    arms[..., 0] += (manner.arm_swing - 1) * (arms - smooth(arms, 15.0))[..., 0] + 0.8 * manner.arms_bent
-    arms *= (1 - manner.arms_bent) * length / np.linalg.norm(arms, axis=-1, keepdims=True)
+    upright = ease((0.2 - stoop_m(walking)) / 0.12)[:, None]
+    arms[..., 0] += upright * (manner.arm_swing - 1) * (arms - smooth(arms, 15.0))[..., 0]
+    arms *= length / np.linalg.norm(arms, axis=-1, keepdims=True)
     wrists = poses.joints[:, sk.SHOULDERS] + turn_xy(arms, heading[:, None])
     return solve_limbs(poses, ARMS, wrists, hinges=hinges_of(walking, ARMS))

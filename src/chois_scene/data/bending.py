@@ -1,4 +1,4 @@
-"""How people bend to reach, fitted to the captured pick-ups and laid over any walking or standing pose."""
+"""The offset that edits a captured reach to another height: how posture changes with depth in the captured lifts."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,10 @@ from numpy import ndarray as Array
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
+from ..core.steps import USUAL_HEIGHT_M
 from ..geometry.transforms import X, Y, about, heading_of, to_stance, turn_xy
-from .retarget import RetargetedCapture
+from .takes import CapturedTake
 
-PICKING_KINDS = {"pick", "box"}
 DEEPEST_M = 0.95
 """A bend's depth is how far it takes the shoulders from where they are when standing."""
 
@@ -27,9 +27,9 @@ class Bending:
     standing_height_m: float
 
     @classmethod
-    def fit(cls, takes: list[RetargetedCapture]) -> "Bending":
+    def fit(cls, takes: list[CapturedTake]) -> "Bending":
         skeleton = takes[0].poses.skeleton
-        picks = [_bends(take) for take in takes if take.kind in PICKING_KINDS]
+        picks = [_bends(take) for take in takes if take.activity == "lifting"]
         picks = [(depth, posture) for depth, posture in picks if depth.max(initial=0) > 0.6]
         picks.sort(key=lambda pick: -pick[1][pick[0].argmax(), 1] / pick[0].max())  # least sinking first
         styles = []
@@ -41,9 +41,9 @@ class Bending:
         coefficients[0, :, 1] = [0.0, coefficients[0, :, 1].sum()]
         return cls(coefficients, skeleton.height_m)
 
-    def apply(self, poses: Poses, heading: Array, depth: Array, squat: Array) -> Poses:
-        """The trunk bent by `depth`, with `squat` from 0 (waist) to 1 (knees). The limbs are left to be solved."""
-        waist, knees = _powers(depth) @ self.coefficients
+    def apply(self, poses: Poses, heading: Array, was: Array, depth: Array, squat: Array) -> Poses:
+        """From the depth that it `was` to another, with `squat` from 0 (waist) to 1 (knees). No limb is solved."""
+        waist, knees = (_powers(depth) - _powers(was)) @ self.coefficients
         posture = waist + squat[:, None] * (knees - waist)
         shift = np.column_stack([posture[:, 0], np.zeros(len(depth)), posture[:, 1]])
         rotations = poses.rotations.copy()
@@ -53,11 +53,18 @@ class Bending:
         return Poses(poses.skeleton, poses.pelvis + scale * turn_xy(shift, heading), rotations)
 
 
+def depth_of(poses: Poses, path: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
+    """For a body of any size, as that of the usual one would be."""
+    standing = (poses.skeleton.rest_joints @ sk.UPRIGHT.T)[sk.SHOULDERS].mean(axis=0)
+    ahead, _, up = (to_stance(path, poses.joints[:, sk.SHOULDERS].mean(axis=1)) - standing).T
+    return np.hypot((ahead - 0.04).clip(0), (up + 0.03).clip(max=0)) * USUAL_HEIGHT_M / poses.skeleton.height_m
+
+
 def _powers(depth: Float[Array, "frames"]) -> Float[Array, "frames 2"]:
     return np.column_stack([depth, depth**2])
 
 
-def _bends(take: RetargetedCapture) -> tuple[Float[Array, "frames"], Float[Array, "frames 6"]]:
+def _bends(take: CapturedTake) -> tuple[Float[Array, "frames"], Float[Array, "frames 6"]]:
     """Depth and posture in the frames where the person bends straight ahead on both feet."""
     poses, rest = take.poses, take.poses.skeleton.rest_joints @ sk.UPRIGHT.T
     heading = heading_of(poses.global_rotations[:, sk.PELVIS, :, 0])

@@ -1,76 +1,132 @@
-"""The training set: demonstrations drawn at random, of which only those that pass the final checks are kept."""
+"""The training set: clips of every kind, drawn at random, of which only those that pass their checks are kept."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import binary_dilation
 
 from ..body import skeleton as sk
 from ..body.body import bundled_body
 from ..body.collision import CollisionSpheres, collision_spheres
-from ..checks.limits import FINAL_LIMITS, failures
+from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from ..checks.measures import body_measures, object_measures, spheres_in_object
-from ..core.motion import Motion
+from ..core.constraints import RootPath
 from ..core.steps import HEIGHTS_M
-from ..core.timeline import Timeline
-from ..geometry.transforms import to_rotvec, to_stance
+from ..geometry.transforms import smooth, to_rotvec, to_stance
+from ..interaction.denoiser import WINDOW_FRAMES
 from .bending import Bending
-from .captures import read_clips
-from .demonstrations import demonstrate
+from .captures import read_captures
+from .demonstrations import Clip, demonstrate, fitted
+from .hindsight import as_captured, dips, with_box
 from .locomotion import Locomotion
+from .manner import Manner
 from .random_tasks import random_timeline
 from .retarget import retarget
+from .takes import RETIMING, CapturedTake, carrying
 
+SHARES = {
+    "matched": 0.62,
+    "lifting": 0.08,
+    "sitting": 0.09,
+    "reaching": 0.07,
+    "stairs": 0.06,
+    "idling": 0.04,
+    "walking": 0.04,
+}
+"""Of the clips. All but the first are whole takes of that activity."""
 LIMITS = FINAL_LIMITS | {
     "hand_gap_cm": 1.2,
-    "wrist_bend_deg": 88.0,
-    "feet_astray_cm": 30.0,
-    "lunge_cm": 8.0,
-    "flesh_object_cm": 2.5,
+    "wrist_bend_deg": 100.0,
+    "feet_astray_cm": 32.0,
+    "flesh_object_cm": 3.0,
     "knee_sink_cm": 0.0,
 }
-LONGEST_REACH_FRAMES = 50
+UNEDITED_LIMITS = {name: DRAFT_LIMITS[name] for name in ("foot_slip_cm_s", "foot_skate_cm_s")} | {
+    name: FINAL_LIMITS[name] for name in ("jerk_m_s3", "pop_m_s2")
+}
+"""For a take that is only mirrored, retimed and resized. They find its glitches."""
+LONGEST_CUT_FRAMES = 240
+LOOSE_SHARE, LOOSE_SPREAD = 0.08, np.array([0.15, 0.15, 0.4])
+"""How often the path that the model is given is only a guess, and how far off, in metres and radians."""
 ATTEMPTS = 100
 
 
 class Corpus:
-    def __init__(self, motion_folder: Path) -> None:
-        self.skeleton = bundled_body().skeleton
-        takes = [retarget(clip, self.skeleton) for clip in read_clips(motion_folder)]
-        self.locomotion, self.bending = Locomotion(takes), Bending.fit(takes)
+    def __init__(self, takes: list[CapturedTake]) -> None:
+        self.skeleton, self.locomotion, self.bending = takes[0].poses.skeleton, Locomotion(takes), Bending.fit(takes)
+        whole = [take for take in takes if (len(dips(take)) if take.activity == "lifting" else len(take) > 90)]
+        self._takes = {name: own for name in SHARES if (own := [one for one in whole if one.activity == name])}
         self._spheres = collision_spheres(bundled_body())
         self.dropped: Counter[str] = Counter()
-        """How many drawn demonstrations failed each check."""
+        """How many drawn clips failed each check."""
 
-    def demonstration(self, seed: int, index: int) -> tuple[Timeline, Motion]:
+    @classmethod
+    def read(cls, folder: Path) -> "Corpus":
+        return cls([take for one in read_captures(folder) if (take := retarget(one, bundled_body().skeleton))])
+
+    def clip(self, seed: int, index: int) -> Clip:
         """The same for the same seed and index, whatever was drawn before."""
-        rng = np.random.default_rng([seed, index])
-        for _ in range(ATTEMPTS):
-            height = rng.triangular(HEIGHTS_M[0] - 0.03, self.skeleton.height_m, HEIGHTS_M[1] + 0.03)
-            size = height / self.skeleton.height_m
-            timeline = random_timeline(rng, size)
-            if timeline is None:
-                continue
-            motion = demonstrate(timeline, self.skeleton.resized(height), self.locomotion, self.bending, rng)
-            failed = failures(_measures(timeline, motion, self._spheres.scaled(size)), LIMITS)
-            if not failed:
-                return timeline, motion
-            self.dropped.update(failed)
-        raise RuntimeError(f"No demonstration in {ATTEMPTS} passed its checks: {dict(self.dropped)}")
+        rng, kinds = np.random.default_rng([seed, index]), ["matched", *self._takes]
+        shares = np.array([SHARES[kind] for kind in kinds])
+        for attempt in range(ATTEMPTS):
+            if attempt % 10 == 0:  # a small folder may have no sound take of some kind
+                kind = kinds[rng.choice(len(kinds), p=shares / shares.sum())]
+            if clip := self.draw(kind, rng):
+                if not (failed := self.faults(clip)):
+                    return _loosened(clip, rng) if rng.random() < LOOSE_SHARE else clip
+                self.dropped.update(failed)
+        raise RuntimeError(f"No clip in {ATTEMPTS} passed its checks: {dict(self.dropped)}")
+
+    def draw(self, kind: str, rng: np.random.Generator) -> Clip | None:
+        """Of a kind in `SHARES`, unchecked. None if what was drawn offers no grasp, or no lift."""
+        height_m = rng.triangular(HEIGHTS_M[0] - 0.03, self.skeleton.height_m, HEIGHTS_M[1] + 0.03)
+        if kind == "matched":
+            timeline = random_timeline(rng, height_m / self.skeleton.height_m)
+            return timeline and demonstrate(timeline, height_m, self.locomotion, self.bending, rng)
+        takes = self._takes[kind]
+        weights = np.sqrt([len(take) for take in takes])
+        take = takes[rng.choice(len(takes), p=weights / weights.sum())]
+        times = np.arange(0, len(take) - 1, rng.uniform(*RETIMING))
+        if kind != "lifting":
+            times = times[rng.integers(max(len(times) - LONGEST_CUT_FRAMES, 1)) :][:LONGEST_CUT_FRAMES]
+            times = np.pad(times, (0, max(WINDOW_FRAMES + 1 - len(times), 0)), mode="edge")
+        take = (take.mirrored() if rng.random() < 0.5 else take).at(times).resized(height_m)
+        if kind != "lifting":
+            return as_captured(take, rng)
+        if not (lift := with_box(take, rng)):
+            return None
+        take, timeline = lift
+        return replace(fitted(timeline, take, carrying(take), self.bending, Manner.draw(rng)), manner=None)
+
+    def faults(self, clip: Clip) -> list[str]:
+        poses = clip.motion.poses
+        if not np.any(clip.trunk_edit_m):
+            return failures(body_measures(poses), UNEDITED_LIMITS)
+        return failures(_measures(clip, self._spheres.scaled(poses.skeleton.height_m / self.skeleton.height_m)), LIMITS)
 
 
-def _measures(timeline: Timeline, motion: Motion, spheres: CollisionSpheres) -> dict[str, float]:
-    poses = motion.poses
+def _loosened(clip: Clip, rng: np.random.Generator) -> Clip:
+    """With a path that wanders about the true one, as one that is guessed from an object's waypoints does."""
+    timeline, segments = clip.timeline, []
+    wander = smooth(rng.normal(size=(len(timeline) + 200, 3)), 30.0)[100:-100] * 10.3 * LOOSE_SPREAD
+    for segment in timeline.segments:
+        root, *others = segment.constraints
+        if isinstance(root, RootPath):
+            root = replace(root, stances=root.stances + wander[segment.first_frame + root.frames])
+        segments.append(replace(segment, constraints=(root, *others)))
+    return replace(clip, timeline=replace(timeline, segments=tuple(segments), guessed=frozenset({"root"})))
+
+
+def _measures(clip: Clip, spheres: CollisionSpheres) -> dict[str, float]:
+    timeline, motion, poses = clip.timeline, clip.motion, clip.motion.poses
     between_feet = to_stance(timeline.root, poses.joints[:, sk.ANKLES, :2].mean(axis=1))
-    walking = ~binary_dilation(timeline.holding, iterations=LONGEST_REACH_FRAMES)
     measures = body_measures(poses)
     for name, entity in timeline.entities.items():
-        measures |= object_measures(motion, entity.shape)
+        measures |= object_measures(motion, entity.shape, put_down=not timeline.holding[-1])
         measures |= spheres_in_object(poses, motion.tracks[name], entity.shape, spheres)
     return measures | {
         "wrist_bend_deg": np.degrees(np.linalg.norm(to_rotvec(poses.rotations[:, sk.WRISTS]), axis=-1).max()),
         "feet_astray_cm": 100 * np.linalg.norm(between_feet, axis=1).max(),
-        "lunge_cm": 100 * (poses.skeleton.offsets[sk.PELVIS, 1] - poses.pelvis[walking, 2].min(initial=np.inf)),
         "knee_sink_cm": 100 * (0.1 - poses.joints[:, sk.KNEES, 2].min()),
     }

@@ -1,6 +1,6 @@
-"""A demonstration: captured walking and bending, with an object put in the hands."""
+"""A demonstration: captured motion, edited by smooth offsets and inverse kinematics to handle a timeline's object."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -12,111 +12,140 @@ from ..body.footing import sink_to_reach
 from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
 from ..core.motion import Motion
-from ..core.phases import Phase
 from ..core.timeline import Timeline
-from ..geometry.transforms import Y, Z, about, blend, ease, rotate, smooth, transform, turn_xy, unit
+from ..geometry.transforms import X, Y, Z, about, blend, ease, lengths, rotate, smooth, to_stance, turn_xy, unit
 from .bearing import borne
-from .bending import DEEPEST_M, Bending
+from .bending import DEEPEST_M, Bending, depth_of
 from .gaze import turn_head
 from .held_span import HeldSpan, held_spans
-from .locomotion import Locomotion
+from .locomotion import Locomotion, Wanted
 from .manner import Manner
 from .swaying import object_track
+from .takes import CapturedTake
 
-ONE_HAND_TWIST = 0.22
-"""The chest turns this far, in radians, to bring a single working shoulder forward."""
+ONE_HAND_TWIST, SIDE_TWIST = 0.22, 0.09
+"""How far the chest turns, in radians: to bring a single working shoulder forward, and at most for a manner's side."""
+LEAD_SHARE = 0.1
+"""The leading hand is there at most this share of the reach before the other."""
+REACH_M = 0.56
+"""From a shoulder to the palm of an arm that is not quite straight."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    """What the model learns from: a motion, with the constraints that it keeps."""
+
+    timeline: Timeline
+    motion: Motion
+    manner: Float[Array, "manners"] | None = None
+    trunk_edit_m: Float[Array, "frames"] | float = 0.0
+    """How far the edits took the shoulders from where they were captured."""
 
 
 def demonstrate(
-    timeline: Timeline, skeleton: sk.Skeleton, locomotion: Locomotion, bending: Bending, rng: np.random.Generator
-) -> Motion:
-    manner = Manner.draw(rng)
-    captured, foot_contact = locomotion.along(timeline.root, skeleton, rng)
-    poses = walking = borne(captured, foot_contact, timeline, manner)
-    spans, object_poses, engagements = held_spans(timeline), np.zeros((len(timeline), 4, 4)), []
-    for span, handling in spans:
-        object_poses[span] = object_track(handling, walking[span], manner)
-        wrists = transform(object_poses[span], handling.object_from_wrists(skeleton)[handling.grasp.used, :3, 3])
-        engagements.append(_engagement(handling, wrists, manner))
-        poses = poses.with_frames(span, _bend(walking[span], handling, wrists, engagements[-1], bending, manner))
-    poses = turn_head(poses, timeline, manner, rng)
-    for (span, handling), engaged in zip(spans, engagements):
-        holding = _take_hold(poses[span], walking[span], handling, object_poses[span], engaged, manner)
-        poses = poses.with_frames(span, holding)
-    return Motion(poses, dict.fromkeys(timeline.entities, object_poses), timeline.hand_contact, foot_contact)
+    timeline: Timeline, height_m: float, locomotion: Locomotion, bending: Bending, rng: np.random.Generator
+) -> Clip:
+    """From stretches of many takes, chosen for the timeline's path and for how far its grasps make the person bend."""
+    manner, size = Manner.draw(rng), height_m / locomotion.skeleton.height_m
+    stoop, engaged, lifted = np.zeros((3, len(timeline)))
+    for span, handling in held_spans(timeline):
+        stoop[span], engaged[span] = _stoop_m(handling, size), ease(2 * handling.engaged)
+        if not handling.hold.lifts:  # nobody was captured walking as low as that
+            stoop[span] = stoop[span].clip(max=0.1)
+        lifted[span] = handling.engaged * handling.hold.lifts * handling.grasp.used.all()
+    take, carrying = locomotion.along(Wanted(timeline.root / [size, size, 1], stoop, engaged, lifted), manner, rng)
+    clip = fitted(timeline, take.resized(height_m), carrying, bending, manner)
+    poses = clip.motion.poses
+    return replace(clip, motion=replace(clip.motion, poses=turn_head(poses, take.poses, timeline, manner, rng)))
 
 
-def _engagement(handling: HeldSpan, wrists: Array, manner: Manner) -> Float[Array, "frames"]:
-    """Progress from 0, with the hands free, to 1, with them on the object. A low reach takes longer."""
-    first, last = handling.contact_frames
-    before, after = manner.reach_frames * np.interp(wrists[[first, last], :, 2].mean(axis=1), [0.3, 0.9], [1.5, 1.05])
-    frames = np.arange(len(handling))
-    return np.minimum(1 + (frames - first) / before, 1 - (frames - last) / after).clip(0, 1)
+def fitted(timeline: Timeline, take: CapturedTake, carrying: Array, bending: Bending, manner: Manner) -> Clip:
+    """The take with the timeline's object in its hands. `carrying` says where its own hands hold something."""
+    poses = captured = borne(take.poses, take.contact, timeline, manner)
+    object_poses = np.zeros((len(timeline), 4, 4))
+    for span, handling in held_spans(timeline):
+        object_poses[span] = object_track(handling, captured[span], carrying[span])
+        wrists = handling.world_from_wrists(object_poses[span], poses.skeleton)
+        bent = _bend(captured[span], handling, wrists[..., :3, 3][:, handling.grasp.used], bending, manner)
+        poses = poses.with_frames(span, _take_hold(bent, captured[span], handling, wrists, object_poses[span], manner))
+    motion = Motion(poses, dict.fromkeys(timeline.entities, object_poses), timeline.hand_contact, take.contact)
+    edit_m = lengths((poses.joints - take.poses.joints)[:, sk.SHOULDERS].mean(axis=1))
+    return Clip(timeline, motion, manner.code, edit_m)
 
 
-def _bend(walking: Poses, handling: HeldSpan, wrists: Array, engaged: Array, bending: Bending, manner: Manner) -> Poses:
-    """The walk, bent as little as lets the hands reach, with the feet where they were.
+def _stoop_m(handling: HeldSpan, size: float) -> Float[Array, "frames"]:
+    """Roughly how far the shoulders must come down for the hands to reach, at the usual size."""
+    events, stoops = handling.events, np.linspace(0, 0.9, 31)
+    nearest = np.arange(len(handling)).clip(events.touch, events.release)
+    ahead, _, up = (to_stance(handling.person, handling.grip())[nearest] / size).T
+    gaps = np.hypot(ahead[:, None] - np.interp(stoops, [0, 0.15, 0.6], [0.03, 0.2, 0.34]), 1.35 - stoops - up[:, None])
+    return smooth(stoops[(gaps.clip(REACH_M) + 0.01 * stoops).argmin(axis=1)] * ease(handling.engaged), 2.0)
 
-    On the spot the knees take much of a low bend. On the way people stoop instead, so that they can step.
+
+def _bend(captured: Poses, handling: HeldSpan, wrists: Array, bending: Bending, manner: Manner) -> Poses:
+    """The capture, bent more or less than it was until the hands just reach, with the feet where they were.
+
+    On the spot the knees take much of a low bend, the more so under a load. On the way people stoop, so as to step.
     """
-    heading, used = handling.person[:, 2], handling.grasp.used
-    first, last = handling.contact_frames
-    frames = np.arange(len(handling))
-    on_the_spot = smooth(handling.phase != Phase.MOVE, 8.0) if handling.hold.lifts else 0.0
+    heading, used, events = handling.person[:, 2], handling.grasp.used, handling.events
+    frames, engaged = np.arange(len(handling)), ease(handling.engaged)
+    on_the_spot = smooth(1 - handling.riding**2, 5.0) * handling.hold.lifts
     low = np.interp(wrists[..., 2].mean(axis=1) / handling.hold.size, [0.35, 0.9], [1.0, 0.0])
-    squat = low * (0.08 + 0.3 * manner.squat + on_the_spot * (0.6 + 0.7 * manner.squat))
+    squat = low * (0.02 + 0.2 * manner.squat + on_the_spot * (0.3 + 0.4 * manner.squat + 0.3 * handling.burden))
 
-    rotations = walking.rotations.copy()  # shoulders come forward with a reach
-    rotations[:, sk.COLLARS] @= about(Y, -0.24 * ease(engaged)[:, None] * sk.OUTWARD * used)
-    rotations[:, sk.SPINE] @= about(Y, -ONE_HAND_TWIST / 3 * ease(engaged)[:, None] * (sk.OUTWARD @ used))
-    ready = replace(walking, rotations=rotations)
-    probes, depths = np.arange(first, last + 1, 3), np.linspace(0, DEEPEST_M, 12)
+    rotations = captured.rotations.copy()  # shoulders come forward with a reach
+    twist = ONE_HAND_TWIST * (sk.OUTWARD @ used) + SIDE_TWIST * manner.side * (1 - 1.6 * handling.riding)
+    rotations[:, sk.COLLARS] @= about(Y, -0.2 * engaged[:, None] * sk.OUTWARD * used)
+    rotations[:, sk.SPINE] @= about(Y, -(engaged * twist)[:, None] / 3)
+    ready, own = replace(captured, rotations=rotations), smooth(depth_of(captured, handling.person), 3.0)
+    probes, depths = np.arange(events.touch, events.release + 1, 3), np.linspace(0, DEEPEST_M, 12)
     at = np.tile(probes, len(depths))
     trunks = Poses(ready.skeleton, ready.pelvis[at], ready.rotations[at, : sk.SHOULDERS[1] + 1])
-    shoulders = bending.apply(trunks, heading[at], np.repeat(depths, len(probes)), squat[at]).joints[:, sk.SHOULDERS]
-    extension = np.linalg.norm(wrists[at] - shoulders[:, used], axis=-1).max(axis=1) / walking.skeleton.arm_length_m
+    shoulders = bending.apply(trunks, heading[at], own[at], np.repeat(depths, len(probes)), squat[at]).joints
+    extension = lengths(wrists[at] - shoulders[:, sk.SHOULDERS][:, used]).max(axis=1) / captured.skeleton.arm_length_m
     extension = np.minimum.accumulate(extension.reshape(len(depths), -1), axis=0)
-    needed = [np.interp(-manner.arm_extension, -column, depths) for column in extension.T]
-    depth = smooth(maximum_filter1d(np.interp(frames, probes, needed), 7), 4.0) * ease(1.05 * engaged)
+    needed = np.array([np.interp(-manner.arm_extension, -column, depths) for column in extension.T])
+    more = np.maximum(needed - own[probes], -(own[probes] - 0.05).clip(0))
+    more = smooth(maximum_filter1d(np.interp(frames, probes, more), 7), 3.5) * ease(1.05 * handling.engaged)
 
-    bent = bending.apply(ready, heading, depth, squat)
-    ankles = walking.joints[:, sk.ANKLES]
-    knees = turn_xy(hinges_of(walking, LEGS), 0.5 * (depth * squat.clip(0.15))[:, None] * sk.OUTWARD)
-    return solve_limbs(sink_to_reach(bent, ankles), LEGS, ankles, walking.global_rotations[:, sk.ANKLES], knees)
+    bent = bending.apply(ready, heading, own, (own + more).clip(0), squat)
+    ankles = captured.joints[:, sk.ANKLES]
+    splay = 0.5 * more.clip(0) * squat.clip(0.15) + 0.15 * own
+    knees = turn_xy(hinges_of(captured, LEGS), splay[:, None] * sk.OUTWARD)
+    return solve_limbs(sink_to_reach(bent, ankles), LEGS, ankles, captured.global_rotations[:, sk.ANKLES], knees)
 
 
 def _take_hold(
-    poses: Poses, walking: Poses, handling: HeldSpan, object_poses: Array, engaged: Array, manner: Manner
+    poses: Poses, captured: Poses, handling: HeldSpan, gripping: Array, object_poses: Array, manner: Manner
 ) -> Poses:
-    """Arms that hang and swing as captured, then arc onto the grasp from outside the object."""
-    grasp, heading = handling.grasp, handling.person[:, 2, None]
-    lag = 0.03 + (manner.hand_lag * sk.OUTWARD).clip(0) * grasp.used.all()
-    share = ease((engaged[:, None] - lag) / (1 - lag)) * grasp.used
-    shoulders = poses.joints[:, sk.SHOULDERS]
-    hanging = _hanging(shoulders, walking, heading)
-    gripping = object_poses[:, None] @ handling.object_from_wrists(poses.skeleton)
-    held = gripping[..., :3, 3]
+    """Arms that move as captured, and arc from there onto the grasp from outside the object."""
+    grasp, heading, events = handling.grasp, handling.person[:, 2, None], handling.events
+    lead = LEAD_SHARE * (manner.side * sk.OUTWARD).clip(0) ** 2 * grasp.used.all()
+    share = (handling.engaged[:, None] / (1 - lead)).clip(0, 1) ** 1.3
+    share = smooth(share**2 * (3 - 2 * share), 0.8).clip(0, 1) * grasp.used
+    shoulders, held = poses.joints[:, sk.SHOULDERS], gripping[..., :3, 3]
+    free = _free_arms(shoulders, captured, heading)
     away = -rotate(object_poses[:, None, :3, :3], grasp.normals)
     # The hands go with the shoulders as the trunk bends, so they aim at where the grip will be seen from there.
-    nearest = np.arange(len(handling)).clip(*handling.contact_frames)
+    nearest = np.arange(len(handling)).clip(events.touch, events.release)
     reaching = (held - shoulders)[nearest]
-    arm = hanging + share[..., None] * (reaching - hanging)
-    wrists = shoulders + arm + share[..., None] ** 4 * (held - shoulders - reaching)
+    wrists = shoulders + free + share[..., None] * (reaching - free)
+    wrists += share[..., None] ** 6 * (held - shoulders - reaching)
     over_the_edge = (handling.object[nearest, 2] - handling.shape.rest_height_m > 0.1)[:, None, None] * Z
-    arc = 0.05 * away + 0.08 * over_the_edge + 0.03 * away.clip(0) * Z - 0.04 * turn_xy(np.eye(3)[0], heading)
+    arc = 0.08 * away + 0.08 * over_the_edge + 0.03 * away.clip(0) * Z - 0.04 * turn_xy(X, heading)
     wrists += (4 * share * (1 - share))[..., None] ** 0.7 * arc
 
-    pole = turn_xy(np.array([[-0.7, out * manner.elbows_out, -0.7] for out in sk.OUTWARD]), heading)
-    hinges = hinges_of(walking, ARMS)
+    width_m = np.ptp(grasp.as_faced(grasp.palms)[:, 1])
+    out = 0.3 + 0.2 * manner.side * sk.OUTWARD + 2.0 * max(width_m - 0.4, 0.0)
+    pole = turn_xy(np.column_stack([[-0.7, -0.7], out * sk.OUTWARD, [-0.7, -0.7]]), heading)
+    hinges = hinges_of(captured, ARMS)
     hinges = hinges + share[..., None] * (unit(np.cross(pole, wrists - shoulders)) - hinges)
     relaxed = solve_limbs(poses, ARMS, wrists, hinges=hinges).global_rotations[:, sk.WRISTS]
-    hands = blend(relaxed, gripping[..., :3, :3], share)
-    return solve_limbs(poses, ARMS, wrists, hands, hinges)
+    return solve_limbs(poses, ARMS, wrists, blend(relaxed, gripping[..., :3, :3], share), hinges)
 
 
-def _hanging(shoulders: Array, walking: Poses, heading: Array) -> Float[Array, "frames 2 3"]:
-    """From each shoulder to a free wrist. As the trunk bends, it is drawn back and out, beside the knee."""
-    upright = walking.joints[:, sk.SHOULDERS]
-    drop = (upright - shoulders)[..., 2:].clip(0, 0.6)
+def _free_arms(shoulders: Array, captured: Poses, heading: Array) -> Float[Array, "frames 2 3"]:
+    """From each shoulder to its wrist, as captured. Where an edit bends the trunk, they are drawn back and out."""
+    own = captured.joints[:, sk.SHOULDERS]
     tuck = turn_xy(np.array([[-0.36, 0.12 * out, 0.27] for out in sk.OUTWARD]), heading)
-    return walking.joints[:, sk.WRISTS] - upright + drop * tuck
+    return captured.joints[:, sk.WRISTS] - own + (own - shoulders)[..., 2:].clip(0, 0.6) * tuck

@@ -1,17 +1,18 @@
-"""One hold of a timeline, cut out frame by frame for the code that builds a demonstration of it."""
+"""One hold of a timeline, cut out frame by frame for the code that edits a capture to it."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..body.skeleton import Skeleton
+from ..core.events import Events
 from ..core.grasps import Grasp, Hold
-from ..core.phases import handling_phases
 from ..core.timeline import Timeline
 from ..geometry.shape import Shape
-from ..geometry.transforms import upright
+from ..geometry.transforms import X, Z, ease, transform, turn_xy, upright
+from ..planning.tempo import burden
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,14 @@ class HeldSpan:
 
     person: Float[Array, "frames 3"]
     object: Float[Array, "frames 4"]
-    phase: Int[Array, "frames"]
     shape: Shape
     grasp: Grasp
-    contact_frames: tuple[int, int]
+    events: Events
+    burden: float
+    slid: Float[Array, "frames"]
 
     def __len__(self) -> int:
-        return len(self.phase)
+        return len(self.person)
 
     @property
     def hold(self) -> Hold:
@@ -36,16 +38,43 @@ class HeldSpan:
     def object_poses(self) -> Float[Array, "frames 4 4"]:
         return upright(self.object)
 
-    def object_from_wrists(self, skeleton: Skeleton) -> Float[Array, "2 4 4"]:
+    @property
+    def engaged(self) -> Float[Array, "frames"]:
+        """From 0, with the hands free, to 1, with them on the object."""
+        events = self.events
+        return self._ramps(events.reach, events.touch, events.release, events.hands_free)
+
+    @property
+    def riding(self) -> Float[Array, "frames"]:
+        """From 0, where the object rests, to 1, where it has its place before the person."""
+        events = self.events
+        return ease(self._ramps(events.lift_off, events.in_transit, events.lower, events.set_down))
+
+    def world_from_wrists(self, object_poses: Array, skeleton: Skeleton) -> Float[Array, "frames 2 4 4"]:
         """For both hands, even if only one is used."""
         both = replace(self.grasp, hold=replace(self.hold, hands="both"))
-        return np.array([contact.target_from_wrist(skeleton) for contact in both.contacts("", 0, 0)])
+        wrists = np.tile([one.target_from_wrist(skeleton) for one in both.contacts("", 0, 0)], (len(self), 1, 1, 1))
+        wrists[..., :3, 3] -= self.grasp.slide_m * self.slid[:, None, None] * Z
+        return object_poses[:, None] @ wrists
+
+    def grip(self) -> Float[Array, "frames 3"]:
+        """The planned middle of the palms."""
+        middle = transform(self.object_poses, self.grasp.palms).mean(axis=1)
+        if self.hold.gait.backs_up:  # it tips about the floor, and so brings the grip nearer
+            middle -= np.sin(self.grasp.tilt) * (self.riding * middle[:, 2])[:, None] * turn_xy(X, self.person[:, 2])
+        return middle - self.grasp.slide_m * self.slid[:, None] * Z
+
+    def _ramps(self, rises: int, risen: int, falls: int, fallen: int) -> Float[Array, "frames"]:
+        frames = np.arange(len(self))
+        falling = (fallen - frames) / (fallen - falls) if fallen > falls else 1.0
+        return np.minimum((frames - rises) / (risen - rises), falling).clip(0, 1)
 
 
 def held_spans(timeline: Timeline) -> list[tuple[slice, HeldSpan]]:
-    phases, spans = handling_phases(timeline), []
-    for one in timeline.handlings:
-        span, frames = one.span, (one.contact.first - one.span.start, one.contact.last - one.span.start)
-        tracks = timeline.root[span], timeline.paths[one.entity][span], phases[span]
-        spans.append((span, HeldSpan(*tracks, timeline.entities[one.entity].shape, one.grasp, frames)))
+    spans = []
+    for one, events in zip(timeline.handlings, (segment.events for segment in timeline.segments if segment.events)):
+        span, entity = one.span, timeline.entities[one.entity]
+        load, slid = burden(one.grasp, entity.mass_kg or 0.0), one.slid(np.arange(len(timeline))[span])
+        tracks = timeline.root[span], timeline.paths[one.entity][span]
+        spans.append((span, HeldSpan(*tracks, entity.shape, one.grasp, events, load, slid)))
     return spans

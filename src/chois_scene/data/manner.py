@@ -1,43 +1,62 @@
-"""What differs between two people who do the same task. The model is never told it, so it varies with the seed."""
+"""What differs between two people who do the same task: the edits that a manner's code stands for."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
 
-
-def _between(low: float, high: float) -> Any:
-    return field(metadata={"range": (low, high)})
+from ..interaction.manner import draw_manner
+from .takes import RETIMING
 
 
 @dataclass(frozen=True)
 class Manner:
-    """Angles are in radians."""
+    """Angles are in radians. The model is told the `code`; what follows from no part of it varies freely."""
 
-    clearance_m: float = _between(0.042, 0.056)
-    """How high the ball of a swinging foot passes over the floor, at the least."""
-    wider_m: float = _between(-0.012, 0.022)
+    code: Float[Array, "manners"]
+    slouch: float
+    wider_m: float
     """Of each foot from the captured track."""
-    toes_out: float = _between(-0.04, 0.14)
-    slouch: float = _between(-0.05, 0.14)
-    arm_swing: float = _between(0.5, 1.1)
-    arms_bent: float = _between(0.0, 0.05)
-    """The share of their length by which free arms are drawn up."""
-    nod: float = _between(0.04, 0.28)
+    toes_out: float
+    arm_swing: float
+    squat: float
+    """From 0 for someone who bends at the waist, to 1 for someone who bends the knees."""
+    cadence: float
+    """Steps a minute."""
+    rate: float
+    """How much faster than captured the takes are played."""
+    side: float
+    """From -1 to 1: which hand leads a reach, and which shoulder and elbow go ahead and out."""
+    clearance_m: float
+    """How high the ball of a swinging foot passes over the floor, at the least."""
+    nod: float
     """How far below level the eyes rest on the way."""
-    reach_frames: float = _between(24, 36)
-    hand_lag: float = _between(-0.22, 0.22)
-    """The share of a reach by which the left hand starts after the right."""
-    squat: float = _between(-0.35, 0.3)
-    """Added to the share of a bend that the knees take."""
-    arm_extension: float = _between(0.935, 0.968)
+    stagger_m: float
+    """How far one foot is ahead of the other when standing at an object."""
+    arm_extension: float
     """The share of the arms' length that is used before the trunk bends."""
-    elbows_out: float = _between(0.1, 0.55)
-    effort: float = _between(0.6, 1.4)
-    """A factor on the lean into a push or a pull."""
-    tilt: float = _between(0.88, 1.05)
-    """A factor on the grasp's tilt."""
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Manner":
-        return cls(*(rng.uniform(*one.metadata["range"]) for one in fields(cls)))
+        code = draw_manner(rng)
+        slouch, stance, arm_swing, squat, cadence, side = code
+
+        def between(part: float, low: float, high: float) -> float:
+            return float(np.interp(part, (-1, 1), (low, high)))
+
+        return cls(
+            code=code,
+            slouch=between(slouch, -0.06, 0.14),
+            wider_m=between(stance, -0.012, 0.026),
+            toes_out=between(stance, -0.05, 0.16),
+            arm_swing=between(arm_swing, 0.55, 1.2),
+            squat=between(squat, 0.0, 1.0),
+            cadence=between(cadence, 78, 146),
+            rate=between(np.clip(1.3 * cadence, -1, 1), *RETIMING),
+            side=float(side),
+            clearance_m=rng.uniform(0.04, 0.055),
+            nod=between(slouch, 0.04, 0.24),
+            stagger_m=min(rng.exponential(0.1), 0.3),
+            arm_extension=rng.uniform(0.93, 0.968),
+        )

@@ -11,13 +11,16 @@ from ..core.timeline import Entity, Segment, Timeline
 from ..core.world import WorldState
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape
-from ..geometry.transforms import X, from_stance, smooth, turn_xy, wrap
+from ..geometry.transforms import X, Z, about, from_stance, smooth, to_stance, turn_xy, unit, wrap
 from ..language.captions import caption_for
 from ..planning.grasp_search import approach_headings, grasp_from
-from ..planning.search.pacing import Stances, orbit
-from ..planning.skills.one_hold import Route
+from ..planning.leaning import leanings
+from ..planning.search.pacing import Pacing, Stances, orbit
+from ..planning.skills.route import Route
 from ..planning.skills.walk import ending_at_rest
+from ..planning.tempo import Tempo
 from ..scenes.furniture import FURNITURE, Sizes
+from ..scenes.mass import LIFTED_KG, SLID_KG
 
 KINDS = {
     "carry": {"box": 7, "chair": 4, "lamp": 2, "stool": 2, "bin": 2, "plant": 1, "nightstand": 1, "coffee_table": 1},
@@ -27,8 +30,10 @@ KINDS = {
 HOLD_SHARES = {"carry": 0.5, "push": 0.24, "pull": 0.26}
 RAISED_SHARE = 0.4
 """How often a low object that is carried starts, or ends, on furniture."""
-CARRY_SHARES = (0.66, 0.22, 0.12)
-"""Of the usual carry, the low one and the high one."""
+CARRIES = {HOLDS["carry"]: 0.42, LOW_CARRY: 0.16, HIGH_CARRY: 0.1, replace(HOLDS["carry"], grip_below_top=0.8): 0.32}
+"""The last is taken so low that the hands can slide under."""
+KEPT_SHARE, IN_TURN_SHARE = 0.06, 0.15
+"""How often the object is not put down, and how often the person stands still through a lift or a lowering."""
 ONE_HAND_SHARE, SLOW_SHARE = 0.22, 0.18
 STRETCH_SHARE = 0.25
 """How often an object that slides is drawn out from arm's length, or pushed away to it."""
@@ -50,11 +55,12 @@ def random_timeline(rng: np.random.Generator, size: float = 1.0) -> Timeline | N
     shape = Shape.centred(points * rng.uniform(0.9, 1.1, 3))
     kind = kind if rng.random() < 0.7 else "object"
 
-    entity = Entity(ENTITY, kind, shape)
+    most_kg = (LIFTED_KG if hold.lifts else SLID_KG) * (1.0 if hold.hands == "both" else 0.4)
+    entity = Entity(ENTITY, kind, shape, 0.5 + most_kg * rng.random() ** 2)
     if not (segments := _random_handling(rng, entity, hold, WorldState())):
         return None
     state = WorldState().after(Timeline.sequence(segments))
-    if rng.random() < AGAIN_SHARE and state.poses[ENTITY][2] < shape.rest_height_m + 0.01:
+    if rng.random() < AGAIN_SHARE and not state.held and state.poses[ENTITY][2] < shape.rest_height_m + 0.01:
         if not (again := _random_handling(rng, entity, _random_hold(rng, size), state)):
             return None
         segments += again
@@ -63,47 +69,74 @@ def random_timeline(rng: np.random.Generator, size: float = 1.0) -> Timeline | N
 
 def _speed(rng: np.random.Generator) -> float:
     """Mostly near the usual pace, and sometimes as slow as can be asked for."""
-    return rng.uniform(0.5, 0.8) if rng.random() < SLOW_SHARE else rng.uniform(0.8, 1.3)
+    return rng.uniform(0.5, 0.8) if rng.random() < SLOW_SHARE else rng.uniform(0.85, 1.25)
 
 
 def _random_hold(rng: np.random.Generator, size: float) -> Hold:
     hold = HOLDS[rng.choice(list(HOLD_SHARES), p=list(HOLD_SHARES.values()))]
     if hold.lifts:
-        hold = (hold, LOW_CARRY, HIGH_CARRY)[rng.choice(3, p=CARRY_SHARES)]
+        hold = list(CARRIES)[rng.choice(len(CARRIES), p=list(CARRIES.values()))]
     return hold.taken(str(rng.choice(SIDES)) if rng.random() < ONE_HAND_SHARE else "both", size)
 
 
 def _random_handling(rng: np.random.Generator, entity: Entity, hold: Hold, state: WorldState) -> list[Segment]:
     """From nowhere in particular, or from where an earlier hold left the person and the object."""
     shape, before = entity.shape, state.stance
+    if shape.height_m > 0.56:  # nobody takes a tall thing by its foot
+        hold = replace(hold, grip_below_top=min(hold.grip_below_top, HIGH_CARRY.grip_below_top))
     raised = hold.lifts and hold.grip_below_top > LOW_CARRY.grip_below_top and shape.height_m < 0.6
     first, last = (rng.uniform(0.3, 1.0) if raised and rng.random() < RAISED_SHARE else 0.0 for _ in range(2))
     first = 0.0 if before else first
     found = grasp_from(shape, hold, rng.choice(approach_headings(shape)), (first, last))
     if found is None:
         return []
-    grasp = found[1]
+    grasp, tempo, mass_kg = _varied(rng, shape, found[1]), Tempo.draw(rng), entity.mass_kg or 0.0
     if not hold.lifts:  # real objects are not as regular as generated ones
         slack = rng.uniform(0, 0.04) * X
         grasp = replace(grasp, transit=grasp.transit + slack, stand_off=grasp.stand_off + slack[:2])
+    grasp = next(leanings(shape, grasp, mass_kg, tempo.tilt), grasp)
 
     if before:
         start = state.poses[ENTITY]
         approach = _round_object(np.array(before), start, shape, _offset(rng, hold, grasp, first), grasp.heading)
     else:
-        approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.5, 5.0))
+        approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.5, 3.5))
         start = _resting(approach[-1], _offset(rng, hold, grasp, first), grasp, first + shape.rest_height_m)
+    if shape.coarse.touches(to_stance(start[[0, 1, 3]], approach[:, :2]) @ np.eye(2, 3), 0.22).any():
+        return []  # the walk up passes through it
     turning = rng.random() < TURN_SHARE
     if turning:
         centre = from_stance(approach[-1], grasp.transit[:2])
         transit = orbit(approach[-1], centre, rng.choice([-1, 1]) * rng.uniform(0.4, np.pi))
     else:
-        transit = random_path(rng, hold.gait, approach[-1], rng.uniform(1.0, 5.0 if before else 8.0))
-    back = turn_xy(np.array([-max(rng.uniform(-0.1, 0.5), 0.0), 0.0, 0.0]), transit[-1, 2])
+        transit = random_path(rng, hold.gait, approach[-1], rng.uniform(1.0, 3.5 if before else 5.5))
+    back = turn_xy(np.array([-max(rng.uniform(-0.8, 0.4), 0.0), 0.0, 0.0]), transit[-1, 2])
     goal = _resting(transit[-1], _offset(rng, hold, grasp, last), grasp, last + shape.rest_height_m)
-    route = Route(ENTITY, approach, transit, np.stack([transit[-1], transit[-1] + back]), start, goal)
+    route = Route(ENTITY, mass_kg, tempo, approach, transit, np.stack([transit[-1], transit[-1] + back]), start, goal)
+    if hold.lifts and rng.random() < KEPT_SHARE:
+        route = replace(route, transit=transit[[0, 0]], leave=transit[[0, 0]], goal=None)
+    pacing = Pacing(_speed(rng), _speed(rng), (rng.random() > IN_TURN_SHARE, rng.random() > IN_TURN_SHARE))
     caption = caption_for("turn" if turning else hold.name, entity.kind)
-    return [replace(segment, caption=caption) for segment in route.segments(grasp, (_speed(rng), _speed(rng)))]
+    return [replace(segment, caption=caption) for segment in route.segments(grasp, pacing)]
+
+
+def _varied(rng: np.random.Generator, shape: Shape, grasp: Grasp) -> Grasp:
+    """With the hands otherwise than the search puts them: unevenly, under an edge, or hooked behind one."""
+    palms, normals, fingers = (grasp.as_faced(own) for own in (grasp.palms, grasp.normals, grasp.fingers))
+    opposed, slide_m, draw = abs(normals[0, 1]) > 0.7, grasp.slide_m, rng.random()
+    if opposed and grasp.used.all() and draw < 0.35:
+        wanted = palms + np.outer([1, -1], rng.normal(0, 0.03, 3) * [1, 0, 1])
+        nearest = grasp.as_faced(shape.points[shape.cloud.nearest(turn_xy(wanted, grasp.heading))[1]])
+        palms = nearest if np.abs(nearest - palms)[:, 1].max() < 0.01 else palms
+    above_m = palms[:, 2].min() + shape.rest_height_m
+    if opposed and grasp.hold.lifts and above_m < 0.18 and np.ptp(palms[:, 1]) > 0.15:
+        slide_m, fingers = above_m - 0.025, unit(fingers - rng.uniform(0.3, 1.5) * Z)
+    elif opposed:
+        fingers = fingers @ about(np.eye(3)[1], rng.normal(0, 0.2))
+    elif draw < 0.4:  # the palms keep their places, since only their pose is to be learned
+        normals, fingers = (np.tile(row, (2, 1)) for row in ((Z, X) if draw < 0.25 else (unit(-X - Z), unit(X - Z))))
+    palms, normals, fingers = (turn_xy(own, grasp.heading) for own in (palms, normals, fingers))
+    return replace(grasp, palms=palms, normals=normals, fingers=fingers, slide_m=slide_m)
 
 
 def _offset(rng: np.random.Generator, hold: Hold, grasp: Grasp, height: float) -> Array:

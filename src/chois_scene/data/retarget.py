@@ -14,8 +14,8 @@ from ..body import skeleton as sk
 from ..body.footing import plant_feet, planted_feet, sole_points
 from ..body.ik import ARMS, LEGS, solve_limbs
 from ..body.kinematics import Poses
-from ..geometry.terrain import FLAT, Footholds
-from ..geometry.transforms import Z, about, blend, ease, heading_of, lengths, orthonormalise, rotate, smooth, unit
+from ..geometry.terrain import Footholds
+from ..geometry.transforms import X, Z, about, blend, ease, heading_of, lengths, orthonormalise, rotate, smooth, unit
 from .captures import Capture
 from .takes import CapturedTake
 
@@ -42,6 +42,8 @@ HANGING_HINGE = np.array([-0.94, -0.15, 0.3])
 
 FREE_ARMS = ("walking",)
 """In these activities the arms only swing."""
+HIGHEST_GAZE = 0.1
+"""In radians above level, for nine frames in ten."""
 STRAIGHT_LEG, UPRIGHT_LEAN, LEAST_UPRIGHT_FRAMES = 0.9, 0.3, 8
 
 
@@ -72,6 +74,7 @@ def retarget(clip: Capture, skeleton: sk.Skeleton) -> CapturedTake | None:
     ankles = scale * joints[:, sk.ANKLES] + WIDER_STANCE_M * sk.OUTWARD[:, None] * facing[:, None, :, 0]
     poses = solve_limbs(poses, LEGS, ankles, _feet(joints, source, speed.max(axis=1)), knees)
     poses = _with_arms(poses, joints, source, upright if clip.activity in FREE_ARMS else None)
+    poses = level_gaze(poses)
     contact = planted_feet(scale * joints)
     soles = sole_points(poses)
     lowest = soles[..., 2].min(axis=2) - skeleton.toe_height_m
@@ -79,13 +82,19 @@ def retarget(clip: Capture, skeleton: sk.Skeleton) -> CapturedTake | None:
         floor = np.percentile(lowest[contact], 5)
         terrain = Footholds(points=np.column_stack([soles[contact].mean(axis=1)[:, :2], lowest[contact] - floor]))
         return CapturedTake(clip.name, clip.activity, replace(poses, pelvis=poses.pelvis - floor * Z), contact, terrain)
-    rise = (
-        np.percentile(lowest.min(axis=1), 20) if clip.activity == "sitting" else smooth(lowest.min(axis=1), 4)[:, None]
-    )
-    contact &= (lowest - rise) < 0.08  # a seated person's foot may be still in the air
-    return CapturedTake(
-        clip.name, clip.activity, plant_feet(replace(poses, pelvis=poses.pelvis - rise * Z), contact), contact, FLAT
-    )
+    lower = lowest.min(axis=1, keepdims=True)
+    rise = np.percentile(lower, 20) if clip.activity == "sitting" else smooth(lower, 4)
+    contact &= lowest - rise < 0.08  # a seated person's foot may be still in the air
+    poses = plant_feet(replace(poses, pelvis=poses.pelvis - rise * Z), contact)
+    return CapturedTake(clip.name, clip.activity, poses, contact)
+
+
+def level_gaze(poses: Poses) -> Poses:
+    """Calibrated on frames in which the person looks down, a head would look up in all the others."""
+    excess = np.percentile(np.arcsin(poses.global_rotations[:, sk.HEAD, 2, 2]), 90) - HIGHEST_GAZE
+    rotations = poses.rotations.copy()
+    rotations[:, [sk.NECK, sk.HEAD]] @= about(X, max(excess, 0.0) / 2)
+    return replace(poses, rotations=rotations)
 
 
 def _columns(clip: Capture) -> list[int]:

@@ -1,4 +1,4 @@
-"""A picture of demonstrations, one to a row: the model will be no better than they look."""
+"""A picture of clips, one to a row: the model will be no better than they look."""
 
 import numpy as np
 from PIL import Image
@@ -14,13 +14,14 @@ from ..render.raycast import Surface
 from ..render.shading import snapshot
 from ..render.surfaces import moved, person_at, surface_of
 from ..scenes.furniture import CARDBOARD, WHITE, block
+from .demonstrations import Clip
 
 CELL = (200, 270)
 
 
-def draw_sheet(demonstrations: list[tuple[Timeline, Motion]]) -> Image.Image:
+def draw_sheet(clips: list[Clip]) -> Image.Image:
     floor = surface_of([block((-40, 40), (-40, 40), (-0.1, 0), WHITE)])
-    return Image.fromarray(np.vstack([_row(timeline, motion, floor) for timeline, motion in demonstrations]))
+    return Image.fromarray(np.vstack([_row(clip.timeline, clip.motion, floor) for clip in clips]))
 
 
 def _row(timeline: Timeline, motion: Motion, floor: Surface) -> np.ndarray:
@@ -30,7 +31,11 @@ def _row(timeline: Timeline, motion: Motion, floor: Surface) -> np.ndarray:
     held = np.flatnonzero(timeline.holding)
     first, last = held[[0, -1]] if len(held) else (len(timeline) // 3, 2 * len(timeline) // 3)
     cells = []
-    for frame in (first // 2, first - 15, first, first + 30, (first + last) // 2, last - 20, last, last + 15):
+    for frame in np.clip(
+        [first - 28, first - 14, first, first + 18, (first + last) // 2, last - 18, last, last + 14],
+        0,
+        len(timeline) - 1,
+    ):
         stance = timeline.root[frame]
         camera = Camera.orbiting(from_stance(stance, np.array([0.2, 0, 0.92])), stance[2] + 1.1, 0.15, 3.9)
         person = person_at(bundled_body().resized(poses.skeleton.height_m), poses, frame)

@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
-from ..geometry.terrain import Footholds, Terrain
+from ..geometry.terrain import FLAT, Footholds, Terrain
 from ..geometry.transforms import ease, heading_of, orthonormalise, smooth, to_stance
 
 RETIMING = (0.87, 1.15)
@@ -24,7 +24,7 @@ class CapturedTake:
     poses: Poses
     contact: Bool[Array, "frames 2"]
     """Of the feet."""
-    terrain: Terrain
+    terrain: Terrain = FLAT
 
     def __len__(self) -> int:
         return len(self.poses)
@@ -70,7 +70,8 @@ def stoop_m(poses: Poses) -> Float[Array, "frames"]:
     return rest[sk.SHOULDERS].mean() - rest[sk.ANKLES].mean() - now
 
 
-def hands_out(poses: Poses, path: Float[Array, "frames 3"]) -> Float[Array, "frames 2"]:
-    """From 0 where a hand hangs or swings, to 1 where it reaches for something or holds it before the body."""
-    wrists, hips = (to_stance(path[:, None], poses.joints[:, pair]) for pair in (sk.WRISTS, sk.HIPS))
-    return ease((smooth((wrists - hips)[..., 0], 8.0) - 0.1) / 0.18)
+def carrying(take: CapturedTake) -> Float[Array, "frames"]:
+    """From 0 to 1, where both hands of someone who lifts are ahead of the hips and level with each other."""
+    wrists, hips = (to_stance(take.path[:, None], take.poses.joints[:, pair]) for pair in (sk.WRISTS, sk.HIPS))
+    ahead, apart = smooth((wrists - hips)[..., 0].min(axis=1), 6.0), smooth(np.ptp(wrists[..., 2], axis=1), 6.0)
+    return ease((ahead - 0.1) / 0.1) * ease((0.25 - apart) / 0.12) * (take.activity == "lifting")

@@ -29,6 +29,7 @@ class SamplingContext:
     history: Motion | None = None
     around: Surroundings | None = None
     judge: Judge | None = None
+    manner: Float[Array, "manners"] | None = None
 
 
 class Animator(Protocol):
@@ -56,7 +57,9 @@ class Compact:
         self, timeline: Timeline, context: SamplingContext, noise: torch.Generator, sampling: Sampling, report: Report
     ) -> Motion:
         given = context.history, context.around, context.judge
-        return sample_motion(self.denoiser, timeline, context.skeleton, noise, sampling, report, *given)
+        return sample_motion(
+            self.denoiser, timeline, context.skeleton, noise, sampling, report, *given, manner=context.manner
+        )
 
     def cleaned(self, motion: Motion, timeline: Timeline, correct: bool, around: Surroundings | None) -> Motion:
         return clean_up(motion, timeline, correct, around)

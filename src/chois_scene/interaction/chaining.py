@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 import torch
+from jaxtyping import Float
+from numpy import ndarray as Array
 
 from ..body.skeleton import Skeleton
 from ..core.constraints import KeyPose, RootPath
@@ -12,7 +14,7 @@ from ..core.motion import Motion
 from ..core.timeline import Segment, Timeline
 from ..core.world import WorldState
 from ..progress import Report, silent
-from .adapter import TimelineConditions
+from .conditions import conditions_of
 from .denoiser import WINDOW_FRAMES, Denoiser
 from .devices import one_thread, within_memory
 from .diffusion import STEPS, sample_window
@@ -50,6 +52,7 @@ def sample_motion(
     around: Surroundings | None = None,
     judge: Judge | None = None,
     known_frames: int = 0,
+    manner: Float[Array, "manners"] | None = None,
 ) -> Motion:
     """The model's motion for a timeline, before any clean-up.
 
@@ -61,7 +64,7 @@ def sample_motion(
     for key in timeline.constraints(KeyPose):
         history = replace(Motion.of(key.poses, {}), hand_contact=timeline.hand_contact[key.frames])
         sampling = replace(sampling, history_frames=len(key.frames))
-    standardiser, told = denoiser.features, TimelineConditions.of(timeline, skeleton)
+    standardiser, told = denoiser.features, conditions_of(timeline, skeleton, denoiser.config.layout, manner)
     track = standardiser.mean.new_zeros(len(timeline), FEATURE_WIDTH)
     frames = torch.arange(WINDOW_FRAMES, device=track.device)
     starts, steps, done = window_starts(len(timeline), sampling), sampling.steps or STEPS, 0

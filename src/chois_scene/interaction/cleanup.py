@@ -20,7 +20,7 @@ from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .surroundings import Surroundings
 
-BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.8
+BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.2
 SETTLING_FRAMES = 14
 """An entity goes from its exact resting pose to the sampled one, and back, over this long."""
 REACH_FRAMES = 22
@@ -79,7 +79,7 @@ def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: En
     """Exactly still outside contact. An entity that slides keeps its lowest point on the floor."""
     planned, frames = timeline.tracks[entity.name], np.arange(len(timeline))
     handlings = [one for one in timeline.handlings if one.entity == entity.name]
-    inside = [np.minimum(frames - one.contact.first, one.contact.last - frames) for one in handlings]
+    inside = [np.minimum(frames - one.moving[0], one.moving[1] - frames) for one in handlings]
     free = ease(np.max(inside, axis=0) / SETTLING_FRAMES)
     shift = smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
     tilt = orthonormalise(smooth(sampled[:, :3, :3] @ planned[:, :3, :3].mT, OBJECT_SMOOTHING_FRAMES))

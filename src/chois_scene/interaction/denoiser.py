@@ -8,7 +8,8 @@ from jaxtyping import Bool, Float
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from .adapter import BASIS_POINTS, CAPTION_BUCKETS, CONDITION_WIDTH, Conditions
+from .adapter import BASIS_POINTS, CAPTION_BUCKETS, Conditions
+from .conditions import LAYOUT, WIDTHS
 from .features import FEATURE_WIDTH
 
 WINDOW_FRAMES = 120
@@ -21,6 +22,8 @@ class DenoiserConfig:
     heads: int = 4
     hidden: int = 768
     token_frames: int = 4
+    layout: int = LAYOUT
+    """Of its conditions."""
 
 
 class Standardiser(nn.Module):
@@ -89,9 +92,9 @@ class Denoiser(nn.Module):
     def __init__(self, config: DenoiserConfig) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.features, self.conditions = Standardiser(FEATURE_WIDTH), Standardiser(CONDITION_WIDTH)
+        self.features, self.conditions = Standardiser(FEATURE_WIDTH), Standardiser(WIDTHS[config.layout])
         self.embed_motion = nn.Linear(config.token_frames * FEATURE_WIDTH, width)
-        self.embed_conditions = nn.Linear(config.token_frames * (CONDITION_WIDTH + 1), width)
+        self.embed_conditions = nn.Linear(config.token_frames * (WIDTHS[config.layout] + 1), width)
         self.embed_noise = nn.Sequential(nn.Linear(32, width), nn.SiLU(), nn.Linear(width, width))
         self.embed_shape = nn.Sequential(nn.Linear(3 * BASIS_POINTS, 96), nn.SiLU(), nn.Linear(96, width))
         self.embed_caption = nn.EmbeddingBag(CAPTION_BUCKETS, width, padding_idx=0)

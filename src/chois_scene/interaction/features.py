@@ -17,11 +17,12 @@ from ..body import skeleton as sk
 from ..body.kinematics import Poses, forward_kinematics
 from ..core.motion import Motion
 from ..core.timeline import Timeline
-from ..geometry.transforms import Z, about, from_stance, rigid, to_stance, turn_xy
+from ..geometry.transforms import Z, about, from_stance, rigid, smooth, to_stance, turn_xy
 
 EFFECTORS = sk.ANKLES + sk.TOES + sk.WRISTS
 _WIDTHS = (3, sk.BODY_JOINTS * 6, len(EFFECTORS) * 3, 3, 6, 2, 2)
 FEATURE_WIDTH = sum(_WIDTHS)
+GROUND_SMOOTHING_FRAMES = 8.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Planned:
 
     stances: Float[np.ndarray, "frames 3"]
     ground: Float[np.ndarray, "frames 3"]
-    """The terrain's height below each stance, as a vertical vector."""
+    """The terrain's height below each stance, with its steps made ramps, as a vertical vector."""
     tracks: Mapping[str, Float[np.ndarray, "frames 4 4"]]
 
     @classmethod
@@ -39,8 +40,8 @@ class Planned:
             raise ValueError(
                 f"The model samples one entity at a time, and this timeline moves {list(timeline.tracks)}."
             )
-        stances, tracks = timeline.root[frames], {name: track[frames] for name, track in timeline.tracks.items()}
-        return cls(stances, timeline.terrain.height(stances)[:, None] * Z, tracks)
+        ground = smooth(timeline.terrain.height(timeline.root), GROUND_SMOOTHING_FRAMES)[:, None] * Z
+        return cls(timeline.root[frames], ground[frames], {name: own[frames] for name, own in timeline.tracks.items()})
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
 from .devices import checked_device, has_bfloat16, within_memory
 
-FORMAT = 2
-"""Format 1 has no `kind`. Compact models are still written in it, so that every release reads them."""
+FORMAT = 3
+"""Format 1 is a compact model of layout 1, format 2 has a `kind`, and in format 3 the `config` names its `layout`."""
 BUNDLED = Path(__file__).with_name("bundled.safetensors")
 
 
@@ -45,17 +45,17 @@ def _compact(denoiser: Denoiser, device: torch.device) -> Compact:
     return Compact(denoiser.halved() if device.type == "cpu" and has_bfloat16(device) else denoiser)
 
 
-COMPACT = ModelKind(lambda config: Denoiser(DenoiserConfig(**config)), _compact)
+COMPACT = ModelKind(lambda config: Denoiser(DenoiserConfig(**{"layout": 1} | config)), _compact)
 
 
 def save_model(network: Any, trained_steps: int, path: Path) -> None:
     """A compact model's weights are stored at half precision. Any other network has a `kind`, and is stored in full."""
     tensors = {name: value.cpu() for name, value in network.state_dict().items()}
-    header = {"format": 1, "config": asdict(network.config), "trained_steps": trained_steps}
+    header = {"format": FORMAT, "config": asdict(network.config), "trained_steps": trained_steps}
     if isinstance(network, Denoiser):
         tensors |= {name: tensors[name].half() for name, _ in network.named_parameters()}
     else:
-        header |= {"format": FORMAT, "kind": network.kind}
+        header |= {"format": 2, "kind": network.kind}
     with replacing(path) as partial:
         partial.write_bytes(save(tensors, {"chois_scene": json.dumps(header)}))
 
@@ -68,7 +68,7 @@ def load_model(
     try:
         with safe_open(path, framework="pt") as file:
             header = json.loads((file.metadata() or {})["chois_scene"])
-            if header["format"] not in (1, FORMAT):
+            if header["format"] not in range(1, FORMAT + 1):
                 raise InputError(
                     f"{path} has model format {header['format']}; this release reads up to {FORMAT}. Upgrade."
                 )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..errors import InputError
 from ..interaction.denoiser import Denoiser
 from ..progress import Report
-from ..training.compact import ON_DEMONSTRATIONS, CompactModule, new_denoiser
+from ..training.compact import ON_DEMONSTRATIONS, CompactModule, adapted, new_denoiser
 from ..training.dataset import Dataset
 from ..training.job import TrainingJob
 from ..training.trainer import TrainingModule
@@ -32,7 +32,7 @@ def captures_module(data: PairedData, start: Denoiser | None, job: TrainingJob, 
             Dataset.joined([_window(clip, 0) for clip in held_out]).save(paths[1])
         Dataset.joined(_training_windows(training, report)).save(paths[0])
     windows, *validation = (Dataset.load(path) for path in paths if path.exists())
-    denoiser = _widened(start, windows) if start else new_denoiser(windows)
+    denoiser = _widened(adapted(start, windows), windows) if start else new_denoiser(windows)
     dataset = Dataset.joined([windows, *validation])
     return CompactModule(denoiser, dataset, len(dataset) - len(windows), from_first_frame=True)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from ..body.collision import collision_spheres
@@ -16,6 +17,7 @@ from ..core.world import WorldState
 from ..geometry.transforms import wrap
 from ..interaction.animators import SamplingContext
 from ..interaction.cleanup import eased_from
+from ..interaction.manner import draw_manner
 from ..interaction.surroundings import Surroundings
 from ..scenes.goals import Goal, GoalRegion
 from ..scenes.scene import Moved
@@ -24,6 +26,8 @@ from .takes import Take
 
 LEAD_IN = slice(-WAYPOINT_FRAMES - 1, None)
 """These last frames of a step are made again with the next one, so that the two join."""
+MANNER_STREAM = 1
+"""The person's manner follows from the seed alone, so it is the same in every step."""
 SEED_STRIDE = 0x9E3779B97F4A7C15
 """Each step samples from a seed of its own, so that its motion does not depend on what was tried before it."""
 
@@ -47,7 +51,8 @@ class StepGenerator:
         moved = {name: one.world_from_object for name in timeline.entities if isinstance(one := scene[name], Moved)}
         rests = {name: track[0] for name, track in timeline.tracks.items()} | moved
         history = last.sampled[LEAD_IN].retargeted(animation.body, self._known) if last else None
-        self._context = SamplingContext(self._known.skeleton, rests, history, around, self.checks.window_excess)
+        manner = draw_manner(np.random.default_rng([animation.request.options.seed, MANNER_STREAM]))
+        self._context = SamplingContext(self._known.skeleton, rests, history, around, self.checks.window_excess, manner)
 
     def generate(self, take_number: int) -> tuple[Motion, Motion]:
         """As it was sampled, and after the clean-up."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..body.posture import STANDING_SHOULDER_M
 from ..core.grasps import Grasp, tilt_pivot, tilted
 from ..geometry.shape import Shape
 from .grasp_search import RULES
@@ -12,7 +13,7 @@ from .grasp_search import RULES
 TILTS_DEG = {"carry": (2.0, 42.0), "pull": (4.0, 28.0), "push": (0.2, 1.8)}
 """The least and the most that is drawn. Small tilts are the commoner."""
 SHARES = (1.0, 0.7, 0.45)
-FARTHEST_GRIP_M, FAR_EDGE_RISE_M = 0.56, 0.22
+REACH_M, FAR_EDGE_RISE_M = 0.6, 0.15
 MOST_TORQUE_KG_M = 1.2
 """A tilt takes a lifted object's middle no farther out from under the hands than its mass allows."""
 
@@ -43,6 +44,7 @@ def _leaning(shape: Shape, grasp: Grasp, mass_kg: float) -> Grasp | None:
         strains = mass_kg * (middle[0] - palms[:, 0].mean()) > MOST_TORQUE_KG_M
     else:
         strains = np.ptp(grasp.as_faced(shape.underside)[:, 0]) * np.sin(grasp.tilt) > FAR_EDGE_RISE_M
-    if strains or (farther > 0 and grip_m + farther > hold.size * FARTHEST_GRIP_M):
+    drop_m = (STANDING_SHOULDER_M * hold.size - grasp.transit[2] - palms[:, 2].mean() + grasp.slide_m) * hold.lifts
+    if strains or (farther > 0.01 and np.hypot(grip_m + farther, drop_m) > hold.size * REACH_M):
         return None
     return replace(grasp, transit=grasp.transit + [farther, 0, 0])

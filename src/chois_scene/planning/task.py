@@ -46,7 +46,7 @@ class Task:
     goal: Goal | None = None
     via: tuple[Point, ...] = ()
     """What the object passes over, or the person on a walk, in this order."""
-    tempo: Tempo = Tempo()
+    tempo: Tempo = field(default_factory=Tempo)
 
     @property
     def step(self) -> Step:

@@ -1,5 +1,6 @@
 """How the compact model is trained, and its usual data: demonstrations made from open motion capture."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -18,7 +19,7 @@ from .trainer import TrainerConfig, TrainingModule
 
 ON_DEMONSTRATIONS = TrainerConfig(48, 20_000, 200, warmup_steps=100, decay_share=0.7, max_grad_norm=1.0)
 MUON_RATE, ADAMW_RATE = 3e-3, 1e-3
-LEAST_SPREAD = 0.02
+LEAST_SPREAD, LEAST_NEW_SPREAD = 0.02, 0.15
 DEMONSTRATIONS, HELD_OUT_SHARE = 3000, 0.03
 SHEET_ROWS = 8
 
@@ -53,10 +54,31 @@ class CompactModule(TrainingModule):
 
 
 def new_denoiser(dataset: Dataset, config: DenoiserConfig | None = None) -> Denoiser:
-    denoiser = Denoiser(config or DenoiserConfig())
+    denoiser = Denoiser(replace(config or DenoiserConfig(), layout=dataset.layout))
     denoiser.features.fit(dataset.features[::7].float(), LEAST_SPREAD)
     denoiser.conditions.fit(dataset.conditions[::7].float(), least_spread=0.05)
     return denoiser
+
+
+def adapted(denoiser: Denoiser, dataset: Dataset) -> Denoiser:
+    """For data of a later layout: standardised anew, and deaf at first to the conditions that it has never had."""
+    if denoiser.config.layout == dataset.layout:
+        return denoiser
+    new, weights, frames = new_denoiser(dataset, denoiser.config), denoiser.state_dict(), denoiser.config.token_frames
+    if denoiser.config.layout > dataset.layout:  # an earlier release's folder: its checkpoint has the weights
+        return new
+    known = len(denoiser.conditions.mean)
+    new.conditions.mean[:known], new.conditions.spread[:known] = denoiser.conditions.mean, denoiser.conditions.spread
+    new.conditions.spread[known:].clamp_(min=LEAST_NEW_SPREAD)
+    old = weights["embed_conditions.weight"].unflatten(1, (frames, -1))
+    added = old.new_zeros(*old.shape[:2], len(new.conditions.mean) - known)
+    weights["embed_conditions.weight"] = torch.cat([old[..., :known], added, old[..., known:]], dim=2).flatten(1)
+    scale = (denoiser.features.spread / new.features.spread).repeat(frames)
+    weights["out.weight"] = weights["out.weight"] * scale[:, None]
+    weights["out.bias"] = weights["out.bias"] * scale + new.features(denoiser.features.mean).repeat(frames)
+    standardisers = {name: value for name, value in new.named_buffers() if name.endswith(("mean", "spread"))}
+    new.load_state_dict(weights | standardisers)
+    return new
 
 
 def demonstrations_module(captures: Path, start: Denoiser | None, job: TrainingJob, report: Report) -> TrainingModule:
@@ -65,14 +87,15 @@ def demonstrations_module(captures: Path, start: Denoiser | None, job: TrainingJ
     assert count
     if not path.exists():
         report("Retargeting the clips", 0, 1)
-        corpus, parts = Corpus(captures), []
+        corpus, parts = Corpus.read(captures), []
         job.create_folder()
-        shown = [corpus.demonstration(seed, index) for index in range(min(SHEET_ROWS, count))]
+        shown = [corpus.clip(seed, index) for index in range(min(SHEET_ROWS, count))]
         draw_sheet(shown).save(job.out / "demonstrations.png")
         for index in range(count):
-            parts.append(Dataset.of(*corpus.demonstration(seed, index)))
+            clip = corpus.clip(seed, index)
+            parts.append(Dataset.of(clip.timeline, clip.motion, manner=clip.manner))
             report("Making demonstrations", index + 1, count)
         Dataset.joined(parts).save(path)
     dataset = Dataset.load(path)
     held_out = max(1, round(HELD_OUT_SHARE * len(dataset)))
-    return CompactModule(start or new_denoiser(dataset), dataset, held_out)
+    return CompactModule(adapted(start, dataset) if start else new_denoiser(dataset), dataset, held_out)

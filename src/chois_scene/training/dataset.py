@@ -11,14 +11,18 @@ from torch import Tensor
 
 from ..core.motion import Motion
 from ..core.timeline import Timeline
-from ..interaction.adapter import Conditions, TimelineConditions
+from ..interaction.adapter import Conditions
+from ..interaction.conditions import LAYOUT, MASKABLE, WIDTHS, conditions_of, masked
 from ..interaction.denoiser import WINDOW_FRAMES
 from ..interaction.features import Features, Planned
 from ..paths import replacing
 from .distributed import BatchRng
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has conditions of layout 1 only."""
 GEOMETRY_POINTS = 100
+HIDDEN_SHARES = 0.0, 0.1, 0.1, 0.1, 0.1, 0.05, 0.05
+"""How often a window hides each of `MASKABLE`, its shape and its caption. A guessed root comes with its clip."""
 EDGE_FRAMES = 20
 """Crops may fall this far outside a demonstration and are moved back in, so that starts and ends are seen often."""
 
@@ -47,8 +51,10 @@ class Dataset:
     points: Float[Tensor, "handlings 100 3"]
 
     @classmethod
-    def of(cls, timeline: Timeline, motion: Motion) -> "Dataset":
-        told = TimelineConditions.of(timeline, motion.poses.skeleton)
+    def of(
+        cls, timeline: Timeline, motion: Motion, layout: int = LAYOUT, manner: np.ndarray | None = None
+    ) -> "Dataset":
+        told = conditions_of(timeline, motion.poses.skeleton, layout, manner)
         shapes = {name: entity.shape.sample(GEOMETRY_POINTS) for name, entity in timeline.entities.items()}
         points = [one.grasp.as_faced(shapes[one.entity]) for one in timeline.handlings]
         return cls(
@@ -78,8 +84,12 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.lengths)
 
+    @property
+    def layout(self) -> int:
+        return next(layout for layout, width in WIDTHS.items() if width == self.conditions.shape[1])
+
     def batch(self, takes: Int[Tensor, "batch"], rng: BatchRng) -> Batch:
-        """One window from anywhere in each of `takes`."""
+        """One window from anywhere in each of `takes`, with some of its conditions hidden at random."""
         room, device = self.lengths[takes] - WINDOW_FRAMES, rng.device
         start = (rng.uniform(1)[0] * (room + 2 * EDGE_FRAMES)).long() - EDGE_FRAMES
         start = (self.lengths.cumsum(0) - self.lengths)[takes] + start.clamp(min=0).minimum(room)
@@ -91,4 +101,8 @@ class Dataset:
         bps, points, height = (
             part.to(device).float() for part in (self.bps[which], self.points[which], self.height_m[takes])
         )
-        return Batch(features, Conditions(rows, bps, self.words[which].to(device)), heading, points, height)
+        words = self.words[which].to(device)
+        if self.layout > 1:
+            hidden = (rng.uniform(len(MASKABLE) + 2) < torch.tensor(HIDDEN_SHARES)[:, None]).T.to(device)
+            rows, bps, words = masked(rows, hidden[:, :-2]), bps * ~hidden[:, -2:-1], words * ~hidden[:, -1:]
+        return Batch(features, Conditions(rows, bps, words), heading, points, height)

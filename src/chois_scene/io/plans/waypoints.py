@@ -65,7 +65,7 @@ def _checked(given: list[Events], holds: int, waypoints: int, lets_go: bool) -> 
             refuse("a hold begins and ends at waypoints, and all its events lie between them")
         if not (events.reach < events.touch and events.lift_off < events.in_transit < events.lower):
             refuse("the reach, the lift and the way each need at least a frame")
-        if not (events.lower < events.set_down and events.release < events.hands_free) == lets_go:
+        if (events.lower < events.set_down and events.release < events.hands_free) != lets_go:
             refuse("the lowering and the withdrawal each need a frame if the action has a destination, and else none")
         for first, last in ((events.arrive, events.set_off), (events.halt, events.leave)):
             if last // WAYPOINT_FRAMES * WAYPOINT_FRAMES < first:
@@ -85,10 +85,8 @@ def _from_phases(stored: schema.StoredStep, lets_go: bool) -> Iterator[Events]:
     needed = [Phase.APPROACH, Phase.REACH, Phase.MOVE, *([Phase.RELEASE, Phase.LEAVE] if lets_go else [])]
     for first, last in pairwise(ends):
         if not np.isin(needed, phases[first:last]).all() or phases[first:last].max() != needed[-1]:
-            *others, final = (phase.name.lower() for phase in needed)
-            raise InputError(
-                f"`waypoints`: each hold needs the phases {', '.join(others)} and {final}, in order. {REPLAN}"
-            )
+            names = "approach, reach, move, release and leave" if lets_go else "approach, reach and move"
+            raise InputError(f"`waypoints`: each hold needs the phases {names}, in order. {REPLAN}")
         starts = first + np.searchsorted(phases[first:last], range(Phase.REACH, Phase.LEAVE + 2))
         reach, touch, move, lower, release, leave, end = (WAYPOINT_FRAMES * starts).tolist()
         yield Events(reach, reach, touch, touch, move, move, lower, lower, release, release, leave, leave, end)

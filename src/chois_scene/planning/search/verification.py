@@ -8,7 +8,7 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from ...core.constraints import WAYPOINT_FRAMES
-from ...core.grasps import Grasp, tilt_pivot, tilted
+from ...core.grasps import UPRIGHT_WITHIN_M, Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.transforms import Y, about, transform, turn_xy, unit
 from ...scenes.mass import mass_kg
@@ -102,7 +102,11 @@ def _scrapes(load: Load, timeline: Timeline, handling: Handling) -> Int[Array, "
     grasp, (poses, upright, from_rest) = handling.grasp, _held(load, timeline, handling)
     pivot = tilt_pivot(grasp.hold, grasp.as_faced(load.shape.points), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
-    for points, beyond in ((upright, LEAVING_REST_M), (leaning, 0.25)):
+    tipped_at_once = not grasp.hold.lifts and grasp.transit[0] > grasp.stand_off[0] + 0.01
+    for points, beyond in (
+        (upright, LEAVING_REST_M),
+        (leaning, LEAVING_REST_M if tipped_at_once else UPRIGHT_WITHIN_M),
+    ):
         if (crossed := load.workspace.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
             break
     return handling.contact.first + 2 * np.flatnonzero(crossed)

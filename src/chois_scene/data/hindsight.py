@@ -1,0 +1,135 @@
+"""Whole takes as clips. Their constraints are read from them afterwards: a path, a seat, a reach, a lifted box."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Bool, Int
+from numpy import ndarray as Array
+from scipy.ndimage import binary_opening, find_objects, label
+from scipy.signal import find_peaks
+
+from ..body import skeleton as sk
+from ..core.constraints import WAYPOINT_FRAMES, EffectorPose, RootPath, interpolate
+from ..core.contacts import PALMS, Effector
+from ..core.events import Events
+from ..core.grasps import HOLDS
+from ..core.motion import Motion
+from ..core.timeline import Entity, Segment, Timeline
+from ..geometry.sampling import surface_points
+from ..geometry.shape import SPACING_M, Shape
+from ..geometry.transforms import from_stance, lengths, rigid, smooth, to_stance
+from ..language.captions import caption_for
+from ..planning.grasp_search import grasp_from
+from ..planning.skills.hold import through_events
+from ..scenes.furniture import CARDBOARD, block
+from .demonstrations import Clip
+from .takes import CapturedTake, carrying, stoop_m
+
+CAPTIONS = {
+    "walking": "walk",
+    "idling": "stand and wait",
+    "reaching": "reach with one hand",
+    "sitting": "sit down, and stand up",
+    "stairs": "walk on the stairs",
+}
+JITTER = np.array([0.015, 0.015, 0.04])
+"""Of waypoints, in metres and radians. Exact ones would give away the gait's phase."""
+LEAST_DIP_M, RISEN_M = 0.3, 0.13
+"""A lift takes the shoulders at least this far down, and has ended when they are within this of standing."""
+
+
+def as_captured(take: CapturedTake, rng: np.random.Generator) -> Clip:
+    """For a take with no object."""
+    frames, path = np.arange(len(take)), take.path
+    knots = np.unique(np.append(frames[::WAYPOINT_FRAMES], frames[-1]))
+    stances = path[knots] + JITTER * rng.normal(size=(len(knots), 3))
+    outside = 2 * stances[[0, -1]] - stances[[1, -2]]  # the take may begin and end on the move
+    knots = np.r_[2 * knots[0] - knots[1], knots, 2 * knots[-1] - knots[-2]]
+    root = RootPath(frames, interpolate(knots, np.vstack([outside[0], stances, outside[1]]), frames))
+    targets = {"sitting": _seats, "reaching": _reaches}.get(take.activity, lambda _: ())(take)
+    timeline = Timeline((Segment("walk", (root, *targets), caption=CAPTIONS[take.activity]),), terrain=take.terrain)
+    return Clip(timeline, replace(Motion.of(take.poses, {}), foot_contact=take.contact))
+
+
+def _seats(take: CapturedTake) -> Iterator[EffectorPose]:
+    """Wherever the pelvis rests with both legs bent, behind the feet."""
+    joints, skeleton = take.poses.joints, take.poses.skeleton
+    still = lengths(np.gradient(smooth(take.poses.pelvis, 2.0), axis=0)) * sk.FPS < 0.15
+    knees_ahead = (
+        to_stance(take.poses.stances, joints[:, sk.KNEES].mean(axis=1))[:, 0] > 0.55 * skeleton.leg_length_m / 2
+    )
+    for frames in _runs(binary_opening(still & knees_ahead, iterations=6)):
+        seat = rigid(take.poses.rotations[frames[0], sk.PELVIS], np.median(take.poses.pelvis[frames], axis=0))
+        yield EffectorPose(frames, Effector.PELVIS, np.tile(seat, (len(frames), 1, 1)))
+
+
+def _reaches(take: CapturedTake) -> Iterator[EffectorPose]:
+    """Wherever a wrist is farthest from where it hangs."""
+    poses = take.poses
+    for hand, wrist in zip(PALMS, sk.WRISTS):
+        hanging = poses.skeleton.height_m * np.array([0.04, 0.14 * sk.OUTWARD[hand], 0.49])
+        out = smooth(lengths(to_stance(take.path, poses.joints[:, wrist]) - hanging), 2.0)
+        for frame in find_peaks(out, height=0.35, prominence=0.1, distance=sk.FPS)[0]:
+            frames = np.array([frame])
+            yield EffectorPose(frames, hand, rigid(poses.global_rotations[frames, wrist], poses.joints[frames, wrist]))
+
+
+def _runs(flags: Bool[Array, "frames"]) -> list[Int[Array, "n"]]:
+    return [np.arange(run.start, run.stop) for (run,) in find_objects(label(flags)[0])]
+
+
+def dips(take: CapturedTake) -> Int[Array, "n 3"]:
+    """Each time that both hands go low: the frames in which the trunk starts down, is lowest, and is up again."""
+    stoop, palms = stoop_m(take.poses), take.poses.palms[..., 2]
+    found = [(run[0], run[stoop[run].argmax()], run[-1]) for run in _runs(stoop > RISEN_M)]
+    found = [(a, low, b) for a, low, b in found if a > 3 and b < len(take) - 4 and b - a < 3 * sk.FPS]
+    return np.array([dip for dip in found if stoop[dip[1]] > LEAST_DIP_M and np.ptp(palms[dip[1]]) < 0.2]).reshape(
+        -1, 3
+    )
+
+
+def with_box(take: CapturedTake, rng: np.random.Generator) -> tuple[CapturedTake, Timeline] | None:
+    """The take's first lift, of a box that is made to fit its hands. None if it has none, or the box no grasp."""
+    if not len(found := dips(take)):
+        return None
+    start = found[0, 1] % WAYPOINT_FRAMES - WAYPOINT_FRAMES  # so that the lift is at a waypoint
+    (down, low, up), holds = found[0] - start, carrying(take)
+    dropped = found[0, 2] + np.argmax(np.append(holds[found[0, 2] :] < 0.2, True))
+    lets_go = len(found) > 1 and dropped > found[1, 0]
+    end = -(-(found[1, 2] + 12 - start) // WAYPOINT_FRAMES) if lets_go else (dropped - start) // WAYPOINT_FRAMES
+    end = WAYPOINT_FRAMES * (end if lets_go else min(end, up // WAYPOINT_FRAMES + 4))
+    if end < max(4 * WAYPOINT_FRAMES, up + 12) or start + end > len(take) + 20:
+        return None
+    take = take.at((start + np.arange(end + 1)).clip(0, len(take) - 1))
+    events = Events(down - 7, low - 4, low - 1, low + 1, low + 4, up + 8, *[end] * 7)
+    if lets_go:
+        down, low, up = found[1] - start
+        near = round(low / WAYPOINT_FRAMES) * WAYPOINT_FRAMES
+        halt, leave = min(low - 4, near), max(low + 4, near)
+        events = events._replace(
+            lower=down - 8, halt=halt, set_down=low - 1, release=low + 1, leave=leave, hands_free=up + 7
+        )
+    if events.disorder or events.in_transit >= events.lower:
+        return None
+
+    palms, stances = to_stance(take.path[:, None], take.poses.palms), take.path[::WAYPOINT_FRAMES]
+    grip_m, size = palms[events.touch, :, 2].mean(), take.poses.skeleton.height_m / 1.72
+    width = np.clip(
+        np.median(np.ptp(palms[events.touch : events.lower, :, 1], axis=1)) + rng.uniform(0, 0.2), 0.22, 0.6
+    )
+    depth, height = rng.uniform(0.2, 0.36), np.clip(grip_m * rng.uniform(1.1, 1.5), 0.2, 0.6)
+    shape = Shape.centred(surface_points([block((0, depth), (0, width), (0, height), CARDBOARD)], 1.3 * SPACING_M))
+    carry_m = np.clip(np.median(palms[events.in_transit : events.lower + 1, :, 2]) / size, 0.9, 1.15)
+    hold = replace(HOLDS["carry"], carry_height=carry_m, grip_below_top=1 - grip_m / height).taken("both", size)
+    if not (best := grasp_from(shape, hold, 0.0, (0.0, 0.0))):
+        return None
+    poses = np.column_stack([from_stance(stances, best[1].transit), stances[:, 2]])
+    for row, frame in ((0, events.touch), (-1, events.set_down))[: 1 + lets_go]:
+        stance = stances[round(frame / WAYPOINT_FRAMES)]
+        poses[row] = *from_stance(stance, best[1].stand_off), shape.rest_height_m, stance[2]
+    segments = (
+        replace(one, caption=caption_for("carry", "box"))
+        for one in through_events("box", best[1], stances, poses, events)
+    )
+    return take, Timeline(tuple(segments), {"box": Entity("box", "box", shape, rng.uniform(1.0, 8.0))})
