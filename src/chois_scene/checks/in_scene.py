@@ -10,6 +10,7 @@ from ..body.kinematics import Poses
 from ..geometry.shape import Shape
 from ..geometry.transforms import lengths, transform
 from ..scenes.obstacles import Obstacles
+from ..scenes.stability import overhang_m
 
 IN_TRANSIT_M = 0.05
 """An object may touch its neighbours within this distance of where it starts or ends."""
@@ -37,4 +38,5 @@ def object_in_scene(
     measures = {"object_scene_frames": object_crossings(poses, rests, shape, obstacles).sum()}
     if put_down:
         measures["rest_gap_cm"] = 100 * min(abs(obstacles.gap_below(transform(poses[-1], shape.underside))), 1.0)
+        measures["overhang_cm"] = 100 * overhang_m(shape, poses[-1], obstacles.supports)
     return measures

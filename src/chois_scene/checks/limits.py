@@ -16,6 +16,9 @@ DRAFT_LIMITS = {
     "body_scene_frames": 6.0,
     "object_scene_frames": 6.0,
     "body_object_pct": 5.0,
+    "off_balance_cm": 15.0,
+    "stooped_walk_m": 2.5,
+    "overhang_cm": 3.0,
     "body_moved_cm": 6.0,
     "object_moved_cm": 6.0,
     "relation_missed": 0.0,
@@ -35,6 +38,9 @@ FINAL_LIMITS = DRAFT_LIMITS | {
     "body_scene_frames": 0.0,
     "object_scene_frames": 0.0,
     "body_object_pct": 1.0,
+    "off_balance_cm": 8.0,
+    "stooped_walk_m": 2.0,
+    "overhang_cm": 1.0,
 }
 """What captured motion keeps. Demonstrations must keep them, and so must a run to exit 0."""
 

@@ -15,6 +15,7 @@ from ..scenes.goals import GoalRegion
 from .in_scene import body_in_scene, object_crossings, object_in_scene
 from .limits import AIMS, WINDOW_LIMITS, excess, overall
 from .measures import body_measures, object_measures, spheres_in_object, waypoint_errors
+from .posture import Burden, posture_measures
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,14 @@ class StepChecks:
     def measures(self, motion: Motion) -> dict[str, float]:
         timeline, found = self.timeline, [self._of_body(motion, self.spheres)]
         put_down = all(contact.withdraw_frames for contact in timeline.contacts)
+        burdens = list[Burden | None]()
         for name, entity in timeline.entities.items():
             own, track = replace(motion, tracks={name: motion.tracks[name]}), motion.tracks[name]
             found.append(object_measures(own, entity.shape, put_down, timeline.terrain))
             found.append(waypoint_errors(track, timeline.paths[name]))
             found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
+            burdens.append(Burden.of(own, entity.shape, entity.mass_kg or 0.0, timeline.terrain))
+        found += [posture_measures(motion.poses, burden, timeline.terrain) for burden in burdens or [None]]
         found.append({"relation_missed": not self.region.contains_end_of(motion)})
         return {name: float(value) for name, value in overall(found).items()}
 

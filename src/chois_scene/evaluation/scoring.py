@@ -14,6 +14,7 @@ from ..body.body import Body
 from ..checks import in_scene, penetration
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
 from ..checks.measures import body_measures, movement_between, object_measures
+from ..checks.posture import Burden, posture_measures
 from ..core.motion import Motion
 from ..core.steps import ACTIONS
 from ..geometry.transforms import transform
@@ -21,6 +22,7 @@ from ..io.runs.records import Record, WholeStep
 from ..io.runs.stored_motion import PALMS, Thing
 from ..paper import long_term_measures as paper
 from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
+from ..scenes.mass import mass_kg
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 
@@ -173,6 +175,8 @@ def _checks(part: _StepMotion) -> Measures:
     if scene is None:
         return measures
     obstacles = Obstacles(scene, without=part.moved)
+    burden = Burden.of(motion, thing.shape, mass_kg(part.moved)) if thing and part.moved else None
+    measures |= posture_measures(motion.poses, burden)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
     if thing:
         measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles, _puts_down(step))

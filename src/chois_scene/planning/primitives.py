@@ -1,15 +1,15 @@
 """The primitive functions, one for each relation: each proposes poses for an object from semantic points."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
-from ..geometry.shape import Shape, thin
+from ..geometry.shape import Shape, thin, tightest_rectangle
 from ..geometry.transforms import wrap
 from ..scenes.goals import GoalRegion
 from ..scenes.relations import (
@@ -28,7 +28,7 @@ from ..scenes.relations import (
 from ..scenes.rooms import Room, place_costs
 from ..scenes.scene import Instance
 from ..scenes.space import Space, closed, distance_to
-from .search.footprints import outline, rim
+from .search.footprints import OBJECT_MARGIN_M, Footprint, outline, rim
 from .search.person import LEGS
 
 PITCH_M = 0.05
@@ -39,6 +39,10 @@ DOORWAY_M = 0.45
 HIGHEST_SUPPORT_M = 1.25
 TURNING_ROOM_M = 0.6
 """An object that has no room to turn where it stands may end this far away."""
+SQUARE_COSTS = {"on": 8.0, "under": 4.0, "near": 4.0, **dict.fromkeys(SIDES, 4.0)}
+"""By relation, the seconds of detour that it is worth to leave an object square to its landmark, not at 45 degrees."""
+EDGE_M, NEIGHBOUR_M = 0.06, 0.08
+"""An object on furniture is best this far from the edge, and from anything else there."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class Targets:
 def propose(query: TargetQuery, kept_clear: Iterable[Array] = ()) -> Targets:
     """For the region's relation. Unless the user chose the place, they avoid doors and the discs `kept_clear`."""
     region = query.region
-    targets = PRIMITIVES[region.relation](query) if region.relation else at_point(query)
+    targets = _squared(query, PRIMITIVES[region.relation] if region.relation else at_point)
     if region.goal and region.goal.height is not None:
         miss = np.abs(targets.poses[:, 2] - region.goal.height)
         return targets[miss <= miss.min(initial=np.inf) + RESTING_M]
@@ -109,7 +113,7 @@ def beside(query: TargetQuery, relation: str) -> Targets:
 
 
 def on(query: TargetQuery) -> Targets:
-    """On a level surface of the landmark with room above it, and best with nothing hanging over an edge."""
+    """On a level surface of the landmark with room above it, and best wholly on it and clear of its edge and neighbours."""
     grid, points = query.space.grid, query.landmark.points
     base, found = outline(query.shape.points, 0.0).layers[0].centres, _NONE
     for level in support_levels(query.landmark):
@@ -118,7 +122,9 @@ def on(query: TargetQuery) -> Targets:
         poses = _free_poses(query, positions[inset[grid.cells(positions)] > 0.07], level)
         under = grid.under(inset, poses[:, [0, 1, 3]], base).T
         hanging = (under == 0).mean(axis=1)
-        costs = 25 * hanging + 30 * (0.08 - under.min(axis=1)).clip(0) + _from_anchor(query, poses)
+        room = _resting(query, level).slack(query.space, poses[:, [0, 1, 3]]) + OBJECT_MARGIN_M
+        costs = 6 * (hanging > 0) + 60 * hanging + 80 * (EDGE_M - under.min(axis=1)).clip(0)
+        costs += 60 * (NEIGHBOUR_M - room).clip(0) + _from_anchor(query, poses)
         found += Targets(poses, costs)[hanging < 0.5]
     return found
 
@@ -232,10 +238,34 @@ def _positions(query: TargetQuery, points: Float[Array, "n d"], margin_m: float)
 
 def _free_poses(query: TargetQuery, positions: Float[Array, "n 2"], level: float) -> Float[Array, "m 4"]:
     """Every position with every yaw, where the object standing at `level` touches nothing."""
-    height, space = level + query.shape.rest_height_m, query.space
-    resting = outline(query.shape.points + [0, 0, height], -RESTING_M)
-    which, turn = np.nonzero(resting.slack_by_heading(space, positions, query.yaws) >= 0)
-    return np.column_stack([positions[which], np.full(len(which), height), query.yaws[turn]])
+    which, turn = np.nonzero(_resting(query, level).slack_by_heading(query.space, positions, query.yaws) >= 0)
+    return np.column_stack([positions[which], np.full(len(which), level + query.shape.rest_height_m), query.yaws[turn]])
+
+
+def _resting(query: TargetQuery, level: float) -> Footprint:
+    return outline(query.shape.points + [0, 0, level + query.shape.rest_height_m], -RESTING_M)
+
+
+def _squared(query: TargetQuery, primitive: Callable[[TargetQuery], Targets]) -> Targets:
+    """The primitive's targets, with the yaws added and preferred at which the object is square to the landmark."""
+    region = query.region
+    if not (region.object and region.relation in SQUARE_COSTS and region.yaw is None):
+        return primitive(query)
+    own, others = _side_direction(query.shape), _side_direction(query.landmark)
+    if own is None or others is None:
+        return primitive(query)
+    square = others - own + np.arange(4) * np.pi / 2
+    missing = square[np.abs(wrap(square[:, None] - query.yaws)).min(axis=1) > np.radians(0.5)]
+    targets = primitive(replace(query, yaws=np.append(query.yaws, missing)))
+    askew = np.sqrt(np.abs(np.sin(2 * (targets.poses[:, 3] - square[0]))))  # a few degrees already show
+    return Targets(targets.poses, targets.costs + SQUARE_COSTS[region.relation] * askew)
+
+
+@lru_cache(maxsize=32)
+def _side_direction(thing: Shape | Instance) -> float | None:
+    """Seen from above. None for what is round."""
+    angle, is_round = tightest_rectangle(thing.points)
+    return None if is_round else angle
 
 
 def _from_anchor(query: TargetQuery, poses: Array) -> Float[Array, "n"]:

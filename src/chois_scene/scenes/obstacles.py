@@ -87,3 +87,11 @@ class Obstacles:
         points = points[points[:, 2] < base + PROBE_M]
         beneath = np.isfinite(cKDTree(underside[:, :2]).query(points[:, :2], distance_upper_bound=0.03)[0])
         return float(min(drop, base - points[beneath, 2].max(initial=0.0)))
+
+    def supports(self, base: Float[Array, "n 3"]) -> Bool[Array, "n"]:
+        """Which points of an object's base have a surface under them, at about the height of the lowest."""
+        level = np.column_stack([base[:, :2], np.full(len(base), base[:, 2].min())])
+        found = self.between(level + PROBE_M * Z, level - PROBE_M * Z)
+        if len(self._scans.points):
+            found |= self._scans.touches(level, PROBE_M)
+        return found | (self._scanned and level[0, 2] < self.floor_m + PROBE_M)  # a scan's floor has holes

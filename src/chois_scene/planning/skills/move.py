@@ -1,6 +1,6 @@
 """Carry, push, pull, move and turn. Instance, hold, side of approach and goal are chosen together, by what works."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -20,8 +20,10 @@ from ..task import Task
 from .one_hold import to_any_region
 from .pick import SLIDES, holds_for, picks
 from .regrasp import in_two_holds
+from .upright import with_less_stooping
 from .walk import check_room_to_leave
 
+Search = Callable[[Task, Load, Sequence[GoalRegion], bool], tuple[list[Segment], GoalRegion]]
 MOST_TRIED = MOST_OBJECTS, 3, 2
 """How many instances are tried quickly, thoroughly, and in two holds. Those that nobody can get at do not count."""
 NO_HOLD_FOR_ONE = "it offers no hold for one hand, such as a pole or a rim within reach, or is too large for that"
@@ -71,16 +73,22 @@ class _Candidate:
     def quickly(self) -> tuple[list[Segment], GoalRegion]:
         """To the nearest landmark, near the shortest way."""
         self.regions = regions_for(self.task, self.instance, self.instance.bounds)
-        return _in_one_hold(self.task, *self._load(self.regions[:1], False), False)
+        return self._moved(_in_one_hold, *self._load(self.regions[:1], False), False)
 
     def thoroughly(self) -> tuple[list[Segment], GoalRegion]:
         """To any landmark, with long detours and awkward grasps."""
-        return _in_one_hold(self.task, *self._wide_load, True)
+        return self._moved(_in_one_hold, *self._wide_load, True)
 
     def in_two_holds(self) -> tuple[list[Segment], GoalRegion]:
         if self.blocked.placeless and len(self.regions) == 1:
             raise self.blocked
-        return in_two_holds(self.task, *self._wide_load, not self.task.config.quick)
+        return self._moved(in_two_holds, *self._wide_load, not self.task.config.quick)
+
+    def _moved(
+        self, search: Search, load: Load, regions: list[GoalRegion], thorough: bool
+    ) -> tuple[list[Segment], GoalRegion]:
+        segments, region = search(self.task, load, regions, thorough)
+        return with_less_stooping(self.task, load, region, thorough, segments), region
 
     @cached_property
     def _wide_load(self) -> tuple[Load, list[GoalRegion]]:

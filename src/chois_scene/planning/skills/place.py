@@ -7,12 +7,14 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...geometry.transforms import placed
+from ...geometry.transforms import placed, upright
 from ...scenes.goals import GoalRegion
+from ...scenes.stability import overhang_m
 from ..blocked import Blocked, HowFar
 from ..primitives import TargetQuery, Targets, propose
 from ..search.lattice import GIVE_M
 from ..search.reach import reaches
+from ..stooping import STOOPED_EFFORT, stoops
 from .transport import LEAST_TRAVEL_M, Transport
 
 PLACEMENTS_LOOKED_AT = 8
@@ -21,6 +23,8 @@ STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
 """And to give the hands a metre more room on their way back from it, up to this much."""
+OVERHANG_M = 0.005
+"""An object whose centre of mass is farther than this beyond its support would fall."""
 
 
 @dataclass(frozen=True)
@@ -52,16 +56,17 @@ def targets_in(region: GoalRegion, transport: Transport) -> Targets:
 
 
 def placements(targets: Targets, transport: Transport) -> Iterator[SetDown]:
-    """A few that the transport can reach, well apart and best first."""
+    """A few that the transport can reach, well apart and best first. The object stands firmly at each."""
     load, table = transport.pick.load, _costed(targets, transport)
+    obstacles = load.workspace.obstacles
     for _ in range(PLACEMENTS_LOOKED_AT):
         if not len(table):
             return
         best = table[table[:, 0].argmin()]
         goal = best[2:6].copy()
-        drop = load.workspace.obstacles.gap_below(placed(load.shape.underside, goal))
-        if abs(drop) < 0.05:
-            goal[2] -= drop
+        drop = obstacles.gap_below(placed(load.shape.underside, goal))
+        goal[2] -= np.clip(drop, -0.05, 0.05)
+        if abs(drop) < 0.05 and overhang_m(load.shape, upright(goal), obstacles.supports) < OVERHANG_M:
             yield SetDown(goal, best[6:], int(best[1]))
         table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > STANCES_APART_M]
 
@@ -69,7 +74,7 @@ def placements(targets: Targets, transport: Transport) -> Iterator[SetDown]:
 def _costed(targets: Targets, transport: Transport) -> Float[Array, "n 9"]:
     """A row for each way to set the object down: its cost, its lattice state, the goal and the stance."""
     load, grasp, ways, rows = transport.pick.load, transport.pick.grasp, transport.ways, [np.zeros((0, 9))]
-    lowest, highest = grasp.hold.grip_heights
+    (lowest, highest), effort = grasp.hold.grip_heights, STOOPED_EFFORT if stoops(grasp) else 1.0
     for height in np.unique(targets.poses[:, 2]):
         if not lowest - 0.02 <= height + grasp.palms[:, 2].mean() <= highest + 0.02:
             continue
@@ -77,7 +82,7 @@ def _costed(targets: Targets, transport: Transport) -> Float[Array, "n 9"]:
         for reach in reaches(load, grasp, height):
             stances = reach.stances(level.poses)
             states = ways.lattice.nearest(stances)
-            costs = level.costs + ways.cost_of(states) + STRETCH_COST * reach.stretch_m
+            costs = level.costs + effort * ways.cost_of(states) + STRETCH_COST * reach.stretch_m
             if min(row[:, 0].min(initial=np.inf) for row in rows) + 5 < costs.min():
                 break
             table = np.column_stack([costs, states, level.poses, stances])[np.isfinite(costs)]
