@@ -49,7 +49,9 @@ def measured(folder: Path, clip: dict[str, Array]) -> dict[str, float]:
     names, name = clip["joint_names"].tolist(), str(clip["object"])
     order = [names.index(joint) for joint in sorted(OMOMO_JOINTS, key=OMOMO_JOINTS.get)]
     joints, skeleton = clip["joints"][:, order].astype(float), bundled_body().skeleton
-    bones_m = (np.linalg.norm(one[1 : sk.BODY_JOINTS], axis=1).sum() for one in (clip["offsets"][order], skeleton.offsets))
+    bones_m = (
+        np.linalg.norm(one[1 : sk.BODY_JOINTS], axis=1).sum() for one in (clip["offsets"][order], skeleton.offsets)
+    )
     skeleton = skeleton.resized(skeleton.height_m * np.divide(*bones_m))
 
     poses = rigid(from_quaternion(clip["obj_quat_xyzw"].astype(float)), clip["obj_pos"].astype(float))

@@ -8,6 +8,7 @@ import pytest
 from chois_scene.checks.in_scene import body_in_scene, object_in_scene
 from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from chois_scene.checks.measures import body_measures, movement_between, object_measures
+from chois_scene.checks.posture import Burden, posture_measures
 from chois_scene.geometry.transforms import X, Y, Z, about, ease
 from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.obstacles import Obstacles
@@ -27,6 +28,7 @@ def measure(apartment, clean):
         return {
             **body_measures(motion.poses),
             **object_measures(motion, lamp.shape),
+            **posture_measures(motion.poses, Burden.of(motion, lamp.shape, 5.0)),
             **body_in_scene(motion.poses, obstacles),
             **object_in_scene(motion.object_poses, lamp.shape, obstacles),
             **movement_between(clean, motion, {"lamp": lamp.shape}),
@@ -52,6 +54,13 @@ def onto_the_body(motion):
     return shifted(motion, thing=(motion.poses.pelvis - motion.object_poses[:, :3, 3]) * [1, 1, 0])
 
 
+def pitched(motion, degrees):
+    """The whole body, about the pelvis."""
+    rotations = motion.poses.rotations.copy()
+    rotations[:, 0] = rotations[:, 0] @ about(X, np.radians(degrees))
+    return replace(motion, poses=replace(motion.poses, rotations=rotations))
+
+
 # Each takes the motion and a column of its frames' times in seconds.
 FAULTS = {
     "foot_slip_cm_s": lambda m, t: shifted(m, body=0.15 * t * X),
@@ -66,6 +75,9 @@ FAULTS = {
     "body_scene_frames": lambda m, t: shifted(m, body=-0.3 * t * Y),
     "object_scene_frames": lambda m, t: shifted(m, thing=-0.3 * t * Y),
     "body_object_pct": lambda m, t: onto_the_body(m),
+    "off_balance_cm": lambda m, t: pitched(m, 30),
+    "stooped_walk_m": lambda m, t: shifted(pitched(m, 85), thing=0.5 * ease(t - 4) * Z),
+    "overhang_cm": lambda m, t: tilted(m, 25 * ease(t[:, 0] - 8)),
     "body_moved_cm": lambda m, t: shifted(m, body=0.07 * X),
     "object_moved_cm": lambda m, t: shifted(m, thing=0.07 * X),
     "relation_missed": lambda m, t: shifted(m, thing=m.object_poses[0, :3, 3] - m.object_poses[:, :3, 3]),

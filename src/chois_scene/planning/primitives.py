@@ -113,7 +113,7 @@ def beside(query: TargetQuery, relation: str) -> Targets:
 
 
 def on(query: TargetQuery) -> Targets:
-    """On a level surface of the landmark with room above it, and best wholly on it and clear of its edge and neighbours."""
+    """On a level surface of the landmark with room above it, and best clear of its edge and of neighbours."""
     grid, points = query.space.grid, query.landmark.points
     base, found = outline(query.shape.points, 0.0).layers[0].centres, _NONE
     for level in support_levels(query.landmark):

@@ -24,13 +24,13 @@ def overhang_m(
     arc lamp or half a scanned chair, the mass is evidently elsewhere, and only the increase counts.
     """
     points = transform(pose, shape.points)
-    base = _base(points)
+    base = base_of(points)
     borne = base[supported(base)]
     if not len(borne):
         return UNSUPPORTED_M
-    at_first = beyond_hull(shape.points.mean(axis=0), _base(shape.points)).max()
+    at_first = beyond_hull(shape.points.mean(axis=0), base_of(shape.points)).max()
     return float(np.clip(beyond_hull(points.mean(axis=0), borne).max() - max(at_first, 0.0), 0.0, UNSUPPORTED_M))
 
 
-def _base(points: Float[Array, "n 3"]) -> Float[Array, "m 3"]:
+def base_of(points: Float[Array, "n 3"]) -> Float[Array, "m 3"]:
     return points[points[:, 2] < points[:, 2].min() + BASE_M]

@@ -17,11 +17,12 @@ from ..blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
 from ..search.workspace import Load, workspace_for
 from ..task import Task
+from .less_stooping import with_less_stooping
 from .one_hold import to_any_region
 from .pick import SLIDES, holds_for, picks
 from .regrasp import in_two_holds
-from .upright import with_less_stooping
 from .walk import check_room_to_leave
+from .wholly_on import wholly_on
 
 Search = Callable[[Task, Load, Sequence[GoalRegion], bool], tuple[list[Segment], GoalRegion]]
 MOST_TRIED = MOST_OBJECTS, 3, 2
@@ -87,8 +88,11 @@ class _Candidate:
     def _moved(
         self, search: Search, load: Load, regions: list[GoalRegion], thorough: bool
     ) -> tuple[list[Segment], GoalRegion]:
+        """Any plan is found first, so that looking for one that a person would rather choose loses no task."""
         segments, region = search(self.task, load, regions, thorough)
-        return with_less_stooping(self.task, load, region, thorough, segments), region
+        for improved in (with_less_stooping, wholly_on):
+            segments = improved(self.task, load, region, thorough, segments)
+        return segments, region
 
     @cached_property
     def _wide_load(self) -> tuple[Load, list[GoalRegion]]:

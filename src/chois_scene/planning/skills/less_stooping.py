@@ -27,7 +27,7 @@ from .one_hold import to_any_region, to_any_target
 from .pick import CARRIES, SLIDES, Pick, holds_for, picks
 from .transport import Transport
 
-SHORT_STOOP_M, WORTH_M = 1.2, 0.3
+SHORT_STOOP_M, WORTH_M = 0.9, 0.3
 """A plan that stoops no farther than the first is left alone. Another must save the second."""
 LIGHT_KG = 15.0
 """Asked only to move something heavier, a person would rather slide it, however low it is."""
