@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from chois_scene import ImpossibleError, plan
+from chois_scene import plan
 from chois_scene.geometry.transforms import transform, turn_xy
 
 
@@ -69,5 +69,6 @@ def test_a_load_that_nobody_could_carry_is_refused_by_its_mass(cli):
 def test_a_chair_is_not_left_with_two_legs_over_the_edge(room):
     scene = room(chair=(5, 2), coffee_table=(2, 2))
     edge = scene["coffee_table"].bounds[1, 0]
-    with pytest.raises(ImpossibleError):
-        plan("carry the chair onto the coffee table", scene=scene, goal=(edge - 0.1, 2))
+    timeline = plan("carry the chair onto the coffee table", scene=scene, goal=(edge - 0.1, 2)).steps[0].timeline
+    feet = transform(timeline.tracks["chair"][-1], scene["chair"].shape.underside)
+    assert (feet[:, 0] > edge).mean() < 0.4
