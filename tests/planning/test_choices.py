@@ -72,3 +72,10 @@ def test_a_chair_is_not_left_with_two_legs_over_the_edge(room):
     timeline = plan("carry the chair onto the coffee table", scene=scene, goal=(edge - 0.1, 2)).steps[0].timeline
     feet = transform(timeline.tracks["chair"][-1], scene["chair"].shape.underside)
     assert (feet[:, 0] > edge).mean() < 0.4
+
+
+def test_a_low_object_is_pulled_out_no_farther_than_it_takes_to_lift_it(shared):
+    scene = shared / "data/scenes/homes/3-bedroom-house-with-attic.glb"
+    instruction = "carry the big bedside table beside the shelf"
+    (first, pulled_m), (second, _) = holds_of(instruction, scene, storey=1, seed=678, start="1.23,-1.02,90")
+    assert (first, second) == ("pull", "carry") and pulled_m < 0.8

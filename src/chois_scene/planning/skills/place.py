@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...geometry.transforms import placed, upright
+from ...geometry.transforms import X, Y, placed, upright
 from ...scenes.goals import GoalRegion
 from ...scenes.stability import overhang_m
 from ..blocked import Blocked, HowFar
@@ -23,8 +23,8 @@ STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
 """And to give the hands a metre more room on their way back from it, up to this much."""
-OVERHANG_M = 0.005
-"""An object whose centre of mass is farther than this beyond its support would fall."""
+OVERHANG_M, MISPLACED_M = 0.005, 0.015
+"""An object falls if its centre of mass is this far beyond its support. What is this near an edge does not count."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,10 @@ def placements(targets: Targets, transport: Transport) -> Iterator[SetDown]:
     """A few that the transport can reach, well apart and best first. The object stands firmly at each."""
     load, table = transport.pick.load, _costed(targets, transport)
     obstacles = load.workspace.obstacles
+
+    def supports_firmly(base: Array) -> Array:
+        return np.all([obstacles.supports(base + shift) for shift in MISPLACED_M * np.array([X, -X, Y, -Y])], axis=0)
+
     for _ in range(PLACEMENTS_LOOKED_AT):
         if not len(table):
             return
@@ -66,7 +70,7 @@ def placements(targets: Targets, transport: Transport) -> Iterator[SetDown]:
         goal = best[2:6].copy()
         drop = obstacles.gap_below(placed(load.shape.underside, goal))
         goal[2] -= np.clip(drop, -0.05, 0.05)
-        if abs(drop) < 0.05 and overhang_m(load.shape, upright(goal), obstacles.supports) < OVERHANG_M:
+        if abs(drop) < 0.05 and overhang_m(load.shape, upright(goal), supports_firmly) < OVERHANG_M:
             yield SetDown(goal, best[6:], int(best[1]))
         table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > STANCES_APART_M]
 
