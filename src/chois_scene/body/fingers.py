@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
@@ -34,7 +34,15 @@ class Grip:
     side: int
     first: int
     last: int
-    flexion: Float[Array, "finger joint"]
+    flexions: Float[Array, "stages finger joint"]
+    """At even steps along its slide, or just one if the hand stays where it took hold."""
+    slid: Callable[[Int[Array, "n"]], Float[Array, "n"]] = np.zeros_like
+    """The share of the slide that it has gone by each frame."""
+
+    def flexion(self, frames: Int[Array, "n"]) -> Float[Array, "n finger joint"]:
+        stages = np.arange(len(self.flexions))
+        weights = (1 - np.abs(self.slid(frames)[:, None] * stages[-1] - stages)).clip(0)
+        return np.tensordot(weights, self.flexions, 1)
 
 
 def with_fingers(
@@ -50,9 +58,9 @@ def with_fingers(
         frames = np.arange(max(grip.first - OPENS_FRAMES, 0), min(grip.last + OPENS_FRAMES, len(poses)))
         hand, inside = (frames, grip.side), np.minimum(frames - grip.first, grip.last - frames)[:, None, None]
         relaxed[hand] = 1 - ease((inside + OPENS_FRAMES) / 14)
-        opened = OPEN + relaxed[hand] * (RELAXED - OPEN)
-        flexion[hand] = opened + ease((inside + 6) / 8) * (grip.flexion - opened)
-        closed[hand] = grip.flexion + relaxed[hand] * (TIGHTEST - grip.flexion)
+        opened, gripping = OPEN + relaxed[hand] * (RELAXED - OPEN), grip.flexion(frames)
+        flexion[hand] = opened + ease((inside + 6) / 8) * (gripping - opened)
+        closed[hand] = gripping + relaxed[hand] * (TIGHTEST - gripping)
     posed = _posed(poses, flexion, relaxed)
     if depths_of is None or not (depths := depths_of(posed)).any():
         return posed

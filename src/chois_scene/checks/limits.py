@@ -16,6 +16,8 @@ DRAFT_LIMITS = {
     "body_scene_frames": 6.0,
     "object_scene_frames": 6.0,
     "body_object_pct": 5.0,
+    "arm_object_cm": 3.0,
+    "grasp_effort_pct": 150.0,
     "body_moved_cm": 6.0,
     "object_moved_cm": 6.0,
     "relation_missed": 0.0,
@@ -35,6 +37,8 @@ FINAL_LIMITS = DRAFT_LIMITS | {
     "body_scene_frames": 0.0,
     "object_scene_frames": 0.0,
     "body_object_pct": 1.0,
+    "arm_object_cm": 2.0,
+    "grasp_effort_pct": 100.0,
 }
 """What captured motion keeps. Demonstrations must keep them, and so must a run to exit 0."""
 

@@ -12,6 +12,7 @@ from ..core.motion import Motion
 from ..core.timeline import Timeline
 from ..interaction.surroundings import Surroundings
 from ..scenes.goals import GoalRegion
+from .grasps import grasp_measures
 from .in_scene import body_in_scene, object_crossings, object_in_scene
 from .limits import AIMS, WINDOW_LIMITS, excess, overall
 from .measures import body_measures, object_measures, spheres_in_object, waypoint_errors
@@ -33,6 +34,7 @@ class StepChecks:
             found.append(object_measures(own, entity.shape, put_down, timeline.terrain))
             found.append(waypoint_errors(track, timeline.paths[name]))
             found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
+        found += grasp_measures(motion, timeline)
         found.append({"relation_missed": not self.region.contains_end_of(motion)})
         return {name: float(value) for name, value in overall(found).items()}
 
@@ -53,6 +55,6 @@ class StepChecks:
         found = [body_measures(motion.poses, self.timeline.terrain), body_in_scene(motion.poses, self.around.obstacles)]
         found.append({"flesh_scene_cm": 100 * self.around.depths(motion.poses, spheres).max()})
         for name, entity in self.timeline.entities.items():
-            # Where a forearm lies is settled by the grasp, so no other take would mend it.
+            # The clean-up moves the forearms, and `arm_object_cm` judges them.
             found.append(spheres_in_object(motion.poses, motion.tracks[name], entity.shape, spheres.without(ELBOWS)))
         return overall(found)

@@ -84,6 +84,8 @@ HIGH_CARRY = replace(HOLDS["carry"], grip_below_top=0.58)
 """Held lower down, an object rides higher, and clears a table."""
 FARTHEST_GRIP_M = 0.74
 """How far ahead of the pelvis the palms may go, leaning."""
+LONGEST_SLIDE_M = 0.15
+"""The most that `Grasp.slide_m` may be."""
 UPRIGHT_WITHIN_M = 0.25
 """An object comes to its full tilt only this far from where it rests."""
 

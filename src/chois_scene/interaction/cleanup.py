@@ -15,9 +15,10 @@ from ..body.kinematics import Poses
 from ..core.constraints import EffectorPose
 from ..core.contacts import PALMS, Contact
 from ..core.motion import Motion
-from ..core.timeline import Entity, Timeline
+from ..core.timeline import Entity, Handling, Timeline
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
+from .elbows import elbows_clear_of
 from .surroundings import Surroundings
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.8
@@ -25,29 +26,56 @@ SETTLING_FRAMES = 14
 """An entity goes from its exact resting pose to the sampled one, and back, over this long."""
 REACH_FRAMES = 22
 """A hand's correction grows over this long before it is due, and fades as slowly after."""
+SLIDE_STAGES = 5
+"""The fingers are closed on the object at this many places along a slide, and blended between them."""
 
 
 def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: Surroundings | None = None) -> Motion:
     """Unless it is to `correct` the motion, this only adds the fingers, which the model does not pose."""
-    grips = grips_of(timeline.contacts, timeline.entities, motion.poses.skeleton)
+    skeleton, handlings = motion.poses.skeleton, timeline.handlings
+    grips = grips_of(timeline.contacts, timeline.entities, skeleton, handlings)
     if not correct:
         return replace(motion, poses=with_fingers(motion.poses, grips))
     motion = with_planted_feet(motion, timeline.terrain)
     tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}
-    wanted = [_in_world(contact, tracks[contact.target], motion.poses.skeleton) for contact in timeline.contacts]
+    wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
     poses = _reaching(
         motion.poses, [*wanted, *(one for one in timeline.constraints(EffectorPose) if one.effector in PALMS)]
     )
+    for name, entity in timeline.entities.items():
+        poses = elbows_clear_of(poses, tracks[name], entity.shape, around.surface if around else None)
     poses = with_fingers(poses, grips, around.finger_depths if around else None)
     return Motion(poses, tracks, timeline.hand_contact, motion.foot_contact)
 
 
-def grips_of(contacts: Iterable[Contact], entities: Mapping[str, Entity], skeleton: sk.Skeleton) -> list[Grip]:
+def grips_of(
+    contacts: Iterable[Contact],
+    entities: Mapping[str, Entity],
+    skeleton: sk.Skeleton,
+    handlings: Sequence[Handling] = (),
+) -> list[Grip]:
+    """Hands that slide in one of the `handlings` close anew as they go."""
+
     def grip(contact: Contact) -> Grip:
         shape, wrist = entities[contact.target].shape, contact.target_from_wrist(skeleton)
-        return Grip(contact.effector, contact.first, contact.last, closed_on(shape, skeleton, contact.effector, wrist))
+        sliding = _sliding(contact, handlings)
+        wrists = _lowered(wrist, np.linspace(0, sliding.grasp.slide_m, SLIDE_STAGES)) if sliding else [wrist]
+        flexions = np.array([closed_on(shape, skeleton, contact.effector, one) for one in wrists])
+        return Grip(contact.effector, contact.first, contact.last, flexions, sliding.slid if sliding else np.zeros_like)
 
     return list(map(grip, contacts))
+
+
+def _sliding(contact: Contact, handlings: Sequence[Handling]) -> Handling | None:
+    """The hold that the contact is part of, if its palms slide."""
+    own = (one for one in handlings if (one.entity, one.contact.first) == (contact.target, contact.first))
+    return next((one for one in own if one.grasp.slide_m), None)
+
+
+def _lowered(target_from_wrist: Float[Array, "4 4"], by_m: Float[Array, "n"]) -> Float[Array, "n 4 4"]:
+    lowered = np.tile(target_from_wrist, (len(by_m), 1, 1))
+    lowered[:, 2, 3] -= by_m
+    return lowered
 
 
 def with_planted_feet(motion: Motion, terrain: Terrain = FLAT) -> Motion:
@@ -89,9 +117,12 @@ def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: En
     return poses
 
 
-def _in_world(contact: Contact, track: Float[Array, "frames 4 4"], skeleton: sk.Skeleton) -> EffectorPose:
+def _in_world(
+    contact: Contact, sliding: Handling | None, track: Float[Array, "frames 4 4"], skeleton: sk.Skeleton
+) -> EffectorPose:
     frames = np.arange(max(contact.first, 0), min(contact.last + 1, len(track)))
-    return EffectorPose(frames, contact.effector, track[frames] @ contact.target_from_wrist(skeleton))
+    slid_m = sliding.grasp.slide_m * sliding.slid(frames) if sliding else np.zeros(len(frames))
+    return EffectorPose(frames, contact.effector, track[frames] @ _lowered(contact.target_from_wrist(skeleton), slid_m))
 
 
 def _reaching(poses: Poses, targets: Sequence[EffectorPose]) -> Poses:

@@ -1,39 +1,31 @@
-"""Where to put the hands on an object, from its geometry alone: opposed faces, a pole, or the near edge."""
+"""Which grip to take on an object, and where the object then is before the person."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
-from scipy.ndimage import maximum_filter, minimum_filter
 
+from ..body.arms import arm_depths, hanging_elbows, swung_points
 from ..body.posture import HEAD_RADIUS_M, Posture
 from ..body.skeleton import OUTWARD, SIDES
 from ..core.grasps import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
+from ..core.load_bearing import LEAFY, Burden, Purchase, bearing, firm_up_to
 from ..geometry.shape import Shape, tightest_rectangle
-from ..geometry.transforms import X, Y, Z, turn_xy, unit
+from ..geometry.transforms import X, Z, turn_xy, unit
+from .grips import Grip, best_on_sides, grips_on
 
 
 @dataclass(frozen=True)
 class GraspRules:
-    """Lengths in metres."""
+    """Lengths in metres. A cost of 0.1 is that of hands 10 cm from their handiest height."""
 
-    cell: float = 0.02
-    widest: float = 0.74
-    """The greatest distance between opposed palms."""
-    pole_width: float = 0.09
-    """Anything thinner is held with one hand above the other."""
-    stagger: float = 0.05
-    edge_spread: float = 0.15
     one_hand_aside: float = 0.13
     """How far to its own side a single hand works."""
     one_hand_lifts_m3: float = 0.32
     """The largest box round what one hand lifts: a chair, or a floor lamp."""
-    grips_apart: float = 0.07
-    grips_tried: int = 14
     nearest_grip: float = 0.32
     toe_room: float = 0.34
     """From the pelvis to an object that is being picked up: room for toes, and for knees that bend."""
@@ -46,18 +38,26 @@ class GraspRules:
     front_heights: tuple[float, ...] = (0.5, 0.68, 0.85, 1.25, 1.4)
     front_room: tuple[float, ...] = (0.31, 0.2, 0.2, 0.26)
     """How far ahead of the pelvis thighs, belly, chest and head need to be clear; the shins' room is the hold's."""
+    shoulder_aside: float = 0.186
+    shoulder_height: float = 1.33
+    bent_reach: float = 0.53
+    """From shoulder to palm, with the elbow bent enough to go round a corner."""
+    palm_from_wrist: tuple[float, float] = (0.083, 0.024)
+    """Along the fingers, and the way that the palm faces."""
+    lowest_carry: float = 0.8
+    curling_slope: float = 1.0
+    """Fingers that curl under an edge point down by at least this, in radians."""
+    most_effort: float = 0.9
+    """The rest of the hands' strength is for the object's sway."""
+    effort_cost: float = 0.5
+    flat_cost: float = 0.4
+    """For lifting or pulling by friction alone."""
+    arm_cost_per_m: float = 15.0
+    """For the depth of an arm in the object, with the elbow where that is least."""
+    grasps_compared: int = 5
 
 
 RULES = GraspRules()
-
-
-@dataclass(frozen=True)
-class _Grip:
-    """Two palms in the person's axes."""
-
-    palms: Float[Array, "2 3"]
-    normals: Float[Array, "2 3"]
-    cost: float
 
 
 def approach_headings(shape: Shape) -> Float[Array, "n"]:
@@ -69,7 +69,12 @@ def approach_headings(shape: Shape) -> Float[Array, "n"]:
 
 @lru_cache(maxsize=32)
 def find_grasps(
-    shape: Shape, hold: Hold, support_heights: tuple[float, float] = (0.0, 0.0), askew: bool = False
+    shape: Shape,
+    hold: Hold,
+    support_heights: tuple[float, float] = (0.0, 0.0),
+    askew: bool = False,
+    burden: Burden | None = None,
+    handiest: bool = False,
 ) -> list[tuple[float, Grasp]]:
     """The best grasp from each side that offers one, with its awkwardness, least awkward first.
 
@@ -79,32 +84,71 @@ def find_grasps(
     headings = approach_headings(shape)
     if askew:
         headings = np.delete(headings[0] + np.arange(16) * np.pi / 8, slice(None, None, 16 // len(headings)))
-    found = [grasp_from(shape, hold, heading, support_heights) for heading in headings]
+    found = [grasp_from(shape, hold, heading, support_heights, burden, handiest) for heading in headings]
     return sorted((pair for pair in found if pair is not None), key=lambda pair: pair[0])
 
 
 def grasp_from(
-    shape: Shape, hold: Hold, heading: float, support_heights: tuple[float, float]
+    shape: Shape,
+    hold: Hold,
+    heading: float,
+    support_heights: tuple[float, float],
+    burden: Burden | None = None,
+    handiest: bool = False,
 ) -> tuple[float, Grasp] | None:
+    """With no `burden`, the grip that is handiest to reach. With one, only a grip that bears it.
+
+    That is the surest, with the arms out of the object; or the `handiest`, for where there is no room for that.
+    """
     points = turn_xy(shape.points, -heading)
     if np.ptp(points[:, :2], axis=0).max() > hold.largest_side:
         return None
+    if hold.hands != "both" and hold.lifts and np.ptp(points, axis=0).prod() > RULES.one_hand_lifts_m3:
+        return None
     low = hold.grip_heights[0] - min(support_heights) - shape.rest_height_m
     high = hold.grip_heights[1] - max(support_heights) - shape.rest_height_m
-    if hold.hands == "both":
-        grips = [*_opposed(points, hold, low, high), *([] if hold.lifts else _on_edge(points, hold, low, high))]
-    elif hold.lifts and np.ptp(points, axis=0).prod() > RULES.one_hand_lifts_m3:
-        return None
-    else:
-        grips = [*_opposed(points, hold, low, high), *_from_above(points, hold, low, high)]
+    if burden and burden.kind in LEAFY:
+        high = min(high, firm_up_to(shape))
+    grips = grips_on(points, hold, low, high, underneath=burden is not None)
+    if burden:
+        grips = list(_that_bear(burden, hold, heading, grips, handiest))
+    found = list[tuple[float, Grasp]]()
     for grip in sorted(grips, key=lambda grip: grip.cost):
-        for tilt in _tilts(points, hold, grip):
-            if grasp := _place(shape, points, hold, heading, grip, tilt):
-                return grip.cost + 0.5 * grasp.transit[0], grasp
-    return None
+        if found and (len(found) == RULES.grasps_compared or grip.cost >= min(cost for cost, _ in found)):
+            break
+        placed = (_place(shape, points, hold, heading, grip, tilt) for tilt in _tilts(points, hold, grip))
+        if grasp := next(filter(None, placed), None):
+            depth_m = _arm_depth_m(shape, grasp, support_heights[0]) if burden else 0.0
+            found.append((grip.cost + RULES.arm_cost_per_m * depth_m, grasp))
+    if not found:
+        return None
+    cost, grasp = min(found, key=lambda pair: pair[0])
+    return cost + 0.5 * grasp.transit[0], grasp
 
 
-def _tilts(points: Array, hold: Hold, grip: _Grip) -> list[float]:
+def _that_bear(burden: Burden, hold: Hold, heading: float, grips: list[Grip], handiest: bool) -> Iterator[Grip]:
+    """Unless the `handiest` is wanted, each also costs its effort."""
+    way = None if hold.lifts else turn_xy(-X if hold.gait.backs_up else X, heading)
+    for grip in grips:
+        height_m = hold.carry_height or grip.palms[:, 2].mean() + burden.shape.rest_height_m
+        vectors = grip.palms - grip.slide_m * Z, grip.normals, _fingers(grip, np.array([height_m / hold.size]))
+        palms, normals, fingers = (turn_xy(one[: 2 if hold.hands == "both" else 1], heading) for one in vectors)
+        borne = bearing(burden, palms, normals, fingers, way)
+        slips = hold.name != "push" and Purchase.FLAT in borne.purchases and grip.normals[0, 2] <= 0
+        if borne.effort <= RULES.most_effort:
+            strain = RULES.effort_cost * borne.effort + RULES.flat_cost * slips
+            yield grip if handiest else replace(grip, cost=grip.cost + strain)
+
+
+def _fingers(grip: Grip, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"]:
+    """They continue the forearm: its mean slope with the palms at those heights."""
+    slope = np.interp(heights_m, [0.3, 0.75, 1.15], [1.05, 0.7, 0.0]).mean()
+    slope = max(slope, RULES.curling_slope) if grip.curls_under else slope
+    forearm = np.cos(slope) * X - np.sin(slope) * Z
+    return unit(forearm - (grip.normals @ forearm)[:, None] * grip.normals)
+
+
+def _tilts(points: Array, hold: Hold, grip: Grip) -> list[float]:
     """In radians, the best first. What is pulled tilts less where it would otherwise be out of reach."""
     reach = np.abs(points - tilt_pivot(hold, points, grip.palms)).max(axis=0)
     usual, swept = np.radians(hold.tilt_deg), RULES.tilt_sweep / reach[2]
@@ -114,94 +158,27 @@ def _tilts(points: Array, hold: Hold, grip: _Grip) -> list[float]:
     return [most, most / 2]
 
 
-def _extremes(points: Array, axes: tuple[int, int], values: Array) -> tuple[Array, Array]:
-    """The greatest of `values` in each cell of a grid over two axes, and the index of the point that has it."""
-    plane = points[:, axes]
-    cells = ((plane - plane.min(axis=0)) / RULES.cell).astype(int)
-    order = np.argsort(values)
-    which = np.full(cells.max(axis=0) + 1, -1)
-    which[tuple(cells[order].T)] = order
-    return np.where(which >= 0, values[which], -9.0), which
+def _lift_m(shape: Shape, points: Array, hold: Hold, grip: Grip) -> float:
+    """Held from below, an object rides as high as by its handiest grip, or as it takes for bent arms to reach."""
+    if hold.carry_height is None:
+        return 0.0
+    (x, _, z), size, height_m = grip.palms.mean(axis=0), hold.size, hold.carry_height
+    if grip.curls_under:
+        ahead_m = max(size * RULES.front_room[-1] + x - points[:, 0].min(), size * RULES.nearest_grip)
+        aside_m = np.ptp(grip.palms[:, 1]) / 2 - size * RULES.shoulder_aside
+        drop_m = np.sqrt(max((size * RULES.bent_reach) ** 2 - ahead_m**2 - aside_m**2, 0.0))
+        usual_m = height_m - best_on_sides(points, hold) + z - grip.slide_m
+        height_m = min(max(usual_m, size * RULES.shoulder_height - drop_m), max(height_m, usual_m))
+        height_m = float(np.clip(height_m, size * RULES.lowest_carry, size * 1.2)) + grip.slide_m
+    return max(height_m - z - shape.rest_height_m, RULES.least_lift)
 
 
-def _opposed(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
-    """Palms on the object's left and right, where nothing wider is in the way of hand or forearm.
-
-    One hand takes only what it can close round.
-    """
-    free: Array = np.ones((), bool)
-    sides = []
-    for out in OUTWARD:
-        reach, which = _extremes(points, (0, 2), out * points[:, 1])
-        on_the_way = np.maximum.accumulate(maximum_filter(reach, size=(1, 7)), axis=0)
-        free = free & (which >= 0) & (maximum_filter(reach, size=5) < reach + 0.012) & (on_the_way < reach + 0.04)
-        sides.append(which)
-    left, right = points[sides[0][free]], points[sides[1][free]]
-    middle, width = (left + right) / 2, left[:, 1] - right[:, 1]
-    base, top, near = points[:, 2].min(), points[:, 2].max(), points[:, 0].min()
-    best_height = min(base + hold.best_grip_height, top - (hold.grip_below_top * (top - base) if hold.lifts else 0.05))
-    cost = np.abs(middle[:, 2] - best_height) + 2 * np.abs(middle[:, 1]) + 2 * (width - 0.5).clip(0)
-    cost += 0.6 * np.abs(middle[:, 0] - near - 0.06) + (0.9 * np.abs(middle[:, 0] + 0.03) if hold.lifts else 0.1)
-    depth = np.broadcast_to((sides[0] >= 0).sum(axis=0) * RULES.cell, free.shape)[free]
-    on_pole = np.maximum(width, depth) < RULES.pole_width
-    cost += 0.15 * (width < RULES.pole_width) - 0.35 * on_pole  # a pole is a handle; a board's edge is a poor one
-    if hold.hands == "both":  # one hand goes above the other, and must not meet a shade or a seat there
-        cost += 0.3 * (on_pole & ~minimum_filter(free, size=(1, 1 + 2 * math.ceil(RULES.stagger / RULES.cell)))[free])
-    usable = (width < RULES.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high)
-    usable &= on_pole | (hold.hands == "both")
-    ranked = np.flatnonzero(usable)[np.argsort(cost[usable])]
-    firsts = np.unique(middle[ranked][:, [0, 2]] // RULES.grips_apart, axis=0, return_index=True)[1]
-    for k in ranked[np.sort(firsts)][: RULES.grips_tried]:
-        palms = np.array([[middle[k, 0], side[k, 1], middle[k, 2]] for side in (left, right)])
-        if on_pole[k] and hold.hands == "both":
-            wanted = palms + RULES.stagger * OUTWARD[:, None] * Z
-            palms = points[np.linalg.norm(points[:, None] - wanted, axis=2).argmin(axis=0)]
-        rows = [0, 1] if hold.hands == "both" else [SIDES.index(hold.hands)] * 2
-        yield _Grip(palms[rows], -OUTWARD[rows, None] * Y, float(cost[k]))
-
-
-def _tops(points: Array, low: float, high: float) -> Float[Array, "n 3"]:
-    """Where a palm can lie face down, with nothing higher between it and the person."""
-    height, which = _extremes(points, (0, 1), points[:, 2])
-    on_the_way = np.maximum.accumulate(maximum_filter(height, size=5), axis=0)
-    return points[which[(which >= 0) & (on_the_way < height + 0.012) & (height >= low) & (height <= high)]]
-
-
-def _from_above(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
-    """One palm down on the middle of the near edge. To lift, that must be a rail or a rim that fingers close round."""
-    tops = _tops(points, low, high)
-    tops = tops[np.abs(tops[:, 1]) < 2 * RULES.cell]
-    if not len(tops):
-        return
-    best_height = min(points[:, 2].min() + hold.best_grip_height, points[:, 2].max())
-    cost = np.abs(tops[:, 0] - points[:, 0].min() - 0.03) + np.abs(tops[:, 2] - best_height) + np.abs(tops[:, 1])
-    palm = tops[cost.argmin()]
-    beyond = palm + (RULES.pole_width - RULES.cell) * X - RULES.cell * Z
-    if not hold.lifts or np.linalg.norm(points - beyond, axis=1).min() > 1.5 * RULES.cell:
-        yield _Grip(np.stack([palm, palm]), np.stack([-Z, -Z]), float(cost.min()) + 0.12)
-
-
-def _on_edge(points: Array, hold: Hold, low: float, high: float) -> Iterator[_Grip]:
-    """Palms down on top, just past the near edge."""
-    tops = _tops(points, low, high)
-    if not len(tops):
-        return
-    best_height = min(points[:, 2].min() + hold.best_grip_height, points[:, 2].max())
-    spread = min(RULES.edge_spread, 0.3 * np.ptp(points[:, 1]))
-    miss = np.abs(tops[:, None, 1] - spread * OUTWARD)
-    cost = 3 * miss + np.abs(tops[:, :1] - points[:, 0].min() - 0.05) + np.abs(tops[:, 2:] - best_height)
-    palms = tops[cost.argmin(axis=0)]
-    if palms[0, 1] - palms[1, 1] > 0.14 and np.abs(palms[0] - palms[1])[[0, 2]].max() < 0.05:
-        yield _Grip(palms, np.stack([-Z, -Z]), float(cost.min(axis=0).mean()) + (0.3 if hold.gait.backs_up else 0.12))
-
-
-def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip, tilt: float) -> Grasp | None:
+def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, tilt: float) -> Grasp | None:
     """The grasp with the object as near as the body allows, if the hands then still reach."""
     centre, size = grip.palms.mean(axis=0), hold.size
     if hold.hands != "both":  # from here on, the point before the middle of the body
         centre[1] -= size * RULES.one_hand_aside * OUTWARD[SIDES.index(hold.hands)]
-    grip_height = centre[2] + shape.rest_height_m
-    lift = 0.0 if hold.carry_height is None else max(hold.carry_height - grip_height, RULES.least_lift)
+    grip_height, lift = centre[2] + shape.rest_height_m, _lift_m(shape, points, hold, grip)
     pivot = tilt_pivot(hold, points, grip.palms)
 
     ahead = points[np.abs(points[:, 1] - centre[1]) < 0.3]
@@ -215,18 +192,29 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: _Grip,
     head = Posture.reaching(stand_off + centre[0], grip_height, size).head - [stand_off, shape.rest_height_m]
     if np.linalg.norm(ahead - [head[0], centre[1], head[1]], axis=1).min() < HEAD_RADIUS_M + RULES.head_room:
         return None
-
-    # Fingers continue the forearm: between its slope when taking hold and its slope on the way.
-    slope = np.interp(np.array([grip_height, grip_height + lift]) / size, [0.3, 0.75, 1.15], [1.05, 0.7, 0.0]).mean()
-    forearm = np.cos(slope) * X - np.sin(slope) * Z
-    fingers = unit(forearm - (grip.normals @ forearm)[:, None] * grip.normals)
     return Grasp(
         hold=hold,
         heading=float(heading),
         palms=turn_xy(grip.palms, heading),
         normals=turn_xy(grip.normals, heading),
-        fingers=turn_xy(fingers, heading),
+        fingers=turn_xy(_fingers(grip, np.array([grip_height, grip_height + lift]) / size), heading),
         stand_off=np.array([stand_off, -centre[1]]),
         transit=np.array([distance, -centre[1], shape.rest_height_m + lift]),
         tilt=float(tilt),
+        slide_m=grip.slide_m,
     )
+
+
+def _arm_depth_m(shape: Shape, grasp: Grasp, support_m: float) -> float:
+    """The mean of that when taking hold and on the way, in the usual posture and with the elbows out as needed."""
+    size, depths_m = grasp.hold.size, []
+    to_wrists = -size * np.tensordot(RULES.palm_from_wrist, [grasp.fingers, grasp.normals], 1)
+    at_rest = np.append(grasp.stand_off, support_m + shape.rest_height_m)
+    for origin, palms in ((at_rest, grasp.palms), (grasp.transit, grasp.palms - grasp.slide_m * Z)):
+        ahead_m, _, height_m = origin + grasp.as_faced(palms).mean(axis=0)
+        x, z = Posture.reaching(ahead_m, height_m, size).shoulders
+        shoulders = np.column_stack([[x, x], size * RULES.shoulder_aside * OUTWARD, [z, z]]) - origin
+        wrists = grasp.as_faced(palms + to_wrists)
+        arms = turn_xy(swung_points(shoulders, hanging_elbows(shoulders, wrists, size), wrists), grasp.heading)
+        depths_m.append(arm_depths(arms, shape.coarse).max(axis=2).min(axis=0)[grasp.used].max())
+    return float(np.mean(depths_m))

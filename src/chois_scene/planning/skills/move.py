@@ -18,7 +18,7 @@ from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
 from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .one_hold import to_any_region
-from .pick import SLIDES, holds_for, picks
+from .pick import SLIDES, holds_for, picks, why_no_pick
 from .regrasp import in_two_holds
 from .walk import check_room_to_leave
 
@@ -102,8 +102,10 @@ def _in_one_hold(
     try:
         return to_any_region(picks(task, load, holds, region, thorough), regions, thorough)
     except Blocked as reason:
-        if reason.reason != NO_HOLD or task.step.hands in (None, "both"):
+        if reason.reason != NO_HOLD:
             raise
+    if (why := why_no_pick(task, load, holds, region)) != NO_HOLD or task.step.hands in (None, "both"):
+        raise Blocked(HowFar.NOWHERE, why)
     with_both = replace(task, referents=replace(task.referents, asked=replace(task.referents.asked, hands="both")))
     others = ["ask for both hands"] if offers(with_both, holds) else []
     if region.relation != "on" and on_floor(task.scene, load.instance):

@@ -10,13 +10,14 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...core.grasps import HIGH_CARRY, HOLDS, LOW_CARRY, Grasp, Hold
+from ...core.load_bearing import LEAFY, Burden
 from ...core.steps import sides_for
 from ...core.timeline import Segment
 from ...geometry.transforms import X, from_stance, placed, turn_xy, unit
 from ...scenes.goals import GoalRegion
-from ...scenes.mass import mass_kg
+from ...scenes.mass import mass_in_words, mass_kg
 from ...scenes.movable import on_floor, why_not_lifted
-from ..blocked import NO_ROOM, Blocked, HowFar
+from ..blocked import NO_HOLD, NO_ROOM, Blocked, HowFar
 from ..grasp_search import find_grasps
 from ..primitives import support_levels
 from ..search.lattice import GIVE_M
@@ -79,28 +80,46 @@ class Pick:
 
 
 def picks(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion, thorough: bool) -> Iterator[Pick]:
-    """For each hold, best first: comfortable grasps, with room behind them and the region the right way.
+    """For each hold, best first: sure and comfortable grasps, with room behind them and the region the right way.
 
-    If `thorough`, grasps that are not square to the object follow.
+    If `thorough`, grasps that are not square to the object follow. Last come any that are handier but less sure.
     """
+    burden, seen = Burden(load.shape, mass_kg(load.instance), load.instance.kind), set()
+    for handiest, askew, manner in product([False, True], [False, True] if thorough else [False], holds):
+        for grasp in _ranked(task, load, manner, region, askew, burden, handiest):
+            if (place := (grasp.hold, grasp.heading, *grasp.palms.mean(axis=0).round(2))) not in seen:
+                seen.add(place)
+                yield Pick(task, load, grasp)
+
+
+def why_no_pick(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion) -> str:
+    """For when there is none: whether hands could be put on it at all."""
+    if not any(_ranked(task, load, manner, region, False, None, True) for manner in holds):
+        return NO_HOLD
+    if load.instance.kind in LEAFY:
+        return "its leaves would not bear it, and its pot is out of reach"
+    return f"at {mass_in_words(load.instance)} it would slip from every hold that it offers"
+
+
+def _ranked(
+    task: Task, load: Load, manner: Hold, region: GoalRegion, askew: bool, burden: Burden | None, handiest: bool
+) -> list[Grasp]:
     plan, position, inflation = load.workspace.plan, load.pose[:2], task.config.inflation
     base, way = load.pose[2] - load.shape.rest_height_m, unit(region.focus.mean(axis=0) - position)
-    supports = [base if region.relation == "facing" else 0.0]
+    supports, ranked = [base if region.relation == "facing" else 0.0], []
     if region.relation == "on":
         supports = support_levels(region.landmarks[0])[:1]
-    for askew, manner in product([False, True] if thorough else [False], holds):
-        ranked = []
-        for hands in sides_for(task.step.hands):
-            hold = manner.taken(hands, load.person.size)
-            for cost, grasp in find_grasps(load.shape, hold, (base, min([1.0, *supports])), askew):
-                if inflation and inflation.forbids(grasp, load.pose):
-                    continue
-                facing = turn_xy(X[:2], grasp.heading + load.pose[3])
-                room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
-                ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
-                fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead + LEFT_HAND_COST * (hands == "left")
-                ranked.append((cost + fit, grasp))
-        yield from (Pick(task, load, grasp) for _, grasp in sorted(ranked, key=lambda pair: pair[0]))
+    for hands in sides_for(task.step.hands):
+        hold = manner.taken(hands, load.person.size)
+        for cost, grasp in find_grasps(load.shape, hold, (base, min([1.0, *supports])), askew, burden, handiest):
+            if inflation and inflation.forbids(grasp, load.pose):
+                continue
+            facing = turn_xy(X[:2], grasp.heading + load.pose[3])
+            room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
+            ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
+            fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead + LEFT_HAND_COST * (hands == "left")
+            ranked.append((cost + fit, grasp))
+    return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def holds_for(action: str, region: GoalRegion) -> list[Hold]:

@@ -25,10 +25,11 @@ def _taken(task: Task, thing: Instance) -> PlannedStep:
     here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
     thorough, blocked = not task.config.quick, Blocked(HowFar.NOWHERE, NO_HOLD)
     load = Load(workspace_for(task, [here], thorough)[0], thing, thing.pose)
-    for one in pick.picks(task, load, pick.holds_for("carry", here), here, thorough):
+    holds = pick.holds_for("carry", here)
+    for one in pick.picks(task, load, holds, here, thorough):
         try:
             standing = one.approach[[-1, -1]]
             return task.done(one.along(standing, standing, None), here)
         except Blocked as reason:
             blocked = max(blocked, reason)
-    raise blocked
+    raise blocked if blocked.how_far else Blocked(HowFar.NOWHERE, pick.why_no_pick(task, load, holds, here))

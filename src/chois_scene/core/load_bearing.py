@@ -1,0 +1,181 @@
+"""How much of their strength the hands need to bear a load. The planner ranks grasps by it, and the checks limit it.
+
+A hand lies flat, hooks an edge or wraps a thin part, as the surface under it allows. The load is the object's weight, or
+its friction on the floor. It acts at the object's origin, which is taken for its centre of mass.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..geometry.shape import Shape
+from ..geometry.transforms import Z, unit
+
+GRAVITY_M_S2 = 9.81
+LEAFY = frozenset({"plant", "flowers"})
+"""The classes of which only the pot and a bare stem are firm."""
+
+
+@dataclass(frozen=True)
+class Strength:
+    """Of one hand of an ordinary adult. These are estimates, not measurements."""
+
+    skin_friction: float = 0.7
+    floor_friction: float = 0.4
+    jolt: float = 1.3
+    """What a carried thing weighs as a step lands, as a multiple of its weight."""
+    push_n: float = 200.0
+    rest_n: float = 50.0
+    """How hard a palm presses down or sideways with no body weight behind it, and no other hand opposite."""
+    squeeze_n: tuple[float, float] = (150.0, 80.0)
+    squeeze_widths_m: tuple[float, float] = (0.4, 0.75)
+    """Opposed palms squeeze less, the farther apart they are."""
+    fingers_n: float = 250.0
+    """What hooked or wrapped fingers hold."""
+    twist_nm: tuple[float, float, float] = (4.0, 15.0, 15.0)
+    """The torque that a hand resists, by `Purchase`."""
+    wire_n: float = 60.0
+    leaves_n: float = 5.0
+    """What such a part bears, however it is held."""
+
+
+@dataclass(frozen=True)
+class HandSize:
+    """In metres, from the middle of the palm."""
+
+    half_width: float = 0.03
+    cups: float = 0.025
+    """What falls away from the palm's plane by more than this is an edge."""
+    heel_hooks: float = 0.065
+    fingers_hook: float = 0.09
+    """An edge catches the hand if it is within the first behind or beside it, or the second along the fingers."""
+    wraps: float = 0.09
+    wire: float = 0.005
+    """The widths up to which a part is wrapped, and is a wire."""
+
+
+STRENGTH, HAND = Strength(), HandSize()
+SLICE_M, NECK, FLARE, HIGHEST_POT = 0.02, 0.6, 1.3, 0.45
+"""A pot ends where the plant narrows or widens by these factors, and at the latest at this share of its height."""
+_ANGLES = np.arange(8) * np.pi / 4
+
+
+class Purchase(IntEnum):
+    FLAT = 0
+    HOOKED = 1
+    WRAPPED = 2
+
+
+@dataclass(frozen=True)
+class Burden:
+    """An object as a load."""
+
+    shape: Shape
+    mass_kg: float
+    kind: str = ""
+
+
+@dataclass(frozen=True)
+class Bearing:
+    effort: float
+    """The share of their strength that the hands use. Over 1, the grasp fails."""
+    purchases: tuple[Purchase, ...]
+
+
+def bearing(
+    burden: Burden,
+    palms: Float[Array, "hands 3"],
+    normals: Float[Array, "hands 3"],
+    fingers: Float[Array, "hands 3"],
+    way: Float[Array, "3"] | None = None,
+    up: Float[Array, "3"] = Z,
+) -> Bearing:
+    """Of one hand or two, which lift the object or else slide it the given `way`. Vectors are in the object's frame."""
+    shape, force = burden.shape, up if way is None else way
+    palms = shape.points[shape.cloud.tree.query(palms)[1]]
+    squeeze_n = 0.0
+    if len(palms) == 2 and normals[0] @ normals[1] < -0.5:
+        apart_m = np.linalg.norm(palms[0] - palms[1])
+        squeeze_n = float(np.interp(apart_m, STRENGTH.squeeze_widths_m, STRENGTH.squeeze_n))
+    purchases, forces_n, twists_nm = [], [], []
+    for palm, normal, along in zip(palms, normals, fingers):
+        near = shape.points[shape.cloud.tree.query_ball_point(palm, HAND.fingers_hook + HAND.half_width)] - palm
+        normal = _surface_normal(near, normal)
+        purchase = _purchase(near, normal, along, force)
+        flat_n = _flat_n(normal, along, way, up, squeeze_n)
+        part_n = _part_n(burden, palm, near)
+        purchases.append(purchase)
+        forces_n.append(min(max(flat_n, STRENGTH.fingers_n if purchase else 0.0), part_n))
+        twists_nm.append(STRENGTH.twist_nm[purchase] * min(part_n / STRENGTH.fingers_n, 1.0))
+    weight_n, most_n = burden.mass_kg * GRAVITY_M_S2, max(sum(forces_n), 1.0)
+    if way is not None:  # the floor takes any torque
+        return Bearing(STRENGTH.floor_friction * weight_n / most_n, tuple(purchases))
+    twist = weight_n * _lever_m(palms, up) / sum(twists_nm)
+    return Bearing(float(np.hypot(STRENGTH.jolt * weight_n / most_n, twist)), tuple(purchases))
+
+
+def _lever_m(palms: Float[Array, "hands 3"], up: Array) -> float:
+    """Seen from above, how far the centre of mass is from the one palm, or from the stretch between the two."""
+    first, last = (palms - np.outer(palms @ up, up))[[0, -1]]
+    span = last - first
+    return float(np.linalg.norm(first + np.clip(-first @ span / max(span @ span, 1e-9), 0, 1) * span))
+
+
+def _surface_normal(near: Float[Array, "n 3"], facing: Array) -> Array:
+    """Into the surface, where that is flat and the palm roughly faces it. Otherwise the way that the palm faces."""
+    patch = near[np.linalg.norm(near, axis=1) < HAND.heel_hooks]
+    spreads, axes = np.linalg.eigh(np.cov(patch.T, bias=True))
+    cosine = axes[:, 0] @ facing
+    return axes[:, 0] * np.sign(cosine) if spreads[0] < 0.02 * spreads[1] and abs(cosine) > 0.5 else facing
+
+
+def _purchase(near: Float[Array, "n 3"], normal: Array, fingers: Array, force: Array) -> Purchase:
+    """By how far the surface under the hand goes on: in eight directions round the palm, and against the force."""
+    fingers, against = unit(fingers - (fingers @ normal) * normal), (force @ normal) * normal - force
+    around = np.outer(np.cos(_ANGLES), fingers) + np.outer(np.sin(_ANGLES), np.cross(normal, fingers))
+    ways, under = np.vstack([around, unit(against)]), near[near @ normal < HAND.cups]
+    in_line = np.abs(under @ np.cross(normal, ways).T) < HAND.half_width
+    extents = np.where(in_line, under @ ways.T, 0.0).max(axis=0)
+    if (extents[:4] + extents[4:8]).min() < HAND.wraps:
+        return Purchase.WRAPPED
+    reach = np.interp(ways[-1] @ fingers, (0, 1), (HAND.heel_hooks, HAND.fingers_hook))
+    return Purchase.HOOKED if np.linalg.norm(against) > 0.5 and extents[-1] < reach else Purchase.FLAT
+
+
+def _flat_n(normal: Array, fingers: Array, way: Array | None, up: Array, squeeze_n: float) -> float:
+    """What a palm gives by pressure and friction alone. Pressing down on what slides adds to its friction."""
+    square = float(normal @ (up if way is None else way))
+    across = np.sqrt(max(1 - square**2, 0.0))
+    if across < STRENGTH.skin_friction * square:  # within the cone of friction
+        return STRENGTH.push_n
+    gain = square + STRENGTH.skin_friction * across
+    if squeeze_n or way is None:
+        return max(gain * squeeze_n, 0.0)
+    braced = normal @ up > 0.5 or (normal @ up < -0.5 and fingers @ way > 0.5) or square > 0.5
+    return max(gain + STRENGTH.floor_friction * (normal @ up), 0.0) * (STRENGTH.push_n if braced else STRENGTH.rest_n)
+
+
+def _part_n(burden: Burden, palm: Array, near: Float[Array, "n 3"]) -> float:
+    """What the part under the palm bears."""
+    if burden.kind in LEAFY and palm[2] > firm_up_to(burden.shape):
+        return STRENGTH.leaves_n
+    second_spread_m = np.sqrt(np.linalg.eigvalsh(np.cov(near.T, bias=True))[1].clip(0))
+    return STRENGTH.wire_n if 2 * second_spread_m < HAND.wire else np.inf
+
+
+@lru_cache(maxsize=32)
+def firm_up_to(plant: Shape) -> float:
+    """The z at which the leaves begin: the top of the pot, or of a bare stem that stands in it."""
+    slices = ((plant.points[:, 2] + plant.rest_height_m) / SLICE_M).astype(int)
+    plans = (plant.points[slices == k, :2] for k in range(slices.max() + 1))
+    widths = np.array([np.ptp(plan, axis=0).max() if len(plan) else 0.0 for plan in plans])
+    top = min(3, len(widths))  # a foot or a saucer says nothing of the pot
+    while top < HIGHEST_POT * len(widths) and NECK * widths[top - 1] < widths[top] < FLARE * widths[top - 2]:
+        top += 1
+    while top < len(widths) and widths[top] < HAND.wraps:
+        top += 1
+    return top * SLICE_M - plant.rest_height_m
