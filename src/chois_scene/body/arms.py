@@ -14,6 +14,8 @@ RADII_M = np.interp(SHARES, (0.0, 0.8, 1.4, 2.0), (0.055, 0.042, 0.04, 0.025))
 """Those of the bundled body's collision spheres."""
 BONE_M = 0.255
 """The mean length of its upper arm and forearm."""
+GIVE_M = 0.005
+"""Flesh yields this much."""
 SWINGS = np.radians(np.arange(0, 81, 10))
 """How far out an elbow may be turned."""
 

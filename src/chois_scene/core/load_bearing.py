@@ -1,7 +1,7 @@
 """How much of their strength the hands need to bear a load. The planner ranks grasps by it, and the checks limit it.
 
-A hand lies flat, hooks an edge or wraps a thin part, as the surface under it allows. The load is the object's weight, or
-its friction on the floor. It acts at the object's origin, which is taken for its centre of mass.
+A hand lies flat, hooks an edge or wraps a thin part, as the surface under it allows. The load is the object's weight
+or its friction on the floor. It acts at the object's origin, which is taken for its centre of mass.
 """
 
 from dataclasses import dataclass
@@ -39,8 +39,8 @@ class Strength:
     twist_nm: tuple[float, float, float] = (4.0, 15.0, 15.0)
     """The torque that a hand resists, by `Purchase`."""
     wire_n: float = 60.0
-    leaves_n: float = 5.0
-    """What such a part bears, however it is held."""
+    leaves_n: float = 30.0
+    """What a wire bears, and a handful of leaves and twigs, however they are held."""
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,12 @@ from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
 from ..body import skeleton as sk
-from ..body.arms import SWINGS, arm_depths, arm_points, swing, swung_points
+from ..body.arms import GIVE_M, SWINGS, arm_depths, arm_points, swing, swung_points
 from ..body.kinematics import Poses
 from ..geometry.cloud import Cloud
 from ..geometry.shape import Shape
 from ..geometry.transforms import smooth, transform
 
-GIVE_M = 0.005
-"""Flesh yields this much."""
 M_PER_RADIAN = 0.01
 """A swing must take this much off the sum of the arm's depths."""
 HELD_FRAMES, SMOOTHING_FRAMES = 13, 4.0

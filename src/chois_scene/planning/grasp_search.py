@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from heapq import heappop, heappush
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..body.arms import arm_depths, hanging_elbows, swung_points
+from ..body.arms import GIVE_M, arm_depths, hanging_elbows, swung_points
 from ..body.posture import HEAD_RADIUS_M, Posture
 from ..body.skeleton import OUTWARD, SIDES
 from ..core.grasps import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
 from ..core.load_bearing import LEAFY, Burden, Purchase, bearing, firm_up_to
 from ..geometry.shape import Shape, tightest_rectangle
-from ..geometry.transforms import X, Z, turn_xy, unit
+from ..geometry.transforms import X, Z, lengths, turn_xy, unit
 from .grips import Grip, best_on_sides, grips_on
 
 
@@ -30,9 +31,12 @@ class GraspRules:
     toe_room: float = 0.34
     """From the pelvis to an object that is being picked up: room for toes, and for knees that bend."""
     head_room: float = 0.04
+    chest_room: float = 0.1
+    """Round the point between the shoulders."""
     least_lift: float = 0.085
     tilt_sweep: float = 0.1
-    """A tall object tilts less, so that no part of it moves farther than this; twice as far if it is pulled."""
+    """A tall object tilts less, so that no part of it moves farther than this; twice as far if it is pulled,
+    and a quarter as far if it is held from below, close to the chest."""
     far_edge_rise: float = 0.085
     """The most that a pulled object's far edge leaves the floor."""
     front_heights: tuple[float, ...] = (0.5, 0.68, 0.85, 1.25, 1.4)
@@ -40,6 +44,8 @@ class GraspRules:
     """How far ahead of the pelvis thighs, belly, chest and head need to be clear; the shins' room is the hold's."""
     shoulder_aside: float = 0.186
     shoulder_height: float = 1.33
+    straight_arms_below: float = 1.0
+    """Nobody whose shoulders are lower than this bends farther than it takes to reach."""
     bent_reach: float = 0.53
     """From shoulder to palm, with the elbow bent enough to go round a corner."""
     palm_from_wrist: tuple[float, float] = (0.083, 0.024)
@@ -54,7 +60,11 @@ class GraspRules:
     """For lifting or pulling by friction alone."""
     arm_cost_per_m: float = 15.0
     """For the depth of an arm in the object, with the elbow where that is least."""
-    grasps_compared: int = 5
+    easy_reach: tuple[float, float] = (0.6, 0.42)
+    stretch_cost_per_m: tuple[float, float] = (1.0, 2.0)
+    """For palms that are farther ahead than that: when taking hold, and when carrying."""
+    steps_back: float = 0.3
+    """How much farther off the person may stand, to keep the head clear of what is above a low grip."""
 
 
 RULES = GraspRules()
@@ -98,7 +108,7 @@ def grasp_from(
 ) -> tuple[float, Grasp] | None:
     """With no `burden`, the grip that is handiest to reach. With one, only a grip that bears it.
 
-    That is the surest, with the arms out of the object; or the `handiest`, for where there is no room for that.
+    That is the surest, and never on leaves; or the `handiest`, for where there is no room for that.
     """
     points = turn_xy(shape.points, -heading)
     if np.ptp(points[:, :2], axis=0).max() > hold.largest_side:
@@ -107,37 +117,62 @@ def grasp_from(
         return None
     low = hold.grip_heights[0] - min(support_heights) - shape.rest_height_m
     high = hold.grip_heights[1] - max(support_heights) - shape.rest_height_m
-    if burden and burden.kind in LEAFY:
+    if burden and burden.kind in LEAFY and not handiest:
         high = min(high, firm_up_to(shape))
-    grips = grips_on(points, hold, low, high, underneath=burden is not None)
-    if burden:
-        grips = list(_that_bear(burden, hold, heading, grips, handiest))
-    found = list[tuple[float, Grasp]]()
-    for grip in sorted(grips, key=lambda grip: grip.cost):
-        if found and (len(found) == RULES.grasps_compared or grip.cost >= min(cost for cost, _ in found)):
-            break
-        placed = (_place(shape, points, hold, heading, grip, tilt) for tilt in _tilts(points, hold, grip))
-        if grasp := next(filter(None, placed), None):
-            depth_m = _arm_depth_m(shape, grasp, support_heights[0]) if burden else 0.0
-            found.append((grip.cost + RULES.arm_cost_per_m * depth_m, grasp))
-    if not found:
-        return None
-    cost, grasp = min(found, key=lambda pair: pair[0])
-    return cost + 0.5 * grasp.transit[0], grasp
+    grips = sorted(grips_on(points, hold, low, high, underneath=burden is not None), key=lambda grip: grip.cost)
+    if burden is None:
+        placed = ((grip.cost, _placed(shape, points, hold, heading, grip, 0.0)) for grip in grips)
+        return next(((cost + 0.5 * grasp.transit[0], grasp) for cost, grasp in placed if grasp), None)
+
+    # Each test only adds to a grip's cost, so the cheapest grip so far takes the next test, until one has passed all.
+    queue: list[tuple[float, int, int, Grasp | None]] = [(grip.cost, k, 0, None) for k, grip in enumerate(grips)]
+    while queue:
+        cost, k, tests_done, grasp = heappop(queue)
+        if grasp:
+            return cost + 0.5 * grasp.transit[0], grasp
+        if not tests_done:
+            if (strain := _strain(burden, hold, heading, grips[k])) is not None:
+                heappush(queue, (cost if handiest else cost + strain, k, 1, None))
+        elif grasp := _placed(shape, points, hold, heading, grips[k], RULES.steps_back):
+            awkwardness, grasp = min(_stands(shape, grasp, support_heights[0]), key=lambda pair: pair[0])
+            heappush(queue, (cost + awkwardness, k, 2, grasp))
+    return None
 
 
-def _that_bear(burden: Burden, hold: Hold, heading: float, grips: list[Grip], handiest: bool) -> Iterator[Grip]:
-    """Unless the `handiest` is wanted, each also costs its effort."""
+def _strain(burden: Burden, hold: Hold, heading: float, grip: Grip) -> float | None:
+    """What the grip's effort costs, or None if it would not bear the load."""
     way = None if hold.lifts else turn_xy(-X if hold.gait.backs_up else X, heading)
-    for grip in grips:
-        height_m = hold.carry_height or grip.palms[:, 2].mean() + burden.shape.rest_height_m
-        vectors = grip.palms - grip.slide_m * Z, grip.normals, _fingers(grip, np.array([height_m / hold.size]))
-        palms, normals, fingers = (turn_xy(one[: 2 if hold.hands == "both" else 1], heading) for one in vectors)
-        borne = bearing(burden, palms, normals, fingers, way)
-        slips = hold.name != "push" and Purchase.FLAT in borne.purchases and grip.normals[0, 2] <= 0
-        if borne.effort <= RULES.most_effort:
-            strain = RULES.effort_cost * borne.effort + RULES.flat_cost * slips
-            yield grip if handiest else replace(grip, cost=grip.cost + strain)
+    height_m = hold.carry_height or grip.palms[:, 2].mean() + burden.shape.rest_height_m
+    vectors = np.array([grip.palms - grip.slide_m * Z, grip.normals, _fingers(grip, np.array([height_m / hold.size]))])
+    palms, normals, fingers = turn_xy(vectors[:, : 2 if hold.hands == "both" else 1], heading)
+    borne = bearing(burden, palms, normals, fingers, way)
+    slips = hold.name != "push" and Purchase.FLAT in borne.purchases and grip.normals[0, 2] <= 0
+    return RULES.effort_cost * borne.effort + RULES.flat_cost * slips if borne.effort <= RULES.most_effort else None
+
+
+def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[float, Grasp]]:
+    """From ever farther off, until the arms clear a lifted object; each with what the arms' depth and reach cost."""
+    riding_m = _arm_depth_m(shape, grasp, grasp.transit, grasp.palms - grasp.slide_m * Z)
+    for back_m in np.arange(0, min(RULES.steps_back, grasp.spare_reach_m) * grasp.hold.lifts + 0.001, 0.06):
+        farther = replace(grasp, stand_off=grasp.stand_off + [back_m, 0])
+        taking_m = _arm_depth_m(
+            shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms
+        )
+        yield RULES.arm_cost_per_m * max(taking_m, riding_m) + _stretch(farther) + 0.5 * back_m, farther
+        if taking_m <= riding_m:
+            return
+
+
+def _stretch(grasp: Grasp) -> float:
+    """What it costs to have the palms far ahead, when taking hold and when carrying."""
+    ahead_m = grasp.as_faced(grasp.palms)[:, 0].mean() + np.array([grasp.stand_off[0], grasp.transit[0]])
+    beyond_m = (ahead_m - grasp.hold.size * np.array(RULES.easy_reach)).clip(0)
+    return float(beyond_m @ np.multiply(RULES.stretch_cost_per_m, [1, grasp.hold.lifts]))
+
+
+def _placed(shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, back_m: float) -> Grasp | None:
+    placed = (_place(shape, points, hold, heading, grip, tilt, back_m) for tilt in _tilts(points, hold, grip))
+    return next(filter(None, placed), None)
 
 
 def _fingers(grip: Grip, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"]:
@@ -151,7 +186,10 @@ def _fingers(grip: Grip, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"]:
 def _tilts(points: Array, hold: Hold, grip: Grip) -> list[float]:
     """In radians, the best first. What is pulled tilts less where it would otherwise be out of reach."""
     reach = np.abs(points - tilt_pivot(hold, points, grip.palms)).max(axis=0)
-    usual, swept = np.radians(hold.tilt_deg), RULES.tilt_sweep / reach[2]
+    usual, swept = (
+        np.radians(hold.tilt_deg),
+        (RULES.tilt_sweep / 4 if grip.curls_under else RULES.tilt_sweep) / reach[2],
+    )
     if not hold.gait.backs_up:
         return [min(usual, swept)]
     most = min(usual, 2 * swept, RULES.far_edge_rise / reach[0])
@@ -173,7 +211,9 @@ def _lift_m(shape: Shape, points: Array, hold: Hold, grip: Grip) -> float:
     return max(height_m - z - shape.rest_height_m, RULES.least_lift)
 
 
-def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, tilt: float) -> Grasp | None:
+def _place(
+    shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, tilt: float, back_m: float
+) -> Grasp | None:
     """The grasp with the object as near as the body allows, if the hands then still reach."""
     centre, size = grip.palms.mean(axis=0), hold.size
     if hold.hands != "both":  # from here on, the point before the middle of the body
@@ -186,11 +226,18 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, 
     heights = swept[:, 2] + shape.rest_height_m + lift
     room = np.interp(heights / size, RULES.front_heights, (hold.leg_room, *size * np.array(RULES.front_room)))
     distance = max((room - swept[:, 0]).max(), size * RULES.nearest_grip - centre[0])
-    stand_off = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
-    if stand_off + centre[0] > size * FARTHEST_GRIP_M:
-        return None
-    head = Posture.reaching(stand_off + centre[0], grip_height, size).head - [stand_off, shape.rest_height_m]
-    if np.linalg.norm(ahead - [head[0], centre[1], head[1]], axis=1).min() < HEAD_RADIUS_M + RULES.head_room:
+    nearest = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
+    for stand_off in nearest + np.arange(0, back_m + 0.01, 0.04):
+        if stand_off + centre[0] > size * FARTHEST_GRIP_M:
+            return None
+        posture = Posture.reaching(stand_off + centre[0], grip_height, size)
+        # The shoulders count too, since a head that is wholly inside something is near none of its surface.
+        upper = np.insert(
+            np.array([posture.head, posture.shoulders]) - [stand_off, shape.rest_height_m], 1, centre[1], 1
+        )
+        if (lengths(ahead - upper[:, None]).min(axis=1) >= (HEAD_RADIUS_M + RULES.head_room, RULES.chest_room)).all():
+            break
+    else:
         return None
     return Grasp(
         hold=hold,
@@ -199,22 +246,19 @@ def _place(shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, 
         normals=turn_xy(grip.normals, heading),
         fingers=turn_xy(_fingers(grip, np.array([grip_height, grip_height + lift]) / size), heading),
         stand_off=np.array([stand_off, -centre[1]]),
-        transit=np.array([distance, -centre[1], shape.rest_height_m + lift]),
+        transit=np.array([distance if hold.lifts else stand_off, -centre[1], shape.rest_height_m + lift]),
         tilt=float(tilt),
         slide_m=grip.slide_m,
     )
 
 
-def _arm_depth_m(shape: Shape, grasp: Grasp, support_m: float) -> float:
-    """The mean of that when taking hold and on the way, in the usual posture and with the elbows out as needed."""
-    size, depths_m = grasp.hold.size, []
-    to_wrists = -size * np.tensordot(RULES.palm_from_wrist, [grasp.fingers, grasp.normals], 1)
-    at_rest = np.append(grasp.stand_off, support_m + shape.rest_height_m)
-    for origin, palms in ((at_rest, grasp.palms), (grasp.transit, grasp.palms - grasp.slide_m * Z)):
-        ahead_m, _, height_m = origin + grasp.as_faced(palms).mean(axis=0)
-        x, z = Posture.reaching(ahead_m, height_m, size).shoulders
-        shoulders = np.column_stack([[x, x], size * RULES.shoulder_aside * OUTWARD, [z, z]]) - origin
-        wrists = grasp.as_faced(palms + to_wrists)
-        arms = turn_xy(swung_points(shoulders, hanging_elbows(shoulders, wrists, size), wrists), grasp.heading)
-        depths_m.append(arm_depths(arms, shape.coarse).max(axis=2).min(axis=0)[grasp.used].max())
-    return float(np.mean(depths_m))
+def _arm_depth_m(shape: Shape, grasp: Grasp, origin: Float[Array, "3"], palms: Float[Array, "2 3"]) -> float:
+    """With the object at that place before the person, in the usual posture and with the elbows out as needed."""
+    size, (ahead_m, _, height_m) = grasp.hold.size, origin + grasp.as_faced(palms).mean(axis=0)
+    x, z = Posture.reaching(ahead_m, height_m, size).shoulders
+    shoulders = np.column_stack([[x, x], size * RULES.shoulder_aside * OUTWARD, [z, z]]) - origin
+    wrists = grasp.as_faced(palms - size * np.tensordot(RULES.palm_from_wrist, [grasp.fingers, grasp.normals], 1))
+    stoops = z < size * RULES.straight_arms_below
+    elbows = (shoulders + wrists) / 2 if stoops else hanging_elbows(shoulders, wrists, size)
+    arms = turn_xy(swung_points(shoulders, elbows, wrists)[: 1 if stoops else None], grasp.heading)
+    return max(float(arm_depths(arms, shape.coarse).max(axis=2).min(axis=0)[grasp.used].max()) - GIVE_M, 0.0)

@@ -1,4 +1,4 @@
-"""Where palms can lie on an object: on opposed faces, round a pole, on the near edge or under it.
+"""Where palms can lie on an object: on opposed faces, round a pole or a handle, on the near edge or under it.
 
 Points are in the person's axes, about the object's origin. `low` and `high` bound the palms' z.
 """
@@ -28,12 +28,14 @@ class GripRules:
     """Anything thinner is held with one hand above the other."""
     stagger: float = 0.05
     edge_spread: float = 0.15
+    side_by_side: float = 0.045
+    """Each hand's distance from the middle of a pole, an edge and a handle."""
     apart: float = 0.07
     tried: int = 14
     room_under: float = 0.12
     """A hand needs this much between its palm and what the object stands on, to be below an edge or about to be."""
-    above_edge: float = 0.015
-    """With the palm this far above an edge, the knuckles are at it."""
+    above_edge: float = 0.003
+    """With the palm this far above an edge, the knuckles are just past it."""
 
 
 GRIPS = GripRules()
@@ -53,10 +55,10 @@ class Grip:
 
 
 def grips_on(points: Float[Array, "n 3"], hold: Hold, low: float, high: float, underneath: bool) -> list[Grip]:
-    """Only if `underneath` do hands go under the object or its edges."""
+    """Only if `underneath` do fingers go under the object, its edges or its handle."""
     grips = list(_opposed(points, hold, low, high, underneath and hold.lifts))
     if hold.hands == "both" and hold.lifts:
-        return grips
+        return [*grips, *(_on_handle(_tops(points, low, high)) if underneath else ())]
     on_edge, best = (_on_edge if hold.hands == "both" else _on_middle), _best_on_top(points, hold)
     grips += on_edge(points, hold, _tops(points, low, high), best)
     if underneath and not hold.lifts:
@@ -122,9 +124,10 @@ def _opposed(points: Array, hold: Hold, low: float, high: float, underneath: boo
         usable &= width >= GRIPS.pole_width
         for _, grip in best_of(usable & (_overhangs(reaches[0]) & _overhangs(reaches[1]))[free]):
             yield replace(grip, curls_under=True)
-        for k, grip in best_of(usable & (_runs_to_the_bottom(reaches[0]) & _runs_to_the_bottom(reaches[1]))[free]):
-            slide_m = min(float(middle[k, 2] - base) - GRIPS.above_edge, LONGEST_SLIDE_M)
-            yield replace(grip, curls_under=True, slide_m=slide_m)
+        left_edges, right_edges = (_edges_below(reach)[free] for reach in reaches)
+        for k, grip in best_of(usable & (np.abs(left_edges - right_edges) < 1.5 * GRIPS.cell)):
+            slide_m = middle[k, 2] - base - left_edges[k] - GRIPS.above_edge
+            yield replace(grip, curls_under=True, slide_m=float(np.clip(slide_m, 0.0, LONGEST_SLIDE_M)))
 
 
 def _open_to_a_hand(reach: Float[Array, "x z"]) -> Bool[Array, "x z"]:
@@ -140,14 +143,20 @@ def _overhangs(reach: Float[Array, "x z"]) -> Bool[Array, "x z"]:
     return (below < reach - 0.02) & (np.arange(reach.shape[1]) >= first)
 
 
-def _runs_to_the_bottom(reach: Float[Array, "x z"]) -> Bool[Array, "x z"]:
-    """The low cells from which a palm slides straight down a broad side to its bottom edge, and stays on it."""
-    first, slides = round(GRIPS.room_under / GRIPS.cell), np.zeros(reach.shape, bool)
-    broad = minimum_filter(reach, size=(5, 1), mode="constant", cval=-9.0) > reach - 0.03
-    for row in range(first, min(first + 2, reach.shape[1])):
-        step = reach[:, :row] - reach[:, row, None]
-        slides[:, row] = ((step > -0.025) & (step < 0.01) & broad[:, :row]).all(axis=1)
-    return slides
+def _edges_below(reach: Float[Array, "x z"]) -> Float[Array, "x z"]:
+    """For the lowest cells that a hand can take, the height of the bottom edge to which a palm slides straight down.
+
+    It is NaN unless the side is broad and sheer down to there, and has nothing beneath.
+    """
+    row, edges = round(GRIPS.room_under / GRIPS.cell), np.full(reach.shape, np.nan)
+    if row < reach.shape[1]:
+        low = reach[:, : row + 1]
+        step, broad = low - low[:, -1:], minimum_filter(low, size=(5, 1), mode="constant", cval=-9.0) > low - 0.03
+        sheer = (step > -0.025) & (step < 0.01) & broad
+        lowest = sheer.argmax(axis=1)
+        whole = np.where(np.arange(row + 1) < lowest[:, None], step <= -0.025, sheer).all(axis=1)
+        edges[whole, row] = lowest[whole] * GRIPS.cell
+    return edges
 
 
 def _tops(points: Array, low: float, high: float) -> Float[Array, "n 3"]:
@@ -179,3 +188,14 @@ def _on_edge(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: flo
     palms = places[cost.argmin(axis=0)]
     if palms[0, 1] - palms[1, 1] > 0.14 and np.abs(palms[0] - palms[1])[[0, 2]].max() < 0.05:
         yield Grip(palms, np.stack([-Z, -Z]), float(cost.min(axis=0).mean()) + (0.3 if hold.gait.backs_up else 0.12))
+
+
+def _on_handle(places: Float[Array, "n 3"]) -> Iterator[Grip]:
+    """Both palms down, side by side, on the highest part that crosses the middle."""
+    if not len(places := places[np.abs(places[:, 1]) < GRIPS.edge_spread]):
+        return
+    highest = places[places[:, 2] > places[:, 2].max() - GRIPS.cell / 2]
+    wanted = np.median(highest, axis=0) + GRIPS.side_by_side * OUTWARD[:, None] * Y
+    palms = places[np.linalg.norm(places[:, None] - wanted, axis=2).argmin(axis=0)]
+    if np.linalg.norm(palms - wanted, axis=1).max() < GRIPS.cell:
+        yield Grip(palms, np.stack([-Z, -Z]), 0.5 + float(np.abs(palms[:, 0]).mean()))

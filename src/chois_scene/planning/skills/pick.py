@@ -82,10 +82,11 @@ class Pick:
 def picks(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion, thorough: bool) -> Iterator[Pick]:
     """For each hold, best first: sure and comfortable grasps, with room behind them and the region the right way.
 
-    If `thorough`, grasps that are not square to the object follow. Last come any that are handier but less sure.
+    If `thorough`, grasps that are not square to the object follow, and then any that are handier but less sure.
     """
     burden, seen = Burden(load.shape, mass_kg(load.instance), load.instance.kind), set()
-    for handiest, askew, manner in product([False, True], [False, True] if thorough else [False], holds):
+    rounds = [(False, False), (True, False), (False, True)] if thorough else [(False, False)]
+    for (askew, handiest), manner in product(rounds, holds):
         for grasp in _ranked(task, load, manner, region, askew, burden, handiest):
             if (place := (grasp.hold, grasp.heading, *grasp.palms.mean(axis=0).round(2))) not in seen:
                 seen.add(place)
