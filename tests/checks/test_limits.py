@@ -5,9 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from chois_scene.body.skeleton import ELBOWS
+from chois_scene.checks.grasps import arms_in_object, grasp_effort
 from chois_scene.checks.in_scene import body_in_scene, object_in_scene
 from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from chois_scene.checks.measures import body_measures, movement_between, object_measures
+from chois_scene.core.grasps import HOLDS
+from chois_scene.core.load_bearing import Burden
 from chois_scene.geometry.transforms import X, Y, Z, about, ease
 from chois_scene.scenes.goals import GoalRegion
 from chois_scene.scenes.obstacles import Obstacles
@@ -24,7 +28,10 @@ def measure(apartment, clean):
     obstacles, region = Obstacles(apartment, lamp), GoalRegion(apartment, lamp, "near", (apartment["shelf"],))
 
     def measure(motion):
+        held = motion.poses, motion.object_poses, motion.hand_contact, np.arange(len(motion))
         return {
+            **arms_in_object(motion.poses, motion.object_poses, lamp.shape),
+            **grasp_effort(*held, Burden(lamp.shape, 20.0), HOLDS["carry"]),
             **body_measures(motion.poses),
             **object_measures(motion, lamp.shape),
             **body_in_scene(motion.poses, obstacles),
@@ -66,6 +73,12 @@ FAULTS = {
     "body_scene_frames": lambda m, t: shifted(m, body=-0.3 * t * Y),
     "object_scene_frames": lambda m, t: shifted(m, thing=-0.3 * t * Y),
     "body_object_pct": lambda m, t: onto_the_body(m),
+    "arm_object_cm": lambda m, t: shifted(
+        m, thing=(m.poses.joints[:, ELBOWS[0]] - m.object_poses[:, :3, 3]) * [1, 1, 0]
+    ),
+    "grasp_effort_pct": lambda m, t: tilted(
+        shifted(m, thing=m.poses.palms[:, 0] - m.object_poses[:, :3, 3] + 0.6 * Y), 90
+    ),
     "body_moved_cm": lambda m, t: shifted(m, body=0.07 * X),
     "object_moved_cm": lambda m, t: shifted(m, thing=0.07 * X),
     "relation_missed": lambda m, t: shifted(m, thing=m.object_poses[0, :3, 3] - m.object_poses[:, :3, 3]),

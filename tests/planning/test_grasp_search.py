@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 
+from chois_scene import plan
 from chois_scene.body.skeleton import SIDES
 from chois_scene.core.grasps import FARTHEST_GRIP_M, HOLDS
+from chois_scene.core.load_bearing import Burden
+from chois_scene.errors import ImpossibleError
 from chois_scene.geometry.shape import Shape
 from chois_scene.planning.grasp_search import find_grasps
 
@@ -41,3 +44,40 @@ def test_one_hand_works_on_its_own_side_and_lifts_only_what_it_closes_round(apar
     assert grasp.used.tolist() == [one == side for one in SIDES]
     assert (grasp.as_faced(grasp.palms)[0, 1] + grasp.stand_off[1] > 0) == (side == "left")
     assert find_grasps(apartment["box"].shape, carry) == []
+
+
+def best(instance, hold, mass_kg):
+    found = find_grasps(instance.shape, HOLDS[hold], burden=Burden(instance.shape, mass_kg, instance.kind))
+    return found[0][1] if found else None
+
+
+def test_hands_take_a_box_above_the_floor_and_slide_to_its_bottom_edge(apartment):
+    grasp = best(apartment["box"], "carry", 4.0)
+    heights_m = grasp.palms[:, 2] + apartment["box"].shape.rest_height_m
+    assert heights_m.min() >= 0.12
+    assert heights_m == pytest.approx(grasp.slide_m, abs=0.01)
+    assert 0.75 <= grasp.transit[2] + grasp.palms[0, 2] - grasp.slide_m <= 1.2
+
+
+def test_a_heavier_box_is_held_nearer_its_centre_of_mass(apartment):
+    light, heavy = (best(apartment["box"], "carry", mass_kg) for mass_kg in (1.0, 24.0))
+    assert abs(heavy.as_faced(heavy.palms)[0, 0]) < abs(light.as_faced(light.palms)[0, 0])
+
+
+def test_a_table_is_pulled_from_under_its_edge_and_pushed_by_its_top(apartment):
+    assert best(apartment["table"], "pull", 23.0).normals[:, 2].tolist() == [1, 1]
+    assert best(apartment["table"], "push", 23.0).normals[:, 2].tolist() == [-1, -1]
+
+
+def test_a_plant_is_carried_by_its_pot_or_stem(apartment):
+    shape = Shape(apartment["plant"].shape.points * 0.7)
+    (_, unweighed), *_ = find_grasps(shape, HOLDS["carry"])
+    (_, weighed), *_ = find_grasps(shape, HOLDS["carry"], burden=Burden(shape, 6.0, "plant"))
+    assert weighed.palms[:, 2].max() < 0.46 - shape.rest_height_m < unweighed.palms[:, 2].min()
+
+
+def test_what_no_grasp_bears_is_refused_with_the_reason(room):
+    scene = room(plant=(2, 2), sofa=(5.5, 2))
+    with pytest.raises(ImpossibleError, match="its leaves would not bear it"):
+        plan("carry the plant near the sofa", scene=scene)
+    assert plan("move the plant near the sofa", scene=scene).steps[0].step.action in ("push", "pull")

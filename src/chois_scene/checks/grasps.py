@@ -16,6 +16,8 @@ from ..geometry.shape import Shape
 from ..geometry.transforms import X, transform, turn_xy
 
 FRAMES_WEIGHED = 9
+MOST_EFFORT = 10.0
+"""Hands that bear nothing at all get this, so that means stay finite."""
 
 
 def grasp_measures(motion: Motion, timeline: Timeline) -> list[dict[str, float]]:
@@ -57,4 +59,4 @@ def grasp_effort(
         turn, vectors = pose[:3, :3], (palms - pose[:3, 3], -hand[..., 1], hand[..., 0] * sk.OUTWARD[:, None])
         palms, normals, fingers = (one[used] @ turn for one in vectors)
         efforts.append(bearing(burden, palms, normals, fingers, None if hold.lifts else way @ turn, turn[2]).effort)
-    return {"grasp_effort_pct": 100 * float(np.median(efforts))}
+    return {"grasp_effort_pct": 100 * min(float(np.median(efforts)), MOST_EFFORT)}

@@ -47,9 +47,11 @@ class Strength:
 class HandSize:
     """In metres, from the middle of the palm."""
 
-    half_width: float = 0.03
+    half_width: float = 0.02
     cups: float = 0.025
     """What falls away from the palm's plane by more than this is an edge."""
+    gap: float = 0.025
+    """Fingers fit through an opening of this width."""
     heel_hooks: float = 0.065
     fingers_hook: float = 0.09
     """An edge catches the hand if it is within the first behind or beside it, or the second along the fingers."""
@@ -139,7 +141,8 @@ def _purchase(near: Float[Array, "n 3"], normal: Array, fingers: Array, force: A
     around = np.outer(np.cos(_ANGLES), fingers) + np.outer(np.sin(_ANGLES), np.cross(normal, fingers))
     ways, under = np.vstack([around, unit(against)]), near[near @ normal < HAND.cups]
     in_line = np.abs(under @ np.cross(normal, ways).T) < HAND.half_width
-    extents = np.where(in_line, under @ ways.T, 0.0).max(axis=0)
+    along = np.sort(np.where(in_line, under @ ways.T, 0.0).clip(0), axis=0)
+    extents = along[(np.diff(along, axis=0, append=np.inf) > HAND.gap).argmax(axis=0), np.arange(len(ways))]
     if (extents[:4] + extents[4:8]).min() < HAND.wraps:
         return Purchase.WRAPPED
     reach = np.interp(ways[-1] @ fingers, (0, 1), (HAND.heel_hooks, HAND.fingers_hook))

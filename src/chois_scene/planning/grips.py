@@ -28,7 +28,7 @@ class GripRules:
     """Anything thinner is held with one hand above the other."""
     stagger: float = 0.05
     edge_spread: float = 0.15
-    side_by_side: float = 0.045
+    side_by_side: float = 0.04
     """Each hand's distance from the middle of a pole, an edge and a handle."""
     apart: float = 0.07
     tried: int = 14
