@@ -16,7 +16,7 @@ from ..core.grasps import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
 from ..core.load_bearing import LEAFY, Burden, Purchase, bearing, firm_up_to
 from ..geometry.shape import Shape, tightest_rectangle
 from ..geometry.transforms import X, Z, lengths, turn_xy, unit
-from .grips import Grip, best_on_sides, grips_on
+from .grips import PalmPair, best_on_sides, grips_on
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class GraspRules:
     effort_cost: float = 0.5
     flat_cost: float = 0.4
     """For lifting or pulling by friction alone."""
-    arm_cost_per_m: float = 15.0
-    """For the depth of an arm in the object, with the elbow where that is least."""
+    arm_costs: tuple[tuple[float, ...], ...] = (0.0, 0.015, 0.03), (0.0, 0.25, 1.5)
+    """Depths of an arm in the object, with the elbow where that is least, and their costs. The last cuts the bone."""
     easy_reach: tuple[float, float] = (0.6, 0.42)
     stretch_cost_per_m: tuple[float, float] = (1.0, 2.0)
     """For palms that are farther ahead than that: when taking hold, and when carrying."""
@@ -139,7 +139,7 @@ def grasp_from(
     return None
 
 
-def _strain(burden: Burden, hold: Hold, heading: float, grip: Grip) -> float | None:
+def _strain(burden: Burden, hold: Hold, heading: float, grip: PalmPair) -> float | None:
     """What the grip's effort costs, or None if it would not bear the load."""
     way = None if hold.lifts else turn_xy(-X if hold.gait.backs_up else X, heading)
     height_m = hold.carry_height or grip.palms[:, 2].mean() + burden.shape.rest_height_m
@@ -158,7 +158,7 @@ def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[floa
         taking_m = _arm_depth_m(
             shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms
         )
-        yield RULES.arm_cost_per_m * max(taking_m, riding_m) + _stretch(farther) + 0.5 * back_m, farther
+        yield float(np.interp(max(taking_m, riding_m), *RULES.arm_costs)) + _stretch(farther) + 0.5 * back_m, farther
         if taking_m <= riding_m:
             return
 
@@ -170,12 +170,12 @@ def _stretch(grasp: Grasp) -> float:
     return float(beyond_m @ np.multiply(RULES.stretch_cost_per_m, [1, grasp.hold.lifts]))
 
 
-def _placed(shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, back_m: float) -> Grasp | None:
+def _placed(shape: Shape, points: Array, hold: Hold, heading: float, grip: PalmPair, back_m: float) -> Grasp | None:
     placed = (_place(shape, points, hold, heading, grip, tilt, back_m) for tilt in _tilts(points, hold, grip))
     return next(filter(None, placed), None)
 
 
-def _fingers(grip: Grip, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"]:
+def _fingers(grip: PalmPair, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"]:
     """They continue the forearm: its mean slope with the palms at those heights."""
     slope = np.interp(heights_m, [0.3, 0.75, 1.15], [1.05, 0.7, 0.0]).mean()
     slope = max(slope, RULES.curling_slope) if grip.curls_under else slope
@@ -183,7 +183,7 @@ def _fingers(grip: Grip, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"]:
     return unit(forearm - (grip.normals @ forearm)[:, None] * grip.normals)
 
 
-def _tilts(points: Array, hold: Hold, grip: Grip) -> list[float]:
+def _tilts(points: Array, hold: Hold, grip: PalmPair) -> list[float]:
     """In radians, the best first. What is pulled tilts less where it would otherwise be out of reach."""
     reach = np.abs(points - tilt_pivot(hold, points, grip.palms)).max(axis=0)
     usual, swept = (
@@ -196,7 +196,7 @@ def _tilts(points: Array, hold: Hold, grip: Grip) -> list[float]:
     return [most, most / 2]
 
 
-def _lift_m(shape: Shape, points: Array, hold: Hold, grip: Grip) -> float:
+def _lift_m(shape: Shape, points: Array, hold: Hold, grip: PalmPair) -> float:
     """Held from below, an object rides as high as by its handiest grip, or as it takes for bent arms to reach."""
     if hold.carry_height is None:
         return 0.0
@@ -212,7 +212,7 @@ def _lift_m(shape: Shape, points: Array, hold: Hold, grip: Grip) -> float:
 
 
 def _place(
-    shape: Shape, points: Array, hold: Hold, heading: float, grip: Grip, tilt: float, back_m: float
+    shape: Shape, points: Array, hold: Hold, heading: float, grip: PalmPair, tilt: float, back_m: float
 ) -> Grasp | None:
     """The grasp with the object as near as the body allows, if the hands then still reach."""
     centre, size = grip.palms.mean(axis=0), hold.size

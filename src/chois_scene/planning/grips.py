@@ -42,7 +42,7 @@ GRIPS = GripRules()
 
 
 @dataclass(frozen=True)
-class Grip:
+class PalmPair:
     """Two palms. With one hand, both rows describe it."""
 
     palms: Float[Array, "2 3"]
@@ -54,7 +54,7 @@ class Grip:
     slide_m: float = 0.0
 
 
-def grips_on(points: Float[Array, "n 3"], hold: Hold, low: float, high: float, underneath: bool) -> list[Grip]:
+def grips_on(points: Float[Array, "n 3"], hold: Hold, low: float, high: float, underneath: bool) -> list[PalmPair]:
     """Only if `underneath` do fingers go under the object, its edges or its handle."""
     grips = list(_opposed(points, hold, low, high, underneath and hold.lifts))
     if hold.hands == "both" and hold.lifts:
@@ -88,7 +88,7 @@ def _extremes(points: Array, axes: tuple[int, int], values: Array) -> tuple[Arra
     return np.where(which >= 0, values[which], -9.0), which
 
 
-def _opposed(points: Array, hold: Hold, low: float, high: float, underneath: bool) -> Iterator[Grip]:
+def _opposed(points: Array, hold: Hold, low: float, high: float, underneath: bool) -> Iterator[PalmPair]:
     """Palms on the object's left and right, where nothing wider is in the way of hand or forearm.
 
     One hand takes only what it can close round.
@@ -108,7 +108,7 @@ def _opposed(points: Array, hold: Hold, low: float, high: float, underneath: boo
     usable = (width < GRIPS.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high)
     usable &= on_pole | (hold.hands == "both")
 
-    def best_of(among: Bool[Array, "n"]) -> Iterator[tuple[int, Grip]]:
+    def best_of(among: Bool[Array, "n"]) -> Iterator[tuple[int, PalmPair]]:
         ranked = np.flatnonzero(among)[np.argsort(cost[among])]
         firsts = np.unique(middle[ranked][:, [0, 2]] // GRIPS.apart, axis=0, return_index=True)[1]
         for k in ranked[np.sort(firsts)][: GRIPS.tried]:
@@ -117,7 +117,7 @@ def _opposed(points: Array, hold: Hold, low: float, high: float, underneath: boo
                 wanted = palms + GRIPS.stagger * OUTWARD[:, None] * Z
                 palms = points[np.linalg.norm(points[:, None] - wanted, axis=2).argmin(axis=0)]
             rows = [0, 1] if hold.hands == "both" else [SIDES.index(hold.hands)] * 2
-            yield k, Grip(palms[rows], -OUTWARD[rows, None] * Y, float(cost[k]))
+            yield k, PalmPair(palms[rows], -OUTWARD[rows, None] * Y, float(cost[k]))
 
     yield from (grip for _, grip in best_of(usable))
     if underneath:
@@ -166,7 +166,7 @@ def _tops(points: Array, low: float, high: float) -> Float[Array, "n 3"]:
     return points[which[(which >= 0) & (on_the_way < height + 0.012) & (height >= low) & (height <= high)]]
 
 
-def _on_middle(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[Grip]:
+def _on_middle(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[PalmPair]:
     """One palm down on the middle of the near edge. To lift, that must be a rail or a rim that fingers close round."""
     places = places[np.abs(places[:, 1]) < 2 * GRIPS.cell]
     if not len(places):
@@ -175,10 +175,10 @@ def _on_middle(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: f
     palm = places[cost.argmin()]
     beyond = palm + (GRIPS.pole_width - GRIPS.cell) * X - GRIPS.cell * Z
     if not hold.lifts or np.linalg.norm(points - beyond, axis=1).min() > 1.5 * GRIPS.cell:
-        yield Grip(np.stack([palm, palm]), np.stack([-Z, -Z]), float(cost.min()) + 0.12)
+        yield PalmPair(np.stack([palm, palm]), np.stack([-Z, -Z]), float(cost.min()) + 0.12)
 
 
-def _on_edge(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[Grip]:
+def _on_edge(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[PalmPair]:
     """Both palms down, just past the near edge."""
     if not len(places):
         return
@@ -187,10 +187,12 @@ def _on_edge(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: flo
     cost = 3 * miss + np.abs(places[:, :1] - points[:, 0].min() - 0.05) + np.abs(places[:, 2:] - best_z)
     palms = places[cost.argmin(axis=0)]
     if palms[0, 1] - palms[1, 1] > 0.14 and np.abs(palms[0] - palms[1])[[0, 2]].max() < 0.05:
-        yield Grip(palms, np.stack([-Z, -Z]), float(cost.min(axis=0).mean()) + (0.3 if hold.gait.backs_up else 0.12))
+        yield PalmPair(
+            palms, np.stack([-Z, -Z]), float(cost.min(axis=0).mean()) + (0.3 if hold.gait.backs_up else 0.12)
+        )
 
 
-def _on_handle(places: Float[Array, "n 3"]) -> Iterator[Grip]:
+def _on_handle(places: Float[Array, "n 3"]) -> Iterator[PalmPair]:
     """Both palms down, side by side, on the highest part that crosses the middle."""
     if not len(places := places[np.abs(places[:, 1]) < GRIPS.edge_spread]):
         return
@@ -198,4 +200,4 @@ def _on_handle(places: Float[Array, "n 3"]) -> Iterator[Grip]:
     wanted = np.median(highest, axis=0) + GRIPS.side_by_side * OUTWARD[:, None] * Y
     palms = places[np.linalg.norm(places[:, None] - wanted, axis=2).argmin(axis=0)]
     if np.linalg.norm(palms - wanted, axis=1).max() < GRIPS.cell:
-        yield Grip(palms, np.stack([-Z, -Z]), 0.5 + float(np.abs(palms[:, 0]).mean()))
+        yield PalmPair(palms, np.stack([-Z, -Z]), 0.5 + float(np.abs(palms[:, 0]).mean()))
