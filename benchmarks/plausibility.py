@@ -21,7 +21,7 @@ from chois_scene import load_run
 from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS
-from chois_scene.checks.posture import Burden, posture_measures, stooped_steps_m
+from chois_scene.checks.posture import InHand, posture_measures, stooped_steps_m
 from chois_scene.core.motion import Motion
 from chois_scene.geometry.parts import Part
 from chois_scene.geometry.shape import Shape
@@ -61,7 +61,7 @@ def measured(folder: Path, clip: dict[str, Array]) -> dict[str, float]:
     track = poses @ np.linalg.inv(poses[0]) @ rigid(np.eye(3), thing.points.mean(axis=0))
     held = np.repeat(clip["contact_any"].astype(bool)[:, None], 2, axis=1)
     person = Positions(skeleton, joints[:, sk.PELVIS], np.zeros((len(joints), 0, 3, 3)), joints)
-    burden = Burden.of(Motion(person, {name: track}, held, ~held), shape, mass_kg(thing))
+    burden = InHand.of(Motion(person, {name: track}, held, ~held), shape, mass_kg(thing))
 
     found = posture_measures(person, burden) | {"stooped_walk_m": stooped_steps_m(joints).sum()}
     if np.linalg.norm(track[-1, :3, 3] - track[-6, :3, 3]) < AT_REST_M:

@@ -8,7 +8,7 @@ import pytest
 from chois_scene.body import skeleton as sk
 from chois_scene.body.kinematics import Poses
 from chois_scene.checks.limits import FINAL_LIMITS, failures
-from chois_scene.checks.posture import GRAVITY_M_S2, Burden, centre_of_mass, off_balance_m, posture_measures
+from chois_scene.checks.posture import GRAVITY_M_S2, InHand, centre_of_mass, off_balance_m, posture_measures
 from chois_scene.core.motion import Motion
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import X, Y, Z, about, ease, rigid
@@ -32,7 +32,7 @@ def figure(skeleton):
 
 def holding(poses, place, mass_kg):
     track = rigid(np.tile(np.eye(3), (FRAMES, 1, 1)), poses.pelvis * [1, 1, 0] + place)
-    return Burden.of(replace(Motion.of(poses, {"box": track}), hand_contact=np.ones((FRAMES, 2), bool)), CUBE, mass_kg)
+    return InHand.of(replace(Motion.of(poses, {"box": track}), hand_contact=np.ones((FRAMES, 2), bool)), CUBE, mass_kg)
 
 
 def missed(poses, burden=None):

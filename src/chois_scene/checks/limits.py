@@ -19,6 +19,8 @@ DRAFT_LIMITS = {
     "off_balance_cm": 15.0,
     "stooped_walk_m": 2.5,
     "overhang_cm": 3.0,
+    "arm_object_cm": 3.0,
+    "grasp_effort_pct": 150.0,
     "body_moved_cm": 6.0,
     "object_moved_cm": 6.0,
     "relation_missed": 0.0,
@@ -41,6 +43,8 @@ FINAL_LIMITS = DRAFT_LIMITS | {
     "off_balance_cm": 8.0,
     "stooped_walk_m": 2.0,
     "overhang_cm": 1.0,
+    "arm_object_cm": 2.0,
+    "grasp_effort_pct": 100.0,
 }
 """What captured motion keeps. Demonstrations must keep them, and so must a run to exit 0."""
 

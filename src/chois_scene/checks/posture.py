@@ -42,7 +42,7 @@ BENT_DOUBLE_DEG = 60.0
 
 
 @dataclass(frozen=True)
-class Burden:
+class InHand:
     """What the person has in hand, frame by frame."""
 
     mass_kg: float
@@ -53,7 +53,7 @@ class Burden:
     """The person holds it while it rests or slides, so it may bear them."""
 
     @classmethod
-    def of(cls, motion: Motion, shape: Shape, mass_kg: float, terrain: Terrain = FLAT) -> "Burden":
+    def of(cls, motion: Motion, shape: Shape, mass_kg: float, terrain: Terrain = FLAT) -> "InHand":
         """For a motion that moves one entity."""
         track = motion.object_poses
         centres = transform(track, shape.points.mean(axis=0)[None])[:, 0]
@@ -67,12 +67,12 @@ class Burden:
         return cls(mass_kg, centres, lifted, held & ~lifted)
 
 
-def posture_measures(poses: Poses, burden: Burden | None = None, terrain: Terrain = FLAT) -> dict[str, float]:
+def posture_measures(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT) -> dict[str, float]:
     """An object that is only ever slid leaves no choice of posture, so stooping to hold it is not counted."""
     free = np.zeros(len(poses), bool)
-    excused = burden.grounded if burden and burden.lifted.sum() < BALANCE_FRAMES else free
+    excused = in_hand.grounded if in_hand and in_hand.lifted.sum() < BALANCE_FRAMES else free
     return {
-        "off_balance_cm": 100 * float(off_balance_m(poses, burden, terrain).max()),
+        "off_balance_cm": 100 * float(off_balance_m(poses, in_hand, terrain).max()),
         "stooped_walk_m": float(stooped_steps_m(poses.joints)[~excused].sum()),
     }
 
@@ -85,7 +85,7 @@ def centre_of_mass(joints: Float[Array, "frames joints 3"]) -> Float[Array, "fra
     return np.sum(parts, axis=0)
 
 
-def off_balance_m(poses: Poses, burden: Burden | None = None, terrain: Terrain = FLAT) -> Float[Array, "frames"]:
+def off_balance_m(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT) -> Float[Array, "frames"]:
     """How far the zero-moment point of person and load is outside the hull of the soles.
 
     For someone who keeps still, that point is under the centre of mass. It also allows for leaning into a start or a
@@ -93,14 +93,14 @@ def off_balance_m(poses: Poses, burden: Burden | None = None, terrain: Terrain =
     """
     joints, body_kg = poses.joints, BODY_KG * (poses.skeleton.height_m / BODY_KG_AT_M) ** 2
     centres, masses = [centre_of_mass(joints)], [np.full(len(joints), body_kg)]
-    if burden:
-        centres, masses = [*centres, burden.centres], [*masses, burden.mass_kg * burden.lifted]
+    if in_hand:
+        centres, masses = [*centres, in_hand.centres], [*masses, in_hand.mass_kg * in_hand.lifted]
     points = [_zero_moment_point(one, terrain) for one in centres]
     point = np.einsum("kf,kfd->fd", masses / np.sum(masses, axis=0), points)
     ankles, toes = joints[:, sk.ANKLES], joints[:, sk.TOES]
     soles = np.concatenate([ankles + along * (toes - ankles) for along in SOLE], axis=1)
     beyond = uniform_filter1d(beyond_hull(point, soles), BALANCE_FRAMES, axis=0).max(axis=1).clip(0)
-    return beyond * ~maximum_filter1d(burden.grounded, BALANCE_FRAMES) if burden else beyond
+    return beyond * ~maximum_filter1d(in_hand.grounded, BALANCE_FRAMES) if in_hand else beyond
 
 
 def stooped_steps_m(joints: Float[Array, "frames joints 3"]) -> Float[Array, "frames"]:

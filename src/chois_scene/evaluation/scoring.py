@@ -14,7 +14,7 @@ from ..body.body import Body
 from ..checks import in_scene, penetration
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
 from ..checks.measures import body_measures, movement_between, object_measures
-from ..checks.posture import Burden, posture_measures
+from ..checks.posture import InHand, posture_measures
 from ..core.motion import Motion
 from ..core.steps import ACTIONS
 from ..geometry.transforms import transform
@@ -175,7 +175,7 @@ def _checks(part: _StepMotion) -> Measures:
     if scene is None:
         return measures
     obstacles = Obstacles(scene, without=part.moved)
-    burden = Burden.of(motion, thing.shape, mass_kg(part.moved)) if thing and part.moved else None
+    burden = InHand.of(motion, thing.shape, mass_kg(part.moved)) if thing and part.moved else None
     measures |= posture_measures(motion.poses, burden)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
     if thing:
