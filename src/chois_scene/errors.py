@@ -38,7 +38,7 @@ class ImpossibleError(ChoisSceneError):
 
 def check_format(subject: object, found: object, known: int, kind: str = "") -> None:
     """Refuses a stored file of a format that this release does not read."""
-    if found != known:
+    if found not in range(1, known + 1):
         raise InputError(f"{subject} has {f'{kind} format'.strip()} {found!r}; this release reads {known}. Upgrade.")
 
 

@@ -11,8 +11,10 @@ from ..body import skeleton as sk
 from ..body.footing import LONGEST_LEG, plant_feet, sole_points
 from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
+from ..checks.posture import BODY_KG
 from ..core.timeline import Timeline
-from ..geometry.transforms import X, Y, Z, about, ease, smooth, turn_xy
+from ..geometry.transforms import X, Y, Z, about, ease, smooth, to_stance, turn_xy
+from ..scenes.mass import LIFTED_KG
 from .held_span import held_spans
 from .manner import Manner
 from .takes import stoop_m
@@ -23,6 +25,8 @@ LEANS = {
     "pull": ((-0.03, -0.07), (-0.11, -0.24)),
 }
 """With no load and with the heaviest: how far the pelvis goes ahead of the feet in metres, and the trunk's pitch."""
+HIPS_BACK = 0.5
+"""The share of a load's moment that the hips make up for."""
 MOST_RISE_M = 0.05
 CHEST_LEADS_S = 0.1
 """In a turn, the chest is where the pelvis will be this much later."""
@@ -34,7 +38,7 @@ FOLLOW_M = 0.09
 
 
 def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, manner: Manner) -> Poses:
-    heading, (shift, pitch) = timeline.root[:, 2], _leans(timeline).T
+    heading, (shift, pitch, feet_m) = timeline.root[:, 2], _leans(timeline).T
     rotations = walking.rotations.copy()
     rotations[:, sk.PELVIS] = about(turn_xy(Y, heading), 0.7 * pitch) @ rotations[:, sk.PELVIS]
     rotations[:, sk.SPINE] = rotations[:, sk.SPINE] @ about(X, (manner.slouch + 0.3 * pitch[:, None]) / 3)
@@ -43,7 +47,7 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
     # A push leaves the feet behind, and a pull takes the pelvis back, so that neither brings toes nearer the object.
     ahead, left = turn_xy(X, heading), turn_xy(Y, heading)
     trunk = Poses(walking.skeleton, walking.pelvis + shift.clip(max=0)[:, None] * ahead, rotations)
-    ankles = walking.joints[:, sk.ANKLES] - (shift.clip(0)[:, None] * ahead)[:, None]
+    ankles = walking.joints[:, sk.ANKLES] - ((shift.clip(0) - feet_m)[:, None] * ahead)[:, None]
     ankles += manner.wider_m * sk.OUTWARD[:, None] * left[:, None]
     feet = about(Z, manner.toes_out * sk.OUTWARD) @ walking.global_rotations[:, sk.ANKLES]
     knees = turn_xy(hinges_of(walking, LEGS), 0.6 * manner.toes_out * sk.OUTWARD)
@@ -51,11 +55,19 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
     return _swing_arms(_step_high(poses, contact, manner.clearance_m), walking, heading, manner)
 
 
-def _leans(timeline: Timeline) -> Float[Array, "frames 2"]:
-    leans = np.zeros((len(timeline), 2))
+def _leans(timeline: Timeline) -> Float[Array, "frames 3"]:
+    """As in `LEANS`, and then how far the feet go ahead, to be under a trunk that bends."""
+    leans = np.zeros((len(timeline), 3))
     for span, handling in held_spans(timeline):
         light, heavy = np.array(LEANS[handling.hold.name])
-        leans[span] = np.outer(handling.riding**2, light + handling.burden * (heavy - light))
+        low = np.interp(handling.grip()[:, 2] / handling.hold.size, (0.45, 0.9), (1.0, 0.0))
+        at_ends = ease(2 * handling.engaged) * (1 - smooth(handling.riding, 8.0))
+        leans[span, 2] = (0.03 if handling.hold.lifts else 0.1) * low * at_ends
+        leans[span, :2] = np.outer(handling.riding**2, light + handling.burden * (heavy - light))
+        if handling.hold.lifts:  # the hips go back against a load that is still far out
+            ahead_m, load_kg = to_stance(handling.person, handling.object[:, :2])[:, 0], handling.burden * LIFTED_KG
+            share = HIPS_BACK * load_kg / (BODY_KG + load_kg)
+            leans[span, 0] -= share * ahead_m.clip(max=0.55) * handling.engaged**3 * (1 - 0.8 * handling.riding)
     return smooth(leans, 5.0)
 
 

@@ -8,11 +8,10 @@ from numpy import ndarray as Array
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
-from ..core.steps import USUAL_HEIGHT_M
-from ..geometry.transforms import X, Y, about, heading_of, to_stance, turn_xy
+from ..geometry.transforms import X, Y, about, heading_of, smooth, to_stance, turn_xy
 from .takes import CapturedTake
 
-DEEPEST_M = 0.95
+DEEPEST_M = 0.92
 """A bend's depth is how far it takes the shoulders from where they are when standing."""
 
 
@@ -41,23 +40,28 @@ class Bending:
         coefficients[0, :, 1] = [0.0, coefficients[0, :, 1].sum()]
         return cls(coefficients, skeleton.height_m)
 
-    def apply(self, poses: Poses, heading: Array, was: Array, depth: Array, squat: Array) -> Poses:
-        """From the depth that it `was` to another, with `squat` from 0 (waist) to 1 (knees). No limb is solved."""
-        waist, knees = (_powers(depth) - _powers(was)) @ self.coefficients
-        posture = waist + squat[:, None] * (knees - waist)
-        shift = np.column_stack([posture[:, 0], np.zeros(len(depth)), posture[:, 1]])
+    def apply(self, poses: Poses, heading: Array, was: Array, becomes: Array) -> Poses:
+        """From one depth and squat to another. A squat is 0 at the waist and 1 at the knees. No limb is solved."""
+        posture = self._posture(*becomes.T) - self._posture(*was.T)
+        shift = np.column_stack([posture[:, 0], np.zeros(len(poses)), posture[:, 1]])
         rotations = poses.rotations.copy()
         rotations[:, sk.PELVIS] = about(turn_xy(Y, heading), posture[:, 2]) @ rotations[:, sk.PELVIS]
         rotations[:, sk.SPINE] = rotations[:, sk.SPINE] @ about(X, posture[:, 3:])
         scale = poses.skeleton.height_m / self.standing_height_m
         return Poses(poses.skeleton, poses.pelvis + scale * turn_xy(shift, heading), rotations)
 
+    def read(self, poses: Poses, path: Float[Array, "frames 3"]) -> Float[Array, "frames 2"]:
+        """The depth and squat of a body of any size."""
+        scale, rest = poses.skeleton.height_m / self.standing_height_m, poses.skeleton.rest_joints @ sk.UPRIGHT.T
+        ahead, _, up = (to_stance(path, poses.joints[:, sk.SHOULDERS].mean(axis=1)) - rest[sk.SHOULDERS].mean(axis=0)).T
+        depth = np.hypot((ahead - 0.04).clip(0), (up + 0.03).clip(max=0)) / scale
+        waist, knees = (_powers(depth.clip(0.2)) @ self.coefficients)[..., 1]
+        squat = ((poses.pelvis[:, 2] - rest[sk.PELVIS, 2] + 0.03) / scale - waist) / (knees - waist)
+        return smooth(np.column_stack([depth, squat.clip(-0.3, 1.3)]), 3.0)
 
-def depth_of(poses: Poses, path: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
-    """For a body of any size, as that of the usual one would be."""
-    standing = (poses.skeleton.rest_joints @ sk.UPRIGHT.T)[sk.SHOULDERS].mean(axis=0)
-    ahead, _, up = (to_stance(path, poses.joints[:, sk.SHOULDERS].mean(axis=1)) - standing).T
-    return np.hypot((ahead - 0.04).clip(0), (up + 0.03).clip(max=0)) * USUAL_HEIGHT_M / poses.skeleton.height_m
+    def _posture(self, depth: Array, squat: Array) -> Float[Array, "frames 6"]:
+        waist, knees = _powers(depth) @ self.coefficients
+        return waist + squat[:, None] * (knees - waist)
 
 
 def _powers(depth: Float[Array, "frames"]) -> Float[Array, "frames 2"]:

@@ -9,8 +9,10 @@ import numpy as np
 from ..body import skeleton as sk
 from ..body.body import bundled_body
 from ..body.collision import CollisionSpheres, collision_spheres
+from ..checks.grasps import arms_in_object
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from ..checks.measures import body_measures, object_measures, spheres_in_object
+from ..checks.posture import InHand, posture_measures
 from ..core.constraints import RootPath
 from ..core.steps import HEIGHTS_M
 from ..geometry.transforms import smooth, to_rotvec, to_stance
@@ -41,6 +43,7 @@ LIMITS = FINAL_LIMITS | {
     "feet_astray_cm": 32.0,
     "flesh_object_cm": 3.0,
     "knee_sink_cm": 0.0,
+    "stooped_walk_m": np.inf,  # the planner settles that
 }
 UNEDITED_LIMITS = {name: DRAFT_LIMITS[name] for name in ("foot_slip_cm_s", "foot_skate_cm_s")} | {
     name: FINAL_LIMITS[name] for name in ("jerk_m_s3", "pop_m_s2")
@@ -125,6 +128,8 @@ def _measures(clip: Clip, spheres: CollisionSpheres) -> dict[str, float]:
     for name, entity in timeline.entities.items():
         measures |= object_measures(motion, entity.shape, put_down=not timeline.holding[-1])
         measures |= spheres_in_object(poses, motion.tracks[name], entity.shape, spheres)
+        measures |= posture_measures(poses, InHand.of(motion, entity.shape, entity.mass_kg or 0.0))
+        measures |= arms_in_object(poses, motion.tracks[name], entity.shape)
     return measures | {
         "wrist_bend_deg": np.degrees(np.linalg.norm(to_rotvec(poses.rotations[:, sk.WRISTS]), axis=-1).max()),
         "feet_astray_cm": 100 * np.linalg.norm(between_feet, axis=1).max(),

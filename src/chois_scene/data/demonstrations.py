@@ -15,7 +15,7 @@ from ..core.motion import Motion
 from ..core.timeline import Timeline
 from ..geometry.transforms import X, Y, Z, about, blend, ease, lengths, rotate, smooth, to_stance, turn_xy, unit
 from .bearing import borne
-from .bending import DEEPEST_M, Bending, depth_of
+from .bending import DEEPEST_M, Bending
 from .gaze import turn_head
 from .held_span import HeldSpan, held_spans
 from .locomotion import Locomotion, Wanted
@@ -27,6 +27,8 @@ ONE_HAND_TWIST, SIDE_TWIST = 0.22, 0.09
 """How far the chest turns, in radians: to bring a single working shoulder forward, and at most for a manner's side."""
 LEAD_SHARE = 0.1
 """The leading hand is there at most this share of the reach before the other."""
+SQUAT_UNDER = (0.22, 0.5), (1.0, -0.3)
+"""The least squat with which the wrists go to those heights."""
 REACH_M = 0.56
 """From a shoulder to the palm of an arm that is not quite straight."""
 
@@ -97,20 +99,30 @@ def _bend(captured: Poses, handling: HeldSpan, wrists: Array, bending: Bending, 
     twist = ONE_HAND_TWIST * (sk.OUTWARD @ used) + SIDE_TWIST * manner.side * (1 - 1.6 * handling.riding)
     rotations[:, sk.COLLARS] @= about(Y, -0.2 * engaged[:, None] * sk.OUTWARD * used)
     rotations[:, sk.SPINE] @= about(Y, -(engaged * twist)[:, None] / 3)
-    ready, own = replace(captured, rotations=rotations), smooth(depth_of(captured, handling.person), 3.0)
+    ready, was = replace(captured, rotations=rotations), bending.read(captured, handling.person)
+    own, least = (
+        was[:, 0],
+        smooth(on_the_spot * np.interp(wrists[..., 2].mean(axis=1) / handling.hold.size, *SQUAT_UNDER), 4.0),
+    )
+    kept = ease((own - 0.1) / 0.3)  # a deep bend keeps its own style, unless that brings the head down on the object
+    squat = np.maximum(squat + kept * (was[:, 1] - squat), least)
+    squat = was[:, 1] + engaged * (squat - was[:, 1])
     probes, depths = np.arange(events.touch, events.release + 1, 3), np.linspace(0, DEEPEST_M, 12)
     at = np.tile(probes, len(depths))
     trunks = Poses(ready.skeleton, ready.pelvis[at], ready.rotations[at, : sk.SHOULDERS[1] + 1])
-    shoulders = bending.apply(trunks, heading[at], own[at], np.repeat(depths, len(probes)), squat[at]).joints
+    shoulders = bending.apply(
+        trunks, heading[at], was[at], np.column_stack([np.repeat(depths, len(probes)), squat[at]])
+    ).joints
     extension = lengths(wrists[at] - shoulders[:, sk.SHOULDERS][:, used]).max(axis=1) / captured.skeleton.arm_length_m
     extension = np.minimum.accumulate(extension.reshape(len(depths), -1), axis=0)
-    needed = np.array([np.interp(-manner.arm_extension, -column, depths) for column in extension.T])
+    enough = np.maximum(manner.arm_extension, extension[-1] + 0.015)  # bending on would bring it no nearer
+    needed = np.array([np.interp(-most, -column, depths) for most, column in zip(enough, extension.T)])
     more = np.maximum(needed - own[probes], -(own[probes] - 0.05).clip(0))
-    more = smooth(maximum_filter1d(np.interp(frames, probes, more), 7), 3.5) * ease(1.05 * handling.engaged)
+    more = smooth(maximum_filter1d(np.interp(frames, probes, more), 3), 3.0) * ease(1.05 * handling.engaged)
 
-    bent = bending.apply(ready, heading, own, (own + more).clip(0), squat)
+    bent = bending.apply(ready, heading, was, np.column_stack([(own + more).clip(0), squat]))
     ankles = captured.joints[:, sk.ANKLES]
-    splay = 0.5 * more.clip(0) * squat.clip(0.15) + 0.15 * own
+    splay = 0.55 * (own + more).clip(0) * squat.clip(0.15, 1)
     knees = turn_xy(hinges_of(captured, LEGS), splay[:, None] * sk.OUTWARD)
     return solve_limbs(sink_to_reach(bent, ankles), LEGS, ankles, captured.global_rotations[:, sk.ANKLES], knees)
 

@@ -19,6 +19,8 @@ AHEAD_FRAMES = 25
 NOTICE_FRAMES = 100
 FARTHEST_TURN = 0.95
 GLANCE_FRAMES, BETWEEN_GLANCES_FRAMES = (28, 45), (50, 110)
+HEAD_UP = 0.4
+"""In a deep bend the head is held back from the object."""
 TURN_SHARES = {sk.NECK: 0.4, sk.HEAD: 0.48}
 
 
@@ -40,7 +42,9 @@ def turn_head(poses: Poses, captured: Poses, timeline: Timeline, manner: Manner,
 
     chest = turn_xy(poses.global_rotations[:, sk.SPINE[-1], :, 1], -stance[:, 2])
     stoop = np.arctan2(chest[:, 0], chest[:, 2])
-    nod = smooth((bow - 0.85 * stoop).clip(-0.6, 0.5) * ease((0.3 - stoop_m(captured)) / 0.2), 3.0)
+    nod = -HEAD_UP * ease((stoop_m(poses) - 0.4) / 0.3) + smooth(
+        (bow - 0.85 * stoop).clip(-0.6, 0.5) * ease((0.3 - stoop_m(captured)) / 0.2), 3.0
+    )
     yaw = smooth(yaw.clip(-FARTHEST_TURN, FARTHEST_TURN) * (1 - 0.4 * stoop.clip(0, 1.2)), 3.5)
     rotations = poses.rotations.copy()
     for joint, share in TURN_SHARES.items():

@@ -7,6 +7,7 @@ from numpy import ndarray as Array
 
 from ..body.skeleton import SIDES
 from ..core.grasps import HIGH_CARRY, HOLDS, LOW_CARRY, WALK, Gait, Grasp, Hold
+from ..core.load_bearing import Burden
 from ..core.timeline import Entity, Segment, Timeline
 from ..core.world import WorldState
 from ..geometry.sampling import surface_points
@@ -23,15 +24,16 @@ from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.mass import LIFTED_KG, SLID_KG
 
 KINDS = {
-    "carry": {"box": 7, "chair": 4, "lamp": 2, "stool": 2, "bin": 2, "plant": 1, "nightstand": 1, "coffee_table": 1},
+    "carry": {"box": 10, "chair": 5, "lamp": 2, "stool": 2, "bin": 2, "plant": 1, "nightstand": 1, "coffee_table": 1},
     "push": {"box": 7, "chair": 4, "lamp": 2, "stool": 1, "bin": 2, "table": 2, "nightstand": 1, "coffee_table": 1},
     "pull": {"box": 3, "chair": 5, "lamp": 7, "stool": 1, "bin": 1, "table": 1, "plant": 1, "coffee_table": 1},
 }
 HOLD_SHARES = {"carry": 0.5, "push": 0.24, "pull": 0.26}
 RAISED_SHARE = 0.4
 """How often a low object that is carried starts, or ends, on furniture."""
-CARRIES = {HOLDS["carry"]: 0.42, LOW_CARRY: 0.16, HIGH_CARRY: 0.1, replace(HOLDS["carry"], grip_below_top=0.8): 0.32}
-"""The last is taken so low that the hands can slide under."""
+CARRIES = {HOLDS["carry"]: 0.6, LOW_CARRY: 0.16, HIGH_CARRY: 0.14, replace(HIGH_CARRY, carry_height=1.18): 0.1}
+SURE_SHARE = 0.8
+"""How often the grasp is chosen to bear the load, as the planner's are. Older plans have the handiest."""
 KEPT_SHARE, IN_TURN_SHARE = 0.06, 0.15
 """How often the object is not put down, and how often the person stands still through a lift or a lowering."""
 ONE_HAND_SHARE, SLOW_SHARE = 0.22, 0.18
@@ -82,19 +84,20 @@ def _random_hold(rng: np.random.Generator, size: float) -> Hold:
 def _random_handling(rng: np.random.Generator, entity: Entity, hold: Hold, state: WorldState) -> list[Segment]:
     """From nowhere in particular, or from where an earlier hold left the person and the object."""
     shape, before = entity.shape, state.stance
-    if shape.height_m > 0.56:  # nobody takes a tall thing by its foot
-        hold = replace(hold, grip_below_top=min(hold.grip_below_top, HIGH_CARRY.grip_below_top))
     raised = hold.lifts and hold.grip_below_top > LOW_CARRY.grip_below_top and shape.height_m < 0.6
     first, last = (rng.uniform(0.3, 1.0) if raised and rng.random() < RAISED_SHARE else 0.0 for _ in range(2))
     first = 0.0 if before else first
-    found = grasp_from(shape, hold, rng.choice(approach_headings(shape)), (first, last))
+    burden = (
+        Burden(shape, min(entity.mass_kg or 0.0, LIFTED_KG / 2), entity.kind) if rng.random() < SURE_SHARE else None
+    )
+    found = grasp_from(shape, hold, rng.choice(approach_headings(shape)), (first, last), burden)
     if found is None:
         return []
     grasp, tempo, mass_kg = _varied(rng, shape, found[1]), Tempo.draw(rng), entity.mass_kg or 0.0
     if not hold.lifts:  # real objects are not as regular as generated ones
         slack = rng.uniform(0, 0.04) * X
         grasp = replace(grasp, transit=grasp.transit + slack, stand_off=grasp.stand_off + slack[:2])
-    grasp = next(leanings(shape, grasp, mass_kg, tempo.tilt), grasp)
+    grasp = next(leanings(Burden(shape, mass_kg, entity.kind), grasp, tempo.tilt), grasp)
 
     if before:
         start = state.poses[ENTITY]
@@ -123,20 +126,17 @@ def _random_handling(rng: np.random.Generator, entity: Entity, hold: Hold, state
 def _varied(rng: np.random.Generator, shape: Shape, grasp: Grasp) -> Grasp:
     """With the hands otherwise than the search puts them: unevenly, under an edge, or hooked behind one."""
     palms, normals, fingers = (grasp.as_faced(own) for own in (grasp.palms, grasp.normals, grasp.fingers))
-    opposed, slide_m, draw = abs(normals[0, 1]) > 0.7, grasp.slide_m, rng.random()
-    if opposed and grasp.used.all() and draw < 0.35:
+    opposed, draw = abs(normals[0, 1]) > 0.7, rng.random()
+    if opposed and grasp.used.all() and draw < 0.25:
         wanted = palms + np.outer([1, -1], rng.normal(0, 0.03, 3) * [1, 0, 1])
         nearest = grasp.as_faced(shape.points[shape.cloud.nearest(turn_xy(wanted, grasp.heading))[1]])
         palms = nearest if np.abs(nearest - palms)[:, 1].max() < 0.01 else palms
-    above_m = palms[:, 2].min() + shape.rest_height_m
-    if opposed and grasp.hold.lifts and above_m < 0.18 and np.ptp(palms[:, 1]) > 0.15:
-        slide_m, fingers = above_m - 0.025, unit(fingers - rng.uniform(0.3, 1.5) * Z)
-    elif opposed:
+    if opposed:
         fingers = fingers @ about(np.eye(3)[1], rng.normal(0, 0.2))
-    elif draw < 0.4:  # the palms keep their places, since only their pose is to be learned
-        normals, fingers = (np.tile(row, (2, 1)) for row in ((Z, X) if draw < 0.25 else (unit(-X - Z), unit(X - Z))))
+    elif draw < 0.2:  # the palms keep their places, since only their pose is to be learned
+        normals, fingers = (np.tile(row, (2, 1)) for row in ((Z, X) if draw < 0.1 else (unit(-X - Z), unit(X - Z))))
     palms, normals, fingers = (turn_xy(own, grasp.heading) for own in (palms, normals, fingers))
-    return replace(grasp, palms=palms, normals=normals, fingers=fingers, slide_m=slide_m)
+    return replace(grasp, palms=palms, normals=normals, fingers=fingers)
 
 
 def _offset(rng: np.random.Generator, hold: Hold, grasp: Grasp, height: float) -> Array:

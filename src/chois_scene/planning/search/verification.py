@@ -11,7 +11,6 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.grasps import UPRIGHT_WITHIN_M, Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.transforms import Y, about, transform, turn_xy, unit
-from ...scenes.mass import mass_kg
 from ..blocked import Blocked, HowFar
 from ..leaning import leanings
 from .floorplan import FloorPlan
@@ -62,7 +61,7 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_dr
             reason = "the only way there is too tight to take without touching something"
             raise Blocked(HowFar.THERE, reason, collision.position)
         pacing = gentler
-    leaning = (tried(one, pacing) for one in leanings(load.shape, grasp, mass_kg(load.instance), tilt_draw))
+    leaning = (tried(one, pacing) for one in leanings(load.burden, grasp, tilt_draw))
     timeline, handling, _ = next((one for one in leaning if not one[2]), plain)
     return paced(with_clear_tilt(load, timeline, handling), pacing)
 

@@ -9,10 +9,12 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation
 
+from ...core.load_bearing import Burden
 from ...core.timeline import Timeline
 from ...geometry.shape import Shape, thin
 from ...geometry.transforms import placed
 from ...scenes.goals import GoalRegion
+from ...scenes.mass import mass_kg
 from ...scenes.obstacles import Obstacles
 from ...scenes.scene import Instance, Scene
 from ...scenes.space import Space
@@ -107,6 +109,10 @@ class Load:
     @property
     def shape(self) -> Shape:
         return self.instance.shape
+
+    @property
+    def burden(self) -> Burden:
+        return Burden(self.shape, mass_kg(self.instance), self.instance.kind)
 
     @property
     def person(self) -> Person:

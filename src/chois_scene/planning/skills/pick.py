@@ -84,7 +84,7 @@ def picks(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion, tho
 
     If `thorough`, grasps that are not square to the object follow, and then any that are handier but less sure.
     """
-    burden, seen = Burden(load.shape, mass_kg(load.instance), load.instance.kind), set()
+    burden, seen = load.burden, set()
     rounds = [(False, False), (True, False), (False, True)] if thorough else [(False, False)]
     for (askew, handiest), manner in product(rounds, holds):
         for grasp in _ranked(task, load, manner, region, askew, burden, handiest):
