@@ -1,6 +1,8 @@
+import csv
 import importlib.util
 import json
 import os
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -37,6 +39,24 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the real scenes and motion in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def few_captures(shared, tmp_path_factory):
+    """A folder of open motion capture with a few takes of each activity, which is quick to retarget."""
+    folder, lines = tmp_path_factory.mktemp("captures"), ["file\tkind"]
+    wanted = {
+        "motion": r"o3de/|accad/",
+        "everyday_motion": r"/(69_7[0-5]|115_0[16]|143_1[138]|113_15|15_06|13_35|83_28|77_02)\.",
+    }
+    for name, pattern in wanted.items():
+        for row in csv.DictReader((shared / "data" / name / "clips.tsv").read_text().splitlines(), delimiter="\t"):
+            if row["file"].startswith("open/") and re.search(pattern, row["file"]):
+                (folder / row["file"]).parent.mkdir(parents=True, exist_ok=True)
+                (folder / row["file"]).symlink_to(shared / "data" / name / row["file"])
+                lines.append(f"{row['file']}\t{row['kind']}")
+    (folder / "clips.tsv").write_text("\n".join(lines))
+    return folder
 
 
 @pytest.fixture(scope="session")

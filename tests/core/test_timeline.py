@@ -9,7 +9,7 @@ from chois_scene.core.constraints import EntityPath, RootPath, interpolate
 
 def test_the_tracks_pass_through_every_waypoint(lamp_timeline):
     roots, paths = lamp_timeline.constraints(RootPath), lamp_timeline.constraints(EntityPath)
-    assert (len(roots), len(paths)) == (5, 3)
+    assert (len(roots), len(paths)) == (1, 3)
     for root in roots:
         assert_allclose(lamp_timeline.root[root.frames], root.stances, atol=1e-9)
     for path in paths:
@@ -23,20 +23,21 @@ def test_a_stop_does_not_overshoot():
 
 
 def test_a_contact_that_segments_hand_on_is_one_contact(lamp_timeline):
-    _, pick, transport, place, _ = lamp_timeline.segments
+    walk, pick, transport, place = lamp_timeline.segments
     assert [len(one.contacts) for one in (pick, transport, place)] == [2, 2, 2]
     first, last = pick.first_frame + pick.contacts[0].first, place.first_frame + place.contacts[0].last
     left, right = lamp_timeline.contacts
     for one in (left, right):
-        assert (one.first, one.last, one.reach_frames, one.withdraw_frames) == (first, last, 30, 30)
+        assert (one.first - one.reach_frames, one.first) == (walk.events.reach, first)
+        assert (one.last, one.last + one.withdraw_frames) == (last, walk.events.hands_free)
     assert np.flatnonzero(lamp_timeline.holding).tolist() == list(range(first, last + 1))
 
 
 def test_letting_go_or_another_target_ends_a_contact(lamp_timeline):
-    _, pick, transport, place, _ = lamp_timeline.segments
-    assert len(lamp_timeline.with_segments([pick, transport, place] * 2).contacts) == 4
+    walk, pick, transport, place = lamp_timeline.segments
+    assert len(lamp_timeline.with_segments([walk, pick, transport, place] * 2).contacts) == 4
     elsewhere = replace(transport, contacts=tuple(replace(one, target="box") for one in transport.contacts))
-    targets = [one.target for one in lamp_timeline.with_segments([pick, elsewhere]).contacts]
+    targets = [one.target for one in lamp_timeline.with_segments([walk, pick, elsewhere]).contacts]
     assert sorted(targets) == ["box", "box", "lamp", "lamp"]
 
 

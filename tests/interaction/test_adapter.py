@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from chois_scene.geometry.transforms import turn_xy
-from chois_scene.interaction.adapter import TimelineConditions, basis, basis_point_set, caption_words
+from chois_scene.interaction.adapter import basis, basis_point_set, caption_words
+from chois_scene.interaction.conditions import conditions_of
 from chois_scene.interaction.features import FEATURE_WIDTH, Features
 
 PALM_HEIGHT_COLUMNS = [17, 20]
@@ -22,7 +23,7 @@ def test_bps_vectors_lead_from_a_ball_to_the_nearest_surface(lamp_timeline, lamp
 def holding(lamp_timeline, skeleton):
     """The conditions of a window in which the lamp is held throughout."""
     start = int(lamp_timeline.hand_contact.all(axis=1).argmax())
-    return TimelineConditions.of(lamp_timeline, skeleton).window(slice(start, start + 120), torch.device("cpu"))
+    return conditions_of(lamp_timeline, skeleton).window(slice(start, start + 120), torch.device("cpu"))
 
 
 @torch.no_grad()

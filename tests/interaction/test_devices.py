@@ -15,8 +15,8 @@ from chois_scene.body.body import bundled_body
 from chois_scene.body.collision import collision_spheres
 from chois_scene.body.kinematics import forward_kinematics, on_bones
 from chois_scene.checks.measures import body_measures
-from chois_scene.interaction.adapter import TimelineConditions
 from chois_scene.interaction.chaining import sample_motion
+from chois_scene.interaction.conditions import conditions_of
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
 from chois_scene.interaction.devices import has_bfloat16, usual_device
 from chois_scene.interaction.diffusion import sample_window
@@ -73,7 +73,7 @@ def around(lamp_timeline, window):
 def test_no_step_of_a_guided_window_touches_the_cpu(lamp_timeline, skeleton, window, around):
     denoiser, noise = load_model().denoiser.to("meta"), torch.zeros(WINDOW_FRAMES, FEATURE_WIDTH, device="meta")
     context = GuidanceContext.of(lamp_timeline, skeleton, window, noise, around)
-    conditions, known = TimelineConditions.of(lamp_timeline, skeleton).window(window, noise.device), noise[:, 0] > 0
+    conditions, known = conditions_of(lamp_timeline, skeleton).window(window, noise.device), noise[:, 0] > 0
     guide = partial(guided, standardiser=denoiser.features, context=context, terms=TERMS)
     with Strays() as strays:
         result = sample_window(denoiser, conditions, noise, noise, known, 2, guide)

@@ -1,4 +1,5 @@
 import gzip
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,29 +7,30 @@ import pytest
 import torch
 
 from chois_scene import InputError
+from chois_scene.interaction.conditions import LAYOUT, WIDTHS, conditions_of
 from chois_scene.interaction.denoiser import Denoiser, DenoiserConfig
 from chois_scene.interaction.features import FEATURE_WIDTH, Features
-from chois_scene.interaction.weights import load_model, save_model
+from chois_scene.interaction.weights import BUNDLED, load_model, save_model
 from chois_scene.paper.presets import train
-from chois_scene.training.compact import CompactModule
+from chois_scene.training.compact import CompactModule, adapted
 from chois_scene.training.dataset import Dataset
 from chois_scene.training.distributed import ProcessGroup
-from chois_scene.training.job import MODEL
+from chois_scene.training.job import FIRST_BUNDLED, MODEL
 from chois_scene.training.losses import geometry_loss
 from chois_scene.training.trainer import Trainer, TrainerConfig
 
 
-def tiny():
+def tiny(layout=LAYOUT):
     torch.manual_seed(0)
-    return Denoiser(DenoiserConfig(width=32, layers=1, hidden=32))
+    return Denoiser(DenoiserConfig(width=32, layers=1, hidden=32, layout=layout))
 
 
 @pytest.fixture(scope="module")
 def new_trainer(lamp_timeline, lamp_sampled):
-    dataset = Dataset.joined([Dataset.of(lamp_timeline, lamp_sampled)] * 3)
+    datasets = {layout: Dataset.joined([Dataset.of(lamp_timeline, lamp_sampled, layout)] * 3) for layout in WIDTHS}
 
-    def new(steps, **config):
-        module = CompactModule(tiny(), dataset, 1)
+    def new(steps, layout=LAYOUT, **config):
+        module = CompactModule(tiny(layout), datasets[layout], 1)
         return Trainer(
             module, TrainerConfig(4, steps, steps, **config), 0, ProcessGroup(torch.device("cpu")), half=False
         )
@@ -39,10 +41,40 @@ def new_trainer(lamp_timeline, lamp_sampled):
 def test_a_checkpoint_of_the_first_release_is_resumed(new_trainer, tmp_path):
     stored = Path(__file__).parents[1] / "stored/format_1/checkpoint.pt.gz"
     (tmp_path / "checkpoint.pt").write_bytes(gzip.decompress(stored.read_bytes()))
-    trainer = new_trainer(5)
+    trainer = new_trainer(5, layout=1)
     trainer.restore(tmp_path / "checkpoint.pt")
     assert trainer.result.out.bias.any() and not trainer.result.position.any()
     assert len(list(trainer.run())) == 2
+
+
+def test_a_folder_of_the_first_release_resumes_though_the_bundled_weights_have_changed(
+    few_captures, lamp_timeline, lamp_sampled, tmp_path
+):
+    options = {"demonstrations": 3, "batch": 2, "init": BUNDLED}
+    (tmp_path / "train.json").write_text(
+        json.dumps({"format": 1, "demonstrations": 3, "init": FIRST_BUNDLED, "batch": 2})
+    )
+    Dataset.joined([Dataset.of(lamp_timeline, lamp_sampled, 1)] * 3).save(tmp_path / "demonstrations.safetensors")
+    module = CompactModule(Denoiser(DenoiserConfig(layout=1)), Dataset.load(tmp_path / "demonstrations.safetensors"), 1)
+    trainer = Trainer(module, TrainerConfig(2, 1, 1), 0, ProcessGroup(torch.device("cpu")), half=False)
+    list(trainer.run())
+    trainer.save(tmp_path / "checkpoint.pt")
+    train(few_captures, tmp_path, steps=2, **options)
+    assert load_model(tmp_path / MODEL).denoiser.config.layout == 1
+
+
+@torch.no_grad()
+def test_an_older_model_is_adapted_to_the_new_conditions_without_changing_its_answer(lamp_timeline, lamp_sampled):
+    old = tiny(layout=1)
+    for value in (*old.parameters(), old.features.mean, old.conditions.mean):
+        value.normal_(0, 0.1)
+    new, answers = adapted(old, Dataset.of(lamp_timeline, lamp_sampled)), []
+    for one in (old, new):
+        told = conditions_of(lamp_timeline, lamp_sampled.poses.skeleton, one.config.layout)
+        given = torch.zeros(1, 120, FEATURE_WIDTH), torch.ones(1), torch.zeros(1, 120, dtype=torch.bool)
+        answers.append(one.features.undo(one(*given, told.window(slice(60, 180), torch.device("cpu")))))
+    assert new.config.layout == LAYOUT
+    torch.testing.assert_close(*answers, atol=1e-4, rtol=1e-4)
 
 
 def test_training_lowers_the_loss(new_trainer, monkeypatch):
@@ -86,18 +118,18 @@ def test_the_geometry_loss_is_the_error_of_the_objects_points():
     assert geometry_loss(replace(truth, object_shift=truth.object_shift + 0.1), truth, points) == pytest.approx(0.1)
 
 
-def test_a_job_resumes_in_its_folder_and_refuses_other_settings(shared, tmp_path):
+def test_a_job_resumes_in_its_folder_and_refuses_other_settings(few_captures, tmp_path):
     save_model(tiny(), 100, tmp_path / "tiny.safetensors")
     out, reports = tmp_path / "job", []
     options = {"demonstrations": 3, "init": tmp_path / "tiny.safetensors"}
-    train(shared / "data/motion", out, steps=2, **options)
-    train(shared / "data/motion", out, steps=4, report=lambda *report: reports.append(report[1:]), **options)
+    train(few_captures, out, steps=2, **options)
+    train(few_captures, out, steps=4, report=lambda *report: reports.append(report[1:]), **options)
     assert reports == [(3, 4), (4, 4)]
     assert load_model(out / MODEL).trained_steps == 104
     assert (out / "demonstrations.png").is_file()
     with pytest.raises(InputError, match="seed 0, not 1"):
-        train(shared / "data/motion", out, steps=6, seed=1, **options)
+        train(few_captures, out, steps=6, seed=1, **options)
     for name in ("checkpoint.pt", "demonstrations.safetensors", "train.json"):
         (out / name).write_text("[]")
         with pytest.raises(InputError, match="another --out"):
-            train(shared / "data/motion", out, steps=6, **options)
+            train(few_captures, out, steps=6, **options)

@@ -22,6 +22,7 @@ MOVED_M, HELD_M, ALOFT_M = 0.04, 0.06, 0.05
 GRIP_FRAMES, LIFT_FRAMES, BEYOND_FRAMES = 12, 35, 60
 """Hands are on the object this long before it moves; a lift takes so long; and a hold outlasts the window by this."""
 REACH_M_S = 1.1
+GUESSED = frozenset({"root", "grasp", "timing"})
 FRAMES = np.arange(TASK_FRAMES)
 
 
@@ -54,7 +55,7 @@ def derived_timeline(task: WindowTask) -> Timeline:
         paths.append(EntityPath(frames, task.entity, poses[frames.clip(0, FRAMES[-1])], grasp, in_transit=number == 1))
     contacts = grasp.contacts(task.entity, first, last, WAYPOINT_FRAMES, WAYPOINT_FRAMES)
     segment = Segment("task", (RootPath(FRAMES, person), *paths), contacts, task.caption)
-    return Timeline((segment,), {task.entity: Entity(task.entity, "object", task.shape)})
+    return Timeline((segment,), {task.entity: Entity(task.entity, "object", task.shape)}, guessed=GUESSED)
 
 
 def _contact_frames(task: WindowTask, gap_m: float) -> tuple[int, int]:

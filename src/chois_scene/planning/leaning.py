@@ -1,4 +1,4 @@
-"""How far a held object leans on the way. A path is searched for with little tilt, and more is taken where it fits."""
+"""What the seed adds to a grasp, where it fits: more tilt on the way, and one hand ahead of the other."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,15 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.posture import STANDING_SHOULDER_M
+from ..body.skeleton import OUTWARD
 from ..core.grasps import Grasp, tilt_pivot, tilted
 from ..core.load_bearing import Burden, bearing
-from ..geometry.transforms import Y, Z, about, turn_xy
+from ..geometry.shape import SPACING_M
+from ..geometry.transforms import X, Y, Z, about, turn_xy
 from .grasp_search import RULES
 
 TILTS_DEG = {"carry": (2.0, 42.0), "pull": (4.0, 28.0), "push": (0.2, 1.8)}
 """The least and the most that is drawn. Small tilts are the commoner."""
 SHARES = (1.0, 0.7, 0.45)
 REACH_M, FAR_EDGE_RISE_M = 0.6, 0.15
+STAGGER_M, WIDE_M = 0.08, 0.5
+"""On anything wider, a hand that went farther would bring its forearm into the object."""
 MOST_EFFORT = 0.6
 """Nobody tilts a load that then takes more than this share of their strength."""
 
@@ -29,6 +33,20 @@ def leanings(burden: Burden, grasp: Grasp, draw: float) -> Iterator[Grasp]:
             return
         if leaning := _leaning(burden, replace(grasp, tilt=tilt)):
             yield leaning
+
+
+def staggered(burden: Burden, grasp: Grasp, draw: float) -> Grasp:
+    """With one of two opposed palms farther along its side, if that is as sheer there and the load no harder."""
+    shape, normals = burden.shape, grasp.as_faced(grasp.normals)
+    if not grasp.used.all() or normals[0] @ normals[1] > -0.9 or np.ptp(grasp.as_faced(grasp.palms)[:, 1]) > WIDE_M:
+        return grasp
+    along = turn_xy(X, grasp.heading) * STAGGER_M * (draw * OUTWARD[:, None]).clip(0)
+    before, after = (grasp.palms - grasp.slide_m * Z + shift for shift in (0, along))
+    beyond = grasp.palms + along + 0.04 * turn_xy(X, grasp.heading)
+    sheer = shape.cloud.distances(np.vstack([grasp.palms + along, after, beyond])).max() < SPACING_M
+    way = None if grasp.hold.lifts else turn_xy(-X if grasp.hold.gait.backs_up else X, grasp.heading)
+    first, second = (bearing(burden, palms, grasp.normals, grasp.fingers, way).effort for palms in (before, after))
+    return replace(grasp, palms=grasp.palms + along) if sheer and second <= first + 0.01 else grasp
 
 
 def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:

@@ -44,10 +44,13 @@ class Tempo:
     """From 0 to 1: of the reach with the last step, and of the lift with the first; then for letting go."""
     tilt: float = 0.5
     """From 0 to 1."""
+    stagger: float = 0.0
+    """From -1 to 1: how far the left hand is ahead of the right, on an object that allows it."""
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Tempo":
-        return cls(rng.uniform(0.85, 1.12), tuple(rng.normal(size=6).clip(-2, 2)), tuple(rng.random(4)), rng.random())
+        pace, durations, overlaps = rng.uniform(0.85, 1.12), rng.normal(size=6).clip(-2, 2), rng.random(4)
+        return cls(pace, tuple(durations), tuple(overlaps), rng.random(), rng.uniform(-1, 1))
 
     def loaded_pace(self, grasp: Grasp, mass_kg: float) -> float:
         return self.pace * (1 - SLOWING * burden(grasp, mass_kg))

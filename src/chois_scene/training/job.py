@@ -21,6 +21,8 @@ from .trainer import Trainer, TrainerConfig, TrainingModule
 
 FORMAT = 1
 MODEL, SETTINGS, CHECKPOINT = "model.safetensors", "train.json", "checkpoint.pt"
+FIRST_BUNDLED = "4606728bf759"
+"""The version of the first release's weights. A job that began from them resumes from its checkpoint alone."""
 HAS_TENSORBOARD = find_spec("tensorboard") is not None
 
 
@@ -113,6 +115,8 @@ def _refuse_other_job(out: Path, settings: JobSettings) -> None:
         saved = {**asdict(JobSettings()), **json.loads((out / SETTINGS).read_bytes())}
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{out} exists and is not a training folder. Choose another --out.") from error
+    if saved["init"] == FIRST_BUNDLED and settings.init and (out / CHECKPOINT).exists():
+        saved["init"] = settings.init
     for name, value in {"format": FORMAT, **asdict(settings)}.items():
         if saved.get(name) != value:
             raise InputError(f"{out} was started with {name} {saved.get(name)}, not {value}. Choose another --out.")

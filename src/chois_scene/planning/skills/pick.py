@@ -19,6 +19,7 @@ from ...scenes.mass import mass_in_words, mass_kg
 from ...scenes.movable import on_floor, why_not_lifted
 from ..blocked import NO_HOLD, NO_ROOM, Blocked, HowFar
 from ..grasp_search import find_grasps
+from ..leaning import staggered
 from ..primitives import support_levels
 from ..search.lattice import GIVE_M
 from ..search.pacing import Stances
@@ -71,7 +72,8 @@ class Pick:
         load, task = self.load, self.task
         paths = self.approach, transit, leave
         route = Route(load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal)
-        return collision_free(load, self.grasp, route.segments, task.speed, task.tempo.tilt)
+        grasp = staggered(load.burden, self.grasp, task.tempo.stagger)
+        return collision_free(load, grasp, route.segments, task.speed, task.tempo.tilt)
 
     @property
     def carried_probes(self) -> Float[Array, "n 3"]:
