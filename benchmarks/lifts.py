@@ -53,9 +53,8 @@ def main() -> None:
     corpus = Corpus(takes)
     clips = (corpus.clip(0, index) for index in range(args.clips))
     edits = np.concatenate([np.broadcast_to(clip.trunk_edit_m, len(clip.timeline)) for clip in clips])
-    print(
-        f"Of {len(edits)} frames, {np.mean(edits < LITTLE_EDITED_M):.0%} have the shoulders within 10 cm of the capture's."
-    )
+    share = np.mean(edits < LITTLE_EDITED_M)
+    print(f"Of {len(edits)} frames, {share:.0%} have the shoulders within 10 cm of the capture's.")
 
 
 if __name__ == "__main__":

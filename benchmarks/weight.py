@@ -15,7 +15,7 @@ from chois_scene.body import skeleton as sk
 from chois_scene.checks.gait import gait_measures, tilt_deg
 from chois_scene.geometry.transforms import heading_of, to_stance
 
-INSTRUCTION, BOX, MASSES_KG = "carry the box near the sofa", "box,name=parcel,at=6:2.6:0,mass={}", (2, 20)
+INSTRUCTION, BOX, MASSES_KG = "carry the parcel near the sofa", "parcel=box,at=5.6:2.4:0,mass={}", (2, 20)
 WALKING_M_S = 0.2
 
 
@@ -55,9 +55,7 @@ def main() -> None:
 
         def made(mass_kg: int, seed: int) -> dict[str, float]:
             out, add = (args.out or Path(temporary)) / f"{mass_kg}kg-{seed}", [BOX.format(mass_kg)]
-            return measured(
-                chois_scene.run(INSTRUCTION.replace("box", "parcel"), add=add, seed=seed, model=args.model, out=out)
-            )
+            return measured(chois_scene.run(INSTRUCTION, add=add, seed=seed, model=args.model, out=out))
 
         light, heavy = ([made(mass_kg, seed) for seed in range(args.seeds)] for mass_kg in MASSES_KG)
     rows = []

@@ -1,4 +1,4 @@
-"""Where the bundled body is when it holds something: the means of the demonstrations, by how far the hands reach."""
+"""Where the bundled body is when it holds something: the means of the training clips, by how far the hands reach."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,8 @@ _POSTURES = np.array(
         [0.55, 0.08, 1.53, 0.05, 1.33, -0.01, 0.92, 0.15, 1.10],
         [0.75, 0.30, 1.42, 0.19, 1.23, -0.07, 0.91, 0.25, 1.00],
         [0.95, 0.45, 1.18, 0.28, 1.03, -0.07, 0.82, 0.29, 0.78],
-        [1.35, 0.55, 0.77, 0.36, 0.67, -0.03, 0.54, 0.35, 0.42],
+        [1.15, 0.50, 0.90, 0.31, 0.84, -0.08, 0.74, 0.32, 0.59],
+        [1.35, 0.48, 0.71, 0.30, 0.61, -0.10, 0.50, 0.30, 0.38],
     ]
 )
 HEAD_RADIUS_M = 0.13

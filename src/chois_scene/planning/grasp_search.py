@@ -60,6 +60,10 @@ class GraspRules:
     """For lifting or pulling by friction alone."""
     arm_costs: tuple[tuple[float, ...], ...] = (0.0, 0.015, 0.03), (0.0, 0.25, 1.5)
     """Depths of an arm in the object, with the elbow where that is least, and their costs. The last cuts the bone."""
+    passing: float = 0.6
+    """How much a depth counts that lasts only while taking hold."""
+    lever_cost_per_m: float = 2.0
+    """For hands that lift this far before or behind the centre of mass."""
     easy_reach: tuple[float, float] = (0.6, 0.42)
     stretch_cost_per_m: tuple[float, float] = (1.0, 2.0)
     """For palms that are farther ahead than that: when taking hold, and when carrying."""
@@ -147,7 +151,12 @@ def _strain(burden: Burden, hold: Hold, heading: float, grip: PalmPair) -> float
     palms, normals, fingers = turn_xy(vectors[:, : 2 if hold.hands == "both" else 1], heading)
     borne = bearing(burden, palms, normals, fingers, way)
     slips = hold.name != "push" and Purchase.FLAT in borne.purchases and grip.normals[0, 2] <= 0
-    return RULES.effort_cost * borne.effort + RULES.flat_cost * slips if borne.effort <= RULES.most_effort else None
+    lever = RULES.lever_cost_per_m * hold.lifts * abs(grip.palms[:, 0].mean())
+    return (
+        RULES.effort_cost * borne.effort + RULES.flat_cost * slips + lever
+        if borne.effort <= RULES.most_effort
+        else None
+    )
 
 
 def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[float, Grasp]]:
@@ -158,7 +167,10 @@ def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[floa
         taking_m = _arm_depth_m(
             shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms
         )
-        yield float(np.interp(max(taking_m, riding_m), *RULES.arm_costs)) + _stretch(farther) + 0.5 * back_m, farther
+        yield (
+            float(np.interp(max(RULES.passing * taking_m, riding_m), *RULES.arm_costs)) + _stretch(farther) + back_m,
+            farther,
+        )
         if taking_m <= riding_m:
             return
 
