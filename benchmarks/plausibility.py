@@ -21,7 +21,8 @@ from chois_scene import load_run
 from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS
-from chois_scene.checks.posture import InHand, posture_measures, stooped_steps_m
+from chois_scene.checks.posture import posture_measures, stooped_steps_m
+from chois_scene.core.balance import InHand
 from chois_scene.core.motion import Motion
 from chois_scene.geometry.parts import Part
 from chois_scene.geometry.shape import Shape

@@ -10,7 +10,8 @@ from chois_scene.checks.grasps import arms_in_object, grasp_effort
 from chois_scene.checks.in_scene import body_in_scene, object_in_scene
 from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from chois_scene.checks.measures import body_measures, movement_between, object_measures
-from chois_scene.checks.posture import InHand, posture_measures
+from chois_scene.checks.posture import posture_measures
+from chois_scene.core.balance import InHand
 from chois_scene.core.grasps import HOLDS
 from chois_scene.core.load_bearing import Burden
 from chois_scene.geometry.transforms import X, Y, Z, about, ease

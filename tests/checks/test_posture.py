@@ -8,7 +8,8 @@ import pytest
 from chois_scene.body import skeleton as sk
 from chois_scene.body.kinematics import Poses
 from chois_scene.checks.limits import FINAL_LIMITS, failures
-from chois_scene.checks.posture import GRAVITY_M_S2, InHand, centre_of_mass, off_balance_m, posture_measures
+from chois_scene.checks.posture import posture_measures
+from chois_scene.core.balance import GRAVITY_M_S2, InHand, centre_of_mass, off_balance_m
 from chois_scene.core.motion import Motion
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import X, Y, Z, about, ease, rigid

@@ -8,15 +8,17 @@ from numpy import ndarray as Array
 
 from ..body.collision import CollisionSpheres
 from ..body.skeleton import ELBOWS
+from ..core.balance import InHand
 from ..core.motion import Motion
 from ..core.timeline import Timeline
+from ..interaction.cleanup import smoothed
 from ..interaction.surroundings import Surroundings
 from ..scenes.goals import GoalRegion
 from .grasps import grasp_measures
 from .in_scene import body_in_scene, object_crossings, object_in_scene
 from .limits import AIMS, WINDOW_LIMITS, excess, overall
 from .measures import body_measures, object_measures, spheres_in_object, waypoint_errors
-from .posture import InHand, posture_measures
+from .posture import posture_measures
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class StepChecks:
         return {name: float(value) for name, value in overall(found).items()}
 
     def window_excess(self, motion: Motion) -> float:
-        """How far some frames, as they were sampled, miss their limits. Zero if they keep them."""
+        """How far some sampled frames miss their limits, once smoothed as the clean-up will. Zero if they keep them."""
+        motion = replace(motion, poses=smoothed(motion.poses))
         found = [self._of_body(motion, self.around.spheres)]
         for name, entity in self.timeline.entities.items() if motion.hand_contact.any() else ():
             rests = self.timeline.tracks[name][[0, -1]]

@@ -14,8 +14,8 @@ from numpy import ndarray as Array
 
 from ..geometry.shape import Shape
 from ..geometry.transforms import Z, unit
+from .balance import GRAVITY_M_S2
 
-GRAVITY_M_S2 = 9.81
 LEAFY = frozenset({"plant", "flowers"})
 """The classes of which only the pot and a bare stem are firm."""
 

@@ -11,7 +11,7 @@ from ..body import skeleton as sk
 from ..body.footing import LONGEST_LEG, plant_feet, sole_points
 from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
-from ..checks.posture import BODY_KG
+from ..core.balance import BODY_KG
 from ..core.timeline import Timeline
 from ..geometry.transforms import X, Y, Z, about, ease, smooth, to_stance, turn_xy
 from ..scenes.mass import LIFTED_KG

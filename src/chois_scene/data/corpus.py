@@ -12,7 +12,8 @@ from ..body.collision import CollisionSpheres, collision_spheres
 from ..checks.grasps import arms_in_object
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from ..checks.measures import body_measures, object_measures, spheres_in_object
-from ..checks.posture import InHand, posture_measures
+from ..checks.posture import posture_measures
+from ..core.balance import InHand
 from ..core.constraints import RootPath
 from ..core.steps import HEIGHTS_M
 from ..geometry.transforms import smooth, to_rotvec, to_stance

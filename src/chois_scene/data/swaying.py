@@ -6,6 +6,7 @@ from numpy import ndarray as Array
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
+from ..core.balance import GRAVITY_M_S2
 from ..core.grasps import UPRIGHT_WITHIN_M, tilt_pivot
 from ..geometry.transforms import (
     X,
@@ -29,7 +30,6 @@ DETAIL_FRAMES = 11.0
 """What the capture does more quickly than this is kept. What it does more slowly gives way to the plan."""
 BEFORE_CHEST = np.array([0.0, -0.2, 0.25])
 """Where a load rides, in the chest's own axes."""
-GRAVITY_M_S2 = 9.8
 
 
 def object_track(handling: HeldSpan, captured: Poses, carrying: Float[Array, "frames"]) -> Float[Array, "frames 4 4"]:

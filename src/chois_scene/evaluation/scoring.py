@@ -14,7 +14,8 @@ from ..body.body import Body
 from ..checks import in_scene, penetration
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
 from ..checks.measures import body_measures, movement_between, object_measures
-from ..checks.posture import InHand, posture_measures
+from ..checks.posture import posture_measures
+from ..core.balance import InHand
 from ..core.motion import Motion
 from ..core.steps import ACTIONS
 from ..geometry.transforms import transform

@@ -5,7 +5,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 _ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
-_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def beyond_hull(point: Float[Array, "*batch d"], corners: Float[Array, "*batch n d"]) -> Float[Array, "*batch 72"]:
@@ -13,4 +13,4 @@ def beyond_hull(point: Float[Array, "*batch d"], corners: Float[Array, "*batch n
 
     The greatest of these is its distance from their hull, which is negative inside.
     """
-    return ((point[..., None, :2] - corners[..., :2]) @ _DIRECTIONS).min(axis=-2)
+    return ((point[..., None, :2] - corners[..., :2]) @ DIRECTIONS).min(axis=-2)

@@ -1,4 +1,4 @@
-"""The last centimetres: resting entities, planted feet, and effectors where they are to be. It invents no movement."""
+"""The last centimetres: resting entities, planted feet, balance, and effectors in place. It invents no movement."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +12,7 @@ from ..body.fingers import Grip, closed_on, with_fingers
 from ..body.footing import plant_feet
 from ..body.ik import ARMS, solve_limbs
 from ..body.kinematics import Poses
+from ..core.balance import InHand, balanced
 from ..core.constraints import EffectorPose
 from ..core.contacts import PALMS, Contact
 from ..core.motion import Motion
@@ -38,6 +39,9 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
         return replace(motion, poses=with_fingers(motion.poses, grips))
     motion = with_planted_feet(motion, timeline.terrain)
     tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}
+    motion = replace(motion, tracks=tracks, hand_contact=timeline.hand_contact)
+    in_hand = (InHand.of(motion, one.shape, one.mass_kg or 0.0, timeline.terrain) for one in timeline.entities.values())
+    motion = replace(motion, poses=balanced(motion.poses, next(in_hand, None), timeline.terrain))
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
     poses = _reaching(
         motion.poses, [*wanted, *(one for one in timeline.constraints(EffectorPose) if one.effector in PALMS)]
@@ -80,7 +84,7 @@ def _lowered(target_from_wrist: Float[Array, "4 4"], by_m: Float[Array, "n"]) ->
 
 def with_planted_feet(motion: Motion, terrain: Terrain = FLAT) -> Motion:
     feet = steady(motion.foot_contact)
-    return replace(motion, poses=plant_feet(_smoothed(motion.poses), feet, terrain=terrain), foot_contact=feet)
+    return replace(motion, poses=plant_feet(smoothed(motion.poses), feet, terrain=terrain), foot_contact=feet)
 
 
 def eased_from(earlier: Motion, motion: Motion) -> Motion:
@@ -98,7 +102,7 @@ def steady(contact: Bool[Array, "frames 2"]) -> Bool[Array, "frames 2"]:
     return smooth(contact, 1.5) > 0.5
 
 
-def _smoothed(poses: Poses) -> Poses:
+def smoothed(poses: Poses) -> Poses:
     pelvis, rotations = (smooth(track, BODY_SMOOTHING_FRAMES) for track in (poses.pelvis, poses.rotations))
     return replace(poses, pelvis=pelvis, rotations=orthonormalise(rotations))
 
