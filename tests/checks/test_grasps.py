@@ -52,7 +52,7 @@ def test_a_box_between_flat_palms_fails(motion, timeline):
 def test_elbows_in_the_box_fail_and_are_swung_out_with_the_hands_left_in_place(motion, timeline):
     frames, shape = slice(*timeline.handlings[0].transit), timeline.entities["box"].shape
     poses, track = motion.poses[frames], motion.object_poses[frames]
-    turns = swing(poses.joints[:, sk.SHOULDERS], poses.joints[:, sk.WRISTS], np.radians(-60))
+    turns = swing(poses.joints[:, sk.SHOULDERS], poses.joints[:, sk.WRISTS], np.radians(-85))
     world, rotations = poses.global_rotations, poses.rotations.copy()
     rotations[:, sk.SHOULDERS] = world[:, sk.COLLARS].mT @ turns @ world[:, sk.SHOULDERS]
     tucked = replace(poses, rotations=rotations)

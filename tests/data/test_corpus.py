@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from chois_scene import InputError
+from chois_scene import InputError, plan
 from chois_scene.body import skeleton as sk
 from chois_scene.core.constraints import EffectorPose
 from chois_scene.core.contacts import PALMS, Effector
@@ -65,8 +65,8 @@ def test_most_frames_keep_their_captured_trunk(corpus):
     assert 0.6 < np.mean(edits < 0.1) < 1
 
 
-def test_a_heavy_load_is_leaned_against(corpus, matched):
-    timeline = next(c.timeline for c in matched if [h.grasp.hold.name for h in c.timeline.handlings] == ["carry"])
+def test_a_heavy_load_is_leaned_against(corpus, room):
+    timeline = plan("carry the box near the sofa", scene=room(box=(2, 2), sofa=(6.4, 2, 180))).steps[0].timeline
     (name,), on_the_way = timeline.entities, slice(*timeline.handlings[0].transit)
 
     def neck_ahead_m(mass_kg):
@@ -74,7 +74,7 @@ def test_a_heavy_load_is_leaned_against(corpus, matched):
         poses = demonstrate(loaded, 1.72, corpus.locomotion, corpus.bending, np.random.default_rng(0)).motion.poses
         return to_stance(poses.stances, poses.joints[:, sk.NECK])[on_the_way, 0].mean()
 
-    assert neck_ahead_m(20.0) < neck_ahead_m(2.0) - 0.02
+    assert neck_ahead_m(20.0) < neck_ahead_m(2.0) - 0.04
 
 
 def test_a_box_is_fitted_to_a_captured_lift_whose_trunk_is_hardly_edited(corpus):

@@ -261,7 +261,7 @@ def test_a_point_of_the_route_inside_furniture_is_refused(scene, key):
     [
         ('{"steps": [\n{"action": "walk",}]}', "line 2"),
         ("[]", "A plan is a JSON object"),
-        ('{"format": 2, "legs": []}', "Upgrade"),
+        ('{"format": 3, "legs": []}', "Upgrade"),
         ('{"steps": [], "steps": []}', "`steps` is given twice"),
         ('{"steps": [], "blocked": []}', "could not be planned"),
         (json.dumps({"steps": [{"action": "walk"}] * 51}), "at most 50"),

@@ -59,9 +59,10 @@ def test_hands_take_a_box_above_the_floor_and_slide_to_its_bottom_edge(apartment
     assert 0.75 <= grasp.transit[2] + grasp.palms[0, 2] - grasp.slide_m <= 1.2
 
 
-def test_a_heavier_box_is_held_nearer_its_centre_of_mass(apartment):
-    light, heavy = (best(apartment["box"], "carry", mass_kg) for mass_kg in (1.0, 24.0))
-    assert abs(heavy.as_faced(heavy.palms)[0, 0]) < abs(light.as_faced(light.palms)[0, 0])
+@pytest.mark.parametrize("mass_kg", [1.0, 24.0])
+def test_a_box_is_held_about_its_centre_of_mass(apartment, mass_kg):
+    grasp = best(apartment["box"], "carry", mass_kg)
+    assert abs(grasp.as_faced(grasp.palms)[0, 0]) < 0.05
 
 
 def test_a_table_is_pulled_from_under_its_edge_and_pushed_by_its_top(apartment):

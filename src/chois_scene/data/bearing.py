@@ -20,7 +20,7 @@ from .manner import Manner
 from .takes import stoop_m
 
 LEANS = {
-    "carry": ((0.0, -0.005), (-0.015, -0.22)),
+    "carry": ((0.0, 0.015), (0.0, -0.33)),
     "push": ((0.045, 0.09), (0.15, 0.28)),
     "pull": ((-0.03, -0.07), (-0.11, -0.24)),
 }
@@ -67,7 +67,7 @@ def _leans(timeline: Timeline) -> Float[Array, "frames 3"]:
         if handling.hold.lifts:  # the hips go back against a load that is still far out
             ahead_m, load_kg = to_stance(handling.person, handling.object[:, :2])[:, 0], handling.burden * LIFTED_KG
             share = HIPS_BACK * load_kg / (BODY_KG + load_kg)
-            leans[span, 0] -= share * ahead_m.clip(max=0.55) * handling.engaged**3 * (1 - 0.8 * handling.riding)
+            leans[span, 0] -= share * ahead_m.clip(max=0.55) * handling.engaged**3 * (1 - handling.riding)
     return smooth(leans, 5.0)
 
 

@@ -20,7 +20,7 @@ from ..geometry.transforms import smooth, to_rotvec, to_stance
 from ..interaction.denoiser import WINDOW_FRAMES
 from .bending import Bending
 from .captures import read_captures
-from .demonstrations import Clip, demonstrate, fitted
+from .demonstrations import TrainingClip, demonstrate, fitted
 from .hindsight import as_captured, dips, with_box
 from .locomotion import Locomotion
 from .manner import Manner
@@ -69,7 +69,7 @@ class Corpus:
     def read(cls, folder: Path) -> "Corpus":
         return cls([take for one in read_captures(folder) if (take := retarget(one, bundled_body().skeleton))])
 
-    def clip(self, seed: int, index: int) -> Clip:
+    def clip(self, seed: int, index: int) -> TrainingClip:
         """The same for the same seed and index, whatever was drawn before."""
         rng, kinds = np.random.default_rng([seed, index]), ["matched", *self._takes]
         shares = np.array([SHARES[kind] for kind in kinds])
@@ -82,7 +82,7 @@ class Corpus:
                 self.dropped.update(failed)
         raise RuntimeError(f"No clip in {ATTEMPTS} passed its checks: {dict(self.dropped)}")
 
-    def draw(self, kind: str, rng: np.random.Generator) -> Clip | None:
+    def draw(self, kind: str, rng: np.random.Generator) -> TrainingClip | None:
         """Of a kind in `SHARES`, unchecked. None if what was drawn offers no grasp, or no lift."""
         height_m = rng.triangular(HEIGHTS_M[0] - 0.03, self.skeleton.height_m, HEIGHTS_M[1] + 0.03)
         if kind == "matched":
@@ -103,14 +103,14 @@ class Corpus:
         take, timeline = lift
         return replace(fitted(timeline, take, carrying(take), self.bending, Manner.draw(rng)), manner=None)
 
-    def faults(self, clip: Clip) -> list[str]:
+    def faults(self, clip: TrainingClip) -> list[str]:
         poses = clip.motion.poses
         if not np.any(clip.trunk_edit_m):
             return failures(body_measures(poses), UNEDITED_LIMITS)
         return failures(_measures(clip, self._spheres.scaled(poses.skeleton.height_m / self.skeleton.height_m)), LIMITS)
 
 
-def _loosened(clip: Clip, rng: np.random.Generator) -> Clip:
+def _loosened(clip: TrainingClip, rng: np.random.Generator) -> TrainingClip:
     """With a path that wanders about the true one, as one that is guessed from an object's waypoints does."""
     timeline, segments = clip.timeline, []
     wander = smooth(rng.normal(size=(len(timeline) + 200, 3)), 30.0)[100:-100] * 10.3 * LOOSE_SPREAD
@@ -122,7 +122,7 @@ def _loosened(clip: Clip, rng: np.random.Generator) -> Clip:
     return replace(clip, timeline=replace(timeline, segments=tuple(segments), guessed=frozenset({"root"})))
 
 
-def _measures(clip: Clip, spheres: CollisionSpheres) -> dict[str, float]:
+def _measures(clip: TrainingClip, spheres: CollisionSpheres) -> dict[str, float]:
     timeline, motion, poses = clip.timeline, clip.motion, clip.motion.poses
     between_feet = to_stance(timeline.root, poses.joints[:, sk.ANKLES, :2].mean(axis=1))
     measures = body_measures(poses)

@@ -34,7 +34,7 @@ REACH_M = 0.56
 
 
 @dataclass(frozen=True)
-class Clip:
+class TrainingClip:
     """What the model learns from: a motion, with the constraints that it keeps."""
 
     timeline: Timeline
@@ -46,7 +46,7 @@ class Clip:
 
 def demonstrate(
     timeline: Timeline, height_m: float, locomotion: Locomotion, bending: Bending, rng: np.random.Generator
-) -> Clip:
+) -> TrainingClip:
     """From stretches of many takes, chosen for the timeline's path and for how far its grasps make the person bend."""
     manner, size = Manner.draw(rng), height_m / locomotion.skeleton.height_m
     stoop, engaged, lifted = np.zeros((3, len(timeline)))
@@ -61,7 +61,7 @@ def demonstrate(
     return replace(clip, motion=replace(clip.motion, poses=turn_head(poses, take.poses, timeline, manner, rng)))
 
 
-def fitted(timeline: Timeline, take: CapturedTake, carrying: Array, bending: Bending, manner: Manner) -> Clip:
+def fitted(timeline: Timeline, take: CapturedTake, carrying: Array, bending: Bending, manner: Manner) -> TrainingClip:
     """The take with the timeline's object in its hands. `carrying` says where its own hands hold something."""
     poses = captured = borne(take.poses, take.contact, timeline, manner)
     object_poses = np.zeros((len(timeline), 4, 4))
@@ -72,7 +72,7 @@ def fitted(timeline: Timeline, take: CapturedTake, carrying: Array, bending: Ben
         poses = poses.with_frames(span, _take_hold(bent, captured[span], handling, wrists, object_poses[span], manner))
     motion = Motion(poses, dict.fromkeys(timeline.entities, object_poses), timeline.hand_contact, take.contact)
     edit_m = lengths((poses.joints - take.poses.joints)[:, sk.SHOULDERS].mean(axis=1))
-    return Clip(timeline, motion, manner.code, edit_m)
+    return TrainingClip(timeline, motion, manner.code, edit_m)
 
 
 def _stoop_m(handling: HeldSpan, size: float) -> Float[Array, "frames"]:
@@ -115,7 +115,8 @@ def _bend(captured: Poses, handling: HeldSpan, wrists: Array, bending: Bending, 
     ).joints
     extension = lengths(wrists[at] - shoulders[:, sk.SHOULDERS][:, used]).max(axis=1) / captured.skeleton.arm_length_m
     extension = np.minimum.accumulate(extension.reshape(len(depths), -1), axis=0)
-    enough = np.maximum(manner.arm_extension, extension[-1] + 0.015)  # bending on would bring it no nearer
+    straight = np.interp(handling.burden * handling.riding[probes], (0, 0.6), (manner.arm_extension, 0.985))
+    enough = np.maximum(straight, extension[-1] + 0.015)  # bending on would bring it no nearer
     needed = np.array([np.interp(-most, -column, depths) for most, column in zip(enough, extension.T)])
     more = np.maximum(needed - own[probes], -(own[probes] - 0.05).clip(0))
     more = smooth(maximum_filter1d(np.interp(frames, probes, more), 3), 3.0) * ease(1.05 * handling.engaged)

@@ -12,7 +12,7 @@ from ..core.grasps import Grasp, Hold
 from ..core.timeline import Timeline
 from ..geometry.shape import Shape
 from ..geometry.transforms import X, Z, ease, transform, turn_xy, upright
-from ..planning.tempo import burden
+from ..planning.tempo import share_of_limit
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def held_spans(timeline: Timeline) -> list[tuple[slice, HeldSpan]]:
     spans = []
     for one, events in zip(timeline.handlings, (segment.events for segment in timeline.segments if segment.events)):
         span, entity = one.span, timeline.entities[one.entity]
-        load, slid = burden(one.grasp, entity.mass_kg or 0.0), one.slid(np.arange(len(timeline))[span])
+        load, slid = share_of_limit(one.grasp, entity.mass_kg or 0.0), one.slid(np.arange(len(timeline))[span])
         tracks = timeline.root[span], timeline.paths[one.entity][span]
         spans.append((span, HeldSpan(*tracks, entity.shape, one.grasp, events, load, slid)))
     return spans

@@ -23,7 +23,7 @@ from ..language.captions import caption_for
 from ..planning.grasp_search import grasp_from
 from ..planning.skills.hold import through_events
 from ..scenes.furniture import CARDBOARD, block
-from .demonstrations import Clip
+from .demonstrations import TrainingClip
 from .takes import CapturedTake, carrying, stoop_m
 
 CAPTIONS = {
@@ -39,7 +39,7 @@ LEAST_DIP_M, RISEN_M = 0.3, 0.13
 """A lift takes the shoulders at least this far down, and has ended when they are within this of standing."""
 
 
-def as_captured(take: CapturedTake, rng: np.random.Generator) -> Clip:
+def as_captured(take: CapturedTake, rng: np.random.Generator) -> TrainingClip:
     """For a take with no object."""
     frames, path = np.arange(len(take)), take.path
     knots = np.unique(np.append(frames[::WAYPOINT_FRAMES], frames[-1]))
@@ -49,7 +49,7 @@ def as_captured(take: CapturedTake, rng: np.random.Generator) -> Clip:
     root = RootPath(frames, interpolate(knots, np.vstack([outside[0], stances, outside[1]]), frames))
     targets = {"sitting": _seats, "reaching": _reaches}.get(take.activity, lambda _: ())(take)
     timeline = Timeline((Segment("walk", (root, *targets), caption=CAPTIONS[take.activity]),), terrain=take.terrain)
-    return Clip(timeline, replace(Motion.of(take.poses, {}), foot_contact=take.contact))
+    return TrainingClip(timeline, replace(Motion.of(take.poses, {}), foot_contact=take.contact))
 
 
 def _seats(take: CapturedTake) -> Iterator[EffectorPose]:

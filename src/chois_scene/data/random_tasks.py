@@ -28,7 +28,7 @@ KINDS = {
     "push": {"box": 7, "chair": 4, "lamp": 2, "stool": 1, "bin": 2, "table": 2, "nightstand": 1, "coffee_table": 1},
     "pull": {"box": 3, "chair": 5, "lamp": 7, "stool": 1, "bin": 1, "table": 1, "plant": 1, "coffee_table": 1},
 }
-HOLD_SHARES = {"carry": 0.5, "push": 0.24, "pull": 0.26}
+HOLD_SHARES = {"carry": 0.58, "push": 0.2, "pull": 0.22}
 RAISED_SHARE = 0.4
 """How often a low object that is carried starts, or ends, on furniture."""
 CARRIES = {HOLDS["carry"]: 0.6, LOW_CARRY: 0.16, HIGH_CARRY: 0.14, replace(HIGH_CARRY, carry_height=1.18): 0.1}
@@ -58,7 +58,7 @@ def random_timeline(rng: np.random.Generator, size: float = 1.0) -> Timeline | N
     kind = kind if rng.random() < 0.7 else "object"
 
     most_kg = (LIFTED_KG if hold.lifts else SLID_KG) * (1.0 if hold.hands == "both" else 0.4)
-    entity = Entity(ENTITY, kind, shape, 0.5 + most_kg * rng.random() ** 2)
+    entity = Entity(ENTITY, kind, shape, 0.5 + most_kg * rng.random() ** 1.4)
     if not (segments := _random_handling(rng, entity, hold, WorldState())):
         return None
     state = WorldState().after(Timeline.sequence(segments))

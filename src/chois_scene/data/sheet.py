@@ -14,12 +14,12 @@ from ..render.raycast import Surface
 from ..render.shading import snapshot
 from ..render.surfaces import moved, person_at, surface_of
 from ..scenes.furniture import CARDBOARD, WHITE, block
-from .demonstrations import Clip
+from .demonstrations import TrainingClip
 
 CELL = (200, 270)
 
 
-def draw_sheet(clips: list[Clip]) -> Image.Image:
+def draw_sheet(clips: list[TrainingClip]) -> Image.Image:
     floor = surface_of([block((-40, 40), (-40, 40), (-0.1, 0), WHITE)])
     return Image.fromarray(np.vstack([_row(clip.timeline, clip.motion, floor) for clip in clips]))
 

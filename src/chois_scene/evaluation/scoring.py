@@ -12,10 +12,13 @@ from scipy.ndimage import maximum_filter1d
 from ..body import skeleton as sk
 from ..body.body import Body
 from ..checks import in_scene, penetration
+from ..checks.grasps import arms_in_object, grasp_effort
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
 from ..checks.measures import body_measures, movement_between, object_measures
 from ..checks.posture import posture_measures
 from ..core.balance import InHand
+from ..core.grasps import HOLDS
+from ..core.load_bearing import Burden
 from ..core.motion import Motion
 from ..core.steps import ACTIONS
 from ..geometry.transforms import transform
@@ -176,8 +179,8 @@ def _checks(part: _StepMotion) -> Measures:
     if scene is None:
         return measures
     obstacles = Obstacles(scene, without=part.moved)
-    burden = InHand.of(motion, thing.shape, mass_kg(part.moved)) if thing and part.moved else None
-    measures |= posture_measures(motion.poses, burden)
+    in_hand = InHand.of(motion, thing.shape, mass_kg(part.moved)) if thing and part.moved else None
+    measures |= posture_measures(motion.poses, in_hand) | _grasps(part)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
     if thing:
         measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles, _puts_down(step))
@@ -186,6 +189,22 @@ def _checks(part: _StepMotion) -> Measures:
     landmarks = tuple(scene[name] for name in step.landmarks)
     region = GoalRegion(scene, part.moved if step.object else None, step.relation, landmarks, goal)
     return measures | {"relation_missed": not region.contains_end_of(motion)}
+
+
+def _grasps(part: _StepMotion) -> Measures:
+    """The hands' effort needs their rotations, and a record of the hold."""
+    step, motion = part.step, part.motion
+    if not (part.thing and part.moved):
+        return {}
+    found = [arms_in_object(motion.poses, motion.object_poses, part.thing.shape)]
+    burden, frames = Burden(part.thing.shape, mass_kg(part.moved), part.moved.kind), np.arange(len(motion))
+    for one in () if isinstance(motion.poses, Positions) else (step, *step.later_holds):
+        if one.hold in HOLDS and one.contact_frames:
+            held = frames[(frames >= one.contact_frames[0]) & (frames <= one.contact_frames[-1])]
+            found.append(
+                grasp_effort(motion.poses, motion.object_poses, motion.hand_contact, held, burden, HOLDS[one.hold])
+            )
+    return overall(found)
 
 
 def _depths(job: JobFiles, parts: list[_StepMotion]) -> tuple[Measures, int | None]:

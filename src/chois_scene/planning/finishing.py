@@ -28,11 +28,9 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
     """Rounded, captioned, still holding what the person held, and bound to the scene as the step finds it."""
     timeline = _rounded(planned.timeline, scene)
     segments = (state.keeping_hold(_captioned(one, timeline, planned.step.action, scene)) for one in timeline.segments)
-    fronts = GoalRegion.named(scene, planned.step).fronts
-    entities = {
-        name: Entity(name, scene[name].kind, scene[name].shape, mass_kg(scene[name])) for name in timeline.paths
-    }
-    return replace(planned, timeline=Timeline(tuple(segments), entities, scene.terrain), fronts=fronts)
+    whole, fronts = Timeline(tuple(segments), terrain=scene.terrain), GoalRegion.named(scene, planned.step).fronts
+    entities = {name: Entity(name, scene[name].kind, scene[name].shape, mass_kg(scene[name])) for name in whole.paths}
+    return replace(planned, timeline=replace(whole, entities=entities), fronts=fronts)
 
 
 def alike(rows: Float[Array, "n d"], row: Float[Array, "d"], angled: bool = True) -> Bool[Array, "n"]:

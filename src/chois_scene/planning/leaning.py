@@ -1,4 +1,4 @@
-"""What the seed adds to a grasp, where it fits: more tilt on the way, and one hand ahead of the other."""
+"""What the seed and the mass add to a grasp, where it fits: more tilt, a heavy load held close, and uneven hands."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +12,7 @@ from ..core.load_bearing import Burden, bearing
 from ..geometry.shape import SPACING_M
 from ..geometry.transforms import X, Y, Z, about, turn_xy
 from .grasp_search import RULES
+from .tempo import share_of_limit
 
 TILTS_DEG = {"carry": (2.0, 42.0), "pull": (4.0, 28.0), "push": (0.2, 1.8)}
 """The least and the most that is drawn. Small tilts are the commoner."""
@@ -19,6 +20,8 @@ SHARES = (1.0, 0.7, 0.45)
 REACH_M, FAR_EDGE_RISE_M = 0.6, 0.15
 STAGGER_M, WIDE_M = 0.08, 0.5
 """On anything wider, a hand that went farther would bring its forearm into the object."""
+LEAN_BACK, WAIST_M, NEARER_M = 0.22, 0.92, 0.1
+"""The heaviest load takes the trunk back by the first for each metre above the second, and follows by the third."""
 MOST_EFFORT = 0.6
 """Nobody tilts a load that then takes more than this share of their strength."""
 
@@ -28,11 +31,13 @@ def leanings(burden: Burden, grasp: Grasp, draw: float) -> Iterator[Grasp]:
     least, most = np.radians(TILTS_DEG[grasp.hold.name])
     for share in SHARES:
         tilt = float(share * (least + (most - least) * draw**1.6))
-        if tilt <= grasp.tilt or grasp.hold.name == "push":
+        if grasp.hold.name == "push" or (tilt <= grasp.tilt and not grasp.hold.lifts):
             yield replace(grasp, tilt=tilt)
             return
         if leaning := _leaning(burden, replace(grasp, tilt=tilt)):
             yield leaning
+    if grasp.hold.lifts and (level := _leaning(burden, replace(grasp, tilt=0.0))):
+        yield level
 
 
 def staggered(burden: Burden, grasp: Grasp, draw: float) -> Grasp:
@@ -50,7 +55,7 @@ def staggered(burden: Burden, grasp: Grasp, draw: float) -> Grasp:
 
 
 def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:
-    """As much farther off as keeps it clear of the body, if the hands still reach it there."""
+    """As near as keeps it clear of a body that leans back against it, if the hands still reach it there."""
     shape = burden.shape
     hold, points, palms = grasp.hold, grasp.as_faced(shape.coarse.points), grasp.as_faced(grasp.palms)
     pivot = tilt_pivot(hold, grasp.as_faced(shape.points), palms)
@@ -58,12 +63,15 @@ def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:
     points = points[np.abs(points[:, 1] + grasp.transit[1]) < 0.3] + grasp.transit
     rooms = hold.leg_room, *hold.size * np.array(RULES.front_room)
     room = np.interp(points[:, 2] / hold.size, RULES.front_heights, rooms)
+    room -= (
+        hold.lifts * LEAN_BACK * share_of_limit(grasp, burden.mass_kg) * (points[:, 2] - hold.size * WAIST_M).clip(0)
+    )
     grip_m = grasp.transit[0] + palms[:, 0].mean()
-    farther = max((room - points[:, 0]).max(), hold.size * RULES.nearest_grip - grip_m, 0.0)
+    farther = max((room - points[:, 0]).max(), hold.size * RULES.nearest_grip - grip_m, -NEARER_M * hold.lifts)
     if hold.lifts:
         hands = (own[grasp.used] for own in (grasp.palms - grasp.slide_m * Z, grasp.normals, grasp.fingers))
         up = turn_xy(about(Y, grasp.tilt) @ Z, grasp.heading)
-        strains = bearing(burden, *hands, up=up).effort > MOST_EFFORT
+        strains = grasp.tilt > 0 and bearing(burden, *hands, up=up).effort > MOST_EFFORT
     else:
         strains = np.ptp(grasp.as_faced(shape.underside)[:, 0]) * np.sin(grasp.tilt) > FAR_EDGE_RISE_M
     drop_m = (STANDING_SHOULDER_M * hold.size - grasp.transit[2] - palms[:, 2].mean() + grasp.slide_m) * hold.lifts

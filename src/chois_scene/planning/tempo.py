@@ -53,12 +53,12 @@ class Tempo:
         return cls(pace, tuple(durations), tuple(overlaps), rng.random(), rng.uniform(-1, 1))
 
     def loaded_pace(self, grasp: Grasp, mass_kg: float) -> float:
-        return self.pace * (1 - SLOWING * burden(grasp, mass_kg))
+        return self.pace * (1 - SLOWING * share_of_limit(grasp, mass_kg))
 
     def transfer(self, grasp: Grasp, mass_kg: float, height_m: float, move: np.ndarray, end: int) -> Transfer:
         """For an object whose origin rests at `height_m`, and goes by `move` to ride. `end` is 1 for letting go."""
         reach, grip, lift = np.exp(np.multiply(self.durations[3 * end : 3 * end + 3], (0.15, 0.7, 0.15)))
-        (early, eager), load = self.overlaps[2 * end : 2 * end + 2], burden(grasp, mass_kg)
+        (early, eager), load = self.overlaps[2 * end : 2 * end + 2], share_of_limit(grasp, mass_kg)
         low = np.interp((height_m + grasp.palms[:, 2].mean()) / grasp.hold.size, LOW_GRIP_M, (1.0, 0.0))
         lift *= (0.6 + 0.75 * np.linalg.norm(move)) * (1 + 0.35 * load)
         if not grasp.hold.lifts:  # to tip it, the person steps back while it stands
@@ -72,6 +72,6 @@ class Tempo:
         return Transfer(*(max(round(FPS * float(part)), 1) for part in seconds))
 
 
-def burden(grasp: Grasp, mass_kg: float) -> float:
+def share_of_limit(grasp: Grasp, mass_kg: float) -> float:
     """The load as a share of the most that one person moves in this way."""
     return min(mass_kg / (LIFTED_KG if grasp.hold.lifts else SLID_KG), 1.0)

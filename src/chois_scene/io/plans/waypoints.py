@@ -11,7 +11,7 @@ from numpy import ndarray as Array
 from ...core.constraints import WAYPOINT_FRAMES, RootPath
 from ...core.events import Events
 from ...core.grasps import HOLDS, Grasp
-from ...core.phases import Phase
+from ...core.phases import Phase, handling_phases
 from ...core.plan import PlannedStep
 from ...core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from ...core.timeline import Segment, Timeline
@@ -45,7 +45,7 @@ def _holds(stored: schema.StoredStep, stances: Float[Array, "n 3"]) -> Iterator[
         _check_rests(root.frames, poses[own], events, first)
         if given:
             segments = hold.through_events(stored.object, grasp, stances[own], poses[own], events)
-            _check_transfers(Timeline(tuple(segments)).paths[stored.object][root.frames], poses[own], first)
+            _check_followed(Timeline(tuple(segments)), stored.waypoints[own], poses[own], first)
         else:
             segments = hold.segments(stored.object, grasp, root, dict(zip(root.frames.tolist(), poses[own])), events)
         yield from segments
@@ -99,7 +99,14 @@ def _check_rests(frames: Int[Array, "n"], poses: Float[Array, "n 4"], events: Ev
             raise InputError(f"`waypoints[{first + moved.argmax()}].object`: it moves while nobody holds it. {REPLAN}")
 
 
-def _check_transfers(followed: Float[Array, "n 4"], poses: Float[Array, "n 4"], first: int) -> None:
+def _check_followed(timeline: Timeline, rows: list[schema.Waypoint], poses: Float[Array, "n 4"], first: int) -> None:
+    """What follows from the events must agree with them, or an edit of it would be lost."""
+    for number, (row, phase) in enumerate(zip(rows[:-1], handling_phases(timeline)[::WAYPOINT_FRAMES]), first):
+        if row.phase != (name := Phase(phase).name.lower()):
+            raise InputError(
+                f"`waypoints[{number}].phase` is {row.phase!r}, and the `events` make it {name!r}. {REPLAN}"
+            )
+    (followed,) = (path[::WAYPOINT_FRAMES] for path in timeline.paths.values())
     if (astray := np.linalg.norm((followed - poses)[:, :3], axis=1) > IN_HAND_M).any():
         reason = "it is out of the person's hands, since a lift and a lowering follow from the `events`"
         raise InputError(f"`waypoints[{first + astray.argmax()}].object`: {reason}. {REPLAN}")

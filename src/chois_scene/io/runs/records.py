@@ -29,12 +29,20 @@ class StepWords(BaseModel):
     landmarks: tuple[str, ...] = ()
 
 
-class WholeStep(StepWords):
+class RecordedHold(BaseModel):
+    """Another method's run need not say how it holds."""
+
+    hold: str | None = None
+    contact_frames: tuple[int, ...] | None = None
+
+
+class WholeStep(StepWords, RecordedHold):
     """A step that has been planned: it has a goal, and its waypoints place the person and the object."""
 
     goal: Pose
     frames: int = Field(ge=4)
     waypoints: tuple[Waypoint, ...] = Field(min_length=2)
+    later_holds: tuple[RecordedHold, ...] = ()
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
