@@ -23,7 +23,7 @@ def elbows_clear_of(poses: Poses, track: Float[Array, "frames 4 4"], shape: Shap
     """The hands stay as they are. No elbow is swung out of the object only to be as deep in the `scene`."""
     joints = [poses.joints[:, pair] for pair in (sk.SHOULDERS, sk.ELBOWS, sk.WRISTS)]
     object_from_world = np.linalg.inv(track)[:, None]
-    inside = (arm_depths(transform(object_from_world, arm_points(*joints)), shape.coarse) > GIVE_M).any(axis=2)
+    inside = arm_depths(transform(object_from_world, arm_points(*joints)), shape.coarse).max(axis=2) > GIVE_M
     if not len(frames := np.flatnonzero(inside.any(axis=1))):
         return poses
     points = swung_points(*(one[frames] for one in joints))

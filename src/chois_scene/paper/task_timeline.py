@@ -21,8 +21,11 @@ HOLD_WORDS = {"carry": r"lift|pick|carr|rais", "pull": r"pull|drag", "push": r"p
 MOVED_M, HELD_M, ALOFT_M = 0.04, 0.06, 0.05
 GRIP_FRAMES, LIFT_FRAMES, BEYOND_FRAMES = 12, 35, 60
 """Hands are on the object this long before it moves; a lift takes so long; and a hold outlasts the window by this."""
-REACH_M_S = 1.1
-GUESSED = frozenset({"root", "grasp", "timing"})
+REACH_M_S, TURN_DEG_S = 1.1, 90.0
+RISING_FRAMES = 14
+"""What is carried goes up for this long before it goes anywhere."""
+GUESSED = frozenset({"root"})
+"""With the guessed grasp or timing hidden too, the model finds the captures' contacts less often."""
 FRAMES = np.arange(TASK_FRAMES)
 
 
@@ -39,7 +42,7 @@ def derived_timeline(task: WindowTask) -> Timeline:
         grasp = grasp_of(task.first, rigid(np.eye(3), task.waypoints[0]), gaps < 2 * HELD_M, hold)
     else:
         grasp = _grasp(task, hold)
-    first, last = _contact_frames(task, gaps.min())
+    first, last = _contact_frames(task, hold, gaps.min())
     track = _track(task, hold, grasp, first, last)
     heading = _headings(track, hold, grasp.heading)
     person = np.column_stack([track[:, :2] - turn_xy(grasp.stand_off, heading), heading])
@@ -58,7 +61,7 @@ def derived_timeline(task: WindowTask) -> Timeline:
     return Timeline((segment,), {task.entity: Entity(task.entity, "object", task.shape)}, guessed=GUESSED)
 
 
-def _contact_frames(task: WindowTask, gap_m: float) -> tuple[int, int]:
+def _contact_frames(task: WindowTask, hold: Hold, gap_m: float) -> tuple[int, int]:
     """The object is taken to start, and to stop, at the speed that it has in the interval beside."""
     moves = np.linalg.norm(np.diff(task.waypoints[:, :2], axis=0), axis=1)
     moving, beside = np.flatnonzero(moves > MOVED_M), np.pad(moves, 1)
@@ -70,7 +73,7 @@ def _contact_frames(task: WindowTask, gap_m: float) -> tuple[int, int]:
     first = (
         -BEYOND_FRAMES
         if gap_m < HELD_M
-        else round(max(begins - GRIP_FRAMES, min(sk.FPS * gap_m / REACH_M_S, begins + 5)))
+        else round(max(begins - GRIP_FRAMES - RISING_FRAMES * hold.lifts, min(sk.FPS * gap_m / REACH_M_S, begins + 5)))
     )
     last = round(max(ends + GRIP_FRAMES / 2, first + LIFT_FRAMES))
     aloft = abs(task.waypoints[-1, 2] - task.waypoints[0, 2]) > ALOFT_M and moves[-1] + moves[-2] > 0
@@ -89,11 +92,11 @@ def _track(task: WindowTask, hold: Hold, grasp: Grasp, first: int, last: int) ->
 
 
 def _headings(track: Float[Array, "frames 3"], hold: Hold, heading: float) -> Float[Array, "frames"]:
-    """Towards the way that the object goes, or with the back to it where that is the smaller turn."""
-    headings, most = [heading], np.radians(hold.gait.turn_rate) / sk.FPS
-    for x, y in np.diff(smooth(track[:, :2], 6.0), axis=0):
-        turn = wrap(2 * (np.arctan2(y, x) - headings[-1])) / 2
-        headings.append(headings[-1] + np.clip(1.2 * turn * np.hypot(x, y), -most, most))
+    """Towards the way that the object goes, or with the back to it in a pull."""
+    headings, most = [heading], TURN_DEG_S * np.pi / 180 / sk.FPS
+    for x, y in np.diff(smooth(track[:, :2], 6.0), axis=0) * (-1 if hold.gait.backs_up else 1):
+        turn = wrap(np.arctan2(y, x) - headings[-1])
+        headings.append(headings[-1] + np.clip(1.8 * turn * np.hypot(x, y), -most, most))
     return np.array(headings)
 
 

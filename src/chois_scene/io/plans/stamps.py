@@ -20,7 +20,8 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
         parts["action"] = parts["action"], step["seconds"]
     parts["waypoints"] = step.get("waypoints"), step.get("grasp") and unusual(step["grasp"]), holds
     if step.get("events"):
-        parts["waypoints"] += tuple(hold.get("events") for hold in (step, *(step.get("later_holds") or [])))
+        events = [hold.get("events") for hold in (step, *(step.get("later_holds") or []))]
+        parts["waypoints"] = parts["waypoints"], events
     parts |= {"words": [step.get(name) for name in ("object", "relation", "landmarks")], "goal": step.get("goal")}
     return {name: _checksum(part) for name, part in parts.items()}
 
