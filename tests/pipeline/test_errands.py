@@ -33,7 +33,7 @@ def test_each_object_has_one_track_and_moves_only_while_it_is_held(errand):
     held = np.maximum(motion.held_object[1:], motion.held_object[:-1])
     assert not (moves & (held[:, None] != np.arange(3))).any()
     for number, step in enumerate(errand.record["steps"][:4]):
-        first, last = np.add(step["contact_frames"], step["first_frame"])
+        first, last = np.add([step, *step["later_holds"]][-1]["contact_frames"], step["first_frame"])
         thing = motion.object_names.tolist().index(step["object"])
         assert set(motion.held_object[first : last + 1]) == {thing}
         assert set(motion.step[step["first_frame"] : last]) == {number}

@@ -23,7 +23,7 @@ from ..core.motion import Motion
 from ..core.steps import ACTIONS
 from ..geometry.transforms import transform
 from ..io.runs.records import Record, WholeStep
-from ..io.runs.stored_motion import PALMS, Thing
+from ..io.runs.stored_motion import PALMS, Positions, Thing
 from ..paper import long_term_measures as paper
 from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
 from ..scenes.mass import mass_kg

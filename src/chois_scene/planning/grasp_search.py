@@ -161,12 +161,10 @@ def _strain(burden: Burden, hold: Hold, heading: float, grip: PalmPair) -> float
 
 def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[float, Grasp]]:
     """From ever farther off, until the arms clear a lifted object; each with what the arms' depth and reach cost."""
-    riding_m = _arm_depth_m(shape, grasp, grasp.transit, grasp.palms - grasp.slide_m * Z)
+    riding_m = arm_depth_m(shape, grasp, grasp.transit, grasp.palms - grasp.slide_m * Z)
     for back_m in np.arange(0, min(RULES.steps_back, grasp.spare_reach_m) * grasp.hold.lifts + 0.001, 0.06):
         farther = replace(grasp, stand_off=grasp.stand_off + [back_m, 0])
-        taking_m = _arm_depth_m(
-            shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms
-        )
+        taking_m = arm_depth_m(shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms)
         yield (
             float(np.interp(max(RULES.passing * taking_m, riding_m), *RULES.arm_costs)) + _stretch(farther) + back_m,
             farther,
@@ -264,11 +262,14 @@ def _place(
     )
 
 
-def _arm_depth_m(shape: Shape, grasp: Grasp, origin: Float[Array, "3"], palms: Float[Array, "2 3"]) -> float:
+def arm_depth_m(
+    shape: Shape, grasp: Grasp, origin: Float[Array, "3"], palms: Float[Array, "2 3"], tilt: float = 0.0
+) -> float:
     """With the object at that place before the person, in the usual posture and with the elbows out as needed."""
     size, (ahead_m, _, height_m) = grasp.hold.size, origin + grasp.as_faced(palms).mean(axis=0)
     x, z = Posture.reaching(ahead_m, height_m, size).shoulders
     shoulders = np.column_stack([[x, x], size * RULES.shoulder_aside * OUTWARD, [z, z]]) - origin
+    shoulders = tilted(shoulders, grasp.as_faced(palms).mean(axis=0), -tilt)
     wrists = grasp.as_faced(palms - size * np.tensordot(RULES.palm_from_wrist, [grasp.fingers, grasp.normals], 1))
     stoops = z < size * RULES.straight_arms_below
     elbows = (shoulders + wrists) / 2 if stoops else hanging_elbows(shoulders, wrists, size)

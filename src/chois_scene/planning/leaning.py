@@ -11,7 +11,7 @@ from ..core.grasps import Grasp, tilt_pivot, tilted
 from ..core.load_bearing import Burden, bearing
 from ..geometry.shape import SPACING_M
 from ..geometry.transforms import X, Y, Z, about, turn_xy
-from .grasp_search import RULES
+from .grasp_search import RULES, arm_depth_m
 from .tempo import share_of_limit
 
 TILTS_DEG = {"carry": (2.0, 42.0), "pull": (4.0, 28.0), "push": (0.2, 1.8)}
@@ -55,7 +55,7 @@ def staggered(burden: Burden, grasp: Grasp, draw: float) -> Grasp:
 
 
 def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:
-    """As near as keeps it clear of a body that leans back against it, if the hands still reach it there."""
+    """As near as keeps it clear of the arms, and of a body that leans back against it, if the hands still reach."""
     shape = burden.shape
     hold, points, palms = grasp.hold, grasp.as_faced(shape.coarse.points), grasp.as_faced(grasp.palms)
     pivot = tilt_pivot(hold, grasp.as_faced(shape.points), palms)
@@ -75,6 +75,12 @@ def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:
     else:
         strains = np.ptp(grasp.as_faced(shape.underside)[:, 0]) * np.sin(grasp.tilt) > FAR_EDGE_RISE_M
     drop_m = (STANDING_SHOULDER_M * hold.size - grasp.transit[2] - palms[:, 2].mean() + grasp.slide_m) * hold.lifts
-    if strains or (farther > 0.01 and np.hypot(grip_m + farther, drop_m) > hold.size * REACH_M):
-        return None
-    return replace(grasp, transit=grasp.transit + [farther, 0, 0])
+    palms = grasp.palms - grasp.slide_m * Z
+    usual_m = arm_depth_m(shape, grasp, grasp.transit, palms) if hold.lifts else np.inf
+    for shift_m in () if strains else farther + np.arange(0, NEARER_M + 0.01, 0.03):
+        if shift_m > 0.01 and np.hypot(grip_m + shift_m, drop_m) > hold.size * REACH_M:
+            break
+        transit = grasp.transit + shift_m * X
+        if not hold.lifts or arm_depth_m(shape, grasp, transit, palms, grasp.tilt) <= usual_m + 0.002:
+            return replace(grasp, transit=transit)
+    return None

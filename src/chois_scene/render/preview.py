@@ -78,7 +78,8 @@ def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
     phases, holds = handling_phases(timeline), [one.contact for one in timeline.handlings]
 
     def striding(phase: Phase, count: int) -> list[int]:
-        parts = np.array_split(np.flatnonzero(phases == phase), count)
+        own = np.flatnonzero(phases == phase)
+        parts = np.array_split(own.repeat(count) if len(own) else np.zeros(count, int), count)  # a phase may be short
         middles = [frames[len(frames) // 4 : len(frames) - len(frames) // 4] for frames in parts]
         return [int(frames[stride[frames].argmax()]) for frames in middles]
 
@@ -88,9 +89,13 @@ def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
         return np.linspace(0, len(motion) - 1, 8).astype(int).tolist()
     first, again, last = holds[0].first - 1, holds[-1].first - 1, holds[-1].last - 1
     on_the_way = (
-        [first - 14, *striding(Phase.MOVE, 3)] if len(holds) == 1 else [*striding(Phase.MOVE, 2), again - 50, again + 2]
+        [max(first - 14, 0), *striding(Phase.MOVE, 3)]
+        if len(holds) == 1
+        else [*striding(Phase.MOVE, 2), again - 50, again + 2]
     )
-    return sorted([min(*striding(Phase.APPROACH, 2), first - 30), first + 2, *on_the_way, last, len(motion) - 1])
+    return sorted(
+        [min(*striding(Phase.APPROACH, 2), max(first - 30, 0)), first + 2, *on_the_way, last, len(motion) - 1]
+    )
 
 
 def clearest_camera(scenery: Surface, things: list[Surface], joints: Float[Array, "52 3"], heading: float) -> Camera:
