@@ -7,7 +7,7 @@ from jaxtyping import Int
 from numpy import ndarray as Array
 
 from ..body.collision import CollisionSpheres
-from ..body.skeleton import ELBOWS
+from ..body.skeleton import ELBOWS, SHOULDERS
 from ..core.balance import InHand
 from ..core.motion import Motion
 from ..core.timeline import Timeline
@@ -62,6 +62,8 @@ class StepChecks:
         found = [body_measures(motion.poses, self.timeline.terrain), body_in_scene(motion.poses, self.around.obstacles)]
         found.append({"flesh_scene_cm": 100 * self.around.depths(motion.poses, spheres).max()})
         for name, entity in self.timeline.entities.items():
-            # The clean-up moves the forearms, and `arm_object_cm` judges them.
-            found.append(spheres_in_object(motion.poses, motion.tracks[name], entity.shape, spheres.without(ELBOWS)))
+            # The clean-up moves the arms, and `arm_object_cm` judges them.
+            found.append(
+                spheres_in_object(motion.poses, motion.tracks[name], entity.shape, spheres.without(SHOULDERS + ELBOWS))
+            )
         return overall(found)

@@ -79,7 +79,7 @@ def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | Non
 
 
 def _more_careful(config: PlannerConfig, failed: Sequence[Failure]) -> Iterator[PlannerConfig]:
-    """First with more room and without what is to blame; where that finds nothing, with just another grasp or goal."""
+    """First with more room and without what is to blame; failing that, with another grasp, goal or timing."""
 
     def without(grasps: Sequence[Failure], goals: Sequence[Failure], margin_m: float) -> PlannerConfig:
         timelines = [one.planned.timeline for one in grasps]
@@ -92,6 +92,7 @@ def _more_careful(config: PlannerConfig, failed: Sequence[Failure]) -> Iterator[
     yield without(grasps, goals, MARGIN_M * len(failed))
     yield without(failed, [], 0.0)
     yield without([], failed, 0.0)
+    yield without([], [], 0.0)
 
 
 def _with_later_steps(

@@ -94,7 +94,10 @@ def plan_order(
         referents = replace(referents, asked=replace(referents.step, relation=None, landmarks=()))
 
     skill = config.skills.get(order.step.action) or SKILLS[order.step.action]
-    task, planned = Task(referents, state, config, rng, order.goal, order.via, Tempo.draw(rng.spawn(1)[0])), None
+    tempo = Tempo.draw(rng.spawn(1)[0])
+    if config.inflation:
+        tempo = replace(tempo, careful=True, tilt=0.0, stagger=0.0)
+    task, planned = Task(referents, state, config, rng, order.goal, order.via, tempo), None
     if order.earlier and not len(config.kept_clear) and _still_fits(referents, order.earlier):
         with suppress(ImpossibleError):
             quick = config.quick or bool(order.goal)

@@ -46,6 +46,8 @@ class Tempo:
     """From 0 to 1."""
     stagger: float = 0.0
     """From -1 to 1: how far the left hand is ahead of the right, on an object that allows it."""
+    careful: bool = False
+    """For a step whose motion has touched something: the person stands still for most of a reach, and all of a lift."""
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Tempo":
@@ -68,7 +70,9 @@ class Tempo:
         else:  # what is drawn out from arm's length, or off a table, must come some way first
             wait = min(0.3 * (1 - eager) * grasp.hold.lifts + 3 * max(-move[0], 0.0), 0.75)
         grip *= (0.03 + 0.3 * load) * (0.8 if end else 1.0)
-        seconds = reach * (0.75 + 0.3 * low), 0.2 * (1 - early) + 0.15 * low, grip, lift, wait * lift
+        reach *= 0.75 + 0.3 * low
+        standing, wait = (0.7 * reach, 1.0) if self.careful else (0.2 * (1 - early) + 0.15 * low, wait)
+        seconds = reach, standing, grip, lift, wait * lift
         return Transfer(*(max(round(FPS * float(part)), 1) for part in seconds))
 
 
