@@ -7,9 +7,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 from numpy.testing import assert_allclose
 
 from chois_scene import load_run, plan
+from chois_scene.interaction.chaining import sample_motion
+from chois_scene.interaction.sampling import Sampling
 from chois_scene.interaction.weights import load_model
 
 STORED = Path(__file__).with_name("format_1")
@@ -74,6 +77,12 @@ def copied(tmp_path):
 def test_a_model_opens(copied):
     model = load_model(copied / "model.safetensors")
     assert (model.trained_steps, model.denoiser.config.width, model.denoiser.out.bias[512].item()) == (7, 4, 0.5)
+
+
+def test_a_model_of_layout_1_samples_a_plan_with_events(copied, lamp_timeline, skeleton):
+    model, noise = load_model(copied / "model.safetensors"), torch.Generator().manual_seed(0)
+    motion = sample_motion(model.denoiser, lamp_timeline, skeleton, noise, Sampling(steps=1, guidance=()))
+    assert (model.denoiser.config.layout, len(motion)) == (1, len(lamp_timeline))
 
 
 @pytest.mark.parametrize(

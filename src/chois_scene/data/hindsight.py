@@ -1,5 +1,6 @@
 """Whole takes as clips. Their constraints are read from them afterwards: a path, a seat, a reach, a lifted box."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,8 +14,9 @@ from ..body import skeleton as sk
 from ..core.constraints import WAYPOINT_FRAMES, EffectorPose, RootPath, interpolate
 from ..core.contacts import PALMS, Effector
 from ..core.events import Events
-from ..core.grasps import HOLDS
+from ..core.grasps import HOLDS, Hold
 from ..core.motion import Motion
+from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Entity, Segment, Timeline
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape
@@ -91,45 +93,53 @@ def dips(take: CapturedTake) -> Int[Array, "n 3"]:
 
 def with_box(take: CapturedTake, rng: np.random.Generator) -> tuple[CapturedTake, Timeline] | None:
     """The take's first lift, of a box that is made to fit its hands. None if it has none, or the box no grasp."""
-    if not len(found := dips(take)):
+    if not (lift := _first_lift(take)):
         return None
-    start = found[0, 1] % WAYPOINT_FRAMES - WAYPOINT_FRAMES  # so that the lift is at a waypoint
-    (down, low, up), holds = found[0] - start, carrying(take)
-    dropped = found[0, 2] + np.argmax(np.append(holds[found[0, 2] :] < 0.2, True))
-    lets_go = len(found) > 1 and dropped > found[1, 0]
-    end = -(-(found[1, 2] + 12 - start) // WAYPOINT_FRAMES) if lets_go else (dropped - start) // WAYPOINT_FRAMES
-    end = WAYPOINT_FRAMES * (end if lets_go else min(end, up // WAYPOINT_FRAMES + 4))
-    if end < max(4 * WAYPOINT_FRAMES, up + 12) or start + end > len(take) + 20:
-        return None
-    take = take.at((start + np.arange(end + 1)).clip(0, len(take) - 1))
-    events = Events(down - 7, low - 4, low - 1, low + 1, low + 4, up + 8, *[end] * 7)
-    if lets_go:
-        down, low, up = found[1] - start
-        near = round(low / WAYPOINT_FRAMES) * WAYPOINT_FRAMES
-        halt, leave = min(low - 4, near), max(low + 4, near)
-        events = events._replace(
-            lower=down - 8, halt=halt, set_down=low - 1, release=low + 1, leave=leave, hands_free=up + 7
-        )
-    if events.disorder or events.in_transit >= events.lower:
-        return None
-
-    palms, stances = to_stance(take.path[:, None], take.poses.palms), take.path[::WAYPOINT_FRAMES]
-    grip_m, size = palms[events.touch, :, 2].mean(), take.poses.skeleton.height_m / 1.72
-    width = np.clip(
-        np.median(np.ptp(palms[events.touch : events.lower, :, 1], axis=1)) + rng.uniform(0, 0.2), 0.22, 0.6
-    )
-    depth, height = rng.uniform(0.2, 0.36), np.clip(grip_m * rng.uniform(1.1, 1.5), 0.2, 0.6)
-    shape = Shape.centred(surface_points([block((0, depth), (0, width), (0, height), CARDBOARD)], 1.3 * SPACING_M))
-    carry_m = np.clip(np.median(palms[events.in_transit : events.lower + 1, :, 2]) / size, 0.9, 1.15)
-    hold = replace(HOLDS["carry"], carry_height=carry_m, grip_below_top=1 - grip_m / height).taken("both", size)
+    take, events = lift
+    shape, hold = _fitting_box(take, events, rng)
     if not (best := grasp_from(shape, hold, 0.0, (0.0, 0.0))):
         return None
-    poses = np.column_stack([from_stance(stances, best[1].transit), stances[:, 2]])
-    for row, frame in ((0, events.touch), (-1, events.set_down))[: 1 + lets_go]:
+    grasp, stances = best[1], take.path[::WAYPOINT_FRAMES]
+    poses = np.column_stack([from_stance(stances, grasp.transit), stances[:, 2]])
+    rests = {0: events.touch, -1: events.set_down} if events.release < events.end else {0: events.touch}
+    for row, frame in rests.items():
         stance = stances[round(frame / WAYPOINT_FRAMES)]
-        poses[row] = *from_stance(stance, best[1].stand_off), shape.rest_height_m, stance[2]
-    segments = (
-        replace(one, caption=caption_for("carry", "box"))
-        for one in through_events("box", best[1], stances, poses, events)
-    )
-    return take, Timeline(tuple(segments), {"box": Entity("box", "box", shape, rng.uniform(1.0, 8.0))})
+        poses[row] = *from_stance(stance, grasp.stand_off), shape.rest_height_m, stance[2]
+    caption, box = caption_for("carry", "box"), Entity("box", "box", shape, rng.uniform(1.0, 8.0))
+    segments = (replace(one, caption=caption) for one in through_events(box.name, grasp, stances, poses, events))
+    return take, Timeline(tuple(segments), {box.name: box})
+
+
+def _first_lift(take: CapturedTake) -> tuple[CapturedTake, Events] | None:
+    """Cut so that the lift is at a waypoint. It ends after the set-down, or else while the hands still carry."""
+    if not len(found := dips(take)):
+        return None
+    start = found[0, 1] % WAYPOINT_FRAMES - WAYPOINT_FRAMES
+    (down, low, up), risen = found[0] - start, found[0, 2]
+    dropped = risen + np.argmax(np.append(carrying(take)[risen:] < 0.2, True))
+    if lets_go := len(found) > 1 and dropped > found[1, 0]:
+        end = WAYPOINT_FRAMES * math.ceil((found[1, 2] + 12 - start) / WAYPOINT_FRAMES)
+    else:
+        end = WAYPOINT_FRAMES * min((dropped - start) // WAYPOINT_FRAMES, up // WAYPOINT_FRAMES + 4)
+    if end < max(4 * WAYPOINT_FRAMES, up + 12) or start + end > len(take) + 20:
+        return None
+    taking, placing = (down - 7, low - 4, low - 1, low + 1, low + 4, up + 8), [end] * 6
+    if lets_go:
+        down, low, up = found[1] - start
+        waypoint = round(low / WAYPOINT_FRAMES) * WAYPOINT_FRAMES
+        placing = [down - 8, min(low - 4, waypoint), low - 1, low + 1, max(low + 4, waypoint), up + 7]
+    events = Events._make([*taking, *placing, end])
+    if events.disorder or events.in_transit >= events.lower:
+        return None
+    return take.at((start + np.arange(end + 1)).clip(0, len(take) - 1)), events
+
+
+def _fitting_box(take: CapturedTake, events: Events, rng: np.random.Generator) -> tuple[Shape, Hold]:
+    """At least as wide as the palms are apart, and held and carried as high as they are."""
+    palms, size = to_stance(take.path[:, None], take.poses.palms), take.poses.skeleton.height_m / USUAL_HEIGHT_M
+    grip_m, carried = palms[events.touch, :, 2].mean(), palms[events.in_transit : events.lower + 1]
+    width = np.clip(np.median(np.ptp(carried[..., 1], axis=1)) + rng.uniform(0, 0.2), 0.22, 0.6)
+    depth, height = rng.uniform(0.2, 0.36), np.clip(grip_m * rng.uniform(1.1, 1.5), 0.2, 0.6)
+    shape = Shape.centred(surface_points([block((0, depth), (0, width), (0, height), CARDBOARD)], 1.3 * SPACING_M))
+    carry_m = np.clip(np.median(carried[..., 2]) / size, 0.9, 1.15)
+    return shape, replace(HOLDS["carry"], carry_height=carry_m, grip_below_top=1 - grip_m / height).taken("both", size)
