@@ -45,7 +45,7 @@ def test_events_fall_between_waypoints_which_stay_a_second_apart(ten):
 def test_the_reach_overlaps_the_walk_up_and_the_walk_overlaps_the_lift(ten):
     for one in ten:
         events = events_of(one)
-        assert speed(one)[events.reach] > 0.1
+        assert speed(one)[events.reach] > 0.05 and events.reach < events.arrive - 10
         assert speed(one)[events.in_transit] > 0.1
         assert speed(one)[events.touch] < 0.02
 
@@ -87,6 +87,12 @@ def test_a_saved_plan_gives_the_same_timeline_and_the_same_file(carried, ten):
         assert_allclose(second.root, first.root, atol=1e-9)
         assert_allclose(*(own.paths["box"] for own in (second, first)), atol=1e-9)
         assert (second.hand_contact == first.hand_contact).all()
+
+
+def test_the_heading_goes_on_from_one_hold_to_the_next(apartment):
+    timeline = plan("put the box under the table", scene=apartment).steps[0].timeline
+    assert len(timeline.handlings) == 2
+    assert np.abs(np.diff(timeline.root[:, 2])).max() < 0.15
 
 
 def edited(planned, **changes):

@@ -10,7 +10,7 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.events import Events
 from ...core.grasps import WALK, Grasp
 from ...core.timeline import Segment
-from ...geometry.transforms import from_stance, to_stance, wrap
+from ...geometry.transforms import from_stance, to_stance
 from ..finishing import rounded_grasp, rounded_rows
 from ..search.pacing import Pacing, Stances, continuing, frames_for, timed
 from ..tempo import Tempo, Transfer
@@ -34,7 +34,7 @@ class Route:
 
     def segments(self, grasp: Grasp, pacing: Pacing) -> list[Segment]:
         events = self._events(grasp, pacing)
-        stances = timed(continuing(self.approach, float(wrap(self.approach[0, 2]))), WALK, events.arrive)
+        stances = timed(self.approach, WALK, events.arrive)
         for path, gait, first, last in (
             (self.transit, grasp.hold.gait, events.set_off, events.halt),
             (self.leave, WALK, events.leave, events.end),
