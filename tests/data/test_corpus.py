@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -66,11 +64,10 @@ def test_most_frames_keep_their_captured_trunk(corpus):
 
 
 def test_a_heavy_load_is_leaned_against(corpus, room):
-    timeline = plan("carry the box near the sofa", scene=room(box=(2, 2), sofa=(6.4, 2, 180))).steps[0].timeline
-    (name,), on_the_way = timeline.entities, slice(*timeline.handlings[0].transit)
-
     def neck_ahead_m(mass_kg):
-        loaded = replace(timeline, entities={name: replace(timeline.entities[name], mass_kg=mass_kg)})
+        add = [f"box,at=2:2:0,mass={mass_kg}"]
+        loaded = plan("carry the box near the sofa", scene=room(sofa=(6.4, 2, 180)), add=add).steps[0].timeline
+        on_the_way = slice(*loaded.handlings[0].transit)
         poses = demonstrate(loaded, 1.72, corpus.locomotion, corpus.bending, np.random.default_rng(0)).motion.poses
         return to_stance(poses.stances, poses.joints[:, sk.NECK])[on_the_way, 0].mean()
 
