@@ -60,13 +60,21 @@ def test_a_hidden_grasp_or_mass_leaves_no_trace_in_the_frames(carry, skeleton):
     assert rows(carry, "timing")[0, -len(MASKABLE) :].tolist() == mask_of(["timing", "manner"]).tolist()
 
 
-def test_the_model_leans_back_under_a_heavy_load(denoiser, carry, skeleton):
-    def lean_deg(mass_kg):
-        poses = sampled(denoiser, weighing(carry, mass_kg), skeleton)[slice(*carry.handlings[0].transit)]
+def test_the_model_leans_back_under_a_heavy_load(denoiser, room, skeleton):
+    """A heavy load is also planned closer, which is what lets the arms reach it from a lean."""
+
+    def planned(mass_kg):
+        scene, add = room(sofa=(6.4, 2, 180)), [f"box,at=1.8:2:0,mass={mass_kg}"]
+        return plan("carry the box near the sofa", scene=scene, add=add, start=(0.5, 2, 0)).steps[0].timeline
+
+    def lean_deg(timeline):
+        poses = sampled(denoiser, timeline, skeleton)[slice(*timeline.handlings[0].transit)]
         ahead, _, up = (to_stance(poses.stances, poses.joints[:, sk.NECK]) - poses.pelvis * Z).T
         return np.degrees(np.arctan2(ahead, up)).mean()
 
-    assert lean_deg(20.0) < lean_deg(2.0) - 5
+    heavy = planned(20)
+    assert lean_deg(heavy) < lean_deg(planned(2)) - 5
+    assert lean_deg(heavy) < lean_deg(weighing(heavy, 2.0)) - 2
 
 
 def test_the_manner_sets_the_cadence(denoiser, skeleton):

@@ -87,7 +87,7 @@ class Corpus:
         height_m = rng.triangular(HEIGHTS_M[0] - 0.03, self.skeleton.height_m, HEIGHTS_M[1] + 0.03)
         if kind == "matched":
             timeline = random_timeline(rng, height_m / self.skeleton.height_m)
-            return timeline and demonstrate(timeline, height_m, self.locomotion, self.bending, rng)
+            return demonstrate(timeline, height_m, self.locomotion, self.bending, rng) if timeline else None
         takes = self._takes[kind]
         weights = np.sqrt([len(take) for take in takes])
         take = takes[rng.choice(len(takes), p=weights / weights.sum())]

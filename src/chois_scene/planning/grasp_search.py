@@ -58,7 +58,7 @@ class GraspRules:
     effort_cost: float = 0.5
     flat_cost: float = 0.4
     """For lifting or pulling by friction alone."""
-    arm_costs: tuple[tuple[float, ...], ...] = (0.0, 0.015, 0.03), (0.0, 0.25, 1.5)
+    arm_costs: tuple[tuple[float, ...], tuple[float, ...]] = (0.0, 0.015, 0.03), (0.0, 0.25, 1.5)
     """Depths of an arm in the object, with the elbow where that is least, and their costs. The last cuts the bone."""
     passing: float = 0.6
     """How much a depth counts that lasts only while taking hold."""

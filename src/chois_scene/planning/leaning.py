@@ -69,9 +69,11 @@ def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:
     grip_m = grasp.transit[0] + palms[:, 0].mean()
     farther = max((room - points[:, 0]).max(), hold.size * RULES.nearest_grip - grip_m, -NEARER_M * hold.lifts)
     if hold.lifts:
-        hands = (own[grasp.used] for own in (grasp.palms - grasp.slide_m * Z, grasp.normals, grasp.fingers))
+        slid, normals, fingers = (
+            own[grasp.used] for own in (grasp.palms - grasp.slide_m * Z, grasp.normals, grasp.fingers)
+        )
         up = turn_xy(about(Y, grasp.tilt) @ Z, grasp.heading)
-        strains = grasp.tilt > 0 and bearing(burden, *hands, up=up).effort > MOST_EFFORT
+        strains = grasp.tilt > 0 and bearing(burden, slid, normals, fingers, up=up).effort > MOST_EFFORT
     else:
         strains = np.ptp(grasp.as_faced(shape.underside)[:, 0]) * np.sin(grasp.tilt) > FAR_EDGE_RISE_M
     drop_m = (STANDING_SHOULDER_M * hold.size - grasp.transit[2] - palms[:, 2].mean() + grasp.slide_m) * hold.lifts

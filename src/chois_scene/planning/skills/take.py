@@ -20,8 +20,8 @@ def plan(task: Task) -> PlannedStep:
 
 def _taken(task: Task, thing: Instance) -> PlannedStep:
     """With the best grasp that works. Raises `Blocked`."""
-    if reason := why_fixed(task.scene, thing) or why_not_lifted(task.scene, thing):
-        raise Blocked(HowFar.NOWHERE, reason)
+    if why := why_fixed(task.scene, thing) or why_not_lifted(task.scene, thing):
+        raise Blocked(HowFar.NOWHERE, why)
     here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
     thorough, blocked = not task.config.quick, Blocked(HowFar.NOWHERE, NO_HOLD)
     load = Load(workspace_for(task, [here], thorough)[0], thing, thing.pose)

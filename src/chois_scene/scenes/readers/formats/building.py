@@ -34,10 +34,13 @@ def model_file_of(decoded: DecodedScene, folder: DataFolder) -> ModelFile:
         return None
 
     @cache
-    def material(look: Material) -> PBRMaterial:
-        linear = linear_from_srgb(255 * np.array(look.rgb)) if decoded.srgb else look.rgb
+    def material(name: str | None, rgb: tuple[float, ...], alpha: float, texture: str | bytes | None) -> PBRMaterial:
+        linear = linear_from_srgb(255 * np.array(rgb)) if decoded.srgb else rgb
+        return matte(name, linear, alpha, image(texture) if texture else None)
+
+    def painted(mesh: Polygons, corners: np.ndarray, look: Material) -> Trimesh:
         alpha = alpha_of(look.opacity, look.transmission)
-        return matte(look.name, linear, alpha, image(look.texture) if look.texture else None)
+        return _painted(mesh, corners, look, material(look.name, look.rgb, alpha, look.texture))
 
     placements, unique = decoded.placements, UniqueNames()
     order = sorted(range(len(placements)), key=lambda k: not placements[k].meshes)  # a mesh has first call on its name
@@ -47,7 +50,7 @@ def model_file_of(decoded: DecodedScene, folder: DataFolder) -> ModelFile:
     for number, placement in enumerate(placements):
         chains.append([number, *([] if placement.parent is None else chains[placement.parent])])
         parts = [
-            placed(_painted(mesh, corners, look, material(look._replace(uv_matrix=None))), placement.matrix)
+            placed(painted(mesh, corners, look), placement.matrix)
             for mesh, materials in placement.meshes
             for corners, look in _by_material(f"{decoded.source} (node {names[number]!r})", mesh, materials)
         ]
