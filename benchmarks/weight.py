@@ -14,12 +14,13 @@ import chois_scene
 from chois_scene.body import skeleton as sk
 from chois_scene.checks.gait import gait_measures, tilt_deg
 from chois_scene.geometry.transforms import heading_of, to_stance
+from chois_scene.io.runs.stored import Run
 
 INSTRUCTION, BOX, MASSES_KG = "carry the parcel near the sofa", "parcel=box,at=5.6:2.4:0,mass={}", (2, 20)
 WALKING_M_S = 0.2
 
 
-def measured(run: chois_scene.Run) -> dict[str, float]:
+def measured(run: Run) -> dict[str, float]:
     (step,), joints = run.record["steps"], run.motion.joints.astype(float)
     events, poses = step["events"], run.motion.object_poses[:, 0].astype(float)
     stances = np.column_stack([joints[:, 0, :2], heading_of(joints[:, sk.HIPS[0]] - joints[:, sk.HIPS[1]])])
