@@ -126,7 +126,7 @@ def test_a_replay_keeps_the_plans_and_feeds_a_data_set(cli, table):
     train, test = runpy.run_path(str(Path(__file__).parents[2] / "examples/03_dataset.py"))["split"](Path("made"))
     assert {one["text"] for one in train} == {"push the box near the sofa"}
     assert {one["text"] for one in test} == {"walk to the sofa"}
-    assert np.array_equal(train[1]["joints"], run.motion.joints[120:240])
+    assert np.array_equal(train[0]["joints"], run.motion.joints[:120])
     assert train[1]["object"].any()
 
     save_model(load_model().denoiser, 1, Path("other.safetensors"))

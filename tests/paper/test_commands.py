@@ -41,11 +41,11 @@ def test_from_import_through_train_to_sample_run_and_evaluate(cli, processed_dat
     run = chois_scene.load_run("run")
     assert run.record["takes"] == 2 and run.record["versions"]["model"] == load_model(Path(model[1])).version
     for step in run.record["steps"]:
-        first, walk_up = step["first_frame"], step["contact_frames"][0] - 30
+        first, walk_up = step["first_frame"], step["events"]["reach"]
         assert np.ptp(run.motion.object_poses[first - bool(first) : first + walk_up], axis=0).max() < 1e-5
         end = run.motion.object_poses[first + step["frames"] - 1, 0, :3, 3]
         assert end == pytest.approx(step["goal"]["position"], abs=1e-3)
-    assert np.abs(np.diff(run.motion.joints[: run.record["steps"][0]["contact_frames"][0] - 30], axis=0)).max() < 0.2
+    assert np.abs(np.diff(run.motion.joints[: run.record["steps"][0]["events"]["reach"]], axis=0)).max() < 0.2
 
     figures = json.loads(cli("evaluate", "data", "--out", "t", "--evaluator", "e.safetensors", *model, "--json").stdout)
     captures, sampled = figures["rows"]["captures"], figures["rows"]["sampled"]

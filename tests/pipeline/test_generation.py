@@ -62,7 +62,7 @@ def test_one_hand_holds_and_the_other_hangs_and_swings_at_any_height(take_of, si
     assert not motion.hand_contact[:, 1 - side].any()
     assert np.median(free[:, 2]) < -0.8 * motion.poses.skeleton.arm_length_m
     assert np.ptp(free[30:-30, :2], axis=0).max() > 0.05
-    assert motion.poses.joints[0, sk.HEAD, 2] == pytest.approx(0.9 * height_m, rel=0.04)
+    assert motion.poses.joints[:, sk.HEAD, 2].max() == pytest.approx(0.9 * height_m, rel=0.04)
 
 
 def test_another_seed_moves_visibly_otherwise_on_the_same_plan(take_of, usual):
