@@ -127,7 +127,7 @@ def test_a_replay_keeps_the_plans_and_feeds_a_data_set(cli, table):
     assert {one["text"] for one in train} == {"push the box near the sofa"}
     assert {one["text"] for one in test} == {"walk to the sofa"}
     assert np.array_equal(train[0]["joints"], run.motion.joints[:120])
-    assert train[1]["object"].any()
+    assert train[0]["object"].any()
 
     save_model(load_model().denoiser, 1, Path("other.safetensors"))
     assert "the weights' version was" in cli("batch", "out", "--out", "made", "--model", "other.safetensors").stderr

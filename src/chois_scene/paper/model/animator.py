@@ -90,9 +90,8 @@ class Published:
 
 def _handled(timeline: Timeline) -> list[slice]:
     """The published model's frames: from the start of each reach to the end of its release."""
-    return [
-        slice(one.contact.first - WAYPOINT_FRAMES, one.contact.last + WAYPOINT_FRAMES) for one in timeline.handlings
-    ]
+    contacts = (handling.contact for handling in timeline.handlings)
+    return [slice(one.first - one.reach_frames, one.last + one.withdraw_frames) for one in contacts]
 
 
 def _beside(motion: Motion, rests: Mapping[str, Float[Array, "4 4"]]) -> Motion:
