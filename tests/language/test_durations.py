@@ -15,17 +15,17 @@ from chois_scene.language.lexicon import Cursor
         ("half a minute", 30),
         ("1 minute and 30 seconds", 90),
         ("0 s", 0),
-        ("for a moment", 7),
+        ("for a moment", 2),
     ],
 )
 def test_a_duration_is_read_to_its_end(text, seconds):
     cursor = Cursor(f"{text} and go".split())
-    assert read_duration(cursor, default_s=7) == seconds
+    assert read_duration(cursor) == seconds
     assert cursor.since(0) == text
 
 
 @pytest.mark.parametrize("text", ["3", "for the box", "two sofas", "3 m", "a minutely carved box", ""])
 def test_other_words_are_left_unread(text):
     cursor = Cursor(text.split())
-    assert read_duration(cursor, default_s=7) is None
+    assert read_duration(cursor) is None
     assert cursor.at == 0

@@ -64,7 +64,7 @@ def test_sentences_mean_their_steps(text, step):
         ("go to the door. " * (MOST_STEPS + 1), "more than 50 steps"),
         ("move 60 chairs to the door", "more than 50 steps"),
         ("push the chair to the wall and do the same with", "the same with"),
-        ("put the box into the bin", "'into' asks for a place inside.*--llm"),
+        ("put the box into motion", "'into' needs a room or a container.*--llm"),
         ("push the box 2m toward the wall", "distance"),
         ("carry the box to the table with your other hand", "does not plainly choose the hands"),
         ("move the lamp to the sofa if it is dark", "condition"),
@@ -156,7 +156,8 @@ def test_any_jumble_gives_whole_steps_or_a_refusal(parsing):
         for step in steps:
             action = ACTIONS[step.action]
             assert (step.object is not None) == action.has_object, text
-            assert (step.relation is not None) == action.has_destination, text
+            assert action.needs_destination <= (step.relation is not None) <= action.has_destination, text
+            assert not action.relations or step.relation in action.relations, text
             assert len(step.landmarks) == {None: 0, "between": 2}.get(step.relation, 1), text
             assert not {"", "it", "them"} & {step.object, *step.landmarks}, text
     assert parsed > 200

@@ -55,7 +55,7 @@ REFUSALS = {
     "kick the box": "has no destination",
     "polish the box to the door": "takes no destination",
     "heft the box out": "has no destination",
-    "nap by the door": "takes no place",
+    "nap on the bed": "takes no place",
     "nap for 3 minutes": "from 1 to 120 s",
     answer("nap", seconds=0): "from 1 to 120 seconds",
     answer("nap", "box"): "null object",

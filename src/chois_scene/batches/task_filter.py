@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.steps import ACTIONS, MOST_STEPS
+from ..core.steps import MOST_STEPS
 from ..errors import InputError
 from ..language.relations import RELATION_KINDS
 
@@ -19,7 +19,7 @@ GOES_WITH = {
     "walk": ON_THE_FLOOR,
 }
 
-SAMPLED_ACTIONS = tuple(name for name, action in ACTIONS.items() if action.has_destination)
+SAMPLED_ACTIONS = tuple(GOES_WITH)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,16 @@ FAILED_CHECK = 4
 def show_step(steps: list[dict[str, Any]], number: int) -> None:
     step = steps[number]
     landmarks = tuple(step["landmarks"])
-    text = str(Step(step["action"], step["object"], step["relation"], landmarks, seconds=step.get("seconds")))
+    text = str(
+        Step(
+            step["action"],
+            step["object"],
+            step["relation"],
+            landmarks,
+            seconds=step.get("seconds"),
+            level=step.get("level"),
+        )
+    )
     if hands := step.get("hands"):
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:
@@ -43,7 +52,7 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
         start, goal = (", ".join(f"{x:.2f}" for x in step["waypoints"][end][mover]["position"]) for end in (0, -1))
         primitive = f"{step['relation'] or 'at_point'}({', '.join(map(repr, step['landmarks']))})"
         show_step(steps, number)
-        if ACTIONS[step["action"]].has_destination:
+        if ACTIONS[step["action"]].takes_goal:
             print_rows({"Primitive": f"{primitive}: from ({start}) to ({goal})"})
         if step["hold"]:
             print_rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})

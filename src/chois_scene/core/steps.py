@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+MOMENT_S = 2.0
+
 
 @dataclass(frozen=True)
 class Action:
@@ -17,8 +19,21 @@ class Action:
     has_destination: bool = True
     """A relation to landmarks, or a goal."""
     has_duration: bool = False
-    default_seconds: float = 2.0
-    """Its duration, if it has one and none is given."""
+    default_seconds: float | None = MOMENT_S
+    """Its duration, if it has one and none is given. None leaves that to its skill."""
+    relations: tuple[str | None, ...] = ()
+    """The only ones that it takes, the usual one first, and None if it can do without. Empty for any."""
+    lasts: bool = False
+    """Whether it ends in a pose that is kept, so that a duration asked of it is a wait after it."""
+
+    @property
+    def needs_destination(self) -> bool:
+        return self.has_destination and None not in self.relations
+
+    @property
+    def takes_goal(self) -> bool:
+        """Whether a point can stand in for its relation."""
+        return self.has_destination and not self.relations
 
     @property
     def stays_put(self) -> bool:
@@ -63,6 +78,38 @@ ACTIONS = {
         "get hold of",
         "pick up and keep holding, unless it is set down straight afterwards",
         has_destination=False,
+        lasts=True,
+    ),
+    "sit": Action(
+        "sit, sit down, sit back down, take a seat, have a seat, grab a seat, be seated, seat yourself, sit yourself, "
+        "sit yourself down, settle down, rest, relax, take a rest, have a rest",
+        "on a seat, near a table to sit at it (which draws a chair out), or anywhere",
+        has_object=False,
+        relations=("on", "near", None),
+        lasts=True,
+    ),
+    "lie": Action(
+        "lie, lie down, lie back, lay, lay down, recline, stretch out, sleep, go to sleep, take a nap, have a nap",
+        "on a bed or sofa",
+        has_object=False,
+        relations=("on", None),
+        lasts=True,
+    ),
+    "stand": Action(
+        "stand, stand up, stand back up, get up, get back up, rise, arise, get to your feet, rise to your feet",
+        "get up after sitting or lying",
+        has_object=False,
+        has_destination=False,
+        lasts=True,
+    ),
+    "look": Action(
+        "look, gaze, glance, stare, peer, watch, observe, examine, inspect, admire, take a look, have a look, "
+        "look out, look out of, look through, look in, look into, turn to look",
+        "turn the head to a thing",
+        has_object=False,
+        has_duration=True,
+        default_seconds=None,
+        relations=("facing",),
     ),
 }
 MOST_STEPS = 50
@@ -73,6 +120,7 @@ SPEEDS = (0.5, 1.2)
 SLOWLY, QUICKLY = 0.7, 1.2
 HANDS = ("both", "one", "left", "right")
 """With `one`, the planner picks the side."""
+LEVELS = ("top", "middle", "bottom")
 USUAL_HEIGHT_M = 1.72
 """The bundled body's."""
 HEIGHTS_M = (1.5, 1.95)
@@ -90,7 +138,7 @@ class Step:
     object: str | None
     """None for an action that has none, such as a walk."""
     relation: str | None
-    """None if a point is given as the goal instead, or the action has no destination."""
+    """None if a point is given as the goal instead, or the action needs no destination."""
     landmarks: tuple[str, ...]
     speed: float | None = None
     """As a share of the usual pace, if one was asked for."""
@@ -98,12 +146,15 @@ class Step:
     """One of `HANDS`, if they were asked for. Only a step with an object has any."""
     seconds: float | None = None
     """For an action that has a duration."""
+    level: str | None = None
+    """One of `LEVELS`, if a shelf of the landmark was asked for. The relation is then `on`."""
 
     def __str__(self) -> str:
         words = [self.action, repr(self.object)] if self.object else [self.action]
         if self.relation:
-            words += [self.relation, " and ".join(map(repr, self.landmarks))]
-        elif ACTIONS[self.action].has_destination:
+            place = f"on the {self.level} shelf of" if self.level else self.relation
+            words += [place, " and ".join(map(repr, self.landmarks))]
+        elif ACTIONS[self.action].needs_destination:
             words.append("to the goal")
         if self.seconds:
             words.append(f"for {self.seconds:g} s")
@@ -115,7 +166,7 @@ class Step:
             "object": self.object,
             "relation": self.relation,
             "landmarks": list(self.landmarks),
-        } | {name: asked for name in ("hands", "speed", "seconds") if (asked := getattr(self, name))}
+        } | {name: asked for name in ("hands", "speed", "seconds", "level") if (asked := getattr(self, name))}
 
 
 def spelt_hands(given: object) -> str:

@@ -105,7 +105,7 @@ def _flaw(step: Step, may_end_at_goal: bool) -> str | None:
         return f"the action {step.action} has a null relation"
     if not all(0 < len(phrase) <= LONGEST_PHRASE for phrase in (step.object, *step.landmarks) if phrase is not None):
         return f"an object or landmark must have from 1 to {LONGEST_PHRASE} characters"
-    if step.relation is None and action.has_destination and not may_end_at_goal:
+    if step.relation is None and action.needs_destination and not may_end_at_goal:
         return "it needs a relation and a landmark"
     count = RELATION_KINDS[step.relation].landmarks if step.relation else 0
     if len(step.landmarks) != count:

@@ -21,6 +21,11 @@ LEGGED = _set(
 )
 """What a thing can be put under."""
 SURFACES = LEGGED | _set("bookcase bookshelf cabinet dresser countertop worktop ottoman stand rug carpet mat floor")
+SEATS = _set(
+    "chair armchair stool barstool bench sofa couch settee loveseat recliner ottoman pouf pouffe beanbag seat bed"
+)
+TABLES = _set("table desk counter bar island piano")
+"""What a person sits at."""
 CONTAINERS = _set("box crate carton suitcase chest trunk")
 PORTABLE = _set(
     "cup mug glass bowl plate dish bottle jar kettle vase candle book magazine newspaper laptop tablet phone remote "
@@ -71,6 +76,7 @@ THINGS = (FURNITURE | OVERHEAD | ROOMS).union(
         bassinet cradle playpen highboy tallboy chiffonier etagere lectern projector router amplifier amp subwoofer
         dumbbell kettlebell treadmill mannequin globe urn teapot jug pitcher thermos binder folder notebook duffel
         hatstand coatrack dehumidifier extinguisher shredder scanner grill barbecue hammock parasol keg cello harp
+        watch key scissors headphone spoon fork spatula sponge apple banana fruit pen pencil wallet saucepan
         """
     )
 )
@@ -117,7 +123,10 @@ OTHER_VERBS = _set(
     "display model prop bar ground surface stall pump iron"
 )
 """A clause with no verb cannot start with these, though some are things too."""
-_ONE_THING = _set("shelves drawers stairs steps blinds curtains clothes scales canvas atlas lens thermos")
+ONE_THING = _set(
+    "flowers keys scissors headphones shelves drawers stairs steps blinds curtains clothes scales canvas atlas lens "
+    "thermos"
+)
 
 
 def head_of(noun: str) -> str:
@@ -135,7 +144,7 @@ def singular_of(word: str) -> str:
 
 def is_plural(noun: str) -> bool:
     last = noun.split(" of ")[0].rpartition(" ")[2]
-    return last.replace("-", "").isalpha() and len(last) > 2 and last != singular_of(last) and last not in _ONE_THING
+    return last.replace("-", "").isalpha() and len(last) > 2 and last != singular_of(last) and last not in ONE_THING
 
 
 def is_known(word: str) -> bool:

@@ -1,11 +1,17 @@
 """Takes a step's phrase apart for grounding: "another small chair by the door"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..core.steps import Name
+from ..core.steps import Name, Step
+from .lexicon import Lexicon
 from .nouns import QUALITIES
 from .relations import PICKERS, RELATIONS
 
+_LEVELS = Lexicon(
+    top="(top|topmost|upper|uppermost|highest) shelf",
+    middle="(middle|centre|center) shelf",
+    bottom="(bottom|bottommost|lower|lowest) shelf",
+)
 _ARTICLES = ("the", "a", "an")
 
 
@@ -45,6 +51,24 @@ def describe(phrase: str) -> Description:
         start += 1
     other, every = quantifier in ("another", "other"), quantifier == "all"
     return Description(" ".join(words[start:end]), other, every, tuple(words[:start]), relation, landmarks)
+
+
+def split_level(phrase: str) -> tuple[str | None, str]:
+    """The level and the shelving unit, in "top shelf" or "top shelf of bookcase"."""
+    words = phrase.split()
+    level, length = ("", 0) if isinstance(phrase, Name) else _LEVELS.match(words, 0)
+    if not level:
+        return None, phrase
+    rest = words[length:]
+    return level, Common(_bare(rest[1:]) if rest[:1] == ["of"] else " ".join(["shelf", *rest]))
+
+
+def with_level(step: Step) -> Step:
+    """With `level` set, where an object goes to a landmark such as "top shelf"."""
+    if not step.object or step.relation not in ("on", "in", "near"):
+        return step
+    level, unit = split_level(step.landmarks[0])
+    return replace(step, relation="on", landmarks=(unit,), level=level) if level else step
 
 
 def _place(words: list[str]) -> tuple[int, str | None, tuple[str, ...]]:

@@ -84,7 +84,7 @@ def _orders(steps: Sequence[Step], options: Options) -> list[Order]:
         asked = replace(step, speed=step.speed or options.speed, hands=hands if step.object else None)
         orders.append(Order(asked, label=f"Step {number}" if len(steps) > 1 else ""))
     if options.goal:
-        if not ACTIONS[steps[-1].action].has_destination:
+        if not ACTIONS[steps[-1].action].takes_goal:
             raise InputError(
                 f"--goal is where the last step ends, and {steps[-1].action!r} goes nowhere. Leave it out."
             )

@@ -75,6 +75,8 @@ def plan_order(
 ) -> tuple[PlannedStep, list[str]]:
     """The planned step, and warnings. Raises `InputError` or `ImpossibleError`."""
     scene, warnings = referents.scene, []
+    if order.step.action not in SKILLS:
+        raise InputError(f"The person cannot {order.step.action} yet. They can {', '.join(SKILLS)}.")
     _check_free_hands(order.step, state)
     if order.given and ACTIONS[order.step.action].stays_put:
         state = replace(state, stance=state.stance or tuple(order.given.timeline.root[0]))

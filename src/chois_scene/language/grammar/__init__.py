@@ -10,7 +10,7 @@ from textwrap import shorten
 from ...core.steps import ACTIONS, DURATIONS_S, Step, sides_for
 from ...errors import InputError
 from ..lexicon import ParseError
-from ..phrases import Common, describe
+from ..phrases import Common, describe, with_level
 from .clauses import read_clauses
 from .frames import SemanticFrame
 from .ordering import in_order
@@ -18,6 +18,7 @@ from .refusals import respellings
 from .semantics import check_count, frames_of
 from .syntax import Clause, NounPhrase
 from .tokens import tokenise
+from .verbs import POSTURES
 
 LONGEST = 4000
 ADVICE = (
@@ -73,13 +74,13 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
             relation = frame.place.relation if frame.place else None
             moved = phrases.of_object(thing) if thing else None
             hands = frame.clause.hands if thing else None
-            steps.append(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds))
+            steps.append(with_level(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds)))
     _check_hands_used(clauses, steps)
     for step in steps[:-1] if has_goal else steps:
-        if not step.relation and ACTIONS[step.action].has_destination:
+        if not step.relation and ACTIONS[step.action].needs_destination:
             advice = "as --goal is for the last step only" if has_goal else "or give --goal"
             raise ParseError(f"{step.object or step.action!r} has no destination; say where to, {advice}")
-    if has_goal and not ACTIONS[steps[-1].action].has_destination:
+    if has_goal and not ACTIONS[steps[-1].action].takes_goal:
         raise ParseError(f"--goal is where the last step ends, but {steps[-1].action!r} goes nowhere; end with a move")
     return tuple(steps)
 
@@ -109,6 +110,8 @@ def _only_approaches(frame: SemanticFrame, following: SemanticFrame) -> bool:
         return False
     if following.things:
         return str(frame.place.things[0]) == str(following.things[0])
+    if following.action in POSTURES and following.place:
+        return str(frame.place.things[0]) == str(following.place.things[0])
     return following.clause.origin is not None and str(frame.place.things[0]) == str(following.clause.origin)
 
 

@@ -3,9 +3,24 @@
 from dataclasses import dataclass, field, replace
 
 from ..lexicon import ParseError
-from ..nouns import BULKY, CONTAINERS, FIXTURES, FURNITURE, LEGGED, SURFACES, is_known, is_plural, singular_noun
+from ..nouns import (
+    BULKY,
+    CONTAINERS,
+    FIXTURES,
+    FURNITURE,
+    LEGGED,
+    ONE_THING,
+    SEATS,
+    SURFACES,
+    TABLES,
+    is_known,
+    is_plural,
+    singular_noun,
+)
 from ..phrases import describe
+from .frames import SemanticFrame
 from .syntax import NounPhrase, PlacePhrase
+from .verbs import POSTURES
 
 _ON_THE_FLOOR = LEGGED | {"bin", "can"}
 _CARRIERS = ("cart", "trolley", "dolly", "wagon", "pallet", "tray")
@@ -29,7 +44,16 @@ class Discourse:
     meant: NounPhrase | None = None
     """What "it" last stood for as a landmark."""
 
-    def note(self, things: list[NounPhrase], place: PlacePhrase | None) -> None:
+    held: list[NounPhrase] = field(default_factory=list)
+    """What was picked up and is not yet put down."""
+    whereabouts: PlacePhrase | None = None
+    """Where the person last went, as a place to put something down."""
+
+    def note(self, frame: SemanticFrame) -> None:
+        things, place = frame.things, frame.place
+        self.held = [one for one in self.held if one not in things] + (things if frame.keeps_hold else [])
+        if place and frame.action != "look":
+            self.whereabouts = replace(place, relation="near") if frame.action in POSTURES else place
         self.things, self.place, self.walked = things or self.things, place or self.place, not things
         self.placed = things if place else self.placed
         self.handled += [thing for thing in things if thing not in self.handled]
@@ -68,6 +92,8 @@ class Discourse:
                 again = self._again(place.relation, things, gapped)
                 self.meant = _sole_antecedent(again or self._landmarks(place.relation, things, verb, also))
                 landmarks.append(self.meant)
+            elif landmark.noun == "them" and verb == "look":
+                landmarks.append(_sole_antecedent(self._them()))
             elif landmark.noun == "them":
                 landmarks += self._pair(place, things)
             else:
@@ -127,7 +153,7 @@ class Discourse:
             raise ParseError(f"{str(thing)!r} does not say how many; give a number, or say 'all'")
         if is_plural(thing.noun):
             return [replace(thing, determiner="all")]
-        if thing.determiner == "all" and thing.noun != "shelves":
+        if thing.determiner == "all" and thing.noun not in ONE_THING:
             ending = "" if " of " in thing.noun else "es" if thing.noun.endswith(("x", "ch", "sh", "s")) else "s"
             return [replace(thing, noun=(thing.noun + ending).replace("shelfs", "shelves"))]
         again = thing.determiner == "a" and any(one.noun == thing.noun for one in (*self.handled, *beside))
@@ -135,6 +161,8 @@ class Discourse:
 
     def _it(self, verb: str, relation: str) -> NounPhrase:
         """The antecedent of "it" as an object."""
+        if self.held and verb in ("put", "carry", "move"):
+            return _sole_antecedent(self.held)
         landmarks = self.place.things if self.place else ()
         candidates = self.things
         if self.walked and not (self.things and landmarks and landmarks[0].head in FIXTURES):
@@ -148,7 +176,9 @@ class Discourse:
         return _sole_antecedent(candidates)
 
     def _them(self) -> list[NounPhrase]:
-        several = len(self.things) > 1 or any(thing.determiner == "all" for thing in self.things)
+        if len(self.held) > 1:
+            return self.held
+        several = len(self.things) > 1 or any(one.determiner == "all" or one.noun.endswith("s") for one in self.things)
         things = self.things if several else self.handled if len(self.handled) == 2 else []
         if not things:
             raise ParseError("it is unclear which objects 'them' stands for; name them")
@@ -156,6 +186,10 @@ class Discourse:
 
     def _landmarks(self, relation: str, moved: list[NounPhrase], verb: str, also: bool) -> list[NounPhrase]:
         """The candidate antecedents of "it" as a landmark, judged by what could stand on or under what."""
+        recent = [*(self.place.things if self.place else ()), *self.things]
+        seats = [one for one in recent if one.head in (TABLES if relation == "near" else SEATS)]
+        if verb in POSTURES and seats:
+            return seats[:1] if self.walked else seats[-1:]
         in_hand = bool(moved) and moved[0] in self.things and moved[0] not in self.placed
         earlier = self.placed if in_hand else self.things
         things = [thing for thing in earlier if thing not in moved and str(thing) not in map(str, moved)]

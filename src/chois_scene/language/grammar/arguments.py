@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...core.steps import ACTIONS
 from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import SURFACES, is_known, is_plural, is_thing
-from ..relations import RELATIONS
+from ..relations import PICKERS, RELATIONS
 from .durations import read_duration
 from .fillers import CONNECTIVES, REASONS, SMALL_TALK
 from .noun_phrases import read_noun_phrase
@@ -17,6 +17,7 @@ from .verbs import COPULAS, GERUNDS, IN_PLACE, PARTICIPLES, PRESENTS, VERBS
 from .vocabulary import ADVERBS, ENDS, PARTICLES, THERE, TOWARDS, UNSUPPORTED
 
 _LISTING = Lexicon("and [also|then], as well as, (along|together) with, plus")
+_OF_THE_PERSON = ("faces", "looks")
 _UNTIL = ("until", "till")
 _THING_OPENERS = Lexicon("both, each, round (table|stool|rug|chair|mirror|window), back (door|wall|window)")
 _CLAUSE_OPENERS = (CONNECTIVES, REASONS, SMALL_TALK, GERUNDS, PARTICIPLES, PRESENTS, UNSUPPORTED)
@@ -71,6 +72,10 @@ def _read_source(cursor: Cursor, clause: Clause) -> bool:
         cursor.next()
         clause.origin = read_noun_phrase(cursor)
         return True
+    if clause.action == "stand" and not (clause.things or clause.origin) and cursor.sees(PICKERS) == "source":
+        cursor.take(PICKERS)
+        clause.origin = read_noun_phrase(cursor)
+        return True
     start = cursor.at
     if not clause.things or not (source := read_source(cursor, clause.things[-1])):
         return False
@@ -108,7 +113,12 @@ def _read_facing(cursor: Cursor, clause: Clause) -> bool:
     start = cursor.at
     if clause.places and clause.things and cursor.skip(",", "and") and not cursor.sees(VERBS):
         place = read_place(cursor)
-        if place and place.relation == "facing" and cursor.peek() in ENDS and cursor.words[start + 1] != "faces":
+        if (
+            place
+            and place.relation == "facing"
+            and cursor.peek() in ENDS
+            and cursor.words[start + 1] not in _OF_THE_PERSON
+        ):
             if len(clause.places) == 1 and place.words == "facing" and clause.verb not in ("turn", "find", "grab"):
                 clause.places[0] = replace(clause.places[0], role="goal")
             clause.places.append(place)
@@ -152,9 +162,9 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
 
 def _read_seconds(cursor: Cursor, clause: Clause) -> bool:
     action = ACTIONS.get(clause.action)
-    if not action or not action.has_duration or clause.seconds is not None:
+    if not action or not (action.has_duration or action.lasts) or clause.seconds is not None:
         return False
-    clause.seconds = read_duration(cursor, action.default_seconds)
+    clause.seconds = read_duration(cursor)
     return clause.seconds is not None
 
 

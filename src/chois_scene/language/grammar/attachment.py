@@ -7,7 +7,7 @@ place after it modifies the landmark.
 from dataclasses import replace
 
 from ..lexicon import ParseError
-from ..nouns import BULKY, FURNITURE, NEAREST, OVERHEAD
+from ..nouns import BULKY, FURNITURE, NEAREST, OVERHEAD, ROOMS
 from .syntax import Clause, NounPhrase, PlacePhrase
 from .verbs import IN_PLACE, INTRANSITIVE
 
@@ -29,7 +29,7 @@ def attach_places(clause: Clause, locates_object: bool) -> tuple[list[NounPhrase
     if at == len(places):
         return things, None
     goal, modifiers = places[at], places[at + 1 :]
-    if goal.relation == "in" and not goal.things[0].is_room:
+    if goal.relation == "in" and not goal.things[0].is_room and (goal.things[0].head in ROOMS or clause.verb == "walk"):
         raise ParseError(f"{str(goal)!r} is not a room, so cannot be a destination; name something to put it near")
     if modifiers and goal.things[0].is_room and not modifiers[0].things[0].is_room and modifiers[0].role != "modifier":
         # "to the kitchen, by the fridge" ends by the fridge that is in the kitchen
@@ -92,7 +92,7 @@ def _destination(clause: Clause, places: list[PlacePhrase]) -> int:
             and second.things[0].head not in OVERHEAD
         ):
             return 1  # no door is under a bed, so "the box by the door" is
-        if first.relation in ("on", "under"):
+        if first.relation in ("on", "under", "in"):
             if second.relation not in ("on", "facing") and clause.verb in ("put", ""):
                 return 0
         elif second.words in ("by", "near") and first.words not in ("by", "near", "at"):

@@ -7,9 +7,9 @@ from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import FITTED, SURFACES, is_thing
 from .arguments import read_places, read_things
 from .connectives import read_connective, read_connectives
-from .ellipsis import with_implied_clause
 from .fillers import CONNECTIVES, REASONS
 from .hands import assign_hands, without_hands
+from .implied import with_implied_clauses
 from .noun_phrases import read_noun_phrase
 from .place_phrases import read_place
 from .predicates import check_verbless, read_predicate
@@ -32,7 +32,7 @@ from .vocabulary import ENDS, UNSUPPORTED
 _ARTICLES = ("the", "a", "my")
 _GOING = ("move", "moves", "moving", "get", "gets", "getting", "return", "returns", "returning")
 _STANDING = ("stand", "stands", "standing")
-_POSTURES = Lexicon("sit, sits, sitting, sat, rest, rests, resting, lay, lays, laying, perch, perches, leave, leaves")
+_NEVER_ALONE = ("perch", "perches", "leave", "leaves")
 _ACCOMPANIED = Lexicon(
     carry="with, [while] (carrying|holding)", push="[while] pushing", pull="[while] (pulling|dragging)"
 )
@@ -67,7 +67,7 @@ def _clauses_with_spans(cursor: Cursor) -> list[tuple[range, Clause]]:
             cursor.at = start
             raise unexpected(cursor)
         clause.down, clause.back = (word in cursor.words[start : cursor.at] for word in ("down", "back"))
-        clauses += with_implied_clause(clause)
+        clauses += with_implied_clauses(clause)
         spans += [range(start, cursor.at)] * (len(clauses) - len(spans))
 
 
@@ -84,7 +84,8 @@ def _skip_repeated_origin(cursor: Cursor, clause: Clause, earlier: list[Clause])
 
 def _read_body(cursor: Cursor, clause: Clause, after_inflected: bool) -> None:
     returns = cursor.peek() == "back" and clause.join == "and"
-    fronted = None if clause.mood or cursor.sees(VERBS) else read_place(cursor)
+    looks = after_inflected and cursor.sees(PRESENTS) == "look"
+    fronted = None if clause.mood or looks or cursor.sees(VERBS) else read_place(cursor)
     if fronted and not _verb_follows(cursor, clause):  # "and then to the bed"
         clause.join = "then" if returns else clause.join
         clause.places.append(fronted)
@@ -161,16 +162,13 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
                 raise unexpected(cursor, "a place")
             raise ParseError("a walk needs a place, as in 'walk to the door'; to take something along, say 'carry'")
     elif clause.verb in INTRANSITIVE or _is_used_intransitively(cursor, clause):
-        clause.verb = clause.action
-        if cursor.peek() not in ENDS and not cursor.sees_any(CONNECTIVES, REASONS):
-            timed = ACTIONS[clause.action].has_duration and clause.seconds is None
-            raise unexpected(cursor, "a duration, such as '3 seconds'" if timed else "")
+        _read_intransitive(cursor, clause)
     elif len(clause.places) == 1 and cursor.peek() in _ARTICLES and clause.verb in ("put", "carry", "push", "pull"):
         clause.places[0] = replace(clause.places[0], role="goal")  # "put on the shelf the vase"
         read_things(cursor, clause)
     elif clause.verb and (clause.places or clause.there or cursor.peek() in ENDS):
         beside = bool(clause.places) and clause.places[0].relation != "on"
-        if _POSTURES.match([said], 0)[1] or (said in _STANDING and not beside):
+        if said in _NEVER_ALONE or (said in _STANDING and not beside):
             raise ParseError(
                 f"{said!r} with no object is not an action that the person can do; say 'walk to' a place, or name an "
                 "object to put there"
@@ -191,8 +189,24 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
 
 def _is_used_intransitively(cursor: Cursor, clause: Clause) -> bool:
     """Whether a verb of moving stands with no object, and is also the verb of an action that has none."""
-    placed = bool(clause.places or clause.there)
-    return clause.action in INTRANSITIVE and cursor.peek() in ENDS and ACTIONS[clause.action].has_destination == placed
+    if clause.action not in INTRANSITIVE or not _ends(cursor):
+        return False
+    action = ACTIONS[clause.action]
+    return action.has_destination if clause.places or clause.there else not action.needs_destination
+
+
+def _ends(cursor: Cursor) -> bool:
+    return cursor.peek() in ENDS or cursor.sees_any(CONNECTIVES, REASONS)
+
+
+def _read_intransitive(cursor: Cursor, clause: Clause) -> None:
+    clause.verb, action = clause.action, ACTIONS[clause.action]
+    if action.relations and action.needs_destination and not clause.places and not _ends(cursor):  # "watch the tv"
+        clause.places.append(PlacePhrase(str(action.relations[0]), "at", (read_noun_phrase(cursor),), "goal"))
+        read_places(cursor, clause)
+    if not _ends(cursor):
+        timed = action.has_duration and clause.seconds is None and not action.relations
+        raise unexpected(cursor, "a duration, such as '3 seconds'" if timed else "")
 
 
 def _check_no_switch(cursor: Cursor) -> None:

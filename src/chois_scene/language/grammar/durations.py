@@ -2,6 +2,7 @@
 
 import re
 
+from ...core.steps import MOMENT_S
 from ..lexicon import Cursor, Lexicon
 from ..nouns import NUMBERS
 
@@ -22,12 +23,12 @@ _AMOUNT = re.compile(
 )
 
 
-def read_duration(cursor: Cursor, default_s: float) -> float | None:
-    """In seconds, or None if no duration follows. A vague one, such as "a moment", is `default_s`."""
+def read_duration(cursor: Cursor) -> float | None:
+    """In seconds, or None if no duration follows."""
     start = cursor.at
     cursor.take(_LEAD_IN)
     if cursor.take(_VAGUE):
-        return default_s
+        return MOMENT_S
     amounts = []
     while found := _AMOUNT.match(" ".join(cursor.words[cursor.at :])):  # "1 minute and 30 seconds"
         count = float(found["digits"] or _COUNTS.get(found["tens"], 0) + _COUNTS[found["count"]])

@@ -1,11 +1,11 @@
-"""Ellipsis: restores the verb, object or whole clause that is left unsaid."""
+"""Ellipsis: restores the verb or object that is left unsaid."""
 
 from dataclasses import replace
 
 from ..lexicon import ParseError
 from ..nouns import BULKY, FITTED, LEGGED, PORTABLE, ROOMS, SURFACES, is_thing
 from .frames import SemanticFrame
-from .syntax import Clause, NounPhrase, destination_near
+from .syntax import Clause, NounPhrase
 from .verbs import INTRANSITIVE
 
 
@@ -71,31 +71,3 @@ def _is_no_landmark(kind: str, moved: str) -> bool:
     """Whether it is too slight for one, or is furniture of a size with what was moved."""
     alike = {kind, moved} <= LEGGED and (kind in BULKY) == (moved in BULKY)
     return alike or (is_thing(kind) and kind not in (BULKY | SURFACES | FITTED | ROOMS) - {"plant"})
-
-
-def with_implied_clause(clause: Clause) -> list[Clause]:
-    """A walk "from the door to the window" is two walks, and a move "to the desk, facing the tv" ends in a turn."""
-    second = Clause("and", inflected=clause.inflected, speed=clause.speed)
-    if clause.origin:
-        return [
-            replace(clause, places=[destination_near(clause.origin)], there=""),
-            replace(second, verb="walk", places=clause.places, there=clause.there),
-        ]
-    if not _ends_in_a_turn(clause):
-        return [clause]
-    pronoun = NounPhrase("them" if clause.has_several else "it")
-    turn = replace(second, verb="turn", things=[pronoun], places=clause.places[-1:])
-    return [replace(clause, places=clause.places[:-1]), turn]
-
-
-def _ends_in_a_turn(clause: Clause) -> bool:
-    if len(clause.places) < 2 or not clause.things or clause.verb in ("turn", "find", "grab"):
-        return False
-    *earlier, last = clause.places
-    if last.relation != "facing":
-        return False
-    if clause.verb == "put" or any(place.role == "goal" or "against" in place.words for place in earlier):
-        return True
-    if last.words == "to face" or earlier[0].words == "by":  # "move the chair by the window to face the bed"
-        raise ParseError(f"{str(earlier[0])!r} may be where the thing is, or where it goes; say 'that is' or 'to'")
-    return last.role == "goal"

@@ -1,6 +1,6 @@
 """The semantic frame of one action, and the merging of consecutive clauses that describe the same move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core.steps import ACTIONS
 from ..lexicon import ParseError
@@ -27,10 +27,22 @@ class SemanticFrame:
     place: PlacePhrase | None
     gapped: bool = False
     """Whether it borrows the verb of the frame before."""
-    in_hand: bool = False
-    """Whether it ends with a walk, the things not yet put down."""
+    walk: "SemanticFrame | None" = None
+    """The walk that it ends with, if the things are not yet put down."""
     in_place_action: str = ""
     """The action that its verbs mean if it ends up with no destination."""
+
+    @property
+    def in_hand(self) -> bool:
+        return self.walk is not None
+
+    @property
+    def keeps_hold(self) -> bool:
+        return self.in_hand or bool(self.in_place_action and not self.place)
+
+    def unmerged(self) -> "list[SemanticFrame]":
+        """If the walk was not part of a move after all, the taking and the walk."""
+        return [replace(self, place=None, walk=None), self.walk] if self.walk and self.in_place_action else [self]
 
     @property
     def action(self) -> str:
@@ -48,7 +60,7 @@ def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
     if verb == "walk":
         if last.place or not {"grab", "lift", "get"} & set(last.verbs):
             return False
-        last.place, last.in_hand = frame.place, True
+        last.place, last.walk = frame.place, frame
         _merge_manner(last, frame)
         return True
     if frame.things != last.things or (last.place and not _ends_the_move(last, frame)):
@@ -63,7 +75,7 @@ def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
     last.in_place_action = frame.in_place_action if last.in_place_action or last.verbs == ["find"] else ""
     last.clause.seconds = frame.clause.seconds
     last.verbs.append(verb)
-    last.place, last.in_hand = frame.place or last.place, False
+    last.place, last.walk = frame.place or last.place, None
     _merge_manner(last, frame)
     if last.clause.order == "after" and last.clause.join in (".", "then"):
         last.clause.order = "after" if frame.clause.join == "and" else ""  # "after picking up the box, put it ..."

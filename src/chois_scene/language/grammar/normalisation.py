@@ -19,6 +19,11 @@ _CORRECTIONS = Lexicon(
         "approach": "approach to",
         "must": "(must|should) to",
         "after that": "after of (that|this)",
+        "shelf of": "(shelf|level|tier) of (the|a|my|that|this)",
+        "on the top shelf": "(on|onto) top shelf",
+        "get up from the": "get (off|off of) the",
+        "get up from bed": "get out of [the] bed",
+        "lie in bed": "(get|climb) (in|into) [the] bed",
         "until": "(forward|forwards|backward|backwards) (until|till)",
     }
 )

@@ -113,21 +113,23 @@ def _read_modifier(cursor: Cursor, mention: NounPhrase, depth: int, marked: bool
         and cursor.peek() != "into"
         and (not cursor.sees(_GOAL_PREPOSITIONS) or cursor.sees(RELATIONS) in ("left_of", "right_of"))
     ):
-        place = read_relation(cursor, "modifier", depth + 1) or read_room(cursor)
+        place = read_relation(cursor, "modifier", depth + 1) or read_inside(cursor)
     if not place:
         cursor.at = start
     return [place] if place else []
 
 
-def read_room(cursor: Cursor, role: str = "") -> PlacePhrase | None:
-    """Words such as "in the hall" and "into bedroom 2". No other thing can be gone into."""
+def read_inside(cursor: Cursor, role: str = "") -> PlacePhrase | None:
+    """Words such as "in the hall", "into bedroom 2" and "in the basket"."""
     start = cursor.at
-    if cursor.take(INTO) and any(head_of(cursor.peek(k)) in (*ROOMS, "area") for k in range(4)):
+    if cursor.take(INTO) and (cursor.peek() == "it" or any(is_thing(head_of(cursor.peek(k))) for k in range(4))):
         arriving = role == "goal" or cursor.peek(-1) in ("into", "to")
         with suppress(ParseError):
-            room = read_noun_phrase(cursor, MOST_MODIFIERS - 1)
-            if (room.is_room or room.head in ROOMS) and room.count == 1 and room.determiner != "all":
-                return PlacePhrase("in", "into" if arriving else "in", (room,), "goal" if arriving else "room")
+            one = read_noun_phrase(cursor, MOST_MODIFIERS - 1)
+            room = one.is_room or one.head in ROOMS
+            if (room or is_thing(one.head) or one.noun == "it") and one.count == 1 and one.determiner != "all":
+                role = "goal" if arriving else "room" if room else ""
+                return PlacePhrase("in", "into" if arriving else "in", (one,), role)
     cursor.at = start
     return None
 

@@ -4,7 +4,7 @@ from ..lexicon import Cursor, Lexicon
 from ..nouns import STANDING, SURFACES
 from ..relations import PICKERS, RELATIONS
 from .fillers import REASONS
-from .noun_phrases import read_noun_phrase, read_relation, read_room
+from .noun_phrases import read_inside, read_noun_phrase, read_relation
 from .syntax import NounPhrase, PlacePhrase
 from .vocabulary import ARRIVALS, DEGREES, PARTICLES, RESULTS, THERE
 
@@ -41,7 +41,7 @@ def read_place(cursor: Cursor) -> PlacePhrase | None:
         return None
     role = "goal" if _read_particles(cursor) else ""
     if cursor.span(THERE) <= cursor.span(RELATIONS) and (
-        place := read_relation(cursor, role, 0) or read_room(cursor, role)
+        place := read_relation(cursor, role, 0) or read_inside(cursor, role)
     ):
         return place
     cursor.at = start

@@ -11,8 +11,9 @@ from .anaphora import Discourse
 from .attachment import attach_places, locates_object
 from .ellipsis import resolve_ellipsis
 from .frames import SemanticFrame, merge
+from .postures import check_risen_from, draws_out_seat, own_place
 from .syntax import Clause, PlacePhrase
-from .verbs import IN_PLACE, INTRANSITIVE
+from .verbs import IN_PLACE, INTRANSITIVE, POSTURES
 from .vocabulary import ENDS_OF_THINGS, TOWARDS
 
 
@@ -22,6 +23,8 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
     last: SemanticFrame | None = None
     for k, clause in enumerate(clauses):
         if _is_a_pause(clause):
+            if clause.origin:
+                check_risen_from(clause.origin, frames)
             frames.append(_pause(clause, clauses[k + 1 :]))
             continue
         following = next(filterfalse(_is_a_pause, clauses[k + 1 :]), None)
@@ -41,6 +44,10 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
             last and things == last.things and clause.verb == "put"
         ):
             place = _last_place(clause, discourse)
+        if clause.verb in ACTIONS and ACTIONS[clause.verb].relations:
+            place = own_place(clause, place, last)
+        elif things and things == discourse.held and not place and clause.verb == "put" and not _goes_on(last, frames):
+            place = discourse.whereabouts
         verbs = list(last.verbs) if gapped and last and last.things else [clause.verb]
         frame = SemanticFrame(clause, verbs, things, place, gapped)
         if clause.action in IN_PLACE - INTRANSITIVE and not clause.there and not clause.directed:
@@ -49,14 +56,22 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
             frame.place = _facing(place) if place or not following else None
         elif place and place.relation == "on" and place.things[0].is_room and frame.action in ("walk", "push", "pull"):
             frame.place = replace(place, relation="in")  # "out onto the terrace"
-        if not (last and last is frames[-1] and merge(last, frame)):
+        if last and last is frames[-1] and draws_out_seat(last, frame):
+            frames[-1] = frame
+        elif not (last and last is frames[-1] and merge(last, frame)):
             frames.append(frame)
         last = frames[-1]
-        discourse.note(last.things, last.place)
+        discourse.note(last)
         check_count(len(discourse.handled))
+    frames = [part for frame in frames for part in frame.unmerged()]
     for frame in frames:
-        _check_complete(frame, has_goal)
+        _check_complete(frame, has_goal, any(set(frame.things) & set(one.things) for one in frames if one is not frame))
     return frames
+
+
+def _goes_on(last: SemanticFrame | None, frames: list[SemanticFrame]) -> bool:
+    """Whether nothing has come between the picking up of a thing and this clause."""
+    return last is frames[-1] and bool(frames[-1].things)
 
 
 def _is_a_pause(clause: Clause) -> bool:
@@ -66,7 +81,7 @@ def _is_a_pause(clause: Clause) -> bool:
 
 def _pause(clause: Clause, later: list[Clause]) -> SemanticFrame:
     if clause.places:
-        raise ParseError(f"{clause.word!r} takes no place such as {str(clause.places[0])!r}; 'walk to' it first")
+        raise ParseError(f"{clause.word!r} takes no place such as {str(clause.places[0])!r}; say 'sit' or 'walk to'")
     bare = ACTIONS[clause.verb].has_duration and clause.seconds is None and not (clause.inflected or clause.order)
     if bare and later and later[0].join in ("", ",") and not later[0].order:
         raise ParseError(f"{clause.word!r} may be a step or an interjection; say for how long, or leave it out")
@@ -80,7 +95,7 @@ def check_count(steps: int) -> None:
 
 
 def _means_last_place(clause: Clause, gapped: bool, has_goal: bool) -> bool:
-    if clause.there == "there" and not has_goal and clause.verb not in ("grab", "find", *IN_PLACE):
+    if clause.there == "there" and not has_goal and clause.verb not in ("grab", "find", *IN_PLACE, *POSTURES):
         return True
     return gapped and clause.also and not clause.there
 
@@ -114,7 +129,7 @@ def _may_go_on(frame: SemanticFrame, landmark: str) -> bool:
     return fits and landmark in SURFACES and frame.action not in ("push", "pull")
 
 
-def _check_complete(frame: SemanticFrame, has_goal: bool) -> None:
+def _check_complete(frame: SemanticFrame, has_goal: bool, handled_again: bool) -> None:
     if frame.in_hand:
         raise ParseError(f"{str(frame.things[0])!r} is picked up and never put down; say where to 'carry' it")
     if frame.action == "turn":
@@ -133,5 +148,7 @@ def _check_complete(frame: SemanticFrame, has_goal: bool) -> None:
     thing = str(frame.things[0])
     if frame.gapped and not frame.clause.there:
         raise ParseError(f"{thing!r} may be a second landmark or a second object; give it a verb and a destination")
-    if set(frame.verbs) == {"find"} or (set(frame.verbs) == {"grab"} and frame.things[-1].modifiers and not has_goal):
+    if set(frame.verbs) == {"find"} or (
+        set(frame.verbs) == {"grab"} and frame.things[-1].modifiers and not (has_goal or handled_again)
+    ):
         raise ParseError(f"the instruction says to take {thing!r}, but not where to put it; add 'and put it ...'")

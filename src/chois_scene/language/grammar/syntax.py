@@ -103,7 +103,7 @@ class Clause:
     things: list[NounPhrase] = field(default_factory=list)
     places: list[PlacePhrase] = field(default_factory=list)
     origin: NounPhrase | None = None
-    """Where a walk starts."""
+    """Where a walk starts, or what the person gets up from."""
     named_in_reason: str = ""
     """A piece of furniture named in a reason just before it."""
     there: str = ""

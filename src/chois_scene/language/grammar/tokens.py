@@ -120,4 +120,4 @@ def _without_fillers(words: list[str], wrapped: bool) -> list[str]:
 def _is_timed(cursor: Cursor) -> bool:
     """A filler such as "and stay there" is a step after all if a duration follows it."""
     length = cursor.span(FILLERS) if cursor.peek() == "and" and cursor.sees(VERBS, 1) else 0
-    return length > 0 and read_duration(Cursor(cursor.words[cursor.at + length :]), default_s=1) is not None
+    return length > 0 and read_duration(Cursor(cursor.words[cursor.at + length :])) is not None

@@ -5,13 +5,15 @@ from ..lexicon import Lexicon
 
 INTRANSITIVE = {name for name, action in ACTIONS.items() if not action.has_object}
 IN_PLACE = {name for name, action in ACTIONS.items() if not action.has_destination}
+POSTURES = {name for name, action in ACTIONS.items() if None in action.relations}
+"""The actions that rest the person on something, which may go unsaid."""
 CARRYING = ("put", "lift", "grab")
 """The classes that mean `carry`. They differ in whether a following place is where the object is or where it goes."""
 _LISTED = {name: action.verbs for name, action in ACTIONS.items()}
 _CLASSES = {
     **{name: _LISTED[name] for name in sorted(ACTIONS, key=lambda name: name not in IN_PLACE)},
     "put": "put, place, set, stand, leave, drop, drop off, lay, stick, pop, plop, plonk, plunk, deposit, rest, stack, "
-    "stow, stash, store, lower, sit, perch, plump, bung",
+    "stow, stash, store, lower, sit, perch, plump, bung, sit down, lay down, stand up",
     "lift": "take, lift, fetch, hoist, raise, heave, remove",
     "grab": "pick, pick up, grab, collect, retrieve, grasp, grip, seize, hold, take hold of, grab hold of, get hold of",
     "get": "get",
@@ -22,7 +24,8 @@ _CLASSES = {
 """A verb that is in two classes is read as the later, so a move wins over an action in place."""
 _IRREGULAR = (
     "bring brought, take taken took, stand stood, leave left, lay laid, stick stuck, sit sat, hold held, slide slid, "
-    "draw drawn drew, get got gotten, find found, spin spun, swing swung, go gone went, make made, put put, set set"
+    "draw drawn drew, get got gotten, find found, spin spun, swing swung, go gone went, make made, put put, set set, "
+    "rise rose risen, sleep slept, have had has, lie lain"
 )
 
 
@@ -32,7 +35,7 @@ def _inflected(verbs: dict[str, str], *endings: str) -> Lexicon:
 
     def forms(phrase: str) -> str:
         verb, *rest = phrase.split()
-        stems = {verb, verb.removesuffix("e"), verb + verb[-1], verb.replace("rry", "rri")}
+        stems = {verb, verb.removesuffix("e"), verb + verb[-1], verb.replace("rry", "rri"), verb.replace("lie", "ly")}
         spelt = {stem + ending for stem in stems for ending in endings} | set(pasts.get(verb, ()))
         return f"({'|'.join(spelt)}) {' '.join(rest)}"
 
@@ -49,7 +52,7 @@ VERB_FORMS = (VERBS, PARTICIPLES, GERUNDS, PRESENTS)
 ACTION_VERBS = _inflected(_LISTED, "", "ed", "ing", "s", "es")
 """Any form of a verb, with the action that lists it, whatever its class."""
 IDIOMS = Lexicon(
-    "(take|have|grab|get) a (seat|nap|look|break|photo|rest|step|shower|bath|drink|sip|picture|stand), "
+    "(take|have|grab|get) a (break|photo|step|shower|bath|drink|sip|picture|stand), "
     "(put out|roll up|roll out|set off|take apart|take in) (the|a|my|that|this), draw (a|an), set fire"
 )
 SAME = Lexicon(

@@ -62,9 +62,7 @@ _UNSUPPORTED = {
     "asks for two things at once; join the steps with 'then'": "while, whilst, meanwhile, simultaneously, at the same "
     "time",
     "asks for a throw, and objects can only be moved by hand; say 'put'": "throw, toss, chuck, fling, hurl, kick, lob",
-    "asks for a place inside something, and things go only into rooms, or on, under or beside others": (
-        "in, into, inside, within"
-    ),
+    "needs a room or a container, as in 'in the kitchen' or 'into the basket'": "in, into, inside, within",
     "gives a direction and no destination; name a landmark": "away, forward, forwards, backward, backwards, sideways, "
     "left, clockwise, anticlockwise, counterclockwise, north, south, east, west, aside, apart, further, farther",
     "gives a distance or an angle, which cannot be asked for; name a landmark": "(m|cm|mm|ft|meter|meters|metre|metres|"
