@@ -23,7 +23,7 @@ from .manner import Manner
 from .swaying import object_track
 from .takes import CapturedTake
 
-ONE_HAND_TWIST, SIDE_TWIST = 0.22, 0.09
+ONE_HAND_TWIST, SIDE_TWIST = 0.22, 0.03
 """How far the chest turns, in radians: to bring a single working shoulder forward, and at most for a manner's side."""
 LEAD_SHARE = 0.1
 """The leading hand is there at most this share of the reach before the other."""
