@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 from chois_scene import ImpossibleError, load_scene, plan, run
 from chois_scene.scenes.colours import texture_of
+from chois_scene.scenes.movable import why_fixed
 
 CARRY = "carry the chair near the sofa"
 START = (0.8, 1)
@@ -128,11 +129,6 @@ def test_only_the_body_is_called_person(cases, tmp_path):
     [
         ("heavy_washing_machine", "carry the washing machine near the sofa", r"about \d+ kg it is too heavy"),
         ("heavy_german_name", "carry the Kühlschrank near the sofa", r"about \d+ kg it is too heavy"),
-        ("load_hover", "push the coffee table near the sofa", "'vase' stands on it"),
-        ("load_shelf", "push the coffee table near the sofa", "'wine rack' stands on it"),
-        ("load_sunk", "push the coffee table near the sofa", "'vase' stands on it"),
-        ("load_runner", "push the coffee table near the sofa", "'mat' stands on it"),
-        ("load_inside", "carry the box near the sofa", "'vase' is in it"),
         ("glass_near", "carry the box near the sofa", "no way there.*'Glass'"),
         ("pool", "carry the box near the sofa", "no way there"),
     ],
@@ -140,3 +136,23 @@ def test_only_the_body_is_called_person(cases, tmp_path):
 def test_what_nobody_could_do_is_refused(cases, file, instruction, reason):
     with pytest.raises(ImpossibleError, match=reason):
         plan(instruction, scene=cases / f"{file}.glb", start=START)
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "reason"),
+    [
+        ("load_hover", "coffee table", "'vase' stands on it"),
+        ("load_shelf", "coffee table", "'wine rack' stands on it"),
+        ("load_sunk", "coffee table", "'vase' stands on it"),
+        ("load_runner", "coffee table", "'mat' stands on it"),
+        ("load_inside", "box", "'vase' is in it"),
+    ],
+)
+def test_a_load_is_found(cases, file, name, reason):
+    scene = load_scene(cases / f"{file}.glb")
+    assert why_fixed(scene, scene[name]) == reason
+
+
+def test_a_load_that_hovers_is_moved_first(cases):
+    planned = plan("push the coffee table near the sofa", scene=cases / "load_hover.glb", start=START)
+    assert [one.step.object for one in planned.steps] == ["vase", "coffee table"]

@@ -81,7 +81,8 @@ def _replay(source: Path, entry: Entry) -> BatchJob:
     """A job that had no plan ends as it did, so that both batches count the same tasks."""
     if entry.folder is None:
         return BatchJob(entry)
-    plan = source / entry.folder / (PLAN if entry.outcome == "planned" else RECORD)
+    planned = entry.outcome == "planned" or (source / entry.folder / PLAN).exists()
+    plan = source / entry.folder / (PLAN if planned else RECORD)
     return BatchJob(replace(entry, outcome="error", reason=None, folder=None, seconds=0.0), plan=plan)
 
 

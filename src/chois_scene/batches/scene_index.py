@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..geometry.shape import thin
 from ..geometry.transforms import from_stance
 from ..paths import user_path
+from ..planning.clutter import TOPS
 from ..planning.primitives import support_levels
 from ..planning.search.corridors import Stop, floor_plan
 from ..scenes.additions import build, parse_addition, with_free_names
@@ -21,8 +22,6 @@ from ..scenes.scene import Instance, Scene
 
 BUILT_IN = ("lamp", "box", "chair", "stool", "table", "coffee_table", "bin", "plant")
 MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
-TOPS = {"table", "counter", "bed", "sofa", "chest", "cabinet", "nightstand", "bench", "stand", "unit"}
-"""The kinds that things are put on."""
 LANDMARKS = TOPS | {"shelf", "wardrobe", "fridge", "piano", "chair", "stool", "lamp", "plant", "bin", "sink", "cooker"}
 LANDMARKS |= {"fireplace", "bath", "washer", "dishwasher", "beanbag"}
 LEAST_SIDE_M = 0.15

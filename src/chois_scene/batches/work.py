@@ -9,6 +9,7 @@ from random import Random
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from ..core.plan import LeftOut
 from ..errors import ImpossibleError, InputError
 from ..io.destination import Destination
 from ..io.runs.index import HEADER, RUNS, Entry
@@ -128,11 +129,14 @@ def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
     if not job.plan and not _is_of(job, record):
         raise WorkerSetupError(f"{path.parent} holds another task than job {job.entry.job} now has. Delete it.")
     failed = [check for check in record.get("checks", []) if not check["passed"]]
+    faults = ", ".join(f"{one['name']} is {one['value']:.1f} (limit {one['limit']:g})" for one in failed)
+    missed = [f"left out {LeftOut(**one)}" for one in record.get("left_out", [])]
+    whole = "planned" if context.plan_only else "passed"
     return replace(
         job.entry,
         instruction=record["instruction"],
-        outcome="planned" if context.plan_only else "failed_check" if failed else "passed",
-        reason=", ".join(f"{one['name']} is {one['value']:.1f} (limit {one['limit']:g})" for one in failed) or None,
+        outcome="failed_check" if failed else "incomplete" if missed else whole,
+        reason="; ".join(filter(None, [faults, *missed])) or None,
         folder=folder,
         seconds=round(sum(record.get("timings", {}).values()), 3),
         ambiguous=record["parser"].get("ambiguous", job.entry.ambiguous),

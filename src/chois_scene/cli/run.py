@@ -63,3 +63,5 @@ def plan(
         summaries.show_plan(planned.to_json(), FPS)
         if out:
             print_rows({"Wrote": out})
+    summaries.show_left_out(planned.to_json())
+    raise Exit(summaries.FAILED_CHECK if planned.left_out else 0)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.table import Column, Table
 
+from ..core.plan import LeftOut
 from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from .console import plain, print_error, print_json, print_rows, stdout, warn
 
@@ -88,14 +89,19 @@ def show_result(result: "Run", as_json: bool) -> None:
         print_json({"folder": str(result.folder), "passed": result.passed, **result.record})
     else:
         show_run(result.record, result.folder, result.motion.fps)
-    if not result.passed:
-        failed = [check for check in result.record["checks"] if not check["passed"]]
+    show_left_out(result.record)
+    if failed := [check for check in result.record["checks"] if not check["passed"]]:
         where = ", worst in step {}" if len(result.record["steps"]) > 1 else ""
         figures = "; ".join(
             f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g}){where.format(check['step'] + 1)}"
             for check in failed
         )
         print_error(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
+
+
+def show_left_out(plan: dict[str, Any]) -> None:
+    if left_out := plan.get("left_out"):
+        print_error(f"The rest was done, but not {'; '.join(str(LeftOut(**one)) for one in left_out)}.")
 
 
 def show_scene(inventory: dict[str, Any]) -> None:

@@ -26,6 +26,17 @@ class PlannedStep:
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """One of "all the chairs" for which no plan was found."""
+
+    object: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.object!r}: {self.reason}"
+
+
+@dataclass(frozen=True)
 class Plan:
     scene: str
     added: tuple[Addition, ...]
@@ -34,6 +45,7 @@ class Plan:
     """About how the scene was read, and what was taken for what."""
     height_m: float = USUAL_HEIGHT_M
     """The person's."""
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def first_frames(self) -> list[int]:

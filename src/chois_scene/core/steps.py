@@ -38,7 +38,7 @@ class Action:
     @property
     def stays_put(self) -> bool:
         """Such a step depends only on the state that it finds, so it is always planned afresh."""
-        return not (self.has_object or self.has_destination)
+        return not self.has_object and (self.has_duration or not self.has_destination)
 
 
 ACTIONS = {

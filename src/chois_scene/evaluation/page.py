@@ -38,7 +38,7 @@ def page_of(
     environment.filters["base64"] = lambda content: Markup(b64encode(content).decode())
     environment.filters["over_final"] = lambda measures: failures(measures, FINAL_LIMITS)
     sections = {name: ([one for one in tables if one.section == name], plots.get(name, {})) for name in SECTIONS}
-    failed = ("failed_check", "error", "impossible", "refused")
+    failed = ("failed_check", "incomplete", "error", "impossible", "refused")
     return environment.get_template("report.html.jinja").render(
         version=__version__,
         summaries=summaries,

@@ -21,7 +21,7 @@ from .catalogue import RATES
 from .diversity import Signature, signature_of
 from .scoring import JobFiles, Measures, cleanup_movement, score, verdicts
 
-OUTCOMES = ("passed", "failed_check", UNMEASURED, "planned", "refused", "impossible", "error", "damaged")
+OUTCOMES = ("passed", "failed_check", "incomplete", UNMEASURED, "planned", "refused", "impossible", "error", "damaged")
 PATH_FRAMES = 10
 """A path on a map has a point every so many frames."""
 
@@ -100,7 +100,14 @@ def result_of(job: Job, loaded: Scene | str) -> Result:
     tracks = [motion.poses.pelvis, *(poses[:, :3, 3] for poses in motion.tracks.values())]
     paths = tuple(np.vstack([track[::PATH_FRAMES], track[-1:]])[:, :2].astype(np.float32) for track in tracks)
     signature = signature_of(motion.poses.joints[:, : sk.BODY_JOINTS])
-    return Result(_judged(job, measures), measures, sampled, tuple(notes), paths, signature, deepest_frame)
+    job = _judged(job, measures)
+    if opened.record.left_out and "task_success" in measures:  # its motion may be good, but the task is not done
+        measures |= {"task_success": 0.0, "clean_success": 0.0}
+        if job.outcome == "passed":
+            job = replace(
+                job, outcome="incomplete", reason="; ".join(f"left out {one}" for one in opened.record.left_out)
+            )
+    return Result(job, measures, sampled, tuple(notes), paths, signature, deepest_frame)
 
 
 def _judged(job: Job, measures: Measures) -> Job:

@@ -1,7 +1,7 @@
 """What the pipeline is asked for, and that request once it has a plan."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,7 +71,13 @@ class PlannedRequest:
     @property
     def recorded(self) -> RecordedPlan:
         path = str(user_path(self.scene.source).absolute()) if self.scene.sha256 else None
-        more = {"stamp": instruction_stamp(self.instruction, self.plan), "parser": self.parser, "scene_path": path}
+        more: dict[str, Any] = {
+            "stamp": instruction_stamp(self.instruction, self.plan),
+            "parser": self.parser,
+            "scene_path": path,
+        }
+        if self.plan.left_out:
+            more["left_out"] = list(map(asdict, self.plan.left_out))
         return RecordedPlan(**vars(self.plan), made_from=asked_for(self.instruction, self.options, self.scene) | more)
 
     def to_json(self, folder: Path) -> dict[str, Any]:

@@ -61,7 +61,8 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
             except ImpossibleError as error:
                 failure = error
             else:
-                found = Plan(scene.source, added, done.steps, (*scene.warnings, *done.warnings), parsed.plan.height_m)
+                warnings = (*scene.warnings, *done.warnings)
+                found = Plan(scene.source, added, done.steps, warnings, parsed.plan.height_m, done.left_out)
                 instruction = request.saved.instruction_for(found) if request.saved else request.instruction
                 return replace(parsed, instruction=instruction, plan=found, scene=scene, orders=done.orders)
         raise failure

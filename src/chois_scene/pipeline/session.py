@@ -63,10 +63,12 @@ class Session:
                 raise InputError(f"A take has at most {MOST_STEPS} steps. Save this one, or undo some of it.")
             options, after = replace(self._options, add=()), last.plan.steps if last else ()
             new = plan(Request(said, self.scene, options, steps=steps, after=after), progress)
-        warnings = tuple(dict.fromkeys((*(last.plan.warnings if last else ()), *new.plan.warnings)))
+        missed = [f"Could not do {one}." for one in new.plan.left_out]
+        warnings = tuple(dict.fromkeys((*(last.plan.warnings if last else ()), *new.plan.warnings, *missed)))
         if len(new.plan.steps) == self.steps_done:
-            raise ImpossibleError(f"There is nothing to do. {new.plan.warnings[-1]}")
-        whole = replace(new.plan, added=self._added, warnings=warnings)
+            raise ImpossibleError(f"There is nothing to do. {[*new.plan.warnings, *missed][-1]}")
+        left_out = (*(last.plan.left_out if last else ()), *new.plan.left_out)
+        whole = replace(new.plan, added=self._added, warnings=warnings, left_out=left_out)
         return Draft(replace(new, options=self._options, parser=parser, plan=whole), timings)
 
     def perform(self, draft: Draft, progress: Report = silent) -> Replay:

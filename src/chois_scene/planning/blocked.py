@@ -8,8 +8,10 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ..core.plan import PlannedStep
 from ..core.steps import HEIGHTS_M, Step
 from ..errors import ImpossibleError
+from ..scenes.goals import Goal
 from ..scenes.labels import FLOORS
 from ..scenes.scene import Scene
 
@@ -48,12 +50,21 @@ class UnplannableError(ImpossibleError):
 
     def __init__(self, step: Step, scene: Scene, failures: Mapping[str, Blocked]) -> None:
         worst_first = sorted(failures.items(), key=lambda failure: -failure[1].how_far)
-        self.scene = scene
+        self.scene, self.failures = scene, failures
         self.how_far = max((blocked.how_far for blocked in failures.values()), default=HowFar.NOWHERE)
         self.needless = any(blocked.needless for blocked in failures.values())
         self.causes = [_cause(scene, name, blocked) for name, blocked in worst_first[:MOST_EXPLAINED]]
         more = [f"and {len(failures) - MOST_EXPLAINED} more"] if len(failures) > MOST_EXPLAINED else []
         super().__init__(f"Cannot {step}. {'; '.join([*map(str, self.causes), *more])}.")
+
+
+class Prerequisite(ImpossibleError):
+    """A skill raises it to have another step done first, and is then asked again."""
+
+    def __init__(self, step: Step, why: str = "", goal: Goal | None = None, planned: PlannedStep | None = None) -> None:
+        """With `why`, such as "to sit on it", the user is told. `planned` is kept if it fits."""
+        self.step, self.why, self.goal, self.planned = step, why, goal, planned
+        super().__init__(f"The person would first have to {step}.")
 
 
 @dataclass(frozen=True)

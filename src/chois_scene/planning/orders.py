@@ -48,7 +48,9 @@ class Order:
     goal_wins: bool = False
     """Whether the relation gives way if it cannot hold at the goal."""
     optional: bool = False
-    """Whether it is left out if its relation already holds."""
+    """Whether it is one of "all", and so is left out if it is needless or impossible."""
+    deferred: bool = False
+    """Whether it has failed once, and was put after the others of its "all"."""
 
     def settled_by(self, planned: PlannedStep) -> "Order":
         """For planning it again: with the instances that were chosen, and bound to a file's goal and waypoints."""

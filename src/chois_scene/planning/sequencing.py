@@ -3,23 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from jaxtyping import Float
-from numpy import ndarray as Array
 
 from ..core.plan import PlannedStep
-from ..core.steps import ACTIONS, MOST_STEPS, Name
+from ..core.steps import ACTIONS, Name
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError, prefixed
-from ..language.grounding.mentions import Mention
-from ..language.grounding.referents import Referents, one_for_each
+from ..language.grounding.referents import Referents
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
+from .advancing import PartialPlan, advance
 from .blocked import HowFar, UnplannableError
+from .clutter import Circles, way_of
 from .orders import Order, plan_order
 from .search.corridors import floor_plan
 from .search.person import Person
@@ -27,25 +26,7 @@ from .task import PlannerConfig
 
 RETRIES = 2
 """How often earlier steps are planned again for the sake of one later step."""
-PASSAGE_M = 0.42
-"""Half the width of the way that is kept free for a later step."""
 ELSEWHERE_M = 0.45
-Circles = Float[Array, "circles 3"]
-"""x, y and radius."""
-
-
-@dataclass(frozen=True)
-class PartialPlan:
-    """After some of the steps."""
-
-    scene: Scene
-    state: WorldState
-    pending: tuple[Order, ...]
-    steps: tuple[PlannedStep, ...] = ()
-    orders: tuple[Order, ...] = ()
-    """What each of the `steps` must keep to if it is planned again."""
-    mentions: tuple[Mention, ...] = ()
-    warnings: tuple[str, ...] = ()
 
 
 def plan_steps(
@@ -64,7 +45,7 @@ def plan_steps(
         first = plan_steps(moving[:1], scene, state, config, rng).steps[0]  # an opening wait is where this starts
         state = replace(state, stance=tuple(first.timeline.root[0]))
     stack, kept_clear = [PartialPlan(scene, state, tuple(orders))], defaultdict[int, list[Circles]](list)
-    failures, retries = dict[int, ImpossibleError](), Counter[int]()
+    failures, retries = dict[int, tuple[list[PartialPlan], UnplannableError]](), Counter[int]()
     while stack[-1].pending:
         so_far, depth = stack[-1], len(stack) - 1
         report("Planning", len(so_far.steps), len(so_far.steps) + len(so_far.pending))
@@ -73,21 +54,29 @@ def plan_steps(
         careful = replace(config, kept_clear=np.vstack([config.kept_clear, *kept_clear[depth]]), quick=quick)
         try:
             with prefixed(so_far.pending[0].label):
-                stack.append(_advance(so_far, careful, rng))
+                stack.append(advance(so_far, careful, rng))
         except UnplannableError as error:
             if kept_clear[depth]:  # it cannot give so much room, and others may give enough
                 kept_clear[depth].pop()
                 continue
-            failures.setdefault(depth, error)
+            failures.setdefault(depth, (stack.copy(), error))
             retries[depth] += 1
             hopeless = error.how_far == HowFar.NOWHERE or retries[depth] > RETRIES
             blamed = {} if hopeless else _blame(stack, error, config, rng)
             if not blamed:
-                raise failures[max(failures)] from None
+                stack, error = failures[max(failures)]
+                if not stack[-1].pending[0].optional:
+                    raise error from None
+                stack.append(stack[-1].leaving_out(error))
+                for record in (kept_clear, failures, retries):
+                    record.clear()
+                continue
             for earlier, way in blamed.items():
                 kept_clear[earlier] += [where_it_ended(stack[earlier + 1].steps[-1]), *way]
             del stack[min(blamed) + 1 :]
     if not stack[-1].steps:
+        if stack[-1].left_out:
+            raise ImpossibleError(f"None of them can be done. {'; '.join(map(str, stack[-1].left_out))}.")
         raise ImpossibleError(f"There is nothing to do. {' '.join(stack[-1].warnings)}")
     return stack[-1]
 
@@ -103,32 +92,6 @@ def _check_start(scene: Scene, start: tuple[float, ...], person: Person) -> None
         nearest = free[np.linalg.norm(free - start[:2], axis=1).argsort()[:1]]
         hint = "".join(f" The nearest open floor is at {x:.2f},{y:.2f}." for x, y in nearest)
         raise InputError(f"A person cannot stand at the start {start[0]:g},{start[1]:g}.{hint}")
-
-
-def _advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
-    order, pending = so_far.pending[0], so_far.pending[1:]
-    if each := one_for_each(order.step, so_far.scene):
-        if len(so_far.steps) + len(each) + len(pending) > MOST_STEPS:
-            raise InputError(f"With {len(each)} for {order.step.object!r}, there are more than {MOST_STEPS} steps.")
-        return replace(so_far, pending=(*(replace(order, step=step, optional=True) for step in each), *pending))
-
-    referents = Referents(order.step, so_far.scene, so_far.mentions)
-    try:
-        planned, notes = plan_order(order, referents, so_far.state, config, rng)
-    except UnplannableError as error:
-        if not (order.optional and error.needless):
-            raise
-        return replace(so_far, pending=pending, warnings=(*so_far.warnings, f"Left out {error.causes[0]}."))
-    state = so_far.state.after(planned.timeline)
-    return PartialPlan(
-        so_far.scene.at(state),
-        state,
-        pending,
-        (*so_far.steps, planned),
-        (*so_far.orders, order.settled_by(planned)),
-        referents.mentions(planned.step),
-        (*so_far.warnings, *(f"{order.label}: {note}." for note in notes), *referents.notes(planned.step)),
-    )
 
 
 def _blame(
@@ -147,7 +110,7 @@ def _blame(
         cleared = replace(scene, instances=tuple(one for one in scene.instances if one not in others))
         with suppress(ImpossibleError, InputError):
             wanted = plan_order(order, Referents(step, cleared), so_far.state, replace(config, quick=True), rng)[0]
-            ways = {k: _way_of(wanted) + [0, 0, one.shape.radius_m] for one, k in others.items()}
+            ways = {k: way_of(wanted) + [0, 0, one.shape.radius_m] for one, k in others.items()}
             if inside := {k: [ways[k]] for one, k in others.items() if _within(one, ways[k])}:
                 return inside
         if beside := {k: list[Circles]() for one, k in others.items() if one.name in error.causes[0].blockers}:
@@ -160,13 +123,6 @@ def _blame(
 def _stranded(so_far: PartialPlan, person: Person) -> bool:
     stance = so_far.state.stance
     return bool(stance and person.walking.slack(Space.of(so_far.scene), np.array(stance)) < 0)
-
-
-def _way_of(planned: PlannedStep) -> Circles:
-    timeline = planned.timeline
-    tracks = [(path, timeline.entities[name].shape.radius_m + 0.1) for name, path in timeline.paths.items()]
-    tracks.insert(0, (timeline.root, PASSAGE_M))
-    return np.vstack([np.insert(track[::5, :2], 2, radius, axis=1) for track, radius in tracks])
 
 
 def _within(thing: Instance, circles: Circles) -> bool:

@@ -15,7 +15,13 @@ from . import markup
 from .playback import Playback
 from .player import Player, set_value
 
-TAGS = {"passed": "", UNMEASURED: "", "failed_check": " (failed a check)", "damaged": " (damaged)"}
+TAGS = {
+    "passed": "",
+    UNMEASURED: "",
+    "failed_check": " (failed a check)",
+    "incomplete": " (incomplete)",
+    "damaged": " (damaged)",
+}
 """By the outcomes that leave a motion."""
 MOST_OPTIONS = 200
 """A longer menu is slow to open, so it holds only so many runs round the chosen one."""

@@ -240,5 +240,6 @@ class PlanFile(_Fields):
     """The plan's folder when it was written. Files that have moved with it are found by this."""
     parser: JsonValue = None
     warnings: JsonValue = None
+    left_out: JsonValue = None
     comment: JsonValue = None
     json_schema: str | None = Field(None, alias="$schema")

@@ -146,7 +146,7 @@ def _batch(name: str, path: Path) -> Folder:
 
 
 def _of_entry(batch: Path, entry: Entry) -> Job:
-    job = Job(entry.job, UNMEASURED if entry.outcome in ("passed", "failed_check") else entry.outcome)
+    job = Job(entry.job, UNMEASURED if entry.outcome in ("passed", "failed_check", "incomplete") else entry.outcome)
     try:
         job = replace(job, instruction=str(entry.instruction), scene=str(entry.scene), task=str(entry.task))
         job = replace(job, storey=int(entry.storey), seed=int(entry.seed), seconds=round(1000 * entry.seconds) / 1000)
@@ -168,8 +168,8 @@ def _with_record(job: Job, classes: dict[str, str]) -> Job:
     if job.task is None:
         job = replace(job, instruction=record.instruction, scene=record.scene, storey=record.options.storey)
         job = replace(job, seed=record.seed, seconds=sum(record.timings.values()) or None)
-        if not (folder / RECORD).exists() and not (folder / TRACKS).exists():
-            job = replace(job, outcome="planned")
+    if (job.task is None or record.left_out) and not (folder / RECORD).exists() and not (folder / TRACKS).exists():
+        job = replace(job, outcome="planned")
     if not record.steps:
         reasons = "; ".join(str(cause.get("reason")) for cause in record.blocked)
         return replace(job, outcome="impossible" if reasons else "damaged", reason=reasons or "The plan has no steps.")

@@ -12,7 +12,7 @@ FORMAT = 1
 HEADER, INDEX, RUNS = "batch.json", "index.jsonl", "runs"
 DISCARDED = "discarded.jsonl"
 """Laid out like the index: the tasks that `populate` drew and found no plan for."""
-OUTCOMES = ("passed", "failed_check", "planned", "refused", "impossible", "error")
+OUTCOMES = ("passed", "failed_check", "incomplete", "planned", "refused", "impossible", "error")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from numpy import ndarray as Array
 from pydantic import AliasPath, BaseModel, Field, ValidationError, model_validator
 
 from ...body.body import Shaping
+from ...core.plan import LeftOut
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
 from ..plans.schema import Added, Pose, StoredOptions, Waypoint
@@ -81,6 +82,7 @@ class Record(BaseModel, allow_inf_nan=False):
     seams: tuple[int, ...] | None = None
     timings: dict[str, float] = {}
     blocked: list[dict[str, Any]] = []
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def spans(self) -> list[slice]:

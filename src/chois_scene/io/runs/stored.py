@@ -58,7 +58,8 @@ class Run:
 
     @property
     def passed(self) -> bool:
-        return all(check["passed"] for check in self.record["checks"])
+        """Whether every check passed, and nothing of "all the chairs" was left out."""
+        return all(check["passed"] for check in self.record["checks"]) and not self.record.get("left_out")
 
     def __repr__(self) -> str:
         return f"<Run {str(self.folder)!r}: {len(self.motion.joints)} frames, passed={self.passed}>"

@@ -1,0 +1,165 @@
+"""Plans the next order, with any steps that must come before it: a skill's prerequisite, or clutter moved aside."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..core.plan import LeftOut, PlannedStep
+from ..core.steps import MOST_STEPS, Name, Step
+from ..core.world import WorldState
+from ..errors import ImpossibleError, InputError
+from ..language.grounding.mentions import Mention
+from ..language.grounding.referents import Referents, one_for_each
+from ..scenes.scene import Scene
+from .blocked import Prerequisite, UnplannableError
+from .clutter import Clutter, clutter_for, way_of, ways_aside
+from .orders import Order, plan_order
+from .task import PlannerConfig
+
+MOST_PREREQUISITES = 3
+"""Of one step, one after another."""
+
+
+@dataclass(frozen=True)
+class PartialPlan:
+    """After some of the steps."""
+
+    scene: Scene
+    state: WorldState
+    pending: tuple[Order, ...]
+    steps: tuple[PlannedStep, ...] = ()
+    orders: tuple[Order, ...] = ()
+    """What each of the `steps` must keep to if it is planned again."""
+    mentions: tuple[Mention, ...] = ()
+    warnings: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+
+    def noting(self, order: Order, note: str) -> "PartialPlan":
+        return replace(self, warnings=(*self.warnings, f"{order.label}: {note}." if order.label else f"{note}."))
+
+    def leaving_out(self, error: UnplannableError) -> "PartialPlan":
+        """Without the next order, which is one of "all"."""
+        rest, name = replace(self, pending=self.pending[1:]), str(self.pending[0].step.object)
+        if error.needless:
+            return replace(rest, warnings=(*self.warnings, f"Left out {error.causes[0]}."))
+        return replace(rest, left_out=(*self.left_out, LeftOut(name, str(error.causes[0]).removeprefix(f"{name!r}: "))))
+
+
+def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
+    """Raises `InputError` or `ImpossibleError`."""
+    order, pending = so_far.pending[0], so_far.pending[1:]
+    if each := one_for_each(order.step, so_far.scene):
+        if len(so_far.steps) + len(each) + len(pending) > MOST_STEPS:
+            raise InputError(f"With {len(each)} for {order.step.object!r}, there are more than {MOST_STEPS} steps.")
+        return replace(so_far, pending=(*(replace(order, step=step, optional=True) for step in each), *pending))
+
+    # Another of "all" may be what is in the way, so each gets a quick try before any gets a slow one.
+    alike = sum(one.optional and one.label == order.label for one in pending)
+    defers = order.optional and alike > 0 and not order.deferred
+    try:
+        done = _with_prerequisites(so_far, order, replace(config, quick=config.quick or defers), rng)
+    except UnplannableError as error:
+        if order.optional and error.needless:
+            return so_far.leaving_out(error)
+        if not defers:
+            raise
+        return replace(so_far, pending=(*pending[:alike], replace(order, deferred=True), *pending[alike:]))
+    if len(done.steps) + len(pending) > MOST_STEPS:
+        raise InputError(f"With what must be moved first, there are more than {MOST_STEPS} steps. Ask for less.")
+    return replace(done, pending=pending)
+
+
+def _with_prerequisites(
+    so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.random.Generator, clears: bool = True
+) -> PartialPlan:
+    attempt = _with_clutter_moved if clears else _done
+    for _ in range(MOST_PREREQUISITES):
+        try:
+            return attempt(so_far, order, config, rng)
+        except Prerequisite as first:
+            step = replace(first.step, speed=first.step.speed or order.step.speed)
+            before = Order(step, first.goal, label=order.label, given=first.planned)
+            so_far = _with_prerequisites(so_far, before, config, rng, clears=False)
+            if first.why:
+                what = f"{step.object!r} is moved" if step.object else f"The person has to {step.action}"
+                so_far = so_far.noting(order, f"{what} first, {first.why}")
+    return attempt(so_far, order, config, rng)
+
+
+def _with_clutter_moved(
+    so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.random.Generator
+) -> PartialPlan:
+    try:
+        return _done(so_far, order, config, rng)
+    except UnplannableError as error:
+        if error.needless or order.given or so_far.state.held:
+            raise
+        step = Referents(order.step, so_far.scene, so_far.mentions).step
+        trial = partial(_trial, order, so_far.state, replace(config, quick=True), rng)
+        for clutter in clutter_for(step, error, trial, loads_only=config.quick):
+            try:
+                cleared = _cleared(so_far, order, clutter, config, rng)
+            except ImpossibleError as stuck:
+                error.args = (f"{error} {stuck}",)
+                continue
+            with suppress(ImpossibleError):
+                chosen = replace(order.step, object=clutter.planned.step.object and Name(clutter.planned.step.object))
+                return _with_prerequisites(cleared, replace(order, step=chosen), config, rng, clears=False)
+        raise
+
+
+def _trial(
+    order: Order, state: WorldState, config: PlannerConfig, rng: np.random.Generator, step: Step, scene: Scene
+) -> PlannedStep | None:
+    with suppress(ImpossibleError, InputError):
+        return plan_order(order, Referents(step, scene), state, config, rng)[0]
+    return None
+
+
+def _cleared(
+    so_far: PartialPlan, order: Order, clutter: Clutter, config: PlannerConfig, rng: np.random.Generator
+) -> PartialPlan:
+    """With all of the clutter moved, in whichever order works. Raises `ImpossibleError`."""
+    waiting = list(clutter.things)
+    while waiting:
+        for name in waiting:
+            try:
+                so_far = _moved_aside(so_far, order, name, clutter, config, rng)
+                break
+            except ImpossibleError:
+                if name == waiting[-1]:
+                    raise
+        so_far = so_far.noting(order, f"{name!r} is moved first, since {clutter.things[name]}")
+        waiting.remove(name)
+    return so_far
+
+
+def _moved_aside(
+    so_far: PartialPlan, order: Order, name: str, clutter: Clutter, config: PlannerConfig, rng: np.random.Generator
+) -> PartialPlan:
+    way, why = way_of(clutter.planned) + [0, 0, so_far.scene[name].shape.radius_m], f"{name!r}: there is no room for it"
+    for step, goal in ways_aside(so_far.scene, name, clutter):
+        aside = Order(replace(step, speed=order.step.speed), goal, label=order.label)
+        try:
+            moved = _with_prerequisites(so_far, aside, replace(config, quick=True, kept_clear=way[:0]), rng)
+            return replace(moved, mentions=so_far.mentions)
+        except UnplannableError as error:
+            why = str(error.causes[0])
+    raise ImpossibleError(f"Nor can that be moved out of the way first. {why}.")
+
+
+def _done(so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
+    referents = Referents(order.step, so_far.scene, so_far.mentions)
+    planned, notes = plan_order(order, referents, so_far.state, config, rng)
+    state = so_far.state.after(planned.timeline)
+    return replace(
+        so_far,
+        scene=so_far.scene.at(state),
+        state=state,
+        steps=(*so_far.steps, planned),
+        orders=(*so_far.orders, order.settled_by(planned)),
+        mentions=referents.mentions(planned.step),
+        warnings=(*so_far.warnings, *(f"{order.label}: {note}." for note in notes), *referents.notes(planned.step)),
+    )

@@ -1,0 +1,170 @@
+"""What keeps a step from being done and could be moved first, and where to put it."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+from scipy.spatial import cKDTree
+
+from ..core.plan import PlannedStep
+from ..core.steps import Name, Step
+from ..geometry.shape import thin
+from ..geometry.transforms import placed
+from ..scenes.goals import Goal, GoalRegion
+from ..scenes.labels import BUILDING
+from ..scenes.movable import on_floor, why_fixed, why_never_moved, why_not_lifted
+from ..scenes.rooms import rooms_holding
+from ..scenes.scene import Instance, Moved, Scene
+from ..scenes.space import Space
+from ..scenes.support import supports_in
+from .blocked import HowFar, UnplannableError
+from .primitives import TargetQuery, propose
+
+MOST_MOVED = 6
+"""For the sake of one step."""
+OBJECTS_TRIED, PLACES_TRIED = 2, 3
+NEAR_M = 0.9
+"""What may be in the way is looked for this near to the object, and to where the attempt failed."""
+PERSON_M, OBJECT_M = 0.3, 0.08
+"""A thing is in the way if it comes this near to the person's middle, or to the object's surface."""
+PASSAGE_M = 0.42
+"""Half the width of the way that is kept free for a later step."""
+SOFT_M = 2.0
+"""A table is worth this much more of a walk than a bed or a sofa."""
+TOPS = {"table", "counter", "bed", "sofa", "chest", "cabinet", "nightstand", "bench", "stand", "unit"}
+"""The kinds that things are put on."""
+Circles = Float[Array, "circles 3"]
+"""x, y and radius."""
+Trial = Callable[[Step, Scene], PlannedStep | None]
+"""Plans a step in another scene, if it can be done there."""
+
+
+@dataclass(frozen=True)
+class Clutter:
+    things: dict[str, str]
+    """Why each must go, by name, from the top down."""
+    planned: PlannedStep
+    """The step as it would be without them."""
+
+
+def clutter_for(step: Step, error: UnplannableError, trial: Trial, loads_only: bool) -> Iterator[Clutter]:
+    """For each object that the step may mean, few things whose removal lets it be done.
+
+    What an earlier step has moved stays, since the user asked for it to be there.
+    """
+    scene, hopeful = error.scene, []
+    for name, blocked in error.failures.items():
+        thing = scene[name] if name and step.object else None
+        loads = _loads(scene, thing) if thing and why_fixed(scene, thing) else {}
+        stuck = blocked.where is not None or blocked.how_far > HowFar.NOWHERE
+        if thing and why_never_moved(scene, thing):
+            continue
+        if (loads or (stuck and not loads_only)) and _may_go(scene, loads):
+            hopeful.append((thing, loads, blocked.where))
+    for thing, loads, where in sorted(hopeful, key=lambda one: len(one[1]))[:OBJECTS_TRIED]:
+        own = replace(step, object=Name(thing.name)) if thing else step
+        if loads and (planned := trial(own, _without(scene, loads))):
+            yield Clutter(loads, planned)
+        elif not loads_only and (found := _blockers(own, scene, loads, _neighbours(scene, thing, where), trial)):
+            yield found
+
+
+def _loads(scene: Scene, thing: Instance) -> dict[str, str]:
+    """What rests on it, and on those things in turn, from the top down."""
+    found, waiting = dict[str, str](), [thing]
+    while waiting:
+        below = waiting.pop()
+        for load, _ in supports_in(scene).loads(below):
+            if load is not thing and load.name not in found and load.kind not in BUILDING:
+                found[load.name] = f"it rests on {below.name!r}"
+                waiting.append(load)
+    return dict(reversed(found.items()))
+
+
+def _may_go(scene: Scene, names: Collection[str]) -> bool:
+    things = [scene[name] for name in names]
+    return len(things) <= MOST_MOVED and not any(
+        isinstance(one, Moved) or why_never_moved(scene, one) for one in things
+    )
+
+
+def _without(scene: Scene, names: Collection[str]) -> Scene:
+    return replace(
+        scene, instances=tuple(one for one in scene.instances if one.name not in names), first=scene.first or scene
+    )
+
+
+def _neighbours(scene: Scene, thing: Instance | None, where: Array | None) -> list[Instance]:
+    """The furniture that could be moved, round the object and round the place where the attempt failed."""
+    boxes = [*([thing.bounds[:, :2]] if thing else []), *([] if where is None else [where[[[0, 1], [0, 1]]]])]
+    near = [one for one in scene.storey if any(_gap(one.bounds[:, :2], box) < NEAR_M for box in boxes)]
+    near = [one for one in near if one is not thing and on_floor(scene, one) and one.kind not in BUILDING]
+    return [one for one in near if _may_go(scene, [one.name, *_loads(scene, one)])]
+
+
+def _blockers(step: Step, scene: Scene, loads: dict[str, str], near: list[Instance], trial: Trial) -> Clutter | None:
+    """Takes all of `near` away, and puts back those that the step then does not need gone."""
+
+    def planned_without(things: list[Instance]) -> PlannedStep | None:
+        gone = [name for one in things for name in (one.name, *_loads(scene, one))]
+        return trial(step, _without(scene, [*loads, *gone]))
+
+    if not near or not (planned := planned_without(near)):
+        return None
+    needed = [one for one in near if _is_in_the_way(one, planned)]
+    if not needed or len(needed) + len(loads) > MOST_MOVED + 2:
+        return None
+    for thing in sorted(needed, key=lambda one: -one.size.prod()) if needed[1:] or loads else ():
+        fewer = [one for one in needed if one is not thing]
+        if fewer and (other := planned_without(fewer)):
+            needed, planned = fewer, other
+    things = {one.name: "it is in the way" for one in needed} | loads
+    return Clutter(things, planned) if len(things) <= MOST_MOVED else None
+
+
+def _is_in_the_way(thing: Instance, planned: PlannedStep) -> bool:
+    timeline = planned.timeline
+    if cKDTree(timeline.root[::3, :2]).query(thin(thing.points[:, :2], 0.04))[0].min() < PERSON_M:
+        return True
+    for name, path in timeline.paths.items():
+        points = thin(timeline.entities[name].shape.points, 0.06)
+        if any(thing.cloud.touches(placed(points, pose), OBJECT_M).any() for pose in path[::8]):
+            return True
+    return False
+
+
+def way_of(planned: PlannedStep) -> Circles:
+    timeline = planned.timeline
+    tracks = [(path, timeline.entities[name].shape.radius_m + 0.1) for name, path in timeline.paths.items()]
+    tracks.insert(0, (timeline.root, PASSAGE_M))
+    return np.vstack([np.insert(track[::5, :2], 2, radius, axis=1) for track, radius in tracks])
+
+
+def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step, Goal | None]]:
+    """Steps that take a thing out of the way, best first. What stood on something goes onto something."""
+    thing, spared = scene[name], {clutter.planned.step.object, *clutter.things}
+    rooms = rooms_holding(scene, thing)
+    if not on_floor(scene, thing) and not why_not_lifted(scene, thing):
+        tops = [one for one in scene.storey if one.kind in TOPS and one.name not in spared]
+        gaps = {one: _gap(one.bounds, thing.bounds) for one in tops if rooms_holding(scene, one) == rooms}
+        gaps = {one: gap + SOFT_M * (one.kind in ("bed", "sofa")) for one, gap in gaps.items()}
+        for top in sorted(gaps, key=gaps.__getitem__)[:PLACES_TRIED]:
+            yield Step("carry", Name(name), "on", (Name(top.name),)), None
+    for room in rooms[:1]:
+        region = GoalRegion(scene, thing, "in", (room,))
+        query = TargetQuery(region, Space.of(scene, without=thing), thing.shape, thing.pose[3:], thing.position[:2])
+        targets = propose(query, way_of(clutter.planned) + [0, 0, thing.shape.radius_m])
+        spots = targets.poses[
+            (targets.costs + 3 * np.linalg.norm(targets.poses[:, :2] - query.anchor, axis=1)).argsort()
+        ]
+        for _ in range(PLACES_TRIED):
+            if len(spots):
+                yield Step("move", Name(name), "in", (Name(room.name),)), Goal((spots[0, 0], spots[0, 1]))
+                spots = spots[np.linalg.norm(spots[:, :2] - spots[0, :2], axis=1) > 0.6]
+
+
+def _gap(first: Float[Array, "2 n"], second: Float[Array, "2 n"]) -> float:
+    """Between bounding boxes."""
+    return float(np.linalg.norm(np.maximum(first[0] - second[1], second[0] - first[1]).clip(0)))

@@ -1,0 +1,87 @@
+"""What stands on the object or in its way is moved first, and "all" does as many as it can."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from chois_scene import ImpossibleError, load_run, plan
+from chois_scene.core.steps import Name, Step
+from chois_scene.geometry.transforms import placed, rigid
+from chois_scene.io.runs.index import read_index
+from chois_scene.planning.blocked import Prerequisite
+from chois_scene.planning.skills.table import SKILLS
+
+HEAVY = "heavy=lamp,mass=300"
+
+
+def changed(scene, name, rise_m=0.0, **fields):
+    one = replace(scene[name].transformed(rigid(np.eye(3), np.array([0, 0, rise_m]))), **fields)
+    return replace(scene, instances=tuple(one if other.name == name else other for other in scene.instances))
+
+
+@pytest.fixture(scope="module")
+def laden(room):
+    scene = room(coffee_table=(2.5, 2), box=(2.5, 2), table=(1, 3.3), sofa=(6.4, 2, 180))
+    return changed(scene, "box", scene["coffee_table"].bounds[1, 2])
+
+
+def test_what_stands_on_the_object_is_put_on_something_else_first(laden):
+    planned = plan("push the coffee table to the sofa", scene=laden)
+    first, second = (one.step for one in planned.steps)
+    assert (first.object, first.relation, first.landmarks, second.object) == ("box", "on", ("table",), "coffee_table")
+    assert "'box' is moved first, since it rests on 'coffee_table'." in planned.warnings
+    assert len(plan(plan=planned, scene=laden).steps) == 2
+
+
+def test_a_load_that_cannot_be_moved_is_still_the_reason(laden):
+    with pytest.raises(ImpossibleError, match="'box' stands on it"):
+        plan("push the coffee table to the sofa", scene=changed(laden, "box", given_mass_kg=60.0))
+
+
+def test_only_what_blocks_the_doorway_is_moved_and_it_ends_off_the_way(room):
+    scene = room(door_m=0.9, chair=(3.3, 2, 180), stool=(2.9, 0.9), sofa=(6.4, 2, 180))
+    planned = plan("walk to the sofa", scene=scene, start=(0.7, 2))
+    assert [one.step.object for one in planned.steps] == ["chair", None]
+    assert "'chair' is moved first, since it is in the way." in planned.warnings
+    chair = placed(scene["chair"].shape.points, planned.steps[0].end)[::20, :2]
+    assert np.linalg.norm(planned.steps[1].timeline.root[:, None, :2] - chair, axis=2).min() > 0.18
+
+
+def test_a_skill_may_ask_for_a_step_before_its_own(room, monkeypatch):
+    def wait_by_the_sofa(task):
+        if task.state.stance[0] < 4:
+            raise Prerequisite(Step("walk", None, "near", (Name("sofa"),)), "to be seen")
+        return wait(task)
+
+    wait = SKILLS["wait"]
+    monkeypatch.setitem(SKILLS, "wait", wait_by_the_sofa)
+    planned = plan("wait", scene=room(sofa=(6.4, 2, 180)), start=(1, 2))
+    assert [one.step.action for one in planned.steps] == ["walk", "wait"]
+    assert planned.warnings == ("The person has to walk first, to be seen.",)
+
+
+def test_all_names_what_cannot_be_done_and_does_the_rest(room):
+    scene = changed(room(stool=(1, 3), stool_2=(2, 1), sofa=(6.4, 2, 180)), "stool", given_mass_kg=200.0)
+    planned = plan("carry all the stools to the sofa", scene=scene)
+    assert [one.step.object for one in planned.steps] == ["stool_2"]
+    (missed,) = planned.to_json()["left_out"]
+    assert missed["object"] == "stool" and "too heavy" in missed["reason"]
+    assert len(plan(plan=planned, scene=scene).steps) == 1
+    with pytest.raises(ImpossibleError, match=r"None of them.*'stool'.*'stool_2'"):
+        plan("carry all the stools to the sofa", scene=changed(scene, "stool_2", given_mass_kg=200.0))
+
+
+def test_a_task_that_is_done_in_part_exits_4_everywhere(cli, here, tmp_path):
+    words = "pull all the lamps near the shelf"
+    result = cli("plan", words, "--add", HEAVY)
+    assert result.exit_code == 4 and "'heavy'" in result.stderr
+    job = {"instruction": words, "scene": "apartment", "add": HEAVY}
+    (tmp_path / "jobs.jsonl").write_text(json.dumps(job))
+    assert cli("batch", "jobs.jsonl", "--out", "batch").exit_code == 4
+    (entry,) = read_index(tmp_path / "batch")
+    assert entry.outcome == "incomplete" and "'heavy'" in entry.reason
+    assert not load_run(tmp_path / "batch" / entry.folder).passed
+    figures = json.loads(cli("evaluate", "batch", "--out", "report", "--json").stdout)
+    assert figures["folders"][0]["outcomes"] == {"incomplete": 1}
