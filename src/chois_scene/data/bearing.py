@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
-from scipy.ndimage import minimum_filter1d
+from scipy.ndimage import label, minimum_filter1d
 
 from ..body import skeleton as sk
 from ..body.footing import LONGEST_LEG, plant_feet, sole_points
@@ -13,7 +13,7 @@ from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
 from ..core.balance import BODY_KG
 from ..core.timeline import Timeline
-from ..geometry.transforms import X, Y, Z, about, ease, smooth, to_stance, turn_xy
+from ..geometry.transforms import X, Y, Z, about, ease, lengths, smooth, to_stance, turn_xy
 from ..scenes.mass import LIFTED_KG
 from .held_span import held_spans
 from .manner import Manner
@@ -27,9 +27,10 @@ LEANS = {
 """With no load and with the heaviest: how far the pelvis goes ahead of the feet in metres, and the trunk's pitch."""
 HIPS_BACK = 0.5
 """The share of a load's moment that the hips make up for."""
-MOST_RISE_M = 0.05
+MOST_RISE_M, MOST_STAGGER_EDIT_M = 0.05, 0.26
 CHEST_LEADS_S = 0.1
 """In a turn, the chest is where the pelvis will be this much later."""
+MOST_TWIST = 0.25
 FULL_SWING_M_S = 0.9
 """A foot that goes this fast is at its full clearance. The retargeted captures, with strides cut short, drag theirs."""
 HEEL_SHARE = 0.4
@@ -49,10 +50,27 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
     trunk = Poses(walking.skeleton, walking.pelvis + shift.clip(max=0)[:, None] * ahead, rotations)
     ankles = walking.joints[:, sk.ANKLES] - ((shift.clip(0) - feet_m)[:, None] * ahead)[:, None]
     ankles += manner.wider_m * sk.OUTWARD[:, None] * left[:, None]
+    ankles += _stagger(ankles, contact, timeline, manner)[..., None] * ahead[:, None]
     feet = about(Z, manner.toes_out * sk.OUTWARD) @ walking.global_rotations[:, sk.ANKLES]
     knees = turn_xy(hinges_of(walking, LEGS), 0.6 * manner.toes_out * sk.OUTWARD)
     poses = plant_feet(solve_limbs(trunk, LEGS, ankles, feet, knees), contact, FOLLOW_M)
-    return _swing_arms(_step_high(poses, contact, manner.clearance_m), walking, heading, manner)
+    poses = _square_to_the_load(_step_high(poses, contact, manner.clearance_m), timeline)
+    return _swing_arms(poses, walking, heading, manner)
+
+
+def _square_to_the_load(poses: Poses, timeline: Timeline) -> Poses:
+    """With both hands on something, the chest turns until the two arms reach about equally far."""
+    twist = np.zeros(len(poses))
+    for span, handling in held_spans(timeline):
+        if handling.grasp.used.all():
+            nearest = np.arange(len(handling)).clip(handling.events.touch, handling.events.release)
+            wrists = handling.world_from_wrists(handling.object_poses, poses.skeleton)[..., :3, 3]
+            shoulders = poses.joints[span][:, sk.SHOULDERS]
+            longer_m = (lengths(wrists - shoulders) @ sk.OUTWARD)[nearest]
+            twist[span] = ease(handling.engaged) * longer_m / lengths(shoulders[:, 0] - shoulders[:, 1])
+    rotations = poses.rotations.copy()
+    rotations[:, sk.SPINE] @= about(Y, -smooth(twist.clip(-MOST_TWIST, MOST_TWIST), 3.0)[:, None] / 3)
+    return replace(poses, rotations=rotations)
 
 
 def _leans(timeline: Timeline) -> Float[Array, "frames 3"]:
@@ -69,6 +87,22 @@ def _leans(timeline: Timeline) -> Float[Array, "frames 3"]:
             share = HIPS_BACK * load_kg / (BODY_KG + load_kg)
             leans[span, 0] -= share * ahead_m.clip(max=0.55) * handling.engaged**3 * (1 - handling.riding)
     return smooth(leans, 5.0)
+
+
+def _stagger(
+    ankles: Float[Array, "frames 2 3"], contact: Bool[Array, "frames 2"], timeline: Timeline, manner: Manner
+) -> Float[Array, "frames 2"]:
+    """How far each foot goes ahead, in the stances in which an object is taken up or set down."""
+    lead = np.sign(manner.stagger_m) * sk.OUTWARD
+    found_m, shifts = to_stance(timeline.root[:, None], ankles)[..., 0] @ lead, np.zeros(contact.shape)
+    stances = [label(side)[0] for side in contact.T]
+    for frame in (one for handling in timeline.handlings for one in handling.moving if one < len(contact)):
+        short_m = np.clip(abs(manner.stagger_m) - found_m[frame], 0.0, MOST_STAGGER_EDIT_M)
+        for foot in np.flatnonzero(contact[frame]):
+            shifts[stances[foot] == stances[foot][frame], foot] = short_m * (0.4 if lead[foot] > 0 else -0.6)
+    frames = np.arange(len(contact))
+    planted = (frames[side] if side.any() else frames for side in contact.T)
+    return smooth(np.column_stack([np.interp(frames, own, shift[own]) for own, shift in zip(planted, shifts.T)]), 1.0)
 
 
 def _step_high(poses: Poses, contact: Bool[Array, "frames 2"], clearance_m: float) -> Poses:

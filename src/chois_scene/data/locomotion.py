@@ -21,7 +21,7 @@ LOOK_AHEAD_FRAMES = 20
 BEAM, SHORTLIST = 40, 900
 STRIDE_SCALES, TURN_SCALES = (0.45, 1.1), (0.6, 1.3)
 COURSE_WEIGHT, JUMP_COST, POSE_WEIGHT = 1.5, 0.025, 1.6
-STOOP_WEIGHT, SQUAT_WEIGHT, CADENCE_WEIGHT, STAGGER_WEIGHT = 2.0, 0.15, 0.9, 3.0
+STOOP_WEIGHT, SQUAT_WEIGHT, CADENCE_WEIGHT, STAGGER_WEIGHT = 2.0, 0.15, 0.9, 1.0
 TOO_LOW_COST = 1.2
 """For each metre that a capture stoops more than is wanted."""
 BUSY_COST, CARRYING_BONUS = 0.5, 0.025
@@ -196,7 +196,7 @@ def _describe(take: CapturedTake, first: int) -> tuple[Array, _Starts]:
     sound[:4] = sound[-STRETCH_FRAMES - 2 :] = False
     usable = minimum_filter1d(sound, STRETCH_FRAMES + 1, origin=-(STRETCH_FRAMES // 2))
     frames, ends = np.arange(len(take)), np.stack([pose, _later(pose, STRETCH_FRAMES)], axis=1)
-    columns = course, _over_stretch(stoop.clip(0.04) - 0.04), ends, oddness, cadence, still, np.abs(stagger)
+    columns = course, _over_stretch(stoop.clip(0.04) - 0.04), ends, oddness, cadence, still, stagger
     starts = _Starts(first + frames, *(own.astype(np.float32) for own in (*columns, 1.3 * squat, busy, holds)))
     return local, starts[usable & (frames % 2 == 0)]
 

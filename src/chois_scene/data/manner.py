@@ -27,13 +27,13 @@ class Manner:
     rate: float
     """How much faster than captured the takes are played."""
     side: float
-    """From -1 to 1: which hand leads a reach, and which shoulder and elbow go ahead and out."""
+    """From -1 to 1: which hand leads a reach, and which foot, shoulder and elbow go ahead and out."""
     clearance_m: float
     """How high the ball of a swinging foot passes over the floor, at the least."""
     nod: float
     """How far below level the eyes rest on the way."""
     stagger_m: float
-    """How far one foot is ahead of the other when standing at an object."""
+    """How far the left foot is ahead of the right when standing at an object."""
     arm_extension: float
     """The share of the arms' length that is used before the trunk bends."""
 
@@ -57,6 +57,6 @@ class Manner:
             side=float(side),
             clearance_m=rng.uniform(0.04, 0.055),
             nod=between(slouch, 0.04, 0.24),
-            stagger_m=min(rng.exponential(0.1), 0.3),
+            stagger_m=float(0.26 * side * abs(side)),
             arm_extension=rng.uniform(0.93, 0.968),
         )

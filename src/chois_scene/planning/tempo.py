@@ -62,11 +62,11 @@ class Tempo:
         reach, grip, lift = np.exp(np.multiply(self.durations[3 * end : 3 * end + 3], (0.15, 0.7, 0.15)))
         (early, eager), load = self.overlaps[2 * end : 2 * end + 2], share_of_limit(grasp, mass_kg)
         low = np.interp((height_m + grasp.palms[:, 2].mean()) / grasp.hold.size, LOW_GRIP_M, (1.0, 0.0))
-        lift *= (0.6 + 0.75 * np.linalg.norm(move)) * (1 + 0.35 * load)
+        lift *= (0.55 + 0.7 * np.linalg.norm(move)) * (1 + 0.35 * load)
         if not grasp.hold.lifts:  # to tip it, the person steps back while it stands
             lift += 1.5 * max(move[0], 0.0)
         if grasp.hold.lifts and low > 0.6:
-            wait = 0.45 - 0.35 * eager + 0.15 * load
+            wait = 0.4 - 0.35 * eager + 0.15 * load
         else:  # what is drawn out from arm's length, or off a table, must come some way first
             wait = min(0.3 * (1 - eager) * grasp.hold.lifts + 3 * max(-move[0], 0.0), 0.75)
         grip *= (0.03 + 0.3 * load) * (0.8 if end else 1.0)

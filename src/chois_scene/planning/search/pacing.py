@@ -14,7 +14,7 @@ from ...geometry.transforms import turn_xy, wrap
 Stances = Float[Array, "points 3"]
 """Stances (x, y, heading) close together, with headings unwrapped."""
 
-RAMP_S = 0.7
+RAMP_S = 0.5
 """The time from standing to cruising."""
 
 
