@@ -52,7 +52,7 @@ STEPS = {
     answer("nap", seconds=3): "nap for 3 s",
 }
 REFUSALS = {
-    "kick the box": "has no destination",
+    "boot the box": "has no destination",
     "polish the box to the door": "takes no destination",
     "heft the box out": "has no destination",
     "nap on the bed": "takes no place",

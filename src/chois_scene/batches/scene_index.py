@@ -9,8 +9,8 @@ from ..core.grasps import HOLDS
 from ..errors import InputError
 from ..geometry.shape import thin
 from ..geometry.transforms import from_stance
+from ..language.grounding.supports import TOPS
 from ..paths import user_path
-from ..planning.clutter import TOPS
 from ..planning.primitives import support_levels
 from ..planning.search.corridors import Stop, floor_plan
 from ..scenes.additions import build, parse_addition, with_free_names

@@ -74,7 +74,7 @@ ACTIONS = {
         has_duration=True,
     ),
     "take": Action(
-        "take, pick, pick up, lift, grab, hold, grasp, grip, seize, hoist, raise, take hold of, grab hold of, "
+        "take, get, pick, pick up, lift, grab, hold, grasp, grip, seize, hoist, raise, take hold of, grab hold of, "
         "get hold of",
         "pick up and keep holding, unless it is set down straight afterwards",
         has_destination=False,
@@ -102,9 +102,14 @@ ACTIONS = {
         has_destination=False,
         lasts=True,
     ),
+    "start": Action(
+        "start, begin, start out, start off",
+        "only as the first step, if the instruction says where the person starts",
+        has_object=False,
+    ),
     "look": Action(
         "look, gaze, glance, stare, peer, watch, observe, examine, inspect, admire, take a look, have a look, "
-        "look out, look out of, look through, look in, look into, turn to look",
+        "look out, look out of, look through, look in, look into, look outside, turn to look",
         "turn the head to a thing",
         has_object=False,
         has_duration=True,

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from ..core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, Name, Step
 from ..errors import InputError
 from .grammar.syntax import PACES
-from .phrases import describe
+from .phrases import describe, with_level
 from .relations import RELATION_KINDS
 
 NAME_MARK = "#"
@@ -36,12 +36,13 @@ class AnswerStep(BaseModel):
     speed: Literal["slowly", "quickly"] | None
     hands: Literal["both", "one", "left", "right"] | None
     seconds: float | None
+    level: Literal["top", "middle", "bottom"] | None
 
     @model_validator(mode="before")
     @classmethod
     def _optional_keys(cls, call: Any) -> Any:
         """A strict schema must require every key, but an answer is whole without these."""
-        return {"hands": None, "seconds": None} | call if isinstance(call, dict) else call
+        return {"hands": None, "seconds": None, "level": None} | call if isinstance(call, dict) else call
 
 
 class Answer(BaseModel):
@@ -83,7 +84,9 @@ def _step(call: AnswerStep) -> Step:
     action, seconds = ACTIONS[call.action.value], call.seconds
     if action.has_duration and seconds is None:
         seconds = action.default_seconds
-    return Step(call.action.value, thing, relation, landmarks, PACES.get(call.speed or ""), hands, seconds)
+    speed = PACES.get(call.speed or "")
+    step = Step(call.action.value, thing, relation, landmarks, speed, hands, seconds, call.level)
+    return with_level(step) if landmarks else step
 
 
 def _phrase(text: str) -> str:
@@ -103,6 +106,10 @@ def _flaw(step: Step, may_end_at_goal: bool) -> str | None:
         return f"a duration must be from {shortest:g} to {longest:g} seconds, not {step.seconds:g}"
     if step.relation and not action.has_destination:
         return f"the action {step.action} has a null relation"
+    if action.relations and step.relation not in action.relations:
+        return f"the action {step.action} takes the relation {' or '.join(one or 'null' for one in action.relations)}"
+    if step.level and not (step.object and step.relation == "on"):
+        return "only an object that goes on something has a level"
     if not all(0 < len(phrase) <= LONGEST_PHRASE for phrase in (step.object, *step.landmarks) if phrase is not None):
         return f"an object or landmark must have from 1 to {LONGEST_PHRASE} characters"
     if step.relation is None and action.needs_destination and not may_end_at_goal:

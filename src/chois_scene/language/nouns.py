@@ -29,7 +29,8 @@ TABLES = _set("table desk counter bar island piano")
 CONTAINERS = _set("box crate carton suitcase chest trunk")
 PORTABLE = _set(
     "cup mug glass bowl plate dish bottle jar kettle vase candle book magazine newspaper laptop tablet phone remote "
-    "keyboard cushion pillow blanket towel toy ball doll shoe boot hat umbrella bag backpack handbag parcel package"
+    "keyboard cushion pillow blanket towel toy ball doll shoe boot hat umbrella bag backpack handbag parcel package "
+    "pan pot camera phone jug teapot apple banana spoon fork knife sponge pen pencil key flower control"
 )
 """What is too small to be a likely landmark."""
 STANDING = _set("chair armchair stool table desk bench lamp bin can sofa couch nightstand ottoman plant")

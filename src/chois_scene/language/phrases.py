@@ -19,6 +19,10 @@ class Common(str):
     """A common-noun phrase: it had an article or was a pronoun, so is never an instance's own name."""
 
 
+class Loose(str):
+    """A relation that was said as "to". A cup that is taken to a table goes on it, and a chair beside it."""
+
+
 @dataclass(frozen=True)
 class Description:
     noun: str

@@ -23,6 +23,8 @@ def _action_line(name: str, action: Action) -> str:
         parts.append("with a null object")
     if not action.has_destination:
         parts.append("with a null relation and no landmarks in any step")
+    if action.relations:
+        parts.append(f"with the relation {' or '.join(one or 'null' for one in action.relations)}")
     if action.has_duration:
         parts.append('with "seconds" if the instruction says how long')
     return ", ".join(parts)
@@ -39,7 +41,7 @@ Actions:
 Relations, which say where a step ends:
 - {_relations_with(1)}
 - {_relations_with(2)}
-- null, with no landmarks: only in the last step, and only if "goal_given" is true, to end at that goal
+- null, with no landmarks: where the action allows it, or to end the last step at a goal if "goal_given" is true
 
 An object or landmark is written as:
 - its class, as in "chair", if any will do. The same word in a later step means the same one. Write \
@@ -47,18 +49,23 @@ An object or landmark is written as:
 - its name with the #, as in "#chair_2", if the instruction singles it out by name, size or place. If the scene \
 does not list it, keep the instruction's words, as in "chair closest to the door".
 
-A room is a landmark for the relation in, written as "kitchen", or by its name, as "#bedroom_2". To pick a thing by \
-its room, write "stool in the bedroom".
+The landmark of the relation in is an open container, or a room, written as "kitchen" or by its name, as \
+"#bedroom_2". To pick a thing by its room, write "stool in the bedroom".
 
 "scene" counts the instances of each class and lists its rooms and some or all of the instances, in metres with \
 z up. If it is null, use the instruction's words. Only what is movable can be an object.
 
 Give one step for each move, in the order in which they happen. Picking up, carrying and setting down are one step. \
 "speed" is null unless the instruction asks for one. "hands" is null unless it says which hands to use. "seconds" is \
-null unless the action has it. If the instruction states a wish and not an order, choose the fewest steps that \
-fulfil it.
+null unless the action has it. "level" is null unless an object goes on the top, middle or bottom shelf of its \
+landmark. Small things go on furniture, not near it. Give no steps for standing up before the next action, or for \
+moving what is in the way: those are added.
 
-Refuse, with a short reason and no steps, if it cannot be done with these steps, forbids a move, does not say where \
+If the instruction states a wish or a goal, such as tidying a room or setting the table, choose the fewest steps that \
+fulfil it, with things that the scene has. Move only what is not yet where it belongs.
+
+Refuse, with a short reason and no steps, if any part of it cannot be done with these steps (such as switching, \
+opening, throwing or washing), or if it forbids a move, does not say where \
 a move ends, or needs a thing that the scene lacks. Never put another thing in its place."""
 REPAIR = "Answer again. If the instruction itself causes the problem, refuse: do not change what it asks for."
 
@@ -99,10 +106,10 @@ def _marked(name: str | None) -> str | None:
 
 
 def _steps(
-    *calls: tuple[str, str | None, str, list[str]], speed: str | None = None, hands: str | None = None
+    *calls: tuple[str, str | None, str | None, list[str]], speed: str | None = None, hands: str | None = None
 ) -> dict[str, Any]:
     fields = "action", "object", "relation", "landmarks"
-    steps = [dict(zip(fields, call), speed=speed, hands=hands, seconds=None) for call in calls]
+    steps = [dict(zip(fields, call), speed=speed, hands=hands, seconds=None, level=None) for call in calls]
     return {"refusal": None, "steps": steps}
 
 
@@ -126,6 +133,10 @@ EXAMPLES = {
     "Bring the trunk from the attic to the study, then go to the garage": _steps(
         ("carry", "trunk in the attic", "in", ["study"]), ("walk", None, "in", ["garage"])
     ),
+    "Pick up the flute, sit on the bench and look at the mirror": _steps(
+        ("take", "flute", None, []), ("sit", None, "on", ["bench"]), ("look", None, "facing", ["mirror"])
+    ),
+    "Tidy the nursery": _steps(("carry", "all toys", "in", ["hamper"]), ("carry", "blanket", "on", ["crib"])),
     "It is too dark to play the piano": _steps(("move", "lantern", "near", ["piano"])),
 }
 

@@ -63,7 +63,11 @@ RELATION_KINDS = {
         on_the_floor=False,
     ),
     "in": RelationKind(
-        "in, into, in to, inside [of]", ("into {}",), hint="a room: to, into", on_the_floor=False, to_a_room=True
+        "in, into, in to, inside [of]",
+        ("into {}",),
+        hint="a room or an open container",
+        on_the_floor=False,
+        to_a_room=True,
     ),
 }
 """The grammar, the language model's prompt and schema, plan files and `populate` all take their relations from here."""

@@ -14,6 +14,7 @@ from ..errors import ImpossibleError
 from ..language.grounding.matching import ground
 from ..language.grounding.mentions import into_rooms
 from ..language.grounding.referents import check_supported
+from ..language.grounding.supports import onto_supports
 from ..language.phrases import describe
 from ..language.prompts import Inventory, InventoryItem
 from ..scenes.additions import build, with_free_names
@@ -65,7 +66,7 @@ class LlmScene:
 
     def check(self, step: Step) -> None:
         """Only what no earlier step can change: the planner judges places, loads and which one a phrase picks."""
-        step = into_rooms(step, self._scene)
+        step = into_rooms(onto_supports(step, self._scene), self._scene)
         check_supported(step)
         for phrase in step.landmarks:
             self._meant(phrase)

@@ -7,11 +7,13 @@ from functools import partial
 import numpy as np
 
 from ..core.plan import LeftOut, PlannedStep
-from ..core.steps import MOST_STEPS, Name, Step
+from ..core.steps import ACTIONS, MOST_STEPS, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
 from ..language.grounding.mentions import Mention
 from ..language.grounding.referents import Referents, one_for_each
+from ..language.phrases import Loose
+from ..scenes.goals import Goal
 from ..scenes.scene import Scene
 from .blocked import Prerequisite, UnplannableError
 from .clutter import Clutter, clutter_for, way_of, ways_aside
@@ -55,6 +57,11 @@ def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator
             raise InputError(f"With {len(each)} for {order.step.object!r}, there are more than {MOST_STEPS} steps.")
         return replace(so_far, pending=(*(replace(order, step=step, optional=True) for step in each), *pending))
 
+    if order.step.action == "start":
+        return _started(so_far, config, rng)
+    if order.step.object and ACTIONS[order.step.action].needs_destination and not (order.step.relation or order.goal):
+        order = replace(order, goal=_where_it_stood(so_far, order))
+
     # Another of "all" may be what is in the way, so each gets a quick try before any gets a slow one.
     alike = sum(one.optional and one.label == order.label for one in pending)
     defers = order.optional and alike > 0 and not order.deferred
@@ -63,12 +70,36 @@ def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator
     except UnplannableError as error:
         if order.optional and error.needless:
             return so_far.leaving_out(error)
+        if not defers and isinstance(order.step.relation, Loose) and order.step.relation == "on" and not error.needless:
+            with suppress(ImpossibleError):  # "to the sofa" is beside it, if it cannot be on it
+                beside = replace(order, step=replace(order.step, relation="near"))
+                return replace(_with_prerequisites(so_far, beside, config, rng), pending=pending)
         if not defers:
             raise
         return replace(so_far, pending=(*pending[:alike], replace(order, deferred=True), *pending[alike:]))
     if len(done.steps) + len(pending) > MOST_STEPS:
         raise InputError(f"With what must be moved first, there are more than {MOST_STEPS} steps. Ask for less.")
     return replace(done, pending=pending)
+
+
+def _started(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
+    """A `start` is no step of the plan: the person is put where a walk to there would end."""
+    order = so_far.pending[0]
+    if so_far.steps or so_far.state.stance:
+        raise InputError("Where the person starts is settled already. Say 'walk to' instead.")
+    there = _done(so_far, replace(order, step=replace(order.step, action="walk")), config, rng)
+    (x, y, _), step = there.steps[0].end.tolist(), there.steps[0].step
+    place = f"{step.relation} {' and '.join(map(repr, step.landmarks))}" if step.relation else "at the goal"
+    started = replace(so_far, state=replace(so_far.state, stance=(x, y)), pending=so_far.pending[1:])
+    return replace(started, mentions=there.mentions).noting(order, f"The person starts {place}, at {x:.2f},{y:.2f}")
+
+
+def _where_it_stood(so_far: PartialPlan, order: Order) -> Goal | None:
+    """Of a thing that is held, and is to be put back."""
+    name = Referents(order.step, so_far.scene, so_far.mentions).step.object
+    poses = [one.timeline.paths[name][0] for one in so_far.steps if name and one.step.object == name]
+    held = any(one.entity == name for one in so_far.state.held)
+    return Goal((poses[-1][0], poses[-1][1]), poses[-1][2]) if held and not (order.given or order.earlier) else None
 
 
 def _with_prerequisites(

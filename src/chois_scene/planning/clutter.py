@@ -12,6 +12,7 @@ from ..core.plan import PlannedStep
 from ..core.steps import Name, Step
 from ..geometry.shape import thin
 from ..geometry.transforms import placed
+from ..language.grounding.supports import TOPS
 from ..scenes.goals import Goal, GoalRegion
 from ..scenes.labels import BUILDING
 from ..scenes.movable import on_floor, why_fixed, why_never_moved, why_not_lifted
@@ -33,8 +34,6 @@ PASSAGE_M = 0.42
 """Half the width of the way that is kept free for a later step."""
 SOFT_M = 2.0
 """A table is worth this much more of a walk than a bed or a sofa."""
-TOPS = {"table", "counter", "bed", "sofa", "chest", "cabinet", "nightstand", "bench", "stand", "unit"}
-"""The kinds that things are put on."""
 Circles = Float[Array, "circles 3"]
 """x, y and radius."""
 Trial = Callable[[Step, Scene], PlannedStep | None]
@@ -55,6 +54,11 @@ def clutter_for(step: Step, error: UnplannableError, trial: Trial, loads_only: b
     What an earlier step has moved stays, since the user asked for it to be there.
     """
     scene, hopeful = error.scene, []
+    for name in list(filter(None, () if step.object else error.failures))[:OBJECTS_TRIED]:  # a seat
+        loads = _loads(scene, scene[name])
+        loads = {load: why for load, why in loads.items() if _may_go(scene, [load])}
+        if loads and (planned := trial(step, _without(scene, loads))):
+            yield _fewest(Clutter(loads, planned), lambda names: trial(step, _without(scene, names)))
     for name, blocked in error.failures.items():
         thing = scene[name] if name and step.object else None
         loads = _loads(scene, thing) if thing and why_fixed(scene, thing) else {}
@@ -107,21 +111,25 @@ def _neighbours(scene: Scene, thing: Instance | None, where: Array | None) -> li
 def _blockers(step: Step, scene: Scene, loads: dict[str, str], near: list[Instance], trial: Trial) -> Clutter | None:
     """Takes all of `near` away, and puts back those that the step then does not need gone."""
 
-    def planned_without(things: list[Instance]) -> PlannedStep | None:
-        gone = [name for one in things for name in (one.name, *_loads(scene, one))]
+    def planned_without(names: Collection[str]) -> PlannedStep | None:
+        gone = [one for name in names for one in (name, *_loads(scene, scene[name]))]
         return trial(step, _without(scene, [*loads, *gone]))
 
-    if not near or not (planned := planned_without(near)):
+    if not near or not (planned := planned_without([one.name for one in near])):
         return None
-    needed = [one for one in near if _is_in_the_way(one, planned)]
-    if not needed or len(needed) + len(loads) > MOST_MOVED + 2:
+    needed = sorted((one for one in near if _is_in_the_way(one, planned)), key=lambda one: -one.size.prod())
+    if not 0 < len(needed) <= MOST_MOVED:
         return None
-    for thing in sorted(needed, key=lambda one: -one.size.prod()) if needed[1:] or loads else ():
-        fewer = [one for one in needed if one is not thing]
-        if fewer and (other := planned_without(fewer)):
-            needed, planned = fewer, other
-    things = {one.name: "it is in the way" for one in needed} | loads
-    return Clutter(things, planned) if len(things) <= MOST_MOVED else None
+    found = _fewest(Clutter({one.name: "it is in the way" for one in needed}, planned), planned_without)
+    return Clutter(found.things | loads, found.planned) if len(found.things) + len(loads) <= MOST_MOVED else None
+
+
+def _fewest(clutter: Clutter, planned_without: Callable[[Collection[str]], PlannedStep | None]) -> Clutter:
+    for name in clutter.things:
+        fewer = {other: why for other, why in clutter.things.items() if other != name}
+        if fewer and (planned := planned_without(fewer)):
+            clutter = Clutter(fewer, planned)
+    return clutter
 
 
 def _is_in_the_way(thing: Instance, planned: PlannedStep) -> bool:
@@ -145,6 +153,7 @@ def way_of(planned: PlannedStep) -> Circles:
 def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step, Goal | None]]:
     """Steps that take a thing out of the way, best first. What stood on something goes onto something."""
     thing, spared = scene[name], {clutter.planned.step.object, *clutter.things}
+    spared |= set() if clutter.planned.step.object else set(clutter.planned.step.landmarks)
     rooms = rooms_holding(scene, thing)
     if not on_floor(scene, thing) and not why_not_lifted(scene, thing):
         tops = [one for one in scene.storey if one.kind in TOPS and one.name not in spared]

@@ -4,21 +4,20 @@ text -> `tokens` -> `clauses` -> semantic frames (`semantics`) -> order of execu
 """
 
 from contextlib import suppress
-from itertools import pairwise
 from textwrap import shorten
 
 from ...core.steps import ACTIONS, DURATIONS_S, Step, sides_for
 from ...errors import InputError
 from ..lexicon import ParseError
-from ..phrases import Common, describe, with_level
+from ..phrases import Common, Loose, describe, with_level
+from .approaches import without_approaches
+from .beyond_skills import missing_skill, stated_goal
 from .clauses import read_clauses
-from .frames import SemanticFrame
 from .ordering import in_order
 from .refusals import respellings
 from .semantics import check_count, frames_of
-from .syntax import Clause, NounPhrase
+from .syntax import Clause, NounPhrase, PlacePhrase
 from .tokens import tokenise
-from .verbs import POSTURES
 
 LONGEST = 4000
 ADVICE = (
@@ -38,7 +37,12 @@ def parse(instruction: str, has_goal: bool = False) -> tuple[Step, ...]:
     except ParseError as error:
         with suppress(ParseError):
             return _steps(tokenise(instruction, wrapped=True), has_goal)
-        reason = _misspelling(instruction, has_goal) or f"{error}."
+        words = list[str]()
+        with suppress(ParseError):
+            words = tokenise(instruction)
+        if message := missing_skill(words):
+            raise InputError(message) from None
+        reason = stated_goal(words) or _misspelling(instruction, has_goal) or f"{error}."
         raise InputError(f"Cannot understand {shorten(instruction, 300)!r}: {reason} {ADVICE}") from None
 
 
@@ -62,27 +66,35 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
     if not (clauses := read_clauses(words)):
         raise ParseError("the instruction asks for no action")
     frames = in_order(frames_of(clauses, has_goal))
-    frames = [frame for frame, following in pairwise(frames) if not _only_approaches(frame, following)] + frames[-1:]
+    frames = without_approaches(frames)
+    if any(frame.action == "start" for frame in frames[1:]):
+        raise ParseError("only the first step can say where the person starts; say 'walk to' for a later one")
     check_count(sum(len(frame.things) or 1 for frame in frames))
-    steps, phrases = [], _Referents()
+    steps, phrases, unplaced = [], _Referents(), []
     for frame in frames:
         placed = frame.place or (has_goal and frame is frames[-1])
         action = frame.action if placed else frame.in_place_action or frame.action
         seconds = _seconds(action, frame.clause.seconds)
         for thing in [*frame.things] or (None,):
             landmarks = tuple(map(phrases.of_landmark, frame.place.things)) if frame.place else ()
-            relation = frame.place.relation if frame.place else None
+            relation = _relation(frame.place) if frame.place else None
             moved = phrases.of_object(thing) if thing else None
             hands = frame.clause.hands if thing else None
             steps.append(with_level(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds)))
+            if not (placed or frame.puts_back) and ACTIONS[action].needs_destination:
+                unplaced.append(steps[-1])
     _check_hands_used(clauses, steps)
-    for step in steps[:-1] if has_goal else steps:
-        if not step.relation and ACTIONS[step.action].needs_destination:
-            advice = "as --goal is for the last step only" if has_goal else "or give --goal"
-            raise ParseError(f"{step.object or step.action!r} has no destination; say where to, {advice}")
+    unplaced += [step for step in steps[-(len(frames[-1].things) or 1) : -1] if has_goal and not step.relation]
+    for step in unplaced:
+        advice = "as --goal is for the last step only" if has_goal else "or give --goal"
+        raise ParseError(f"{step.object or step.action!r} has no destination; say where to, {advice}")
     if has_goal and not ACTIONS[steps[-1].action].takes_goal:
         raise ParseError(f"--goal is where the last step ends, but {steps[-1].action!r} goes nowhere; end with a move")
     return tuple(steps)
+
+
+def _relation(place: PlacePhrase) -> str:
+    return Loose("near") if (place.relation, place.words) == ("near", "to") else place.relation
 
 
 def _seconds(action: str, asked: float | None) -> float | None:
@@ -102,17 +114,6 @@ def _check_hands_used(clauses: list[Clause], steps: list[Step]) -> None:
             raise ParseError(
                 "one hand is asked for, but nothing is moved with it; name the object, or leave the hand out"
             )
-
-
-def _only_approaches(frame: SemanticFrame, following: SemanticFrame) -> bool:
-    """Whether a walk is redundant, as the next step goes there anyway: "go to the box and push it to the wall"."""
-    if frame.action != "walk" or frame.things or not frame.place or frame.place.relation != "near":
-        return False
-    if following.things:
-        return str(frame.place.things[0]) == str(following.things[0])
-    if following.action in POSTURES and following.place:
-        return str(frame.place.things[0]) == str(following.place.things[0])
-    return following.clause.origin is not None and str(frame.place.things[0]) == str(following.clause.origin)
 
 
 class _Referents:

@@ -19,7 +19,7 @@ from ..nouns import (
 )
 from ..phrases import describe
 from .frames import SemanticFrame
-from .syntax import NounPhrase, PlacePhrase
+from .syntax import NounPhrase, PlacePhrase, destination_near
 from .verbs import POSTURES
 
 _ON_THE_FLOOR = LEGGED | {"bin", "can"}
@@ -47,13 +47,15 @@ class Discourse:
     held: list[NounPhrase] = field(default_factory=list)
     """What was picked up and is not yet put down."""
     whereabouts: PlacePhrase | None = None
-    """Where the person last went, as a place to put something down."""
+    """Where the person has gone since, as a place to put something down."""
 
     def note(self, frame: SemanticFrame) -> None:
         things, place = frame.things, frame.place
         self.held = [one for one in self.held if one not in things] + (things if frame.keeps_hold else [])
         if place and frame.action != "look":
-            self.whereabouts = replace(place, relation="near") if frame.action in POSTURES else place
+            self.whereabouts = destination_near(place.things[0]) if frame.action in POSTURES else place
+        elif frame.keeps_hold:
+            self.whereabouts = None
         self.things, self.place, self.walked = things or self.things, place or self.place, not things
         self.placed = things if place else self.placed
         self.handled += [thing for thing in things if thing not in self.handled]
@@ -66,6 +68,8 @@ class Discourse:
                 found.append(self._it(verb, relation))
             elif thing.noun == "them":
                 found += self._them()
+            elif held := [one for one in self.held if (thing.determiner, str(thing)) == ("the", one.noun)]:
+                found.append(held[-1])
             else:
                 found += self._counted(self._spelt_out(thing, found), found)
         return found

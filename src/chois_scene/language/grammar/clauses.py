@@ -84,6 +84,7 @@ def _skip_repeated_origin(cursor: Cursor, clause: Clause, earlier: list[Clause])
 
 def _read_body(cursor: Cursor, clause: Clause, after_inflected: bool) -> None:
     returns = cursor.peek() == "back" and clause.join == "and"
+    clause.inflected |= cursor.sees(GERUNDS) == "start"  # "starting from the door, ..."
     looks = after_inflected and cursor.sees(PRESENTS) == "look"
     fronted = None if clause.mood or looks or cursor.sees(VERBS) else read_place(cursor)
     if fronted and not _verb_follows(cursor, clause):  # "and then to the bed"
@@ -145,10 +146,10 @@ def _read_verb(cursor: Cursor, clause: Clause, inflections: tuple[Lexicon, ...])
 
 def _read_arguments(cursor: Cursor, clause: Clause) -> None:
     said = cursor.peek(-1)
-    if clause.verb == "turn":
-        _check_no_switch(cursor)
+    if clause.verb == "start" and cursor.skip("from"):
+        clause.places.append(destination_near(read_noun_phrase(cursor)))
     if clause.verb:
-        if clause.join == "." and clause.verb not in IN_PLACE:
+        if clause.join == "." and clause.verb not in IN_PLACE and clause.action not in INTRANSITIVE - {"walk"}:
             cursor.skip(",")  # "push: chair to desk"
         read_places(cursor, clause, before_things=True)
     if said in ("walk", "walks") and not clause.places and cursor.peek() in ("it", "them"):
@@ -178,8 +179,6 @@ def _read_arguments(cursor: Cursor, clause: Clause) -> None:
     else:
         start = cursor.at
         read_things(cursor, clause)
-        if clause.verb == "turn":
-            _check_no_switch(cursor)
         if said in ("leave", "leaves", "leaving") and clause.join != "." and not clause.things[0].is_pronoun:
             raise ParseError("'leave' may mean not to move it; say 'put', or say nothing of it")
         read_places(cursor, clause)
@@ -192,7 +191,7 @@ def _is_used_intransitively(cursor: Cursor, clause: Clause) -> bool:
     if clause.action not in INTRANSITIVE or not _ends(cursor):
         return False
     action = ACTIONS[clause.action]
-    return action.has_destination if clause.places or clause.there else not action.needs_destination
+    return action.has_destination if clause.places else not action.needs_destination
 
 
 def _ends(cursor: Cursor) -> bool:
@@ -207,11 +206,6 @@ def _read_intransitive(cursor: Cursor, clause: Clause) -> None:
     if not _ends(cursor):
         timed = action.has_duration and clause.seconds is None and not action.relations
         raise unexpected(cursor, "a duration, such as '3 seconds'" if timed else "")
-
-
-def _check_no_switch(cursor: Cursor) -> None:
-    if cursor.peek() in ("on", "off") and (cursor.peek(1) in ENDS or cursor.sees(VERBS, -1) == "turn"):
-        raise ParseError(f"'turn {cursor.peek()}' asks to work a switch, and objects can only be moved")
 
 
 def _read_load(cursor: Cursor, clause: Clause) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..lexicon import ParseError
 from ..nouns import BULKY, FITTED, LEGGED, PORTABLE, ROOMS, SURFACES, is_thing
 from .frames import SemanticFrame
-from .syntax import Clause, NounPhrase
+from .syntax import Clause, NounPhrase, PlacePhrase
 from .verbs import INTRANSITIVE
 
 
@@ -19,11 +19,14 @@ def resolve_ellipsis(clause: Clause, last: SemanticFrame | None) -> bool:
                 f"it is unclear who or what moves {str(clause.places[0])!r}; say 'walk', or name the object"
             )
         clause.verb = "move" if unplaced else "walk"
+    if _turns_oneself(clause, last):
+        clause.places = clause.places or [PlacePhrase("facing", "facing", tuple(clause.things), "goal")]
+        clause.verb, clause.action, clause.things = "look", "look", []
     if clause.verb not in ("", "same"):
         if clause.verb not in INTRANSITIVE and not clause.things:
             if clause.verb == "turn" and not (last and last.clause.passive):
                 raise ParseError(
-                    f"{clause.word!r} needs an object, as in 'turn the chair'; the person cannot be turned"
+                    f"{clause.word!r} needs an object, as in 'turn the chair'; a walk turns the person by itself"
                 )
             goes_on = clause.verb in ("put", "grab") or (clause.inflected and last and last.clause.passive)
             if not last or not (unplaced or (goes_on and clause.join != ".")):
@@ -52,6 +55,15 @@ def resolve_ellipsis(clause: Clause, last: SemanticFrame | None) -> bool:
     clause.speed = clause.speed or last.clause.speed
     clause.hands = clause.hands or last.clause.hands
     return True
+
+
+def _turns_oneself(clause: Clause, last: SemanticFrame | None) -> bool:
+    """As in "turn towards the door" and "face the window"."""
+    if clause.verb != "turn" or (last and last.clause.passive) or (last and last.things and not last.place):
+        return False
+    if clause.things:
+        return clause.word.startswith("fac") and not clause.places and len(clause.things) == 1
+    return bool(clause.places) and not (last and last.things)
 
 
 def _shares_place(clause: Clause, last: SemanticFrame) -> bool:

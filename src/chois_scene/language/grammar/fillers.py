@@ -4,7 +4,7 @@ from ..lexicon import Lexicon
 from .vocabulary import SPEEDS
 
 FILLERS = Lexicon(
-    "and (stop|wait|stay|stand) there, ta, today, from (where it is|where it stands|its current position|its current "
+    "and (stop|stay|stand) there, ta, today, from (where it is|where it stands|its current position|its current "
     "spot|its place|its spot), nice and (easy|gentle|steady), if you would be so kind, if it is not too much to ask, "
     "(when|whenever) (possible|convenient), at some point, when you are free, [many] thanks again, [and] "
     "(cheers|thanks) (mate|man), [pretty] please, kindly, [and] [many] (thanks|thank you) [a lot|so much|very "

@@ -31,6 +31,8 @@ class SemanticFrame:
     """The walk that it ends with, if the things are not yet put down."""
     in_place_action: str = ""
     """The action that its verbs mean if it ends up with no destination."""
+    puts_back: bool = False
+    """Whether what is held goes to where it was taken from."""
 
     @property
     def in_hand(self) -> bool:

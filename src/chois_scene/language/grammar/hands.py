@@ -18,16 +18,19 @@ _HANDS = Lexicon(
         for side in ("left", "right")
     },
 )
+_OTHER = Lexicon(
+    one="(with|in) (the|your|his|her) other [hand]", left="(with|in) your left", right="(with|in) your right"
+)
 _ARTICLES = ("the", "a", "my", "this", "that")
 _STOPS = (".", ";")
 
 
 def without_hands(words: list[str]) -> tuple[list[str], list[tuple[str, int]]]:
     """The remaining tokens, and each choice of hands with its position among them."""
-    cursor, rest, choices = Cursor(words), list[str](), []
+    cursor, rest, choices = Cursor(words), list[str](), list[tuple[str, int]]()
     while cursor.peek():
         start, before = cursor.at, cursor.peek(-1)
-        hands = cursor.take(_HANDS)
+        hands = cursor.take(_HANDS) or (cursor.take(_OTHER) if choices and _is_the_other_hand(cursor) else "")
         if not hands or _describes_a_thing(cursor, before):
             cursor.at = start
             rest.append(cursor.next())
@@ -39,7 +42,22 @@ def without_hands(words: list[str]) -> tuple[list[str], list[tuple[str, int]]]:
         if cursor.peek() == "," and (not rest or rest[-1] in (",", *_STOPS) or _goes_on(cursor, rest)):
             cursor.next()
         choices.append((hands, len(rest)))
+        if verb := _gapped_verb(cursor, rest):
+            rest += [cursor.next(), *verb]
     return rest, choices
+
+
+def _is_the_other_hand(cursor: Cursor) -> bool:
+    return cursor.peek(cursor.span(_OTHER)) in ("", ",", "and", "then", *_STOPS)
+
+
+def _gapped_verb(cursor: Cursor, rest: list[str]) -> list[str]:
+    """The verb that goes unsaid in "take the cup in your left hand and the book in your right hand"."""
+    ahead = next((k for k in range(3, 7) if cursor.sees(_HANDS, k) or cursor.sees(_OTHER, k)), 0)
+    if cursor.peek() != "and" or cursor.peek(1) not in _ARTICLES or not ahead:
+        return []
+    verbs = (rest[at : at + VERBS.match(rest, at)[1]] for at in reversed(range(len(rest))))
+    return next(filter(None, verbs), [])
 
 
 def _goes_on(cursor: Cursor, rest: list[str]) -> bool:

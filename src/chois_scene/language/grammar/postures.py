@@ -10,11 +10,15 @@ from .syntax import Clause, NounPhrase, PlacePhrase
 from .verbs import POSTURES
 from .vocabulary import TOWARDS
 
+_OUTWARD = ("out", "outside")
+
 
 def own_place(clause: Clause, place: PlacePhrase | None, last: SemanticFrame | None) -> PlacePhrase | None:
     """The place of an action that takes only some relations, with one of those."""
     relations = ACTIONS[clause.verb].relations
     if not place:
+        if clause.word in _OUTWARD:
+            return PlacePhrase("facing", "at", (NounPhrase("window", "the"),), "goal")
         if None not in relations:
             raise ParseError(f"{clause.word!r} needs a thing, as in '{clause.verb} at the window'")
         place = _unsaid_place(last)
@@ -32,6 +36,7 @@ def _unsaid_place(last: SemanticFrame | None) -> PlacePhrase | None:
     """After "bring a chair" or "go to the sofa", to "sit down" is to sit on that."""
     if not last or last.action == "look":
         return None
+    last = last.walk or last
     reached = last.place.things if last.place and last.place.relation != "in" and not last.things else ()
     for thing in (*last.things[-1:], *reached):
         if thing.head in SEATS and thing.determiner != "all":

@@ -16,6 +16,8 @@ from .syntax import Clause, PlacePhrase
 from .verbs import IN_PLACE, INTRANSITIVE, POSTURES
 from .vocabulary import ENDS_OF_THINGS, TOWARDS
 
+_ON_THE_FLOOR = ("walk", "start", "push", "pull")
+
 
 def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
     """Resolves ellipsis, the attachment of places and anaphora, clause by clause, and merges the parts of a move."""
@@ -46,15 +48,19 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
             place = _last_place(clause, discourse)
         if clause.verb in ACTIONS and ACTIONS[clause.verb].relations:
             place = own_place(clause, place, last)
-        elif things and things == discourse.held and not place and clause.verb == "put" and not _goes_on(last, frames):
+        puts_down = bool(things) and set(things) <= set(discourse.held) and not _goes_on(last, frames)
+        puts_down &= clause.verb == "put" and not place and not (has_goal and not following)
+        if puts_down and not clause.back:
             place = discourse.whereabouts
         verbs = list(last.verbs) if gapped and last and last.things else [clause.verb]
-        frame = SemanticFrame(clause, verbs, things, place, gapped)
+        frame = SemanticFrame(clause, verbs, things, place, gapped, puts_back=puts_down and not place)
         if clause.action in IN_PLACE - INTRANSITIVE and not clause.there and not clause.directed:
             frame.in_place_action = clause.action
+        elif clause.verb in ("lift", "get") and following and following.verb in POSTURES:  # "fetch a book and sit"
+            frame.in_place_action = "take"
         if frame.action == "turn":
             frame.place = _facing(place) if place or not following else None
-        elif place and place.relation == "on" and place.things[0].is_room and frame.action in ("walk", "push", "pull"):
+        elif place and place.relation == "on" and place.things[0].is_room and frame.action in _ON_THE_FLOOR:
             frame.place = replace(place, relation="in")  # "out onto the terrace"
         if last and last is frames[-1] and draws_out_seat(last, frame):
             frames[-1] = frame
@@ -143,7 +149,7 @@ def _check_complete(frame: SemanticFrame, has_goal: bool, handled_again: bool) -
         raise ParseError(f"{odd.noun!r} is not an object that can be moved about, as a chair or a box is")
     if frame.place and frame.place.words.endswith(ENDS_OF_THINGS) and _may_go_on(frame, frame.place.things[0].head):
         raise ParseError(f"{str(frame.place)!r} may be on it or beside it; say 'on' or 'near'")
-    if frame.place or not frame.things or frame.in_place_action:
+    if frame.place or not frame.things or frame.in_place_action or frame.puts_back:
         return
     thing = str(frame.things[0])
     if frame.gapped and not frame.clause.there:

@@ -43,7 +43,16 @@ def skip_small_talk(cursor: Cursor, opening: bool) -> bool:
             cursor.at = start
             return False
         cursor.next()
+    if cursor.words[start] in ("tidy", "clean", "rearrange") and _is_a_step(cursor, start):
+        cursor.at = start
+        return False
     return True
+
+
+def _is_a_step(cursor: Cursor, start: int) -> bool:
+    """Whether the words are one of several things to do, and no heading: "tidy up, then sit down"."""
+    link = {cursor.peek(), cursor.peek(1)} & {"and", "then", "before", "after"}
+    return bool(link) or "and" in cursor.words[start : cursor.at]
 
 
 def _opens_a_statement(cursor: Cursor) -> bool:

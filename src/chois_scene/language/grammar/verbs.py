@@ -18,14 +18,14 @@ _CLASSES = {
     "grab": "pick, pick up, grab, collect, retrieve, grasp, grip, seize, hold, take hold of, grab hold of, get hold of",
     "get": "get",
     "find": "find, locate",
-    "approach": "approach, enter, visit, head for, make for, start at, begin at",
+    "approach": "approach, enter, visit, head for, make for",
     "hurry": "hurry, rush",
 }
 """A verb that is in two classes is read as the later, so a move wins over an action in place."""
 _IRREGULAR = (
     "bring brought, take taken took, stand stood, leave left, lay laid, stick stuck, sit sat, hold held, slide slid, "
     "draw drawn drew, get got gotten, find found, spin spun, swing swung, go gone went, make made, put put, set set, "
-    "rise rose risen, sleep slept, have had has, lie lain"
+    "begin began begun, rise rose risen, sleep slept, have had has, lie lain"
 )
 
 

@@ -61,7 +61,10 @@ _UNSUPPORTED = {
     "leaves a choice open; name one object and one place": "or, either, whichever, wherever",
     "asks for two things at once; join the steps with 'then'": "while, whilst, meanwhile, simultaneously, at the same "
     "time",
-    "asks for a throw, and objects can only be moved by hand; say 'put'": "throw, toss, chuck, fling, hurl, kick, lob",
+    "relates several things at once; say 'put the cup next to the plate', or 'stack the two boxes'": "each other, one "
+    "another",
+    "asks for a spot that only --goal can give; say just 'on' or 'in'": "in the (middle|centre|center) of",
+    "asks for a throw; say 'put'": "throw, toss, chuck, fling, hurl, kick, lob",
     "needs a room or a container, as in 'in the kitchen' or 'into the basket'": "in, into, inside, within",
     "gives a direction and no destination; name a landmark": "away, forward, forwards, backward, backwards, sideways, "
     "left, clockwise, anticlockwise, counterclockwise, north, south, east, west, aside, apart, further, farther",

@@ -11,10 +11,10 @@ from ...scenes.labels import FLOORS, KINDS, NARROWER, WALLS, is_generic, is_plai
 from ...scenes.room_words import room_kind
 from ...scenes.scene import Instance, Scene
 from ..nouns import SIZES
-from ..phrases import Common, Description, describe
+from ..phrases import Common, Description, describe, split_level
 from .everyday import everyday_matches, is_high_table, singular_words
 from .not_found import LISTED, how_to_name, inventory, nearest_names
-from .picking import Groups, by_place, by_quality, where
+from .picking import Groups, by_level, by_place, by_quality, where
 from .room_phrases import room_before, rooms_called, rooms_for
 
 MOST_WORDS = 40
@@ -117,8 +117,9 @@ def _described(phrase: str, instances: list[Instance]) -> tuple[Description, Gro
 
 def _picked(description: Description, groups: Groups, scene: Scene) -> Groups:
     """Whatever only narrows the choice comes before what takes the most or the least of those left."""
-    landmarks = []
-    for landmark in description.landmarks:
+    landmarks, level = [], None
+    for said in description.landmarks:
+        level, landmark = split_level(said)
         if describe(landmark).other:
             raise InputError(f"{landmark!r} cannot tell which {description.noun!r} is meant. Use its instance name.")
         landmarks.append(ground(landmark, scene)[0])
@@ -127,6 +128,8 @@ def _picked(description: Description, groups: Groups, scene: Scene) -> Groups:
         groups = groups if quality in sizes else by_quality(groups, quality)
     if groups and description.relation:
         groups = by_place(groups, description.relation, landmarks, scene)
+    if level:
+        groups = by_level(groups, level, landmarks[0])
     return reduce(by_quality, sizes, groups)
 
 

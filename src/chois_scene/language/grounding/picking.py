@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 from trimesh import Trimesh
 
+from ...core.steps import LEVELS
 from ...geometry.shape import thin, tightest_rectangle
 from ...geometry.transforms import turn_xy
 from ...scenes.colours import vertex_colours
@@ -75,6 +76,16 @@ def by_place(groups: Groups, relation: str, landmarks: Sequence[list[Instance]],
     if relation in ("near", "source", "in"):
         return near(NEAR_M) or _least(near(WITHIN_REASON_M), gap, SAME_DISTANCE_M)
     return where(groups, lambda one: any(_is(one, relation, marks, scene) for marks in product(*landmarks)))
+
+
+def by_level(groups: Groups, level: str, units: list[Instance]) -> Groups:
+    """Of things on shelving units, those in that third of a unit's height."""
+
+    def third(one: Instance) -> int:
+        unit = min(units, key=lambda unit: float(np.linalg.norm(unit.bounds.mean(axis=0)[:2] - one.position[:2])))
+        return int(np.clip(3 * (unit.bounds[1, 2] - one.bounds[0, 2]) / unit.size[2], 0, 2))
+
+    return where(groups, lambda one: LEVELS[third(one)] == level)
 
 
 def _is(one: Instance, relation: str, landmarks: tuple[Instance, ...], scene: Scene) -> bool:

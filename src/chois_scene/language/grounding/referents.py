@@ -12,6 +12,7 @@ from .choice_notes import what_was_taken
 from .matching import ground
 from .mentions import Mention, candidates, into_rooms, mentions_in, recalled
 from .picking import Groups
+from .supports import onto_supports
 
 
 def check_supported(step: Step) -> None:
@@ -20,13 +21,13 @@ def check_supported(step: Step) -> None:
         raise ImpossibleError(f"Nothing can be {step.action}ed up onto the {step.landmarks[0]}. Say 'carry' or 'put'.")
     if step.level:
         raise InputError("Nothing can be put on a chosen level of a shelf yet. Say just 'on the shelf'.")
-    if step.action == "walk" and step.relation in ("on", "facing"):
+    if step.action in ("walk", "start") and step.relation in ("on", "facing"):
         raise ImpossibleError(f"A walk ends on the floor, by its landmark. Say 'walk to the {step.landmarks[0]}'.")
 
 
 def ground_step(step: Step, scene: Scene) -> Step:
     """With the relation `in` where it goes to a room. Raises `InputError` if the scene has nothing for a phrase."""
-    step = into_rooms(step, scene)
+    step = into_rooms(onto_supports(step, scene), scene)
     for phrase in filter(None, (step.object, *step.landmarks)):
         ground(describe(phrase).noun if describe(phrase).picks else phrase, scene)
     check_supported(step)
