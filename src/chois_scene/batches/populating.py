@@ -4,22 +4,26 @@ Each storey has one sequence of draws, fixed by the seed, and a share of the cou
 succeed, and no draw is started that might not be needed. So the tasks depend on neither the workers nor interruptions.
 """
 
+import os
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain, zip_longest
 from pathlib import Path
 from random import Random
 
+from ..core.steps import Step
 from ..errors import InputError
-from ..io.runs.index import Entry
+from ..io.runs.index import HEADER, Entry
 from ..options import Options, Reading
 from ..scenes.loading import load_scene
-from .folder import reader_of
+from .folder import read_header, reader_of
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
+from .routines import everyday_tasks
 from .rows import scene_source
 from .running import BatchProgress, ProgressCallback, run_batch
-from .scene_index import IndexedInstance, SceneIndex, addable_objects, index_scene
-from .task_filter import TaskFilter
+from .scene_index import IndexedInstance, SceneIndex, addable_objects, index_scene, with_everyday_things
+from .task_filter import EVERYDAY, FURNITURE, TASKS, TaskFilter
 from .task_sampling import SampledTask, is_of, sample_tasks
 
 PATIENCE = 60
@@ -34,6 +38,8 @@ class IndexedStorey:
     sha256: str | None
     reading: Reading
     index: SceneIndex
+    everyday: SceneIndex | None = None
+    """With what everyday tasks need, if any are to be drawn."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +66,11 @@ def populate(
     warn(left_out)
     scenes = list(dict.fromkeys(scene_source(scene, Path()) for scene in request.scenes))
     reading = config.options.reading | Reading(reader=reader_of(config.folder))
-    storeys = [storey for scene in scenes for storey in indexed_storeys(scene, reading, request.storey, addable)]
-    _check_classes(request.task_filter, [storey.index for storey in storeys])
+    everyday = EVERYDAY in request.task_filter.tasks and not addable
+    if addable and FURNITURE not in request.task_filter.tasks:
+        raise InputError("--objects adds furniture to be moved, and --tasks everyday moves none. Leave one out.")
+    storeys = [one for scene in scenes for one in indexed_storeys(scene, reading, request.storey, addable, everyday)]
+    _check_classes(request.task_filter, [index for one in storeys for index in (one.index, one.everyday) if index])
 
     options = {"scenes": scenes, "objects": [one.add for one in addable], "until_clean": request.until_clean}
     options |= asdict(request.task_filter) | dict(config.options.reading) | {"storey": request.storey}
@@ -71,17 +80,35 @@ def populate(
 
 
 def indexed_storeys(
-    source: str, reading: Reading, only: int | None, addable: list[IndexedInstance]
+    source: str, reading: Reading, only: int | None, addable: list[IndexedInstance], everyday: bool = False
 ) -> Iterator[IndexedStorey]:
     scene = load_scene(source, **(reading | Reading(storey=only or 0)))
     for number in [only] if only is not None else range(len(scene.storey_heights)):
         own = reading | Reading(storey=number)
         scene = scene if scene.storey_number == number else load_scene(source, **own)
-        yield IndexedStorey(source, scene.sha256, own, index_scene(scene, addable))
+        index = index_scene(scene, addable)
+        yield IndexedStorey(source, scene.sha256, own, index, with_everyday_things(index, scene) if everyday else None)
+
+
+def tasks_of(folder: Path) -> Sequence[str]:
+    """The kinds of task to draw if none are asked for. A batch from before everyday tasks resumes without them."""
+    return read_header(folder)["options"].get("tasks", [FURNITURE]) if os.path.isfile(folder / HEADER) else TASKS  # noqa: PTH113
+
+
+def _drawn(storey: IndexedStorey, task_filter: TaskFilter, seed: str) -> Iterator[SampledTask]:
+    """Furniture moves and everyday tasks by turns, for as long as either has more. No task comes from both."""
+    kinds = [sample_tasks(storey.index, task_filter, Random(seed))] if FURNITURE in task_filter.tasks else []
+    if storey.everyday:
+        kinds.append(everyday_tasks(storey.everyday, task_filter, Random(f"{seed} {EVERYDAY}")))
+    seen = set[tuple[Step, ...]]()
+    for task in filter(None, chain.from_iterable(zip_longest(*kinds))):
+        if task.steps not in seen:
+            seen.add(task.steps)
+            yield task
 
 
 def _check_classes(task_filter: TaskFilter, indexes: list[SceneIndex]) -> None:
-    objects = [one for index in indexes for one in (*index.addable, *index.objects)]
+    objects = [one for index in indexes for one in (*index.addable, *index.objects, *index.small_things)]
     landmarks = [one for index in indexes for one in index.landmarks]
     for flag, words, things in (
         ("classes", task_filter.classes, objects),
@@ -118,7 +145,7 @@ class SampledJobs(JobSource):
     def __init__(self, storeys: list[IndexedStorey], request: PopulateRequest, options: Options) -> None:
         self.total, self._until_clean, self._options = request.count, request.until_clean, options
         self._streams = [
-            _TaskStream(storey, sample_tasks(storey.index, request.task_filter, Random(f"{options.seed} {number}")))
+            _TaskStream(storey, _drawn(storey, request.task_filter, f"{options.seed} {number}"))
             for number, storey in enumerate(storeys)
         ]
 

@@ -9,7 +9,9 @@ from ..core.grasps import HOLDS
 from ..errors import InputError
 from ..geometry.shape import thin
 from ..geometry.transforms import from_stance
+from ..language.grounding.matching import matches
 from ..language.grounding.supports import TOPS
+from ..language.nouns import PORTABLE, is_thing
 from ..paths import user_path
 from ..planning.primitives import support_levels
 from ..planning.search.corridors import Stop, floor_plan
@@ -24,6 +26,10 @@ BUILT_IN = ("lamp", "box", "chair", "stool", "table", "coffee_table", "bin", "pl
 MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
 LANDMARKS = TOPS | {"shelf", "wardrobe", "fridge", "piano", "chair", "stool", "lamp", "plant", "bin", "sink", "cooker"}
 LANDMARKS |= {"fireplace", "bath", "washer", "dishwasher", "beanbag"}
+SIGHTS = {"tv", "picture", "painting", "mirror", "clock", "plant", "window", "fireplace", "shelf", "flower", "piano"}
+KEPT_ON_THE_FLOOR = {"chair", "stool", "table", "nightstand", "chest", "bench"}
+SMALL_M, HIGHEST_M = 0.6, 1.7
+"""The longest side of a small thing, and the highest that one is fetched from."""
 LEAST_SIDE_M = 0.15
 """Anything smaller is an ornament, or a fragment of a scan."""
 LEAST_REGION_CELLS = 200
@@ -76,11 +82,13 @@ class SceneIndex:
     """A sample of the open floor."""
     addable: tuple[IndexedInstance, ...] = ()
     """Objects to add, one for each task, under names that are free here."""
+    small_things: tuple[IndexedInstance, ...] = ()
+    sights: tuple[IndexedInstance, ...] = ()
+    """What is worth a look. These two are only for everyday tasks."""
 
 
 def index_scene(scene: Scene, addable: list[IndexedInstance]) -> SceneIndex:
-    plan = floor_plan(scene)
-    roomy = plan.free & (np.bincount(plan.regions.ravel())[plan.regions] >= LEAST_REGION_CELLS)
+    plan, roomy = floor_plan(scene), _roomy(scene)
     named = [one for one in scene.storey if one.label != UNLABELLED and np.sort(one.size)[1] >= LEAST_SIDE_M]
     named = [one for one in named if one.kind not in FLOORS and (one.kind in KINDS or not is_generic(one.label))]
     movable = [one for one in named if one.kind not in FIXED and why_fixed(scene, one) is None]
@@ -97,6 +105,30 @@ def index_scene(scene: Scene, addable: list[IndexedInstance]) -> SceneIndex:
         tuple(FloorSample(tuple(at), room, region) for at, room, region in chosen),
         tuple(replace(one, name=name) for one, name in zip(addable, free_names)),
     )
+
+
+def with_everyday_things(index: SceneIndex, scene: Scene) -> SceneIndex:
+    """An open-fronted cabinet counts as a shelf here, as it does in an instruction."""
+    standing = [scene[one.name] for one in index.landmarks]
+    small = [one for one in scene.storey if is_thing(one.kind) and one.kind not in FIXED | KEPT_ON_THE_FLOOR]
+    small = [one for one in small if one.extent.max() < SMALL_M and one.bounds[0, 2] < HIGHEST_M]
+    small = [one for one in small if one.kind in PORTABLE or not on_floor(scene, one)]
+    things = [_indexed(scene, one, _roomy(scene), []) for one in small if why_fixed(scene, one) is None]
+    sights = [_indexed(scene, one, _roomy(scene), standing) for one in scene.storey if one.kind in SIGHTS]
+    shelves = {one.name for group in matches("shelf", standing)[:1] for one in group}
+    return replace(
+        index,
+        landmarks=tuple(
+            replace(one, kind="shelf", top_m=None) if one.name in shelves else one for one in index.landmarks
+        ),
+        small_things=tuple(one for one in things if one.regions),
+        sights=tuple(replace(one, regions=frozenset()) for one in sights),
+    )
+
+
+def _roomy(scene: Scene) -> np.ndarray:
+    plan = floor_plan(scene)
+    return plan.free & (np.bincount(plan.regions.ravel())[plan.regions] >= LEAST_REGION_CELLS)
 
 
 def _indexed(scene: Scene, instance: Instance, roomy: np.ndarray, landmarks: list[Instance]) -> IndexedInstance:

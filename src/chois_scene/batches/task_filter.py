@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..core.steps import MOST_STEPS
 from ..errors import InputError
 from ..language.relations import RELATION_KINDS
+from ..planning.skills.table import SKILLS
 
 RELATIONS = tuple(name for name, kind in RELATION_KINDS.items() if not kind.to_a_room)
 ON_THE_FLOOR = tuple(name for name, kind in RELATION_KINDS.items() if kind.on_the_floor)
@@ -20,6 +21,8 @@ GOES_WITH = {
 }
 
 SAMPLED_ACTIONS = tuple(GOES_WITH)
+EVERYDAY_ACTIONS = tuple(name for name in ("take", "wait", "sit", "lie", "stand", "look") if name in SKILLS)
+FURNITURE, EVERYDAY = TASKS = ("furniture", "everyday")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class TaskFilter:
     steps: tuple[int, int] = (1, 3)
     distance: tuple[float, float] = (0.0, 8.0)
     """From an object to its landmark, in metres, between their bounding boxes."""
+    tasks: tuple[str, ...] = (FURNITURE,)
 
     @classmethod
     def checked(
@@ -42,28 +46,32 @@ class TaskFilter:
         landmarks: Sequence[str],
         steps: str,
         distance: str,
+        tasks: Sequence[str] = (FURNITURE,),
     ) -> "TaskFilter":
         fewest, most = _span("steps", steps, r"\d{1,9}")
         if not 1 <= fewest <= most <= MOST_STEPS:
             raise InputError(f"A task has from 1 to {MOST_STEPS} steps, not {steps!r}.")
         least, farthest = _span("distance", distance, r"\d{1,9}(?:\.\d+)?")
+        tasks = _known("kind of task", tasks, TASKS)
         task_filter = cls(
-            _known("action", actions, SAMPLED_ACTIONS),
-            _known("relation", relations, RELATIONS),
+            _known("action", actions, (*SAMPLED_ACTIONS, *EVERYDAY_ACTIONS) if EVERYDAY in tasks else SAMPLED_ACTIONS),
+            _known("relation", relations, tuple(RELATION_KINDS) if EVERYDAY in tasks else RELATIONS),
             _words(classes),
             _words(landmarks),
             (int(fewest), int(most)),
             (least if "-" in distance else 0.0, farthest),
+            tasks,
         )
-        if not task_filter.pairs:
+        contains = "in" in task_filter.relations and "carry" in task_filter.actions
+        if not (task_filter.pairs or contains or set(task_filter.actions) - {*SAMPLED_ACTIONS}):
             fits = "; ".join(f"{action} goes with {', '.join(GOES_WITH[action])}" for action in task_filter.actions)
             raise InputError(f"None of those --actions goes with any of those --relations: {fits}.")
         return task_filter
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        """Each allowed action with each allowed relation that goes with it."""
-        return [(action, one) for action in self.actions for one in GOES_WITH[action] if one in self.relations]
+        """Each allowed action with each allowed relation that goes with it, in a move of furniture."""
+        return [(action, one) for action in self.actions for one in GOES_WITH.get(action, ()) if one in self.relations]
 
 
 def _words(lists: Sequence[str]) -> tuple[str, ...]:

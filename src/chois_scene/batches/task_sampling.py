@@ -1,4 +1,4 @@
-"""Samples plausible tasks from a storey's index, without repeats. The planner decides later which are feasible."""
+"""Samples plausible moves of furniture, without repeats. The planner decides later which are feasible."""
 
 import math
 from collections import Counter
@@ -10,7 +10,7 @@ from ..core.grasps import HOLDS
 from ..core.steps import Name, Step
 from ..scenes.labels import kind_of
 from ..scenes.relations import SIDES
-from .scene_index import IN_VIEW_M, IndexedInstance, SceneIndex
+from .scene_index import IN_VIEW_M, KEPT_ON_THE_FLOOR, IndexedInstance, SceneIndex
 from .task_filter import TaskFilter
 
 MOST_MISSES = 3000
@@ -29,7 +29,6 @@ FRONTED = {"chair", "tv"}
 """What people turn to face something."""
 STOWED = {"stool", "box", "bin", "basket", "suitcase", "bag"}
 """What people put under a table."""
-KEPT_ON_THE_FLOOR = {"chair", "stool", "table", "nightstand", "chest", "bench"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ def is_of(thing: IndexedInstance, classes: Sequence[str]) -> bool:
 
 def sample_tasks(index: SceneIndex, task_filter: TaskFilter, rng: Random) -> Iterator[SampledTask]:
     sampler, seen, misses = _TaskSampler(index, task_filter, rng), set[Hashable](), 0
-    while misses < MOST_MISSES:
+    while task_filter.pairs and misses < MOST_MISSES:
         misses += 1
         fewest, most = task_filter.steps
         length = rng.randint(fewest + 1, most) if most > fewest and rng.random() < LONGER_SHARE else fewest
@@ -80,6 +79,14 @@ def sample_tasks(index: SceneIndex, task_filter: TaskFilter, rng: Random) -> Ite
             seen.update(keys)
             misses = 0
             yield sampler.task_of(steps)
+
+
+def drawn_start(
+    index: SceneIndex, first: IndexedInstance, regions: frozenset[int], rng: Random
+) -> tuple[float, float, float] | None:
+    spots = [spot for spot in index.spots if spot.region in regions]
+    spots = [spot for spot in spots if START_M[0] < math.dist(spot.at, first.centre) - first.length_m / 2 < START_M[1]]
+    return (*rng.choice(spots).at, 15.0 * rng.randrange(24)) if spots and rng.random() < START_SHARE else None
 
 
 def _keys(steps: list[_SampledStep]) -> list[Hashable]:
@@ -114,11 +121,7 @@ class _TaskSampler:
     def task_of(self, steps: list[_SampledStep]) -> SampledTask:
         rng, first = self._rng, steps[0].things[0]
         regions = frozenset.intersection(*(step.regions for step in steps))
-        spots = [spot for spot in self._index.spots if spot.region in regions]
-        spots = [
-            spot for spot in spots if START_M[0] < math.dist(spot.at, first.centre) - first.length_m / 2 < START_M[1]
-        ]
-        start = (*rng.choice(spots).at, 15.0 * rng.randrange(24)) if spots and rng.random() < START_SHARE else None
+        start = drawn_start(self._index, first, regions, rng)
         add = f"{first.name}={first.add},at={first.centre[0]}:{first.centre[1]}:{15 * rng.randrange(24)}"
         return SampledTask(
             tuple(step.named for step in steps), (add,) if first.add else (), start, rng.randrange(2**31)

@@ -1,6 +1,7 @@
 """Writes an instruction for sampled steps, and parses it back as `run` would, to check that it means just those."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from random import Random
 
@@ -23,23 +24,47 @@ VERBS = {
     "move": ("move {}", "shift {}", "reposition {}"),
     "turn": ("turn {}", "rotate {}", "swivel {}"),
     "walk": ("walk", "go"),
+    "take": ("pick up {}", "take {}", "grab {}"),
+    "wait": ("wait", "pause"),
+    "sit": ("sit", "sit down", "take a seat"),
+    "lie": ("lie", "lie down"),
+    "stand": ("stand up", "get up"),
+    "look": ("look", "have a look"),
 }
+PUT_DOWN = ("put {}", "place {}", "set {} down")
+"""For what is in hand already."""
 PLACES = {name: kind.said for name, kind in RELATION_KINDS.items()}
-WALK_UP = ("to {}", "over to {}", "up to {}")
+OWN_PLACES = {
+    ("walk", "near"): ("to {}", "over to {}", "up to {}"),
+    ("sit", "on"): ("on {}",),
+    ("sit", "near"): ("at {}",),
+    ("lie", "on"): ("on {}",),
+    ("look", "facing"): ("at {}",),
+}
 LINKS = (", then ", ", and then ", ". Then ", ". Next, ", ". After that, ")
 SENTENCE_FORMS = ("{}.", "{}.", "{}.", "{}.", "please {}.")
 TRIES = 6
 ANCHORS_TRIED = 8
 
 
-def sentence_for(steps: Sequence[Step], scene: Scene, rng: Random) -> tuple[str, bool]:
-    """The sentence, and whether it means exactly these instances. Instance names are the last resort."""
+def sentence_for(steps: Sequence[Step], scene: Scene, rng: Random, by_name: bool = True) -> tuple[str, bool]:
+    """The sentence, and whether it means exactly these instances.
+
+    The last resort for a thing that no words single out is its name, or else its class.
+    """
     phrases, moved = dict[str, list[str]](), [scene[step.object] for step in steps if step.object]
     for number, step in enumerate(steps):
         earlier = [scene[one.object] for one in steps[:number] if one.object]
         for name in filter(None, (step.object, *step.landmarks)):
             may_pick = all(one.kind != scene[name].kind for one in earlier)  # else it depends on where that one went
-            phrases[name] = _phrases(scene[name], scene, moved, may_pick)
+            if name not in phrases or name not in (one.name for one in earlier):
+                phrases[name] = _phrases(scene[name], scene, moved, may_pick)
+    if not by_name:
+        phrases = {
+            name: [f"the {_nouns(scene[name])[0]}"] if texts == [name] else texts for name, texts in phrases.items()
+        }
+        sentence = _worded(steps, phrases, rng)
+        return sentence, means_exactly(sentence, steps, scene)
     names = {name: [name] for name in phrases}
     plain = {name: [f"the {scene[name].label}"] for name in phrases}
     no_picks = {
@@ -58,7 +83,7 @@ def means_exactly(sentence: str, steps: Sequence[Step], scene: Scene) -> bool:
         for asked, exact in zip(parsed, steps):
             said = recalled(asked, scene, mentions)
             meant = [_only(phrase, scene) if phrase else None for phrase in (said.object, *said.landmarks)]
-            if (said.action, said.relation, meant) != (exact.action, exact.relation, [exact.object, *exact.landmarks]):
+            if replace(said, object=meant[0], landmarks=tuple(map(str, meant[1:]))) != exact:
                 return False
             mentions += mentions_in(asked, exact)
     except ChoisSceneError:
@@ -72,25 +97,37 @@ def _only(phrase: str, scene: Scene) -> str | None:
 
 
 def _worded(steps: Sequence[Step], phrases: dict[str, list[str]], rng: Random) -> str:
-    text = ""
+    text, held = "", set[str | None]()
     for step in steps:
-        verb = rng.choice(VERBS[step.action]).format(step.object and rng.choice(phrases[step.object]))
-        forms = WALK_UP if (step.action, step.relation) == ("walk", "near") else PLACES[step.relation or "near"]
-        place = rng.choice(forms).format(*(rng.choice(phrases[name]) for name in step.landmarks))
-        text += f"{rng.choice(LINKS) if text else ''}{verb} {place}"
+        verb = rng.choice(PUT_DOWN if step.object in held else VERBS[step.action])
+        words = [verb.format("it" if step.object in held else step.object and rng.choice(phrases[step.object]))]
+        if step.relation:
+            forms = OWN_PLACES.get((step.action, step.relation), PLACES[step.relation])
+            if step.relation == "on" and verb.startswith("carry"):  # and not "carry it on the table"
+                forms = forms[:1]
+            form = f"on the {step.level} shelf of {{}}" if step.level else rng.choice(forms)
+            words.append(form.format(*(rng.choice(phrases[name]) for name in step.landmarks)))
+        if step.seconds:
+            words.append(f"for {step.seconds:g} seconds")
+        held |= {step.object} if step.action == "take" else set()
+        text += f"{rng.choice(LINKS) if text else ''}{' '.join(words)}"
     text = rng.choice(SENTENCE_FORMS).format(text)
     return text[0].upper() + text[1:]
 
 
 def _phrases(instance: Instance, scene: Scene, moved: list[Instance], may_pick: bool) -> list[str]:
     """The simplest referring expressions that fit only this instance, or else its name."""
-    words = instance.label.split()
-    tails = (" ".join(words[start:]) for start in range(max(len(words) - 2, 0), len(words)))
-    nouns = list(dict.fromkeys([*(tail for tail in tails if kind_of(tail) == instance.kind), instance.kind]))
+    nouns = _nouns(instance)
     if plain := [f"the {noun}" for noun in nouns if _singles_out(f"the {noun}", instance, scene)]:
         return plain
     picks = (text for noun in nouns[:1] for text in _descriptions(noun, instance, scene, moved)) if may_pick else ()
     return list(islice((text for text in picks if _singles_out(text, instance, scene)), 1)) or [instance.name]
+
+
+def _nouns(instance: Instance) -> list[str]:
+    words = instance.label.split()
+    tails = (" ".join(words[start:]) for start in range(max(len(words) - 2, 0), len(words)))
+    return list(dict.fromkeys([*(tail for tail in tails if kind_of(tail) == instance.kind), instance.kind]))
 
 
 def _descriptions(noun: str, instance: Instance, scene: Scene, moved: list[Instance]) -> Iterator[str]:

@@ -88,7 +88,8 @@ def populate(
             metavar="DIR|builtin", help="Add one of these objects for each task, and move it.", rich_help_panel=TASKS
         ),
     ] = None,
-    actions: Annotated[list[str] | None, _list_of("these actions: carry, push, pull, move, turn, walk")] = None,
+    tasks: Annotated[list[str] | None, _list_of("these kinds of task: furniture, everyday")] = None,
+    actions: Annotated[list[str] | None, _list_of("these actions, such as carry,push,walk,sit")] = None,
     relations: Annotated[list[str] | None, _list_of("these relations, such as near,on,in_front_of")] = None,
     classes: Annotated[list[str] | None, _list_of("objects of these classes, such as chair,lamp")] = None,
     landmarks: Annotated[list[str] | None, _list_of("landmarks of these classes")] = None,
@@ -103,11 +104,12 @@ def populate(
 ) -> None:
     """Invent feasible, varied tasks for scenes, and run them."""
     with errors_reported(as_json), _progress_shown() as watch:
-        from ..batches.populating import PopulateRequest, populate
+        from ..batches.populating import PopulateRequest, populate, tasks_of
         from ..batches.task_filter import TaskFilter
 
+        kinds = tasks or tasks_of(user_path(keywords["out"]))
         task_filter = TaskFilter.checked(
-            actions or (), relations or (), classes or (), landmarks or (), steps, distance
+            actions or (), relations or (), classes or (), landmarks or (), steps, distance, kinds
         )
         config = _batch_config(seed=seed, **keywords | {"labels": _absolute(keywords["labels"])})
         progress = populate(
