@@ -18,7 +18,7 @@ HEADLINE = "pull the lamp near the shelf"
     ("arguments", "code", "cause"),
     [
         (["pull the piano near the shelf"], 2, "no 'piano'"),
-        (["dance with the lamp"], 2, "Cannot understand"),
+        (["dance with the lamp"], 2, "cannot be done"),
         (["pull the lamp"], 2, "--goal"),
         ([HEADLINE, "--planner", "navmesh"], 2, "needs a navmesh"),
         ([HEADLINE, "--scene", "missing.glb"], 2, "does not exist"),

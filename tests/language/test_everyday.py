@@ -42,6 +42,7 @@ Take the cup to the kitchen. Put it on the counter. = carry 'cup' on 'counter in
 Grab the flowers, go to the door, put them on the bed = take 'flowers'; walk near 'door'; carry 'flowers' on 'bed'
 Pick up the cup, walk to the sofa, sit down, and put it down = take 'cup'; sit on 'sofa'; carry 'cup' near 'sofa'
 Pick up the cup, wait 3 seconds and put it back = take 'cup'; wait for 3 s; carry 'cup' to the goal
+Get a cup, watch tv, put it on the bed = take 'cup'; look facing 'tv'; carry 'cup' on 'bed'
 Start at the door, then walk to the sofa = start near 'door'; walk near 'sofa'
 Starting from the bed, push the box to the door = start near 'bed'; push 'box' near 'door'
 """
@@ -89,6 +90,8 @@ def test_what_no_skill_does_is_refused_without_advising_a_language_model(text, c
         ("walk to the bed, then start at the door", "only the first step"),
         ("look around", "needs a thing"),
         ("sit under the table", "cannot sit 'under the table'"),
+        ("sit on the left side of the sofa", "cannot sit 'on the left side"),
+        ("look at the tv and put the box there", "where 'there' is"),
         ("stack the boxes", "what goes on what"),
     ],
 )
@@ -131,6 +134,13 @@ def test_a_level_tells_which_thing_is_meant(shared):
     scene = load_scene(shared / "data/scenes/replica_cad/configs/scenes/apt_0.scene_instance.json")
     low, high = (ground(f"book on the {level} shelf", scene)[0] for level in ("bottom", "top"))
     assert max(one.bounds[0, 2] for one in low) < 0.7 and min(one.bounds[0, 2] for one in high) > 1.3
+
+
+@pytest.mark.parametrize(("said", "label"), [("remote", "remote control"), ("mug", "cup"), ("pillows", "cushion")])
+def test_a_small_thing_is_found_by_another_word_for_it(room, said, label):
+    scene = room(box=(1, 1), stool=(2, 2))
+    scene = scene.with_instance(replace(scene["box"], name="it", label=label))
+    assert [[one.name for one in group] for group in ground(said, scene)] == [["it"]]
 
 
 def answer(*steps):

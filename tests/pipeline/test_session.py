@@ -52,7 +52,7 @@ def test_an_instruction_remembers_what_the_last_one_moved(session, words, same):
 @pytest.mark.parametrize(
     ("words", "error", "cause"),
     [
-        ("dance with it", InputError, "Cannot understand 'dance with it'"),
+        ("yodel at it", InputError, "Cannot understand 'yodel at it'"),
         ("push the piano to the sofa", InputError, "no 'piano'"),
         ("carry the sofa to the bed", ImpossibleError, "too heavy"),
         (", then ".join(["walk to the bed, then walk to the sofa"] * 25), InputError, "at most 50 steps"),

@@ -67,7 +67,7 @@ ACTIONS = {
         has_object=False,
     ),
     "wait": Action(
-        "wait, pause, stay, stand still, stay still, keep still",
+        "wait, pause, stay, stand still, stay still, keep still, stay seated, sit still, lie still",
         "stand still",
         has_object=False,
         has_destination=False,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...core.steps import ACTIONS
 from ..lexicon import Cursor, Lexicon, ParseError
-from ..nouns import SURFACES, is_known, is_plural, is_thing
+from ..nouns import PORTABLE, SURFACES, is_known, is_plural, is_thing
 from ..relations import PICKERS, RELATIONS
 from .durations import read_duration
 from .fillers import CONNECTIVES, REASONS, SMALL_TALK
@@ -88,6 +88,8 @@ def _read_source(cursor: Cursor, clause: Clause) -> bool:
         raise ParseError(f"two places say which {thing.noun!r} is meant; keep one of them")
     if not thing.is_pronoun:  # which one "it" is, is known already
         clause.things[-1] = thing.modified_by([source])
+    if leads_on and all(one.head in PORTABLE for one in clause.things):  # "the cup and the vase from the desk to"
+        clause.things = [one if one.modifiers else one.modified_by([source]) for one in clause.things]
     return True
 
 

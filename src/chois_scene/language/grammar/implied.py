@@ -6,7 +6,7 @@ from ...core.steps import ACTIONS
 from ..lexicon import ParseError
 from ..nouns import singular_noun
 from .syntax import Clause, NounPhrase, PlacePhrase, destination_near
-from .verbs import INTRANSITIVE
+from .verbs import INTRANSITIVE, POSTURES
 
 
 def with_implied_clauses(clause: Clause) -> list[Clause]:
@@ -49,7 +49,8 @@ def _walk_first(clause: Clause) -> list[Clause]:
     if clause.verb not in INTRANSITIVE or ACTIONS[clause.verb].needs_destination or not clause.places:
         return []
     place = clause.places[0]
-    relation = "on" if place.relation == "in" and not place.things[0].is_room else place.relation
+    on_it = place.relation == "in" or (clause.verb in POSTURES and place.words.startswith("on "))  # "on the left of"
+    relation = "on" if on_it else place.relation
     if place.things[0].is_room or relation not in (*ACTIONS[clause.verb].relations, "on", "under", "facing"):
         there = replace(_next(clause, clause.verb), word=clause.word, seconds=clause.seconds)
         return [replace(clause, verb="walk", action="walk", seconds=None), there]

@@ -28,7 +28,7 @@ def own_place(clause: Clause, place: PlacePhrase | None, last: SemanticFrame | N
     if place.words in TOWARDS and "facing" in relations:
         return replace(place, relation="facing")
     if place.relation not in relations:
-        raise ParseError(f"the person cannot {clause.verb} {str(place)!r}; say '{relations[0]}' something")
+        raise ParseError(f"the person cannot {clause.verb} {str(place)!r}; say just '{relations[0]}' something")
     return place
 
 

@@ -40,7 +40,11 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
         things = discourse.objects(things, clause.verb, place.relation if place else "")
         if last and last.things and not last.place and list(map(str, things)) == list(map(str, last.things)):
             things = last.things
-        if place:
+        puts_down = bool(things) and set(things) <= set(discourse.held) and not _goes_on(last, frames)
+        puts_down &= clause.verb == "put" and not place and not (has_goal and not following)
+        if puts_down:
+            place = None if clause.back else discourse.whereabouts
+        elif place:
             place = discourse.destination(place, things, clause.verb, clause.also, gapped)
         elif _means_last_place(clause, gapped, has_goal and not following) and not (
             last and things == last.things and clause.verb == "put"
@@ -48,10 +52,6 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
             place = _last_place(clause, discourse)
         if clause.verb in ACTIONS and ACTIONS[clause.verb].relations:
             place = own_place(clause, place, last)
-        puts_down = bool(things) and set(things) <= set(discourse.held) and not _goes_on(last, frames)
-        puts_down &= clause.verb == "put" and not place and not (has_goal and not following)
-        if puts_down and not clause.back:
-            place = discourse.whereabouts
         verbs = list(last.verbs) if gapped and last and last.things else [clause.verb]
         frame = SemanticFrame(clause, verbs, things, place, gapped, puts_back=puts_down and not place)
         if clause.action in IN_PLACE - INTRANSITIVE and not clause.there and not clause.directed:
@@ -107,7 +107,7 @@ def _means_last_place(clause: Clause, gapped: bool, has_goal: bool) -> bool:
 
 
 def _last_place(clause: Clause, discourse: Discourse) -> PlacePhrase:
-    if not discourse.place:
+    if not discourse.place or (discourse.walked and discourse.place.relation == "facing"):
         raise ParseError("no earlier step says where 'there' is; name the place, or give --goal")
     if discourse.walked and clause.verb == "put" and discourse.place.things[0].head in SURFACES:
         raise ParseError(f"'there' may mean on {str(discourse.place.things[0])!r} or beside it; say 'on' or 'near'")

@@ -77,6 +77,18 @@ class Everyday:
 
 
 _CUPBOARDS = ("cabinet", "chest", "unit")
+_SMALL_THINGS = (
+    "remote control, remote, tv remote, clicker",
+    "cup, mug, teacup, coffee cup, coffee mug",
+    "cushion, pillow, throw pillow",
+    "pan, frying pan, saucepan, skillet",
+    "plate, dish",
+    "flowers, bouquet, vase of flowers",
+    "handbag, purse",
+    "chopping board, cutting board",
+    "picture, painting, photo, photograph, picture frame",
+    "monitor, computer screen",
+)
 _EVERYDAY = (
     Everyday("coffee table, cocktail table, couch table, sofa table, tea table", ("table",), "coffee table"),
     Everyday("side table, end table, occasional table, lamp table", ("table", "nightstand"), "side table"),
@@ -119,6 +131,7 @@ _EVERYDAY = (
         lambda one, others: any(_beneath("lamp")(other, [one]) for other in others if other.kind != "lamp"),
     ),
     Everyday("bedside lamp, night lamp", ("lamp",), "table lamp", _beside("nightstand", "bed")),
+    *(Everyday(words, (), None) for words in _SMALL_THINGS),
 )
 
 
