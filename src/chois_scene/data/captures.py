@@ -1,7 +1,7 @@
 """The open motion capture: one or more folders, each with a `clips.tsv` that lists the takes under its `open/`."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ ACTIVITIES = {
     "reaching": ("one hand",),
     "pushing": ("push_pull", "pushing and pulling"),
     "sitting": ("sitting",),
+    "lying": ("lying",),
     "stairs": ("stairs",),
 }
 """The values of the `kind` column that are learned from. Takes of any other kind are not read."""
@@ -33,6 +34,16 @@ class Capture:
     joint_names: list[str]
     joints: Float[Array, "frames joints 3"]
     global_rotations: Float[Array, "frames joints 3 3"]
+
+    @property
+    def performer(self) -> str:
+        """Every source begins a take's name with it."""
+        return self.name.split("_")[0]
+
+    def after(self, other: "Capture") -> "Capture":
+        """With all of the other's frames before its own."""
+        joints = np.concatenate([other.joints, self.joints])
+        return replace(self, joints=joints, global_rotations=np.vstack([other.global_rotations, self.global_rotations]))
 
 
 def read_captures(folder: Path) -> list[Capture]:

@@ -61,7 +61,7 @@ def _seats(take: CapturedTake) -> Iterator[EffectorPose]:
     knees_ahead = (
         to_stance(take.poses.stances, joints[:, sk.KNEES].mean(axis=1))[:, 0] > 0.55 * skeleton.leg_length_m / 2
     )
-    for frames in _runs(binary_opening(still & knees_ahead, iterations=6)):
+    for frames in runs(binary_opening(still & knees_ahead, iterations=6)):
         seat = rigid(take.poses.rotations[frames[0], sk.PELVIS], np.median(take.poses.pelvis[frames], axis=0))
         yield EffectorPose(frames, Effector.PELVIS, np.tile(seat, (len(frames), 1, 1)))
 
@@ -77,14 +77,14 @@ def _reaches(take: CapturedTake) -> Iterator[EffectorPose]:
             yield EffectorPose(frames, hand, rigid(poses.global_rotations[frames, wrist], poses.joints[frames, wrist]))
 
 
-def _runs(flags: Bool[Array, "frames"]) -> list[Int[Array, "n"]]:
-    return [np.arange(run.start, run.stop) for (run,) in find_objects(label(flags)[0])]
+def runs(flags: Bool[Array, "frames"], shortest: int = 1) -> list[Int[Array, "n"]]:
+    return [np.arange(run.start, run.stop) for (run,) in find_objects(label(flags)[0]) if run.stop - run.start >= shortest]
 
 
 def dips(take: CapturedTake) -> Int[Array, "n 3"]:
     """Each time that both hands go low: the frames in which the trunk starts down, is lowest, and is up again."""
     stoop, palms = stoop_m(take.poses), take.poses.palms[..., 2]
-    found = [(run[0], run[stoop[run].argmax()], run[-1]) for run in _runs(stoop > RISEN_M)]
+    found = [(run[0], run[stoop[run].argmax()], run[-1]) for run in runs(stoop > RISEN_M)]
     found = [(a, low, b) for a, low, b in found if a > 3 and b < len(take) - 4 and b - a < 3 * sk.FPS]
     return np.array([dip for dip in found if stoop[dip[1]] > LEAST_DIP_M and np.ptp(palms[dip[1]]) < 0.2]).reshape(
         -1, 3

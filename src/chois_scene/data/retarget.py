@@ -42,9 +42,23 @@ HANGING_HINGE = np.array([-0.94, -0.15, 0.3])
 
 FREE_ARMS = ("walking",)
 """In these activities the arms only swing."""
+RESTING = ("sitting", "lying")
+JOIN_FRAMES = 6
+"""Where two takes are joined, smoothing mixes so many of their frames."""
 HIGHEST_GAZE = 0.1
 """In radians above level, for nine frames in ten."""
 STRAIGHT_LEG, UPRIGHT_LEAN, LEAST_UPRIGHT_FRAMES = 0.9, 0.3, 8
+
+
+def retarget_all(clips: list[Capture], skeleton: sk.Skeleton) -> list[CapturedTake]:
+    """Someone who sits or lies throughout is calibrated on another take of theirs, in which they stand."""
+    takes = [retarget(clip, skeleton) for clip in clips]
+    standing = {(clip.source, clip.performer): clip for clip, take in zip(clips, takes) if take and len(take) > 90}
+    for number, clip in enumerate(clips):
+        other = standing.get((clip.source, clip.performer))
+        if other and not takes[number] and clip.activity in RESTING and (both := retarget(clip.after(other), skeleton)):
+            takes[number] = both[len(other.joints) + JOIN_FRAMES :]
+    return [take for take in takes if take]
 
 
 def retarget(clip: Capture, skeleton: sk.Skeleton) -> CapturedTake | None:
@@ -74,7 +88,7 @@ def retarget(clip: Capture, skeleton: sk.Skeleton) -> CapturedTake | None:
     ankles = scale * joints[:, sk.ANKLES] + WIDER_STANCE_M * sk.OUTWARD[:, None] * facing[:, None, :, 0]
     poses = solve_limbs(poses, LEGS, ankles, _feet(joints, source, speed.max(axis=1)), knees)
     poses = _with_arms(poses, joints, source, upright if clip.activity in FREE_ARMS else None)
-    poses = level_gaze(poses)
+    poses = poses if clip.activity == "lying" else level_gaze(poses)
     contact = planted_feet(scale * joints)
     soles = sole_points(poses)
     lowest = soles[..., 2].min(axis=2) - skeleton.toe_height_m
@@ -83,6 +97,9 @@ def retarget(clip: Capture, skeleton: sk.Skeleton) -> CapturedTake | None:
         terrain = Footholds(points=np.column_stack([soles[contact].mean(axis=1)[:, :2], lowest[contact] - floor]))
         return CapturedTake(clip.name, clip.activity, replace(poses, pelvis=poses.pelvis - floor * Z), contact, terrain)
     lower = lowest.min(axis=1, keepdims=True)
+    if clip.activity == "lying":
+        lifted = replace(poses, pelvis=poses.pelvis - np.median(lower[upright]) * Z)
+        return CapturedTake(clip.name, clip.activity, lifted, contact)
     rise = np.percentile(lower, 20) if clip.activity == "sitting" else smooth(lower, 4)
     contact &= lowest - rise < 0.08  # a seated person's foot may be still in the air
     poses = plant_feet(replace(poses, pelvis=poses.pelvis - rise * Z), contact)

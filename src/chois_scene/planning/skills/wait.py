@@ -2,20 +2,25 @@
 
 import numpy as np
 
-from ...core.constraints import RootPath
+from ...core.constraints import WAYPOINT_FRAMES, RootPath
 from ...core.plan import PlannedStep
 from ...core.timeline import Segment
 from ...errors import ImpossibleError
 from ..search.corridors import floor_plan
 from ..task import Task
 
+CAPTION = "stand and wait"
+
 
 def plan(task: Task) -> PlannedStep:
     """For a whole number of seconds, since waypoints are a second apart."""
     assert task.step.seconds
     stance = task.state.stance or _in_the_open(task)
-    stances = np.tile([*stance, 0.0][:3], (1 + int(task.step.seconds + 0.5), 1))
-    return task.done([Segment("wait", (RootPath.through(stances),))])
+    return task.done([segment(np.array([*stance, 0.0][:3]), WAYPOINT_FRAMES * int(task.step.seconds + 0.5))])
+
+
+def segment(stance: np.ndarray, frames: int) -> Segment:
+    return Segment("wait", (RootPath.through(np.tile(stance, (1 + frames // WAYPOINT_FRAMES, 1))),), caption=CAPTION)
 
 
 def _in_the_open(task: Task) -> tuple[float, ...]:

@@ -1,0 +1,113 @@
+"""Sitting and lying: where someone rests on a seat, and the segments that take them there, keep them, and bring them up.
+
+Lengths in the constants are for someone of the usual height.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Float, Int
+from numpy import ndarray as Array
+
+from ..body.skeleton import UPRIGHT
+from ..geometry.transforms import X, Y, Z, about, ease, from_stance, rigid, turn_xy
+from .constraints import EffectorPose, RootPath
+from .contacts import Effector
+from .steps import USUAL_HEIGHT_M
+from .timeline import Segment, Timeline
+
+TOUCH_FRAME, SEATED_FRAME, TURNED_FRAME, LYING_FRAME = 40, 60, 114, 210
+"""From standing before the seat: the hips touch it, the trunk has settled, the legs are up, and the back is down."""
+LEGS_FIRST_FRAMES = 12
+"""The feet leave the floor this long before the body turns."""
+PELVIS_ABOVE_M = 0.132, 0.105
+"""From the surface to the pelvis joint, seated and lying."""
+THIGHS_M = 0.25
+"""A lying person's root is this far from the pelvis towards the feet. That is how the model is told to lie back."""
+CAPTIONS = "sit down, and stand up", "lie down, and get up"
+
+
+@dataclass(frozen=True)
+class Seating:
+    seat: str
+    """An instance's name."""
+    stance: tuple[float, ...]
+    """x, y and heading of the person as they stand before it, facing out. The feet stay there while they sit."""
+    behind_m: float
+    """From there back to the seated pelvis."""
+    surface_m: float
+    """The height of what they rest on."""
+    height_m: float = USUAL_HEIGHT_M
+    """The person's."""
+    lying: tuple[float, ...] | None = None
+    """If they go on to lie: how much farther back the pelvis ends, and the turn, positive to the left."""
+
+    @property
+    def size(self) -> float:
+        return self.height_m / USUAL_HEIGHT_M
+
+    @property
+    def rest_frame(self) -> int:
+        return LYING_FRAME if self.lying else SEATED_FRAME
+
+    @property
+    def upright(self) -> "Seating":
+        return replace(self, lying=None)
+
+    def entering(self, after: "Seating | None" = None) -> Segment:
+        """From standing, or from the same seat as it was `after` an earlier step."""
+        return self.segment(np.arange(after.rest_frame if after else 0, self.rest_frame + 1))
+
+    def staying(self, frames: int) -> Segment:
+        return self.segment(np.full(frames + 1, self.rest_frame))
+
+    def leaving(self) -> Segment:
+        return replace(self.segment(np.arange(self.rest_frame, -1, -1)), skill="stand")
+
+    def segment(self, stages: Int[Array, "frames"]) -> Segment:
+        """With the person, in each frame, as far along as they are so many frames after they began to sit."""
+        pelvis, (_, _, reclined) = self.pelvis(stages), self.shares(stages)
+        root = np.column_stack([from_stance(pelvis, np.outer(self.size * THIGHS_M * reclined, X[:2])), pelvis[:, 2]])
+        above = self.size * np.interp(reclined, (0, 1), PELVIS_ABOVE_M)
+        rotations = about(Z, pelvis[:, 2]) @ about(Y, -np.pi / 2 * reclined) @ UPRIGHT
+        poses = rigid(rotations, np.column_stack([pelvis[:, :2], self.surface_m + above]))
+        on = np.flatnonzero(stages >= TOUCH_FRAME)
+        contacts = [SeatContact(on, Effector.PELVIS, poses[on], self, stages[on])] if len(on) else []
+        skill, caption = ("lie", CAPTIONS[1]) if self.lying else ("sit", CAPTIONS[0])
+        return Segment(skill, (RootPath.through(root, apart=1), *contacts), caption=caption)
+
+    def shares(self, stages: Int[Array, "frames"]) -> tuple[Array, Array, Array]:
+        """From 0 to 1: how far the hips have come down, the body has turned, and the back has gone down."""
+        marks = (0, TOUCH_FRAME), (SEATED_FRAME + LEGS_FIRST_FRAMES, TURNED_FRAME), (TURNED_FRAME, LYING_FRAME)
+        lowered, turned, reclined = (ease((stages - first) / (last - first)) for first, last in marks)
+        return lowered, turned, reclined
+
+    def pelvis(self, stages: Int[Array, "frames"]) -> Float[Array, "frames 3"]:
+        """Its x, y and heading."""
+        (lowered, turned, _), (farther_m, turn) = self.shares(stages), self.lying or (0.0, 0.0)
+        back = np.outer(self.behind_m * lowered + farther_m * turned, turn_xy(X, self.stance[2]))
+        return np.array(self.stance) - back + np.outer(turn * turned, Z)
+
+
+@dataclass(frozen=True)
+class SeatContact(EffectorPose):
+    """The pelvis on a seat. The clean-up rests the body on it, and the checks let it touch there."""
+
+    seating: Seating
+    stages: Int[Array, "n"]
+    """As in `Seating.segment`."""
+
+
+def stages_of(timeline: Timeline) -> Int[Array, "frames"]:
+    """As in `Seating.segment`, for a whole timeline. Zero well away from any seat."""
+    frames, stages = np.arange(len(timeline)), np.zeros(len(timeline), int)
+    for contact in timeline.constraints(SeatContact):
+        due = frames.clip(contact.frames[0], contact.frames[-1])
+        own = contact.stages[due - contact.frames[0]]
+        stages = np.maximum(stages, np.where((frames == due) | (own == TOUCH_FRAME), own - np.abs(frames - due), 0))
+    return stages
+
+
+def seating_of(timeline: Timeline) -> Seating | None:
+    """A timeline has one seat at most."""
+    return next((one.seating for one in reversed(timeline.constraints(SeatContact))), None)

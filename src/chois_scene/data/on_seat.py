@@ -1,0 +1,126 @@
+"""Edits that fit captured pieces to a seat or a bed: hips and back on it, legs up on to it, and hands out of it."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Float, Int
+from numpy import ndarray as Array
+from scipy.ndimage import maximum_filter1d
+
+from ..body import skeleton as sk
+from ..body.collision import CollisionSpheres
+from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
+from ..body.kinematics import Poses
+from ..core.seating import PELVIS_ABOVE_M, SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, Seating
+from ..geometry.transforms import X, Y, Z, about, blend, ease, from_stance, lengths, smooth, to_stance, turn_xy, unit
+
+SINK_M = 0.012
+"""How far the flesh gives under the body's weight."""
+PILLOWS_M = 0.02, 0.1
+ANKLE_ABOVE_M = 0.075
+"""Of a foot that rests on its heel or its sole."""
+LAP_M = 0.17
+"""Seated, the wrists keep within this of the middle, and so clear of arm rests."""
+Stages = Int[Array, "frames"]
+
+
+def lowest(poses: Poses, spheres: CollisionSpheres, bones: list[int]) -> Float[Array, "frames"]:
+    own = spheres.without([bone for bone in range(sk.BODY_JOINTS) if bone not in bones])
+    return (own.centres(poses)[..., 2] - own.radii).min(axis=1)
+
+
+def on_surface(poses: Poses, seating: Seating, stages: Stages, spheres: CollisionSpheres) -> Poses:
+    """From a pelvis at the origin to one whose buttocks rest at the seat's height."""
+    above = poses.pelvis[:, 2] - lowest(poses, spheres, [sk.PELVIS]) - SINK_M
+    usual = seating.size * PELVIS_ABOVE_M[0]
+    rise = seating.surface_m + usual + ease((stages - TOUCH_FRAME + 10) / 10) * (smooth(above, 1.5) - usual)
+    return replace(poses, pelvis=poses.pelvis + np.outer(rise, Z))
+
+
+def lying_flat(
+    poses: Poses, seating: Seating, stages: Stages, spheres: CollisionSpheres, rng: np.random.Generator
+) -> Poses:
+    """With the back level with the buttocks and the head on a pillow. The captured floors are not level."""
+    down = ease(2.5 * seating.shares(stages)[2] - 0.5)
+    for joints, bones, arm_m, above_m in (
+        ([sk.PELVIS], sk.SPINE[1:], 0.33, 0.0),
+        ([sk.PELVIS], sk.SPINE[1:], 0.33, 0.0),
+        ([sk.SPINE[-1], sk.NECK], [sk.HEAD], 0.45, rng.uniform(*PILLOWS_M)),
+    ):
+        gap = lowest(poses, spheres, bones) - lowest(poses, spheres, [sk.PELVIS]) - above_m
+        pitch = smooth(np.maximum(-gap, -gap.clip(max=0.1) * down) / (arm_m * seating.size), 3.0)
+        rotations = poses.rotations.copy()
+        rotations[:, joints] @= about(X, pitch)[:, None]
+        poses = replace(poses, rotations=rotations)
+    return poses
+
+
+def legs_on_bed(poses: Poses, captured: Poses, seating: Seating, stages: Stages, rng: np.random.Generator) -> Poses:
+    """The feet go from the floor, up over the edge and round, to where the captured ones are on the bed."""
+    assert seating.lying
+    size, hips = seating.size, seating.pelvis(stages.clip(TOUCH_FRAME))[:, None]
+    first = np.sign(seating.lying[1]) * sk.OUTWARD > 0
+    swing = (stages[:, None] - SEATED_FRAME - rng.uniform(2, 6) * ~first) / (TURNED_FRAME - SEATED_FRAME)
+    up, across = ease(swing / 0.55), ease(swing / 0.8)
+    on_floor = to_stance(seating.pelvis(np.array([SEATED_FRAME])), poses.joints[:, sk.ANKLES])
+    on_bed = to_stance(hips, captured.joints[:, sk.ANKLES])
+    resting = seating.surface_m + size * ANKLE_ABOVE_M
+    raised = (on_bed[..., 2] - on_bed[stages >= TURNED_FRAME, :, 2].min() - 0.18).clip(0)
+    on_bed[..., 1] = smooth(on_bed[..., 1].clip(-0.2 * size, 0.2 * size), 2.0)
+    on_bed[..., 0] = np.maximum(on_bed[..., 0], 0.52 * size)
+    reach_m = 0.985 * poses.skeleton.leg_length_m + to_stance(hips, poses.joints[:, sk.HIPS])[..., 0]
+    on_bed[..., 0] = smooth(on_bed[..., 0] + (reach_m - on_bed[..., 0]) * ease(5 * on_bed[..., 0] / reach_m - 3.8), 2.0)
+    ankles = on_floor + across[..., None] * (on_bed - on_floor)
+    arc = size * np.sin(np.pi * swing.clip(0, 1)) ** 2
+    ankles[..., 0] += 0.12 * arc
+    ankles[..., 2] = on_floor[..., 2] + up * (resting + smooth(0.4 * raised, 3.0) - on_floor[..., 2]) + 0.07 * arc
+    hinges = hinges_of(poses, LEGS) @ about(Z, seating.stance[2] - hips[:, 0, 2])
+    targets = from_stance(hips, ankles)
+    loose = solve_limbs(poses, LEGS, targets, hinges=hinges).global_rotations[:, sk.ANKLES] @ about(X, 0.45)
+    feet = blend(poses.global_rotations[:, sk.ANKLES], loose, ease(swing / 0.4))
+    return solve_limbs(poses, LEGS, targets, feet, hinges)
+
+
+def hands_on_lap(poses: Poses, captured: Poses, seating: Seating, stages: Stages, spheres: CollisionSpheres) -> Poses:
+    """Hands that were near the captured thighs go with the edited ones, and none is in the thighs or the seat."""
+    hips, size = seating.pelvis(stages.clip(TOUCH_FRAME))[:, None], seating.size
+    near_seat, turned = ease((stages - 14) / 22)[:, None], ease((stages - SEATED_FRAME) / 24)[:, None]
+    wrists, thighs = captured.joints[:, sk.WRISTS], captured.joints[:, sk.KNEES] - captured.joints[:, sk.HIPS]
+    from_hips = wrists - captured.joints[:, sk.HIPS]
+    along = (np.sum(from_hips * thighs, axis=-1) / np.sum(thighs**2, axis=-1)).clip(0, 1)[..., None]
+    on_thigh = ease((0.3 * size - lengths(from_hips - along * thighs)) / 0.12) * near_seat * (1 - turned)
+    moved = poses.joints - captured.joints
+    wrists = to_stance(hips, wrists + moved[:, sk.HIPS] + on_thigh[..., None] * along * moved[:, sk.KNEES])
+    shoulders = to_stance(hips, poses.joints[:, sk.SHOULDERS])
+    low = near_seat * (1 - turned) * ease((poses.pelvis[:, 2:] + 0.29 * size - wrists[..., 2]) / 0.12)
+    wrists[..., 1] -= low * sk.OUTWARD * (sk.OUTWARD * wrists[..., 1] - LAP_M * size).clip(0)
+    behind_m = np.maximum(0.14 * size, shoulders[..., 0] - 0.04) - wrists[..., 0]
+    wrists[..., 0] += smooth(ease(stages / 22)[:, None] * (1 - turned) * behind_m.clip(0), 2.0)
+    wrists[..., 1] += turned * sk.OUTWARD * ((sk.OUTWARD * wrists[..., 1]).clip(0.25 * size, 0.33 * size) - sk.OUTWARD * wrists[..., 1])
+    wrists = from_stance(hips, wrists)
+
+    on_lap = about(Z, hips[..., 2] - 1.75 * sk.OUTWARD) @ sk.UPRIGHT
+    on_lap = about(turn_xy(Y, hips[..., 2]), 0.3 + _slopes(poses)) @ on_lap
+    hands = blend(captured.global_rotations[:, sk.WRISTS], on_lap, 0.75 * low * on_thigh)
+    solved = solve_limbs(poses, ARMS, wrists, hands)
+    for _ in range(2):
+        lifts = np.column_stack([_lift(solved, side, seating, 1 - turned[:, 0], spheres) for side in (0, 1)])
+        wrists = wrists + (near_seat * smooth(maximum_filter1d(lifts, 3, axis=0), 2.5))[..., None] * Z
+        solved = solve_limbs(poses, ARMS, wrists, hands)
+    return solved
+
+
+def _slopes(poses: Poses) -> Float[Array, "frames 2"]:
+    """Of the thighs, downwards."""
+    return np.arcsin(unit(poses.joints[:, sk.HIPS] - poses.joints[:, sk.KNEES])[..., 2])
+
+
+def _lift(poses: Poses, side: int, seating: Seating, seated: Array, spheres: CollisionSpheres) -> Array:
+    """How far a hand must rise to be above the seat and, while `seated`, above the thighs."""
+    centres = spheres.centres(poses)
+    hand, thighs = spheres.bones == sk.WRISTS[side], np.isin(spheres.bones, sk.HIPS)
+    apart = centres[:, hand, None] - centres[:, None, thighs]
+    room = (spheres.radii[hand, None] + spheres.radii[thighs]) ** 2 - apart[..., 0] ** 2 - apart[..., 1] ** 2
+    over_thighs = np.where(room > 0, np.sqrt(room.clip(0)) - apart[..., 2], 0).max(axis=(1, 2)).clip(0, 0.1)
+    over_seat = seating.surface_m + 0.005 - (centres[:, hand, 2] - spheres.radii[hand]).min(axis=1)
+    return np.maximum(seated * over_thighs, over_seat)

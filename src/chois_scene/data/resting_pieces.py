@@ -1,0 +1,134 @@
+"""Pieces of captured takes in which someone sits down, sits, lies back, lies, or stands idle.
+
+Each faces along x. The pelvis of a seated or lying piece is at the origin, and the feet of a standing one are.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+from scipy.ndimage import binary_closing, binary_opening, maximum_filter1d, minimum_filter1d
+from scipy.spatial.distance import cdist
+
+from ..body import skeleton as sk
+from ..body.collision import CollisionSpheres
+from ..body.kinematics import Poses
+from ..core.seating import LYING_FRAME, SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME
+from ..geometry.transforms import Z, about, lengths, smooth, to_stance, unit
+from .hindsight import runs
+from .takes import CapturedTake, stoop_m
+
+SHORTEST_IDLE_FRAMES = 75
+TOUCHING_M = 0.012
+"""The hips are on the seat once they are within this of their seated height."""
+LEAST_STIR_M_S = 0.012
+"""Of the head and the wrists of someone who stands idle. Less would pass for a still picture."""
+
+
+@dataclass(frozen=True)
+class RestingPieces:
+    descents: list[Poses]
+    """From standing until `SEATED_FRAME`."""
+    ascents: list[Poses]
+    """Likewise, and so played backwards."""
+    seated: list[Poses]
+    reclines: list[Poses]
+    """From sitting on the floor to lying on the back. Played backwards they get up, which no capture does calmly."""
+    supine: list[Poses]
+    standing: list[Poses]
+
+    @classmethod
+    def of(cls, takes: list[CapturedTake], spheres: CollisionSpheres) -> "RestingPieces":
+        sitting, lying, idling = (
+            [one for take in takes if take.activity == activity for one in (take, take.mirrored())]
+            for activity in ("sitting", "lying", "idling")
+        )
+        return cls(
+            descents=[one for take in sitting for one in _descents(take.poses)],
+            ascents=[one for take in sitting for one in _descents(take.poses[::-1])],
+            seated=[one for take in sitting for one in _seated(take.poses)],
+            reclines=[one for take in lying for one in _reclines(take)],
+            supine=[_about_pelvis(take.poses[run]) for take in lying for run in runs(_on_back(take.poses), 30)],
+            standing=[one for take in idling for one in _standing(take.poses, spheres)],
+        )
+
+
+def seen_from(stances: Float[Array, "*#frames 3"], poses: Poses) -> Poses:
+    rotations = poses.rotations.copy()
+    rotations[:, sk.PELVIS] = about(Z, -stances[..., 2]) @ rotations[:, sk.PELVIS]
+    return Poses(poses.skeleton, to_stance(stances, poses.pelvis), rotations)
+
+
+def _about_pelvis(poses: Poses) -> Poses:
+    stances = np.column_stack([poses.pelvis[:, :2], np.full(len(poses), np.median(poses.stances[:, 2]))])
+    return replace(seen_from(stances, poses), pelvis=np.zeros((len(poses), 3)))
+
+
+def _is_seated(poses: Poses) -> Bool[Array, "frames"]:
+    still = lengths(np.gradient(smooth(poses.pelvis, 2.0), axis=0)) * sk.FPS < 0.15
+    knees_m = to_stance(poses.stances, poses.joints[:, sk.KNEES].mean(axis=1))[:, 0]
+    return binary_opening(still & (knees_m > 0.27 * poses.skeleton.leg_length_m), iterations=5)
+
+
+def _descents(poses: Poses) -> Iterator[Poses]:
+    """Those that begin upright, and are made on the spot."""
+    heights, feet = poses.pelvis[:, 2], poses.joints[:, sk.ANKLES, :2].mean(axis=1)
+    for run in runs(_is_seated(poses)):
+        low = heights < heights[run[:10]].min() + TOUCHING_M
+        touch = max(run[0] - 15, 0) + low[max(run[0] - 15, 0) :].argmax()
+        if touch < TOUCH_FRAME - 12 or touch + 10 > len(poses) or not 0.42 < heights[touch] < 0.85:
+            continue
+        frames = (touch + np.arange(-TOUCH_FRAME, SEATED_FRAME - TOUCH_FRAME + 1)).clip(0, len(poses) - 1)
+        piece, moved_m = poses[frames], lengths(feet[frames[15]] - feet[touch])
+        leans = unit(piece.joints[:, sk.NECK] - piece.pelvis)[:, 2].min() < 0.94
+        if leans and stoop_m(piece)[:6].max() < 0.09 and moved_m < 0.15 and np.ptp(piece.stances[12:, 2]) < 0.7:
+            stances = np.column_stack([np.tile(poses.pelvis[touch, :2], (len(frames), 1)), piece.stances[:, 2]])
+            stances[:, 2] = smooth(stances[:, 2], 8.0)
+            piece = seen_from(stances, piece)
+            yield replace(piece, pelvis=piece.pelvis - heights[touch] * Z)
+
+
+def _seated(poses: Poses) -> Iterator[Poses]:
+    """Upright, with both feet down, and with no arm on a table or flung out."""
+    joints = to_stance(poses.stances[:, None], poses.joints) - poses.pelvis[:, None, 2:] * Z
+    trunk, wrists = joints[:, sk.NECK], joints[:, sk.WRISTS]
+    upright = (np.abs(trunk[:, 0]) < 0.13) & (np.abs(trunk[:, 1]) < 0.07)
+    arms_in = (np.abs(joints[:, sk.ELBOWS + sk.WRISTS, 1]).max(axis=1) < 0.34) & (wrists[..., 0].min(axis=1) > 0.0)
+    feet_down = poses.joints[:, sk.ANKLES, 2].max(axis=1) < 0.14
+    for run in runs(_is_seated(poses) & upright & arms_in & feet_down, SHORTEST_IDLE_FRAMES):
+        if np.median(wrists[run, :, 2].min(axis=1)) < 0.1 and 0.45 < poses.pelvis[run[0], 2]:
+            yield _about_pelvis(poses[run])
+
+
+def _on_back(poses: Poses) -> Bool[Array, "frames"]:
+    """Flat, with the legs out."""
+    joints, chest = poses.joints, poses.global_rotations[:, sk.SPINE[-1]]
+    legs_m = lengths(joints[:, sk.ANKLES] - joints[:, sk.HIPS]).min(axis=1)
+    return binary_closing((chest[:, 2, 2] > 0.85) & (legs_m > 0.9 * poses.skeleton.leg_length_m), iterations=3)
+
+
+def _reclines(take: CapturedTake) -> Iterator[Poses]:
+    poses = take.poses
+    raised = unit(poses.joints[:, sk.NECK] - poses.pelvis)[:, 2] > 0.72
+    for run in runs(_on_back(poses), 30):
+        if len(sitting := np.flatnonzero(raised[: run[0]])) and 50 < run[0] - sitting[-1] < 140:
+            piece = take.at(np.linspace(sitting[-1] - 3, run[0] + 10, LYING_FRAME - TURNED_FRAME + 1)).poses
+            yield replace(seen_from(smooth(piece.stances, 12.0), piece), pelvis=np.zeros((len(piece), 3)))
+
+
+def _standing(poses: Poses, spheres: CollisionSpheres) -> Iterator[Poses]:
+    """On the spot, stirring a little, with the arms near the body but not in it."""
+    joints, ankles = to_stance(poses.stances[:, None], poses.joints), poses.joints[:, sk.ANKLES]
+    planted = (maximum_filter1d(ankles, 15, axis=0) - minimum_filter1d(ankles, 15, axis=0)).max(axis=(1, 2)) < 0.04
+    arms_in = (np.abs(joints[:, sk.ELBOWS + sk.WRISTS, :2]) < [0.3, 0.35]).all(axis=(1, 2))
+    hands, trunk = np.isin(spheres.bones, sk.ELBOWS + sk.WRISTS), np.isin(spheres.bones, [0, *sk.HIPS, *sk.SPINE])
+    touching_m = spheres.radii[hands, None] + spheres.radii[trunk]
+    depths = [(touching_m - cdist(one[hands], one[trunk])).max() for one in spheres.centres(poses[::10])]
+    clear = np.repeat(depths, 10)[: len(poses)] < 0.035
+    for run in runs(planted & arms_in & clear & (stoop_m(poses) < 0.04), SHORTEST_IDLE_FRAMES):
+        stir = lengths(np.diff(smooth(poses.joints[run][:, [sk.HEAD, *sk.WRISTS]], 2.0), axis=0)).mean() * sk.FPS
+        if stir > LEAST_STIR_M_S and np.ptp(poses.stances[run, 2]) < 0.6:
+            middle = np.append(ankles[run, :, :2].mean(axis=(0, 1)), poses.stances[run, 2].mean())
+            yield seen_from(middle, poses[run])
