@@ -21,6 +21,10 @@ DRAFT_LIMITS = {
     "overhang_cm": 3.0,
     "arm_object_cm": 3.0,
     "grasp_effort_pct": 150.0,
+    "seat_depth_cm": 8.0,
+    "seat_gap_cm": 5.0,
+    "seat_slide_cm": 8.0,
+    "gaze_off_deg": 30.0,
     "body_moved_cm": 6.0,
     "object_moved_cm": 6.0,
     "relation_missed": 0.0,
@@ -45,6 +49,10 @@ FINAL_LIMITS = DRAFT_LIMITS | {
     "overhang_cm": 1.0,
     "arm_object_cm": 2.0,
     "grasp_effort_pct": 100.0,
+    "seat_depth_cm": 4.0,
+    "seat_gap_cm": 2.0,
+    "seat_slide_cm": 3.0,
+    "gaze_off_deg": 15.0,
 }
 """What captured motion keeps. Demonstrations must keep them, and so must a run to exit 0."""
 

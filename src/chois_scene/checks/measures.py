@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
+from numpy.typing import ArrayLike
 from scipy.ndimage import uniform_filter1d
 
 from ..body import skeleton as sk
@@ -22,10 +23,11 @@ BONE_TOUCH_M = 0.02
 TRUNK_AND_LEGS = [*sk.HIPS, *sk.KNEES, *sk.ANKLES, *sk.SPINE, sk.NECK, sk.HEAD]
 
 
-def body_measures(poses: Poses, terrain: Terrain = FLAT) -> dict[str, float]:
-    joints = poses.joints[:, : sk.BODY_JOINTS]
-    slip = _rates(joints[:, sk.ANKLES + sk.TOES, :2], 1).min(axis=1)
-    toe = np.abs(terrain.above(joints[:, sk.TOES]).min(axis=1) - poses.skeleton.toe_height_m)
+def body_measures(poses: Poses, terrain: Terrain = FLAT, feet_up: ArrayLike = False) -> dict[str, float]:
+    """The feet are not judged in the frames in which they are up on a bed."""
+    joints, down = poses.joints[:, : sk.BODY_JOINTS], np.broadcast_to(np.logical_not(feet_up), len(poses))
+    slip = down[1:] * _rates(joints[:, sk.ANKLES + sk.TOES, :2], 1).min(axis=1)
+    toe = down * np.abs(terrain.above(joints[:, sk.TOES]).min(axis=1) - poses.skeleton.toe_height_m)
     return {
         "foot_slip_cm_s": 100 * slip.mean(),
         "foot_skate_cm_s": 100 * uniform_filter1d(slip, sk.FPS).max(),

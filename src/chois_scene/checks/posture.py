@@ -6,6 +6,7 @@ They need only the joints' positions, so captures and other methods' runs are me
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
+from numpy.typing import ArrayLike
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
@@ -17,13 +18,16 @@ BENT_DOUBLE_DEG = 60.0
 """From the vertical to the line from the pelvis to the neck."""
 
 
-def posture_measures(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT) -> dict[str, float]:
-    """An object that is only ever slid leaves no choice of posture, so stooping to hold it is not counted."""
-    free = np.zeros(len(poses), bool)
+def posture_measures(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT, seated: ArrayLike = False) -> dict[str, float]:
+    """An object that is only ever slid leaves no choice of posture, so stooping to hold it is not counted.
+
+    Nor is anything in the frames in which the person is `seated`.
+    """
+    free, afoot = np.zeros(len(poses), bool), np.logical_not(seated)
     excused = in_hand.grounded if in_hand and in_hand.lifted.sum() < BALANCE_FRAMES else free
     return {
-        "off_balance_cm": 100 * float(off_balance_m(poses, in_hand, terrain).max()),
-        "stooped_walk_m": float(stooped_steps_m(poses.joints)[~excused].sum()),
+        "off_balance_cm": 100 * float((afoot * off_balance_m(poses, in_hand, terrain)).max()),
+        "stooped_walk_m": float(stooped_steps_m(poses.joints)[~excused & afoot].sum()),
     }
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Int
 from numpy import ndarray as Array
+from numpy.typing import ArrayLike
 
 from ..body.collision import CollisionSpheres
 from ..body.skeleton import ELBOWS, SHOULDERS
 from ..core.balance import InHand
 from ..core.motion import Motion
+from ..core.seating import feet_up, on_a_seat
 from ..core.timeline import Timeline
 from ..interaction.cleanup import smoothed
 from ..interaction.surroundings import Surroundings
@@ -19,6 +21,7 @@ from .in_scene import body_in_scene, object_crossings, object_in_scene
 from .limits import AIMS, WINDOW_LIMITS, excess, overall
 from .measures import body_measures, object_measures, spheres_in_object, waypoint_errors
 from .posture import posture_measures
+from .resting import gaze_measures, seat_measures
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class StepChecks:
     region: GoalRegion
 
     def measures(self, motion: Motion) -> dict[str, float]:
-        timeline, found = self.timeline, [self._of_body(motion, self.spheres)]
+        timeline, found = self.timeline, [self._of_body(motion, self.spheres, feet_up(self.timeline))]
         put_down = all(contact.withdraw_frames for contact in timeline.contacts)
         in_hand = list[InHand | None]()
         for name, entity in timeline.entities.items():
@@ -39,7 +42,10 @@ class StepChecks:
             found.append(waypoint_errors(track, timeline.paths[name]))
             found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
             in_hand.append(InHand.of(own, entity.shape, entity.mass_kg or 0.0, timeline.terrain))
-        found += [posture_measures(motion.poses, one, timeline.terrain) for one in in_hand or [None]]
+        seated = on_a_seat(timeline)
+        found += [posture_measures(motion.poses, one, timeline.terrain, seated) for one in in_hand or [None]]
+        found += [seat_measures(motion.poses, timeline, self.around.seat, self.spheres)] if self.around.seat else []
+        found += gaze_measures(motion.poses, timeline)
         found += grasp_measures(motion, timeline)
         found.append({"relation_missed": not self.region.contains_end_of(motion)})
         return {name: float(value) for name, value in overall(found).items()}
@@ -47,7 +53,7 @@ class StepChecks:
     def window_excess(self, motion: Motion) -> float:
         """How far some sampled frames miss their limits, once smoothed as the clean-up will. Zero if they keep them."""
         motion = replace(motion, poses=smoothed(motion.poses))
-        found = [self._of_body(motion, self.around.spheres)]
+        found = [self._of_body(motion, self.around.spheres, feet_up(self.timeline).any())]
         for name, entity in self.timeline.entities.items() if motion.hand_contact.any() else ():
             rests = self.timeline.tracks[name][[0, -1]]
             crossings = object_crossings(motion.tracks[name], rests, entity.shape, self.around.obstacles)
@@ -58,8 +64,9 @@ class StepChecks:
         """The frames in which the body is deeper in the scene than is aimed for."""
         return np.flatnonzero(100 * self.around.depths(motion.poses, self.spheres) > AIMS["flesh_scene_cm"])
 
-    def _of_body(self, motion: Motion, spheres: CollisionSpheres) -> dict[str, float]:
-        found = [body_measures(motion.poses, self.timeline.terrain), body_in_scene(motion.poses, self.around.obstacles)]
+    def _of_body(self, motion: Motion, spheres: CollisionSpheres, raised: ArrayLike) -> dict[str, float]:
+        found = [body_measures(motion.poses, self.timeline.terrain, raised)]
+        found.append(body_in_scene(motion.poses, self.around.obstacles))
         found.append({"flesh_scene_cm": 100 * self.around.depths(motion.poses, spheres).max()})
         for name, entity in self.timeline.entities.items():
             # The clean-up moves the arms, and `arm_object_cm` judges them.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
+from numpy.typing import ArrayLike
 from scipy.linalg import solveh_banded
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
@@ -84,12 +85,13 @@ def off_balance_m(poses: Poses, in_hand: InHand | None = None, terrain: Terrain 
     return lengths(_beyond_feet(poses, in_hand, terrain))
 
 
-def balanced(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT) -> Poses:
+def balanced(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT, seated: ArrayLike = False) -> Poses:
     """With the pelvis moved a little, over the same feet, to bring the zero-moment point back towards them.
 
     This is a dynamics filter: a shift s moves that point by s - (h / g) s'', which is solved for s.
+    The frames in which the person is `seated` need none.
     """
-    beyond = _beyond_feet(poses, in_hand, terrain)
+    beyond = _beyond_feet(poses, in_hand, terrain) * np.logical_not(seated)[..., None]
     excess = smooth(beyond * (1 - TOLERATED_M / lengths(beyond).clip(TOLERATED_M))[:, None], 2.0)
     if not excess.any():
         return poses

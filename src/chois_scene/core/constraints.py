@@ -58,7 +58,15 @@ class KeyPose:
     poses: Poses
 
 
-Constraint = RootPath | EntityPath | EffectorPose | KeyPose
+@dataclass(frozen=True)
+class Gaze:
+    """A point in the world that the head faces, over consecutive frames."""
+
+    frames: Int[Array, "n"]
+    point: Float[Array, "3"]
+
+
+Constraint = RootPath | EntityPath | EffectorPose | KeyPose | Gaze
 
 
 def interpolate(

@@ -20,6 +20,10 @@ class Phase(IntEnum):
     RELEASE = 5
     LEAVE = 6
     WAIT = 7
+    SIT = 8
+    LIE = 9
+    STAND = 10
+    LOOK = 11
 
 
 def handling_phases(timeline: Timeline) -> Int[Array, "frames"]:

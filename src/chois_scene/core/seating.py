@@ -6,7 +6,7 @@ Lengths in the constants are for someone of the usual height.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
 from ..body.skeleton import UPRIGHT
@@ -18,6 +18,10 @@ from .timeline import Segment, Timeline
 
 TOUCH_FRAME, SEATED_FRAME, TURNED_FRAME, LYING_FRAME = 40, 60, 114, 210
 """From standing before the seat: the hips touch it, the trunk has settled, the legs are up, and the back is down."""
+DROP_FRAMES = 25
+"""For this long before the hips touch a seat, the feet alone need not keep the balance."""
+LAP_M, LAP_ABOVE_M, LOWEST_LAP_M = (0.33, 0.1), 0.2, 0.64
+"""A held thing is this far ahead of a seated pelvis and at most this far aside, and its base this high over the seat."""
 LEGS_FIRST_FRAMES = 12
 """The feet leave the floor this long before the body turns."""
 PELVIS_ABOVE_M = 0.132, 0.105
@@ -55,8 +59,16 @@ class Seating:
         return replace(self, lying=None)
 
     def entering(self, after: "Seating | None" = None) -> Segment:
-        """From standing, or from the same seat as it was `after` an earlier step."""
-        return self.segment(np.arange(after.rest_frame if after else 0, self.rest_frame + 1))
+        """From standing, or `after` sitting or lying otherwise in the same place."""
+        if after and after.lying:
+            return replace(after.segment(np.arange(LYING_FRAME, SEATED_FRAME - 1, -1)), skill="sit")
+        return self.segment(np.arange(SEATED_FRAME if after else 0, self.rest_frame + 1))
+
+    def lap(self, carried: Float[Array, "3"], rest_height_m: float) -> Float[Array, "3"]:
+        """Where a thing is from the seated person's root, if that is where they have it on foot."""
+        (ahead_m, aside_m), size = self.size * np.array(LAP_M), self.size
+        base_m = max(self.surface_m + size * LAP_ABOVE_M, size * LOWEST_LAP_M)
+        return np.array([ahead_m, np.clip(carried[1], -aside_m, aside_m), base_m + rest_height_m])
 
     def staying(self, frames: int) -> Segment:
         return self.segment(np.full(frames + 1, self.rest_frame))
@@ -76,7 +88,8 @@ class Seating:
         skill, caption = ("lie", CAPTIONS[1]) if self.lying else ("sit", CAPTIONS[0])
         return Segment(skill, (RootPath.through(root, apart=1), *contacts), caption=caption)
 
-    def shares(self, stages: Int[Array, "frames"]) -> tuple[Array, Array, Array]:
+    @staticmethod
+    def shares(stages: Int[Array, "frames"]) -> tuple[Array, Array, Array]:
         """From 0 to 1: how far the hips have come down, the body has turned, and the back has gone down."""
         marks = (0, TOUCH_FRAME), (SEATED_FRAME + LEGS_FIRST_FRAMES, TURNED_FRAME), (TURNED_FRAME, LYING_FRAME)
         lowered, turned, reclined = (ease((stages - first) / (last - first)) for first, last in marks)
@@ -106,6 +119,19 @@ def stages_of(timeline: Timeline) -> Int[Array, "frames"]:
         own = contact.stages[due - contact.frames[0]]
         stages = np.maximum(stages, np.where((frames == due) | (own == TOUCH_FRAME), own - np.abs(frames - due), 0))
     return stages
+
+
+def on_a_seat(timeline: Timeline) -> Bool[Array, "frames"]:
+    """Where a seat bears the person, or is so near that they could drop on to it."""
+    frames, near = np.arange(len(timeline)), np.zeros(len(timeline), bool)
+    for pose in (one for one in timeline.constraints(EffectorPose) if one.effector == Effector.PELVIS):
+        near |= (frames >= pose.frames[0] - DROP_FRAMES) & (frames <= pose.frames[-1] + DROP_FRAMES)
+    return near
+
+
+def feet_up(timeline: Timeline) -> Bool[Array, "frames"]:
+    """Where the feet are on a bed, or on their way."""
+    return stages_of(timeline) > SEATED_FRAME
 
 
 def seating_of(timeline: Timeline) -> Seating | None:

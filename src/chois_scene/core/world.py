@@ -9,7 +9,8 @@ from numpy import ndarray as Array
 
 from ..geometry.transforms import from_stance, to_stance, wrap
 from .constraints import EntityPath, RootPath
-from .timeline import Handling, Segment, Timeline
+from .seating import SEATED_FRAME, Seating, seating_of, stages_of
+from .timeline import Entity, Handling, Segment, Timeline
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,18 @@ class WorldState:
     """x, y, z and yaw of each entity that has been moved."""
     held: tuple[Handling, ...] = ()
     """The holds that have not been let go."""
+    seating: Seating | None = None
+    """Where the person sits or lies. The `stance` is then on the seat."""
+    entities: Mapping[str, Entity] = field(default_factory=dict)
+    """Those of the last step, and so any that is held."""
 
     def after(self, timeline: Timeline) -> "WorldState":
         """The effect of any skill follows from its contacts and constraints."""
         poses = {**self.poses, **{name: path[-1] for name, path in timeline.paths.items()}}
         held = tuple(one for one in timeline.handlings if not one.contact.withdraw_frames)
-        return WorldState(tuple(timeline.root[-1]), poses, held)
+        seating, stage = seating_of(timeline), stages_of(timeline)[-1]
+        seating = (seating if stage > SEATED_FRAME else seating.upright) if seating and stage else None
+        return WorldState(tuple(timeline.root[-1]), poses, held, seating, timeline.entities)
 
     def keeping_hold(self, segment: Segment) -> Segment:
         """A segment that has no use for the hands, with whatever they hold still in them."""
@@ -48,7 +55,7 @@ class WorldState:
             return segment
         for handling in self.held:
             name, stance, pose = handling.entity, np.array(self.stance), self.poses[handling.entity]
-            positions = from_stance(root.stances, to_stance(stance, pose[:3]))
+            positions = from_stance(root.stances, to_stance(stance, pose[:3]) + self._to_lap(segment, handling))
             turns = root.stances[:, 2] - root.stances[0, 2] + wrap(root.stances[0, 2] - stance[2])
             poses = np.column_stack([positions, pose[3] + turns])
             segment = replace(
@@ -58,3 +65,12 @@ class WorldState:
                 caption=handling.caption,
             )
         return segment
+
+    def _to_lap(self, segment: Segment, handling: Handling) -> Float[Array, "*frames 3"]:
+        """How a held thing moves, as the person sees it, while they sit down or stand up."""
+        alone = Timeline((replace(segment, first_frame=0),))
+        if not (seating := seating_of(alone)) or len(set(stages := stages_of(alone))) == 1:
+            return np.zeros(3)
+        lowered, carried = seating.shares(stages)[0], handling.grasp.transit
+        lap = seating.lap(carried, self.entities[handling.entity].shape.rest_height_m)
+        return np.outer(lowered - lowered[0], lap - carried)

@@ -87,7 +87,8 @@ def _walks(rng: np.random.Generator) -> tuple[Segment, Segment]:
 def _random_seating(stance: Array, height_m: float, lying: bool, rng: np.random.Generator) -> Seating:
     size = height_m / USUAL_HEIGHT_M
     low, high = SEAT_HEIGHTS_M
-    surface_m = rng.triangular(low - 0.02, 0.44, 0.68 if lying else high + 0.02)
+    surface_m = rng.triangular(0.27, 0.44, 0.7) if lying else rng.triangular(low - 0.05, 0.33, high + 0.06)
+    surface_m = np.clip(surface_m, low - 0.01, high + 0.01)
     behind_m = sitting_depths(surface_m)[1] + rng.uniform(-0.06, 0.04)
     on_bed = (size * rng.uniform(0.05, 0.3), rng.choice([-1, 1]) * np.pi / 2) if lying else None
     return Seating("seat", tuple(stance), size * behind_m, size * surface_m, height_m, on_bed)

@@ -95,8 +95,10 @@ def sample_motion(
 
 
 def _filling_a_window(timeline: Timeline) -> Timeline:
-    """With the person standing on after its end, if it is too short for the model."""
+    """With the person staying on after its end, if it is too short for the model."""
     if len(timeline) >= WINDOW_FRAMES:
         return timeline
-    standing = Segment("walk", (RootPath.through(timeline.root[[-1, -1]], WINDOW_FRAMES - len(timeline)),))
-    return timeline.with_segments([*timeline.segments, WorldState().after(timeline).keeping_hold(standing)])
+    state, frames = WorldState().after(timeline), WINDOW_FRAMES - len(timeline)
+    standing = Segment("walk", (RootPath.through(timeline.root[[-1, -1]], frames),))
+    staying = state.seating.staying(frames) if state.seating else standing
+    return timeline.with_segments([*timeline.segments, state.keeping_hold(staying)])

@@ -16,10 +16,12 @@ from ..core.balance import InHand, balanced
 from ..core.constraints import EffectorPose
 from ..core.contacts import PALMS, Contact
 from ..core.motion import Motion
+from ..core.seating import feet_up, on_a_seat
 from ..core.timeline import Entity, Handling, Timeline
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
+from .resting import rested
 from .surroundings import Surroundings
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.2
@@ -37,11 +39,15 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     grips = grips_of(timeline.contacts, timeline.entities, skeleton, handlings)
     if not correct:
         return replace(motion, poses=with_fingers(motion.poses, grips))
+    seated, raised = on_a_seat(timeline), feet_up(timeline)[:, None]
+    motion = replace(motion, foot_contact=(motion.foot_contact | seated[:, None]) & ~raised)
     motion = with_planted_feet(motion, timeline.terrain)
     tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}
     motion = replace(motion, tracks=tracks, hand_contact=timeline.hand_contact)
     in_hand = (InHand.of(motion, one.shape, one.mass_kg or 0.0, timeline.terrain) for one in timeline.entities.values())
-    motion = replace(motion, poses=balanced(motion.poses, next(in_hand, None), timeline.terrain))
+    motion = replace(motion, poses=balanced(motion.poses, next(in_hand, None), timeline.terrain, seated))
+    if around and around.seat:
+        motion = replace(motion, poses=rested(motion.poses, timeline, around.seat, around.spheres))
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
     poses = _reaching(
         motion.poses, [*wanted, *(one for one in timeline.constraints(EffectorPose) if one.effector in PALMS)]

@@ -1,4 +1,4 @@
-"""The paper's three guidance terms and one for the scene, and the step that lowers them inside sampling."""
+"""The paper's three guidance terms, one for the scene and one for the gaze, and the step that lowers them inside sampling."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..body import skeleton as sk
 from ..body.kinematics import on_bones
+from ..core.seating import feet_up
 from ..core.timeline import Timeline
 from ..geometry.shape import thin
 from ..geometry.transforms import Z, about, to_stance
@@ -17,6 +18,7 @@ from .denoiser import Standardiser
 from .features import EFFECTORS, Features, Planned
 from .proximity import ProximityQuery, proximity_query
 from .rig import Rig
+from .sight import Sight
 from .surroundings import Surroundings
 
 CONTACT_LABEL = 0.95
@@ -48,11 +50,13 @@ class GuidanceContext:
     effectors: Float[Tensor, "joints*4 6"]
     toes: Float[Tensor, "joints*4 2"]
     toe_height_m: float
+    feet_down: Float[Tensor, "frames"]
     facing: Float[Tensor, "frames 3 3"]
     standing: Float[Tensor, "frames 3"]
     """These two take a stance's frame, which is on the terrain, to the world's."""
     object: GuidedObject | None
     clearance: Clearance | None
+    sight: Sight | None
 
     @classmethod
     def of(
@@ -75,10 +79,12 @@ class GuidanceContext:
             effectors=new(on_bones(EFFECTORS)),
             toes=new(on_bones(sk.TOES)),
             toe_height_m=skeleton.toe_height_m,
+            feet_down=new(~feet_up(timeline)[frames]),
             facing=new(about(Z, stance[:, 2])),
             standing=new(stance * [1, 1, 0] + planned.ground),
             object=thing,
             clearance=Clearance.of(around, timeline, frames, like) if around else None,
+            sight=Sight.of(timeline, frames, like),
         )
 
     def on_body(self, features: Features, points: Float[Tensor, "joints*4 n"]) -> Float[Tensor, "frames n 3"]:
@@ -97,7 +103,12 @@ def hand_contact(features: Features, context: GuidanceContext) -> Float[Tensor, 
 
 def feet_on_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     """The lower toe's squared distance from its height when standing."""
-    return (context.on_body(features, context.toes)[..., 2].amin(dim=-1) - context.toe_height_m).square()
+    heights = context.on_body(features, context.toes)[..., 2].amin(dim=-1)
+    return context.feet_down * (heights - context.toe_height_m).square()
+
+
+def facing_sight(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
+    return context.sight.error(features, context.rig) if context.sight else _no_error(features)
 
 
 def object_above_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
@@ -146,6 +157,7 @@ class Term:
 
 
 TERMS = {
+    "gaze": Term(facing_sight, steps=4, smoothing_frames=2.5, last_repeats=3),
     "scene": Term(clear_of_scene, steps=4, smoothing_frames=2.5, last_repeats=6),
     "hands": Term(hand_contact),
     "feet": Term(feet_on_floor),

@@ -10,14 +10,17 @@ from ..body import skeleton as sk
 from ..body.collision import CollisionSpheres
 from ..body.fingers import FINGER_RADIUS_M, finger_ends
 from ..body.kinematics import Poses
+from ..core.seating import feet_up, seating_of
 from ..core.timeline import Timeline
 from ..geometry.cloud import Cloud
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
+from ..scenes.seats import SeatTop
 
 BODY_REACH_M = 1.1
 HAND_M = 0.25
 """No finger reaches this far from its wrist."""
+GIVE_M, PILLOW_M = 0.04, 0.18
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,20 @@ class Surroundings:
     obstacles: Obstacles
     """All but what the timeline moves."""
     surface: Cloud
-    """Their points near the way."""
+    """Their points near the way. Those of a seat's top are lower by as much as it and the flesh give."""
+    seat: SeatTop | None = None
 
     @classmethod
     def of(cls, spheres: CollisionSpheres, scene: Scene, timeline: Timeline) -> "Surroundings":
         obstacles = Obstacles(scene, among=[one for one in scene.storey if one.name not in timeline.entities])
         reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
-        return cls(spheres, obstacles, obstacles.surface_near(timeline.root[::10, :2], reach_m))
+        surface = obstacles.surface_near(timeline.root[::10, :2], reach_m)
+        if not (seating := seating_of(timeline)):
+            return cls(spheres, obstacles, surface)
+        points, seat = surface.points.copy(), scene[seating.seat]
+        top = np.flatnonzero(np.abs(points[:, 2] - seating.surface_m) < (PILLOW_M if feet_up(timeline).any() else GIVE_M))
+        points[top[seat.cloud.touches(points[top], 1e-6)], 2] -= GIVE_M
+        return cls(spheres, obstacles, Cloud(points), SeatTop(seat, seating.surface_m))
 
     def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
         """A finger is thin enough to be wholly behind a surface, so this also asks what is between it and its wrist."""

@@ -9,9 +9,11 @@ from ..body.collision import collision_spheres
 from ..body.retargeting import hinged, sampled_on
 from ..checks.measures import movement_between
 from ..checks.steps import StepChecks
-from ..core.constraints import WAYPOINT_FRAMES, RootPath
+from ..core.constraints import WAYPOINT_FRAMES, Constraint, EffectorPose, Gaze, RootPath
 from ..core.motion import Motion
 from ..core.plan import Plan
+from ..core.seating import SeatContact, seating_of
+from ..core.steps import ACTIONS
 from ..core.timeline import Segment, Timeline
 from ..core.world import WorldState
 from ..geometry.transforms import wrap
@@ -46,7 +48,8 @@ class StepGenerator:
         timeline = led_in(timeline, last.timeline, animation.state) if last else timeline
         around = Surroundings.of(collision_spheres(self._known), scene, timeline)
         x, y = self._planned.end[:2]
-        region = GoalRegion.named(scene, step, None if step.relation else Goal((x, y)))
+        step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
+        region = GoalRegion.named(scene, step, None if step.relation or seating_of(timeline) else Goal((x, y)))
         self.checks = StepChecks(timeline, around, collision_spheres(animation.body), region)
         moved = {name: one.world_from_object for name in timeline.entities if isinstance(one := scene[name], Moved)}
         rests = {name: track[0] for name, track in timeline.tracks.items()} | moved
@@ -80,5 +83,11 @@ class StepGenerator:
 def led_in(timeline: Timeline, before: Timeline, state: WorldState) -> Timeline:
     """With the end of the step `before` in front, as part of the walk up to this one."""
     turns = timeline.root[0, 2] - before.root[-1, 2]
-    lead_in = Segment("walk", (RootPath.through(before.root[LEAD_IN] + [0, 0, turns - wrap(turns)], apart=1),))
-    return timeline.with_segments([state.keeping_hold(lead_in), *timeline.segments])
+    stances, first = before.root[LEAD_IN] + [0, 0, turns - wrap(turns)], len(before) + LEAD_IN.start
+    constraints: list[Constraint] = [RootPath.through(stances, apart=1)]
+    for contact in before.constraints(SeatContact)[-1:]:
+        moved = replace(contact, frames=contact.frames - first)
+        constraints.append(moved if state.seating else EffectorPose(moved.frames, moved.effector, moved.world_from_joint))
+    constraints += [replace(one, frames=one.frames - first) for one in before.constraints(Gaze)]
+    lead_in = state.keeping_hold(Segment("walk", tuple(constraints)))
+    return timeline.with_segments([lead_in, *timeline.segments])

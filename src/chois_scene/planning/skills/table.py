@@ -1,15 +1,20 @@
 """The skill that plans each action of `core.steps.ACTIONS`."""
 
 from ..task import Skill
-from . import move, take, wait, walk
+from . import look, move, sit, stand, take, wait, walk
+from .stand import on_foot
 
 SKILLS: dict[str, Skill] = {
-    "carry": move.plan,
-    "push": move.plan,
-    "pull": move.plan,
-    "move": move.plan,
-    "turn": move.plan,
-    "walk": walk.plan,
+    "carry": on_foot(move.plan),
+    "push": on_foot(move.plan),
+    "pull": on_foot(move.plan),
+    "move": on_foot(move.plan),
+    "turn": on_foot(move.plan),
+    "walk": on_foot(walk.plan),
     "wait": wait.plan,
-    "take": take.plan,
+    "take": on_foot(take.plan),
+    "sit": sit.plan,
+    "lie": sit.plan,
+    "stand": stand.plan,
+    "look": look.plan,
 }

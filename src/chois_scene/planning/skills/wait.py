@@ -1,4 +1,6 @@
-"""Wait: the person stands where they are. Whatever they hold stays in their hands."""
+"""Wait: the person stands, sits or lies where they are. Whatever they hold stays in their hands."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,8 +17,16 @@ CAPTION = "stand and wait"
 def plan(task: Task) -> PlannedStep:
     """For a whole number of seconds, since waypoints are a second apart."""
     assert task.step.seconds
-    stance = task.state.stance or _in_the_open(task)
-    return task.done([segment(np.array([*stance, 0.0][:3]), WAYPOINT_FRAMES * int(task.step.seconds + 0.5))])
+    return task.done([staying(task, where_they_are(task), task.step.seconds)])
+
+
+def staying(task: Task, stance: np.ndarray, seconds: float) -> Segment:
+    frames, seating = WAYPOINT_FRAMES * int(seconds + 0.5), task.state.seating
+    return replace(seating.staying(frames), skill="wait") if seating else segment(stance, frames)
+
+
+def where_they_are(task: Task) -> np.ndarray:
+    return np.array([*(task.state.stance or _in_the_open(task)), 0.0][:3])
 
 
 def segment(stance: np.ndarray, frames: int) -> Segment:
@@ -27,5 +37,5 @@ def _in_the_open(task: Task) -> tuple[float, ...]:
     """If no step goes anywhere, and there is no start: where there is most room."""
     floor = floor_plan(task.scene, task.config.person)
     if not floor.free.any():
-        raise ImpossibleError("Cannot wait: the scene has no free floor on which a person can stand.")
+        raise ImpossibleError(f"Cannot {task.step.action}: the scene has no free floor on which a person can stand.")
     return tuple(floor.centres(floor.room == floor.room.max())[0])

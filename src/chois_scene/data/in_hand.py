@@ -1,0 +1,54 @@
+"""A small thing that stays in the hands through a clip of sitting or waiting."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..body import skeleton as sk
+from ..body.ik import ARMS, hinges_of, solve_limbs
+from ..core.seating import seating_of, stages_of
+from ..core.steps import USUAL_HEIGHT_M
+from ..core.timeline import Timeline
+from ..core.world import WorldState
+from ..geometry.transforms import Z, from_stance, smooth, to_stance, turn_xy, unit
+from ..planning.seating import LARGEST_HELD_M
+from .demonstrations import TrainingClip
+from .random_tasks import random_timeline
+
+FOLLOWS = 0.75
+"""The share of the shoulders' sway and lean that the thing goes along with."""
+SHOULDERS_M = 1.37, 0.54
+"""Their usual height: over the floor when standing, and over the seat when seated."""
+
+
+def holding_something(clip: TrainingClip, rng: np.random.Generator) -> TrainingClip | None:
+    """With the thing and the grasp of a random task. None if that carries nothing small."""
+    poses, size = clip.motion.poses, clip.motion.poses.skeleton.height_m / USUAL_HEIGHT_M
+    task = random_timeline(rng, size)
+    if not task or not task.handlings or not (handling := task.handlings[0]).grasp.hold.lifts:
+        return None
+    grasp, name, root = handling.grasp, handling.entity, clip.timeline.root
+    if task.entities[name].shape.radius_m > LARGEST_HELD_M:
+        return None
+    pose = np.append(from_stance(root[0], grasp.transit), root[0, 2] - grasp.heading)
+    state, segments = WorldState(tuple(root[0]), {name: pose}, (handling,), None, task.entities), []
+    for segment in clip.timeline.segments:
+        segments.append(state.keeping_hold(segment))
+        state = state.after(Timeline((replace(segments[-1], first_frame=0),), task.entities))
+    timeline = Timeline(tuple(segments), task.entities)
+
+    usual = np.full(len(root), size * SHOULDERS_M[0])
+    if seating := seating_of(timeline):
+        usual += seating.shares(stages_of(timeline))[0] * (seating.surface_m + size * SHOULDERS_M[1] - usual)
+    shoulders, track = poses.joints[:, sk.SHOULDERS], timeline.tracks[name].copy()
+    sway = smooth(to_stance(root, shoulders.mean(axis=1)) - np.outer(usual, Z), 2.0)
+    track[:, :3, 3] += turn_xy(FOLLOWS * sway * [0.8, 1.0, 0.3], root[:, 2])
+    wrists, hands, hinges = poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS], hinges_of(poses, ARMS)
+    for contact in timeline.contacts:
+        side, gripping = contact.effector, track @ contact.target_from_wrist(poses.skeleton)
+        wrists[:, side], hands[:, side] = gripping[:, :3, 3], gripping[:, :3, :3]
+        pole = turn_xy(np.array([-0.7, 0.4 * sk.OUTWARD[side], -0.7]), root[:, 2])
+        hinges[:, side] = unit(np.cross(pole, wrists[:, side] - shoulders[:, side]))
+    poses = solve_limbs(poses, ARMS, wrists, hands, hinges)
+    motion = replace(clip.motion, poses=poses, tracks={name: track}, hand_contact=timeline.hand_contact)
+    return replace(clip, timeline=timeline, motion=motion)

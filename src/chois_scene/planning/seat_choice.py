@@ -1,0 +1,69 @@
+"""The seats that a step to sit or lie may mean, in the order in which they are worth trying."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import ImpossibleError
+from ..geometry.transforms import X, from_stance, lengths
+from ..scenes.movable import on_floor
+from ..scenes.scene import Instance
+from ..scenes.seats import FURNITURE, Perch
+from .search.corridors import wall_between
+from .task import Task
+
+MOST_SEATS = 8
+TABLES = ("table", "counter")
+AT_TABLE_M, BESIDE_M = 1.0, 1.5
+"""A seat is at a table if that is within the first ahead of it, and beside anything else within the second."""
+LESS_LIKELY_M = 1.0
+"""Someone walks this much farther for each place that a kind comes earlier among the `FURNITURE`."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    seat: Instance
+    beside: Instance | None = None
+    """What the person is to sit at or by."""
+
+    def allows(self, perch: Perch) -> bool:
+        """At a table, the person faces it."""
+        if not (self.beside and self.beside.kind in TABLES):
+            return True
+        ahead = from_stance(perch.edge, np.outer(np.arange(0, AT_TABLE_M, 0.05), X[:2]))
+        return bool(lengths(self.beside.points[::3, None, :2] - ahead).min() < 0.1)
+
+
+def choices_for(task: Task) -> list[Choice]:
+    """Raises `ImpossibleError` if there are none."""
+    step, here = task.step, task.state.stance
+    kinds = ("bed", "sofa") if step.action == "lie" else FURNITURE
+    furniture = [one for one in task.scene.storey if one.kind in kinds and on_floor(task.scene, one)]
+
+    def far_m(one: Instance) -> float:
+        return float(lengths(one.position[:2] - here[:2])) if here else -float(one.extent[0])
+
+    if not step.relation:
+        furniture.sort(key=lambda one: far_m(one) + LESS_LIKELY_M * kinds.index(one.kind) * (1 if here else 9))
+        choices = [Choice(one) for one in furniture]
+    else:
+        named = [one for group in task.referents.landmarks()[0] for one in sorted(group, key=far_m)]
+        choices = [Choice(one) for one in named]
+        if step.relation == "near":
+            choices = [Choice(seat, one) for one in named for seat in _beside(task, one, furniture)]
+    if not choices:
+        raise ImpossibleError(f"Cannot {step}: there is no {' or '.join(kinds)} {'by it' if step.relation else 'here'}.")
+    return choices[:MOST_SEATS]
+
+
+def _beside(task: Task, landmark: Instance, furniture: list[Instance]) -> list[Instance]:
+    """The nearest first, and at a table the chairs and stools before the others."""
+    gaps, at_table = dict[Instance, float](), landmark.kind in TABLES
+    for seat in (one for one in furniture if one is not landmark):
+        points = seat.points[::7]
+        distances, nearest = landmark.cloud.nearest(points)
+        ends = points[distances.argmin(), None, :2], landmark.points[nearest[distances.argmin()], None, :2]
+        if lengths(ends[0] - ends[1])[0] < (AT_TABLE_M if at_table else BESIDE_M):
+            gaps[seat] = np.inf if wall_between(task.scene, landmark, *ends)[0] else distances.min()
+    found = [one for one, gap_m in gaps.items() if np.isfinite(gap_m)]
+    return sorted(found, key=lambda one: (at_table and one.kind not in ("chair", "stool"), gaps[one]))

@@ -1,0 +1,106 @@
+"""The ways in which a person could sit or lie on an instance, with room for their body all the way down."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ..core.seating import LYING_FRAME, Seating
+from ..geometry.cloud import Cloud
+from ..geometry.transforms import X, Z, from_stance, turn_xy, wrap
+from ..scenes.fronts import facade_of
+from ..scenes.obstacles import Obstacles
+from ..scenes.scene import Instance, Scene
+from ..scenes.seats import Perch, SeatTop, perches, sitting_depths
+from .finishing import DECIMALS, rounded_rows
+from .search.person import Person
+
+LARGEST_HELD_M = 0.22
+"""The radius of the largest thing with which someone sits down."""
+STANDING_GAP_M = 0.18
+"""From the seat's edge to the ankles. Like the tables below, it is for someone of the usual height."""
+FORWARD_M, FARTHEST_FORWARD_M = (0.0, 0.04, 0.08, 0.12), 0.06
+"""How much nearer to the edge someone may sit on a shallow seat. The feet come nearer too, by the second at most."""
+SEATED = np.array(
+    [
+        *[(0.0, 0.06, 0.17, 0.115), (-0.03, 0.05, 0.33, 0.13), (-0.03, 0.11, 0.5, 0.12), (0.0, 0.0, 0.74, 0.13)],
+        *[(0.02, 0.19, 0.32, 0.05), (0.2, 0.12, 0.17, 0.08), (0.37, 0.11, 0.11, 0.05)],
+        *[(0.3, 0.1, 0.52, 0.12), (0.48, 0.0, 0.62, 0.12), (0.2, 0.0, 0.9, 0.13), (0.45, 0.0, 1.0, 0.13)],
+    ]
+)
+"""Spheres round the body as it sits and on its way there: ahead of the pelvis, to each side, above the seat, radius."""
+LYING = np.array(
+    [
+        *[(ahead, aside, 0.2, 0.1) for ahead in np.arange(-0.45, 0.2, 0.13) for aside in (0.0, 0.2)],
+        *[(ahead, 0.1, 0.17, 0.08) for ahead in np.arange(0.3, 0.93, 0.12)],
+        *[(-0.66, 0.0, 0.29, 0.11), (-0.45, 0.1, 0.45, 0.15), (-0.2, 0.1, 0.65, 0.15), (0.3, 0.1, 0.45, 0.12)],
+    ]
+)
+"""Likewise, with the feet ahead. What is lower than these is the bed itself, which `UNDER_LYING` tests."""
+UNDER_LYING = np.array([(ahead, aside) for ahead in (-0.66, -0.36, -0.15, 0.05, 0.5, 0.84) for aside in (-0.17, 0.17)])
+PILLOW_M, BEDDING_M = 0.17, 0.06
+"""How much higher than the hips the head may rest, and how uneven the rest of a bed may be."""
+FARTHER_M = (0.25, 0.17, 0.1, 0.05)
+"""How far someone may shift back from the edge as they bring their legs up."""
+
+
+class Seat:
+    """An instance, as one person would use it in a scene."""
+
+    def __init__(self, scene: Scene, instance: Instance, person: Person, alone: bool = False) -> None:
+        """If it is `alone`, nothing else is taken to be in the way."""
+        self.instance, self._scene, self._person = instance, scene, person
+        self.perches = perches(instance, person.size)
+        places = np.array([one.edge[:2] for one in self.perches]).reshape(-1, 2)
+        near = [one for one in scene.storey if (np.abs(one.bounds.clip(*instance.bounds) - one.bounds).min(0) < 2).all()]
+        self._around = Cloud(Obstacles(scene, among=[instance] if alone else near).surface_near(places, 1.2).points, voxels=False)
+
+    def seatings(self) -> Iterator[tuple[Perch, Seating]]:
+        """At each perch that has room, as far back as there is."""
+        size = self._person.size
+        for perch in self.perches:
+            ankles_m = sitting_depths(perch.surface_m / size)[1]
+            for forward_m in FORWARD_M:
+                behind_m = ankles_m - min(forward_m, FARTHEST_FORWARD_M)
+                gap_m = STANDING_GAP_M + (forward_m - FARTHEST_FORWARD_M) * (forward_m > FARTHEST_FORWARD_M)
+                x, y, heading = perch.edge + size * gap_m * turn_xy(X, perch.edge[2])
+                stance = tuple(rounded_rows(np.array([[x, y, wrap(heading)]]))[0].tolist())
+                lengths = (round(float(one), DECIMALS) for one in (size * behind_m, perch.surface_m))
+                seating = Seating(self.instance.name, stance, next(lengths), next(lengths), self._person.height_m)
+                if behind_m > gap_m and self._clear(seating, SEATED):
+                    yield perch, seating
+                    break
+
+    def lyings(self, seating: Seating) -> Iterator[tuple[float, Seating]]:
+        """The ways to go on and lie down from there, each with its cost: least with the head at the head of a bed."""
+        top, front = SeatTop(self.instance, seating.surface_m), facade_of(self._scene, self.instance).front
+        for rank, side in product(range(len(FARTHER_M)), (-1, 1)):
+            farther_m = round(seating.size * FARTHER_M[rank], DECIMALS)
+            lying = replace(seating, lying=(farther_m, side * np.pi / 2))
+            if self._lies_on(top, lying) and self._clear(lying, LYING):
+                pelvis = _pelvis(lying)
+                beyond = from_stance(pelvis, np.outer(-0.8 * lying.size - np.arange(0, 1, 0.05), X[:2]))
+                spare_m = 0.05 * np.isfinite(top.under(beyond)).sum()
+                yield 0.3 * rank + 3 * abs(spare_m - 0.1) + 5 * (1 - np.cos(pelvis[2] - front)), lying
+
+    def bears(self, seating: Seating) -> bool:
+        """Whether a seating from elsewhere, such as a plan file, is on the seat as it now is, and has room."""
+        top, upright = SeatTop(self.instance, seating.surface_m), seating.upright
+        sits = abs(top.under(_pelvis(upright)) - seating.surface_m) < BEDDING_M and self._clear(upright, SEATED)
+        return bool(sits and (not seating.lying or (self._lies_on(top, seating) and self._clear(seating, LYING))))
+
+    def _lies_on(self, top: SeatTop, lying: Seating) -> bool:
+        rises = top.under(from_stance(_pelvis(lying), lying.size * UNDER_LYING)) - lying.surface_m
+        return bool((rises > -BEDDING_M).all() and (rises < np.where(UNDER_LYING[:, 0] < -0.3, PILLOW_M, BEDDING_M)).all())
+
+    def _clear(self, seating: Seating, body: Float[Array, "spheres 4"]) -> bool:
+        spheres = seating.size * np.vstack([body, body * [1, -1, 1, 1]])
+        centres = from_stance(_pelvis(seating), spheres[:, :3]) + seating.surface_m * Z
+        return not self._around.touches(centres, spheres[:, 3]).any()
+
+
+def _pelvis(seating: Seating) -> Float[Array, "3"]:
+    return seating.pelvis(np.array([LYING_FRAME]))[0]

@@ -1,0 +1,125 @@
+"""Sit and lie: Walk to a place before a seat, facing out, and go down on to it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.plan import PlannedStep
+from ...core.seating import Seating
+from ...core.timeline import Segment, Timeline
+from ...core.grasps import WALK
+from ...errors import ImpossibleError
+from ...geometry.transforms import lengths
+from ...scenes.goals import Goal, GoalRegion
+from ...scenes.seats import SEAT_HEIGHTS_M
+from ..blocked import NO_WAY, Blocked, HowFar, UnplannableError
+from ..search.corridors import floor_plan
+from ..search.pacing import pace
+from ..search.verification import speeds_up_to, walking_collision
+from ..search.walks import walk_up
+from ..search.workspace import workspace_for
+from ..seat_choice import Choice, choices_for
+from ..seating import LARGEST_HELD_M, Seat
+from ..task import Task
+from . import draw_out, stand, walk
+
+STAY_FRAMES = 60
+"""The step ends this long after the person has settled."""
+PLACES_TRIED = 4
+PER_M = 0.25
+"""What a metre more to walk costs, against a place at the very end of a seat."""
+
+
+def plan(task: Task) -> PlannedStep:
+    _check_hands(task)
+    choices, failures = choices_for(task), dict[str, Blocked]()
+    if (now := task.state.seating) and (same := next((one for one in choices if one.seat.name == now.seat), None)):
+        if task.step.relation and (there := _in_the_same_place(task, same, now)):
+            return _done(task, same, there)
+        if task.step.action == "sit" and not task.step.relation:
+            return _done(task, same, _in_the_same_place(task, same, now))
+    stand.first(task)
+    walk.check_room_to_leave(task)
+    for choice in choices:
+        try:
+            return _done(task, choice, on(task, choice))
+        except Blocked as reason:
+            failures[choice.seat.name] = reason
+    if task.step.action == "sit":
+        draw_out.first(task, [one for one in choices if failures[one.seat.name].how_far], on)
+    raise UnplannableError(task.step, task.scene, failures)
+
+
+def segments(waypoints: np.ndarray, seating: Seating) -> list[Segment]:
+    """For the planner and for plan files alike."""
+    return [walk.segment(waypoints), seating.entering(), seating.staying(STAY_FRAMES)]
+
+
+def on(task: Task, choice: Choice) -> list[Segment]:
+    """At the best place that can be walked to. Raises `Blocked`."""
+    seat, floor = Seat(task.scene, choice.seat, task.config.person), floor_plan(task.scene, task.config.person)
+    if not seat.perches:
+        low, high = task.config.person.size * np.array(SEAT_HEIGHTS_M)
+        raise Blocked(HowFar.NOWHERE, f"it has no level place to sit, between {low:.2f} and {high:.2f} m high")
+    start = task.state.stance
+    reached = floor.reachable_from(np.array(start)) if start else floor.free
+    if not (roomy := [(perch, one) for perch, one in seat.seatings() if choice.allows(perch)]):
+        raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to sit on it", choice.seat.position)
+    options = []
+    for perch, seating in roomy:
+        stance = np.array(seating.stance)
+        if floor.person.walking.slack(floor.space, stance) >= 0 and (reached & floor.around(stance[None], 0.1)).any():
+            far_m = lengths(stance[:2] - start[:2]) if start else 0.0
+            options.append((perch.off_centre**2 + PER_M * far_m - 0.5 * seating.behind_m, seating))
+    if not options:
+        raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to stand before it", np.array(roomy[0][1].stance))
+    if task.step.action == "lie" or choice.seat.kind == "bed":  # whoever sits on a bed may lie down next
+        lyings = [(0.3 * cost + more, one) for cost, seating in options for more, one in seat.lyings(seating)]
+        if task.step.action == "lie" and not lyings:
+            raise Blocked(HowFar.TO_THE_OBJECT, "it has no level stretch long and wide enough for the person to lie on")
+        options = lyings if task.step.action == "lie" else [(cost - 99, one.upright) for cost, one in lyings] + options
+    blocked = Blocked(HowFar.TO_THE_OBJECT, NO_WAY, choice.seat.position)
+    places = {one.stance: one for _, one in sorted(options, key=lambda option: -option[0])}
+    ranks = {one.stance: cost for cost, one in sorted(options, key=lambda option: -option[0])}
+    for stance in sorted(places, key=ranks.__getitem__)[:PLACES_TRIED]:
+        try:
+            return segments(_walk_to(task, np.array(stance)), places[stance])
+        except Blocked:
+            blocked = Blocked(HowFar.TO_THE_OBJECT, NO_WAY, np.array(stance))
+    raise blocked
+
+
+def _walk_to(task: Task, stance: np.ndarray) -> np.ndarray:
+    """Its waypoints. Raises `Blocked`."""
+    region = GoalRegion(task.scene, None, None, (), Goal((stance[0], stance[1])))
+    workspace = workspace_for(task, [region], not task.config.quick)[0]
+    path = walk_up(workspace.plan, workspace.walkable, task.state.stance, stance, task.rng, task.via)
+    for speed in speeds_up_to(task.speed):
+        waypoints = pace(path, WALK, speed)
+        if not walking_collision(workspace.plan, Timeline((walk.segment(waypoints),)).root):
+            return waypoints
+    raise Blocked(HowFar.THERE, "the only way there is too tight", stance)
+
+
+def _in_the_same_place(task: Task, choice: Choice, now: Seating) -> list[Segment]:
+    """Staying, sitting up or lying down without leaving the seat. Empty if there is no room to lie there."""
+    wanted: Seating | None = now.upright if task.step.action == "sit" else now
+    if task.step.action == "lie" and not now.lying:
+        lyings = sorted(Seat(task.scene, choice.seat, task.config.person).lyings(now), key=lambda one: one[0])
+        wanted = lyings[0][1] if lyings else None
+    if not wanted:
+        return []
+    return [*([] if wanted == now else [wanted.entering(after=now)]), wanted.staying(STAY_FRAMES)]
+
+
+def _done(task: Task, choice: Choice, found: list[Segment]) -> PlannedStep:
+    planned = task.done(found)
+    relation, landmark = ("near", choice.beside) if choice.beside else ("on", choice.seat)
+    return replace(planned, step=replace(planned.step, relation=relation, landmarks=(landmark.name,)))
+
+
+def _check_hands(task: Task) -> None:
+    for name in (one.entity for one in task.state.held):
+        if task.step.action == "lie" or task.scene[name].shape.radius_m > LARGEST_HELD_M:
+            why = "" if task.step.action == "lie" else ", which is too large for a lap"
+            raise ImpossibleError(f"Cannot {task.step} while holding {name!r}{why}. Put it down first.")
