@@ -137,3 +137,12 @@ def feet_up(timeline: Timeline) -> Bool[Array, "frames"]:
 def seating_of(timeline: Timeline) -> Seating | None:
     """A timeline has one seat at most."""
     return next((one.seating for one in reversed(timeline.constraints(SeatContact))), None)
+
+
+def last_seating(timeline: Timeline) -> Seating | None:
+    """How the timeline leaves the person, unless on their feet. Its heading goes on from the timeline's."""
+    if not (seating := seating_of(timeline)) or not (stage := stages_of(timeline)[-1]):
+        return None
+    x, y, heading = seating.stance
+    heading += 2 * np.pi * round((timeline.root[-1, 2] - heading) / (2 * np.pi))
+    return replace(seating if stage > SEATED_FRAME else seating.upright, stance=(x, y, heading))

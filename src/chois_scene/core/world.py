@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 
 from ..geometry.transforms import from_stance, to_stance, wrap
 from .constraints import EntityPath, RootPath
-from .seating import SEATED_FRAME, Seating, seating_of, stages_of
+from .seating import Seating, last_seating, seating_of, stages_of
 from .timeline import Entity, Handling, Segment, Timeline
 
 
@@ -44,9 +44,7 @@ class WorldState:
         """The effect of any skill follows from its contacts and constraints."""
         poses = {**self.poses, **{name: path[-1] for name, path in timeline.paths.items()}}
         held = tuple(one for one in timeline.handlings if not one.contact.withdraw_frames)
-        seating, stage = seating_of(timeline), stages_of(timeline)[-1]
-        seating = (seating if stage > SEATED_FRAME else seating.upright) if seating and stage else None
-        return WorldState(tuple(timeline.root[-1]), poses, held, seating, timeline.entities)
+        return WorldState(tuple(timeline.root[-1]), poses, held, last_seating(timeline), timeline.entities)
 
     def keeping_hold(self, segment: Segment) -> Segment:
         """A segment that has no use for the hands, with whatever they hold still in them."""

@@ -15,6 +15,7 @@ from ..checks.measures import body_measures, object_measures, spheres_in_object
 from ..checks.posture import posture_measures
 from ..core.balance import InHand
 from ..core.constraints import RootPath
+from ..core.seating import feet_up
 from ..core.steps import HEIGHTS_M
 from ..geometry.transforms import smooth, to_rotvec, to_stance
 from ..interaction.denoiser import WINDOW_FRAMES
@@ -22,22 +23,29 @@ from .bending import Bending
 from .captures import read_captures
 from .demonstrations import TrainingClip, demonstrate, fitted
 from .hindsight import as_captured, dips, with_box
+from .in_hand import holding_something
 from .locomotion import Locomotion
 from .manner import Manner
 from .random_tasks import random_timeline
-from .retarget import retarget
+from .resting import resting_clip
+from .resting_pieces import RestingPieces
+from .retarget import retarget_all
 from .takes import RETIMING, CapturedTake, carrying
 
 SHARES = {
-    "matched": 0.62,
-    "lifting": 0.08,
-    "sitting": 0.09,
-    "reaching": 0.07,
-    "stairs": 0.06,
+    "matched": 0.6,
+    "sitting": 0.12,
+    "lying": 0.03,
     "idling": 0.04,
-    "walking": 0.04,
+    "lifting": 0.07,
+    "reaching": 0.06,
+    "stairs": 0.05,
+    "walking": 0.03,
 }
-"""Of the clips. All but the first are whole takes of that activity."""
+"""Of the clips. The `RESTING` kinds are made of captured pieces, and those after them are whole takes."""
+RESTING = ("sitting", "lying", "idling")
+HOLDING_SHARE = 0.25
+"""How often someone who sits or waits has a small thing in hand."""
 LIMITS = FINAL_LIMITS | {
     "hand_gap_cm": 1.2,
     "wrist_bend_deg": 100.0,
@@ -62,12 +70,14 @@ class Corpus:
         whole = [take for take in takes if (len(dips(take)) if take.activity == "lifting" else len(take) > 90)]
         self._takes = {name: own for name in SHARES if (own := [one for one in whole if one.activity == name])}
         self._spheres = collision_spheres(bundled_body())
+        self._pieces = RestingPieces.of(takes, self._spheres)
+        self._takes = {name: own for name, own in self._takes.items() if name not in RESTING or self._pieces.serve(name)}
         self.dropped: Counter[str] = Counter()
         """How many drawn clips failed each check."""
 
     @classmethod
     def read(cls, folder: Path) -> "Corpus":
-        return cls([take for one in read_captures(folder) if (take := retarget(one, bundled_body().skeleton))])
+        return cls(retarget_all(read_captures(folder), bundled_body().skeleton))
 
     def clip(self, seed: int, index: int) -> TrainingClip:
         """The same for the same seed and index, whatever was drawn before."""
@@ -78,7 +88,7 @@ class Corpus:
                 kind = kinds[rng.choice(len(kinds), p=shares / shares.sum())]
             if clip := self.draw(kind, rng):
                 if not (failed := self.faults(clip)):
-                    return _loosened(clip, rng) if rng.random() < LOOSE_SHARE else clip
+                    return _loosened(clip, rng) if rng.random() < LOOSE_SHARE and kind not in RESTING else clip
                 self.dropped.update(failed)
         raise RuntimeError(f"No clip in {ATTEMPTS} passed its checks: {dict(self.dropped)}")
 
@@ -88,6 +98,10 @@ class Corpus:
         if kind == "matched":
             timeline = random_timeline(rng, height_m / self.skeleton.height_m)
             return demonstrate(timeline, height_m, self.locomotion, self.bending, rng) if timeline else None
+        if kind in RESTING:
+            spheres = self._spheres.scaled(height_m / self.skeleton.height_m)
+            clip = resting_clip(kind, height_m, self._pieces, self.locomotion, spheres, rng)
+            return holding_something(clip, rng) if kind != "lying" and rng.random() < HOLDING_SHARE else clip
         takes = self._takes[kind]
         weights = np.sqrt([len(take) for take in takes])
         take = takes[rng.choice(len(takes), p=weights / weights.sum())]
@@ -105,8 +119,10 @@ class Corpus:
 
     def faults(self, clip: TrainingClip) -> list[str]:
         poses = clip.motion.poses
+        if len(poses) < WINDOW_FRAMES:
+            return ["too_short"]
         if not np.any(clip.trunk_edit_m):
-            return failures(body_measures(poses), UNEDITED_LIMITS)
+            return failures(body_measures(poses, feet_up=feet_up(clip.timeline)), UNEDITED_LIMITS)
         return failures(_measures(clip, self._spheres.scaled(poses.skeleton.height_m / self.skeleton.height_m)), LIMITS)
 
 

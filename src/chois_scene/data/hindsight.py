@@ -1,4 +1,4 @@
-"""Whole takes as clips. Their constraints are read from them afterwards: a path, a seat, a reach, a lifted box."""
+"""Whole takes as clips. Their constraints are read from them afterwards: a path, a reach, a lifted box."""
 
 import math
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Bool, Int
 from numpy import ndarray as Array
-from scipy.ndimage import binary_opening, find_objects, label
+from scipy.ndimage import find_objects, label
 from scipy.signal import find_peaks
 
 from ..body import skeleton as sk
 from ..core.constraints import WAYPOINT_FRAMES, EffectorPose, RootPath, interpolate
-from ..core.contacts import PALMS, Effector
+from ..core.contacts import PALMS
 from ..core.events import Events
 from ..core.grasps import HOLDS, Hold
 from ..core.motion import Motion
@@ -30,9 +30,7 @@ from .takes import CapturedTake, carrying, stoop_m
 
 CAPTIONS = {
     "walking": "walk",
-    "idling": "stand and wait",
     "reaching": "reach with one hand",
-    "sitting": "sit down, and stand up",
     "stairs": "walk on the stairs",
 }
 JITTER = np.array([0.015, 0.015, 0.04])
@@ -49,21 +47,9 @@ def as_captured(take: CapturedTake, rng: np.random.Generator) -> TrainingClip:
     outside = 2 * stances[[0, -1]] - stances[[1, -2]]  # the take may begin and end on the move
     knots = np.r_[2 * knots[0] - knots[1], knots, 2 * knots[-1] - knots[-2]]
     root = RootPath(frames, interpolate(knots, np.vstack([outside[0], stances, outside[1]]), frames))
-    targets = {"sitting": _seats, "reaching": _reaches}.get(take.activity, lambda _: ())(take)
+    targets = _reaches(take) if take.activity == "reaching" else ()
     timeline = Timeline((Segment("walk", (root, *targets), caption=CAPTIONS[take.activity]),), terrain=take.terrain)
     return TrainingClip(timeline, replace(Motion.of(take.poses, {}), foot_contact=take.contact))
-
-
-def _seats(take: CapturedTake) -> Iterator[EffectorPose]:
-    """Wherever the pelvis rests with both legs bent, behind the feet."""
-    joints, skeleton = take.poses.joints, take.poses.skeleton
-    still = lengths(np.gradient(smooth(take.poses.pelvis, 2.0), axis=0)) * sk.FPS < 0.15
-    knees_ahead = (
-        to_stance(take.poses.stances, joints[:, sk.KNEES].mean(axis=1))[:, 0] > 0.55 * skeleton.leg_length_m / 2
-    )
-    for frames in runs(binary_opening(still & knees_ahead, iterations=6)):
-        seat = rigid(take.poses.rotations[frames[0], sk.PELVIS], np.median(take.poses.pelvis[frames], axis=0))
-        yield EffectorPose(frames, Effector.PELVIS, np.tile(seat, (len(frames), 1, 1)))
 
 
 def _reaches(take: CapturedTake) -> Iterator[EffectorPose]:

@@ -15,6 +15,7 @@ from ..planning.seating import LARGEST_HELD_M
 from .demonstrations import TrainingClip
 from .random_tasks import random_timeline
 
+DRAWS = 12
 FOLLOWS = 0.75
 """The share of the shoulders' sway and lean that the thing goes along with."""
 SHOULDERS_M = 1.37, 0.54
@@ -22,14 +23,12 @@ SHOULDERS_M = 1.37, 0.54
 
 
 def holding_something(clip: TrainingClip, rng: np.random.Generator) -> TrainingClip | None:
-    """With the thing and the grasp of a random task. None if that carries nothing small."""
+    """With the thing and the grasp of a random task. None if none of those drawn carries anything small."""
     poses, size = clip.motion.poses, clip.motion.poses.skeleton.height_m / USUAL_HEIGHT_M
-    task = random_timeline(rng, size)
-    if not task or not task.handlings or not (handling := task.handlings[0]).grasp.hold.lifts:
+    if not (task := next(filter(_carries_something_small, (random_timeline(rng, size) for _ in range(DRAWS))), None)):
         return None
-    grasp, name, root = handling.grasp, handling.entity, clip.timeline.root
-    if task.entities[name].shape.radius_m > LARGEST_HELD_M:
-        return None
+    handling, root = task.handlings[0], clip.timeline.root
+    grasp, name = handling.grasp, handling.entity
     pose = np.append(from_stance(root[0], grasp.transit), root[0, 2] - grasp.heading)
     state, segments = WorldState(tuple(root[0]), {name: pose}, (handling,), None, task.entities), []
     for segment in clip.timeline.segments:
@@ -52,3 +51,9 @@ def holding_something(clip: TrainingClip, rng: np.random.Generator) -> TrainingC
     poses = solve_limbs(poses, ARMS, wrists, hands, hinges)
     motion = replace(clip.motion, poses=poses, tracks={name: track}, hand_contact=timeline.hand_contact)
     return replace(clip, timeline=timeline, motion=motion)
+
+
+def _carries_something_small(task: Timeline | None) -> bool:
+    if not (task and task.handlings and task.handlings[0].grasp.hold.lifts):
+        return False
+    return task.entities[task.handlings[0].entity].shape.radius_m <= LARGEST_HELD_M

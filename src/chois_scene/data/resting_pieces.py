@@ -54,6 +54,12 @@ class RestingPieces:
             standing=[one for take in idling for one in _standing(take.poses, spheres)],
         )
 
+    def serve(self, kind: str) -> bool:
+        """Whether there are pieces enough for a clip of `sitting`, `lying` or `idling`."""
+        sitting = [self.descents, self.ascents]
+        needs = {"sitting": [*sitting, self.seated], "lying": [*sitting, self.reclines, self.supine]}
+        return all(needs.get(kind, [self.standing]))
+
 
 def seen_from(stances: Float[Array, "*#frames 3"], poses: Poses) -> Poses:
     rotations = poses.rotations.copy()

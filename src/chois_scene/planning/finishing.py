@@ -80,6 +80,10 @@ def rounded_rows(rows: Float[Array, "n d"]) -> Float[Array, "n d"]:
     return np.column_stack([rows[:, :2].round(DECIMALS), rows[:, 2:-1].round(HEIGHT_DECIMALS), _angles(rows[:, -1])])
 
 
+def rounded_stance(stance: Float[Array, "3"]) -> tuple[float, ...]:
+    return tuple(rounded_rows(np.append(stance[:2], wrap(stance[2]))[None])[0].tolist())
+
+
 def rounded_grasp(grasp: Grasp) -> Grasp:
     size = np.round(grasp.hold.size * USUAL_HEIGHT_M, DECIMALS) / USUAL_HEIGHT_M
     heading, tilt = _angles(np.array([grasp.heading, grasp.tilt]))

@@ -7,9 +7,9 @@ import numpy as np
 from ..errors import ImpossibleError
 from ..geometry.transforms import X, from_stance, lengths
 from ..scenes.movable import on_floor
-from ..scenes.scene import Instance
+from ..scenes.relations import wall_between
+from ..scenes.scene import Instance, Scene
 from ..scenes.seats import FURNITURE, Perch
-from .search.corridors import wall_between
 from .task import Task
 
 MOST_SEATS = 8
@@ -50,13 +50,13 @@ def choices_for(task: Task) -> list[Choice]:
         named = [one for group in task.referents.landmarks()[0] for one in sorted(group, key=far_m)]
         choices = [Choice(one) for one in named]
         if step.relation == "near":
-            choices = [Choice(seat, one) for one in named for seat in _beside(task, one, furniture)]
+            choices = [Choice(seat, one) for one in named for seat in seats_beside(task.scene, one, furniture)]
     if not choices:
         raise ImpossibleError(f"Cannot {step}: there is no {' or '.join(kinds)} {'by it' if step.relation else 'here'}.")
     return choices[:MOST_SEATS]
 
 
-def _beside(task: Task, landmark: Instance, furniture: list[Instance]) -> list[Instance]:
+def seats_beside(scene: Scene, landmark: Instance, furniture: list[Instance]) -> list[Instance]:
     """The nearest first, and at a table the chairs and stools before the others."""
     gaps, at_table = dict[Instance, float](), landmark.kind in TABLES
     for seat in (one for one in furniture if one is not landmark):
@@ -64,6 +64,6 @@ def _beside(task: Task, landmark: Instance, furniture: list[Instance]) -> list[I
         distances, nearest = landmark.cloud.nearest(points)
         ends = points[distances.argmin(), None, :2], landmark.points[nearest[distances.argmin()], None, :2]
         if lengths(ends[0] - ends[1])[0] < (AT_TABLE_M if at_table else BESIDE_M):
-            gaps[seat] = np.inf if wall_between(task.scene, landmark, *ends)[0] else distances.min()
+            gaps[seat] = np.inf if wall_between(scene, landmark, *ends)[0] else distances.min()
     found = [one for one, gap_m in gaps.items() if np.isfinite(gap_m)]
     return sorted(found, key=lambda one: (at_table and one.kind not in ("chair", "stool"), gaps[one]))

@@ -9,13 +9,14 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..core.seating import LYING_FRAME, Seating
+from ..core.world import WorldState
 from ..geometry.cloud import Cloud
-from ..geometry.transforms import X, Z, from_stance, turn_xy, wrap
+from ..geometry.transforms import X, Z, from_stance, turn_xy
 from ..scenes.fronts import facade_of
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 from ..scenes.seats import Perch, SeatTop, perches, sitting_depths
-from .finishing import DECIMALS, rounded_rows
+from .finishing import DECIMALS, rounded_stance
 from .search.person import Person
 
 LARGEST_HELD_M = 0.22
@@ -47,6 +48,14 @@ FARTHER_M = (0.25, 0.17, 0.1, 0.05)
 """How far someone may shift back from the edge as they bring their legs up."""
 
 
+def why_not_with(state: WorldState, scene: Scene, lying: bool) -> str | None:
+    """Why the person cannot sit or lie down with what they hold, or None if they can."""
+    for name in (one.entity for one in state.held):
+        if lying or scene[name].shape.radius_m > LARGEST_HELD_M:
+            return f"the person is holding {name!r}{'' if lying else ', which is too large for a lap'}"
+    return None
+
+
 class Seat:
     """An instance, as one person would use it in a scene."""
 
@@ -66,8 +75,7 @@ class Seat:
             for forward_m in FORWARD_M:
                 behind_m = ankles_m - min(forward_m, FARTHEST_FORWARD_M)
                 gap_m = STANDING_GAP_M + (forward_m - FARTHEST_FORWARD_M) * (forward_m > FARTHEST_FORWARD_M)
-                x, y, heading = perch.edge + size * gap_m * turn_xy(X, perch.edge[2])
-                stance = tuple(rounded_rows(np.array([[x, y, wrap(heading)]]))[0].tolist())
+                stance = rounded_stance(perch.edge + size * gap_m * turn_xy(X, perch.edge[2]))
                 lengths = (round(float(one), DECIMALS) for one in (size * behind_m, perch.surface_m))
                 seating = Seating(self.instance.name, stance, next(lengths), next(lengths), self._person.height_m)
                 if behind_m > gap_m and self._clear(seating, SEATED):

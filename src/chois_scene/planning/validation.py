@@ -8,6 +8,7 @@ from numpy import ndarray as Array
 from ..core.constraints import WAYPOINT_FRAMES
 from ..core.grasps import HOLDS
 from ..core.plan import PlannedStep
+from ..core.seating import Seating, seating_of, stages_of
 from ..core.steps import ACTIONS
 from ..core.timeline import Handling, Timeline
 from ..core.world import WorldState
@@ -22,6 +23,8 @@ from .search.corridors import floor_plan
 from .search.person import Person
 from .search.verification import Collision, first_collision, walking_collision
 from .search.workspace import Load, Workspace
+from .seat_choice import seats_beside
+from .seating import Seat, why_not_with
 from .skills.walk import SHORTEST_WAYPOINTS
 
 IN_HAND_M, IN_HAND_DEG = 0.12, 10.0
@@ -46,6 +49,8 @@ class Conflict(Exception):
 def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Person) -> PlannedStep:
     """The step, if its waypoints fit the scene and the person, and go on from the state. Raises `Conflict`."""
     _check_names(given, scene)
+    if state.seating:
+        raise Conflict("waypoints[0].person", f"the person is still on {state.seating.seat!r}", "Add a `stand` first.")
     planned, start = finished(given, state, scene), state.stance
     step, waypoints = planned.step, planned.timeline.waypoints
     if start and not alike(waypoints[:1, : len(start)], np.array(start), len(start) > 2)[0]:
@@ -53,14 +58,17 @@ def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Pe
     if step.object:
         _check_handlings(planned, scene, scene[step.object], person)
     else:
-        _report(walking_collision(floor_plan(scene, person), planned.timeline.root), scene, "")
+        on_foot = planned.timeline.root[stages_of(planned.timeline) == 0]
+        _report(walking_collision(floor_plan(scene, person), on_foot), scene, "")
     if ACTIONS[step.action].has_destination and len(waypoints) < SHORTEST_WAYPOINTS:
         raise Conflict("waypoints", f"a step needs at least {SHORTEST_WAYPOINTS} of them")
     moves = np.diff(waypoints, axis=0, prepend=waypoints[:1])
     far = np.linalg.norm(moves[:, :2], axis=1) > LONGEST_STRIDE_M
     sharp = np.degrees(abs(moves[:, 2])) > SHARPEST_TURN_DEG
     _refuse(far | sharp, 0, "person", f"it is over {LONGEST_STRIDE_M} m or {SHARPEST_TURN_DEG:g} degrees from the last")
-    if not GoalRegion.named(scene, step).contains(planned.end):
+    if seating := seating_of(planned.timeline):
+        _check_seat(planned, seating, state, scene, person)
+    elif not GoalRegion.named(scene, step).contains(planned.end):
         landmarks = " and ".join(map(repr, step.landmarks))
         raise Conflict("relation", f"the waypoints do not end {step.relation} {landmarks}")
     return planned
@@ -73,6 +81,20 @@ def _check_names(given: PlannedStep, scene: Scene) -> None:
     for name in given.step.landmarks:
         if name not in here and not any(one.name == name and one.storey == scene.storey_number for one in scene.rooms):
             raise Conflict("landmarks", f"{name!r} is not an instance's own name")
+
+
+def _check_seat(planned: PlannedStep, seating: Seating, state: WorldState, scene: Scene, person: Person) -> None:
+    step = planned.step
+    if seating.seat not in {one.name for one in scene.storey}:
+        raise Conflict("seat.name", f"{seating.seat!r} is not an instance's own name")
+    seat = scene[seating.seat]
+    if reason := why_not_with(state, scene, bool(seating.lying)):
+        raise Conflict("action", reason, "Put it down first.", collision=True)
+    if not Seat(scene, seat, person).bears(seating):
+        raise Conflict("seat", f"{seat.name!r} is not there, or has no room there", collision=True)
+    for landmark in (scene[name] for name in step.landmarks):
+        if not (seat is landmark if step.relation == "on" else seats_beside(scene, landmark, [seat])):
+            raise Conflict("relation", f"the `seat` is not {step.relation} {landmark.name!r}")
 
 
 def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person: Person) -> None:

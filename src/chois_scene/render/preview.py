@@ -13,6 +13,7 @@ from ..body.body import Body
 from ..core.motion import Motion
 from ..core.phases import Phase, handling_phases, phases_of
 from ..core.plan import Plan
+from ..core.seating import stages_of
 from ..core.timeline import Timeline
 from ..geometry.transforms import unit, wrap
 from ..scenes.scene import Scene
@@ -83,6 +84,9 @@ def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
         middles = [frames[len(frames) // 4 : len(frames) - len(frames) // 4] for frames in parts]
         return [int(frames[stride[frames].argmax()]) for frames in middles]
 
+    if (stages := stages_of(timeline)).any() or (not holds and not np.ptp(timeline.root[:, :2], axis=0).any()):
+        first = max(int(np.argmax(stages > 0)) - 2 * sk.FPS, 0)
+        return np.linspace(first, len(motion) - 1, 8).astype(int).tolist()
     if not holds:
         return [*striding(Phase.APPROACH, 7), len(motion) - 1]
     if len(motion) < WHOLE_HOLD_FRAMES or holds[0].first < 0 or holds[-1].last >= len(motion):

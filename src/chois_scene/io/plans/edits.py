@@ -20,6 +20,8 @@ from .stamps import fingerprints
 from .waypoints import read_step
 
 SAME_M, SAME_DEG = 0.001, 0.1
+SEATED_ACTIONS = ("sit", "lie")
+"""Without a `seat`, such a step begins on one, and so is planned afresh from the step before."""
 STEERING_APART_M = 0.7
 """Of waypoints that only steer, those nearer together than this are passed over."""
 
@@ -35,7 +37,7 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             exact = phrases if stored.stamp and "words" not in changed else names
             thing, *landmarks = (phrase and _phrase(phrase, exact) for phrase in (stored.object, *stored.landmarks))
             words = stored.action, thing, stored.relation, tuple(filter(None, landmarks))
-            step = Step(*words, stored.speed, stored.hands, stored.seconds)
+            step = Step(*words, stored.speed, stored.hands, stored.seconds, stored.level)
             check_supported(step)
             via = tuple((x, y) for x, y in stored.via)
             marks = {f"via[{k}]": point for k, point in enumerate(via)}
@@ -43,11 +45,11 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             start = plan.start if number == 0 else None
             whole = _is_whole(stored)
             action = ACTIONS[stored.action]
-            if not action.has_destination:  # its `goal` is only a record
+            if not action.takes_goal:  # its `goal` is only a record
                 order = replace(order, goal=None)
-            if whole and not action.stays_put:
+            if whole and not action.stays_put and (stored.seat or stored.action not in SEATED_ACTIONS):
                 order = _with_waypoints(order, stored, start, plan.height)
-            elif action.has_destination:
+            elif action.takes_goal:
                 order = _steered(order, stored)
             orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed))
     return orders
@@ -76,12 +78,21 @@ def _check_fields(stored: schema.StoredStep) -> None:
     action = ACTIONS[stored.action]
     if action.has_object and not stored.object:
         raise InputError(f"`object` is missing: say what to {stored.action}.")
-    if action.has_duration and not stored.seconds:
+    if action.has_duration and action.default_seconds and not stored.seconds:
         raise InputError(f"`seconds` is missing: say how long to {stored.action}.")
     unwanted = [] if action.has_object else ["object", "hands"]
     unwanted += [] if action.has_duration else ["seconds"]
     unwanted += [] if action.has_destination else ["relation", "landmarks", "via"]
-    if not action.has_destination:  # a saved step has both, as a record
+    unwanted += ["via"] if action.stays_put else []
+    unwanted += [] if stored.action in SEATED_ACTIONS else ["seat"]
+    if stored.level and not (stored.object and stored.relation == "on"):
+        raise InputError("`level` is for putting an `object` on a shelving unit, with the `relation` 'on'.")
+    if action.relations and stored.relation not in action.relations:
+        wanted_relations = " or ".join(repr(one) for one in action.relations if one)
+        raise InputError(f"The `relation` of a {stored.action} is {wanted_relations}, with `landmarks`.")
+    if stored.seat and not (stored.stamp or _is_whole(stored)):
+        raise InputError("`seat` goes with whole `waypoints`. Leave out both to have them planned.")
+    if not action.takes_goal:  # a saved step has both, as a record
         changed, whole = _changed(stored), _is_whole(stored)
         is_record = ("goal" not in changed or "waypoints" in changed) and (stored.stamp or whole)
         unwanted += [] if is_record else ["goal"]
@@ -93,7 +104,7 @@ def _check_fields(stored: schema.StoredStep) -> None:
         raise InputError(
             f"`landmarks` has {len(stored.landmarks)}, and the relation {stored.relation!r} needs {wanted}."
         )
-    if action.has_destination and not stored.relation and not (stored.goal or stored.waypoints):
+    if action.needs_destination and not stored.relation and not (stored.goal or stored.waypoints):
         raise InputError("It does not say where to go. Give a `relation` with `landmarks`, or a `goal`.")
     if not stored.relation and stored.landmarks:
         raise InputError("`landmarks` needs a `relation`. Give one, or leave them out.")
@@ -117,7 +128,7 @@ def _with_waypoints(order: Order, stored: schema.StoredStep, start: schema.Stanc
     disagreements = {
         "goal": moved or turned,
         "start": start and first and any(_differences(_standing(start), _standing(first))),
-        "height": any(abs(grasp.height - height_m) > SAME_M for grasp in grasps),
+        "height": any(abs(one.height - height_m) > SAME_M for one in [*grasps, stored.seat] if one),
         "hands": any(grasp.hands not in sides_for(stored.hands) for grasp in grasps),
     }
     edited = [name for name, disagrees in disagreements.items() if disagrees]
@@ -138,7 +149,7 @@ def _with_waypoints(order: Order, stored: schema.StoredStep, start: schema.Stanc
     if goal and (moved or turned):
         binding = Goal(goal.point, None if goal.height == end.height else goal.height, goal.yaw if turned else None)
         return replace(order, goal=binding, earlier=None if binding == goal else goal, goal_wins=True)
-    return _kept_if_possible(order, end) if ACTIONS[stored.action].has_destination else order
+    return _kept_if_possible(order, end) if ACTIONS[stored.action].takes_goal else order
 
 
 def _kept_if_possible(order: Order, goal: Goal) -> Order:

@@ -31,10 +31,12 @@ Stature = Annotated[Number, Field(ge=steps.HEIGHTS_M[0], le=steps.HEIGHTS_M[1])]
 HoldName = Annotated[Literal["carry", "push", "pull"], _word]
 if TYPE_CHECKING:  # a type checker cannot read a Literal that is made from a table
     ActionName = str
+    LevelName = str
     PhaseName = str
     RelationName = str
 else:
     ActionName = Annotated[Literal[*ACTIONS], _word]
+    LevelName = Annotated[Literal[*steps.LEVELS], _word]
     PhaseName = Annotated[Literal[*(phase.name.lower() for phase in Phase)], _word]
     RelationName = Annotated[Literal[*RELATION_KINDS], _word]
 
@@ -127,6 +129,20 @@ class LaterHold(_Fields):
     contact_frames: list[Count] | None = None
 
 
+class StoredSeat(_Fields):
+    """The person goes down on to it from the last waypoint of their walk, where they face away from it."""
+
+    name: Text
+    behind: Annotated[Number, Field(ge=0.1, le=0.6)]
+    """From that waypoint back to the seated pelvis."""
+    surface: Annotated[Number, Field(ge=0.15, le=0.9)]
+    """The height of what they rest on."""
+    lying: Pair | None = None
+    """If they lie: how much farther back the pelvis ends, and their turn, which is 90 or -90 degrees."""
+    height: Stature = USUAL_HEIGHT_M
+    """Of the person whom it was found for."""
+
+
 class StoredStep(_Fields):
     action: ActionName
     object: Text | None = None
@@ -148,6 +164,10 @@ class StoredStep(_Fields):
     """Both unless it says otherwise. With `one`, the planner picks the side."""
     seconds: Annotated[Number, Field(ge=DURATIONS_S[0], le=DURATIONS_S[1])] | None = None
     """For an action that has a duration."""
+    level: LevelName | None = None
+    """Which shelf of the landmark, with the relation `on`."""
+    seat: StoredSeat | None = None
+    """Where a sit or a lie ends."""
     hold: HoldName | None = None
     grasp: StoredGrasp | None = None
     events: StoredEvents | None = None

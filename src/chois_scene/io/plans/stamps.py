@@ -22,7 +22,10 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
     if step.get("events"):
         events = [hold.get("events") for hold in (step, *(step.get("later_holds") or []))]
         parts["waypoints"] = parts["waypoints"], events
-    parts |= {"words": [step.get(name) for name in ("object", "relation", "landmarks")], "goal": step.get("goal")}
+    if step.get("seat"):
+        parts["waypoints"] = parts["waypoints"], step["seat"]
+    words = [step.get(name) for name in ("object", "relation", "landmarks")]
+    parts |= {"words": [*words, step["level"]] if step.get("level") else words, "goal": step.get("goal")}
     return {name: _checksum(part) for name, part in parts.items()}
 
 

@@ -13,11 +13,12 @@ from ...core.events import Events
 from ...core.grasps import HOLDS, Grasp
 from ...core.phases import Phase, handling_phases
 from ...core.plan import PlannedStep
+from ...core.seating import Seating
 from ...core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from ...core.timeline import Segment, Timeline
 from ...errors import InputError
-from ...planning.finishing import alike
-from ...planning.skills import hold, walk
+from ...planning.finishing import alike, rounded_stance
+from ...planning.skills import hold, sit, walk
 from ...planning.validation import IN_HAND_M
 from . import schema
 
@@ -27,10 +28,27 @@ REPLAN = "Leave out `waypoints` to have them planned."
 def read_step(stored: schema.StoredStep) -> PlannedStep:
     """For a step whose waypoints are whole. Nothing here is tested against a scene yet."""
     words = stored.action, stored.object, stored.relation, tuple(stored.landmarks)
-    step, rows = Step(*words, stored.speed or 1.0, stored.hands, stored.seconds), stored.waypoints
+    step, rows = Step(*words, stored.speed or 1.0, stored.hands, stored.seconds, stored.level), stored.waypoints
     stances = _unwrapped([[*row.person.position, row.person.heading] for row in rows if row.person])
     segments = list(_holds(stored, stances)) if stored.object else [replace(walk.segment(stances), skill=stored.action)]
+    segments = _to_seat(stored.seat, stored.action, stances) if stored.seat else segments
     return PlannedStep(step, Timeline.sequence(segments), tuple((x, y) for x, y in stored.via))
+
+
+def _to_seat(stored: schema.StoredSeat, action: str, stances: Float[Array, "n 3"]) -> list[Segment]:
+    """The last waypoints follow from the seat, and must agree with it."""
+    lying = (stored.lying[0], float(np.radians(stored.lying[1]))) if stored.lying else None
+    if (action == "lie") != bool(lying) or (stored.lying and (abs(stored.lying[1]) != 90 or stored.lying[0] < 0)):
+        raise InputError(f"`seat.lying` is for a lie alone, which needs a distance and then 90 or -90. {REPLAN}")
+    seating = Seating(stored.name, (0.0, 0.0, 0.0), stored.behind, stored.surface, stored.height, lying)
+    walked = stances[: -(seating.rest_frame + sit.STAY_FRAMES) // WAYPOINT_FRAMES]
+    if len(walked) < 2:
+        raise InputError(f"`waypoints`: there are too few to walk to the `seat` and {action} on it. {REPLAN}")
+    segments = sit.segments(walked, replace(seating, stance=rounded_stance(walked[-1])))
+    for number, (own, row) in enumerate(zip(Timeline.sequence(segments).waypoints, stances)):
+        if not alike(own[None], row)[0]:
+            raise InputError(f"`waypoints[{number}].person` conflicts with the `seat`, from which it follows. {REPLAN}")
+    return segments
 
 
 def _holds(stored: schema.StoredStep, stances: Float[Array, "n 3"]) -> Iterator[Segment]:

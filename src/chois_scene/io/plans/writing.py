@@ -13,15 +13,16 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.events import Events
 from ...core.phases import Phase, phases_of
 from ...core.plan import Plan, PlannedStep
+from ...core.seating import seating_of, stages_of
 from ...core.steps import USUAL_HEIGHT_M
-from ...core.timeline import Handling
+from ...core.timeline import Handling, Timeline
 from ...core.world import Addition
 from ...geometry.transforms import wrap
 from ...planning.finishing import DECIMALS, HEIGHT_DECIMALS
 from .stamps import fingerprints, unusual
 
 FORMAT = 2
-"""Format 1 has no `events` and no `slide`."""
+"""Format 1 has no `events`, `slide`, `level` or `seat`."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
         "fronts": {name: _rounded(np.degrees(wrap(front))) for name, front in planned.fronts.items()},
         **(holds[0] if holds else dict.fromkeys(["hold", "grasp", "contact_frames"])),
         "later_holds": holds[1:],
+        **_seat_json(timeline),
         "frames": len(timeline),
         "waypoints": [
             {
@@ -90,6 +92,15 @@ def _hold_json(handling: Handling, events: Events | None, frames: int) -> dict[s
         return {"hold": grasp.hold.name, "grasp": stored, "contact_frames": touching, "events": events._asdict()}
     at_waypoints = WAYPOINT_FRAMES * np.ceil(np.clip([contact.first, contact.last], 0, frames - 1) / WAYPOINT_FRAMES)
     return {"hold": grasp.hold.name, "grasp": stored, "contact_frames": at_waypoints.astype(int).tolist()}
+
+
+def _seat_json(timeline: Timeline) -> dict[str, Any]:
+    """Only for a step that goes to a seat. One that begins there follows from the step before."""
+    if not (seating := seating_of(timeline)) or stages_of(timeline)[0]:
+        return {}
+    behind_m, surface_m, height_m = _rounded([seating.behind_m, seating.surface_m, seating.height_m])
+    lying = _rounded([seating.lying[0], np.degrees(seating.lying[1])]) if seating.lying else None
+    return {"seat": {"name": seating.seat, "behind": behind_m, "surface": surface_m, "lying": lying, "height": height_m}}
 
 
 def _addition_json(added: Addition) -> dict[str, Any]:

@@ -15,10 +15,11 @@ from ...errors import ImpossibleError
 from ...geometry.shape import thin
 from ...geometry.transforms import Z, from_stance, lengths, to_stance, turn_xy, wrap
 from ...scenes.goals import GoalRegion
+from ...scenes.relations import wall_between
 from ...scenes.rooms import Room
 from ...scenes.scene import Instance
 from ..blocked import Prerequisite
-from ..search.corridors import floor_plan, wall_between
+from ..search.corridors import floor_plan
 from ..search.pacing import pace
 from ..search.verification import walking_collision
 from ..task import Task

@@ -14,12 +14,12 @@ from ...scenes.goals import Goal, GoalRegion
 from ...scenes.seats import SEAT_HEIGHTS_M
 from ..blocked import NO_WAY, Blocked, HowFar, UnplannableError
 from ..search.corridors import floor_plan
-from ..search.pacing import pace
+from ..search.pacing import continuing, pace
 from ..search.verification import speeds_up_to, walking_collision
 from ..search.walks import walk_up
 from ..search.workspace import workspace_for
 from ..seat_choice import Choice, choices_for
-from ..seating import LARGEST_HELD_M, Seat
+from ..seating import Seat, why_not_with
 from ..task import Task
 from . import draw_out, stand, walk
 
@@ -31,13 +31,13 @@ PER_M = 0.25
 
 
 def plan(task: Task) -> PlannedStep:
-    _check_hands(task)
+    if reason := why_not_with(task.state, task.scene, lying=task.step.action == "lie"):
+        raise ImpossibleError(f"Cannot {task.step}: {reason}. Put it down first.")
     choices, failures = choices_for(task), dict[str, Blocked]()
-    if (now := task.state.seating) and (same := next((one for one in choices if one.seat.name == now.seat), None)):
-        if task.step.relation and (there := _in_the_same_place(task, same, now)):
+    now = task.state.seating
+    for same in (one for one in choices if now and one.seat.name == now.seat):
+        if now and (there := _in_the_same_place(task, same, now)):
             return _done(task, same, there)
-        if task.step.action == "sit" and not task.step.relation:
-            return _done(task, same, _in_the_same_place(task, same, now))
     stand.first(task)
     walk.check_room_to_leave(task)
     for choice in choices:
@@ -52,7 +52,7 @@ def plan(task: Task) -> PlannedStep:
 
 def segments(waypoints: np.ndarray, seating: Seating) -> list[Segment]:
     """For the planner and for plan files alike."""
-    return [walk.segment(waypoints), seating.entering(), seating.staying(STAY_FRAMES)]
+    return [walk.segment(continuing(waypoints[::-1], seating.stance[2])[::-1]), seating.entering(), seating.staying(STAY_FRAMES)]
 
 
 def on(task: Task, choice: Choice) -> list[Segment]:
@@ -68,6 +68,8 @@ def on(task: Task, choice: Choice) -> list[Segment]:
     options = []
     for perch, seating in roomy:
         stance = np.array(seating.stance)
+        if (lengths(task.config.kept_clear[:, :2] - stance[:2]) < task.config.kept_clear[:, 2]).any():
+            continue
         if floor.person.walking.slack(floor.space, stance) >= 0 and (reached & floor.around(stance[None], 0.1)).any():
             far_m = lengths(stance[:2] - start[:2]) if start else 0.0
             options.append((perch.off_centre**2 + PER_M * far_m - 0.5 * seating.behind_m, seating))
@@ -116,10 +118,3 @@ def _done(task: Task, choice: Choice, found: list[Segment]) -> PlannedStep:
     planned = task.done(found)
     relation, landmark = ("near", choice.beside) if choice.beside else ("on", choice.seat)
     return replace(planned, step=replace(planned.step, relation=relation, landmarks=(landmark.name,)))
-
-
-def _check_hands(task: Task) -> None:
-    for name in (one.entity for one in task.state.held):
-        if task.step.action == "lie" or task.scene[name].shape.radius_m > LARGEST_HELD_M:
-            why = "" if task.step.action == "lie" else ", which is too large for a lap"
-            raise ImpossibleError(f"Cannot {task.step} while holding {name!r}{why}. Put it down first.")
