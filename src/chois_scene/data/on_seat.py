@@ -16,7 +16,7 @@ from ..geometry.transforms import X, Y, Z, about, blend, ease, from_stance, leng
 
 SINK_M = 0.012
 """How far the flesh gives under the body's weight."""
-PILLOWS_M = 0.02, 0.1
+PILLOWS_M = 0.0, 0.07
 ANKLE_ABOVE_M = 0.075
 """Of a foot that rests on its heel or its sole."""
 LAP_M = 0.17
@@ -48,7 +48,7 @@ def lying_flat(
         ([sk.SPINE[-1], sk.NECK], [sk.HEAD], 0.45, rng.uniform(*PILLOWS_M)),
     ):
         gap = lowest(poses, spheres, bones) - lowest(poses, spheres, [sk.PELVIS]) - above_m
-        pitch = smooth(np.maximum(-gap, -gap.clip(max=0.1) * down) / (arm_m * seating.size), 3.0)
+        pitch = smooth(np.maximum(-gap, -gap.clip(max=0.25) * down) / (arm_m * seating.size), 3.0)
         rotations = poses.rotations.copy()
         rotations[:, joints] @= about(X, pitch)[:, None]
         poses = replace(poses, rotations=rotations)
@@ -66,6 +66,7 @@ def legs_on_bed(poses: Poses, captured: Poses, seating: Seating, stages: Stages,
     on_bed = to_stance(hips, captured.joints[:, sk.ANKLES])
     resting = seating.surface_m + size * ANKLE_ABOVE_M
     raised = (on_bed[..., 2] - on_bed[stages >= TURNED_FRAME, :, 2].min() - 0.18).clip(0)
+    raised *= ease(1 - 1.5 * seating.shares(stages)[2])[:, None]
     on_bed[..., 1] = smooth(on_bed[..., 1].clip(-0.2 * size, 0.2 * size), 2.0)
     on_bed[..., 0] = np.maximum(on_bed[..., 0], 0.52 * size)
     reach_m = 0.985 * poses.skeleton.leg_length_m + to_stance(hips, poses.joints[:, sk.HIPS])[..., 0]
@@ -96,18 +97,33 @@ def hands_on_lap(poses: Poses, captured: Poses, seating: Seating, stages: Stages
     wrists[..., 1] -= low * sk.OUTWARD * (sk.OUTWARD * wrists[..., 1] - LAP_M * size).clip(0)
     behind_m = np.maximum(0.14 * size, shoulders[..., 0] - 0.04) - wrists[..., 0]
     wrists[..., 0] += smooth(ease(stages / 22)[:, None] * (1 - turned) * behind_m.clip(0), 2.0)
-    wrists[..., 1] += turned * sk.OUTWARD * ((sk.OUTWARD * wrists[..., 1]).clip(0.25 * size, 0.33 * size) - sk.OUTWARD * wrists[..., 1])
-    wrists = from_stance(hips, wrists)
+    wrists += turned[..., None] * (_propping(wrists, shoulders, seating, poses.skeleton.arm_length_m) - wrists)
+    wrists, hinges = from_stance(hips, wrists), hinges_of(poses, ARMS)
+    elbows = turn_xy(np.column_stack([[-0.7, -0.7], 0.7 * sk.OUTWARD, [-0.3, -0.3]]), hips[..., 2])
+    hinges += turned[..., None] * (unit(np.cross(elbows, wrists - poses.joints[:, sk.SHOULDERS])) - hinges)
 
     on_lap = about(Z, hips[..., 2] - 1.75 * sk.OUTWARD) @ sk.UPRIGHT
     on_lap = about(turn_xy(Y, hips[..., 2]), 0.3 + _slopes(poses)) @ on_lap
     hands = blend(captured.global_rotations[:, sk.WRISTS], on_lap, 0.75 * low * on_thigh)
-    solved = solve_limbs(poses, ARMS, wrists, hands)
+    flat = about(turn_xy(Y, hips[..., 2]), 0.1) @ about(Z, hips[..., 2] - 1.3 * sk.OUTWARD) @ sk.UPRIGHT
+    hands = blend(hands, flat, 0.8 * turned * np.ones(2))
+    solved = solve_limbs(poses, ARMS, wrists, hands, hinges)
     for _ in range(2):
         lifts = np.column_stack([_lift(solved, side, seating, 1 - turned[:, 0], spheres) for side in (0, 1)])
         wrists = wrists + (near_seat * smooth(maximum_filter1d(lifts, 3, axis=0), 2.5))[..., None] * Z
-        solved = solve_limbs(poses, ARMS, wrists, hands)
+        solved = solve_limbs(poses, ARMS, wrists, hands, hinges)
     return solved
+
+
+def _propping(wrists: Array, shoulders: Array, seating: Seating, arm_m: float) -> Float[Array, "frames 2 3"]:
+    """Wrists on the bed beside the hips, and far enough towards the feet that no elbow is sharply bent."""
+    size, placed = seating.size, wrists.copy()
+    placed[..., 1] = sk.OUTWARD * (sk.OUTWARD * wrists[..., 1]).clip(0.25 * size, 0.29 * size)
+    placed[..., 2] = seating.surface_m + 0.04 + 0.3 * (wrists[..., 2] - seating.surface_m - 0.12).clip(0, 0.2)
+    straight_m = arm_m * np.interp(shoulders[..., 2] - seating.surface_m, (0.15, 0.3), (0.98, 0.9))
+    ahead_m = np.sqrt((straight_m**2 - lengths((placed - shoulders)[..., 1:]) ** 2).clip(0))
+    placed[..., 0] = smooth(np.maximum(wrists[..., 0].clip(max=0.1), shoulders[..., 0] + ahead_m), 4.0)
+    return placed
 
 
 def _slopes(poses: Poses) -> Float[Array, "frames 2"]:

@@ -17,7 +17,7 @@ from ..core.motion import Motion
 from ..core.seating import PELVIS_ABOVE_M, SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, Seating, stages_of
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Segment, Timeline
-from ..geometry.transforms import X, Y, Z, about, ease, from_stance, orthonormalise, smooth, turn_xy
+from ..geometry.transforms import X, Y, Z, about, ease, from_stance, orthonormalise, smooth, to_stance, turn_xy
 from ..planning.search.pacing import pace
 from ..planning.skills import wait, walk
 from ..scenes.seats import SEAT_HEIGHTS_M, sitting_depths
@@ -32,6 +32,7 @@ from .resting_pieces import RestingPieces, seen_from
 
 PAUSE_FRAMES = 16
 """The matched walk stands for twice this long where it stops. Its pose in the middle is kept for the whole rest."""
+ASTRAY_M = 0.11
 FADE_FRAMES, JOIN_FRAMES = 14, 14
 DEEPEST_LEANS = (0.3, 0.45, 0.72), (0.95, 0.8, 0.4)
 """By the seat's height: how far the trunk leans on the way, in radians, to stay over the feet."""
@@ -44,8 +45,11 @@ def resting_clip(
     locomotion: Locomotion,
     spheres: CollisionSpheres,
     rng: np.random.Generator,
-) -> TrainingClip:
-    """`kind` is `sitting`, `lying` or `idling`. `spheres` are of a body of that height."""
+) -> TrainingClip | None:
+    """`kind` is `sitting`, `lying` or `idling`, and `spheres` are of a body of that height.
+
+    None if the walk stops in the middle of a step.
+    """
     size, manner = height_m / USUAL_HEIGHT_M, Manner.draw(rng)
     arriving, leaving = _walks(rng)
     stance = Timeline((arriving,)).root[-1]
@@ -55,6 +59,8 @@ def resting_clip(
     timeline = Timeline.sequence([arriving, *rest, leaving])
     span = slice(arriving.last_frame, timeline.segments[-1].first_frame + 1)
     walking, contact = _walking(timeline, span, locomotion, height_m, manner, rng)
+    if np.abs(to_stance(stance, walking.joints[span.start + PAUSE_FRAMES, sk.ANKLES])[:, 0]).max() > size * ASTRAY_M:
+        return None
 
     if seating:
         own = _on_seat(seating, frames, pieces, spheres, rng)

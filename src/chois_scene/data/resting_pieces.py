@@ -97,11 +97,12 @@ def _descents(poses: Poses) -> Iterator[Poses]:
 
 
 def _seated(poses: Poses) -> Iterator[Poses]:
-    """Upright, with both feet down, and with no arm on a table or flung out."""
+    """Upright, with both feet down, and with the hands low and near the body."""
     joints = to_stance(poses.stances[:, None], poses.joints) - poses.pelvis[:, None, 2:] * Z
     trunk, wrists = joints[:, sk.NECK], joints[:, sk.WRISTS]
     upright = (np.abs(trunk[:, 0]) < 0.13) & (np.abs(trunk[:, 1]) < 0.07)
     arms_in = (np.abs(joints[:, sk.ELBOWS + sk.WRISTS, 1]).max(axis=1) < 0.34) & (wrists[..., 0].min(axis=1) > 0.0)
+    arms_in &= wrists[..., 2].max(axis=1) < 0.25
     feet_down = poses.joints[:, sk.ANKLES, 2].max(axis=1) < 0.14
     for run in runs(_is_seated(poses) & upright & arms_in & feet_down, SHORTEST_IDLE_FRAMES):
         if np.median(wrists[run, :, 2].min(axis=1)) < 0.1 and 0.45 < poses.pelvis[run[0], 2]:

@@ -12,7 +12,7 @@ from ..scenes.scene import Instance, Scene
 from ..scenes.seats import FURNITURE, Perch
 from .task import Task
 
-MOST_SEATS = 8
+MOST_SEATS = 12
 TABLES = ("table", "counter")
 AT_TABLE_M, BESIDE_M = 1.0, 1.5
 """A seat is at a table if that is within the first ahead of it, and beside anything else within the second."""
@@ -25,6 +25,8 @@ class Choice:
     seat: Instance
     beside: Instance | None = None
     """What the person is to sit at or by."""
+    rank: int = 0
+    """How loosely it fits the words. Every seat of one rank is tried, and drawn out if need be, before the next."""
 
     def allows(self, perch: Perch) -> bool:
         """At a table, the person faces it."""
@@ -47,17 +49,22 @@ def choices_for(task: Task) -> list[Choice]:
         furniture.sort(key=lambda one: far_m(one) + LESS_LIKELY_M * kinds.index(one.kind) * (1 if here else 9))
         choices = [Choice(one) for one in furniture]
     else:
-        named = [one for group in task.referents.landmarks()[0] for one in sorted(group, key=far_m)]
-        choices = [Choice(one) for one in named]
+        groups = task.referents.landmarks()[0]
+        named = [(rank, one) for rank, group in enumerate(groups) for one in sorted(group, key=far_m)]
+        choices = [Choice(one, None, rank) for rank, one in named]
         if step.relation == "near":
-            choices = [Choice(seat, one) for one in named for seat in seats_beside(task.scene, one, furniture)]
+            choices = [
+                Choice(seat, one, 2 * rank + (one.kind in TABLES and seat.kind != "chair"))
+                for rank, one in named
+                for seat in seats_beside(task.scene, one, furniture)
+            ]
     if not choices:
         raise ImpossibleError(f"Cannot {step}: there is no {' or '.join(kinds)} {'by it' if step.relation else 'here'}.")
-    return choices[:MOST_SEATS]
+    return sorted(choices, key=lambda one: one.rank)[:MOST_SEATS]
 
 
 def seats_beside(scene: Scene, landmark: Instance, furniture: list[Instance]) -> list[Instance]:
-    """The nearest first, and at a table the chairs and stools before the others."""
+    """The nearest first."""
     gaps, at_table = dict[Instance, float](), landmark.kind in TABLES
     for seat in (one for one in furniture if one is not landmark):
         points = seat.points[::7]
@@ -66,4 +73,4 @@ def seats_beside(scene: Scene, landmark: Instance, furniture: list[Instance]) ->
         if lengths(ends[0] - ends[1])[0] < (AT_TABLE_M if at_table else BESIDE_M):
             gaps[seat] = np.inf if wall_between(scene, landmark, *ends)[0] else distances.min()
     found = [one for one, gap_m in gaps.items() if np.isfinite(gap_m)]
-    return sorted(found, key=lambda one: (at_table and one.kind not in ("chair", "stool"), gaps[one]))
+    return sorted(found, key=lambda one: gaps[one])

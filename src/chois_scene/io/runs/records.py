@@ -17,7 +17,7 @@ from ...body.body import Shaping
 from ...core.plan import LeftOut
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
-from ..plans.schema import Added, Pose, StoredOptions, Waypoint
+from ..plans.schema import Added, Pose, StoredOptions, StoredSeat, Waypoint
 from ..plans.writing import FORMAT as PLAN_FORMAT
 from ..relocation import relocated
 from .stored import FORMAT, PLAN, RECORD
@@ -44,6 +44,7 @@ class WholeStep(StepWords, RecordedHold):
     frames: int = Field(ge=4)
     waypoints: tuple[Waypoint, ...] = Field(min_length=2)
     later_holds: tuple[RecordedHold, ...] = ()
+    seat: StoredSeat | None = None
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

@@ -1,6 +1,7 @@
 """Sit and lie: Walk to a place before a seat, facing out, and go down on to it."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -40,13 +41,14 @@ def plan(task: Task) -> PlannedStep:
             return _done(task, same, there)
     stand.first(task)
     walk.check_room_to_leave(task)
-    for choice in choices:
-        try:
-            return _done(task, choice, on(task, choice))
-        except Blocked as reason:
-            failures[choice.seat.name] = reason
-    if task.step.action == "sit":
-        draw_out.first(task, [one for one in choices if failures[one.seat.name].how_far], on)
+    for alike in (list(group) for _, group in groupby(choices, lambda one: one.rank)):
+        for choice in alike:
+            try:
+                return _done(task, choice, on(task, choice))
+            except Blocked as reason:
+                failures[choice.seat.name] = reason
+        if task.step.action == "sit":
+            draw_out.first(task, [one for one in alike if failures[one.seat.name].how_far], on)
     raise UnplannableError(task.step, task.scene, failures)
 
 
