@@ -11,16 +11,20 @@ from scipy.ndimage import maximum_filter1d
 
 from ..body import skeleton as sk
 from ..body.body import Body
+from ..body.collision import collision_spheres
 from ..checks import in_scene, penetration
 from ..checks.grasps import arms_in_object, grasp_effort
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
 from ..checks.measures import body_measures, movement_between, object_measures
 from ..checks.posture import posture_measures
+from ..checks.resting import seat_measures
 from ..core.balance import InHand
 from ..core.grasps import HOLDS
 from ..core.load_bearing import Burden
 from ..core.motion import Motion
+from ..core.seating import feet_up, last_seating, on_a_seat, seating_of
 from ..core.steps import ACTIONS
+from ..core.timeline import Timeline
 from ..geometry.transforms import transform
 from ..io.runs.records import Record, WholeStep
 from ..io.runs.stored_motion import PALMS, Positions, Thing
@@ -29,6 +33,8 @@ from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
 from ..scenes.mass import mass_kg
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
+from ..scenes.seats import SeatTop
+from .resting import ends_facing, ends_on_seat, seat_timelines
 
 MOVING_M_S = 0.05
 TOUCHING_M, CLEAR_M = 0.01, 0.02
@@ -59,6 +65,7 @@ class _StepMotion:
     thing: Thing | None
     scene: Scene | None
     """As the step finds it."""
+    on_seat: Timeline | None
 
     @property
     def moved(self) -> Instance | None:
@@ -71,8 +78,11 @@ def score(job: JobFiles) -> tuple[Measures, int | None]:
     floor = paper.floor_height(joints[:, sk.TOES])
     measures = {"duration_s": len(joints) / sk.FPS, "hfeet_cm": 100 * floor}
     measures |= {"fs_cm": 100 * paper.foot_sliding(joints, floor)} | _seams(job.record, joints)
-    measures |= _waypoints(parts) | _hands(job.body, parts) | body_measures(job.motion.poses)
-    measures |= overall([_checks(part) for part in parts])
+    raised = np.zeros(len(joints), bool)
+    for part in parts:
+        raised[part.span] = feet_up(part.on_seat) if part.on_seat else False
+    measures |= _waypoints(parts) | _hands(job.body, parts) | body_measures(job.motion.poses, feet_up=raised)
+    measures |= overall([_checks(part) | _resting(part, job.body) for part in parts])
     depths, deepest_frame = _depths(job, parts)
     return {name: float(value) for name, value in (measures | depths).items()}, deepest_frame
 
@@ -106,17 +116,18 @@ def verdicts(measures: Measures) -> Measures:
 
 def _parts(job: JobFiles) -> Iterator[_StepMotion]:
     scene, held = job.scene, None
-    for step, span in zip(job.record.steps, job.record.spans):
+    for step, span, on_seat in zip(job.record.steps, job.record.spans, seat_timelines(job.record.steps)):
         name = step.object or held  # a step with no object of its own may keep hold of an earlier one's
         tracks = {name: job.motion.tracks[name][span]} if name else {}
-        yield _StepMotion(step, span, replace(job.motion[span], tracks=tracks), job.things.get(name or ""), scene)
+        motion = replace(job.motion[span], tracks=tracks)
+        yield _StepMotion(step, span, motion, job.things.get(name or ""), scene, on_seat)
         held = None if _puts_down(step) else name
         if scene and name:
             scene = scene.with_moved(name, tracks[name][-1])
 
 
 def _puts_down(step: WholeStep) -> bool:
-    return step.action not in ACTIONS or ACTIONS[step.action].has_destination
+    return step.action not in ACTIONS or ACTIONS[step.action].takes_goal
 
 
 def _waypoints(parts: list[_StepMotion]) -> Measures:
@@ -180,15 +191,28 @@ def _checks(part: _StepMotion) -> Measures:
         return measures
     obstacles = Obstacles(scene, without=part.moved)
     in_hand = InHand.of(motion, thing.shape, mass_kg(part.moved)) if thing and part.moved else None
-    measures |= posture_measures(motion.poses, in_hand) | _grasps(part)
+    seated = on_a_seat(part.on_seat) if part.on_seat else False
+    measures |= posture_measures(motion.poses, in_hand, seated=seated) | _grasps(part)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
     if thing:
         measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles, _puts_down(step))
+    if step.action == "look":
+        return measures | {"relation_missed": not ends_facing(motion.poses, scene[step.landmarks[0]])}
+    if part.on_seat and last_seating(part.on_seat):
+        return measures | {"relation_missed": not ends_on_seat(motion.poses, part.on_seat)}
     yaw = np.radians(step.goal.yaw) if step.action == "turn" and step.goal.yaw is not None else None
     goal = None if step.relation else Goal((step.goal.position[0], step.goal.position[1]), yaw=yaw)
     landmarks = tuple(scene[name] for name in step.landmarks)
     region = GoalRegion(scene, part.moved if step.object else None, step.relation, landmarks, goal)
     return measures | {"relation_missed": not region.contains_end_of(motion)}
+
+
+def _resting(part: _StepMotion, body: Body | None) -> Measures:
+    poses, seating = part.motion.poses, seating_of(part.on_seat) if part.on_seat else None
+    if not (part.on_seat and seating and part.scene and body):
+        return {}
+    spheres = collision_spheres(body).scaled(poses.skeleton.height_m / body.skeleton.height_m)
+    return seat_measures(poses, part.on_seat, SeatTop(part.scene[seating.seat], seating.surface_m), spheres)
 
 
 def _grasps(part: _StepMotion) -> Measures:

@@ -13,7 +13,7 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.events import Events
 from ...core.phases import Phase, phases_of
 from ...core.plan import Plan, PlannedStep
-from ...core.seating import seating_of, stages_of
+from ...core.seating import last_seating, seating_of, stages_of
 from ...core.steps import USUAL_HEIGHT_M
 from ...core.timeline import Handling, Timeline
 from ...core.world import Addition
@@ -55,6 +55,8 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
     holds = [_hold_json(*pair, len(timeline)) for pair in zip_longest(timeline.handlings, events) if step.object]
     stances = timeline.root + [0, 0, wrap(timeline.root[0, 2]) - timeline.root[0, 2]]
     standing = np.insert(stances[-1], 2, timeline.terrain.height(stances[-1]))
+    if seating := last_seating(timeline):  # the root of someone who lies is not under the pelvis
+        standing[:2] = seating.pelvis(np.array([seating.rest_frame]))[0, :2]
     stored = {
         **step.to_json(),
         "speed": step.speed or 1.0,

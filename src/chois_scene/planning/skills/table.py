@@ -14,7 +14,6 @@ SKILLS: dict[str, Skill] = {
     "wait": wait.plan,
     "take": on_foot(take.plan),
     "sit": sit.plan,
-    "lie": sit.plan,
     "stand": stand.plan,
     "look": look.plan,
 }
