@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -5,11 +7,15 @@ from numpy.testing import assert_allclose
 from chois_scene import InputError, plan
 from chois_scene.body import skeleton as sk
 from chois_scene.core.constraints import EffectorPose
-from chois_scene.core.contacts import PALMS, Effector
+from chois_scene.core.contacts import PALMS
+from chois_scene.core.phases import Phase, phases_of
+from chois_scene.core.seating import SEATED_FRAME, TOUCH_FRAME, seating_of, stages_of
 from chois_scene.data.captures import read_captures
 from chois_scene.data.corpus import Corpus
 from chois_scene.data.demonstrations import demonstrate
 from chois_scene.geometry.transforms import to_stance
+from chois_scene.interaction.denoiser import WINDOW_FRAMES
+from chois_scene.interaction.resting import seat_places
 
 
 @pytest.fixture(scope="module")
@@ -82,13 +88,29 @@ def test_a_box_is_fitted_to_a_captured_lift_whose_trunk_is_hardly_edited(corpus)
         assert np.median(clip.trunk_edit_m) < 0.06
 
 
-def test_a_seat_is_read_where_the_pelvis_rests(corpus):
-    seats = [(c, one) for c in drawn(corpus, "sitting", 6) for one in c.timeline.constraints(EffectorPose)]
-    assert seats
-    for clip, seat in seats:
-        assert seat.effector == Effector.PELVIS
-        assert 0.35 < seat.world_from_joint[0, 2, 3] < 0.8
-        assert_allclose(clip.motion.poses.pelvis[seat.frames], seat.world_from_joint[:, :3, 3], atol=0.12)
+@pytest.mark.parametrize("kind", ["sitting", "lying"])
+def test_a_resting_clip_has_the_hips_on_its_seat_and_the_feet_where_the_person_stood(corpus, kind):
+    clips = drawn(corpus, kind, 4)
+    assert clips
+    for clip in clips:
+        poses, stages, seating = clip.motion.poses, stages_of(clip.timeline), seating_of(clip.timeline)
+        on, rest = stages >= TOUCH_FRAME, stages == seating.rest_frame
+        assert_allclose(poses.pelvis[on], seat_places(clip.timeline)[on], atol=0.05)
+        assert np.ptp(poses.joints[on & (stages <= SEATED_FRAME)][:, sk.ANKLES], axis=0).max() < 0.03
+        assert ((poses.joints[rest, sk.HEAD, 2] < seating.surface_m + 0.3) == (kind == "lying")).all()
+
+
+def test_someone_who_waits_stirs_on_the_spot(corpus):
+    clips = drawn(corpus, "idling", 4)
+    assert clips
+    for clip in clips:
+        joints = clip.motion.poses.joints[phases_of(clip.timeline) == Phase.WAIT][20:-20]
+        assert np.ptp(joints[:, sk.HEAD], axis=0).max() > 0.004 and np.ptp(joints[:, sk.ANKLES], axis=0).max() < 0.02
+
+
+def test_a_clip_shorter_than_a_window_is_dropped(corpus, matched):
+    clip = next(one for one in matched if not corpus.faults(one))
+    assert corpus.faults(replace(clip, motion=clip.motion[: WINDOW_FRAMES - 1])) == ["too_short"]
 
 
 def test_a_reach_is_read_where_a_hand_is_far_out(corpus):

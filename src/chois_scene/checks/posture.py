@@ -18,7 +18,9 @@ BENT_DOUBLE_DEG = 60.0
 """From the vertical to the line from the pelvis to the neck."""
 
 
-def posture_measures(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT, seated: ArrayLike = False) -> dict[str, float]:
+def posture_measures(
+    poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLAT, seated: ArrayLike = False
+) -> dict[str, float]:
     """An object that is only ever slid leaves no choice of posture, so stooping to hold it is not counted.
 
     Nor is anything in the frames in which the person is `seated`.

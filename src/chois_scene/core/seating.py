@@ -1,4 +1,4 @@
-"""Sitting and lying: where someone rests on a seat, and the segments that take them there, keep them, and bring them up.
+"""Sitting and lying: where someone rests on a seat, and the segments that take them there and back.
 
 Lengths in the constants are for someone of the usual height.
 """
@@ -21,7 +21,7 @@ TOUCH_FRAME, SEATED_FRAME, TURNED_FRAME, LYING_FRAME = 40, 60, 114, 210
 DROP_FRAMES = 25
 """For this long before the hips touch a seat, the feet alone need not keep the balance."""
 LAP_M, LAP_ABOVE_M, LOWEST_LAP_M = (0.33, 0.1), 0.2, 0.64
-"""A held thing is this far ahead of a seated pelvis and at most this far aside, and its base this high over the seat."""
+"""A held thing is this far ahead of a seated pelvis and at most this far aside, with its base this high above."""
 LEGS_FIRST_FRAMES = 12
 """The feet leave the floor this long before the body turns."""
 PELVIS_ABOVE_M = 0.132, 0.105

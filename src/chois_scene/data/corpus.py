@@ -71,7 +71,9 @@ class Corpus:
         self._takes = {name: own for name in SHARES if (own := [one for one in whole if one.activity == name])}
         self._spheres = collision_spheres(bundled_body())
         self._pieces = RestingPieces.of(takes, self._spheres)
-        self._takes = {name: own for name, own in self._takes.items() if name not in RESTING or self._pieces.serve(name)}
+        self._takes = {
+            name: own for name, own in self._takes.items() if name not in RESTING or self._pieces.serve(name)
+        }
         self.dropped: Counter[str] = Counter()
         """How many drawn clips failed each check."""
 

@@ -64,7 +64,9 @@ def _reaches(take: CapturedTake) -> Iterator[EffectorPose]:
 
 
 def runs(flags: Bool[Array, "frames"], shortest: int = 1) -> list[Int[Array, "n"]]:
-    return [np.arange(run.start, run.stop) for (run,) in find_objects(label(flags)[0]) if run.stop - run.start >= shortest]
+    return [
+        np.arange(run.start, run.stop) for (run,) in find_objects(label(flags)[0]) if run.stop - run.start >= shortest
+    ]
 
 
 def dips(take: CapturedTake) -> Int[Array, "n 3"]:

@@ -55,7 +55,9 @@ def resting_clip(
     stance = Timeline((arriving,)).root[-1]
     frames = WAYPOINT_FRAMES * int(rng.integers(*{"sitting": (1, 6), "lying": (1, 4), "idling": (4, 9)}[kind]))
     seating = None if kind == "idling" else _random_seating(stance, height_m, kind == "lying", rng)
-    rest = [seating.entering(), seating.staying(frames), seating.leaving()] if seating else [wait.segment(stance, frames)]
+    rest = (
+        [seating.entering(), seating.staying(frames), seating.leaving()] if seating else [wait.segment(stance, frames)]
+    )
     timeline = Timeline.sequence([arriving, *rest, leaving])
     span = slice(arriving.last_frame, timeline.segments[-1].first_frame + 1)
     walking, contact = _walking(timeline, span, locomotion, height_m, manner, rng)

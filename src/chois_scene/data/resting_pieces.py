@@ -105,7 +105,7 @@ def _seated(poses: Poses) -> Iterator[Poses]:
     arms_in &= wrists[..., 2].max(axis=1) < 0.25
     feet_down = poses.joints[:, sk.ANKLES, 2].max(axis=1) < 0.14
     for run in runs(_is_seated(poses) & upright & arms_in & feet_down, SHORTEST_IDLE_FRAMES):
-        if np.median(wrists[run, :, 2].min(axis=1)) < 0.1 and 0.45 < poses.pelvis[run[0], 2]:
+        if np.median(wrists[run, :, 2].min(axis=1)) < 0.1 and poses.pelvis[run[0], 2] > 0.45:
             yield _about_pelvis(poses[run])
 
 

@@ -29,7 +29,7 @@ def seat_timelines(steps: Sequence[WholeStep]) -> Iterator[Timeline | None]:
             lying = (seat.lying[0], np.radians(seat.lying[1])) if seat.lying else None
             seating = Seating(seat.name, (), seat.behind, seat.surface, seat.height, lying)
             walk_frames = max(step.frames - 1 - STAY_FRAMES - seating.rest_frame, 0)
-            arrival = np.searchsorted([one.frame or 0 for one in step.waypoints], walk_frames)
+            arrival = sum((one.frame or 0) < walk_frames for one in step.waypoints)
             seating, stage = replace(seating, stance=tuple(stances[min(arrival, len(stances) - 1)])), 0
         elif seating and step.action == "lie" and stage == SEATED_FRAME:
             stance = np.array(seating.stance)

@@ -1,4 +1,4 @@
-"""The paper's three guidance terms, one for the scene and one for the gaze, and the step that lowers them inside sampling."""
+"""The paper's three guidance terms, those for the scene and the gaze, and the step that lowers them in sampling."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What the gaze term needs: the model has no condition for the head, so guidance turns it while the motion is sampled."""
+"""What the gaze term needs: the model has no condition for the head, so guidance turns it inside sampling."""
 
 from dataclasses import dataclass, replace
 
@@ -49,7 +49,10 @@ class Sight:
         """The square of the angle that the head has still to turn. Only the upper spine and the neck feel it."""
         rotations = torch.lerp(features.rotations.detach(), features.rotations, self.shares)
         bones = rig.bones(replace(features, pelvis=features.pelvis.detach(), rotations=rotations))
-        head, wanted = bones[..., 4 * sk.HEAD + 2], normalize(self.points - bones[..., 4 * sk.HEAD + 3].detach(), dim=-1)
+        head, wanted = (
+            bones[..., 4 * sk.HEAD + 2],
+            normalize(self.points - bones[..., 4 * sk.HEAD + 3].detach(), dim=-1),
+        )
         # Reckoned from straight ahead of the pelvis, so that applying the term again turns the head no farther.
         ahead = normalize(bones[..., 2].detach() * wanted.new_tensor([1.0, 1.0, 0.0]), dim=-1)
         free = FREE_RAD + self.slack * _angle(ahead, wanted) + torch.pi * self.slack**8

@@ -41,7 +41,9 @@ class Surroundings:
         if not (seating := seating_of(timeline)):
             return cls(spheres, obstacles, surface)
         points, seat = surface.points.copy(), scene[seating.seat]
-        top = np.flatnonzero(np.abs(points[:, 2] - seating.surface_m) < (PILLOW_M if feet_up(timeline).any() else GIVE_M))
+        top = np.flatnonzero(
+            np.abs(points[:, 2] - seating.surface_m) < (PILLOW_M if feet_up(timeline).any() else GIVE_M)
+        )
         points[top[seat.cloud.touches(points[top], 1e-6)], 2] -= GIVE_M
         return cls(spheres, obstacles, Cloud(points), SeatTop(seat, seating.surface_m))
 

@@ -87,7 +87,9 @@ def led_in(timeline: Timeline, before: Timeline, state: WorldState) -> Timeline:
     constraints: list[Constraint] = [RootPath.through(stances, apart=1)]
     for contact in before.constraints(SeatContact)[-1:]:
         moved = replace(contact, frames=contact.frames - first)
-        constraints.append(moved if state.seating else EffectorPose(moved.frames, moved.effector, moved.world_from_joint))
+        constraints.append(
+            moved if state.seating else EffectorPose(moved.frames, moved.effector, moved.world_from_joint)
+        )
     constraints += [replace(one, frames=one.frames - first) for one in before.constraints(Gaze)]
     lead_in = state.keeping_hold(Segment("walk", tuple(constraints)))
     return timeline.with_segments([lead_in, *timeline.segments])

@@ -59,7 +59,9 @@ def choices_for(task: Task) -> list[Choice]:
                 for seat in seats_beside(task.scene, one, furniture)
             ]
     if not choices:
-        raise ImpossibleError(f"Cannot {step}: there is no {' or '.join(kinds)} {'by it' if step.relation else 'here'}.")
+        raise ImpossibleError(
+            f"Cannot {step}: there is no {' or '.join(kinds)} {'by it' if step.relation else 'here'}."
+        )
     return sorted(choices, key=lambda one: one.rank)[:MOST_SEATS]
 
 

@@ -64,8 +64,12 @@ class Seat:
         self.instance, self._scene, self._person = instance, scene, person
         self.perches = perches(instance, person.size)
         places = np.array([one.edge[:2] for one in self.perches]).reshape(-1, 2)
-        near = [one for one in scene.storey if (np.abs(one.bounds.clip(*instance.bounds) - one.bounds).min(0) < 2).all()]
-        self._around = Cloud(Obstacles(scene, among=[instance] if alone else near).surface_near(places, 1.2).points, voxels=False)
+        near = [
+            one for one in scene.storey if (np.abs(one.bounds.clip(*instance.bounds) - one.bounds).min(0) < 2).all()
+        ]
+        self._around = Cloud(
+            Obstacles(scene, among=[instance] if alone else near).surface_near(places, 1.2).points, voxels=False
+        )
 
     def seatings(self) -> Iterator[tuple[Perch, Seating]]:
         """At each perch that has room, as far back as there is."""
@@ -102,7 +106,9 @@ class Seat:
 
     def _lies_on(self, top: SeatTop, lying: Seating) -> bool:
         rises = top.under(from_stance(_pelvis(lying), lying.size * UNDER_LYING)) - lying.surface_m
-        return bool((rises > -BEDDING_M).all() and (rises < np.where(UNDER_LYING[:, 0] < -0.3, PILLOW_M, BEDDING_M)).all())
+        return bool(
+            (rises > -BEDDING_M).all() and (rises < np.where(UNDER_LYING[:, 0] < -0.3, PILLOW_M, BEDDING_M)).all()
+        )
 
     def _clear(self, seating: Seating, body: Float[Array, "spheres 4"]) -> bool:
         spheres = seating.size * np.vstack([body, body * [1, -1, 1, 1]])

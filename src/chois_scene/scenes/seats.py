@@ -82,10 +82,14 @@ def _facing(instance: Instance, heading: float, size: float) -> Iterator[Perch]:
                 rows.append((front, across, surface_m, backed))
                 break
     table = np.array(rows).reshape(-1, 4)
-    for stretch in np.split(table, 1 + np.flatnonzero(np.abs(np.diff(table[:, :2], axis=0)).max(axis=1) > 1.5 * APART_M)):
+    for stretch in np.split(
+        table, 1 + np.flatnonzero(np.abs(np.diff(table[:, :2], axis=0)).max(axis=1) > 1.5 * APART_M)
+    ):
         for front, across, surface_m, backed in stretch:
             edge = np.append(turn_xy(np.array([front, across]), heading), heading)
-            yield Perch(edge, surface_m, bool(backed), 2 * abs(across - stretch[:, 1].mean()) / (APART_M * len(stretch)))
+            yield Perch(
+                edge, surface_m, bool(backed), 2 * abs(across - stretch[:, 1].mean()) / (APART_M * len(stretch))
+            )
 
 
 def _fronts(ahead: Float[Array, "n"]) -> list[float]:

@@ -102,7 +102,9 @@ def _seat_json(timeline: Timeline) -> dict[str, Any]:
         return {}
     behind_m, surface_m, height_m = _rounded([seating.behind_m, seating.surface_m, seating.height_m])
     lying = _rounded([seating.lying[0], np.degrees(seating.lying[1])]) if seating.lying else None
-    return {"seat": {"name": seating.seat, "behind": behind_m, "surface": surface_m, "lying": lying, "height": height_m}}
+    return {
+        "seat": {"name": seating.seat, "behind": behind_m, "surface": surface_m, "lying": lying, "height": height_m}
+    }
 
 
 def _addition_json(added: Addition) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """Sit and lie: Walk to a place before a seat, facing out, and go down on to it."""
 
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
+from ...core.grasps import WALK
 from ...core.plan import PlannedStep
 from ...core.seating import Seating
 from ...core.timeline import Segment, Timeline
-from ...core.grasps import WALK
 from ...errors import ImpossibleError
 from ...geometry.transforms import lengths
 from ...scenes.goals import Goal, GoalRegion
@@ -32,8 +33,8 @@ PER_M = 0.25
 
 
 def plan(task: Task) -> PlannedStep:
-    if reason := why_not_with(task.state, task.scene, lying=task.step.action == "lie"):
-        raise ImpossibleError(f"Cannot {task.step}: {reason}. Put it down first.")
+    if why := why_not_with(task.state, task.scene, lying=task.step.action == "lie"):
+        raise ImpossibleError(f"Cannot {task.step}: {why}. Put it down first.")
     choices, failures = choices_for(task), dict[str, Blocked]()
     now = task.state.seating
     for same in (one for one in choices if now and one.seat.name == now.seat):
@@ -54,43 +55,49 @@ def plan(task: Task) -> PlannedStep:
 
 def segments(waypoints: np.ndarray, seating: Seating) -> list[Segment]:
     """For the planner and for plan files alike."""
-    return [walk.segment(continuing(waypoints[::-1], seating.stance[2])[::-1]), seating.entering(), seating.staying(STAY_FRAMES)]
+    return [
+        walk.segment(continuing(waypoints[::-1], seating.stance[2])[::-1]),
+        seating.entering(),
+        seating.staying(STAY_FRAMES),
+    ]
 
 
 def on(task: Task, choice: Choice) -> list[Segment]:
     """At the best place that can be walked to. Raises `Blocked`."""
-    seat, floor = Seat(task.scene, choice.seat, task.config.person), floor_plan(task.scene, task.config.person)
+    seat = Seat(task.scene, choice.seat, task.config.person)
     if not seat.perches:
         low, high = task.config.person.size * np.array(SEAT_HEIGHTS_M)
         raise Blocked(HowFar.NOWHERE, f"it has no level place to sit, between {low:.2f} and {high:.2f} m high")
-    start = task.state.stance
-    reached = floor.reachable_from(np.array(start)) if start else floor.free
-    if not (roomy := [(perch, one) for perch, one in seat.seatings() if choice.allows(perch)]):
-        raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to sit on it", choice.seat.position)
-    options = []
-    for perch, seating in roomy:
-        stance = np.array(seating.stance)
-        if (lengths(task.config.kept_clear[:, :2] - stance[:2]) < task.config.kept_clear[:, 2]).any():
-            continue
-        if floor.person.walking.slack(floor.space, stance) >= 0 and (reached & floor.around(stance[None], 0.1)).any():
-            far_m = lengths(stance[:2] - start[:2]) if start else 0.0
-            options.append((perch.off_centre**2 + PER_M * far_m - 0.5 * seating.behind_m, seating))
-    if not options:
-        raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to stand before it", np.array(roomy[0][1].stance))
+    options = _places(task, choice, seat)
     if task.step.action == "lie" or choice.seat.kind == "bed":  # whoever sits on a bed may lie down next
         lyings = [(0.3 * cost + more, one) for cost, seating in options for more, one in seat.lyings(seating)]
         if task.step.action == "lie" and not lyings:
-            raise Blocked(HowFar.TO_THE_OBJECT, "it has no level stretch long and wide enough for the person to lie on")
-        options = lyings if task.step.action == "lie" else [(cost - 99, one.upright) for cost, one in lyings] + options
-    blocked = Blocked(HowFar.TO_THE_OBJECT, NO_WAY, choice.seat.position)
-    places = {one.stance: one for _, one in sorted(options, key=lambda option: -option[0])}
-    ranks = {one.stance: cost for cost, one in sorted(options, key=lambda option: -option[0])}
-    for stance in sorted(places, key=ranks.__getitem__)[:PLACES_TRIED]:
-        try:
-            return segments(_walk_to(task, np.array(stance)), places[stance])
-        except Blocked:
-            blocked = Blocked(HowFar.TO_THE_OBJECT, NO_WAY, np.array(stance))
-    raise blocked
+            raise Blocked(HowFar.NOWHERE, "it has no free, level stretch long and wide enough for the person to lie on")
+        options = lyings if task.step.action == "lie" else [(cost, one.upright) for cost, one in lyings] or options
+    best = dict[tuple[float, ...], Seating]()
+    for _, seating in sorted(options, key=lambda option: option[0]):
+        best.setdefault(seating.stance, seating)
+    for seating in islice(best.values(), PLACES_TRIED):
+        with suppress(Blocked):
+            return segments(_walk_to(task, np.array(seating.stance)), seating)
+    raise Blocked(HowFar.TO_THE_OBJECT, NO_WAY, np.array(next(iter(best))))
+
+
+def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating]]:
+    """Those with room to sit, and to stand before them, each with its cost. Raises `Blocked` if there are none."""
+    floor, start, avoided = floor_plan(task.scene, task.config.person), task.state.stance, task.config.kept_clear
+    if not (roomy := [(perch, one) for perch, one in seat.seatings() if choice.allows(perch)]):
+        raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to sit on it", choice.seat.position)
+    reached, places = floor.reachable_from(np.array(start)) if start else floor.free, []
+    for perch, seating in roomy:
+        stance = np.array(seating.stance)
+        free = floor.person.walking.slack(floor.space, stance) >= 0 and reached[floor.around(stance[None], 0.1)].any()
+        if free and (lengths(avoided[:, :2] - stance[:2]) >= avoided[:, 2]).all():
+            far_m = lengths(stance[:2] - start[:2]) if start else 0.0
+            places.append((perch.off_centre**2 + PER_M * far_m - 0.5 * seating.behind_m, seating))
+    if not places:
+        raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to stand before it", np.array(roomy[0][1].stance))
+    return places
 
 
 def _walk_to(task: Task, stance: np.ndarray) -> np.ndarray:

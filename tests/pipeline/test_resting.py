@@ -1,0 +1,69 @@
+"""Sitting and looking, from the sentence to the stored run, and their limits against planted faults."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from chois_scene import plan
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.body.collision import collision_spheres
+from chois_scene.checks.limits import FINAL_LIMITS, failures
+from chois_scene.checks.resting import gaze_measures, seat_measures
+from chois_scene.core.phases import Phase
+from chois_scene.core.seating import seating_of
+from chois_scene.geometry.transforms import X, Y, Z, about
+from chois_scene.scenes.seats import SeatTop
+
+
+@pytest.fixture(scope="module")
+def seated(make_run):
+    return make_run("sit on the sofa, look at the shelf, then stand up", "apartment")
+
+
+@pytest.fixture(scope="module")
+def steps(seated, apartment):
+    """Each step's poses and timeline."""
+    poses = READ(seated.folder)
+    return [(poses[span], one.timeline) for span, one in plan(plan=seated.folder, scene=apartment).spans]
+
+
+def seat_faults(poses, timeline, scene):
+    seating = seating_of(timeline)
+    top = SeatTop(scene[seating.seat], seating.surface_m)
+    return failures(seat_measures(poses, timeline, top, collision_spheres(bundled_body())), FINAL_LIMITS)
+
+
+def test_the_person_sits_with_the_feet_down_and_stands_again(seated):
+    motion = seated.motion
+    assert seated.passed
+    assert {Phase.SIT, Phase.LOOK, Phase.STAND} <= set(motion.phase)
+    looking = motion.joints[motion.phase == Phase.LOOK]
+    assert_allclose(looking[:, sk.PELVIS, 2], 0.45 + 0.13, atol=0.04)
+    assert looking[:, sk.TOES, 2].max() < 0.07 and motion.joints[-1, sk.PELVIS, 2] > 0.88
+
+
+@pytest.mark.parametrize(
+    ("shift", "faults"),
+    [(0 * Z, []), (-0.05 * Z, ["seat_depth_cm"]), (0.05 * Z, ["seat_gap_cm"]), (0.05 * X, ["seat_slide_cm"])],
+)
+def test_a_body_that_sinks_floats_or_slides_fails_that_limit(steps, apartment, shift, faults):
+    poses, timeline = steps[1]
+    moved = replace(poses, pelvis=poses.pelvis + np.linspace(0, 1, len(poses))[:, None] * shift)
+    assert seat_faults(moved, timeline, apartment) == faults
+
+
+def test_the_head_turns_to_the_thing_and_one_that_is_turned_away_fails(steps):
+    poses, timeline = steps[1]
+    assert not failures(gaze_measures(poses, timeline)[0], FINAL_LIMITS)
+    rotations = poses.rotations.copy()
+    rotations[:, sk.HEAD] @= about(Y, 0.5)
+    assert failures(gaze_measures(replace(poses, rotations=rotations), timeline)[0], FINAL_LIMITS) == ["gaze_off_deg"]
+
+
+def test_a_report_measures_the_seat_as_the_run_did(seated):
+    measures, own = SCORE(seated.folder), seated.record["metrics"]["after_cleanup"]
+    assert not measures["relation_missed"] and measures["goal_error_cm"] < 10 and not failures(measures, FINAL_LIMITS)
+    assert measures["seat_depth_cm"] == pytest.approx(own["seat_depth_cm"], abs=0.5)

@@ -1,0 +1,130 @@
+"""Sitting, lying, standing up and looking, as plans and as plan files."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from chois_scene import ImpossibleError, InputError, plan
+from chois_scene.core.constraints import Gaze
+from chois_scene.core.seating import SeatContact, last_seating
+from chois_scene.geometry.transforms import to_stance, wrap
+from chois_scene.scenes.fronts import facade_of
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.scene import Instance
+
+
+def actions(found):
+    return [one.step.action for one in found.steps]
+
+
+def saved(found):
+    return json.loads(json.dumps(found.to_json()))
+
+
+@pytest.fixture(scope="module")
+def lounge(room):
+    return room(sofa=(1, 2, 20), bin=(5, 1), bed=(5.5, 3))
+
+
+@pytest.fixture(scope="module")
+def errand(lounge):
+    return plan("sit on the sofa, wait 2 seconds, look at the bin, then walk to the bin", scene=lounge)
+
+
+def test_the_person_sits_facing_out_stays_for_a_wait_and_a_look_and_stands_up_unasked(errand, lounge):
+    assert actions(errand) == ["sit", "wait", "look", "stand", "walk"]
+    seatings = [last_seating(one.timeline) for one in errand.steps]
+    assert [bool(one) for one in seatings] == [True, True, True, False, False]
+    assert abs(wrap(seatings[0].stance[2] - facade_of(lounge, lounge["sofa"]).front)) < 0.03
+    assert_allclose(errand.steps[3].end[:2], seatings[0].stance[:2])
+    assert all(np.abs(np.diff(one.timeline.root, axis=0)).max() < 0.15 for one in errand.steps)
+
+
+def test_a_saved_plan_gives_the_very_same_constraints(errand, lounge):
+    again = plan(plan=saved(errand), scene=lounge)
+    assert saved(again)["steps"] == saved(errand)["steps"]
+    for one, other in zip(errand.steps, again.steps):
+        assert_array_equal(one.timeline.root, other.timeline.root)
+        for own, read in zip(*(step.timeline.constraints(SeatContact) for step in (one, other)), strict=True):
+            assert_array_equal(own.world_from_joint, read.world_from_joint)
+
+
+def test_a_saved_seat_is_found_again_for_another_height_or_a_moved_sofa(errand, lounge, room):
+    taller = plan(plan=saved(errand), scene=lounge, height=1.95)
+    assert last_seating(taller.steps[0].timeline).behind_m > last_seating(errand.steps[0].timeline).behind_m
+    moved = plan(plan=saved(errand), scene=room(sofa=(2.2, 2, 20), bin=(5, 1)))
+    assert moved.steps[0].end[0] > errand.steps[0].end[0] + 0.8 and "planned again" in moved.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("edit", "error", "complaint"),
+    [
+        ({"surface": 0.7}, ImpossibleError, "`seat`: 'sofa' is not there"),
+        ({"behind": 0.2}, InputError, "conflicts with the `seat`"),
+        ({"lying": [0.1, 90]}, InputError, "`seat.lying` is for a lie"),
+        ({"name": "throne"}, InputError, "`seat.name`"),
+    ],
+)
+def test_an_edited_seat_is_tested(errand, lounge, edit, error, complaint):
+    edited = saved(errand)
+    edited["steps"][0]["seat"] |= edit
+    with pytest.raises(error, match=complaint):
+        plan(plan=edited, scene=lounge)
+
+
+@pytest.mark.parametrize(
+    ("step", "complaint"),
+    [
+        ({"action": "sit", "goal": [1, 1]}, "A sit has no `goal`"),
+        ({"action": "sit", "relation": "under", "landmarks": ["sofa"]}, "is 'on' or 'near'"),
+        ({"action": "look"}, "is 'facing'"),
+    ],
+)
+def test_a_field_that_does_not_fit_is_named(lounge, step, complaint):
+    with pytest.raises(InputError, match=complaint):
+        plan(plan={"steps": [step]}, scene=lounge)
+
+
+def test_a_chair_at_a_table_is_drawn_out_and_the_person_faces_the_table(room):
+    scene = room(table=(3.5, 2), chair=(2.85, 2))
+    found = plan("sit at the table", scene=scene)
+    assert actions(found) == ["pull", "sit"]
+    ahead, left = to_stance(found.steps[1].end, scene["table"].position[:2])
+    assert 0.6 < ahead < 1.5 and abs(left) < 0.7
+    assert saved(plan(plan=saved(found), scene=scene))["steps"] == saved(found)["steps"]
+
+
+def test_with_no_seat_named_the_nearest_is_taken(room):
+    scene = room(chair=(1, 1), chair_2=(6, 3, 180))
+    assert [plan("sit down", scene=scene, start=(x, 2)).steps[0].step.landmarks for x in (2, 5)] == [
+        ("chair",),
+        ("chair_2",),
+    ]
+
+
+def test_what_cannot_be_sat_on_is_refused_with_the_reason(room):
+    with pytest.raises(ImpossibleError, match="no level place to sit"):
+        plan("sit on the lamp", scene=room(lamp=(2, 2)))
+    with pytest.raises(ImpossibleError, match="there is no chair or sofa"):
+        plan("sit down", scene=room(lamp=(2, 2)))
+    walled = room(sofa=(2, 2))
+    front = walled["sofa"].bounds[1, 0]
+    wall = Instance("wall", "wall", (block((front + 0.2, front + 0.3), (0, 4), (0, 2.5), WHITE),))
+    with pytest.raises(ImpossibleError, match="no room to sit on it"):
+        plan("sit on the sofa", scene=replace(walled, instances=(*walled.instances, wall)))
+
+
+@pytest.mark.parametrize(("heading", "turns"), [(20, False), (170, True), (-100, True)])
+def test_the_body_turns_only_for_what_is_far_round(room, heading, turns):
+    scene = room(sofa=(6, 2))
+    timeline = plan("look at the sofa", scene=scene, start=(3, 2, heading)).steps[0].timeline
+    (gaze,) = timeline.constraints(Gaze)
+    assert_allclose(gaze.point[:2], scene["sofa"].position[:2], atol=0.15)
+    assert (np.ptp(timeline.root[:, 2]) > 0.1) == turns and abs(wrap(timeline.root[-1, 2])) < np.radians(41)
+
+
+def test_what_is_behind_a_wall_is_walked_to_before_it_is_looked_at(room):
+    assert actions(plan("look at the bin", scene=room(door_m=0.9, bin=(4.2, 0.4)), start=(2.5, 0.5))) == ["walk", "look"]
