@@ -14,7 +14,10 @@ from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.checks.resting import gaze_measures, seat_measures
 from chois_scene.core.phases import Phase
 from chois_scene.core.seating import seating_of
+from chois_scene.evaluation.results import open_job
+from chois_scene.evaluation.scoring import score
 from chois_scene.geometry.transforms import X, Y, Z, about
+from chois_scene.io.runs.folders import read_folders
 from chois_scene.scenes.seats import SeatTop
 
 
@@ -24,9 +27,14 @@ def seated(make_run):
 
 
 @pytest.fixture(scope="module")
-def steps(seated, apartment):
+def stored(seated, apartment):
+    return open_job(read_folders([seated.folder])[0].jobs[0], apartment, [])
+
+
+@pytest.fixture(scope="module")
+def steps(seated, stored, apartment):
     """Each step's poses and timeline."""
-    poses = READ(seated.folder)
+    poses = stored.motion.poses
     return [(poses[span], one.timeline) for span, one in plan(plan=seated.folder, scene=apartment).spans]
 
 
@@ -63,7 +71,7 @@ def test_the_head_turns_to_the_thing_and_one_that_is_turned_away_fails(steps):
     assert failures(gaze_measures(replace(poses, rotations=rotations), timeline)[0], FINAL_LIMITS) == ["gaze_off_deg"]
 
 
-def test_a_report_measures_the_seat_as_the_run_did(seated):
-    measures, own = SCORE(seated.folder), seated.record["metrics"]["after_cleanup"]
+def test_a_report_measures_the_seat_as_the_run_did(seated, stored):
+    measures, own = score(stored)[0], seated.record["metrics"]["after_cleanup"]
     assert not measures["relation_missed"] and measures["goal_error_cm"] < 10 and not failures(measures, FINAL_LIMITS)
     assert measures["seat_depth_cm"] == pytest.approx(own["seat_depth_cm"], abs=0.5)

@@ -14,7 +14,7 @@ from ..body.kinematics import Poses
 from ..core.constraints import WAYPOINT_FRAMES, RootPath
 from ..core.grasps import WALK
 from ..core.motion import Motion
-from ..core.seating import PELVIS_ABOVE_M, SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, Seating, stages_of
+from ..core.seating import PELVIS_ABOVE_M, SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, Seating, feet_up, stages_of
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Segment, Timeline
 from ..geometry.transforms import X, Y, Z, about, ease, from_stance, orthonormalise, smooth, to_stance, turn_xy
@@ -32,7 +32,7 @@ from .resting_pieces import RestingPieces, seen_from
 
 PAUSE_FRAMES = 16
 """The matched walk stands for twice this long where it stops. Its pose in the middle is kept for the whole rest."""
-ASTRAY_M = 0.11
+ASTRAY_M = 0.13
 FADE_FRAMES, JOIN_FRAMES = 14, 14
 DEEPEST_LEANS = (0.3, 0.45, 0.72), (0.95, 0.8, 0.4)
 """By the seat's height: how far the trunk leans on the way, in radians, to stay over the feet."""
@@ -70,7 +70,7 @@ def resting_clip(
         own = _placed(_idling(pieces.standing, frames + 1, rng, size), stance)
     share = ease(np.minimum(np.arange(len(own)), np.arange(len(own))[::-1]) / FADE_FRAMES)
     captured = walking.with_frames(span, walking[span].towards(own, share[:, None]))
-    poses = _over_feet(captured, walking)
+    poses = _over_feet(captured, walking, feet_up(timeline))
     if seating:
         stages = stages_of(timeline)
         poses = legs_on_bed(poses, captured, seating, stages, rng) if seating.lying else poses
@@ -119,9 +119,10 @@ def _walking(
     return turn_head(poses, take.poses, standing, manner, rng), contact
 
 
-def _over_feet(poses: Poses, walking: Poses) -> Poses:
+def _over_feet(poses: Poses, walking: Poses, raised: Array) -> Poses:
     ankles, hinges = walking.joints[:, sk.ANKLES], hinges_of(walking, LEGS)
-    poses = solve_limbs(sink_to_reach(poses, ankles), LEGS, ankles, walking.global_rotations[:, sk.ANKLES], hinges)
+    poses = sink_to_reach(poses, np.where(raised[:, None, None], poses.joints[:, sk.KNEES], ankles))
+    poses = solve_limbs(poses, LEGS, ankles, walking.global_rotations[:, sk.ANKLES], hinges)
     poses.rotations[:, sk.TOES] = walking.rotations[:, sk.TOES]
     return poses
 
