@@ -21,7 +21,8 @@ from .blocked import blockers_at
 from .finishing import finished
 from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
-from .skills.table import SKILLS
+from .skills import stand
+from .skills.table import SKILLS, WHILE_SEATED
 from .task import PlannerConfig, Task
 from .tempo import Tempo
 from .validation import Conflict, checked_step
@@ -80,6 +81,8 @@ def plan_order(
     if order.step.action not in SKILLS:
         raise InputError(f"The person cannot {order.step.action} yet. They can {', '.join(SKILLS)}.")
     _check_free_hands(order.step, state)
+    if order.step.action not in WHILE_SEATED:
+        stand.first(state)
     if order.given and ACTIONS[order.step.action].stays_put:
         state = replace(state, stance=state.stance or tuple(order.given.timeline.root[0]))
     elif order.given:

@@ -43,7 +43,7 @@ def plan(task: Task) -> PlannedStep:
     ahead, left = to_stance(stance, point[:2])
     bearing = float(np.arctan2(left, ahead))
     if abs(bearing) > FARTHEST_TURN + EYES_TURN:
-        stand.first(task)
+        stand.first(task.state)
     turning = [] if seating else _turning(task, stance, bearing)
     facing = Timeline(tuple(turning)).root[-1] if turning else stance
     timeline = Timeline.sequence([*turning, wait.staying(task, facing, task.step.seconds or MOMENT_S)])

@@ -40,7 +40,7 @@ def plan(task: Task) -> PlannedStep:
     for same in (one for one in choices if now and one.seat.name == now.seat):
         if now and (there := _in_the_same_place(task, same, now)):
             return _done(task, same, there)
-    stand.first(task)
+    stand.first(task.state)
     walk.check_room_to_leave(task)
     for alike in (list(group) for _, group in groupby(choices, lambda one: one.rank)):
         for choice in alike:

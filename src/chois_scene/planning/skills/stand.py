@@ -2,8 +2,9 @@
 
 from ...core.plan import PlannedStep
 from ...core.steps import MOMENT_S, Step
+from ...core.world import WorldState
 from ..blocked import Prerequisite
-from ..task import Skill, Task
+from ..task import Task
 from . import wait
 
 
@@ -13,14 +14,6 @@ def plan(task: Task) -> PlannedStep:
     return task.done([seating.leaving() if seating else wait.staying(task, wait.where_they_are(task), MOMENT_S / 2)])
 
 
-def first(task: Task) -> None:
-    if task.state.seating:
+def first(state: WorldState) -> None:
+    if state.seating:
         raise Prerequisite(Step("stand", None, None, ()), "")
-
-
-def on_foot(skill: Skill) -> Skill:
-    def after_standing_up(task: Task) -> PlannedStep:
-        first(task)
-        return skill(task)
-
-    return after_standing_up

@@ -2,18 +2,19 @@
 
 from ..task import Skill
 from . import look, move, sit, stand, take, wait, walk
-from .stand import on_foot
 
 SKILLS: dict[str, Skill] = {
-    "carry": on_foot(move.plan),
-    "push": on_foot(move.plan),
-    "pull": on_foot(move.plan),
-    "move": on_foot(move.plan),
-    "turn": on_foot(move.plan),
-    "walk": on_foot(walk.plan),
+    "carry": move.plan,
+    "push": move.plan,
+    "pull": move.plan,
+    "move": move.plan,
+    "turn": move.plan,
+    "walk": walk.plan,
     "wait": wait.plan,
-    "take": on_foot(take.plan),
+    "take": take.plan,
     "sit": sit.plan,
     "stand": stand.plan,
     "look": look.plan,
 }
+WHILE_SEATED = ("wait", "sit", "lie", "stand", "look")
+"""The actions whose skills can begin on a seat. For any other, the person stands up first."""
