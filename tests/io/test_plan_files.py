@@ -214,7 +214,7 @@ def edit_both(step):
         (lambda step: step.update(contact_frames=[1, 2]), "`contact_frames`"),
         (lambda step: step.update(hold="push"), "`hold` 'push' conflicts"),
         (lambda step: step["waypoints"][middle_of(step)].update(phase="approach"), r"`waypoints\[\d+\].phase`"),
-        (lambda step: step["waypoints"][1]["object"].update(yaw=40), r"`waypoints\[1\].object`: it moves"),
+        (lambda step: step["waypoints"][0]["object"].update(yaw=40), r"`waypoints\[0\].object`: it moves"),
         (lambda step: step["grasp"].update(palms=[[1, 1, 1], [0, 0, 0]]), "`grasp`"),
     ],
 )

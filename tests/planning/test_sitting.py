@@ -127,4 +127,7 @@ def test_the_body_turns_only_for_what_is_far_round(room, heading, turns):
 
 
 def test_what_is_behind_a_wall_is_walked_to_before_it_is_looked_at(room):
-    assert actions(plan("look at the bin", scene=room(door_m=0.9, bin=(4.2, 0.4)), start=(2.5, 0.5))) == ["walk", "look"]
+    assert actions(plan("look at the bin", scene=room(door_m=0.9, bin=(4.2, 0.4)), start=(2.5, 0.5))) == [
+        "walk",
+        "look",
+    ]
