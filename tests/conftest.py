@@ -47,7 +47,8 @@ def few_captures(shared, tmp_path_factory):
     folder, lines = tmp_path_factory.mktemp("captures"), ["file\tkind"]
     wanted = {
         "motion": r"o3de/|accad/",
-        "everyday_motion": r"/(69_7[0-5]|115_0[16]|143_1[138]|113_(08|15)|m_sit_down_chair_02|m_sit_chair_breathe_01|15_06|13_35|83_28|77_02)\.",
+        "everyday_motion": r"/(69_7[0-5]|115_0[16]|143_1[138]|113_(08|15)|15_06|13_35|83_28|77_02)\."
+        r"|m_sit_(down_chair_02|chair_breathe_01)",
     }
     for name, pattern in wanted.items():
         for row in csv.DictReader((shared / "data" / name / "clips.tsv").read_text().splitlines(), delimiter="\t"):
