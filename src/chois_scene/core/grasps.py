@@ -82,6 +82,8 @@ LOW_CARRY = replace(HOLDS["carry"], carry_height=0.78, grip_below_top=0.15)
 """For where there is no room to lift an object to the usual height, as for a chair at its table."""
 HIGH_CARRY = replace(HOLDS["carry"], grip_below_top=0.58)
 """Held lower down, an object rides higher, and clears a table."""
+HAND_CARRY = replace(HOLDS["carry"], gait=Gait(0.92, 0.45, 0.35, 95), grip_heights=(0.0, 1.9), tilt_deg=0.0)
+"""For a small thing, which stays level and hardly slows the walk."""
 FARTHEST_GRIP_M = 0.74
 """How far ahead of the pelvis the palms may go, leaning."""
 LONGEST_SLIDE_M = 0.15
@@ -111,10 +113,17 @@ class Grasp:
     tilt: float
     slide_m: float = 0.0
     """How far the palms slide down a lifted object, once it is off its support, to get the fingers under an edge."""
+    clearing: Float[Array, "2 2"] | None = None
+    """For a small thing, where it is taken and where it is set down: its lift and its draw, as in `clearing.py`."""
 
     @property
     def used(self) -> Bool[Array, "2"]:
         return np.array([self.hold.hands in (side, "both") for side in SIDES])
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is on a small thing, which stays level and keeps to its way in and out."""
+        return self.clearing is not None
 
     def contacts(self, entity: str, first: int, last: int, reach: int = 0, withdraw: int = 0) -> tuple[Contact, ...]:
         """One for each hand that it uses."""

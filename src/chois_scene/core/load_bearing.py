@@ -15,6 +15,7 @@ from numpy import ndarray as Array
 from ..geometry.shape import Shape
 from ..geometry.transforms import Z, unit
 from .balance import GRAVITY_M_S2
+from .closures import Closures
 
 LEAFY = frozenset({"plant", "flowers"})
 """The classes of which only the pot and a bare stem are firm."""
@@ -38,6 +39,8 @@ class Strength:
     """What hooked or wrapped fingers hold."""
     twist_nm: tuple[float, float, float] = (4.0, 15.0, 15.0)
     """The torque that a hand resists, by `Purchase`."""
+    pinch: tuple[float, float] = (60.0, 2.5)
+    """The force in N and the torque in N m that a thumb and the fingers opposite bear."""
     wire_n: float = 60.0
     leaves_n: float = 30.0
     """What a wire bears, and a handful of leaves and twigs, however they are held."""
@@ -97,7 +100,7 @@ def bearing(
     up: Float[Array, "3"] = Z,
 ) -> Bearing:
     """Of one hand or two, which lift the object or else slide it the given `way`. Vectors are in the object's frame."""
-    shape, force = burden.shape, up if way is None else way
+    shape, force, given = burden.shape, up if way is None else way, palms
     palms = shape.points[shape.cloud.tree.query(palms)[1]]
     squeeze_n = 0.0
     if len(palms) == 2 and normals[0] @ normals[1] < -0.5:
@@ -116,8 +119,24 @@ def bearing(
     weight_n, most_n = burden.mass_kg * GRAVITY_M_S2, max(sum(forces_n), 1.0)
     if way is not None:  # the floor takes any torque
         return Bearing(STRENGTH.floor_friction * weight_n / most_n, tuple(purchases))
-    twist = weight_n * _lever_m(palms, up) / sum(twists_nm)
-    return Bearing(float(np.hypot(STRENGTH.jolt * weight_n / most_n, twist)), tuple(purchases))
+    loads = weight_n * np.array([STRENGTH.jolt, _lever_m(palms, up)])
+    effort = float(np.hypot(*loads / [most_n, sum(twists_nm)]))
+    if len(palms) == 1 and (pinching := float(np.hypot(*loads / STRENGTH.pinch))) < min(effort, 1.5):
+        effort = pinching if _pinches(burden, given[0], normals[0], fingers[0]) else effort
+    return Bearing(effort, tuple(purchases))
+
+
+def _pinches(burden: Burden, palm: Array, normal: Array, fingers: Array) -> bool:
+    """Whether a thumb, of either hand, can oppose the fingers there."""
+    if burden.kind in LEAFY and palm[2] > firm_up_to(burden.shape):
+        return False
+    local = (burden.shape.points - palm) @ np.column_stack([fingers, np.cross(normal, fingers), normal])
+    under = local[(np.abs(local[:, :2]) < (0.054, 0.042)).all(axis=1) & (local[:, 2] > -HAND.cups), 2]
+    if not len(under):
+        return False
+    local[:, 2] -= under.min()
+    sizes = np.array([[size, side * size, size] for size in (0.87, 1.0, 1.13) for side in (1, -1)])
+    return bool(Closures.of(local / sizes[:, None]).any.any())
 
 
 def _lever_m(palms: Float[Array, "hands 3"], up: Array) -> float:

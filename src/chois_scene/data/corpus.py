@@ -147,6 +147,8 @@ def _measures(clip: TrainingClip, spheres: CollisionSpheres) -> dict[str, float]
     measures = body_measures(poses)
     for name, entity in timeline.entities.items():
         measures |= object_measures(motion, entity.shape, put_down=not timeline.holding[-1])
+        for grasp in (one.grasp for one in timeline.handlings[:1] if one.grasp.clearing is not None):
+            measures["hand_gap_cm"] -= 100 * entity.shape.cloud.distances(grasp.palms).mean()  # fingertips hold it
         measures |= spheres_in_object(poses, motion.tracks[name], entity.shape, spheres)
         measures |= posture_measures(poses, InHand.of(motion, entity.shape, entity.mass_kg or 0.0))
         measures |= arms_in_object(poses, motion.tracks[name], entity.shape)

@@ -14,6 +14,7 @@ from ..body.kinematics import Poses
 from ..core.motion import Motion
 from ..core.timeline import Timeline
 from ..geometry.transforms import X, Y, Z, about, blend, ease, lengths, rotate, smooth, to_stance, turn_xy, unit
+from . import small_reaches
 from .bearing import borne
 from .bending import DEEPEST_M, Bending
 from .gaze import turn_head
@@ -66,10 +67,16 @@ def fitted(timeline: Timeline, take: CapturedTake, carrying: Array, bending: Ben
     poses = captured = borne(take.poses, take.contact, timeline, manner)
     object_poses = np.zeros((len(timeline), 4, 4))
     for span, handling in held_spans(timeline):
-        object_poses[span] = object_track(handling, captured[span], carrying[span])
+        small = handling.grasp.clearing is not None
+        track = object_track(handling, captured[span], carrying[span])
+        object_poses[span] = small_reaches.steadied(track, handling) if small else track
         wrists = handling.world_from_wrists(object_poses[span], poses.skeleton)
         bent = _bend(captured[span], handling, wrists[..., :3, 3][:, handling.grasp.used], bending, manner)
-        poses = poses.with_frames(span, _take_hold(bent, captured[span], handling, wrists, object_poses[span], manner))
+        if small:
+            holding = small_reaches.reaching(bent, captured[span], handling, wrists, manner)
+        else:
+            holding = _take_hold(bent, captured[span], handling, wrists, object_poses[span], manner)
+        poses = poses.with_frames(span, holding)
     motion = Motion(poses, dict.fromkeys(timeline.entities, object_poses), timeline.hand_contact, take.contact)
     edit_m = lengths((poses.joints - take.poses.joints)[:, sk.SHOULDERS].mean(axis=1))
     return TrainingClip(timeline, motion, manner.code, edit_m)
@@ -99,12 +106,16 @@ def _bend(captured: Poses, handling: HeldSpan, wrists: Array, bending: Bending, 
     twist = ONE_HAND_TWIST * (sk.OUTWARD @ used) + SIDE_TWIST * manner.side * (1 - 1.6 * handling.riding)
     rotations[:, sk.COLLARS] @= about(Y, -0.2 * engaged[:, None] * sk.OUTWARD * used)
     rotations[:, sk.SPINE] @= about(Y, -(engaged * twist)[:, None] / 3)
+    if handling.grasp.clearing is not None:
+        rotations = small_reaches.shoulders_to(wrists, captured, handling)
     ready, was = replace(captured, rotations=rotations), bending.read(captured, handling.person)
     own, least = (
         was[:, 0],
         smooth(on_the_spot * np.interp(wrists[..., 2].mean(axis=1) / handling.hold.size, *SQUAT_UNDER), 4.0),
     )
     kept = ease((own - 0.1) / 0.3)  # a deep bend keeps its own style, unless that brings the head down on the object
+    if handling.grasp.clearing is not None:  # or the knees against a counter
+        kept, squat = kept * low, squat - 0.25 * (1 - low)
     squat = np.maximum(squat + kept * (was[:, 1] - squat), least)
     squat = was[:, 1] + engaged * (squat - was[:, 1])
     probes, depths = np.arange(events.touch, events.release + 1, 3), np.linspace(0, DEEPEST_M, 12)

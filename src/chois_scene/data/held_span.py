@@ -7,6 +7,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..body.skeleton import Skeleton
+from ..core.clearing import guided_frames, hand_way
 from ..core.events import Events
 from ..core.grasps import Grasp, Hold
 from ..core.timeline import Timeline
@@ -26,6 +27,8 @@ class HeldSpan:
     events: Events
     burden: float
     slid: Float[Array, "frames"]
+    hand_ways: Float[Array, "frames 2 3"] | float = 0.0
+    """From the grasp to each hand on its way in and out, in the object's frame. `events` count that as holding."""
 
     def __len__(self) -> int:
         return len(self.person)
@@ -55,6 +58,7 @@ class HeldSpan:
         both = replace(self.grasp, hold=replace(self.hold, hands="both"))
         wrists = np.tile([one.target_from_wrist(skeleton) for one in both.contacts("", 0, 0)], (len(self), 1, 1, 1))
         wrists[..., :3, 3] -= self.grasp.slide_m * self.slid[:, None, None] * Z
+        wrists[..., :3, 3] += self.hand_ways
         return object_poses[:, None] @ wrists
 
     def grip(self) -> Float[Array, "frames 3"]:
@@ -76,5 +80,14 @@ def held_spans(timeline: Timeline) -> list[tuple[slice, HeldSpan]]:
         span, entity = one.span, timeline.entities[one.entity]
         load, slid = share_of_limit(one.grasp, entity.mass_kg or 0.0), one.slid(np.arange(len(timeline))[span])
         tracks = timeline.root[span], timeline.paths[one.entity][span]
-        spans.append((span, HeldSpan(*tracks, entity.shape, one.grasp, events, load, slid)))
+        held = HeldSpan(*tracks, entity.shape, one.grasp, events, load, slid)
+        spans.append((span, held if one.grasp.clearing is None else _with_hand_ways(held)))
     return spans
+
+
+def _with_hand_ways(held: HeldSpan) -> HeldSpan:
+    frames, grasp, events = np.arange(len(held)), held.grasp, held.events
+    ways = hand_way(grasp, 0, events.touch - frames) + hand_way(grasp, 1, frames - events.release)
+    release = min(events.release + guided_frames(grasp, 1), events.end)
+    events = events._replace(touch=events.touch - guided_frames(grasp, 0), release=release)
+    return replace(held, events=events, hand_ways=ways)

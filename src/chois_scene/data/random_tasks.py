@@ -13,8 +13,10 @@ from ..core.world import WorldState
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape
 from ..geometry.transforms import X, Z, about, from_stance, smooth, to_stance, turn_xy, unit, wrap
+from ..interaction.denoiser import WINDOW_FRAMES
 from ..language.captions import caption_for
 from ..planning.grasp_search import approach_headings, grasp_from
+from ..planning.hand_tempo import HandTempo
 from ..planning.leaning import leanings
 from ..planning.search.pacing import Pacing, Stances, orbit
 from ..planning.skills.route import Route
@@ -22,6 +24,7 @@ from ..planning.skills.walk import ending_at_rest
 from ..planning.tempo import Tempo
 from ..scenes.furniture import FURNITURE, Sizes
 from ..scenes.mass import LIFTED_KG, SLID_KG
+from .small_tasks import random_small_thing
 
 KINDS = {
     "carry": {"box": 10, "chair": 5, "lamp": 2, "stool": 2, "bin": 2, "plant": 1, "nightstand": 1, "coffee_table": 1},
@@ -41,6 +44,7 @@ STRETCH_SHARE = 0.25
 """How often an object that slides is drawn out from arm's length, or pushed away to it."""
 WALK_SHARE, TURN_SHARE, AGAIN_SHARE = 0.04, 0.15, 0.25
 """How often there is no object, the object is turned where it stands, and the person takes hold a second time."""
+SMALL_SHARE = 0.3
 PATH_RATE = 10
 ENTITY = "object"
 
@@ -50,6 +54,8 @@ def random_timeline(rng: np.random.Generator, size: float = 1.0) -> Timeline | N
     if rng.random() < WALK_SHARE:
         path = random_path(rng, WALK, np.zeros(3), rng.uniform(1.5, 8.0))
         return Timeline((ending_at_rest(path, _speed(rng)),))
+    if rng.random() < SMALL_SHARE:
+        return small_timeline(rng, size)
     hold = _random_hold(rng, size)
     weights = np.array(list(KINDS[hold.name].values()))
     kind = str(rng.choice(list(KINDS[hold.name]), p=weights / weights.sum()))
@@ -67,6 +73,25 @@ def random_timeline(rng: np.random.Generator, size: float = 1.0) -> Timeline | N
             return None
         segments += again
     return replace(Timeline.sequence(segments), entities={ENTITY: entity})
+
+
+def small_timeline(rng: np.random.Generator, size: float) -> Timeline | None:
+    """A small thing is fetched, and mostly set down again. Its ways are short, since the reaches are what is new."""
+    if not (drawn := random_small_thing(rng, ENTITY, size)):
+        return None
+    entity, grasp, rests = drawn
+    approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.5, 2.0))
+    transit = random_path(rng, grasp.hold.gait, approach[-1], rng.uniform(0.8, 3.0))
+    start, goal = (_resting(path[-1], rest[:2], grasp, rest[2]) for path, rest in zip((approach, transit), rests))
+    back = turn_xy(np.array([-max(rng.uniform(-0.8, 0.4), 0.0), 0.0, 0.0]), transit[-1, 2])
+    paths = approach, transit, np.stack([transit[-1], transit[-1] + back])
+    route = Route(ENTITY, entity.mass_kg or 0.0, HandTempo.of(Tempo.draw(rng)), *paths, start, goal)
+    if rng.random() < KEPT_SHARE:
+        route = replace(route, transit=transit[[0, 0]], leave=transit[[0, 0]], goal=None)
+    pacing = Pacing(_speed(rng), _speed(rng), (rng.random() > IN_TURN_SHARE, rng.random() > IN_TURN_SHARE))
+    segments = [replace(one, caption=caption_for("carry", entity.kind)) for one in route.segments(grasp, pacing)]
+    timeline = replace(Timeline.sequence(segments), entities={ENTITY: entity})
+    return timeline if len(timeline) > WINDOW_FRAMES else None
 
 
 def _speed(rng: np.random.Generator) -> float:

@@ -8,7 +8,7 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body import skeleton as sk
-from ..body.fingers import Grip, closed_on, with_fingers
+from ..body.fingers import Grip, closed_on, pinched_on, with_fingers
 from ..body.footing import plant_feet
 from ..body.ik import ARMS, solve_limbs
 from ..body.kinematics import Poses
@@ -64,10 +64,13 @@ def grips_of(
     skeleton: sk.Skeleton,
     handlings: Sequence[Handling] = (),
 ) -> list[Grip]:
-    """Hands that slide in one of the `handlings` close anew as they go."""
+    """Hands that slide in one of the `handlings` close anew as they go, and so do those that lift a small thing."""
 
     def grip(contact: Contact) -> Grip:
         shape, wrist = entities[contact.target].shape, contact.target_from_wrist(skeleton)
+        if (own := _handling_of(contact, handlings)) and own.grasp.is_small:
+            stages = [pinched_on(shape, skeleton, contact.effector, wrist, resting) for resting in (True, False)]
+            return Grip(contact.effector, contact.first, contact.last, np.array(stages), own.slid)
         sliding = _sliding(contact, handlings)
         wrists = _lowered(wrist, np.linspace(0, sliding.grasp.slide_m, SLIDE_STAGES)) if sliding else [wrist]
         flexions = np.array([closed_on(shape, skeleton, contact.effector, one) for one in wrists])
@@ -78,8 +81,12 @@ def grips_of(
 
 def _sliding(contact: Contact, handlings: Sequence[Handling]) -> Handling | None:
     """The hold that the contact is part of, if its palms slide."""
-    own = (one for one in handlings if (one.entity, one.contact.first) == (contact.target, contact.first))
-    return next((one for one in own if one.grasp.slide_m), None)
+    own = _handling_of(contact, handlings)
+    return own if own and own.grasp.slide_m else None
+
+
+def _handling_of(contact: Contact, handlings: Sequence[Handling]) -> Handling | None:
+    return next((one for one in handlings if (one.entity, one.contact.first) == (contact.target, contact.first)), None)
 
 
 def _lowered(target_from_wrist: Float[Array, "4 4"], by_m: Float[Array, "n"]) -> Float[Array, "n 4 4"]:
@@ -114,11 +121,11 @@ def smoothed(poses: Poses) -> Poses:
 
 
 def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
-    """Exactly still outside contact. An entity that slides keeps its lowest point on the floor."""
+    """Exactly still outside contact. What slides keeps to the floor, and a small thing to its way in and out."""
     planned, frames = timeline.tracks[entity.name], np.arange(len(timeline))
     handlings = [one for one in timeline.handlings if one.entity == entity.name]
-    inside = [np.minimum(frames - one.moving[0], one.moving[1] - frames) for one in handlings]
-    free = ease(np.max(inside, axis=0) / SETTLING_FRAMES)
+    spans = [np.add(one.transit, (-4, 4)) if one.grasp.is_small else one.moving for one in handlings]
+    free = ease(np.max([np.minimum(frames - first, last - frames) for first, last in spans], axis=0) / SETTLING_FRAMES)
     shift = smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
     tilt = orthonormalise(smooth(sampled[:, :3, :3] @ planned[:, :3, :3].mT, OBJECT_SMOOTHING_FRAMES))
     poses = rigid(blend(np.eye(3), tilt, free) @ planned[:, :3, :3], planned[:, :3, 3] + free[:, None] * shift)
@@ -140,9 +147,12 @@ def _reaching(poses: Poses, targets: Sequence[EffectorPose]) -> Poses:
         return poses
     frames, wrists, hands = np.arange(len(poses)), poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS]
     shifts, turns = np.zeros_like(wrists), np.zeros_like(wrists)
-    for target in targets:
+    weights, most = np.full((2, *wrists.shape[:2], 1), 1e-12)
+    for target in targets:  # where two overlap, the one that is due wins
         side, due = target.effector, frames.clip(target.frames[0], target.frames[-1])
         wanted, share = target.world_from_joint[due - target.frames[0]], ease(1 - np.abs(frames - due) / REACH_FRAMES)
-        shifts[:, side] += share[:, None] * (wanted[:, :3, 3] - wrists[due, side])
-        turns[:, side] += share[:, None] * to_rotvec(wanted[:, :3, :3] @ hands[due, side].mT)
-    return solve_limbs(poses, ARMS, wrists + shifts, from_rotvec(turns) @ hands)
+        weight = (share / (np.abs(frames - due) + 1e-3) ** 2)[:, None]
+        weights[:, side], most[:, side] = weights[:, side] + weight, np.maximum(most[:, side], share[:, None])
+        shifts[:, side] += weight * (wanted[:, :3, 3] - wrists[due, side])
+        turns[:, side] += weight * to_rotvec(wanted[:, :3, :3] @ hands[due, side].mT)
+    return solve_limbs(poses, ARMS, wrists + most * shifts / weights, from_rotvec(most * turns / weights) @ hands)

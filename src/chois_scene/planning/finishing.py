@@ -89,6 +89,7 @@ def rounded_grasp(grasp: Grasp) -> Grasp:
     heading, tilt = _angles(np.array([grasp.heading, grasp.tilt]))
     vectors = _vectors(grasp, "palms", "normals", "fingers", "stand_off", "transit")
     hold = HOLDS[grasp.hold.name].taken(grasp.hold.hands, size)
+    vectors |= {} if grasp.clearing is None else _vectors(grasp, "clearing")
     return Grasp(hold=hold, heading=heading, tilt=tilt, slide_m=round(grasp.slide_m, DECIMALS), **vectors)
 
 

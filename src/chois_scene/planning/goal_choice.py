@@ -10,8 +10,11 @@ from ..scenes.goals import GoalRegion
 from ..scenes.movable import on_floor, why_fixed, why_not_lifted
 from ..scenes.relations import SIDES
 from ..scenes.scene import Instance
+from ..scenes.stability import topples_easily
+from ..scenes.support import HOVER_M
 from .blocked import Blocked, HowFar, UnplannableError
 from .primitives import support_levels
+from .spots import HIGHEST_LEVEL_M, STACKS_UP_TO_M, likely_height_m
 from .task import Task
 
 MOST_OBJECTS, MOST_LANDMARKS = 8, 5
@@ -20,18 +23,22 @@ CLOSE_BY = ("near", "on", "under", *SIDES)
 
 
 def objects_for(task: Task) -> list[Instance]:
-    """Closest match first. Then those that meet the relation with no landmark yet, on the floor, and nearest."""
+    """Closest match first. Then those that meet the relation with no landmark yet, on the floor, and nearest.
+
+    A book that lies flat comes before one that would have to be stood up alone.
+    """
     step, scene, goal = task.step, task.scene, task.goal
     landmarks = [groups[0] for groups in task.referents.landmarks()]
     taken = [own[0] for own, said in zip(landmarks, step.landmarks) if len(own) == 1 and said != step.object]
 
-    def order(instance: Instance) -> tuple[bool, bool, float]:
+    def order(instance: Instance) -> tuple[bool, bool, bool, float]:
         others = [one for group in landmarks[:1] for one in group if one is not instance]
         distance = min((_distance(instance.bounds, one.bounds) for one in others), default=0.0)
         if goal:
             distance = _distance(instance.bounds[:, :2], np.array([goal.point, goal.point]))
         regions = (GoalRegion(scene, instance, step.relation, (one,), goal) for one in others)
-        return len(landmarks) == 1 and any(map(_is_there, regions)), not on_floor(scene, instance), distance
+        there, raised = any(_is_there(one, step.level) for one in regions), not on_floor(scene, instance)
+        return len(landmarks) == 1 and there, raised, raised and topples_easily(instance), distance
 
     groups = task.referents.objects(taken)
     return [instance for group in groups for instance in (sorted(group, key=order) if len(group) > 1 else group)]
@@ -62,14 +69,18 @@ def regions_for(task: Task, instance: Instance | None, here: np.ndarray | None) 
     if not choices:
         raise Blocked(HowFar.NOWHERE, "there is no other such landmark")
     regions = [GoalRegion(task.scene, instance, step.relation, one, task.goal) for one in choices[: 4 * MOST_LANDMARKS]]
-    wanted = [region for region in regions if not _is_there(region)]
+    wanted = [region for region in regions if not _is_there(region, step.level)]
     if not wanted or _rank(groups, wanted[0].landmarks) > _rank(groups, regions[0].landmarks):
         names = " and ".join(repr(landmark.name) for landmark in regions[0].landmarks)
         where = f"{step.relation.replace('_', ' ')} {names}" if step.relation else "there"
         raise Blocked(HowFar.TO_THE_OBJECT, f"it is already {where}", needless=True)
-    if step.relation == "on" and not (wanted := [one for one in wanted if support_levels(one.landmarks[0])]):
+    if step.relation == "on" and not (wanted := [one for one in wanted if _has_top(one.landmarks[0])]):
         raise Blocked(HowFar.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no level surface within reach")
     return wanted[:MOST_LANDMARKS]
+
+
+def _has_top(landmark: Instance) -> bool:
+    return landmark.extent[0] < STACKS_UP_TO_M or bool(support_levels(landmark, HIGHEST_LEVEL_M))
 
 
 def _check_movable(task: Task, instance: Instance) -> None:
@@ -96,9 +107,9 @@ def _rank(groups: list[list[list[Instance]]], landmarks: tuple[Instance, ...]) -
     return sum(rank for own, one in zip(groups, landmarks) for rank, group in enumerate(own) if one in group)
 
 
-def _is_there(region: GoalRegion) -> bool:
-    """Whether the object is in the region already."""
-    if not region.object:
+def _is_there(region: GoalRegion, level: str | None = None) -> bool:
+    """Whether the object is in the region already, and on any `level` that was asked for."""
+    if not region.object or (level and abs(region.object.bounds[0, 2] - likely_height_m(region, level)) > HOVER_M):
         return False
     if region.relation == "on" and region.landmarks[0].kind == "floor" and not region.point:
         return on_floor(region.scene, region.object)

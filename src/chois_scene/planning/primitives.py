@@ -43,6 +43,8 @@ SQUARE_COSTS = {"on": 8.0, "under": 4.0, "near": 4.0, **dict.fromkeys(SIDES, 4.0
 """By relation, the seconds of detour that it is worth to leave an object square to its landmark, not at 45 degrees."""
 EDGE_M, NEIGHBOUR_M = 0.06, 0.08
 """An object on furniture is best this far from the edge, and from anything else there."""
+SMALL_EDGE_M, SMALL_HANGING = 0.14, 0.2
+"""A small thing is best farther in, and has at most this share of its outline over the edge."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class TargetQuery:
     yaws: Float[Array, "yaws"]
     anchor: Float[Array, "2"]
     """One of the landmark's points, drawn at random. Targets near it are preferred, so that seeds differ."""
+    small: bool = False
 
     @property
     def landmark(self) -> Instance:
@@ -77,7 +80,7 @@ class Targets:
 def propose(query: TargetQuery, kept_clear: Iterable[Array] = ()) -> Targets:
     """For the region's relation. Unless the user chose the place, they avoid doors and the discs `kept_clear`."""
     region = query.region
-    targets = _squared(query, PRIMITIVES[region.relation] if region.relation else at_point)
+    targets = squared(query, PRIMITIVES[region.relation] if region.relation else at_point)
     if region.goal and region.goal.height is not None:
         miss = np.abs(targets.poses[:, 2] - region.goal.height)
         return targets[miss <= miss.min(initial=np.inf) + RESTING_M]
@@ -114,19 +117,20 @@ def beside(query: TargetQuery, relation: str) -> Targets:
 
 def on(query: TargetQuery) -> Targets:
     """On a level surface of the landmark with room above it, and best clear of its edge and of neighbours."""
-    grid, points = query.space.grid, query.landmark.points
-    base, found = outline(query.shape.points, 0.0).layers[0].centres, _NONE
-    for level in support_levels(query.landmark):
-        inset = distance_to(~closed(grid.mask(points[np.abs(points[:, 2] - level) < RESTING_M / 2]), 0.05))
-        positions = _positions(query, query.landmark.bounds, 0.0)
-        poses = _free_poses(query, positions[inset[grid.cells(positions)] > 0.07], level)
-        under = grid.under(inset, poses[:, [0, 1, 3]], base).T
-        hanging = (under == 0).mean(axis=1)
-        room = _resting(query, level).slack(query.space, poses[:, [0, 1, 3]]) + OBJECT_MARGIN_M
-        costs = 6 * (hanging > 0) + 60 * hanging + 80 * (EDGE_M - under.min(axis=1)).clip(0)
-        costs += 60 * (NEIGHBOUR_M - room).clip(0) + _from_anchor(query, poses)
-        found += Targets(poses, costs)[hanging < 0.5]
-    return found
+    return sum((on_level(query, level) for level in support_levels(query.landmark)), _NONE)
+
+
+def on_level(query: TargetQuery, level: float) -> Targets:
+    grid, points, base = query.space.grid, query.landmark.points, outline(query.shape.points, 0.0).layers[0].centres
+    inset = distance_to(~closed(grid.mask(points[np.abs(points[:, 2] - level) < RESTING_M / 2]), 0.05))
+    positions = _positions(query, query.landmark.bounds, 0.0)
+    poses = _free_poses(query, positions[inset[grid.cells(positions)] > 0.07], level)
+    under = grid.under(inset, poses[:, [0, 1, 3]], base).T
+    hanging, edge_m = (under == 0).mean(axis=1), SMALL_EDGE_M if query.small else EDGE_M
+    room = _resting(query, level).slack(query.space, poses[:, [0, 1, 3]]) + OBJECT_MARGIN_M
+    costs = 6 * (hanging > 0) + 60 * hanging + 80 * EDGE_M * (1 - under.min(axis=1) / edge_m).clip(0)
+    costs += 60 * (NEIGHBOUR_M - room).clip(0) + _from_anchor(query, poses)
+    return Targets(poses, costs)[hanging < (SMALL_HANGING if query.small else 0.5)]
 
 
 def under(query: TargetQuery) -> Targets:
@@ -193,14 +197,14 @@ PRIMITIVES: dict[str, Callable[[TargetQuery], Targets]] = {
 _NONE = Targets(np.zeros((0, 4)), np.zeros(0))
 
 
-def support_levels(landmark: Instance) -> list[float]:
+def support_levels(landmark: Instance, highest_m: float = HIGHEST_SUPPORT_M) -> list[float]:
     """Heights, within reach, at which the landmark has much more surface than just above: its tops and shelves."""
     heights = landmark.points[:, 2]
     edges = np.arange(heights.min() - 0.005, heights.max() + 0.1, 0.01)
     counts = np.convolve(np.histogram(heights, edges)[0], np.ones(3), "same")
     levels: list[float] = []
     for k in np.flatnonzero(counts[:-5] > 2 * counts[5:] + (12 if landmark.scanned else 60))[::-1]:
-        if -0.02 < edges[k] < HIGHEST_SUPPORT_M and (not levels or edges[k] < levels[-1] - 0.08):
+        if -0.02 < edges[k] < highest_m and (not levels or edges[k] < levels[-1] - 0.08):
             levels.append(float(np.percentile(heights[np.abs(heights - edges[k]) < 0.025], 90)))
     return levels
 
@@ -246,7 +250,7 @@ def _resting(query: TargetQuery, level: float) -> Footprint:
     return outline(query.shape.points + [0, 0, level + query.shape.rest_height_m], -RESTING_M)
 
 
-def _squared(query: TargetQuery, primitive: Callable[[TargetQuery], Targets]) -> Targets:
+def squared(query: TargetQuery, primitive: Callable[[TargetQuery], Targets]) -> Targets:
     """The primitive's targets, with the yaws added and preferred at which the object is square to the landmark."""
     region = query.region
     if not (region.object and region.relation in SQUARE_COSTS and region.yaw is None):

@@ -61,6 +61,11 @@ class GoalRegion:
         return next((one for one in self.landmarks if isinstance(one, Room) and self.relation == "in"), None)
 
     @property
+    def container(self) -> Instance | None:
+        """The thing to end in."""
+        return self.landmarks[0] if self.relation == "in" and not self.room else None
+
+    @property
     def turns(self) -> bool:
         """Whether turning the object where it stands could be enough."""
         return self.relation == "facing" or self.yaw is not None

@@ -9,7 +9,7 @@ from .relations import is_on
 from .scene import Instance, Scene
 from .support import supports_in
 
-TALLEST_M, SMALLEST_M = 1.95, 0.08
+TALLEST_M, SMALLEST_M = 1.95, 0.02
 _RESTS = {"on": "stands on", "in": "is in", "against": "leans against"}
 
 
@@ -71,7 +71,7 @@ def _why_wrong_size(scene: Scene, instance: Instance) -> str | None:
     if size[:2].max() > max(hold.largest_side for hold in HOLDS.values()) or size[2] > TALLEST_M:
         fault, sides = "too large", " x ".join(f"{side:.1f}" for side in size)
     elif np.sort(size)[1] < SMALLEST_M:
-        fault, sides = "too small to hold in two hands", " x ".join(f"{side:.2g}" for side in size.round(3))
+        fault, sides = "too small to take hold of", " x ".join(f"{side:.2g}" for side in size.round(3))
     else:
         return None
     if instance.added and instance.source_id:

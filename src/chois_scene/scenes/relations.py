@@ -7,12 +7,14 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
+from ..geometry.hulls import beyond_hull
 from ..geometry.shape import thin
 from ..geometry.transforms import wrap
 from .fronts import Facade, facade_of
 from .labels import WALLS
 from .rooms import Room
 from .scene import Instance, Scene
+from .support import SECTORS
 
 NEAR_M, BESIDE_M, BETWEEN_M = 0.5, 1.0, 0.3
 RESTING_M = 0.03
@@ -32,7 +34,7 @@ def holds(
         ahead, aside = side_of(scene, landmark, relation).beyond(centre)
         return bool(ahead > max(aside, 0)) and is_near(scene, points, landmark, BESIDE_M)
     if relation == "in":
-        return isinstance(landmark, Room) and bool(landmark.contains(centre))
+        return bool(landmark.contains(centre)) if isinstance(landmark, Room) else is_in(points, landmark)
     if relation == "between":
         return bool(from_middle_half(centre, landmarks) <= BETWEEN_M)
     if relation == "facing":
@@ -51,8 +53,22 @@ def is_near(scene: Scene, points: Float[Array, "n 3"], landmark: Instance, withi
 
 
 def is_on(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bool:
-    """Resting on the landmark, with the centre over it."""
-    return _covers(landmark.points[np.abs(landmark.points[:, 2] - points[:, 2].min()) < RESTING_M], points)
+    """Resting on the landmark, with the centre over it, or across its open top."""
+    bottom, centre = points[:, 2].min(), points[:, :2].mean(axis=0)
+    surface = landmark.points[np.abs(landmark.points[:, 2] - bottom) < RESTING_M]
+    if _covers(surface, points):
+        return True
+    borne = surface[np.linalg.norm(surface[:, :2] - centre, axis=1) < np.ptp(points[:, :2], axis=0).max() / 2 + 0.02]
+    return bool(len(borne) and landmark.bounds[1, 2] < bottom + RESTING_M and beyond_hull(centre, borne).max() < 0)
+
+
+def is_in(points: Float[Array, "n 3"], container: Instance) -> bool:
+    """With its bottom below the container's rim and above its foot, and a wall in every direction."""
+    bottom, centre = points[:, 2].min(), points[:, :2].mean(axis=0)
+    heights = container.points[:, 2] - bottom
+    x, y = (container.points[(heights > RESTING_M / 2) & (heights < 3 * RESTING_M), :2] - centre).T
+    walls = np.unique(np.floor(np.arctan2(y, x) / (2 * np.pi) * SECTORS) % SECTORS)
+    return bool(len(walls) == SECTORS and bottom > container.bounds[0, 2] - RESTING_M)
 
 
 def is_under(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bool:

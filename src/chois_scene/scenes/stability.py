@@ -9,8 +9,10 @@ from numpy import ndarray as Array
 from ..geometry.hulls import beyond_hull
 from ..geometry.shape import Shape
 from ..geometry.transforms import transform
+from .scene import Instance
 from .support import BASE_M
 
+FOOT_M, TIPS_AT = 0.008, 0.35
 UNSUPPORTED_M = 1.0
 """The overhang of an object that has nothing under it."""
 
@@ -30,6 +32,14 @@ def overhang_m(
         return UNSUPPORTED_M
     at_first = beyond_hull(shape.points.mean(axis=0), base_of(shape.points)).max()
     return float(np.clip(beyond_hull(points.mean(axis=0), borne).max() - max(at_first, 0.0), 0.0, UNSUPPORTED_M))
+
+
+def topples_easily(thing: Instance) -> bool:
+    """Whether, standing alone as it stands now, a slight tilt would take its middle beyond its foot."""
+    points = thing.points
+    middle, bottom = points.mean(axis=0), points[:, 2].min()
+    foot = points[points[:, 2] < bottom + FOOT_M]
+    return bool(-beyond_hull(middle, foot).max() < TIPS_AT * (middle[2] - bottom))
 
 
 def base_of(points: Float[Array, "n 3"]) -> Float[Array, "m 3"]:

@@ -10,12 +10,14 @@ from numpy import ndarray as Array
 from .labels import FLOORS, WALLS
 from .scene import Instance, Scene
 
-HOVER_M, SUNK_M = 0.08, 0.12
+HOVER_M, SUNK_M = 0.1, 0.12
 """How far a thing may be above its support, and below its surface."""
 BASE_M = 0.03
 """A thing's base is what lies this near to its lowest point."""
 UNDER_M = 0.06
 """A support comes this near to the middle of a base, seen from above."""
+LEVEL_M = 0.003
+"""Things whose bottoms differ by less stand side by side."""
 TOUCH_M = 0.04
 SECTORS = 12
 """A container has a wall in each of this many directions from what is in it. The legs of a table do not."""
@@ -62,7 +64,7 @@ class Supports:
         if bottom < self._floor_m and not _topples(instance, base):
             return None
         if bottom >= self._floor_m:
-            gaps = {one: _gap(instance, base, one) for one in things if one.bounds[0, 2] < bottom}
+            gaps = {one: _gap(instance, base, one) for one in things if one.bounds[0, 2] < bottom - LEVEL_M}
             if gaps and np.isfinite(min(gaps.values())):
                 return Support("on", min(gaps, key=gaps.__getitem__))
         touched = [one for one in others if one.kind not in FLOORS and _touches(instance, one)]

@@ -102,6 +102,14 @@ class StoredGrasp(_Fields):
     """Of the person whom it was found for."""
     slide: Annotated[Number, Field(ge=0, le=0.3)] = 0.0
     """How far the palms slide down a lifted object, to get the fingers under it."""
+    clearing: (
+        Annotated[
+            list[Annotated[list[Annotated[Number, Field(ge=0, le=1)]], Field(min_length=2, max_length=2)]],
+            Field(min_length=2, max_length=2),
+        ]
+        | None
+    ) = None
+    """For a small thing, where it is taken and where it is set down: how far it is lifted, and then drawn back."""
 
 
 class StoredEvents(_Fields):

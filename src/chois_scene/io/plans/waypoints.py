@@ -144,4 +144,5 @@ def _grasp(stored: schema.StoredStep | schema.LaterHold) -> Grasp:
     )
     manner = HOLDS[stored.hold].taken(given.hands, given.height / USUAL_HEIGHT_M)
     heading, tilt = np.radians([given.heading, given.tilt])
-    return Grasp(manner, heading, palms, normals, fingers, stand_off, transit, tilt, given.slide)
+    clearing = np.array(given.clearing) if given.clearing else None
+    return Grasp(manner, heading, palms, normals, fingers, stand_off, transit, tilt, given.slide, clearing)

@@ -89,6 +89,7 @@ def _hold_json(handling: Handling, events: Events | None, frames: int) -> dict[s
     stored |= {name: _rounded(np.degrees(getattr(grasp, name))) for name in ("heading", "tilt")}
     height_m, slide_m = _rounded([grasp.hold.size * USUAL_HEIGHT_M, grasp.slide_m])
     stored |= unusual({"hands": grasp.hold.hands, "height": height_m, "slide": slide_m})
+    stored |= {} if grasp.clearing is None else {"clearing": _rounded(grasp.clearing)}
     if events:
         touching = [events.touch, events.release]
         return {"hold": grasp.hold.name, "grasp": stored, "contact_frames": touching, "events": events._asdict()}

@@ -38,7 +38,9 @@ def into_rooms(step: Step, scene: Scene) -> Step:
     if step.relation == "in" and not rooms:
         noun = describe(step.landmarks[0]).noun
         if not rooms_called(noun, scene):
-            raise InputError(f"{noun!r} is not a room, and nothing can be put inside a thing. {listed(scene)}")
+            if step.object:
+                return step
+            raise InputError(f"{noun!r} is not a room, and nobody can walk into a thing. {listed(scene)}")
         name = rooms_for(noun.casefold(), scene)[0].name  # a thing has the same name
         return replace(step, landmarks=(Name(name),))
     if rooms and step.relation in ("near", "on"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...core.steps import Name, Step
-from ...errors import ImpossibleError, InputError
+from ...errors import ImpossibleError
 from ...scenes.scene import Instance, Scene
 from ..phrases import describe
 from .choice_notes import what_was_taken
@@ -19,8 +19,6 @@ def check_supported(step: Step) -> None:
     """Refuses what no scene allows."""
     if step.relation == "on" and step.action in ("push", "pull"):
         raise ImpossibleError(f"Nothing can be {step.action}ed up onto the {step.landmarks[0]}. Say 'carry' or 'put'.")
-    if step.level:
-        raise InputError("Nothing can be put on a chosen level of a shelf yet. Say just 'on the shelf'.")
     if step.action in ("walk", "start") and step.relation in ("on", "facing"):
         raise ImpossibleError(f"A walk ends on the floor, by its landmark. Say 'walk to the {step.landmarks[0]}'.")
 

@@ -61,6 +61,8 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_dr
             reason = "the only way there is too tight to take without touching something"
             raise Blocked(HowFar.THERE, reason, collision.position)
         pacing = gentler
+    if grasp.is_small:
+        return paced(grasp, pacing)
     leaning = (tried(one, pacing) for one in leanings(load.burden, grasp, tilt_draw))
     timeline, handling, _ = next((one for one in leaning if not one[2]), plain)
     return paced(with_clear_tilt(load, timeline, handling), pacing)
@@ -99,6 +101,9 @@ def first_collision(load: Load, timeline: Timeline, handling: Handling) -> Colli
 def _scrapes(load: Load, timeline: Timeline, handling: Handling) -> Int[Array, "n"]:
     """When the object, a little enlarged, passes through anything: upright, or at its tilt on the way."""
     grasp, (poses, upright, from_rest) = handling.grasp, _held(load, timeline, handling)
+    if grasp.is_small:  # it slides by its neighbours, so it is not enlarged
+        crossed = load.workspace.obstacles.crossed(transform(poses, load.shape.probes))
+        return handling.contact.first + 2 * np.flatnonzero(crossed & (from_rest > LEAVING_REST_M))
     pivot = tilt_pivot(grasp.hold, grasp.as_faced(load.shape.points), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
     tipped_at_once = not grasp.hold.lifts and grasp.transit[0] > grasp.stand_off[0] + 0.01

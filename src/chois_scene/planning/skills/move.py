@@ -17,7 +17,9 @@ from ..blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
 from ..search.workspace import Load, workspace_for
 from ..task import Task
+from .fetch import fetched
 from .less_stooping import with_less_stooping
+from .manners import AS_FURNITURE, manners_for
 from .one_hold import to_any_region
 from .pick import SLIDES, holds_for, picks, why_no_pick
 from .regrasp import in_two_holds
@@ -74,16 +76,31 @@ class _Candidate:
     def quickly(self) -> tuple[list[Segment], GoalRegion]:
         """To the nearest landmark, near the shortest way."""
         self.regions = regions_for(self.task, self.instance, self.instance.bounds)
-        return self._moved(_in_one_hold, *self._load(self.regions[:1], False), False)
+        return self._in_one_hold(*self._load(self.regions[:1], False), False)
 
     def thoroughly(self) -> tuple[list[Segment], GoalRegion]:
         """To any landmark, with long detours and awkward grasps."""
-        return self._moved(_in_one_hold, *self._wide_load, True)
+        return self._in_one_hold(*self._wide_load, True)
 
     def in_two_holds(self) -> tuple[list[Segment], GoalRegion]:
-        if self.blocked.placeless and len(self.regions) == 1:
+        if (self.blocked.placeless and len(self.regions) == 1) or AS_FURNITURE not in self._manners:
             raise self.blocked
         return self._moved(in_two_holds, *self._wide_load, not self.task.config.quick)
+
+    @cached_property
+    def _manners(self) -> list[str]:
+        return manners_for(self.task, self.regions[0])
+
+    def _in_one_hold(self, load: Load, regions: list[GoalRegion], thorough: bool) -> tuple[list[Segment], GoalRegion]:
+        failures = []
+        for manner in self._manners:
+            try:
+                if manner == AS_FURNITURE:
+                    return self._moved(_in_one_hold, load, regions, thorough)
+                return fetched(self.task, load, regions, thorough)
+            except Blocked as reason:
+                failures.append(reason)
+        raise max(failures)
 
     def _moved(
         self, search: Search, load: Load, regions: list[GoalRegion], thorough: bool

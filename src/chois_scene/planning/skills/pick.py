@@ -72,7 +72,7 @@ class Pick:
         load, task = self.load, self.task
         paths = self.approach, transit, leave
         route = Route(load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal)
-        grasp = staggered(load.burden, self.grasp, task.tempo.stagger)
+        grasp = self.grasp if self.grasp.is_small else staggered(load.burden, self.grasp, task.tempo.stagger)
         return collision_free(load, grasp, route.segments, task.speed, task.tempo.tilt)
 
     @property

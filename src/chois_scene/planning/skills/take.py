@@ -1,5 +1,6 @@
 """Take: Walk and Pick, and then the person stands and keeps hold."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from ...core.plan import PlannedStep
@@ -11,6 +12,8 @@ from ..goal_choice import with_first_object
 from ..search.workspace import Load, workspace_for
 from ..task import Task
 from . import pick, walk
+from .manners import AS_FURNITURE, manners_for
+from .pick_small import small_picks
 
 
 def plan(task: Task) -> PlannedStep:
@@ -23,13 +26,28 @@ def _taken(task: Task, thing: Instance) -> PlannedStep:
     if why := why_fixed(task.scene, thing) or why_not_lifted(task.scene, thing):
         raise Blocked(HowFar.NOWHERE, why)
     here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
-    thorough, blocked = not task.config.quick, Blocked(HowFar.NOWHERE, NO_HOLD)
+    thorough, failures = not task.config.quick, []
     load = Load(workspace_for(task, [here], thorough)[0], thing, thing.pose)
     holds = pick.holds_for("carry", here)
-    for one in pick.picks(task, load, holds, here, thorough):
+    for manner in manners_for(task, here):
+        picks = (
+            pick.picks(task, load, holds, here, thorough) if manner == AS_FURNITURE else small_picks(task, load, 0.8)
+        )
+        try:
+            return _with_any(task, picks, here)
+        except Blocked as reason:
+            if reason.reason == NO_HOLD:
+                reason = Blocked(HowFar.NOWHERE, pick.why_no_pick(task, load, holds, here))
+            failures.append(reason)
+    raise max(failures)
+
+
+def _with_any(task: Task, picks: Iterable[pick.Pick], here: GoalRegion) -> PlannedStep:
+    blocked = Blocked(HowFar.NOWHERE, NO_HOLD)
+    for one in picks:
         try:
             standing = one.approach[[-1, -1]]
             return task.done(one.along(standing, standing, None), here)
         except Blocked as reason:
             blocked = max(blocked, reason)
-    raise blocked if blocked.how_far else Blocked(HowFar.NOWHERE, pick.why_no_pick(task, load, holds, here))
+    raise blocked

@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ...core.grasps import Grasp
 from ...geometry.transforms import X, from_stance, turn_xy, wrap
 from ...scenes.space import CELL_M
 from ..blocked import Blocked, HowFar
@@ -17,6 +18,7 @@ from ..search.lattice import GIVE_M, Lattice, Ways
 from ..search.pacing import Stances, orbit
 from ..search.smoothing import smooth_path
 from ..search.walks import by_way_of
+from ..search.workspace import Load
 from .pick import Pick
 
 LEAST_TRAVEL_M = 0.2
@@ -24,6 +26,12 @@ EASING_OUT_M = np.arange(0, 0.75, 0.05)
 EASING_SWINGS = (0.0, 1.0, -1.0, 2.2, -2.2)
 """How far the person may go round the object while easing it out, in radians per metre."""
 EASING_DIRECTIONS = np.radians([180, 150, 210, 0, 90, 270, 120, 240, 45, 315])
+
+
+def carrying_footprint(load: Load, grasp: Grasp) -> Footprint:
+    person, palms = load.person, grasp.as_faced(grasp.palms) + grasp.transit
+    body = person.holding(grasp.used) + person.reaching(palms, grasp.used) + person.swinging(~grasp.used)
+    return body + held_object(load.shape, grasp)
 
 
 @dataclass(frozen=True)
@@ -35,10 +43,7 @@ class Transport:
 
     @cached_property
     def footprint(self) -> Footprint:
-        load, grasp = self.pick.load, self.pick.grasp
-        person, palms = load.person, grasp.as_faced(grasp.palms) + grasp.transit
-        body = person.holding(grasp.used) + person.reaching(palms, grasp.used) + person.swinging(~grasp.used)
-        return body + held_object(load.shape, grasp)
+        return carrying_footprint(self.pick.load, self.pick.grasp)
 
     @cached_property
     def ways(self) -> Ways:

@@ -1,0 +1,34 @@
+"""Whether a thing is handled as a small thing or as furniture, and which is tried first."""
+
+import numpy as np
+
+from ...core.load_bearing import Burden
+from ...scenes.goals import GoalRegion
+from ...scenes.mass import mass_kg
+from ...scenes.movable import on_floor
+from ..blocked import Blocked, HowFar
+from ..handholds import is_small, suits_one_hand
+from ..task import Task
+
+AS_SMALL, AS_FURNITURE = "small", "furniture"
+NARROWEST_FURNITURE_M = 0.08
+
+
+def manners_for(task: Task, region: GoalRegion) -> list[str]:
+    """Raises `Blocked` if only a small thing could go where this one is to go."""
+    thing, step = region.object, task.step
+    assert thing
+    burden = Burden(thing.shape, mass_kg(thing), thing.kind)
+    small = is_small(burden, thing.extent) and step.action not in ("push", "pull")
+    if region.container or step.level:
+        if not small:
+            where = "in a container" if region.container else "on a chosen level of a shelf"
+            raise Blocked(HowFar.NOWHERE, f"it is too large or too heavy to be put {where}")
+        return [AS_SMALL]
+    if not small:
+        return [AS_FURNITURE]
+    if np.sort(thing.extent)[1] < NARROWEST_FURNITURE_M:
+        return [AS_SMALL]
+    if suits_one_hand(burden, thing.extent) or not on_floor(task.scene, thing):
+        return [AS_SMALL, AS_FURNITURE]
+    return [AS_FURNITURE, AS_SMALL] if region.relation == "on" else [AS_FURNITURE]

@@ -1,0 +1,108 @@
+"""Pick, for a small thing: the hand, the side, the grasp and the way out are chosen together, by what has room."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ...core.grasps import Grasp
+from ...core.steps import sides_for
+from ...geometry.shape import tightest_rectangle
+from ...geometry.transforms import X, turn_xy
+from ..blocked import NO_ROOM, Blocked, HowFar
+from ..hand_tempo import HandTempo
+from ..handholds import handholds, suits_one_hand
+from ..search.access import Access, offsets_for
+from ..search.lattice import GIVE_M
+from ..search.workspace import Load
+from ..task import Task
+from .pick import Pick
+from .transport import carrying_footprint
+
+HEADINGS = 16
+AROUND_M = 1.2
+SECONDS_PER_COST = 10.0
+"""What a grasp's awkwardness is worth, against a stance's."""
+LEFT_HAND_COST, OTHER_HANDS_COST = 0.05, 0.6
+STANCES_TRIED = 6
+ROOM_M, CRAMPED_COST = 0.1, 25.0
+"""A stance with less room to spare costs this much for each metre, since the hands must get by the furniture."""
+
+
+@dataclass(frozen=True)
+class SmallPick(Pick):
+    """Its grasp has the stand-off and the clearing that were found for taking it."""
+
+    @property
+    def stance(self) -> Float[Array, "3"]:
+        return stances_for(self.grasp, self.load.pose[None], self.grasp.stand_off)[0]
+
+
+def stances_for(grasp: Grasp, poses: Float[Array, "n 4"], offsets: Float[Array, "*n 2"]) -> Float[Array, "n 3"]:
+    headings = poses[:, 3] + grasp.heading
+    return np.column_stack([poses[:, :2] - turn_xy(np.broadcast_to(offsets, (len(poses), 2)), headings), headings])
+
+
+def small_picks(task: Task, load: Load, goal_m: float, alike: int = 1) -> Iterator[SmallPick]:
+    """Best first, and only so many that are `alike`, for a thing that is to go to that height. Raises `Blocked`."""
+    task, pose = replace(task, tempo=HandTempo.of(task.tempo)), load.pose
+    surface = load.workspace.obstacles.surface_near(pose[None, :2], AROUND_M)
+    blocked, seen = Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose), Counter[tuple[str, float, float]]()
+    for _, grasp in _grasps(task, load, goal_m):
+        manner = grasp.hold.hands, round(grasp.normals[0, 2]), round(2 * grasp.fingers[0, 2])
+        access = Access(load, grasp, surface)
+        if seen[manner] == alike or (task.config.inflation and task.config.inflation.forbids(grasp, pose)):
+            continue
+        if not access.hand_fits(pose):
+            blocked = max(blocked, Blocked(HowFar.HOLD_OF_IT, "there is no room for a hand on it", pose))
+            continue
+        for offset in islice(_offsets(access), STANCES_TRIED):
+            if (clearing := access.clearing(pose, offset)) is not None:
+                seen[manner] += 1
+                yield SmallPick(task, load, replace(grasp, stand_off=offset, clearing=np.array([clearing, clearing])))
+                break
+            blocked = max(Blocked(HowFar.HOLD_OF_IT, "there is no room to reach it and draw it out", pose), blocked)
+    if not seen:
+        raise blocked
+
+
+def _grasps(task: Task, load: Load, goal_m: float) -> list[tuple[float, Grasp]]:
+    """From each side on which someone can stand, with the hands that were asked for or that suit the thing."""
+    burden, size, pose, found = load.burden, load.person.size, load.pose, []
+    choices = dict.fromkeys(sides_for(task.step.hands), 0.0)
+    if not task.step.hands:
+        one = suits_one_hand(burden, load.instance.extent)
+        choices = dict.fromkeys(sides_for("one"), OTHER_HANDS_COST * (not one)) | {"both": OTHER_HANDS_COST * one}
+    headings = tightest_rectangle(load.shape.points)[0] + np.arange(HEADINGS) * 2 * np.pi / HEADINGS
+    aheads, plan = size * np.arange(0.4, 0.95, 0.05), load.workspace.plan
+    supports_m, sides = (round(pose[2] - load.shape.rest_height_m, 3), goal_m), 0
+    for heading in headings:
+        spots = pose[:2] - np.outer(aheads, turn_xy(X[:2], heading + pose[3]))
+        free = (load.workspace.walkable & (plan.room > 0.25 * size))[plan.cells(spots)]
+        for hands, cost in choices.items() if free.any() else ():
+            cost += LEFT_HAND_COST * (hands == "left") + 0.8 * max(aheads[free.argmax()] / size - 0.5, 0.0)
+            found += [(cost + own, grasp) for own, grasp in handholds(burden, hands, size, heading, supports_m)]
+        sides += free.any()
+    if sides and not found:
+        hands = {None: "a hand", "both": "two hands"}.get(task.step.hands, "one hand")
+        raise Blocked(HowFar.NOWHERE, f"it offers no hold for {hands}, from where a person can stand")
+    return sorted(found, key=lambda pair: pair[0])
+
+
+def _offsets(access: Access) -> Iterator[Float[Array, "2"]]:
+    """Of the stances that have room for the person, empty-handed and carrying. The handiest come first."""
+    load, grasp = access.load, access.grasp
+    if not (options := list(offsets_for(grasp, load.pose[2]))):
+        return
+    costs, offsets = map(np.array, zip(*options))
+    stances, plan = stances_for(grasp, np.tile(load.pose, (len(costs), 1)), offsets), load.workspace.plan
+    room = load.person.walking.slack(load.close_up, stances)
+    fits = (room >= 0) & (carrying_footprint(load, grasp).slack(load.close_up, stances) >= -GIVE_M)
+    fits &= load.workspace.walkable[plan.cells(stances)]
+    for k in np.argsort(costs + CRAMPED_COST * (ROOM_M - room).clip(0)):
+        if fits[k] and access.trunk_fits(stances[[k]], np.append(offsets[k], load.pose[2])):
+            yield offsets[k]
