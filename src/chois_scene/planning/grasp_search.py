@@ -60,6 +60,8 @@ class GraspRules:
     """For lifting or pulling by friction alone."""
     arm_costs: tuple[tuple[float, ...], tuple[float, ...]] = (0.0, 0.015, 0.03), (0.0, 0.25, 1.5)
     """Depths of an arm in the object, with the elbow where that is least, and their costs. The last cuts the bone."""
+    deepest_arm: float = 0.02
+    """A grip is no use if an arm would stay deeper than this."""
     passing: float = 0.6
     """How much a depth counts that lasts only while taking hold."""
     lever_cost_per_m: float = 2.0
@@ -67,7 +69,7 @@ class GraspRules:
     easy_reach: tuple[float, float] = (0.6, 0.42)
     stretch_cost_per_m: tuple[float, float] = (1.0, 2.0)
     """For palms that are farther ahead than that: when taking hold, and when carrying."""
-    steps_back: float = 0.3
+    steps_back: float = 0.45
     """How much farther off the person may stand, to keep the head clear of what is above a low grip."""
 
 
@@ -138,8 +140,9 @@ def grasp_from(
             if (strain := _strain(burden, hold, heading, grips[k])) is not None:
                 heappush(queue, (cost if handiest else cost + strain, k, 1, None))
         elif grasp := _placed(shape, points, hold, heading, grips[k], RULES.steps_back):
-            awkwardness, grasp = min(_stands(shape, grasp, support_heights[0]), key=lambda pair: pair[0])
-            heappush(queue, (cost + awkwardness, k, 2, grasp))
+            if stands := list(_stands(shape, grasp, support_heights[0])):
+                awkwardness, grasp = min(stands, key=lambda pair: pair[0])
+                heappush(queue, (cost + awkwardness, k, 2, grasp))
     return None
 
 
@@ -162,6 +165,8 @@ def _strain(burden: Burden, hold: Hold, heading: float, grip: PalmPair) -> float
 def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[float, Grasp]]:
     """From ever farther off, until the arms clear a lifted object; each with what the arms' depth and reach cost."""
     riding_m = arm_depth_m(shape, grasp, grasp.transit, grasp.palms - grasp.slide_m * Z)
+    if riding_m > RULES.deepest_arm:
+        return
     for back_m in np.arange(0, min(RULES.steps_back, grasp.spare_reach_m) * grasp.hold.lifts + 0.001, 0.06):
         farther = replace(grasp, stand_off=grasp.stand_off + [back_m, 0])
         taking_m = arm_depth_m(shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms)
@@ -194,7 +199,7 @@ def _fingers(grip: PalmPair, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"
 
 
 def _tilts(points: Array, hold: Hold, grip: PalmPair) -> list[float]:
-    """In radians, the best first. What is pulled tilts less where it would otherwise be out of reach."""
+    """In radians, the best first. What is pulled tilts less where it would be out of reach, or meet the head."""
     reach = np.abs(points - tilt_pivot(hold, points, grip.palms)).max(axis=0)
     usual, swept = (
         np.radians(hold.tilt_deg),
@@ -203,7 +208,7 @@ def _tilts(points: Array, hold: Hold, grip: PalmPair) -> list[float]:
     if not hold.gait.backs_up:
         return [min(usual, swept)]
     most = min(usual, 2 * swept, RULES.far_edge_rise / reach[0])
-    return [most, most / 2]
+    return [most, most / 2, 0.0]
 
 
 def _lift_m(shape: Shape, points: Array, hold: Hold, grip: PalmPair) -> float:
@@ -237,17 +242,15 @@ def _place(
     room = np.interp(heights / size, RULES.front_heights, (hold.leg_room, *size * np.array(RULES.front_room)))
     distance = max((room - swept[:, 0]).max(), size * RULES.nearest_grip - centre[0])
     nearest = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
-    for stand_off in nearest + np.arange(0, back_m + 0.01, 0.04):
+    for stand_off in nearest + np.arange(0, back_m + 0.01, 0.02):
         if stand_off + centre[0] > size * FARTHEST_GRIP_M:
             return None
-        posture = Posture.reaching(stand_off + centre[0], grip_height, size)
-        # The shoulders count too, since a head that is wholly inside something is near none of its surface.
-        upper = np.insert(
-            np.array([posture.head, posture.shoulders]) - [stand_off, shape.rest_height_m], 1, centre[1], 1
-        )
-        if (lengths(ahead - upper[:, None]).min(axis=1) >= (HEAD_RADIUS_M + RULES.head_room, RULES.chest_room)).all():
+        origin = np.array([stand_off, -centre[1], shape.rest_height_m])
+        if clears_head(origin + ahead, origin + centre, size):
             break
     else:
+        return None
+    if hold.gait.backs_up and not clears_head(origin + swept, origin + centre, size):
         return None
     return Grasp(
         hold=hold,
@@ -260,6 +263,17 @@ def _place(
         tilt=float(tilt),
         slide_m=grip.slide_m,
     )
+
+
+def clears_head(points: Float[Array, "n 3"], grip: Float[Array, "3"], size: float) -> bool:
+    """Whether points in the person's frame leave room for them to bend to the `grip`.
+
+    The shoulders count too, since a head that is wholly inside something is near none of its surface.
+    """
+    posture = Posture.reaching(grip[0], grip[2], size)
+    upper = np.insert([posture.head, posture.shoulders], 1, 0.0, axis=1)
+    gaps_m = lengths(points - upper[:, None]).min(axis=1, initial=np.inf)
+    return bool((gaps_m >= (HEAD_RADIUS_M + RULES.head_room, RULES.chest_room)).all())
 
 
 def arm_depth_m(

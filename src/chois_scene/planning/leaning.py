@@ -11,7 +11,7 @@ from ..core.grasps import Grasp, tilt_pivot, tilted
 from ..core.load_bearing import Burden, bearing
 from ..geometry.shape import SPACING_M
 from ..geometry.transforms import X, Y, Z, about, turn_xy
-from .grasp_search import RULES, arm_depth_m
+from .grasp_search import RULES, arm_depth_m, clears_head
 from .tempo import share_of_limit
 
 TILTS_DEG = {"carry": (2.0, 42.0), "pull": (4.0, 28.0), "push": (0.3, 3.0)}
@@ -77,12 +77,16 @@ def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:
     else:
         strains = np.ptp(grasp.as_faced(shape.underside)[:, 0]) * np.sin(grasp.tilt) > FAR_EDGE_RISE_M
     drop_m = (STANDING_SHOULDER_M * hold.size - grasp.transit[2] - palms[:, 2].mean() + grasp.slide_m) * hold.lifts
-    palms = grasp.palms - grasp.slide_m * Z
+    grip, palms = grasp.transit + palms.mean(axis=0), grasp.palms - grasp.slide_m * Z
     usual_m = arm_depth_m(shape, grasp, grasp.transit, palms) if hold.lifts else np.inf
     for shift_m in () if strains else farther + np.arange(0, NEARER_M + 0.01, 0.03):
         if shift_m > 0.01 and np.hypot(grip_m + shift_m, drop_m) > hold.size * REACH_M:
             break
         transit = grasp.transit + shift_m * X
-        if not hold.lifts or arm_depth_m(shape, grasp, transit, palms, grasp.tilt) <= usual_m + 0.002:
+        if hold.lifts:
+            clear = arm_depth_m(shape, grasp, transit, palms, grasp.tilt) <= usual_m + 0.002
+        else:
+            clear = clears_head(points + shift_m * X, grip + shift_m * X, hold.size)
+        if clear:
             return replace(grasp, transit=transit)
     return None
