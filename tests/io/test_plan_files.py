@@ -149,10 +149,11 @@ def test_an_edited_speed_or_start_keeps_the_goal_and_the_steps_before(scene, sav
     ],
 )
 def test_via_points_and_bare_waypoints_steer_the_route(scene, step, mover):
-    (planned,) = again({"start": [0.6, 2], "steps": [step]}, scene)["steps"]
-    assert_allclose(planned["goal"]["position"][:2], [5, 1], atol=1e-3)
+    (planned,) = plan(plan={"start": [0.6, 2], "steps": [step]}, scene=scene).steps
+    track = (planned.timeline.root if mover == "person" else planned.timeline.paths["box"])[:, :2]
+    assert_allclose(track[-1], [5, 1], atol=1e-3)
     for point in step.get("via") or step["waypoints"]:
-        assert nearest(planned, mover, point) < 0.3
+        assert np.linalg.norm(track - point, axis=1).min() < 0.3
 
 
 def shift(row, by):

@@ -30,7 +30,7 @@ class GraspRules:
     nearest_grip: float = 0.32
     toe_room: float = 0.34
     """From the pelvis to an object that is being picked up: room for toes, and for knees that bend."""
-    head_room: float = 0.04
+    head_room: float = 0.025
     chest_room: float = 0.1
     """Round the point between the shoulders."""
     least_lift: float = 0.085
@@ -242,7 +242,7 @@ def _place(
     room = np.interp(heights / size, RULES.front_heights, (hold.leg_room, *size * np.array(RULES.front_room)))
     distance = max((room - swept[:, 0]).max(), size * RULES.nearest_grip - centre[0])
     nearest = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
-    for stand_off in nearest + np.arange(0, back_m + 0.01, 0.02):
+    for stand_off in nearest + np.arange(0, back_m + 0.01, 0.04):
         if stand_off + centre[0] > size * FARTHEST_GRIP_M:
             return None
         origin = np.array([stand_off, -centre[1], shape.rest_height_m])
