@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 
 class Events(NamedTuple):
-    """Frames. A hold that is not let go has the last frame for `lower` and all after it."""
+    """Frames. A hold that is not let go has the last frame for `lower` and all after it.
+
+    One that an earlier step began has 0 for `in_transit` and all before it.
+    """
 
     reach: int
     """The hands start towards the object."""
@@ -28,6 +31,11 @@ class Events(NamedTuple):
     hands_free: int
     end: int
     """At a waypoint."""
+
+    @property
+    def in_hand(self) -> bool:
+        """Whether the object is held from the first frame."""
+        return self.in_transit == 0
 
     def delayed(self, frames: int) -> "Events":
         return Events(*(frame + frames for frame in self))

@@ -65,10 +65,10 @@ class WorldState:
         return segment
 
     def _to_lap(self, segment: Segment, handling: Handling) -> Float[Array, "*frames 3"]:
-        """How a held thing moves, as the person sees it, while they sit down or stand up."""
+        """How far a held thing is from where this state has it, as the person sees it, when they sit or stand up."""
         alone = Timeline((replace(segment, first_frame=0),))
-        if not (seating := seating_of(alone)) or len(set(stages := stages_of(alone))) == 1:
+        if not (seating := seating_of(alone)):
             return np.zeros(3)
-        lowered, carried = seating.shares(stages)[0], handling.grasp.transit
+        lowered, carried = seating.shares(stages_of(alone))[0], handling.grasp.transit
         lap = seating.lap(carried, self.entities[handling.entity].shape.rest_height_m)
-        return np.outer(lowered - lowered[0], lap - carried)
+        return np.outer(lowered - bool(self.seating), lap - carried)

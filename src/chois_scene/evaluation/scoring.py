@@ -127,7 +127,7 @@ def _parts(job: JobFiles) -> Iterator[_StepMotion]:
 
 
 def _puts_down(step: WholeStep) -> bool:
-    return step.action not in ACTIONS or ACTIONS[step.action].takes_goal
+    return step.action not in ACTIONS or (ACTIONS[step.action].has_object and ACTIONS[step.action].takes_goal)
 
 
 def _waypoints(parts: list[_StepMotion]) -> Measures:

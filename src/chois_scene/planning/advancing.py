@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 
 from ..core.plan import LeftOut, PlannedStep
-from ..core.steps import ACTIONS, MOST_STEPS, Name, Step
+from ..core.steps import MOST_STEPS, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
 from ..language.grounding.mentions import Mention
 from ..language.grounding.referents import Referents, one_for_each
 from ..language.phrases import Loose
-from ..scenes.goals import Goal
 from ..scenes.scene import Scene
 from .blocked import Prerequisite, UnplannableError
 from .clutter import Clutter, clutter_for, way_of, ways_aside
+from .holding import putting_back
 from .orders import Order, plan_order
 from .task import PlannerConfig
 
@@ -59,8 +59,9 @@ def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator
 
     if order.step.action == "start":
         return _started(so_far, config, rng)
-    if order.step.object and ACTIONS[order.step.action].needs_destination and not (order.step.relation or order.goal):
-        order = replace(order, goal=_where_it_stood(so_far, order))
+    if so_far.state.held and order.step.action == "carry" and not (order.step.relation or order.goal or order.in_file):
+        step, goal = putting_back(order.step, so_far.steps, so_far.scene)
+        order = replace(order, step=step, earlier=goal) if step.relation else replace(order, goal=goal)
 
     # Another of "all" may be what is in the way, so each gets a quick try before any gets a slow one.
     alike = sum(one.optional and one.label == order.label for one in pending)
@@ -94,14 +95,6 @@ def _started(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generato
     return replace(started, mentions=there.mentions).noting(order, f"The person starts {place}, at {x:.2f},{y:.2f}")
 
 
-def _where_it_stood(so_far: PartialPlan, order: Order) -> Goal | None:
-    """Of a thing that is held, and is to be put back."""
-    name = Referents(order.step, so_far.scene, so_far.mentions).step.object
-    poses = [one.timeline.paths[name][0] for one in so_far.steps if name and one.step.object == name]
-    held = any(one.entity == name for one in so_far.state.held)
-    return Goal((poses[-1][0], poses[-1][1]), poses[-1][2]) if held and not (order.given or order.earlier) else None
-
-
 def _with_prerequisites(
     so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.random.Generator, clears: bool = True
 ) -> PartialPlan:
@@ -125,7 +118,7 @@ def _with_clutter_moved(
     try:
         return _done(so_far, order, config, rng)
     except UnplannableError as error:
-        if error.needless or order.given or so_far.state.held:
+        if error.needless or order.given or so_far.state.held:  # with full hands, nothing else is moved
             raise
         step = Referents(order.step, so_far.scene, so_far.mentions).step
         trial = partial(_trial, order, so_far.state, replace(config, quick=True), rng)

@@ -27,6 +27,7 @@ ALIKE_M, ALIKE_DEG = 0.02, 2.0
 def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedStep:
     """Rounded, captioned, still holding what the person held, and bound to the scene as the step finds it."""
     timeline = _rounded(planned.timeline, scene)
+    state = replace(state, held=()) if timeline.contacts else state  # the step itself says what the hands do
     segments = (state.keeping_hold(_captioned(one, timeline, planned.step.action, scene)) for one in timeline.segments)
     whole, fronts = Timeline(tuple(segments), terrain=scene.terrain), GoalRegion.named(scene, planned.step).fronts
     entities = {name: Entity(name, scene[name].kind, scene[name].shape, mass_kg(scene[name])) for name in whole.paths}

@@ -19,9 +19,10 @@ from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
 from .blocked import blockers_at
 from .finishing import finished
+from .holding import at_loaded_pace, with_hands_full
 from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
-from .skills import stand
+from .skills import put_down, stand
 from .skills.table import SKILLS, WHILE_SEATED
 from .task import PlannerConfig, Task
 from .tempo import Tempo
@@ -77,10 +78,11 @@ def plan_order(
     order: Order, referents: Referents, state: WorldState, config: PlannerConfig, rng: np.random.Generator
 ) -> tuple[PlannedStep, list[str]]:
     """The planned step, and warnings. Raises `InputError` or `ImpossibleError`."""
+    if state.held:
+        referents, config = with_hands_full(referents, state, config)
     scene, warnings = referents.scene, []
     if order.step.action not in SKILLS:
         raise InputError(f"The person cannot {order.step.action} yet. They can {', '.join(SKILLS)}.")
-    _check_free_hands(order.step, state)
     if order.step.action not in WHILE_SEATED:
         stand.first(state)
     if order.given and ACTIONS[order.step.action].stays_put:
@@ -101,6 +103,8 @@ def plan_order(
         referents = replace(referents, asked=replace(referents.step, relation=None, landmarks=()))
 
     skill = config.skills.get(order.step.action) or SKILLS[order.step.action]
+    if state.held:
+        skill = put_down.plan if order.step.object else at_loaded_pace(skill)
     tempo = Tempo.draw(rng.spawn(1)[0])
     if config.inflation:
         tempo = replace(tempo, careful=True, tilt=0.0, stagger=0.0)
@@ -110,15 +114,7 @@ def plan_order(
             quick = config.quick or bool(order.goal)
             planned = skill(replace(task, goal=order.earlier, config=replace(config, quick=quick)))
     planned = finished(planned or skill(task), state, scene)
-    return planned, [*warnings, *_departures(planned, scene, order.earlier or order.goal)]
-
-
-def _check_free_hands(step: Step, state: WorldState) -> None:
-    if state.held and not ACTIONS[step.action].stays_put:
-        raise ImpossibleError(
-            f"Cannot {step}, since the person is still holding {state.held[0].entity!r}. "
-            "Say where that goes in the step that picks it up, as in 'carry the box to the sofa'."
-        )
+    return planned, [*warnings, *_departures(planned, scene, order)]
 
 
 def _still_fits(referents: Referents, earlier: Goal) -> bool:
@@ -128,11 +124,11 @@ def _still_fits(referents: Referents, earlier: Goal) -> bool:
     return _could_hold(referents, earlier)
 
 
-def _departures(planned: PlannedStep, scene: Scene, goal: Goal | None) -> Iterator[str]:
+def _departures(planned: PlannedStep, scene: Scene, order: Order) -> Iterator[str]:
     """How the step ends otherwise than its plan said."""
-    name, end = planned.step.object, planned.end
+    name, end, goal = planned.step.object, planned.end, order.earlier or order.goal
     if goal and math.dist(end[:2], goal.point) > GOAL_WITHIN_M:
-        yield "its earlier `goal` could not be kept"
+        yield "its earlier `goal` could not be kept" if order.in_file else "it does not fit just where it was before"
     elif goal:
         if goal.yaw is not None and abs(wrap(end[-1] - goal.yaw)) > math.radians(GOAL_WITHIN_DEG):
             yield "its `goal.yaw` could not be kept"

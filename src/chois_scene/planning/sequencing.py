@@ -104,7 +104,8 @@ def _blame(
     made = {k: planned for k, planned in made.items() if not ACTIONS[planned.step.action].stays_put}
     free = [k for k in made if not (stack[k].pending[0].goal or stack[k].pending[0].binding)]
     last_moves = {name: k for k, planned in made.items() for name in planned.timeline.paths}
-    involved = {name for name in (step.object, *step.landmarks) if isinstance(name, Name)}
+    involved: set[str] = {name for name in (step.object, *step.landmarks) if isinstance(name, Name)}
+    involved |= {one.entity for one in so_far.state.held}
     others = {scene[name]: k for name, k in last_moves.items() if name not in involved and k in free}
     if others:
         cleared = replace(scene, instances=tuple(one for one in scene.instances if one not in others))

@@ -29,6 +29,7 @@ from .skills.walk import SHORTEST_WAYPOINTS
 
 IN_HAND_M, IN_HAND_DEG = 0.12, 10.0
 """How far an object on its way may be from where its grasp has it."""
+_GRASP_PARTS = ("palms", "normals", "fingers", "transit", "heading", "tilt")
 WITHIN_REACH_M = 1.2
 LONGEST_STRIDE_M, SHARPEST_TURN_DEG = 1.6, 150.0
 """From one waypoint to the next."""
@@ -56,6 +57,7 @@ def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Pe
     if start and not alike(waypoints[:1, : len(start)], np.array(start), len(start) > 2)[0]:
         raise Conflict("waypoints[0].person", f"the person now starts at {start[0]:.2f},{start[1]:.2f}")
     if step.object:
+        _check_held(planned.timeline.handlings[0], state)
         _check_handlings(planned, scene, scene[step.object], person)
     else:
         on_foot = planned.timeline.root[stages_of(planned.timeline) == 0]
@@ -75,7 +77,7 @@ def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Pe
 
 
 def _check_names(given: PlannedStep, scene: Scene) -> None:
-    here = {one.name for one in scene.storey}
+    here = {one.name for one in (*scene.storey, *scene.carried)}
     if given.step.object and given.step.object not in here:
         raise Conflict("object", f"{given.step.object!r} is not an instance's own name")
     for name in given.step.landmarks:
@@ -97,6 +99,16 @@ def _check_seat(planned: PlannedStep, seating: Seating, state: WorldState, scene
             raise Conflict("relation", f"the `seat` is not {step.relation} {landmark.name!r}")
 
 
+def _check_held(handling: Handling, state: WorldState) -> None:
+    """A step goes on with the hold that the one before it left, or else begins with empty hands."""
+    if bool(handling.contact.reach_frames) == bool(state.held):
+        raise Conflict("events", f"the person {'already holds' if state.held else 'does not hold'} {handling.entity!r}")
+    for before, now in ((one.grasp, handling.grasp) for one in state.held):
+        same = (np.allclose(getattr(before, name), getattr(now, name), atol=1e-3) for name in _GRASP_PARTS)
+        if before.hold.hands != now.hold.hands or not all(same):
+            raise Conflict("grasp", f"it is not the one with which {handling.entity!r} was taken")
+
+
 def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person: Person) -> None:
     timeline, action = planned.timeline, planned.step.action
     path, holds = timeline.paths[thing.name], [one.grasp.hold for one in timeline.handlings]
@@ -104,7 +116,7 @@ def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person
         x, y, z, yaw = thing.pose
         where = f"{x:.3f},{y:.3f},{z:.3f}, with yaw {np.degrees(yaw):.0f}"
         raise Conflict("waypoints[0].object", f"{thing.name!r} stands at {where}")
-    if reason := why_fixed(scene, thing):
+    if thing not in scene.carried and (reason := why_fixed(scene, thing)):
         raise Conflict("object", f"{thing.name!r} cannot be moved: {reason}", "", collision=True)
     if any(hold.lifts for hold in holds) and (reason := why_not_lifted(scene, thing)):
         raise Conflict("object", f"{thing.name!r} cannot be carried: {reason}", "", collision=True)

@@ -206,6 +206,8 @@ class Scene:
     """The ground of the working storey."""
     first: "Scene | None" = None
     """The scene before anything in it was moved, if anything has been."""
+    carried: tuple[Instance, ...] = ()
+    """What the person holds. It is found by name, but is not among the `instances`, and so is in nobody's way."""
 
     def __getitem__(self, name: str) -> Instance:
         """An instance, or else a room."""
@@ -222,7 +224,7 @@ class Scene:
     def _by_name(self) -> dict[str, Instance]:
         """A thing that was joined from several nodes is also found by their names."""
         members = {name: instance for instance in self.instances for name in instance.members}
-        return members | {instance.name: instance for instance in self.instances}
+        return members | {instance.name: instance for instance in (*self.instances, *self.carried)}
 
     @property
     def storey(self) -> list[Instance]:
@@ -245,6 +247,10 @@ class Scene:
 
     def with_instance(self, instance: Instance) -> "Scene":
         return replace(self, instances=(*self.instances, instance))
+
+    def carrying(self, name: str) -> "Scene":
+        others = tuple(one for one in self.instances if one.name != name)
+        return replace(self, instances=others, carried=(self[name],), first=self.first or self)
 
     def with_moved(self, name: str, world_from_object: Float[Array, "4 4"]) -> "Scene":
         first = self.first or self

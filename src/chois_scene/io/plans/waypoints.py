@@ -81,7 +81,8 @@ def _checked(given: list[Events], holds: int, waypoints: int, lets_go: bool) -> 
             refuse(f"`{pair[0]}` is after `{pair[1]}`")
         if min(events.reach, events.arrive) < start or events.end % WAYPOINT_FRAMES:
             refuse("a hold begins and ends at waypoints, and all its events lie between them")
-        if not (events.reach < events.touch and events.lift_off < events.in_transit < events.lower):
+        takes = events.reach < events.touch and events.lift_off < events.in_transit
+        if not ((takes or (events.in_hand and not events.set_off)) and events.in_transit < events.lower):
             refuse("the reach, the lift and the way each need at least a frame")
         if (events.lower < events.set_down and events.release < events.hands_free) != lets_go:
             refuse("the lowering and the withdrawal each need a frame if the action has a destination, and else none")
@@ -113,7 +114,7 @@ def _from_phases(stored: schema.StoredStep, lets_go: bool) -> Iterator[Events]:
 def _check_rests(frames: Int[Array, "n"], poses: Float[Array, "n 4"], events: Events, first: int) -> None:
     """Outside the hold, it is where the waypoints nearest to the hold have it."""
     for resting, nearest in ((frames < events.lift_off, -1), (frames >= events.set_down, 0)):
-        if (moved := resting & ~alike(poses, poses[resting][nearest])).any():
+        if resting.any() and (moved := resting & ~alike(poses, poses[resting][nearest])).any():
             raise InputError(f"`waypoints[{first + moved.argmax()}].object`: it moves while nobody holds it. {REPLAN}")
 
 

@@ -79,6 +79,8 @@ def _recalled(phrase: str, scene: Scene, earlier: Sequence[Mention], taken: Coll
 
 def candidates(phrase: str, scene: Scene, besides: Collection[Instance] = ()) -> list[list[Instance]]:
     """As `ground`, for a recalled phrase."""
+    if isinstance(phrase, Name) and (held := [one for one in scene.carried if one.name == phrase]):
+        return [held]
     if not isinstance(phrase, Other):
         return ground(phrase, scene, besides)
     used = [one for one in (*scene.storey, *scene.rooms) if one.name in phrase.used]

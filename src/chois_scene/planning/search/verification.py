@@ -61,7 +61,7 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_dr
             reason = "the only way there is too tight to take without touching something"
             raise Blocked(HowFar.THERE, reason, collision.position)
         pacing = gentler
-    if grasp.is_small:
+    if grasp.is_small or not plain[1].contact.reach_frames:  # what is in hand already stays as it is held
         return paced(grasp, pacing)
     leaning = (tried(one, pacing) for one in leanings(load.burden, grasp, tilt_draw))
     timeline, handling, _ = next((one for one in leaning if not one[2]), plain)
@@ -88,8 +88,8 @@ def walking_collision(plan: FloorPlan, stances: Float[Array, "frames 3"], first_
 
 
 def first_collision(load: Load, timeline: Timeline, handling: Handling) -> Collision | None:
-    root, span, arrival = timeline.root, handling.span, handling.contact.first - handling.contact.reach_frames
-    if collision := walking_collision(load.floor_plan, root[span.start : arrival], span.start):
+    root, span, arrival = timeline.root, handling.span, _first_held(handling) - handling.contact.reach_frames
+    if arrival and (collision := walking_collision(load.floor_plan, root[span.start : arrival], span.start)):
         return collision
     slack = load.person.holding(handling.grasp.used).slack(load.workspace.space, root[arrival : span.stop])
     if len(frames := arrival + np.flatnonzero(slack < -BODY_GIVE_M)):
@@ -103,7 +103,7 @@ def _scrapes(load: Load, timeline: Timeline, handling: Handling) -> Int[Array, "
     grasp, (poses, upright, from_rest) = handling.grasp, _held(load, timeline, handling)
     if grasp.is_small:  # it slides by its neighbours, so it is not enlarged
         crossed = load.workspace.obstacles.crossed(transform(poses, load.shape.probes))
-        return handling.contact.first + 2 * np.flatnonzero(crossed & (from_rest > LEAVING_REST_M))
+        return _first_held(handling) + 2 * np.flatnonzero(crossed & (from_rest > LEAVING_REST_M))
     pivot = tilt_pivot(grasp.hold, grasp.as_faced(load.shape.points), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
     tipped_at_once = not grasp.hold.lifts and grasp.transit[0] > grasp.stand_off[0] + 0.01
@@ -113,7 +113,7 @@ def _scrapes(load: Load, timeline: Timeline, handling: Handling) -> Int[Array, "
     ):
         if (crossed := load.workspace.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
             break
-    return handling.contact.first + 2 * np.flatnonzero(crossed)
+    return _first_held(handling) + 2 * np.flatnonzero(crossed)
 
 
 def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp:
@@ -133,9 +133,13 @@ def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp
     return replace(grasp, tilt=0.0)
 
 
+def _first_held(handling: Handling) -> int:
+    return max(handling.contact.first, 0)
+
+
 def _held(load: Load, timeline: Timeline, handling: Handling) -> tuple[Array, Array, Array]:
     """Every second pose of the held object; its probes, a little enlarged; and how far from rest each move begins."""
-    poses = timeline.tracks[handling.entity][handling.contact.first : handling.contact.last + 1 : 2]
+    poses = timeline.tracks[handling.entity][_first_held(handling) : handling.contact.last + 1 : 2]
     spread, probes = transform(poses, load.shape.sample(20)), load.shape.probes
     rests = spread[[0, -1] if handling.contact.withdraw_frames else [0]]
     from_rest = np.linalg.norm(spread[:-1] - rests[:, None], axis=3).mean(axis=2).min(axis=0)

@@ -41,7 +41,7 @@ def fetched(task: Task, load: Load, regions: Sequence[GoalRegion], thorough: boo
         transport = Transport(pick, thorough)
         for region in regions.copy():
             try:
-                return _set_down(transport, region), region
+                return set_down(transport, region), region
             except Blocked as reason:
                 blocked = max(blocked, reason)
                 if reason.placeless:
@@ -51,7 +51,7 @@ def fetched(task: Task, load: Load, regions: Sequence[GoalRegion], thorough: boo
     raise blocked
 
 
-def _set_down(transport: Transport, region: GoalRegion) -> list[Segment]:
+def set_down(transport: Transport, region: GoalRegion) -> list[Segment]:
     pick, focus = transport.pick, region.focus
     task, load, grasp = pick.task, pick.load, pick.grasp
     assert grasp.clearing is not None

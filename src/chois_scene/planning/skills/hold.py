@@ -36,7 +36,7 @@ def through_events(
         stops = dict.fromkeys((first, last), stances[-(-first // WAYPOINT_FRAMES)]) | stops
     root = RootPath(np.array(sorted(stops)), np.array([stops[frame] for frame in sorted(stops)]))
     knots = {frame: pose for frame, pose in zip(grid.tolist(), poses) if events.in_transit < frame < events.lower}
-    knots |= _transfer(root, grasp, poses[0], events.lift_off, events.in_transit)
+    knots |= {0: poses[0]} if events.in_hand else _transfer(root, grasp, poses[0], events.lift_off, events.in_transit)
     if events.release < events.end:
         knots |= _transfer(root, grasp, poses[-1], events.set_down, events.lower)
     else:
@@ -55,11 +55,10 @@ def segments(entity: str, grasp: Grasp, root: RootPath, poses: Mapping[int, Arra
         ways = _hand_ways(grasp, path, contacts) if grasp.clearing is not None and (reach or withdraw) else ()
         return Segment(skill, (path, *ways), contacts, first_frame=first)
 
-    parts = [
-        Segment("walk", (root,)),
-        part("pick", events.reach, events.in_transit, reach=events.touch - events.reach),
-        part("transport", events.in_transit, events.lower),
-    ]
+    parts = [Segment("walk", (root,))]
+    if not events.in_hand:
+        parts.append(part("pick", events.reach, events.in_transit, reach=events.touch - events.reach))
+    parts.append(part("transport", events.in_transit, events.lower))
     if events.release < events.end:
         parts.append(part("place", events.lower, events.hands_free, withdraw=events.hands_free - events.release))
     return parts

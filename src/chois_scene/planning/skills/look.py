@@ -14,7 +14,7 @@ from ...core.timeline import Segment, Timeline
 from ...errors import ImpossibleError
 from ...geometry.shape import thin
 from ...geometry.transforms import Z, from_stance, lengths, to_stance, turn_xy, wrap
-from ...scenes.goals import GoalRegion
+from ...scenes.goals import Goal, GoalRegion
 from ...scenes.relations import wall_between
 from ...scenes.rooms import Room
 from ...scenes.scene import Instance
@@ -31,6 +31,8 @@ EYES_TURN = np.radians(25.0)
 """The eyes do this much more, so that someone seated need not get up."""
 HEAD_M = 1.52, 0.69
 """The usual height of the head's joint: over the floor when standing, and over the seat when seated."""
+STEP_ASIDE_M, SPARE_M = 1.2, 0.15
+"""Someone with no room to turn goes at most this far, to where they have this much to spare."""
 NOTICE_FRAMES = 20
 """The head is on its target no sooner than this."""
 
@@ -80,6 +82,10 @@ def _turning(task: Task, stance: Float[Array, "3"], bearing: float) -> list[Segm
         segment = walk.segment(pace(stance + np.outer(np.linspace(0, turn, 20), Z), WALK))
         if not walking_collision(floor, Timeline((segment,)).root):
             return [segment]
+    near = floor.centres(floor.around(stance[None], STEP_ASIDE_M) & floor.reachable_from(stance))
+    near = near[floor.person.walking.slack(floor.space, np.insert(near, 2, stance[2] + bearing, axis=1)) > SPARE_M]
+    for x, y in near[lengths(near - stance[:2]).argsort()[:1]]:
+        raise Prerequisite(Step("walk", None, None, ()), "for room to turn", Goal((x, y), yaw=stance[2] + bearing))
     raise ImpossibleError(f"Cannot {task.step}: there is no room to turn round at {stance[0]:.1f},{stance[1]:.1f}.")
 
 

@@ -71,8 +71,14 @@ class Pick:
         """The whole hold, tested against the scene. With no `goal`, the person keeps hold. Raises `Blocked`."""
         load, task = self.load, self.task
         paths = self.approach, transit, leave
-        route = Route(load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal)
-        grasp = self.grasp if self.grasp.is_small else staggered(load.burden, self.grasp, task.tempo.stagger)
+        route = Route(
+            load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal, bool(task.state.held)
+        )
+        grasp = (
+            self.grasp
+            if self.grasp.is_small or route.in_hand
+            else staggered(load.burden, self.grasp, task.tempo.stagger)
+        )
         return collision_free(load, grasp, route.segments, task.speed, task.tempo.tilt)
 
     @property

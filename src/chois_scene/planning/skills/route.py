@@ -31,6 +31,8 @@ class Route:
     start: Float[Array, "4"]
     goal: Float[Array, "4"] | None
     """The object's two resting poses. With no goal, the person keeps hold."""
+    in_hand: bool = False
+    """Whether it is held from the first frame, at `start`."""
 
     def segments(self, grasp: Grasp, pacing: Pacing) -> list[Segment]:
         events = self._events(grasp, pacing)
@@ -61,11 +63,13 @@ class Route:
         touch = arrive + up.standing
         in_transit = touch + up.grip + up.lift
         taking = touch - up.reach, arrive, touch, touch + up.grip, arrive + stop, in_transit
+        if self.in_hand:
+            taking, arrive, stop, in_transit = (0, 0, 0, 0, 0, 0), 0, 0, 0
+        way = frames_for(self.transit, grasp.hold.gait, pacing.loaded * self.tempo.loaded_pace(grasp, self.mass_kg))
         if self.goal is None:
-            return Events(*taking, *[_next_waypoint(in_transit + WAYPOINT_FRAMES // 2)] * 7)
+            return Events(*taking, *[_next_waypoint(max(in_transit + WAYPOINT_FRAMES // 2, arrive + stop + way))] * 7)
 
         down = self._transfer(grasp, pacing, 1)
-        way = frames_for(self.transit, grasp.hold.gait, pacing.loaded * self.tempo.loaded_pace(grasp, self.mass_kg))
         set_down = max(arrive + stop + way + down.wait, in_transit + down.lift + 2)
         halt, release = set_down - down.wait, set_down + down.grip
         leave = max(release + down.standing, _next_waypoint(halt))

@@ -1,4 +1,4 @@
-"""Take: Walk and Pick, and then the person stands and keeps hold."""
+"""Take: Walk and Pick, and then the person keeps hold, where there is room to go on from."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -14,6 +14,7 @@ from ..task import Task
 from . import pick, walk
 from .manners import AS_FURNITURE, manners_for
 from .pick_small import small_picks
+from .transport import Transport
 
 
 def plan(task: Task) -> PlannedStep:
@@ -46,8 +47,8 @@ def _with_any(task: Task, picks: Iterable[pick.Pick], here: GoalRegion) -> Plann
     blocked = Blocked(HowFar.NOWHERE, NO_HOLD)
     for one in picks:
         try:
-            standing = one.approach[[-1, -1]]
-            return task.done(one.along(standing, standing, None), here)
+            way_out = Transport(one, not task.config.quick).way_out
+            return task.done(one.along(way_out, way_out[[-1, -1]], None), here)
         except Blocked as reason:
             blocked = max(blocked, reason)
     raise blocked

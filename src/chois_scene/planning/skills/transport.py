@@ -9,6 +9,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...core.grasps import Grasp
+from ...geometry.shape import Shape
 from ...geometry.transforms import X, from_stance, turn_xy, wrap
 from ...scenes.space import CELL_M
 from ..blocked import Blocked, HowFar
@@ -16,6 +17,7 @@ from ..primitives import Targets
 from ..search.footprints import Footprint, held_object
 from ..search.lattice import GIVE_M, Lattice, Ways
 from ..search.pacing import Stances, orbit
+from ..search.person import Person
 from ..search.smoothing import smooth_path
 from ..search.walks import by_way_of
 from ..search.workspace import Load
@@ -29,9 +31,13 @@ EASING_DIRECTIONS = np.radians([180, 150, 210, 0, 90, 270, 120, 240, 45, 315])
 
 
 def carrying_footprint(load: Load, grasp: Grasp) -> Footprint:
-    person, palms = load.person, grasp.as_faced(grasp.palms) + grasp.transit
+    return holding_footprint(load.person, load.shape, grasp)
+
+
+def holding_footprint(person: Person, shape: Shape, grasp: Grasp) -> Footprint:
+    palms = grasp.as_faced(grasp.palms) + grasp.transit
     body = person.holding(grasp.used) + person.reaching(palms, grasp.used) + person.swinging(~grasp.used)
-    return body + held_object(load.shape, grasp)
+    return body + held_object(shape, grasp)
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,13 @@ class Transport:
     def ways(self) -> Ways:
         """From where the object has been eased out to every stance that can be reached with it."""
         return by_way_of(self._eased_out[1], self.pick.task.via, self.pick.grasp.transit[:2])
+
+    @property
+    def way_out(self) -> Stances:
+        """To the nearest stance from which the person can go on with it."""
+        first = self.pick.stance
+        fits = self.footprint.slack(self.pick.load.workspace.space, first) >= 0
+        return np.vstack([first, first if fits else self._eased_out[0]])
 
     @property
     def searched(self) -> bool:

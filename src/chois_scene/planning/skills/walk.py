@@ -1,4 +1,4 @@
-"""Walk: with empty hands. As an action, the person is a column that the primitives place as they would an object."""
+"""Walk. As an action, the person is a column that the primitives place as they would an object."""
 
 from itertools import product
 
@@ -9,6 +9,7 @@ from ...core.constraints import RootPath
 from ...core.grasps import WALK
 from ...core.plan import PlannedStep
 from ...core.timeline import Segment, Timeline
+from ...geometry.transforms import Z
 from ...scenes.goals import GoalRegion
 from ...scenes.rooms import FROM_DOORWAY_M, from_doorways, heading_into
 from ..blocked import NO_ROOM, NO_WAY, Blocked, HowFar, UnplannableError
@@ -23,6 +24,8 @@ from ..task import Task
 
 TARGETS_TRIED = 5
 SHORTEST_WAYPOINTS = 5
+TURNED_ASIDE = np.radians([0, 30, -30, 60, -60, 90, -90, 135, -135, 180])
+"""From the landmark, where there is no room to face it with what is held."""
 
 
 def segment(waypoints: Stances) -> Segment:
@@ -74,7 +77,9 @@ def _into(task: Task, workspace: Workspace, region: GoalRegion) -> Segment:
         costs[np.linalg.norm(targets.poses - goal, axis=1) < 0.3] = np.inf
         if region.contains(goal):
             try:
-                return _to(task, workspace, region, np.append(goal[:2], _last_heading(task, region, goal)))
+                stances = np.append(goal[:2], _last_heading(task, region, goal)) + np.outer(TURNED_ASIDE, Z)
+                fits = task.config.person.walking.slack(workspace.space, stances) >= 0
+                return _to(task, workspace, region, stances[fits.argmax() if task.state.held else 0])
             except Blocked as reason:
                 blocked = blocked if reason.reason == NO_ROOM else max(blocked, reason)  # nothing is to be held here
     raise blocked
