@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..core.plan import LeftOut, PlannedStep
-from ..core.steps import MOST_STEPS, Name, Step
+from ..core.steps import MOST_STEPS, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
 from ..language.grounding.mentions import Mention
@@ -15,7 +15,7 @@ from ..language.grounding.referents import Referents, one_for_each
 from ..language.phrases import Loose
 from ..scenes.scene import Scene
 from .blocked import Prerequisite, UnplannableError
-from .clutter import Clutter, clutter_for, way_of, ways_aside
+from .clutter import Clutter, clutter_for, ways_aside
 from .holding import putting_back
 from .orders import Order, plan_order
 from .task import PlannerConfig
@@ -120,16 +120,18 @@ def _with_clutter_moved(
     except UnplannableError as error:
         if error.needless or order.given or so_far.state.held:  # with full hands, nothing else is moved
             raise
-        step = Referents(order.step, so_far.scene, so_far.mentions).step
+        referents = Referents(order.step, so_far.scene, so_far.mentions)
         trial = partial(_trial, order, so_far.state, replace(config, quick=True), rng)
-        for clutter in clutter_for(step, error, trial, loads_only=config.quick):
+        for clutter in clutter_for(referents, error, trial, loads_only=config.quick):
             try:
                 cleared = _cleared(so_far, order, clutter, config, rng)
             except ImpossibleError as stuck:
                 error.args = (f"{error} {stuck}",)
                 continue
             with suppress(ImpossibleError):
-                chosen = replace(order.step, object=clutter.planned.step.object and Name(clutter.planned.step.object))
+                chosen = replace(order.step, object=clutter.step.object)
+                if set(clutter.things) & set(clutter.step.landmarks):
+                    chosen = replace(chosen, landmarks=clutter.step.landmarks)
                 return _with_prerequisites(cleared, replace(order, step=chosen), config, rng, clears=False)
         raise
 
@@ -163,11 +165,13 @@ def _cleared(
 def _moved_aside(
     so_far: PartialPlan, order: Order, name: str, clutter: Clutter, config: PlannerConfig, rng: np.random.Generator
 ) -> PartialPlan:
-    way, why = way_of(clutter.planned) + [0, 0, so_far.scene[name].shape.radius_m], f"{name!r}: there is no room for it"
+    why = f"{name!r}: there is no room for it"
     for step, goal in ways_aside(so_far.scene, name, clutter):
         aside = Order(replace(step, speed=order.step.speed), goal, label=order.label)
         try:
-            moved = _with_prerequisites(so_far, aside, replace(config, quick=True, kept_clear=way[:0]), rng)
+            moved = _with_prerequisites(
+                so_far, aside, replace(config, quick=True, kept_clear=config.kept_clear[:0]), rng
+            )
             return replace(moved, mentions=so_far.mentions)
         except UnplannableError as error:
             why = str(error.causes[0])

@@ -1,7 +1,7 @@
 """What keeps a step from being done and could be moved first, and where to put it."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -12,16 +12,18 @@ from ..core.plan import PlannedStep
 from ..core.steps import Name, Step
 from ..geometry.shape import thin
 from ..geometry.transforms import placed
+from ..language.grounding.referents import Referents
 from ..language.grounding.supports import TOPS
 from ..scenes.goals import Goal, GoalRegion
 from ..scenes.labels import BUILDING
 from ..scenes.movable import on_floor, why_fixed, why_never_moved, why_not_lifted
-from ..scenes.rooms import rooms_holding
+from ..scenes.rooms import Room, rooms_holding
 from ..scenes.scene import Instance, Moved, Scene
 from ..scenes.space import Space
 from ..scenes.support import supports_in
 from .blocked import HowFar, UnplannableError
-from .primitives import TargetQuery, propose
+from .orders import named
+from .primitives import HIGHEST_SUPPORT_M, TargetQuery, propose
 
 MOST_MOVED = 6
 """For the sake of one step."""
@@ -44,21 +46,29 @@ Trial = Callable[[Step, Scene], PlannedStep | None]
 class Clutter:
     things: dict[str, str]
     """Why each must go, by name, from the top down."""
-    planned: PlannedStep
-    """The step as it would be without them."""
+    step: Step
+    """With names for the instances that it was found for."""
+    way: Circles = field(default_factory=lambda: np.zeros((0, 3)))
+    """That the step would take without them."""
+
+    @classmethod
+    def of(cls, things: dict[str, str], planned: PlannedStep) -> "Clutter":
+        return cls(things, named(planned.step), way_of(planned))
 
 
-def clutter_for(step: Step, error: UnplannableError, trial: Trial, loads_only: bool) -> Iterator[Clutter]:
+def clutter_for(referents: Referents, error: UnplannableError, trial: Trial, loads_only: bool) -> Iterator[Clutter]:
     """For each object that the step may mean, few things whose removal lets it be done.
 
     What an earlier step has moved stays, since the user asked for it to be there.
     """
-    scene, hopeful = error.scene, []
+    step, scene, hopeful = referents.step, error.scene, []
     for name in list(filter(None, () if step.object else error.failures))[:OBJECTS_TRIED]:  # a seat
         loads = _loads(scene, scene[name])
         loads = {load: why for load, why in loads.items() if _may_go(scene, [load])}
         if loads and (planned := trial(step, _without(scene, loads))):
-            yield _fewest(Clutter(loads, planned), lambda names: trial(step, _without(scene, names)))
+            yield _fewest(Clutter.of(loads, planned), lambda names: trial(step, _without(scene, names)))
+    if not loads_only and step.object and step.relation in ("on", "in") and error.how_far >= HowFar.ON_THE_WAY:
+        yield from _landmarks_to_take_down(referents)
     for name, blocked in error.failures.items():
         thing = scene[name] if name and step.object else None
         loads = _loads(scene, thing) if thing and why_fixed(scene, thing) else {}
@@ -70,9 +80,19 @@ def clutter_for(step: Step, error: UnplannableError, trial: Trial, loads_only: b
     for thing, loads, where in sorted(hopeful, key=lambda one: len(one[1]))[:OBJECTS_TRIED]:
         own = replace(step, object=Name(thing.name)) if thing else step
         if loads and (planned := trial(own, _without(scene, loads))):
-            yield Clutter(loads, planned)
+            yield Clutter.of(loads, planned)
         elif not loads_only and (found := _blockers(own, scene, loads, _neighbours(scene, thing, where), trial)):
             yield found
+
+
+def _landmarks_to_take_down(referents: Referents) -> Iterator[Clutter]:
+    """A box on a shelf has no room above it for another, and a basket on a counter may be too high to reach into."""
+    scene, step = referents.scene, referents.step
+    raised = [one for one in referents.landmarks()[0][0] if not (isinstance(one, Room) or on_floor(scene, one))]
+    movable = [one for one in raised if _may_go(scene, [one.name, *_loads(scene, one)])]
+    for one in sorted(movable, key=lambda one: abs(one.bounds[0, 2] - 1.0))[:OBJECTS_TRIED]:
+        why = f"nothing can be put {step.relation} it where it stands"
+        yield Clutter({one.name: why}, replace(step, landmarks=(Name(one.name),)))
 
 
 def _loads(scene: Scene, thing: Instance) -> dict[str, str]:
@@ -120,15 +140,15 @@ def _blockers(step: Step, scene: Scene, loads: dict[str, str], near: list[Instan
     needed = sorted((one for one in near if _is_in_the_way(one, planned)), key=lambda one: -one.size.prod())
     if not 0 < len(needed) <= MOST_MOVED:
         return None
-    found = _fewest(Clutter({one.name: "it is in the way" for one in needed}, planned), planned_without)
-    return Clutter(found.things | loads, found.planned) if len(found.things) + len(loads) <= MOST_MOVED else None
+    found = _fewest(Clutter.of({one.name: "it is in the way" for one in needed}, planned), planned_without)
+    return replace(found, things=found.things | loads) if len(found.things) + len(loads) <= MOST_MOVED else None
 
 
 def _fewest(clutter: Clutter, planned_without: Callable[[Collection[str]], PlannedStep | None]) -> Clutter:
     for name in clutter.things:
         fewer = {other: why for other, why in clutter.things.items() if other != name}
         if fewer and (planned := planned_without(fewer)):
-            clutter = Clutter(fewer, planned)
+            clutter = Clutter.of(fewer, planned)
     return clutter
 
 
@@ -152,11 +172,12 @@ def way_of(planned: PlannedStep) -> Circles:
 
 def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step, Goal | None]]:
     """Steps that take a thing out of the way, best first. What stood on something goes onto something."""
-    thing, spared = scene[name], {clutter.planned.step.object, *clutter.things}
-    spared |= set() if clutter.planned.step.object else set(clutter.planned.step.landmarks)
+    thing, spared = scene[name], {clutter.step.object, *clutter.things}
+    spared |= set() if clutter.step.object else set(clutter.step.landmarks)
     rooms = rooms_holding(scene, thing)
     if not on_floor(scene, thing) and not why_not_lifted(scene, thing):
         tops = [one for one in scene.storey if one.kind in TOPS and one.name not in spared]
+        tops = [one for one in tops if one.bounds[1, 2] < HIGHEST_SUPPORT_M]
         gaps = {one: _gap(one.bounds, thing.bounds) for one in tops if rooms_holding(scene, one) == rooms}
         gaps = {one: gap + SOFT_M * (one.kind in ("bed", "sofa")) for one, gap in gaps.items()}
         for top in sorted(gaps, key=gaps.__getitem__)[:PLACES_TRIED]:
@@ -164,7 +185,7 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
     for room in rooms[:1]:
         region = GoalRegion(scene, thing, "in", (room,))
         query = TargetQuery(region, Space.of(scene, without=thing), thing.shape, thing.pose[3:], thing.position[:2])
-        targets = propose(query, way_of(clutter.planned) + [0, 0, thing.shape.radius_m])
+        targets = propose(query, clutter.way + [0, 0, thing.shape.radius_m])
         spots = targets.poses[
             (targets.costs + 3 * np.linalg.norm(targets.poses[:, :2] - query.anchor, axis=1)).argsort()
         ]
