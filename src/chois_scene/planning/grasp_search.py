@@ -139,10 +139,11 @@ def grasp_from(
         if not tests_done:
             if (strain := _strain(burden, hold, heading, grips[k])) is not None:
                 heappush(queue, (cost if handiest else cost + strain, k, 1, None))
-        elif grasp := _placed(shape, points, hold, heading, grips[k], RULES.steps_back):
-            if stands := list(_stands(shape, grasp, support_heights[0])):
-                awkwardness, grasp = min(stands, key=lambda pair: pair[0])
-                heappush(queue, (cost + awkwardness, k, 2, grasp))
+            continue
+        grasp = _placed(shape, points, hold, heading, grips[k], RULES.steps_back)
+        if grasp and (stands := list(_stands(shape, grasp, support_heights[0]))):
+            awkwardness, grasp = min(stands, key=lambda pair: pair[0])
+            heappush(queue, (cost + awkwardness, k, 2, grasp))
     return None
 
 
