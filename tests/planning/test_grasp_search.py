@@ -8,6 +8,7 @@ from chois_scene.core.load_bearing import Burden
 from chois_scene.errors import ImpossibleError
 from chois_scene.geometry.shape import Shape
 from chois_scene.planning.grasp_search import find_grasps
+from chois_scene.scenes.loading import load_scene
 
 
 @pytest.mark.parametrize("hold", HOLDS.values(), ids=HOLDS)
@@ -82,3 +83,10 @@ def test_what_no_grasp_bears_is_refused_with_the_reason(room):
     with pytest.raises(ImpossibleError, match="its leaves would not bear it"):
         plan("carry the plant near the sofa", scene=scene)
     assert plan("move the plant near the sofa", scene=scene).steps[0].step.action in ("push", "pull")
+
+
+def test_a_tub_chair_is_slid_since_the_only_edge_that_bears_it_is_reached_through_its_sides(shared):
+    scene = load_scene(shared / "data/scenes/replica_cad/configs/scenes/v3_sc0_staging_00.scene_instance.json")
+    chair = scene["frl_apartment_chair_01_0"]
+    assert best(chair, "carry", 22.0) is None
+    assert best(chair, "pull", 22.0).normals[:, 2].tolist() == [-1, -1]
