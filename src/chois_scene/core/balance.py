@@ -38,7 +38,8 @@ BALANCE_FRAMES = 15
 """A loss of balance counts as its mean over this long, which is about a step."""
 LIFTED_M, LOW_M, MOVING_M_S = 0.045, 0.15, 0.05
 """An object is lifted once it is higher than a rug. Where it rests lower than the second, it is on the floor."""
-TOLERATED_M, MOST_SHIFT_M = 0.02, 0.06
+FILTER_PASSES = 3
+TOLERATED_M, MOST_SHIFT_M = 0.02, 0.08
 """The pelvis is moved for a loss of balance beyond the first, and by about the second at most."""
 
 
@@ -91,17 +92,18 @@ def balanced(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLA
     This is a dynamics filter: a shift s moves that point by s - (h / g) s'', which is solved for s.
     The frames in which the person is `seated` need none.
     """
-    beyond = _beyond_feet(poses, in_hand, terrain) * np.logical_not(seated)[..., None]
-    excess = smooth(beyond * (1 - TOLERATED_M / lengths(beyond).clip(TOLERATED_M))[:, None], 2.0)
-    if not excess.any():
-        return poses
     inertia = poses.skeleton.offsets[sk.PELVIS, 1] / GRAVITY_M_S2 * sk.FPS**2
-    shift = solveh_banded(np.outer([-inertia, 1 + 2 * inertia], np.ones(len(poses))), -1.5 * excess)
-    shifted = replace(
-        poses, pelvis=poses.pelvis + np.pad(MOST_SHIFT_M * np.tanh(shift / MOST_SHIFT_M), ((0, 0), (0, 1)))
-    )
-    ankles = poses.joints[:, sk.ANKLES]
-    return solve_limbs(sink_to_reach(shifted, ankles), LEGS, ankles, poses.global_rotations[:, sk.ANKLES])
+    ankles, feet = poses.joints[:, sk.ANKLES], poses.global_rotations[:, sk.ANKLES]
+    shift, shifted = np.zeros((len(poses), 3)), poses
+    for _ in range(FILTER_PASSES):
+        beyond = _beyond_feet(shifted, in_hand, terrain) * np.logical_not(seated)[..., None]
+        excess = smooth(beyond * (1 - TOLERATED_M / lengths(beyond).clip(TOLERATED_M))[:, None], 2.0)
+        if not excess.any():
+            break
+        shift[:, :2] += solveh_banded(np.outer([-inertia, 1 + 2 * inertia], np.ones(len(poses))), -1.5 * excess)
+        shifted = replace(poses, pelvis=poses.pelvis + MOST_SHIFT_M * np.tanh(shift / MOST_SHIFT_M))
+        shifted = solve_limbs(sink_to_reach(shifted, ankles), LEGS, ankles, feet)
+    return shifted
 
 
 def _beyond_feet(poses: Poses, in_hand: InHand | None, terrain: Terrain) -> Float[Array, "frames 2"]:
