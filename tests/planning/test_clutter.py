@@ -12,6 +12,8 @@ from chois_scene.geometry.transforms import placed, rigid
 from chois_scene.io.runs.index import read_index
 from chois_scene.planning.blocked import Prerequisite
 from chois_scene.planning.skills.table import SKILLS
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.scene import Instance
 
 HEAVY = "heavy=lamp,mass=300"
 
@@ -47,6 +49,36 @@ def test_only_what_blocks_the_doorway_is_moved_and_it_ends_off_the_way(room):
     assert "'chair' is moved first, since it is in the way." in planned.warnings
     chair = placed(scene["chair"].shape.points, planned.steps[0].end)[::20, :2]
     assert np.linalg.norm(planned.steps[1].timeline.root[:, None, :2] - chair, axis=2).min() > 0.18
+
+
+def with_blocks(scene, **boxes):
+    for name, (label, *spans) in boxes.items():
+        scene = scene.with_instance(Instance(name, label, (block(*spans, WHITE),)))
+    return scene
+
+
+def test_a_box_with_no_room_above_it_is_taken_down_to_be_stacked_on(room):
+    scene = with_blocks(
+        room(coffee_table=(4, 2)),
+        unit=("cabinet", (1, 1.4), (1, 2), (0, 0.9)),
+        above=("wall", (1, 1.4), (1, 2), (1.12, 1.3)),
+        big=("box", (1.15, 1.39), (1.1, 1.4), (0.9, 1.05)),
+        little=("box", (1.25, 1.39), (1.7, 1.85), (0.9, 1.0)),
+    )
+    steps = [(one.step.object, one.step.landmarks) for one in plan("stack the two boxes", scene=scene).steps]
+    assert steps == [("big", ("coffee_table",)), ("little", ("big",))]
+
+
+def test_on_a_full_support_a_flat_thing_goes_on_its_like(room):
+    scene = with_blocks(
+        room(),
+        stand=("stand", (4, 4.3), (2, 2.3), (0, 0.7)),
+        there=("book", (4.02, 4.28), (2.02, 2.28), (0.7, 0.74)),
+        counter=("counter", (1, 1.4), (1, 2), (0, 0.9)),
+        book_2=("book", (1.2, 1.39), (1.4, 1.54), (0.9, 0.94)),
+    )
+    planned = plan("put book_2 on the stand", scene=scene)
+    assert planned.steps[0].step.landmarks == ("there",) and "'stand' is full" in planned.warnings[-1]
 
 
 def test_a_skill_may_ask_for_a_step_before_its_own(room, monkeypatch):

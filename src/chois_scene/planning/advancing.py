@@ -1,5 +1,6 @@
 """Plans the next order, with any steps that must come before it: a skill's prerequisite, or clutter moved aside."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,14 +8,15 @@ from functools import partial
 import numpy as np
 
 from ..core.plan import LeftOut, PlannedStep
-from ..core.steps import MOST_STEPS, Step
+from ..core.steps import MOST_STEPS, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
 from ..language.grounding.mentions import Mention
 from ..language.grounding.referents import Referents, one_for_each
 from ..language.phrases import Loose
 from ..scenes.scene import Scene
-from .blocked import Prerequisite, UnplannableError
+from ..scenes.support import supports_in
+from .blocked import HowFar, Prerequisite, UnplannableError
 from .clutter import Clutter, clutter_for, ways_aside
 from .holding import putting_back
 from .orders import Order, plan_order
@@ -22,6 +24,7 @@ from .task import PlannerConfig
 
 MOST_PREREQUISITES = 3
 """Of one step, one after another."""
+CLEARINGS_TRIED, PILES_TRIED = 3, 3
 
 
 @dataclass(frozen=True)
@@ -71,16 +74,32 @@ def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator
     except UnplannableError as error:
         if order.optional and error.needless:
             return so_far.leaving_out(error)
-        if not defers and isinstance(order.step.relation, Loose) and order.step.relation == "on" and not error.needless:
-            with suppress(ImpossibleError):  # "to the sofa" is beside it, if it cannot be on it
-                beside = replace(order, step=replace(order.step, relation="near"))
-                return replace(_with_prerequisites(so_far, beside, config, rng), pending=pending)
+        for step, note in () if defers or error.needless or order.given else _other_places(so_far, order, error):
+            with suppress(ImpossibleError):
+                done = _with_prerequisites(so_far, replace(order, step=step), config, rng, clears=False)
+                return replace(done.noting(order, note), pending=pending)
         if not defers:
             raise
         return replace(so_far, pending=(*pending[:alike], replace(order, deferred=True), *pending[alike:]))
     if len(done.steps) + len(pending) > MOST_STEPS:
         raise InputError(f"With what must be moved first, there are more than {MOST_STEPS} steps. Ask for less.")
     return replace(done, pending=pending)
+
+
+def _other_places(so_far: PartialPlan, order: Order, error: UnplannableError) -> Iterator[tuple[Step, str]]:
+    """What a person would do with a thing for which its support has no room, and what to tell the user."""
+    referents, scene = Referents(order.step, so_far.scene, so_far.mentions), so_far.scene
+    if order.step.relation != "on" or order.step.level or order.goal or error.how_far < HowFar.ON_THE_WAY:
+        return
+    support, kind = referents.landmarks()[0][0][0], scene[error.causes[0].object].kind
+    for one in [load for load, _ in supports_in(scene).loads(support) if load.kind == kind][:PILES_TRIED]:
+        if one.extent[2] < one.extent[1] and not supports_in(scene).loads(one):  # flat things pile up
+            yield (
+                replace(order.step, landmarks=(Name(one.name),)),
+                f"{support.name!r} is full, so it goes on {one.name!r}",
+            )
+    if isinstance(order.step.relation, Loose):
+        yield replace(order.step, relation="near"), f"It cannot go on {support.name!r}, so it goes beside it"
 
 
 def _started(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
@@ -124,16 +143,26 @@ def _with_clutter_moved(
         trial = partial(_trial, order, so_far.state, replace(config, quick=True), rng)
         for clutter in clutter_for(referents, error, trial, loads_only=config.quick):
             try:
-                cleared = _cleared(so_far, order, clutter, config, rng)
+                if done := _after_clearing(so_far, order, clutter, config, rng):
+                    return done
             except ImpossibleError as stuck:
                 error.args = (f"{error} {stuck}",)
-                continue
-            with suppress(ImpossibleError):
-                chosen = replace(order.step, object=clutter.step.object)
-                if set(clutter.things) & set(clutter.step.landmarks):
-                    chosen = replace(chosen, landmarks=clutter.step.landmarks)
-                return _with_prerequisites(cleared, replace(order, step=chosen), config, rng, clears=False)
         raise
+
+
+def _after_clearing(
+    so_far: PartialPlan, order: Order, clutter: Clutter, config: PlannerConfig, rng: np.random.Generator
+) -> PartialPlan | None:
+    """None if the step fails all the same. Raises `ImpossibleError` if the clutter cannot be moved."""
+    chosen = replace(order.step, object=clutter.step.object)
+    if set(clutter.things) & set(clutter.step.landmarks):
+        chosen = replace(chosen, landmarks=clutter.step.landmarks)
+    for _ in range(CLEARINGS_TRIED):
+        cleared = _cleared(so_far, order, clutter, config, rng)
+        with suppress(ImpossibleError):
+            return _with_prerequisites(cleared, replace(order, step=chosen), config, rng, clears=False)
+        clutter = clutter.elsewhere_than(cleared.scene)
+    return None
 
 
 def _trial(

@@ -17,6 +17,7 @@ from ..language.grounding.supports import TOPS
 from ..scenes.goals import Goal, GoalRegion
 from ..scenes.labels import BUILDING
 from ..scenes.movable import on_floor, why_fixed, why_never_moved, why_not_lifted
+from ..scenes.relations import wall_between
 from ..scenes.rooms import Room, rooms_holding
 from ..scenes.scene import Instance, Moved, Scene
 from ..scenes.space import Space
@@ -30,10 +31,15 @@ MOST_MOVED = 6
 OBJECTS_TRIED, PLACES_TRIED = 2, 3
 NEAR_M = 0.9
 """What may be in the way is looked for this near to the object, and to where the attempt failed."""
-PERSON_M, OBJECT_M = 0.3, 0.08
+PERSON_M, OBJECT_M = 0.36, 0.08
 """A thing is in the way if it comes this near to the person's middle, or to the object's surface."""
 PASSAGE_M = 0.42
 """Half the width of the way that is kept free for a later step."""
+HANDY_M = 0.8
+"""What is taken down to be stacked on, or filled, goes no higher."""
+ELSEWHERE_M, SAME_HEIGHT_M = 0.45, 0.15
+WORKING_ROOM_M = 0.8
+"""Kept free round the things that are still to be moved."""
 SOFT_M = 2.0
 """A table is worth this much more of a walk than a bed or a sofa."""
 Circles = Float[Array, "circles 3"]
@@ -50,10 +56,18 @@ class Clutter:
     """With names for the instances that it was found for."""
     way: Circles = field(default_factory=lambda: np.zeros((0, 3)))
     """That the step would take without them."""
+    highest_m: float = HIGHEST_SUPPORT_M
+    """Of the furniture that they may be put on."""
 
     @classmethod
     def of(cls, things: dict[str, str], planned: PlannedStep) -> "Clutter":
         return cls(things, named(planned.step), way_of(planned))
+
+    def elsewhere_than(self, scene: Scene) -> "Clutter":
+        """For when the step still fails with the things where that scene has them: lower, or on other floor."""
+        left = [scene[name] for name in self.things]
+        way = np.vstack([self.way, *([*one.position[:2], ELSEWHERE_M] for one in left)])
+        return replace(self, way=way, highest_m=max(one.bounds[0, 2] for one in left) - SAME_HEIGHT_M)
 
 
 def clutter_for(referents: Referents, error: UnplannableError, trial: Trial, loads_only: bool) -> Iterator[Clutter]:
@@ -92,7 +106,7 @@ def _landmarks_to_take_down(referents: Referents) -> Iterator[Clutter]:
     movable = [one for one in raised if _may_go(scene, [one.name, *_loads(scene, one)])]
     for one in sorted(movable, key=lambda one: abs(one.bounds[0, 2] - 1.0))[:OBJECTS_TRIED]:
         why = f"nothing can be put {step.relation} it where it stands"
-        yield Clutter({one.name: why}, replace(step, landmarks=(Name(one.name),)))
+        yield Clutter({one.name: why}, replace(step, landmarks=(Name(one.name),)), highest_m=HANDY_M)
 
 
 def _loads(scene: Scene, thing: Instance) -> dict[str, str]:
@@ -125,7 +139,8 @@ def _neighbours(scene: Scene, thing: Instance | None, where: Array | None) -> li
     boxes = [*([thing.bounds[:, :2]] if thing else []), *([] if where is None else [where[[[0, 1], [0, 1]]]])]
     near = [one for one in scene.storey if any(_gap(one.bounds[:, :2], box) < NEAR_M for box in boxes)]
     near = [one for one in near if one is not thing and on_floor(scene, one) and one.kind not in BUILDING]
-    return [one for one in near if _may_go(scene, [one.name, *_loads(scene, one)])]
+    piles = {one: [one.name, *_loads(scene, one)] for one in near}
+    return [one for one, names in piles.items() if _may_go(scene, names) and not (thing and thing.name in names)]
 
 
 def _blockers(step: Step, scene: Scene, loads: dict[str, str], near: list[Instance], trial: Trial) -> Clutter | None:
@@ -137,7 +152,8 @@ def _blockers(step: Step, scene: Scene, loads: dict[str, str], near: list[Instan
 
     if not near or not (planned := planned_without([one.name for one in near])):
         return None
-    needed = sorted((one for one in near if _is_in_the_way(one, planned)), key=lambda one: -one.size.prod())
+    needed = [one for one in near if _is_in_the_way(one, planned)] or near
+    needed.sort(key=lambda one: -one.size.prod())
     if not 0 < len(needed) <= MOST_MOVED:
         return None
     found = _fewest(Clutter.of({one.name: "it is in the way" for one in needed}, planned), planned_without)
@@ -174,25 +190,37 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
     """Steps that take a thing out of the way, best first. What stood on something goes onto something."""
     thing, spared = scene[name], {clutter.step.object, *clutter.things}
     spared |= set() if clutter.step.object else set(clutter.step.landmarks)
-    rooms = rooms_holding(scene, thing)
     if not on_floor(scene, thing) and not why_not_lifted(scene, thing):
         tops = [one for one in scene.storey if one.kind in TOPS and one.name not in spared]
-        tops = [one for one in tops if one.bounds[1, 2] < HIGHEST_SUPPORT_M]
-        gaps = {one: _gap(one.bounds, thing.bounds) for one in tops if rooms_holding(scene, one) == rooms}
+        tops = [
+            one
+            for one in tops
+            if one.bounds[1, 2] < clutter.highest_m and thing not in dict(supports_in(scene).loads(one))
+        ]
+        gaps = {one: _gap(one.bounds, thing.bounds) for one in tops if not _is_walled_off(scene, one, thing)}
         gaps = {one: gap + SOFT_M * (one.kind in ("bed", "sofa")) for one, gap in gaps.items()}
         for top in sorted(gaps, key=gaps.__getitem__)[:PLACES_TRIED]:
             yield Step("carry", Name(name), "on", (Name(top.name),)), None
-    for room in rooms[:1]:
+    for room in rooms_holding(scene, thing)[:1]:
         region = GoalRegion(scene, thing, "in", (room,))
         query = TargetQuery(region, Space.of(scene, without=thing), thing.shape, thing.pose[3:], thing.position[:2])
-        targets = propose(query, clutter.way + [0, 0, thing.shape.radius_m])
+        waiting = [scene[other] for other in clutter.things if other != name and not isinstance(scene[other], Moved)]
+        kept = np.vstack([clutter.way, *([*one.position[:2], one.shape.radius_m + WORKING_ROOM_M] for one in waiting)])
+        targets = propose(query, kept + [0, 0, thing.shape.radius_m])
         spots = targets.poses[
             (targets.costs + 3 * np.linalg.norm(targets.poses[:, :2] - query.anchor, axis=1)).argsort()
         ]
+        step = Step("move", Name(name), "in", (Name(room.name),))
+        if not on_floor(scene, thing):  # `in` would put it on furniture
+            step = replace(step, relation=None, landmarks=())
         for _ in range(PLACES_TRIED):
             if len(spots):
-                yield Step("move", Name(name), "in", (Name(room.name),)), Goal((spots[0, 0], spots[0, 1]))
+                yield step, Goal((spots[0, 0], spots[0, 1]), spots[0, 2])
                 spots = spots[np.linalg.norm(spots[:, :2] - spots[0, :2], axis=1) > 0.6]
+
+
+def _is_walled_off(scene: Scene, first: Instance, second: Instance) -> bool:
+    return bool(wall_between(scene, None, first.position[None, :2], second.position[None, :2])[0])
 
 
 def _gap(first: Float[Array, "2 n"], second: Float[Array, "2 n"]) -> float:

@@ -18,7 +18,7 @@ from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
 from .advancing import PartialPlan, advance
 from .blocked import HowFar, UnplannableError
-from .clutter import Circles, way_of
+from .clutter import ELSEWHERE_M, Circles, way_of
 from .orders import Order, plan_order
 from .search.corridors import floor_plan
 from .search.person import Person
@@ -26,7 +26,6 @@ from .task import PlannerConfig
 
 RETRIES = 2
 """How often earlier steps are planned again for the sake of one later step."""
-ELSEWHERE_M = 0.45
 
 
 def plan_steps(
