@@ -53,10 +53,12 @@ def choices_for(task: Task) -> list[Choice]:
         named = [(rank, one) for rank, group in enumerate(groups) for one in sorted(group, key=far_m)]
         choices = [Choice(one, None, rank) for rank, one in named]
         if step.relation == "near":
+            seats = {one: seats_beside(task.scene, one, furniture) for _, one in named}
+            named.sort(key=lambda pair: -sum(seat.kind == "chair" for seat in seats[pair[1]]))  # a dining table first
             choices = [
                 Choice(seat, one, 2 * rank + (one.kind in TABLES and seat.kind != "chair"))
                 for rank, one in named
-                for seat in seats_beside(task.scene, one, furniture)
+                for seat in seats[one]
             ]
     if not choices:
         raise ImpossibleError(
