@@ -126,6 +126,16 @@ def test_the_body_turns_only_for_what_is_far_round(room, heading, turns):
     assert (np.ptp(timeline.root[:, 2]) > 0.1) == turns and abs(wrap(timeline.root[-1, 2])) < np.radians(41)
 
 
+def test_someone_who_waits_glances_at_what_is_in_view_and_alike_from_a_saved_plan(room):
+    scene = room(lamp=(5, 3.2), bin=(1, 2))
+    found = plan("wait 10 seconds", scene=scene, start=(3, 2, 0))
+    gazes, again = (one.steps[0].timeline.constraints(Gaze) for one in (found, plan(plan=saved(found), scene=scene)))
+    assert len(gazes) >= 2
+    for gaze, other in zip(gazes, again, strict=True):
+        assert_allclose(gaze.point[:2], [5, 3.2], atol=0.1)
+        assert_array_equal(gaze.frames, other.frames)
+
+
 def test_what_is_behind_a_wall_is_walked_to_before_it_is_looked_at(room):
     assert actions(plan("look at the bin", scene=room(door_m=0.9, bin=(4.2, 0.4)), start=(2.5, 0.5))) == [
         "walk",

@@ -8,6 +8,7 @@ from ...core.constraints import WAYPOINT_FRAMES, RootPath
 from ...core.plan import PlannedStep
 from ...core.timeline import Segment
 from ...errors import ImpossibleError
+from ..glances import glances
 from ..search.corridors import floor_plan
 from ..task import Task
 
@@ -17,7 +18,10 @@ CAPTION = "stand and wait"
 def plan(task: Task) -> PlannedStep:
     """For a whole number of seconds, since waypoints are a second apart."""
     assert task.step.seconds
-    return task.done([staying(task, where_they_are(task), task.step.seconds)])
+    stance = where_they_are(task)
+    still = staying(task, stance, task.step.seconds)
+    gazes = () if task.state.seating else glances(task.scene, stance, still.last_frame, task.config.person.size)
+    return task.done([replace(still, constraints=(*still.constraints, *gazes))])
 
 
 def staying(task: Task, stance: np.ndarray, seconds: float) -> Segment:
