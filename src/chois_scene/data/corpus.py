@@ -104,7 +104,7 @@ class Corpus:
             spheres = self._spheres.scaled(height_m / self.skeleton.height_m)
             clip = resting_clip(kind, height_m, self._pieces, self.locomotion, spheres, rng)
             holds = kind != "lying" and rng.random() < HOLDING_SHARE
-            return holding_something(clip, rng) if clip and holds else clip
+            return holding_something(clip, spheres, rng) if clip and holds else clip
         takes = self._takes[kind]
         weights = np.sqrt([len(take) for take in takes])
         take = takes[rng.choice(len(takes), p=weights / weights.sum())]

@@ -5,25 +5,28 @@ from dataclasses import replace
 import numpy as np
 
 from ..body import skeleton as sk
+from ..body.collision import CollisionSpheres
 from ..body.ik import ARMS, hinges_of, solve_limbs
+from ..checks.limits import AIMS
+from ..checks.measures import spheres_in_object
 from ..core.seating import seating_of, stages_of
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Timeline
 from ..core.world import WorldState
 from ..geometry.transforms import Z, from_stance, smooth, to_stance, turn_xy, unit
-from ..planning.seating import LARGEST_HELD_M
+from ..planning.seating import fits_a_lap
 from .demonstrations import TrainingClip
 from .random_tasks import random_timeline
 
 DRAWS = 12
-FOLLOWS = 0.75
-"""The share of the shoulders' sway and lean that the thing goes along with."""
+FOLLOWS = 0.95, 0.75, 0.5
+"""The share of the shoulders' sway and lean, ahead, aside and up, that the thing goes along with."""
 SHOULDERS_M = 1.37, 0.54
 """Their usual height: over the floor when standing, and over the seat when seated."""
 
 
-def holding_something(clip: TrainingClip, rng: np.random.Generator) -> TrainingClip | None:
-    """With the thing and the grasp of a random task. None if none of those drawn carries anything small."""
+def holding_something(clip: TrainingClip, spheres: CollisionSpheres, rng: np.random.Generator) -> TrainingClip | None:
+    """With the thing and the grasp of a random task. None if none is small enough, or it ends up in the body."""
     poses, size = clip.motion.poses, clip.motion.poses.skeleton.height_m / USUAL_HEIGHT_M
     if not (task := next(filter(_carries_something_small, (random_timeline(rng, size) for _ in range(DRAWS))), None)):
         return None
@@ -41,7 +44,7 @@ def holding_something(clip: TrainingClip, rng: np.random.Generator) -> TrainingC
         usual += seating.shares(stages_of(timeline))[0] * (seating.surface_m + size * SHOULDERS_M[1] - usual)
     shoulders, track = poses.joints[:, sk.SHOULDERS], timeline.tracks[name].copy()
     sway = smooth(to_stance(root, shoulders.mean(axis=1)) - np.outer(usual, Z), 2.0)
-    track[:, :3, 3] += turn_xy(FOLLOWS * sway * [0.8, 1.0, 0.3], root[:, 2])
+    track[:, :3, 3] += turn_xy(sway * FOLLOWS, root[:, 2])
     wrists, hands, hinges = poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS], hinges_of(poses, ARMS)
     for contact in timeline.contacts:
         side, gripping = contact.effector, track @ contact.target_from_wrist(poses.skeleton)
@@ -49,6 +52,8 @@ def holding_something(clip: TrainingClip, rng: np.random.Generator) -> TrainingC
         pole = turn_xy(np.array([-0.7, 0.4 * sk.OUTWARD[side], -0.7]), root[:, 2])
         hinges[:, side] = unit(np.cross(pole, wrists[:, side] - shoulders[:, side]))
     poses = solve_limbs(poses, ARMS, wrists, hands, hinges)
+    if spheres_in_object(poses, track, task.entities[name].shape, spheres)["flesh_object_cm"] > AIMS["flesh_object_cm"]:
+        return None
     motion = replace(clip.motion, poses=poses, tracks={name: track}, hand_contact=timeline.hand_contact)
     return replace(clip, timeline=timeline, motion=motion)
 
@@ -56,4 +61,4 @@ def holding_something(clip: TrainingClip, rng: np.random.Generator) -> TrainingC
 def _carries_something_small(task: Timeline | None) -> bool:
     if not (task and task.handlings and task.handlings[0].grasp.hold.lifts):
         return False
-    return task.entities[task.handlings[0].entity].shape.radius_m <= LARGEST_HELD_M
+    return fits_a_lap(task.entities[task.handlings[0].entity].shape)

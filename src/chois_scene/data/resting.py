@@ -32,7 +32,7 @@ from .resting_pieces import RestingPieces, seen_from
 
 PAUSE_FRAMES = 16
 """The matched walk stands for twice this long where it stops. Its pose in the middle is kept for the whole rest."""
-ASTRAY_M = 0.13
+ASTRAY_M, KNEES_ASIDE_M = 0.13, (0.04, 0.27)
 FADE_FRAMES, JOIN_FRAMES = 14, 14
 DEEPEST_LEANS = (0.3, 0.45, 0.72), (0.95, 0.8, 0.4)
 """By the seat's height: how far the trunk leans on the way, in radians, to stay over the feet."""
@@ -48,7 +48,7 @@ def resting_clip(
 ) -> TrainingClip | None:
     """`kind` is `sitting`, `lying` or `idling`, and `spheres` are of a body of that height.
 
-    None if the walk stops in the middle of a step.
+    None if the walk stops in the middle of a step, or with the feet so turned that the seated knees cross.
     """
     size, manner = height_m / USUAL_HEIGHT_M, Manner.draw(rng)
     arriving, leaving = _walks(rng)
@@ -73,6 +73,9 @@ def resting_clip(
     poses = _over_feet(captured, walking, feet_up(timeline))
     if seating:
         stages = stages_of(timeline)
+        left, right = to_stance(stance, poses.joints[span.start + SEATED_FRAME, sk.KNEES])[:, 1] / size
+        if not (KNEES_ASIDE_M[0] < min(left, -right) and max(left, -right) < KNEES_ASIDE_M[1]):
+            return None
         poses = legs_on_bed(poses, captured, seating, stages, rng) if seating.lying else poses
         poses = hands_on_lap(poses, captured, seating, stages, spheres)
         contact = contact & (stages <= SEATED_FRAME)[:, None]

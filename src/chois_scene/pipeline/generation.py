@@ -67,7 +67,8 @@ class StepGenerator:
 
         sampled = animator.sample(timeline, self._context, self._noise, self._sampling, report)
         sampled = sampled.retargeted(self._known, body)
-        cleaned = animator.cleaned(sampled, timeline, animation.generation.cleanup, self.checks.around)
+        around = replace(self.checks.around, spheres=self.checks.spheres)  # it is this body that must rest on a seat
+        cleaned = animator.cleaned(sampled, timeline, animation.generation.cleanup, around)
         cleaned = replace(cleaned, poses=hinged(cleaned.poses)) if body.shaping else cleaned
         return sampled, eased_from(animation.last.motion[LEAD_IN], cleaned) if animation.last else cleaned
 

@@ -11,6 +11,7 @@ from numpy import ndarray as Array
 from ..core.seating import LYING_FRAME, Seating
 from ..core.world import WorldState
 from ..geometry.cloud import Cloud
+from ..geometry.shape import Shape
 from ..geometry.transforms import X, Z, from_stance, turn_xy
 from ..scenes.fronts import facade_of
 from ..scenes.obstacles import Obstacles
@@ -19,8 +20,8 @@ from ..scenes.seats import Perch, SeatTop, perches, sitting_depths
 from .finishing import DECIMALS, rounded_stance
 from .search.person import Person
 
-LARGEST_HELD_M = 0.22
-"""The radius of the largest thing with which someone sits down."""
+LARGEST_HELD_M = 0.22, 0.5
+"""The radius and the height of the largest thing with which someone sits down."""
 STANDING_GAP_M = 0.18
 """From the seat's edge to the ankles. Like the tables below, it is for someone of the usual height."""
 FORWARD_M, FARTHEST_FORWARD_M = (0.0, 0.04, 0.08, 0.12), 0.06
@@ -48,10 +49,14 @@ FARTHER_M = (0.25, 0.17, 0.1, 0.05)
 """How far someone may shift back from the edge as they bring their legs up."""
 
 
+def fits_a_lap(shape: Shape) -> bool:
+    return shape.radius_m <= LARGEST_HELD_M[0] and shape.height_m <= LARGEST_HELD_M[1]
+
+
 def why_not_with(state: WorldState, scene: Scene, lying: bool) -> str | None:
     """Why the person cannot sit or lie down with what they hold, or None if they can."""
     for name in (one.entity for one in state.held):
-        if lying or scene[name].shape.radius_m > LARGEST_HELD_M:
+        if lying or not fits_a_lap(scene[name].shape):
             return f"the person is holding {name!r}{'' if lying else ', which is too large for a lap'}"
     return None
 
