@@ -8,12 +8,13 @@ from ..errors import ImpossibleError
 from ..geometry.transforms import X, from_stance, lengths
 from ..scenes.movable import on_floor
 from ..scenes.relations import wall_between
+from ..scenes.rooms import rooms_holding
 from ..scenes.scene import Instance, Scene
 from ..scenes.seats import FURNITURE, Perch
 from .task import Task
 
 MOST_SEATS = 12
-TABLES = ("table", "counter")
+TABLES, LOW_TABLE_M = ("table", "counter"), 0.6
 AT_TABLE_M, BESIDE_M = 1.0, 1.5
 """A seat is at a table if that is within the first ahead of it, and beside anything else within the second."""
 LESS_LIKELY_M = 1.0
@@ -47,7 +48,9 @@ def choices_for(task: Task) -> list[Choice]:
 
     if not step.relation:
         furniture.sort(key=lambda one: far_m(one) + LESS_LIKELY_M * kinds.index(one.kind) * (1 if here else 9))
-        choices = [Choice(one) for one in furniture]
+        rooms = [one for one in task.scene.rooms if here and one.storey == task.scene.storey_number]
+        rooms = [one for one in rooms if one.contains(np.array(here))]
+        choices = [Choice(one, None, int(set(rooms).isdisjoint(rooms_holding(task.scene, one)))) for one in furniture]
     else:
         groups = task.referents.landmarks()[0]
         named = [(rank, one) for rank, group in enumerate(groups) for one in sorted(group, key=far_m)]
@@ -55,16 +58,19 @@ def choices_for(task: Task) -> list[Choice]:
         if step.relation == "near":
             seats = {one: seats_beside(task.scene, one, furniture) for _, one in named}
             named.sort(key=lambda pair: -sum(seat.kind == "chair" for seat in seats[pair[1]]))  # a dining table first
-            choices = [
-                Choice(seat, one, 2 * rank + (one.kind in TABLES and seat.kind != "chair"))
-                for rank, one in named
-                for seat in seats[one]
-            ]
+            choices = [Choice(seat, one, 2 * rank + _unusual(seat, one)) for rank, one in named for seat in seats[one]]
     if not choices:
         raise ImpossibleError(
             f"Cannot {step}: there is no {' or '.join(kinds)} {'by it' if step.relation else 'here'}."
         )
     return sorted(choices, key=lambda one: one.rank)[:MOST_SEATS]
+
+
+def _unusual(seat: Instance, landmark: Instance) -> int:
+    """At a table, anything but a chair comes second, and a low table comes after any other that the words may mean."""
+    if landmark.kind not in TABLES:
+        return 0
+    return 2 * MOST_SEATS if landmark.bounds[1, 2] < LOW_TABLE_M else int(seat.kind != "chair")
 
 
 def seats_beside(scene: Scene, landmark: Instance, furniture: list[Instance]) -> list[Instance]:
