@@ -1,4 +1,4 @@
-"""The paper's three guidance terms, those for the scene and the gaze, and the step that lowers them in sampling."""
+"""The paper's three guidance terms, those for scene, seat and gaze, and the step that lowers them in sampling."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -17,6 +17,7 @@ from .clearance import Clearance
 from .denoiser import Standardiser
 from .features import EFFECTORS, Features, Planned
 from .proximity import ProximityQuery, proximity_query
+from .resting import nearest_seat_places
 from .rig import Rig
 from .sight import Sight
 from .surroundings import Surroundings
@@ -51,6 +52,8 @@ class GuidanceContext:
     toes: Float[Tensor, "joints*4 2"]
     toe_height_m: float
     feet_down: Float[Tensor, "frames"]
+    seat: tuple[Float[Tensor, "frames 3"], Float[Tensor, "frames 1"]] | None
+    """Where the pelvis rests, and from 0 to 1 how far it has come there."""
     facing: Float[Tensor, "frames 3 3"]
     standing: Float[Tensor, "frames 3"]
     """These two take a stance's frame, which is on the terrain, to the world's."""
@@ -64,7 +67,7 @@ class GuidanceContext:
     ) -> "GuidanceContext":
         """Everything goes to the device of `like` here, so that nothing need go there within a denoising step."""
         planned, new, thing = Planned.of(timeline, frames), like.new_tensor, None
-        stance = planned.stances
+        stance, (places, down) = planned.stances, nearest_seat_places(timeline)
         for name, entity in timeline.entities.items():
             pose = timeline.paths[name][frames]
             thing = GuidedObject(
@@ -80,6 +83,7 @@ class GuidanceContext:
             toes=new(on_bones(sk.TOES)),
             toe_height_m=skeleton.toe_height_m,
             feet_down=new(~feet_up(timeline)[frames]),
+            seat=(new(to_stance(stance, places[frames] - planned.ground)), new(down[frames])) if down.any() else None,
             facing=new(about(Z, stance[:, 2])),
             standing=new(stance * [1, 1, 0] + planned.ground),
             object=thing,
@@ -107,6 +111,17 @@ def feet_on_floor(features: Features, context: GuidanceContext) -> Float[Tensor,
     return context.feet_down * (heights - context.toe_height_m).square()
 
 
+def hips_on_seat(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
+    """The pelvis's squared distance from its place on a seat. On the way there, it keeps the nearest such correction."""
+    if context.seat is None:
+        return _no_error(features)
+    places, down = context.seat
+    frames = torch.arange(len(down), device=down.device)
+    nearest = ((frames[:, None] - frames).abs() + len(down) * (down.T < 1)).argmin(dim=1)
+    pushes = down * (down[nearest] == 1) * (places - features.pelvis.detach())[nearest]
+    return _still_to_go(features.pelvis[:, None], pushes[:, None])
+
+
 def facing_sight(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     return context.sight.error(features, context.rig) if context.sight else _no_error(features)
 
@@ -123,6 +138,8 @@ def clear_of_scene(features: Features, context: GuidanceContext) -> Float[Tensor
     """The squared depths of the body's spheres in the scene and in the object, and of the object in the scene."""
     if (clearance := context.clearance) is None:
         return _no_error(features)
+    if context.seat:  # the limbs give way, and the hips stay on the seat
+        features = replace(features, pelvis=torch.lerp(features.pelvis, features.pelvis.detach(), context.seat[1]))
     bones, origins, pose = context.facing @ context.rig.bones(features), context.standing[:, None], None
     centres, errors = (bones @ clearance.spheres).mT, _no_error(features)
     if context.object:
@@ -133,7 +150,8 @@ def clear_of_scene(features: Features, context: GuidanceContext) -> Float[Tensor
     with torch.no_grad():
         shoulders = (bones @ clearance.shoulders).mT + origins
         pushes = clearance.body_pushes(centres + origins, shoulders, pose, features.foot_contact > 0.5)
-    return _still_to_go(centres, pushes) + errors
+    # A bed is under all of someone who lies, so that no push leads away from it. The clean-up lays them on it.
+    return context.feet_down * _still_to_go(centres, pushes) + errors
 
 
 def _no_error(features: Features) -> Float[Tensor, "frames"]:
@@ -157,6 +175,7 @@ class Term:
 
 
 TERMS = {
+    "seat": Term(hips_on_seat, steps=6, smoothing_frames=2.5),
     "gaze": Term(facing_sight, steps=4, smoothing_frames=2.5, last_repeats=3),
     "scene": Term(clear_of_scene, steps=4, smoothing_frames=2.5, last_repeats=6),
     "hands": Term(hand_contact),

@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from ..body import skeleton as sk
 from ..body.collision import CollisionSpheres
 from ..body.footing import sink_to_reach
-from ..body.ik import LEGS, solve_limbs
+from ..body.ik import ARMS, LEGS, solve_limbs
 from ..body.kinematics import Poses
 from ..core.seating import SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, SeatContact, Seating, stages_of
 from ..core.timeline import Timeline
@@ -18,11 +18,13 @@ from ..scenes.seats import SeatTop
 
 SINK_M = 0.012
 """How far the flesh gives under the body's weight."""
-EASING_FRAMES = 16
+FINGERS_M = 0.02
+"""A hand on a bed is kept this far above it, for its relaxed fingers."""
+EASING_FRAMES, PASSES = 16, 3
 MOST_M = 0.1
 """A body that is farther than this from where it should rest stays so, and fails its checks."""
 BACK, LOWER_LEGS = sk.SPINE[1:], [list(side) for side in zip(sk.KNEES, sk.ANKLES, sk.TOES)]
-LEVERS = ((BACK, sk.SPINE[0], 0.26), ([sk.HEAD], sk.NECK, 0.15))
+LEVERS = ((BACK, sk.SPINE[0], 0.26), ([sk.HEAD], sk.NECK, 0.12))
 """What rests when lying, the joint that lays it down, and about how far it is from that."""
 
 
@@ -39,6 +41,8 @@ def rested(poses: Poses, timeline: Timeline, seat: SeatTop, spheres: CollisionSp
     shift = places[on] - poses.pelvis[on]
     shifted = Poses(poses.skeleton, poses.pelvis[on] + shift * [1, 1, 0], poses.rotations[on])
     shift[:, 2] = _rise(shifted, [sk.PELVIS], seat, spheres, 1.0)
+    beside = clearances(shifted, [sk.SPINE[0], *sk.HIPS], seat, spheres)  # thighs and loins may sink further
+    shift[:, 2] += (-beside - shift[:, 2] - 2.5 * SINK_M).clip(0, 2 * SINK_M)
     shift = np.column_stack([np.interp(frames, on, axis.clip(-MOST_M, MOST_M)) for axis in shift.T])
     shift = smooth(shift * ease(1 + (stages - TOUCH_FRAME) / EASING_FRAMES)[:, None], 1.2)
     raised = ease((stages - SEATED_FRAME) / EASING_FRAMES)[:, None, None]
@@ -58,20 +62,31 @@ def seat_places(timeline: Timeline) -> Float[Array, "frames 3"]:
     return places
 
 
+def nearest_seat_places(timeline: Timeline) -> tuple[Float[Array, "frames 3"], Float[Array, "frames 1"]]:
+    """`seat_places`, and a share that is 1 on the seat and fades to 0 just before and after."""
+    stages = stages_of(timeline)
+    return seat_places(timeline), ease(1 + (stages - TOUCH_FRAME) / EASING_FRAMES)[:, None]
+
+
 def _laid_down(poses: Poses, stages: Array, seat: SeatTop, spheres: CollisionSpheres) -> Poses:
-    """The back, the head and the legs out of the bed, and once the person lies, on it."""
+    """The back, the head and the limbs out of the bed, and once the person lies, all but the hands on it."""
     down, up = ease(4 * Seating.shares(stages)[2] - 2.5), ease((stages - TURNED_FRAME + 25) / 15)
-    for bones, joint, lever_m in LEVERS:
+    for bones, joint, lever_m in PASSES * LEVERS:
         rotations, rise = poses.rotations.copy(), smooth(up * _rise(poses, bones, seat, spheres, down), 2.5)
         rotations[:, joint] = rotations[:, joint] @ about(X, rise / lever_m)
         poses = replace(poses, rotations=rotations)
-    rises = np.column_stack([up * _rise(poses, leg, seat, spheres, down) for leg in LOWER_LEGS])
-    ankles = poses.joints[:, sk.ANKLES] + smooth(rises, 2.5)[..., None] * Z
-    return solve_limbs(poses, LEGS, ankles, poses.global_rotations[:, sk.ANKLES])
+    for _ in range(PASSES):
+        rises = np.column_stack([up * _rise(poses, leg, seat, spheres, down) for leg in LOWER_LEGS])
+        ankles = poses.joints[:, sk.ANKLES] + smooth(rises, 2.5)[..., None] * Z
+        poses = solve_limbs(poses, LEGS, ankles, poses.global_rotations[:, sk.ANKLES])
+    turning = ease((stages - SEATED_FRAME) / 15)
+    rises = np.column_stack([turning * _rise(poses, [wrist], seat, spheres, 0.0, -FINGERS_M) for wrist in sk.WRISTS])
+    wrists = poses.joints[:, sk.WRISTS] + smooth(rises, 2.5)[..., None] * Z
+    return solve_limbs(poses, ARMS, wrists, poses.global_rotations[:, sk.WRISTS])
 
 
-def _rise(poses: Poses, bones: list[int], seat: SeatTop, spheres: CollisionSpheres, down: Array | float) -> Array:
+def _rise(poses: Poses, bones: list[int], seat: SeatTop, spheres: CollisionSpheres, down: Array | float, sink_m: float = SINK_M) -> Array:
     """To rest on the seat. Of a gap, only the share `down` is closed."""
-    gaps = clearances(poses, bones, seat, spheres) + SINK_M
+    gaps = clearances(poses, bones, seat, spheres) + sink_m
     gaps = np.where(np.isfinite(gaps), gaps, 0.0).clip(-MOST_M, MOST_M)
     return -np.minimum(gaps, down * gaps)

@@ -30,7 +30,7 @@ class Surroundings:
     obstacles: Obstacles
     """All but what the timeline moves."""
     surface: Cloud
-    """Their points near the way. Those of a seat's top are lower by as much as it and the flesh give."""
+    """Their points near the way. Those of a seat's top and its pillows are lower, since they and the flesh give."""
     seat: SeatTop | None = None
 
     @classmethod
@@ -44,7 +44,8 @@ class Surroundings:
         top = np.flatnonzero(
             np.abs(points[:, 2] - seating.surface_m) < (PILLOW_M if feet_up(timeline).any() else GIVE_M)
         )
-        points[top[seat.cloud.touches(points[top], 1e-6)], 2] -= GIVE_M
+        top = top[seat.cloud.touches(points[top], 1e-6)]
+        points[top, 2] = points[top, 2].clip(max=seating.surface_m) - GIVE_M
         return cls(spheres, obstacles, Cloud(points), SeatTop(seat, seating.surface_m))
 
     def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:

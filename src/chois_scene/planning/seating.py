@@ -37,12 +37,15 @@ SEATED = np.array(
 LYING = np.array(
     [
         *[(ahead, aside, 0.2, 0.1) for ahead in np.arange(-0.45, 0.2, 0.13) for aside in (0.0, 0.2)],
+        *[(ahead, 0.28, 0.16, 0.07) for ahead in np.arange(-0.3, 0.35, 0.12)],
         *[(ahead, 0.1, 0.17, 0.08) for ahead in np.arange(0.3, 0.93, 0.12)],
         *[(-0.66, 0.0, 0.29, 0.11), (-0.45, 0.1, 0.45, 0.15), (-0.2, 0.1, 0.65, 0.15), (0.3, 0.1, 0.45, 0.12)],
     ]
 )
 """Likewise, with the feet ahead. What is lower than these is the bed itself, which `UNDER_LYING` tests."""
 UNDER_LYING = np.array([(ahead, aside) for ahead in (-0.66, -0.36, -0.15, 0.05, 0.5, 0.84) for aside in (-0.17, 0.17)])
+SHOULDERS = np.array([(-0.45, aside) for aside in (-0.2, 0.0, 0.2)])
+"""These are better off the pillow."""
 PILLOW_M, BEDDING_M = 0.17, 0.06
 """How much higher than the hips the head may rest, and how uneven the rest of a bed may be."""
 FARTHER_M = (0.25, 0.17, 0.1, 0.05)
@@ -101,7 +104,8 @@ class Seat:
                 pelvis = _pelvis(lying)
                 beyond = from_stance(pelvis, np.outer(-0.8 * lying.size - np.arange(0, 1, 0.05), X[:2]))
                 spare_m = 0.05 * np.isfinite(top.under(beyond)).sum()
-                yield 0.3 * rank + 3 * abs(spare_m - 0.1) + 5 * (1 - np.cos(pelvis[2] - front)), lying
+                bump_m = (top.under(from_stance(pelvis, lying.size * SHOULDERS)) - lying.surface_m).max()
+                yield 0.3 * rank + 3 * abs(spare_m - 0.1) + 20 * max(bump_m - 0.035, 0) + 5 * (1 - np.cos(pelvis[2] - front)), lying
 
     def bears(self, seating: Seating) -> bool:
         """Whether a seating from elsewhere, such as a plan file, is on the seat as it now is, and has room."""
