@@ -17,7 +17,7 @@ from .clearance import Clearance
 from .denoiser import Standardiser
 from .features import EFFECTORS, Features, Planned
 from .proximity import ProximityQuery, proximity_query
-from .resting import nearest_seat_places
+from .resting import seat_places_and_shares
 from .rig import Rig
 from .sight import Sight
 from .surroundings import Surroundings
@@ -67,7 +67,7 @@ class GuidanceContext:
     ) -> "GuidanceContext":
         """Everything goes to the device of `like` here, so that nothing need go there within a denoising step."""
         planned, new, thing = Planned.of(timeline, frames), like.new_tensor, None
-        stance, (places, down) = planned.stances, nearest_seat_places(timeline)
+        stance, (places, down) = planned.stances, seat_places_and_shares(timeline)
         for name, entity in timeline.entities.items():
             pose = timeline.paths[name][frames]
             thing = GuidedObject(
@@ -112,7 +112,7 @@ def feet_on_floor(features: Features, context: GuidanceContext) -> Float[Tensor,
 
 
 def hips_on_seat(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    """The pelvis's squared distance from its place on a seat. On the way there, it keeps the nearest such correction."""
+    """The pelvis's squared distance from its place on a seat. The correction fades in on the way there."""
     if context.seat is None:
         return _no_error(features)
     places, down = context.seat

@@ -13,7 +13,7 @@ from ..body.ik import ARMS, LEGS, solve_limbs
 from ..body.kinematics import Poses
 from ..core.seating import SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, SeatContact, Seating, stages_of
 from ..core.timeline import Timeline
-from ..geometry.transforms import X, Z, about, ease, smooth
+from ..geometry.transforms import X, Z, about, ease, smooth, unit
 from ..scenes.seats import SeatTop
 
 SINK_M = 0.012
@@ -23,16 +23,19 @@ FINGERS_M = 0.02
 EASING_FRAMES, PASSES = 16, 3
 MOST_M = 0.1
 """A body that is farther than this from where it should rest stays so, and fails its checks."""
+UNDERSIDE = unit(np.array([(0, 0, -1), *((x, y, -1) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y)], float))
+"""Points of a unit sphere, the lowest first."""
 BACK, LOWER_LEGS = sk.SPINE[1:], [list(side) for side in zip(sk.KNEES, sk.ANKLES, sk.TOES)]
-LEVERS = ((BACK, sk.SPINE[0], 0.26), ([sk.HEAD], sk.NECK, 0.12))
+LEVERS = ((BACK, sk.PELVIS, 0.34), ([sk.HEAD], sk.NECK, 0.12))
 """What rests when lying, the joint that lays it down, and about how far it is from that."""
 
 
 def clearances(poses: Poses, bones: list[int], seat: SeatTop, spheres: CollisionSpheres) -> Float[Array, "frames"]:
     """How far these parts of the body are above the seat. Negative if they are in it, and infinite beyond its edge."""
     own = spheres.without([bone for bone in range(sk.BODY_JOINTS) if bone not in bones])
-    centres = own.centres(poses)
-    return (centres[..., 2] - own.radii - seat.under(centres)).min(axis=1)
+    under = UNDERSIDE if bones == [sk.HEAD] else UNDERSIDE[:1]  # a head may rest on the edge of a pillow
+    points = own.centres(poses)[:, :, None] + own.radii[:, None, None] * under
+    return (points[..., 2] - seat.under(points)).min(axis=(1, 2))
 
 
 def rested(poses: Poses, timeline: Timeline, seat: SeatTop, spheres: CollisionSpheres) -> Poses:
@@ -62,7 +65,7 @@ def seat_places(timeline: Timeline) -> Float[Array, "frames 3"]:
     return places
 
 
-def nearest_seat_places(timeline: Timeline) -> tuple[Float[Array, "frames 3"], Float[Array, "frames 1"]]:
+def seat_places_and_shares(timeline: Timeline) -> tuple[Float[Array, "frames 3"], Float[Array, "frames 1"]]:
     """`seat_places`, and a share that is 1 on the seat and fades to 0 just before and after."""
     stages = stages_of(timeline)
     return seat_places(timeline), ease(1 + (stages - TOUCH_FRAME) / EASING_FRAMES)[:, None]
@@ -71,21 +74,30 @@ def nearest_seat_places(timeline: Timeline) -> tuple[Float[Array, "frames 3"], F
 def _laid_down(poses: Poses, stages: Array, seat: SeatTop, spheres: CollisionSpheres) -> Poses:
     """The back, the head and the limbs out of the bed, and once the person lies, all but the hands on it."""
     down, up = ease(4 * Seating.shares(stages)[2] - 2.5), ease((stages - TURNED_FRAME + 25) / 15)
+    ankles, feet = poses.joints[:, sk.ANKLES], poses.global_rotations[:, sk.ANKLES]
     for bones, joint, lever_m in PASSES * LEVERS:
         rotations, rise = poses.rotations.copy(), smooth(up * _rise(poses, bones, seat, spheres, down), 2.5)
         rotations[:, joint] = rotations[:, joint] @ about(X, rise / lever_m)
         poses = replace(poses, rotations=rotations)
+    poses = solve_limbs(poses, LEGS, ankles, feet)
     for _ in range(PASSES):
         rises = np.column_stack([up * _rise(poses, leg, seat, spheres, down) for leg in LOWER_LEGS])
         ankles = poses.joints[:, sk.ANKLES] + smooth(rises, 2.5)[..., None] * Z
-        poses = solve_limbs(poses, LEGS, ankles, poses.global_rotations[:, sk.ANKLES])
+        poses = solve_limbs(poses, LEGS, ankles, feet)
     turning = ease((stages - SEATED_FRAME) / 15)
     rises = np.column_stack([turning * _rise(poses, [wrist], seat, spheres, 0.0, -FINGERS_M) for wrist in sk.WRISTS])
     wrists = poses.joints[:, sk.WRISTS] + smooth(rises, 2.5)[..., None] * Z
     return solve_limbs(poses, ARMS, wrists, poses.global_rotations[:, sk.WRISTS])
 
 
-def _rise(poses: Poses, bones: list[int], seat: SeatTop, spheres: CollisionSpheres, down: Array | float, sink_m: float = SINK_M) -> Array:
+def _rise(
+    poses: Poses,
+    bones: list[int],
+    seat: SeatTop,
+    spheres: CollisionSpheres,
+    down: Array | float,
+    sink_m: float = SINK_M,
+) -> Array:
     """To rest on the seat. Of a gap, only the share `down` is closed."""
     gaps = clearances(poses, bones, seat, spheres) + sink_m
     gaps = np.where(np.isfinite(gaps), gaps, 0.0).clip(-MOST_M, MOST_M)

@@ -53,8 +53,11 @@ class Surroundings:
         ends, wrists = finger_ends(poses), poses.joints[:, sk.WRISTS]
         near = self.surface.touches(wrists, HAND_M)
         gaps = self.surface.distances(ends[near], HAND_M / 2)
-        behind = self.obstacles.between(wrists[near][:, None, None], ends[near]) & np.isfinite(gaps)
-        depths = np.zeros(ends.shape[:3])
+        ends = ends[near]
+        if self.seat:  # it gives a little under fingers too
+            ends[..., 2] += GIVE_M / 2 * (np.abs(self.seat.under(ends) - ends[..., 2]) < GIVE_M / 2)
+        behind = self.obstacles.between(wrists[near][:, None, None], ends) & np.isfinite(gaps)
+        depths = np.zeros((*near.shape, len(sk.FINGERS)))
         depths[near] = np.where(behind, gaps.clip(FINGER_RADIUS_M), FINGER_RADIUS_M - gaps).max(axis=-1).clip(0)
         return depths
 

@@ -44,10 +44,9 @@ LYING = np.array(
 )
 """Likewise, with the feet ahead. What is lower than these is the bed itself, which `UNDER_LYING` tests."""
 UNDER_LYING = np.array([(ahead, aside) for ahead in (-0.66, -0.36, -0.15, 0.05, 0.5, 0.84) for aside in (-0.17, 0.17)])
-SHOULDERS = np.array([(-0.45, aside) for aside in (-0.2, 0.0, 0.2)])
-"""These are better off the pillow."""
+CROWN = np.array([-0.81, 0.0])
 PILLOW_M, BEDDING_M = 0.17, 0.06
-"""How much higher than the hips the head may rest, and how uneven the rest of a bed may be."""
+"""How much higher than the hips a bed may have the head, and how uneven the rest of a bed may be."""
 FARTHER_M = (0.25, 0.17, 0.1, 0.05)
 """How far someone may shift back from the edge as they bring their legs up."""
 
@@ -104,8 +103,7 @@ class Seat:
                 pelvis = _pelvis(lying)
                 beyond = from_stance(pelvis, np.outer(-0.8 * lying.size - np.arange(0, 1, 0.05), X[:2]))
                 spare_m = 0.05 * np.isfinite(top.under(beyond)).sum()
-                bump_m = (top.under(from_stance(pelvis, lying.size * SHOULDERS)) - lying.surface_m).max()
-                yield 0.3 * rank + 3 * abs(spare_m - 0.1) + 20 * max(bump_m - 0.035, 0) + 5 * (1 - np.cos(pelvis[2] - front)), lying
+                yield 0.3 * rank + 3 * abs(spare_m - 0.1) + 5 * (1 - np.cos(pelvis[2] - front)), lying
 
     def bears(self, seating: Seating) -> bool:
         """Whether a seating from elsewhere, such as a plan file, is on the seat as it now is, and has room."""
@@ -114,10 +112,10 @@ class Seat:
         return bool(sits and (not seating.lying or (self._lies_on(top, seating) and self._clear(seating, LYING))))
 
     def _lies_on(self, top: SeatTop, lying: Seating) -> bool:
-        rises = top.under(from_stance(_pelvis(lying), lying.size * UNDER_LYING)) - lying.surface_m
-        return bool(
-            (rises > -BEDDING_M).all() and (rises < np.where(UNDER_LYING[:, 0] < -0.3, PILLOW_M, BEDDING_M)).all()
-        )
+        rises, crown = (top.under(from_stance(_pelvis(lying), lying.size * own)) for own in (UNDER_LYING, CROWN))
+        rises, pillow_m = rises - lying.surface_m, PILLOW_M if self.instance.kind == "bed" else BEDDING_M
+        level = (rises > -BEDDING_M) & (rises < np.where(UNDER_LYING[:, 0] < -0.3, pillow_m, BEDDING_M))
+        return bool(level.all() and crown < lying.surface_m + pillow_m)
 
     def _clear(self, seating: Seating, body: Float[Array, "spheres 4"]) -> bool:
         spheres = seating.size * np.vstack([body, body * [1, -1, 1, 1]])
