@@ -28,7 +28,7 @@ LEANS = {
 HIPS_BACK = 0.5
 """The share of a load's moment that the hips make up for."""
 MOST_RISE_M, MOST_STAGGER_EDIT_M = 0.05, 0.26
-CHEST_LEADS_S = 0.1
+CHEST_LEADS_S = 0.12
 """In a turn, the chest is where the pelvis will be this much later."""
 MOST_TWIST = 0.25
 FULL_SWING_M_S = 0.9
@@ -55,6 +55,7 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
     knees = turn_xy(hinges_of(walking, LEGS), 0.6 * manner.toes_out * sk.OUTWARD)
     poses = plant_feet(solve_limbs(trunk, LEGS, ankles, feet, knees), contact, FOLLOW_M)
     poses = _square_to_the_load(_step_high(poses, contact, manner.clearance_m), timeline)
+    poses = with_pelvis_turned(poses, -CHEST_LEADS_S * turning * smooth(timeline.hand_contact.all(axis=1), 5.0))
     return _swing_arms(poses, walking, heading, manner)
 
 
@@ -71,6 +72,16 @@ def _square_to_the_load(poses: Poses, timeline: Timeline) -> Poses:
     rotations = poses.rotations.copy()
     rotations[:, sk.SPINE] @= about(Y, -smooth(twist.clip(-MOST_TWIST, MOST_TWIST), 3.0)[:, None] / 3)
     return replace(poses, rotations=rotations)
+
+
+def with_pelvis_turned(poses: Poses, angles: Float[Array, "frames"]) -> Poses:
+    """Between the same feet and the same trunk. A chest that keeps to its load leads a turn only in this way."""
+    turn, waist, rotations = about(Y, angles), sk.SPINE[0], poses.rotations.copy()
+    rotations[:, sk.PELVIS] = rotations[:, sk.PELVIS] @ turn
+    rotations[:, waist] = turn.mT @ rotations[:, waist]
+    pelvis = poses.joints[:, waist] - rotations[:, sk.PELVIS] @ poses.skeleton.offsets[waist]
+    ankles, feet = poses.joints[:, sk.ANKLES], poses.global_rotations[:, sk.ANKLES]
+    return solve_limbs(Poses(poses.skeleton, pelvis, rotations), LEGS, ankles, feet, hinges_of(poses, LEGS))
 
 
 def _leans(timeline: Timeline) -> Float[Array, "frames 3"]:
