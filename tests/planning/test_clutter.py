@@ -61,9 +61,10 @@ def test_a_box_with_no_room_above_it_is_taken_down_to_be_stacked_on(room):
     scene = with_blocks(
         room(coffee_table=(4, 2)),
         unit=("cabinet", (1, 1.4), (1, 2), (0, 0.9)),
-        above=("wall", (1, 1.4), (1, 2), (1.12, 1.3)),
+        above=("cupboard", (1, 1.4), (1, 2), (1.12, 1.3)),
         big=("box", (1.15, 1.39), (1.1, 1.4), (0.9, 1.05)),
-        little=("box", (1.25, 1.39), (1.7, 1.85), (0.9, 1.0)),
+        counter=("counter", (6, 6.4), (3, 3.8), (0, 0.9)),
+        little=("box", (6.02, 6.16), (3.3, 3.45), (0.9, 1.0)),
     )
     steps = [(one.step.object, one.step.landmarks) for one in plan("stack the two boxes", scene=scene).steps]
     assert steps == [("big", ("coffee_table",)), ("little", ("big",))]

@@ -76,7 +76,9 @@ def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator
             return so_far.leaving_out(error)
         for step, note in () if defers or error.needless or order.given else _other_places(so_far, order, error):
             with suppress(ImpossibleError):
-                done = _with_prerequisites(so_far, replace(order, step=step), config, rng, clears=False)
+                done = _with_prerequisites(
+                    so_far, replace(order, step=step), replace(config, quick=True), rng, clears=False
+                )
                 return replace(done.noting(order, note), pending=pending)
         if not defers:
             raise

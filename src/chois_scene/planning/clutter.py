@@ -87,6 +87,7 @@ def clutter_for(referents: Referents, error: UnplannableError, trial: Trial, loa
         thing = scene[name] if name and step.object else None
         loads = _loads(scene, thing) if thing and why_fixed(scene, thing) else {}
         stuck = blocked.where is not None or blocked.how_far > HowFar.NOWHERE
+        stuck &= not (blocked.placeless and step.relation == "on")  # no furniture round a full top is to blame
         if thing and why_never_moved(scene, thing):
             continue
         if (loads or (stuck and not loads_only)) and _may_go(scene, loads):
