@@ -21,6 +21,8 @@ class Closures:
     """The fingers lie on a thin thing, and the thumb goes round its near edge, as on a plate."""
     rim: Bool[Array, "n"]
     """The fingers lie on a thin wall, and the thumb goes over its rim, as on a bowl."""
+    shallow: Bool[Array, "n"]
+    """The near edge is so far towards the fingers that the thumb's tip gets well round it."""
     slender: Bool[Array, "n"]
     """The whole fist closes round it, as on a handle."""
 
@@ -47,7 +49,7 @@ class Closures:
         edge = behind & empty((-0.06, 0.03), (-0.025, 0.025), (0.07, 0.11))
         rim = held & empty((-0.04, 0.02), (0.042, 0.07), (-0.02, 0.06)) & empty((-0.02, 0.02), (0, 0.042), (0.05, 0.08))
         slender = wrap & span & empty((-0.07, 0.11), (-0.07, 0.07), (0.045, 0.08))
-        return cls(wrap, span, edge, rim, slender)
+        return cls(wrap, span, edge, rim, empty((-0.06, -0.012), (-0.01, 0.04), (-0.02, 0.06)), slender)
 
     @property
     def any(self) -> Bool[Array, "n"]:

@@ -32,10 +32,12 @@ class HandholdRules:
     """The torque that a pinch keeps level, and a fist."""
     wrapped_within: float = 0.075
     """How far from the middle of a body a hand may wrap it."""
+    in_fingers: tuple[float, float] = (0.025, 0.045)
+    """How far beyond the palm a thing's middle best lies, from the side and from above."""
     cell: float = 0.012
-    palm_gap: float = 0.04
+    palm_gap: float = 0.034
     """Fingertips may hold a thing with the palm this far off."""
-    over_support: tuple[float, float] = (0.052, 0.048)
+    over_support: tuple[float, float] = (0.052, 0.036)
     """The least height of a palm above what the thing stands on: on its side, and face down."""
     narrowest_for_two: float = 0.12
     steep: float = 1.15
@@ -134,12 +136,12 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
         local, places = (points @ axes.T / size).astype(np.float32), (meets @ axes.T / size).astype(np.float32)
         closes = Closures.of(local - places[:, None])
         gaps = lengths(points - palms[:, None]).min(axis=1) if len(palms) else np.zeros(0)
-        lever_m = lengths(palms[:, :2] + 0.025 * X[:2])
+        lever_m = lengths(palms[:, :2] + RULES.in_fingers[above] * X[:2])
         wrap = closes.wrap & (closes.slender | (lever_m < RULES.wrapped_within))  # and not a mere corner
         fist = wrap | (closes.span & bool(above))
         twist = burden.mass_kg * GRAVITY_M_S2 * lever_m / np.where(fist, RULES.twist_nm[1], RULES.twist_nm[0])
         handle = closes.slender & (palms[:, 2] > base + lowest_m + 0.002) & (lever_m > 0.1)
-        kinds = [handle, wrap, fist, closes.rim & (not above), closes.edge]
+        kinds = [handle, wrap, fist, closes.rim & (not above), closes.edge & closes.shallow]
         cost = np.select(kinds, [-0.45, 0.0, 0.15, 0.2, 0.25], np.inf) + 0.3 * twist + 0.8 * lever_m + 3 * gaps
         best_z = np.clip(0.0, top - 0.25, top) if top - base > 0.5 else 0.0  # a long thing hangs from the hand
         cost += above * 2 * min(top - base, 0.15) * ~handle + (1 - above) * np.abs(palms[:, 2] - best_z)
@@ -161,7 +163,7 @@ def _two_hands(burden: Burden, points: Array, size: float, slope: float) -> Iter
     gaps = lengths(points - palms[..., None, :]).min(axis=2).max(axis=1)
     width = palms[:, 0, 1] - palms[:, 1, 1]
     cost = 0.1 + 2 * np.abs(left[:, 0] + 0.03) + 0.6 * np.abs(left[:, 2]) + 6 * gaps + (width - 0.35).clip(0)
-    cost[(apart.min(axis=1) > RULES.cell) | (gaps > 0.7 * RULES.palm_gap) | (width < RULES.narrowest_for_two)] = np.inf
+    cost[(apart.min(axis=1) > RULES.cell) | (gaps > 0.8 * RULES.palm_gap) | (width < RULES.narrowest_for_two)] = np.inf
     for k in _best_apart(cost, left):
         yield float(cost[k]), np.array([palms[k], axes[:, 2], axes[:, 0]])
 
