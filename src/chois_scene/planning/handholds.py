@@ -16,6 +16,7 @@ from ..core.grasps import HAND_CARRY, Grasp
 from ..core.load_bearing import LEAFY, Burden, bearing, firm_up_to
 from ..geometry.shape import Shape, thin
 from ..geometry.transforms import X, Y, Z, about, lengths, turn_xy
+from ..scenes.mass import LIFTED_KG
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class HandholdRules:
     one_hand_kg: float = 2.0
     one_hand_m: tuple[float, float, float] = (1.1, 0.3, 0.24)
     """Up to this mass and these sides, a person uses one hand unless told otherwise."""
-    most_kg: tuple[float, float] = (5.0, 12.0)
-    most_m: tuple[float, float, float] = (1.1, 0.65, 0.55)
+    most_kg: tuple[float, float] = (5.0, LIFTED_KG)
+    most_m: tuple[float, float, float] = (1.1, 0.7, 0.55)
     """Beyond the mass for one hand and for two, or these sides, it is moved only as furniture is."""
     twist_nm: tuple[float, float] = (1.3, 3.5)
     """The torque that a pinch keeps level, and a fist."""

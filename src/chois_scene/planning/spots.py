@@ -22,6 +22,8 @@ STACKS_UP_TO_M = 0.6
 """On a landmark no longer than this, a thing is stacked: it goes in the middle, and may bridge a rim."""
 CELL_M, PITCH_M = 0.01, 0.02
 WALL_ROOM_M = 0.02
+HOLLOW_M = 0.1
+"""What is stacked rests at most this far below the top of what bears it, as on a cushion or a deep plate."""
 TOPS = frozenset({"table", "desk", "counter", "coffee_table", "nightstand", "sideboard", "cabinet", "chest", "stand"})
 """The classes on which a thing is left if no support is named."""
 MOST_TOPS, USUAL_HEIGHT_M = 3, 0.5
@@ -57,8 +59,11 @@ def _groups(query: TargetQuery, level: str | None) -> Iterator[Targets]:
             wanted = region.goal.height - query.shape.rest_height_m
             levels = sorted(levels, key=lambda height: abs(height - wanted))
         yield from (_on(query, query.landmark, height) for height in levels)
+        for pile, _ in () if level else supports_in(region.scene).loads(query.landmark):
+            if region.object and pile is not region.object and pile.kind == region.object.kind:
+                yield _dropped(replace(query, region=replace(region, landmarks=(pile,))))
     elif not region.container:
-        for top in _tops(query):
+        for top in _tops(region):
             for height in _levels(top, None, query.landmark.bounds[0, 2] if not region.room else None)[:1]:
                 yield _in_region(query, _on(query, top, height))
         yield propose(query)
@@ -87,22 +92,17 @@ def _levels(support: Instance, asked: str | None, beside_m: float | None = None)
     return open_tops or sorted(shelves, key=lambda z: abs(z - 1.0))
 
 
-def _tops(query: TargetQuery) -> list[Instance]:
-    """What the landmark itself stands on; or else, for a thing that stood on furniture, the tops in the region."""
-    region, scene = query.region, query.region.scene
-    if region.relation not in ("near", "in", "between", *SIDES) or not region.object:
+def _tops(region: GoalRegion) -> list[Instance]:
+    """What the landmark itself stands on; or in a room, for a thing that stood on furniture, the nearest tops."""
+    scene, thing = region.scene, region.object
+    if region.relation in ("near", "between", *SIDES):
+        support = supports_in(scene).of(region.landmarks[0])
+        return [support.instance] if support and support.relation == "on" else []
+    if not (region.room and thing) or on_floor(scene, thing):
         return []
-    if not region.room and not on_floor(scene, query.landmark):
-        support = supports_in(scene).of(query.landmark)
-        if support and support.relation == "on":
-            return [support.instance]
-    if on_floor(scene, region.object):
-        return []
-    tops = [one for one in scene.storey if one.kind in TOPS and on_floor(scene, one) and one not in region.landmarks]
-    if region.room:
-        tops = [one for one in tops if region.room.contains(one.bounds.mean(axis=0))]
-    gaps = {one: np.linalg.norm(region.focus - region.focus.clip(*one.bounds[:, :2]), axis=1).min() for one in tops}
-    return sorted((one for one in tops if region.room or gaps[one] < NEAR_M), key=gaps.__getitem__)[:MOST_TOPS]
+    tops = [one for one in scene.storey if one.kind in TOPS and on_floor(scene, one)]
+    tops = [one for one in tops if region.room.contains(one.bounds.mean(axis=0))]
+    return sorted(tops, key=lambda one: np.linalg.norm(region.focus - one.position[:2], axis=1).mean())[:MOST_TOPS]
 
 
 def _in_region(query: TargetQuery, targets: Targets) -> Targets:
@@ -139,7 +139,7 @@ def _dropped(query: TargetQuery) -> Targets:
     below_top_m = landmark.bounds[1, 2] - poses[:, 2] + shape.rest_height_m
     costs = (15 if inside else 60) * np.linalg.norm(poses[:, :2] - middle, axis=1) - 60 * inside * below_top_m
     lands = below_top_m < landmark.size[2] + RESTING_M
-    return Targets(poses, costs)[lands & ((below_top_m > RESTING_M) if inside else (below_top_m < RESTING_M))]
+    return Targets(poses, costs)[lands & ((below_top_m > RESTING_M) if inside else (below_top_m < HOLLOW_M))]
 
 
 def _height_map(points: Float[Array, "n 3"], cell_m: float) -> tuple[Float[Array, "2"], Float[Array, "x y"]]:

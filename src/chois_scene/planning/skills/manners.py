@@ -12,6 +12,8 @@ from ..task import Task
 
 AS_SMALL, AS_FURNITURE = "small", "furniture"
 NARROWEST_FURNITURE_M = 0.08
+LIGHT_KG = 8.0
+"""What is heavier is better carried with the fingers under it, as furniture is."""
 
 
 def manners_for(task: Task, region: GoalRegion) -> list[str]:
@@ -29,6 +31,7 @@ def manners_for(task: Task, region: GoalRegion) -> list[str]:
         return [AS_FURNITURE]
     if np.sort(thing.extent)[1] < NARROWEST_FURNITURE_M:
         return [AS_SMALL]
-    if suits_one_hand(burden, thing.extent) or not on_floor(task.scene, thing):
+    raised = not on_floor(task.scene, thing)
+    if suits_one_hand(burden, thing.extent) or (raised and burden.mass_kg <= LIGHT_KG):
         return [AS_SMALL, AS_FURNITURE]
-    return [AS_FURNITURE, AS_SMALL] if region.relation == "on" else [AS_FURNITURE]
+    return [AS_FURNITURE, AS_SMALL] if raised or region.relation == "on" else [AS_FURNITURE]
