@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...core.grasps import Grasp
+from ...core.grasps import HAND_CARRY, Grasp
 from ...core.steps import sides_for
 from ...geometry.shape import tightest_rectangle
 from ...geometry.transforms import X, turn_xy
@@ -24,7 +24,7 @@ from .pick import Pick
 from .transport import carrying_footprint
 
 HEADINGS = 16
-AROUND_M = 1.2
+AROUND_M, PALM_UP_M = 1.2, 0.05
 SECONDS_PER_COST = 10.0
 """What a grasp's awkwardness is worth, against a stance's."""
 LEFT_HAND_COST, OTHER_HANDS_COST = 0.05, 0.6
@@ -50,6 +50,8 @@ def stances_for(grasp: Grasp, poses: Float[Array, "n 4"], offsets: Float[Array, 
 def small_picks(task: Task, load: Load, goal_m: float, alike: int = 1) -> Iterator[SmallPick]:
     """Best first, and only so many that are `alike`, for a thing that is to go to that height. Raises `Blocked`."""
     task, pose = replace(task, tempo=HandTempo.of(task.tempo)), load.pose
+    if (bottom_m := pose[2] - load.shape.rest_height_m) > load.person.size * HAND_CARRY.grip_heights[1] - PALM_UP_M:
+        raise Blocked(HowFar.NOWHERE, f"at {bottom_m:.2f} m above the floor it is out of reach")
     surface = load.workspace.obstacles.surface_near(pose[None, :2], AROUND_M)
     blocked, seen = Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose), Counter[tuple[str, float, float]]()
     for _, grasp in _grasps(task, load, goal_m):
