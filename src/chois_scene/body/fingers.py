@@ -161,7 +161,9 @@ def pinched_on(
     trials = np.tile(OPEN, (len(curl), 1, 1))
     trials[:, :THUMB] = np.column_stack([knuckle, curl, 0.6 * curl])[:, None]
     points = hand.points(trials)[:, :THUMB].reshape(len(trials), THUMB, -1, 3)
-    best = np.argmin(misfit_m(points) + (0.015 * np.abs(curl - knuckle - 0.2) + 0.004 * np.abs(knuckle - 0.7))[:, None], axis=0)
+    best = np.argmin(
+        misfit_m(points) + (0.015 * np.abs(curl - knuckle - 0.2) + 0.004 * np.abs(knuckle - 0.7))[:, None], axis=0
+    )
     pads = points[best[:2], [0, 1], 3:].reshape(-1, 3)
     pressing = unit(unit(shape.points[shape.cloud.nearest(pads)[1]] - pads).mean(axis=0))
 

@@ -7,7 +7,7 @@ from numpy import ndarray as Array
 from ..geometry.transforms import Z, unit
 
 _HEIGHTS_M = 0.04, 0.15, 0.3, 0.7, 1.0, 1.3, 1.6, 1.8, 1.9
-_FARTHEST_M = 0.56, 0.7, 0.79, 0.84, 0.84, 0.76, 0.62, 0.48, 0.34
+_FARTHEST_M = 0.56, 0.7, 0.79, 0.9, 0.92, 0.78, 0.62, 0.48, 0.34
 
 
 def reach_m(height_m: float, size: float, both: bool) -> tuple[float, float]:

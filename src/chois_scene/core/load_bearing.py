@@ -17,7 +17,7 @@ from ..geometry.transforms import Z, unit
 from .balance import GRAVITY_M_S2
 from .closures import Closures
 
-LEAFY = frozenset({"plant", "flowers"})
+LEAFY = frozenset({"plant", "flower"})
 """The classes of which only the pot and a bare stem are firm."""
 
 

@@ -22,6 +22,8 @@ SUPPORTS = {(0.0, 0.0): 0.1, (0.1, 0.35): 0.13, (0.35, 0.65): 0.22, (0.65, 1.0):
 SUPPORTS |= {(1.4, 1.8): 0.14}
 """Ranges of height, with their shares."""
 SHELF_SHARE, CONTAINER_SHARE = 0.45, 0.1
+STRETCH_SHARE, STRETCH_M = 0.15, 0.12
+"""How often the reach is within so much of the farthest."""
 STEEP_Z, STEEP_SHARE = -0.85, 0.3
 """Fingers that point down so far mostly go into a container."""
 
@@ -60,6 +62,7 @@ def _random_end(rng: np.random.Generator, shape: Shape, grasp: Grasp, support_m:
     nearest, farthest = max(reaches[0, 0], riding_m), reaches[:, 1].min()
     if farthest < nearest:
         return None
+    nearest = max(nearest, farthest - STRETCH_M) if rng.random() < STRETCH_SHARE else nearest
     ahead_m, out = rng.uniform(nearest, farthest), OUTWARD @ grasp.used
     on_shelf = support_m > 0 and (support_m > size or rng.random() < SHELF_SHARE)
     draw_m = (ahead_m - max(riding_m, 0.28 * size)) * (

@@ -24,8 +24,8 @@ class HandholdRules:
     """Lengths are in metres, for someone of the usual height. Costs are as in `GraspRules`."""
 
     one_hand_kg: float = 2.0
-    one_hand_m: tuple[float, float, float] = (1.1, 0.3, 0.24)
-    """Up to this mass and these sides, a person uses one hand unless told otherwise."""
+    one_hand_m2: float = 0.06
+    """Up to this mass and this cross-section, a person uses one hand unless told otherwise."""
     most_kg: tuple[float, float] = (5.0, LIFTED_KG)
     most_m: tuple[float, float, float] = (1.1, 0.7, 0.55)
     """Beyond the mass for one hand and for two, or these sides, it is moved only as furniture is."""
@@ -64,7 +64,7 @@ def is_small(burden: Burden, sides: Float[Array, "3"]) -> bool:
 
 
 def suits_one_hand(burden: Burden, sides: Float[Array, "3"]) -> bool:
-    return burden.mass_kg <= RULES.one_hand_kg and bool((np.sort(sides)[::-1] <= RULES.one_hand_m).all())
+    return burden.mass_kg <= RULES.one_hand_kg and bool(np.sort(sides)[:2].prod() <= RULES.one_hand_m2)
 
 
 def handholds(
@@ -125,7 +125,7 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
     out, base, top = OUTWARD[SIDES.index(side)], points[:, 2].min(), points[:, 2].max()
     from_above = np.array([X, -out * Y, -Z]) @ about(Y, np.clip(0.6 * slope, -0.1, 0.3)).T
     ways = [(0, _side_axes(out, 0.8 * slope), 0.0), (1, from_above, 0.0)]
-    ways += [(0, _side_axes(out, RULES.steep), RULES.steep_cost)] if slope > 0.1 else []
+    ways += [(0, _side_axes(out, RULES.steep), RULES.steep_cost)] if slope > 0.0 else []
     for above, axes, extra in ways:
         meets, lowest_m = _places(points, axes, size), size * RULES.over_support[above]
         palms = meets + np.outer((base + lowest_m - meets[:, 2]).clip(0), above * Z)
@@ -142,9 +142,10 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
         fist = wrap | (closes.span & bool(above))
         twist = burden.mass_kg * GRAVITY_M_S2 * lever_m / np.where(fist, RULES.twist_nm[1], RULES.twist_nm[0])
         handle = closes.slender & (palms[:, 2] > base + lowest_m + 0.002) & (lever_m > 0.1)
-        kinds = [handle, wrap, fist, closes.rim & (not above), closes.edge & closes.shallow]
-        cost = np.select(kinds, [-0.45, 0.0, 0.15, 0.2, 0.25], np.inf) + 0.3 * twist + 0.8 * lever_m + 3 * gaps
+        kinds = [handle, wrap, fist, closes.rim & (not above), closes.edge & closes.shallow, closes.wrap]
+        cost = np.select(kinds, [-0.45, 0.0, 0.15, 0.2, 0.25, 0.3], np.inf) + 0.3 * twist + 0.8 * lever_m + 3 * gaps
         best_z = np.clip(0.0, top - 0.25, top) if top - base > 0.5 else 0.0  # a long thing hangs from the hand
+        best_z = (base + firm_up_to(burden.shape)) / 2 if burden.kind in LEAFY else best_z
         cost += above * 2 * min(top - base, 0.15) * ~handle + (1 - above) * np.abs(palms[:, 2] - best_z)
         cost += above * np.abs(palms[:, 1]) + 5 * palms[:, 0].clip(0)  # the thing continues the arm
         cost[(twist > 1) | (gaps > RULES.palm_gap)] = np.inf

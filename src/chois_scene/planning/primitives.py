@@ -123,7 +123,9 @@ def on(query: TargetQuery) -> Targets:
 def on_level(query: TargetQuery, level: float) -> Targets:
     grid, points, base = query.space.grid, query.landmark.points, outline(query.shape.points, 0.0).layers[0].centres
     sags_m = RESTING_M if query.small else RESTING_M / 2  # a small thing also lies on the slope of a seat
-    inset = distance_to(~closed(grid.mask(points[(points[:, 2] > level - sags_m) & (points[:, 2] < level + RESTING_M / 2)]), 0.05))
+    inset = distance_to(
+        ~closed(grid.mask(points[(points[:, 2] > level - sags_m) & (points[:, 2] < level + RESTING_M / 2)]), 0.05)
+    )
     positions = _positions(query, query.landmark.bounds, 0.0)
     poses = _free_poses(query, positions[inset[grid.cells(positions)] > (0.04 if query.small else 0.07)], level)
     under = grid.under(inset, poses[:, [0, 1, 3]], base).T

@@ -13,15 +13,14 @@ from ..geometry.transforms import turn_xy
 from ..scenes.goals import GoalRegion
 from ..scenes.movable import on_floor
 from ..scenes.relations import NEAR_M, RESTING_M, SIDES, from_middle_half, side_of
-from ..scenes.scene import Instance
+from ..scenes.scene import Instance, Scene
 from ..scenes.support import supports_in
-from .primitives import TargetQuery, Targets, on_level, propose, squared, support_levels
+from .primitives import HIGHEST_SUPPORT_M, TargetQuery, Targets, on_level, propose, squared, support_levels
 
 HIGHEST_LEVEL_M = 1.85
 STACKS_UP_TO_M = 0.6
 """On a landmark no longer than this, a thing is stacked: it goes in the middle, and may bridge a rim."""
 CELL_M, PITCH_M = 0.01, 0.02
-WALL_ROOM_M = 0.02
 HOLLOW_M = 0.1
 """What is stacked rests at most this far below the top of what bears it, as on a cushion or a deep plate."""
 TOPS = frozenset({"table", "desk", "counter", "coffee_table", "nightstand", "sideboard", "cabinet", "chest", "stand"})
@@ -100,9 +99,16 @@ def _tops(region: GoalRegion) -> list[Instance]:
         return [support.instance] if support and support.relation == "on" else []
     if not (region.room and thing) or on_floor(scene, thing):
         return []
-    tops = [one for one in scene.storey if one.kind in TOPS and on_floor(scene, one)]
-    tops = [one for one in tops if region.room.contains(one.bounds.mean(axis=0))]
-    return sorted(tops, key=lambda one: np.linalg.norm(region.focus - one.position[:2], axis=1).mean())[:MOST_TOPS]
+    tops = nearest_tops(scene, region.focus.mean(axis=0))
+    return [one for one in tops if region.room.contains(one.bounds.mean(axis=0))][:MOST_TOPS]
+
+
+def nearest_tops(scene: Scene, point: Float[Array, "n"]) -> list[Instance]:
+    """The furniture on which a thing may be left."""
+    tops = [
+        one for one in scene.storey if one.kind in TOPS and on_floor(scene, one) and one.size[2] < HIGHEST_SUPPORT_M
+    ]
+    return sorted(tops, key=lambda one: np.linalg.norm(point[:2] - point[:2].clip(*one.bounds[:, :2])))
 
 
 def _in_region(query: TargetQuery, targets: Targets) -> Targets:
@@ -121,10 +127,10 @@ def _in_region(query: TargetQuery, targets: Targets) -> Targets:
 
 
 def _dropped(query: TargetQuery) -> Targets:
-    """Let down from above until it lands on the landmark, best at its middle. In a container it keeps off the walls."""
+    """Let down from above until it lands on the landmark, best at its middle. In a container it is best at the bottom."""
     landmark, shape, inside = query.landmark, query.shape, query.region.container is not None
     low, heights = _height_map(landmark.points, CELL_M)
-    heights = maximum_filter(heights, 3 + 2 * inside * round(WALL_ROOM_M / CELL_M / 2))
+    heights = maximum_filter(heights, 3)
     middle, half = landmark.bounds[:, :2].mean(axis=0), landmark.size[:2] / (2 if inside else 8)
     pitch = max(PITCH_M, half.max() / 8)
     positions = middle + np.mgrid[-8:9, -8:9].reshape(2, -1).T * pitch

@@ -8,17 +8,18 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ...core.steps import Name, Step
 from ...core.timeline import Segment
 from ...geometry.shape import thin
 from ...geometry.transforms import X, Y, lengths, placed, upright
 from ...scenes.goals import GoalRegion
 from ...scenes.stability import overhang_m
-from ..blocked import Blocked, HowFar
+from ..blocked import Blocked, HowFar, Prerequisite
 from ..primitives import TargetQuery, Targets
 from ..search.access import Access, offsets_for, sinks_in
 from ..search.walks import walk_away
 from ..search.workspace import Load
-from ..spots import likely_height_m, spots
+from ..spots import likely_height_m, nearest_tops, spots
 from ..task import Task
 from .pick_small import AROUND_M, CRAMPED_COST, ROOM_M, SmallPick, small_picks, stances_for
 from .place import MISPLACED_M, OVERHANG_M
@@ -29,6 +30,8 @@ PICKS_TRIED = 4, 10
 PLACES_TRIED, STANCES_TRIED, ROUTES_TRIED = 30, 12, 3
 MOST_TARGETS, MOST_ROWS = 12_000, 4_000
 PLACES_APART_M, STANCES_APART_M = 0.07, 0.05
+STEEP_BELOW_M = 1.3
+"""A higher thing cannot be taken as it must be held to go into a deep container."""
 WALK_SHARE = 0.5
 """A second's walk counts this much against a good place, since a small thing is no burden."""
 
@@ -37,7 +40,9 @@ def fetched(task: Task, load: Load, regions: Sequence[GoalRegion], thorough: boo
     """With the first pick, and to the first region, that work. Raises `Blocked`."""
     blocked, regions = Blocked(HowFar.NOWHERE, ""), list(regions)
     goal_m = likely_height_m(regions[0], task.step.level)
-    for pick in islice(small_picks(task, load, goal_m, 1 + thorough), PICKS_TRIED[thorough]):
+    for pick in islice(
+        small_picks(task, load, goal_m, 1 + thorough, regions[0].container is not None), PICKS_TRIED[thorough]
+    ):
         transport = Transport(pick, thorough)
         for region in regions.copy():
             try:
@@ -48,6 +53,11 @@ def fetched(task: Task, load: Load, regions: Sequence[GoalRegion], thorough: boo
                     regions.remove(region)
         if not regions:
             break
+    if regions and regions[0].container and load.instance.bounds[0, 2] > load.person.size * STEEP_BELOW_M:
+        for top in nearest_tops(task.scene, load.instance.position)[:1]:
+            raise Prerequisite(
+                Step("carry", Name(load.instance.name), "on", (Name(top.name),)), "to take it from above"
+            )
     raise blocked
 
 

@@ -47,14 +47,17 @@ def stances_for(grasp: Grasp, poses: Float[Array, "n 4"], offsets: Float[Array, 
     return np.column_stack([poses[:, :2] - turn_xy(np.broadcast_to(offsets, (len(poses), 2)), headings), headings])
 
 
-def small_picks(task: Task, load: Load, goal_m: float, alike: int = 1) -> Iterator[SmallPick]:
-    """Best first, and only so many that are `alike`, for a thing that is to go to that height. Raises `Blocked`."""
+def small_picks(task: Task, load: Load, goal_m: float, alike: int = 1, steep: bool = False) -> Iterator[SmallPick]:
+    """Best first, and only so many that are `alike`, for a thing that is to go to that height. Raises `Blocked`.
+
+    For a container, grasps with `steep` fingers come first.
+    """
     task, pose = replace(task, tempo=HandTempo.of(task.tempo)), load.pose
     if (bottom_m := pose[2] - load.shape.rest_height_m) > load.person.size * HAND_CARRY.grip_heights[1] - PALM_UP_M:
         raise Blocked(HowFar.NOWHERE, f"at {bottom_m:.2f} m above the floor it is out of reach")
     surface = load.workspace.obstacles.surface_near(pose[None, :2], AROUND_M)
     blocked, seen = Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose), Counter[tuple[str, float, float]]()
-    for _, grasp in _grasps(task, load, goal_m):
+    for _, grasp in sorted(_grasps(task, load, goal_m), key=lambda pair: pair[0] + steep * pair[1].fingers[0, 2]):
         manner = grasp.hold.hands, round(grasp.normals[0, 2]), round(2 * grasp.fingers[0, 2])
         access = Access(load, grasp, surface)
         if seen[manner] == alike or (task.config.inflation and task.config.inflation.forbids(grasp, pose)):
@@ -92,7 +95,7 @@ def _grasps(task: Task, load: Load, goal_m: float) -> list[tuple[float, Grasp]]:
     if sides and not found:
         hands = {None: "a hand", "both": "two hands"}.get(task.step.hands, "one hand")
         raise Blocked(HowFar.NOWHERE, f"it offers no hold for {hands}, from where a person can stand")
-    return sorted(found, key=lambda pair: pair[0])
+    return found
 
 
 def _offsets(access: Access) -> Iterator[Float[Array, "2"]]:
