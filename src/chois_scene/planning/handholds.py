@@ -141,10 +141,10 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
         wrap = closes.wrap & (closes.slender | (lever_m < RULES.wrapped_within))  # and not a mere corner
         fist = wrap | (closes.span & bool(above))
         twist = burden.mass_kg * GRAVITY_M_S2 * lever_m / np.where(fist, RULES.twist_nm[1], RULES.twist_nm[0])
-        handle = closes.slender & (palms[:, 2] > base + lowest_m + 0.002) & (lever_m > 0.1)
+        handle = closes.slender & (palms[:, 2] > base + lowest_m + 0.002) & (lever_m > 0.1) & (top - base < 0.3)
         kinds = [handle, wrap, fist, closes.rim & (not above), closes.edge & closes.shallow, closes.wrap]
         cost = np.select(kinds, [-0.45, 0.0, 0.15, 0.2, 0.25, 0.3], np.inf) + 0.3 * twist + 0.8 * lever_m + 3 * gaps
-        best_z = np.clip(0.0, top - 0.25, top) if top - base > 0.5 else 0.0  # a long thing hangs from the hand
+        best_z = top - 0.12 if top - base > 0.5 else 0.0  # a long thing hangs from the hand
         best_z = (base + firm_up_to(burden.shape)) / 2 if burden.kind in LEAFY else best_z
         cost += above * 2 * min(top - base, 0.15) * ~handle + (1 - above) * np.abs(palms[:, 2] - best_z)
         cost += above * np.abs(palms[:, 1]) + 5 * palms[:, 0].clip(0)  # the thing continues the arm

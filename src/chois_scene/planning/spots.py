@@ -127,7 +127,7 @@ def _in_region(query: TargetQuery, targets: Targets) -> Targets:
 
 
 def _dropped(query: TargetQuery) -> Targets:
-    """Let down from above until it lands on the landmark, best at its middle. In a container it is best at the bottom."""
+    """Let down from above until it lands on the landmark: best at its middle, and at a container's bottom."""
     landmark, shape, inside = query.landmark, query.shape, query.region.container is not None
     low, heights = _height_map(landmark.points, CELL_M)
     heights = maximum_filter(heights, 3)

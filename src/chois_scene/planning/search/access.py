@@ -1,16 +1,17 @@
 """Where to stand for a small thing at rest, and the way by which hand and thing get in and out, tested in 3D."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ...body import skeleton as sk
-from ...body.arms import BONE_M, RADII_M, arm_points
+from ...body.arms import BONE_M, RADII_M, SHARES, arm_points
 from ...body.body import bundled_body
 from ...body.collision import collision_spheres
 from ...body.posture import HEAD_RADIUS_M, Posture
@@ -40,6 +41,7 @@ class AccessRules:
     give: float = 0.004
     spare: float = 0.025
     """Once it is drawn out, a thing keeps this far from everything."""
+    roomy: float = 0.05
     most_wrist_bend_deg: float = 85.0
     shoulder_aside: float = 0.186
     turned: float = 0.04
@@ -49,7 +51,8 @@ class AccessRules:
 RULES = AccessRules()
 FINGERTIPS = np.array([[0.165, -0.015, 0.028], [0.175, -0.015, 0.0], [0.135, -0.015, -0.04]])
 """Of an open left hand, from its wrist."""
-WAY_SAMPLES = 14
+WAY_SAMPLES, TIGHT_WAIT = 14, 4
+Way = TypeVar("Way")
 
 
 def offsets_for(grasp: Grasp, height_m: float) -> Iterator[tuple[float, Float[Array, "2"]]]:
@@ -98,6 +101,12 @@ class Access:
                     return np.array([lift_m, draw_m])
         return None
 
+    def is_roomy(self, pose: Float[Array, "4"], offset: Float[Array, "2"]) -> bool:
+        """Whether the body has room to spare there, since the model's posture is not quite the planned one."""
+        heading = pose[3] + self.grasp.heading
+        stance, rest = np.append(pose[:2] - turn_xy(offset, heading), heading), np.append(offset, pose[2])
+        return self._body_clear(stance, np.array([rest, rest - [0.1, 0, -0.04]]), spare_m=RULES.roomy)
+
     def _way_clear(self, stance: Array, rest: Array, clearing: Array) -> bool:
         legs, shares = Legs.of(clearing, self.grasp.transit - rest), np.linspace(0, 1, 2 * WAY_SAMPLES)
         way = rest + legs.at(shares)
@@ -143,11 +152,13 @@ class Access:
             [HEAD_RADIUS_M + 0.02, 0.09, 0.09, 0.13, 0.14, 0.08, 0.08]
         )
 
-    def _body_clear(self, stance: Array, origins: Float[Array, "n 3"], at_rest: bool = False) -> bool:
+    def _body_clear(
+        self, stance: Array, origins: Float[Array, "n 3"], at_rest: bool = False, spare_m: float = 0.0
+    ) -> bool:
         """The trunk and the working arms, with the thing at these places."""
         size, used, out = self.grasp.hold.size, self.grasp.used, sk.OUTWARD[self.grasp.used]
         trunk, radii = self._trunk(origins)
-        if self.surface.touches(from_stance(stance, trunk), radii).any():
+        if self.surface.touches(from_stance(stance, trunk), radii + spare_m).any():
             return False
         if (lengths(origins[:, None] + self._probes - trunk[:, :1]) < size * HEAD_RADIUS_M).any():
             return False
@@ -162,7 +173,7 @@ class Access:
         if at_rest and straightness.min() < np.cos(np.radians(RULES.most_wrist_bend_deg)):
             return False
         arms = from_stance(stance, arm_points(shoulders, elbows, wrists))
-        if self.surface.touches(arms, size * RADII_M - RULES.give).any():
+        if self.surface.touches(arms, size * RADII_M - RULES.give + spare_m * (2 - SHARES).clip(0, 0.6) / 0.6).any():
             return False
         return not self.load.workspace.obstacles.between(arms[..., :-1, :], arms[..., 1:, :]).any()
 
@@ -183,6 +194,19 @@ class Access:
             axes = frame(fingers, -normal) * [1, 1, sk.OUTWARD[side]]
             hands.append(self._palms[side] + grasp.hold.size * centres @ axes.T)
         return np.array(hands), grasp.hold.size * radii
+
+
+def roomy_first(ways: Iterable[tuple[bool, Way]]) -> Iterator[Way]:
+    """Of ways that each say whether they are roomy. A tight one waits until a few more have been found."""
+    tight = list[Way]()
+    for roomy, way in ways:
+        if roomy:
+            yield way
+        else:
+            tight.append(way)
+            if len(tight) > TIGHT_WAIT:
+                yield tight.pop(0)
+    yield from tight
 
 
 def sinks_in(load: Load, surface: Cloud, pose: Float[Array, "4"]) -> bool:

@@ -16,7 +16,7 @@ from ...scenes.goals import GoalRegion
 from ...scenes.stability import overhang_m
 from ..blocked import Blocked, HowFar, Prerequisite
 from ..primitives import TargetQuery, Targets
-from ..search.access import Access, offsets_for, sinks_in
+from ..search.access import Access, offsets_for, roomy_first, sinks_in
 from ..search.walks import walk_away
 from ..search.workspace import Load
 from ..spots import likely_height_m, nearest_tops, spots
@@ -76,7 +76,7 @@ def set_down(transport: Transport, region: GoalRegion) -> list[Segment]:
             targets = targets[lengths(targets.poses[:, :3] - load.pose[:3]) > PLACES_APART_M]
         if blocked.placeless:
             blocked = Blocked(HowFar.ON_THE_WAY, "there is no room to reach there and set it down", focus.mean(axis=0))
-        for goal, stance, state, clearing in _placements(targets, transport, region):
+        for goal, stance, state, clearing in roomy_first(_placements(targets, transport, region)):
             try:
                 leave = walk_away(load, stance, goal, True)
                 both = SmallPick(task, load, replace(grasp, clearing=np.array([grasp.clearing[0], clearing])))
@@ -91,8 +91,8 @@ def set_down(transport: Transport, region: GoalRegion) -> list[Segment]:
 
 def _placements(
     targets: Targets, transport: Transport, region: GoalRegion
-) -> Iterator[tuple[Array, Array, int, Array]]:
-    """Best first: the thing's pose, the stance, its state in the lattice, and the clearing."""
+) -> Iterator[tuple[bool, tuple[Array, Array, int, Array]]]:
+    """Best first, and whether each is roomy: the thing's pose, the stance, its state in the lattice, and the clearing."""
     if not len(targets.costs):
         return
     load, grasp = transport.pick.load, transport.pick.grasp
@@ -110,7 +110,7 @@ def _placements(
         if rests and access.hand_fits(goal) and region.contains(goal):
             stances_left -= 1
             if (clearing := access.clearing(goal, offset)) is not None:
-                yield goal, stance, int(state), clearing
+                yield access.is_roomy(goal, offset), (goal, stance, int(state), clearing)
             here = (lengths(table[:, 2:4] - goal[:2]) < 3 * PLACES_APART_M) & (np.cos(table[:, 5] - goal[3]) > 0.8)
             here &= table[:, 6] < offset[0] + STANCES_APART_M
         table = table[~here]

@@ -65,12 +65,13 @@ def small_picks(task: Task, load: Load, goal_m: float, alike: int = 1, steep: bo
         if not access.hand_fits(pose):
             blocked = max(blocked, Blocked(HowFar.HOLD_OF_IT, "there is no room for a hand on it", pose))
             continue
-        for offset in islice(_offsets(access), STANCES_TRIED):
+        if offsets := list(islice(_offsets(access), STANCES_TRIED)):
+            blocked = max(Blocked(HowFar.HOLD_OF_IT, "there is no room to reach it and draw it out", pose), blocked)
+        for offset in sorted(offsets, key=lambda offset: not access.is_roomy(pose, offset)):
             if (clearing := access.clearing(pose, offset)) is not None:
                 seen[manner] += 1
                 yield SmallPick(task, load, replace(grasp, stand_off=offset, clearing=np.array([clearing, clearing])))
                 break
-            blocked = max(Blocked(HowFar.HOLD_OF_IT, "there is no room to reach it and draw it out", pose), blocked)
     if not seen:
         raise blocked
 
