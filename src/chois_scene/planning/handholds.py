@@ -33,13 +33,15 @@ class HandholdRules:
     """The torque that a pinch keeps level, and a fist."""
     wrapped_within: float = 0.075
     """How far from the middle of a body a hand may wrap it."""
-    in_fingers: tuple[float, float] = (0.025, 0.045)
+    in_fingers: tuple[float, float] = (0.025, 0.035)
     """How far beyond the palm a thing's middle best lies, from the side and from above."""
     cell: float = 0.012
-    palm_gap: float = 0.034
+    palm_gap: float = 0.038
     """Fingertips may hold a thing with the palm this far off."""
     over_support: tuple[float, float] = (0.052, 0.036)
     """The least height of a palm above what the thing stands on: on its side, and face down."""
+    curls: float = 0.05
+    """And face down, for the fingers to curl round a flat thing."""
     narrowest_for_two: float = 0.12
     steep: float = 1.15
     steep_cost: float = 0.3
@@ -136,12 +138,15 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
         meets, palms = meets[spread], palms[spread]
         local, places = (points @ axes.T / size).astype(np.float32), (meets @ axes.T / size).astype(np.float32)
         closes = Closures.of(local - places[:, None])
-        gaps = lengths(points - palms[:, None]).min(axis=1) if len(palms) else np.zeros(0)
         lever_m = lengths(palms[:, :2] + RULES.in_fingers[above] * X[:2])
         wrap = closes.wrap & (closes.slender | (lever_m < RULES.wrapped_within))  # and not a mere corner
         fist = wrap | (closes.span & bool(above))
+        palms[:, 2] = palms[:, 2].clip(base + size * RULES.curls * above * fist)
+        gaps = lengths(points - palms[:, None]).min(axis=1) if len(palms) else np.zeros(0)
         twist = burden.mass_kg * GRAVITY_M_S2 * lever_m / np.where(fist, RULES.twist_nm[1], RULES.twist_nm[0])
-        handle = closes.slender & (palms[:, 2] > base + lowest_m + 0.002) & (lever_m > 0.1) & (top - base < 0.3)
+        handle = (
+            closes.slender & (palms[:, 2] > base + size * RULES.curls + 0.002) & (lever_m > 0.1) & (top - base < 0.3)
+        )
         kinds = [handle, wrap, fist, closes.rim & (not above), closes.edge & closes.shallow, closes.wrap]
         cost = np.select(kinds, [-0.45, 0.0, 0.15, 0.2, 0.25, 0.3], np.inf) + 0.3 * twist + 0.8 * lever_m + 3 * gaps
         best_z = top - 0.12 if top - base > 0.5 else 0.0  # a long thing hangs from the hand
@@ -165,7 +170,7 @@ def _two_hands(burden: Burden, points: Array, size: float, slope: float) -> Iter
     gaps = lengths(points - palms[..., None, :]).min(axis=2).max(axis=1)
     width = palms[:, 0, 1] - palms[:, 1, 1]
     cost = 0.1 + 2 * np.abs(left[:, 0] + 0.03) + 0.6 * np.abs(left[:, 2]) + 6 * gaps + (width - 0.35).clip(0)
-    cost[(apart.min(axis=1) > RULES.cell) | (gaps > 0.8 * RULES.palm_gap) | (width < RULES.narrowest_for_two)] = np.inf
+    cost[(apart.min(axis=1) > RULES.cell) | (gaps > 0.7 * RULES.palm_gap) | (width < RULES.narrowest_for_two)] = np.inf
     for k in _best_apart(cost, left):
         yield float(cost[k]), np.array([palms[k], axes[:, 2], axes[:, 0]])
 

@@ -58,9 +58,6 @@ def _groups(query: TargetQuery, level: str | None) -> Iterator[Targets]:
             wanted = region.goal.height - query.shape.rest_height_m
             levels = sorted(levels, key=lambda height: abs(height - wanted))
         yield from (_on(query, query.landmark, height) for height in levels)
-        for pile, _ in () if level else supports_in(region.scene).loads(query.landmark):
-            if region.object and pile is not region.object and pile.kind == region.object.kind:
-                yield _dropped(replace(query, region=replace(region, landmarks=(pile,))))
     elif not region.container:
         for top in _tops(region):
             for height in _levels(top, None, query.landmark.bounds[0, 2] if not region.room else None)[:1]:

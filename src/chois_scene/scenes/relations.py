@@ -11,10 +11,10 @@ from ..geometry.hulls import beyond_hull
 from ..geometry.shape import thin
 from ..geometry.transforms import wrap
 from .fronts import Facade, facade_of
-from .labels import FLOORS, WALLS
+from .labels import WALLS
 from .rooms import Room
 from .scene import Instance, Scene
-from .support import SECTORS, supports_in
+from .support import SECTORS
 
 NEAR_M, BESIDE_M, BETWEEN_M = 0.5, 1.0, 0.3
 RESTING_M = 0.03
@@ -62,15 +62,6 @@ def is_on(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bool
     return bool(len(borne) and landmark.bounds[1, 2] < bottom + RESTING_M and beyond_hull(centre, borne).max() < 0)
 
 
-def is_on_or_piled(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> bool:
-    """On the landmark, or on something that is on it."""
-    if is_on(scene, points, landmark):
-        return True
-    loads = supports_in(scene).loads(landmark) if landmark.kind not in FLOORS else []
-    below = [one for one, how in loads if how == "on" and one.bounds[0, 2] < points[:, 2].min() - RESTING_M / 3]
-    return any(is_on(scene, points, one) for one in below)
-
-
 def is_in(points: Float[Array, "n 3"], container: Instance) -> bool:
     """With its bottom below the container's rim and above its foot, and a wall in every direction."""
     bottom, centre = points[:, 2].min(), points[:, :2].mean(axis=0)
@@ -85,7 +76,7 @@ def is_under(scene: Scene, points: Float[Array, "n 3"], landmark: Instance) -> b
     return _covers(landmark.points[landmark.points[:, 2] > points[:, 2].mean()], points, 0.04)
 
 
-TESTS: dict[str, Callable[[Scene, Array, Instance], bool]] = {"near": is_near, "on": is_on_or_piled, "under": is_under}
+TESTS: dict[str, Callable[[Scene, Array, Instance], bool]] = {"near": is_near, "on": is_on, "under": is_under}
 """For the relations that rest only on the object's surface and one landmark."""
 
 

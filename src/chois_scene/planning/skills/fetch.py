@@ -92,7 +92,7 @@ def set_down(transport: Transport, region: GoalRegion) -> list[Segment]:
 def _placements(
     targets: Targets, transport: Transport, region: GoalRegion
 ) -> Iterator[tuple[bool, tuple[Array, Array, int, Array]]]:
-    """Best first, and whether each is roomy: the thing's pose, the stance, its state in the lattice, and the clearing."""
+    """Best first, and whether each is roomy: the thing's pose, the stance, its lattice state, and the clearing."""
     if not len(targets.costs):
         return
     load, grasp = transport.pick.load, transport.pick.grasp
