@@ -17,6 +17,7 @@ from chois_scene.planning.handholds import handholds
 from chois_scene.scenes.furniture import OAK, Sizes, block
 from chois_scene.scenes.household import SMALL_THINGS
 from chois_scene.scenes.scene import Instance
+from chois_scene.scenes.support import supports_in
 
 LEVELS = 0.3, 0.7, 1.1, 1.5
 FRONT_X = 0.45
@@ -114,6 +115,16 @@ def test_a_stored_plan_keeps_the_way_in_and_out(home, book_plan):
 def test_a_cup_goes_on_the_level_that_was_asked_for(home, level, height_m):
     step = plan(f"put the cup on the {level} shelf", scene=home).steps[0]
     assert end_points(home, step)[:, 2].min() == pytest.approx(height_m, abs=0.003)
+
+
+def test_a_table_has_no_middle_shelf(home):
+    with pytest.raises(ImpossibleError, match="no middle shelf"):
+        plan("put the book on the middle shelf of the table", scene=home)
+
+
+def test_things_that_hover_side_by_side_rest_on_the_table_and_not_on_each_other(room):
+    scene = room(table=(2, 2)).with_instance(thing("cup", 2, 2, 0.83)).with_instance(thing("bottle", 2.085, 2, 0.829))
+    assert [supports_in(scene).of(scene[name]).instance.name for name in ("cup", "bottle")] == ["table", "table"]
 
 
 def test_a_cup_goes_over_the_rim_and_rests_in_the_basket(home):

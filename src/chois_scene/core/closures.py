@@ -7,6 +7,8 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 Range = tuple[float, float]
+HAND_M = 0.11
+"""Nothing farther from the palm matters."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,12 @@ class Closures:
 
         They count from the middle of the palm, and the depth from where the hand first meets the surface.
         """
-        along, across, depth = np.moveaxis(local, -1, 0)
+        near = (np.abs(local[..., 0]) < HAND_M) & (np.abs(local[..., 1]) < HAND_M) & (local[..., 2] < HAND_M)
+        places, (along, across, depth) = np.nonzero(near)[0], np.ascontiguousarray(local[near].T)
 
         def empty(*box: Range) -> Bool[Array, "n"]:
             inside = [(axis > low) & (axis < high) for axis, (low, high) in zip((along, across, depth), box)]
-            return ~np.any(inside[0] & inside[1] & inside[2], axis=1)
+            return np.bincount(places[inside[0] & inside[1] & inside[2]], minlength=len(local)) == 0
 
         held = ~empty((-0.01, 0.045), (0.003, 0.03), (-0.02, 0.035)) & ~empty(
             (-0.01, 0.045), (-0.03, -0.003), (-0.02, 0.035)

@@ -11,13 +11,13 @@ from ..scenes.movable import on_floor, why_fixed, why_not_lifted
 from ..scenes.relations import SIDES
 from ..scenes.scene import Instance
 from ..scenes.stability import topples_easily
-from ..scenes.support import HOVER_M
 from .blocked import Blocked, HowFar, UnplannableError
 from .primitives import support_levels
 from .spots import HIGHEST_LEVEL_M, STACKS_UP_TO_M, likely_height_m
 from .task import Task
 
 MOST_OBJECTS, MOST_LANDMARKS = 8, 5
+SAME_LEVEL_M = 0.1
 CLOSE_BY = ("near", "on", "under", *SIDES)
 """The relations that need no test when the object is far from the landmark."""
 
@@ -76,6 +76,8 @@ def regions_for(task: Task, instance: Instance | None, here: np.ndarray | None) 
         raise Blocked(HowFar.TO_THE_OBJECT, f"it is already {where}", needless=True)
     if step.relation == "on" and not (wanted := [one for one in wanted if _has_top(one.landmarks[0])]):
         raise Blocked(HowFar.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no level surface within reach")
+    if step.level and not (wanted := [one for one in wanted if likely_height_m(one, step.level)]):
+        raise Blocked(HowFar.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no {step.level} shelf")
     return wanted[:MOST_LANDMARKS]
 
 
@@ -109,7 +111,7 @@ def _rank(groups: list[list[list[Instance]]], landmarks: tuple[Instance, ...]) -
 
 def _is_there(region: GoalRegion, level: str | None = None) -> bool:
     """Whether the object is in the region already, and on any `level` that was asked for."""
-    if not region.object or (level and abs(region.object.bounds[0, 2] - likely_height_m(region, level)) > HOVER_M):
+    if not region.object or (level and abs(region.object.bounds[0, 2] - likely_height_m(region, level)) > SAME_LEVEL_M):
         return False
     if region.relation == "on" and region.landmarks[0].kind == "floor" and not region.point:
         return on_floor(region.scene, region.object)

@@ -77,9 +77,9 @@ def _levels(support: Instance, asked: str | None, beside_m: float | None = None)
     areas = {z: len(thin(own[:, :2], 0.04)) for z, own in tops.items()}
     shelves = [z for z in tops if areas[z] >= SHELF_SHARE * max(areas.values())]
     if asked == "top":  # the highest within reach
-        return [z for z in shelves if z >= np.median(shelves)]
+        return [z for z in shelves if z > np.median(shelves)] or shelves
     if asked:
-        return shelves[-1:] if asked == "bottom" else sorted(shelves, key=lambda z: abs(z - np.mean(shelves)))[:1]
+        return shelves[-1:] if asked == "bottom" else sorted(shelves[1:-1], key=lambda z: abs(z - np.mean(shelves)))[:1]
     if beside_m is not None and (same := [z for z in tops if abs(z - beside_m) < 0.1]):
         return same
     heights = _height_map(points, 0.04)[1]

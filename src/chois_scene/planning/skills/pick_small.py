@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 from jaxtyping import Float
@@ -25,9 +25,7 @@ from .transport import carrying_footprint
 
 HEADINGS = 16
 AROUND_M, PALM_UP_M = 1.2, 0.05
-SECONDS_PER_COST = 10.0
-"""What a grasp's awkwardness is worth, against a stance's."""
-LEFT_HAND_COST, OTHER_HANDS_COST = 0.05, 0.6
+LEFT_HAND_COST = 0.05
 STANCES_TRIED = 6
 ROOM_M, CRAMPED_COST = 0.1, 25.0
 """A stance with less room to spare costs this much for each metre, since the hands must get by the furniture."""
@@ -57,7 +55,7 @@ def small_picks(task: Task, load: Load, goal_m: float, alike: int = 1, steep: bo
         raise Blocked(HowFar.NOWHERE, f"at {bottom_m:.2f} m above the floor it is out of reach")
     surface = load.workspace.obstacles.surface_near(pose[None, :2], AROUND_M)
     blocked, seen = Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose), Counter[tuple[str, float, float]]()
-    for _, grasp in sorted(_grasps(task, load, goal_m), key=lambda pair: pair[0] + steep * pair[1].fingers[0, 2]):
+    for grasp in _grasps(task, load, goal_m, steep):
         manner = grasp.hold.hands, round(grasp.normals[0, 2]), round(2 * grasp.fingers[0, 2])
         access = Access(load, grasp, surface)
         if seen[manner] == alike or (task.config.inflation and task.config.inflation.forbids(grasp, pose)):
@@ -76,27 +74,27 @@ def small_picks(task: Task, load: Load, goal_m: float, alike: int = 1, steep: bo
         raise blocked
 
 
-def _grasps(task: Task, load: Load, goal_m: float) -> list[tuple[float, Grasp]]:
-    """From each side on which someone can stand, with the hands that were asked for or that suit the thing."""
-    burden, size, pose, found = load.burden, load.person.size, load.pose, []
-    choices = dict.fromkeys(sides_for(task.step.hands), 0.0)
-    if not task.step.hands:
-        one = suits_one_hand(burden, load.instance.extent)
-        choices = dict.fromkeys(sides_for("one"), OTHER_HANDS_COST * (not one)) | {"both": OTHER_HANDS_COST * one}
-    headings = tightest_rectangle(load.shape.points)[0] + np.arange(HEADINGS) * 2 * np.pi / HEADINGS
-    aheads, plan = size * np.arange(0.4, 0.95, 0.05), load.workspace.plan
-    supports_m, sides = (round(pose[2] - load.shape.rest_height_m, 3), goal_m), 0
-    for heading in headings:
+def _grasps(task: Task, load: Load, goal_m: float, steep: bool) -> Iterator[Grasp]:
+    """From each side on which someone can stand: with the hands that were asked for, or first those that suit it."""
+    burden, size, pose, plan = load.burden, load.person.size, load.pose, load.workspace.plan
+    aheads, sides = size * np.arange(0.4, 1.0, 0.05), dict[float, float]()
+    for heading in tightest_rectangle(load.shape.points)[0] + np.arange(HEADINGS) * 2 * np.pi / HEADINGS:
         spots = pose[:2] - np.outer(aheads, turn_xy(X[:2], heading + pose[3]))
-        free = (load.workspace.walkable & (plan.room > 0.25 * size))[plan.cells(spots)]
-        for hands, cost in choices.items() if free.any() else ():
-            cost += LEFT_HAND_COST * (hands == "left") + 0.8 * max(aheads[free.argmax()] / size - 0.5, 0.0)
-            found += [(cost + own, grasp) for own, grasp in handholds(burden, hands, size, heading, supports_m)]
-        sides += free.any()
-    if sides and not found:
+        if (free := (load.workspace.walkable & (plan.room > 0.2 * size))[plan.cells(spots)]).any():
+            sides[heading] = 0.8 * max(aheads[free.argmax()] / size - 0.5, 0.0)
+    usual = ("one", "both") if suits_one_hand(burden, load.instance.extent) else ("both", "one")
+    supports_m, offered = (round(pose[2] - load.shape.rest_height_m, 3), goal_m), False
+    for asked in [task.step.hands] if task.step.hands else usual:
+        found = [
+            (cost + sides[heading] + LEFT_HAND_COST * (hands == "left") + steep * grasp.fingers[0, 2], grasp)
+            for heading, hands in product(sides, sides_for(asked))
+            for cost, grasp in handholds(burden, hands, size, heading, supports_m)
+        ]
+        offered |= bool(found)
+        yield from (grasp for _, grasp in sorted(found, key=lambda pair: pair[0]))
+    if sides and not offered:
         hands = {None: "a hand", "both": "two hands"}.get(task.step.hands, "one hand")
         raise Blocked(HowFar.NOWHERE, f"it offers no hold for {hands}, from where a person can stand")
-    return found
 
 
 def _offsets(access: Access) -> Iterator[Float[Array, "2"]]:
