@@ -8,7 +8,7 @@ import pytest
 
 from chois_scene import ImpossibleError, load_run, plan
 from chois_scene.core.steps import Name, Step
-from chois_scene.geometry.transforms import placed, rigid
+from chois_scene.geometry.transforms import placed
 from chois_scene.io.runs.index import read_index
 from chois_scene.planning.blocked import Prerequisite
 from chois_scene.planning.skills.table import SKILLS
@@ -18,15 +18,22 @@ from chois_scene.scenes.scene import Instance
 HEAVY = "heavy=lamp,mass=300"
 
 
-def changed(scene, name, rise_m=0.0, **fields):
-    one = replace(scene[name].transformed(rigid(np.eye(3), np.array([0, 0, rise_m]))), **fields)
+def changed(scene, name, **fields):
+    one = replace(scene[name], **fields)
     return replace(scene, instances=tuple(one if other.name == name else other for other in scene.instances))
+
+
+def with_blocks(scene, **boxes):
+    for name, (label, *spans) in boxes.items():
+        scene = scene.with_instance(Instance(name, label, (block(*spans, WHITE),)))
+    return scene
 
 
 @pytest.fixture(scope="module")
 def laden(room):
-    scene = room(coffee_table=(2.5, 2), box=(2.5, 2), table=(1, 3.3), sofa=(6.4, 2, 180))
-    return changed(scene, "box", scene["coffee_table"].bounds[1, 2])
+    scene = room(coffee_table=(2.5, 2), table=(1, 3.3), sofa=(6.4, 2, 180))
+    top_m = scene["coffee_table"].bounds[1, 2]
+    return with_blocks(scene, box=("box", (2.46, 2.54), (1.96, 2.04), (top_m, top_m + 0.08)))
 
 
 def test_what_stands_on_the_object_is_put_on_something_else_first(laden):
@@ -51,20 +58,14 @@ def test_only_what_blocks_the_doorway_is_moved_and_it_ends_off_the_way(room):
     assert np.linalg.norm(planned.steps[1].timeline.root[:, None, :2] - chair, axis=2).min() > 0.18
 
 
-def with_blocks(scene, **boxes):
-    for name, (label, *spans) in boxes.items():
-        scene = scene.with_instance(Instance(name, label, (block(*spans, WHITE),)))
-    return scene
-
-
 def test_a_box_with_no_room_above_it_is_taken_down_to_be_stacked_on(room):
     scene = with_blocks(
         room(coffee_table=(4, 2)),
         unit=("cabinet", (1, 1.4), (1, 2), (0, 0.9)),
-        above=("cupboard", (1, 1.4), (1, 2), (1.12, 1.3)),
-        big=("box", (1.15, 1.39), (1.1, 1.4), (0.9, 1.05)),
+        above=("cupboard", (1, 1.4), (1, 2), (1.06, 1.3)),
+        big=("box", (1.27, 1.39), (1.3, 1.42), (0.9, 0.97)),
         counter=("counter", (6, 6.4), (3, 3.8), (0, 0.9)),
-        little=("box", (6.02, 6.16), (3.3, 3.45), (0.9, 1.0)),
+        little=("box", (6.02, 6.08), (3.3, 3.36), (0.9, 1.0)),
     )
     steps = [(one.step.object, one.step.landmarks) for one in plan("stack the two boxes", scene=scene).steps]
     assert steps == [("big", ("coffee_table",)), ("little", ("big",))]
@@ -73,10 +74,10 @@ def test_a_box_with_no_room_above_it_is_taken_down_to_be_stacked_on(room):
 def test_on_a_full_support_a_flat_thing_goes_on_its_like(room):
     scene = with_blocks(
         room(),
-        stand=("stand", (4, 4.3), (2, 2.3), (0, 0.7)),
-        there=("book", (4.02, 4.28), (2.02, 2.28), (0.7, 0.74)),
+        stand=("stand", (4, 4.2), (2, 2.2), (0, 0.7)),
+        there=("book", (4.02, 4.18), (2.02, 2.18), (0.7, 0.74)),
         counter=("counter", (1, 1.4), (1, 2), (0, 0.9)),
-        book_2=("book", (1.2, 1.39), (1.4, 1.54), (0.9, 0.94)),
+        book_2=("book", (1.29, 1.39), (1.4, 1.47), (0.9, 0.94)),
     )
     planned = plan("put book_2 on the stand", scene=scene)
     assert planned.steps[0].step.landmarks == ("there",) and "'stand' is full" in planned.warnings[-1]
