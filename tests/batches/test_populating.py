@@ -156,6 +156,7 @@ def test_each_task_gets_an_object_from_the_folder(cli, here, small):
     [
         (["--actions", "throw"], "no action 'throw'"),
         (["--actions", "turn", "--relations", "on"], "turn goes with facing"),
+        (["--actions", "wait"], "No task has only those"),
         (["--classes", "piano"], "They have: box"),
         (["--steps", "0-2"], "from 1 to"),
         (["--distance", "1,5"], "LEAST-MOST"),

@@ -25,6 +25,10 @@ Sit on the edge of the bed for ten seconds = sit on 'bed'; wait for 10 s
 Pull out a chair and sit down at the table = sit near 'table'
 Pull out a chair and sit down = sit on 'chair at the table'
 Push the chair to the desk and sit on it = push 'chair' near 'desk'; sit on 'chair'
+Pull out the stool and sit on it = sit on 'stool'
+Sit down, then stand for 10 seconds = sit; stand; wait for 10 s
+Put the lamp next to the middle shelf = carry 'lamp' near 'middle shelf'
+Walk slowly to the sofa and sit on it = walk near 'sofa'; sit on 'sofa'
 Lie in bed for a minute and then get out of bed = lie on 'bed'; wait for 60 s; stand
 Lay the box on the bed = carry 'box' on 'bed'
 Stand up the lamp by the sofa = carry 'lamp' near 'sofa'
@@ -92,6 +96,8 @@ def test_what_no_skill_does_is_refused_without_advising_a_language_model(text, c
         ("sit under the table", "cannot sit 'under the table'"),
         ("sit on the left side of the sofa", "cannot sit 'on the left side"),
         ("look at the tv and put the box there", "where 'there' is"),
+        ("stack the three boxes on the table", "what goes on what"),
+        ("pick up the cup, sit down, then put it down", "unclear where to put 'cup' down"),
         ("stack the boxes", "what goes on what"),
     ],
 )

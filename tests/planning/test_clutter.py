@@ -80,7 +80,7 @@ def test_on_a_full_support_a_flat_thing_goes_on_its_like(room):
         book_2=("book", (1.29, 1.39), (1.4, 1.47), (0.9, 0.94)),
     )
     planned = plan("put book_2 on the stand", scene=scene)
-    assert planned.steps[0].step.landmarks == ("there",) and "'stand' is full" in planned.warnings[-1]
+    assert planned.steps[0].step.landmarks == ("there",) and "on 'stand' itself" in planned.warnings[-1]
 
 
 def test_a_skill_may_ask_for_a_step_before_its_own(room, monkeypatch):
@@ -102,7 +102,7 @@ def test_all_names_what_cannot_be_done_and_does_the_rest(room):
     assert [one.step.object for one in planned.steps] == ["stool_2"]
     (missed,) = planned.to_json()["left_out"]
     assert missed["object"] == "stool" and "too heavy" in missed["reason"]
-    assert len(plan(plan=planned, scene=scene).steps) == 1
+    assert plan(plan=planned, scene=scene).left_out == planned.left_out
     with pytest.raises(ImpossibleError, match=r"None of them.*'stool'.*'stool_2'"):
         plan("carry all the stools to the sofa", scene=changed(scene, "stool_2", given_mass_kg=200.0))
 

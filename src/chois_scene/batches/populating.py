@@ -19,7 +19,7 @@ from ..options import Options, Reading
 from ..scenes.loading import load_scene
 from .folder import read_header, reader_of
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
-from .routines import everyday_tasks
+from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
 from .running import BatchProgress, ProgressCallback, run_batch
 from .scene_index import IndexedInstance, SceneIndex, addable_objects, index_scene, with_everyday_things
@@ -69,6 +69,11 @@ def populate(
     everyday = EVERYDAY in request.task_filter.tasks and not addable
     if addable and FURNITURE not in request.task_filter.tasks:
         raise InputError("--objects adds furniture to be moved, and --tasks everyday moves none. Leave one out.")
+    moves = FURNITURE in request.task_filter.tasks and request.task_filter.pairs
+    if not (moves or (everyday and allowed_routines(request.task_filter))):
+        raise InputError(
+            "No task has only those --actions and --relations. A wait or a look needs a walk or a sit too."
+        )
     storeys = [one for scene in scenes for one in indexed_storeys(scene, reading, request.storey, addable, everyday)]
     _check_classes(request.task_filter, [index for one in storeys for index in (one.index, one.everyday) if index])
 

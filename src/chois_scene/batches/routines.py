@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from ..core.steps import LEVELS, Name, Step
+from ..language.relations import RELATION_KINDS
 from .scene_index import IN_VIEW_M, IndexedInstance, SceneIndex
 from .task_filter import TaskFilter
 from .task_sampling import MOST_MISSES, SampledTask, drawn_start, is_of
@@ -52,7 +53,7 @@ Cast = dict[str, IndexedInstance]
 
 def everyday_tasks(index: SceneIndex, task_filter: TaskFilter, rng: Random) -> Iterator[SampledTask]:
     """Without repeats. The planner is not asked."""
-    routines = {text: steps for text in ROUTINES if _is_allowed(steps := _steps_of(text), task_filter)}
+    routines = allowed_routines(task_filter)
     seen, misses = set[tuple[str, ...]](), 0
     while routines and misses < MOST_MISSES:
         misses += 1
@@ -65,6 +66,10 @@ def everyday_tasks(index: SceneIndex, task_filter: TaskFilter, rng: Random) -> I
             yield SampledTask(
                 tuple(_filled(step, cast, rng) for step in routines[text]), (), start, rng.randrange(2**31)
             )
+
+
+def allowed_routines(task_filter: TaskFilter) -> dict[str, list[Step]]:
+    return {text: steps for text in ROUTINES if _is_allowed(steps := _steps_of(text), task_filter)}
 
 
 def _steps_of(routine: str) -> list[Step]:
@@ -81,11 +86,12 @@ def _is_allowed(steps: list[Step], task_filter: TaskFilter) -> bool:
         step.action in task_filter.actions and step.relation in (None, *task_filter.relations) for step in steps
     )
     moves, goes = any(step.object for step in steps), any(step.landmarks for step in steps)
+    narrowed = set(task_filter.relations) != set(RELATION_KINDS)
     return (
         listed
         and fewest <= len(steps) <= most
         and moves >= bool(task_filter.classes)
-        and goes >= bool(task_filter.landmarks)
+        and goes >= (narrowed or bool(task_filter.landmarks))
     )
 
 

@@ -69,7 +69,7 @@ def split_level(phrase: str) -> tuple[str | None, str]:
 
 def with_level(step: Step) -> Step:
     """With `level` set, where an object goes to a landmark such as "top shelf"."""
-    if not step.object or step.relation not in ("on", "in", "near"):
+    if not step.object or not (step.relation in ("on", "in") or isinstance(step.relation, Loose)):
         return step
     level, unit = split_level(step.landmarks[0])
     return replace(step, relation="on", landmarks=(unit,), level=level) if level else step

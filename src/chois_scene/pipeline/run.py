@@ -64,6 +64,8 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
                 warnings = (*scene.warnings, *done.warnings)
                 found = Plan(scene.source, added, done.steps, warnings, parsed.plan.height_m, done.left_out)
                 instruction = request.saved.instruction_for(found) if request.saved else request.instruction
+                if request.saved and instruction == request.saved.file.instruction:
+                    found = replace(found, left_out=(*request.saved.file.left_out, *found.left_out))
                 return replace(parsed, instruction=instruction, plan=found, scene=scene, orders=done.orders)
         raise failure
 

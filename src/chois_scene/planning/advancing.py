@@ -98,7 +98,7 @@ def _other_places(so_far: PartialPlan, order: Order, error: UnplannableError) ->
         if one.extent[2] < one.extent[1] and not supports_in(scene).loads(one):  # flat things pile up
             yield (
                 replace(order.step, landmarks=(Name(one.name),)),
-                f"{support.name!r} is full, so it goes on {one.name!r}",
+                f"No place was found on {support.name!r} itself, so it goes on {one.name!r}",
             )
     if isinstance(order.step.relation, Loose):
         yield replace(order.step, relation="near"), f"It cannot go on {support.name!r}, so it goes beside it"
@@ -170,9 +170,12 @@ def _after_clearing(
 def _trial(
     order: Order, state: WorldState, config: PlannerConfig, rng: np.random.Generator, step: Step, scene: Scene
 ) -> PlannedStep | None:
-    with suppress(ImpossibleError, InputError):
+    try:
         return plan_order(order, Referents(step, scene), state, config, rng)[0]
-    return None
+    except Prerequisite as first:  # one that is planned, such as a chair drawn out, is known to help
+        return first.planned and replace(first.planned, step=step)
+    except (ImpossibleError, InputError):
+        return None
 
 
 def _cleared(

@@ -8,7 +8,7 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..core.constraints import Constraint, EntityPath, RootPath
-from ..core.grasps import HOLDS, Grasp
+from ..core.grasps import HAND_CARRY, HOLDS, Grasp
 from ..core.plan import PlannedStep
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Entity, Segment, Timeline
@@ -89,7 +89,7 @@ def rounded_grasp(grasp: Grasp) -> Grasp:
     size = np.round(grasp.hold.size * USUAL_HEIGHT_M, DECIMALS) / USUAL_HEIGHT_M
     heading, tilt = _angles(np.array([grasp.heading, grasp.tilt]))
     vectors = _vectors(grasp, "palms", "normals", "fingers", "stand_off", "transit")
-    hold = HOLDS[grasp.hold.name].taken(grasp.hold.hands, size)
+    hold = (HAND_CARRY if grasp.is_small else HOLDS[grasp.hold.name]).taken(grasp.hold.hands, size)
     vectors |= {} if grasp.clearing is None else _vectors(grasp, "clearing")
     return Grasp(hold=hold, heading=heading, tilt=tilt, slide_m=round(grasp.slide_m, DECIMALS), **vectors)
 

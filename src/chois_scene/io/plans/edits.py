@@ -130,6 +130,7 @@ def _with_waypoints(order: Order, stored: schema.StoredStep, start: schema.Stanc
         "start": start and first and any(_differences(_standing(start), _standing(first))),
         "height": any(abs(one.height - height_m) > SAME_M for one in [*grasps, stored.seat] if one),
         "hands": any(one.hands not in sides_for(stored.hands) for one in grasps if stored.hands or not one.clearing),
+        "level": stored.level and "words" in _changed(stored),
     }
     edited = [name for name, disagrees in disagreements.items() if disagrees]
     if stored.stamp:

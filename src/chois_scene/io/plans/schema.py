@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, f
 
 from ...core import steps
 from ...core.phases import Phase
+from ...core.plan import LeftOut
 from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
 from ...core.world import Addition
 from ...language.relations import RELATION_KINDS
@@ -169,7 +170,7 @@ class StoredStep(_Fields):
     speed: Annotated[Number, Field(ge=SPEEDS[0], le=SPEEDS[1])] | None = None
     """As a share of the usual pace."""
     hands: Annotated[Literal["both", "one", "left", "right"], BeforeValidator(spelt_hands)] | None = None
-    """Both unless it says otherwise. With `one`, the planner picks the side."""
+    """The planner's choice unless it says otherwise: both for furniture. With `one`, the planner picks the side."""
     seconds: Annotated[Number, Field(ge=DURATIONS_S[0], le=DURATIONS_S[1])] | None = None
     """For an action that has a duration."""
     level: LevelName | None = None
@@ -268,6 +269,7 @@ class PlanFile(_Fields):
     """The plan's folder when it was written. Files that have moved with it are found by this."""
     parser: JsonValue = None
     warnings: JsonValue = None
-    left_out: JsonValue = None
+    left_out: list[LeftOut] = []
+    """Those of "all" that got no step. They count against the run while the steps are as they were written."""
     comment: JsonValue = None
     json_schema: str | None = Field(None, alias="$schema")

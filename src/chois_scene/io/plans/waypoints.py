@@ -10,7 +10,7 @@ from numpy import ndarray as Array
 
 from ...core.constraints import WAYPOINT_FRAMES, RootPath
 from ...core.events import Events
-from ...core.grasps import HOLDS, Grasp
+from ...core.grasps import HAND_CARRY, HOLDS, Grasp
 from ...core.phases import Phase, handling_phases
 from ...core.plan import PlannedStep
 from ...core.seating import Seating
@@ -143,7 +143,7 @@ def _grasp(stored: schema.StoredStep | schema.LaterHold) -> Grasp:
     palms, normals, fingers, stand_off, transit = map(
         np.array, (given.palms, given.normals, given.fingers, given.stand_off, given.transit)
     )
-    manner = HOLDS[stored.hold].taken(given.hands, given.height / USUAL_HEIGHT_M)
+    manner = (HAND_CARRY if given.clearing else HOLDS[stored.hold]).taken(given.hands, given.height / USUAL_HEIGHT_M)
     heading, tilt = np.radians([given.heading, given.tilt])
     clearing = np.array(given.clearing) if given.clearing else None
     return Grasp(manner, heading, palms, normals, fingers, stand_off, transit, tilt, given.slide, clearing)

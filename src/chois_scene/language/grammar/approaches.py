@@ -20,7 +20,7 @@ def _walks_up(frame: SemanticFrame, following: SemanticFrame) -> bool:
         return False
     if following.things:
         return str(frame.place.things[0]) == str(following.things[0])
-    if following.action in POSTURES and following.place:
+    if following.action in POSTURES and following.place and not frame.clause.speed:
         return str(frame.place.things[0]) == str(following.place.things[0])
     return following.clause.origin is not None and str(frame.place.things[0]) == str(following.clause.origin)
 

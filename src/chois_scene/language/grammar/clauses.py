@@ -129,6 +129,7 @@ def _read_verb(cursor: Cursor, clause: Clause, inflections: tuple[Lexicon, ...])
     elif cursor.take(PRESENTATIVES):
         clause.verb = "find"
     else:
+        clause.upright = cursor.peek().startswith(("stand", "stood"))
         lexicon = max((VERBS, *inflections), key=cursor.span)
         clause.action = cursor.sees(ACTION_VERBS) if cursor.span(ACTION_VERBS) == cursor.span(lexicon) else ""
         clause.verb, clause.inflected = cursor.take(lexicon), lexicon is not VERBS

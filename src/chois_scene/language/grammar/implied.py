@@ -88,8 +88,6 @@ def _stacked(clause: Clause) -> list[Clause]:
     if not clause.word.startswith("stack") or not clause.has_several:
         return []
     if len(clause.things) > 1 or clause.things[0].count != 2:
-        if clause.places:
-            return []
         raise ParseError("it is unclear what goes on what; say 'stack the two boxes', or 'put the box on the crate'")
     kind = singular_noun(clause.things[0].noun)
     smaller, larger = (replace(clause.things[0], noun=f"{size} {kind}", count=1) for size in ("smaller", "larger"))

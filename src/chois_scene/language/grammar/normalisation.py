@@ -24,7 +24,7 @@ _CORRECTIONS = Lexicon(
         "get up from the": "get (off|off of) the",
         "get up from bed": "get out of [the] bed",
         "start near the": "(start|begin|starts|begins) by the",
-        "sit on": "sit [down] on the (edge|side|end) of",
+        "sit on": "sit [down] on the edge of",
         "lie": "lie [down] on your back",
         "lie in bed": "(get|climb) (in|into) [the] bed",
         "until": "(forward|forwards|backward|backwards) (until|till)",

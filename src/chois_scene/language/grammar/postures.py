@@ -52,11 +52,17 @@ def draws_out_seat(last: SemanticFrame, frame: SemanticFrame) -> bool:
     if seat.head not in SEATS or (place.relation == "on" and place.things[0].head != seat.head):
         return False
     if place.relation == "on" or str(seat) != "chair":
-        table = place if place.relation == "near" else PlacePhrase("near", "at", (NounPhrase("table", "the"),))
-        told = seat.modifiers or any(map(str.isdigit, seat.noun))
-        frame.place = PlacePhrase("on", "on", (seat if told else seat.modified_by([table]),), "goal")
+        tables = [place] if place.relation == "near" else []
+        if not tables and (seat.determiner, str(seat)) == ("a", "chair"):  # any other would need no pulling out
+            tables = [PlacePhrase("near", "at", (NounPhrase("table", "the"),))]
+        frame.place = PlacePhrase("on", "on", (seat.modified_by(tables),), "goal")
     frame.clause.join, frame.clause.order = last.clause.join, last.clause.order
     return True
+
+
+def is_resting(frames: list[SemanticFrame]) -> bool:
+    """Whether these leave the person sitting or lying."""
+    return next((one.action in POSTURES for one in reversed(frames) if one.action not in ("wait", "look")), False)
 
 
 def check_risen_from(seat: NounPhrase, frames: list[SemanticFrame]) -> None:

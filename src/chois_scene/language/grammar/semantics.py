@@ -11,7 +11,7 @@ from .anaphora import Discourse
 from .attachment import attach_places, locates_object
 from .ellipsis import resolve_ellipsis
 from .frames import SemanticFrame, merge
-from .postures import check_risen_from, draws_out_seat, own_place
+from .postures import check_risen_from, draws_out_seat, is_resting, own_place
 from .syntax import Clause, PlacePhrase
 from .verbs import IN_PLACE, INTRANSITIVE, POSTURES
 from .vocabulary import ENDS_OF_THINGS, TOWARDS
@@ -27,6 +27,8 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
         if _is_a_pause(clause):
             if clause.origin:
                 check_risen_from(clause.origin, frames)
+            if clause.verb == "wait" and clause.upright and is_resting(frames):
+                frames.append(SemanticFrame(Clause("then", verb="stand"), ["stand"], [], None))
             frames.append(_pause(clause, clauses[k + 1 :]))
             continue
         following = next(filterfalse(_is_a_pause, clauses[k + 1 :]), None)
@@ -44,6 +46,8 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
         puts_down &= clause.verb == "put" and not place and not (has_goal and not following)
         if puts_down:
             place = None if clause.back else discourse.whereabouts
+            if not (place or clause.back) and last and last.action in POSTURES:
+                raise ParseError(f"it is unclear where to put {str(things[0])!r} down; name a place, or say 'back'")
         elif place:
             place = discourse.destination(place, things, clause.verb, clause.also, gapped)
         elif _means_last_place(clause, gapped, has_goal and not following) and not (

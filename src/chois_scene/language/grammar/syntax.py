@@ -95,6 +95,8 @@ class Clause:
     inflected: bool = False
     """Whether its verb is not in the plain form, which lets the next one follow suit."""
     passive: bool = False
+    upright: bool = False
+    """Whether its verb says to stand, as in "stand still"."""
     down: bool = False
     """Whether it holds the word "down", as "set it down" does. Likewise `back`."""
     back: bool = False
