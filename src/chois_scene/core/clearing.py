@@ -62,7 +62,8 @@ def hand_way(grasp: Grasp, end: int, apart: Int[Array, "n"]) -> Float[Array, "n 
     return way[:, None] - LET_GO_M * ease(apart / LET_GO_FRAMES)[:, None, None] * grasp.normals
 
 
-def guided_frames(grasp: Grasp, end: int) -> int:
-    """For how long the empty hand keeps to that way. Beyond it, the model decides."""
+def guided_frames(grasp: Grasp, end: int, whole: bool = False) -> int:
+    """For how long the empty hand has only that way to go; or until it has all but gone the `whole` of it."""
     assert grasp.clearing is not None
-    return 1 + round(FPS * EMPTY_SHARE * (1 - OVERLAP) * float(Legs.of(grasp.clearing[end]).durations.sum()))
+    durations = Legs.of(grasp.clearing[end]).durations
+    return 1 + round(FPS * EMPTY_SHARE * float((1 - OVERLAP) * durations.sum() + whole * OVERLAP / 2 * durations[1]))

@@ -141,7 +141,9 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
         lever_m = lengths(palms[:, :2] + RULES.in_fingers[above] * X[:2])
         wrap = closes.wrap & (closes.slender | (lever_m < RULES.wrapped_within))  # and not a mere corner
         fist = wrap | (closes.span & bool(above))
-        palms[:, 2] = palms[:, 2].clip(base + size * RULES.curls * above * fist)
+        palms[:, 2] = palms[:, 2].clip(
+            np.minimum(base + size * RULES.curls * above * fist, top + 0.85 * RULES.palm_gap)
+        )
         gaps = lengths(points - palms[:, None]).min(axis=1) if len(palms) else np.zeros(0)
         twist = burden.mass_kg * GRAVITY_M_S2 * lever_m / np.where(fist, RULES.twist_nm[1], RULES.twist_nm[0])
         handle = (

@@ -41,6 +41,8 @@ class AccessRules:
     give: float = 0.004
     spare: float = 0.025
     """Once it is drawn out, a thing keeps this far from everything."""
+    past_the_edge: float = 0.05
+    """What has to be drawn out is drawn this much farther if it can be, so that the fingers clear the edge."""
     roomy: float = 0.05
     most_wrist_bend_deg: float = 85.0
     shoulder_aside: float = 0.186
@@ -96,9 +98,10 @@ class Access:
                 if lift_m == RULES.lifts[0]:
                     continue
                 break
-            for draw_m in np.unique([0.15 * usual_m, 0.55 * usual_m, usual_m, most_m]):
-                if self._way_clear(stance, rest, np.array([lift_m, draw_m])):
-                    return np.array([lift_m, draw_m])
+            draws = np.unique([0.15 * usual_m, 0.55 * usual_m, usual_m, most_m])
+            for draw_m in (one for one in draws if self._way_clear(stance, rest, np.array([lift_m, one]))):
+                farther = np.array([lift_m, min(draw_m + RULES.past_the_edge * (draw_m > draws[0]), most_m)])
+                return farther if self._way_clear(stance, rest, farther) else np.array([lift_m, draw_m])
         return None
 
     def is_roomy(self, pose: Float[Array, "4"], offset: Float[Array, "2"]) -> bool:

@@ -69,7 +69,7 @@ def _hand_ways(grasp: Grasp, path: EntityPath, contacts: Sequence[Contact]) -> I
     skeleton = bundled_body().skeleton
     for contact in contacts:
         end = int(not contact.reach_frames)
-        rest, apart = path.poses[-end], np.arange(1, 1 + guided_frames(grasp, end))
+        rest, apart = path.poses[-end], np.arange(1, 1 + guided_frames(grasp, end, whole=True))
         apart = apart[: contact.reach_frames + contact.withdraw_frames]
         wrist = contact.target_from_wrist(skeleton)
         wrists = np.tile(wrist, (len(apart), 1, 1))
