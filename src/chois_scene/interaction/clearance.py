@@ -13,6 +13,8 @@ from torch.nn.functional import normalize, pad
 
 from ..body import skeleton as sk
 from ..body.kinematics import on_bones
+from ..core.constraints import EffectorPose
+from ..core.contacts import PALMS
 from ..core.timeline import Timeline
 from ..geometry.cloud import Cloud
 from ..geometry.shape import thin
@@ -60,8 +62,10 @@ class Clearance:
     @classmethod
     def of(cls, around: Surroundings, timeline: Timeline, frames: slice, like: Tensor) -> "Clearance":
         body, new = around.spheres, like.new_tensor
-        held = binary_dilation(timeline.hand_contact, np.ones((2 * TOUCH_FRAMES + 1, 1), bool))[frames]
-        touching = (held[:, None] & (body.bones[:, None] == sk.WRISTS)).any(axis=2)
+        held = binary_dilation(timeline.hand_contact, np.ones((2 * TOUCH_FRAMES + 1, 1), bool))
+        for way in (one for one in timeline.constraints(EffectorPose) if one.effector in PALMS):
+            held[way.frames, way.effector] = True  # the clean-up keeps it to a way that is known to be clear
+        touching = (held[frames, None] & (body.bones[:, None] == sk.WRISTS)).any(axis=2)
         from_object = body.radii + np.where(np.isin(body.bones, sk.ELBOWS), FOREARM_GAP_M, BODY_GAP_M)
         probes, walls, normals = _probes_and_walls(around.surface, timeline, frames)
 
