@@ -14,6 +14,7 @@ from ..errors import ImpossibleError, InputError
 from ..language.grounding.mentions import Mention
 from ..language.grounding.referents import Referents, one_for_each
 from ..language.phrases import Loose
+from ..scenes.movable import on_floor
 from ..scenes.scene import Scene
 from ..scenes.support import supports_in
 from .blocked import HowFar, Prerequisite, UnplannableError
@@ -25,6 +26,12 @@ from .task import PlannerConfig
 MOST_PREREQUISITES = 3
 """Of one step, one after another."""
 CLEARINGS_TRIED, PILES_TRIED = 3, 3
+
+
+class StuckError(ImpossibleError):
+    def __init__(self, name: str, why: str) -> None:
+        self.name = name
+        super().__init__(f"Nor can that be moved out of the way first. {why}.")
 
 
 @dataclass(frozen=True)
@@ -143,22 +150,25 @@ def _with_clutter_moved(
             raise
         referents = Referents(order.step, so_far.scene, so_far.mentions)
         trial = partial(_trial, order, so_far.state, replace(config, quick=True), rng)
-        for clutter in clutter_for(referents, error, trial, loads_only=config.quick):
+        stuck = set[str]()
+        for clutter in clutter_for(referents, error, trial, config.quick, stuck):
             try:
                 if done := _after_clearing(so_far, order, clutter, config, rng):
                     return done
-            except ImpossibleError as stuck:
-                error.args = (f"{error} {stuck}",)
+            except StuckError as why:
+                stuck.add(why.name)
+                error.args = (f"{error} {why}",)
         raise
 
 
 def _after_clearing(
     so_far: PartialPlan, order: Order, clutter: Clutter, config: PlannerConfig, rng: np.random.Generator
 ) -> PartialPlan | None:
-    """None if the step fails all the same. Raises `ImpossibleError` if the clutter cannot be moved."""
+    """None if the step fails all the same. Raises `StuckError` if the clutter cannot be moved."""
     chosen = replace(order.step, object=clutter.step.object)
     if set(clutter.things) & set(clutter.step.landmarks):
         chosen = replace(chosen, landmarks=clutter.step.landmarks)
+    clutter = replace(clutter, way=np.vstack([clutter.way, config.kept_clear]))
     for _ in range(CLEARINGS_TRIED):
         cleared = _cleared(so_far, order, clutter, config, rng)
         with suppress(ImpossibleError):
@@ -181,14 +191,14 @@ def _trial(
 def _cleared(
     so_far: PartialPlan, order: Order, clutter: Clutter, config: PlannerConfig, rng: np.random.Generator
 ) -> PartialPlan:
-    """With all of the clutter moved, in whichever order works. Raises `ImpossibleError`."""
+    """With all of the clutter moved, in whichever order works. Raises `StuckError`."""
     waiting = list(clutter.things)
     while waiting:
         for name in waiting:
             try:
                 so_far = _moved_aside(so_far, order, name, clutter, config, rng)
                 break
-            except ImpossibleError:
+            except StuckError:
                 if name == waiting[-1]:
                     raise
         so_far = so_far.noting(order, f"{name!r} is moved first, since {clutter.things[name]}")
@@ -199,17 +209,20 @@ def _cleared(
 def _moved_aside(
     so_far: PartialPlan, order: Order, name: str, clutter: Clutter, config: PlannerConfig, rng: np.random.Generator
 ) -> PartialPlan:
-    why = f"{name!r}: there is no room for it"
-    for step, goal in ways_aside(so_far.scene, name, clutter):
+    """Quickly if it can be. Failing that, furniture may be moved in turn to get at what stands on the object."""
+    why, quick = f"{name!r}: there is no room for it", replace(config, quick=True)
+    tries = [(step, goal, quick) for step, goal in ways_aside(so_far.scene, name, clutter)]
+    if tries and not (config.quick or on_floor(so_far.scene, so_far.scene[name])):
+        tries.append((*tries[0][:2], replace(config, kept_clear=np.vstack([config.kept_clear, clutter.way]))))
+    for step, goal, own in tries:
         aside = Order(replace(step, speed=order.step.speed), goal, label=order.label)
         try:
-            moved = _with_prerequisites(
-                so_far, aside, replace(config, quick=True, kept_clear=config.kept_clear[:0]), rng
-            )
-            return replace(moved, mentions=so_far.mentions)
+            return replace(_with_prerequisites(so_far, aside, own, rng), mentions=so_far.mentions)
         except UnplannableError as error:
             why = str(error.causes[0])
-    raise ImpossibleError(f"Nor can that be moved out of the way first. {why}.")
+        except ImpossibleError as error:
+            why = str(error).removesuffix(".")
+    raise StuckError(name, why)
 
 
 def _done(so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:

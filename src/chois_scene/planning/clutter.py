@@ -28,7 +28,7 @@ from .primitives import HIGHEST_SUPPORT_M, TargetQuery, propose
 
 MOST_MOVED = 6
 """For the sake of one step."""
-OBJECTS_TRIED, PLACES_TRIED = 2, 3
+OBJECTS_TRIED, CHOICES_TRIED, PLACES_TRIED = 2, 2, 3
 NEAR_M = 0.9
 """What may be in the way is looked for this near to the object, and to where the attempt failed."""
 PERSON_M, OBJECT_M = 0.36, 0.08
@@ -70,10 +70,13 @@ class Clutter:
         return replace(self, way=way, highest_m=max(one.bounds[0, 2] for one in left) - SAME_HEIGHT_M)
 
 
-def clutter_for(referents: Referents, error: UnplannableError, trial: Trial, loads_only: bool) -> Iterator[Clutter]:
+def clutter_for(
+    referents: Referents, error: UnplannableError, trial: Trial, loads_only: bool, stuck: Collection[str]
+) -> Iterator[Clutter]:
     """For each object that the step may mean, few things whose removal lets it be done.
 
-    What an earlier step has moved stays, since the user asked for it to be there.
+    What an earlier step has moved stays, since the user asked for it to be there. So does what the caller has
+    meanwhile found to be `stuck`.
     """
     step, scene, hopeful = referents.step, error.scene, []
     for name in list(filter(None, () if step.object else error.failures))[:OBJECTS_TRIED]:  # a seat
@@ -86,18 +89,24 @@ def clutter_for(referents: Referents, error: UnplannableError, trial: Trial, loa
     for name, blocked in error.failures.items():
         thing = scene[name] if name and step.object else None
         loads = _loads(scene, thing) if thing and why_fixed(scene, thing) else {}
-        stuck = blocked.where is not None or blocked.how_far > HowFar.NOWHERE
-        stuck &= not (blocked.placeless and step.relation == "on")  # no furniture round a full top is to blame
+        crowded = blocked.where is not None or blocked.how_far > HowFar.NOWHERE
+        crowded &= not (blocked.placeless and step.relation == "on")  # no furniture round a full top is to blame
         if thing and why_never_moved(scene, thing):
             continue
-        if (loads or (stuck and not loads_only)) and _may_go(scene, loads):
+        if (loads or (crowded and not loads_only)) and _may_go(scene, loads):
             hopeful.append((thing, loads, blocked.where))
     for thing, loads, where in sorted(hopeful, key=lambda one: len(one[1]))[:OBJECTS_TRIED]:
         own = replace(step, object=Name(thing.name)) if thing else step
         if loads and (planned := trial(own, _without(scene, loads))):
             yield Clutter.of(loads, planned)
-        elif not loads_only and (found := _blockers(own, scene, loads, _neighbours(scene, thing, where), trial)):
+            continue
+        near = [] if loads_only else _neighbours(scene, thing, where)
+        for _ in range(CHOICES_TRIED):
+            if not (found := _blockers(own, scene, loads, [one for one in near if one.name not in stuck], trial)):
+                break
             yield found
+            if not any(name in stuck for name in found.things.keys() - loads):
+                break
 
 
 def _landmarks_to_take_down(referents: Referents) -> Iterator[Clutter]:
