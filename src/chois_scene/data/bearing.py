@@ -55,7 +55,7 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
     knees = turn_xy(hinges_of(walking, LEGS), 0.6 * manner.toes_out * sk.OUTWARD)
     poses = plant_feet(solve_limbs(trunk, LEGS, ankles, feet, knees), contact, FOLLOW_M)
     poses = _square_to_the_load(_step_high(poses, contact, manner.clearance_m), timeline)
-    poses = with_pelvis_turned(poses, -CHEST_LEADS_S * turning * smooth(timeline.hand_contact.all(axis=1), 5.0))
+    poses = with_pelvis_turned(poses, -CHEST_LEADS_S * turning * smooth(np.min(timeline.hand_contact, axis=1), 5.0))
     return _swing_arms(poses, walking, heading, manner)
 
 
