@@ -14,7 +14,7 @@ from chois_scene.geometry.sampling import surface_points
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import X, Z, rigid, transform, turn_xy
 from chois_scene.planning.handholds import handholds
-from chois_scene.scenes.furniture import OAK, Sizes, block
+from chois_scene.scenes.furniture import OAK, Sizes, block, turned
 from chois_scene.scenes.household import SMALL_THINGS
 from chois_scene.scenes.scene import Instance
 from chois_scene.scenes.support import supports_in
@@ -71,6 +71,13 @@ def test_a_pinch_bears_a_book_but_not_from_the_middle_of_its_cover():
     assert bearing(burden, grasp.palms[:1], grasp.normals[:1], grasp.fingers[:1]).effort < 0.5
     large = Burden(Shape(2 * burden.shape.points), 0.5)
     assert bearing(large, np.array([0.03 * Z]), -Z[None], X[None]).effort > 1
+
+
+def test_a_flat_hand_on_the_lid_of_a_round_box_is_no_hold():
+    burden = Burden(Shape.centred(surface_points([turned([(0.15, 0), (0.15, 0.15)], OAK)], 0.01)), 0.3)
+    near_tops = [one for _, one in handholds(burden, "right", 1.0, 0.0, (0.75, 0.75)) if one.normals[0, 2] < -0.5]
+    assert not [one for one in near_tops if one.palms[0, 0] < 0]
+    assert handholds(burden, "both", 1.0, 0.0, (0.75, 0.75))
 
 
 def test_thumb_and_fingers_close_on_opposite_sides_of_a_remote():

@@ -47,11 +47,14 @@ class Closures:
         held &= empty((0.03, 0.11), (-0.04, 0.04), (-0.1, -0.014))
         behind = held & empty((-0.09, -0.06), (-0.01, 0.04), (-0.02, 0.045))
         wrap = behind & empty((0.072, 0.1), (-0.025, 0.025), (-0.02, 0.045))
-        span = held & empty((-0.01, 0.03), (0.057, 0.085), (-0.02, 0.03))
-        span &= empty((-0.01, 0.03), (-0.085, -0.057), (-0.02, 0.03))
+        beside, ahead = (
+            empty(reach, (0.057, 0.085), (-0.02, 0.03)) & empty(reach, (-0.085, -0.057), (-0.02, 0.03))
+            for reach in ((-0.01, 0.03), (0.03, 0.06))
+        )
+        span = held & beside & ahead  # so the near tip of something wide is none
         edge = behind & empty((-0.06, 0.07), (-0.025, 0.025), (0.07, 0.11))
         rim = held & empty((-0.04, 0.02), (0.042, 0.07), (-0.02, 0.06)) & empty((-0.02, 0.02), (0, 0.042), (0.05, 0.08))
-        slender = wrap & span & empty((-0.07, 0.11), (-0.07, 0.07), (0.045, 0.08))
+        slender = wrap & beside & empty((-0.07, 0.11), (-0.07, 0.07), (0.045, 0.08))
         return cls(wrap, span, edge, rim, empty((-0.06, -0.012), (-0.01, 0.04), (-0.02, 0.06)), slender)
 
     @property

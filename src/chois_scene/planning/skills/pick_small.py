@@ -25,7 +25,8 @@ from .transport import carrying_footprint
 
 HEADINGS = 16
 AROUND_M, PALM_UP_M = 1.2, 0.05
-LEFT_HAND_COST = 0.05
+LEFT_HAND_COST, AWKWARD_COST = 0.05, 0.7
+"""A grasp that costs more than the second waits until the other number of hands has been tried."""
 STANCES_TRIED = 6
 ROOM_M, CRAMPED_COST = 0.1, 25.0
 """A stance with less room to spare costs this much for each metre, since the hands must get by the furniture."""
@@ -84,14 +85,20 @@ def _grasps(task: Task, load: Load, goal_m: float, steep: bool) -> Iterator[Gras
             sides[heading] = 0.8 * max(aheads[free.argmax()] / size - 0.5, 0.0)
     usual = ("one", "both") if suits_one_hand(burden, load.instance.extent) else ("both", "one")
     supports_m, offered = (round(pose[2] - load.shape.rest_height_m, 3), goal_m), False
+    awkward = list[Grasp]()
     for asked in [task.step.hands] if task.step.hands else usual:
         found = [
-            (cost + sides[heading] + LEFT_HAND_COST * (hands == "left") + steep * grasp.fingers[0, 2], grasp)
+            (cost + sides[heading] + LEFT_HAND_COST * (hands == "left") + steep * grasp.fingers[0, 2], cost, grasp)
             for heading, hands in product(sides, sides_for(asked))
             for cost, grasp in handholds(burden, hands, size, heading, supports_m)
         ]
         offered |= bool(found)
-        yield from (grasp for _, grasp in sorted(found, key=lambda pair: pair[0]))
+        for _, cost, grasp in sorted(found, key=lambda row: row[0]):
+            if cost < AWKWARD_COST or steep:
+                yield grasp
+            else:
+                awkward.append(grasp)
+    yield from awkward
     if sides and not offered:
         hands = {None: "a hand", "both": "two hands"}.get(task.step.hands, "one hand")
         raise Blocked(HowFar.NOWHERE, f"it offers no hold for {hands}, from where a person can stand")
