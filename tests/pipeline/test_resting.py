@@ -75,3 +75,16 @@ def test_a_report_measures_the_seat_as_the_run_did(seated, stored):
     measures, own = score(stored)[0], seated.record["metrics"]["after_cleanup"]
     assert not measures["relation_missed"] and measures["goal_error_cm"] < 10 and not failures(measures, FINAL_LIMITS)
     assert measures["seat_depth_cm"] == pytest.approx(own["seat_depth_cm"], abs=0.5)
+
+
+def test_a_lying_body_rests_on_the_bed_and_one_whose_back_or_leg_does_not_fails(make_run, apartment):
+    lying = make_run("lie on the bed", "apartment")
+    assert lying.passed
+    stored = open_job(read_folders([lying.folder])[0].jobs[0], apartment, [])
+    assert not failures(score(stored)[0], FINAL_LIMITS)
+    poses, timeline = stored.motion.poses, plan(plan=lying.folder, scene=apartment).steps[0].timeline
+    assert poses.global_rotations[-1, sk.SPINE[-1], 2, 2] > 0.9  # the chest faces up
+    for joint, angle, fault in [(sk.HIPS[0], -0.15, "seat_gap_cm"), (sk.SPINE[0], -0.25, "seat_depth_cm")]:
+        rotations = poses.rotations.copy()
+        rotations[-10:, joint] @= about(X, angle)
+        assert seat_faults(replace(poses, rotations=rotations), timeline, apartment) == [fault]

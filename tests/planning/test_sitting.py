@@ -97,6 +97,25 @@ def test_a_chair_at_a_table_is_drawn_out_and_the_person_faces_the_table(room):
     assert saved(plan(plan=saved(found), scene=scene))["steps"] == saved(found)["steps"]
 
 
+@pytest.mark.parametrize("height", [1.5, 1.95])
+def test_the_person_lies_along_the_bed_with_the_feet_to_its_foot(room, height):
+    scene = room(bed=(3.5, 2, 25))
+    found = plan("lie on the bed, sit up, lie down, then get up", scene=scene, height=height)
+    assert actions(found) == ["lie", "sit", "lie", "stand"]
+    seatings = [last_seating(one.timeline) for one in found.steps]
+    assert [one and bool(one.lying) for one in seatings] == [True, False, True, None]
+    assert abs(wrap(found.steps[0].end[2] - facade_of(scene, scene["bed"]).front)) < 0.03
+    assert saved(plan(plan=saved(found), scene=scene))["steps"] == saved(found)["steps"]
+
+
+def test_nobody_lies_on_a_chair_or_looks_about_while_lying(room):
+    scene = room(bed=(2, 2), chair=(5, 2))
+    with pytest.raises(ImpossibleError, match="long and wide enough"):
+        plan("lie on the chair", scene=scene)
+    with pytest.raises(ImpossibleError, match="while lying down"):
+        plan("lie on the bed and look at the chair", scene=scene)
+
+
 def test_with_no_seat_named_the_nearest_is_taken(room):
     scene = room(chair=(1, 1), chair_2=(6, 3, 180))
     assert [plan("sit down", scene=scene, start=(x, 2)).steps[0].step.landmarks for x in (2, 5)] == [

@@ -13,6 +13,7 @@ SKILLS: dict[str, Skill] = {
     "wait": wait.plan,
     "take": take.plan,
     "sit": sit.plan,
+    "lie": sit.plan,
     "stand": stand.plan,
     "look": look.plan,
 }
