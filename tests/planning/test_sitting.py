@@ -160,3 +160,9 @@ def test_what_is_behind_a_wall_is_walked_to_before_it_is_looked_at(room):
         "walk",
         "look",
     ]
+
+
+@pytest.mark.parametrize("shift_m", [0.0, 0.012, 0.025, 0.037])
+def test_a_seat_is_reached_and_left_wherever_it_lies_on_the_search_grid(room, shift_m):
+    found = plan("sit on the bed, then walk to the bin", scene=room(bed=(2 + shift_m, 2 + shift_m), bin=(6, 2)))
+    assert actions(found) == ["sit", "stand", "walk"]

@@ -11,11 +11,13 @@ from ...core.plan import PlannedStep
 from ...core.seating import Seating
 from ...core.timeline import Segment, Timeline
 from ...errors import ImpossibleError
-from ...geometry.transforms import lengths
+from ...geometry.transforms import X, lengths, turn_xy
 from ...scenes.goals import Goal, GoalRegion
 from ...scenes.seats import SEAT_HEIGHTS_M
 from ..blocked import NO_WAY, Blocked, HowFar, UnplannableError
+from ..finishing import DECIMALS, rounded_stance
 from ..search.corridors import floor_plan
+from ..search.floorplan import FloorPlan
 from ..search.pacing import continuing, pace
 from ..search.verification import speeds_up_to, walking_collision
 from ..search.walks import walk_up
@@ -27,7 +29,7 @@ from . import draw_out, stand, walk
 
 STAY_FRAMES = 60
 """The step ends this long after the person has settled."""
-PLACES_TRIED = 4
+PLACES_TRIED, FARTHER_OUT_M = 4, (0.0, 0.015, 0.03)
 PER_M = 0.25
 """What a metre more to walk costs, against a place at the very end of a seat."""
 
@@ -89,7 +91,8 @@ def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating
     if not (roomy := [(perch, one) for perch, one in seat.seatings() if choice.allows(perch)]):
         raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to sit on it", choice.seat.position)
     reached, places = floor.reachable_from(np.array(start)) if start else floor.free, []
-    for perch, seating in roomy:
+    for perch, nearest in roomy:
+        seating = _on_free_floor(nearest, floor)
         stance = np.array(seating.stance)
         free = floor.person.walking.slack(floor.space, stance) >= 0 and reached[floor.around(stance[None], 0.1)].any()
         if free and (lengths(avoided[:, :2] - stance[:2]) >= avoided[:, 2]).all():
@@ -98,6 +101,17 @@ def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating
     if not places:
         raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to stand before it", np.array(roomy[0][1].stance))
     return places
+
+
+def _on_free_floor(seating: Seating, floor: FloorPlan) -> Seating:
+    """With the feet a little farther out if need be, since a walk's search keeps a whole radius from the seat."""
+    legs, stance = floor.space.clearance(floor.person.bands[0]), np.array(seating.stance)
+    for out_m in FARTHER_OUT_M:
+        moved = stance + out_m * turn_xy(X, stance[2])
+        roomy = legs[floor.space.grid.cells(moved)] >= floor.person.radius_m
+        if roomy and floor.person.walking.slack(floor.space, moved) >= 0:
+            return replace(seating, stance=rounded_stance(moved), behind_m=round(seating.behind_m + out_m, DECIMALS))
+    return seating
 
 
 def _walk_to(task: Task, stance: np.ndarray) -> np.ndarray:
