@@ -79,3 +79,8 @@ def test_a_low_object_is_pulled_out_no_farther_than_it_takes_to_lift_it(shared):
     instruction = "carry the big bedside table beside the shelf"
     (first, pulled_m), (second, _) = holds_of(instruction, scene, storey=1, seed=678, start="1.23,-1.02,90")
     assert (first, second) == ("pull", "carry") and pulled_m < 0.8
+
+
+def test_one_of_several_things_is_chosen_to_go_between_two_landmarks(room):
+    scene = room(bin=(4, 1), bin_2=(6.3, 3.3), chair=(1, 1), stool=(3, 3))
+    assert plan("move the bin between the chair and the stool", scene=scene).steps[0].step.object == "bin"

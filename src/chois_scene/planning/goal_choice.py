@@ -37,8 +37,9 @@ def objects_for(task: Task) -> list[Instance]:
         if goal:
             distance = _distance(instance.bounds[:, :2], np.array([goal.point, goal.point]))
         regions = (GoalRegion(scene, instance, step.relation, (one,), goal) for one in others)
-        there, raised = any(_is_there(one, step.level) for one in regions), not on_floor(scene, instance)
-        return len(landmarks) == 1 and there, raised, raised and topples_easily(instance), distance
+        there = len(landmarks) == 1 and any(_is_there(one, step.level) for one in regions)
+        raised = not on_floor(scene, instance)
+        return there, raised, raised and topples_easily(instance), distance
 
     groups = task.referents.objects(taken)
     return [instance for group in groups for instance in (sorted(group, key=order) if len(group) > 1 else group)]
