@@ -14,7 +14,7 @@ from chois_scene.checks.limits import AIMS
 from chois_scene.checks.measures import spheres_in_object
 from chois_scene.core.constraints import RootPath
 from chois_scene.core.timeline import Segment, Timeline
-from chois_scene.geometry.transforms import transform
+from chois_scene.geometry.transforms import Y, about, transform
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.features import Features, Planned
 from chois_scene.interaction.guidance import GuidanceContext, clear_of_scene, guided
@@ -103,8 +103,11 @@ def test_body_and_object_are_moved_out_of_each_other(denoiser, lamp_timeline, la
         return spheres_in_object(motion.poses, motion.object_poses, lamp_shape, around.spheres)["flesh_object_cm"]
 
     (window, features), around = pulling, surroundings(lamp_timeline)
-    for nearer_m in np.arange(0.02, 0.5, 0.02):
-        near = replace(features, object_shift=features.object_shift - torch.tensor([nearer_m, 0, 0]).float())
+    origin = torch.tensor([0, 0, lamp_shape.rest_height_m]).float()
+    for angle in np.arange(0.01, 0.5, 0.01):  # tipped about its foot, into the head
+        tip = torch.tensor(about(Y, -angle)).float()
+        shift = features.object_shift + tip @ origin - origin
+        near = replace(features, object_shift=shift, object_tilt=tip @ features.object_tilt)
         motion = near.motion(Planned.of(lamp_timeline, window), bundled_body().skeleton)
         if (depth := depth_cm(motion)) > 4:
             break

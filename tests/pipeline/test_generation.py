@@ -15,7 +15,7 @@ from chois_scene.options import GenerationConfig, Options
 from chois_scene.pipeline.animation import Animation
 from chois_scene.pipeline.generation import StepGenerator
 from chois_scene.pipeline.request import Request
-from chois_scene.pipeline.run import plan
+from chois_scene.pipeline.run import MOST_TAKES, plan, takes_by
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def take_of(room):
         planned = plan(Request(words, scene, Options(start=(1, 2, 0), goal=(5.5, 2), **options)))
         reseeded = replace(planned, options=replace(planned.options, seed=seed))
         generator = StepGenerator(planned.plan, Animation(reseeded, model, GenerationConfig()))
-        take = generator.check(*generator.generate(take_number=1))
+        take = min(takes_by(generator, MOST_TAKES))
         assert failures(take.after_cleanup, FINAL_LIMITS) == []
         return take.motion
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chois_scene import InputError, load_scene, plan
+from chois_scene import ImpossibleError, InputError, load_scene, plan
 
 HOUSE = {
     "Floor": [(0, 0, -0.1), (8, 4, 0)],
@@ -56,13 +56,17 @@ def test_a_walk_ends_in_the_room_and_is_planned_again_from_its_file(house):
     ("instruction", "message"),
     [
         ("go to the bathroom", "bedroom.*kitchen|kitchen.*bedroom"),
-        ("put the box into the fridge", "only into rooms"),
         ("put the box under the kitchen", "has no sides"),
     ],
 )
 def test_what_no_room_allows_is_refused(house, instruction, message):
     with pytest.raises(InputError, match=message):
         plan(instruction, scene=house)
+
+
+def test_a_shut_fridge_is_neither_a_room_nor_an_open_container(house):
+    with pytest.raises(ImpossibleError, match="not open above"):
+        plan("put the box into the fridge", scene=house)
 
 
 def test_scene_lists_the_rooms(cli, house):

@@ -76,7 +76,7 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     page.get_by_role("slider").press("End")  # scrubbing pauses
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     assert page.evaluate("window.planned") == f"Planned: 1. carry {odd_name} near sofa"
-    carrying = int(np.flatnonzero(replay.tracks.phase == 3)[30])
+    carrying = int(np.median(np.flatnonzero(replay.tracks.phase == 3)))
     frame.fill(str(carrying))
     wait_for_pose(page, replay, carrying)
     assert shirt_share(page) > 0.003

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..core.grasps import HOLDS
+from .catalogue import usual_for
 from .labels import BUILT_IN, FIXED, PLUMBED, UNLABELLED
 from .mass import LIFTED_KG, SLID_KG, mass_in_words, mass_kg
 from .relations import is_on
 from .scene import Instance, Scene
 from .support import supports_in
 
-TALLEST_M, SMALLEST_M = 1.95, 0.02
+TALLEST_M, HANDFUL_M, SMALLEST_M = 1.95, 0.08, 0.02
 _RESTS = {"on": "stands on", "in": "is in", "against": "leans against"}
 
 
@@ -70,14 +71,22 @@ def _why_wrong_size(scene: Scene, instance: Instance) -> str | None:
     size = instance.size
     if size[:2].max() > max(hold.largest_side for hold in HOLDS.values()) or size[2] > TALLEST_M:
         fault, sides = "too large", " x ".join(f"{side:.1f}" for side in size)
-    elif np.sort(size)[1] < SMALLEST_M:
-        fault, sides = "too small to take hold of", " x ".join(f"{side:.2g}" for side in size.round(3))
+    elif (tiny := np.sort(size)[1] < SMALLEST_M) or _is_in_wrong_units(instance):
+        fault = "too small to take hold of" if tiny else f"far smaller than any {instance.label}"
+        sides = " x ".join(f"{side:.2g}" for side in size.round(3))
     else:
         return None
     if instance.added and instance.source_id:
         return f"at {sides} m it is {fault}; if that is not its size, give it as in --add FILE,height=0.9"
     heavy = fault == "too large" and why_not_lifted(scene, instance)
     return f"at {sides} m it is {fault}, and {heavy}" if heavy else f"at {sides} m it is {fault}"
+
+
+def _is_in_wrong_units(instance: Instance) -> bool:
+    """Whether an added file would fit in a hand, and is under half as long as any of its class that stands."""
+    lengths_m = [one.least.max() for one in usual_for(instance.label) if one.place in ("floor", "low", "raised", "any")]
+    in_a_hand = bool(instance.added and instance.source_id) and np.sort(instance.size)[1] < HANDFUL_M
+    return bool(in_a_hand and instance.size.max() < min(lengths_m, default=0.0) / 2)
 
 
 def _why_laden(scene: Scene, instance: Instance) -> str | None:
