@@ -21,6 +21,7 @@ from chois_scene.language.server import TIMEOUT, ServerError
 from chois_scene.options import Options
 from chois_scene.pipeline.llm_scene import MOST_CLASSES, MOST_LISTED
 from chois_scene.pipeline.parsing import steps_in
+from chois_scene.planning.blocked import UnplannableError
 from chois_scene.scenes.additions import parse_addition
 
 HEADLINE = "pull the lamp near the shelf"
@@ -171,6 +172,8 @@ def test_a_real_server_takes_a_sentence_to_a_plan_or_a_clean_refusal(llama_serve
     scene = room(lamp=(2, 2), shelf=(6.7, 2, 180), box=(1, 1))  # few things, since the server reads slowly
     try:
         planned = plan(HEADLINE, scene=scene, llm="SmolLM2-360M-Instruct")
+    except UnplannableError:  # a whole answer, with a landmark of the model's own
+        assert len(list(llm_cache.iterdir())) == 1
     except (InputError, ImpossibleError) as error:
         assert not isinstance(error, ServerError)
         assert re.search(r"refused the instruction|even after a repair\. Step \d", str(error))

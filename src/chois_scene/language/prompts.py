@@ -138,14 +138,26 @@ EXAMPLES = {
     ),
     "Tidy the nursery": _steps(("carry", "all toys", "in", ["hamper"]), ("carry", "blanket", "on", ["crib"])),
     "It is too dark to play the piano": _steps(("move", "lantern", "near", ["piano"])),
+    "drag the cart near the oven": _steps(("pull", "cart", "near", ["oven"])),
 }
+LAST_EXAMPLES_SCENE = Inventory(
+    {"floor": 1, "cart": 1, "oven": 1, "trunk": 1},
+    (
+        InventoryItem("cart", "cart", True, (1.0, 2.0, 0.4), (0.6, 0.4, 0.8), None),
+        InventoryItem("oven", "oven", False, (4.0, 0.3, 0.4), (0.6, 0.6, 0.9), None),
+        InventoryItem("trunk", "trunk", True, (2.5, 3.0, 0.2), (0.8, 0.5, 0.4), None),
+    ),
+    complete=True,
+)
+"""With no example that leaves a thing alone, a small model goes on to move all that the scene lists."""
 
 
 def prompt(instruction: str, inventory: Inventory | None, has_goal: bool) -> list[Message]:
     """What changes most comes last, so that a server can reuse its work on the rest."""
     messages = [{"role": "system", "content": RULES}]
-    for said, answer in EXAMPLES.items():
-        messages += [_asking(said, None, False), {"role": "assistant", "content": _quoted(answer)}]
+    for number, (said, answer) in enumerate(EXAMPLES.items(), 1):
+        shown = LAST_EXAMPLES_SCENE if number == len(EXAMPLES) else None
+        messages += [_asking(said, shown, False), {"role": "assistant", "content": _quoted(answer)}]
     return [*messages, _asking(instruction, inventory, has_goal)]
 
 
