@@ -23,6 +23,7 @@ from ..scenes.scene import Instance, Moved, Scene
 from ..scenes.space import Space
 from ..scenes.support import supports_in
 from .blocked import HowFar, UnplannableError
+from .goal_choice import box_gap_m
 from .orders import named
 from .primitives import HIGHEST_SUPPORT_M, TargetQuery, propose
 
@@ -147,7 +148,7 @@ def _without(scene: Scene, names: Collection[str]) -> Scene:
 def _neighbours(scene: Scene, thing: Instance | None, where: Array | None) -> list[Instance]:
     """The furniture that could be moved, round the object and round the place where the attempt failed."""
     boxes = [*([thing.bounds[:, :2]] if thing else []), *([] if where is None else [where[[[0, 1], [0, 1]]]])]
-    near = [one for one in scene.storey if any(_gap(one.bounds[:, :2], box) < NEAR_M for box in boxes)]
+    near = [one for one in scene.storey if any(box_gap_m(one.bounds[:, :2], box) < NEAR_M for box in boxes)]
     near = [one for one in near if one is not thing and on_floor(scene, one) and one.kind not in BUILDING]
     piles = {one: [one.name, *_loads(scene, one)] for one in near}
     return [one for one, names in piles.items() if _may_go(scene, names) and not (thing and thing.name in names)]
@@ -207,7 +208,7 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
             for one in tops
             if one.bounds[1, 2] < clutter.highest_m and thing not in dict(supports_in(scene).loads(one))
         ]
-        gaps = {one: _gap(one.bounds, thing.bounds) for one in tops if not _is_walled_off(scene, one, thing)}
+        gaps = {one: box_gap_m(one.bounds, thing.bounds) for one in tops if not _is_walled_off(scene, one, thing)}
         gaps = {one: gap + SOFT_M * (one.kind in ("bed", "sofa")) for one, gap in gaps.items()}
         for top in sorted(gaps, key=gaps.__getitem__)[:PLACES_TRIED]:
             yield Step("carry", Name(name), "on", (Name(top.name),)), None
@@ -231,8 +232,3 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
 
 def _is_walled_off(scene: Scene, first: Instance, second: Instance) -> bool:
     return bool(wall_between(scene, None, first.position[None, :2], second.position[None, :2])[0])
-
-
-def _gap(first: Float[Array, "2 n"], second: Float[Array, "2 n"]) -> float:
-    """Between bounding boxes."""
-    return float(np.linalg.norm(np.maximum(first[0] - second[1], second[0] - first[1]).clip(0)))

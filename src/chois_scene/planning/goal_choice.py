@@ -33,9 +33,9 @@ def objects_for(task: Task) -> list[Instance]:
 
     def order(instance: Instance) -> tuple[bool, bool, bool, float]:
         others = [one for group in landmarks[:1] for one in group if one is not instance]
-        distance = min((_distance(instance.bounds, one.bounds) for one in others), default=0.0)
+        distance = min((box_gap_m(instance.bounds, one.bounds) for one in others), default=0.0)
         if goal:
-            distance = _distance(instance.bounds[:, :2], np.array([goal.point, goal.point]))
+            distance = box_gap_m(instance.bounds[:, :2], np.array([goal.point, goal.point]))
         regions = (GoalRegion(scene, instance, step.relation, (one,), goal) for one in others)
         there = len(landmarks) == 1 and any(_is_there(one, step.level) for one in regions)
         raised = not on_floor(scene, instance)
@@ -66,7 +66,7 @@ def regions_for(task: Task, instance: Instance | None, here: np.ndarray | None) 
         one for one in product(*(_ranked(group, instance, here) for group in groups)) if len(set(one)) == len(one)
     ]
     if step.relation == "between":
-        choices.sort(key=lambda pair: (_rank(groups, pair), _distance(pair[0].bounds, pair[1].bounds)))
+        choices.sort(key=lambda pair: (_rank(groups, pair), box_gap_m(pair[0].bounds, pair[1].bounds)))
     if not choices:
         raise Blocked(HowFar.NOWHERE, "there is no other such landmark")
     regions = [GoalRegion(task.scene, instance, step.relation, one, task.goal) for one in choices[: 4 * MOST_LANDMARKS]]
@@ -100,7 +100,7 @@ def _ranked(groups: list[list[Instance]], without: Instance | None, here: np.nda
     ranked = []
     for group in groups:
         largest = max(np.linalg.norm(one.size) for one in group)
-        far = {one: -one.size.prod() if here is None else _distance(here, one.bounds) for one in group}
+        far = {one: -one.size.prod() if here is None else box_gap_m(here, one.bounds) for one in group}
         ranked += sorted(group, key=lambda one: (np.linalg.norm(one.size) < 0.4 * largest, far[one]))
     return [one for one in ranked if one is not without]
 
@@ -116,10 +116,10 @@ def _is_there(region: GoalRegion, level: str | None = None) -> bool:
         return False
     if region.relation == "on" and region.landmarks[0].kind == "floor" and not region.point:
         return on_floor(region.scene, region.object)
-    far = region.relation in CLOSE_BY and _distance(region.object.bounds, region.landmarks[0].bounds) > 2.5
+    far = region.relation in CLOSE_BY and box_gap_m(region.object.bounds, region.landmarks[0].bounds) > 2.5
     return not far and region.contains(region.object.pose)
 
 
-def _distance(first: np.ndarray, second: np.ndarray) -> float:
+def box_gap_m(first: np.ndarray, second: np.ndarray) -> float:
     """Between bounding boxes."""
     return float(np.linalg.norm(np.maximum(first[0] - second[1], second[0] - first[1]).clip(0)))
