@@ -73,7 +73,7 @@ WALK = Gait(forward=1.0, backward=0.45, sideways=0.35, turn_rate=90)
 HOLDS = {
     hold.name: hold
     for hold in (
-        Hold("carry", Gait(0.8, 0.45, 0.35, 95), (0.12, 1.4), 0.88, 0.36, 10.0, 1.0, carry_height=1.05),
+        Hold("carry", Gait(0.8, 0.58, 0.52, 120), (0.12, 1.4), 0.88, 0.36, 10.0, 1.0, carry_height=1.05),
         Hold("push", Gait(0.6, 0.4, 0.3, 62), (0.25, 1.25), 1.08, 0.44, 1.0, 1.7),
         Hold("pull", Gait(0.4, 0.6, 0.3, 62, backs_up=True), (0.25, 1.25), 1.14, 0.39, 10.0, 1.7),
     )

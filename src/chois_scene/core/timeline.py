@@ -20,7 +20,7 @@ from .grasps import Grasp
 Kind = TypeVar("Kind", bound=Constraint)
 TAKING_OVER_FRAMES = 6
 """An entity passes from the world's frame to the person's over this long."""
-SLIDING_FRAMES = 5, 17
+SLIDING_FRAMES = 3, 26
 """Hands slide under a load between so long after it is lifted, and back as long before it is set down."""
 
 

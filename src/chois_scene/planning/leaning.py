@@ -14,7 +14,7 @@ from ..geometry.transforms import X, Y, Z, about, turn_xy
 from .grasp_search import RULES, arm_depth_m, clears_head
 from .tempo import share_of_limit
 
-TILTS_DEG = {"carry": (2.0, 42.0), "pull": (4.0, 28.0), "push": (0.3, 3.0)}
+TILTS_DEG = {"carry": (7.0, 46.0), "pull": (4.0, 28.0), "push": (0.3, 3.0)}
 """The least and the most that is drawn. Small tilts are the commoner."""
 SHARES = (1.0, 0.7, 0.45)
 REACH_M, FAR_EDGE_RISE_M = 0.6, 0.15

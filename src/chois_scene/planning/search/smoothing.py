@@ -21,6 +21,8 @@ SPARE_M, COMFORT_M = 0.035, 0.2
 """With less room than the first a path pays for touching, and with less than the second for crowding."""
 TURN_RADIUS_M = 0.35
 """Makes turning comparable with moving, in the bending term."""
+SIDESTEP_SHARE = 0.85
+"""Stepping sideways is weighed as if it were this much slower, so people face their way but step through a turn."""
 ITERATIONS = 80
 
 
@@ -72,7 +74,7 @@ def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
     heading = (path[1:, 2] + path[:-1, 2]) / 2
     local = turn_xy(np.diff(path, axis=0), -heading) / SAMPLE_S
     along = np.where(local[:, 0] >= 0, gait.forward, gait.backward)
-    limits = along[:, None] * X + [0, 0.7 * gait.sideways, np.radians(gait.turn_rate)]
+    limits = along[:, None] * X + [0, SIDESTEP_SHARE * gait.sideways, np.radians(gait.turn_rate)]
     slope = 2 * local / limits**2
     by_move = turn_xy(slope, heading) / SAMPLE_S
     by_heading = np.outer(slope[:, 0] * local[:, 1] - slope[:, 1] * local[:, 0], [0, 0, 0.5])
