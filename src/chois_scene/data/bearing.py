@@ -55,7 +55,9 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
     knees = turn_xy(hinges_of(walking, LEGS), 0.6 * manner.toes_out * sk.OUTWARD)
     poses = plant_feet(solve_limbs(trunk, LEGS, ankles, feet, knees), contact, FOLLOW_M)
     poses = _square_to_the_load(_step_high(poses, contact, manner.clearance_m), timeline)
-    poses = with_pelvis_turned(poses, -CHEST_LEADS_S * turning * smooth(np.min(timeline.hand_contact, axis=1), 5.0))
+    stride_m = to_stance(timeline.root[:, None], poses.joints[:, sk.ANKLES])[..., 0] @ sk.OUTWARD
+    hips = CHEST_LEADS_S * turning + manner.hip_swing * smooth(stride_m, 1.5)
+    poses = with_pelvis_turned(poses, -hips * smooth(np.min(timeline.hand_contact, axis=1), 5.0))
     return _swing_arms(poses, walking, heading, manner)
 
 
@@ -75,7 +77,7 @@ def _square_to_the_load(poses: Poses, timeline: Timeline) -> Poses:
 
 
 def with_pelvis_turned(poses: Poses, angles: Float[Array, "frames"]) -> Poses:
-    """Between the same feet and the same trunk. A chest that keeps to its load leads a turn only in this way."""
+    """Between the same feet and the same trunk. Under a chest that keeps to its load, the hips alone swing and lag."""
     turn, waist, rotations = about(Y, angles), sk.SPINE[0], poses.rotations.copy()
     rotations[:, sk.PELVIS] = rotations[:, sk.PELVIS] @ turn
     rotations[:, waist] = turn.mT @ rotations[:, waist]

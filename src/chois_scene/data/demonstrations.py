@@ -50,14 +50,15 @@ def demonstrate(
 ) -> TrainingClip:
     """From stretches of many takes, chosen for the timeline's path and for how far its grasps make the person bend."""
     manner, size = Manner.draw(rng), height_m / locomotion.skeleton.height_m
-    stoop, engaged, lifted = np.zeros((3, len(timeline)))
+    stoop, engaged, lifted, riding = np.zeros((4, len(timeline)))
     for span, handling in held_spans(timeline):
         stoop[span], engaged[span] = _stoop_m(handling, size), ease(2 * handling.engaged)
         if not handling.hold.lifts:  # nobody was captured walking as low as that
             stoop[span] = stoop[span].clip(max=0.1)
         lifted[span] = handling.engaged * handling.hold.lifts * handling.grasp.used.all()
+        riding[span] = smooth(handling.riding**4, 3.0)  # a matched lift keeps another time than the planned one
     take, carrying = locomotion.along(Wanted(timeline.root / [size, size, 1], stoop, engaged, lifted), manner, rng)
-    clip = fitted(timeline, take.resized(height_m), carrying, bending, manner)
+    clip = fitted(timeline, take.resized(height_m), carrying * riding, bending, manner)
     poses = clip.motion.poses
     return replace(clip, motion=replace(clip.motion, poses=turn_head(poses, take.poses, timeline, manner, rng)))
 

@@ -19,8 +19,8 @@ AHEAD_FRAMES = 25
 NOTICE_FRAMES = 100
 FARTHEST_TURN = 0.95
 GLANCE_FRAMES, BETWEEN_GLANCES_FRAMES = (28, 45), (50, 110)
-HEAD_UP = 0.4
-"""In a deep bend the head is held back from the object."""
+HEAD_UP, FARTHEST_BACK = 0.12, 0.4
+"""In a deep bend the head is held back from the object. Captured lifters tip it back about 0.45 in all."""
 TURN_SHARES = {sk.NECK: 0.4, sk.HEAD: 0.48}
 
 
@@ -43,7 +43,7 @@ def turn_head(poses: Poses, captured: Poses, timeline: Timeline, manner: Manner,
     chest = turn_xy(poses.global_rotations[:, sk.SPINE[-1], :, 1], -stance[:, 2])
     stoop = np.arctan2(chest[:, 0], chest[:, 2])
     nod = -HEAD_UP * ease((stoop_m(poses) - 0.4) / 0.3) + smooth(
-        (bow - 0.85 * stoop).clip(-0.6, 0.5) * ease((0.3 - stoop_m(captured)) / 0.2), 3.0
+        (bow - 0.85 * stoop).clip(-FARTHEST_BACK, 0.5) * ease((0.3 - stoop_m(captured)) / 0.2), 3.0
     )
     yaw = smooth(yaw.clip(-FARTHEST_TURN, FARTHEST_TURN) * (1 - 0.4 * stoop.clip(0, 1.2)), 3.5)
     rotations = poses.rotations.copy()
@@ -56,7 +56,7 @@ def turn_head(poses: Poses, captured: Poses, timeline: Timeline, manner: Manner,
 def _along_the_way(stance: Float[Array, "frames 3"], rng: np.random.Generator) -> Float[Array, "frames"]:
     later = stance[np.minimum(np.arange(len(stance)) + AHEAD_FRAMES, len(stance) - 1)]
     ahead, left = to_stance(stance, later[:, :2]).T
-    yaw = 0.3 * (later[:, 2] - stance[:, 2]) + 0.45 * np.arctan2(left, np.abs(ahead) + 0.35)
+    yaw = 0.12 * (later[:, 2] - stance[:, 2]) + 0.45 * np.arctan2(left, np.abs(ahead) + 0.35)
     backing, frame = ease((-ahead - 0.12) / 0.15), 0
     while len(starts := np.flatnonzero(backing[frame:] > 0.9)):
         start = frame + starts[0] + rng.integers(60)

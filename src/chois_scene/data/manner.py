@@ -20,6 +20,8 @@ class Manner:
     """Of each foot from the captured track."""
     toes_out: float
     arm_swing: float
+    hip_swing: float
+    """For each metre that one foot is ahead: the counter-turn of the chest, which a load hands to the hips."""
     squat: float
     """From 0 for someone who bends at the waist, to 1 for someone who bends the knees."""
     cadence: float
@@ -51,12 +53,13 @@ class Manner:
             wider_m=between(stance, -0.012, 0.026),
             toes_out=between(stance, -0.05, 0.16),
             arm_swing=between(arm_swing, 0.55, 1.2),
+            hip_swing=between(arm_swing, 0.04, 0.18),
             squat=between(squat, 0.0, 1.0),
-            cadence=between(cadence, 78, 146),
-            rate=between(np.clip(1.3 * cadence, -1, 1), *RETIMING),
+            cadence=between(cadence, 72, 160),
+            rate=between(np.clip(1.6 * cadence, -1, 1), *RETIMING),
             side=float(side),
             clearance_m=rng.uniform(0.04, 0.055),
-            nod=between(slouch, 0.04, 0.24),
+            nod=between(slouch, 0.0, 0.18),
             stagger_m=float(0.26 * side * abs(side)),
             arm_extension=rng.uniform(0.93, 0.968),
         )

@@ -46,7 +46,7 @@ def object_track(handling: HeldSpan, captured: Poses, carrying: Float[Array, "fr
         leaning *= 1 if hold.gait.backs_up else -0.8
         grip_m = max(grasp.palms[:, 2].mean() + handling.shape.rest_height_m, 0.3)
         rock = rock * [0.0, 0.0, 0.3] + np.outer((sway[:, 0] / grip_m).clip(-abs(leaning), abs(leaning)), 0.5 * Y)
-        sway = sway * [0.75, 0.5, 0.0]
+        sway = sway * [1.0, 0.6, 0.0]
     free, most = _freedom(handling)[:, None], SWING_M / np.linalg.norm(points - pivot, axis=1).max()
     sway, rock = free * SHIFT_M * np.tanh(sway / SHIFT_M), free * most * np.tanh(rock / most)
 
