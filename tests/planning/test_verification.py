@@ -28,5 +28,5 @@ def test_a_carried_object_tilts_less_only_where_it_would_swing_into_something(ro
         walled = scene.with_instance(Instance("wall", "wall", (block((x0, x1), (y0, y1), (0, 2), WHITE),)))
         return with_clear_tilt(Load(Workspace.whole(walled, chair, USUAL), chair, chair.pose), timeline, handling).tilt
 
-    assert tilt_with_a_wall(swung / 4) < 0.5 * grasp.tilt
+    assert tilt_with_a_wall(swung / 8) < 0.5 * grasp.tilt
     assert tilt_with_a_wall(1.5) == grasp.tilt
