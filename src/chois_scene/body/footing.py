@@ -9,7 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import find_objects, label, maximum_filter1d, median_filter
 from scipy.special import softmax
 
-from ..geometry.terrain import FLAT, Terrain
+from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import X, Z, about, rotate, smooth, turn_xy
 from .ik import LEGS, hinges_of, solve_limbs
 from .kinematics import Poses
@@ -36,6 +36,13 @@ def sole_points(poses: Poses) -> Float[Array, "frames side heel_toe 3"]:
     return np.stack([heels, poses.joints[:, TOES]], axis=2)
 
 
+def sole_gaps(soles: Float[Array, "frames 2 heel_toe 3"], terrain: Terrain) -> Float[Array, "frames 2"]:
+    """The height of each foot above the ground. On uneven ground it may be borne between its heel and its toe."""
+    if isinstance(terrain, HeightMap):
+        soles = soles[:, :, :1] + np.linspace(0, 1, 7)[:, None] * (soles[:, :, 1:] - soles[:, :, :1])
+    return terrain.above(soles).min(axis=2)
+
+
 def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"], follow_m: float = 0.0, terrain: Terrain = FLAT) -> Poses:
     """Poses in which each foot keeps one place and direction through each of its stances.
 
@@ -51,8 +58,9 @@ def plant_feet(poses: Poses, contact: Bool[Array, "frames 2"], follow_m: float =
     weight = softmax(-(soles[1:, ..., 2:] + soles[:-1, ..., 2:]) / (2 * ROLL_HEIGHT_M), axis=2)
     slip = np.sum(weight * np.diff(soles[..., :2], axis=0), axis=2)
     shift = _corrections(-np.cumsum(np.concatenate([np.zeros_like(slip[:1]), slip]), axis=0), stances)
-    gap = terrain.above(soles).min(axis=2) - poses.skeleton.toe_height_m
-    rise = smooth(np.maximum(_corrections(-gap, stances, centred=False), -gap), 0.8)
+    gap = sole_gaps(soles, terrain) - poses.skeleton.toe_height_m
+    sunk = -gap if not isinstance(terrain, HeightMap) else np.where(contact, -gap, -np.inf)  # `treading` clears edges
+    rise = smooth(np.maximum(_corrections(-gap, stances, centred=False), sunk), 0.8)
 
     targets = ankles + np.concatenate([smooth(shift, 0.8), rise[..., None]], axis=-1)
     if follow_m:

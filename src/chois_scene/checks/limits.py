@@ -1,5 +1,6 @@
 """The limits that a motion must keep. `docs/formats.md` says what each measure is."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ DRAFT_LIMITS = {
     "foot_slip_cm_s": 10.0,
     "foot_skate_cm_s": 40.0,
     "foot_float_cm": 6.0,
+    "foot_sunk_cm": 5.0,
+    "foot_overhang_pct": 75.0,
     "jerk_m_s3": 150.0,
     "pop_m_s2": 150.0,
     "unheld_pct": 10.0,
@@ -35,6 +38,8 @@ FINAL_LIMITS = DRAFT_LIMITS | {
     "foot_slip_cm_s": 3.0,
     "foot_skate_cm_s": 15.0,
     "foot_float_cm": 4.0,
+    "foot_sunk_cm": 2.0,
+    "foot_overhang_pct": 60.0,
     "jerk_m_s3": 85.0,
     "pop_m_s2": 70.0,
     "unheld_pct": 1.0,
@@ -59,7 +64,7 @@ FINAL_LIMITS = DRAFT_LIMITS | {
 AIMS = FINAL_LIMITS | {"flesh_scene_cm": 1.5, "flesh_object_cm": 2.5}
 """What a take is sampled again for, though a miss of the last two fails no run."""
 
-WINDOW_LIMITS = AIMS | {"foot_slip_cm_s": 10.0, "foot_skate_cm_s": 20.0}
+WINDOW_LIMITS = AIMS | {"foot_slip_cm_s": 10.0, "foot_skate_cm_s": 20.0, "foot_sunk_cm": math.inf}
 """For a window as it was sampled, whose feet the clean-up has yet to lock."""
 
 

@@ -10,12 +10,14 @@ from scipy.ndimage import uniform_filter1d
 
 from ..body import skeleton as sk
 from ..body.collision import CollisionSpheres, bone_points
+from ..body.footing import sole_gaps, sole_points
 from ..body.kinematics import Poses
 from ..core.constraints import WAYPOINT_FRAMES
 from ..core.motion import Motion
 from ..geometry.shape import Shape
-from ..geometry.terrain import FLAT, Terrain
+from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import transform
+from .footing import footing_measures
 
 HELD_WITHIN_M = 0.05
 BONE_TOUCH_M = 0.02
@@ -28,7 +30,9 @@ def body_measures(poses: Poses, terrain: Terrain = FLAT, feet_up: ArrayLike = Fa
     joints, down = poses.joints[:, : sk.BODY_JOINTS], np.broadcast_to(np.logical_not(feet_up), len(poses))
     slip = down[1:] * _rates(joints[:, sk.ANKLES + sk.TOES, :2], 1).min(axis=1)
     toe = down * np.abs(terrain.above(joints[:, sk.TOES]).min(axis=1) - poses.skeleton.toe_height_m)
-    return {
+    if isinstance(terrain, HeightMap):  # a toe may be over the edge of the step that bears its foot
+        toe = np.minimum(toe, np.abs(sole_gaps(sole_points(poses), terrain).min(axis=1) - poses.skeleton.toe_height_m))
+    return footing_measures(poses, terrain) | {
         "foot_slip_cm_s": 100 * slip.mean(),
         "foot_skate_cm_s": 100 * uniform_filter1d(slip, sk.FPS).max(),
         "foot_float_cm": 100 * np.percentile(toe, 99),

@@ -8,6 +8,7 @@ from numpy import ndarray as Array
 
 from ..body.kinematics import Poses
 from ..body.skeleton import OUTWARD, SIDES, WRISTS
+from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import Y, about, to_stance, turn_xy
 from .contacts import PALMS, Contact
 
@@ -22,6 +23,8 @@ class Gait:
     turn_rate: float
     backs_up: bool = False
     """Whether the usual way to go is backwards."""
+    terrain: Terrain = FLAT
+    """Steps and sills on it slow the pace."""
 
     def seconds(self, ahead_m: Array, left_m: Array, turn: Array) -> Array:
         """How long small moves take, given in the mover's own frame."""

@@ -20,6 +20,7 @@ ACTIVITIES = {
     "sitting": ("sitting",),
     "lying": ("lying",),
     "stairs": ("stairs",),
+    "stepping": ("stepping over",),
 }
 """The values of the `kind` column that are learned from. Takes of any other kind are not read."""
 

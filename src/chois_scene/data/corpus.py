@@ -17,10 +17,13 @@ from ..core.balance import InHand
 from ..core.constraints import RootPath
 from ..core.seating import feet_up
 from ..core.steps import HEIGHTS_M
+from ..geometry.terrain import HeightMap
 from ..geometry.transforms import smooth, to_rotvec, to_stance
 from ..interaction.denoiser import WINDOW_FRAMES
 from .bending import Bending
+from .captured_steps import CapturedSteps
 from .captures import read_captures
+from .climbing import CLIMBING_LIMITS, climbing_clip, climbing_measures
 from .demonstrations import TrainingClip, demonstrate, fitted
 from .hindsight import as_captured, dips, with_box
 from .in_hand import holding_something
@@ -33,13 +36,14 @@ from .retarget import retarget_all
 from .takes import RETIMING, CapturedTake, carrying
 
 SHARES = {
-    "matched": 0.6,
+    "matched": 0.52,
+    "climbing": 0.12,
     "sitting": 0.12,
     "lying": 0.03,
     "idling": 0.04,
     "lifting": 0.07,
     "reaching": 0.06,
-    "stairs": 0.05,
+    "stairs": 0.01,
     "walking": 0.03,
 }
 """Of the clips. The `RESTING` kinds are made of captured pieces, and those after them are whole takes."""
@@ -74,6 +78,7 @@ class Corpus:
         self._takes = {
             name: own for name, own in self._takes.items() if name not in RESTING or self._pieces.serve(name)
         }
+        self._steps = CapturedSteps(takes)
         self.dropped: Counter[str] = Counter()
         """How many drawn clips failed each check."""
 
@@ -84,6 +89,7 @@ class Corpus:
     def clip(self, seed: int, index: int) -> TrainingClip:
         """The same for the same seed and index, whatever was drawn before."""
         rng, kinds = np.random.default_rng([seed, index]), ["matched", *self._takes]
+        kinds += ["climbing"] if self._steps.climbs else []
         shares = np.array([SHARES[kind] for kind in kinds])
         for attempt in range(ATTEMPTS):
             if attempt % 10 == 0:  # a small folder may have no sound take of some kind
@@ -100,6 +106,8 @@ class Corpus:
         if kind == "matched":
             timeline = random_timeline(rng, height_m / self.skeleton.height_m)
             return demonstrate(timeline, height_m, self.locomotion, self.bending, rng) if timeline else None
+        if kind == "climbing":
+            return climbing_clip(height_m, self._steps, rng)
         if kind in RESTING:
             spheres = self._spheres.scaled(height_m / self.skeleton.height_m)
             clip = resting_clip(kind, height_m, self._pieces, self.locomotion, spheres, rng)
@@ -124,6 +132,8 @@ class Corpus:
         poses = clip.motion.poses
         if len(poses) < WINDOW_FRAMES:
             return ["too_short"]
+        if isinstance(clip.timeline.terrain, HeightMap):
+            return failures(climbing_measures(clip, self._spheres), CLIMBING_LIMITS)
         if not np.any(clip.trunk_edit_m):
             return failures(body_measures(poses, feet_up=feet_up(clip.timeline)), UNEDITED_LIMITS)
         return failures(_measures(clip, self._spheres.scaled(poses.skeleton.height_m / self.skeleton.height_m)), LIMITS)

@@ -1,6 +1,6 @@
 """The ground of a storey, as a height above every point of its plan."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -10,13 +10,20 @@ from scipy.spatial import cKDTree
 
 @dataclass(frozen=True)
 class Terrain:
-    """Every scene's is flat. Feet, guidance and checks ask it for the ground, and assume no height themselves."""
+    """Level ground. Feet, guidance and checks ask it for the ground, and assume no height themselves."""
 
     level_m: float = 0.0
 
     def height(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
         """The ground's z below points whose first two coordinates are x and y."""
         return np.full(points.shape[:-1], self.level_m)
+
+    def floor(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
+        """The same without what is stepped over, such as a sill. The body rides on this."""
+        return self.height(points)
+
+    def raised(self, by_m: float) -> "Terrain":
+        return replace(self, level_m=self.level_m + by_m)
 
     def above(self, points: Float[Array, "*batch 3"]) -> Float[Array, "*batch"]:
         """How far the points are above the ground."""
@@ -31,6 +38,29 @@ class Footholds(Terrain):
 
     def height(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
         return self.points[cKDTree(self.points[:, :2]).query(points[..., :2])[1], 2]
+
+
+@dataclass(frozen=True, eq=False)
+class HeightMap(Terrain):
+    """Uneven ground, in square cells and above `level_m`. Beyond its edge it is as at the edge."""
+
+    origin: Float[Array, "2"] = field(kw_only=True)
+    """The centre of cell (0, 0)."""
+    cell_m: float = field(kw_only=True)
+    tops: Float[Array, "x y"] = field(kw_only=True)
+    floors: Float[Array, "x y"] = field(kw_only=True)
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def height(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
+        return self._at(self.tops, points)
+
+    def floor(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
+        return self._at(self.floors, points)
+
+    def _at(self, heights: Float[Array, "x y"], points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
+        cells = np.rint((points[..., :2] - self.origin) / self.cell_m).astype(int).clip(0, np.array(heights.shape) - 1)
+        return heights[cells[..., 0], cells[..., 1]].astype(float) + self.level_m
 
 
 FLAT = Terrain()

@@ -19,7 +19,8 @@ from ..core.grasps import Grasp
 from ..core.phases import handling_phases
 from ..core.timeline import Handling, Timeline
 from ..geometry.shape import Shape
-from ..geometry.transforms import Z, to_stance, turn_xy
+from ..geometry.transforms import to_stance, turn_xy
+from .features import Planned
 
 BASIS_POINTS = 1024
 CAPTION_WORDS, CAPTION_BUCKETS = 16, 512
@@ -109,7 +110,7 @@ def _object_rows(timeline: Timeline, handling: Handling) -> tuple[Array, Array, 
     """The object's pose, the palms, the timing of contact, and the manner of the grasp, all as the person faces."""
     span, grasp, contact = handling.span, handling.grasp, handling.contact
     stance, path, frames = timeline.root[span], timeline.paths[handling.entity][span], np.arange(len(timeline))[span]
-    position = to_stance(stance, path[:, :3]) - timeline.terrain.height(stance)[:, None] * Z
+    position = to_stance(stance, path[:, :3]) - Planned.of(timeline, span).ground
     position[:, :2] /= (np.linalg.norm(position[:, :2], axis=1, keepdims=True) / NOTICE_M).clip(1)
     yaw, used = path[:, 3] + grasp.heading - stance[:, 2], grasp.used[:, None]
     palms = used * (position[:, None] + turn_xy(grasp.as_faced(grasp.palms), yaw[:, None]))

@@ -40,7 +40,7 @@ class Planned:
             raise ValueError(
                 f"The model samples one entity at a time, and this timeline moves {list(timeline.tracks)}."
             )
-        ground = smooth(timeline.terrain.height(timeline.root), GROUND_SMOOTHING_FRAMES)[:, None] * Z
+        ground = smooth(timeline.terrain.floor(timeline.root), GROUND_SMOOTHING_FRAMES)[:, None] * Z
         return cls(timeline.root[frames], ground[frames], {name: own[frames] for name, own in timeline.tracks.items()})
 
 

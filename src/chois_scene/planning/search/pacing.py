@@ -10,6 +10,7 @@ from ...body.skeleton import FPS
 from ...core.constraints import WAYPOINT_FRAMES
 from ...core.grasps import Gait
 from ...geometry.transforms import turn_xy, wrap
+from .uneven import least_seconds
 
 Stances = Float[Array, "points 3"]
 """Stances (x, y, heading) close together, with headings unwrapped."""
@@ -33,7 +34,7 @@ def seconds_along(path: Stances, gait: Gait) -> Float[Array, "points"]:
     """Seconds to each point at cruising speed."""
     moves = np.diff(path, axis=0)
     local = turn_xy(moves, -(path[:-1, 2] + moves[:, 2] / 2))
-    return np.concatenate([[0.0], np.cumsum(gait.seconds(*local.T))])
+    return np.concatenate([[0.0], np.cumsum(np.maximum(gait.seconds(*local.T), least_seconds(path, gait.terrain)))])
 
 
 def at_times(path: Stances, times: Array, wanted: Array) -> Stances:

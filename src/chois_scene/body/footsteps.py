@@ -1,0 +1,111 @@
+"""Where and when the feet are put down on uneven ground. They follow from the root path, so no plan stores them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+from numpy import ndarray as Array
+from scipy.ndimage import find_objects, label
+
+from ..geometry.terrain import HeightMap, Terrain
+from ..geometry.transforms import X, from_stance, lengths
+from .skeleton import OUTWARD
+
+SOLE_M = np.linspace(-0.07, 0.22, 16)
+"""Ahead of the ankle, from heel to tip. This and the lengths below are of someone of the usual height."""
+ANKLE_M = np.array([-0.05, 0.095])
+"""From the root to an ankle that it passes over: ahead, and outwards."""
+HALF_WIDTH_M, SPARE_M = 0.035, 0.02
+BORNE_WITHIN_M, LEAST_BORNE = 0.025, 0.4
+"""A foothold bears at least this share of the sole, and its middle."""
+UNEVEN_M, RUN_UP_M = 0.045, 0.6
+"""Footsteps are planned within the second of where the ground changes by more than the first."""
+HIGHEST_STEP_M = 0.28
+STEP_FRAMES, USUAL_STEP_FRAMES = np.arange(11, 49), 20
+EASY_STEP_M, LONGEST_STEP_M = 0.55, 0.9
+LANDS_AT, DOUBLE_SUPPORT = 0.42, 0.22
+"""A foot lands when the root has gone the first share of the step, and the other stays for the second of the next."""
+OVERHANG_COST, TREADING_COST, STRETCH_COST = 6.0, 5.0, 25.0
+
+
+@dataclass(frozen=True)
+class Footstep:
+    side: int
+    stance: Float[Array, "3"]
+    """The ankle's x and y, and the foot's heading."""
+    height_m: float
+    lands: int
+    lifts: int
+
+
+def footsteps(root: Float[Array, "frames 3"], terrain: Terrain, size: float = 1.0) -> list[list[Footstep]]:
+    """For each stretch of the path that is uneven. It is empty if there is no way to step across it."""
+    return [footsteps_in(frames, root, terrain, size) for frames in uneven_stretches(root, terrain)]
+
+
+def uneven_stretches(root: Float[Array, "frames 3"], terrain: Terrain) -> list[Int[Array, "n"]]:
+    if not isinstance(terrain, HeightMap):
+        return []
+    moves = lengths(np.diff(root[:, :2], axis=0, prepend=root[:1, :2]))
+    near = near_unevenness(root, terrain, RUN_UP_M) & (moves > 1e-3)
+    runs = [np.arange(run.start, run.stop) for (run,) in find_objects(label(near)[0])]
+    return [run for run in runs if near_unevenness(root[run], terrain, RUN_UP_M).any()]
+
+
+def near_unevenness(path: Float[Array, "n 3"], terrain: Terrain, within_m: float) -> Bool[Array, "n"]:
+    """Which stances are within some travel of a step, a steep slope or something that is stepped over."""
+    along = np.append(0.0, np.cumsum(lengths(np.diff(path[:, :2], axis=0))))
+    fine = np.arange(0, along[-1] + 0.02, 0.02)
+    stances = np.column_stack([np.interp(fine, along, column) for column in path.T])
+    tracks = from_stance(stances[:, None], np.outer([-0.12, 0.0, 0.12], [0, 1]))
+    tops, behind = terrain.height(tracks), (np.arange(len(fine)) - 15).clip(0)
+    uneven = np.abs(tops - tops[behind]).max(axis=1) > UNEVEN_M
+    edges = uneven & (np.abs(np.diff(tops, axis=0, prepend=tops[:1])).max(axis=1) > 0)
+    places = fine[edges | (tops > terrain.floor(tracks)).any(axis=1)]
+    return np.abs(along[:, None] - places).min(axis=1, initial=np.inf) < within_m
+
+
+def footsteps_in(frames: Int[Array, "n"], root: Array, terrain: Terrain, size: float) -> list[Footstep]:
+    """The cheapest series of alternate steps, by dynamic programming over the frames at which the root passes each."""
+    ankles = from_stance(root[frames, None], size * ANKLE_M * np.column_stack([[1, 1], OUTWARD]))
+    stances = np.concatenate([ankles, np.repeat(root[frames, None, 2:], 2, axis=1)], axis=-1)
+    heights, costs = _footholds(stances, terrain, size)
+    open_ends = min(USUAL_STEP_FRAMES, len(frames) // 3 + 1)
+    total, before = np.full(costs.shape, np.inf), np.full(costs.shape, -1)
+    total[:open_ends] = costs[:open_ends]
+    for now in range(STEP_FRAMES[0], len(frames)):
+        apart = STEP_FRAMES[: now - STEP_FRAMES[0] + 1]
+        then = now - apart
+        step_m = lengths(root[frames[now], :2] - root[frames[then], :2]) / size
+        effort = np.log(apart / USUAL_STEP_FRAMES) ** 2 * 4 + STRETCH_COST * (step_m - EASY_STEP_M).clip(0) ** 2
+        too_far = (np.abs(heights[now] - heights[then, ::-1]) > HIGHEST_STEP_M) | (step_m > LONGEST_STEP_M)[:, None]
+        reached = np.where(too_far, np.inf, total[then, ::-1] + effort[:, None] + costs[now])
+        better = reached.min(axis=0) < total[now]
+        total[now, better], before[now, better] = reached.min(axis=0)[better], then[reached.argmin(axis=0)][better]
+    total[:-open_ends] = np.inf
+    if not np.isfinite(total.min()):
+        return []
+    chosen = [divmod(int(total.argmin()), 2)]
+    while before[chosen[0]] >= 0:
+        chosen.insert(0, (int(before[chosen[0]]), 1 - chosen[0][1]))
+    passes = frames[[row for row, _ in chosen]]
+    passes = np.r_[passes[0] - USUAL_STEP_FRAMES, passes, passes[-1] + USUAL_STEP_FRAMES * np.arange(1, 3)]
+    lands = passes[:-1] + LANDS_AT * np.diff(passes)
+    lifts = lands[1:-1] + DOUBLE_SUPPORT * np.diff(lands)[1:].clip(max=26)
+    return [
+        Footstep(one[1], stances[one], float(heights[one]), round(first), round(last))
+        for one, first, last in zip(chosen, lands, lifts)
+    ]
+
+
+def _footholds(stances: Float[Array, "n 2 3"], terrain: Terrain, size: float) -> tuple[Array, Array]:
+    """The height at which a foot would stand at each stance, and the cost of that: infinite if it cannot."""
+    ahead = np.r_[size * SOLE_M[0] - SPARE_M, size * SOLE_M, size * SOLE_M[-1] + SPARE_M]
+    sole = ahead[:, None, None] * X[:2] + np.outer([-1, 0, 1], [0, size * HALF_WIDTH_M])
+    points = from_stance(stances[:, :, None, None], sole)
+    under = terrain.height(points)
+    heights = under[..., 1:-1, :].max(axis=(-2, -1))
+    borne = under[..., 1:-1, 1] > heights[..., None] - BORNE_WITHIN_M
+    costs = OVERHANG_COST * (1 - borne.mean(axis=-1)) ** 2 + 3.0 * (under.max(axis=(-2, -1)) > heights + 0.01)
+    costs += TREADING_COST * (under > terrain.floor(points)).any(axis=(-2, -1))
+    return heights, np.where((borne.mean(axis=-1) >= LEAST_BORNE) & borne[..., 7], costs, np.inf)

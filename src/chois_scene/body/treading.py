@@ -1,0 +1,111 @@
+"""How far the feet must move to stand on their footholds, and to swing clear of the ground between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float
+from numpy import ndarray as Array
+from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import distance_transform_edt
+
+from ..geometry.terrain import Terrain
+from ..geometry.transforms import X, Z, ease, from_stance, smooth, turn_xy, unit
+from .footing import TOE_LENGTH_M, sink_to_reach, sole_points
+from .footsteps import Footstep
+from .ik import LEGS, solve_limbs
+from .kinematics import Poses
+from .skeleton import ANKLES, TOES, Skeleton
+
+Soles = Float[Array, "frames 2 heel_toe 3"]
+FADE_FRAMES = 14
+"""A correction grows over this long before the first footstep, and fades as slowly after the last."""
+CLEARANCE_M, CLEAR_AFTER_FRAMES = 0.03, 4
+"""A swinging foot passes this far from the ground, once it has been in the air so long."""
+DODGES_M = np.linspace(-0.12, 0.12, 13)
+"""A foot that is in a riser may get out by going back or on, as well as up."""
+HEEL_M, PASSES = 0.025, 10
+
+
+@dataclass(frozen=True)
+class Treads:
+    """Footsteps, frame by frame and side by side."""
+
+    down: Bool[Array, "frames 2"]
+    swinging: Bool[Array, "frames 2"]
+    """Between two of them. A foot that is neither is free."""
+    stances: Float[Array, "frames 2 3"]
+    heights: Float[Array, "frames 2"]
+
+    @classmethod
+    def of(cls, stretches: Sequence[Sequence[Footstep]], frames: int) -> "Treads":
+        down, spanned = np.zeros((2, frames, 2), bool)
+        stances, heights = np.zeros((frames, 2, 3)), np.zeros((frames, 2))
+        for own in ([one for one in steps if one.side == side] for steps in stretches for side in (0, 1)):
+            for step in own:
+                at = slice(max(step.lands, 0), max(step.lifts + 1, 0)), step.side
+                down[at], stances[at], heights[at] = True, step.stance, step.height_m
+                spanned[max(own[0].lands, 0) : max(step.lifts, 0), step.side] = True
+        return cls(down, spanned & ~down, stances, heights)
+
+    def __getitem__(self, frames: slice) -> "Treads":
+        return Treads(self.down[frames], self.swinging[frames], self.stances[frames], self.heights[frames])
+
+    def contact(self, otherwise: Array) -> Array:
+        return np.where(self.down | self.swinging, self.down, otherwise)
+
+    def pushes(self, soles: Soles, skeleton: Skeleton) -> Soles:
+        """Heel and toe go over their places, and the lower of them down on to it. Swings share what their ends need."""
+        ahead = np.outer([skeleton.heels[0, 2], skeleton.offsets[TOES[0], 2]], X[:2])
+        places = from_stance(self.stances[:, :, None], ahead)
+        wanted = np.zeros_like(soles)
+        wanted[..., :2] = places[:, :, 1:] - soles[:, :, 1:, :2]
+        left = turn_xy(np.array([0.0, 1.0]), self.stances[..., 2])
+        askew = np.sum((soles[:, :, 1] - soles[:, :, 0])[..., :2] * left, axis=-1)
+        wanted[:, :, 0, :2] += (askew - askew.clip(-0.04, 0.04))[..., None] * left
+        wanted[..., 2] = (self.heights + skeleton.toe_height_m - soles[..., 2].min(axis=2))[..., None]
+        frames, pushes = np.arange(len(soles)), np.zeros_like(soles)
+        for side, down in enumerate(self.down.T):
+            if down.sum() > 1:
+                known = frames[down]
+                free_for = distance_transform_edt(~(down | self.swinging[:, side]))
+                joined = PchipInterpolator(known, wanted[known, side])(frames.clip(known[0], known[-1]))
+                pushes[:, side] = ease(1 - free_for / FADE_FRAMES)[:, None, None] * joined
+        return pushes
+
+
+def sole_line(soles: Soles, skeleton: Skeleton) -> Float[Array, "frames 2 points 3"]:
+    """Points of the skin from heel to tip. The toes bend, so they stay level under a raised heel."""
+    heel, toe = soles[:, :, :1], soles[:, :, 1:]
+    along = unit(toe - heel)
+    line = heel - HEEL_M * along + np.linspace(0, 1, 8)[:, None] * (toe - heel + HEEL_M * along)
+    line[..., 0, 2] = np.maximum(line[..., 0, 2], heel[..., 0, 2])
+    tips = toe + TOE_LENGTH_M * np.array([[0.5], [1.0]]) * np.concatenate([along[..., :2], along[..., 2:].clip(0)], -1)
+    return np.concatenate([line, tips], axis=2) - skeleton.toe_height_m * Z
+
+
+def clearing(soles: Soles, down: Bool[Array, "frames 2"], terrain: Terrain, skeleton: Skeleton) -> Array:
+    """The least smooth move of each swinging foot that takes it round steps and over what lies there."""
+    line = sole_line(soles, skeleton)
+    aloft = np.column_stack([distance_transform_edt(np.pad(~own, 1))[1:-1] for own in down.T])
+    free, spare = ease(aloft / 2.5)[..., None], CLEARANCE_M * ease((aloft - 1) / CLEAR_AFTER_FRAMES)
+    ahead = unit((line[:, :, -1] - line[:, :, 0]) * [1, 1, 0] + 1e-9)
+    dodges, moves = DODGES_M[:, None, None, None] * ahead, np.zeros_like(ahead)
+    for _ in range(PASSES):
+        points = line + (moves + dodges)[..., None, :]
+        tops = np.maximum(*(terrain.height(points + (way * spare[..., None] * ahead)[:, :, None]) for way in (-1, 1)))
+        edge = np.ptp(tops, axis=(0, 3)) > CLEARANCE_M / 2  # over level ground, a foot swings as it will
+        rises = ((tops - points[..., 2]).max(axis=-1) + spare * edge).clip(0)
+        best = (rises**2 + DODGES_M[:, None, None] ** 2).argmin(axis=0)[None, ..., None]
+        pushes = np.take_along_axis(dodges + rises[..., None] * Z, best, axis=0)[0] * ~down[..., None]
+        moves += free * smooth(pushes, 1.6)
+    return moves
+
+
+def trodden(poses: Poses, treads: Treads, contact: Bool[Array, "frames 2"], terrain: Terrain) -> Poses:
+    """With the feet on their footholds, and clear of the ground as they swing."""
+    soles = sole_points(poses)
+    moves = smooth(treads.pushes(soles, poses.skeleton)[:, :, 1], 0.6)
+    moves += clearing(soles + moves[:, :, None], contact, terrain, poses.skeleton)
+    ankles = poses.joints[:, ANKLES] + moves
+    return solve_limbs(sink_to_reach(poses, ankles), LEGS, ankles, poses.global_rotations[:, ANKLES])
