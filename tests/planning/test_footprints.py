@@ -3,7 +3,8 @@ import pytest
 
 from chois_scene.geometry.transforms import from_stance
 from chois_scene.planning.search.person import USUAL
-from chois_scene.scenes.space import Space, distance_to, short_distance_to
+from chois_scene.scenes.grid import distance_to, short_distance_to
+from chois_scene.scenes.space import Space
 
 
 @pytest.mark.parametrize(("share", "most_m"), [(0.0, 0.6), (0.001, 0.6), (0.02, 0.1), (0.3, 0.4)])

@@ -12,7 +12,7 @@ from scipy.ndimage import distance_transform_edt
 from ..geometry.terrain import Terrain
 from ..geometry.transforms import X, Z, ease, from_stance, smooth, turn_xy, unit
 from .footing import TOE_LENGTH_M, sink_to_reach, sole_points
-from .footsteps import Footstep
+from .footsteps import Footstep, footsteps
 from .ik import LEGS, solve_limbs
 from .kinematics import Poses
 from .skeleton import ANKLES, TOES, Skeleton
@@ -47,6 +47,10 @@ class Treads:
                 down[at], stances[at], heights[at] = True, step.stance, step.height_m
                 spanned[max(own[0].lands, 0) : max(step.lifts, 0), step.side] = True
         return cls(down, spanned & ~down, stances, heights)
+
+    @classmethod
+    def along(cls, root: Float[Array, "frames 3"], terrain: Terrain, size: float) -> "Treads":
+        return cls.of(footsteps(root, terrain, size), len(root))
 
     def __getitem__(self, frames: slice) -> "Treads":
         return Treads(self.down[frames], self.swinging[frames], self.stances[frames], self.heights[frames])
@@ -84,14 +88,16 @@ def sole_line(soles: Soles, skeleton: Skeleton) -> Float[Array, "frames 2 points
     return np.concatenate([line, tips], axis=2) - skeleton.toe_height_m * Z
 
 
-def clearing(soles: Soles, down: Bool[Array, "frames 2"], terrain: Terrain, skeleton: Skeleton) -> Array:
+def clearing(
+    soles: Soles, down: Bool[Array, "frames 2"], terrain: Terrain, skeleton: Skeleton, passes: int = PASSES
+) -> Array:
     """The least smooth move of each swinging foot that takes it round steps and over what lies there."""
     line = sole_line(soles, skeleton)
     aloft = np.column_stack([distance_transform_edt(np.pad(~own, 1))[1:-1] for own in down.T])
     free, spare = ease(aloft / 2.5)[..., None], CLEARANCE_M * ease((aloft - 1) / CLEAR_AFTER_FRAMES)
     ahead = unit((line[:, :, -1] - line[:, :, 0]) * [1, 1, 0] + 1e-9)
     dodges, moves = DODGES_M[:, None, None, None] * ahead, np.zeros_like(ahead)
-    for _ in range(PASSES):
+    for _ in range(passes):
         points = line + (moves + dodges)[..., None, :]
         tops = np.maximum(*(terrain.height(points + (way * spare[..., None] * ahead)[:, :, None]) for way in (-1, 1)))
         edge = np.ptp(tops, axis=(0, 3)) > CLEARANCE_M / 2  # over level ground, a foot swings as it will

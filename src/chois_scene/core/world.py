@@ -9,6 +9,7 @@ from numpy import ndarray as Array
 
 from ..geometry.transforms import from_stance, to_stance, wrap
 from .constraints import EntityPath, RootPath
+from .raising import raised
 from .seating import Seating, last_seating, seating_of, stages_of
 from .timeline import Entity, Handling, Segment, Timeline
 
@@ -39,12 +40,26 @@ class WorldState:
     """Where the person sits or lies. The `stance` is then on the seat."""
     entities: Mapping[str, Entity] = field(default_factory=dict)
     """Those of the last step, and so any that is held."""
+    level_m: float = 0.0
+    """The world z of the floor that the person is on. Every other height here is above that floor."""
 
     def after(self, timeline: Timeline) -> "WorldState":
         """The effect of any skill follows from its contacts and constraints."""
+        timeline = raised(timeline, -timeline.terrain.level_m)
         poses = {**self.poses, **{name: path[-1] for name, path in timeline.paths.items()}}
         held = tuple(one for one in timeline.handlings if not one.contact.withdraw_frames)
-        return WorldState(tuple(timeline.root[-1]), poses, held, last_seating(timeline), timeline.entities)
+        state = WorldState(
+            tuple(timeline.root[-1]), poses, held, last_seating(timeline), timeline.entities, self.level_m
+        )
+        rise_m = timeline.terrain.leads_to_m
+        arrives = rise_m and abs(timeline.terrain.floor(timeline.root[-1]) - rise_m) < abs(rise_m) / 2
+        return state.on_level(self.level_m + rise_m) if arrives else state
+
+    def on_level(self, level_m: float) -> "WorldState":
+        """The same, with heights above another floor."""
+        level_m = round(level_m, 4) + 0.0
+        rise = np.array([0.0, 0.0, level_m - self.level_m, 0.0])
+        return replace(self, poses={name: pose - rise for name, pose in self.poses.items()}, level_m=level_m)
 
     def keeping_hold(self, segment: Segment) -> Segment:
         """A segment that has no use for the hands, with whatever they hold still in them."""

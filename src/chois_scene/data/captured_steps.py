@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Float
@@ -88,14 +89,16 @@ def _steps_of(take: CapturedTake) -> Iterator[CapturedStep]:
     """Those in which the feet take turns, and the person is upright and goes forwards."""
     poses, heading, stoop = take.poses, take.path[:, 2], stoop_m(take.poses)
     lowest, feet = sole_points(poses)[..., 2].min(axis=2) - poses.skeleton.toe_height_m, []
-    for side, run in ((side, run) for side in (0, 1) for run in runs(take.contact[:, side], 6)):
+    for side, run in ((foot, own) for foot in (0, 1) for own in runs(take.contact[:, foot], 6)):
         middle = run[len(run) // 2]
         stance = np.append(poses.joints[middle, sk.ANKLES[side], :2], heading[middle])
         feet.append(Footstep(side, stance, float(np.median(lowest[run, side])), int(run[0]), int(run[-1])))
     feet.sort(key=lambda one: one.lands)
     for left, stays, lands in zip(feet, feet[1:], feet[2:]):
         frames, key = slice(stays.lands, lands.lands + 1), _key((left, stays, lands), 0.0)
-        in_turn = left.side == lands.side != stays.side and stays.lands <= left.lifts < lands.lands - 6 < stays.lifts - 3
+        in_turn = (
+            left.side == lands.side != stays.side and stays.lands <= left.lifts < lands.lands - 6 < stays.lifts - 3
+        )
         if in_turn and stays.lands and key[6] < 45 and key[2:4].min() > -0.05 and key[2:4].sum() > 0.15:
             over_m = lowest[frames, left.side].max() - max(one.height_m for one in (left, stays, lands))
             if stoop[frames].max() < 0.22 and np.abs(key[4:6]).max() < 0.8:
@@ -110,10 +113,14 @@ def _warped(step: CapturedStep, wanted: Sequence[Footstep]) -> tuple[Array, ...]
     turn = wanted[1].stance[2] - own[1].stance[2]
 
     def moved(points: Array) -> Array:
-        return from_stance(wanted[1].stance, to_stance(own[1].stance, points)) + (wanted[1].height_m - own[1].height_m) * Z
+        return (
+            from_stance(wanted[1].stance, to_stance(own[1].stance, points)) + (wanted[1].height_m - own[1].height_m) * Z
+        )
 
     places = [np.array([[*one.stance[:2], one.height_m] for one in feet]) for feet in (wanted, own)]
-    misses = np.column_stack([places[0] - moved(places[1]), [wrap(a.stance[2] - b.stance[2] - turn) for a, b in zip(wanted, own)]])
+    misses = np.column_stack(
+        [places[0] - moved(places[1]), [wrap(a.stance[2] - b.stance[2] - turn) for a, b in zip(wanted, own)]]
+    )
     ankles = moved(poses.joints[:, sk.ANKLES])
     gone = np.cumsum(lengths(np.diff(poses.joints[:, sk.TOES[side]], axis=0, prepend=poses.joints[:1, sk.TOES[side]])))
     swing = misses[0] + np.outer(gone / gone[-1], misses[2] - misses[0])
@@ -130,7 +137,7 @@ def _joined(pieces: Sequence[Array], reach: int) -> Array:
     """End to end, with half of each jump eased in before it and half eased out after."""
     track, frame = np.concatenate([one[:-1] for one in pieces]), 0
     frames = np.arange(len(track))
-    for before, after in zip(pieces, pieces[1:]):
+    for before, after in pairwise(pieces):
         frame += len(before) - 1
         share = ease((frames - frame + reach + 0.5) / (2 * reach)) - (frames >= frame)
         track += np.multiply.outer(share, after[0] - before[-1])

@@ -41,7 +41,13 @@ def climbing_clip(height_m: float, steps: CapturedSteps, rng: np.random.Generato
     path, terrain = _random_ground(rng)
     waypoints = pace(path, replace(WALK, terrain=terrain), rng.uniform(0.62, 1.05))
     root = Timeline((Segment("walk", (RootPath.through(waypoints),)),)).root
-    usual = replace(terrain, origin=terrain.origin / size, cell_m=CELL_M / size, tops=terrain.tops / size, floors=terrain.floors / size)
+    usual = replace(
+        terrain,
+        origin=terrain.origin / size,
+        cell_m=CELL_M / size,
+        tops=terrain.tops / size,
+        floors=terrain.floors / size,
+    )
     if len(feet := footsteps_in(np.arange(10, len(root) - 10), root / [size, size, 1], usual, 1.0)) < 6:
         return None
     take = steps.through(feet, usual, rng).resized(height_m)
@@ -59,7 +65,9 @@ def climbing_measures(clip: TrainingClip, spheres: CollisionSpheres) -> dict[str
         own = spheres.scaled(poses.skeleton.height_m / USUAL_HEIGHT_M).without(sk.SHOULDERS + sk.ELBOWS)
         measures |= spheres_in_object(poses, track, timeline.entities[name].shape, own)
         wanted = {one.effector: (track @ one.target_from_wrist(poses.skeleton))[:, :3, 3] for one in timeline.contacts}
-        measures["wrist_miss_cm"] = 100 * max(lengths(at - poses.joints[:, sk.WRISTS[k]]).max() for k, at in wanted.items())
+        measures["wrist_miss_cm"] = 100 * max(
+            lengths(at - poses.joints[:, sk.WRISTS[k]]).max() for k, at in wanted.items()
+        )
     return measures
 
 

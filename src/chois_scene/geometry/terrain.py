@@ -13,6 +13,13 @@ class Terrain:
     """Level ground. Feet, guidance and checks ask it for the ground, and assume no height themselves."""
 
     level_m: float = 0.0
+    leads_to_m: float = 0.0
+    """How far above that level the floor is to which its stairs or its ramp lead."""
+
+    @property
+    def span_m(self) -> tuple[float, float]:
+        """The heights of its lower floor and its upper."""
+        return self.level_m + min(self.leads_to_m, 0.0), self.level_m + max(self.leads_to_m, 0.0)
 
     def height(self, points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
         """The ground's z below points whose first two coordinates are x and y."""

@@ -12,16 +12,19 @@ from ..body.fingers import Grip, closed_on, pinched_on, with_fingers
 from ..body.footing import plant_feet
 from ..body.ik import ARMS, solve_limbs
 from ..body.kinematics import Poses
+from ..body.treading import Treads, trodden
 from ..core.balance import InHand, balanced
 from ..core.constraints import EffectorPose
 from ..core.contacts import PALMS, Contact
 from ..core.motion import Motion
 from ..core.seating import feet_up, on_a_seat
+from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Entity, Handling, Timeline
-from ..geometry.terrain import FLAT, Terrain
+from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
 from .resting import rested
+from .riding import RIDES_UP_TO_M, riding
 from .surroundings import Surroundings
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.2
@@ -41,7 +44,7 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
         return replace(motion, poses=with_fingers(motion.poses, grips))
     seated, raised = on_a_seat(timeline), feet_up(timeline)[:, None]
     motion = replace(motion, foot_contact=(motion.foot_contact | seated[:, None]) & ~raised)
-    motion = with_planted_feet(motion, timeline.terrain)
+    motion = _on_terrain(motion, timeline)
     tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}
     motion = replace(motion, tracks=tracks, hand_contact=timeline.hand_contact)
     in_hand = (InHand.of(motion, one.shape, one.mass_kg or 0.0, timeline.terrain) for one in timeline.entities.values())
@@ -100,6 +103,18 @@ def with_planted_feet(motion: Motion, terrain: Terrain = FLAT) -> Motion:
     return replace(motion, poses=plant_feet(smoothed(motion.poses), feet, terrain=terrain), foot_contact=feet)
 
 
+def _on_terrain(motion: Motion, timeline: Timeline) -> Motion:
+    """With planted feet. On uneven ground they go to their footholds first."""
+    terrain = timeline.terrain
+    if not isinstance(terrain, HeightMap):
+        return with_planted_feet(motion, terrain)
+    treads = Treads.along(timeline.root, terrain, motion.poses.skeleton.height_m / USUAL_HEIGHT_M)
+    feet = treads.contact(steady(motion.foot_contact))
+    poses = trodden(smoothed(motion.poses), treads, feet, terrain)
+    poses = trodden(plant_feet(poses, feet, terrain=terrain), Treads.of([], len(poses)), feet, terrain)
+    return replace(motion, poses=poses, foot_contact=feet)
+
+
 def eased_from(earlier: Motion, motion: Motion) -> Motion:
     """A motion that begins as `earlier`, another clean-up of its first frames, and becomes itself over their length."""
     start, share = slice(0, len(earlier)), ease(np.linspace(-0.1, 1.1, len(earlier)))
@@ -131,6 +146,8 @@ def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: En
     poses = rigid(blend(np.eye(3), tilt, free) @ planned[:, :3, :3], planned[:, :3, 3] + free[:, None] * shift)
     for span in (one.span for one in handlings if not one.grasp.hold.lifts):
         poses[span, 2, 3] += entity.shape.lowest(planned[span]) - entity.shape.lowest(poses[span])
+        if isinstance(timeline.terrain, HeightMap) and entity.shape.lowest(planned[span]).max() < RIDES_UP_TO_M:
+            poses[span] = blend_rigid(poses[span], riding(poses[span], entity.shape, timeline.terrain), free[span])
     return poses
 
 

@@ -16,6 +16,7 @@ from ..geometry.transforms import Z, about, to_stance
 from .clearance import Clearance
 from .denoiser import Standardiser
 from .features import EFFECTORS, Features, Planned
+from .footing import Footing
 from .proximity import ProximityQuery, proximity_query
 from .resting import seat_places_and_shares
 from .rig import Rig
@@ -60,6 +61,7 @@ class GuidanceContext:
     object: GuidedObject | None
     clearance: Clearance | None
     sight: Sight | None
+    footing: Footing | None = None
 
     @classmethod
     def of(
@@ -89,6 +91,7 @@ class GuidanceContext:
             object=thing,
             clearance=Clearance.of(around, timeline, frames, like) if around else None,
             sight=Sight.of(timeline, frames, like),
+            footing=Footing.of(timeline, skeleton, frames, like),
         )
 
     def on_body(self, features: Features, points: Float[Tensor, "joints*4 n"]) -> Float[Tensor, "frames n 3"]:
@@ -108,7 +111,16 @@ def hand_contact(features: Features, context: GuidanceContext) -> Float[Tensor, 
 def feet_on_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     """The lower toe's squared distance from its height when standing."""
     heights = context.on_body(features, context.toes)[..., 2].amin(dim=-1)
-    return context.feet_down * (heights - context.toe_height_m).square()
+    level = context.footing.level if context.footing else 1.0
+    return level * context.feet_down * (heights - context.toe_height_m).square()
+
+
+def feet_on_footholds(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
+    """On uneven ground, the squared distances of the feet from their footholds, and their depths in steps."""
+    if (footing := context.footing) is None:
+        return _no_error(features)
+    soles = context.on_body(features, footing.soles) @ context.facing.mT + context.standing[:, None]
+    return _still_to_go(soles, footing.pushes(soles.detach(), features.foot_contact))
 
 
 def hips_on_seat(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
@@ -172,6 +184,8 @@ class Term:
     """Each correction is blurred over time by this much, since a term knows only its own frame."""
     last_repeats: int = 1
     """The most times that it acts after the last step."""
+    repeats: int = 1
+    """And after any other."""
 
 
 TERMS = {
@@ -181,6 +195,7 @@ TERMS = {
     "hands": Term(hand_contact),
     "feet": Term(feet_on_floor),
     "floor": Term(object_above_floor),
+    "footholds": Term(feet_on_footholds, steps=1000, smoothing_frames=1.2, last_repeats=4, repeats=3),
 }
 
 
@@ -201,7 +216,7 @@ def guided(
     for term in (term for name, term in TERMS.items() if name in terms and steps_left < term.steps):
         # The clamp keeps out denormal numbers, on which a CPU is very slow.
         blur = (-0.5 * ((frames[:, None] - frames) / term.smoothing_frames) ** 2).clamp(min=-30).softmax(dim=1)
-        for repeat in range(1 if steps_left else term.last_repeats):
+        for repeat in range(term.repeats if steps_left else term.last_repeats):
             values = clean.detach().requires_grad_()
             errors = term.error(Features.unpack(standardiser.undo(values)), context)
             needed = errors.max() > SMALL_M**2 * bool(repeat)
@@ -219,4 +234,6 @@ def guided(
 def _with_effectors(clean: Tensor, standardiser: Standardiser, context: GuidanceContext) -> Tensor:
     """Left where they were, the effectors would lead the next step back to the pose before guidance."""
     features = Features.unpack(standardiser.undo(clean))
+    if context.footing:
+        features = replace(features, foot_contact=context.footing.contact(features.foot_contact))
     return standardiser(replace(features, effectors=context.on_body(features, context.effectors)).pack())

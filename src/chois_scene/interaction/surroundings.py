@@ -1,6 +1,6 @@
 """How deep the body is in what stands near a timeline's way. Guidance, the clean-up and the checks all ask here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -35,6 +35,7 @@ class Surroundings:
 
     @classmethod
     def of(cls, spheres: CollisionSpheres, scene: Scene, timeline: Timeline) -> "Surroundings":
+        scene = scene if timeline.terrain == scene.terrain else replace(scene, terrain=timeline.terrain)
         obstacles = Obstacles(scene, among=[one for one in scene.storey if one.name not in timeline.entities])
         reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
         surface = obstacles.surface_near(timeline.root[::10, :2], reach_m)

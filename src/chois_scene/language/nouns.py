@@ -111,7 +111,7 @@ NEVER_IN_A_NAME = _set(
     outside towards per like using is are was were be been being am do does did done has have had having should must
     could would will shall may might need needs want wants goes belongs very quite almost just still already even more
     less most much many several few times ever always soon later today tomorrow tonight afterwards afterward beforehand
-    together alone upright upside upstairs downstairs closer nearer farthest furthest next close straight ahead far
+    together alone upright upside closer nearer farthest furthest next close straight ahead far
     """
 )
 NEVER_MOVED = _set("hand head foot feet knee eye finger body button plug curtain blind stair page alarm timer")

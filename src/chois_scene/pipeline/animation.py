@@ -56,6 +56,7 @@ class Animation:
 
     def add(self, take: Take, takes: int = 1, planned_again: int = 0) -> None:
         """Records the next step's best take of `takes`, and the plan that it was made for."""
+        take = take.raised(self.scene.level_m)
         self.last, self.plan, timeline = take, take.plan, take.planned.timeline
         first, lead_frames = self.plan.first_frames[self.steps_done], len(take.motion) - len(timeline)
         self.sampled = (*self.sampled, RecordedStep.of(take.sampled, first, lead_frames))

@@ -12,6 +12,7 @@ from ..checks.steps import StepChecks
 from ..core.constraints import WAYPOINT_FRAMES, Constraint, EffectorPose, Gaze, RootPath
 from ..core.motion import Motion
 from ..core.plan import Plan
+from ..core.raising import raised
 from ..core.seating import SeatContact, seating_of
 from ..core.steps import ACTIONS
 from ..core.timeline import Segment, Timeline
@@ -45,6 +46,9 @@ class StepGenerator:
         self._sampling = sampling if generation.guidance else replace(sampling, guidance=())
 
         step, timeline, self._known = self._planned.step, self._planned.timeline, sampled_on(animation.body)
+        timeline = raised(timeline, -scene.level_m)  # motion is made with the person's floor at z = 0
+        last = last and last.raised(-scene.level_m)
+        self._last = last
         timeline = led_in(timeline, last.timeline, animation.state) if last else timeline
         around = Surroundings.of(collision_spheres(self._known), scene, timeline)
         x, y = self._planned.end[:2]
@@ -70,7 +74,7 @@ class StepGenerator:
         around = replace(self.checks.around, spheres=self.checks.spheres)  # it is this body that must rest on a seat
         cleaned = animator.cleaned(sampled, timeline, animation.generation.cleanup, around)
         cleaned = replace(cleaned, poses=hinged(cleaned.poses)) if body.shaping else cleaned
-        return sampled, eased_from(animation.last.motion[LEAD_IN], cleaned) if animation.last else cleaned
+        return sampled, eased_from(self._last.motion[LEAD_IN], cleaned) if self._last else cleaned
 
     def check(self, sampled: Motion, cleaned: Motion) -> Take:
         checks, timeline = self.checks, self.checks.timeline

@@ -10,11 +10,11 @@ from ..core.plan import Plan
 from ..errors import ImpossibleError, prefixed
 from ..io.destination import Destination
 from ..io.runs.stored import Run
-from ..language.grounding.referents import ground_step
 from ..options import GenerationConfig
 from ..planning.furnishing import furnishings
 from ..planning.orders import Order
 from ..planning.sequencing import plan_steps
+from ..planning.storeys import grounded_on_any_floor
 from ..progress import Report, silent
 from ..scenes.scene import Scene
 from .animation import Animation
@@ -73,7 +73,7 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
 def ground(order: Order, scene: Scene) -> Order:
     """Every step is grounded before any is planned, so that a slip in the last is found at once."""
     with prefixed(order.label):
-        return replace(order, step=ground_step(order.step, scene))
+        return replace(order, step=grounded_on_any_floor(order.step, scene))
 
 
 def animate(animation: Animation) -> Animation:

@@ -1,10 +1,11 @@
 """A take: one sampled, cleaned and measured motion of a planned step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..checks.limits import AIMS, DRAFT_LIMITS, FINAL_LIMITS, excess
 from ..core.motion import Motion
 from ..core.plan import Plan, PlannedStep
+from ..core.raising import raised, raised_motion
 from ..core.timeline import Timeline
 
 
@@ -20,6 +21,11 @@ class Take:
     after_sampling: dict[str, float]
     after_cleanup: dict[str, float]
     seams: list[int]
+
+    def raised(self, by_m: float) -> "Take":
+        """It is made with the person's floor at z = 0, and recorded in the world's frame."""
+        sampled, motion = (raised_motion(one, by_m) for one in (self.sampled, self.motion))
+        return replace(self, timeline=raised(self.timeline, by_m), sampled=sampled, motion=motion)
 
     @property
     def meets_aims(self) -> bool:

@@ -21,6 +21,7 @@ from .blocked import HowFar, Prerequisite, UnplannableError
 from .clutter import Clutter, clutter_for, ways_aside
 from .holding import putting_back
 from .orders import Order, plan_order
+from .storeys import in_legs
 from .task import PlannerConfig
 
 MOST_PREREQUISITES = 3
@@ -62,6 +63,8 @@ class PartialPlan:
 def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
     """Raises `InputError` or `ImpossibleError`."""
     order, pending = so_far.pending[0], so_far.pending[1:]
+    if legs := in_legs(order, so_far.scene, so_far.state, so_far.mentions):
+        return replace(so_far, pending=(*legs, *pending))
     if each := one_for_each(order.step, so_far.scene):
         if len(so_far.steps) + len(each) + len(pending) > MOST_STEPS:
             raise InputError(f"With {len(each)} for {order.step.object!r}, there are more than {MOST_STEPS} steps.")
@@ -215,7 +218,7 @@ def _moved_aside(
     if tries and not (config.quick or on_floor(so_far.scene, so_far.scene[name])):
         tries.append((*tries[0][:2], replace(config, kept_clear=np.vstack([config.kept_clear, clutter.way]))))
     for step, goal, own in tries:
-        aside = Order(replace(step, speed=order.step.speed), goal, label=order.label)
+        aside = Order(replace(step, speed=order.step.speed), goal, label=order.label).raised(so_far.scene.level_m)
         try:
             return replace(_with_prerequisites(so_far, aside, own, rng), mentions=so_far.mentions)
         except UnplannableError as error:

@@ -18,6 +18,8 @@ from ..language.captions import caption_for
 from ..scenes.goals import GoalRegion
 from ..scenes.mass import mass_kg
 from ..scenes.scene import Scene
+from ..scenes.space import terrain_along
+from .search.uneven import riding_over
 
 DECIMALS, HEIGHT_DECIMALS = 4, 6
 """Of metres and degrees."""
@@ -29,8 +31,10 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
     timeline = _rounded(planned.timeline, scene)
     state = replace(state, held=()) if timeline.contacts else state  # the step itself says what the hands do
     segments = (state.keeping_hold(_captioned(one, timeline, planned.step.action, scene)) for one in timeline.segments)
-    whole, fronts = Timeline(tuple(segments), terrain=scene.terrain), GoalRegion.named(scene, planned.step).fronts
+    whole, fronts = Timeline(tuple(segments)), GoalRegion.named(scene, planned.step).fronts
     entities = {name: Entity(name, scene[name].kind, scene[name].shape, mass_kg(scene[name])) for name in whole.paths}
+    shapes = {name: one.shape for name, one in entities.items()}
+    whole = riding_over(whole, shapes, terrain_along(scene, whole.root, entities))
     return replace(planned, timeline=replace(whole, entities=entities), fronts=fronts)
 
 

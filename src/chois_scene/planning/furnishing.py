@@ -11,8 +11,9 @@ from ..errors import ImpossibleError
 from ..language.grounding.matching import matches
 from ..language.phrases import describe
 from ..scenes.additions import add, build, with_free_names
+from ..scenes.grid import distance_to
 from ..scenes.scene import Instance, Scene
-from ..scenes.space import Space, distance_to
+from ..scenes.space import Space
 from .orders import Order
 from .search.corridors import floor_plan
 from .search.floorplan import STRIDE

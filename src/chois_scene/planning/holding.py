@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..core.grasps import WALK
 from ..core.plan import PlannedStep
 from ..core.steps import Name, Step, sides_for
@@ -10,6 +12,7 @@ from ..core.world import WorldState
 from ..errors import ImpossibleError
 from ..geometry.transforms import upright
 from ..language.grounding.referents import Referents
+from ..scenes.flights import level_under
 from ..scenes.goals import Goal
 from ..scenes.mass import mass_kg
 from ..scenes.scene import Scene
@@ -56,7 +59,9 @@ def with_hands_full(referents: Referents, state: WorldState, config: PlannerConf
 def putting_back(step: Step, done: Sequence[PlannedStep], scene: Scene) -> tuple[Step, Goal]:
     """Where the held thing was taken from, and a relation to keep to if it does not fit just there again."""
     ((name, path),) = next(one for one in reversed(done) if one.step.object).timeline.paths.items()
-    before, (x, y, z, _) = scene.with_moved(name, upright(path[0])), path[0].tolist()
+    before, (x, y, z, _) = scene.with_moved(name, upright(path[0] - [0, 0, scene.level_m, 0])), path[0].tolist()
+    if level_under(before, np.array([x, y, before[name].bounds[0, 2]])):
+        raise ImpossibleError(f"{name!r} was taken from another floor. Say where it goes.")
     if (support := supports_in(before).of(before[name])) and support.relation != "against":
         relation, landmarks = support.relation, [support.instance.name]
     else:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from ..core.plan import PlannedStep
+from ..core.raising import raised_step
 from ..core.steps import ACTIONS, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
@@ -17,12 +19,12 @@ from ..language.grounding.referents import Referents
 from ..scenes.goals import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Goal, GoalRegion, Point
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
-from .blocked import blockers_at
+from .blocked import Prerequisite, blockers_at
 from .finishing import finished
 from .holding import at_loaded_pace, with_hands_full
 from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
-from .skills import put_down, stand
+from .skills import climb, put_down, stand
 from .skills.table import SKILLS, WHILE_SEATED
 from .task import PlannerConfig, Task
 from .tempo import Tempo
@@ -53,13 +55,23 @@ class Order:
     """Whether it is one of "all", and so is left out if it is needless or impossible."""
     deferred: bool = False
     """Whether it has failed once, and was put after the others of its "all"."""
+    aloft: bool = False
+    """Whether what is taken will go up stairs, and so should ride high."""
+
+    def raised(self, by_m: float) -> "Order":
+        goal, earlier = (one and one.raised(by_m) for one in (self.goal, self.earlier))
+        marks = {name: (*at[:2], *(height + by_m for height in at[2:])) for name, at in self.marks.items()}
+        return replace(
+            self, goal=goal, earlier=earlier, marks=marks, given=self.given and raised_step(self.given, by_m)
+        )
 
     def settled_by(self, planned: PlannedStep) -> "Order":
         """For planning it again: with the instances that were chosen, and bound to a file's goal and waypoints."""
         step = named(planned.step) if self.in_file else replace(named(planned.step), action=self.step.action)
         reached = self.earlier and math.dist(planned.end[:2], self.earlier.point) <= GOAL_WITHIN_M
         goal = self.goal or (self.earlier if reached else None)
-        return Order(step, goal, self.via, given=planned if self.given and same_route(planned, self.given) else None)
+        given = planned if self.given and same_route(planned, self.given) else None
+        return Order(step, goal, self.via, given=given, aloft=self.aloft)
 
 
 def named(step: Step) -> Step:
@@ -77,7 +89,27 @@ def same_route(first: PlannedStep, second: PlannedStep) -> bool:
 def plan_order(
     order: Order, referents: Referents, state: WorldState, config: PlannerConfig, rng: np.random.Generator
 ) -> tuple[PlannedStep, list[str]]:
-    """The planned step, and warnings. Raises `InputError` or `ImpossibleError`."""
+    """The planned step, and warnings. Raises `InputError` or `ImpossibleError`.
+
+    Orders and planned steps are in the world's frame. A skill has the person's floor at z = 0, as the scene does.
+    """
+    level_m = referents.scene.level_m
+    try:
+        planned, warnings = _plan_on_floor(order.raised(-level_m), referents, state, config, rng)
+    except Prerequisite as first:
+        first.goal = first.goal and first.goal.raised(level_m)
+        first.planned = first.planned and raised_step(first.planned, level_m)
+        raise
+    return raised_step(planned, level_m), warnings
+
+
+def _plan_on_floor(
+    order: Order, referents: Referents, state: WorldState, config: PlannerConfig, rng: np.random.Generator
+) -> tuple[PlannedStep, list[str]]:
+    if flight := climb.flight_for(referents.scene, order.step, order.goal):
+        referents = replace(referents, scene=flight.within(referents.scene))
+        config = replace(config, skills={**config.skills, "walk": partial(climb.plan, flight=flight)})
+    config = replace(config, aloft=order.aloft)
     if state.held:
         referents, config = with_hands_full(referents, state, config)
     scene, warnings = referents.scene, []
@@ -114,7 +146,7 @@ def plan_order(
             quick = config.quick or bool(order.goal)
             planned = skill(replace(task, goal=order.earlier, config=replace(config, quick=quick)))
     planned = finished(planned or skill(task), state, scene)
-    return planned, [*warnings, *_departures(planned, scene, order)]
+    return planned, [*warnings, *(climb.notes(flight) if flight else _departures(planned, scene, order))]
 
 
 def _still_fits(referents: Referents, earlier: Goal) -> bool:

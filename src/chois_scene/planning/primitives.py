@@ -12,6 +12,7 @@ from scipy.spatial import cKDTree
 from ..geometry.shape import Shape, thin, tightest_rectangle
 from ..geometry.transforms import wrap
 from ..scenes.goals import GoalRegion
+from ..scenes.grid import closed, distance_to
 from ..scenes.relations import (
     BESIDE_M,
     BETWEEN_M,
@@ -27,7 +28,7 @@ from ..scenes.relations import (
 )
 from ..scenes.rooms import Room, place_costs
 from ..scenes.scene import Instance
-from ..scenes.space import Space, closed, distance_to
+from ..scenes.space import Space
 from .search.footprints import OBJECT_MARGIN_M, Footprint, outline, rim
 from .search.person import LEGS
 

@@ -35,6 +35,8 @@ class PlannerConfig:
     """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
     inflation: ObstacleInflation | None = None
     """Only for a step that is planned again."""
+    aloft: bool = False
+    """Whether what is taken will go up stairs, and so should ride high."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray as Array
 
+from ..body.footsteps import near_unevenness
 from ..core.constraints import WAYPOINT_FRAMES
 from ..core.grasps import HOLDS
 from ..core.plan import PlannedStep
@@ -21,7 +22,8 @@ from .blocked import blockers_at
 from .finishing import ALIKE_M, alike, finished
 from .search.corridors import floor_plan
 from .search.person import Person
-from .search.verification import Collision, first_collision, walking_collision
+from .search.uneven import CAREFUL_WITHIN_M
+from .search.verification import Collision, first_collision, stumble, walking_collision
 from .search.workspace import Load, Workspace
 from .seat_choice import seats_beside
 from .seating import Seat, why_not_with
@@ -62,6 +64,7 @@ def checked_step(given: PlannedStep, state: WorldState, scene: Scene, person: Pe
     else:
         on_foot = planned.timeline.root[stages_of(planned.timeline) == 0]
         _report(walking_collision(floor_plan(scene, person), on_foot), scene, "")
+        _report(stumble(planned.timeline.root, planned.timeline.terrain, person), scene, "")
     if ACTIONS[step.action].has_destination and len(waypoints) < SHORTEST_WAYPOINTS:
         raise Conflict("waypoints", f"a step needs at least {SHORTEST_WAYPOINTS} of them")
     moves = np.diff(waypoints, axis=0, prepend=waypoints[:1])
@@ -148,7 +151,10 @@ def _check_in_hand(timeline: Timeline, handling: Handling) -> None:
     frames = np.arange(len(timeline))[handling.span][::WAYPOINT_FRAMES]
     person, poses = timeline.root[frames], timeline.paths[handling.entity][frames]
     offset = to_stance(person, poses[:, :3])
-    slip = np.linalg.norm((offset - grasp.transit)[:, : 3 if grasp.hold.lifts else 2], axis=1) > IN_HAND_M
+    ridden = near_unevenness(timeline.root, timeline.terrain, CAREFUL_WITHIN_M).any()  # its height then follows
+    slip = (
+        np.linalg.norm((offset - grasp.transit)[:, : 3 if grasp.hold.lifts and not ridden else 2], axis=1) > IN_HAND_M
+    )
     twist = np.degrees(abs(wrap(poses[:, 3] + grasp.heading - person[:, 2]))) > IN_HAND_DEG
     palms = offset[:, :2] + grasp.as_faced(grasp.palms)[:, :2].mean(axis=0)
     far = np.linalg.norm(palms, axis=1) > grasp.hold.size * WITHIN_REACH_M

@@ -9,8 +9,9 @@ from numpy import ndarray as Array
 
 from ..geometry.shape import thin, tightest_rectangle
 from ..geometry.transforms import X, from_stance, to_stance, turn_xy
+from .grid import CELL_M
 from .scene import Instance, Scene
-from .space import CELL_M, Space
+from .space import Space
 
 BACKREST_OFFSET = 0.18
 """The top quarter is a backrest if its centre, seen from above, is off the middle by this share of the depth."""

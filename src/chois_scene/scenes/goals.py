@@ -1,6 +1,6 @@
 """Where a step may end: a relation to landmarks, a goal that the user gave, or both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -26,9 +26,12 @@ class Goal:
 
     point: Point
     height: float | None = None
-    """Of the object's origin. It only chooses among the supports at the point."""
+    """Of the object's origin. It only chooses among the supports at the point, or on a walk among the floors."""
     yaw: float | None = None
     """In radians; on a walk, the heading."""
+
+    def raised(self, by_m: float) -> "Goal":
+        return self if self.height is None else replace(self, height=self.height + by_m)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from trimesh import Trimesh
 from ..geometry.cloud import Cloud
 from ..geometry.parts import triangles_of
 from ..geometry.rays import Triangles
-from ..geometry.transforms import Z
+from ..geometry.terrain import HeightMap
+from ..geometry.transforms import X, Y, Z
 from .labels import FLOORS, WALLS
 from .scene import STOREY_HEIGHT_M, Instance, Scene
 
@@ -22,6 +23,7 @@ SCAN_TOUCH_M = 0.02
 """Whatever comes this near to a scanned point has touched the surface that it lies on."""
 PROBE_M = 0.05
 """A support is looked for from this far above, in case the object is sunk into it."""
+EDGE_M = 0.03
 FOOT_M = 0.015
 """On a level floor, the base of a piece of furniture is in a foot's way from this height."""
 
@@ -32,12 +34,13 @@ class Obstacles:
         self.standing = [instance for instance in still if instance.kind not in FLOORS]
         """All but floors and rugs."""
         self.floor_m, self._scanned = scene.step_over_m, scene.scanned
+        self._terrain, (self._lowest_m, self._highest_m) = scene.terrain, scene.terrain.span_m
         self._rough = scene.scanned or scene.uneven
         self._meshes = [part for instance in still for part in instance.parts if isinstance(part, Trimesh)]
         self._triangles = Triangles([(mesh.vertices, mesh.faces) for mesh in self._meshes])
         scans = [instance.points for instance in self.standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
-        self._scans = Cloud(points[points[:, 2] > self.floor_m])
+        self._scans = Cloud(points[self._above(points) > self.floor_m])
 
     @property
     def face_count(self) -> int:
@@ -48,13 +51,21 @@ class Obstacles:
         """Those between the floor and the ceiling."""
         triangles = triangles_of(self._meshes)
         heights = triangles[..., 2]
-        return triangles[(heights.max(axis=1) > FOOT_M) & (heights.min(axis=1) < STOREY_HEIGHT_M)]
+        low, high = self._lowest_m + FOOT_M, self._highest_m + STOREY_HEIGHT_M
+        return triangles[(heights.max(axis=1) > low) & (heights.min(axis=1) < high)]
+
+    def _above(self, points: Float[Array, "n 3"]) -> Float[Array, "n"]:
+        """Above the highest ground beside each point, so that no riser or side of a sill counts as standing on it."""
+        if not isinstance(self._terrain, HeightMap):
+            return self._terrain.above(points)
+        return np.min([self._terrain.above(points + EDGE_M * way) for way in (0 * X, X, -X, Y, -Y)], axis=0)
 
     def crossed(self, tracks: Float[Array, "frames points 3"]) -> Bool[Array, "frames-1"]:
         """For each frame but the first: whether a point passed through something, above the floor, to get there."""
         starts, moves = tracks[:-1].reshape(-1, 3), np.diff(tracks, axis=0).reshape(-1, 3)
         hit = self._triangles.cut(starts, moves)
-        hit[hit] = starts[hit, 2] + moves[hit, 2].clip(0) > self.floor_m
+        ends = starts[hit, 2] + moves[hit, 2].clip(0)
+        hit[hit] = (ends > self.floor_m) | ((ends < -self.floor_m) & (self._lowest_m < 0))
         if len(self._scans.points):
             hit |= self._scans.touches(starts + moves, SCAN_TOUCH_M)
         return np.any(hit.reshape(len(tracks) - 1, tracks.shape[1]), axis=1)
@@ -71,10 +82,12 @@ class Obstacles:
             close = path[np.linalg.norm(path - path.clip(*instance.bounds[:, :2]), axis=1) < reach_m]
             if len(close):
                 stands = instance.bounds[1, 2] > self.floor_m and not (self._rough or instance.kind in WALLS)
-                low = np.append(close.min(axis=0) - reach_m, FOOT_M if stands else self.floor_m)
-                high = np.append(close.max(axis=0) + reach_m, STOREY_HEIGHT_M)
+                least_m = FOOT_M if stands else self.floor_m
+                low = np.append(close.min(axis=0) - reach_m, self._lowest_m + least_m)
+                high = np.append(close.max(axis=0) + reach_m, self._highest_m + STOREY_HEIGHT_M)
                 inside = [(axis > least) & (axis < most) for axis, least, most in zip(instance.points.T, low, high)]
-                near.append(instance.points.compress(np.all(inside, axis=0), axis=0))
+                points = instance.points.compress(np.all(inside, axis=0), axis=0)
+                near.append(points[self._above(points) > least_m])
         return Cloud(np.concatenate(near))
 
     def gap_below(self, underside: Float[Array, "n 3"]) -> float:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from jaxtyping import Float
@@ -19,7 +19,7 @@ from ..geometry.parts import Part, bounds_of, placed, vertices_of
 from ..geometry.sampling import surface_points
 from ..geometry.shape import SPACING_M, Shape, tightest_rectangle
 from ..geometry.terrain import FLAT, Terrain
-from ..geometry.transforms import rigid, transform, turn_xy, upright
+from ..geometry.transforms import Z, rigid, transform, turn_xy, upright
 from .labels import kind_of
 from .levels import THICKEST_SLAB_M
 
@@ -69,6 +69,8 @@ class Instance:
     """Whether its label comes from `--recognise`."""
     liquid: bool = False
     """Whether it is a body of water, which bears nothing."""
+    shifted_from: "tuple[Instance, float] | None" = None
+    """The instance that this is a copy of, so much higher. It keeps that one's very points."""
 
     @cached_property
     def kind(self) -> str:
@@ -103,6 +105,8 @@ class Instance:
     @cached_property
     def points(self) -> Float[Array, "n 3"]:
         """The instance's semantic points: its surface, about 2 cm apart."""
+        if self.shifted_from:
+            return self.shifted_from[0].points + self.shifted_from[1] * Z
         return surface_points(self.parts, OBSTACLE_SPACING_M)
 
     @cached_property
@@ -115,11 +119,13 @@ class Instance:
 
     @cached_property
     def position(self) -> Float[Array, "3"]:
+        if self.shifted_from:
+            return self.shifted_from[0].position + self.shifted_from[1] * Z
         return self._fine_points.mean(axis=0)
 
     @cached_property
     def shape(self) -> Shape:
-        return Shape.centred(self._fine_points)
+        return self.shifted_from[0].shape if self.shifted_from else Shape.centred(self._fine_points)
 
     @property
     def pose(self) -> Float[Array, "4"]:
@@ -136,7 +142,12 @@ class Instance:
             x, y = matrix[:2, :2] @ [np.cos(front), np.sin(front)]
             front = float(np.arctan2(y, x))
         pivot = None if self.pivot is None else matrix @ self.pivot
-        return replace(self, parts=tuple(placed(part, matrix) for part in self.parts), front=front, pivot=pivot)
+        return replace(
+            self, parts=tuple(placed(part, matrix) for part in self.parts), front=front, pivot=pivot, shifted_from=None
+        )
+
+    def shifted(self, up_m: float) -> Self:
+        return replace(self, **vars(self.transformed(rigid(np.eye(3), up_m * Z))) | {"shifted_from": (self, up_m)})
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -203,7 +214,11 @@ class Scene:
     """In the scene file's own frame, so `world_from_scene` places them."""
     reader: int = READER
     terrain: Terrain = FLAT
-    """The ground of the working storey."""
+    """Flat, unless a flight is being climbed. `space.terrain_along` adds rugs and sills."""
+    level_m: float = 0.0
+    """How far this scene's z = 0 is above the run's. The floor that the person is on is always brought to z = 0."""
+    unshifted: "Scene | None" = None
+    """The scene in the run's own frame, if this one is not."""
     first: "Scene | None" = None
     """The scene before anything in it was moved, if anything has been."""
     carried: tuple[Instance, ...] = ()
@@ -218,7 +233,9 @@ class Scene:
         """Those of every storey. They are found when first asked for."""
         from .rooms import rooms_of  # a room is an instance, so that module needs this one
 
-        return rooms_of(self)
+        if not self.level_m:
+            return rooms_of(self)
+        return tuple(room.shifted(-self.level_m) for room in self.in_world.rooms)
 
     @cached_property
     def _by_name(self) -> dict[str, Instance]:
@@ -228,8 +245,11 @@ class Scene:
 
     @property
     def storey(self) -> list[Instance]:
-        """The instances on the working storey."""
-        return [instance for instance in self.instances if instance.on_storey]
+        """The instances on the working storey, and on any to which the terrain leads."""
+        if not self.terrain.leads_to_m:
+            return [instance for instance in self.instances if instance.on_storey]
+        low, high = np.add(self.terrain.span_m, (-FLUSH_M, STOREY_HEIGHT_M))
+        return [one for one in self.instances if one.bounds[0, 2] < high and one.bounds[1, 2] > low]
 
     @cached_property
     def scanned(self) -> bool:
@@ -258,15 +278,38 @@ class Scene:
         return replace(self, instances=tuple(moved if one.name == name else one for one in self.instances), first=first)
 
     def at(self, state: WorldState) -> "Scene":
-        """With everything where that state has it."""
-        scene = self
+        """With everything where that state has it, and the person's floor at z = 0."""
+        scene = self if state.level_m == self.level_m else _on_level(self.in_world, state.level_m)
         for name, pose in state.poses.items():
             now = scene[name]
             if not (isinstance(now, Moved) and np.array_equal(now.world_from_object, upright(pose))):
                 scene = scene.with_moved(name, upright(pose))
         return scene
 
+    @property
+    def in_world(self) -> "Scene":
+        """Before anything was moved, and in the run's own frame."""
+        first = self.first or self
+        return first.unshifted or first
+
     def during(self, steps: Sequence[PlannedStep]) -> Iterator[tuple["Scene", PlannedStep]]:
         """Each step, with the scene as that step finds it."""
         states = accumulate((step.timeline for step in steps[:-1]), WorldState.after, initial=WorldState())
         return zip(map(self.at, states), steps)
+
+
+@lru_cache(maxsize=4)
+def _on_level(scene: Scene, level_m: float) -> Scene:
+    """A scene in the run's frame, moved so that a floor at this height lies at z = 0."""
+    if not level_m:
+        return scene
+    heights = np.array(scene.storey_heights) - level_m
+    return replace(
+        scene,
+        instances=tuple(one.shifted(-level_m) for one in scene.instances),
+        world_from_scene=rigid(np.eye(3), -level_m * Z) @ scene.world_from_scene,
+        storey_heights=tuple(heights.tolist()),
+        storey_number=int(np.abs(heights).argmin()),
+        level_m=level_m,
+        unshifted=scene,
+    )

@@ -1,19 +1,22 @@
 """Free space on a plan of the scene: for any range of heights, the distance to the nearest thing in it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Complex, Float, Int
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
-from scipy.ndimage import binary_fill_holes, distance_transform_edt
+from scipy.ndimage import binary_fill_holes, maximum_filter, minimum_filter
 
+from ..geometry.terrain import FLAT, Terrain
+from ..geometry.transforms import Z
+from .grid import CELL_M, Grid, closed, distance_to, short_distance_to
 from .labels import FLOORS
+from .low_things import HEAD_ROOM_M, HIGHEST_M, crossings_in, is_fitted, lies_flat, terrain_of
 from .scene import STOREY_HEIGHT_M, Instance, Scene
 
-CELL_M = 0.025
 Band = tuple[float, float]
 """A range of heights."""
 
@@ -23,55 +26,10 @@ FLOOR_WITHIN_M = 0.06
 RIM_CELLS = 4
 NEAR_M = 0.6
 """Nothing farther off than this can crowd a footprint."""
+STRAIGHT_M = 0.35
+"""Nobody turns or sidesteps this near to a sill, if they can help it."""
 AMENDED_CELLS = 40
 """An added obstacle changes the distances this far round it. Nothing asks about more room than that."""
-
-
-@dataclass(frozen=True)
-class Grid:
-    origin: Float[Array, "2"]
-    """The centre of cell (0, 0)."""
-    shape: tuple[int, int]
-
-    def cells(self, points: Float[Array, "*batch n"]) -> tuple[Int[Array, "*batch"], Int[Array, "*batch"]]:
-        x, y = (
-            np.rint((points[..., k] - self.origin[k]) / CELL_M).astype(int).clip(0, self.shape[k] - 1) for k in (0, 1)
-        )
-        return x, y
-
-    def centres(self, cells: Int[Array, "*batch 2"]) -> Float[Array, "*batch 2"]:
-        return self.origin + CELL_M * cells
-
-    def mask(self, points: Float[Array, "n d"]) -> Bool[Array, "x y"]:
-        mask = np.zeros(self.shape, bool)
-        mask[self.cells(points)] = True
-        return mask
-
-    def under(
-        self, field: Float[Array, "x y"], stances: Float[Array, "n 3"], points: Float[Array, "m 2"]
-    ) -> Float[Array, "m n"]:
-        """A field's value at each of some points that are given in the frame of a stance, for each stance."""
-        (x, y), turn = ((stances[:, :2] - self.origin) / CELL_M + 0.5).T, stances[:, 2]
-        points, cos, sin = np.column_stack([points / CELL_M, np.ones(len(points))]), np.cos(turn), np.sin(turn)
-        x, y = (
-            (points @ np.array(rows)).astype(np.int32).clip(0, size - 1)
-            for rows, size in zip(([cos, -sin, x], [sin, cos, y]), self.shape)
-        )
-        return field.take(x * self.shape[1] + y)
-
-    def interpolate(
-        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
-    ) -> tuple[Array, Array]:
-        """The bilinear value and gradient at each point, of the field that `which` names. Vectors are x + iy."""
-        place, row = (points - complex(*self.origin)) * (1 / CELL_M), self.shape[1]
-        u, v = place.real.clip(0, self.shape[0] - 1.001), place.imag.clip(0, row - 1.001)
-        x, y = u.astype(int), v.astype(int)
-        u, v, flat = u - x, v - y, (which * self.shape[0] + x) * row + y
-        corner = fields.take(flat)
-        along_x, along_y = fields.take(flat + row) - corner, fields.take(flat + 1) - corner
-        twist = fields.take(flat + (row + 1)) - corner - along_x - along_y
-        slope_x = along_x + v * twist
-        return corner + u * slope_x + v * along_y, (slope_x + 1j * (along_y + u * twist)) * (1 / CELL_M)
 
 
 @dataclass(frozen=True)
@@ -104,49 +62,43 @@ class Solids:
         return self.x[within], self.y[within]
 
 
-def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
-    """In metres."""
-    if not mask.any():
-        return np.full(mask.shape, 1e3, np.float32)
-    x, y = distance_transform_edt(~mask, return_distances=False, return_indices=True)  # its own are slow to compute
-    x -= np.arange(len(x), dtype=x.dtype)[:, None]
-    y -= np.arange(y.shape[1], dtype=y.dtype)
-    return np.sqrt(x * x + y * y, dtype=np.float32) * np.float32(CELL_M)
-
-
-def short_distance_to(mask: Bool[Array, "x y"], most_m: float) -> Float[Array, "x y"]:
-    """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x."""
-    most = int(np.ceil(most_m / CELL_M))
-    along = np.where(mask, np.int16(0), np.int16(most))
-    for shift in 2 ** np.arange(most.bit_length(), dtype=np.int16):
-        np.minimum(along[:, shift:], along[:, :-shift] + shift, out=along[:, shift:])
-        np.minimum(along[:, :-shift], along[:, shift:] + shift, out=along[:, :-shift])
-    along *= along
-    squares = along.copy()
-    for step in range(1, most):
-        farther = along + step**2
-        np.minimum(squares[step:], farther[:-step], out=squares[step:])
-        np.minimum(squares[:-step], farther[step:], out=squares[:-step])
-    return np.sqrt(squares, dtype=np.float32) * np.float32(CELL_M)
-
-
-def closed(mask: Bool[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:
-    """The mask with every gap filled that a disc of the radius does not fit in."""
-    return short_distance_to(short_distance_to(mask, radius_m + CELL_M) > radius_m, radius_m + CELL_M) > radius_m
-
-
 class Space:
-    """Where there is no floor counts as blocked at every height."""
+    """Heights are above the ground. Where there is no floor counts as blocked at every height."""
 
-    def __init__(self, grid: Grid, floor: Bool[Array, "x y"], solids: Solids, base: "Space | None" = None) -> None:
-        """With a `base`, this is that space with `solids` added."""
+    def __init__(
+        self,
+        grid: Grid,
+        floor: Bool[Array, "x y"],
+        solids: Solids,
+        base: "Space | None" = None,
+        crossings: Bool[Array, "x y"] | None = None,
+        uneven: Bool[Array, "x y"] | None = None,
+    ) -> None:
+        """With a `base`, this is that space with `solids` added.
+
+        What is at `crossings` can be stepped over. On `uneven` cells the person should go straight ahead.
+        """
         self.grid, self.floor, self._solids, self._base = grid, floor, solids, base
+        self.crossings, self.uneven = (None if one is None or not one.any() else one for one in (crossings, uneven))
         self._fields: dict[tuple[Band, bool], Array] = {}
 
     @classmethod
     def of(cls, scene: Scene, without: Instance | None = None) -> "Space":
         whole = _whole_space(scene)
-        return whole if without is None else cls(whole.grid, whole.floor, whole._solids.without(without))
+        if without is None:
+            return whole
+        return cls(whole.grid, whole.floor, whole._solids.without(without), None, whole.crossings, whole.uneven)
+
+    @cached_property
+    def passable(self) -> "Space":
+        """For someone on the way, who steps over sills. Nothing stands or is set down on one."""
+        if self.crossings is None:
+            return self
+        if self._base:
+            return Space(self.grid, self._base.passable.floor, self._solids, self._base.passable, None, self.uneven)
+        solids, inner = self._solids, np.pad(self.crossings[RIM_CELLS:-RIM_CELLS, RIM_CELLS:-RIM_CELLS], RIM_CELLS)
+        stays = ~self.crossings[solids.x, solids.y] | (solids.heights_cm > 100 * HIGHEST_M)
+        return Space(self.grid, self.floor | inner, solids[stays], None, None, self.uneven)
 
     def cropped(self, low: Float[Array, "2"], high: Float[Array, "2"], without: Instance | None) -> "Space":
         """A rectangle of a scene's space, with no floor at its rim. Its even cells are even ones of the whole."""
@@ -155,11 +107,12 @@ class Space:
         solids = self._solids
         solids = solids[(solids.x >= x0) & (solids.x < x1) & (solids.y >= y0) & (solids.y < y1)].without(without)
         grid = Grid(self.grid.centres(np.array([x0, y0])), floor.shape)
-        return Space(grid, floor, replace(solids, x=solids.x - x0, y=solids.y - y0))
+        masks = (None if one is None else one[x0:x1, y0:y1] for one in (self.crossings, self.uneven))
+        return Space(grid, floor, replace(solids, x=solids.x - x0, y=solids.y - y0), None, *masks)
 
     def with_points(self, points: Float[Array, "n 3"]) -> "Space":
         """This space with one more obstacle."""
-        return Space(self.grid, self.floor, Solids.of(self.grid, {None: points}), self)
+        return Space(self.grid, self.floor, Solids.of(self.grid, {None: points}), self, self.crossings, self.uneven)
 
     def occupied(self, band: Band) -> Bool[Array, "x y"]:
         mask = self._base.occupied(band) if self._base else ~self.floor
@@ -186,27 +139,74 @@ class Space:
 
 @lru_cache(maxsize=3)
 def _whole_space(scene: Scene) -> Space:
-    grid, floor = _ground(scene.first or scene)
     standing = [one for one in scene.storey if not (one.scanned and one.kind in FLOORS)]
-    points = {one: one.points[one.points[:, 2] > scene.step_over_m] for one in standing}
-    return Space(grid, floor, Solids.of(grid, points))
+    if scene.terrain.leads_to_m:
+        return _over_flight(scene, standing)
+    grid, floor = _ground(scene.first or scene)
+    solids = Solids.of(grid, {one: one.points[one.points[:, 2] > scene.step_over_m] for one in standing})
+    low, fitted, high = np.zeros((3, *grid.shape), bool)
+    high[solids.cells_in((HIGHEST_M + 0.01, HEAD_ROOM_M))] = True
+    cells = solids.cells_in((0.0, HIGHEST_M))
+    low[cells] = True
+    fitted[cells] = np.array([is_fitted(one) for one in standing])[solids.owners[: len(cells[0])]]
+    crossings = crossings_in(floor, low, fitted, high)
+    uneven = short_distance_to(crossings, 2 * STRAIGHT_M) < STRAIGHT_M if crossings.any() else None
+    return Space(grid, floor, solids, None, crossings, uneven)
+
+
+def _over_flight(scene: Scene, standing: list[Instance]) -> Space:
+    """With the scene's terrain pressed flat. There is no floor at a drop."""
+    grid = _grid_of(scene)
+    ground = scene.terrain.floor(grid.centres(np.moveaxis(np.indices(grid.shape), 0, -1)))
+    highest, lowest = maximum_filter(ground, 3), minimum_filter(ground, 3)
+    points = {one: one.points - np.outer(highest[grid.cells(one.points)], Z) for one in standing}
+    floor = _floor(scene, grid, scene.terrain.above) & (highest - lowest < HIGHEST_M + 0.03)
+    solids = Solids.of(grid, {one: own[own[:, 2] > scene.step_over_m] for one, own in points.items()})
+    uneven = short_distance_to(highest - lowest > scene.step_over_m, STRAIGHT_M) < STRAIGHT_M / 2
+    return Space(grid, floor, solids, None, None, uneven)
+
+
+def terrain_along(scene: Scene, path: Float[Array, "n d"], moved: Collection[str] = ()) -> Terrain:
+    """The ground for someone on a path, without what they move. It is `FLAT` if nothing near them is uneven."""
+    if scene.terrain.leads_to_m:
+        return scene.terrain
+    if (terrain := _low_terrain(scene, frozenset(moved))) is FLAT:
+        return FLAT
+    around = np.mgrid[-1.2:1.21:0.05, -1.2:1.21:0.05].reshape(2, -1).T
+    return terrain if terrain.height(path[:: 1 + len(path) // 200, None, :2] + around).any() else FLAT
+
+
+@lru_cache(maxsize=4)
+def _low_terrain(scene: Scene, moved: frozenset[str]) -> Terrain:
+    space, still = Space.of(scene), [one for one in scene.storey if one.name not in moved]
+    flat = [] if scene.scanned or scene.uneven else [one for one in still if lies_flat(one, scene.step_over_m)]
+    hurdles = {}
+    for one in still if space.crossings is not None else ():
+        if one.bounds[0, 2] < HIGHEST_M and one.bounds[1, 2] > scene.step_over_m:
+            points = one.points[(one.points[:, 2] > scene.step_over_m) & (one.points[:, 2] <= HIGHEST_M + 0.01)]
+            hurdles[one] = points[np.asarray(space.crossings)[space.grid.cells(points)]]
+    return terrain_of(space.grid, flat, {one: points for one, points in hurdles.items() if len(points)})
 
 
 @lru_cache(maxsize=2)
 def _ground(scene: Scene) -> tuple[Grid, Bool[Array, "x y"]]:
+    grid = _grid_of(scene)
+    return grid, _floor(scene, grid, lambda points: points[:, 2])
+
+
+def _grid_of(scene: Scene) -> Grid:
     bounds = np.concatenate([instance.bounds[:, :2] for instance in scene.storey])
     x, y = ((np.ptp(bounds, axis=0) + 4 * SCAN_HOLE_M) / CELL_M).astype(int) + 1
-    grid = Grid(bounds.min(axis=0) - 2 * SCAN_HOLE_M, (int(x), int(y)))
-    return grid, _floor(scene, grid)
+    return Grid(bounds.min(axis=0) - 2 * SCAN_HOLE_M, (int(x), int(y)))
 
 
-def _floor(scene: Scene, grid: Grid) -> Bool[Array, "x y"]:
+def _floor(scene: Scene, grid: Grid, above: Callable[[Array], Array]) -> Bool[Array, "x y"]:
     within = scene.step_over_m + 0.05 if scene.scanned else FLOOR_WITHIN_M
     seen = np.zeros(grid.shape, bool)
     water = np.zeros(grid.shape, bool)
     for instance in scene.storey:
         if not instance.liquid:
-            seen |= grid.mask(instance.points[np.abs(instance.points[:, 2]) < within])
+            seen |= grid.mask(instance.points[np.abs(above(instance.points)) < within])
         elif instance.bounds[1, 2] > -0.002:  # it lies on the floor, and not under a deck
             water |= grid.mask(instance.points)
     if not scene.scanned:

@@ -16,7 +16,6 @@ _NO_SKILL = Lexicon(
         "hang, fold or turn things over": "hang, fold, unfold, flip, tip, make the bed",
         "hand anything to another person": "(hand|give|pass|bring|fetch|get) (me|him|her|us)",
         "run, jump, dance, kneel or climb": "run, jog, jump, hop, dance, kneel, crawl, climb",
-        "take the stairs": "(go|walk|head) (upstairs|downstairs), (take|go up|go down) the stairs",
     }
 )
 _GOALS = Lexicon(

@@ -10,6 +10,7 @@ from .durations import read_duration
 from .fillers import CONNECTIVES, FILLERS
 from .lists import is_plain_heading, with_list_in_place, without_letters, without_numbering
 from .normalisation import correct_function_words, replace_light_verbs
+from .storeys import with_storeys_as_nouns
 from .syntax import NameWord
 from .verbs import VERBS
 from .vocabulary import CONTRACTIONS, EMPTY_PARTICLES, SPELLINGS
@@ -52,7 +53,7 @@ def tokenise(text: str, wrapped: bool = False) -> list[str]:
             words += map(NameWord if named else str, _spelt_out(token[0].casefold()))
         else:
             words.append({"arrow": "->", "pause": ",", "stop": "."}.get(token.lastgroup or "", token[0]))
-    return replace_light_verbs(correct_function_words(_without_fillers(words, wrapped)))
+    return with_storeys_as_nouns(replace_light_verbs(correct_function_words(_without_fillers(words, wrapped))))
 
 
 def _without_heading(text: str) -> str:

@@ -55,11 +55,11 @@ def recalled(step: Step, scene: Scene, earlier: Sequence[Mention]) -> Step:
     phrases, nouns = [*filter(None, [step.object]), *step.landmarks], {one.noun for one in earlier}
     # Words that were used before have first claim on their instance, and "other" is other than all the rest.
     for k in sorted(range(len(phrases)), key=lambda k: (describe(phrases[k]).other, phrases[k] not in nouns)):
-        phrases[k] = _recalled(phrases[k], scene, earlier, [name for name in phrases if isinstance(name, Name)])
+        phrases[k] = recalled_phrase(phrases[k], scene, earlier, [name for name in phrases if isinstance(name, Name)])
     return replace(step, object=step.object and phrases.pop(0), landmarks=tuple(phrases))
 
 
-def _recalled(phrase: str, scene: Scene, earlier: Sequence[Mention], taken: Collection[str]) -> str:
+def recalled_phrase(phrase: str, scene: Scene, earlier: Sequence[Mention], taken: Collection[str] = ()) -> str:
     if isinstance(phrase, Name) or not earlier:
         return phrase
     said = describe(phrase)

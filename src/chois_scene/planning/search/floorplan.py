@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
-from ...scenes.space import CELL_M, Space
+from ...scenes.grid import CELL_M
+from ...scenes.space import Space
 from .person import USUAL, Person
 
 STRIDE = 2
@@ -23,7 +24,7 @@ STEP_LENGTHS_M = PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1)
 class FloorPlan:
     def __init__(self, space: Space, person: Person = USUAL) -> None:
         self.space, self.person = space, person
-        fields = (space.clearance(band, far=True) for band in person.bands)
+        fields = (space.passable.clearance(band, far=True) for band in person.bands)
         legs, trunk, head = (field[::STRIDE, ::STRIDE] for field in fields)
         self.room = np.minimum(legs, np.minimum(trunk, head) + 0.04 * person.size)
         self.free: Bool[Array, "x y"] = self.room >= person.radius_m

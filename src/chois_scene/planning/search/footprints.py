@@ -12,7 +12,8 @@ from scipy.spatial import ConvexHull
 from ...core.grasps import Grasp, tilt_pivot, tilted
 from ...geometry.shape import Shape, thin
 from ...geometry.transforms import turn_xy
-from ...scenes.space import CELL_M, Band, Space
+from ...scenes.grid import CELL_M
+from ...scenes.space import Band, Space
 
 OBJECT_MARGIN_M = 0.035
 HEADROOM_M = 0.035

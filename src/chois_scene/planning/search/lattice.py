@@ -13,7 +13,7 @@ from ...core.grasps import Gait
 from ...geometry.transforms import from_stance, turn_xy
 from ...scenes.space import Space
 from ..blocked import Blocked, HowFar
-from .floorplan import NEIGHBOURS, PITCH_M, STRIDE, graph_of
+from .floorplan import NEIGHBOURS, PITCH_M, STEP_LENGTHS_M, STRIDE, graph_of
 from .footprints import Footprint
 from .pacing import Stances
 
@@ -26,6 +26,8 @@ GIVE_M = 0.018
 """A stance may overlap by this much, since the free ones beside it may lie between the lattice's own."""
 RELUCTANCE = 2.0
 """Going against the gait's usual direction costs this many times its time."""
+UNEVEN_COSTS = 9.0, 3.0
+"""At a sill or on stairs, a move costs the first times its time, or the second if it is straight ahead."""
 VIA_WITHIN_M, VIA_MISS_COST = 0.3, 20.0
 """How far a route may miss a point that it is to pass, and how many seconds of detour a metre of that is worth."""
 
@@ -37,7 +39,7 @@ class Lattice:
         self, space: Space, region: Bool[Array, "x y"], footprint: Footprint, gait: Gait, first_heading: float
     ) -> None:
         self.headings = first_heading + TURN * np.arange(HEADINGS)
-        self._grid, self._gait = space.grid, gait
+        self._grid, self._gait, self._uneven = space.grid, gait, space.uneven
         cells = np.argwhere(region)
         slack = footprint.slack_by_heading(space, space.grid.centres(STRIDE * cells), self.headings).ravel()
         free = np.flatnonzero(slack >= -GIVE_M)
@@ -66,6 +68,10 @@ class Lattice:
         crowding = 1 + CROWDING * (1 - slack / COMFORT_M).clip(0) ** 2 + 3 * (slack < 0)
         costs = seconds.take(turn, axis=0)
         costs *= crowding[:, None]
+        if self._uneven is not None:
+            there = self._uneven[::STRIDE, ::STRIDE].take(places // HEADINGS)
+            askew = np.column_stack([ahead < 0.8 * STEP_LENGTHS_M, np.ones((HEADINGS, 2), bool)])
+            costs[there] *= np.where(askew, *UNEVEN_COSTS)[turn[there]]
         return graph_of(self._index.take(ends), costs, joined)
 
     def stances(self, states: Int[Array, "n"]) -> Stances:

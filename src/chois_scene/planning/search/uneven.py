@@ -65,7 +65,7 @@ def ride_m(root: Float[Array, "frames 3"], shape: Shape, grasp: Grasp, terrain: 
     """How far a carried thing is above where it would be on a level floor at z = 0."""
     ground, size = smooth(terrain.floor(root), 8.0), grasp.hold.size
     points = thin(grasp.as_faced(shape.probes) + grasp.transit, 0.06)
-    under = terrain.floor(from_stance(root[:, None], points * [1, 0.5, 1])) - ground[:, None]
+    under = terrain.height(from_stance(root[:, None], points * [1, 0.5, 1])) - ground[:, None]
     way = terrain.height(from_stance(root[:, None], np.outer(np.linspace(0, 0.3, 7), [1, 0]))) - ground[:, None]
     step_m = way.max(axis=1).clip(0, 0.3)
     by_knees = (points[:, 0] < size * KNEE_AHEAD_M) & (np.abs(points[:, 1]) < size * 0.2)

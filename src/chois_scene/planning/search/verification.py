@@ -7,14 +7,18 @@ import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
+from ...body.footsteps import footsteps_in, uneven_stretches
 from ...core.constraints import WAYPOINT_FRAMES
 from ...core.grasps import UPRIGHT_WITHIN_M, Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
+from ...geometry.terrain import Terrain
 from ...geometry.transforms import Y, about, transform, turn_xy, unit
 from ..blocked import Blocked, HowFar
 from ..leaning import leanings
 from .floorplan import FloorPlan
 from .pacing import Pacing
+from .person import Person
+from .uneven import riding_over
 from .workspace import Load
 
 SLOWER_SPEEDS = (1.0, 0.85, 0.72, 0.6)
@@ -52,6 +56,7 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_dr
 
     def tried(grasp: Grasp, pacing: Pacing) -> tuple[Timeline, Handling, Collision | None]:
         timeline = Timeline.sequence(paced(grasp, pacing))
+        timeline = riding_over(timeline, {load.instance.name: load.shape}, load.terrain_along(timeline.root))
         (handling,) = timeline.handlings
         return timeline, handling, first_collision(load, timeline, handling)
 
@@ -81,17 +86,28 @@ def _gentler(pacing: Pacing, handling: Handling, frame: int) -> Pacing | None:
 
 
 def walking_collision(plan: FloorPlan, stances: Float[Array, "frames 3"], first_frame: int = 0) -> Collision | None:
-    slack, give = plan.person.walking.slack(plan.space, stances), np.full(len(stances), BODY_GIVE_M)
+    slack, give = plan.person.walking.slack(plan.space.passable, stances), np.full(len(stances), BODY_GIVE_M)
     give[:WAYPOINT_FRAMES] = np.clip(-slack[0], BODY_GIVE_M, START_GIVE_M)
     frames = np.flatnonzero(slack < -give)
     return Collision(first_frame + frames[0], stances[frames[0]], True) if len(frames) else None
+
+
+def stumble(root: Float[Array, "frames 3"], terrain: Terrain, person: Person) -> Collision | None:
+    """The first uneven stretch that no footsteps cross."""
+    for frames in uneven_stretches(root, terrain):
+        if not footsteps_in(frames, root, terrain, person.size):
+            return Collision(frames[len(frames) // 2], root[frames[len(frames) // 2]], True)
+    return None
 
 
 def first_collision(load: Load, timeline: Timeline, handling: Handling) -> Collision | None:
     root, span, arrival = timeline.root, handling.span, _first_held(handling) - handling.contact.reach_frames
     if arrival and (collision := walking_collision(load.floor_plan, root[span.start : arrival], span.start)):
         return collision
-    slack = load.person.holding(handling.grasp.used).slack(load.workspace.space, root[arrival : span.stop])
+    if collision := stumble(root, timeline.terrain, load.person):
+        return collision
+    space = load.workspace.space_for(handling.grasp.hold)
+    slack = load.person.holding(handling.grasp.used).slack(space, root[arrival : span.stop])
     if len(frames := arrival + np.flatnonzero(slack < -BODY_GIVE_M)):
         return Collision(frames[0], root[frames[0]], True)
     frames = _scrapes(load, timeline, handling)

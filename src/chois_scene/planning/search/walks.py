@@ -42,7 +42,7 @@ def walk_up(
     walking, near_enough = plan.person.walking, np.isfinite(walked) if via else walked <= farthest
 
     def search(region: Bool[Array, "x y"]) -> tuple[Ways, Array, int]:
-        lattice = Lattice(plan.space, region, walking, WALK, stance[2])
+        lattice = Lattice(plan.space.passable, region, walking, WALK, stance[2])
         arrival = lattice.nearest(stance[None])[0]
         if arrival < 0:
             raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, stance)
@@ -56,7 +56,9 @@ def walk_up(
             found = search(through <= through.min() + USUAL_DETOUR_M)
     ways, first, state = found or search(near_enough)
     path, passed = ways.trace(state)
-    return smooth_path(np.vstack([first, path[1:-1], stance]), plan.space, walking, WALK, passed=passed.tolist())
+    return smooth_path(
+        np.vstack([first, path[1:-1], stance]), plan.space.passable, walking, WALK, passed=passed.tolist()
+    )
 
 
 def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Ways:
@@ -101,6 +103,8 @@ def _open_start(
     cells = plan.cells(stances)
     detour = ways.costs[states] - walked[cells] / WALK.forward
     luck = 0.3 * np.cos(stances[:, 2] - rng.uniform(0, 2 * np.pi))
+    if plan.space.uneven is not None:
+        luck += 10 * plan.space.uneven[plan.space.grid.cells(stances)]
     if outside:
         luck += 10 * (outside.depth_m(stances) + 0.3).clip(0, 0.5)
     best = np.argmin(np.abs(walked[cells] - WALK_UP_M) + 4 * (0.55 - plan.room[cells]).clip(0) + 0.5 * detour + luck)

@@ -9,15 +9,17 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation
 
+from ...core.grasps import Hold
 from ...core.load_bearing import Burden
 from ...core.timeline import Timeline
 from ...geometry.shape import Shape, thin
+from ...geometry.terrain import Terrain
 from ...geometry.transforms import placed
 from ...scenes.goals import GoalRegion
 from ...scenes.mass import mass_kg
 from ...scenes.obstacles import Obstacles
 from ...scenes.scene import Instance, Scene
-from ...scenes.space import Space
+from ...scenes.space import Space, terrain_along
 from ..blocked import NO_ROOM, Blocked, HowFar
 from ..task import Task
 from .corridors import Stop, corridor, floor_plan
@@ -45,15 +47,20 @@ class Workspace:
     """Where the person may walk with empty hands."""
     corridor: Bool[Array, "x y"]
     """Where they may go with the object."""
+    scene: Scene
 
     @classmethod
     def whole(cls, scene: Scene, without: Instance, person: Person) -> "Workspace":
         plan = FloorPlan(Space.of(scene, without), person)
-        return cls(plan, Obstacles(scene, without), plan.free, plan.free)
+        return cls(plan, Obstacles(scene, without), plan.free, plan.free, scene)
 
     @property
     def space(self) -> Space:
         return self.plan.space
+
+    def space_for(self, hold: Hold) -> Space:
+        """What is lifted goes over sills, and what is slid does not."""
+        return self.space.passable if hold.lifts else self.space
 
 
 def workspace_for(task: Task, regions: list[GoalRegion], thorough: bool) -> tuple[Workspace, list[GoalRegion]]:
@@ -94,7 +101,7 @@ def _cropped(task: Task, without: Instance | None, walk: Array, way: Array) -> W
     cells = whole.cells(plan.centres(np.ones_like(plan.free)))
     walk, way, was_free = (mask[cells].reshape(plan.free.shape) for mask in (walk, way, whole.free))
     way = binary_dilation(way, iterations=VACATED_CELLS, mask=plan.free & ~was_free)
-    return Workspace(plan, Obstacles(scene, without, inside), (walk | way) & plan.free, way & plan.free)
+    return Workspace(plan, Obstacles(scene, without, inside), (walk | way) & plan.free, way & plan.free, scene)
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,9 @@ class Load:
         """Just round the object, where distance fields are cheap."""
         reach = self.shape.radius_m + CLOSE_UP_M
         return self.workspace.space.cropped(self.pose[:2] - reach, self.pose[:2] + reach, None)
+
+    def terrain_along(self, path: Float[Array, "n 3"]) -> Terrain:
+        return terrain_along(self.workspace.scene, path, [self.instance.name])
 
     def after(self, timeline: Timeline) -> "Load":
         return replace(self, pose=timeline.paths[self.instance.name][-1])

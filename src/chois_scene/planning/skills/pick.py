@@ -74,6 +74,7 @@ class Pick:
         route = Route(
             load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal, bool(task.state.held)
         )
+        route = replace(route, terrain=load.terrain_along(np.vstack(paths)))
         grasp = (
             self.grasp
             if self.grasp.is_small or route.in_hand

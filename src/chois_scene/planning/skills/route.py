@@ -8,8 +8,9 @@ from numpy import ndarray as Array
 
 from ...core.constraints import WAYPOINT_FRAMES
 from ...core.events import Events
-from ...core.grasps import WALK, Grasp
+from ...core.grasps import WALK, Gait, Grasp
 from ...core.timeline import Segment
+from ...geometry.terrain import FLAT, Terrain
 from ...geometry.transforms import from_stance, to_stance
 from ..finishing import rounded_grasp, rounded_rows
 from ..search.pacing import Pacing, Stances, continuing, frames_for, timed
@@ -33,12 +34,13 @@ class Route:
     """The object's two resting poses. With no goal, the person keeps hold."""
     in_hand: bool = False
     """Whether it is held from the first frame, at `start`."""
+    terrain: Terrain = FLAT
 
     def segments(self, grasp: Grasp, pacing: Pacing) -> list[Segment]:
         events = self._events(grasp, pacing)
-        stances = timed(self.approach, WALK, events.arrive)
+        stances = timed(self.approach, self._on_terrain(WALK), events.arrive)
         for path, gait, first, last in (
-            (self.transit, grasp.hold.gait, events.set_off, events.halt),
+            (self.transit, self._on_terrain(grasp.hold.gait), events.set_off, events.halt),
             (self.leave, WALK, events.leave, events.end),
         ):
             standing = np.tile(stances[-1], (first - len(stances) + 1, 1))
@@ -58,14 +60,16 @@ class Route:
         """A waypoint falls in each stop: the walk up takes a little longer for it, or the person stays a moment."""
         up, empty = self._transfer(grasp, pacing, 0), pacing.empty * self.tempo.pace
         stop = up.standing + up.grip + up.wait
-        arrive = max(frames_for(self.approach, WALK, empty), up.reach - up.standing + 1)
+        arrive = max(frames_for(self.approach, self._on_terrain(WALK), empty), up.reach - up.standing + 1)
         arrive = max(arrive, _next_waypoint(arrive) - stop)
         touch = arrive + up.standing
         in_transit = touch + up.grip + up.lift
         taking = touch - up.reach, arrive, touch, touch + up.grip, arrive + stop, in_transit
         if self.in_hand:
             taking, arrive, stop, in_transit = (0, 0, 0, 0, 0, 0), 0, 0, 0
-        way = frames_for(self.transit, grasp.hold.gait, pacing.loaded * self.tempo.loaded_pace(grasp, self.mass_kg))
+        way = frames_for(
+            self.transit, self._on_terrain(grasp.hold.gait), pacing.loaded * self.tempo.loaded_pace(grasp, self.mass_kg)
+        )
         if self.goal is None:
             return Events(*taking, *[_next_waypoint(max(in_transit + WAYPOINT_FRAMES // 2, arrive + stop + way))] * 7)
 
@@ -76,6 +80,9 @@ class Route:
         end = max(release + down.reach, leave + frames_for(self.leave, WALK, empty))
         end = max(_next_waypoint(end), (SHORTEST_WAYPOINTS - 1) * WAYPOINT_FRAMES)
         return Events(*taking, set_down - down.lift, halt, set_down, release, leave, release + down.reach, end)
+
+    def _on_terrain(self, gait: Gait) -> Gait:
+        return replace(gait, terrain=self.terrain)
 
     def _transfer(self, grasp: Grasp, pacing: Pacing, end: int) -> Transfer:
         rest = self.goal if end and self.goal is not None else self.start

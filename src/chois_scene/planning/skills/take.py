@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
+from ...core.grasps import HIGH_CARRY
 from ...core.plan import PlannedStep
 from ...scenes.goals import Goal, GoalRegion
 from ...scenes.movable import why_fixed, why_not_lifted
@@ -30,6 +31,7 @@ def _taken(task: Task, thing: Instance) -> PlannedStep:
     thorough, failures = not task.config.quick, []
     load = Load(workspace_for(task, [here], thorough)[0], thing, thing.pose)
     holds = pick.holds_for("carry", here)
+    holds = list(dict.fromkeys([HIGH_CARRY, *holds])) if task.config.aloft else holds
     for manner in manners_for(task, here):
         picks = (
             pick.picks(task, load, holds, here, thorough) if manner == AS_FURNITURE else small_picks(task, load, 0.8)

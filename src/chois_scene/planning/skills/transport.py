@@ -11,7 +11,7 @@ from numpy import ndarray as Array
 from ...core.grasps import Grasp
 from ...geometry.shape import Shape
 from ...geometry.transforms import X, from_stance, turn_xy, wrap
-from ...scenes.space import CELL_M
+from ...scenes.grid import CELL_M
 from ..blocked import Blocked, HowFar
 from ..primitives import Targets
 from ..search.footprints import Footprint, held_object
@@ -87,7 +87,9 @@ class Transport:
         back, passed = self.ways.trace(state)
         path, gait = np.vstack([eased, back[::-1][1:-1], last]), self.pick.grasp.hold.gait
         passed = len(path) - 1 - passed
-        return smooth_path(path, load.workspace.space, self.footprint, gait, len(eased), passed.tolist())
+        return smooth_path(
+            path, load.workspace.space_for(self.pick.grasp.hold), self.footprint, gait, len(eased), passed.tolist()
+        )
 
     def why_stuck(self, targets: Targets) -> Blocked:
         """Where the object gets nearest to its targets, by the way that a person would walk."""
@@ -105,7 +107,10 @@ class Transport:
         load, grasp, first = self.pick.load, self.pick.grasp, self.pick.stance
         workspace, probes = load.workspace, self.pick.carried_probes
         region = workspace.corridor & workspace.plan.reachable_from(first)
-        lattice, options = Lattice(workspace.space, region, self.footprint, grasp.hold.gait, first[2]), []
+        lattice, options = (
+            Lattice(workspace.space_for(grasp.hold), region, self.footprint, grasp.hold.gait, first[2]),
+            [],
+        )
         swings = EASING_SWINGS if self.thorough else EASING_SWINGS[:1]
         for swing, (order, direction) in product(swings, enumerate(EASING_DIRECTIONS)):
             centres = load.pose[:2] + np.outer(EASING_OUT_M, turn_xy(X[:2], first[2] + direction))

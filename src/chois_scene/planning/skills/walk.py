@@ -1,5 +1,6 @@
 """Walk. As an action, the person is a column that the primitives place as they would an object."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,15 +10,18 @@ from ...core.constraints import RootPath
 from ...core.grasps import WALK
 from ...core.plan import PlannedStep
 from ...core.timeline import Segment, Timeline
+from ...geometry.terrain import FLAT, Terrain
 from ...geometry.transforms import Z
 from ...scenes.goals import GoalRegion
 from ...scenes.rooms import FROM_DOORWAY_M, from_doorways, heading_into
+from ...scenes.space import terrain_along
 from ..blocked import NO_ROOM, NO_WAY, Blocked, HowFar, UnplannableError
 from ..goal_choice import regions_for
 from ..primitives import TargetQuery, propose
 from ..search.corridors import floor_plan
+from ..search.floorplan import FloorPlan
 from ..search.pacing import Stances, pace
-from ..search.verification import speeds_up_to, walking_collision
+from ..search.verification import speeds_up_to, stumble, walking_collision
 from ..search.walks import walk_up
 from ..search.workspace import Workspace, workspace_for
 from ..task import Task
@@ -32,9 +36,9 @@ def segment(waypoints: Stances) -> Segment:
     return Segment("walk", (RootPath.through(waypoints),))
 
 
-def ending_at_rest(path: Stances, speed: float = 1.0) -> Segment:
+def ending_at_rest(path: Stances, speed: float = 1.0, terrain: Terrain = FLAT) -> Segment:
     """A walk that is a whole step. It ends standing, and lasts no less than one of the model's windows."""
-    waypoints = pace(path, WALK, speed)
+    waypoints = pace(path, replace(WALK, terrain=terrain), speed)
     return segment(np.pad(waypoints, ((0, max(1, SHORTEST_WAYPOINTS - len(waypoints))), (0, 0)), mode="edge"))
 
 
@@ -102,9 +106,16 @@ def _last_heading(task: Task, region: GoalRegion, goal: np.ndarray) -> float:
 
 def _to(task: Task, workspace: Workspace, region: GoalRegion, stance: np.ndarray) -> Segment:
     path = walk_up(workspace.plan, workspace.walkable, task.state.stance, stance, task.rng, task.via, region.room)
+    return along(task, workspace.plan, path)
+
+
+def along(task: Task, plan: FloorPlan, path: Stances) -> Segment:
+    """At the greatest speed at which nothing is touched. Raises `Blocked` if there is none."""
+    terrain = terrain_along(task.scene, path)
     for speed in speeds_up_to(task.speed):
-        walk = ending_at_rest(path, speed)
-        collision = walking_collision(workspace.plan, Timeline((walk,)).root)
+        walk = ending_at_rest(path, speed, terrain)
+        root = Timeline((walk,)).root
+        collision = walking_collision(plan, root) or stumble(root, terrain, plan.person)
         if collision is None:
             return walk
     assert collision

@@ -13,9 +13,9 @@ from trimesh import Trimesh
 from ...errors import InputError
 from ...geometry.parts import LEVEL, vertices_of, with_faces
 from ..colours import painted
+from ..grid import CELL_M, Grid, closed, distance_to
 from ..levels import LEAST_FLOOR_M2
 from ..scene import Instance
-from ..space import CELL_M, Grid, closed, distance_to
 from .navmesh import FLOATS_WITHIN_M, Navmesh
 
 FLOOR_WITHIN_M, FLOOR_THICKNESS_M = 0.3, 0.04

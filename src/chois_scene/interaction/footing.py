@@ -1,0 +1,52 @@
+"""What guidance needs on uneven ground: the footholds of a window, and the way from each foot to them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from ..body import skeleton as sk
+from ..body.footsteps import RUN_UP_M, near_unevenness
+from ..body.kinematics import on_bones
+from ..body.treading import Treads, clearing
+from ..core.steps import USUAL_HEIGHT_M
+from ..core.timeline import Timeline
+from ..geometry.terrain import HeightMap, Terrain
+
+
+@dataclass(frozen=True)
+class Footing:
+    treads: Treads
+    terrain: Terrain
+    skeleton: sk.Skeleton
+    soles: Float[Tensor, "joints*4 4"]
+    """Heel and toe of the left foot and of the right, as a rig takes them."""
+    level: Float[Tensor, "frames"]
+    """1 where the ground round the person is level."""
+
+    @classmethod
+    def of(cls, timeline: Timeline, skeleton: sk.Skeleton, frames: slice, like: Tensor) -> "Footing | None":
+        if not isinstance(terrain := timeline.terrain, HeightMap):
+            return None
+        if not (uneven := near_unevenness(timeline.root, terrain, RUN_UP_M)[frames]).any():
+            return None
+        treads = Treads.along(timeline.root, terrain, skeleton.height_m / USUAL_HEIGHT_M)[frames]
+        offsets = np.stack([skeleton.heels, np.zeros((2, 3))], axis=1).reshape(4, 3)
+        soles = on_bones(np.column_stack([sk.ANKLES, sk.TOES]).ravel(), offsets)
+        return cls(treads, terrain, skeleton, like.new_tensor(soles), like.new_tensor(~uneven))
+
+    def contact(self, sampled: Float[Tensor, "frames 2"]) -> Float[Tensor, "frames 2"]:
+        planned = sampled.new_tensor(self.treads.down | self.treads.swinging)
+        return torch.lerp(sampled, sampled.new_tensor(self.treads.down), planned)
+
+    def pushes(self, soles: Float[Tensor, "frames 4 3"], contact: Float[Tensor, "frames 2"]) -> Tensor:
+        """The terrain is on the CPU, so a GPU waits for this."""
+        points, down = (
+            soles.cpu().numpy().reshape(-1, 2, 2, 3),
+            self.treads.contact(contact.cpu().detach().numpy() > 0.5),
+        )
+        pushes = self.treads.pushes(points, self.skeleton)
+        pushes += clearing(points + pushes, down, self.terrain, self.skeleton, passes=2)[:, :, None]
+        return soles.new_tensor(pushes.reshape(-1, 4, 3))

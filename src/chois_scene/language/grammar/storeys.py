@@ -1,0 +1,51 @@
+"""Rewrites "upstairs" and "downstairs" as words of a noun phrase: "to the upstairs bedroom", or "to the upstairs"."""
+
+from ..lexicon import Cursor, Lexicon
+
+_STAIRS = "(stairs|staircase|stairway|steps)"
+_STOREYS = Lexicon(
+    upstairs=f"[back] upstairs, [back] up the {_STAIRS}, up stairs, (to|on) the (upper|top) (floor|storey), "
+    "up to the (upper|top) (floor|storey)",
+    downstairs=f"[back] downstairs, [back] down the {_STAIRS}, down stairs, (to|on) the (lower|ground) (floor|storey), "
+    "down to the (lower|ground) (floor|storey)",
+)
+_GOING = Lexicon(
+    upstairs=f"climb [up] the {_STAIRS}, climb upstairs, (take|use) the {_STAIRS} up",
+    downstairs=f"(descend|climb down) the {_STAIRS}, climb downstairs, (take|use) the {_STAIRS} down",
+)
+_DETERMINERS = ("the", "a", "an", "my", "our", "your", "that", "this", "another")
+_TO = ("to", "into", "onto")
+_BRINGING = ("carry", "take", "bring", "move", "get", "put", "push", "pull", "drag", "haul", "lug", "fetch")
+_BREAKS = (",", ";", ".", "and", "then")
+
+
+def with_storeys_as_nouns(words: list[str]) -> list[str]:
+    cursor, plain = Cursor(words), list[str]()
+    while cursor.peek():
+        if going := cursor.take(_GOING):
+            plain.append("go")
+        if not (storey := going or cursor.take(_STOREYS)):
+            plain.append(cursor.next())
+        elif plain and plain[-1] in _DETERMINERS:
+            plain.append(storey)
+        elif cursor.peek() in (*_TO, "in", "on") and cursor.peek(1) in _DETERMINERS and not _owner(plain):
+            plain += [cursor.next(), cursor.next(), storey]
+        elif at := _owner(plain):
+            plain = [*plain[:at], storey, *plain[at : len(plain) - (plain[-1] == "from")]]
+        else:
+            plain += ["the", storey] if plain[-1:] == ["to"] else ["to", "the", storey]
+    return plain
+
+
+def _owner(words: list[str]) -> int:
+    """Where the noun phrase begins that a following "upstairs" describes. Zero if that is a destination instead."""
+    start = max((at + 1 for at, word in enumerate(words) if word in _BREAKS), default=0)
+    articles = [at + 1 for at in range(start, len(words)) if words[at] in _DETERMINERS]
+    if not articles:
+        return 0
+    clause, before = words[start:], words[articles[-1] - 2]
+    if words[-1] == "from":
+        return articles[-1]
+    verb = next((word for word in clause if word in _BRINGING), None)
+    is_destination = before in _TO or (verb == "put" and len(articles) + ("it" in clause) > 1)
+    return articles[-1] if is_destination or not verb else 0

@@ -1,0 +1,101 @@
+"""An order that involves another floor is done in legs: go to the object, take it, climb, and finish there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.steps import Step
+from ..core.world import WorldState
+from ..errors import ImpossibleError, InputError
+from ..language.grounding.mentions import Mention, candidates
+from ..language.grounding.referents import Referents, check_supported, ground_step, one_for_each
+from ..language.grounding.storeys import ANY_PLACE, level_meant, storey_at, without_storey
+from ..language.phrases import Common, describe
+from ..scenes.flights import SAME_LEVEL_M, flights_to, levels_of
+from ..scenes.goals import Goal
+from ..scenes.scene import Scene
+from .orders import Order
+from .skills.climb import flight_for
+
+
+def grounded_on_any_floor(step: Step, scene: Scene) -> Step:
+    """Where there are several, each phrase must only fit something: the step is grounded when its turn comes."""
+    phrases = [*filter(None, [step.object]), *step.landmarks]
+    if len(levels_of(scene)) == 1 and not any(without_storey(one)[1] for one in phrases):
+        return ground_step(step, scene)
+    check_supported(step)
+    for phrase in (without_storey(one)[0] for one in phrases):
+        if phrase is not ANY_PLACE:
+            phrase = describe(phrase).noun if describe(phrase).picks else phrase
+            level = level_meant(phrase, scene, WorldState(level_m=scene.level_m), (), 0.0)
+            candidates(phrase, scene.at(WorldState().on_level(scene.level_m + level)))
+    return step
+
+
+def in_legs(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Mention]) -> list[Order] | None:
+    """The orders that take its place, or None if it can be planned as it is. Raises as `advance` does."""
+    step = order.step
+    phrases = [*filter(None, [step.object]), *step.landmarks]
+    if order.given or (len(levels_of(scene)) == 1 and not any(without_storey(one)[1] for one in phrases)):
+        return None
+    held = step.object and state.held
+    source = level_meant(step.object, scene, state, earlier, 0.0) if step.object and not held else 0.0
+    target = _target(order, scene, state, earlier, source)
+    if step.action == "start" and target:
+        raise InputError(f"To start on another floor, give --storey {storey_at(scene, target)}.")
+    thing, landmarks = (
+        step.object and without_storey(step.object)[0],
+        [without_storey(one)[0] for one in step.landmarks],
+    )
+    if source == target:
+        step = replace(step, object=thing, landmarks=tuple(landmarks))
+    if source:  # "upstairs" will be said from there
+        return [*_climbs(order, scene, state, source), replace(order, step=replace(step, object=thing))]
+    if not target:
+        grounded = ground_step(step, scene)
+        return None if grounded == order.step else [replace(order, step=grounded)]
+    if step.action in ("push", "pull"):
+        raise ImpossibleError(f"Nothing can be {step.action}ed up or down a step. Say 'carry'.")
+    if each := one_for_each(replace(step, object=thing), scene):
+        return [replace(order, step=one) for one in each]
+    taking = [Order(Step("take", thing, None, (), step.speed, step.hands), label=order.label, aloft=target > 0)]
+    legs = [*(taking if thing and not held else []), *_climbs(order, scene, state, target, thing)]
+    if step.action == "walk" and landmarks[:1] == [ANY_PLACE] and landmarks[0] is not step.landmarks[0]:
+        return legs
+    if thing and not held:
+        thing = thing if describe(thing).noun == thing else Common(describe(thing).noun)
+    action = "carry" if thing else step.action
+    return [*legs, replace(order, step=replace(step, action=action, object=thing, landmarks=tuple(landmarks)))]
+
+
+def _target(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Mention], source: float) -> float:
+    """The level on which the order ends."""
+    step, goal = order.step, order.goal and order.goal.raised(-scene.level_m)
+    if step.landmarks:
+        level = level_meant(step.landmarks[0], scene, state, earlier, source)
+        in_sight = step.relation == "facing" and (step.object or storey_at(scene, level) == storey_at(scene, source))
+        return source if in_sight else level
+    if goal and goal.height is not None and not step.object and not flight_for(scene, step, goal):
+        return min(levels_of(scene), key=lambda level: abs(level - (goal.height or 0.0)))
+    return source
+
+
+def _climbs(order: Order, scene: Scene, state: WorldState, level: float, thing: str | None = None) -> Iterator[Order]:
+    """By the nearest flight to that level, or else to the storey on the way."""
+    between = sorted(
+        (one for one in scene.storey_heights if min(0, level) + SAME_LEVEL_M < one < max(0, level) - SAME_LEVEL_M),
+        key=abs,
+    )
+    rise_m = round(between[0], 4) if between else level
+    if not (flights := flights_to(scene, rise_m)):
+        raise ImpossibleError(
+            f"No stairs, step or ramp were found that lead to the floor {abs(rise_m):.2f} m "
+            f"{'above' if rise_m > 0 else 'below'}. To start there, give --storey {storey_at(scene, rise_m)}."
+        )
+    place = np.array(state.stance[:2]) if state.stance else flights[0].ends[0]
+    if thing and not state.held:
+        place = Referents(Step("take", thing, None, ()), scene).objects()[0][0].position[:2]
+    x, y = min(flights, key=lambda one: np.linalg.norm(one.ends[0] - place)).ends[1].round(4).tolist()
+    goal = Goal((x, y), scene.level_m + rise_m)
+    yield Order(Step("walk", None, None, (), order.step.speed), goal, label=order.label)

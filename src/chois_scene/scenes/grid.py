@@ -1,0 +1,88 @@
+"""A plan in square cells, and distances on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Complex, Float, Int
+from numpy import ndarray as Array
+from scipy.ndimage import distance_transform_edt
+
+CELL_M = 0.025
+
+
+@dataclass(frozen=True)
+class Grid:
+    origin: Float[Array, "2"]
+    """The centre of cell (0, 0)."""
+    shape: tuple[int, int]
+
+    def cells(self, points: Float[Array, "*batch n"]) -> tuple[Int[Array, "*batch"], Int[Array, "*batch"]]:
+        x, y = (
+            np.rint((points[..., k] - self.origin[k]) / CELL_M).astype(int).clip(0, self.shape[k] - 1) for k in (0, 1)
+        )
+        return x, y
+
+    def centres(self, cells: Int[Array, "*batch 2"]) -> Float[Array, "*batch 2"]:
+        return self.origin + CELL_M * cells
+
+    def mask(self, points: Float[Array, "n d"]) -> Bool[Array, "x y"]:
+        mask = np.zeros(self.shape, bool)
+        mask[self.cells(points)] = True
+        return mask
+
+    def under(
+        self, field: Float[Array, "x y"], stances: Float[Array, "n 3"], points: Float[Array, "m 2"]
+    ) -> Float[Array, "m n"]:
+        """A field's value at each of some points that are given in the frame of a stance, for each stance."""
+        (x, y), turn = ((stances[:, :2] - self.origin) / CELL_M + 0.5).T, stances[:, 2]
+        points, cos, sin = np.column_stack([points / CELL_M, np.ones(len(points))]), np.cos(turn), np.sin(turn)
+        x, y = (
+            (points @ np.array(rows)).astype(np.int32).clip(0, size - 1)
+            for rows, size in zip(([cos, -sin, x], [sin, cos, y]), self.shape)
+        )
+        return field.take(x * self.shape[1] + y)
+
+    def interpolate(
+        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
+    ) -> tuple[Array, Array]:
+        """The bilinear value and gradient at each point, of the field that `which` names. Vectors are x + iy."""
+        place, row = (points - complex(*self.origin)) * (1 / CELL_M), self.shape[1]
+        u, v = place.real.clip(0, self.shape[0] - 1.001), place.imag.clip(0, row - 1.001)
+        x, y = u.astype(int), v.astype(int)
+        u, v, flat = u - x, v - y, (which * self.shape[0] + x) * row + y
+        corner = fields.take(flat)
+        along_x, along_y = fields.take(flat + row) - corner, fields.take(flat + 1) - corner
+        twist = fields.take(flat + (row + 1)) - corner - along_x - along_y
+        slope_x = along_x + v * twist
+        return corner + u * slope_x + v * along_y, (slope_x + 1j * (along_y + u * twist)) * (1 / CELL_M)
+
+
+def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
+    """In metres."""
+    if not mask.any():
+        return np.full(mask.shape, 1e3, np.float32)
+    x, y = distance_transform_edt(~mask, return_distances=False, return_indices=True)  # its own are slow to compute
+    x -= np.arange(len(x), dtype=x.dtype)[:, None]
+    y -= np.arange(y.shape[1], dtype=y.dtype)
+    return np.sqrt(x * x + y * y, dtype=np.float32) * np.float32(CELL_M)
+
+
+def short_distance_to(mask: Bool[Array, "x y"], most_m: float) -> Float[Array, "x y"]:
+    """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x."""
+    most = int(np.ceil(most_m / CELL_M))
+    along = np.where(mask, np.int16(0), np.int16(most))
+    for shift in 2 ** np.arange(most.bit_length(), dtype=np.int16):
+        np.minimum(along[:, shift:], along[:, :-shift] + shift, out=along[:, shift:])
+        np.minimum(along[:, :-shift], along[:, shift:] + shift, out=along[:, :-shift])
+    along *= along
+    squares = along.copy()
+    for step in range(1, most):
+        farther = along + step**2
+        np.minimum(squares[step:], farther[:-step], out=squares[step:])
+        np.minimum(squares[:-step], farther[step:], out=squares[:-step])
+    return np.sqrt(squares, dtype=np.float32) * np.float32(CELL_M)
+
+
+def closed(mask: Bool[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:
+    """The mask with every gap filled that a disc of the radius does not fit in."""
+    return short_distance_to(short_distance_to(mask, radius_m + CELL_M) > radius_m, radius_m + CELL_M) > radius_m
