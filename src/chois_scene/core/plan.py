@@ -1,10 +1,11 @@
 """A plan: everything about a task that is settled before any motion is sampled."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from numpy import ndarray as Array
 
+from .raising import raised
 from .steps import USUAL_HEIGHT_M, Step
 from .timeline import Timeline
 from .world import Addition
@@ -18,6 +19,9 @@ class PlannedStep:
     via: tuple[tuple[float, float], ...] = ()
     fronts: dict[str, float] = field(default_factory=dict)
     """The direction taken as the front of each instance whose front the relation depends on."""
+
+    def raised(self, by_m: float) -> "PlannedStep":
+        return replace(self, timeline=raised(self.timeline, by_m)) if by_m else self
 
     @property
     def end(self) -> Array:

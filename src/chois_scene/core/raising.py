@@ -7,7 +7,6 @@ import numpy as np
 from ..geometry.transforms import Z, rigid
 from .constraints import Constraint, EffectorPose, EntityPath, Gaze, KeyPose
 from .motion import Motion
-from .plan import PlannedStep
 from .seating import SeatContact
 from .timeline import Timeline
 
@@ -19,10 +18,6 @@ def raised(timeline: Timeline, by_m: float) -> Timeline:
         replace(one, constraints=tuple(_raised(own, by_m) for own in one.constraints)) for one in timeline.segments
     )
     return replace(timeline, segments=tuple(segments), terrain=timeline.terrain.raised(by_m))
-
-
-def raised_step(planned: PlannedStep, by_m: float) -> PlannedStep:
-    return replace(planned, timeline=raised(planned.timeline, by_m)) if by_m else planned
 
 
 def raised_motion(motion: Motion, by_m: float) -> Motion:

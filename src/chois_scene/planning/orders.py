@@ -10,7 +10,6 @@ from itertools import product
 import numpy as np
 
 from ..core.plan import PlannedStep
-from ..core.raising import raised_step
 from ..core.steps import ACTIONS, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
@@ -61,9 +60,7 @@ class Order:
     def raised(self, by_m: float) -> "Order":
         goal, earlier = (one and one.raised(by_m) for one in (self.goal, self.earlier))
         marks = {name: (*at[:2], *(height + by_m for height in at[2:])) for name, at in self.marks.items()}
-        return replace(
-            self, goal=goal, earlier=earlier, marks=marks, given=self.given and raised_step(self.given, by_m)
-        )
+        return replace(self, goal=goal, earlier=earlier, marks=marks, given=self.given and self.given.raised(by_m))
 
     def settled_by(self, planned: PlannedStep) -> "Order":
         """For planning it again: with the instances that were chosen, and bound to a file's goal and waypoints."""
@@ -98,9 +95,9 @@ def plan_order(
         planned, warnings = _plan_on_floor(order.raised(-level_m), referents, state, config, rng)
     except Prerequisite as first:
         first.goal = first.goal and first.goal.raised(level_m)
-        first.planned = first.planned and raised_step(first.planned, level_m)
+        first.planned = first.planned and first.planned.raised(level_m)
         raise
-    return raised_step(planned, level_m), warnings
+    return planned.raised(level_m), warnings
 
 
 def _plan_on_floor(

@@ -26,7 +26,7 @@ class Opening:
     width: float = DOOR_M
 
 
-class _Builder:
+class Builder:
     """Collects instances, and numbers those that share a name."""
 
     def __init__(self, size: Sizes) -> None:
@@ -34,9 +34,12 @@ class _Builder:
         self.instances: list[Instance] = []
         self._counts: Counter[str] = Counter()
 
-    def add(self, name: str, parts: list[Trimesh], at: tuple[float, ...] = (0, 0, 0), facing: float = EAST) -> Instance:
+    def numbered(self, name: str) -> str:
         self._counts[name] += 1
-        unique = name if self._counts[name] == 1 else f"{name}_{self._counts[name]}"
+        return name if self._counts[name] == 1 else f"{name}_{self._counts[name]}"
+
+    def add(self, name: str, parts: list[Trimesh], at: tuple[float, ...] = (0, 0, 0), facing: float = EAST) -> Instance:
+        unique = self.numbered(name)
         pose = rigid(about(Z, np.radians(facing)), np.array([*at, 0.0][:3]))
         self.instances.append(Instance(unique, label_of(name), tuple(part.apply_transform(pose) for part in parts)))
         return self.instances[-1]
@@ -84,13 +87,13 @@ def bare_floor() -> Scene:
 def generate_apartment(seed: int | None = None) -> Scene:
     """The default apartment, or with a seed one of other proportions and furniture, perhaps mirrored."""
     size = Sizes(None if seed is None else np.random.default_rng(seed))
-    home = _Builder(size)
+    home = Builder(size)
     width, front, back = size(7.2, 6.9, 8.2), size(4.4, 4.2, 5.2), size(3.6, 3.5, 4.0)
     split = size(3.5, 3.3, width - 3.6)
     _shell(home, width, front, back, split)
-    _living_room(home, width, front)
-    _kitchen(home, split, front + WALL_M, front + back)
-    _bedroom(home, split + WALL_M, width, front + WALL_M, front + back)
+    living_room(home, width, front)
+    kitchen(home, split, front + WALL_M, front + back)
+    bedroom(home, split + WALL_M, width, front + WALL_M, front + back)
     instances = home.instances
     if size(0, 0, 1) > 0.5:
         mirror = rigid(np.diag([-1.0, 1, 1]), np.array([width, 0, 0]))
@@ -98,7 +101,7 @@ def generate_apartment(seed: int | None = None) -> Scene:
     return Scene("apartment" if seed is None else f"apartment:{seed}", tuple(instances))
 
 
-def _shell(home: _Builder, width: float, front: float, back: float, split: float) -> None:
+def _shell(home: Builder, width: float, front: float, back: float, split: float) -> None:
     depth = front + back
     home.floor((-WALL_M, width + WALL_M), (-WALL_M, front + WALL_M), (214, 184, 144))
     home.floor((-WALL_M, split), (front + WALL_M, depth + WALL_M), (204, 208, 206))
@@ -112,7 +115,7 @@ def _shell(home: _Builder, width: float, front: float, back: float, split: float
     home.wall((split, front + WALL_M), NORTH, back - WALL_M)
 
 
-def _living_room(home: _Builder, width: float, depth: float) -> None:
+def living_room(home: Builder, width: float, depth: float) -> None:
     size = home.size
     sofa = home.against_wall("sofa", (1.25, 0), NORTH)
     home.add("rug", [block((0.3, 2.3), (1.05, 2.75), (0, 0.008), (168, 150, 140))])
@@ -125,7 +128,7 @@ def _living_room(home: _Builder, width: float, depth: float) -> None:
     home.piece("box", (width - size(1.7, 1.4, 1.9), depth - size(0.42, 0.42, 0.8)), SOUTH)
 
 
-def _kitchen(home: _Builder, width: float, near: float, far: float) -> None:
+def kitchen(home: Builder, width: float, near: float, far: float) -> None:
     home.against_wall("fridge", (0.36, far), SOUTH)
     home.against_wall("counter", (1.9, far), SOUTH)
     table = home.against_wall("table", (0.95, near), NORTH)
@@ -134,7 +137,7 @@ def _kitchen(home: _Builder, width: float, near: float, far: float) -> None:
     home.piece("bin", (width - 0.36, far - 1.05))
 
 
-def _bedroom(home: _Builder, left: float, right: float, near: float, far: float) -> None:
+def bedroom(home: Builder, left: float, right: float, near: float, far: float) -> None:
     bed = home.against_wall("bed", (right, far - 1.45), WEST)
     home.against_wall("nightstand", (right, bed.bounds[1, 1] + 0.28), WEST)
     home.against_wall("wardrobe", (right - 0.85, near), NORTH)

@@ -84,7 +84,7 @@ class Flight:
 
     def within(self, scene: Scene) -> Scene:
         """The scene as it now is, with this for its ground. It hides what lies under the flight or over it."""
-        return replace(scene, terrain=self.terrain)
+        return replace(scene, terrain=self.terrain, first=scene.first or scene)
 
     @cached_property
     def terrain(self) -> HeightMap:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -16,6 +15,7 @@ from ..paths import PathLike, user_path
 from . import open3d_extra
 from .apartment import BARE_FLOOR, bare_floor, generate_apartment
 from .axes import checked_up, metres_per
+from .house import GENERATED, generate_house
 from .readers import hm3d, scannet
 from .readers.clouds import is_labelled, read_cloud
 from .readers.habitat_dataset import SCENE_SUFFIX
@@ -35,7 +35,7 @@ from .scene import PERSON, READER, Scene
 _CHOICES = (
     "Give a model (.glb, .gltf, .obj, .usd, .usdz, .fbx, .dae, .blend), a RoomPlan .json, "
     "a Replica, ScanNet or HM3D scan, a point cloud (.ply; with Open3D also "
-    f"{', '.join(open3d_extra.SUFFIXES)}), a ReplicaCAD .scene_instance.json, `apartment`, or `apartment:SEED`."
+    f"{', '.join(open3d_extra.SUFFIXES)}), a ReplicaCAD .scene_instance.json, `apartment`, `apartment:SEED` or `house:SEED`."
 )
 
 
@@ -50,7 +50,7 @@ def load_scene(
     recognise: bool | Mapping[str, str] = False,
     reader: int = READER,
 ) -> Scene:
-    """A scene from a file or a Replica folder, or a generated one for `apartment` and `apartment:SEED`.
+    """A scene from a file or a Replica folder, or a generated one for `apartment`, `apartment:SEED` and `house:SEED`.
 
     `storey` counts from 0, the lowest; its floor comes to lie at z = 0. `up` (`y`, `z`, ...) and `unit` (`m`, `cm`,
     ...) are found from the geometry unless given. `labels` is a table as `scene --export labels.csv` writes it, and
@@ -69,9 +69,10 @@ def load_scene(
         rows=read_table(table) if table else {},
         reader=reader,
     )
-    if isinstance(source, str) and (built_in := re.fullmatch(r"apartment(?::(\d{1,18}))?", source.strip().lower())):
+    if isinstance(source, str) and (built_in := GENERATED.fullmatch(source.strip().lower())):
         _refuse_frame(source, options)
-        scene = generate_apartment(None if built_in[1] is None else int(built_in[1]))
+        generate = generate_house if built_in[1] == "house" else generate_apartment
+        scene = generate(None if built_in[2] is None else int(built_in[2]))
     elif source == BARE_FLOOR and not os.path.lexists(source):
         scene = bare_floor()
     else:

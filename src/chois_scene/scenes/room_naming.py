@@ -32,6 +32,8 @@ LIVED_IN = ("bedroom", "living room")
 LEAST_SIGN_M = 0.3
 """A scan has scraps of wrongly labelled points, which are smaller than this."""
 BY_WALL_M, CHAIR_AT_TABLE_M = 0.4, 0.4
+AT_WALL_M = 0.15
+"""Measured from this near, the parapets of a narrow balcony do not pass for the walls at their ends."""
 LEAST_ENCLOSED, LARGEST_BALCONY_M2 = 0.6, 12.0
 
 
@@ -45,7 +47,7 @@ class Named:
     """Every kind of room that its furniture suggests."""
 
 
-def name_areas(storey: Storey, areas: Areas, marks: Sequence[RoomMark]) -> list[Named]:
+def name_areas(storey: Storey, areas: Areas, marks: Sequence[RoomMark], reader: int) -> list[Named]:
     """An open plan is divided further, among its marks or round its kitchen. `marks` are in the world frame."""
     signs = {one: _sign(one, storey.things) for one in storey.things}
     parts = [part for area in masks_of(areas) for part in _zones(storey, area, marks, signs)]
@@ -53,6 +55,8 @@ def name_areas(storey: Storey, areas: Areas, marks: Sequence[RoomMark]) -> list[
     enclosed = [share_along(storey.grid, part, storey.enclosing, BY_WALL_M) >= LEAST_ENCLOSED for part in parts]
     for part, things, indoors in zip(parts, _things_in(storey, parts), enclosed):
         uses = _uses([signs[one] for one in things])
+        if reader >= 3 and sum(enclosed) > 1 and len(neighbours(storey.grid, areas, part)) <= 1:  # a dead end
+            indoors = indoors and share_along(storey.grid, part, storey.enclosing, AT_WALL_M) >= LEAST_ENCLOSED
         if words := next(_file_names(storey, areas, part, things, marks), None):
             named.append(Named(part, words, "file", uses))
         elif uses and (indoors or not any(enclosed) or DECISIVE.intersection(signs[one] for one in things)):

@@ -81,7 +81,7 @@ def rooms_of(scene: Scene) -> tuple[Room, ...]:
     own = tuple(one for one in (scene.first or scene).instances if not one.added)
     marks = tuple((mark.name, *transform(scene.world_from_scene, mark.position[None])[0]) for mark in scene.room_marks)
     rooms, taken = [], {one.name for one in scene.instances}
-    for room in _find_rooms(own, scene.storey_heights, marks, scene.scanned or scene.uneven):
+    for room in _find_rooms(own, scene.storey_heights, marks, scene.scanned or scene.uneven, scene.reader):
         while room.name in taken:
             room = replace(room, name=f"{room.name}_room")
         rooms.append(room)
@@ -100,7 +100,7 @@ def rooms_holding(scene: Scene, thing: Instance) -> list[Room]:
 
 @lru_cache(maxsize=2)
 def _find_rooms(
-    instances: tuple[Instance, ...], heights: tuple[float, ...], marks: tuple[tuple, ...], scanned: bool
+    instances: tuple[Instance, ...], heights: tuple[float, ...], marks: tuple[tuple, ...], scanned: bool, reader: int
 ) -> tuple[Room, ...]:
     rooms, storeys = [], np.searchsorted(heights[1:], [z + 4 * FLUSH_M for *_, z in marks])
     for number, height in enumerate(heights):
@@ -108,7 +108,7 @@ def _find_rooms(
         if storey is None or not storey.floor.any():
             continue
         here = [RoomMark(name, np.array(at)) for (name, *at), own in zip(marks, storeys) if own == number]
-        named = sorted(name_areas(storey, divide(storey), here), key=lambda one: -np.count_nonzero(one.area))
+        named = sorted(name_areas(storey, divide(storey), here, reader), key=lambda one: -np.count_nonzero(one.area))
         indoors = numbered(storey.grid, [one.area for one in named]) > 0
         rooms += [_room(one, storey.grid, indoors, number, height) for one in named]
     return tuple(replace(room, name=name) for room, name in zip(rooms, _own_names([room.name for room in rooms])))

@@ -13,6 +13,7 @@ from ...options import Options
 from ...paths import PathLike, user_path
 from ...planning.orders import Order
 from ...scenes.additions import named_addition
+from ...scenes.house import GENERATED
 from ...scenes.scene import FIRST_READER, READER
 from ..relocation import relocated
 from ..runs.stored import PLAN, RECORD
@@ -57,7 +58,7 @@ class SavedPlan:
     @property
     def scene(self) -> str:
         given, was = self.file.scene, self.file.scene_path
-        if given.partition(":")[0] == "apartment" and not was:
+        if GENERATED.fullmatch(given) and not was:
             return given
         return self._found(given, *([Path(was)] if was and Path(was).name == Path(given).name else []))
 

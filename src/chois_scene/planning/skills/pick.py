@@ -1,7 +1,7 @@
 """Pick: the hands reach for an object, take hold, and bring it to where it rides before the person."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
