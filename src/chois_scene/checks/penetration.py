@@ -98,7 +98,7 @@ def body_in_scene(poses: Poses, obstacles: Obstacles, body: Body) -> Float[Array
     for chunk in _chunks(len(poses), CHUNK_FRAMES):
         tracks = skin.vertices(poses, chunk)
         depths = _in_obstacles(tracks, skin.rest, obstacles, partial(depth_in_body, chunk.start))
-        found.append(np.column_stack([depths, (-tracks[..., 2].min(axis=1)).clip(0)]))
+        found.append(np.column_stack([depths, _below_ground(tracks, obstacles).clip(0)]))
     return np.concatenate(found)
 
 
@@ -115,8 +115,13 @@ def object_in_scene(
     for chunk in _chunks(len(distinct), CHUNK_FRAMES):
         tracks = transform(distinct[chunk].astype(np.float32), rest.astype(np.float32))
         depths = _in_obstacles(tracks, rest, obstacles, partial(depth_in_object, chunk.start))
-        found.append(np.maximum(depths, -tracks[..., 2].min(axis=1)))
+        found.append(np.maximum(depths, _below_ground(tracks, obstacles)))
     return np.concatenate(found)[pose_of.reshape(-1)]
+
+
+def _below_ground(tracks: Float[Array, "frames n 3"], obstacles: Obstacles) -> Float[Array, "frames"]:
+    """Steps and sills are obstacles, so this counts only the lowest floor."""
+    return obstacles.lowest_m - tracks[..., 2].min(axis=1)
 
 
 def _in_obstacles(
@@ -133,7 +138,7 @@ def _in_obstacles(
     extent = centres.min(axis=(0, 1)) - radii.max(), centres.max(axis=(0, 1)) + radii.max()
     for instance in obstacles.standing:
         low, high = instance.bounds
-        if high[2] <= obstacles.floor_m or (low > extent[1]).any() or (high < extent[0]).any():
+        if high[2] <= obstacles.lowest_m + obstacles.floor_m or (low > extent[1]).any() or (high < extent[0]).any():
             continue
         near = np.linalg.norm(centres - centres.clip(low, high), axis=2) < radii
         if not near.any():
@@ -143,7 +148,7 @@ def _in_obstacles(
         frames, numbers = np.nonzero(near[:, patch_of])
         points = tracks[frames, numbers]
         boxed = ((points > low - TOUCH_M) & (points < high + TOUCH_M)).all(axis=1)
-        boxed &= points[:, 2] > BURIED_M
+        boxed &= points[:, 2] > obstacles.lowest_m + BURIED_M
         frames, points = frames[boxed], points[boxed]
         np.maximum.at(depths, frames, _solid(instance).depths(points))
         touching = instance.cloud.touches(points, TOUCH_M)

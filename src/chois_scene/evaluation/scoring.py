@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
@@ -22,18 +23,23 @@ from ..core.balance import InHand
 from ..core.grasps import HOLDS
 from ..core.load_bearing import Burden
 from ..core.motion import Motion
+from ..core.raising import raised, raised_motion
 from ..core.seating import feet_up, last_seating, on_a_seat, seating_of
-from ..core.steps import ACTIONS
+from ..core.steps import ACTIONS, Step
 from ..core.timeline import Timeline
-from ..geometry.transforms import transform
+from ..geometry.terrain import FLAT, Terrain
+from ..geometry.transforms import Z, transform
 from ..io.runs.records import Record, WholeStep
 from ..io.runs.stored_motion import PALMS, Positions, Thing
 from ..paper import long_term_measures as paper
+from ..planning.skills.climb import flight_for
+from ..scenes.flights import SAME_LEVEL_M, levels_of
 from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
 from ..scenes.mass import mass_kg
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 from ..scenes.seats import SeatTop
+from ..scenes.space import terrain_along
 from .resting import ends_facing, ends_on_seat, seat_timelines
 
 MOVING_M_S = 0.05
@@ -66,10 +72,35 @@ class _StepMotion:
     scene: Scene | None
     """As the step finds it."""
     on_seat: Timeline | None
+    level_m: float
+    """The height of the floor on which it starts."""
 
     @property
     def moved(self) -> Instance | None:
         return next((self.scene[name] for name in self.motion.tracks), None) if self.scene else None
+
+    @cached_property
+    def on_floor(self) -> "_StepMotion":
+        """With the floor on which it starts at z = 0, and with the scene's terrain along its way."""
+        if self.scene is None:
+            return self
+        scene, motion = self.scene.on_level(self.level_m), _lowered(self.motion, self.level_m)
+        x, y, *height = self.step.goal.position
+        goal = Goal((x, y), height[0] - self.level_m if height else None)
+        if not self.step.relation and (flight := flight_for(scene, Step(self.step.action or "", None, None, ()), goal)):
+            scene = flight.within(scene)
+        terrain = terrain_along(scene, motion.poses.pelvis, motion.tracks)
+        return replace(self, motion=motion, scene=scene if terrain is FLAT else replace(scene, terrain=terrain))
+
+    @property
+    def terrain(self) -> Terrain:
+        return self.scene.terrain if self.scene else FLAT
+
+
+def _lowered(motion: Motion, by_m: float) -> Motion:
+    if isinstance(motion.poses, Positions):
+        motion = replace(motion, poses=replace(motion.poses, given=motion.poses.given - by_m * Z))
+    return raised_motion(motion, -by_m)
 
 
 def score(job: JobFiles) -> tuple[Measures, int | None]:
@@ -78,11 +109,14 @@ def score(job: JobFiles) -> tuple[Measures, int | None]:
     floor = paper.floor_height(joints[:, sk.TOES])
     measures = {"duration_s": len(joints) / sk.FPS, "hfeet_cm": 100 * floor}
     measures |= {"fs_cm": 100 * paper.foot_sliding(joints, floor)} | _seams(job.record, joints)
-    raised = np.zeros(len(joints), bool)
+    up = np.zeros(len(joints), bool)
     for part in parts:
-        raised[part.span] = feet_up(part.on_seat) if part.on_seat else False
-    measures |= _waypoints(parts) | _hands(job.body, parts) | body_measures(job.motion.poses, feet_up=raised)
-    measures |= overall([_checks(part) | _resting(part, job.body) for part in parts])
+        up[part.span] = feet_up(part.on_seat) if part.on_seat else False
+    measures |= _waypoints(parts) | _hands(job.body, parts) | body_measures(job.motion.poses, feet_up=up)
+    if any(part.level_m or part.on_floor.terrain is not FLAT for part in parts):
+        own = (part.on_floor for part in parts)
+        measures |= overall([body_measures(one.motion.poses, one.terrain, up[one.span]) for one in own])
+    measures |= overall([_checks(part.on_floor) | _resting(part, job.body) for part in parts])
     depths, deepest_frame = _depths(job, parts)
     return {name: float(value) for name, value in (measures | depths).items()}, deepest_frame
 
@@ -115,12 +149,14 @@ def verdicts(measures: Measures) -> Measures:
 
 
 def _parts(job: JobFiles) -> Iterator[_StepMotion]:
-    scene, held = job.scene, None
+    scene, held, level_m = job.scene, None, 0.0
     for step, span, on_seat in zip(job.record.steps, job.record.spans, seat_timelines(job.record.steps)):
         name = step.object or held  # a step with no object of its own may keep hold of an earlier one's
         tracks = {name: job.motion.tracks[name][span]} if name else {}
         motion = replace(job.motion[span], tracks=tracks)
-        yield _StepMotion(step, span, motion, job.things.get(name or ""), scene, on_seat)
+        yield _StepMotion(step, span, motion, job.things.get(name or ""), scene, on_seat, level_m)
+        if step.action == "walk" and abs(step.goal.position[-1] - level_m) > SAME_LEVEL_M:
+            level_m = min(levels_of(scene), key=lambda one: abs(one - step.goal.position[-1])) if scene else level_m
         held = None if _puts_down(step) else name
         if scene and name:
             scene = scene.with_moved(name, tracks[name][-1])
@@ -135,7 +171,7 @@ def _waypoints(parts: list[_StepMotion]) -> Measures:
     for part in parts:
         step = part.step
         positions = part.motion.object_poses[:, :3, 3] if step.object else part.motion.poses.pelvis * [1, 1, 0]
-        goals.append(float(np.linalg.norm(positions[-1] - step.goal.position)))
+        goals.append(float(np.linalg.norm((positions[-1] - step.goal.position)[: 3 if step.object else 2])))
         if step.object:
             targets = step.positions("object")
             start, last, level = paper.waypoint_misses(positions, [one.frame or 0 for one in step.waypoints], targets)
@@ -186,20 +222,20 @@ def _seams(record: Record, joints: Float[Array, "frames joints 3"]) -> Measures:
 def _checks(part: _StepMotion) -> Measures:
     """Those of a run's own checks that concern one step."""
     step, motion, thing, scene = part.step, part.motion, part.thing, part.scene
-    measures = object_measures(motion, thing.shape, _puts_down(step)) if thing else {}
+    measures = object_measures(motion, thing.shape, _puts_down(step), part.terrain) if thing else {}
     if scene is None:
         return measures
     obstacles = Obstacles(scene, without=part.moved)
-    in_hand = InHand.of(motion, thing.shape, mass_kg(part.moved)) if thing and part.moved else None
+    in_hand = InHand.of(motion, thing.shape, mass_kg(part.moved), part.terrain) if thing and part.moved else None
     seated = on_a_seat(part.on_seat) if part.on_seat else False
-    measures |= posture_measures(motion.poses, in_hand, seated=seated) | _grasps(part)
+    measures |= posture_measures(motion.poses, in_hand, part.terrain, seated) | _grasps(part)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
     if thing:
         measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles, _puts_down(step))
     if step.action == "look":
         return measures | {"relation_missed": not ends_facing(motion.poses, scene[step.landmarks[0]])}
     if part.on_seat and last_seating(part.on_seat):
-        return measures | {"relation_missed": not ends_on_seat(motion.poses, part.on_seat)}
+        return measures | {"relation_missed": not ends_on_seat(motion.poses, raised(part.on_seat, -part.level_m))}
     yaw = np.radians(step.goal.yaw) if step.action == "turn" and step.goal.yaw is not None else None
     goal = None if step.relation else Goal((step.goal.position[0], step.goal.position[1]), yaw=yaw)
     landmarks = tuple(scene[name] for name in step.landmarks)
@@ -234,7 +270,7 @@ def _grasps(part: _StepMotion) -> Measures:
 def _depths(job: JobFiles, parts: list[_StepMotion]) -> tuple[Measures, int | None]:
     """An object counts once it has left its first place, where the scene's maker may have let it touch others."""
     body, held = np.zeros((len(job.motion), 2)), np.zeros(len(job.motion))
-    for part in parts:
+    for part in (one.on_floor for one in parts):
         if part.scene is None:
             return {}, None
         obstacles = Obstacles(part.scene, part.moved)

@@ -28,8 +28,8 @@ def grounded_on_any_floor(step: Step, scene: Scene) -> Step:
     for phrase in (without_storey(one)[0] for one in phrases):
         if phrase is not ANY_PLACE:
             phrase = describe(phrase).noun if describe(phrase).picks else phrase
-            level = level_meant(phrase, scene, WorldState(level_m=scene.level_m), (), 0.0)
-            candidates(phrase, scene.at(WorldState().on_level(scene.level_m + level)))
+            level = level_meant(phrase, scene, (), 0.0)
+            candidates(phrase, scene.on_level(scene.level_m + level))
     return step
 
 
@@ -40,8 +40,8 @@ def in_legs(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Men
     if order.given or (len(levels_of(scene)) == 1 and not any(without_storey(one)[1] for one in phrases)):
         return None
     held = step.object and state.held
-    source = level_meant(step.object, scene, state, earlier, 0.0) if step.object and not held else 0.0
-    target = _target(order, scene, state, earlier, source)
+    source = level_meant(step.object, scene, earlier, 0.0) if step.object and not held else 0.0
+    target = _target(order, scene, earlier, source)
     if step.action == "start" and target:
         raise InputError(f"To start on another floor, give --storey {storey_at(scene, target)}.")
     thing, landmarks = (
@@ -69,11 +69,11 @@ def in_legs(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Men
     return [*legs, replace(order, step=replace(step, action=action, object=thing, landmarks=tuple(landmarks)))]
 
 
-def _target(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Mention], source: float) -> float:
+def _target(order: Order, scene: Scene, earlier: Sequence[Mention], source: float) -> float:
     """The level on which the order ends."""
     step, goal = order.step, order.goal and order.goal.raised(-scene.level_m)
     if step.landmarks:
-        level = level_meant(step.landmarks[0], scene, state, earlier, source)
+        level = level_meant(step.landmarks[0], scene, earlier, source)
         in_sight = step.relation == "facing" and (step.object or storey_at(scene, level) == storey_at(scene, source))
         return source if in_sight else level
     if goal and goal.height is not None and not step.object and not flight_for(scene, step, goal):

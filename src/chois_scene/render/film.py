@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import UInt8
 from numpy import ndarray as Array
 
+from ..body.skeleton import TOES
 from ..geometry.shape import thin
 from ..geometry.transforms import transform
 from ..scenes.scene import Instance, Scene
@@ -17,6 +19,7 @@ from .raycast import MovingSurface, Surface
 from .scenery import is_drawn, scenery_of
 from .shots import LOOKS, FilmConfig, Shot, shots_of, spread
 from .skinning import SkinnedMesh
+from .storeys import STAIRS, floors_shown, instances_shown
 from .subject import FilmSubject
 from .surfaces import moved
 from .threads import on_threads
@@ -24,8 +27,20 @@ from .threads import on_threads
 
 def film(subject: FilmSubject, config: FilmConfig, wanted: Collection[int]) -> Iterator[UInt8[Array, "rows columns 3"]]:
     """The wanted frames, in order. The camera does not depend on which they are."""
-    still = tuple(one for one in subject.scene.storey if is_drawn(one) and one.name not in subject.object_poses)
-    cutaway = Cutaway(still, subject.landmarks)
+    floors = floors_shown(subject.scene, subject.poses.joints)
+    for first, stop in pairwise([0, *(np.flatnonzero(np.diff(floors)) + 1).tolist(), len(floors)]):
+        if own := {frame - first for frame in wanted if first <= frame < stop}:
+            yield from _on_one_storey(
+                subject.part(slice(first, stop), floors[first]), subject.object_poses, config, own
+            )
+
+
+def _on_one_storey(
+    subject: FilmSubject, moved: Collection[str], config: FilmConfig, wanted: set[int]
+) -> Iterator[Array]:
+    still = tuple(one for one in instances_shown(subject.scene) if is_drawn(one) and one.name not in moved)
+    climbs = np.ptp(subject.poses.joints[:, TOES, 2].min(axis=1)) > 0.4
+    cutaway = Cutaway(still, subject.landmarks | {one.name for one in still if climbs and one.kind in STAIRS})
     furniture = _scenery(subject.scene, [one for one, out in zip(still, cutaway.walls | cutaway.fixtures) if not out])
     for shot in shots_of(subject, config, furniture, cutaway):
         if corners := {frame: corner for frame, corner in zip(shot.frames, shot.corners) if frame in wanted}:
@@ -66,4 +81,8 @@ def _still_surfaces(subject: FilmSubject, shot: Shot, cutaway: Cutaway, moving: 
 
 def _scenery(scene: Scene, instances: Sequence[Instance]) -> list[Surface]:
     """As one unclipped surface, or none."""
-    return [replace(scenery_of(replace(scene, instances=tuple(instances))), clipping=None)] if instances else []
+    return (
+        [replace(scenery_of(replace(scene, instances=tuple(instances), first=scene.first or scene)), clipping=None)]
+        if instances
+        else []
+    )

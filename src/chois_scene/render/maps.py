@@ -73,7 +73,30 @@ def draw_map(
     size: tuple[int, int] = (1100, 1100),
     scenery: Surface | None = None,
 ) -> Image.Image:
-    """The whole storey with its rooms, or with steps the part of it where they happen."""
+    """The whole storey with its rooms, or with steps the part of it where they happen.
+
+    Steps on several storeys get a map of each, one below the other.
+    """
+    floors = [_floor_of(scene, one) for one in steps]
+    if len(set(floors)) < 2:
+        return _one_map(scene, list(scene.during(steps)), size, scenery)
+    sheet, storeys = Image.new("RGB", size, BACKGROUND), sorted(set(floors), reverse=True)
+    part = size[0], size[1] // len(storeys)
+    for row, floor_m in enumerate(storeys):
+        own = [pair for pair, at in zip(scene.during(steps), floors) if at == floor_m]
+        sheet.paste(_one_map(own[0][0].on_level(floor_m), own, part, None), (0, row * part[1]))
+    return sheet
+
+
+def _floor_of(scene: Scene, step: PlannedStep) -> float:
+    """Of the storey on which it starts."""
+    return min(scene.storey_heights, key=lambda height: abs(height - step.timeline.terrain.level_m))
+
+
+def _one_map(
+    scene: Scene, during: Sequence[tuple[Scene, PlannedStep]], size: tuple[int, int], scenery: Surface | None
+) -> Image.Image:
+    steps = [step for _, step in during]
     picture, canvas = _blank_map(scene, steps, size, scenery)
     if steps:
         goals = [scene[name] for step in steps for name in step.step.landmarks]
@@ -81,7 +104,7 @@ def draw_map(
     else:
         rooms = [room for room in scene.rooms if room.storey == scene.storey_number]
         _rooms(picture, canvas, dict(zip(rooms, cycle(ROOMS))))
-    for now, step in scene.during(steps):
+    for now, step in during:
         _paths(canvas, now, step)
     named = _captions(canvas, scene, steps) if steps else {}
     _names(canvas, (instance for instance in scene.storey if instance.name not in named))

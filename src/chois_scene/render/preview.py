@@ -1,6 +1,7 @@
 """`preview.png`: the plan from above, and a storyboard close enough to judge hands and feet."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from textwrap import shorten
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..body.body import Body
 from ..core.motion import Motion
 from ..core.phases import Phase, handling_phases, phases_of
 from ..core.plan import Plan
+from ..core.raising import raised_motion
 from ..core.seating import stages_of
 from ..core.timeline import Timeline
 from ..geometry.transforms import unit, wrap
@@ -22,6 +24,7 @@ from .maps import INK, draw_map
 from .raycast import Surface
 from .scenery import CUTAWAY, scenery_of
 from .shading import BACKGROUND, snapshot
+from .storeys import floors_shown
 from .surfaces import moved, person_at, surface_of
 from .threads import on_threads
 
@@ -47,15 +50,18 @@ def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motions: Iter
         if number not in shown:
             continue
         instances, phases = [now[name] for name in motion.tracks], phases_of(planned.timeline)
-        scenery = scenery_of(now, without=next(iter(instances), None))
+        floors = floors_shown(now, motion.poses.joints)
+        sceneries = {floor_m: _scenery(now.on_level(floor_m), motion.tracks) for floor_m in np.unique(floors)}
         if number == 0:
-            sheet.paste(draw_map(scene, plan.steps, (MAP_WIDTH, 2 * PANEL[1] + GAP), scenery), (0, TITLE))
+            sheet.paste(draw_map(scene, plan.steps, (MAP_WIDTH, 2 * PANEL[1] + GAP), sceneries.get(0.0)), (0, TITLE))
         things, headings = {one.name: surface_of(one.own_parts()) for one in instances}, planned.timeline.root[:, 2]
         frames, views = key_frames(motion, planned.timeline)[:: 1 if count == 1 else 2], []
         for frame in frames:
-            placed = [moved(thing, motion.tracks[name][frame]) for name, thing in things.items()]
-            camera = clearest_camera(scenery, placed, motion.poses.joints[frame], headings[frame])
-            views.append(([scenery, *placed, person_at(body, motion.poses, frame)], camera, PANEL))
+            scenery, own = sceneries[floors[frame]], raised_motion(motion[frame : frame + 1], -floors[frame])
+            placed = [moved(thing, own.tracks[name][0]) for name, thing in things.items()]
+            ground_m = float(planned.timeline.terrain.floor(planned.timeline.root[frame])) - floors[frame]
+            camera = clearest_camera(scenery, placed, own.poses.joints[0], headings[frame], ground_m)
+            views.append(([scenery, *placed, person_at(body, own.poses, 0)], camera, PANEL))
         for frame, panel in zip(frames, on_threads(snapshot, views)):
             x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
             sheet.paste(panel, (x, y))
@@ -71,6 +77,11 @@ def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motions: Iter
             (12, TITLE + 2 * PANEL[1] + 24), "\n".join(lines), INK, ImageFont.load_default(16), spacing=7
         )
     return sheet
+
+
+def _scenery(scene: Scene, moved: Collection[str]) -> Surface:
+    still = tuple(one for one in scene.instances if one.name not in moved)
+    return scenery_of(replace(scene, instances=still, first=scene.first or scene))
 
 
 def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
@@ -102,11 +113,13 @@ def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
     )
 
 
-def clearest_camera(scenery: Surface, things: list[Surface], joints: Float[Array, "52 3"], heading: float) -> Camera:
+def clearest_camera(
+    scenery: Surface, things: list[Surface], joints: Float[Array, "52 3"], heading: float, ground_m: float = 0.0
+) -> Camera:
     """Of the cameras round the person, the one that sees most of them and the object, best from ahead and aside."""
     corners = [thing.vertices[:: max(1, len(thing.vertices) // 4)] for thing in things]
     towards = sum((thing.vertices.mean(axis=0) - joints[sk.PELVIS])[:2] for thing in things)
-    target = np.append(joints[sk.PELVIS, :2] + 0.4 * towards * (np.linalg.norm(towards) < 1.2), 0.9)
+    target = np.append(joints[sk.PELVIS, :2] + 0.4 * towards * (np.linalg.norm(towards) < 1.2), ground_m + 0.9)
     watched = np.vstack([joints[WATCHED], *corners])
 
     def cost(angle: float, elevation: float) -> float:

@@ -14,6 +14,7 @@ from ..scenes.labels import FLOORS, WALLS
 from ..scenes.readers.patches import SQUARE
 from ..scenes.scene import FLUSH_M, Instance, Part, Scene
 from .raycast import Clipping, Surface
+from .storeys import instances_shown
 from .surfaces import surface_of
 
 HEAD_ROOM_M = 2.0
@@ -35,7 +36,7 @@ def drawn_height(scene: Scene) -> float:
 
 
 def scenery_of(scene: Scene, without: Instance | None = None) -> Surface:
-    shown = [one for one in scene.storey if one is not without and is_drawn(one)]
+    shown = [one for one in instances_shown(scene) if one is not without and is_drawn(one)]
     top = drawn_height(scene)
     parts = [
         _calmed(part, one) if isinstance(part, PointCloud) else below(part, top) for one in shown for part in one.parts

@@ -1,7 +1,7 @@
 """What a film shows, and which points of it the camera must keep in sight."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +11,8 @@ from numpy import ndarray as Array
 from ..body import skeleton as sk
 from ..body.body import Body
 from ..body.kinematics import Poses
-from ..geometry.transforms import transform
-from ..scenes.scene import Scene
+from ..geometry.transforms import Z, rigid, transform
+from ..scenes.scene import STOREY_HEIGHT_M, Scene
 from .preview import WATCHED
 from .raycast import Surface
 from .surfaces import surface_of
@@ -38,6 +38,17 @@ class FilmSubject:
     def things(self) -> dict[str, Surface]:
         """Each moved object in its own frame."""
         return {name: surface_of(self.scene[name].own_parts()) for name in self.object_poses}
+
+    def part(self, frames: slice, floor_m: float) -> "FilmSubject":
+        """Some frames on one storey, with its floor at z = 0 and without the objects that are on another."""
+        drop, poses = rigid(np.eye(3), -floor_m * Z), self.poses[frames]
+        tracks = {name: drop @ track[frames] for name, track in self.object_poses.items()}
+        heights = {name: track[:, 2, 3] for name, track in tracks.items()}
+        here = {name: tracks[name] for name, z in heights.items() if z.max() > -1.0 and z.min() < STOREY_HEIGHT_M}
+        poses, scene = replace(poses, pelvis=poses.pelvis - floor_m * Z), self.scene.on_level(floor_m)
+        return replace(
+            self, scene=scene, poses=poses, object_poses=here, step=self.step[frames], holding=self.holding[frames]
+        )
 
     def moving(self, frames: range) -> list[str]:
         return [name for name, poses in self.object_poses.items() if np.ptp(poses[frames], axis=0).max() > 1e-4]

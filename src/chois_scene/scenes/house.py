@@ -19,7 +19,6 @@ from .apartment import (
     kitchen,
     living_room,
 )
-from .door_leaves import hung_leaf
 from .furniture import OAK, WHITE, Sizes, block
 from .scene import Scene
 from .staircases import SHAPES, Staircase, staircase
@@ -86,13 +85,7 @@ def _storey(home: Builder, width: float, front: float, back: float, split: float
 def _doorway(home: Builder, middle: np.ndarray, direction: float, usual: int) -> None:
     """A shut door of either hand and either swing, a sill, or nothing. `direction` is the wall's."""
     kind, half_m = int(home.size(usual, 0, 2.6)), DOOR_M / 2 - FRAME_M
-    if kind == 0:
-        hand, swing = (1 if home.size(0, 0, 1) < 0.5 else -1 for _ in range(2))
-        along, left = (np.array([np.cos(turn), np.sin(turn)]) for turn in np.radians([direction, direction + 90]))
-        hinge, latch = (tuple(middle + end * hand * half_m * along + swing * WALL_M / 2 * left) for end in (-1, 1))
-        leaf = hung_leaf(home.numbered("door_leaf"), hinge, latch, hand == swing)
-        home.instances.append(leaf)
-    elif kind == 1:
+    if kind == 1:
         deep_m = home.size(0.12, 0.1, 0.22) / 2
         sill = block((-half_m, half_m), (-deep_m, deep_m), (0, home.size(0.1, 0.05, 0.2)), OAK)
         home.add("sill", [sill], tuple(middle), direction)

@@ -35,7 +35,8 @@ from .scene import PERSON, READER, Scene
 _CHOICES = (
     "Give a model (.glb, .gltf, .obj, .usd, .usdz, .fbx, .dae, .blend), a RoomPlan .json, "
     "a Replica, ScanNet or HM3D scan, a point cloud (.ply; with Open3D also "
-    f"{', '.join(open3d_extra.SUFFIXES)}), a ReplicaCAD .scene_instance.json, `apartment`, `apartment:SEED` or `house:SEED`."
+    f"{', '.join(open3d_extra.SUFFIXES)}), a ReplicaCAD .scene_instance.json, "
+    "`apartment`, `apartment:SEED` or `house:SEED`."
 )
 
 

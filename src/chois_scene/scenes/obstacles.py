@@ -34,7 +34,7 @@ class Obstacles:
         self.standing = [instance for instance in still if instance.kind not in FLOORS]
         """All but floors and rugs."""
         self.floor_m, self._scanned = scene.step_over_m, scene.scanned
-        self._terrain, (self._lowest_m, self._highest_m) = scene.terrain, scene.terrain.span_m
+        self._terrain, (self.lowest_m, self._highest_m) = scene.terrain, scene.terrain.span_m
         self._rough = scene.scanned or scene.uneven
         self._meshes = [part for instance in still for part in instance.parts if isinstance(part, Trimesh)]
         self._triangles = Triangles([(mesh.vertices, mesh.faces) for mesh in self._meshes])
@@ -51,7 +51,7 @@ class Obstacles:
         """Those between the floor and the ceiling."""
         triangles = triangles_of(self._meshes)
         heights = triangles[..., 2]
-        low, high = self._lowest_m + FOOT_M, self._highest_m + STOREY_HEIGHT_M
+        low, high = self.lowest_m + FOOT_M, self._highest_m + STOREY_HEIGHT_M
         return triangles[(heights.max(axis=1) > low) & (heights.min(axis=1) < high)]
 
     def _above(self, points: Float[Array, "n 3"]) -> Float[Array, "n"]:
@@ -65,7 +65,7 @@ class Obstacles:
         starts, moves = tracks[:-1].reshape(-1, 3), np.diff(tracks, axis=0).reshape(-1, 3)
         hit = self._triangles.cut(starts, moves)
         ends = starts[hit, 2] + moves[hit, 2].clip(0)
-        hit[hit] = (ends > self.floor_m) | ((ends < -self.floor_m) & (self._lowest_m < 0))
+        hit[hit] = (ends > self.floor_m) | ((ends < -self.floor_m) & (self.lowest_m < 0))
         if len(self._scans.points):
             hit |= self._scans.touches(starts + moves, SCAN_TOUCH_M)
         return np.any(hit.reshape(len(tracks) - 1, tracks.shape[1]), axis=1)
@@ -83,7 +83,7 @@ class Obstacles:
             if len(close):
                 stands = instance.bounds[1, 2] > self.floor_m and not (self._rough or instance.kind in WALLS)
                 least_m = FOOT_M if stands else self.floor_m
-                low = np.append(close.min(axis=0) - reach_m, self._lowest_m + least_m)
+                low = np.append(close.min(axis=0) - reach_m, self.lowest_m + least_m)
                 high = np.append(close.max(axis=0) + reach_m, self._highest_m + STOREY_HEIGHT_M)
                 inside = [(axis > least) & (axis < most) for axis, least, most in zip(instance.points.T, low, high)]
                 points = instance.points.compress(np.all(inside, axis=0), axis=0)

@@ -279,11 +279,20 @@ class Scene:
 
     def at(self, state: WorldState) -> "Scene":
         """With everything where that state has it, and the person's floor at z = 0."""
-        scene = self if state.level_m == self.level_m else _on_level(self.in_world, state.level_m)
+        scene = self.on_level(state.level_m)
         for name, pose in state.poses.items():
             now = scene[name]
             if not (isinstance(now, Moved) and np.array_equal(now.world_from_object, upright(pose))):
                 scene = scene.with_moved(name, upright(pose))
+        return scene
+
+    def on_level(self, level_m: float) -> "Scene":
+        """The same, with the floor whose world z this is at z = 0."""
+        if (level_m := round(float(level_m), 4) + 0.0) == self.level_m:
+            return self
+        scene, drop = _on_level(self.in_world, level_m), rigid(np.eye(3), (self.level_m - level_m) * Z)
+        for one in (one for one in (*self.instances, *self.carried) if isinstance(one, Moved)):
+            scene = scene.with_moved(one.name, drop @ one.world_from_object)
         return scene
 
     @property

@@ -7,7 +7,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from trimesh import PointCloud, Trimesh
 
-from ..geometry.parts import painted
+from .colours import painted
 from .furniture import OAK
 
 Rectangle = tuple[tuple[float, float], tuple[float, float]]

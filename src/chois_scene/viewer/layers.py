@@ -16,6 +16,7 @@ from trimesh.visual.material import PBRMaterial
 from ..geometry.parts import Part, with_faces
 from ..geometry.rays import Triangles
 from ..render.scenery import HEAD_ROOM_M, below, drawn_height
+from ..render.storeys import instances_shown
 from ..scenes.colours import linear_from_srgb, painted, texture_of, vertex_colours
 from ..scenes.labels import FIXED, FLOORS, WALLS
 from ..scenes.scene import Instance, Scene
@@ -82,7 +83,7 @@ class SceneLayer:
 def instances_by_layer(scene: Scene, moved: Collection[str], named: Collection[str]) -> dict[str, tuple[Instance, ...]]:
     """What is not moved, by layer. What is `named` is never hidden for hanging high."""
     layers: dict[str, list[Instance]] = {"floors": [], "fitted": [], "loose": [], "walls": []}
-    for one in scene.storey:
+    for one in instances_shown(scene):
         bottom = -np.inf if one.name in named else one.bounds[0, 2]
         if one.name in moved or one.kind == "ceiling" or bottom >= HEAD_ROOM_M:
             continue

@@ -16,6 +16,7 @@ from ..geometry.transforms import smooth
 from ..io.runs.records import Record, StepWords
 from ..io.runs.replay import Replay
 from ..io.text import printable
+from ..render.storeys import floors_shown
 from .faults import Fault, StoredCheck, located
 
 FOCUS_SMOOTHING_FRAMES = 18
@@ -58,7 +59,12 @@ class Playback:
     @cached_property
     def focus(self) -> Float[Array, "frames 3"]:
         """The point on the floor that a following camera keeps in the middle."""
-        return smooth(self.replay.poses.pelvis * [1, 1, 0], FOCUS_SMOOTHING_FRAMES)
+        return smooth(np.column_stack([self.replay.poses.pelvis[:, :2], self.floors]), FOCUS_SMOOTHING_FRAMES)
+
+    @cached_property
+    def floors(self) -> Float[Array, "frames"]:
+        """The height of the storey that is shown."""
+        return floors_shown(self.replay.scene, self.replay.poses.joints)
 
     @cached_property
     def holds(self) -> list[list[int]]:

@@ -8,7 +8,7 @@ from numpy import ndarray as Array
 from viser import ViserServer
 
 from ..body import skeleton as sk
-from ..geometry.transforms import unit
+from ..geometry.transforms import Z, unit
 from ..render.camera import Camera
 from .avatar import Avatar
 from .marks import Contacts, add_faults, add_paths, add_waypoints, group
@@ -37,7 +37,8 @@ class RunView:
         self.playback, self._view, api = playback, view, view.api
         replay, steps = playback.replay, playback.record.steps
         self._object_poses = replay.object_poses
-        view.set_scene(replay.scene, self._object_poses, {name for step in steps for name in step.landmarks})
+        self._named = {name for step in steps for name in step.landmarks}
+        view.set_scene(replay.scene, self._object_poses, self._named)
         group(api, TAKE)
         self._avatar = Avatar(api, f"{TAKE}/person", replay.body)
         names = "paths", "waypoints", "contacts", "failed_checks"
@@ -47,6 +48,7 @@ class RunView:
             waypoints = [step.positions(mover) for mover in (("person", "object") if step.object else ("person",))]
             for name, add in (("paths", add_paths), ("waypoints", add_waypoints)):
                 own = group(api, f"{TAKE}/{name}/step_{number + 1}", visible=False)
+                own.position = playback.floors[playback.first_frames[number]] * Z
                 self._by_step.append((number, own))
                 add(api, own.name, waypoints)
         self._contacts = Contacts(api, f"{TAKE}/contacts", playback)
@@ -55,7 +57,12 @@ class RunView:
     def pose(self, frame: int, display: DisplayOptions) -> None:
         self._avatar.pose(self.playback.replay.poses, frame)
         self._contacts.pose(frame)
-        self._view.place({name: poses[frame] for name, poses in self._object_poses.items()})
+        replay, floor_m = self.playback.replay, self.playback.floors[frame]
+        if self._view.scene.level_m != floor_m:
+            self._view.set_scene(replay.scene.on_level(floor_m), self._object_poses, self._named)
+        poses, pelvis = {name: own[frame] for name, own in self._object_poses.items()}, replay.poses.pelvis[frame]
+        self._view.place(poses, [name for name, pose in poses.items() if np.linalg.norm(pose[:3, 3] - pelvis) < 1.2])
+        self._view.show_walls(display.walls)
         if display.follow:
             self._view.centre_on(self.playback.focus[frame])
         for name, handle in self._groups.items():

@@ -8,7 +8,8 @@ from numpy import ndarray as Array
 from scipy.spatial.transform import Rotation
 from viser import FrameHandle, ViserServer
 
-from ..geometry.transforms import transform, unit
+from ..geometry.transforms import Z, rigid, transform, unit
+from ..render.scenery import drawn_height
 from ..scenes.scene import Instance, Scene
 from .layers import POINT_SIZE_M, SceneLayer, cut_low, instances_by_layer, whole
 
@@ -30,7 +31,7 @@ class SceneGraph:
         self._world = api.add_frame(WORLD, show_axes=False)
         self._drawn = dict[str, tuple[tuple[Instance, ...], SceneLayer, FrameHandle]]()
         self._poses = dict[str, Array]()
-        self._objects = dict[str, str]()
+        self._objects, self._in_hand = dict[str, str](), set[str]()
 
     def set_scene(self, scene: Scene, moved: Collection[str] = (), named: Collection[str] = ()) -> None:
         """The `moved` instances can then be placed. A layer that holds what it held before is not sent again."""
@@ -46,12 +47,18 @@ class SceneGraph:
 
     def show_walls(self, shown: bool) -> None:
         for node, (_, _, handle) in self._drawn.items():
-            handle.visible = {"walls": shown, "low_walls": not shown}.get(node, True)
+            handle.visible = {"walls": shown, "low_walls": not shown}.get(node, self._is_on_storey(node))
+
+    def _is_on_storey(self, node: str) -> bool:
+        height_m = self._poses[node][2, 3] - self.scene.level_m if node in self._poses else 0.0
+        return -1.0 < height_m < drawn_height(self.scene) or node in self._in_hand
 
     def show_shadows(self, shown: bool) -> None:
         self._sun.cast_shadow = shown
 
-    def place(self, object_poses: Mapping[str, Float[Array, "4 4"]]) -> None:
+    def place(self, object_poses: Mapping[str, Float[Array, "4 4"]], in_hand: Collection[str] = ()) -> None:
+        """What is on another storey is hidden, unless it is `in_hand`."""
+        self._in_hand = {self._objects[name] for name in in_hand}
         for name, pose in object_poses.items():
             node = self._objects[name]
             if not np.array_equal(self._poses.get(node, ()), pose):
@@ -83,6 +90,9 @@ class SceneGraph:
             layer = cut_low(instances) if node == "low_walls" else whole(self.scene, instances)
         path = f"{WORLD}/{node}"
         self._drawn[node] = instances, layer, self.api.add_frame(path, show_axes=False, visible=node != "walls")
+        if self.scene.level_m and node not in self._objects.values():
+            self._poses[node] = rigid(np.eye(3), self.scene.level_m * Z)
+            self._drawn[node][2].position = self._poses[node][:3, 3]
         if layer.meshes:
             # A two-sided mesh that both cast shadows and took them would shade itself, and walls would darken rooms.
             cast, receive = node not in ("floors", "walls"), node == "floors"

@@ -6,7 +6,6 @@ from contextlib import suppress
 import numpy as np
 
 from ...core.steps import Name
-from ...core.world import WorldState
 from ...errors import InputError
 from ...scenes.flights import level_under, levels_of
 from ...scenes.rooms import Room
@@ -31,7 +30,7 @@ def storey_at(scene: Scene, level: float) -> int:
     return int(np.abs(np.subtract(scene.storey_heights, level)).argmin())
 
 
-def level_meant(phrase: str, scene: Scene, state: WorldState, earlier: Sequence[Mention], seen_from: float) -> float:
+def level_meant(phrase: str, scene: Scene, earlier: Sequence[Mention], seen_from: float) -> float:
     """Of the floors that have such a thing, the nearest to the level that it is `seen_from`. Raises `InputError`."""
     rest, way = without_storey(phrase)
     own, storeys = storey_at(scene, seen_from), {level: storey_at(scene, level) for level in levels_of(scene)}
@@ -44,7 +43,7 @@ def level_meant(phrase: str, scene: Scene, state: WorldState, earlier: Sequence[
     if rest is ANY_PLACE:
         return scene.storey_heights[storeys[levels[0]]]
     for level in levels:
-        there = scene.at(state.on_level(scene.level_m + level))
+        there = scene.on_level(scene.level_m + level)
         with suppress(InputError):
             found = candidates(rest if way else recalled_phrase(rest, there, earlier), there)[0]
             if any(abs(level_under(there, _foot(one))) < 0.01 for one in found):

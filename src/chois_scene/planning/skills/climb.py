@@ -81,7 +81,7 @@ def _foot_of(task: Task, flight: Flight, floor: FloorPlan, level: np.ndarray) ->
 def _landings(task: Task, flight: Flight, floor: FloorPlan, walkable: np.ndarray) -> Stances:
     """Stances on the other floor from which the next step can start, best first and well apart."""
     assert task.goal
-    beyond = task.scene.at(task.state.on_level(task.scene.level_m + flight.rise_m))
+    beyond = task.scene.on_level(task.scene.level_m + flight.rise_m)
     beyond = beyond.carrying(task.state.held[0].entity) if task.state.held else beyond
     places = floor.centres(walkable & floor.around(flight.ends[1:], 0.9 * LANDING_WITHIN_M))
     ring = places[:, None] + CLEAR_OF_STEPS_M * np.column_stack([np.cos(HEADINGS), np.sin(HEADINGS)])

@@ -7,14 +7,17 @@ from itertools import islice
 
 import numpy as np
 
+from ...core.plan import PlannedStep
+from ...core.steps import Name, Step
 from ...core.timeline import Segment, Timeline
-from ...scenes.goals import GoalRegion
+from ...scenes.goals import Goal, GoalRegion
 from ...scenes.movable import on_floor
-from ..blocked import NO_HOLD, Blocked, HowFar
+from ...scenes.scene import Instance
+from ..blocked import NO_HOLD, Blocked, HowFar, Prerequisite
 from ..primitives import Targets
 from ..search.corridors import Stop, floor_plan
 from ..search.footprints import outline
-from ..search.workspace import Load
+from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .one_hold import to_any_region, to_any_target
 from .pick import SLIDES, Pick, holds_for, picks
@@ -48,6 +51,18 @@ def in_two_holds(
             except Blocked as reason:
                 blocked = max(blocked, reason)
     raise blocked if blocked.how_far >= HowFar.ON_THE_WAY else Blocked(HowFar.NOWHERE, NO_HOLD)
+
+
+def slide_out_first(task: Task, thing: Instance) -> None:
+    """Raises `Prerequisite` if a thing that cannot be lifted where it stands can be slid into the open."""
+    here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
+    with suppress(Blocked):
+        load = Load(workspace_for(task, [here], True)[0], thing, thing.pose)
+        for segments in _into_the_open(picks(task, load, SLIDES[::-1], here, False), load, here, 0.0, True):
+            timeline = Timeline.sequence(segments)
+            step = Step(timeline.handlings[0].grasp.hold.name, Name(thing.name), None, (), task.speed)
+            x, y, *_ = timeline.paths[thing.name][-1].tolist()
+            raise Prerequisite(step, "to have room to lift it", Goal((x, y)), PlannedStep(step, timeline))
 
 
 def _into_the_open(

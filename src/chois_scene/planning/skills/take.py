@@ -6,21 +6,28 @@ from functools import partial
 from ...core.grasps import HIGH_CARRY
 from ...core.plan import PlannedStep
 from ...scenes.goals import Goal, GoalRegion
-from ...scenes.movable import why_fixed, why_not_lifted
+from ...scenes.movable import on_floor, why_fixed, why_not_lifted
 from ...scenes.scene import Instance
-from ..blocked import NO_HOLD, Blocked, HowFar
+from ..blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..goal_choice import with_first_object
 from ..search.workspace import Load, workspace_for
 from ..task import Task
 from . import pick, walk
 from .manners import AS_FURNITURE, manners_for
 from .pick_small import small_picks
+from .regrasp import slide_out_first
 from .transport import Transport
 
 
 def plan(task: Task) -> PlannedStep:
     walk.check_room_to_leave(task)
-    return with_first_object(task, partial(_taken, task))
+    try:
+        return with_first_object(task, partial(_taken, task))
+    except UnplannableError as error:
+        for name in (name for name, why in error.failures.items() if why.how_far == HowFar.HOLD_OF_IT):
+            if not (task.config.quick or task.state.held) and on_floor(task.scene, task.scene[name]):
+                slide_out_first(task, task.scene[name])
+        raise
 
 
 def _taken(task: Task, thing: Instance) -> PlannedStep:
