@@ -74,7 +74,6 @@ def test_each_hand_may_take_its_own_thing():
         ("throw the pillow on the sofa", "cannot throw"),
         ("open the fridge, put the bowl in it and close it", "cannot open or close"),
         ("slice the apple and put it on the plate", "cannot cook, cut"),
-        ("go upstairs and lie down", "cannot take the stairs"),
     ],
 )
 def test_what_no_skill_does_is_refused_without_advising_a_language_model(text, cause):

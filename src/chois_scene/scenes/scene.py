@@ -136,7 +136,7 @@ class Instance:
         """The parts in the instance's own frame, which is its shape's."""
         return self.transformed(rigid(np.eye(3), -self.position)).parts
 
-    def transformed(self, matrix: Float[Array, "4 4"]) -> "Instance":
+    def transformed(self, matrix: Float[Array, "4 4"]) -> Self:
         front = self.front
         if front is not None:
             x, y = matrix[:2, :2] @ [np.cos(front), np.sin(front)]
@@ -147,7 +147,7 @@ class Instance:
         )
 
     def shifted(self, up_m: float) -> Self:
-        return replace(self, **vars(self.transformed(rigid(np.eye(3), up_m * Z))) | {"shifted_from": (self, up_m)})
+        return replace(self.transformed(rigid(np.eye(3), up_m * Z)), shifted_from=(self, up_m))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -64,7 +64,7 @@ class Walkable:
     @cached_property
     def room_m(self) -> Float[Array, "n"]:
         """From the nearest wall, drop or piece of furniture."""
-        return self.distances((self.neighbours[:, :4] < 0).any(axis=1), 1.0).clip(max=1.0) + self.cell_m / 2
+        return self.distances(self.neighbours[:, :4].min(axis=1) < 0, 1.0).clip(max=1.0) + self.cell_m / 2
 
     @cached_property
     def _graph(self) -> csr_array:
