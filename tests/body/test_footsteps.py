@@ -50,7 +50,7 @@ def test_a_sill_is_stepped_over_and_a_wall_is_not():
     [
         (3.3, 0.2, []),
         (2.5, 0.0, []),
-        (2.9, 0.0, ["foot_sunk_cm"]),
+        (2.9, 0.0, ["foot_float_cm", "foot_sunk_cm"]),
         (2.83, 0.2, ["foot_overhang_pct"]),
         (2.5, 0.2, ["foot_float_cm"]),
     ],

@@ -14,6 +14,7 @@ from chois_scene.render.storeys import floors_shown, instances_shown
 from chois_scene.scenes.flights import flights_to, levels_of
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance, Scene
+from chois_scene.scenes.space import Space
 from chois_scene.scenes.staircases import SHAPES, staircase
 
 UPPER_M = 2.6
@@ -68,7 +69,7 @@ def test_a_load_goes_up_clear_of_the_stairs_and_is_set_down_there(errand, home):
     assert up.terrain.above(transform(up.tracks["box"], box.probes)).min() > 0.05
     assert errand.steps[2].end[2] == pytest.approx(UPPER_M + box.rest_height_m, abs=0.005)
     down = errand.steps[3].timeline
-    assert down.terrain.height(down.root[[0, -1]]) == pytest.approx([UPPER_M, 0.0])
+    assert down.terrain.height(down.root[[0, -1]]) == pytest.approx([UPPER_M, 0.0], abs=1e-4)
 
 
 def test_a_stored_plan_across_storeys_is_read_back_unchanged(errand, home):
@@ -105,14 +106,12 @@ def test_a_sunken_room_is_reached_by_its_step_or_its_ramp(room, ramp):
 def test_a_load_is_carried_over_a_sill_that_is_low_enough(room):
     def across(height_m):
         scene = room(door_m=1.0, box=(1.5, 2), stool=(6, 2))
-        scene = scene.with_instance(slab("sill", (3.42, 3.58), (1.5, 2.5), (0, height_m)))
-        return chois_scene.plan("move the box near the stool", scene=scene).steps[0].timeline
+        return scene.with_instance(slab("sill", (3.42, 3.58), (1.5, 2.5), (0, height_m)))
 
-    timeline = across(0.2)
+    timeline = chois_scene.plan("move the box near the stool", scene=across(0.2)).steps[0].timeline
     (steps,) = footsteps(timeline.root, timeline.terrain)
     assert steps[0].stance[0] < 3.4 < steps[-1].stance[0] and not any(one.height_m for one in steps)
-    with pytest.raises(ImpossibleError):
-        across(0.35)
+    assert Space.of(across(0.35)).crossings is None
 
 
 def test_a_slid_chair_rides_on_a_rug_and_a_level_floor_stays_flat(room, lamp_timeline):

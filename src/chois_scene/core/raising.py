@@ -28,9 +28,8 @@ def raised_motion(motion: Motion, by_m: float) -> Motion:
 
 
 def _raised(constraint: Constraint, by_m: float) -> Constraint:
-    if isinstance(constraint, SeatContact):
-        seating = replace(constraint.seating, surface_m=constraint.seating.surface_m + by_m)
-        constraint = replace(constraint, seating=seating)
+    if isinstance(constraint, SeatContact):  # a seat's height is always above its own floor, in plan files too
+        return constraint
     if isinstance(constraint, EffectorPose):
         return replace(constraint, world_from_joint=rigid(np.eye(3), by_m * Z) @ constraint.world_from_joint)
     if isinstance(constraint, EntityPath):

@@ -54,7 +54,7 @@ class CapturedSteps:
 
     def through(self, feet: Sequence[Footstep], terrain: Terrain, rng: np.random.Generator) -> CapturedTake:
         """From the landing of the second footstep to that of the last, for a body of the takes' own size."""
-        pieces, last = [], -2
+        pieces, last = list[tuple[Array, ...]](), -2
         for wanted in zip(feet, feet[1:], feet[2:]):
             line = np.linspace(wanted[0].stance, wanted[2].stance, 30)
             clears_m = max(terrain.height(line).max() - max(one.height_m for one in wanted), 0.0)
@@ -109,7 +109,7 @@ def _warped(step: CapturedStep, wanted: Sequence[Footstep]) -> tuple[Array, ...]
     """The pelvis, the rotations, and the ankles, feet and knees' hinges in the world, with the last frame too."""
     own, side = step.feet, wanted[0].side
     marks = [[feet[1].lands, max(feet[0].lifts, feet[1].lands + 1), feet[2].lands] for feet in (wanted, own)]
-    poses = step.take.at(np.interp(np.arange(marks[0][0], marks[0][2] + 1), *marks)).poses
+    poses = step.take.at(np.interp(np.arange(marks[0][0], marks[0][2] + 1), marks[0], marks[1])).poses
     turn = wanted[1].stance[2] - own[1].stance[2]
 
     def moved(points: Array) -> Array:

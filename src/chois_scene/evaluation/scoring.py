@@ -23,7 +23,7 @@ from ..core.balance import InHand
 from ..core.grasps import HOLDS
 from ..core.load_bearing import Burden
 from ..core.motion import Motion
-from ..core.raising import raised, raised_motion
+from ..core.raising import raised_motion
 from ..core.seating import feet_up, last_seating, on_a_seat, seating_of
 from ..core.steps import ACTIONS, Step
 from ..core.timeline import Timeline
@@ -116,7 +116,7 @@ def score(job: JobFiles) -> tuple[Measures, int | None]:
     if any(part.level_m or part.on_floor.terrain is not FLAT for part in parts):
         own = (part.on_floor for part in parts)
         measures |= overall([body_measures(one.motion.poses, one.terrain, up[one.span]) for one in own])
-    measures |= overall([_checks(part.on_floor) | _resting(part, job.body) for part in parts])
+    measures |= overall([_checks(part.on_floor) | _resting(part.on_floor, job.body) for part in parts])
     depths, deepest_frame = _depths(job, parts)
     return {name: float(value) for name, value in (measures | depths).items()}, deepest_frame
 
@@ -235,7 +235,7 @@ def _checks(part: _StepMotion) -> Measures:
     if step.action == "look":
         return measures | {"relation_missed": not ends_facing(motion.poses, scene[step.landmarks[0]])}
     if part.on_seat and last_seating(part.on_seat):
-        return measures | {"relation_missed": not ends_on_seat(motion.poses, raised(part.on_seat, -part.level_m))}
+        return measures | {"relation_missed": not ends_on_seat(motion.poses, part.on_seat)}
     yaw = np.radians(step.goal.yaw) if step.action == "turn" and step.goal.yaw is not None else None
     goal = None if step.relation else Goal((step.goal.position[0], step.goal.position[1]), yaw=yaw)
     landmarks = tuple(scene[name] for name in step.landmarks)

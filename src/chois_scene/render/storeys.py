@@ -6,7 +6,7 @@ from numpy import ndarray as Array
 
 from ..body.skeleton import TOES
 from ..scenes.flights import levels_of
-from ..scenes.labels import is_generic
+from ..scenes.labels import KINDS, is_generic
 from ..scenes.levels import STOREYS_APART_M
 from ..scenes.scene import FLUSH_M, Instance, Scene
 
@@ -21,6 +21,11 @@ def floors_shown(scene: Scene, joints: Float[Array, "frames joints 3"]) -> Float
     return heights[np.searchsorted(heights[1:], joints[:, TOES, 2].min(axis=1) + ARRIVING_M)]
 
 
+def is_stair(instance: Instance) -> bool:
+    """Whether it may be, by its name."""
+    return instance.kind in STAIRS or (is_generic(instance.label) and instance.kind not in KINDS)
+
+
 def instances_shown(scene: Scene) -> list[Instance]:
     """The working storey's, with any sunken room, and with the stairs that come up to it."""
     whole = scene.in_world
@@ -30,7 +35,7 @@ def instances_shown(scene: Scene) -> list[Instance]:
     def is_shown(one: Instance) -> bool:
         if one.on_storey or one.bounds[0, 2] > 0:
             return one.on_storey
-        leads_up = below < 0 and one.bounds[1, 2] > below + FLUSH_M and (one.kind in STAIRS or is_generic(one.label))
+        leads_up = below < 0 and one.bounds[1, 2] > below + FLUSH_M and is_stair(one)
         return bool(leads_up or (sunken < -FLUSH_M and one.bounds[1, 2] > sunken - FLUSH_M))
 
     return list(filter(is_shown, scene.instances))

@@ -41,6 +41,9 @@ else:
     PhaseName = Annotated[Literal[*(phase.name.lower() for phase in Phase)], _word]
     RelationName = Annotated[Literal[*RELATION_KINDS], _word]
 
+FARTHEST_STOREY_M = 14.0
+"""Above or below the start. A greater height is likelier to be an angle in the wrong place."""
+
 
 class _Fields(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, str_strip_whitespace=True)
@@ -55,7 +58,7 @@ class Pose(_Fields):
     @field_validator("position")
     @classmethod
     def _within_reach(cls, position: list[float]) -> list[float]:
-        if position[2:] and not -0.1 <= position[2] <= HEIGHTS_M[1]:
+        if position[2:] and abs(position[2]) > FARTHEST_STOREY_M:
             raise ValueError('its third number is a height; an angle goes in {"position": [x, y], "yaw": degrees}')
         return position
 
