@@ -28,7 +28,7 @@ STEERING_APART_M = 0.7
 
 def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
     """`names` are the scene's instances. Raises `InputError` for fields that conflict."""
-    orders = []
+    orders, level_m = [], 0.0
     for number, stored in enumerate(plan.steps):
         with prefixed(label := f"steps[{number}]"):
             _check_fields(stored)
@@ -48,10 +48,12 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             if not action.takes_goal:  # its `goal` is only a record
                 order = replace(order, goal=None)
             if whole and not action.stays_put and (stored.seat or stored.action not in SEATED_ACTIONS):
-                order = _with_waypoints(order, stored, start, plan.height)
+                order = _with_waypoints(order, stored, start, plan.height, level_m)
             elif action.takes_goal:
                 order = _steered(order, stored)
             orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed))
+            if stored.action == "walk" and stored.goal:  # its height is the floor's
+                level_m = next(iter(stored.goal.position[2:]), level_m)
     return orders
 
 
@@ -121,8 +123,11 @@ def _is_whole(stored: schema.StoredStep) -> bool:
     return bool(grasped and len(stored.waypoints) > 1 and all(map(whole, stored.waypoints)))
 
 
-def _with_waypoints(order: Order, stored: schema.StoredStep, start: schema.Stance | None, height_m: float) -> Order:
+def _with_waypoints(
+    order: Order, stored: schema.StoredStep, start: schema.Stance | None, height_m: float, level_m: float
+) -> Order:
     end, goal, first = _end(stored), order.goal, stored.waypoints[0].person
+    end = replace(end, height=goal.height) if goal and not stored.object else end
     moved, turned = _differences(goal, end) if goal else (False, False)
     grasps = [*filter(None, [stored.grasp]), *(later.grasp for later in stored.later_holds)]
     disagreements = {
@@ -146,7 +151,7 @@ def _with_waypoints(order: Order, stored: schema.StoredStep, start: schema.Stanc
         holds = [stored.hold, *(later.hold for later in stored.later_holds)]
         if stored.stamp and stored.action in HOLDS and stored.action not in holds:
             raise InputError(f"`hold` {stored.hold!r} conflicts with the `action`. Edit that to change the manner.")
-        order = replace(order, given=read_step(stored), binding=bool(edited))
+        order = replace(order, given=read_step(stored, level_m), binding=bool(edited))
     if goal and (moved or turned):
         binding = Goal(goal.point, None if goal.height == end.height else goal.height, goal.yaw if turned else None)
         return replace(order, goal=binding, earlier=None if binding == goal else goal, goal_wins=True)

@@ -25,14 +25,18 @@ from . import schema
 REPLAN = "Leave out `waypoints` to have them planned."
 
 
-def read_step(stored: schema.StoredStep) -> PlannedStep:
-    """For a step whose waypoints are whole. Nothing here is tested against a scene yet."""
+def read_step(stored: schema.StoredStep, level_m: float = 0.0) -> PlannedStep:
+    """For a step whose waypoints are whole, on a floor of that height. Nothing here is tested against a scene yet."""
     words = stored.action, stored.object, stored.relation, tuple(stored.landmarks)
     step, rows = Step(*words, stored.speed or 1.0, stored.hands, stored.seconds, stored.level), stored.waypoints
     stances = _unwrapped([[*row.person.position, row.person.heading] for row in rows if row.person])
-    segments = list(_holds(stored, stances)) if stored.object else [replace(walk.segment(stances), skill=stored.action)]
+    segments = (
+        list(_holds(stored, stances, level_m))
+        if stored.object
+        else [replace(walk.segment(stances), skill=stored.action)]
+    )
     segments = _to_seat(stored.seat, stored.action, stances) if stored.seat else segments
-    return PlannedStep(step, Timeline.sequence(segments), tuple((x, y) for x, y in stored.via))
+    return PlannedStep(step, Timeline.sequence(segments), tuple((x, y) for x, y in stored.via)).raised(level_m)
 
 
 def _to_seat(stored: schema.StoredSeat, action: str, stances: Float[Array, "n 3"]) -> list[Segment]:
@@ -51,9 +55,10 @@ def _to_seat(stored: schema.StoredSeat, action: str, stances: Float[Array, "n 3"
     return segments
 
 
-def _holds(stored: schema.StoredStep, stances: Float[Array, "n 3"]) -> Iterator[Segment]:
+def _holds(stored: schema.StoredStep, stances: Float[Array, "n 3"], level_m: float) -> Iterator[Segment]:
     assert stored.object
     poses = _unwrapped([[*row.object.position, row.object.yaw] for row in stored.waypoints if row.object])
+    poses[:, 2] -= level_m
     holds: list[schema.StoredStep | schema.LaterHold] = [stored, *stored.later_holds]
     given = [Events(**one.events.model_dump()) for one in holds if one.events]
     first, lets_go = 0, ACTIONS[stored.action].has_destination

@@ -54,7 +54,7 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
     events = [one.events.delayed(one.first_frame) for one in timeline.segments if one.events]
     holds = [_hold_json(*pair, len(timeline)) for pair in zip_longest(timeline.handlings, events) if step.object]
     stances = timeline.root + [0, 0, wrap(timeline.root[0, 2]) - timeline.root[0, 2]]
-    standing = np.insert(stances[-1], 2, timeline.terrain.height(stances[-1]))
+    standing = np.insert(stances[-1], 2, round(timeline.terrain.level_m + timeline.terrain.leads_to_m, DECIMALS))
     if seating := last_seating(timeline):  # the root of someone who lies is not under the pelvis
         standing[:2] = seating.pelvis(np.array([seating.rest_frame]))[0, :2]
     stored = {
