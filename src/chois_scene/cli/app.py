@@ -12,7 +12,7 @@ import typer
 from typer import Option
 
 from ..version import __version__
-from . import batches, evaluate, export, paper, parse, run, scene, train, view
+from . import batches, evaluate, export, paper, parse, render, run, scene, train, view
 
 GC_THRESHOLD = 30_000
 """Allocations between garbage collections. With Python's default, collecting takes a fifth of the imports' time."""
@@ -49,6 +49,7 @@ app.command()(train.train)
 app.command("import")(paper.import_)
 app.command()(view.view)
 app.command()(export.export)
+app.command()(render.render)
 app.command()(batches.populate)
 app.command()(batches.batch)
 app.command()(evaluate.evaluate)

@@ -28,7 +28,7 @@ class Destination:
     overwrite: bool = False
 
     def __post_init__(self) -> None:
-        with _explained(self.folder):
+        with explained(self.folder):
             self._check()
 
     @contextmanager
@@ -36,7 +36,7 @@ class Destination:
         """A hidden folder to write in, whose content takes its place if all goes well."""
         staging = (self.folder if self.folder.is_dir() else self.folder.parent) / f"{PARTIAL}{uuid.uuid4().hex}"
         try:
-            with _explained(self.folder):
+            with explained(self.folder):
                 staging.mkdir(parents=True)
                 yield staging
                 self._check()
@@ -92,7 +92,7 @@ def files_staged(path: Path, overwrite: bool) -> Iterator[tuple[Path, list[Path]
     staging, written = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}"), list[Path]()
     check_free(path, overwrite)
     try:
-        with _explained(path):
+        with explained(path):
             staging.mkdir(parents=True)
             yield staging / path.name, written
             written += sorted(path.with_name(staged.name) for staged in staging.iterdir())
@@ -110,7 +110,8 @@ def write_file(path: Path, content: bytes, overwrite: bool) -> None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
+    """For code that writes there. Turns its failure into an `InputError`."""
     try:
         yield
     except OSError as error:

@@ -37,7 +37,7 @@ class Backdrop:
         every = np.ones((high - low)[::-1], bool)
         seen = render(surfaces, camera, low, every)
         depth, axes = seen.depth.clip(max=FAR_M), SOFT_LIGHT.sun(camera).axes.astype(np.float32)
-        occlusion = _ambient_occlusion(depth, camera.px_per_m) * (seen.ids != NOTHING)
+        occlusion = ambient_occlusion(depth, camera.px_per_m) * (seen.ids != NOTHING)
         colours = (seen.on_background() * (1 - occlusion)[..., None]).clip(0, 255).astype(np.uint8)
         directions = (axes @ camera.rays(pixels_of(every, low))[1].T).reshape(3, *every.shape)
         from_sun = (axes @ camera.eye).astype(np.float32)[:, None, None] + directions * depth
@@ -56,7 +56,7 @@ def capped(stubs: Surface) -> Surface:
     return Surface(np.vstack([stubs.vertices, lids]), faces, np.vstack([stubs.colours, 0.72 * stubs.colours[under]]))
 
 
-def _ambient_occlusion(depth: Float[Array, "rows columns"], px_per_m: float) -> Float[Array, "rows columns"]:
+def ambient_occlusion(depth: Float[Array, "rows columns"], px_per_m: float) -> Float[Array, "rows columns"]:
     """Inverse depth is linear over a plane, so a point lies in a crease if it is behind the mean of two beside it."""
     coarse = depth[::2, ::2]
     (height, width), dark = coarse.shape, np.zeros_like(coarse)

@@ -164,7 +164,7 @@ def _view(scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int]) -> 
 
 def _from_above(scene: Scene, scenery: Surface, corner: Array, scale: float, size: tuple[int, int]) -> Image.Image:
     camera = Camera(np.append(corner, HEAD_ROOM_M), np.append(corner, 0), scale, orthographic=True)
-    depth, ids, colours, _ = trace([scenery], camera, pixels_of(np.ones(size[::-1], bool), np.array([0.5, 0.5])))
+    depth, ids, colours, *_ = trace([scenery], camera, pixels_of(np.ones(size[::-1], bool), np.array([0.5, 0.5])))
     pixels = 0.65 * colours + 0.35 * 255
     pixels[ids == NOTHING] = BACKGROUND
     pixels = pixels.reshape(size[1], size[0], 3)

@@ -104,12 +104,13 @@ class Hits(NamedTuple):
     colours: Float[Array, "rays 3"]
     normals: Float[Array, "rays 3"]
     """Turned towards the camera."""
+    faces: Int[Array, "rays"]
 
 
 def trace(surfaces: Sequence[Surface | MovingSurface], camera: Camera, pixels: Float[Array, "rays 2"]) -> Hits:
     origins, directions = camera.rays(pixels)
     depth, ids = np.full(len(pixels), np.inf, np.float32), np.full(len(pixels), NOTHING, np.int32)
-    colours, normals = np.zeros((2, len(pixels), 3), np.float32)
+    (colours, normals), met = np.zeros((2, len(pixels), 3), np.float32), np.zeros_like(ids)
     for number, surface in enumerate(surfaces):
         rays = camera.within_outline(surface.corners, pixels)
         starts, ways = origins.take(rays, axis=0), directions.take(rays, axis=0)
@@ -121,7 +122,7 @@ def trace(surfaces: Sequence[Surface | MovingSurface], camera: Camera, pixels: F
             distance, faces, weights = surface.cast(starts, ways)
         nearer = np.flatnonzero(distance < depth[rays])
         rays = rays[nearer]
-        depth[rays], ids[rays] = distance[nearer], number
+        depth[rays], ids[rays], met[rays] = distance[nearer], number, faces[nearer]
         colours[rays], normals[rays] = surface.sample(faces[nearer], weights.take(nearer, axis=0))
     normals *= -np.sign(np.einsum("nk,nk->n", normals, directions))[:, None]
-    return Hits(depth, ids, colours, normals)
+    return Hits(depth, ids, colours, normals, met)

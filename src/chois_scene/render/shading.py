@@ -110,7 +110,7 @@ def _shade(
     surfaces: Sequence[Surface | MovingSurface], camera: Camera, lighting: Lighting, pixels: Float[Array, "rays 2"]
 ) -> tuple[Float[Array, "5 rays"], Float[Array, "rays"], Int[Array, "rays"]]:
     """Red, green, blue, alpha and the sunlit share; then depth and ids."""
-    depth, ids, colours, normals = trace(surfaces, camera, pixels)
+    depth, ids, colours, normals, _ = trace(surfaces, camera, pixels)
     sun_view = lighting.sun(camera)
     front, up, facing_sun = np.array([-camera.ahead, Z, sun_view.eye], np.float32) @ normals.T
     sky = lighting.ambient + lighting.headlight * front.clip(0) + lighting.skylight * up

@@ -25,7 +25,7 @@ def vertex_colours(part: Trimesh | PointCloud) -> UInt8[Array, "vertices 3"]:
     visual, colours = part.visual, np.array(GREY)
     if texture_of(part):
         colours = texture_colours(part, visual.uv)  # type: ignore[union-attr]
-    elif (tint := _tint(part)) is not None:
+    elif (tint := tint_of(part)) is not None:
         colours = 255 * tint
     elif visual is not None and visual.kind in ("vertex", "face"):
         colours = np.asarray(visual.vertex_colors)[:, :3]  # type: ignore[union-attr]
@@ -40,14 +40,15 @@ def texture_of(part: Trimesh | PointCloud) -> Image | None:
 
 def texture_colours(part: Trimesh | PointCloud, uv: Float[Array, "n 2"]) -> UInt8[Array, "n 3"]:
     """The sRGB colours of a textured part at texture coordinates, which repeat, and start at the bottom left."""
-    texture, tint = texture_of(part), _tint(part)
+    texture, tint = texture_of(part), tint_of(part)
     assert texture is not None
     column, row = ((np.nan_to_num(uv) * [1, -1] % 1) * texture.size).astype(int).T
     colours = np.asarray(texture.convert("RGB"))[row % texture.height, column % texture.width]
     return colours if tint is None else (colours * tint).astype(np.uint8)
 
 
-def _tint(part: Trimesh | PointCloud) -> Float[Array, "3"] | None:
+def tint_of(part: Trimesh | PointCloud) -> Float[Array, "3"] | None:
+    """The material's base colour in sRGB, from 0 to 1."""
     factor = getattr(getattr(part.visual, "material", None), "baseColorFactor", None)
     return None if factor is None else (factor[:3] / 255) ** (1 / GAMMA)
 

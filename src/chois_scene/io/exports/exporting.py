@@ -11,7 +11,7 @@ from ...errors import InputError, MissingExtraError, prefixed
 from ...paths import PathLike, user_path
 from ...progress import Report, silent
 from ..destination import check_free, files_staged
-from ..runs.folders import UNMEASURED, is_one_run, read_folders
+from ..runs.folders import UNMEASURED, is_one_run, jobs_with_motion
 from ..runs.replay import load_replay
 from ..runs.stored import RECORD, TRACKS, Run
 from ..runs.stored_scene import SceneKey
@@ -35,7 +35,7 @@ def export(
     For a batch, or a folder of runs, `take.glb` stands for `take-JOB.glb`. If some of its runs cannot be exported,
     the others are written before `InputError` is raised.
     """
-    source, chosen = user_path(run.folder if isinstance(run, Run) else run), ExportOptions(**options)
+    source, chosen = run_folder(run), ExportOptions(**options)
     file = user_path(file)
     write, read = writer_of(file, chosen), lru_cache(maxsize=1)(SceneKey.load)
 
@@ -47,8 +47,6 @@ def export(
             write(replay, chosen, path, report)
         return written
 
-    if os.path.isfile(source) and source.name in (RECORD, TRACKS):  # noqa: PTH113 (which raises nothing)
-        source = source.parent
     if is_one_run(source):
         progress("Exporting", 0, 1)
         return export_one(source, file, progress)
@@ -58,16 +56,14 @@ def export(
 def _export_all(
     source: Path, file: Path, export_one: Callable[[Path, Path, Report], list[Path]], overwrite: bool, progress: Report
 ) -> list[Path]:
-    jobs = [job for job in read_folders([source])[0].jobs if job.outcome in (UNMEASURED, "damaged")]
-    if not jobs:
-        raise InputError(f"No job in {source} has any motion to export.")
+    jobs = jobs_with_motion(source)
     targets = {job.name: file.with_name(f"{file.stem}-{job.name.replace('/', '-')}{file.suffix}") for job in jobs}
     for target, count in Counter(targets.values()).items():
         if count > 1:
             raise InputError(f"{count} runs in {source} would be written to {target}. Export them one by one.")
         check_free(target, overwrite)
     written, faults = [], []
-    for done, job in enumerate(sorted(jobs, key=lambda job: repr(job.scene_key))):  # so each scene is read once
+    for done, job in enumerate(jobs):
         progress("Exporting", done, len(jobs))
         try:
             with prefixed(f"Job {job.name}"):
@@ -78,9 +74,19 @@ def _export_all(
             raise
         except InputError as error:
             faults.append(str(error))
+    raise_faults(faults, len(jobs), "exported")
+    return sorted(written)
+
+
+def run_folder(run: PathLike | Run) -> Path:
+    """A run may be named by one of its main files, too."""
+    source = user_path(run.folder if isinstance(run, Run) else run)
+    return source.parent if os.path.isfile(source) and source.name in (RECORD, TRACKS) else source  # noqa: PTH113
+
+
+def raise_faults(faults: list[str], jobs: int, done: str) -> None:
     if faults:
         named = faults[:MOST_NAMED]
         if len(faults) > MOST_NAMED:
             named.append(f"And {len(faults) - MOST_NAMED} more.")
-        raise InputError(f"{len(jobs) - len(faults)} of {len(jobs)} runs were exported. {' '.join(named)}")
-    return sorted(written)
+        raise InputError(f"{jobs - len(faults)} of {jobs} runs were {done}. {' '.join(named)}")

@@ -18,6 +18,7 @@ FORMATS = {
     ".fbx": ("io.exports.fbx:write_fbx", "--frame --fps --names --no-scene"),
     ".bvh": ("io.exports.bvh:write_bvh", "--frame --fps --names"),
     ".npz": ("io.exports.amass:write_npz", "--frame --fps --for"),
+    ".json": ("io.exports.labels:write_labels", ""),
     ".mp4": ("io.exports.video:write_mp4", "--fps --size --no-caption"),
     ".gif": ("io.exports.video:write_gif", "--fps --size --no-caption"),
     ".png": ("io.exports.video:write_png", "--size --at --no-caption"),

@@ -110,6 +110,13 @@ def is_one_run(folder: Path) -> bool:
     return any(os.path.lexists(folder / name) for name in (RECORD, TRACKS, PLAN))
 
 
+def jobs_with_motion(folder: Path) -> list[Job]:
+    """Of a batch or a folder of runs, damaged ones too. Those of one scene are together, so that it is read once."""
+    if not (jobs := [job for job in read_folders([folder])[0].jobs if job.outcome in (UNMEASURED, "damaged")]):
+        raise InputError(f"No job in {folder} has any motion.")
+    return sorted(jobs, key=lambda job: repr(job.scene_key))
+
+
 def _is_batch(path: Path) -> bool:
     return (path / HEADER).exists() or (path / INDEX).exists()
 

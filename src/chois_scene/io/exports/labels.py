@@ -1,0 +1,71 @@
+"""`.json`: what each person does in each frame, in words too, and which parts of them touch which instance."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import find_objects, label
+
+from ...checks.touching import touches
+from ...core.phases import Phase
+from ...language.relations import RELATION_KINDS
+from ...progress import Report
+from ...scenes.scene import PERSON, Scene
+from ..runs.records import WholeStep
+from ..runs.replay import Replay
+from ..runs.stored import write_json
+from .options import ExportOptions
+
+FORMAT = 1
+_HANDLING = {
+    Phase.APPROACH: "walks to {thing}",
+    Phase.REACH: "reaches for {thing}",
+    Phase.RELEASE: "lets go of {thing}",
+    Phase.LEAVE: "steps away from {thing}",
+}
+_LIFTING = {Phase.LIFT: "lifts {thing}", Phase.LOWER: "puts down {thing}"}
+_CAPTIONS = {
+    "carry": "carries {thing} {where}",
+    "push": "pushes {thing} {where}",
+    "turn": "turns {thing} {where}",
+    "take": "holds {thing}",
+    "stand": "stands up",
+    "look": "looks at {landmark}",
+}
+"""By action. Any other is its verb with an s, its object and its destination."""
+
+
+def write_labels(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    write_json(path, labels_of(replay))
+
+
+def labels_of(replay: Replay) -> dict[str, Any]:
+    """Spans give their first and last frame. Those of the actions cover every frame once."""
+    tracks, scene = replay.tracks, replay.scene
+    changes = np.flatnonzero(np.diff(tracks.step) | np.diff(tracks.phase)) + 1
+    actions = []
+    for first, stop in pairwise([0, *changes.tolist(), len(tracks.step)]):
+        step, phase = replay.record.steps[tracks.step[first]], Phase(tracks.phase[first])
+        words = {"action": step.action, "phase": phase.name.lower(), "object": step.object}
+        actions.append({"frames": [first, stop - 1], **words, "caption": _caption(step, phase, scene)})
+    contacts = [
+        {"frames": [span.start, span.stop - 1], "part": part, "instance": name}
+        for part, name, frames in touches(replay.body, replay.poses, scene, replay.object_poses)
+        for (span,) in find_objects(label(frames)[0])
+    ]
+    person = {"actions": actions, "contacts": sorted(contacts, key=lambda one: one["frames"])}
+    return {"format": FORMAT, "fps": tracks.fps, "frames": len(tracks.step), "people": {PERSON: person}}
+
+
+def _caption(step: WholeStep, phase: Phase, scene: Scene) -> str:
+    thing, *landmarks = (f"the {scene[name].label}" if name else "" for name in (step.object, *step.landmarks))
+    where = RELATION_KINDS[step.relation].said[0].format(*landmarks) if step.relation else ""
+    action = step.hold if step.action == "move" and step.hold else step.action
+    template = _CAPTIONS.get(action or "", f"{action}s {{thing}} {{where}}")
+    if step.object:
+        template = (_HANDLING | (_LIFTING if step.hold == "carry" else {})).get(phase, template)
+    elif phase == Phase.APPROACH and action != "walk":
+        template = "walks to {landmark}" if landmarks else "walks"
+    caption = template.format(thing=thing, where=where, landmark=" and ".join(landmarks)).replace("_", " ")
+    return " ".join(f"The person {caption}".split()) + "."
