@@ -11,8 +11,12 @@ from .version import __version__
 
 if TYPE_CHECKING:
     from .api import plan, run
+    from .batch_api import populate
+    from .evaluation.report import evaluate
     from .io.exports.exporting import export
     from .io.runs.stored import load_run
+    from .io.runs.vertices import posed_mesh
+    from .language.steps_json import parse
     from .scenes.loading import load_scene
 
 __all__ = [
@@ -20,15 +24,23 @@ __all__ = [
     "ImpossibleError",
     "InputError",
     "__version__",
+    "evaluate",
     "export",
     "load_run",
     "load_scene",
+    "parse",
     "plan",
+    "populate",
+    "posed_mesh",
     "run",
 ]
 _HOMES = {
     "run": ".api",
     "plan": ".api",
+    "parse": ".language.steps_json",
+    "populate": ".batch_api",
+    "evaluate": ".evaluation.report",
+    "posed_mesh": ".io.runs.vertices",
     "export": ".io.exports.exporting",
     "load_run": ".io.runs.stored",
     "load_scene": ".scenes.loading",

@@ -58,7 +58,7 @@ def run(
     what `plan()` returned or its JSON. Further ones go to `load_scene`.
     Raises `InputError` or `ImpossibleError`. A run that fails a check is written too, and its `passed` is false.
     """
-    _refuse_unknown(keywords, RunKeywords)
+    refuse_unknown(keywords, RunKeywords)
     destination = None if out is None else Destination(user_path(out), RECORD, overwrite)
     options, generation = checked_options(**keywords)
     request = _request(instruction, plan, scene, options, keywords)
@@ -86,7 +86,7 @@ def plan(
 
     If the task is impossible, those files say and show what blocks it, and `ImpossibleError` is raised.
     """
-    _refuse_unknown(keywords, PlanKeywords)
+    refuse_unknown(keywords, PlanKeywords)
     destination = None if out is None else Destination(user_path(out), PLAN, overwrite)
     request = _request(instruction, plan, scene, Options.checked(**keywords), keywords)
     try:
@@ -136,6 +136,6 @@ def _request(
     return Request("", saved.scene if scene is None else scene, options, method_named(options.method), saved)
 
 
-def _refuse_unknown(given: Mapping[str, Any], keywords: type) -> None:
+def refuse_unknown(given: Mapping[str, Any], keywords: type) -> None:
     if unknown := sorted(given.keys() - keywords.__annotations__.keys()):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")

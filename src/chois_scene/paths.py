@@ -1,7 +1,7 @@
 """Paths as users give them, and files that appear whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,11 @@ PathLike = str | os.PathLike[str]
 def user_path(path: PathLike) -> Path:
     """With `~` expanded. `Path.expanduser` would raise on a name such as `~draft.glb`, which is just a file's."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def listed(given: PathLike | Iterable[PathLike] | None) -> list[str]:
+    """For an argument that takes one path or word, or several."""
+    return [os.fspath(given)] if isinstance(given, (str, os.PathLike)) else list(map(str, given or ()))
 
 
 @contextmanager

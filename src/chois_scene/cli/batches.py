@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import timedelta
 from inspect import signature
 from pathlib import Path
@@ -65,12 +64,10 @@ def _batch_config(
     **keywords: Any,
 ) -> "BatchConfig":
     """Its parameters are the flags that both commands have."""
-    from ..api import checked_options
-    from ..batches.jobs import BatchConfig
+    from ..batch_api import batch_config
 
-    options, generation = checked_options(model=_absolute(model), device=device, **keywords)
-    generation = replace(generation, guidance=not no_guidance, cleanup=not no_cleanup, pictures=pictures)
-    return BatchConfig(user_path(out), options, generation, plan_only, workers, scheduler)
+    switches = plan_only, no_guidance, no_cleanup, pictures, workers, scheduler
+    return batch_config(out, *switches, model=model, device=device, **keywords)
 
 
 _BATCH_FLAGS = signature(_batch_config).parameters.values()
@@ -104,17 +101,10 @@ def populate(
 ) -> None:
     """Invent feasible, varied tasks for scenes, and run them."""
     with errors_reported(as_json), _progress_shown() as watch:
-        from ..batches.populating import PopulateRequest, populate, tasks_of
-        from ..batches.task_filter import TaskFilter
+        from ..batch_api import populated
 
-        kinds = tasks or tasks_of(user_path(keywords["out"]))
-        task_filter = TaskFilter.checked(
-            actions or (), relations or (), classes or (), landmarks or (), steps, distance, kinds
-        )
-        config = _batch_config(seed=seed, **keywords | {"labels": _absolute(keywords["labels"])})
-        progress = populate(
-            PopulateRequest(scenes, count, task_filter, objects, until_clean, storey), config, watch, warn
-        )
+        mix, config = (tasks, actions, relations, classes, landmarks), _batch_config(seed=seed, **keywords)
+        progress = populated(scenes, count, mix, steps, distance, objects, until_clean, storey, config, watch, warn)
     _show(progress, keywords["out"], as_json)
     if progress.done < count:
         wanted = "tasks that pass their checks" if until_clean else "tasks that can be planned"
@@ -144,10 +134,6 @@ def batch(
         progress = batch(user_path(jobs), _batch_config(**keywords), scene, seed, recognise, watch, warn)
     _show(progress, keywords["out"], as_json)
     raise typer.Exit(FAILED_CHECK if progress.failed else 0)
-
-
-def _absolute(path: Path | None) -> str | None:
-    return None if path is None else str(user_path(path).absolute())
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def evaluate(
         elif any(one is not None for one in (model, evaluator, bodies, swap, without, denoising_steps, seed, device)):
             raise InputError("Runs are measured as they are. --model and its like are for paired data, from `import`.")
         else:
-            figures = evaluate(folders, out, overwrite, progress)
+            figures = evaluate(folders, out, overwrite=overwrite, progress=progress)
     if not paired:
         _show_report(figures, out / PAGE, as_json)
     elif as_json:

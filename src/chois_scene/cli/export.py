@@ -25,8 +25,8 @@ def export(
     file: Annotated[
         Path,
         Argument(
-            help="Its suffix gives the format: .glb, .fbx, .bvh, .npz, .html, .mp4, .gif or .png. "
-            "For a batch, `take.glb` stands for `take-JOB.glb`.",
+            help="Its suffix gives the format: .glb, .fbx, .usd, .bvh, .npz, .xml (MuJoCo), .json (labels), .html, "
+            ".mp4, .gif or .png. For a batch, `take.glb` stands for `take-JOB.glb`.",
             show_default=False,
         ),
     ],

@@ -16,14 +16,9 @@ def parse(
 ) -> None:
     """Show the steps that the words mean, with no scene."""
     with errors_reported(as_json):
-        if llm is None:
-            from ..language.grammar import parse
+        from ..language import steps_json
 
-            steps = [step.to_json() for step in parse(instruction)]
-        else:
-            from ..language.llm import parse_with_llm
-
-            steps = [step.to_json() for step in parse_with_llm(instruction, llm).steps]
+        steps = steps_json.parse(instruction, llm=llm)
     if as_json:
         print_json({"steps": steps})
     else:

@@ -6,10 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from ..io.destination import Destination
 from ..io.runs.folders import read_folders
 from ..io.runs.stored import write_json
-from ..paths import PathLike, user_path
+from ..paths import PathLike, listed, user_path
 from ..progress import Report, silent
 from ..version import __version__
 from .catalogue import MEASURES, PAPER, TABLE_4
@@ -26,15 +27,17 @@ FIGURES, PAGE, PLOTS = "report.json", "report.html", "plots"
 
 
 def evaluate(
-    paths: Sequence[PathLike], out: PathLike, overwrite: bool = False, progress: Report = silent
+    folders: PathLike | Sequence[PathLike], out: PathLike, *, overwrite: bool = False, progress: Report = silent
 ) -> dict[str, Any]:
     """Writes the report's folder, and returns the content of its `report.json`. The first folder is the baseline."""
+    if not listed(folders):
+        raise InputError("Give at least one batch, run or folder of runs.")
     destination = Destination(user_path(out), FIGURES, overwrite)
     progress("Reading the folders", 0, 1)
-    folders = read_folders([user_path(path) for path in paths])
-    measured = measure(folders, progress)
+    read = read_folders([user_path(path) for path in listed(folders)])
+    measured = measure(read, progress)
     progress("Writing the report", 0, 1)
-    summaries = [summarise(folder, measured.results[folder.name]) for folder in folders]
+    summaries = [summarise(folder, measured.results[folder.name]) for folder in read]
     baseline, *others = measured.results.items()
     comparisons = [compare(*baseline, *other) for other in others]
     tables, plots = tables_of(summaries, comparisons), plots_of(summaries, measured.results)

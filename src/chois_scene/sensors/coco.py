@@ -36,7 +36,7 @@ def annotations(images: Images, stage: Stage, track: CameraTrack, index: int) ->
     frame = int(track.frames[index])
     for number, mask in _masks(images.ids):
         own = {"id": frame * (MOST_IDS + 1) + number, "image_id": frame, "instance_id": number, "iscrowd": 0}
-        own |= {"category_id": category_id(stage.kinds[number]), **mask}
+        own |= {"category_id": category_id(stage.kinds[number]), "num_keypoints": 0, **mask}
         if actor := stage.actors.get(number):
             seen = transform(np.linalg.inv(track.world_from_camera[index]), actor.keypoints[frame])
             own |= _keypoints(seen, track, images, number)

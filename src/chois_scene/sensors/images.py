@@ -15,7 +15,7 @@ from .camera_track import CameraTrack
 from .stage import Stage
 
 AMBIENT = 0.56
-LIGHTS = (unit(np.array([[0.5, 0.3, 0.8], [-0.7, 0.4, 0.45], [0.1, -0.9, 0.2], [0, 0, -1]])).T * [0.36, 0.24, 0.2, 0.3])
+LIGHTS = unit(np.array([[0.5, 0.3, 0.8], [-0.7, 0.4, 0.45], [0.1, -0.9, 0.2], [0, 0, -1]])).T * [0.36, 0.24, 0.2, 0.3]
 """Towards each, as long as it is strong. They stay put in the world, so a thing looks the same to every camera."""
 ACROSS_A_ROOM_M = 3.0
 

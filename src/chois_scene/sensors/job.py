@@ -1,6 +1,5 @@
 """`render`: one run, or every run of a batch on its workers."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import as_completed
 from functools import lru_cache
@@ -15,7 +14,7 @@ from ..io.exports.options import ExportOptions
 from ..io.runs.folders import UNMEASURED, Job, is_one_run, jobs_with_motion
 from ..io.runs.stored import Run
 from ..io.runs.stored_scene import SceneKey
-from ..paths import PathLike, user_path
+from ..paths import PathLike, listed, user_path
 from ..progress import Report, silent
 from .camera_choice import CameraChoice
 from .sensor_folder import RenderConfig, render_run, resumes, write_header
@@ -42,13 +41,13 @@ def render(
     For a batch, or a folder of runs, each job gets a folder in `out`. If some cannot be rendered, the others are
     written before `InputError` is raised.
     """
-    cameras = [camera] if isinstance(camera, (str, os.PathLike)) else list(camera)
+    cameras = listed(camera)
     for flag, number in (("--every", every), ("--workers", workers)):
         if not isinstance(number, Integral) or number < 1:
             raise InputError(f"{flag} is a whole number from 1, not {number!r}.")
     if not 0 < len(cameras) <= MOST_CAMERAS:
         raise InputError(f"Give from 1 to {MOST_CAMERAS} cameras, not {len(cameras)}.")
-    chosen = tuple(CameraChoice.read(str(one)) for one in cameras)
+    chosen = tuple(map(CameraChoice.read, cameras))
     config = RenderConfig(chosen, ExportOptions(size=size).pixels, int(every), scene, overwrite)
     source, out = run_folder(run), user_path(out)
     if is_one_run(source):

@@ -34,7 +34,7 @@ def write_bvh(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     pelvis, quaternions = frame.person(tracks)
     orders = ["ZYX" if abs(frame.file_from_world[2, 2]) > abs(frame.file_from_world[1, 2]) else ROOT_ORDER]
     orders += [JOINT_ORDER] * (len(sk.PARENTS) - 1)
-    angles = [_degrees(quaternions[:, joint], orders[joint]) for joint in _depth_first(sk.PELVIS)]
+    angles = [_degrees(quaternions[:, joint], orders[joint]) for joint in depth_first()]
     lines = ["HIERARCHY", *_hierarchy(sk.PELVIS, body, NAMES[options.names], orders), "MOTION"]
     lines += [f"Frames: {len(pelvis)}", f"Frame Time: {1 / tracks.fps:.8f}"]
     np.savetxt(path, np.hstack([pelvis, *angles]), "%.5f", header="\n".join(lines), comments="")
@@ -42,8 +42,8 @@ def write_bvh(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     path.with_suffix(OBJECTS_SUFFIX).write_text(json.dumps(objects) + "\n", encoding="ascii")
 
 
-def _depth_first(joint: int) -> list[int]:
-    return [joint, *(below for child in sk.CHILDREN[joint] for below in _depth_first(child))]
+def depth_first(joint: int = sk.PELVIS) -> list[int]:
+    return [joint, *(below for child in sk.CHILDREN[joint] for below in depth_first(child))]
 
 
 def _hierarchy(joint: int, body: Body, names: Sequence[str], orders: Sequence[str]) -> Iterator[str]:

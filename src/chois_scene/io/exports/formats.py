@@ -18,6 +18,8 @@ FORMATS = {
     ".fbx": ("io.exports.fbx:write_fbx", "--frame --fps --names --no-scene"),
     ".bvh": ("io.exports.bvh:write_bvh", "--frame --fps --names"),
     ".npz": ("io.exports.amass:write_npz", "--frame --fps --for"),
+    **dict.fromkeys((".usd", ".usda", ".usdc"), ("io.exports.usd:write_usd", "--fps --no-scene")),
+    ".xml": ("io.exports.mjcf:write_mjcf", "--fps --no-scene"),
     ".json": ("io.exports.labels:write_labels", ""),
     ".mp4": ("io.exports.video:write_mp4", "--fps --size --no-caption"),
     ".gif": ("io.exports.video:write_gif", "--fps --size --no-caption"),

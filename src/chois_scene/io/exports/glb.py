@@ -20,8 +20,12 @@ def write_glb(replay: Replay, options: ExportOptions, path: Path, progress: Repo
 
 def glb_of(replay: Replay, options: ExportOptions, t_pose: bool) -> bytes:
     tracks, frame = retimed(replay.tracks, options.fps), frame_of(replay, options)
-    nodes = _moved(replay, tracks, frame) if options.no_scene else frame.nodes(replay.scene.instances, tracks)
+    nodes = nodes_of(replay, tracks, frame, options.no_scene)
     return nodes_glb(nodes, replay.body, tracks, frame, NAMES[options.names], t_pose)
+
+
+def nodes_of(replay: Replay, tracks: Tracks, frame: FileFrame, no_scene: bool) -> list[ExportNode]:
+    return _moved(replay, tracks, frame) if no_scene else frame.nodes(replay.scene.instances, tracks)
 
 
 def frame_of(replay: Replay, options: ExportOptions) -> FileFrame:
