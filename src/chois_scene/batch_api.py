@@ -104,7 +104,7 @@ def batch_config(
     scheduler: str | None,
     **keywords: Any,
 ) -> BatchConfig:
-    files = {name: str(user_path(keywords[name]).absolute()) for name in ("model", "labels") if keywords.get(name)}
+    files: Any = {name: str(user_path(keywords[name]).absolute()) for name in ("model", "labels") if keywords.get(name)}
     options, generation = checked_options(**keywords | files)
     generation = replace(generation, guidance=not no_guidance, cleanup=not no_cleanup, pictures=pictures)
     return BatchConfig(user_path(out), options, generation, plan_only, workers, scheduler)

@@ -50,5 +50,5 @@ def touches(
         rows, columns = np.nonzero(near)
         touching[frames[rows], columns] = cloud.touches(local[near], reach_m[columns])
         for part, own in BODY_PARTS.items():
-            if (steady := smooth(touching[:, np.isin(bones, own)].any(axis=1), 1.0) > 0.5).any():
+            if (steady := smooth(np.any(touching[:, np.isin(bones, own)], axis=1), 1.0) > 0.5).any():
                 yield part, instance.name, steady

@@ -49,7 +49,7 @@ def labels_of(replay: Replay) -> dict[str, Any]:
         step, phase = replay.record.steps[tracks.step[first]], Phase(tracks.phase[first])
         words = {"action": step.action, "phase": phase.name.lower(), "object": step.object}
         actions.append({"frames": [first, stop - 1], **words, "caption": _caption(step, phase, scene)})
-    contacts = [
+    contacts: list[dict[str, Any]] = [
         {"frames": [span.start, span.stop - 1], "part": part, "instance": name}
         for part, name, frames in touches(replay.body, replay.poses, scene, replay.object_poses)
         for (span,) in find_objects(label(frames)[0])

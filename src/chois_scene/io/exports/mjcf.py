@@ -30,17 +30,18 @@ THINNEST_M, FINGER_M = 0.004, 0.008
 FINGER_KG = 0.01
 DRAWN, COLLIDING = 2, 3
 """Groups of geoms. MuJoCo's viewer hides the second at first."""
+GEOM_CLASSES: dict[str, dict[str, Any]] = {
+    "drawn": {"type": "mesh", "contype": 0, "conaffinity": 0, "group": DRAWN, "mass": 0},
+    "solid": {"type": "box", "group": COLLIDING},
+    PERSON: {"conaffinity": 0, "group": COLLIDING},  # so it does not collide with itself
+}
 
 
 def write_mjcf(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
     tracks, scene = retimed(replay.tracks, options.fps), replay.scene
     model = Element("mujoco", model="chois-scene")
     defaults = SubElement(model, "default")
-    for name, settings in {
-        "drawn": {"type": "mesh", "contype": 0, "conaffinity": 0, "group": DRAWN, "mass": 0},
-        "solid": {"type": "box", "group": COLLIDING},
-        PERSON: {"conaffinity": 0, "group": COLLIDING},  # so it does not collide with itself
-    }.items():
+    for name, settings in GEOM_CLASSES.items():
         _add(_add(defaults, "default", **{"class": name}), "geom", **settings)
     assets, world = SubElement(model, "asset"), SubElement(model, "worldbody")
     _add(world, "light", directional="true", dir=(0.3, 0.2, -1), castshadow="false")
