@@ -28,7 +28,7 @@ def copied(short_run, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("take.usd", "'.usd' is not known. End the name in one of: .html, .glb"),
+        ("take.abc", "'.abc' is not known. End the name in one of: .html, .glb"),
         ("take", "no suffix"),
         ("take.mp4 --names mixamo", "--names means nothing to a .mp4 file"),
         ("take.glb --frame local", "world or scene"),
