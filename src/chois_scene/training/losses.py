@@ -3,6 +3,7 @@
 import torch
 from jaxtyping import Float
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from ..body import skeleton as sk
 from ..body.body import bundled_body
@@ -17,11 +18,12 @@ LOSS_WEIGHTS = {
     "geometry": 6.0,
     "joints": 3.0,
     "palms": 4.0,
+    "twist": 3.0,
     "velocity": 25.0,
     "acceleration": 30.0,
     "planted": 25.0,
 }
-"""Each term is a mean absolute error: of standardised features, or in metres and frames."""
+"""Each term is a mean absolute error: of standardised features, or in metres, radians and frames."""
 HISTORY_NOISE = 0.12
 """Known frames are blurred by up to this many standard deviations, or errors would add up along a chain."""
 
@@ -69,7 +71,14 @@ def _kinematic_terms(guess: Features, truth: Features, batch: Batch) -> dict[str
     return {
         "joints": error.abs().mean(),
         "palms": (grip.abs() * truth.hand_contact[..., None]).mean(),
+        "twist": (_twist(joints) - _twist(true_joints)).abs().mean(),
         "velocity": velocity.abs().mean(),
         "acceleration": velocity.diff(dim=1).abs().mean(),
         "planted": (velocity[:, :, sk.ANKLES + sk.TOES].abs() * planted[..., None]).mean(),
     }
+
+
+def _twist(joints: Float[Tensor, "*frames 22 3"]) -> Float[Tensor, "*frames 3"]:
+    """The line of the shoulders less that of the hips. Its swing moves joints too little for the other terms to see."""
+    shoulders, hips = (joints[..., left, :] - joints[..., right, :] for left, right in (sk.SHOULDERS, sk.HIPS))
+    return normalize(shoulders, dim=-1) - normalize(hips, dim=-1)
