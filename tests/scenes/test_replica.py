@@ -89,7 +89,7 @@ def test_the_upper_storey_comes_to_z_0_and_its_stairwell_stays_open(scanner, fol
     assert {one.kind for one in scene.storey} == {"floor", "stool"}
     assert scene["stool_11"].bounds[0, 2] == pytest.approx(0, abs=5e-3)
     above = transform(scene.world_from_scene @ scanner.SCAN_FROM_WORLD, np.array([[5.75, 1.5, 3.8], [3, 3, 3.8]]))
-    assert_allclose(drops(scene, above), [np.inf, 1], atol=0.01)
+    assert_allclose(drops(scene, above), [1.8, 1], atol=0.01)  # down the well, on to the stairs
 
 
 def test_the_navmesh_beside_it_is_y_up(folder, tmp_path):

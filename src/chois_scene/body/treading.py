@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -10,7 +11,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import distance_transform_edt
 
 from ..geometry.terrain import Terrain
-from ..geometry.transforms import X, Z, ease, from_stance, smooth, turn_xy, unit
+from ..geometry.transforms import X, Z, ease, from_stance, lengths, smooth, turn_xy, unit
 from .footing import TOE_LENGTH_M, sink_to_reach, sole_points
 from .footsteps import Footstep, footsteps
 from .ik import LEGS, solve_limbs
@@ -24,6 +25,7 @@ CLEARANCE_M, CLEAR_AFTER_FRAMES = 0.03, 4
 """A swinging foot passes this far from the ground, once it has been in the air so long."""
 DODGES_M = np.linspace(-0.12, 0.12, 13)
 """A foot that is in a riser may get out by going back or on, as well as up."""
+SWING_PLAY_M = 0.05
 HEEL_M, PASSES = 0.025, 10
 
 
@@ -35,6 +37,7 @@ class Treads:
     swinging: Bool[Array, "frames 2"]
     """Between two of them. A foot that is neither is free."""
     stances: Float[Array, "frames 2 3"]
+    """In a swing, about as far from one to the next as a foot has come by then."""
     heights: Float[Array, "frames 2"]
 
     @classmethod
@@ -46,6 +49,10 @@ class Treads:
                 at = slice(max(step.lands, 0), max(step.lifts + 1, 0)), step.side
                 down[at], stances[at], heights[at] = True, step.stance, step.height_m
                 spanned[max(own[0].lands, 0) : max(step.lifts, 0), step.side] = True
+            for left, step in pairwise(own):
+                between = np.arange(max(left.lifts + 1, 0), min(step.lands, frames))
+                gone = ease((between - left.lifts) / (step.lands - left.lifts))
+                stances[between, step.side] = left.stance + np.outer(gone, step.stance - left.stance)
         return cls(down, spanned & ~down, stances, heights)
 
     @classmethod
@@ -76,6 +83,12 @@ class Treads:
                 joined = PchipInterpolator(known, wanted[known, side])(frames.clip(known[0], known[-1]))
                 pushes[:, side] = ease(1 - free_for / FADE_FRAMES)[:, None, None] * joined
         return pushes
+
+    def pacing(self, soles: Soles, skeleton: Skeleton) -> Float[Array, "frames 2 3"]:
+        """For swinging feet that are far behind or ahead, and would have to make it up in a few frames."""
+        toes = from_stance(self.stances, skeleton.offsets[TOES[0], 2] * X[:2])
+        misses = np.pad(toes - soles[:, :, 1, :2], ((0, 0), (0, 0), (0, 1))) * self.swinging[..., None]
+        return misses * (1 - SWING_PLAY_M / lengths(misses).clip(SWING_PLAY_M))[..., None]
 
 
 def sole_line(soles: Soles, skeleton: Skeleton) -> Float[Array, "frames 2 points 3"]:

@@ -48,5 +48,6 @@ class Footing:
             self.treads.contact(contact.cpu().detach().numpy() > 0.5),
         )
         pushes = self.treads.pushes(points, self.skeleton)
+        pushes += self.treads.pacing(points + pushes, self.skeleton)[:, :, None]
         pushes += clearing(points + pushes, down, self.terrain, self.skeleton, passes=2)[:, :, None]
         return soles.new_tensor(pushes.reshape(-1, 4, 3))
