@@ -147,7 +147,8 @@ def test_real_scenes_load_whole_with_their_furniture_on_the_floor(shared, covere
     scene, layout = load_scene(path), json.loads(path.read_bytes())
     entries = layout.get("object_instances", []) + layout.get("articulated_object_instances", [])
     bikes = [entry["template_name"] for entry in entries if "bike" in entry["template_name"]]
-    assert len({one.name for one in scene.instances}) == 1 + len(entries) - len(bikes)
+    links = [one for one in scene.instances if one.joint and one.joint.parent]
+    assert len({one.name for one in scene.instances}) - len(links) == 1 + len(entries) - len(bikes)
     assert len(scene.warnings) == 1 + len(set(bikes))
     assert scene.navmesh.stem == name
     assert 55 < scene["floor"].parts[0].area < 70

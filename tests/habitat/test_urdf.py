@@ -23,7 +23,7 @@ def read(dataset):
     def pieces(text):
         path = dataset.file("objects/thing.urdf")
         path.write_text(text if text.startswith("<sdf") else f"<robot>{text}</robot>")
-        return read_urdf(path, MeshLibrary(path))
+        return read_urdf(path, MeshLibrary(path))[0]
 
     return pieces
 

@@ -72,7 +72,7 @@ def test_each_hand_may_take_its_own_thing():
         ("sit down, then turn the tv off", "cannot work a switch"),
         ("switch on the lamp", "cannot work a switch"),
         ("throw the pillow on the sofa", "cannot throw"),
-        ("open the fridge, put the bowl in it and close it", "cannot open or close"),
+        ("close the door and lock it", "cannot lock or unlock"),
         ("slice the apple and put it on the plate", "cannot cook, cut"),
     ],
 )

@@ -19,6 +19,7 @@ from ..scenes.goals import GoalRegion
 from .grasps import grasp_measures
 from .in_scene import body_in_scene, object_crossings, object_in_scene
 from .limits import AIMS, WINDOW_LIMITS, excess, overall
+from .links import link_measures
 from .measures import body_measures, object_measures, spheres_in_object, waypoint_errors
 from .posture import posture_measures
 from .resting import gaze_measures, seat_measures
@@ -40,7 +41,10 @@ class StepChecks:
             own, track = replace(motion, tracks={name: motion.tracks[name]}), motion.tracks[name]
             found.append(object_measures(own, entity.shape, put_down, timeline.terrain))
             found.append(waypoint_errors(track, timeline.paths[name]))
-            found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
+            if name in timeline.jointed:
+                found.append(link_measures(motion, timeline, self.region.scene, name))
+            else:
+                found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
             in_hand.append(InHand.of(own, entity.shape, entity.mass_kg or 0.0, timeline.terrain))
         seated = on_a_seat(timeline)
         found += [posture_measures(motion.poses, one, timeline.terrain, seated) for one in in_hand or [None]]
@@ -54,7 +58,9 @@ class StepChecks:
         """How far some sampled frames miss their limits, once smoothed as the clean-up will. Zero if they keep them."""
         motion = replace(motion, poses=smoothed(motion.poses))
         found = [self._of_body(motion, self.around.spheres, feet_up(self.timeline).any())]
-        for name, entity in self.timeline.entities.items() if motion.hand_contact.any() else ():
+        for name, entity in (
+            self.timeline.entities.items() if motion.hand_contact.any() and not self.timeline.jointed else ()
+        ):
             rests = self.timeline.tracks[name][[0, -1]]
             crossings = object_crossings(motion.tracks[name], rests, entity.shape, self.around.obstacles)
             found.append({"object_scene_frames": crossings.sum()})

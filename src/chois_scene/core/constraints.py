@@ -1,6 +1,6 @@
 """What a motion is asked to pass through. Frames count from the start of the constraint's segment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -10,6 +10,7 @@ from scipy.interpolate import PchipInterpolator
 from ..body.kinematics import Poses
 from .contacts import Effector
 from .grasps import Grasp
+from .joints import Joint
 
 WAYPOINT_FRAMES = 30
 
@@ -39,6 +40,14 @@ class EntityPath:
     """How it rides with the person."""
     in_transit: bool = False
     """Whether it keeps its place before the person, as opposed to being brought there or away."""
+
+
+@dataclass(frozen=True)
+class JointPath(EntityPath):
+    """The path of a door or a drawer, over consecutive frames. It is exact, since the joint allows no other."""
+
+    joint: Joint = field(kw_only=True)
+    values: Float[Array, "n"] = field(kw_only=True)
 
 
 @dataclass(frozen=True)

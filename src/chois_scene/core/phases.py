@@ -24,6 +24,8 @@ class Phase(IntEnum):
     LIE = 9
     STAND = 10
     LOOK = 11
+    OPEN = 12
+    CLOSE = 13
 
 
 def handling_phases(timeline: Timeline) -> Int[Array, "frames"]:

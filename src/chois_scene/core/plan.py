@@ -67,4 +67,5 @@ class Plan:
     @property
     def moved(self) -> list[str]:
         """The entities that are moved, each once, in order."""
-        return list(dict.fromkeys(name for step in self.steps for name in step.timeline.paths))
+        timelines = (step.timeline for step in self.steps)
+        return list(dict.fromkeys(name for one in timelines for name in (*one.paths, *one.riders)))

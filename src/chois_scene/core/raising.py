@@ -17,7 +17,8 @@ def raised(timeline: Timeline, by_m: float) -> Timeline:
     segments = (
         replace(one, constraints=tuple(_raised(own, by_m) for own in one.constraints)) for one in timeline.segments
     )
-    return replace(timeline, segments=tuple(segments), terrain=timeline.terrain.raised(by_m))
+    riders = {name: pose + [0, 0, by_m, 0] for name, pose in timeline.riders.items()}
+    return replace(timeline, segments=tuple(segments), terrain=timeline.terrain.raised(by_m), riders=riders)
 
 
 def raised_motion(motion: Motion, by_m: float) -> Motion:

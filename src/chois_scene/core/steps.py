@@ -25,6 +25,8 @@ class Action:
     """The only ones that it takes, the usual one first, and None if it can do without. Empty for any."""
     lasts: bool = False
     """Whether it ends in a pose that is kept, so that a duration asked of it is a wait after it."""
+    works_joint: bool = False
+    """Whether its object is a door or a drawer, or furniture that has one, which is moved and let go."""
 
     @property
     def needs_destination(self) -> bool:
@@ -115,6 +117,18 @@ ACTIONS = {
         has_duration=True,
         default_seconds=None,
         relations=("facing",),
+    ),
+    "open": Action(
+        "open, open up, reopen, pull open, push open, swing open, slide open, draw open",
+        "a door or a drawer, or furniture that has one, such as a fridge",
+        has_destination=False,
+        works_joint=True,
+    ),
+    "close": Action(
+        "close, shut, close up, pull shut, push shut, swing shut, slide shut, pull closed, push closed, slide closed",
+        "the same, to shut it",
+        has_destination=False,
+        works_joint=True,
     ),
 }
 MOST_STEPS = 50

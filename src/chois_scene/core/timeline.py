@@ -12,7 +12,7 @@ from numpy import ndarray as Array
 from ..geometry.shape import Shape
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import ease, from_stance, to_stance, upright
-from .constraints import WAYPOINT_FRAMES, Constraint, EntityPath, RootPath, interpolate
+from .constraints import WAYPOINT_FRAMES, Constraint, EntityPath, JointPath, RootPath, interpolate
 from .contacts import Contact, merged
 from .events import Events
 from .grasps import Grasp
@@ -86,6 +86,8 @@ class Timeline:
     terrain: Terrain = FLAT
     guessed: frozenset[str] = frozenset()
     """What is only filled in, so that the model may depart from it: any of `root`, `grasp` and `timing`."""
+    riders: Mapping[str, Float[Array, "4"]] = field(default_factory=dict)
+    """What lies in the drawer or the door that is moved, and so goes with it: each one's first x, y, z and yaw."""
 
     @classmethod
     def sequence(cls, segments: Iterable[Segment]) -> "Timeline":
@@ -162,6 +164,20 @@ class Timeline:
     def tracks(self) -> dict[str, Float[Array, "frames 4 4"]]:
         """The `paths`, as world from entity."""
         return {name: upright(path) for name, path in self.paths.items()}
+
+    @cached_property
+    def jointed(self) -> dict[str, JointPath]:
+        """The entities that move on a joint."""
+        return {path.entity: path for path in self.constraints(JointPath)}
+
+    @cached_property
+    def rider_paths(self) -> dict[str, Float[Array, "frames 4"]]:
+        frames = np.arange(len(self))
+        return {
+            name: path.joint.poses(rest, np.interp(frames, path.frames, path.values - path.values[0]))
+            for path in self.jointed.values()
+            for name, rest in self.riders.items()
+        }
 
     @cached_property
     def handlings(self) -> list[Handling]:

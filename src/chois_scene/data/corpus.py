@@ -20,6 +20,7 @@ from ..core.steps import HEIGHTS_M
 from ..geometry.terrain import HeightMap
 from ..geometry.transforms import smooth, to_rotvec, to_stance
 from ..interaction.denoiser import WINDOW_FRAMES
+from ..planning.search.person import Person
 from .bending import Bending
 from .captured_steps import CapturedSteps
 from .captures import read_captures
@@ -29,6 +30,7 @@ from .hindsight import as_captured, dips, with_box
 from .in_hand import holding_something
 from .locomotion import Locomotion
 from .manner import Manner
+from .openings import opening_clip, opening_timeline
 from .random_tasks import random_timeline
 from .resting import resting_clip
 from .resting_pieces import RestingPieces
@@ -36,7 +38,8 @@ from .retarget import retarget_all
 from .takes import RETIMING, CapturedTake, carrying
 
 SHARES = {
-    "matched": 0.52,
+    "matched": 0.44,
+    "opening": 0.1,
     "climbing": 0.12,
     "sitting": 0.12,
     "lying": 0.03,
@@ -88,7 +91,7 @@ class Corpus:
 
     def clip(self, seed: int, index: int) -> TrainingClip:
         """The same for the same seed and index, whatever was drawn before."""
-        rng, kinds = np.random.default_rng([seed, index]), ["matched", *self._takes]
+        rng, kinds = np.random.default_rng([seed, index]), ["matched", "opening", *self._takes]
         kinds += ["climbing"] if self._steps.climbs else []
         shares = np.array([SHARES[kind] for kind in kinds])
         for attempt in range(ATTEMPTS):
@@ -108,6 +111,9 @@ class Corpus:
             return demonstrate(timeline, height_m, self.locomotion, self.bending, rng) if timeline else None
         if kind == "climbing":
             return climbing_clip(height_m, self._steps, rng)
+        if kind == "opening":
+            timeline = opening_timeline(rng, Person(height_m))
+            return opening_clip(timeline, height_m, self.locomotion, self.bending, rng) if timeline else None
         if kind in RESTING:
             spheres = self._spheres.scaled(height_m / self.skeleton.height_m)
             clip = resting_clip(kind, height_m, self._pieces, self.locomotion, spheres, rng)

@@ -138,6 +138,8 @@ def smoothed(poses: Poses) -> Poses:
 def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
     """Exactly still outside contact. What slides keeps to the floor, and a small thing to its way in and out."""
     planned, frames = timeline.tracks[entity.name], np.arange(len(timeline))
+    if entity.name in timeline.jointed:
+        return planned
     handlings = [one for one in timeline.handlings if one.entity == entity.name]
     spans = [np.add(one.transit, (-4, 4)) if one.grasp.is_small else one.moving for one in handlings]
     free = ease(np.max([np.minimum(frames - first, last - frames) for first, last in spans], axis=0) / SETTLING_FRAMES)

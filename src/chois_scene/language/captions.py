@@ -5,6 +5,8 @@ _TEMPLATES = {
     "push": "push the {0}, and release the hands",
     "pull": "pull the {0}, and set it back down",
     "turn": "turn the {0}, and release the hands",
+    "open": "open the {0}, and release the hand",
+    "close": "close the {0}, and release the hand",
 }
 
 

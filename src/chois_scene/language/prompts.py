@@ -49,23 +49,23 @@ An object or landmark is written as:
 - its name with the #, as in "#chair_2", if the instruction singles it out by name, size or place. If the scene \
 does not list it, keep the instruction's words, as in "chair closest to the door".
 
-The landmark of the relation in is an open container, or a room, written as "kitchen" or by its name, as \
-"#bedroom_2". To pick a thing by its room, write "stool in the bedroom".
+The landmark of the relation in is a container, a fridge, a cupboard, a drawer or a room, written as \
+"kitchen" or by its name, as "#bedroom_2". To pick a thing by its room, write "stool in the bedroom".
 
 "scene" counts the instances of each class and lists its rooms and some or all of the instances, in metres with \
-z up. If it is null, use the instruction's words. Only what is movable can be an object.
+z up. If it is null, use the instruction's words. Only what is movable can be an object, but for open and close.
 
 Give one step for each move, in the order in which they happen. Picking up, carrying and setting down are one step. \
 "speed" is null unless the instruction asks for one. "hands" is null unless it says which hands to use. "seconds" is \
 null unless the action has it. "level" is null unless an object goes on the top, middle or bottom shelf of its \
 landmark. Small things go on furniture, not near it. Give no steps for standing up before the next action, or for \
-moving what is in the way: those are added.
+moving or opening what is in the way: those are added.
 
 If the instruction states a wish or a goal, such as tidying a room or setting the table, choose the fewest steps that \
 fulfil it, with things that the scene has. Move only what is not yet where it belongs.
 
 Refuse, with a short reason and no steps, if any part of it cannot be done with these steps (such as switching, \
-opening, throwing or washing), or if it forbids a move, does not say where \
+locking, throwing or washing), or if it forbids a move, does not say where \
 a move ends, or needs a thing that the scene lacks. Never put another thing in its place."""
 REPAIR = "Answer again. If the instruction itself causes the problem, refuse: do not change what it asks for."
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.joints import Joint
 from ..errors import InputError
 from ..io.destination import check_free, files_staged
 from ..io.exports.gltf import scene_glb
@@ -79,7 +80,15 @@ def _describe(scene: Scene, instance: Instance) -> dict[str, Any]:
         "rooms": [] if instance.kind in SHELL else [room.name for room in rooms_holding(scene, instance)],
         "movable": reason is None,
         "why_fixed": reason,
-    }
+    } | ({"joint": _describe_joint(instance.joint)} if instance.joint else {})
+
+
+def _describe_joint(joint: Joint) -> dict[str, Any]:
+    """Its values are in degrees or metres from shut."""
+    value, limit = (np.array([joint.value, joint.limit]) * (1 if joint.slides else np.degrees(1))).round(3).tolist()
+    line = {name: (getattr(joint, name).round(3) + 0.0).tolist() for name in ("origin", "axis")}
+    kind = "prismatic" if joint.slides else "revolute"
+    return {"type": kind, **line, "value": value, "limit": limit, "parent": joint.parent}
 
 
 def _describe_room(room: Room) -> dict[str, Any]:

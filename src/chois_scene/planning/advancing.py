@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -239,5 +239,8 @@ def _done(so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.rand
         steps=(*so_far.steps, planned),
         orders=(*so_far.orders, order.settled_by(planned)),
         mentions=referents.mentions(planned.step),
-        warnings=(*so_far.warnings, *(f"{order.label}: {note}." for note in notes), *referents.notes(planned.step)),
+        warnings=(
+            *reduce(lambda told, note: told.noting(order, note), notes, so_far).warnings,
+            *referents.notes(planned.step),
+        ),
     )

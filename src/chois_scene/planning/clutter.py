@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
 from ..core.plan import PlannedStep
-from ..core.steps import Name, Step
+from ..core.steps import ACTIONS, Name, Step
 from ..geometry.shape import thin
 from ..geometry.transforms import placed
 from ..language.grounding.referents import Referents
@@ -89,10 +89,10 @@ def clutter_for(
         yield from _landmarks_to_take_down(referents)
     for name, blocked in error.failures.items():
         thing = scene[name] if name and step.object else None
-        loads = _loads(scene, thing) if thing and why_fixed(scene, thing) else {}
+        loads = _loads(scene, thing) if thing and not thing.joint and why_fixed(scene, thing) else {}
         crowded = blocked.where is not None or blocked.how_far > HowFar.NOWHERE
         crowded &= not (blocked.placeless and step.relation == "on")  # no furniture round a full top is to blame
-        if thing and why_never_moved(scene, thing):
+        if thing and not ACTIONS[step.action].works_joint and why_never_moved(scene, thing):
             continue
         if (loads or (crowded and not loads_only)) and _may_go(scene, loads):
             hopeful.append((thing, loads, blocked.where))

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ..core.constraints import Constraint, EntityPath, RootPath
+from ..core.constraints import Constraint, EntityPath, JointPath, RootPath
 from ..core.grasps import HAND_CARRY, HOLDS, Grasp
 from ..core.plan import PlannedStep
 from ..core.steps import USUAL_HEIGHT_M
@@ -16,6 +16,7 @@ from ..core.world import WorldState
 from ..geometry.transforms import wrap
 from ..language.captions import caption_for
 from ..scenes.goals import GoalRegion
+from ..scenes.links import riders_of
 from ..scenes.mass import mass_kg
 from ..scenes.scene import Scene
 from ..scenes.space import terrain_along
@@ -35,6 +36,9 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
     entities = {name: Entity(name, scene[name].kind, scene[name].shape, mass_kg(scene[name])) for name in whole.paths}
     shapes = {name: one.shape for name, one in entities.items()}
     whole = riding_over(whole, shapes, terrain_along(scene, whole.root, entities))
+    for name in whole.jointed:  # the joint bears its weight
+        entities[name] = replace(entities[name], mass_kg=0.0)
+        whole = replace(whole, riders={one.name: one.pose for one in riders_of(scene, scene[name])})
     return replace(planned, timeline=replace(whole, entities=entities), fronts=fronts)
 
 
@@ -50,6 +54,7 @@ def _captioned(segment: Segment, timeline: Timeline, action: str, scene: Scene) 
         return segment
     handling = next(one for one in reversed(timeline.handlings) if one.span.start <= segment.first_frame)
     verb = "turn" if action == "turn" and handling is timeline.handlings[-1] else handling.grasp.hold.name
+    verb = action if timeline.jointed else verb
     return replace(segment, caption=caption_for(verb, scene[handling.entity].kind))
 
 
@@ -60,7 +65,7 @@ def _rounded(timeline: Timeline, scene: Scene) -> Timeline:
     def constraint(one: Constraint, first: int) -> Constraint:
         if isinstance(one, RootPath):
             return replace(one, stances=root[first + one.frames])
-        if isinstance(one, EntityPath):
+        if isinstance(one, EntityPath) and not isinstance(one, JointPath):
             return replace(one, poses=paths[one.entity][first + one.frames], grasp=rounded_grasp(one.grasp))
         return one
 

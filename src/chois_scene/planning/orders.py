@@ -16,6 +16,7 @@ from ..errors import ImpossibleError, InputError
 from ..geometry.transforms import wrap
 from ..language.grounding.referents import Referents
 from ..scenes.goals import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Goal, GoalRegion, Point
+from ..scenes.handles import handles_of
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
 from .blocked import Prerequisite, blockers_at
@@ -25,6 +26,7 @@ from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
 from .skills import climb, put_down, stand
 from .skills.table import SKILLS, WHILE_SEATED
+from .stroke_validation import checked_stroke
 from .task import PlannerConfig, Task
 from .tempo import Tempo
 from .validation import Conflict, checked_step
@@ -118,7 +120,8 @@ def _plan_on_floor(
         state = replace(state, stance=state.stance or tuple(order.given.timeline.root[0]))
     elif order.given:
         try:
-            return checked_step(order.given, state, scene, config.person), []
+            check = checked_stroke if order.given.timeline.jointed else checked_step
+            return check(order.given, state, scene, config.person), []
         except Conflict as conflict:
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None
@@ -156,6 +159,8 @@ def _still_fits(referents: Referents, earlier: Goal) -> bool:
 def _departures(planned: PlannedStep, scene: Scene, order: Order) -> Iterator[str]:
     """How the step ends otherwise than its plan said."""
     name, end, goal = planned.step.object, planned.end, order.earlier or order.goal
+    if name and planned.timeline.jointed and not any(one.proud_m for one in handles_of(scene[name])):
+        yield f"{name!r} has no handle, so the hand lies where one would be"
     if goal and math.dist(end[:2], goal.point) > GOAL_WITHIN_M:
         yield "its earlier `goal` could not be kept" if order.in_file else "it does not fit just where it was before"
     elif goal:

@@ -13,6 +13,7 @@ from ..geometry.shape import Shape, thin, tightest_rectangle
 from ..geometry.transforms import wrap
 from ..scenes.goals import GoalRegion
 from ..scenes.grid import closed, distance_to
+from ..scenes.links import clear_of_sweeps
 from ..scenes.relations import (
     BESIDE_M,
     BETWEEN_M,
@@ -87,9 +88,11 @@ def propose(query: TargetQuery, kept_clear: Iterable[Array] = ()) -> Targets:
         return targets[miss <= miss.min(initial=np.inf) + RESTING_M]
     for x, y, radius in () if region.goal else kept_clear:
         targets = targets[np.hypot(targets.poses[:, 0] - x, targets.poses[:, 1] - y) > radius]
+    if region.object and not region.goal and region.relation not in ("on", "facing"):
+        targets = targets[clear_of_sweeps(region.scene, targets.poses, query.shape.points)]
     if region.goal or region.relation in ("on", "under", "facing") or not region.object:
         return targets
-    doors = [one.bounds[:, :2].mean(axis=0) for one in region.scene.storey if one.kind == "door"]
+    doors = [one.bounds[:, :2].mean(axis=0) for one in region.scene.storey if one.kind == "door" and not one.joint]
     doors = [door for door in doors if query.space.clearance(LEGS)[query.space.grid.cells(door)] > 0.15]  # open
     if not doors:
         return targets

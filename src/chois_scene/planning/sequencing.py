@@ -16,9 +16,10 @@ from ..language.grounding.referents import Referents
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
-from .advancing import PartialPlan, advance
+from .advancing import PartialPlan
 from .blocked import HowFar, UnplannableError
 from .clutter import ELSEWHERE_M, Circles, way_of
+from .opening_first import advance_opening
 from .orders import Order, plan_order
 from .search.corridors import floor_plan
 from .search.person import Person
@@ -53,7 +54,7 @@ def plan_steps(
         careful = replace(config, kept_clear=np.vstack([config.kept_clear, *kept_clear[depth]]), quick=quick)
         try:
             with prefixed(so_far.pending[0].label):
-                stack.append(advance(so_far, careful, rng))
+                stack.append(advance_opening(so_far, careful, rng))
         except UnplannableError as error:
             if kept_clear[depth]:  # it cannot give so much room, and others may give enough
                 kept_clear[depth].pop()

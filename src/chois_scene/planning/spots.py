@@ -11,6 +11,7 @@ from scipy.ndimage import maximum_filter
 from ..geometry.shape import thin
 from ..geometry.transforms import turn_xy
 from ..scenes.goals import GoalRegion
+from ..scenes.interiors import depths_inside, open_doors_of
 from ..scenes.movable import on_floor
 from ..scenes.relations import NEAR_M, RESTING_M, SIDES, from_middle_half, side_of
 from ..scenes.scene import Instance, Scene
@@ -41,6 +42,8 @@ def spots(query: TargetQuery, level: str | None, kept_clear: Float[Array, "discs
 
 def likely_height_m(region: GoalRegion, level: str | None) -> float:
     """Of the surface that a thing will end on, for the choice of a grasp."""
+    if region.cupboard:
+        return next(iter(_inner_levels(region)), 0.0)
     if region.container:
         return float(region.container.bounds[0, 2])
     if region.relation == "on":
@@ -50,6 +53,11 @@ def likely_height_m(region: GoalRegion, level: str | None) -> float:
 
 def _groups(query: TargetQuery, level: str | None) -> Iterator[Targets]:
     region = query.region
+    if region.cupboard:
+        for targets in (_on(query, region.cupboard, height) for height in _inner_levels(region)):
+            depths = depths_inside(region.scene, region.cupboard, targets.poses[:, :3])
+            yield Targets(targets.poses, targets.costs + 12 * depths)[np.isfinite(depths)]
+        return
     if region.container or (region.relation == "on" and not level and query.landmark.extent[0] < STACKS_UP_TO_M):
         yield squared(query, _dropped)
     if region.relation == "on" and query.landmark.kind != "floor":
@@ -63,6 +71,14 @@ def _groups(query: TargetQuery, level: str | None) -> Iterator[Targets]:
             for height in _levels(top, None, query.landmark.bounds[0, 2] if not region.room else None)[:1]:
                 yield _in_region(query, _on(query, top, height))
         yield propose(query)
+
+
+def _inner_levels(region: GoalRegion) -> list[float]:
+    """The shelves behind a cupboard's open doors, the handiest first."""
+    doors = open_doors_of(region.scene, region.landmarks[0])
+    levels = support_levels(region.landmarks[0], HIGHEST_LEVEL_M)
+    inner = [z for z in levels if any(one.bounds[0, 2] - RESTING_M < z < one.bounds[1, 2] - HOLLOW_M for one in doors)]
+    return sorted(inner, key=lambda z: abs(z - 1.1))
 
 
 def _on(query: TargetQuery, support: Instance, level: float) -> Targets:

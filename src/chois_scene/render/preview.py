@@ -103,6 +103,13 @@ def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
     if len(motion) < WHOLE_HOLD_FRAMES or holds[0].first < 0 or holds[-1].last >= len(motion):
         return np.linspace(0, len(motion) - 1, 8).astype(int).tolist()
     first, again, last = holds[0].first - 1, holds[-1].first - 1, holds[-1].last - 1
+    if timeline.jointed:
+        return [
+            max(first - 30, 0),
+            max(first - 12, 0),
+            *np.linspace(first, last, 5).astype(int).tolist(),
+            len(motion) - 1,
+        ]
     on_the_way = (
         [max(first - 14, 0), *striding(Phase.MOVE, 3)]
         if len(holds) == 1

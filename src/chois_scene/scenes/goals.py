@@ -12,6 +12,7 @@ from ..core.steps import USUAL_HEIGHT_M, Step
 from ..geometry.shape import thin
 from ..geometry.transforms import X, from_stance, placed, transform, wrap
 from .fronts import facade_of
+from .interiors import doors_of
 from .relations import SIDES, holds, middle_half, side_of
 from .rooms import Room, entered_part
 from .scene import Instance, Scene
@@ -67,6 +68,11 @@ class GoalRegion:
     def container(self) -> Instance | None:
         """The thing to end in."""
         return self.landmarks[0] if self.relation == "in" and not self.room else None
+
+    @property
+    def cupboard(self) -> Instance | None:
+        """The container, if it is reached from the front through a door, as a fridge is too."""
+        return self.container if self.container and doors_of(self.scene, self.container) else None
 
     @property
     def turns(self) -> bool:

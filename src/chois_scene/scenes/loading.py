@@ -127,7 +127,7 @@ def _read(path: Path, options: ReaderOptions) -> Scene:
     suffix = path.suffix.lower()
     if path.name.lower().endswith(SCENE_SUFFIX):
         _refuse_frame(path, options)
-        return read_replica_cad(path, confined=options.refines)
+        return read_replica_cad(path, confined=options.refines, jointed=options.finds_joints)
     if options.refines and scannet.has_scannet_labels(path):
         return scannet.read_scannet(path, options)
     if options.refines and hm3d.has_hm3d_labels(path):

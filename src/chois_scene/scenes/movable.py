@@ -61,6 +61,8 @@ def _too_heavy(instance: Instance, deeds: str) -> str:
 
 
 def _why_built_in(scene: Scene, instance: Instance) -> str:
+    if instance.joint:
+        return "it can only be opened and closed"
     if instance.kind == "rug":
         return "it is a floor covering"
     heavy = instance.kind in PLUMBED and why_not_lifted(scene, instance)

@@ -11,6 +11,7 @@ from ..geometry.hulls import beyond_hull
 from ..geometry.shape import thin
 from ..geometry.transforms import wrap
 from .fronts import Facade, facade_of
+from .interiors import is_inside
 from .labels import WALLS
 from .rooms import Room
 from .scene import Instance, Scene
@@ -34,7 +35,9 @@ def holds(
         ahead, aside = side_of(scene, landmark, relation).beyond(centre)
         return bool(ahead > max(aside, 0)) and is_near(scene, points, landmark, BESIDE_M)
     if relation == "in":
-        return bool(landmark.contains(centre)) if isinstance(landmark, Room) else is_in(points, landmark)
+        if isinstance(landmark, Room):
+            return bool(landmark.contains(centre))
+        return is_inside(scene, points, landmark) or is_in(points, landmark)
     if relation == "between":
         return bool(from_middle_half(centre, landmarks) <= BETWEEN_M)
     if relation == "facing":

@@ -12,6 +12,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from trimesh import PointCloud
 
+from ..core.joints import Joint
 from ..core.plan import PlannedStep
 from ..core.world import WorldState
 from ..geometry.cloud import Cloud
@@ -35,10 +36,11 @@ PERSON = "person"
 """The name of the body's node in every export, which no instance may have."""
 FIRST_READER = 1
 """Of the plans, runs and batches that name none."""
-READER = 2
+READER = 3
 """The version of the rules that make instances of a file. Plans and runs store it, since they name those instances.
 
 Version 1 takes a file's objects as they come. Version 2 also corrects its scale, and splits, joins and renames things.
+Version 3 makes each door and drawer an instance, with its joint.
 """
 
 
@@ -71,6 +73,8 @@ class Instance:
     """Whether it is a body of water, which bears nothing."""
     shifted_from: "tuple[Instance, float] | None" = None
     """The instance that this is a copy of, so much higher. It keeps that one's very points."""
+    joint: Joint | None = None
+    """Of a door or a drawer, which is also called a link. Its `front` is the face towards which it opens."""
 
     @cached_property
     def kind(self) -> str:
@@ -142,9 +146,8 @@ class Instance:
             x, y = matrix[:2, :2] @ [np.cos(front), np.sin(front)]
             front = float(np.arctan2(y, x))
         pivot = None if self.pivot is None else matrix @ self.pivot
-        return replace(
-            self, parts=tuple(placed(part, matrix) for part in self.parts), front=front, pivot=pivot, shifted_from=None
-        )
+        parts, joint = tuple(placed(part, matrix) for part in self.parts), self.joint and self.joint.transformed(matrix)
+        return replace(self, parts=parts, front=front, pivot=pivot, joint=joint, shifted_from=None)
 
     def shifted(self, up_m: float) -> Self:
         return replace(self.transformed(rigid(np.eye(3), up_m * Z)), shifted_from=(self, up_m))

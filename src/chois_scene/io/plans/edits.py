@@ -87,6 +87,9 @@ def _check_fields(stored: schema.StoredStep) -> None:
     unwanted += [] if action.has_destination else ["relation", "landmarks", "via"]
     unwanted += ["via"] if action.stays_put else []
     unwanted += [] if stored.action in SEATED_ACTIONS else ["seat"]
+    unwanted += [] if action.works_joint else ["joint"]
+    if stored.joint and not (stored.stamp or _is_whole(stored)):
+        raise InputError("`joint` goes with whole `waypoints`. Leave out both to have them planned.")
     if stored.level and not (stored.object and stored.relation == "on"):
         raise InputError("`level` is for putting an `object` on a shelving unit, with the `relation` 'on'.")
     if action.relations and stored.relation not in action.relations:

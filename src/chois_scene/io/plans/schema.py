@@ -12,6 +12,7 @@ from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT
 from ...core.world import Addition
 from ...language.relations import RELATION_KINDS
 from ...options import Reading
+from ...planning.search.following import RULES as FOLLOWING
 from ...scenes.additions import HEIGHTS_M
 from ...scenes.mass import MASSES_KG
 from .writing import FORMAT
@@ -155,6 +156,19 @@ class StoredSeat(_Fields):
     """Of the person whom it was found for."""
 
 
+class StoredJoint(_Fields):
+    """How a door or a drawer moves, from the event `lift_off` to `set_down`."""
+
+    type: Literal["revolute", "prismatic"]
+    origin: Triple
+    axis: Triple
+    """These three are a record of the scene's own joint."""
+    values: Pair
+    """Before and after, in degrees or metres from shut."""
+    stances: Annotated[list[Triple], Field(min_length=FOLLOWING.poses, max_length=FOLLOWING.poses)]
+    """The person's x, y and heading, at evenly spaced values."""
+
+
 class StoredStep(_Fields):
     action: ActionName
     object: Text | None = None
@@ -180,6 +194,8 @@ class StoredStep(_Fields):
     """Which shelf of the landmark, with the relation `on`."""
     seat: StoredSeat | None = None
     """Where a sit or a lie ends."""
+    joint: StoredJoint | None = None
+    """For an open or a close."""
     hold: HoldName | None = None
     grasp: StoredGrasp | None = None
     events: StoredEvents | None = None

@@ -22,8 +22,9 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
     if step.get("events"):
         events = [hold.get("events") for hold in (step, *(step.get("later_holds") or []))]
         parts["waypoints"] = parts["waypoints"], events
-    if step.get("seat"):
-        parts["waypoints"] = parts["waypoints"], step["seat"]
+    for name in ("seat", "joint"):
+        if step.get(name):
+            parts["waypoints"] = parts["waypoints"], step[name]
     words = [step.get(name) for name in ("object", "relation", "landmarks")]
     parts |= {"words": [*words, step["level"]] if step.get("level") else words, "goal": step.get("goal")}
     return {name: _checksum(part) for name, part in parts.items()}

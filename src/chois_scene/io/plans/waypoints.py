@@ -21,6 +21,7 @@ from ...planning.finishing import alike, rounded_stance
 from ...planning.skills import hold, sit, walk
 from ...planning.validation import IN_HAND_M
 from . import schema
+from .strokes import read_stroke
 
 REPLAN = "Leave out `waypoints` to have them planned."
 
@@ -59,6 +60,9 @@ def _holds(stored: schema.StoredStep, stances: Float[Array, "n 3"], level_m: flo
     assert stored.object
     poses = _unwrapped([[*row.object.position, row.object.yaw] for row in stored.waypoints if row.object])
     poses[:, 2] -= level_m
+    if ACTIONS[stored.action].works_joint:
+        yield from read_stroke(stored, _grasp(stored), stances, poses)
+        return
     holds: list[schema.StoredStep | schema.LaterHold] = [stored, *stored.later_holds]
     given = [Events(**one.events.model_dump()) for one in holds if one.events]
     first, lets_go = 0, ACTIONS[stored.action].has_destination

@@ -20,9 +20,10 @@ from ...core.world import Addition
 from ...geometry.transforms import wrap
 from ...planning.finishing import DECIMALS, HEIGHT_DECIMALS
 from .stamps import fingerprints, unusual
+from .strokes import joint_json
 
 FORMAT = 2
-"""Format 1 has no `events`, `slide`, `level` or `seat`."""
+"""Format 1 has no `events`, `slide`, `level`, `seat` or `joint`."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
         **(holds[0] if holds else dict.fromkeys(["hold", "grasp", "contact_frames"])),
         "later_holds": holds[1:],
         **_seat_json(timeline),
+        **joint_json(timeline),
         "frames": len(timeline),
         "waypoints": [
             {

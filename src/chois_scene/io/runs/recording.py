@@ -11,7 +11,7 @@ from ...body import skeleton as sk
 from ...core.motion import Motion
 from ...core.phases import phases_of
 from ...core.plan import Plan
-from ...geometry.transforms import rigid, to_quaternion_track, with_steady_signs
+from ...geometry.transforms import rigid, to_quaternion_track, upright, with_steady_signs
 from ...scenes.scene import Scene
 from .stored import Tracks
 
@@ -47,6 +47,9 @@ def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton:
         for name, track in part.tracks.items():
             whole = object_poses[:, plan.moved.index(name)]
             whole[first : span.stop], whole[span.stop :] = track[first - span.stop :], track[-1]
+        for name, path in planned.timeline.rider_paths.items():
+            whole = object_poses[:, plan.moved.index(name)]
+            whole[span], whole[span.stop :] = upright(path), upright(path[-1])
     hand_contact = _overlaid([(part.first, part.hand_contact[part.lead_frames :]) for part in parts])
     step = np.searchsorted(plan.first_frames, np.arange(plan.frames), side="right") - 1
     handled = np.array([next(map(plan.moved.index, one.timeline.paths), -1) for one in plan.steps])

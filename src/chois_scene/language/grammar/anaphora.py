@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from ...core.steps import ACTIONS
 from ..lexicon import ParseError
 from ..nouns import (
     BULKY,
@@ -25,6 +26,18 @@ from .verbs import POSTURES
 _ON_THE_FLOOR = LEGGED | {"bin", "can"}
 _CARRIERS = ("cart", "trolley", "dolly", "wagon", "pallet", "tray")
 _SEATS, _TOPS = ("chair", "armchair", "stool"), ("table", "desk", "counter", "shelf")
+_OPENED = {
+    "door",
+    "drawer",
+    "fridge",
+    "refrigerator",
+    "freezer",
+    "cupboard",
+    "cabinet",
+    "wardrobe",
+    "closet",
+    "dresser",
+}
 _OPPOSITES = ({"left_of", "right_of"}, {"in_front_of", "behind"})
 
 
@@ -49,8 +62,16 @@ class Discourse:
     whereabouts: PlacePhrase | None = None
     """Where the person has gone since, as a place to put something down."""
 
+    opened: list[NounPhrase] = field(default_factory=list)
+    """What "it" stands for when it is opened, closed or put into: what last was, or has been walked to since."""
+
     def note(self, frame: SemanticFrame) -> None:
         things, place = frame.things, frame.place
+        if ACTIONS[frame.action].works_joint:
+            self.opened = things
+            return
+        if place and place.things[0].head in _OPENED and (place.relation == "in" or not things):
+            self.opened = list(place.things)
         self.held = [one for one in self.held if one not in things] + (things if frame.keeps_hold else [])
         if place and frame.action != "look":
             self.whereabouts = destination_near(place.things[0]) if frame.action in POSTURES else place
@@ -67,7 +88,7 @@ class Discourse:
             if thing.noun == "it":
                 found.append(self._it(verb, relation))
             elif thing.noun == "them":
-                found += self._them()
+                found += self.opened if verb in ("open", "close") and len(self.opened) > 1 else self._them()
             elif held := [one for one in self.held if (thing.determiner, str(thing)) == ("the", one.noun)]:
                 found.append(held[-1])
             else:
@@ -92,7 +113,9 @@ class Discourse:
             raise ParseError(f"'where {place.things[0].noun} is' may mean before or after it is moved; say 'near' it")
         landmarks: list[NounPhrase] = []
         for landmark in place.things:
-            if landmark.noun == "it":
+            if landmark.noun == "it" and self.opened and (place.relation in ("in", "source") or not self.things):
+                landmarks.append(_sole_antecedent(self.opened))
+            elif landmark.noun == "it":
                 again = self._again(place.relation, things, gapped)
                 self.meant = _sole_antecedent(again or self._landmarks(place.relation, things, verb, also))
                 landmarks.append(self.meant)
@@ -165,6 +188,8 @@ class Discourse:
 
     def _it(self, verb: str, relation: str) -> NounPhrase:
         """The antecedent of "it" as an object."""
+        if self.opened and verb in ACTIONS and ACTIONS[verb].works_joint:
+            return _sole_antecedent(self.opened)
         if self.held and verb in ("put", "carry", "move"):
             return _sole_antecedent(self.held)
         landmarks = self.place.things if self.place else ()

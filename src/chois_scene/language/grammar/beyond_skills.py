@@ -9,7 +9,7 @@ _NO_SKILL = Lexicon(
         "work a switch or a machine": "(turn|switch|power|flick|shut) (on|off), switch, toggle, press, plug, unplug, "
         "activate, deactivate, dim, charge, flush",
         "throw, kick or catch": "throw, toss, chuck, fling, hurl, lob, kick, catch, juggle",
-        "open or close anything": "open, close, shut, lock, unlock",
+        "lock or unlock anything": "lock, unlock",
         "wash or clean anything": "wash, rinse, wipe, scrub, dust, mop, sweep, vacuum, polish, dry, iron, clean",
         "cook, cut, pour or eat": "cook, heat, cool, chill, boil, bake, fry, microwave, slice, cut, chop, peel, stir, "
         "pour, fill, water, eat, drink",
@@ -24,7 +24,7 @@ _GOALS = Lexicon(
 )
 _BEFORE_A_VERB = ("", ",", ";", ".", "and", "then", "you", "us", "to", "first", "also", "now", "go", "should")
 _SWITCHING = ("turn", "switch", "power")
-CAN = "They can walk, carry, push, pull, turn and hold things, sit, lie down, stand up, look and wait."
+CAN = "They can walk, carry, push, pull, turn and hold things, open and close, sit, lie down, stand up, look and wait."
 
 
 def missing_skill(words: list[str]) -> str | None:

@@ -11,6 +11,7 @@ from .fillers import CONNECTIVES, REASONS
 from .hands import assign_hands, without_hands
 from .implied import with_implied_clauses
 from .noun_phrases import read_noun_phrase
+from .openings import with_plain_openings
 from .place_phrases import read_place
 from .predicates import check_verbless, read_predicate
 from .refusals import unexpected
@@ -39,7 +40,7 @@ _ACCOMPANIED = Lexicon(
 
 
 def read_clauses(words: list[str]) -> list[Clause]:
-    words, choices = without_hands(words)
+    words, choices = without_hands(with_plain_openings(words))
     clauses = _clauses_with_spans(Cursor(words))
     for hands, at in choices if clauses else ():
         assign_hands(hands, at, words, clauses)

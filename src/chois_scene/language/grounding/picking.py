@@ -12,6 +12,7 @@ from ...geometry.shape import thin, tightest_rectangle
 from ...geometry.transforms import turn_xy
 from ...scenes.colours import vertex_colours
 from ...scenes.fronts import facade_of
+from ...scenes.interiors import keeps
 from ...scenes.movable import on_floor
 from ...scenes.relations import NEAR_M, holds, is_near
 from ...scenes.rooms import Room, rooms_holding
@@ -71,6 +72,10 @@ def by_place(groups: Groups, relation: str, landmarks: Sequence[list[Instance]],
     if relation in ("closest", "farthest"):
         rivals = where(groups[:1] if len(groups[0]) > 1 else groups, lambda one: bool(others(one)))
         return _least(rivals, gap if relation == "closest" else lambda one: -gap(one), SAME_DISTANCE_M)
+    if relation in ("source", "in") and (
+        found := where(groups, lambda one: any(keeps(scene, mark, one) for mark in others(one)))
+    ):
+        return found
     if relation == "source" and (found := by_place(groups, "on", landmarks, scene)):
         return found
     if relation in ("near", "source", "in"):

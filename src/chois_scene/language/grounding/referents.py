@@ -70,7 +70,14 @@ class Referents:
 
     def mentions(self, done: Step) -> tuple[Mention, ...]:
         """For the next step, once this one's instances have been chosen."""
-        return (*self.earlier, *mentions_in(self.asked, done))
+        return (*self.earlier, *mentions_in(self.asked, self._as_named(done)))
 
     def notes(self, done: Step) -> Iterator[str]:
-        return what_was_taken(self.step, done, self.scene)
+        return what_was_taken(self.step, self._as_named(done), self.scene)
+
+    def _as_named(self, done: Step) -> Step:
+        """With the fridge in place of its door, if it is the fridge that was to be opened."""
+        joint = self.scene[done.object].joint if done.object else None
+        if joint and joint.parent and any(one.name == joint.parent for group in self.objects() for one in group):
+            return replace(done, object=joint.parent)
+        return done

@@ -40,9 +40,8 @@ def fetched(task: Task, load: Load, regions: Sequence[GoalRegion], thorough: boo
     """With the first pick, and to the first region, that work. Raises `Blocked`."""
     blocked, regions = Blocked(HowFar.NOWHERE, ""), list(regions)
     goal_m = likely_height_m(regions[0], task.step.level)
-    for pick in islice(
-        small_picks(task, load, goal_m, 1 + thorough, regions[0].container is not None), PICKS_TRIED[thorough]
-    ):
+    from_above = regions[0].container is not None and not regions[0].cupboard
+    for pick in islice(small_picks(task, load, goal_m, 1 + thorough, from_above), PICKS_TRIED[thorough]):
         transport = Transport(pick, thorough)
         for region in regions.copy():
             try:
@@ -53,7 +52,7 @@ def fetched(task: Task, load: Load, regions: Sequence[GoalRegion], thorough: boo
                     regions.remove(region)
         if not regions:
             break
-    if regions and regions[0].container and load.instance.bounds[0, 2] > load.person.size * STEEP_BELOW_M:
+    if regions and from_above and load.instance.bounds[0, 2] > load.person.size * STEEP_BELOW_M:
         for top in nearest_tops(task.scene, load.instance.position)[:1]:
             raise Prerequisite(
                 Step("carry", Name(load.instance.name), "on", (Name(top.name),)), "to take it from above"
@@ -68,8 +67,9 @@ def set_down(transport: Transport, region: GoalRegion) -> list[Segment]:
     headings = pick.stance[2] + np.arange(24) * np.pi / 12
     yaws = headings - grasp.heading if region.yaw is None else np.array([region.yaw])
     query = TargetQuery(region, load.workspace.space, load.shape, yaws, task.rng.choice(focus), small=True)
-    reason = "it is not open above, or too narrow" if region.container else "there is no free place for it there"
-    reason = f"{region.landmarks[0].name!r}{reason.removeprefix('it')}" if region.container else reason
+    reason = "there is no free place for it there"
+    if region.container and not region.cupboard:
+        reason = f"{region.container.name!r} is not open above, or too narrow"
     blocked, tried = Blocked(HowFar.ON_THE_WAY, reason, focus.mean(axis=0), placeless=True), 0
     for targets in spots(query, task.step.level, task.config.kept_clear):
         if not region.turns:

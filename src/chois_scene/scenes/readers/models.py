@@ -12,6 +12,7 @@ from ..axes import UNITS_M, Z_UP_FROM_Y_UP, reading_notes, recentring, upright
 from ..labels import label_of
 from ..scene import Instance, Scene
 from .assembly import assembled
+from .doors import with_doors_hung
 from .grouping import instances_of
 from .limits import check_extent, check_surface
 from .model_file import ModelFile, Node, size_of
@@ -40,6 +41,8 @@ def read_model(path: Path, options: ReaderOptions) -> Scene:
     instances = with_structure(path, instances, floors, options)
     if options.refines:
         instances = assembled(instances, floors, options)
+    if options.finds_joints:
+        instances = with_doors_hung(instances, nodes)
     return Scene(
         str(path),
         tuple(instances),

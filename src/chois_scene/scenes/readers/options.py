@@ -33,6 +33,11 @@ class ReaderOptions:
         """Whether instances may be other than the first release made them. Not for its plans and runs."""
         return self.reader > 1
 
+    @property
+    def finds_joints(self) -> bool:
+        """Whether doors and drawers become instances of their own."""
+        return self.reader > 2
+
     def keeps(self, names: Sequence[str]) -> bool:
         """Whether to keep something that goes by all these names."""
         self.seen.update(names)

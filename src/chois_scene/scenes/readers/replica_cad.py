@@ -1,6 +1,7 @@
 """Reads a ReplicaCAD `*.scene_instance.json`: templates placed on a stage, in metres, y up, as Habitat places them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -31,7 +32,8 @@ from .habitat_dataset import (
 from .habitat_stage import floor_from, floor_height, split_stage
 from .limits import check_extent, check_surface
 from .navmesh import navmeshes_beside, read_navmesh
-from .urdf import read_urdf
+from .urdf import MovingLink, read_urdf
+from .urdf_links import labelled_by_place, with_links
 
 NO_STAGE = "the floor is outlined from the navmesh, and there are no walls"
 _SECTIONS = {"object_instances": OBJECTS, "articulated_object_instances": ARTICULATED}
@@ -45,6 +47,7 @@ class Template:
     """Without its parts. Its `source_id` is the semantic id, or the name where the data set gives no class."""
     pieces: list[PlacedMesh]
     centre_of_mass: Float[Array, "3"] = field(default_factory=lambda: np.zeros(3))
+    links: Sequence[MovingLink] = ()
 
 
 class Templates:
@@ -63,7 +66,8 @@ class Templates:
             self._assets.warnings.append(f"The template {name}{TEMPLATE_SUFFIXES[section]} is missing, so {loss}.")
             return Template(thing, [])
         if section == ARTICULATED:
-            return Template(thing, read_urdf(path, self._assets))
+            pieces, links = read_urdf(path, self._assets)
+            return Template(thing, pieces, links=links)
         config = self._dataset.attributes(section, path)
         with reading(path, "template"):
             scale = _vector(config, "scale", [1, 1, 1])
@@ -92,8 +96,8 @@ def _middle(pieces: list[PlacedMesh]) -> Float[Array, "3"]:
     return box_of(np.concatenate([piece.vertices for piece in pieces])).mean(axis=0)
 
 
-def read_replica_cad(path: Path, confined: bool = True) -> Scene:
-    """Reader 1 was not `confined` to the data set's folder."""
+def read_replica_cad(path: Path, confined: bool = True, jointed: bool = True) -> Scene:
+    """Reader 1 was not `confined` to the data set's folder. Before reader 3, no furniture was `jointed`."""
     layout, dataset = read_config(path), HabitatDataset.around(path)
     if dataset is None:
         raise InputError(
@@ -104,7 +108,7 @@ def read_replica_cad(path: Path, confined: bool = True) -> Scene:
     templates = Templates(dataset, assets)
     with reading(path, "scene instance"):
         stage = templates.get(STAGES, layout["stage_instance"]["template_name"])
-        furniture = _furniture(layout, templates, assets)
+        furniture = _furniture(layout, templates, assets, jointed)
     check_size(path, assets.counted(stage.pieces) + [piece for pieces in furniture.values() for piece in pieces])
 
     height = floor_height(str(path), built(Z_UP_FROM_Y_UP, stage.pieces)) if stage.pieces else 0.0
@@ -114,24 +118,27 @@ def read_replica_cad(path: Path, confined: bool = True) -> Scene:
         for one, pieces in furniture.items()
         if pieces
     ]
+    instances = labelled_by_place(instances)
     shell = built(world_from_scene, stage.pieces)
     building = split_stage(shell, stage.thing.name) if shell else [_floor(path, instances)]
     warnings = tuple(dict.fromkeys(assets.warnings))
     return Scene(str(path), (*building, *instances), world_from_scene, warnings=warnings)
 
 
-def _furniture(layout: Config, templates: Templates, assets: MeshLibrary) -> dict[Instance, list[PlacedMesh]]:
+def _furniture(
+    layout: Config, templates: Templates, assets: MeshLibrary, jointed: bool
+) -> dict[Instance, list[PlacedMesh]]:
     """Each thing without its parts, and the pieces that become those. Both are in Habitat's frame."""
     entries = [(section, entry) for key, section in _SECTIONS.items() for entry in layout.get(key, [])]
     check_totals(assets.source, len(entries))
-    placed, counts = {}, Counter[str]()
+    placed, counts = dict[Instance, list[PlacedMesh]](), Counter[str]()
     for section, entry in entries:
         template = templates.get(section, entry["template_name"])
         name = f"{template.thing.name}_{counts[template.thing.name]}"
         counts[template.thing.name] += 1
         pose = _pose(entry) @ rigid(np.eye(3), -_origin(template, entry, layout))
         thing = replace(template.thing, name=name, fixed=section == ARTICULATED, pivot=_pose(entry))
-        placed[thing] = moved(pose, assets.counted(template.pieces))
+        placed |= with_links(thing, assets.counted(template.pieces), template.links if jointed else (), pose)
         joints = entry.get("initial_joint_pose", [])
         if any(joints.values() if isinstance(joints, dict) else joints):
             assets.warnings.append(f"{name} has its joints at zero: `initial_joint_pose` is not used.")

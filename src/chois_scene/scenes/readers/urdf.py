@@ -1,6 +1,7 @@
-"""Reads the shape of a URDF with every joint at zero: furniture with its doors and drawers shut."""
+"""Reads a URDF with every joint at zero: furniture with its doors and drawers shut."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
 
@@ -11,7 +12,7 @@ from numpy import ndarray as Array
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 
-from ...geometry.transforms import rigid
+from ...geometry.transforms import X, rigid
 from ..colours import GREY, painted
 from .habitat_assets import MeshLibrary, PlacedMesh, check_totals, moved, numbers, scaling
 from .habitat_dataset import CONFIG_BYTES, reading
@@ -20,10 +21,27 @@ from .limits import checked_bytes
 SPHERE_SUBDIVISIONS = 2
 MOST_PARTS = 2_000
 _PARTS = {"link", "visual", "collision"}
+_MOVING = ("revolute", "prismatic")
 
 
-def read_urdf(path: Path, assets: MeshLibrary) -> list[PlacedMesh]:
-    """Every link's meshes, in the root link's inertial frame, which is the one that Habitat places."""
+@dataclass(frozen=True, eq=False)
+class MovingLink:
+    """A link on a joint that is not fixed, with all that hangs from it."""
+
+    name: str
+    slides: bool
+    frame: Float[Array, "4 4"]
+    axis: Float[Array, "3"]
+    """In the joint's `frame`."""
+    limits: tuple[float, float]
+    pieces: list[PlacedMesh]
+
+
+def read_urdf(path: Path, assets: MeshLibrary) -> tuple[list[PlacedMesh], list[MovingLink]]:
+    """Every link's meshes, and the links that move against the base.
+
+    Both are in the root link's inertial frame, which is the one that Habitat places.
+    """
     with reading(path, "URDF file"):
         robot = fromstring(checked_bytes(path, CONFIG_BYTES))
         if robot.tag != "robot":
@@ -31,12 +49,30 @@ def read_urdf(path: Path, assets: MeshLibrary) -> list[PlacedMesh]:
         if (count := sum(element.tag in _PARTS for element in robot.iter())) > MOST_PARTS:
             raise ValueError(f"it has {count:,} links and shapes, and the limit is {MOST_PARTS:,}")
         links = {link.attrib["name"]: link for link in robot.findall("link")}
-        pieces = []
+        joints = {_part(joint, "child").attrib["link"]: joint for joint in robot.findall("joint")}
+        pieces, moves_with = [], dict[str, MovingLink]()
         for name, base_from_link in _link_poses(robot, links).items():
+            if name in joints:
+                above = moves_with.get(_part(joints[name], "parent").attrib["link"])
+                if link := above or _moving_link(name, joints[name], base_from_link):
+                    moves_with[name] = link
             for shape in links[name].findall("visual") or links[name].findall("collision"):
-                pieces += moved(base_from_link @ _origin(shape), _pieces(shape, path, assets))
+                own = moved(base_from_link @ _origin(shape), _pieces(shape, path, assets))
+                pieces += own
                 check_totals(path, len(pieces))
-        return pieces
+                if name in moves_with:
+                    moves_with[name].pieces.extend(own)
+        return pieces, [link for link in dict.fromkeys(moves_with.values()) if link.pieces]
+
+
+def _moving_link(name: str, joint: Element, frame: Float[Array, "4 4"]) -> MovingLink | None:
+    """None if the joint is fixed, or turns without limit as a wheel does."""
+    axis, limit = joint.find("axis"), joint.find("limit")
+    if joint.get("type") not in _MOVING or limit is None:
+        return None
+    lower, upper = (float(_numbers(limit, end, 1, "0")[0]) for end in ("lower", "upper"))
+    direction = X if axis is None else _numbers(axis, "xyz", 3, "1 0 0")
+    return MovingLink(name, joint.get("type") == "prismatic", frame, direction, (lower, upper), [])
 
 
 def _link_poses(robot: Element, links: dict[str, Element]) -> dict[str, Float[Array, "4 4"]]:
