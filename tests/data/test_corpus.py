@@ -94,7 +94,7 @@ def test_a_resting_clip_has_the_hips_on_its_seat_and_the_feet_where_the_person_s
     assert clips
     for clip in clips:
         poses, stages, seating = clip.motion.poses, stages_of(clip.timeline), seating_of(clip.timeline)
-        on, rest = stages >= TOUCH_FRAME, stages == seating.rest_frame
+        on, rest = stages >= TOUCH_FRAME, stages == seating.way[-1]
         assert_allclose(poses.pelvis[on], seat_places(clip.timeline)[on], atol=0.05)
         assert np.ptp(poses.joints[on & (stages <= SEATED_FRAME)][:, sk.ANKLES], axis=0).max() < 0.03
         assert ((poses.joints[rest, sk.HEAD, 2] < seating.surface_m + 0.3) == (kind == "lying")).all()
@@ -105,7 +105,7 @@ def test_someone_who_waits_stirs_on_the_spot(corpus):
     assert clips
     for clip in clips:
         joints = clip.motion.poses.joints[phases_of(clip.timeline) == Phase.WAIT][20:-20]
-        assert np.ptp(joints[:, sk.HEAD], axis=0).max() > 0.004 and np.ptp(joints[:, sk.ANKLES], axis=0).max() < 0.02
+        assert np.ptp(joints[:, sk.HEAD], axis=0).max() > 0.02 and np.ptp(joints[:, sk.ANKLES], axis=0).max() < 0.02
 
 
 def test_a_clip_shorter_than_a_window_is_dropped(corpus, matched):

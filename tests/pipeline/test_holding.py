@@ -81,7 +81,7 @@ def test_a_held_thing_does_not_go_through_a_door_that_is_too_narrow_for_it(room)
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("take the cup, then take the box", "one thing at a time"),
+        ("take the box, then take the cup", "one small thing in each hand"),
         ("take the cup in your left hand, wait, then put it on the sofa with your right hand", "other hands"),
     ],
 )

@@ -77,6 +77,13 @@ def test_a_report_measures_the_seat_as_the_run_did(seated, stored):
     assert measures["seat_depth_cm"] == pytest.approx(own["seat_depth_cm"], abs=0.5)
 
 
+def test_someone_who_waits_shifts_their_weight_and_stirs_with_the_feet_planted(make_run, room):
+    waiting = make_run("wait 12 seconds", room(), start=(3, 2, 0))
+    travel_m = np.linalg.norm(np.ptp(waiting.motion.joints, axis=0), axis=1)
+    assert waiting.passed and travel_m[sk.PELVIS] > 0.08 and travel_m[sk.WRISTS].min() > 0.1
+    assert travel_m[sk.ANKLES].max() < 0.05
+
+
 def test_a_lying_body_rests_on_the_bed_and_one_whose_back_or_leg_does_not_fails(make_run, apartment):
     lying = make_run("lie on the bed", "apartment")
     assert lying.passed

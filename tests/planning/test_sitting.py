@@ -65,6 +65,7 @@ def test_a_saved_seat_is_found_again_for_another_height_or_a_moved_sofa(errand, 
         ({"surface": 0.7}, ImpossibleError, "`seat`: 'sofa' is not there"),
         ({"behind": 0.2}, InputError, "conflicts with the `seat`"),
         ({"lying": [0.1, 90]}, InputError, "`seat.lying` is for a lie"),
+        ({"leaning": [0.1, 80]}, InputError, "`seat.leaning` is for a sit"),
         ({"name": "throne"}, InputError, "`seat.name`"),
     ],
 )
@@ -160,6 +161,12 @@ def test_what_is_behind_a_wall_is_walked_to_before_it_is_looked_at(room):
         "walk",
         "look",
     ]
+
+
+def test_a_walk_before_a_look_goes_to_the_one_from_which_the_thing_is_seen(room):
+    scene = room(door_m=0.9, lamp=(2.5, 0.4), lamp_2=(6, 3.4), bin=(4.4, 0.4))
+    found = plan("walk to the lamp, then look at the bin", scene=scene, start=(1, 1))
+    assert actions(found) == ["walk", "look"] and found.steps[0].step.landmarks == ("lamp_2",)
 
 
 @pytest.mark.parametrize("shift_m", [0.0, 0.012, 0.025, 0.037])

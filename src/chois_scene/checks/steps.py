@@ -21,6 +21,7 @@ from .in_scene import body_in_scene, object_crossings, object_in_scene
 from .limits import AIMS, WINDOW_LIMITS, excess, overall
 from .links import link_measures
 from .measures import body_measures, object_measures, spheres_in_object, waypoint_errors
+from .off_hand import off_hand_measures
 from .posture import posture_measures
 from .resting import gaze_measures, seat_measures
 
@@ -49,6 +50,7 @@ class StepChecks:
         seated = on_a_seat(timeline)
         found += [posture_measures(motion.poses, one, timeline.terrain, seated) for one in in_hand or [None]]
         found += [seat_measures(motion.poses, timeline, self.around.seat, self.spheres)] if self.around.seat else []
+        found += off_hand_measures(motion, timeline, self.around.obstacles, self.spheres)
         found += gaze_measures(motion.poses, timeline)
         found += grasp_measures(motion, timeline)
         found.append({"relation_missed": not self.region.contains_end_of(motion)})

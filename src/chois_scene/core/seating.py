@@ -6,7 +6,7 @@ Lengths in the constants are for someone of the usual height.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body.skeleton import UPRIGHT
@@ -18,6 +18,8 @@ from .timeline import Segment, Timeline
 
 TOUCH_FRAME, SEATED_FRAME, TURNED_FRAME, LYING_FRAME = 40, 60, 114, 210
 """From standing before the seat: the hips touch it, the trunk has settled, the legs are up, and the back is down."""
+LEANED_FRAME = 90
+"""Someone who leans back has settled only by this frame."""
 DROP_FRAMES = 25
 """For this long before the hips touch a seat, the feet alone need not keep the balance."""
 LAP_M, LAP_ABOVE_M, LOWEST_LAP_M = (0.33, 0.1), 0.2, 0.64
@@ -27,7 +29,10 @@ LEGS_FIRST_FRAMES = 12
 PELVIS_ABOVE_M = 0.132, 0.105
 """From the surface to the pelvis joint, seated and lying."""
 THIGHS_M = 0.25
-"""A lying person's root is this far from the pelvis towards the feet. That is how the model is told to lie back."""
+"""A lying person's root is this far from the pelvis towards the feet, and a leaning one's part of the way.
+
+That is how the model is told to lie or lean back.
+"""
 CAPTIONS = "sit down, and stand up", "lie down, and get up"
 
 
@@ -45,6 +50,8 @@ class Seating:
     """The person's."""
     lying: tuple[float, ...] | None = None
     """If they go on to lie: how much farther back the pelvis ends, and the turn, positive to the left."""
+    leaning: tuple[float, ...] | None = None
+    """If they sit back instead: how much farther back the pelvis slides, and how far the trunk then leans."""
 
     @property
     def size(self) -> float:
@@ -52,7 +59,13 @@ class Seating:
 
     @property
     def rest_frame(self) -> int:
-        return LYING_FRAME if self.lying else SEATED_FRAME
+        return LYING_FRAME if self.lying else LEANED_FRAME if self.leaning else SEATED_FRAME
+
+    @property
+    def way(self) -> Float[Array, "frames"]:
+        """The stage in each frame, from standing until at rest."""
+        knots = (0, TOUCH_FRAME, self.rest_frame), (0, TOUCH_FRAME, LYING_FRAME if self.lying else SEATED_FRAME)
+        return np.interp(np.arange(self.rest_frame + 1), *knots)
 
     @property
     def upright(self) -> "Seating":
@@ -61,8 +74,8 @@ class Seating:
     def entering(self, after: "Seating | None" = None) -> Segment:
         """From standing, or `after` sitting or lying otherwise in the same place."""
         if after and after.lying:
-            return replace(after.segment(np.arange(LYING_FRAME, SEATED_FRAME - 1, -1)), skill="sit")
-        return self.segment(np.arange(SEATED_FRAME if after else 0, self.rest_frame + 1))
+            return replace(after.segment(after.way[SEATED_FRAME:][::-1]), skill="sit")
+        return self.segment(self.way[SEATED_FRAME if after else 0 :])
 
     def lap(self, carried: Float[Array, "3"], rest_height_m: float) -> Float[Array, "3"]:
         """Where a thing is from the seated person's root, if that is where they have it on foot."""
@@ -71,17 +84,18 @@ class Seating:
         return np.array([ahead_m, np.clip(carried[1], -aside_m, aside_m), base_m + rest_height_m])
 
     def staying(self, frames: int) -> Segment:
-        return self.segment(np.full(frames + 1, self.rest_frame))
+        return self.segment(np.full(frames + 1, self.way[-1]))
 
     def leaving(self) -> Segment:
-        return replace(self.segment(np.arange(self.rest_frame, -1, -1)), skill="stand")
+        return replace(self.segment(self.way[::-1]), skill="stand")
 
-    def segment(self, stages: Int[Array, "frames"]) -> Segment:
-        """With the person, in each frame, as far along as they are so many frames after they began to sit."""
-        pelvis, (_, _, reclined) = self.pelvis(stages), self.shares(stages)
-        root = np.column_stack([from_stance(pelvis, np.outer(self.size * THIGHS_M * reclined, X[:2])), pelvis[:, 2]])
+    def segment(self, stages: Float[Array, "frames"]) -> Segment:
+        """A stage says how far along the person is: as someone who does not lean back is after so many frames."""
+        pelvis, (_, _, reclined), lean = self.pelvis(stages), self.shares(stages), self.lean(stages)
+        ahead_m = self.size * THIGHS_M * (reclined + np.sin(lean))
+        root = np.column_stack([from_stance(pelvis, np.outer(ahead_m, X[:2])), pelvis[:, 2]])
         above = self.size * np.interp(reclined, (0, 1), PELVIS_ABOVE_M)
-        rotations = about(Z, pelvis[:, 2]) @ about(Y, -np.pi / 2 * reclined) @ UPRIGHT
+        rotations = about(Z, pelvis[:, 2]) @ about(Y, -np.pi / 2 * reclined - lean) @ UPRIGHT
         poses = rigid(rotations, np.column_stack([pelvis[:, :2], self.surface_m + above]))
         on = np.flatnonzero(stages >= TOUCH_FRAME)
         contacts = [SeatContact(on, Effector.PELVIS, poses[on], self, stages[on])] if len(on) else []
@@ -89,17 +103,26 @@ class Seating:
         return Segment(skill, (RootPath.through(root, apart=1), *contacts), caption=caption)
 
     @staticmethod
-    def shares(stages: Int[Array, "frames"]) -> tuple[Array, Array, Array]:
+    def shares(stages: Float[Array, "frames"]) -> tuple[Array, Array, Array]:
         """From 0 to 1: how far the hips have come down, the body has turned, and the back has gone down."""
         marks = (0, TOUCH_FRAME), (SEATED_FRAME + LEGS_FIRST_FRAMES, TURNED_FRAME), (TURNED_FRAME, LYING_FRAME)
         lowered, turned, reclined = (ease((stages - first) / (last - first)) for first, last in marks)
         return lowered, turned, reclined
 
-    def pelvis(self, stages: Int[Array, "frames"]) -> Float[Array, "frames 3"]:
+    def lean(self, stages: Float[Array, "frames"]) -> Float[Array, "frames"]:
+        """How far the trunk leans against a back rest."""
+        return (self.leaning or (0.0, 0.0))[1] * ease(1.3 * _settling(stages) - 0.3)
+
+    def pelvis(self, stages: Float[Array, "frames"]) -> Float[Array, "frames 3"]:
         """Its x, y and heading."""
         (lowered, turned, _), (farther_m, turn) = self.shares(stages), self.lying or (0.0, 0.0)
-        back = np.outer(self.behind_m * lowered + farther_m * turned, turn_xy(X, self.stance[2]))
+        slid_m = (self.leaning or (0.0, 0.0))[0] * ease(1.6 * _settling(stages))
+        back = np.outer(self.behind_m * lowered + slid_m + farther_m * turned, turn_xy(X, self.stance[2]))
         return np.array(self.stance) - back + np.outer(turn * turned, Z)
+
+
+def _settling(stages: Float[Array, "frames"]) -> Float[Array, "frames"]:
+    return (stages - TOUCH_FRAME) / (SEATED_FRAME - TOUCH_FRAME)
 
 
 @dataclass(frozen=True)
@@ -107,13 +130,13 @@ class SeatContact(EffectorPose):
     """The pelvis on a seat. The clean-up rests the body on it, and the checks let it touch there."""
 
     seating: Seating
-    stages: Int[Array, "n"]
+    stages: Float[Array, "n"]
     """As in `Seating.segment`."""
 
 
-def stages_of(timeline: Timeline) -> Int[Array, "frames"]:
+def stages_of(timeline: Timeline) -> Float[Array, "frames"]:
     """As in `Seating.segment`, for a whole timeline. Zero well away from any seat."""
-    frames, stages = np.arange(len(timeline)), np.zeros(len(timeline), int)
+    frames, stages = np.arange(len(timeline)), np.zeros(len(timeline))
     for contact in timeline.constraints(SeatContact):
         due = frames.clip(contact.frames[0], contact.frames[-1])
         own = contact.stages[due - contact.frames[0]]

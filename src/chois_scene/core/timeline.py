@@ -33,6 +33,8 @@ class Entity:
     """Its class, such as `chair`."""
     shape: Shape
     mass_kg: float | None = None
+    tip: float | None = None
+    """If it has been laid on its side, as in `tipping.py`. The shape is then as it lies."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,18 @@ class Handling:
 
 
 @dataclass(frozen=True)
+class OffHand:
+    """A hold that one hand keeps through a whole timeline, beside those of its segments. See `off_hand.py`."""
+
+    entity: Entity
+    handling: Handling
+
+    @property
+    def side(self) -> int:
+        return int(self.handling.contact.effector)
+
+
+@dataclass(frozen=True)
 class Timeline:
     """One person's segments. Where they overlap, the later one's path wins."""
 
@@ -88,6 +102,7 @@ class Timeline:
     """What is only filled in, so that the model may depart from it: any of `root`, `grasp` and `timing`."""
     riders: Mapping[str, Float[Array, "4"]] = field(default_factory=dict)
     """What lies in the drawer or the door that is moved, and so goes with it: each one's first x, y, z and yaw."""
+    off_hand: OffHand | None = None
 
     @classmethod
     def sequence(cls, segments: Iterable[Segment]) -> "Timeline":
@@ -103,6 +118,11 @@ class Timeline:
     def with_segments(self, segments: Iterable[Segment]) -> "Timeline":
         """Others in sequence, among the same entities."""
         return replace(self, segments=Timeline.sequence(segments).segments)
+
+    @property
+    def all_entities(self) -> dict[str, Entity]:
+        """With any in the off hand."""
+        return {**self.entities, **({self.off_hand.entity.name: self.off_hand.entity} if self.off_hand else {})}
 
     def __len__(self) -> int:
         return 1 + max(segment.last_frame for segment in self.segments)

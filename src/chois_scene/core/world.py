@@ -9,9 +9,10 @@ from numpy import ndarray as Array
 
 from ..geometry.transforms import from_stance, to_stance, wrap
 from .constraints import EntityPath, RootPath
+from .off_hand import OffHandPath
 from .raising import raised
 from .seating import Seating, last_seating, seating_of, stages_of
-from .timeline import Entity, Handling, Segment, Timeline
+from .timeline import Entity, Handling, OffHand, Segment, Timeline
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,34 @@ class WorldState:
     """Those of the last step, and so any that is held."""
     level_m: float = 0.0
     """The world z of the floor that the person is on. Every other height here is above that floor."""
+    off_hand: OffHand | None = None
+    """A second hold, or while another thing is being taken the only one."""
+    tips: Mapping[str, float] = field(default_factory=dict)
+    """Of each entity that has been laid on its side."""
+
+    @property
+    def in_hand(self) -> list[str]:
+        """The names of all that is held."""
+        return [one.entity for one in self.held] + ([self.off_hand.entity.name] if self.off_hand else [])
+
+    def working_on(self, name: str) -> "WorldState":
+        """With a hold on anything else as the off hand's."""
+        if all(one.entity == name for one in self.held):
+            return self
+        other = OffHand(self.entities[self.held[0].entity], self.held[0])
+        if not self.off_hand:
+            return replace(self, held=(), off_hand=other)
+        entities = {**self.entities, self.off_hand.entity.name: self.off_hand.entity}
+        return replace(self, held=(self.off_hand.handling,), entities=entities, off_hand=other)
+
+    def ready_for(self, timeline: Timeline) -> "WorldState":
+        """With what is held as the timeline begins with it, which may have changed hands' roles or laid it flat."""
+        state = self.working_on(next(iter(timeline.entities))) if timeline.off_hand else self
+        for name, entity in timeline.entities.items():
+            if entity.tip is not None and name not in state.tips:
+                poses, tips = {**state.poses, name: timeline.paths[name][0]}, {**state.tips, name: entity.tip}
+                return replace(state, held=(timeline.handlings[0],), poses=poses, entities={name: entity}, tips=tips)
+        return state
 
     def after(self, timeline: Timeline) -> "WorldState":
         """The effect of any skill follows from its contacts and constraints."""
@@ -51,6 +80,12 @@ class WorldState:
         state = WorldState(
             tuple(timeline.root[-1]), poses, held, last_seating(timeline), timeline.entities, self.level_m
         )
+        tips = {name: one.tip for name, one in timeline.entities.items() if one.tip is not None}
+        state = replace(state, tips={**self.tips, **tips})
+        if path := OffHandPath.of(timeline):
+            entity, state = path.held.entity, replace(state, poses=poses | {path.held.entity.name: path.poses[-1]})
+            alone = replace(state, held=(path.held.handling,), entities={entity.name: entity})
+            state = replace(state, off_hand=path.held) if held else alone
         rise_m = timeline.terrain.leads_to_m
         arrives = rise_m and abs(timeline.terrain.floor(timeline.root[-1]) - rise_m) < abs(rise_m) / 2
         return state.on_level(self.level_m + rise_m) if arrives else state

@@ -27,7 +27,7 @@ from .captures import read_captures
 from .climbing import CLIMBING_LIMITS, climbing_clip, climbing_measures
 from .demonstrations import TrainingClip, demonstrate, fitted
 from .hindsight import as_captured, dips, with_box
-from .in_hand import holding_something
+from .in_hand import holding_something, with_both_hands_full
 from .locomotion import Locomotion
 from .manner import Manner
 from .openings import opening_clip, opening_timeline
@@ -53,6 +53,8 @@ SHARES = {
 RESTING = ("sitting", "lying", "idling")
 HOLDING_SHARE = 0.25
 """How often someone who sits or waits has a small thing in hand."""
+OFF_HAND_SHARE = 0.3
+"""How often someone who has a small thing in one hand has another in the other."""
 LIMITS = FINAL_LIMITS | {
     "hand_gap_cm": 1.2,
     "wrist_bend_deg": 100.0,
@@ -98,6 +100,7 @@ class Corpus:
             if attempt % 10 == 0:  # a small folder may have no sound take of some kind
                 kind = kinds[rng.choice(len(kinds), p=shares / shares.sum())]
             if clip := self.draw(kind, rng):
+                clip = with_both_hands_full(clip, rng) if rng.random() < OFF_HAND_SHARE else clip
                 if not (failed := self.faults(clip)):
                     return _loosened(clip, rng) if rng.random() < LOOSE_SHARE and kind not in RESTING else clip
                 self.dropped.update(failed)

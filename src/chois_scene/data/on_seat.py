@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import maximum_filter1d
 
@@ -21,7 +21,11 @@ ANKLE_ABOVE_M = 0.075
 """Of a foot that rests on its heel or its sole."""
 LAP_M = 0.17
 """Seated, the wrists keep within this of the middle, and so clear of arm rests."""
-Stages = Int[Array, "frames"]
+LEAN_SHARES = ([sk.PELVIS], 1.15), (sk.HIPS, -1.15), (sk.SPINE, -0.1), ([sk.NECK], -0.35), ([sk.HEAD], -0.3)
+"""How much of the trunk's lean each joint turns back by."""
+CHIN_IN = 0.2
+"""The face of someone who lies is turned this far from straight up towards the feet."""
+Stages = Float[Array, "frames"]
 
 
 def lowest(poses: Poses, spheres: CollisionSpheres, bones: list[int]) -> Float[Array, "frames"]:
@@ -35,6 +39,23 @@ def on_surface(poses: Poses, seating: Seating, stages: Stages, spheres: Collisio
     usual = seating.size * PELVIS_ABOVE_M[0]
     rise = seating.surface_m + usual + ease((stages - TOUCH_FRAME + 10) / 10) * (smooth(above, 1.5) - usual)
     return replace(poses, pelvis=poses.pelvis + np.outer(rise, Z))
+
+
+def leaning_back(poses: Poses, seating: Seating, stages: Stages, spheres: CollisionSpheres) -> Poses:
+    """The pelvis rolls back and the spine rounds. The head stays nearly level, and the hands slide up the thighs."""
+    if not seating.leaning:
+        return poses
+    share, trunk = replace(seating, leaning=(0.0, 1.0)).lean(stages), poses.joints[:, sk.NECK] - poses.pelvis
+    ahead, _, up = turn_xy(trunk, -seating.stance[2]).T
+    lean = share * (seating.leaning[1] + np.median(np.arctan2(ahead, up)[share == 1]))
+    rotations = poses.rotations.copy()
+    for joints, part in LEAN_SHARES:
+        rotations[:, joints] @= about(X, -part * lean)[:, None]
+    leaned = replace(poses, rotations=rotations)
+    sunk_m = lowest(poses, spheres, [sk.PELVIS]) - lowest(leaned, spheres, [sk.PELVIS])
+    leaned = replace(leaned, pelvis=poses.pelvis + np.outer(sunk_m, Z))
+    wrists = poses.joints[:, sk.WRISTS] + (leaned.joints - poses.joints)[:, sk.SHOULDERS] * [0.6, 0.6, 0.0]
+    return solve_limbs(leaned, ARMS, wrists, poses.global_rotations[:, sk.WRISTS])
 
 
 def lying_flat(
@@ -52,7 +73,11 @@ def lying_flat(
         rotations = poses.rotations.copy()
         rotations[:, joints] @= about(X, pitch)[:, None]
         poses = replace(poses, rotations=rotations)
-    return poses
+    face = poses.global_rotations[:, sk.HEAD, :, 2]
+    nod = CHIN_IN - np.median(np.arctan2(face[:, 0], face[:, 2])[down == 1])
+    rotations = poses.rotations.copy()
+    rotations[:, sk.HEAD] @= about(X, down * nod)
+    return replace(poses, rotations=rotations)
 
 
 def legs_on_bed(poses: Poses, captured: Poses, seating: Seating, stages: Stages, rng: np.random.Generator) -> Poses:
@@ -65,16 +90,14 @@ def legs_on_bed(poses: Poses, captured: Poses, seating: Seating, stages: Stages,
     on_floor = to_stance(seating.pelvis(np.array([SEATED_FRAME])), poses.joints[:, sk.ANKLES])
     on_bed = to_stance(hips, captured.joints[:, sk.ANKLES])
     resting = seating.surface_m + size * ANKLE_ABOVE_M
-    raised = (on_bed[..., 2] - on_bed[stages >= TURNED_FRAME, :, 2].min() - 0.18).clip(0)
-    raised *= ease(1 - 1.5 * seating.shares(stages)[2])[:, None]
     on_bed[..., 1] = smooth(on_bed[..., 1].clip(-0.2 * size, 0.2 * size), 2.0)
-    on_bed[..., 0] = np.maximum(on_bed[..., 0], 0.52 * size)
+    on_bed[..., 0] = np.maximum(on_bed[..., 0], 0.58 * size)
     reach_m = 0.985 * poses.skeleton.leg_length_m + to_stance(hips, poses.joints[:, sk.HIPS])[..., 0]
     on_bed[..., 0] = smooth(on_bed[..., 0] + (reach_m - on_bed[..., 0]) * ease(5 * on_bed[..., 0] / reach_m - 3.8), 2.0)
     ankles = on_floor + across[..., None] * (on_bed - on_floor)
     arc = size * np.sin(np.pi * swing.clip(0, 1)) ** 2
     ankles[..., 0] += 0.12 * arc
-    ankles[..., 2] = on_floor[..., 2] + up * (resting + smooth(0.4 * raised, 3.0) - on_floor[..., 2]) + 0.07 * arc
+    ankles[..., 2] = on_floor[..., 2] + up * (resting - on_floor[..., 2]) + 0.07 * arc
     hinges = hinges_of(poses, LEGS) @ about(Z, seating.stance[2] - hips[:, 0, 2])
     targets = from_stance(hips, ankles)
     loose = solve_limbs(poses, LEGS, targets, hinges=hinges).global_rotations[:, sk.ANKLES] @ about(X, 0.45)
@@ -95,7 +118,9 @@ def hands_on_lap(poses: Poses, captured: Poses, seating: Seating, stages: Stages
     shoulders = to_stance(hips, poses.joints[:, sk.SHOULDERS])
     low = near_seat * (1 - turned) * ease((poses.pelvis[:, 2:] + 0.29 * size - wrists[..., 2]) / 0.12)
     wrists[..., 1] -= low * sk.OUTWARD * (sk.OUTWARD * wrists[..., 1] - LAP_M * size).clip(0)
-    behind_m = np.maximum(0.14 * size, shoulders[..., 0] - 0.04) - wrists[..., 0]
+    behind_m = (
+        np.maximum(size * (0.14 - 0.08 * seating.lean(stages))[:, None], shoulders[..., 0] - 0.04) - wrists[..., 0]
+    )
     wrists[..., 0] += smooth(ease(stages / 22)[:, None] * (1 - turned) * behind_m.clip(0), 2.0)
     wrists += turned[..., None] * (_propping(wrists, shoulders, seating, poses.skeleton.arm_length_m) - wrists)
     wrists, hinges = from_stance(hips, wrists), hinges_of(poses, ARMS)

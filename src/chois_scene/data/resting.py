@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from ..body import skeleton as sk
 from ..body.collision import CollisionSpheres
 from ..body.footing import sink_to_reach
-from ..body.ik import LEGS, hinges_of, solve_limbs
+from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
 from ..core.constraints import WAYPOINT_FRAMES, RootPath
 from ..core.grasps import WALK
@@ -17,16 +17,28 @@ from ..core.motion import Motion
 from ..core.seating import PELVIS_ABOVE_M, SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, Seating, feet_up, stages_of
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Segment, Timeline
-from ..geometry.transforms import X, Y, Z, about, ease, from_stance, orthonormalise, smooth, to_stance, turn_xy
+from ..geometry.transforms import (
+    X,
+    Y,
+    Z,
+    about,
+    ease,
+    from_stance,
+    heading_of,
+    orthonormalise,
+    smooth,
+    to_stance,
+    turn_xy,
+)
 from ..planning.search.pacing import pace
 from ..planning.skills import wait, walk
-from ..scenes.seats import SEAT_HEIGHTS_M, sitting_depths
+from ..scenes.seats import MOST_LEAN, MOST_SLIDE_M, SEAT_HEIGHTS_M, farthest_back_m, sitting_depths
 from .bearing import borne
 from .demonstrations import TrainingClip
 from .gaze import turn_head
 from .locomotion import Locomotion, Wanted, _spread_jump
 from .manner import Manner
-from .on_seat import hands_on_lap, legs_on_bed, lying_flat, on_surface
+from .on_seat import hands_on_lap, leaning_back, legs_on_bed, lying_flat, on_surface
 from .random_tasks import PATH_RATE, random_path
 from .resting_pieces import RestingPieces, seen_from
 
@@ -34,6 +46,8 @@ PAUSE_FRAMES = 16
 """The matched walk stands for twice this long where it stops. Its pose in the middle is kept for the whole rest."""
 ASTRAY_M, KNEES_ASIDE_M = 0.13, (0.04, 0.27)
 FADE_FRAMES, JOIN_FRAMES = 14, 14
+LEANING_SHARE = 0.7
+"""Of those who sit low enough to."""
 DEEPEST_LEANS = (0.3, 0.45, 0.72), (0.95, 0.8, 0.4)
 """By the seat's height: how far the trunk leans on the way, in radians, to stay over the feet."""
 
@@ -67,9 +81,11 @@ def resting_clip(
     if seating:
         own = _on_seat(seating, frames, pieces, spheres, rng)
     else:
-        own = _placed(_idling(pieces.standing, frames + 1, rng, size), stance)
+        feet = walking.joints[span.start + PAUSE_FRAMES, sk.ANKLES, :2].mean(axis=0)
+        own = _placed(_standing(pieces, frames + 1, rng, size), np.append(feet, stance[2]))
     share = ease(np.minimum(np.arange(len(own)), np.arange(len(own))[::-1]) / FADE_FRAMES)
     captured = walking.with_frames(span, walking[span].towards(own, share[:, None]))
+    captured = leaning_back(captured, seating, stages_of(timeline), spheres) if seating else captured
     poses = _over_feet(captured, walking, feet_up(timeline))
     if seating:
         stages = stages_of(timeline)
@@ -102,7 +118,11 @@ def _random_seating(stance: Array, height_m: float, lying: bool, rng: np.random.
     surface_m = np.clip(surface_m, low - 0.01, high + 0.01)
     behind_m = sitting_depths(surface_m)[1] + rng.uniform(-0.06, 0.04)
     on_bed = (size * rng.uniform(0.05, 0.3), rng.choice([-1, 1]) * np.pi / 2) if lying else None
-    return Seating("seat", tuple(stance), size * behind_m, size * surface_m, height_m, on_bed)
+    seating = Seating("seat", tuple(stance), size * behind_m, size * surface_m, height_m, on_bed)
+    if lying or not (room_m := farthest_back_m(surface_m) - behind_m) > 0 or rng.random() > LEANING_SHARE:
+        return seating
+    slid_m = min(room_m, MOST_SLIDE_M) * min(rng.uniform(0, 1.6), 1.05)
+    return replace(seating, leaning=(size * slid_m, max(rng.uniform(-0.08, MOST_LEAN + 0.04), 0.0)))
 
 
 def _walking(
@@ -139,9 +159,9 @@ def _on_seat(
     if seating.lying:
         reclines = (_sized(pieces.reclines[k], size) for k in rng.integers(len(pieces.reclines), size=2))
         ways = [_joined([_turning(way, recline), recline]) for way, recline in zip(ways, reclines)]
-    stay = _idling(pieces.supine if seating.lying else pieces.seated, frames + 1, rng, size)
+    stages = np.r_[seating.way[:-1], np.full(frames, seating.way[-1]), seating.way[::-1]]
+    stay = _idling(pieces.supine if seating.lying else pieces.seated, len(stages) - 2 * len(ways[0]) + 2, rng, size)
     own = _joined([ways[0], stay, ways[1][::-1]])
-    stages = np.r_[: seating.rest_frame, np.full(frames, seating.rest_frame), seating.rest_frame : -1 : -1]
     own = on_surface(lying_flat(own, seating, stages, spheres, rng) if seating.lying else own, seating, stages, spheres)
     return _placed(own, seating.pelvis(stages.clip(TOUCH_FRAME)))
 
@@ -176,6 +196,22 @@ def _turning(descent: Poses, recline: Poses) -> Poses:
     still = np.zeros(TURNED_FRAME - SEATED_FRAME + 1, int)
     between = descent[still - 1].towards(recline[still], ease(np.linspace(0, 1.5, len(still)))[:, None])
     return _joined([descent, between])
+
+
+def _standing(pieces: RestingPieces, frames: int, rng: np.random.Generator, size: float) -> Poses:
+    """One person's arms and head on another's hips and trunk. The arms hang as they did, however the chest tips."""
+    body, upper = (_idling(own, frames, rng, size) for own in (pieces.shifting, pieces.gesturing))
+    rotations, taken = body.rotations.copy(), [*sk.COLLARS, *sk.ELBOWS, *sk.WRISTS, sk.NECK, sk.HEAD]
+    rotations[:, taken] = upper.rotations[:, taken]
+    mixed = replace(body, rotations=rotations.copy())
+    chests = [heading_of(one.global_rotations[:, sk.SPINE[-1], :, 0]) for one in (body, upper)]
+    arms = about(Z, chests[0] - chests[1])[:, None] @ upper.global_rotations[:, sk.SHOULDERS]
+    rotations[:, sk.SHOULDERS] = mixed.global_rotations[:, sk.COLLARS].mT @ arms
+    mixed = replace(body, rotations=rotations)
+    wrists = mixed.joints[:, sk.WRISTS].copy()
+    out_m = [sk.OUTWARD * (one.joints[:, sk.WRISTS] - one.joints[:, sk.HIPS])[..., 1] for one in (upper, mixed)]
+    wrists[..., 1] += sk.OUTWARD * smooth((out_m[0] - out_m[1]).clip(0), 3.0)  # a hip that juts takes the hand along
+    return solve_limbs(mixed, ARMS, wrists, mixed.global_rotations[:, sk.WRISTS])
 
 
 def _idling(pieces: list[Poses], frames: int, rng: np.random.Generator, size: float) -> Poses:

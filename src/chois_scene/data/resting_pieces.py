@@ -23,8 +23,13 @@ from .takes import CapturedTake, stoop_m
 SHORTEST_IDLE_FRAMES = 75
 TOUCHING_M = 0.012
 """The hips are on the seat once they are within this of their seated height."""
-LEAST_STIR_M_S = 0.012
-"""Of the head and the wrists of someone who stands idle. Less would pass for a still picture."""
+LIVELY_FRAMES, SHIFT_M, STIR_M = 110, 0.075, 0.07
+"""Within so long, someone who idles shifts their hips by the first, or a hand by the second. Many captures do not.
+
+The model is stiller than its clips, so from those it would learn what passes for a still picture.
+"""
+SWAY_M = np.array([0.05, 0.09])
+"""The hips keep within this of the middle of the feet, ahead and aside, since the feet will be another take's."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,10 @@ class RestingPieces:
     reclines: list[Poses]
     """From sitting on the floor to lying on the back. Played backwards they get up, which no capture does calmly."""
     supine: list[Poses]
-    standing: list[Poses]
+    shifting: list[Poses]
+    """Standing, with the weight going from foot to foot."""
+    gesturing: list[Poses]
+    """Standing, with the hands free and astir."""
 
     @classmethod
     def of(cls, takes: list[CapturedTake], spheres: CollisionSpheres) -> "RestingPieces":
@@ -45,20 +53,22 @@ class RestingPieces:
             [one for take in takes if take.activity == activity for one in (take, take.mirrored())]
             for activity in ("sitting", "lying", "idling")
         )
+        standing = [one for take in idling for one in _standing(take.poses)]
         return cls(
             descents=[one for take in sitting for one in _descents(take.poses)],
             ascents=[one for take in sitting for one in _descents(take.poses[::-1])],
             seated=[one for take in sitting for one in _seated(take.poses)],
             reclines=[one for take in lying for one in _reclines(take)],
             supine=[_about_pelvis(take.poses[run]) for take in lying for run in runs(_on_back(take.poses), 30)],
-            standing=[one for take in idling for one in _standing(take.poses, spheres)],
+            shifting=[one[run] for one in standing for run in runs(_shifts(one), LIVELY_FRAMES)],
+            gesturing=[part for one in standing for part in _gesturing(one, spheres)],
         )
 
     def serve(self, kind: str) -> bool:
         """Whether there are pieces enough for a clip of `sitting`, `lying` or `idling`."""
         sitting = [self.descents, self.ascents]
         needs = {"sitting": [*sitting, self.seated], "lying": [*sitting, self.reclines, self.supine]}
-        return all(needs.get(kind, [self.standing]))
+        return all(needs.get(kind, [self.shifting, self.gesturing]))
 
 
 def seen_from(stances: Float[Array, "*#frames 3"], poses: Poses) -> Poses:
@@ -125,17 +135,36 @@ def _reclines(take: CapturedTake) -> Iterator[Poses]:
             yield replace(seen_from(smooth(piece.stances, 12.0), piece), pelvis=np.zeros((len(piece), 3)))
 
 
-def _standing(poses: Poses, spheres: CollisionSpheres) -> Iterator[Poses]:
-    """On the spot, stirring a little, with the arms near the body but not in it."""
-    joints, ankles = to_stance(poses.stances[:, None], poses.joints), poses.joints[:, sk.ANKLES]
-    planted = (maximum_filter1d(ankles, 15, axis=0) - minimum_filter1d(ankles, 15, axis=0)).max(axis=(1, 2)) < 0.04
-    arms_in = (np.abs(joints[:, sk.ELBOWS + sk.WRISTS, :2]) < [0.3, 0.35]).all(axis=(1, 2))
+def _standing(poses: Poses) -> Iterator[Poses]:
+    """Upright and on the spot, as seen from between the feet."""
+    ankles = poses.joints[:, sk.ANKLES]
+    feet = smooth(np.column_stack([ankles[..., :2].mean(axis=1), poses.stances[:, 2]]), 20.0)
+    for run in runs((_travel_m(ankles, 15).max(axis=1) < 0.08) & (stoop_m(poses) < 0.04), SHORTEST_IDLE_FRAMES):
+        piece = seen_from(np.column_stack([feet[run, :2], smooth(feet[run, 2], 40.0)]), poses[run])
+        sway = SWAY_M * np.tanh((piece.pelvis[:, :2] - [0.0, piece.pelvis[:, 1].mean() / 2]) / SWAY_M)
+        yield replace(piece, pelvis=np.column_stack([sway, piece.pelvis[:, 2]]))
+
+
+def _shifts(poses: Poses) -> Bool[Array, "frames"]:
+    return _travel_m(poses.pelvis, LIVELY_FRAMES) > SHIFT_M
+
+
+def _gesturing(poses: Poses, spheres: CollisionSpheres) -> Iterator[Poses]:
+    """From hanging arms to hanging arms. They are near the body, but neither in it nor in a pocket."""
+    elbows, wrists = (poses.joints[:, pair] - poses.pelvis[:, None] for pair in (sk.ELBOWS, sk.WRISTS))
+    hanging = (wrists[..., 2] < 0.0) & (sk.OUTWARD * (elbows - wrists)[..., 1] < 0.03)
+    free = (hanging.any(axis=1) | (wrists[..., 0] > 0.12).all(axis=1)) & (np.abs(wrists[..., :2]) < 0.35).all(
+        axis=(1, 2)
+    )
     hands, trunk = np.isin(spheres.bones, sk.ELBOWS + sk.WRISTS), np.isin(spheres.bones, [0, *sk.HIPS, *sk.SPINE])
     touching_m = spheres.radii[hands, None] + spheres.radii[trunk]
     depths = [(touching_m - cdist(one[hands], one[trunk])).max() for one in spheres.centres(poses[::10])]
     clear = np.repeat(depths, 10)[: len(poses)] < 0.035
-    for run in runs(planted & arms_in & clear & (stoop_m(poses) < 0.04), SHORTEST_IDLE_FRAMES):
-        stir = lengths(np.diff(smooth(poses.joints[run][:, [sk.HEAD, *sk.WRISTS]], 2.0), axis=0)).mean() * sk.FPS
-        if stir > LEAST_STIR_M_S and np.ptp(poses.stances[run, 2]) < 0.6:
-            middle = np.append(ankles[run, :, :2].mean(axis=(0, 1)), poses.stances[run, 2].mean())
-            yield seen_from(middle, poses[run])
+    for run in runs(free & clear & (_travel_m(wrists, LIVELY_FRAMES).max(axis=1) > STIR_M), SHORTEST_IDLE_FRAMES):
+        if len(down := run[hanging[run].all(axis=1)]) and down[-1] - down[0] > SHORTEST_IDLE_FRAMES:
+            yield poses[down[0] : down[-1]]
+
+
+def _travel_m(points: Float[Array, "frames *batch n"], frames: int) -> Float[Array, "frames *batch"]:
+    """The diagonal of the box that each stays in, for so many frames round each."""
+    return lengths(maximum_filter1d(points, frames, axis=0) - minimum_filter1d(points, frames, axis=0))

@@ -22,26 +22,27 @@ ON_SEAT_M, IN_VIEW_DEG = 0.12, 35.0
 
 def seat_timelines(steps: Sequence[WholeStep]) -> Iterator[Timeline | None]:
     """For each step, the part of its timeline that concerns a seat, or None if it has none."""
-    seating, stage = None, 0
+    seating, frame = None, 0
     for step in steps:
         walk_frames, stances = 0, _stances(step)
         if seat := step.seat:
-            lying = (seat.lying[0], np.radians(seat.lying[1])) if seat.lying else None
-            seating = Seating(seat.name, (), seat.behind, seat.surface, seat.height, lying)
+            lying, leaning = ((one[0], np.radians(one[1])) if one else None for one in (seat.lying, seat.leaning))
+            seating = Seating(seat.name, (), seat.behind, seat.surface, seat.height, lying, leaning)
             walk_frames = max(step.frames - 1 - STAY_FRAMES - seating.rest_frame, 0)
             arrival = sum((one.frame or 0) < walk_frames for one in step.waypoints)
-            seating, stage = replace(seating, stance=tuple(stances[min(arrival, len(stances) - 1)])), 0
-        elif seating and step.action == "lie" and stage == SEATED_FRAME:
+            seating, frame = replace(seating, stance=tuple(stances[min(arrival, len(stances) - 1)])), 0
+        elif seating and step.action == "lie" and frame == SEATED_FRAME:
             stance = np.array(seating.stance)
             farther_m = -to_stance(stance, stances[-1, :2])[0] - seating.behind_m
             seating = replace(seating, lying=(farther_m, float(wrap(stances[-1, 2] - stance[2]))))
-        if not (seating and (seat or stage)):
+        if not (seating and (seat or frame)):
             yield None
             continue
-        last = {"stand": 0, "sit": SEATED_FRAME, "lie": seating.rest_frame}.get(step.action or "", stage)
-        stages = stage + np.sign(last - stage) * (np.arange(step.frames) - walk_frames).clip(0, abs(last - stage))
-        yield Timeline((seating.segment(stages),))
-        stage = last
+        upright = seating.upright.rest_frame
+        last = {"stand": 0, "sit": upright, "lie": seating.rest_frame}.get(step.action or "", frame)
+        along = frame + np.sign(last - frame) * (np.arange(step.frames) - walk_frames).clip(0, abs(last - frame))
+        yield Timeline((seating.segment(seating.way[along]),))
+        frame = last
 
 
 def ends_on_seat(poses: Poses, timeline: Timeline) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from jaxtyping import Float
@@ -27,6 +27,8 @@ from ..core.raising import raised_motion
 from ..core.seating import feet_up, last_seating, on_a_seat, seating_of
 from ..core.steps import ACTIONS, Step
 from ..core.timeline import Timeline
+from ..core.tipping import laid_from_own
+from ..geometry.shape import Shape
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import Z, transform
 from ..io.runs.records import Record, WholeStep
@@ -149,17 +151,20 @@ def verdicts(measures: Measures) -> Measures:
 
 
 def _parts(job: JobFiles) -> Iterator[_StepMotion]:
-    scene, held, level_m = job.scene, None, 0.0
+    scene, held, level_m = job.scene, dict[str, Array](), 0.0
     for step, span, on_seat in zip(job.record.steps, job.record.spans, seat_timelines(job.record.steps)):
-        name = step.object or held  # a step with no object of its own may keep hold of an earlier one's
+        name = step.object or next(reversed(held), None)  # a step with no object of its own may keep hold of one
+        others = {other: hands for other, hands in held.items() if other != name}
+        touching = job.motion.hand_contact[span] & ~np.any([np.zeros(2, bool), *others.values()], axis=0)
         tracks = {name: job.motion.tracks[name][span]} if name else {}
-        motion = replace(job.motion[span], tracks=tracks)
-        yield _StepMotion(step, span, motion, job.things.get(name or ""), scene, on_seat, level_m)
+        motion = replace(job.motion[span], tracks=tracks, hand_contact=touching)
+        around = reduce(Scene.carrying, others, scene) if scene else None
+        yield _StepMotion(step, span, motion, job.things.get(name or ""), around, on_seat, level_m)
         if step.action == "walk" and abs(step.goal.position[-1] - level_m) > SAME_LEVEL_M:
             level_m = min(levels_of(scene), key=lambda one: abs(one - step.goal.position[-1])) if scene else level_m
-        held = None if _puts_down(step) else name
-        if scene and name:
-            scene = scene.with_moved(name, tracks[name][-1])
+        held = others if _puts_down(step) or not name else others | {name: touching[-1]}
+        for moved in (*others, *tracks):
+            scene = scene and scene.with_moved(moved, job.motion.tracks[moved][span][-1])
 
 
 def _puts_down(step: WholeStep) -> bool:
@@ -222,7 +227,13 @@ def _seams(record: Record, joints: Float[Array, "frames joints 3"]) -> Measures:
 def _checks(part: _StepMotion) -> Measures:
     """Those of a run's own checks that concern one step."""
     step, motion, thing, scene = part.step, part.motion, part.thing, part.scene
-    measures = object_measures(motion, thing.shape, _puts_down(step), part.terrain) if thing else {}
+    turn = laid_from_own(None if step.tip is None else np.radians(step.tip))
+    lying = (
+        (motion.with_object_poses(motion.object_poses @ turn.T), Shape(transform(turn, thing.shape.points)))
+        if thing
+        else None
+    )
+    measures = object_measures(*lying, _puts_down(step), part.terrain) if lying else {}
     if scene is None:
         return measures
     obstacles = Obstacles(scene, without=part.moved)
@@ -230,8 +241,8 @@ def _checks(part: _StepMotion) -> Measures:
     seated = on_a_seat(part.on_seat) if part.on_seat else False
     measures |= posture_measures(motion.poses, in_hand, part.terrain, seated) | _grasps(part)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
-    if thing:
-        measures |= in_scene.object_in_scene(motion.object_poses, thing.shape, obstacles, _puts_down(step))
+    if lying:
+        measures |= in_scene.object_in_scene(lying[0].object_poses, lying[1], obstacles, _puts_down(step))
     if step.action == "look":
         return measures | {"relation_missed": not ends_facing(motion.poses, scene[step.landmarks[0]])}
     if part.on_seat and last_seating(part.on_seat):

@@ -20,6 +20,7 @@ from .devices import one_thread, within_memory
 from .diffusion import STEPS, sample_window
 from .features import FEATURE_WIDTH, Features, Planned
 from .guidance import GuidanceContext, guided
+from .idling import temperatures
 from .sampling import Sampling
 from .surroundings import Surroundings
 
@@ -68,6 +69,7 @@ def sample_motion(
     track = standardiser.mean.new_zeros(len(timeline), FEATURE_WIDTH)
     frames = torch.arange(WINDOW_FRAMES, device=track.device)
     starts, steps, done = window_starts(len(timeline), sampling), sampling.steps or STEPS, 0
+    warmth = torch.tensor(temperatures(timeline)[:, None]).float()
     if history:
         done = known_frames or sampling.history_frames
         planned = Planned.of(timeline, slice(done))
@@ -81,7 +83,7 @@ def sample_motion(
         conditions, planned, tries = told.window(window, track.device), Planned.of(timeline, window), []
         fade = (1 + (frames - known) / sampling.history_frames).clamp(0, 1)
         for _ in range(sampling.tries):
-            noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).to(track.device)
+            noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).mul(warmth[window]).to(track.device)
             sampled = sample_window(denoiser, conditions, noise, track[window], frames < known, steps, guide)
             joined = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
             motion, new = Features.unpack(standardiser.undo(joined)).motion(planned, skeleton), max(known - 3, 0)

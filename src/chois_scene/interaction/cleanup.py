@@ -23,6 +23,7 @@ from ..core.timeline import Entity, Handling, Timeline
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
+from .off_hand import off_hand_grips, off_hand_targets
 from .resting import rested
 from .riding import RIDES_UP_TO_M, riding
 from .surroundings import Surroundings
@@ -39,7 +40,7 @@ SLIDE_STAGES = 5
 def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: Surroundings | None = None) -> Motion:
     """Unless it is to `correct` the motion, this only adds the fingers, which the model does not pose."""
     skeleton, handlings = motion.poses.skeleton, timeline.handlings
-    grips = grips_of(timeline.contacts, timeline.entities, skeleton, handlings)
+    grips = grips_of(timeline.contacts, timeline.entities, skeleton, handlings) + off_hand_grips(timeline, skeleton)
     if not correct:
         return replace(motion, poses=with_fingers(motion.poses, grips))
     seated, raised = on_a_seat(timeline), feet_up(timeline)[:, None]
@@ -52,6 +53,7 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     if around and around.seat:
         motion = replace(motion, poses=rested(motion.poses, timeline, around.seat, around.spheres))
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
+    wanted += off_hand_targets(motion.poses, timeline)
     poses = _reaching(
         motion.poses, [*wanted, *(one for one in timeline.constraints(EffectorPose) if one.effector in PALMS)]
     )

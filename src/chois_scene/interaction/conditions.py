@@ -15,6 +15,7 @@ from torch import Tensor
 from ..body.skeleton import Skeleton
 from ..core.constraints import EffectorPose
 from ..core.contacts import Effector
+from ..core.off_hand import OffHandPath
 from ..core.timeline import Handling, Timeline
 from ..geometry.transforms import X, from_stance, to_stance
 from . import adapter
@@ -59,7 +60,7 @@ def conditions_of(
         rows[frames[:, None], _OWN["events"]] = _events(handling, frames)
         load = np.sqrt((timeline.entities[handling.entity].mass_kg or 0.0) / USUAL_KG).clip(max=1.6)
         rows[frames[:, None], _OWN["mass"]] = load * np.column_stack([frames * 0 + 1, timeline.holding[frames]])
-    rows[:, _OWN["effectors"]] = np.hstack([_target(timeline, effector) for effector in Effector])
+    rows[:, _OWN["effectors"]] = np.hstack([_target(timeline, effector, skeleton) for effector in Effector])
     ground = timeline.terrain.height(from_stance(timeline.root[:, None], GROUND_AHEAD_M[:, None] * X))
     rows[:, _OWN["ground"]] = ground - Planned.of(timeline).ground[:, 2:]
     rows[:, _OWN["manner"]] = 0.0 if manner is None else manner
@@ -90,10 +91,13 @@ def _events(handling: Handling, frames: Array) -> Float[Array, "frames 5"]:
     return np.column_stack([(times / SOON_FRAMES).clip(-1, 1), reached.clip(0, 1)])
 
 
-def _target(timeline: Timeline, effector: Effector) -> Float[Array, "frames 5"]:
+def _target(timeline: Timeline, effector: Effector, skeleton: Skeleton) -> Float[Array, "frames 5"]:
     """The place of the effector's target that is nearest in time, and how soon it is due or how lately it was."""
     frames, rows = np.arange(len(timeline)), np.zeros((len(timeline), 5))
-    for target in (one for one in timeline.constraints(EffectorPose) if one.effector == effector):
+    targets = timeline.constraints(EffectorPose)
+    if path := OffHandPath.of(timeline):
+        targets.append(EffectorPose(frames, path.contact.effector, path.wrists(skeleton)))
+    for target in (one for one in targets if one.effector == effector):
         due = frames.clip(target.frames[0], target.frames[-1])
         nearness = (1 - np.abs(frames - due) / AHEAD_FRAMES).clip(0)
         place = target.world_from_joint[due - target.frames[0], :3, 3] - Planned.of(timeline).ground

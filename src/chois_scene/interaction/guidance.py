@@ -1,4 +1,4 @@
-"""The paper's three guidance terms, those for scene, seat and gaze, and the step that lowers them in sampling."""
+"""The paper's three guidance terms, the product's own, and the step that lowers them in sampling."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -13,6 +13,8 @@ from ..core.seating import feet_up
 from ..core.timeline import Timeline
 from ..geometry.shape import thin
 from ..geometry.transforms import Z, about, to_stance
+from .back_rest import BackRest
+from .carrying_arm import CarryingArm
 from .clearance import Clearance
 from .denoiser import Standardiser
 from .features import EFFECTORS, Features, Planned
@@ -62,6 +64,8 @@ class GuidanceContext:
     clearance: Clearance | None
     sight: Sight | None
     footing: Footing | None = None
+    arm: CarryingArm | None = None
+    back_rest: BackRest | None = None
 
     @classmethod
     def of(
@@ -92,6 +96,8 @@ class GuidanceContext:
             clearance=Clearance.of(around, timeline, frames, like) if around else None,
             sight=Sight.of(timeline, frames, like),
             footing=Footing.of(timeline, skeleton, frames, like),
+            arm=CarryingArm.of(timeline, skeleton, frames, like),
+            back_rest=BackRest.of(timeline, frames, like),
         )
 
     def on_body(self, features: Features, points: Float[Tensor, "joints*4 n"]) -> Float[Tensor, "frames n 3"]:
@@ -134,8 +140,16 @@ def hips_on_seat(features: Features, context: GuidanceContext) -> Float[Tensor, 
     return _still_to_go(features.pelvis[:, None], pushes[:, None])
 
 
+def back_on_rest(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
+    return context.back_rest.error(features, context.rig) if context.back_rest else _no_error(features)
+
+
 def facing_sight(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
     return context.sight.error(features, context.rig) if context.sight else _no_error(features)
+
+
+def off_hand_up(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
+    return context.arm.error(features, context.rig) if context.arm else _no_error(features)
 
 
 def object_above_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
@@ -190,7 +204,9 @@ class Term:
 
 TERMS = {
     "seat": Term(hips_on_seat, steps=6, smoothing_frames=2.5),
+    "lean": Term(back_on_rest, steps=6, smoothing_frames=2.5),
     "gaze": Term(facing_sight, steps=4, smoothing_frames=2.5, last_repeats=3),
+    "off_hand": Term(off_hand_up, steps=5, smoothing_frames=2.5, last_repeats=3),
     "scene": Term(clear_of_scene, steps=4, smoothing_frames=2.5, last_repeats=6),
     "hands": Term(hand_contact),
     "feet": Term(feet_on_floor),

@@ -26,8 +26,8 @@ MOST_M = 0.1
 UNDERSIDE = unit(np.array([(0, 0, -1), *((x, y, -1) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y)], float))
 """Points of a unit sphere, the lowest first."""
 BACK, LOWER_LEGS = sk.SPINE[1:], [list(side) for side in zip(sk.KNEES, sk.ANKLES, sk.TOES)]
-LEVERS = ((BACK, sk.PELVIS, 0.34), ([sk.HEAD], sk.NECK, 0.12))
-"""What rests when lying, the joint that lays it down, and about how far it is from that."""
+LEVERS = (BACK, {sk.PELVIS: 1.0}, 0.34), ([sk.HEAD], {sk.SPINE[-1]: 0.4, sk.NECK: 0.6, sk.HEAD: -0.7}, 0.16)
+"""What rests when lying, the joints that lay it down, and about how far that takes it for each radian."""
 
 
 def clearances(poses: Poses, bones: list[int], seat: SeatTop, spheres: CollisionSpheres) -> Float[Array, "frames"]:
@@ -75,13 +75,15 @@ def _laid_down(poses: Poses, stages: Array, seat: SeatTop, spheres: CollisionSph
     """The back, the head and the limbs out of the bed, and once the person lies, all but the hands on it."""
     down, up = ease(4 * Seating.shares(stages)[2] - 2.5), ease((stages - TURNED_FRAME + 25) / 15)
     ankles, feet = poses.joints[:, sk.ANKLES], poses.global_rotations[:, sk.ANKLES]
-    for bones, joint, lever_m in PASSES * LEVERS:
+    for bones, joints, lever_m in PASSES * LEVERS:
         rotations, rise = poses.rotations.copy(), smooth(up * _rise(poses, bones, seat, spheres, down), 2.5)
-        rotations[:, joint] = rotations[:, joint] @ about(X, rise / lever_m)
+        for joint, share in joints.items():
+            rotations[:, joint] = rotations[:, joint] @ about(X, share * rise / lever_m)
         poses = replace(poses, rotations=rotations)
     poses = solve_limbs(poses, LEGS, ankles, feet)
+    landed = ease((stages - TURNED_FRAME + 5) / 15)
     for _ in range(PASSES):
-        rises = np.column_stack([up * _rise(poses, leg, seat, spheres, down) for leg in LOWER_LEGS])
+        rises = np.column_stack([up * _rise(poses, leg, seat, spheres, landed) for leg in LOWER_LEGS])
         ankles = poses.joints[:, sk.ANKLES] + smooth(rises, 2.5)[..., None] * Z
         poses = solve_limbs(poses, LEGS, ankles, feet)
     turning = ease((stages - SEATED_FRAME) / 15)

@@ -10,7 +10,7 @@ PAPER_TERMS = ("hands", "feet", "floor")
 class Sampling:
     steps: int | None = None
     """Of denoising. By default, as many as the model was made for."""
-    guidance: tuple[str, ...] = ("seat", "gaze", "scene", "footholds", *PAPER_TERMS)
+    guidance: tuple[str, ...] = ("seat", "lean", "gaze", "off_hand", "scene", "footholds", *PAPER_TERMS)
     """Names in `guidance.TERMS`."""
     history_frames: int = 20
     """Each window is given this much of the motion so far, and is faded in over it."""

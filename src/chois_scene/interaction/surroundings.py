@@ -36,7 +36,7 @@ class Surroundings:
     @classmethod
     def of(cls, spheres: CollisionSpheres, scene: Scene, timeline: Timeline) -> "Surroundings":
         scene = scene if timeline.terrain == scene.terrain else replace(scene, terrain=timeline.terrain)
-        moved = {*timeline.entities, *timeline.riders}
+        moved = {*timeline.all_entities, *timeline.riders}
         obstacles = Obstacles(scene, among=[one for one in scene.storey if one.name not in moved])
         reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
         surface = obstacles.surface_near(timeline.root[::10, :2], reach_m)

@@ -19,6 +19,10 @@ class Common(str):
     """A common-noun phrase: it had an article or was a pronoun, so is never an instance's own name."""
 
 
+class Along(Common):
+    """The second of two objects of one verb: "the book", in "put the cup and the book on the table"."""
+
+
 class Loose(str):
     """A relation that was said as "to". A cup that is taken to a table goes on it, and a chair beside it."""
 

@@ -59,8 +59,8 @@ class Animation:
         take = take.raised(self.scene.level_m)
         self.last, self.plan, timeline = take, take.plan, take.planned.timeline
         first, lead_frames = self.plan.first_frames[self.steps_done], len(take.motion) - len(timeline)
-        self.sampled = (*self.sampled, RecordedStep.of(take.sampled, first, lead_frames))
-        self.cleaned = (*self.cleaned, RecordedStep.of(take.motion, first, lead_frames))
+        self.sampled = (*self.sampled, RecordedStep.of(take.whole(take.sampled), first, lead_frames))
+        self.cleaned = (*self.cleaned, RecordedStep.of(take.whole(take.motion), first, lead_frames))
         self._seams = [*self._seams, *(first - lead_frames + seam for seam in take.seams)]
         counts = {"takes": takes, "planned_again": planned_again}
         measures = {"after_sampling": take.after_sampling, "after_cleanup": take.after_cleanup}

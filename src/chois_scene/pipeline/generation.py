@@ -16,6 +16,7 @@ from ..core.raising import raised
 from ..core.seating import SeatContact, seating_of
 from ..core.steps import ACTIONS
 from ..core.timeline import Segment, Timeline
+from ..core.tipping import in_own_frames
 from ..core.world import WorldState
 from ..geometry.transforms import wrap
 from ..interaction.animators import SamplingContext
@@ -49,7 +50,9 @@ class StepGenerator:
         timeline = raised(timeline, -scene.level_m)  # motion is made with the person's floor at z = 0
         last = last and last.raised(-scene.level_m)
         self._last = last
-        timeline = led_in(timeline, last.timeline, animation.state) if last else timeline
+        state = animation.state.ready_for(timeline)
+        scene = scene if state.tips == animation.state.tips else scene.at(state)
+        timeline = led_in(timeline, last.timeline, state) if last else timeline
         around = Surroundings.of(collision_spheres(self._known), scene, timeline)
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
@@ -57,7 +60,7 @@ class StepGenerator:
         self.checks = StepChecks(timeline, around, collision_spheres(animation.body), region)
         moved = {name: one.world_from_object for name in timeline.entities if isinstance(one := scene[name], Moved)}
         rests = {name: track[0] for name, track in timeline.tracks.items()} | moved
-        history = last.sampled[LEAD_IN].retargeted(animation.body, self._known) if last else None
+        history = _history(last, timeline).retargeted(animation.body, self._known) if last else None
         manner = draw_manner(np.random.default_rng([animation.request.options.seed, MANNER_STREAM]))
         self._context = SamplingContext(self._known.skeleton, rests, history, around, self.checks.window_excess, manner)
 
@@ -74,7 +77,9 @@ class StepGenerator:
         around = replace(self.checks.around, spheres=self.checks.spheres)  # it is this body that must rest on a seat
         cleaned = animator.cleaned(sampled, timeline, animation.generation.cleanup, around)
         cleaned = replace(cleaned, poses=hinged(cleaned.poses)) if body.shaping else cleaned
-        return sampled, eased_from(self._last.motion[LEAD_IN], cleaned) if self._last else cleaned
+        if not (last := self._last):
+            return sampled, cleaned
+        return sampled, eased_from(in_own_frames(last.whole(last.motion[LEAD_IN]), timeline, back=True), cleaned)
 
     def check(self, sampled: Motion, cleaned: Motion) -> Take:
         checks, timeline = self.checks, self.checks.timeline
@@ -83,6 +88,15 @@ class StepGenerator:
         seams = [self._sampling.history_frames, *seams] if self._animation.last else seams
         measures = checks.measures(sampled), checks.measures(cleaned) | moved
         return Take(self._plan, self._planned, timeline, sampled, cleaned, *measures, seams)
+
+
+def _history(last: Take, timeline: Timeline) -> Motion:
+    """The end of the take before, as the model is to see it now that the hands may have changed roles."""
+    history, before = last.sampled[LEAD_IN], last.timeline.entities
+    same = [name for name, one in timeline.entities.items() if name in before and before[name].tip == one.tip]
+    history = replace(history, tracks={name: history.tracks[name] for name in same})
+    changes = timeline.off_hand or last.timeline.off_hand
+    return replace(history, hand_contact=timeline.hand_contact[: len(history)]) if changes else history
 
 
 def led_in(timeline: Timeline, before: Timeline, state: WorldState) -> Timeline:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 from ..checks.limits import AIMS, DRAFT_LIMITS, FINAL_LIMITS, excess
 from ..core.motion import Motion
+from ..core.off_hand import with_off_hand
 from ..core.plan import Plan, PlannedStep
 from ..core.raising import raised, raised_motion
 from ..core.timeline import Timeline
+from ..core.tipping import in_own_frames
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Take:
     @property
     def meets_aims(self) -> bool:
         return not excess(self.after_cleanup, AIMS)
+
+    def whole(self, motion: Motion) -> Motion:
+        """One of its motions as it is stored: with any thing in the off hand, and each in its own frame."""
+        return in_own_frames(with_off_hand(motion, self.timeline), self.timeline)
 
     def is_good(self, first_plan: bool) -> bool:
         """Whether it keeps the limits. Pressing into the scene fails no run, so it is worth only one other plan."""

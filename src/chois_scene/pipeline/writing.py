@@ -33,7 +33,7 @@ def write_run(animation: Animation, destination: Destination | None, timings: Ti
             objects = _write_objects(folder, [scene[name] for name in plan.moved])
             if generation.pictures:
                 (folder / "animation.glb").write_bytes(animation_glb(scene, body, tracks))
-                motions = (tracks.part(span, body.skeleton, step.timeline.paths) for span, step in plan.spans)
+                motions = (tracks.part(span, body.skeleton, step.timeline.all_entities) for span, step in plan.spans)
                 draw_preview(planned.instruction, scene, plan, body, motions).save(folder / "preview.png")
         record = {
             **planned.to_json(destination.folder),

@@ -19,8 +19,11 @@ from ..scenes.scene import Scene
 from ..scenes.support import supports_in
 from .blocked import HowFar, Prerequisite, UnplannableError
 from .clutter import Clutter, clutter_for, ways_aside
+from .habits import go_together, in_other_ways
 from .holding import putting_back
 from .orders import Order, plan_order
+from .skills import look
+from .spots import below_top_shelf
 from .storeys import in_legs
 from .task import PlannerConfig
 
@@ -62,6 +65,27 @@ class PartialPlan:
 
 def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
     """Raises `InputError` or `ImpossibleError`."""
+    orders, done = so_far.pending[:1], _plainly(so_far, config, rng)
+    if so_far.state.held or done.steps is so_far.steps or len(done.pending) != len(so_far.pending) - 1:
+        return done
+    tries = [(orders, done)]
+    if done.pending and go_together(*so_far.pending[:2]):
+        with suppress(ImpossibleError, InputError):
+            tries.insert(0, (so_far.pending[:2], _plainly(done, replace(config, quick=True), rng)))
+    for orders, plain in tries:
+        for instead in in_other_ways(orders, plain.steps[len(so_far.steps) :], so_far.scene):
+            with suppress(ImpossibleError):
+                other = reduce(partial(_done, config=replace(config, quick=True), rng=rng), instead, so_far)
+                if (len(orders) > 1 or other.state.tips != so_far.state.tips) and _fits(other, plain.pending):
+                    return replace(other, pending=plain.pending, mentions=plain.mentions, warnings=plain.warnings)
+    return done
+
+
+def _fits(so_far: PartialPlan, pending: tuple[Order, ...]) -> bool:
+    return len(so_far.steps) + len(pending) <= MOST_STEPS
+
+
+def _plainly(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
     order, pending = so_far.pending[0], so_far.pending[1:]
     if legs := in_legs(order, so_far.scene, so_far.state, so_far.mentions):
         return replace(so_far, pending=(*legs, *pending))
@@ -73,8 +97,13 @@ def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator
     if order.step.action == "start":
         return _started(so_far, config, rng)
     if so_far.state.held and order.step.action == "carry" and not (order.step.relation or order.goal or order.in_file):
-        step, goal = putting_back(order.step, so_far.steps, so_far.scene)
+        step, goal = putting_back(Referents(order.step, so_far.scene, so_far.mentions), so_far.state, so_far.steps)
         order = replace(order, step=step, earlier=goal) if step.relation else replace(order, goal=goal)
+
+    if pending and not order.in_file:
+        order = replace(
+            order, step=look.in_view_of(Referents(order.step, so_far.scene, so_far.mentions), pending[0].step)
+        )
 
     # Another of "all" may be what is in the way, so each gets a quick try before any gets a slow one.
     alike = sum(one.optional and one.label == order.label for one in pending)
@@ -93,7 +122,7 @@ def advance(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator
         if not defers:
             raise
         return replace(so_far, pending=(*pending[:alike], replace(order, deferred=True), *pending[alike:]))
-    if len(done.steps) + len(pending) > MOST_STEPS:
+    if not _fits(done, pending):
         raise InputError(f"With what must be moved first, there are more than {MOST_STEPS} steps. Ask for less.")
     return replace(done, pending=pending)
 
@@ -232,9 +261,13 @@ def _done(so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.rand
     referents = Referents(order.step, so_far.scene, so_far.mentions)
     planned, notes = plan_order(order, referents, so_far.state, config, rng)
     state = so_far.state.after(planned.timeline)
-    return replace(
+    scene, step = so_far.scene.at(state), planned.step
+    lower = (
+        below_top_shelf(scene[step.object], scene[step.landmarks[0]]) if step.object and step.level == "top" else None
+    )
+    done = replace(
         so_far,
-        scene=so_far.scene.at(state),
+        scene=scene,
         state=state,
         steps=(*so_far.steps, planned),
         orders=(*so_far.orders, order.settled_by(planned)),
@@ -244,3 +277,4 @@ def _done(so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.rand
             *referents.notes(planned.step),
         ),
     )
+    return done.noting(order, lower) if lower else done

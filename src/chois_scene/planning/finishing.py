@@ -33,13 +33,16 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
     state = replace(state, held=()) if timeline.contacts else state  # the step itself says what the hands do
     segments = (state.keeping_hold(_captioned(one, timeline, planned.step.action, scene)) for one in timeline.segments)
     whole, fronts = Timeline(tuple(segments)), GoalRegion.named(scene, planned.step).fronts
-    entities = {name: Entity(name, scene[name].kind, scene[name].shape, mass_kg(scene[name])) for name in whole.paths}
+    things = {name: scene[name] for name in whole.paths}
+    entities = {
+        name: Entity(name, one.kind, one.shape, mass_kg(one), state.tips.get(name)) for name, one in things.items()
+    }
     shapes = {name: one.shape for name, one in entities.items()}
     whole = riding_over(whole, shapes, terrain_along(scene, whole.root, entities))
     for name in whole.jointed:  # the joint bears its weight
         entities[name] = replace(entities[name], mass_kg=0.0)
         whole = replace(whole, riders={one.name: one.pose for one in riders_of(scene, scene[name])})
-    return replace(planned, timeline=replace(whole, entities=entities), fronts=fronts)
+    return replace(planned, timeline=replace(whole, entities=entities, off_hand=state.off_hand), fronts=fronts)
 
 
 def alike(rows: Float[Array, "n d"], row: Float[Array, "d"], angled: bool = True) -> Bool[Array, "n"]:

@@ -1,7 +1,7 @@
 """Grasps on small things: one hand from above or the side, on a handle, rim or body, or two on opposite sides."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -58,7 +58,7 @@ class HandholdRules:
 
 
 RULES = HandholdRules()
-MOST_POINTS = 1500
+MOST_POINTS, MOST_EFFORT, TABLE_M = 1500, 0.85, 0.8
 
 
 def is_small(burden: Burden, sides: Float[Array, "3"]) -> bool:
@@ -69,6 +69,7 @@ def suits_one_hand(burden: Burden, sides: Float[Array, "3"]) -> bool:
     return burden.mass_kg <= RULES.one_hand_kg and bool(np.sort(sides)[:2].prod() <= RULES.one_hand_m2)
 
 
+@lru_cache(maxsize=256)  # a step is planned several times over when there is clutter
 def handholds(
     burden: Burden, hands: str, size: float, heading: float, supports_m: tuple[float, float]
 ) -> list[tuple[float, Grasp]]:
@@ -86,11 +87,21 @@ def handholds(
         palms, normals, fingers = turn_xy(vectors, heading)
         rows = slice(2 if hands == "both" else 1)
         effort = bearing(burden, palms[rows], normals[rows], fingers[rows]).effort
-        if effort < 0.85 and (transit := _ride(points, vectors, hands, size, supports_m)) is not None:
+        if effort < MOST_EFFORT and (transit := _ride(points, vectors, hands, size, supports_m)) is not None:
             hold = HAND_CARRY.taken(hands, size)
             grasp = Grasp(hold, heading, palms, normals, fingers, transit[:2], transit, 0.0, clearing=np.zeros((2, 2)))
             found.append((cost + 0.3 * effort, grasp))
     return sorted(found, key=lambda pair: pair[0])
+
+
+def carried_by(burden: Burden, vectors: Float[Array, "3 2 3"], before: Grasp) -> Grasp | None:
+    """The hand of the grasp `before`, with these palms, normals and fingers instead, and the fingers ahead."""
+    heading, hold = float(np.arctan2(vectors[2, 0, 1], vectors[2, 0, 0])), before.hold
+    points, (palms, normals, fingers) = turn_xy(_sparse(burden.shape), -heading), vectors
+    transit = _ride(points, turn_xy(vectors, -heading), hold.hands, hold.size, (TABLE_M, TABLE_M))
+    if transit is None or bearing(burden, palms[:1], normals[:1], fingers[:1]).effort >= MOST_EFFORT:
+        return None
+    return replace(before, heading=heading, palms=palms, normals=normals, fingers=fingers, transit=transit)
 
 
 @lru_cache(maxsize=16)

@@ -1,71 +1,94 @@
 """A step that begins with something in hand. The thing is no obstacle then, but adds to the person's footprint."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
+from ..body.skeleton import SIDES
 from ..core.grasps import WALK
+from ..core.load_bearing import Burden
 from ..core.plan import PlannedStep
 from ..core.steps import Name, Step, sides_for
 from ..core.world import WorldState
 from ..errors import ImpossibleError
-from ..geometry.transforms import upright
 from ..language.grounding.referents import Referents
 from ..scenes.flights import level_under
 from ..scenes.goals import Goal
 from ..scenes.mass import mass_kg
-from ..scenes.scene import Scene
+from ..scenes.scene import Instance, Scene
 from ..scenes.support import supports_in
 from .blocked import blockers_at
-from .search.footprints import Footprint
-from .search.person import Person
+from .handholds import is_small
+from .search.carrier import Carrier
 from .skills.transport import holding_footprint
 from .task import PlannerConfig, Skill, Task
 
 PUTTING_DOWN = ("carry", "move")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Carrier(Person):
-    loaded: Footprint
-
-    __eq__, __hash__ = object.__eq__, object.__hash__  # floor plans are cached by person
-
-    @property
-    def walking(self) -> Footprint:
-        return self.loaded
+def with_hands_ready(referents: Referents, state: WorldState) -> WorldState:
+    """With the hold that the step puts down, or a free hand for it. Raises `ImpossibleError` if there is neither."""
+    step, held = referents.step, " and ".join(map(repr, state.in_hand))
+    if not step.object:
+        return state
+    things = [one for group in referents.objects() for one in group]
+    if meant := _meant(referents, state):
+        if step.action in PUTTING_DOWN:
+            return state.working_on(meant)
+    elif step.action in (*PUTTING_DOWN, "take") and _has_a_free_hand(state) and any(map(_fits_a_hand, things)):
+        return state.working_on("")
+    raise ImpossibleError(
+        f"Cannot {step}, since the person is still holding {held}, and has at most one small thing in each hand. "
+        "Say where that goes first, as in 'put it on the table'."
+    )
 
 
 def with_hands_full(referents: Referents, state: WorldState, config: PlannerConfig) -> tuple[Referents, PlannerConfig]:
-    """As a skill should see them. Raises `ImpossibleError` if the step needs the hands for anything else."""
-    (handling,), step = state.held, referents.step
-    name, grasp = handling.entity, handling.grasp
-    freed = replace(referents, asked=step, scene=referents.scene.carrying(name), earlier=())
+    """As a skill should see them, once the hands are ready. Raises `ImpossibleError` if others are asked for."""
+    step, person, scene = referents.step, config.person, reduce(Scene.carrying, state.in_hand, referents.scene)
+    freed, off_hand = replace(referents, asked=step, scene=scene, earlier=()), state.off_hand
+    walks_with = off_hand.handling if off_hand and step.object else state.held[0]
+    if off_hand or not step.object:
+        loaded = holding_footprint(person, scene[walks_with.entity].shape, walks_with.grasp)
+        config = replace(config, person=Carrier(person.height_m, loaded=loaded, off_hand=off_hand))
     if not step.object:
-        person = config.person
-        loaded = holding_footprint(person, referents.scene[name].shape, grasp)
-        return freed, replace(config, person=Carrier(person.height_m, loaded=loaded))
-    if step.action not in PUTTING_DOWN or not any(one.name == name for group in referents.objects() for one in group):
-        raise ImpossibleError(
-            f"Cannot {step}, since the person is still holding {name!r}, and handles one thing at a time. "
-            "Say where that goes first, as in 'put it on the table'."
-        )
-    if step.hands and grasp.hold.hands not in sides_for(step.hands):
+        return freed, config
+    hands = SIDES[1 - off_hand.side] if off_hand else state.held[0].grasp.hold.hands
+    if step.hands and hands not in sides_for(step.hands):
+        if not state.held:
+            raise ImpossibleError(f"Cannot {step}, since only the {hands} hand is free.")
         raise ImpossibleError(f"Cannot {step} with other hands than hold it. Say which when it is picked up.")
-    return replace(freed, asked=replace(step, object=Name(name))), config
+    asked = replace(step, object=Name(state.held[0].entity)) if state.held else replace(step, hands=hands)
+    return replace(freed, asked=asked), config
 
 
-def putting_back(step: Step, done: Sequence[PlannedStep], scene: Scene) -> tuple[Step, Goal]:
+def _meant(referents: Referents, state: WorldState) -> str | None:
+    """The held thing that the step's object fits best."""
+    return next((one.name for group in referents.objects() for one in group if one.name in state.in_hand), None)
+
+
+def _has_a_free_hand(state: WorldState) -> bool:
+    return not state.off_hand and all(one.grasp.is_small and not one.grasp.used.all() for one in state.held)
+
+
+def _fits_a_hand(thing: Instance) -> bool:
+    return is_small(Burden(thing.shape, mass_kg(thing), thing.kind), thing.extent)
+
+
+def putting_back(referents: Referents, state: WorldState, done: Sequence[PlannedStep]) -> tuple[Step, Goal]:
     """Where the held thing was taken from, and a relation to keep to if it does not fit just there again."""
-    ((name, path),) = next(one for one in reversed(done) if one.step.object).timeline.paths.items()
-    before, (x, y, z, _) = scene.with_moved(name, upright(path[0] - [0, 0, scene.level_m, 0])), path[0].tolist()
+    step, name = referents.asked, _meant(referents, state) or state.in_hand[0]
+    pose = next(one for one in reversed(done) if one.step.object == name).timeline.paths[name][0]
+    (x, y, z, _), pose = pose.tolist(), pose - [0, 0, state.level_m, 0]
+    before = referents.scene.at(replace(state, poses={name: pose}))
     if level_under(before, np.array([x, y, before[name].bounds[0, 2]])):
         raise ImpossibleError(f"{name!r} was taken from another floor. Say where it goes.")
     if (support := supports_in(before).of(before[name])) and support.relation != "against":
         relation, landmarks = support.relation, [support.instance.name]
     else:
-        relation, landmarks = "near", blockers_at(before, path[0], name)[:1]
+        relation, landmarks = "near", blockers_at(before, pose, name)[:1]
     step = replace(step, relation=relation, landmarks=(Name(landmarks[0]),)) if landmarks else step
     return step, Goal((x, y), z)
 

@@ -19,9 +19,10 @@ from ..scenes.goals import GOAL_WITHIN_DEG, GOAL_WITHIN_M, Goal, GoalRegion, Poi
 from ..scenes.handles import handles_of
 from ..scenes.scene import Instance, Scene
 from ..scenes.space import Space
-from .blocked import Prerequisite, blockers_at
+from .blocked import Prerequisite, UnplannableError, blockers_at
 from .finishing import finished
-from .holding import at_loaded_pace, with_hands_full
+from .holding import at_loaded_pace, with_hands_full, with_hands_ready
+from .laying import is_better_laid, laid_flat
 from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
 from .skills import climb, put_down, stand
@@ -105,11 +106,29 @@ def plan_order(
 def _plan_on_floor(
     order: Order, referents: Referents, state: WorldState, config: PlannerConfig, rng: np.random.Generator
 ) -> tuple[PlannedStep, list[str]]:
+    state = with_hands_ready(referents, state) if state.held else state
+    if flat := _laid_flat(order, referents, state):
+        with suppress(UnplannableError):
+            return _planned(order, replace(referents, scene=referents.scene.at(flat)), flat, config, rng)
+    return _planned(order, referents, state, config, rng)
+
+
+def _laid_flat(order: Order, referents: Referents, state: WorldState) -> WorldState | None:
+    """If the step puts down a standing book, and any grasp that it gives is not the one on that."""
+    if not (state.held and order.step.object and is_better_laid(referents.scene[state.held[0].entity], referents)):
+        return None
+    given = order.given.timeline.handlings[0].grasp if order.given else None
+    return None if given and np.allclose(given.normals, state.held[0].grasp.normals, atol=0.01) else laid_flat(state)
+
+
+def _planned(
+    order: Order, referents: Referents, state: WorldState, config: PlannerConfig, rng: np.random.Generator
+) -> tuple[PlannedStep, list[str]]:
     if flight := climb.flight_for(referents.scene, order.step, order.goal):
         referents = replace(referents, scene=flight.within(referents.scene))
         config = replace(config, skills={**config.skills, "walk": partial(climb.plan, flight=flight)})
     config = replace(config, aloft=order.aloft)
-    if state.held:
+    if state.in_hand:
         referents, config = with_hands_full(referents, state, config)
     scene, warnings = referents.scene, []
     if order.step.action not in SKILLS:

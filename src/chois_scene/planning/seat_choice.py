@@ -6,11 +6,13 @@ import numpy as np
 
 from ..errors import ImpossibleError
 from ..geometry.transforms import X, from_stance, lengths
+from ..language.phrases import describe
 from ..scenes.movable import on_floor
 from ..scenes.relations import wall_between
 from ..scenes.rooms import rooms_holding
 from ..scenes.scene import Instance, Scene
 from ..scenes.seats import FURNITURE, Perch
+from .goal_choice import box_gap_m
 from .task import Task
 
 MOST_SEATS = 12
@@ -56,6 +58,8 @@ def choices_for(task: Task) -> list[Choice]:
         named = [(rank, one) for rank, group in enumerate(groups) for one in sorted(group, key=far_m)]
         choices = [Choice(one, None, rank) for rank, one in named]
         if step.relation == "near":
+            if describe(step.landmarks[0]).noun == "table":  # a round table is one as much as any
+                named = [(rank * (one.kind != "table"), one) for rank, one in named]
             seats = {one: seats_beside(task.scene, one, furniture) for _, one in named}
             named.sort(key=lambda pair: -sum(seat.kind == "chair" for seat in seats[pair[1]]))  # a dining table first
             choices = [Choice(seat, one, 2 * rank + _unusual(seat, one)) for rank, one in named for seat in seats[one]]
@@ -76,7 +80,11 @@ def _unusual(seat: Instance, landmark: Instance) -> int:
 def seats_beside(scene: Scene, landmark: Instance, furniture: list[Instance]) -> list[Instance]:
     """The nearest first."""
     gaps, at_table = dict[Instance, float](), landmark.kind in TABLES
-    for seat in (one for one in furniture if one is not landmark):
+    for seat in (
+        one
+        for one in furniture
+        if one is not landmark and box_gap_m(one.bounds[:, :2], landmark.bounds[:, :2]) < BESIDE_M
+    ):
         points = seat.points[::7]
         distances, nearest = landmark.cloud.nearest(points)
         ends = points[distances.argmin(), None, :2], landmark.points[nearest[distances.argmin()], None, :2]

@@ -2,26 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import product, takewhile
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..core.seating import LYING_FRAME, Seating
+from ..core.seating import LYING_FRAME, PELVIS_ABOVE_M, Seating
 from ..core.world import WorldState
 from ..geometry.cloud import Cloud
 from ..geometry.shape import Shape
-from ..geometry.transforms import X, Z, from_stance, turn_xy
+from ..geometry.transforms import X, Y, Z, about, from_stance, turn_xy
 from ..scenes.fronts import facade_of
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
-from ..scenes.seats import Perch, SeatTop, perches, sitting_depths
+from ..scenes.seats import MOST_LEAN, MOST_SLIDE_M, Perch, SeatTop, farthest_back_m, perches, sitting_depths
 from .finishing import DECIMALS, rounded_stance
 from .search.person import Person
 
 LARGEST_HELD_M = 0.22, 0.5
 """The radius and the height of the largest thing with which someone sits down."""
+LAP_WIDTH_M = 0.27
+"""The most that the radii of two things add up to."""
 STANDING_GAP_M = 0.18
 """From the seat's edge to the ankles. Like the tables below, it is for someone of the usual height."""
 FORWARD_M, FARTHEST_FORWARD_M = (0.0, 0.04, 0.08, 0.12), 0.06
@@ -34,6 +36,12 @@ SEATED = np.array(
     ]
 )
 """Spheres round the body as it sits and on its way there: ahead of the pelvis, to each side, above the seat, radius."""
+LEANING = np.array(
+    [(-0.03, 0.05, 0.09, 0.11), (-0.03, 0.06, 0.2, 0.115), (-0.03, 0.08, 0.3, 0.115), (0.0, 0.1, 0.38, 0.11)]
+)
+BESIDE_LEANING = np.array([(0.0, 0.19, 0.19, 0.05), (0.07, 0.0, 0.6, 0.115)])
+"""The back, and then the elbows and the head, of someone who leans. Heights are from the pelvis."""
+TOUCHES_M, SLIDE_STEP_M, LEAN_STEP_DEG = 0.025, 0.02, 2.0
 LYING = np.array(
     [
         *[(ahead, aside, 0.2, 0.1) for ahead in np.arange(-0.45, 0.2, 0.13) for aside in (0.0, 0.2)],
@@ -57,9 +65,13 @@ def fits_a_lap(shape: Shape) -> bool:
 
 def why_not_with(state: WorldState, scene: Scene, lying: bool) -> str | None:
     """Why the person cannot sit or lie down with what they hold, or None if they can."""
-    for name in (one.entity for one in state.held):
+    for name in state.in_hand:
         if lying or not fits_a_lap(scene[name].shape):
             return f"the person is holding {name!r}{'' if lying else ', which is too large for a lap'}"
+    if state.off_hand and state.held:
+        things = (state.entities[state.held[0].entity], state.off_hand.entity)
+        if sum(one.shape.radius_m for one in things) > LAP_WIDTH_M:
+            return f"the person is holding {things[0].name!r} and {things[1].name!r}, which do not both fit on a lap"
     return None
 
 
@@ -93,6 +105,21 @@ class Seat:
                     yield perch, seating
                     break
 
+    def leaned_back(self, seating: Seating) -> Seating:
+        """As deep in the seat as the legs allow, and against whatever is then behind, if a lean reaches it."""
+        size, top = seating.size, SeatTop(self.instance, seating.surface_m)
+        room_m = min(size * farthest_back_m(seating.surface_m / size) - seating.behind_m, size * MOST_SLIDE_M)
+        for slid_m in np.arange(0, room_m, SLIDE_STEP_M)[::-1].round(DECIMALS).tolist():
+            leans = (
+                replace(seating, leaning=(slid_m, lean))
+                for lean in np.radians(np.arange(0, np.degrees(MOST_LEAN), LEAN_STEP_DEG))
+            )
+            ways = list(takewhile(self._leans_clear, leans))
+            if ways and abs(top.under(_pelvis(ways[0])) - seating.surface_m) < BEDDING_M:
+                rests = not self._clear(ways[-1], _leaning(ways[-1], LEANING + [0, 0, 0, TOUCHES_M]))
+                return ways[-1] if rests else ways[0] if slid_m else seating
+        return seating
+
     def lyings(self, seating: Seating) -> Iterator[tuple[float, Seating]]:
         """The ways to go on and lie down from there, each with its cost: least with the head at the head of a bed."""
         top, front = SeatTop(self.instance, seating.surface_m), facade_of(self._scene, self.instance).front
@@ -108,8 +135,12 @@ class Seat:
     def bears(self, seating: Seating) -> bool:
         """Whether a seating from elsewhere, such as a plan file, is on the seat as it now is, and has room."""
         top, upright = SeatTop(self.instance, seating.surface_m), seating.upright
-        sits = abs(top.under(_pelvis(upright)) - seating.surface_m) < BEDDING_M and self._clear(upright, SEATED)
+        sits = abs(top.under(_pelvis(upright)) - seating.surface_m) < BEDDING_M
+        sits = sits and self._clear(replace(upright, leaning=None), SEATED) and self._leans_clear(seating)
         return bool(sits and (not seating.lying or (self._lies_on(top, seating) and self._clear(seating, LYING))))
+
+    def _leans_clear(self, seating: Seating) -> bool:
+        return not seating.leaning or self._clear(seating, _leaning(seating, np.vstack([LEANING, BESIDE_LEANING])))
 
     def _lies_on(self, top: SeatTop, lying: Seating) -> bool:
         rises, crown = (top.under(from_stance(_pelvis(lying), lying.size * own)) for own in (UNDER_LYING, CROWN))
@@ -121,6 +152,11 @@ class Seat:
         spheres = seating.size * np.vstack([body, body * [1, -1, 1, 1]])
         centres = from_stance(_pelvis(seating), spheres[:, :3]) + seating.surface_m * Z
         return not self._around.touches(centres, spheres[:, 3]).any()
+
+
+def _leaning(seating: Seating, body: Float[Array, "spheres 4"]) -> Float[Array, "spheres 4"]:
+    assert seating.leaning
+    return np.column_stack([body[:, :3] @ about(Y, -seating.leaning[1]).T + PELVIS_ABOVE_M[0] * Z, body[:, 3]])
 
 
 def _pelvis(seating: Seating) -> Float[Array, "3"]:

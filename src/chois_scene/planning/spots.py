@@ -51,6 +51,19 @@ def likely_height_m(region: GoalRegion, level: str | None) -> float:
     return USUAL_HEIGHT_M
 
 
+def below_top_shelf(thing: Instance, shelves: Instance) -> str | None:
+    """What to tell the user, if the thing was to go on the top shelf and has gone on a lower one."""
+    levels = support_levels(shelves, shelves.bounds[1, 2] + RESTING_M)
+    levels = [
+        z for z in levels if z < HIGHEST_LEVEL_M or z < shelves.bounds[1, 2] - HOLLOW_M
+    ]  # a high roof is no shelf
+    rests_m, top_m = thing.bounds[0, 2], max(levels, default=0.0)
+    if rests_m > top_m - HOLLOW_M:
+        return None
+    why = "is out of reach" if top_m > HIGHEST_LEVEL_M else "has no free place within reach"
+    return f"{thing.name!r} goes on the shelf at {rests_m:.2f} m, since the top one, at {top_m:.2f} m, {why}"
+
+
 def _groups(query: TargetQuery, level: str | None) -> Iterator[Targets]:
     region = query.region
     if region.cupboard:

@@ -14,6 +14,7 @@ from trimesh import PointCloud
 
 from ..core.joints import Joint
 from ..core.plan import PlannedStep
+from ..core.tipping import laid_from_own
 from ..core.world import WorldState
 from ..geometry.cloud import Cloud
 from ..geometry.parts import Part, bounds_of, placed, vertices_of
@@ -159,11 +160,13 @@ class Moved(Instance):
 
     first: Instance
     world_from_object: Float[Array, "4 4"]
+    tip: float | None = None
+    """If it has been laid on its side. Its `shape` and `pose` then take that for upright."""
 
     @classmethod
-    def of(cls, first: Instance, world_from_object: Float[Array, "4 4"]) -> "Moved":
+    def of(cls, first: Instance, world_from_object: Float[Array, "4 4"], tip: float | None = None) -> "Moved":
         moved = first.transformed(world_from_object @ rigid(np.eye(3), -first.position))
-        return cls(**vars(moved), first=first, world_from_object=world_from_object)
+        return cls(**vars(moved), first=first, world_from_object=world_from_object, tip=tip)
 
     @cached_property
     def points(self) -> Float[Array, "n 3"]:
@@ -175,11 +178,14 @@ class Moved(Instance):
 
     @cached_property
     def shape(self) -> Shape:
-        return self.first.shape
+        return (
+            self.first.shape if self.tip is None else Shape(transform(laid_from_own(self.tip), self.first.shape.points))
+        )
 
     @property
     def pose(self) -> Float[Array, "4"]:
-        return np.append(self.position, np.arctan2(self.world_from_object[1, 0], self.world_from_object[0, 0]))
+        turn = self.world_from_object @ laid_from_own(self.tip).T
+        return np.append(self.position, np.arctan2(turn[1, 0], turn[0, 0]))
 
     def own_parts(self) -> tuple[Part, ...]:
         return self.first.own_parts()
@@ -273,20 +279,20 @@ class Scene:
 
     def carrying(self, name: str) -> "Scene":
         others = tuple(one for one in self.instances if one.name != name)
-        return replace(self, instances=others, carried=(self[name],), first=self.first or self)
+        return replace(self, instances=others, carried=(*self.carried, self[name]), first=self.first or self)
 
-    def with_moved(self, name: str, world_from_object: Float[Array, "4 4"]) -> "Scene":
+    def with_moved(self, name: str, world_from_object: Float[Array, "4 4"], tip: float | None = None) -> "Scene":
         first = self.first or self
-        moved = Moved.of(first[name], np.asarray(world_from_object, float))
+        moved = Moved.of(first[name], np.asarray(world_from_object, float), tip)
         return replace(self, instances=tuple(moved if one.name == name else one for one in self.instances), first=first)
 
     def at(self, state: WorldState) -> "Scene":
         """With everything where that state has it, and the person's floor at z = 0."""
         scene = self.on_level(state.level_m)
         for name, pose in state.poses.items():
-            now = scene[name]
-            if not (isinstance(now, Moved) and np.array_equal(now.world_from_object, upright(pose))):
-                scene = scene.with_moved(name, upright(pose))
+            now, wanted = scene[name], upright(pose) @ laid_from_own(state.tips.get(name))
+            if not (isinstance(now, Moved) and np.array_equal(now.world_from_object, wanted)):
+                scene = scene.with_moved(name, wanted, state.tips.get(name))
         return scene
 
     def on_level(self, level_m: float) -> "Scene":
@@ -295,7 +301,7 @@ class Scene:
             return self
         scene, drop = _on_level(self.in_world, level_m), rigid(np.eye(3), (self.level_m - level_m) * Z)
         for one in (one for one in (*self.instances, *self.carried) if isinstance(one, Moved)):
-            scene = scene.with_moved(one.name, drop @ one.world_from_object)
+            scene = scene.with_moved(one.name, drop @ one.world_from_object, one.tip)
         return scene
 
     @property

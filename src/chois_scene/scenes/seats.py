@@ -27,6 +27,14 @@ SEAT_HEIGHTS_M = 0.24, 0.74
 """For someone of the usual height. From a higher seat the feet would not reach the floor."""
 _DEPTHS = np.array([[0.24, 0.24, 0.42], [0.43, 0.28, 0.43], [0.52, 0.21, 0.36], [0.62, 0.12, 0.29], [0.74, 0.05, 0.21]])
 
+MOST_SLIDE_M, MOST_LEAN = 0.16, 0.66
+"""How far someone slides back on a seat, and leans back, in radians."""
+
+
+def farthest_back_m(surface_m: float) -> float:
+    """How far behind the ankles the pelvis can slide, until the calves meet the seat's edge or the knees are open."""
+    return float(np.interp(surface_m, (0.24, 0.36, 0.45, 0.52, 0.56), (0.59, 0.58, 0.53, 0.38, 0.0)))
+
 
 def sitting_depths(surface_m: float) -> tuple[float, float]:
     """How far behind the seat's edge, and behind the ankles, someone of the usual height has the pelvis at most.

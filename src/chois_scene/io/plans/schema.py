@@ -152,6 +152,8 @@ class StoredSeat(_Fields):
     """The height of what they rest on."""
     lying: Pair | None = None
     """If they lie: how much farther back the pelvis ends, and their turn, which is 90 or -90 degrees."""
+    leaning: Pair | None = None
+    """If they sit back: how much farther back the pelvis slides, and how many degrees the trunk leans."""
     height: Stature = USUAL_HEIGHT_M
     """Of the person whom it was found for."""
 
@@ -192,6 +194,8 @@ class StoredStep(_Fields):
     """For an action that has a duration."""
     level: LevelName | None = None
     """Which shelf of the landmark, with the relation `on`."""
+    tip: Number | None = None
+    """Only a record: that the object lies on its side, after a quarter turn about the level axis in this direction."""
     seat: StoredSeat | None = None
     """Where a sit or a lie ends."""
     joint: StoredJoint | None = None

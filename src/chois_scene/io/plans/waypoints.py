@@ -20,6 +20,7 @@ from ...errors import InputError
 from ...planning.finishing import alike, rounded_stance
 from ...planning.skills import hold, sit, walk
 from ...planning.validation import IN_HAND_M
+from ...scenes.seats import MOST_LEAN, MOST_SLIDE_M
 from . import schema
 from .strokes import read_stroke
 
@@ -42,10 +43,12 @@ def read_step(stored: schema.StoredStep, level_m: float = 0.0) -> PlannedStep:
 
 def _to_seat(stored: schema.StoredSeat, action: str, stances: Float[Array, "n 3"]) -> list[Segment]:
     """The last waypoints follow from the seat, and must agree with it."""
-    lying = (stored.lying[0], float(np.radians(stored.lying[1]))) if stored.lying else None
+    lying, leaning = ((one[0], float(np.radians(one[1]))) if one else None for one in (stored.lying, stored.leaning))
+    if leaning and not (action == "sit" and 0 <= leaning[0] <= 2 * MOST_SLIDE_M and 0 <= leaning[1] <= MOST_LEAN):
+        raise InputError(f"`seat.leaning` is for a sit alone, and is a short slide and a small angle. {REPLAN}")
     if (action == "lie") != bool(lying) or (stored.lying and (abs(stored.lying[1]) != 90 or stored.lying[0] < 0)):
         raise InputError(f"`seat.lying` is for a lie alone, which needs a distance and then 90 or -90. {REPLAN}")
-    seating = Seating(stored.name, (0.0, 0.0, 0.0), stored.behind, stored.surface, stored.height, lying)
+    seating = Seating(stored.name, (0.0, 0.0, 0.0), stored.behind, stored.surface, stored.height, lying, leaning)
     walked = stances[: -(seating.rest_frame + sit.STAY_FRAMES) // WAYPOINT_FRAMES]
     if len(walked) < 2:
         raise InputError(f"`waypoints`: there are too few to walk to the `seat` and {action} on it. {REPLAN}")

@@ -57,7 +57,7 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
     stances = timeline.root + [0, 0, wrap(timeline.root[0, 2]) - timeline.root[0, 2]]
     standing = np.insert(stances[-1], 2, round(timeline.terrain.level_m + timeline.terrain.leads_to_m, DECIMALS))
     if seating := last_seating(timeline):  # the root of someone who lies is not under the pelvis
-        standing[:2] = seating.pelvis(np.array([seating.rest_frame]))[0, :2]
+        standing[:2] = seating.pelvis(seating.way[-1:])[0, :2]
     stored = {
         **step.to_json(),
         "speed": step.speed or 1.0,
@@ -82,6 +82,8 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
             for frame in range(0, len(timeline), WAYPOINT_FRAMES)
         ],
     }
+    for entity in (one for one in timeline.entities.values() if one.tip is not None and step.object):
+        stored["tip"] = _rounded(np.degrees(entity.tip or 0.0))
     return stored | {"stamp": "-".join(fingerprints(stored).values())}
 
 
@@ -105,9 +107,9 @@ def _seat_json(timeline: Timeline) -> dict[str, Any]:
         return {}
     behind_m, surface_m, height_m = _rounded([seating.behind_m, seating.surface_m, seating.height_m])
     lying = _rounded([seating.lying[0], np.degrees(seating.lying[1])]) if seating.lying else None
-    return {
-        "seat": {"name": seating.seat, "behind": behind_m, "surface": surface_m, "lying": lying, "height": height_m}
-    }
+    stored = {"name": seating.seat, "behind": behind_m, "surface": surface_m, "lying": lying, "height": height_m}
+    leaning = _rounded([seating.leaning[0], np.degrees(seating.leaning[1])]) if seating.leaning else None
+    return {"seat": stored | {"leaning": leaning}}
 
 
 def _addition_json(added: Addition) -> dict[str, Any]:

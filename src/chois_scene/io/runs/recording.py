@@ -43,8 +43,9 @@ def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton:
     resting = rigid(np.eye(3), np.reshape([scene[name].position for name in plan.moved], (-1, 3)))
     object_poses = np.tile(resting.astype(np.float32), (plan.frames, 1, 1, 1))
     for part, (span, planned) in zip(parts, plan.spans):
-        first = part.first - part.lead_frames if planned.timeline.holding[0] else part.first
         for name, track in part.tracks.items():
+            in_hand = planned.timeline.holding[0] or name not in planned.timeline.paths
+            first = part.first - part.lead_frames if in_hand else part.first
             whole = object_poses[:, plan.moved.index(name)]
             whole[first : span.stop], whole[span.stop :] = track[first - span.stop :], track[-1]
         for name, path in planned.timeline.rider_paths.items():
@@ -53,6 +54,10 @@ def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton:
     hand_contact = _overlaid([(part.first, part.hand_contact[part.lead_frames :]) for part in parts])
     step = np.searchsorted(plan.first_frames, np.arange(plan.frames), side="right") - 1
     handled = np.array([next(map(plan.moved.index, one.timeline.paths), -1) for one in plan.steps])
+    held_object = np.where(hand_contact.any(axis=1), handled[step], -1)
+    for span, planned in plan.spans:
+        if off_hand := planned.timeline.off_hand:
+            held_object[span][~planned.timeline.holding] = plan.moved.index(off_hand.entity.name)
     return Tracks(
         fps=sk.FPS,
         joint_names=np.array(sk.JOINT_NAMES),
@@ -66,7 +71,7 @@ def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton:
         foot_contact=body("foot_contact"),
         step=step,
         phase=_overlaid([(span.start, phases_of(planned.timeline)) for span, planned in plan.spans]),
-        held_object=np.where(hand_contact.any(axis=1), handled[step], -1),
+        held_object=held_object,
         world_from_scene=scene.world_from_scene,
     )
 

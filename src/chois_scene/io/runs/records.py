@@ -45,6 +45,7 @@ class WholeStep(StepWords, RecordedHold):
     waypoints: tuple[Waypoint, ...] = Field(min_length=2)
     later_holds: tuple[RecordedHold, ...] = ()
     seat: StoredSeat | None = None
+    tip: float | None = None
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

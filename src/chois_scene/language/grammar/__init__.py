@@ -9,7 +9,7 @@ from textwrap import shorten
 from ...core.steps import ACTIONS, DURATIONS_S, Step, sides_for
 from ...errors import InputError
 from ..lexicon import ParseError
-from ..phrases import Common, Loose, describe, with_level
+from ..phrases import Along, Common, Loose, describe, with_level
 from .approaches import without_approaches
 from .beyond_skills import missing_skill, stated_goal
 from .clauses import read_clauses
@@ -75,10 +75,11 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
         placed = frame.place or (has_goal and frame is frames[-1])
         action = frame.action if placed else frame.in_place_action or frame.action
         seconds = _seconds(action, frame.clause.seconds)
-        for thing in [*frame.things] or (None,):
+        for k, thing in enumerate([*frame.things] or (None,)):
             landmarks = tuple(map(phrases.of_landmark, frame.place.things)) if frame.place else ()
             relation = _relation(frame.place) if frame.place else None
             moved = phrases.of_object(thing) if thing else None
+            moved = Along(moved) if k % 2 and isinstance(moved, Common) else moved
             hands = frame.clause.hands if thing else None
             steps.append(with_level(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds)))
             if not (placed or frame.puts_back) and ACTIONS[action].needs_destination:

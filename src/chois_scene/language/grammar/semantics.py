@@ -12,7 +12,7 @@ from .attachment import attach_places, locates_object
 from .ellipsis import resolve_ellipsis
 from .frames import SemanticFrame, merge
 from .postures import check_risen_from, draws_out_seat, is_resting, own_place
-from .syntax import Clause, PlacePhrase
+from .syntax import Clause, NounPhrase, PlacePhrase
 from .verbs import IN_PLACE, INTRANSITIVE, POSTURES
 from .vocabulary import ENDS_OF_THINGS, TOWARDS
 
@@ -42,7 +42,7 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
         things = discourse.objects(things, clause.verb, place.relation if place else "")
         if last and last.things and not last.place and list(map(str, things)) == list(map(str, last.things)):
             things = last.things
-        puts_down = bool(things) and set(things) <= set(discourse.held) and not _goes_on(last, frames)
+        puts_down = bool(things) and set(things) <= set(discourse.held) and not _goes_on(last, frames, things)
         puts_down &= clause.verb == "put" and not place and not (has_goal and not following)
         if puts_down:
             place = None if clause.back else discourse.whereabouts
@@ -79,9 +79,9 @@ def frames_of(clauses: list[Clause], has_goal: bool) -> list[SemanticFrame]:
     return frames
 
 
-def _goes_on(last: SemanticFrame | None, frames: list[SemanticFrame]) -> bool:
+def _goes_on(last: SemanticFrame | None, frames: list[SemanticFrame], things: list[NounPhrase]) -> bool:
     """Whether nothing has come between the picking up of a thing and this clause."""
-    return last is frames[-1] and bool(frames[-1].things)
+    return last is frames[-1] and set(things) <= set(frames[-1].things)
 
 
 def _is_a_pause(clause: Clause) -> bool:

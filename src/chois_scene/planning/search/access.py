@@ -21,6 +21,7 @@ from ...core.grasps import Grasp
 from ...geometry.cloud import Cloud
 from ...geometry.shape import thin
 from ...geometry.transforms import X, Y, Z, frame, from_stance, lengths, placed, turn_xy, unit
+from .carrier import Carrier
 from .verification import LEAVING_REST_M
 from .workspace import Load
 
@@ -53,6 +54,7 @@ class AccessRules:
 RULES = AccessRules()
 FINGERTIPS = np.array([[0.165, -0.015, 0.028], [0.175, -0.015, 0.0], [0.135, -0.015, -0.04]])
 """Of an open left hand, from its wrist."""
+TRUNK_RADII_M = np.array([HEAD_RADIUS_M + 0.02, 0.09, 0.09, 0.13, 0.14, 0.08, 0.08])
 WAY_SAMPLES, TIGHT_WAIT = 14, 4
 Way = TypeVar("Way")
 
@@ -141,7 +143,7 @@ class Access:
         return ~np.any(self.surface.touches(from_stance(stances[:, None], centres), radii), axis=1)
 
     def _trunk(self, origins: Float[Array, "n 3"]) -> tuple[Float[Array, "n spheres 3"], Float[Array, "spheres"]]:
-        """In the postures that put the thing at these places: the head, each shoulder, the trunk and the knees."""
+        """In the postures that put the thing at these places: head, shoulders, trunk, knees and any off hand."""
         size, turned = self.grasp.hold.size, RULES.turned * (not self.grasp.used.all())
         postures = [Posture.reaching(x - turned, z, size) for x, _, z in origins + self._palms.mean(axis=0)]
         heads, chests, hips = (
@@ -151,9 +153,11 @@ class Access:
         sides = size * sk.OUTWARD[:, None] * Y
         knees = size * (np.interp(hips[..., 2:] / size, (0.6, 0.92), (0.22, 0.06)) * X + 0.46 * Z) + 0.13 * sides
         parts = heads, chests + RULES.shoulder_aside * sides, chests, (chests + hips) / 2, knees
-        return np.concatenate(parts, axis=1), size * np.array(
-            [HEAD_RADIUS_M + 0.02, 0.09, 0.09, 0.13, 0.14, 0.08, 0.08]
-        )
+        centres, radii, person = np.concatenate(parts, axis=1), size * TRUNK_RADII_M, self.load.person
+        if not isinstance(person, Carrier):
+            return centres, radii
+        off_hand = person.off_hand_spheres(chests[:, 0])
+        return np.concatenate([centres, off_hand[0]], axis=1), np.append(radii, off_hand[1])
 
     def _body_clear(
         self, stance: Array, origins: Float[Array, "n 3"], at_rest: bool = False, spare_m: float = 0.0
@@ -164,6 +168,9 @@ class Access:
         if self.surface.touches(from_stance(stance, trunk), radii + spare_m).any():
             return False
         if (lengths(origins[:, None] + self._probes - trunk[:, :1]) < size * HEAD_RADIUS_M).any():
+            return False
+        off_hand = slice(len(TRUNK_RADII_M), None)
+        if (lengths(origins[:, None, None] + self._probes[:, None] - trunk[:, None, off_hand]) < radii[off_hand]).any():
             return False
 
         shoulders, wrists = trunk[:, 1:3][:, used], origins[:, None] + self._hands[0][:, 0]

@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ...core.plan import PlannedStep
 from ...core.steps import Name, Step
 from ...core.timeline import Segment
 from ...core.world import WorldState
@@ -20,7 +21,7 @@ from ...scenes.goals import Goal
 from ...scenes.labels import SEATS
 from ...scenes.movable import why_fixed
 from ...scenes.space import Space
-from ..blocked import Blocked, Prerequisite
+from ..blocked import Blocked, HowFar, Prerequisite, UnplannableError
 from ..finishing import finished
 from ..seat_choice import Choice
 from ..seating import Seat
@@ -30,29 +31,34 @@ from . import move
 BACK_M, TURNS = np.arange(0.15, 0.85, 0.05), np.radians([0, 25, -25])
 SPARE_M = 0.02
 """Room is looked for with this much to spare, since a chair ends a little off its goal."""
-MOST_CHAIRS, POSES_TRIED, APART_M = 4, 3, 0.09
+MOST_CHAIRS, POSES_TRIED = (4, 2), (3, 1)
+"""In a thorough search and a quick one."""
+APART_M = 0.09
 
 
 def first(task: Task, choices: Sequence[Choice], sit: Callable[[Task, Choice], list[Segment]]) -> None:
     """Raises `Prerequisite` if one of the seats can be drawn out to where the person can then `sit` on it."""
     quick = replace(task, config=replace(task.config, quick=True), via=())
     movable = [one for one in choices if one.seat.kind in SEATS and not why_fixed(task.scene, one.seat)]
-    for choice in islice(movable if not task.state.held else [], MOST_CHAIRS):
-        for pose in islice(_poses(task, choice), POSES_TRIED):
+    chairs, poses = MOST_CHAIRS[task.config.quick], POSES_TRIED[task.config.quick]
+    for choice in islice(movable if not task.state.held else [], chairs):
+        for pose in islice(_poses(task, choice), poses):
             step, goal = Step("move", Name(choice.seat.name), None, ()), Goal((pose[0], pose[1]), None, pose[3])
-            with suppress(Blocked, ImpossibleError):
+            try:
                 _sit_in(replace(task.state, poses={**task.state.poses, choice.seat.name: pose}), quick, choice, sit)
-                pulling = replace(quick, referents=Referents(replace(step, action="pull"), task.scene), goal=goal)
-                try:
-                    planned = move.plan(pulling)
-                except ImpossibleError:
-                    planned = move.plan(replace(pulling, referents=Referents(step, task.scene)))
-                planned = finished(planned, task.state, task.scene)
+                planned = finished(_drawn(replace(quick, goal=goal), step), task.state, task.scene)
                 _sit_in(task.state.after(planned.timeline), quick, choice, sit)
-                break
-        else:
-            continue
-        raise Prerequisite(replace(step, action=planned.step.action), "to sit on it", goal, planned)
+            except (Blocked, ImpossibleError) as why:
+                if isinstance(why, UnplannableError) and why.how_far <= HowFar.HOLD_OF_IT:  # wherever it is to go
+                    break
+            else:
+                raise Prerequisite(replace(step, action=planned.step.action), "to sit on it", goal, planned)
+
+
+def _drawn(task: Task, step: Step) -> PlannedStep:
+    with suppress(ImpossibleError):
+        return move.plan(replace(task, referents=Referents(replace(step, action="pull"), task.scene)))
+    return move.plan(replace(task, referents=Referents(step, task.scene)))
 
 
 def _sit_in(state: WorldState, task: Task, choice: Choice, sit: Callable[[Task, Choice], list[Segment]]) -> None:

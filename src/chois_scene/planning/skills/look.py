@@ -11,9 +11,11 @@ from ...core.grasps import WALK
 from ...core.plan import PlannedStep
 from ...core.steps import MOMENT_S, Name, Step
 from ...core.timeline import Segment, Timeline
-from ...errors import ImpossibleError
+from ...errors import ImpossibleError, InputError
 from ...geometry.shape import thin
 from ...geometry.transforms import Z, from_stance, lengths, to_stance, turn_xy, wrap
+from ...language.grounding.mentions import Other
+from ...language.grounding.referents import Referents
 from ...scenes.goals import Goal, GoalRegion
 from ...scenes.relations import wall_between
 from ...scenes.rooms import Room
@@ -56,6 +58,26 @@ def plan(task: Task) -> PlannedStep:
     opening, *others = (replace(one, skill="look", caption=one.caption or wait.CAPTION) for one in timeline.segments)
     segments = [replace(opening, constraints=(*opening.constraints, gaze)), *others]
     return task.done(segments, GoalRegion(task.scene, None, task.step.relation, (thing,)))
+
+
+def in_view_of(referents: Referents, following: Step) -> Step:
+    """A walk to "the window" before a look goes to one from which that can be seen, if there is a choice."""
+    step, scene = referents.step, referents.scene
+    if (step.action, step.relation, following.action) != ("walk", "near", "look") or isinstance(
+        step.landmarks[0], Name | Other
+    ):
+        return referents.asked
+    try:
+        sights = np.array([one.position for one in replace(referents, asked=following).landmarks()[0][0]])
+    except InputError:  # it is on another floor
+        return referents.asked
+    places = [one for group in referents.landmarks()[0] for one in group]
+    hidden = [one for one in places if wall_between(scene, one, sights, np.tile(one.position, (len(sights), 1))).all()]
+    if len(hidden) == len(places) or not hidden:
+        return referents.asked
+    phrase = Other(step.landmarks[0])
+    phrase.used = frozenset(one.name for one in hidden)
+    return replace(referents.asked, landmarks=(phrase,))
 
 
 def _in_sight(task: Task, stance: Float[Array, "3"]) -> tuple[Instance, Float[Array, "3"]]:

@@ -22,6 +22,10 @@ def manners_for(task: Task, region: GoalRegion) -> list[str]:
     assert thing
     burden = Burden(thing.shape, mass_kg(thing), thing.kind)
     small = is_small(burden, thing.extent) and step.action not in ("push", "pull")
+    if task.state.off_hand:
+        if not small:
+            raise Blocked(HowFar.NOWHERE, "it is too large or too heavy for the one hand that is free")
+        return [AS_SMALL]
     if region.container or step.level:
         if not small:
             where = "in a container" if region.container else "on a chosen level of a shelf"

@@ -27,6 +27,8 @@ HEADINGS = 16
 AROUND_M, PALM_UP_M = 1.2, 0.05
 LEFT_HAND_COST, AWKWARD_COST = 0.05, 0.7
 """A grasp that costs more than the second waits until the other number of hands has been tried."""
+ASKEW_COST, SLAB = 0.5, 2.5
+"""A standing slab such as a book, this many times as long and high as it is thick, is best taken square on."""
 STANCES_TRIED = 6
 ROOM_M, CRAMPED_COST = 0.1, 25.0
 """A stance with less room to spare costs this much for each metre, since the hands must get by the furniture."""
@@ -79,10 +81,13 @@ def _grasps(task: Task, load: Load, goal_m: float, steep: bool) -> Iterator[Gras
     """From each side on which someone can stand: with the hands that were asked for, or first those that suit it."""
     burden, size, pose, plan = load.burden, load.person.size, load.pose, load.workspace.plan
     aheads, sides = size * np.arange(0.4, 1.0, 0.05), dict[float, float]()
-    for heading in tightest_rectangle(load.shape.points)[0] + np.arange(HEADINGS) * 2 * np.pi / HEADINGS:
+    (length, depth, height), square = load.instance.extent, tightest_rectangle(load.shape.points)[0]
+    askew_cost = ASKEW_COST * (min(length, height) > SLAB * depth)
+    for heading in square + np.arange(HEADINGS) * 2 * np.pi / HEADINGS:
         spots = pose[:2] - np.outer(aheads, turn_xy(X[:2], heading + pose[3]))
         if (free := (load.workspace.walkable & (plan.room > 0.2 * size))[plan.cells(spots)]).any():
             sides[heading] = 0.8 * max(aheads[free.argmax()] / size - 0.5, 0.0)
+            sides[heading] += askew_cost * np.sqrt(abs(np.sin(2 * (heading - square))))
     usual = ("one", "both") if suits_one_hand(burden, load.instance.extent) else ("both", "one")
     supports_m, offered = (round(pose[2] - load.shape.rest_height_m, 3), goal_m), False
     awkward = list[Grasp]()

@@ -127,10 +127,11 @@ def _walk_to(task: Task, stance: np.ndarray) -> np.ndarray:
 
 
 def _in_the_same_place(task: Task, choice: Choice, now: Seating) -> list[Segment]:
-    """Staying, sitting up or lying down without leaving the seat. Empty if there is no room to lie there."""
+    """Staying, sitting up or lying down without leaving the seat. Empty if they cannot lie down from there."""
     wanted: Seating | None = now.upright if task.step.action == "sit" else now
     if task.step.action == "lie" and not now.lying:
-        lyings = sorted(Seat(task.scene, choice.seat, task.config.person).lyings(now), key=lambda one: one[0])
+        seat = Seat(task.scene, choice.seat, task.config.person)
+        lyings = sorted(() if now.leaning else seat.lyings(now), key=lambda one: one[0])
         wanted = lyings[0][1] if lyings else None
     if not wanted:
         return []

@@ -18,6 +18,9 @@ from .pick_small import small_picks
 from .regrasp import slide_out_first
 from .transport import Transport
 
+COUNTER_M = 0.9
+"""Where the thing will go is not known, so it is carried high enough to clear this."""
+
 
 def plan(task: Task) -> PlannedStep:
     walk.check_room_to_leave(task)
@@ -41,7 +44,9 @@ def _taken(task: Task, thing: Instance) -> PlannedStep:
     holds = list(dict.fromkeys([HIGH_CARRY, *holds])) if task.config.aloft else holds
     for manner in manners_for(task, here):
         picks = (
-            pick.picks(task, load, holds, here, thorough) if manner == AS_FURNITURE else small_picks(task, load, 0.8)
+            pick.picks(task, load, holds, here, thorough)
+            if manner == AS_FURNITURE
+            else small_picks(task, load, COUNTER_M)
         )
         try:
             return _with_any(task, picks, here)
