@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..geometry.transforms import Z, rigid
+from ..geometry.transforms import Z, rigid, turn_xy
 from .apartment import (
     DOOR_M,
     EAST,
@@ -19,6 +19,7 @@ from .apartment import (
     kitchen,
     living_room,
 )
+from .door_leaves import hung_leaf
 from .furniture import OAK, WHITE, Sizes, block
 from .scene import Scene
 from .staircases import SHAPES, Staircase, staircase
@@ -85,7 +86,14 @@ def _storey(home: Builder, width: float, front: float, back: float, split: float
 def _doorway(home: Builder, middle: np.ndarray, direction: float, usual: int) -> None:
     """A shut door of either hand and either swing, a sill, or nothing. `direction` is the wall's."""
     kind, half_m = int(home.size(usual, 0, 2.6)), DOOR_M / 2 - FRAME_M
-    if kind == 1:
+    if kind == 0:
+        hand, swing = (1 if home.size(1, -1, 1) > 0 else -1 for _ in range(2))
+        hinge, latch = (
+            middle + turn_xy(np.array([end, swing * WALL_M / 2]), np.radians(direction))
+            for end in (-hand * half_m, hand * half_m)
+        )
+        home.instances.append(hung_leaf(home.numbered("door_leaf"), tuple(hinge), tuple(latch), hand == swing))
+    elif kind == 1:
         deep_m = home.size(0.12, 0.1, 0.22) / 2
         sill = block((-half_m, half_m), (-deep_m, deep_m), (0, home.size(0.1, 0.05, 0.2)), OAK)
         home.add("sill", [sill], tuple(middle), direction)
