@@ -24,14 +24,26 @@ def with_plain_openings(words: list[str]) -> list[str]:
     plain, start, opened = list[str](), 0, False
     for end, word in enumerate([*words, ""]):
         if word in ENDS:
-            clause = _with_verb_first(words[start:end])
-            if OPENING_VERBS.keys() & set(clause[:3]) and "to" not in clause[1:2]:
+            clause = _with_verb_first(_with_near(words[start:end]))
+            if OPENING_VERBS.keys() & set(clause[:3]):
                 clause, opened = _without_behind(_with_owner_first(clause)), True
             elif opened:
                 clause = _with_container(clause)
             plain += [*clause, *words[end : end + 1]]
             start = end + 1
     return plain
+
+
+def _with_near(clause: list[str]) -> list[str]:
+    """Where a verb could stand, as in "go close to the sofa" and "and close by the wall", "close" is none."""
+    for k, word in enumerate(clause[:-1]):
+        if (
+            word == "close"
+            and clause[k + 1] in ("to", "by")
+            and (not k or clause[k - 1] in ("go", "come", "goes", "comes"))
+        ):
+            return [*clause[:k], "near", *clause[k + 2 :]]
+    return clause
 
 
 def _with_verb_first(clause: list[str]) -> list[str]:
