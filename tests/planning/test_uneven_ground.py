@@ -103,12 +103,13 @@ def test_a_sunken_room_is_reached_by_its_step_or_its_ramp(room, ramp):
     assert last.end[2] == pytest.approx(scene["box"].shape.rest_height_m - drop_m, abs=0.005)
 
 
-def test_a_load_is_carried_over_a_sill_that_is_low_enough(room):
+def test_a_pushed_thing_is_carried_over_a_sill_that_is_low_enough(room):
     def across(height_m):
-        scene = room(door_m=1.0, box=(1.5, 2), stool=(6, 2))
+        scene = room(door_m=1.0, chair=(2, 2), stool=(6.6, 2))
         return scene.with_instance(slab("sill", (3.42, 3.58), (1.5, 2.5), (0, height_m)))
 
-    timeline = chois_scene.plan("move the box near the stool", scene=across(0.2)).steps[0].timeline
+    timeline = chois_scene.plan("push the chair near the stool", scene=across(0.2)).steps[0].timeline
+    assert [one.grasp.hold.name for one in timeline.handlings] == ["carry", "push"]
     (steps,) = footsteps(timeline.root, timeline.terrain)
     assert steps[0].stance[0] < 3.4 < steps[-1].stance[0] and not any(one.height_m for one in steps)
     assert Space.of(across(0.35)).crossings is None

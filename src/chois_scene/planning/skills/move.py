@@ -19,6 +19,7 @@ from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .fetch import fetched
 from .less_stooping import with_less_stooping
+from .lifting_over import lifted_over, meets_a_sill
 from .manners import AS_FURNITURE, manners_for
 from .one_hold import to_any_region
 from .pick import SLIDES, holds_for, picks, why_no_pick
@@ -93,6 +94,8 @@ class _Candidate:
 
     def _in_one_hold(self, load: Load, regions: list[GoalRegion], thorough: bool) -> tuple[list[Segment], GoalRegion]:
         failures = []
+        if self.task.step.action in ("push", "pull") and meets_a_sill(load, regions[0]):
+            return lifted_over(self.task, load, regions, thorough)
         for manner in self._manners:
             try:
                 if manner == AS_FURNITURE:

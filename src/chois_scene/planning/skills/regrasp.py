@@ -1,11 +1,12 @@
 """An object moved in two holds, where one is not enough: as a chair is drawn out from its table, and then carried."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from numpy import ndarray as Array
 
 from ...core.plan import PlannedStep
 from ...core.steps import Name, Step
@@ -41,7 +42,7 @@ def in_two_holds(
     ):
         first_task, second_task = (task, direct) if eagerness else (direct, task)
         firsts = picks(first_task, load, first_holds, region, thorough)
-        for first in islice(_into_the_open(firsts, load, region, eagerness, thorough), FIRST_HOLDS_TRIED):
+        for first in islice(into_the_open(firsts, load, region, eagerness, thorough), FIRST_HOLDS_TRIED):
             done = Timeline.sequence(first)
             onward = replace(second_task, state=task.state.after(done))
             seconds = picks(onward, load.after(done), second_holds, region, thorough)
@@ -58,15 +59,20 @@ def slide_out_first(task: Task, thing: Instance) -> None:
     here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
     with suppress(Blocked):
         load = Load(workspace_for(task, [here], True)[0], thing, thing.pose)
-        for segments in _into_the_open(picks(task, load, SLIDES[::-1], here, False), load, here, 0.0, True):
+        for segments in into_the_open(picks(task, load, SLIDES[::-1], here, False), load, here, 0.0, True):
             timeline = Timeline.sequence(segments)
             step = Step(timeline.handlings[0].grasp.hold.name, Name(thing.name), None, (), task.speed)
             x, y, *_ = timeline.paths[thing.name][-1].tolist()
             raise Prerequisite(step, "to have room to lift it", Goal((x, y)), PlannedStep(step, timeline))
 
 
-def _into_the_open(
-    firsts: Iterable[Pick], load: Load, region: GoalRegion, eagerness: float, thorough: bool
+def into_the_open(
+    firsts: Iterable[Pick],
+    load: Load,
+    region: GoalRegion,
+    eagerness: float,
+    thorough: bool,
+    wanted: Callable[[Array], Array] | None = None,
 ) -> Iterator[list[Segment]]:
     """Holds that leave the object where the person can walk round it. `eagerness` is what a metre nearer is worth."""
     beside = Stop.beside(region.scene, region.focus, next(iter(region.landmarks), None), person=load.person)
@@ -79,7 +85,9 @@ def _into_the_open(
             resting = outline(load.shape.points + [0, 0, load.shape.rest_height_m], 0.0)
             free = resting.slack(plan.space, poses[:, [0, 1, 3]]) >= 0
             moved = np.linalg.norm(poses[:, :2] - load.pose[:2], axis=1) > 0.3
-            targets = Targets(poses, 30 * cramped_m + eagerness * left_m)[free & moved]
+            targets = Targets(poses, 30 * cramped_m + eagerness * left_m)[
+                free & moved & (wanted(poses) if wanted else True)
+            ]
             for _ in range(FIRST_HOLDS_TRIED):  # turned another way, it offers other sides to the open floor
                 segments = to_any_target(ways, targets, lambda _: True, True)
                 yield segments
