@@ -50,7 +50,8 @@ An object or landmark is written as:
 does not list it, keep the instruction's words, as in "chair closest to the door".
 
 The landmark of the relation in is a container, a fridge, a cupboard, a drawer or a room, written as \
-"kitchen" or by its name, as "#bedroom_2". To pick a thing by its room, write "stool in the bedroom".
+"kitchen" or by its name, as "#bedroom_2". To pick a thing by its room, write "stool in the bedroom". Another \
+storey is the room "upstairs" or "downstairs", and a thing there is "upstairs bed".
 
 "scene" counts the instances of each class and lists its rooms and some or all of the instances, in metres with \
 z up. If it is null, use the instruction's words. Only what is movable can be an object, but for open and close.

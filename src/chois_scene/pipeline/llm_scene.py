@@ -14,9 +14,11 @@ from ..errors import ImpossibleError
 from ..language.grounding.matching import ground
 from ..language.grounding.mentions import into_rooms
 from ..language.grounding.referents import check_supported
+from ..language.grounding.storeys import level_meant, without_storey
 from ..language.grounding.supports import onto_supports
 from ..language.phrases import describe
 from ..language.prompts import Inventory, InventoryItem
+from ..planning.storeys import grounded_on_any_floor, spans_floors
 from ..scenes.additions import build, with_free_names
 from ..scenes.labels import kind_of, singular
 from ..scenes.movable import on_floor, why_never_moved
@@ -45,7 +47,7 @@ class LlmScene:
         return replace(scene, instances=(*scene.instances, *map(build, self._added.values())))
 
     def inventory(self, instruction: str) -> Inventory:
-        """Of the working storey. Where it has to choose, what the instruction mentions comes first."""
+        """It lists the working storey, what the instruction mentions first, and counts the others too."""
         storey = self._scene.storey
         said, turns, rank = f" {_words(instruction)} ", Counter[str](), {}
         kinds = {kind_of(word) for word in said.split()}
@@ -57,15 +59,23 @@ class LlmScene:
                 rank[one] = not (named or one.added), not mentioned, turns[one.label]
         ranked = sorted(rank, key=rank.__getitem__)
         listed = set([one for one in ranked if _is_short(one)][:MOST_LISTED])
-        counts = Counter(one.label for one in storey)
-        labels = [label for label in dict.fromkeys(one.label for one in ranked + storey) if len(label) <= LONGEST_NAME]
+        everywhere = list(self._scene.instances) if self._scene.storey_heights[1:] else storey
+        counts = Counter(one.label for one in everywhere)
+        labels = [
+            label for label in dict.fromkeys(one.label for one in ranked + everywhere) if len(label) <= LONGEST_NAME
+        ]
         classes = {label: counts[label] for label in sorted(labels[:MOST_CLASSES])}
-        rooms = tuple(room.name for room in self._scene.rooms if room.storey == self._scene.storey_number)
+        rooms = tuple(room.name for room in self._scene.rooms)
         things = tuple(self._thing(one) for one in storey if one in listed)
         return Inventory(classes, things, classes == counts, rooms[:MOST_LISTED])
 
     def check(self, step: Step) -> None:
         """Only what no earlier step can change: the planner judges places, loads and which one a phrase picks."""
+        if spans_floors(step, self._scene):
+            phrases = [one for one in (step.object, *step.landmarks) if one]
+            if any(without_storey(one)[1] or level_meant(one, self._scene, (), 0.0) for one in phrases):
+                grounded_on_any_floor(step, self._scene)
+                return
         step = into_rooms(onto_supports(step, self._scene), self._scene)
         check_supported(step)
         for phrase in step.landmarks:

@@ -69,7 +69,8 @@ def _export(scene: Scene, path: Path) -> None:
 
 def _describe(scene: Scene, instance: Instance) -> dict[str, Any]:
     storey = scene.storey_of(instance)
-    reason = why_fixed(scene, instance) if instance.on_storey else _out_of_reach(scene, storey)
+    there = scene if instance.on_storey else scene.on_level(scene.storey_heights[storey])
+    reason = why_fixed(there, there[instance.name]) if there[instance.name].on_storey else "it is out of reach"
     return {
         "name": instance.name,
         "class": instance.label,
@@ -100,7 +101,3 @@ def _describe_room(room: Room) -> dict[str, Any]:
         "centre": (room.centre.round(2) + 0.0).tolist(),
         "named_by": room.named_by,
     }
-
-
-def _out_of_reach(scene: Scene, storey: int) -> str:
-    return "it is out of reach" if storey == scene.storey_number else f"it is on another storey (--storey {storey})"

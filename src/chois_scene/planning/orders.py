@@ -32,7 +32,7 @@ from .task import PlannerConfig, Task
 from .tempo import Tempo
 from .validation import Conflict, checked_step
 
-MARK_ROOM_M = 0.05
+MARK_ROOM_M, LANDING_M = 0.05, 1.1
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class Order:
     """Whether it has failed once, and was put after the others of its "all"."""
     aloft: bool = False
     """Whether what is taken will go up stairs, and so should ride high."""
+    landing: Point | None = None
+    """The end of the flight that has just been climbed. What may go anywhere in a room is not left there."""
 
     def raised(self, by_m: float) -> "Order":
         goal, earlier = (one and one.raised(by_m) for one in (self.goal, self.earlier))
@@ -71,7 +73,7 @@ class Order:
         reached = self.earlier and math.dist(planned.end[:2], self.earlier.point) <= GOAL_WITHIN_M
         goal = self.goal or (self.earlier if reached else None)
         given = planned if self.given and same_route(planned, self.given) else None
-        return Order(step, goal, self.via, given=given, aloft=self.aloft)
+        return Order(step, goal, self.via, given=given, aloft=self.aloft, landing=self.landing)
 
 
 def named(step: Step) -> Step:
@@ -128,6 +130,8 @@ def _planned(
         referents = replace(referents, scene=flight.within(referents.scene))
         config = replace(config, skills={**config.skills, "walk": partial(climb.plan, flight=flight)})
     config = replace(config, aloft=order.aloft)
+    if order.landing and order.step.object and order.step.relation == "in":
+        config = replace(config, kept_clear=np.vstack([config.kept_clear, [*order.landing, LANDING_M]]))
     if state.in_hand:
         referents, config = with_hands_full(referents, state, config)
     scene, warnings = referents.scene, []
@@ -183,7 +187,7 @@ def _departures(planned: PlannedStep, scene: Scene, order: Order) -> Iterator[st
     if goal and math.dist(end[:2], goal.point) > GOAL_WITHIN_M:
         yield "its earlier `goal` could not be kept" if order.in_file else "it does not fit just where it was before"
     elif goal:
-        if goal.yaw is not None and abs(wrap(end[-1] - goal.yaw)) > math.radians(GOAL_WITHIN_DEG):
+        if order.in_file and goal.yaw is not None and abs(wrap(end[-1] - goal.yaw)) > math.radians(GOAL_WITHIN_DEG):
             yield "its `goal.yaw` could not be kept"
         heights = end[2] - np.array([0, scene[name].shape.rest_height_m]) if name else np.zeros(1)
         if goal.height is not None and abs(heights - goal.height).min() > GOAL_WITHIN_M:

@@ -19,13 +19,17 @@ from .orders import Order
 from .skills.climb import flight_for
 
 
+def spans_floors(step: Step, scene: Scene) -> bool:
+    """Whether it may, since the scene has several or the step speaks of another."""
+    return len(levels_of(scene)) > 1 or any(without_storey(one)[1] for one in (step.object or "", *step.landmarks))
+
+
 def grounded_on_any_floor(step: Step, scene: Scene) -> Step:
     """Where there are several, each phrase must only fit something: the step is grounded when its turn comes."""
-    phrases = [*filter(None, [step.object]), *step.landmarks]
-    if len(levels_of(scene)) == 1 and not any(without_storey(one)[1] for one in phrases):
+    if not spans_floors(step, scene):
         return ground_step(step, scene)
     check_supported(step)
-    for phrase in (without_storey(one)[0] for one in phrases):
+    for phrase in (without_storey(one)[0] for one in (step.object, *step.landmarks) if one):
         if phrase is not ANY_PLACE:
             phrase = describe(phrase).noun if describe(phrase).picks else phrase
             level = level_meant(phrase, scene, (), 0.0)
@@ -36,12 +40,12 @@ def grounded_on_any_floor(step: Step, scene: Scene) -> Step:
 def in_legs(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Mention]) -> list[Order] | None:
     """The orders that take its place, or None if it can be planned as it is. Raises as `advance` does."""
     step = order.step
-    phrases = [*filter(None, [step.object]), *step.landmarks]
-    if order.given or (len(levels_of(scene)) == 1 and not any(without_storey(one)[1] for one in phrases)):
+    if order.given or not spans_floors(step, scene):
         return None
     held = step.object and state.held
     source = level_meant(step.object, scene, earlier, 0.0) if step.object and not held else 0.0
     target = _target(order, scene, earlier, source)
+    source, target = (level if _is_apart(scene, level) else 0.0 for level in (source, target))
     if step.action == "start" and target:
         raise InputError(f"To start on another floor, give --storey {storey_at(scene, target)}.")
     thing, landmarks = (
@@ -66,7 +70,13 @@ def in_legs(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Men
     if thing and not held:
         thing = thing if describe(thing).noun == thing else Common(describe(thing).noun)
     action = "carry" if thing else step.action
-    return [*legs, replace(order, step=replace(step, action=action, object=thing, landmarks=tuple(landmarks)))]
+    step, landing = replace(step, action=action, object=thing, landmarks=tuple(landmarks)), legs[-1].goal
+    return [*legs, replace(order, step=step, landing=landing.point if landing else None)]
+
+
+def _is_apart(scene: Scene, level: float) -> bool:
+    """What is on a ledge of this storey to which no step leads may yet be reached from the floor."""
+    return bool(level) and (storey_at(scene, level) != scene.storey_number or bool(flights_to(scene, level)))
 
 
 def _target(order: Order, scene: Scene, earlier: Sequence[Mention], source: float) -> float:

@@ -38,7 +38,7 @@ def level_under(scene: Scene, place: Float[Array, "3"]) -> float:
     """That of the floor below a point, such as the foot of a thing or a place in a room."""
     _, cells = _floors(scene.in_world)
     cells = cells[cells[:, 2] < place[2] + scene.level_m + 2 * SAME_LEVEL_M] - scene.level_m * Z
-    gaps = np.linalg.norm(cells[:, :2] - place[:2], axis=1).clip(FLOOR_CELL_M) + 2 * (place[2] - cells[:, 2] > 2.4)
+    gaps = np.linalg.norm(cells[:, :2] - place[:2], axis=1).clip(2 * FLOOR_CELL_M) + 2 * (place[2] - cells[:, 2] > 2.4)
     height = cells[(gaps - 0.01 * cells[:, 2]).argmin(), 2] if len(cells) else place[2]
     return min(levels_of(scene), key=lambda level: abs(level - height))
 
@@ -48,6 +48,7 @@ def _floors(scene: Scene) -> tuple[list[float], Float[Array, "n 3"]]:
     """The levels, and points of the floors that lie at them. A scan has one level for each storey."""
     levels, tops = list(scene.storey_heights), [np.zeros((0, 3))]
     floors = [one for one in scene.instances if one.kind in RAISED_FLOORS and not one.liquid]
+    floors = [one for one in floors if one.kind == "floor" or np.abs(one.bounds[0, 2] - np.array(levels)).min() < 0.1]
     off_level = [one for one in floors if np.abs(np.subtract(levels, one.bounds[1, 2])).min() > SAME_LEVEL_M]
     stepped = not (scene.scanned or scene.uneven) and (off_level or any(one.size[2] > 0.15 for one in floors))
     for points in (one.points for one in floors if stepped):

@@ -32,7 +32,7 @@ class Walkable:
         """Between two heights, with doors open and without what was added."""
         cell_m, top_m = SCAN_CELL_M if scene.scanned else CELL_M, high_m + HEAD_ROOM_M
         there = [one for one in scene.instances if one.bounds[0, 2] < top_m and one.bounds[1, 2] > low_m]
-        there = [one for one in there if not (one.added or _is_leaf(one))]
+        there = [one for one in there if not (one.added or one.joint)]
         points = np.concatenate([one.points for one in there])
         bears = np.repeat([bears_weight(one) for one in there], [len(one.points) for one in there])
         inside = (points[:, 2] > low_m) & (points[:, 2] < top_m)
@@ -73,7 +73,3 @@ class Walkable:
 
 def bears_weight(instance: Instance) -> bool:
     return not instance.liquid and (instance.kind in BEARING or instance.kind not in KINDS)
-
-
-def _is_leaf(instance: Instance) -> bool:
-    return getattr(instance, "joint", None) is not None

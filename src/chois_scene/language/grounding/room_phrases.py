@@ -51,8 +51,8 @@ def rooms_for(noun: str, scene: Scene) -> list[Room]:
         raise InputError(f"There is no {noun!r} in the scene. {listed(scene)}{how_to_name(scene)}")
     if rooms[0].storey != scene.storey_number:
         raise InputError(
-            f"There is no {noun!r} on this storey, and nobody takes the stairs. "
-            f"Choose the storey of {rooms[0].name!r} with --storey {rooms[0].storey}."
+            f"There is no {noun!r} on this storey. "
+            f"Go to {rooms[0].name!r} first, or start on its storey with --storey {rooms[0].storey}."
         )
     return rooms
 
