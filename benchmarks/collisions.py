@@ -2,7 +2,8 @@
 
 The person is an upright column of radius 12 cm, with shoulders 36 cm wide, on the planned path. The object is 400
 random points of its surface. In every frame, each point's move is cast as a ray at the scene's triangles by trimesh.
-In a scene of points, coming within 1 cm of one counts as touching it.
+In a scene of points, coming within 1 cm of one counts as touching it. Where the plan steps over something, the
+column begins 28 cm up.
 """
 
 import numpy as np
@@ -18,6 +19,7 @@ ANGLES, HEIGHTS = np.mgrid[0 : 2 * np.pi : 12j, 0.12:1.7:16j].reshape(2, -1)
 COLUMN = np.column_stack(
     [0.12 * np.cos(ANGLES), np.where(abs(HEIGHTS - 1.2) < 0.25, 0.18, 0.12) * np.sin(ANGLES), HEIGHTS]
 )
+STEPS_OVER_M = 0.28
 
 
 class Judge:
@@ -30,6 +32,8 @@ class Judge:
         poses, (x, y, heading) = planned.timeline.tracks[moved.name], planned.timeline.root.T
         turns = np.array([trimesh.transformations.rotation_matrix(angle, [0, 0, 1])[:3, :3] for angle in heading])
         person = COLUMN @ turns.mT + np.column_stack([x, y, 0 * x])[:, None]
+        if planned.timeline.terrain.height(person).max() > self._floor_m:
+            person = person[:, HEIGHTS > STEPS_OVER_M]
 
         own = _surface(moved)
         own = own[own[:, 2] > own[:, 2].min() + 0.01] - poses[0, :3, 3]

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.steps import Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
+from ..language.grounding.matching import matches
 from ..language.grounding.mentions import Mention, candidates
 from ..language.grounding.referents import Referents, check_supported, ground_step, one_for_each
 from ..language.grounding.storeys import ANY_PLACE, level_meant, storey_at, without_storey
@@ -42,16 +43,14 @@ def in_legs(order: Order, scene: Scene, state: WorldState, earlier: Sequence[Men
     step = order.step
     if order.given or not spans_floors(step, scene):
         return None
-    held = step.object and state.held
+    thing = step.object and without_storey(step.object)[0]
+    held = thing and matches(describe(thing).noun, [scene[one] for one in state.in_hand])
     source = level_meant(step.object, scene, earlier, 0.0) if step.object and not held else 0.0
     target = _target(order, scene, earlier, source)
     source, target = (level if _is_apart(scene, level) else 0.0 for level in (source, target))
     if step.action == "start" and target:
         raise InputError(f"To start on another floor, give --storey {storey_at(scene, target)}.")
-    thing, landmarks = (
-        step.object and without_storey(step.object)[0],
-        [without_storey(one)[0] for one in step.landmarks],
-    )
+    landmarks = [without_storey(one)[0] for one in step.landmarks]
     if source == target:
         step = replace(step, object=thing, landmarks=tuple(landmarks))
     if source:  # "upstairs" will be said from there
@@ -103,8 +102,13 @@ def _climbs(order: Order, scene: Scene, state: WorldState, level: float, thing: 
             f"No stairs, step or ramp were found that lead to the floor {abs(rise_m):.2f} m "
             f"{'above' if rise_m > 0 else 'below'}. To start there, give --storey {storey_at(scene, rise_m)}."
         )
+    if not (flights := tuple(one for one in flights if not one.passes_over_itself)):
+        raise ImpossibleError(
+            "The stairs wind over their own foot, and such a spiral cannot be climbed yet. "
+            f"To start at their other end, give --storey {storey_at(scene, rise_m)}."
+        )
     place = np.array(state.stance[:2]) if state.stance else flights[0].ends[0]
-    if thing and not state.held:
+    if thing and not state.in_hand:
         place = Referents(Step("take", thing, None, ()), scene).objects()[0][0].position[:2]
     x, y = min(flights, key=lambda one: np.linalg.norm(one.ends[0] - place)).ends[1].round(4).tolist()
     goal = Goal((x, y), scene.level_m + rise_m)

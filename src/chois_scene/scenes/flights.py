@@ -78,6 +78,13 @@ class Flight:
         """Where it is entered, and where it is left."""
         return self.walkable.places[self.way[[0, -1]], :2]
 
+    @property
+    def passes_over_itself(self) -> bool:
+        """As a spiral may. One height for each place cannot describe it."""
+        places = self.walkable.places[self.way]
+        apart = places[:, None] - places
+        return bool(((np.linalg.norm(apart[..., :2], axis=2) < ROOMY_M) & (apart[..., 2] > 1.5)).any())
+
     def heading(self, end: int) -> float:
         """Of someone at its first end, or at its last."""
         (x0, y0, _), (x1, y1, _) = self.walkable.places[self.way[-12:] if end else self.way[:12]][[0, -1]]

@@ -12,6 +12,7 @@ from ..geometry.parts import is_level, triangles_of
 from ..geometry.sampling import triangle_points
 from ..geometry.transforms import turn_xy
 from .labels import FLOORS, WALLS
+from .levels import STOREYS_APART_M
 from .scene import Instance
 
 PITCH_M, MOST_CELLS = 0.05, 400_000
@@ -87,11 +88,15 @@ class Storey:
     things: list[Instance]
 
 
-def storey_plan(instances: Sequence[Instance], floor_z: float, scanned: bool) -> Storey | None:
-    """Of the storey whose floor is at a height. None if no floor lies there."""
+def storey_plan(
+    instances: Sequence[Instance], floor_z: float, scanned: bool, levels: Sequence[float] = ()
+) -> Storey | None:
+    """Of the storey whose floor is at a height, with its sunken and raised `levels`. None if no floor lies there."""
+    offsets = [0.0, *(level - floor_z for level in levels if abs(level - floor_z) < STOREYS_APART_M / 2)]
+    band = min(offsets) - ON_FLOOR_M, max(offsets) + ON_FLOOR_M
     near = [one for one in instances if one.bounds[0, 2] < floor_z + LINTEL_M[0] + 0.4]
-    near = [one for one in near if one.bounds[1, 2] > floor_z - ON_FLOOR_M]
-    floors = {one: _points([one], floor_z, (-ON_FLOOR_M, ON_FLOOR_M)) for one in near if one.kind in FLOORS}
+    near = [one for one in near if one.bounds[1, 2] > floor_z + band[0]]
+    floors = {one: _points([one], floor_z, band) for one in near if one.kind in FLOORS}
     ground = np.concatenate([np.zeros((0, 3)), *floors.values()])
     if not len(ground):
         return None

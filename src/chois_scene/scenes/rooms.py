@@ -15,6 +15,7 @@ from trimesh import PointCloud
 
 from ..geometry.shape import thin
 from ..geometry.transforms import X, transform, turn_xy
+from .flights import levels_of
 from .labels import WALLS
 from .room_division import divide, numbered
 from .room_grid import Mask, RoomGrid, storey_plan
@@ -81,7 +82,9 @@ def rooms_of(scene: Scene) -> tuple[Room, ...]:
     own = tuple(one for one in (scene.first or scene).instances if not one.added)
     marks = tuple((mark.name, *transform(scene.world_from_scene, mark.position[None])[0]) for mark in scene.room_marks)
     rooms, taken = [], {one.name for one in scene.instances}
-    for room in _find_rooms(own, scene.storey_heights, marks, scene.scanned or scene.uneven, scene.reader):
+    for room in _find_rooms(
+        own, scene.storey_heights, marks, scene.scanned or scene.uneven, scene.reader, tuple(levels_of(scene))
+    ):
         while room.name in taken:
             room = replace(room, name=f"{room.name}_room")
         rooms.append(room)
@@ -100,11 +103,16 @@ def rooms_holding(scene: Scene, thing: Instance) -> list[Room]:
 
 @lru_cache(maxsize=2)
 def _find_rooms(
-    instances: tuple[Instance, ...], heights: tuple[float, ...], marks: tuple[tuple, ...], scanned: bool, reader: int
+    instances: tuple[Instance, ...],
+    heights: tuple[float, ...],
+    marks: tuple[tuple, ...],
+    scanned: bool,
+    reader: int,
+    levels: tuple[float, ...],
 ) -> tuple[Room, ...]:
     rooms, storeys = [], np.searchsorted(heights[1:], [z + 4 * FLUSH_M for *_, z in marks])
     for number, height in enumerate(heights):
-        storey = storey_plan(instances, height, scanned)
+        storey = storey_plan(instances, height, scanned, levels)
         if storey is None or not storey.floor.any():
             continue
         here = [RoomMark(name, np.array(at)) for (name, *at), own in zip(marks, storeys) if own == number]

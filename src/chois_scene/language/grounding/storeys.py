@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.steps import Name
 from ...errors import InputError
+from ...geometry.transforms import Z
 from ...scenes.flights import level_under, levels_of
 from ...scenes.rooms import Room
 from ...scenes.scene import Instance, Scene
@@ -54,4 +55,6 @@ def level_meant(phrase: str, scene: Scene, earlier: Sequence[Mention], seen_from
 
 
 def _foot(thing: Instance) -> np.ndarray:
-    return thing.centre if isinstance(thing, Room) else np.append(thing.bounds[:, :2].mean(axis=0), thing.bounds[0, 2])
+    return (
+        thing.centre + Z if isinstance(thing, Room) else np.append(thing.bounds[:, :2].mean(axis=0), thing.bounds[0, 2])
+    )

@@ -1,6 +1,7 @@
 """Climb: a walk whose goal is on another floor, by stairs, a step or a ramp. It ends just beyond the flight."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def _landings(task: Task, flight: Flight, floor: FloorPlan, walkable: np.ndarray
     """Stances on the other floor from which the next step can start, best first and well apart."""
     assert task.goal
     beyond = task.scene.on_level(task.scene.level_m + flight.rise_m)
-    beyond = beyond.carrying(task.state.held[0].entity) if task.state.held else beyond
+    beyond = reduce(Scene.carrying, task.state.in_hand, beyond)
     places = floor.centres(walkable & floor.around(flight.ends[1:], 0.9 * LANDING_WITHIN_M))
     ring = places[:, None] + CLEAR_OF_STEPS_M * np.column_stack([np.cos(HEADINGS), np.sin(HEADINGS)])
     places = places[np.abs(task.scene.terrain.floor(ring) - flight.rise_m).max(axis=1) < task.scene.step_over_m]
