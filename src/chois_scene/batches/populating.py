@@ -23,6 +23,7 @@ from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
 from .running import BatchProgress, ProgressCallback, run_batch
 from .scene_index import IndexedInstance, SceneIndex, addable_objects, index_scene, with_everyday_things
+from .stuck import StuckThings
 from .task_filter import EVERYDAY, FURNITURE, TASKS, TaskFilter
 from .task_sampling import SampledTask, is_of, sample_tasks
 
@@ -132,7 +133,10 @@ class _TaskStream:
     storey: IndexedStorey
     tasks: Iterator[SampledTask]
     drawn: int = 0
-    ended: set[int] = field(default_factory=set)
+    waiting: SampledTask | None = None
+    """The next draw, while an earlier one is still to show whether one of its things is stuck."""
+    things: StuckThings = field(default_factory=StuckThings)
+    ended: dict[int, Entry] = field(default_factory=dict)
     """Draws beyond `drawn` that ended before the batch was resumed."""
     running: int = 0
     counted: int = 0
@@ -158,12 +162,19 @@ class SampledJobs(JobSource):
         shares = self._shares()
         for number, (stream, share) in enumerate(zip(self._streams, shares)):
             while stream.counted + stream.running < share and not stream.stalled:
-                task, draw = next(stream.tasks, None), stream.drawn
+                task, draw = stream.waiting or next(stream.tasks, None), stream.drawn
+                things = {str(step.object) for step in task.steps if step.object} if task and not task.add else set()
+                stream.waiting = task if stream.things.must_wait(things) else None
+                if stream.waiting:
+                    break
                 stream.drawn, stream.exhausted = draw + 1, task is None
-                if task and draw not in stream.ended:
+                if earlier := stream.ended.pop(draw, None):
+                    stream.things.began(draw, things)
+                    stream.things.ended(draw, earlier)
+                elif task and not stream.things.rules_out(things):
                     stream.running += 1
+                    stream.things.began(draw, things)
                     return _job(job_name(draw * len(self._streams) + number), stream.storey, task, self._options)
-                stream.ended.discard(draw)
         return self.next_job() if self._shares() != shares else None
 
     def job_ended(self, entry: Entry) -> None:
@@ -171,8 +182,9 @@ class SampledJobs(JobSource):
         stream = self._streams[number]
         if draw < stream.drawn:
             stream.running -= 1
+            stream.things.ended(draw, entry)
         else:
-            stream.ended.add(draw)
+            stream.ended[draw] = replace(entry, steps=[], classes={})
         if self.counts(entry):
             stream.counted, stream.last_counted = stream.counted + 1, max(stream.last_counted, draw)
 

@@ -30,7 +30,8 @@ class BatchProgress:
     """Those that count towards the total."""
     resumed: int = 0
     """Those of them that were done before the batch was resumed."""
-    discarded: int = 0
+    discarded: Counter[str | None] = field(default_factory=Counter)
+    """The draws that got no plan, by cause."""
     outcomes: Counter[str] = field(default_factory=Counter)
     first_failures: list[Entry] = field(default_factory=list)
     workers: int | None = None
@@ -116,7 +117,7 @@ class _Recorder:
             if entry.reason and len(self.progress.first_failures) < FAILURES_SHOWN:
                 self.progress.first_failures.append(entry)
         else:
-            self.progress.discarded += 1
+            self.progress.discarded[entry.cause] += 1
 
 
 def _run_jobs(executor: Executor, first: BatchJob, recorder: _Recorder, context: WorkerContext) -> None:

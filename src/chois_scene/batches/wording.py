@@ -1,5 +1,6 @@
 """Writes an instruction for sampled steps, and parses it back as `run` would, to check that it means just those."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -12,9 +13,12 @@ from ..errors import ChoisSceneError
 from ..language.grammar import parse
 from ..language.grounding.matching import ground, with_own_names
 from ..language.grounding.mentions import Mention, mentions_in, recalled
+from ..language.grounding.picking import colours_of
 from ..language.phrases import describe
 from ..language.relations import RELATION_KINDS
 from ..scenes.labels import FLOORS, KINDS, WALLS, kind_of
+from ..scenes.room_words import ANY_ROOM
+from ..scenes.rooms import rooms_holding
 from ..scenes.scene import Instance, Scene
 
 VERBS = {
@@ -131,12 +135,16 @@ def _nouns(instance: Instance) -> list[str]:
 
 
 def _descriptions(noun: str, instance: Instance, scene: Scene, moved: list[Instance]) -> Iterator[str]:
-    yield from (f"the {quality} {noun}" for quality in ("small", "big", "tall"))
+    """By its room, its look, both, and last by what it stands nearest to."""
+    rooms = [f" in the {room.kind}" for room in rooms_holding(scene, instance)[:1] if room.kind != ANY_ROOM]
+    looks = [*colours_of(instance)[:1], "small", "big", "tall"]
+    yield from (f"the {noun}{room}" for room in rooms)
+    yield from (f"the {look} {noun}{room}" for room in ("", *rooms) for look in looks)
     anchors = [one for one in scene.storey if one.kind in KINDS - FLOORS - WALLS - {instance.kind, "ceiling"}]
-    anchors = [one for one in anchors if one not in moved and sum(other.kind == one.kind for other in anchors) == 1]
+    counts = Counter(one.kind for one in anchors)
+    anchors = [one for one in anchors if one not in moved and counts[one.kind] == 1]
     anchors.sort(key=lambda one: float(np.linalg.norm(one.bounds.mean(axis=0) - instance.bounds.mean(axis=0))))
-    for picker in ("closest to", "farthest from"):
-        yield from (f"the {noun} {picker} the {anchor.kind}" for anchor in anchors[:ANCHORS_TRIED])
+    yield from (f"the {noun} closest to the {anchor.kind}" for anchor in anchors[:ANCHORS_TRIED])
 
 
 def _singles_out(text: str, instance: Instance, scene: Scene) -> bool:

@@ -1,6 +1,7 @@
 """What a worker does with one job. It keeps the model and the last few scenes for the next."""
 
 import json
+import re
 import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -22,11 +23,13 @@ from ..pipeline.request import PlannedRequest, Request
 from ..pipeline.run import animate, plan
 from ..pipeline.timing import Timings
 from ..pipeline.writing import write_run
+from ..planning.blocked import UnplannableError
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from ..version import __version__
 from .executors import own_device
 from .jobs import BatchJob
+from .stuck import stuck_thing
 from .wording import sentence_for
 
 if TYPE_CHECKING:
@@ -63,6 +66,9 @@ def do_job(job: BatchJob, context: WorkerContext) -> Entry:
             raise
         except InputError as error:
             entry = replace(job.entry, outcome="refused", reason=str(error))
+        except UnplannableError as error:
+            cause = re.sub(r"'[^']*'", "something", error.causes[0].reason) if error.causes else None
+            entry = replace(job.entry, outcome="impossible", reason=str(error), cause=cause, stuck=stuck_thing(error))
         except ImpossibleError as error:
             entry = replace(job.entry, outcome="impossible", reason=str(error))
         except Exception as error:

@@ -172,7 +172,8 @@ def _status(progress: "BatchProgress") -> str:
 def _show(progress: "BatchProgress", out: Path, as_json: bool) -> None:
     outcomes = dict(progress.outcomes.most_common())
     if as_json:
-        counts = {"jobs": progress.outcomes.total(), "outcomes": outcomes, "discarded": progress.discarded}
+        counts = {"jobs": progress.outcomes.total(), "outcomes": outcomes, "discarded": progress.discarded.total()}
+        counts["causes"] = {cause or "unknown": count for cause, count in progress.discarded.most_common()}
         return print_json({"folder": str(out), **counts, "resumed": progress.resumed})
     rows = {
         "Jobs": ", ".join(f"{number} {outcome.replace('_', ' ')}" for outcome, number in outcomes.items()) or "none"
@@ -180,7 +181,10 @@ def _show(progress: "BatchProgress", out: Path, as_json: bool) -> None:
     if progress.resumed:
         rows["Resumed"] = f"{progress.resumed} were done before"
     if progress.discarded:
-        rows["Drawn"] = f"{progress.discarded} more that got no plan"
+        from ..io.runs.index import causes_in_words
+
+        causes = "; ".join(causes_in_words(progress.discarded))
+        rows["Drawn"] = f"{progress.discarded.total()} more that got no plan ({causes})"
     rows |= {
         f"Job {entry.job}": entry.reason or "" for entry in sorted(progress.first_failures, key=lambda one: one.job)
     }

@@ -13,7 +13,7 @@ from ...errors import DAMAGE, InputError, check_format
 from ...scenes.labels import kind_of, label_of
 from ...scenes.readers.habitat_dataset import SCENE_SUFFIX
 from ...scenes.readers.replica import MESH
-from .index import DISCARDED, FORMAT, HEADER, INDEX, Entry, read_index
+from .index import DISCARDED, FORMAT, HEADER, INDEX, Entry, causes_in_words, read_index
 from .records import StepWords, read_record
 from .stored import PLAN, RECORD, TRACKS
 from .stored_scene import SceneKey
@@ -147,8 +147,9 @@ def _batch(name: str, path: Path) -> Folder:
         raise InputError(f"No job of the batch {path} has ended yet. Run its command again to resume it.")
     if len(jobs) < header.get("count", 0):
         notes.append(f"Unfinished: {len(jobs)} of {header['count']} jobs have ended, and only they are counted.")
-    if (path / DISCARDED).exists() and (draws := (path / DISCARDED).read_bytes().count(b"\n")):
-        notes.append(f"{draws} more tasks were drawn and got no plan. They are not jobs, and are not counted.")
+    if (path / DISCARDED).exists() and (causes := Counter(one.cause for one in read_index(path, DISCARDED))):
+        drawn = f"{causes.total()} more tasks were drawn and got no plan ({'; '.join(causes_in_words(causes))})."
+        notes.append(f"{drawn} They are not jobs, and are not counted.")
     return Folder(name, path, jobs, header, notes)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ HEADER, INDEX, RUNS = "batch.json", "index.jsonl", "runs"
 DISCARDED = "discarded.jsonl"
 """Laid out like the index: the tasks that `populate` drew and found no plan for."""
 OUTCOMES = ("passed", "failed_check", "incomplete", "planned", "refused", "impossible", "error")
+CAUSES_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,17 @@ class Entry:
     """Whether an invented sentence fits other instances too."""
     classes: dict[str, str] = field(default_factory=dict)
     """The class of each instance that the job's plan names, if it has one."""
+    cause: str | None = None
+    """Why it got no plan, in words that name no instance, so that like causes can be counted."""
+    stuck: str | None = None
+    """The thing that could not be got from its place, if that is why."""
+
+
+def causes_in_words(causes: Counter[str | None]) -> list[str]:
+    """The commonest, and then all the rest together."""
+    commonest = [(cause, count) for cause, count in causes.most_common() if cause][:CAUSES_NAMED]
+    rest = causes.total() - sum(count for _, count in commonest)
+    return [f"{count}: {cause}" for cause, count in commonest + ([("other causes", rest)] if rest else [])]
 
 
 def append_entry(batch: Path, entry: Entry, name: str = INDEX) -> None:

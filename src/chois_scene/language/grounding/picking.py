@@ -119,6 +119,12 @@ def _size(one: Instance, measure: str) -> float:
     return float({"height": one.size[2], "length": sides.max(), "bulk": np.cbrt(sides.prod() * one.size[2])}[measure])
 
 
+def colours_of(one: Instance) -> list[str]:
+    """Those that it can be called by, the best first."""
+    shares = {colour: _coloured_share(one, colour) for colour in sorted(COLOURS)}
+    return [colour for colour in sorted(shares, key=lambda colour: -shares[colour]) if shares[colour] >= LEAST_COLOURED]
+
+
 def _coloured_share(one: Instance, colour: str) -> float:
     shares, weights = [], []
     for part in one.parts:

@@ -1,0 +1,65 @@
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+
+import chois_scene
+from chois_scene.batches.populating import IndexedStorey, PopulateRequest, SampledJobs
+from chois_scene.batches.scene_index import index_scene
+from chois_scene.batches.stuck import STRIKES, stuck_thing
+from chois_scene.batches.wording import sentence_for
+from chois_scene.core.steps import Name, Step
+from chois_scene.geometry.transforms import rigid
+from chois_scene.options import Options
+
+
+@pytest.fixture(scope="module")
+def storey(apartment):
+    return IndexedStorey("apartment", None, {"storey": 0}, index_scene(apartment, []))
+
+
+def drawn(storey, workers, earlier=(), stop_after=None):
+    """The entries of a batch in which the box is stuck, with jobs that end in a random order."""
+    source, running, ended = SampledJobs([storey], PopulateRequest([], 60), Options()), [], list(earlier)
+    rng = Random(workers)
+    for entry in sorted(earlier, key=lambda entry: entry.job):
+        source.job_ended(entry)
+    while len(ended) != stop_after:
+        while len(running) < workers and (job := source.next_job()):
+            running.append(job.entry)
+        if not running:
+            break
+        entry = running.pop(rng.randrange(len(running)))
+        stuck = any(step["object"] == "box" for step in entry.steps)
+        ended.append(replace(entry, **{"outcome": "impossible", "stuck": "box"} if stuck else {"outcome": "passed"}))
+        ended[-1] = replace(ended[-1], folder=None if stuck else entry.job)
+        source.job_ended(ended[-1])
+    return ended
+
+
+def test_a_stuck_thing_is_given_up_whatever_the_workers_and_interruptions(storey):
+    alone = drawn(storey, 1)
+    assert [sum(one.outcome == outcome for one in alone) for outcome in ("impossible", "passed")] == [STRIKES, 60]
+    for others in (drawn(storey, 7), *(drawn(storey, 3, drawn(storey, 5, stop_after=cut)) for cut in (4, 15, 40))):
+        assert sorted(others, key=lambda entry: entry.job) == alone
+
+
+def test_only_a_failure_at_the_thing_itself_counts_against_it(room, apartment):
+    def verdict(instruction, scene):
+        with pytest.raises(chois_scene.ImpossibleError) as raised:
+            chois_scene.plan(instruction, scene=scene)
+        return stuck_thing(raised.value)
+
+    assert verdict("push the plant near the bed", apartment) == "plant"
+    assert verdict("push the box near the sofa", room(door_m=0.1, box=(1.5, 2.5), sofa=(6.2, 2, 180))) is None
+
+
+def test_a_thing_is_called_by_its_room(apartment):
+    scene = apartment
+    spare = scene["stool"].transformed(
+        rigid(np.eye(3), np.append(scene["sofa"].position[:2] - scene["stool"].position[:2], 0.6))
+    )
+    scene = scene.with_instance(replace(spare, name="stool_2"))
+    sentence, exact = sentence_for([Step("walk", None, "near", (Name("stool_2"),))], scene, Random(0))
+    assert exact and "the stool in the living room" in sentence
