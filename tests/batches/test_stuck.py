@@ -12,6 +12,8 @@ from chois_scene.batches.wording import sentence_for
 from chois_scene.core.steps import Name, Step
 from chois_scene.geometry.transforms import rigid
 from chois_scene.options import Options
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.scene import Instance
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +47,17 @@ def test_a_stuck_thing_is_given_up_whatever_the_workers_and_interruptions(storey
         assert sorted(others, key=lambda entry: entry.job) == alone
 
 
-def test_only_a_failure_at_the_thing_itself_counts_against_it(room, apartment):
+def test_only_a_failure_at_the_thing_itself_counts_against_it(room):
+    sides = [block((x, x + 0.1), (1.5, 2.5), (0, 2.5), WHITE) for x in (2.5, 3.4)]
+    sides += [block((2.5, 3.5), (y, y + 0.1), (0, 2.5), WHITE) for y in (1.5, 2.4)]
+    boxed_in = room(box=(3, 2), sofa=(6.2, 2, 180)).with_instance(Instance("wall", "wall", tuple(sides)))
+
     def verdict(instruction, scene):
         with pytest.raises(chois_scene.ImpossibleError) as raised:
             chois_scene.plan(instruction, scene=scene)
         return stuck_thing(raised.value)
 
-    assert verdict("push the plant near the bed", apartment) == "plant"
+    assert verdict("push the box near the sofa", boxed_in) == "box"
     assert verdict("push the box near the sofa", room(door_m=0.1, box=(1.5, 2.5), sofa=(6.2, 2, 180))) is None
 
 

@@ -5,6 +5,11 @@ from pxr import Usd, UsdGeom, UsdSkel
 
 import chois_scene
 from chois_scene.geometry.boxes import covering_boxes
+from chois_scene.io.exports.mjcf import write_mjcf
+from chois_scene.io.exports.options import ExportOptions
+from chois_scene.io.runs.replay import load_replay
+from chois_scene.progress import silent
+from chois_scene.scenes.door_leaves import hung_leaf
 from chois_scene.scenes.mass import mass_kg
 
 
@@ -38,6 +43,19 @@ def test_in_mujoco_the_doorway_is_open_and_the_box_rests_on_the_floor(short_run,
     data.qpos[:2] = 0.8, 3.2  # so that the person does not fall on it
     mujoco.mj_step(model, data, 150)
     assert np.linalg.norm(data.body("box").xpos - box.position) < 0.01
+
+
+def test_in_mujoco_a_door_turns_on_its_hinge(make_run, room, tmp_path):
+    scene = room(0.9).with_instance(hung_leaf("door", (3.55, 1.55), (3.55, 2.45), False))
+    run = make_run("open the door", scene, start=(1.5, 2.0))
+    write_mjcf(load_replay(run.folder, read=lambda _: scene), ExportOptions(), tmp_path / "door.xml", silent)
+    model = mujoco.MjModel.from_xml_path(str(tmp_path / "door.xml"))
+    data, last = mujoco.MjData(model), run.motion.object_poses[-1, 0]
+    mujoco.mj_resetDataKeyframe(model, data, model.nkey - 1)
+    mujoco.mj_kinematics(model, data)
+    assert model.joint("door").type[0] == mujoco.mjtJoint.mjJNT_HINGE and 1 < data.joint("door").qpos[0] < 2
+    assert np.allclose(data.body("door").xpos, last[:3, 3], atol=1e-3)
+    assert np.allclose(data.body("door").xmat, last[:3, :3].ravel(), atol=1e-3)
 
 
 def test_boxes_hold_every_point_and_leave_the_room_under_a_table_free(room):

@@ -40,6 +40,7 @@ GEOM_CLASSES: dict[str, dict[str, Any]] = {
 def write_mjcf(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
     tracks, scene = retimed(replay.tracks, options.fps), replay.scene
     model = Element("mujoco", model="chois-scene")
+    _add(model, "compiler", angle="radian")
     defaults = SubElement(model, "default")
     for name, settings in GEOM_CLASSES.items():
         _add(_add(defaults, "default", **{"class": name}), "geom", **settings)
@@ -49,10 +50,11 @@ def write_mjcf(replay: Replay, options: ExportOptions, path: Path, progress: Rep
     _add_person(model, world, replay.body, tracks.joints[0, sk.PELVIS], _wxyz(tracks.rotations[0, sk.PELVIS]))
     columns = [tracks.joints[:, sk.PELVIS], _wxyz(tracks.rotations[:, depth_first()]).reshape(len(tracks.joints), -1)]
     for name, poses in zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)):
-        columns += [poses[:, :3, 3], _wxyz(to_quaternion_track(poses[:, :3, :3]))]
-        body = _add(world, "body", name=_name(name), pos=columns[-2][0], quat=columns[-1][0])
-        _add(body, "freejoint", name=_name(name))
+        body = _add(world, "body", name=_name(name), pos=scene[name].position)
+        columns.append(_add_joint(body, scene[name], poses))
         _add_instance(assets, body, scene[name], moves=True)
+        if (joint := scene[name].joint) and joint.parent and not options.no_scene:
+            _add(SubElement(model, "contact"), "exclude", body1=_name(name), body2=_name(joint.parent))
     for one in () if options.no_scene else scene.instances:
         if one.name not in replay.object_poses:
             _add_instance(assets, _add(world, "body", name=_name(one.name)), one, moves=False)
@@ -83,6 +85,18 @@ def _add_person(model: Element, world: Element, body: Body, position: Array, tur
             _add(skin, "bone", body=name, bindpos=rest, bindquat=(1, 0, 0, 0), vertid=held, vertweight=weights[held])
 
 
+def _add_joint(body: Element, instance: Instance, poses: Array) -> Array:
+    """A door's hinge, a drawer's slide, or else a free joint. Returns its coordinates in each frame."""
+    name, joint = _name(instance.name), instance.joint
+    if not joint:
+        _add(body, "freejoint", name=name)
+        return np.hstack([poses[:, :3, 3], _wxyz(to_quaternion_track(poses[:, :3, :3]))])
+    kind, limits = "slide" if joint.slides else "hinge", (-joint.value, joint.limit - joint.value)
+    _add(body, "joint", name=name, type=kind, pos=joint.origin - instance.position, axis=joint.axis, range=limits)
+    upright = np.column_stack([poses[:, :3, 3], np.arctan2(poses[:, 1, 0], poses[:, 0, 0])])
+    return np.array([[joint.change(instance.pose, pose)] for pose in upright])
+
+
 def _add_instance(assets: Element, body: Element, instance: Instance, moves: bool) -> None:
     parts, points = instance.own_parts() if moves else instance.parts, instance.points - moves * instance.position
     meshes = [part for part in parts if isinstance(part, Trimesh) and len(part.vertices) > 3 and part.area > 1e-8]
@@ -95,7 +109,7 @@ def _add_instance(assets: Element, body: Element, instance: Instance, moves: boo
     halves = np.ptp(boxes, axis=1).clip(THINNEST_M) / 2
     centres = np.column_stack([boxes[..., :2].mean(axis=1), boxes[:, 1, 2] - halves[:, 2]])  # tops stay where they are
     areas = np.sum(halves * np.roll(halves, 1, axis=1), axis=1)
-    shared = {"class": "solid", "euler": (0, 0, np.degrees(yaw))} | ({} if meshes else {"group": DRAWN})
+    shared = {"class": "solid", "euler": (0, 0, yaw)} | ({} if meshes else {"group": DRAWN})
     for centre, half, share in zip(turn_xy(centres, yaw), halves, areas / areas.sum()):
         _add(body, "geom", pos=centre, size=half, **shared, **({"mass": share * mass_kg(instance)} if moves else {}))
 
