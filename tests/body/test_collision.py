@@ -28,3 +28,9 @@ def test_no_sphere_lies_in_the_open():
     centres = body.skeleton.rest_joints[flesh.bones] + flesh.offsets
     face_m = body.vertices[body.vertices[:, 1] > body.skeleton.rest_joints[sk.NECK, 1], 2].max()
     assert (centres[:, 2] + flesh.radii)[flesh.bones == sk.HEAD].max() < face_m + 0.02
+
+
+@pytest.mark.parametrize("height_m", [1.5, 1.95])
+def test_a_resized_body_has_the_same_spheres_in_proportion(height_m):
+    usual, resized = collision_spheres(bundled_body()), collision_spheres(bundled_body().resized(height_m))
+    assert resized.radii == pytest.approx(usual.radii * height_m / 1.72)

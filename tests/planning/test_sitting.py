@@ -109,6 +109,14 @@ def test_the_person_lies_along_the_bed_with_the_feet_to_its_foot(room, height):
     assert saved(plan(plan=saved(found), scene=scene))["steps"] == saved(found)["steps"]
 
 
+def test_the_side_of_a_bed_with_no_room_for_the_legs_is_not_taken(room):
+    scene = room(bed=(3.5, 2))
+    side = scene["bed"].bounds[0, 1]
+    wall = Instance("wall", "wall", (block((1.5, 6), (side - 0.68, side - 0.58), (0, 2.5), WHITE),))
+    found = plan("lie on the bed", scene=scene.with_instance(wall), start=(5.3, side - 0.28))
+    assert last_seating(found.steps[0].timeline).stance[1] > 2
+
+
 def test_nobody_lies_on_a_chair_or_looks_about_while_lying(room):
     scene = room(bed=(2, 2), chair=(5, 2))
     with pytest.raises(ImpossibleError, match="long and wide enough"):

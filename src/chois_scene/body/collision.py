@@ -55,7 +55,12 @@ class CollisionSpheres:
 
 @lru_cache(maxsize=4)
 def collision_spheres(body: Body) -> CollisionSpheres:
-    """The largest ball that fits behind each patch of skin; of those, greedily, a few that cover it."""
+    """The largest ball that fits behind each patch of skin; of those, greedily, a few that cover it.
+
+    They are fitted at the usual height, so that a shorter or taller body has the same ones, in proportion.
+    """
+    size = body.skeleton.height_m / bundled_body().skeleton.height_m
+    body = body if size == 1 else body.resized(bundled_body().skeleton.height_m)
     chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
     skin, normals = body.vertices[chosen], Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
     tree, radii = surface_tree(skin), np.full(len(skin), LARGEST_M)
@@ -75,7 +80,7 @@ def collision_spheres(body: Body) -> CollisionSpheres:
         bare &= ~covers[kept[-1]]
     bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
     bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
-    return CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])
+    return CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept]).scaled(size)
 
 
 @dataclass(frozen=True)

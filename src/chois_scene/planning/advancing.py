@@ -100,10 +100,11 @@ def _plainly(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generato
         step, goal = putting_back(Referents(order.step, so_far.scene, so_far.mentions), so_far.state, so_far.steps)
         order = replace(order, step=step, earlier=goal) if step.relation else replace(order, goal=goal)
 
-    if pending and not order.in_file:
-        order = replace(
-            order, step=look.in_view_of(Referents(order.step, so_far.scene, so_far.mentions), pending[0].step)
-        )
+    referents = Referents(order.step, so_far.scene, so_far.mentions)
+    if pending and not order.in_file and (with_a_view := look.in_view_of(referents, pending[0].step)):
+        with suppress(ImpossibleError):
+            done = _with_prerequisites(so_far, replace(order, step=with_a_view), config, rng, clears=False)
+            return replace(done, pending=pending)
 
     # Another of "all" may be what is in the way, so each gets a quick try before any gets a slow one.
     alike = sum(one.optional and one.label == order.label for one in pending)

@@ -32,7 +32,7 @@ SEATED = np.array(
     [
         *[(0.0, 0.06, 0.17, 0.115), (-0.03, 0.05, 0.33, 0.13), (-0.03, 0.11, 0.5, 0.12), (0.0, 0.0, 0.74, 0.13)],
         *[(0.02, 0.19, 0.32, 0.05), (0.2, 0.12, 0.17, 0.08), (0.37, 0.11, 0.11, 0.05)],
-        *[(0.3, 0.1, 0.52, 0.12), (0.48, 0.0, 0.62, 0.12), (0.2, 0.0, 0.9, 0.13), (0.45, 0.0, 1.0, 0.13)],
+        *[(0.3, 0.1, 0.52, 0.12), (0.53, 0.0, 0.62, 0.13), (0.2, 0.0, 0.9, 0.13), (0.45, 0.0, 1.0, 0.13)],
     ]
 )
 """Spheres round the body as it sits and on its way there: ahead of the pelvis, to each side, above the seat, radius."""
@@ -51,6 +51,8 @@ LYING = np.array(
     ]
 )
 """Likewise, with the feet ahead. What is lower than these is the bed itself, which `UNDER_LYING` tests."""
+SWINGING, SWING_STAGES = np.array([(0.6, 0.08, 0.2, 0.08), (0.76, 0.08, 0.2, 0.07)]), (82, 88, 94)
+"""Likewise round the shins and the feet, at those stages of their swing on to a bed."""
 UNDER_LYING = np.array([(ahead, aside) for ahead in (-0.66, -0.36, -0.15, 0.05, 0.5, 0.84) for aside in (-0.17, 0.17)])
 CROWN = np.array([-0.81, 0.0])
 PILLOW_M, BEDDING_M = 0.17, 0.06
@@ -126,7 +128,7 @@ class Seat:
         for rank, side in product(range(len(FARTHER_M)), (-1, 1)):
             farther_m = round(seating.size * FARTHER_M[rank], DECIMALS)
             lying = replace(seating, lying=(farther_m, side * np.pi / 2))
-            if self._lies_on(top, lying) and self._clear(lying, LYING):
+            if self._lies_on(top, lying) and self._lies_clear(lying):
                 pelvis = _pelvis(lying)
                 beyond = from_stance(pelvis, np.outer(-0.8 * lying.size - np.arange(0, 1, 0.05), X[:2]))
                 spare_m = 0.05 * np.isfinite(top.under(beyond)).sum()
@@ -137,7 +139,10 @@ class Seat:
         top, upright = SeatTop(self.instance, seating.surface_m), seating.upright
         sits = abs(top.under(_pelvis(upright)) - seating.surface_m) < BEDDING_M
         sits = sits and self._clear(replace(upright, leaning=None), SEATED) and self._leans_clear(seating)
-        return bool(sits and (not seating.lying or (self._lies_on(top, seating) and self._clear(seating, LYING))))
+        return bool(sits and (not seating.lying or (self._lies_on(top, seating) and self._lies_clear(seating))))
+
+    def _lies_clear(self, lying: Seating) -> bool:
+        return self._clear(lying, LYING) and all(self._clear(lying, SWINGING, stage) for stage in SWING_STAGES)
 
     def _leans_clear(self, seating: Seating) -> bool:
         return not seating.leaning or self._clear(seating, _leaning(seating, np.vstack([LEANING, BESIDE_LEANING])))
@@ -148,9 +153,9 @@ class Seat:
         level = (rises > -BEDDING_M) & (rises < np.where(UNDER_LYING[:, 0] < -0.3, pillow_m, BEDDING_M))
         return bool(level.all() and crown < lying.surface_m + pillow_m)
 
-    def _clear(self, seating: Seating, body: Float[Array, "spheres 4"]) -> bool:
+    def _clear(self, seating: Seating, body: Float[Array, "spheres 4"], stage: int = LYING_FRAME) -> bool:
         spheres = seating.size * np.vstack([body, body * [1, -1, 1, 1]])
-        centres = from_stance(_pelvis(seating), spheres[:, :3]) + seating.surface_m * Z
+        centres = from_stance(seating.pelvis(np.array([stage]))[0], spheres[:, :3]) + seating.surface_m * Z
         return not self._around.touches(centres, spheres[:, 3]).any()
 
 

@@ -10,6 +10,7 @@ from ...scenes.scene import Instance, Scene
 from ..phrases import describe
 from .everyday import is_other_word_for
 from .matching import ground
+from .mentions import Other
 from .room_phrases import room_before
 
 RIVALS_LISTED = 4
@@ -21,7 +22,8 @@ def what_was_taken(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
         if not (phrase and name) or isinstance(phrase, Name):
             continue
         said, taken, groups = describe(phrase), scene[name], ground(phrase, scene)
-        if not (said.picks or said.other) and not {one.name for one in groups[0]} & set(names):
+        any_will_do = isinstance(phrase, Other) or (asked.action, said.noun, taken.kind) == ("sit", "table", "table")
+        if not (said.picks or said.other or any_will_do) and not {one.name for one in groups[0]} & set(names):
             yield f"{name!r} was taken for {phrase!r}, since it could not be done with a closer match."
         elif why := _why_loose(said.noun, taken, scene):
             yield f"{name!r} was taken for {phrase!r}: {why}."

@@ -13,7 +13,7 @@ from ...core.steps import MOMENT_S, Name, Step
 from ...core.timeline import Segment, Timeline
 from ...errors import ImpossibleError, InputError
 from ...geometry.shape import thin
-from ...geometry.transforms import Z, from_stance, lengths, to_stance, turn_xy, wrap
+from ...geometry.transforms import Z, from_stance, lengths, to_stance, turn_xy, unit, wrap
 from ...language.grounding.mentions import Other
 from ...language.grounding.referents import Referents
 from ...scenes.goals import Goal, GoalRegion
@@ -35,6 +35,8 @@ HEAD_M = 1.52, 0.69
 """The usual height of the head's joint: over the floor when standing, and over the seat when seated."""
 STEP_ASIDE_M, SPARE_M = 1.2, 0.15
 """Someone with no room to turn goes at most this far, to where they have this much to spare."""
+BESIDE_M = 0.4
+"""The view is judged from this far before a landmark, which may be set in a wall."""
 NOTICE_FRAMES = 20
 """The head is on its target no sooner than this."""
 
@@ -60,23 +62,22 @@ def plan(task: Task) -> PlannedStep:
     return task.done(segments, GoalRegion(task.scene, None, task.step.relation, (thing,)))
 
 
-def in_view_of(referents: Referents, following: Step) -> Step:
-    """A walk to "the window" before a look goes to one from which that can be seen, if there is a choice."""
+def in_view_of(referents: Referents, following: Step) -> Step | None:
+    """For a walk to "the window" before a look: a walk to one from which that is seen. None if there is no choice."""
     step, scene = referents.step, referents.scene
-    if (step.action, step.relation, following.action) != ("walk", "near", "look") or isinstance(
-        step.landmarks[0], Name | Other
-    ):
-        return referents.asked
+    if (step.action, step.relation, following.action) != ("walk", "near", "look"):
+        return None
     try:
         sights = np.array([one.position for one in replace(referents, asked=following).landmarks()[0][0]])
     except InputError:  # it is on another floor
-        return referents.asked
+        return None
     places = [one for group in referents.landmarks()[0] for one in group]
-    hidden = [one for one in places if wall_between(scene, one, sights, np.tile(one.position, (len(sights), 1))).all()]
-    if len(hidden) == len(places) or not hidden:
-        return referents.asked
+    beside = {one: one.position + BESIDE_M * unit(sights - one.position) for one in places}
+    hidden = [one.name for one in places if wall_between(scene, one, sights, beside[one]).all()]
+    if len(hidden) in (0, len(places)) or isinstance(step.landmarks[0], Other):
+        return None
     phrase = Other(step.landmarks[0])
-    phrase.used = frozenset(one.name for one in hidden)
+    phrase.used = frozenset(hidden)
     return replace(referents.asked, landmarks=(phrase,))
 
 

@@ -30,6 +30,7 @@ from . import draw_out, stand, walk
 STAY_FRAMES = 60
 """The step ends this long after the person has settled."""
 PLACES_TRIED, FARTHER_OUT_M = 4, (0.0, 0.015, 0.03)
+NO_BERTH = "it has no free, level stretch long and wide enough to lie on, with room beside it to swing the legs up"
 PER_M = 0.25
 """What a metre more to walk costs, against a place at the very end of a seat."""
 
@@ -74,7 +75,7 @@ def on(task: Task, choice: Choice) -> list[Segment]:
     if task.step.action == "lie" or choice.seat.kind == "bed":  # whoever sits on a bed may lie down next
         lyings = [(0.3 * cost + more, one) for cost, seating in options for more, one in seat.lyings(seating)]
         if task.step.action == "lie" and not lyings:
-            raise Blocked(HowFar.NOWHERE, "it has no free, level stretch long and wide enough for the person to lie on")
+            raise Blocked(HowFar.NOWHERE, NO_BERTH)
         options = lyings if task.step.action == "lie" else [(cost, one.upright) for cost, one in lyings] or options
     best = dict[tuple[float, ...], Seating]()
     for _, seating in sorted(options, key=lambda option: option[0]):
