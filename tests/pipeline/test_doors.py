@@ -87,6 +87,12 @@ def test_a_load_is_put_down_to_open_a_door_and_is_taken_again(two_rooms):
     assert [one.entity for one in ending(scene, plan)[1].held] == ["box"]
 
 
+def test_a_small_thing_stays_in_one_hand_while_the_other_opens(chest):
+    plan = chois_scene.plan("pick up the cup and open the drawer", scene=chest, start=(2, 3))
+    taking, opening = (one.timeline.handlings[0].grasp.used for one in plan.steps)
+    assert (taking == ~opening).all() and ending(chest, plan)[1].in_hand == ["cup"]
+
+
 def test_a_sweep_is_cleared_and_kept_clear(two_rooms):
     scene = two_rooms(east=False, stool=(3.0, 1.95))
     plan = chois_scene.plan("open the door, then carry the stool to the door", scene=scene, start=(1.5, 2))

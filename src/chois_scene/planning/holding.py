@@ -10,7 +10,7 @@ from ..body.skeleton import SIDES
 from ..core.grasps import WALK
 from ..core.load_bearing import Burden
 from ..core.plan import PlannedStep
-from ..core.steps import Name, Step, sides_for
+from ..core.steps import ACTIONS, Name, Step, sides_for
 from ..core.world import WorldState
 from ..errors import ImpossibleError
 from ..language.grounding.referents import Referents
@@ -34,10 +34,12 @@ def with_hands_ready(referents: Referents, state: WorldState) -> WorldState:
     if not step.object:
         return state
     things = [one for group in referents.objects() for one in group]
+    if ACTIONS[step.action].works_joint and has_a_free_hand(state):
+        return state.working_on("")
     if meant := _meant(referents, state):
         if step.action in PUTTING_DOWN:
             return state.working_on(meant)
-    elif step.action in (*PUTTING_DOWN, "take") and _has_a_free_hand(state) and any(map(_fits_a_hand, things)):
+    elif step.action in (*PUTTING_DOWN, "take") and has_a_free_hand(state) and any(map(_fits_a_hand, things)):
         return state.working_on("")
     raise ImpossibleError(
         f"Cannot {step}, since the person is still holding {held}, and has at most one small thing in each hand. "
@@ -69,7 +71,7 @@ def _meant(referents: Referents, state: WorldState) -> str | None:
     return next((one.name for group in referents.objects() for one in group if one.name in state.in_hand), None)
 
 
-def _has_a_free_hand(state: WorldState) -> bool:
+def has_a_free_hand(state: WorldState) -> bool:
     return not state.off_hand and all(one.grasp.is_small and not one.grasp.used.all() for one in state.held)
 
 

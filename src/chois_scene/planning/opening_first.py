@@ -1,8 +1,9 @@
-"""Plans the next order with the doors and drawers that it needs opened first. The hands are freed for that."""
+"""Plans the next order with the doors and drawers that it needs opened first. A hand is freed for that."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from ..language.grounding.referents import Referents, one_for_each
 from ..scenes.goals import Goal
 from ..scenes.interiors import shut_in_by
 from ..scenes.links import clear_of_sweeps, is_wide_open, links_of
-from ..scenes.scene import Instance
+from ..scenes.scene import Instance, Scene
 from .advancing import PartialPlan, advance
-from .blocked import UnplannableError
+from .blocked import HowFar, UnplannableError
 from .doors_on_the_way import doors_near, next_door, places_before
+from .holding import PUTTING_DOWN, has_a_free_hand
 from .orders import Order
 from .search.corridors import floor_plan
 from .skills.climb import flight_for
@@ -30,7 +32,7 @@ TOP_WITHIN_M, PLACES_APART_M = 3.0, 0.7
 
 
 def advance_opening(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
-    """As `advance`. Furniture that was opened for the order is closed after it, if the hands are free.
+    """As `advance`. Furniture that was opened for the order is closed after it, if a hand is free.
 
     That is left to a later order, if one closes anything.
     """
@@ -40,9 +42,9 @@ def advance_opening(so_far: PartialPlan, config: PlannerConfig, rng: np.random.G
         return advance(so_far, config, rng)
     if in_legs(order, scene, so_far.state, so_far.mentions) or one_for_each(order.step, scene):
         return advance(so_far, config, rng)  # which only puts several orders in its place
-    opener = _Opener(order, config, rng, so_far.state.held[0].entity if so_far.state.held else None)
+    opener = _Opener(order, config, rng)
     done = opener.carried_out(opener.with_furniture_open(opener.with_doors_open(so_far)))
-    left_open = done.state.held or any(one.step.action == "close" for one in done.pending)
+    left_open = not has_a_free_hand(done.state) or any(one.step.action == "close" for one in done.pending)
     for name in reversed(opener.opened if not left_open and len(done.pending) < len(so_far.pending) else []):
         try:
             done = opener.after(done, Step("close", Name(name), None, ())).noting(order, f"{name!r} is closed again")
@@ -54,10 +56,10 @@ def advance_opening(so_far: PartialPlan, config: PlannerConfig, rng: np.random.G
 
 
 class _Opener:
-    def __init__(self, order: Order, config: PlannerConfig, rng: np.random.Generator, held: str | None) -> None:
-        self.order, self.config, self.rng, self.held = order, config, rng, held
-        self.opened = list[str]()
-        """The links of furniture."""
+    def __init__(self, order: Order, config: PlannerConfig, rng: np.random.Generator) -> None:
+        self.order, self.config, self.rng = order, config, rng
+        self.opened, self.set_aside = list[str](), list[str]()
+        """The links of furniture, and what was put down."""
 
     def after(self, so_far: PartialPlan, step: Step, goal: Goal | None = None) -> PartialPlan:
         """With one more step, that was not asked for."""
@@ -134,37 +136,51 @@ class _Opener:
             return advance(
                 replace(self._taken_again(so_far, self.order), pending=(self.order, *rest)), self.config, self.rng
             )
-        if so_far.state.held:
-            links = [link for one in self._referents(so_far).objects()[0] for link in links_of(so_far.scene, one)]
-            so_far = self._put_down(so_far, links[0]) if links else so_far
-        done = advance(so_far, self.config, self.rng)
+        links = [link for one in self._referents(so_far).objects()[0] for link in links_of(so_far.scene, one)]
+        asked = partial(advance, config=self.config, rng=self.rng)
+        done = self._with_a_hand(so_far, links[0], asked) if links else asked(so_far)
         return self._taken_again(done, rest[0] if rest else None)
 
     def _taken_again(self, so_far: PartialPlan, following: Order | None) -> PartialPlan:
-        """Unless the order that follows takes it somewhere anyway."""
-        if not self.held or so_far.state.held:
-            return so_far
-        if following and following.step.action in ("carry", "move"):
-            step = Referents(following.step, so_far.scene, so_far.mentions).step
-            if step.object == self.held and (step.relation or following.goal):
-                return so_far
-        hands = next(one.step.hands for one in so_far.steps if one.step.object == self.held)
-        return self.after(so_far, Step("take", Name(self.held), None, (), hands=hands))
+        """But not what the order that follows takes somewhere anyway."""
+        step = following and Referents(following.step, so_far.scene, so_far.mentions).step
+        goes = step and following and step.action in PUTTING_DOWN and (step.relation or following.goal) and step.object
+        for name in reversed(self.set_aside):
+            if name != goes and name not in so_far.state.in_hand:
+                hands = next(one.step.hands for one in so_far.steps if one.step.object == name)
+                so_far = self.after(so_far, Step("take", Name(name), None, (), hands=hands))
+        return so_far
+
+    def _with_a_hand(
+        self, so_far: PartialPlan, link: Instance, attempt: Callable[[PartialPlan], PartialPlan]
+    ) -> PartialPlan:
+        """With the free one if that will do, and else once something has been put down."""
+        if not so_far.state.held:
+            return attempt(so_far)
+        if has_a_free_hand(so_far.state):
+            try:
+                return attempt(so_far)
+            except UnplannableError as error:
+                if error.how_far == HowFar.NOWHERE:
+                    raise
+        self.set_aside.append(so_far.state.held[0].entity)
+        return self._with_a_hand(self._put_down(so_far, link), link, attempt)
 
     def _referents(self, so_far: PartialPlan) -> Referents:
-        return Referents(self.order.step, so_far.scene, so_far.mentions)
+        """With what is held out of the way."""
+        step = Referents(self.order.step, so_far.scene, so_far.mentions).step
+        return Referents(step, reduce(Scene.carrying, so_far.state.in_hand, so_far.scene))
 
     def _opened(self, so_far: PartialPlan, thing: Instance, why: str, phrase: str | None = None) -> PartialPlan:
-        if so_far.state.held:
-            so_far = self._put_down(so_far, links_of(so_far.scene, thing)[0])
-        done = self.after(so_far, Step("open", phrase or Name(thing.name), None, ()))
+        opening = partial(self.after, step=Step("open", phrase or Name(thing.name), None, ()))
+        done = self._with_a_hand(so_far, links_of(so_far.scene, thing)[0], opening)
         return done.noting(self.order, f"{done.steps[-1].step.object!r} is opened first, {why}")
 
     def _put_down(self, so_far: PartialPlan, link: Instance) -> PartialPlan:
         name, failure = so_far.state.held[0].entity, None
         for step, goal in self._places(so_far, link):
             try:
-                return self.after(so_far, step, goal).noting(self.order, f"{name!r} is put down, to free the hands")
+                return self.after(so_far, step, goal).noting(self.order, f"{name!r} is put down, to free a hand")
             except ImpossibleError as error:
                 failure = error
         raise failure or ImpossibleError(f"There is nowhere to put {name!r} down, to open {link.name!r}.")

@@ -29,6 +29,8 @@ def checked_stroke(given: PlannedStep, state: WorldState, scene: Scene, person: 
     link, joint, (first, last) = scene[name], joint_of(scene[name]), stroke.values
     if state.held:
         raise Conflict("events", f"the person still holds {state.held[0].entity!r}", "Put it down first.")
+    if state.off_hand and stroke.grasp.used[state.off_hand.side]:
+        raise Conflict("grasp", f"that hand holds {state.off_hand.entity.name!r}")
     if start and not alike(stroke.waypoints[:1, : len(start)], np.array(start), len(start) > 2)[0]:
         raise Conflict("waypoints[0].person", f"the person now starts at {start[0]:.2f},{start[1]:.2f}")
     if (
