@@ -21,6 +21,16 @@ from chois_scene.language.grammar import parse
         ("pick up the cup, open the cupboard and put it in", "take 'cup'; open 'cupboard'; carry 'cup' in 'cupboard'"),
         ("open the drawer, take out the cup and close it", "open 'drawer'; take 'cup from the drawer'; close 'drawer'"),
         ("put the cup in the fridge and close it", "carry 'cup' in 'fridge'; close 'fridge'"),
+        (
+            "open the fridge, go to the table and put the cup on it",
+            "open 'fridge'; walk near 'table'; carry 'cup' on 'table'",
+        ),
+        (
+            "open the fridge, go to the bin and put the cup in it",
+            "open 'fridge'; walk near 'bin'; carry 'cup' in 'bin'",
+        ),
+        ("open the door, walk to the bed and sit on it", "open 'door'; sit on 'bed'"),
+        ("go close to the sofa", "walk near 'sofa'"),
         ("put the chair close to the open door", "carry 'chair' near 'open door'"),
         ("pull the chair to the open door", "pull 'chair' near 'open door'"),
     ],

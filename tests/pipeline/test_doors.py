@@ -1,3 +1,4 @@
+import csv
 import json
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from chois_scene.core.joints import Joint
 from chois_scene.core.world import WorldState
 from chois_scene.errors import ImpossibleError, InputError
 from chois_scene.geometry.transforms import X, Z, rigid
+from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.scenes.door_leaves import hung_leaf
 from chois_scene.scenes.furniture import STEEL, WHITE, block
 from chois_scene.scenes.links import clear_of_sweeps, is_shut, is_wide_open
@@ -91,6 +93,14 @@ def test_a_small_thing_stays_in_one_hand_while_the_other_opens(chest):
     plan = chois_scene.plan("pick up the cup and open the drawer", scene=chest, start=(2, 3))
     taking, opening = (one.timeline.handlings[0].grasp.used for one in plan.steps)
     assert (taking == ~opening).all() and ending(chest, plan)[1].in_hand == ["cup"]
+
+
+def test_of_two_small_things_one_is_put_down_to_open_and_is_taken_again(chest):
+    cup = chest["cup"]
+    scene = chest.with_instance(replace(cup, name="mug", label="mug").transformed(rigid(np.eye(3), 0.4 * X)))
+    plan = chois_scene.plan("take the cup, take the mug and open the drawer", scene=scene, start=(2, 3))
+    assert [action for action, _ in actions(plan)] == ["take", "take", "carry", "open", "take"]
+    assert sorted(ending(scene, plan)[1].in_hand) == ["cup", "mug"]
 
 
 def test_a_sweep_is_cleared_and_kept_clear(two_rooms):
@@ -173,3 +183,12 @@ def test_a_hand_that_lags_behind_the_handle_and_a_leaf_off_its_hinge_are_faults(
         track = rigid(np.eye(3), 0.012 * Z) @ track
     measures = link_measures(replace(motion, tracks={"door": track}), timeline, scene, "door")
     assert failures(measures, FINAL_LIMITS) == ([fault] if fault else [])
+
+
+def test_a_report_judges_a_door_by_its_joint_and_not_as_a_load(two_rooms, make_run, tmp_path):
+    (tmp_path / "room.glb").write_bytes(scene_glb(two_rooms(east=False, sofa=(5.6, 2, 180))))
+    run = make_run("walk to the sofa", str(tmp_path / "room.glb"), start=(2.3, 2.0))
+    chois_scene.evaluate(run.folder, tmp_path / "report")
+    (row,) = csv.DictReader((tmp_path / "report/runs.csv").read_text().splitlines())
+    assert run.passed and list(run.motion.object_names) == ["door"]
+    assert float(row["final_limits"]) == 1 and float(row["off_joint_cm"]) < 0.1

@@ -16,6 +16,7 @@ from ..body.collision import collision_spheres
 from ..checks import in_scene, penetration
 from ..checks.grasps import arms_in_object, grasp_effort
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures, overall
+from ..checks.links import stored_link_measures
 from ..checks.measures import body_measures, movement_between, object_measures
 from ..checks.posture import posture_measures
 from ..checks.resting import seat_measures
@@ -163,12 +164,18 @@ def _parts(job: JobFiles) -> Iterator[_StepMotion]:
         if step.action == "walk" and abs(step.goal.position[-1] - level_m) > SAME_LEVEL_M:
             level_m = min(levels_of(scene), key=lambda one: abs(one - step.goal.position[-1])) if scene else level_m
         held = others if _puts_down(step) or not name else others | {name: touching[-1]}
-        for moved in (*others, *tracks):
+        riders = [one for one, track in job.motion.tracks.items() if np.ptp(track[span], axis=0).any()]
+        for moved in dict.fromkeys((*others, *tracks, *(riders if _works_joint(step) else ()))):
             scene = scene and scene.with_moved(moved, job.motion.tracks[moved][span][-1])
 
 
 def _puts_down(step: WholeStep) -> bool:
-    return step.action not in ACTIONS or (ACTIONS[step.action].has_object and ACTIONS[step.action].takes_goal)
+    action = ACTIONS.get(step.action or "")
+    return not action or action.works_joint or (action.has_object and action.takes_goal)
+
+
+def _works_joint(step: WholeStep) -> bool:
+    return step.action in ACTIONS and ACTIONS[step.action].works_joint
 
 
 def _waypoints(parts: list[_StepMotion]) -> Measures:
@@ -236,12 +243,15 @@ def _checks(part: _StepMotion) -> Measures:
     measures = object_measures(*lying, _puts_down(step), part.terrain) if lying else {}
     if scene is None:
         return measures
-    obstacles = Obstacles(scene, without=part.moved)
-    in_hand = InHand.of(motion, thing.shape, mass_kg(part.moved), part.terrain) if thing and part.moved else None
+    obstacles, link = Obstacles(scene, without=part.moved), part.moved if part.moved and part.moved.joint else None
+    borne_kg = mass_kg(part.moved) if part.moved and not link else 0.0
+    in_hand = InHand.of(motion, thing.shape, borne_kg, part.terrain) if thing and part.moved else None
     seated = on_a_seat(part.on_seat) if part.on_seat else False
     measures |= posture_measures(motion.poses, in_hand, part.terrain, seated) | _grasps(part)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
-    if lying:
+    if link:
+        measures |= stored_link_measures(motion, scene, link)
+    elif lying:
         measures |= in_scene.object_in_scene(lying[0].object_poses, lying[1], obstacles, _puts_down(step))
     if step.action == "look":
         return measures | {"relation_missed": not ends_facing(motion.poses, scene[step.landmarks[0]])}
@@ -269,7 +279,7 @@ def _grasps(part: _StepMotion) -> Measures:
         return {}
     found = [arms_in_object(motion.poses, motion.object_poses, part.thing.shape)]
     burden, frames = Burden(part.thing.shape, mass_kg(part.moved), part.moved.kind), np.arange(len(motion))
-    for one in () if isinstance(motion.poses, Positions) else (step, *step.later_holds):
+    for one in () if isinstance(motion.poses, Positions) or part.moved.joint else (step, *step.later_holds):
         if one.hold in HOLDS and one.contact_frames:
             held = frames[(frames >= one.contact_frames[0]) & (frames <= one.contact_frames[-1])]
             found.append(

@@ -50,7 +50,8 @@ def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton:
             whole[first : span.stop], whole[span.stop :] = track[first - span.stop :], track[-1]
         for name, path in planned.timeline.rider_paths.items():
             whole = object_poses[:, plan.moved.index(name)]
-            whole[span], whole[span.stop :] = upright(path), upright(path[-1])
+            track = upright(path) @ np.linalg.inv(upright(path[0])) @ whole[span.start]  # it may lie on its side
+            whole[span], whole[span.stop :] = track, track[-1]
     hand_contact = _overlaid([(part.first, part.hand_contact[part.lead_frames :]) for part in parts])
     step = np.searchsorted(plan.first_frames, np.arange(plan.frames), side="right") - 1
     handled = np.array([next(map(plan.moved.index, one.timeline.paths), -1) for one in plan.steps])

@@ -20,24 +20,14 @@ from ..nouns import (
 )
 from ..phrases import describe
 from .frames import SemanticFrame
+from .openings import HOLDERS, holds_things
 from .syntax import NounPhrase, PlacePhrase, destination_near
 from .verbs import POSTURES
 
 _ON_THE_FLOOR = LEGGED | {"bin", "can"}
 _CARRIERS = ("cart", "trolley", "dolly", "wagon", "pallet", "tray")
 _SEATS, _TOPS = ("chair", "armchair", "stool"), ("table", "desk", "counter", "shelf")
-_OPENED = {
-    "door",
-    "drawer",
-    "fridge",
-    "refrigerator",
-    "freezer",
-    "cupboard",
-    "cabinet",
-    "wardrobe",
-    "closet",
-    "dresser",
-}
+_OPENED = {"door", *HOLDERS}
 _OPPOSITES = ({"left_of", "right_of"}, {"in_front_of", "behind"})
 
 
@@ -63,15 +53,19 @@ class Discourse:
     """Where the person has gone since, as a place to put something down."""
 
     opened: list[NounPhrase] = field(default_factory=list)
-    """What "it" stands for when it is opened, closed or put into: what last was, or has been walked to since."""
+    """What "it" stands for when it is opened or closed: what last was, or has been walked to or filled since."""
+    at_opened: bool = False
+    """Whether no other place has been named since, so that "in it" and "out of it" mean that too."""
 
     def note(self, frame: SemanticFrame) -> None:
         things, place = frame.things, frame.place
         if ACTIONS[frame.action].works_joint:
-            self.opened = things
+            self.opened, self.at_opened = things, True
             return
         if place and place.things[0].head in _OPENED and (place.relation == "in" or not things):
-            self.opened = list(place.things)
+            self.opened, self.at_opened = list(place.things), True
+        elif place and (not things or place.relation == "in"):
+            self.at_opened = False
         self.held = [one for one in self.held if one not in things] + (things if frame.keeps_hold else [])
         if place and frame.action != "look":
             self.whereabouts = destination_near(place.things[0]) if frame.action in POSTURES else place
@@ -113,7 +107,7 @@ class Discourse:
             raise ParseError(f"'where {place.things[0].noun} is' may mean before or after it is moved; say 'near' it")
         landmarks: list[NounPhrase] = []
         for landmark in place.things:
-            if landmark.noun == "it" and self.opened and (place.relation in ("in", "source") or not self.things):
+            if landmark.noun == "it" and self._means_opened(place.relation):
                 landmarks.append(_sole_antecedent(self.opened))
             elif landmark.noun == "it":
                 again = self._again(place.relation, things, gapped)
@@ -126,6 +120,12 @@ class Discourse:
             else:
                 landmarks.append(self._spelt_out(landmark, [*things, *landmarks], is_landmark=True))
         return replace(place, things=tuple(landmarks))
+
+    def _means_opened(self, relation: str) -> bool:
+        """Nothing goes in a room's door."""
+        if relation in ("in", "source"):
+            return self.at_opened and any(holds_things(one.noun.split()) for one in self.opened)
+        return self.at_opened and not (self.things or self.place)
 
     def _spelt_out(self, thing: NounPhrase, beside: list[NounPhrase], is_landmark: bool = False) -> NounPhrase:
         """Resolves "one" in "the big one", and any pronoun in the modifiers."""

@@ -12,6 +12,18 @@ OPENING_VERBS = {
     "shuts": "close",
 }
 LINKS = ("door", "doors", "drawer", "drawers")
+HOLDERS = (
+    "drawer",
+    "fridge",
+    "refrigerator",
+    "freezer",
+    "cupboard",
+    "cabinet",
+    "wardrobe",
+    "closet",
+    "dresser",
+    "chest",
+)
 _MOVES = ("push", "pull", "swing", "slide", "draw", "tug")
 _RESULTS = Lexicon(open="[wide|back] open", close="[back] (shut|closed)")
 _DRAWER_RESULTS = Lexicon(open="out", close="[back] in")
@@ -20,18 +32,26 @@ _ARTICLES = ("the", "a", "my", "that", "this")
 
 
 def with_plain_openings(words: list[str]) -> list[str]:
-    """Clause by clause. Only after something has been opened may "inside" and "out" leave it unsaid."""
+    """Clause by clause. Only after furniture has been opened may "inside" and "out" leave it unsaid."""
     plain, start, opened = list[str](), 0, False
     for end, word in enumerate([*words, ""]):
         if word in ENDS:
             clause = _with_verb_first(_with_near(words[start:end]))
             if OPENING_VERBS.keys() & set(clause[:3]):
-                clause, opened = _without_behind(_with_owner_first(clause)), True
+                clause, opened = (
+                    _without_behind(_with_owner_first(clause)),
+                    holds_things(clause) or (opened and "it" in clause),
+                )
             elif opened:
                 clause = _with_container(clause)
             plain += [*clause, *words[end : end + 1]]
             start = end + 1
     return plain
+
+
+def holds_things(words: list[str]) -> bool:
+    """Whether they name furniture or a drawer, as opposed to a room's door."""
+    return any(word.removesuffix("s") in HOLDERS for word in words)
 
 
 def _with_near(clause: list[str]) -> list[str]:
@@ -76,6 +96,8 @@ def _with_owner_first(clause: list[str]) -> list[str]:
     """The "top drawer of the chest" is the "top chest drawer", and the "door to the hall" the "hall door"."""
     for k, word in enumerate(clause):
         if word in LINKS and clause[k + 1 : k + 3] in (["of", "the"], ["to", "the"], ["into", "the"]):
+            if clause[k + 3 : k + 4] in (["left"], ["right"]):
+                return [*clause[: k + 1], *(["on", *clause[k + 2 :]] if "of" in clause[k + 4 :] else clause[k + 1 :])]
             end = next(
                 (at for at in range(k + 3, len(clause)) if clause[at] in ("with", "again", "behind", "in", "by")),
                 len(clause),

@@ -46,6 +46,7 @@ OPENINGS = (1.0, 0.87, 0.74)
 AROUND_M = 1.6
 LEFT_HAND_COST, WALK_COST_PER_M, SHUT_OUT_COST = 0.4, 0.4, 8.0
 """The last is for ending on the other side of a door that has been closed."""
+ONWARD_COST_PER_M, BY_OPENING_M = 2.5, 0.6
 NO_JOINT = "it has no door or drawer that moves; those need a joint in the scene's file, or to be a leaf in a doorway"
 NO_ROOM = "there is no room to stand and follow its handle"
 
@@ -128,6 +129,9 @@ def _stroke_to(task: Task, link: Instance, value: float) -> Stroke:
     )
     walked = before.distances(before.around(np.array([start]), 2 * PITCH_M)) if start else _from_most_floor(before)
     ending = _ending_costs(after, walked, start)
+    if value:  # whoever opens something is going to the opening, and would rather not end behind the door
+        opening = _handle_at(link, poses_at(link, np.zeros(1))[0])[None]
+        ending += ONWARD_COST_PER_M * after.distances(after.around(opening, BY_OPENING_M)).clip(max=2.0)
 
     def first(stances: Stances) -> Array:
         fits = person.walking.slack(sweep.spaces[0], stances) >= 0
