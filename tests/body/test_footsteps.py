@@ -3,15 +3,20 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import torch
 
 from chois_scene.body.footsteps import SOLE_M, footsteps
 from chois_scene.body.kinematics import Poses
 from chois_scene.body.skeleton import UPRIGHT
-from chois_scene.checks.limits import FINAL_LIMITS, failures
+from chois_scene.checks.footing import feet_moved
+from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from chois_scene.checks.measures import body_measures
 from chois_scene.core.grasps import WALK
 from chois_scene.core.timeline import Timeline
 from chois_scene.geometry.terrain import FLAT, HeightMap
+from chois_scene.interaction.chaining import sample_motion
+from chois_scene.interaction.cleanup import clean_up
+from chois_scene.interaction.sampling import Sampling
 from chois_scene.planning.search.pacing import pace
 from chois_scene.planning.skills.walk import segment
 
@@ -23,9 +28,25 @@ def ground(floors, tops=None):
     return HeightMap(origin=np.zeros(2), cell_m=0.01, tops=tops[:, None], floors=floors[:, None])
 
 
-def steps_across(terrain):
+def walk_across(terrain):
     path = np.outer(np.linspace(0.2, 5.8, 80), [1, 0, 0])
-    return footsteps(Timeline((segment(pace(path, replace(WALK, terrain=terrain))),)).root, terrain)
+    return Timeline((segment(pace(path, replace(WALK, terrain=terrain))),), terrain=terrain)
+
+
+def steps_across(terrain):
+    return footsteps(walk_across(terrain).root, terrain)
+
+
+def test_guidance_puts_the_models_feet_on_the_treads_and_a_check_says_if_it_has_not(denoiser, skeleton):
+    timeline = walk_across(ground(0.17 * np.ceil((ALONG - 2) / 0.29).clip(0, 4)))
+
+    def measures(sampling):
+        sampled = sample_motion(denoiser, timeline, skeleton, torch.Generator().manual_seed(0), sampling)
+        cleaned = clean_up(sampled, timeline).poses
+        return body_measures(cleaned, timeline.terrain) | feet_moved(sampled.poses, cleaned, timeline)
+
+    assert not failures(measures(Sampling()), DRAFT_LIMITS)
+    assert "foot_moved_cm" in failures(measures(Sampling(guidance=())), DRAFT_LIMITS)
 
 
 @pytest.mark.parametrize(("rise", "going"), [(0.17, 0.29), (-0.17, 0.29), (0.22, 0.18), (-0.22, 0.18)])

@@ -10,6 +10,8 @@ from chois_scene.language.grammar import parse
         ("climb the stairs", [(None, "upstairs")]),
         ("walk back down the stairs", [(None, "downstairs")]),
         ("carry a stool upstairs to a bedroom", [("stool", "upstairs bedroom")]),
+        ("take the box upstairs next to the bed", [("box", "upstairs bed")]),
+        ("take the stairs to the bedroom", [(None, "bedroom")]),
         ("take the box downstairs", [("box", "downstairs")]),
         ("put the box on the table upstairs", [("box", "upstairs table")]),
         ("bring the chair from upstairs to the kitchen", [("upstairs chair", "kitchen")]),

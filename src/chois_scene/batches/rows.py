@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import InputError
 from ..options import SPECS, Options
 from ..paths import user_path
-from ..scenes.house import GENERATED
+from ..scenes.house import generated_name
 
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
 _YES, _NO = ("yes", "y", "true", "1", "1.0", "x"), ("no", "n", "false", "0", "0.0")
@@ -16,7 +16,7 @@ _YES, _NO = ("yes", "y", "true", "1", "1.0", "x"), ("no", "n", "false", "0", "0.
 
 def scene_source(given: str, base: Path) -> str:
     """The same from any working folder, and however it was spelt."""
-    built_in = GENERATED.fullmatch(given.strip().lower())
+    built_in = generated_name(given, base)
     return built_in[0] if built_in else _path(given, base)
 
 

@@ -5,14 +5,24 @@ from scipy.ndimage import find_objects, label
 
 from ..body.footing import planted_feet, sole_points
 from ..body.kinematics import Poses
-from ..body.treading import sole_line
+from ..body.skeleton import TOES
+from ..body.treading import Treads, sole_line
+from ..core.steps import USUAL_HEIGHT_M
+from ..core.timeline import Timeline
 from ..geometry.terrain import HeightMap, Terrain
-from ..geometry.transforms import X, Y
+from ..geometry.transforms import X, Y, lengths
 
 EDGE_M = 0.015
 """An edge of the terrain is known this well."""
 BORNE_WITHIN_M = 0.04
 LEAST_STANCE_FRAMES = 10
+
+
+def feet_moved(sampled: Poses, cleaned: Poses, timeline: Timeline) -> dict[str, float]:
+    """How far the clean-up had to take the toes to their footholds, on average. The steps must be the model's own."""
+    down = Treads.along(timeline.root, timeline.terrain, sampled.skeleton.height_m / USUAL_HEIGHT_M).down
+    moved_m = lengths(cleaned.joints[:, TOES] - sampled.joints[:, TOES])[down]
+    return {"foot_moved_cm": 100 * float(moved_m.mean())} if down.any() else {}
 
 
 def footing_measures(poses: Poses, terrain: Terrain) -> dict[str, float]:

@@ -10,6 +10,7 @@ DRAFT_LIMITS = {
     "foot_float_cm": 6.0,
     "foot_sunk_cm": 5.0,
     "foot_overhang_pct": 75.0,
+    "foot_moved_cm": 8.0,
     "jerk_m_s3": 150.0,
     "pop_m_s2": 150.0,
     "unheld_pct": 10.0,

@@ -211,7 +211,7 @@ TERMS = {
     "hands": Term(hand_contact),
     "feet": Term(feet_on_floor),
     "floor": Term(object_above_floor),
-    "footholds": Term(feet_on_footholds, steps=1000, smoothing_frames=1.2, last_repeats=4, repeats=3),
+    "footholds": Term(feet_on_footholds, steps=1000, smoothing_frames=1.2, last_repeats=8, repeats=3),
 }
 
 

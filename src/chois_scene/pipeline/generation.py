@@ -7,6 +7,7 @@ import torch
 
 from ..body.collision import collision_spheres
 from ..body.retargeting import hinged, sampled_on
+from ..checks.footing import feet_moved
 from ..checks.measures import movement_between
 from ..checks.steps import StepChecks
 from ..core.constraints import WAYPOINT_FRAMES, Constraint, EffectorPose, Gaze, RootPath
@@ -84,6 +85,7 @@ class StepGenerator:
     def check(self, sampled: Motion, cleaned: Motion) -> Take:
         checks, timeline = self.checks, self.checks.timeline
         moved = movement_between(sampled, cleaned, {name: one.shape for name, one in timeline.entities.items()})
+        moved |= feet_moved(sampled.poses, cleaned.poses, timeline)
         seams = self._animation.model.animator.seams(timeline, self._sampling)
         seams = [self._sampling.history_frames, *seams] if self._animation.last else seams
         measures = checks.measures(sampled), checks.measures(cleaned) | moved

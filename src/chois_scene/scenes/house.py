@@ -1,6 +1,8 @@
 """Generated houses: two storeys of an apartment's plan, beside a hall with stairs. Doorways have doors or sills."""
 
+import os
 import re
+from pathlib import Path
 
 import numpy as np
 
@@ -29,6 +31,12 @@ GENERATED = re.compile(r"(apartment|house)(?::(\d{1,18}))?")
 SLAB_M, HALL_M, RAIL_M = 0.1, 3.4, 0.95
 FRAME_M = 0.025
 WOOD, TILES, HALL_FLOOR = (214, 184, 144), (204, 208, 206), (188, 172, 150)
+
+
+def generated_name(source: str, folder: Path = Path()) -> re.Match[str] | None:
+    """A scan's folder may well be called `house`, and then that is meant."""
+    found = GENERATED.fullmatch(source.strip().lower())
+    return None if found and found[1] == "house" and os.path.lexists(folder / source) else found
 
 
 def generate_house(seed: int | None = None) -> Scene:

@@ -15,7 +15,7 @@ from ..paths import PathLike, user_path
 from . import open3d_extra
 from .apartment import BARE_FLOOR, bare_floor, generate_apartment
 from .axes import checked_up, metres_per
-from .house import GENERATED, generate_house
+from .house import generate_house, generated_name
 from .readers import hm3d, scannet
 from .readers.clouds import is_labelled, read_cloud
 from .readers.habitat_dataset import SCENE_SUFFIX
@@ -70,7 +70,7 @@ def load_scene(
         rows=read_table(table) if table else {},
         reader=reader,
     )
-    if isinstance(source, str) and (built_in := GENERATED.fullmatch(source.strip().lower())):
+    if isinstance(source, str) and (built_in := generated_name(source)):
         _refuse_frame(source, options)
         generate = generate_house if built_in[1] == "house" else generate_apartment
         scene = generate(None if built_in[2] is None else int(built_in[2]))

@@ -1,6 +1,7 @@
 """Rewrites "upstairs" and "downstairs" as words of a noun phrase: "to the upstairs bedroom", or "to the upstairs"."""
 
-from ..lexicon import Cursor, Lexicon
+from ..lexicon import Cursor, Lexicon, ParseError
+from ..relations import RELATIONS
 
 _STAIRS = "(stairs|staircase|stairway|steps)"
 _STOREYS = Lexicon(
@@ -13,6 +14,7 @@ _GOING = Lexicon(
     upstairs=f"climb [up] the {_STAIRS}, climb upstairs, (take|use) the {_STAIRS} up",
     downstairs=f"(descend|climb down) the {_STAIRS}, climb downstairs, (take|use) the {_STAIRS} down",
 )
+_EITHER_WAY = Lexicon(f"(take|use) the {_STAIRS}")
 _DETERMINERS = ("the", "a", "an", "my", "our", "your", "that", "this", "another")
 _TO = ("to", "into", "onto")
 _BRINGING = ("carry", "take", "bring", "move", "get", "put", "push", "pull", "drag", "haul", "lug", "fetch")
@@ -22,19 +24,30 @@ _BREAKS = (",", ";", ".", "and", "then")
 def with_storeys_as_nouns(words: list[str]) -> list[str]:
     cursor, plain = Cursor(words), list[str]()
     while cursor.peek():
+        if cursor.sees(_EITHER_WAY) and not cursor.sees(_GOING):
+            cursor.take(_EITHER_WAY)
+            if cursor.peek() not in (*_TO, "upstairs", "downstairs"):
+                raise ParseError("say which way to take the stairs, as in 'go upstairs'")
+            plain.append("go")
         if going := cursor.take(_GOING):
             plain.append("go")
         if not (storey := going or cursor.take(_STOREYS)):
             plain.append(cursor.next())
         elif plain and plain[-1] in _DETERMINERS:
             plain.append(storey)
-        elif cursor.peek() in (*_TO, "in", "on") and cursor.peek(1) in _DETERMINERS and not _owner(plain):
-            plain += [cursor.next(), cursor.next(), storey]
+        elif (length := _opens_a_place(cursor)) and not _owner(plain):
+            plain += [*(cursor.next() for _ in range(length)), storey]
         elif at := _owner(plain):
             plain = [*plain[:at], storey, *plain[at : len(plain) - (plain[-1] == "from")]]
         else:
             plain += ["the", storey] if plain[-1:] == ["to"] else ["to", "the", storey]
     return plain
+
+
+def _opens_a_place(cursor: Cursor) -> int:
+    """The length of words such as "to the" or "next to a", if they come next."""
+    length = max(cursor.span(RELATIONS), cursor.peek() in (*_TO, "in"))
+    return length + 1 if length and cursor.peek(length) in _DETERMINERS else 0
 
 
 def _owner(words: list[str]) -> int:

@@ -5,10 +5,11 @@ from functools import reduce
 
 import numpy as np
 
+from ...core.off_hand import OffHandPath
 from ...core.plan import PlannedStep
 from ...core.steps import Step
 from ...core.timeline import Segment
-from ...geometry.transforms import transform, wrap
+from ...geometry.transforms import transform, upright, wrap
 from ...scenes.flights import SAME_LEVEL_M, Flight, flights_to, levels_of
 from ...scenes.goals import Goal
 from ...scenes.obstacles import Obstacles
@@ -105,8 +106,9 @@ def _with_load_clear(task: Task, segment: Segment) -> PlannedStep:
     """The map takes the flight for level, so what is carried is tested against the scene itself."""
     planned = task.done([segment])
     timeline = finished(planned, task.state, task.scene).timeline
-    for name, entity in timeline.entities.items():
-        track = timeline.tracks[name][::2]
+    loads = [(entity, timeline.tracks[name][::2]) for name, entity in timeline.entities.items()]
+    loads += [(path.held.entity, upright(path.poses[::2]))] if (path := OffHandPath.of(timeline)) else []
+    for entity, track in loads:
         if (crossed := Obstacles(task.scene).crossed(transform(track, 1.04 * entity.shape.probes))).any():
             raise Blocked(
                 HowFar.THERE, "it would strike the stairs, or what is over them", track[crossed.argmax(), :3, 3]
