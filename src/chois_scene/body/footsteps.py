@@ -20,6 +20,7 @@ BORNE_WITHIN_M, LEAST_BORNE = 0.025, 0.4
 """A foothold bears at least this share of the sole, and its middle."""
 UNEVEN_M, RUN_UP_M = 0.045, 0.6
 """Footsteps are planned within the second of where the ground changes by more than the first."""
+LEAD_IN_M = 1.3
 HIGHEST_STEP_M = 0.28
 STEP_FRAMES, USUAL_STEP_FRAMES = np.arange(11, 49), 20
 EASY_STEP_M, LONGEST_STEP_M = 0.55, 0.9
@@ -38,16 +39,29 @@ class Footstep:
     lifts: int
 
 
-def footsteps(root: Float[Array, "frames 3"], terrain: Terrain, size: float = 1.0) -> list[list[Footstep]]:
-    """For each stretch of the path that is uneven. It is empty if there is no way to step across it."""
-    return [footsteps_in(frames, root, terrain, size) for frames in uneven_stretches(root, terrain)]
+def footsteps(
+    root: Float[Array, "frames 3"], terrain: Terrain, size: float = 1.0, lead_in: bool = False
+) -> list[list[Footstep]]:
+    """For each stretch of the path that is uneven. It is empty if there is no way to step across it.
+
+    With `lead_in`, it has the steps before and after too, which only set the rhythm.
+    """
+    stretches = [footsteps_in(frames, root, terrain, size) for frames in uneven_stretches(root, terrain)]
+    if lead_in or not stretches:
+        return stretches
+    near = near_unevenness(root, terrain, RUN_UP_M)
+    kept = [
+        [k for k, one in enumerate(steps) if near[np.clip((one.lands + one.lifts) // 2, 0, len(root) - 1)]]
+        for steps in stretches
+    ]
+    return [steps[own[0] : own[-1] + 1] if own else [] for steps, own in zip(stretches, kept)]
 
 
 def uneven_stretches(root: Float[Array, "frames 3"], terrain: Terrain) -> list[Int[Array, "n"]]:
     if not isinstance(terrain, HeightMap):
         return []
     moves = lengths(np.diff(root[:, :2], axis=0, prepend=root[:1, :2]))
-    near = near_unevenness(root, terrain, RUN_UP_M) & (moves > 1e-3)
+    near = near_unevenness(root, terrain, LEAD_IN_M) & (moves > 1e-3)
     runs = [np.arange(run.start, run.stop) for (run,) in find_objects(label(near)[0])]
     return [run for run in runs if near_unevenness(root[run], terrain, RUN_UP_M).any()]
 

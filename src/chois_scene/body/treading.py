@@ -56,8 +56,8 @@ class Treads:
         return cls(down, spanned & ~down, stances, heights)
 
     @classmethod
-    def along(cls, root: Float[Array, "frames 3"], terrain: Terrain, size: float) -> "Treads":
-        return cls.of(footsteps(root, terrain, size), len(root))
+    def along(cls, root: Float[Array, "frames 3"], terrain: Terrain, size: float, lead_in: bool = False) -> "Treads":
+        return cls.of(footsteps(root, terrain, size, lead_in), len(root))
 
     def __getitem__(self, frames: slice) -> "Treads":
         return Treads(self.down[frames], self.swinging[frames], self.stances[frames], self.heights[frames])

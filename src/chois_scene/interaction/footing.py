@@ -1,6 +1,6 @@
 """What guidance needs on uneven ground: the footholds of a window, and the way from each foot to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from ..body import skeleton as sk
-from ..body.footsteps import RUN_UP_M, near_unevenness
+from ..body.footsteps import LEAD_IN_M, RUN_UP_M, near_unevenness
 from ..body.kinematics import on_bones
 from ..body.treading import Treads, clearing
 from ..core.steps import USUAL_HEIGHT_M
@@ -19,6 +19,7 @@ from ..geometry.terrain import HeightMap, Terrain
 @dataclass(frozen=True)
 class Footing:
     treads: Treads
+    with_lead_in: Treads
     terrain: Terrain
     skeleton: sk.Skeleton
     soles: Float[Tensor, "joints*4 4"]
@@ -30,12 +31,18 @@ class Footing:
     def of(cls, timeline: Timeline, skeleton: sk.Skeleton, frames: slice, like: Tensor) -> "Footing | None":
         if not isinstance(terrain := timeline.terrain, HeightMap):
             return None
-        if not (uneven := near_unevenness(timeline.root, terrain, RUN_UP_M)[frames]).any():
+        if not near_unevenness(timeline.root, terrain, LEAD_IN_M)[frames].any():
             return None
-        treads = Treads.along(timeline.root, terrain, skeleton.height_m / USUAL_HEIGHT_M)[frames]
+        uneven, size = near_unevenness(timeline.root, terrain, RUN_UP_M)[frames], skeleton.height_m / USUAL_HEIGHT_M
+        treads, longer = (Treads.along(timeline.root, terrain, size, lead_in)[frames] for lead_in in (False, True))
         offsets = np.stack([skeleton.heels, np.zeros((2, 3))], axis=1).reshape(4, 3)
         soles = on_bones(np.column_stack([sk.ANKLES, sk.TOES]).ravel(), offsets)
-        return cls(treads, terrain, skeleton, like.new_tensor(soles), like.new_tensor(~uneven))
+        return cls(treads, longer, terrain, skeleton, like.new_tensor(soles), like.new_tensor(~uneven))
+
+    @property
+    def early(self) -> "Footing":
+        """For the denoising steps in which the gait is settled. The later ones join it to the free walk."""
+        return replace(self, treads=self.with_lead_in)
 
     def contact(self, sampled: Float[Tensor, "frames 2"]) -> Float[Tensor, "frames 2"]:
         planned = sampled.new_tensor(self.treads.down | self.treads.swinging)

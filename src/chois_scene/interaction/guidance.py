@@ -29,6 +29,8 @@ CONTACT_LABEL = 0.95
 """A hand is pulled to the object where the model is surer than this that it touches."""
 ANY_GAP_M = 10.0
 """It is pulled from however far."""
+JOINING_STEPS = 3
+"""In so many last denoising steps, the feet are free again before and after uneven ground."""
 SMALL_M = 0.004
 """A term is not repeated for less than this."""
 
@@ -228,6 +230,8 @@ def guided(
     The paper tunes a weight for each term. Here each frame takes the step that would just cancel its error if the
     kinematics were linear (Polyak's), so there is no weight, and channels give way in proportion to their spread.
     """
+    if context.footing and steps_left >= JOINING_STEPS:
+        context = replace(context, footing=context.footing.early)
     frames, given = torch.arange(len(clean), dtype=clean.dtype, device=clean.device), clean
     for term in (term for name, term in TERMS.items() if name in terms and steps_left < term.steps):
         # The clamp keeps out denormal numbers, on which a CPU is very slow.

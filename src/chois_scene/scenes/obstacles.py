@@ -31,7 +31,9 @@ FOOT_M = 0.015
 class Obstacles:
     def __init__(self, scene: Scene, without: Instance | None = None, among: list[Instance] | None = None) -> None:
         still = [instance for instance in among or scene.storey if instance is not without]
-        thick = [one for one in still if one.kind == "rug" and not scene.uneven and one.bounds[1, 2] > scene.step_over_m]
+        thick = [
+            one for one in still if one.kind == "rug" and not scene.uneven and one.bounds[1, 2] > scene.step_over_m
+        ]
         self.standing = [instance for instance in still if instance.kind not in FLOORS or instance in thick]
         """All but floors, and the rugs that are walked on."""
         self.floor_m, self._scanned = scene.step_over_m, scene.scanned
