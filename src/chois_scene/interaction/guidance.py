@@ -254,6 +254,9 @@ def guided(
 def _with_effectors(clean: Tensor, standardiser: Standardiser, context: GuidanceContext) -> Tensor:
     """Left where they were, the effectors would lead the next step back to the pose before guidance."""
     features = Features.unpack(standardiser.undo(clean))
-    if context.footing:
-        features = replace(features, foot_contact=context.footing.contact(features.foot_contact))
-    return standardiser(replace(features, effectors=context.on_body(features, context.effectors)).pack())
+    effectors = context.on_body(features, context.effectors)
+    if footing := context.footing:  # and they lead the legs the rest of the way to the footholds
+        soles = context.on_body(features, footing.soles) @ context.facing.mT + context.standing[:, None]
+        effectors[:, :4] += (footing.pushes(soles.detach(), features.foot_contact) @ context.facing)[:, [0, 2, 1, 3]]
+        features = replace(features, foot_contact=footing.contact(features.foot_contact))
+    return standardiser(replace(features, effectors=effectors).pack())
