@@ -11,7 +11,7 @@ from chois_scene.language.grammar import parse
         ("walk back down the stairs", [(None, "downstairs")]),
         ("carry a stool upstairs to a bedroom", [("stool", "upstairs bedroom")]),
         ("take the box upstairs next to the bed", [("box", "upstairs bed")]),
-        ("take the stairs to the bedroom", [(None, "bedroom")]),
+        ("take the stairs up to the bedroom", [(None, "upstairs bedroom")]),
         ("take the box downstairs", [("box", "downstairs")]),
         ("put the box on the table upstairs", [("box", "upstairs table")]),
         ("bring the chair from upstairs to the kitchen", [("upstairs chair", "kitchen")]),

@@ -26,7 +26,7 @@ def with_storeys_as_nouns(words: list[str]) -> list[str]:
     while cursor.peek():
         if cursor.sees(_EITHER_WAY) and not cursor.sees(_GOING):
             cursor.take(_EITHER_WAY)
-            if cursor.peek() not in (*_TO, "upstairs", "downstairs"):
+            if cursor.peek() not in ("upstairs", "downstairs"):
                 raise ParseError("say which way to take the stairs, as in 'go upstairs'")
             plain.append("go")
         if going := cursor.take(_GOING):
