@@ -9,4 +9,6 @@ MANNERS = ("slouch", "stance", "arm_swing", "squat", "cadence", "side")
 
 
 def draw_manner(rng: np.random.Generator) -> Float[Array, "manners"]:
-    return rng.uniform(-1, 1, len(MANNERS))
+    """Cadence is drawn towards its ends, which the model understates. Most people favour a side only a little."""
+    *others, cadence, side = rng.uniform(-1, 1, len(MANNERS))
+    return np.array([*others, np.sin(np.pi / 2 * cadence), side * np.sqrt(abs(side))])

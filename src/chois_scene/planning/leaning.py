@@ -16,7 +16,7 @@ from .tempo import share_of_limit
 
 TILTS_DEG = {"carry": (7.0, 46.0), "pull": (4.0, 28.0), "push": (0.3, 3.0)}
 """The least and the most that is drawn. Small tilts are the commoner."""
-SHARES = (1.0, 0.7, 0.45)
+SHARES = (1.0, 0.7, 0.45, 0.25)
 REACH_M, FAR_EDGE_RISE_M = 0.6, 0.15
 STAGGER_M, WIDE_M = 0.05, 0.5
 """On anything wider, a hand that went farther would bring its forearm into the object."""
@@ -30,7 +30,7 @@ def leanings(burden: Burden, grasp: Grasp, draw: float) -> Iterator[Grasp]:
     """The grasp with the tilt that `draw`, from 0 to 1, asks for, and then with less. Each clears the body."""
     least, most = np.radians(TILTS_DEG[grasp.hold.name])
     for share in SHARES:
-        tilt = float(share * (least + (most - least) * draw**1.3))
+        tilt = float(share * (least + (most - least) * draw**1.1))
         if grasp.hold.name == "push" or (tilt <= grasp.tilt and not grasp.hold.lifts):
             yield replace(grasp, tilt=tilt)
             return

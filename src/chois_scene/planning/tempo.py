@@ -66,12 +66,12 @@ class Tempo:
         if not grasp.hold.lifts:  # to tip it, the person steps back while it stands
             lift += 1.5 * max(move[0], 0.0)
         if grasp.hold.lifts and low > 0.6:
-            wait = 0.4 - 0.35 * eager + 0.15 * load
+            wait = 0.05 + (0.6 if end else 0.35) * (1 - eager) + 0.15 * load
         else:  # what is drawn out from arm's length, or off a table, must come some way first
             wait = min(0.3 * (1 - eager) * grasp.hold.lifts + 3 * max(-move[0], 0.0), 0.75)
         grip *= (0.03 + 0.3 * load) * (0.8 if end else 1.0)
-        reach *= 0.75 + 0.3 * low
-        standing, wait = (0.7 * reach, 1.0) if self.careful else (0.2 * (1 - early) + 0.15 * low, wait)
+        reach *= 0.64 + 0.26 * low
+        standing, wait = (0.7 * reach, 1.0) if self.careful else (0.14 * (1 - early) + 0.13 * low, wait)
         seconds = reach, standing, grip, lift, wait * lift
         return Transfer(*(max(round(FPS * float(part)), 1) for part in seconds))
 
