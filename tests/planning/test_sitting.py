@@ -11,6 +11,8 @@ from chois_scene import ImpossibleError, InputError, plan
 from chois_scene.core.constraints import Gaze
 from chois_scene.core.seating import SeatContact, last_seating
 from chois_scene.geometry.transforms import to_stance, wrap
+from chois_scene.planning.search.person import USUAL
+from chois_scene.planning.seating import Seat
 from chois_scene.scenes.fronts import facade_of
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
@@ -41,6 +43,17 @@ def test_the_person_sits_facing_out_stays_for_a_wait_and_a_look_and_stands_up_un
     assert abs(wrap(seatings[0].stance[2] - facade_of(lounge, lounge["sofa"]).front)) < 0.03
     assert_allclose(errand.steps[3].end[:2], seatings[0].stance[:2])
     assert all(np.abs(np.diff(one.timeline.root, axis=0)).max() < 0.15 for one in errand.steps)
+
+
+def test_the_person_sits_back_until_the_back_rest_is_met_and_upright_if_there_is_none(errand, lounge, room):
+    seating = last_seating(errand.steps[0].timeline)
+    seat = Seat(lounge, lounge["sofa"], USUAL)
+    assert seating.leaning[0] > 0.05 and seating.leaning[1] > 0.2
+    assert seat.bears(seating) and not seat.bears(
+        replace(seating, leaning=(seating.leaning[0] + 0.06, seating.leaning[1]))
+    )
+    bench = Instance("bench", "bench", (block((2, 2.8), (1, 3), (0, 0.42), WHITE),))
+    assert last_seating(plan("sit on the bench", scene=room().with_instance(bench)).steps[0].timeline).leaning[1] == 0
 
 
 def test_a_saved_plan_gives_the_very_same_constraints(errand, lounge):

@@ -22,7 +22,7 @@ from ..search.pacing import continuing, pace
 from ..search.verification import speeds_up_to, walking_collision
 from ..search.walks import walk_up
 from ..search.workspace import workspace_for
-from ..seat_choice import Choice, choices_for
+from ..seat_choice import TABLES, Choice, choices_for
 from ..seating import Seat, why_not_with
 from ..task import Task
 from . import draw_out, stand, walk
@@ -82,8 +82,15 @@ def on(task: Task, choice: Choice) -> list[Segment]:
         best.setdefault(seating.stance, seating)
     for seating in islice(best.values(), PLACES_TRIED):
         with suppress(Blocked):
-            return segments(_walk_to(task, np.array(seating.stance)), seating)
+            waypoints = _walk_to(task, np.array(seating.stance))
+            return segments(waypoints, seat.leaned_back(seating) if _is_at_ease(task, choice) else seating)
     raise Blocked(HowFar.TO_THE_OBJECT, NO_WAY, np.array(next(iter(best))))
+
+
+def _is_at_ease(task: Task, choice: Choice) -> bool:
+    """Nobody sits back on a bed, at a table, or with something in hand."""
+    at_table = choice.beside and choice.beside.kind in TABLES
+    return not (task.step.action == "lie" or choice.seat.kind == "bed" or at_table or task.state.held)
 
 
 def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating]]:
