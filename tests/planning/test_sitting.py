@@ -54,6 +54,9 @@ def test_the_person_sits_back_until_the_back_rest_is_met_and_upright_if_there_is
     )
     bench = Instance("bench", "bench", (block((2, 2.8), (1, 3), (0, 0.42), WHITE),))
     assert last_seating(plan("sit on the bench", scene=room().with_instance(bench)).steps[0].timeline).leaning[1] == 0
+    stool = Instance("stool", "stool", (block((2, 2.36), (2, 2.4), (0, 0.4), WHITE),))
+    seated = plan("sit on the stool", scene=room().with_instance(stool)).steps[0].end[:2]
+    assert (seated > stool.bounds[0, :2] + 0.06).all() and (seated < stool.bounds[1, :2] - 0.06).all()
 
 
 def test_a_saved_plan_gives_the_very_same_constraints(errand, lounge):

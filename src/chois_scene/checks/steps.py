@@ -33,9 +33,14 @@ class StepChecks:
     spheres: CollisionSpheres
     """Of the body that performs."""
     region: GoalRegion
+    given_frames: int = 0
+    """These first ones come from the step before, whose hands may still be round what is now part of the scene."""
 
     def measures(self, motion: Motion) -> dict[str, float]:
-        timeline, found = self.timeline, [self._of_body(motion, self.spheres, feet_up(self.timeline))]
+        timeline, found = (
+            self.timeline,
+            [self._of_body(motion, self.spheres, feet_up(self.timeline), self.given_frames)],
+        )
         put_down = all(contact.withdraw_frames for contact in timeline.contacts)
         in_hand = list[InHand | None]()
         for name, entity in timeline.entities.items():
@@ -72,10 +77,12 @@ class StepChecks:
         """The frames in which the body is deeper in the scene than is aimed for."""
         return np.flatnonzero(100 * self.around.depths(motion.poses, self.spheres) > AIMS["flesh_scene_cm"])
 
-    def _of_body(self, motion: Motion, spheres: CollisionSpheres, raised: ArrayLike) -> dict[str, float]:
+    def _of_body(
+        self, motion: Motion, spheres: CollisionSpheres, raised: ArrayLike, first: int = 0
+    ) -> dict[str, float]:
         found = [body_measures(motion.poses, self.timeline.terrain, raised)]
         found.append(body_in_scene(motion.poses, self.around.obstacles))
-        found.append({"flesh_scene_cm": 100 * self.around.depths(motion.poses, spheres).max()})
+        found.append({"flesh_scene_cm": 100 * self.around.depths(motion.poses, spheres)[first:].max()})
         for name, entity in self.timeline.entities.items():
             # The clean-up moves the arms, and `arm_object_cm` judges them.
             found.append(

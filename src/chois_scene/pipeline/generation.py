@@ -58,7 +58,8 @@ class StepGenerator:
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
         region = GoalRegion.named(scene, step, None if step.relation or seating_of(timeline) else Goal((x, y)))
-        self.checks = StepChecks(timeline, around, collision_spheres(animation.body), region)
+        given_frames = self._sampling.history_frames if last else 0
+        self.checks = StepChecks(timeline, around, collision_spheres(animation.body), region, given_frames)
         moved = {name: one.world_from_object for name in timeline.entities if isinstance(one := scene[name], Moved)}
         rests = {name: track[0] for name, track in timeline.tracks.items()} | moved
         history = _history(last, timeline).retargeted(animation.body, self._known) if last else None

@@ -39,8 +39,9 @@ SEATED = np.array(
 LEANING = np.array(
     [(-0.03, 0.05, 0.09, 0.11), (-0.03, 0.06, 0.2, 0.115), (-0.03, 0.08, 0.3, 0.115), (0.0, 0.1, 0.38, 0.11)]
 )
-BESIDE_LEANING = np.array([(0.0, 0.19, 0.19, 0.05), (0.07, 0.0, 0.6, 0.115)])
-"""The back, and then the elbows and the head, of someone who leans. Heights are from the pelvis."""
+BESIDE_LEANING = np.array([(-0.03, 0.08, 0.04, 0.11), (-0.04, 0.21, 0.14, 0.06), (0.07, 0.0, 0.6, 0.115)])
+"""The back, and then buttocks, elbows and head, of someone who leans. Heights are from the pelvis."""
+UNDER_SEATED = np.array([(0.0, 0.0), (-0.09, 0.0)])
 TOUCHES_M, SLIDE_STEP_M, LEAN_STEP_DEG = 0.025, 0.02, 2.0
 LYING = np.array(
     [
@@ -117,7 +118,12 @@ class Seat:
                 for lean in np.radians(np.arange(0, np.degrees(MOST_LEAN), LEAN_STEP_DEG))
             )
             ways = list(takewhile(self._leans_clear, leans))
-            if ways and abs(top.under(_pelvis(ways[0])) - seating.surface_m) < BEDDING_M:
+            if (
+                ways
+                and (
+                    abs(top.under(from_stance(_pelvis(ways[0]), size * UNDER_SEATED)) - seating.surface_m) < BEDDING_M
+                ).all()
+            ):
                 rests = not self._clear(ways[-1], _leaning(ways[-1], LEANING + [0, 0, 0, TOUCHES_M]))
                 return ways[-1] if rests else ways[0] if slid_m else seating
         return seating
