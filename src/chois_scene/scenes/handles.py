@@ -15,7 +15,7 @@ from .scene import Instance, Moved
 
 CELL_M, WIDEST_CELLS = 0.015, 7
 """A handle is narrower than so many cells, one way or the other."""
-PROUD_M = 0.011
+PROUD_M = 0.007
 """It stands out by at least this."""
 HANDY_M, FROM_EDGE_M, FROM_END_M = 1.05, 0.07, 0.05
 """The height at which a hand takes a door, and how far it keeps from the leaf's edge and from the end of a bar."""

@@ -184,8 +184,8 @@ def _rank(phrase: str, instance: Instance) -> int | None:
             return 1
     if kind_of(wanted) != instance.kind:
         return 3 if words == label[-len(words) :] else None  # a bedside table is a table, if nothing else is
-    if set(words) <= set(label):
-        return 1
+    if set(words) <= set(label) or (instance.joint and set(map(kind_of, words)) <= set(map(kind_of, label))):
+        return 1  # a refrigerator door is a fridge door
     if not is_plain(wanted):
         return None  # "coffee table" is not just any table
     return 1 if is_plain(instance.label) and instance.label not in NARROWER else 2

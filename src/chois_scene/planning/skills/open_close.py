@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from jaxtyping import Float
@@ -55,7 +55,8 @@ def plan(task: Task) -> PlannedStep:
     check_room_to_leave(task)
     failures, opens = dict[str, Blocked](), task.step.action == "open"
     things = [one for group in task.referents.objects() for one in group]
-    links = list(dict.fromkeys(link for group in task.referents.objects() for link in _links(task, group)))
+    groups = list(filter(None, (_links(task, group) for group in task.referents.objects())))
+    links = list(dict.fromkeys(chain(*groups[: 1 if opens else None])))  # "close the door" may mean the fridge's
     wanted = [one for one in links if not (is_wide_open(one) if opens else is_shut(one))]
     if not links:
         failures = {things[0].name: Blocked(HowFar.NOWHERE, NO_JOINT)}

@@ -17,6 +17,10 @@ from ..scene import Instance
 AT_EDGE_M = 0.08
 """A pivot is a hinge if it is this near to an upright edge of the leaf. A jamb is as near to a shut leaf's edge."""
 AROUND_M, PITCH_M = 1.6, 0.02
+JAMB_M, DEEPEST_M = 0.05, 0.4
+"""A jamb is what lies within the first of a shut leaf's edge, and within the second of its plane."""
+HANDLE_M = 0.02
+"""A door's handle stands out by more than this, and a hinge's knuckle by less."""
 FLUSH_M = 0.012
 """A leaf that is this much nearer to one face of its wall opens to that side."""
 WIDEST_TURN, AJAR = np.radians(120), np.radians(3)
@@ -100,7 +104,7 @@ def _likelier_ends(leaf: Instance, slab: Slab, walls: cKDTree) -> list[int]:
     for facing in slab.along + np.array([0.5, -0.5]) * np.pi:
         if handle := found_handle(points, facing, slab.box[0, 2] + HANDY_M):
             apart = lengths(slab.edges - handle.position[:2])
-            if np.ptp(apart) > slab.width_m / 4:
+            if handle.proud_m > HANDLE_M and np.ptp(apart) > slab.width_m / 4:
                 return [int(apart.argmax())]
     return np.argsort(-walls.query_ball_point(slab.edges, slab.width_m, return_length=True), kind="stable").tolist()
 
@@ -123,8 +127,10 @@ def _swing(hinge: Array, direction: float, width_m: float, section: Array, pivot
     local = turn_xy(section - hinge, -direction)
     if pivot is not None and abs(offset := turn_xy(pivot - hinge, -direction)[1]) > FLUSH_M:
         return float(np.sign(offset))
-    jamb = local[(np.abs(local[:, 0] - width_m - AT_EDGE_M) < 2 * AT_EDGE_M) & (np.abs(local[:, 1]) < 0.4), 1]
-    if len(jamb) and abs(offset := (jamb.min() + jamb.max()) / 2) > FLUSH_M:
+    beside = (np.abs(local[:, 1]) < DEEPEST_M) & (np.abs(local[:, 0] - width_m / 2) < width_m / 2 + JAMB_M)
+    jambs = [local[beside & (side * (local[:, 0] - width_m / 2) > width_m / 2 - JAMB_M), 1] for side in (-1, 1)]
+    jamb = min(filter(len, jambs), key=np.ptp, default=np.zeros(1))  # another wall may meet the deeper one
+    if abs(offset := (jamb.min() + jamb.max()) / 2) > FLUSH_M:
         return -float(np.sign(offset))
     swept = local[(local[:, 0] > AT_EDGE_M) & (lengths(local) < width_m - AT_EDGE_M), 1]
     return -1.0 if (swept > 0).sum() > (swept < 0).sum() else 1.0
