@@ -24,7 +24,9 @@ def _always(one: Instance, others: Sequence[Instance]) -> bool:
 
 
 def _is_open_fronted(one: Instance, others: Sequence[Instance]) -> bool:
-    """Whether it stands on the floor, and one of its four sides is mostly open."""
+    """Whether it stands on the floor, and one of its four sides is mostly open, with no doors or drawers."""
+    if any(other.joint and other.joint.parent == one.name for other in others):
+        return False
     points = np.column_stack([turn_xy(one.points[:, :2], -tightest_rectangle(one.points)[0]), one.points[:, 2]])
     points -= points.min(axis=0)
     size, covered = points.max(axis=0), []
