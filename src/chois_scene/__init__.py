@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .io.runs.vertices import posed_mesh
     from .language.steps_json import parse
     from .scenes.loading import load_scene
+    from .sensors.job import render
 
 __all__ = [
     "ChoisSceneError",
@@ -32,6 +33,7 @@ __all__ = [
     "plan",
     "populate",
     "posed_mesh",
+    "render",
     "run",
 ]
 _HOMES = {
@@ -41,6 +43,7 @@ _HOMES = {
     "populate": ".batch_api",
     "evaluate": ".evaluation.report",
     "posed_mesh": ".io.runs.vertices",
+    "render": ".sensors.job",
     "export": ".io.exports.exporting",
     "load_run": ".io.runs.stored",
     "load_scene": ".scenes.loading",

@@ -9,7 +9,7 @@ from PIL import Image
 from chois_scene import load_run
 from chois_scene.checks.limits import FINAL_LIMITS
 from chois_scene.io.exports.gltf import scene_glb
-from chois_scene.render.maps import BLOCKED
+from chois_scene.rendering.maps import BLOCKED
 
 HEADLINE = "pull the lamp near the shelf"
 

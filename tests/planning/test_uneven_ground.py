@@ -10,7 +10,7 @@ from chois_scene.errors import ImpossibleError, InputError
 from chois_scene.geometry.terrain import FLAT
 from chois_scene.geometry.transforms import Z, rigid, transform
 from chois_scene.interaction.riding import riding
-from chois_scene.render.storeys import floors_shown, instances_shown
+from chois_scene.rendering.storeys import floors_shown, instances_shown
 from chois_scene.scenes.flights import flights_to, levels_of
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance, Scene

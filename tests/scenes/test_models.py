@@ -10,7 +10,7 @@ from PIL import Image
 from chois_scene import InputError, load_scene
 from chois_scene.geometry.transforms import Z, transform
 from chois_scene.io.exports.gltf import scene_glb
-from chois_scene.render.scenery import scenery_of
+from chois_scene.rendering.scenery import scenery_of
 
 FLOOR = ((0, 0, -0.1), (5, 4, 0))
 SHELL = ["Cube.003", "Cube.003_floor", "Cube.003_ceiling"]

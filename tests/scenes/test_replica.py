@@ -11,7 +11,7 @@ from plyfile import PlyData
 from chois_scene import InputError, load_scene
 from chois_scene.geometry.parts import with_faces
 from chois_scene.geometry.transforms import Z, rigid, transform
-from chois_scene.render.scenery import scenery_of
+from chois_scene.rendering.scenery import scenery_of
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
 

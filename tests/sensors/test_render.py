@@ -13,16 +13,15 @@ from pycocotools.cocoeval import COCOeval
 from trimesh.visual import TextureVisuals
 
 import chois_scene
-from chois_scene import InputError
+from chois_scene import InputError, render
 from chois_scene.geometry.cloud import Cloud
 from chois_scene.geometry.sampling import surface_points
 from chois_scene.geometry.transforms import transform
 from chois_scene.io.exports.gltf import scene_glb
-from chois_scene.render.camera import Camera
-from chois_scene.render.raycast import trace
+from chois_scene.rendering.camera import Camera
+from chois_scene.rendering.raycast import trace
 from chois_scene.scenes.colours import matte
 from chois_scene.sensors import coco, keypoints
-from chois_scene.sensors.job import render
 from chois_scene.sensors.textured import TexturedSurface
 
 WALK = Path(__file__).parents[1] / "stored/format_1/walk"
@@ -222,3 +221,12 @@ def test_a_wrong_camera_file_is_refused_by_its_fault(tmp_path, change, message):
     (tmp_path / "camera.json").write_text(json.dumps(sound | change))
     with pytest.raises(InputError, match=message):
         render(WALK, tmp_path / "out", camera=tmp_path / "camera.json")
+
+
+def test_a_stored_render_of_format_1_is_resumed_and_its_camera_is_read(tmp_path):
+    stored = shutil.copytree(WALK.with_name("sensors"), tmp_path / "stored")
+    before = contents(stored)
+    assert contents(render(WALK, stored, size="96x64", every=90)[0]) == before
+    render(WALK, tmp_path / "again", camera=stored / "cam0/camera.json")
+    for (*_, then), (*_, now) in zip(frames_of(stored / "cam0"), frames_of(tmp_path / "again/cam0"), strict=True):
+        assert ((then == 1) == (now == 1)).mean() > 0.999

@@ -9,10 +9,10 @@ from ..core.motion import Motion
 from ..core.timeline import Timeline
 from ..geometry.transforms import from_stance
 from ..interaction.cleanup import clean_up
-from ..render.camera import Camera
-from ..render.raycast import Surface
-from ..render.shading import snapshot
-from ..render.surfaces import moved, person_at, surface_of
+from ..rendering.camera import Camera
+from ..rendering.raycast import Surface
+from ..rendering.shading import snapshot
+from ..rendering.surfaces import moved, person_at, surface_of
 from ..scenes.furniture import CARDBOARD, WHITE, block
 from .demonstrations import TrainingClip
 

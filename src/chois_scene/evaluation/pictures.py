@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..body import skeleton as sk
-from ..render.maps import INK
-from ..render.preview import clearest_camera
-from ..render.scenery import scenery_of
-from ..render.shading import BACKGROUND, snapshot
-from ..render.surfaces import moved, person_at, surface_of
+from ..rendering.maps import INK
+from ..rendering.preview import clearest_camera
+from ..rendering.scenery import scenery_of
+from ..rendering.shading import BACKGROUND, snapshot
+from ..rendering.surfaces import moved, person_at, surface_of
 from .scoring import JobFiles
 
 PANEL, GAP = (256, 320), 4

@@ -14,7 +14,7 @@ from ..io.exports.gltf import scene_glb
 from ..options import checked_seed
 from ..paths import user_path
 from ..planning.furnishing import furnishings
-from ..render.maps import draw_map, draw_numbered_map
+from ..rendering.maps import draw_map, draw_numbered_map
 from ..scenes.additions import parse_addition
 from ..scenes.mass import mass_kg
 from ..scenes.movable import why_fixed

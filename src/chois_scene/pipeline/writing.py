@@ -10,8 +10,8 @@ from ..io.exports.ply import object_ply
 from ..io.runs.recording import tracks_of
 from ..io.runs.stored import FORMAT, PLAN, RECORD, Run, load_run, write_json, write_sampled, write_tracks
 from ..planning.blocked import UnplannableError
-from ..render.maps import draw_blocked_map, draw_map
-from ..render.preview import draw_preview
+from ..rendering.maps import draw_blocked_map, draw_map
+from ..rendering.preview import draw_preview
 from ..scenes.scene import Instance
 from ..version import __version__
 from .animation import Animation

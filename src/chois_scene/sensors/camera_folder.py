@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from ..paths import replacing
-from ..render.threads import on_threads
+from ..rendering.threads import on_threads
 from . import coco
 from .camera_track import FORMAT, CameraTrack
 from .images import Sensor

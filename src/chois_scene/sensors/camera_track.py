@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from ..geometry.transforms import X, Z, lengths, rigid, unit
-from ..render.camera import Camera
+from ..rendering.camera import Camera
 
 FORMAT = 1
 

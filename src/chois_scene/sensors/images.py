@@ -7,10 +7,10 @@ from jaxtyping import Float, UInt8, UInt16
 from numpy import ndarray as Array
 
 from ..geometry.transforms import unit
-from ..render.backdrop import ambient_occlusion
-from ..render.camera import Camera
-from ..render.raycast import NOTHING, Hits, trace
-from ..render.shading import BACKGROUND, CHUNK, FAR_M
+from ..rendering.backdrop import ambient_occlusion
+from ..rendering.camera import Camera
+from ..rendering.raycast import NOTHING, Hits, trace
+from ..rendering.shading import BACKGROUND, CHUNK, FAR_M
 from .camera_track import CameraTrack
 from .stage import Stage
 

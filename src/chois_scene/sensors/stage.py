@@ -13,7 +13,7 @@ from ..body.kinematics import Poses
 from ..body.skin import skin_of, stacked
 from ..errors import InputError
 from ..io.runs.replay import Replay
-from ..render.raycast import MovingSurface, Surface
+from ..rendering.raycast import MovingSurface, Surface
 from ..scenes.scene import PERSON
 from .keypoints import face_offsets, keypoints_of
 from .textured import TexturedSurface

@@ -11,8 +11,8 @@ from trimesh import Trimesh
 from trimesh.util import append_faces
 
 from ..geometry.parts import Part, area_of
-from ..render.raycast import Surface
-from ..render.surfaces import surface_of
+from ..rendering.raycast import Surface
+from ..rendering.surfaces import surface_of
 from ..scenes.colours import texture_of, tint_of, vertex_colours
 
 FINEST_TEXEL_M = 0.003

@@ -15,8 +15,8 @@ from trimesh.visual.material import PBRMaterial
 
 from ..geometry.parts import Part, with_faces
 from ..geometry.rays import Triangles
-from ..render.scenery import HEAD_ROOM_M, below, drawn_height
-from ..render.storeys import instances_shown
+from ..rendering.scenery import HEAD_ROOM_M, below, drawn_height
+from ..rendering.storeys import instances_shown
 from ..scenes.colours import linear_from_srgb, painted, texture_of, vertex_colours
 from ..scenes.labels import FIXED, FLOORS, WALLS
 from ..scenes.scene import Instance, Scene

@@ -16,7 +16,7 @@ from ..geometry.transforms import smooth
 from ..io.runs.records import Record, StepWords
 from ..io.runs.replay import Replay
 from ..io.text import printable
-from ..render.storeys import floors_shown
+from ..rendering.storeys import floors_shown
 from .faults import Fault, StoredCheck, located
 
 FOCUS_SMOOTHING_FRAMES = 18

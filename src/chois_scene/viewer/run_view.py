@@ -9,7 +9,7 @@ from viser import ViserServer
 
 from ..body import skeleton as sk
 from ..geometry.transforms import Z, unit
-from ..render.camera import Camera
+from ..rendering.camera import Camera
 from .avatar import Avatar
 from .marks import Contacts, add_faults, add_paths, add_waypoints, group
 from .playback import Playback

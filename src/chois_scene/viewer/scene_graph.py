@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from viser import FrameHandle, ViserServer
 
 from ..geometry.transforms import Z, rigid, transform, unit
-from ..render.scenery import drawn_height
+from ..rendering.scenery import drawn_height
 from ..scenes.scene import Instance, Scene
 from .layers import POINT_SIZE_M, SceneLayer, cut_low, instances_by_layer, whole
 

@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...errors import InputError, MissingExtraError
 from ...progress import Report
-from ...render.film import film
-from ...render.shots import FilmConfig
-from ...render.subject import FilmSubject
+from ...rendering.film import film
+from ...rendering.shots import FilmConfig
+from ...rendering.subject import FilmSubject
 from ..runs.replay import Replay
 from .options import ExportOptions
 from .retiming import retimed

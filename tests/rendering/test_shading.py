@@ -5,13 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chois_scene.geometry.transforms import Z, about, rigid
-from chois_scene.render.backdrop import Backdrop
-from chois_scene.render.camera import Camera, pixels_of
-from chois_scene.render.compositing import SHOWN_THROUGH, composite
-from chois_scene.render.raycast import NOTHING, MovingSurface, trace
-from chois_scene.render.scenery import CUTAWAY
-from chois_scene.render.shading import render, snapshot
-from chois_scene.render.surfaces import moved, surface_of
+from chois_scene.rendering.backdrop import Backdrop
+from chois_scene.rendering.camera import Camera, pixels_of
+from chois_scene.rendering.compositing import SHOWN_THROUGH, composite
+from chois_scene.rendering.raycast import NOTHING, MovingSurface, trace
+from chois_scene.rendering.scenery import CUTAWAY
+from chois_scene.rendering.shading import render, snapshot
+from chois_scene.rendering.surfaces import moved, surface_of
 from chois_scene.scenes.furniture import block
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)

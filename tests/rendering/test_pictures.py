@@ -1,8 +1,8 @@
 import numpy as np
 from PIL import Image
 
-from chois_scene.render.maps import draw_map
-from chois_scene.render.preview import COLUMNS, GAP, MAP_WIDTH, PANEL, TITLE
+from chois_scene.rendering.maps import draw_map
+from chois_scene.rendering.preview import COLUMNS, GAP, MAP_WIDTH, PANEL, TITLE
 
 
 def test_a_map_has_x_to_the_right_and_y_up(room):

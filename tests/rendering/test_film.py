@@ -6,10 +6,10 @@ import pytest
 from chois_scene.body.body import bundled_body
 from chois_scene.body.kinematics import Poses
 from chois_scene.body.skeleton import UPRIGHT
-from chois_scene.render.cutaway import Cutaway
-from chois_scene.render.film import film
-from chois_scene.render.shots import FilmConfig, shots_of
-from chois_scene.render.subject import FilmSubject
+from chois_scene.rendering.cutaway import Cutaway
+from chois_scene.rendering.film import film
+from chois_scene.rendering.shots import FilmConfig, shots_of
+from chois_scene.rendering.subject import FilmSubject
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance, Scene
 
