@@ -91,10 +91,10 @@ class Seating:
 
     def segment(self, stages: Float[Array, "frames"]) -> Segment:
         """A stage says how far along the person is: as someone who does not lean back is after so many frames."""
-        pelvis, (_, _, reclined), lean = self.pelvis(stages), self.shares(stages), self.lean(stages)
+        pelvis, (_, turned, reclined), lean = self.pelvis(stages), self.shares(stages), self.lean(stages)
         ahead_m = self.size * THIGHS_M * (reclined + np.sin(lean))
         root = np.column_stack([from_stance(pelvis, np.outer(ahead_m, X[:2])), pelvis[:, 2]])
-        above = self.size * np.interp(reclined, (0, 1), PELVIS_ABOVE_M)
+        above = self.size * np.interp((turned + reclined) / 2, (0, 1), PELVIS_ABOVE_M)  # raised legs roll the hips back
         rotations = about(Z, pelvis[:, 2]) @ about(Y, -np.pi / 2 * reclined - lean) @ UPRIGHT
         poses = rigid(rotations, np.column_stack([pelvis[:, :2], self.surface_m + above]))
         on = np.flatnonzero(stages >= TOUCH_FRAME)
