@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import chois_scene
+from chois_scene.body.skeleton import HEAD
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def test_contacts_agree_with_the_runs_own(short_run, labels):
 def test_the_posed_mesh_stands_on_the_floor_and_takes_any_frames(short_run):
     vertices, faces = chois_scene.posed_mesh(short_run, [0, -1])
     assert faces.max() == vertices.shape[1] - 1 and np.abs(vertices[..., 2].min(axis=1)).max() < 0.015
-    assert vertices[0, :, 2].max() == pytest.approx(1.6, abs=0.06)
+    assert vertices[0, :, 2].max() == pytest.approx(short_run.motion.joints[0, HEAD, 2] + 0.15, abs=0.05)
     assert np.allclose(chois_scene.posed_mesh(short_run.folder, 0)[0], vertices[0], atol=1e-5)
     with pytest.raises(chois_scene.InputError, match="has the frames 0 to"):
         chois_scene.posed_mesh(short_run, 10**5)

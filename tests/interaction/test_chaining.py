@@ -46,7 +46,7 @@ def test_the_motion_turns_and_shifts_with_its_timeline(denoiser, lamp_timeline, 
 
     def turned(path, first_frame):
         """Frame by frame, since a spline through waypoints depends a little on the axes."""
-        frames = np.arange(path.frames[-1] + 1)
+        frames = np.arange(path.frames[0], path.frames[-1] + 1)
         if isinstance(path, RootPath):
             return RootPath(frames, from_stance(move, lamp_timeline.root[first_frame + frames]) + [0, 0, 2])
         poses = from_stance(move, lamp_timeline.paths["lamp"][first_frame + frames]) + [0, 0, 0, 2]

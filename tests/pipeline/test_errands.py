@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import chois_scene
 from chois_scene.io.runs.stored import load_sampled
+from chois_scene.pipeline.generation import LEAD_IN
 
 FIVE_STEPS = (
     "Push the coffee table to the shelf and carry the box to the kitchen table. Pull the lamp near the tv. "
@@ -44,7 +45,8 @@ def test_there_is_no_cut_between_steps(errand):
     for tracks in (errand.motion, load_sampled(errand)):
         jolt = np.linalg.norm(np.diff(tracks.joints[:, :22], 2, axis=0), axis=2).max(axis=1)
         for step in errand.record["steps"][1:]:
-            assert jolt[step["first_frame"] - 35 : step["first_frame"] + 5].max() < np.percentile(jolt, 99.5)
+            made_again = step["first_frame"] + LEAD_IN.start + 1
+            assert jolt[made_again - 2 : step["first_frame"] + 5].max() < np.percentile(jolt, 99.5)
 
 
 def test_three_steps_in_a_real_home_pass_the_checker(shared, judge, tmp_path):

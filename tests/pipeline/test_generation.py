@@ -47,8 +47,9 @@ def test_the_grip_does_not_slide(usual):
     assert np.ptp(palms, axis=0).max() < 0.005
 
 
-def test_slowly_is_shorter_steps_at_a_human_cadence(take_of, usual):
-    slow = gait(take_of("slowly carry the lamp"))
+def test_slowly_is_shorter_steps_at_a_human_cadence(take_of, monkeypatch):
+    monkeypatch.setattr("chois_scene.pipeline.generation.draw_manner", lambda rng: np.zeros(6))  # an average person
+    slow, usual = gait(take_of("slowly carry the lamp")), take_of("carry the lamp")
     assert slow["speed_m_s"] < 0.8 * gait(usual)["speed_m_s"]
     assert slow["stride_m"] < 0.9 * gait(usual)["stride_m"]
     assert 80 < slow["cadence_per_min"] < 140

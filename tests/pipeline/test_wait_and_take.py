@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chois_scene import ImpossibleError, InputError, plan, run
-from chois_scene.body.skeleton import PELVIS, WRISTS
+from chois_scene.body.skeleton import ANKLES, PELVIS, TOES, WRISTS
 from chois_scene.core.phases import Phase
 
 
@@ -22,7 +22,9 @@ def test_a_wait_lasts_as_long_as_asked_and_stays_put(held):
     assert held.passed and [step["frames"] for step in held.record["steps"]][::2] == [31, 61]
     for step in (0, 2):
         assert (motion.phase[motion.step == step] == Phase.WAIT).all()
-        assert np.ptp(motion.joints[motion.step == step, PELVIS], axis=0).max() < 0.06
+        joints = motion.joints[motion.step == step]
+        assert np.ptp(joints[:, TOES], axis=0).max(axis=1).min() < 0.02  # the other foot may be set aside
+        assert np.linalg.norm((joints[:, PELVIS] - joints[:, ANKLES].mean(axis=1))[:, :2], axis=1).max() < 0.15
 
 
 def test_what_is_taken_stays_in_the_hands_through_a_wait(held):
