@@ -189,7 +189,7 @@ class Reading(TypedDict, total=False):
     ]
     ignore: Annotated[
         str | Sequence[str],
-        OptionSpec("Drop a node, such as a closed door. Repeatable.", parsed_as=list[str], default=(), metavar="NAME"),
+        OptionSpec("Drop a node, such as a sky dome. Repeatable.", parsed_as=list[str], default=(), metavar="NAME"),
     ]
     reader: int
     """The version of the scene readers. Stored files give it, so it has no flag or column."""

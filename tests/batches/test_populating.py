@@ -32,25 +32,15 @@ def small(tmp_path, room):
     return "populate", "room.glb", "--plan-only", "--out", "out"
 
 
-def simulated(index, count, workers, works, earlier=(), stop_after=None):
-    """The entries of a batch of three storeys whose jobs end in a random order. `works` gives each job's outcome."""
-    source = SampledJobs(
-        [IndexedStorey("apartment", None, {"storey": 0}, index)] * 3,
-        PopulateRequest([], count, until_clean=True),
-        Options(),
-    )
-    running, ended, rng = [], list(earlier), Random(workers)
-    for entry in earlier:
-        source.job_ended(entry)
-    while len(ended) != stop_after:
-        while len(running) < workers and (job := source.next_job()):
-            running.append(job.entry)
-        if not running:
-            break
-        entry = running.pop(rng.randrange(len(running)))
-        ended.append(replace(entry, outcome=works(int(entry.job))))
-        source.job_ended(ended[-1])
-    return sorted(ended, key=lambda entry: entry.job)
+@pytest.fixture
+def simulated(simulate):
+    def entries(index, count, workers, works, earlier=(), stop_after=None):
+        """Of a batch of three storeys. `works` gives each job's outcome."""
+        storeys = [IndexedStorey("apartment", None, {"storey": 0}, index)] * 3
+        source = SampledJobs(storeys, PopulateRequest([], count, until_clean=True), Options())
+        return simulate(source, workers, lambda one: replace(one, outcome=works(int(one.job))), earlier, stop_after)
+
+    return entries
 
 
 def sometimes(job):
@@ -62,7 +52,7 @@ def one_storey_runs_out(job):
 
 
 @pytest.mark.parametrize("works", [sometimes, one_storey_runs_out])
-def test_the_tasks_depend_on_neither_workers_nor_interruptions_and_a_larger_count_extends(index, works):
+def test_the_tasks_depend_on_neither_workers_nor_interruptions_and_a_larger_count_extends(index, works, simulated):
     alone = simulated(index, 20, 1, works)
     assert sum(entry.outcome == "passed" for entry in alone) == 20
     assert simulated(index, 20, 7, works) == alone
@@ -73,7 +63,7 @@ def test_the_tasks_depend_on_neither_workers_nor_interruptions_and_a_larger_coun
     assert simulated(index, 20, 3, works, fewer) == alone
 
 
-def test_storeys_share_the_count_and_hopeless_ones_are_given_up(index):
+def test_storeys_share_the_count_and_hopeless_ones_are_given_up(index, simulated):
     passed = [int(entry.job) % 3 for entry in simulated(index, 8, 4, sometimes) if entry.outcome == "passed"]
     assert [passed.count(storey) for storey in range(3)] == [3, 3, 2]
     assert len(simulated(index, 8, 4, lambda job: "failed_check")) == 3 * PATIENCE

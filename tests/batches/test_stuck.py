@@ -21,30 +21,21 @@ def storey(apartment):
     return IndexedStorey("apartment", None, {"storey": 0}, index_scene(apartment, []))
 
 
-def drawn(storey, workers, earlier=(), stop_after=None):
-    """The entries of a batch in which the box is stuck, with jobs that end in a random order."""
-    source, running, ended = SampledJobs([storey], PopulateRequest([], 60), Options()), [], list(earlier)
-    rng = Random(workers)
-    for entry in sorted(earlier, key=lambda entry: entry.job):
-        source.job_ended(entry)
-    while len(ended) != stop_after:
-        while len(running) < workers and (job := source.next_job()):
-            running.append(job.entry)
-        if not running:
-            break
-        entry = running.pop(rng.randrange(len(running)))
-        stuck = any(step["object"] == "box" for step in entry.steps)
-        ended.append(replace(entry, **{"outcome": "impossible", "stuck": "box"} if stuck else {"outcome": "passed"}))
-        ended[-1] = replace(ended[-1], folder=None if stuck else entry.job)
-        source.job_ended(ended[-1])
-    return ended
+def with_the_box_stuck(entry):
+    if any(step["object"] == "box" for step in entry.steps):
+        return replace(entry, outcome="impossible", stuck="box")
+    return replace(entry, outcome="passed", folder=entry.job)
 
 
-def test_a_stuck_thing_is_given_up_whatever_the_workers_and_interruptions(storey):
-    alone = drawn(storey, 1)
+def test_a_stuck_thing_is_given_up_whatever_the_workers_and_interruptions(storey, simulate):
+    def drawn(workers, earlier=(), stop_after=None):
+        source = SampledJobs([storey], PopulateRequest([], 60), Options())
+        return simulate(source, workers, with_the_box_stuck, earlier, stop_after)
+
+    alone = drawn(1)
     assert [sum(one.outcome == outcome for one in alone) for outcome in ("impossible", "passed")] == [STRIKES, 60]
-    for others in (drawn(storey, 7), *(drawn(storey, 3, drawn(storey, 5, stop_after=cut)) for cut in (4, 15, 40))):
-        assert sorted(others, key=lambda entry: entry.job) == alone
+    for others in (drawn(7), *(drawn(3, drawn(5, stop_after=cut)) for cut in (4, 15, 40))):
+        assert others == alone
 
 
 def test_only_a_failure_at_the_thing_itself_counts_against_it(room):

@@ -10,6 +10,7 @@ import chois_scene
 from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.checks.links import link_measures
 from chois_scene.core.joints import Joint
+from chois_scene.core.phases import Phase
 from chois_scene.core.world import WorldState
 from chois_scene.errors import ImpossibleError, InputError
 from chois_scene.geometry.transforms import X, Z, rigid
@@ -170,6 +171,7 @@ def test_the_leaf_is_an_object_of_the_run_and_turns_about_its_hinge(opened):
         track[:, :3, :3] @ (door.joint.origin - door.position) + track[:, :3, 3] - door.joint.origin, 0, atol=1e-4
     )
     assert abs(track[-1, 1, 0]) > 0.9
+    assert not np.isin(run.motion.phase, [Phase.LIFT, Phase.MOVE, Phase.LOWER]).any()
 
 
 @pytest.mark.parametrize("fault", ["", "handle_slip_cm", "off_joint_cm"])

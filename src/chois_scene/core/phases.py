@@ -43,5 +43,6 @@ def phases_of(timeline: Timeline) -> Int[Array, "frames"]:
     phases = handling_phases(timeline)
     for segment in timeline.segments:
         if (own := Phase.__members__.get(segment.skill.upper(), Phase.LEAVE)) > Phase.LEAVE:
-            phases[segment.first_frame : segment.last_frame + 1] = own
+            let_go = (segment.first_frame + one.last - 1 for one in segment.contacts if one.withdraw_frames)
+            phases[segment.first_frame : max([segment.last_frame, *let_go]) + 1] = own
     return phases
