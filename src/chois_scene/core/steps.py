@@ -167,6 +167,10 @@ class Step:
     """For an action that has a duration."""
     level: str | None = None
     """One of `LEVELS`, if a shelf of the landmark was asked for. The relation is then `on`."""
+    person: int = 0
+    """Who does it, in an instruction for two. The first person is 0."""
+    partner: int | None = None
+    """The other person, if two do it together. Each of them has a step of their own for it in a plan."""
 
     def __str__(self) -> str:
         words = [self.action, repr(self.object)] if self.object else [self.action]
@@ -180,12 +184,10 @@ class Step:
         return " ".join(words)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "action": self.action,
-            "object": self.object,
-            "relation": self.relation,
-            "landmarks": list(self.landmarks),
-        } | {name: asked for name in ("hands", "speed", "seconds", "level") if (asked := getattr(self, name))}
+        words = {"action": self.action, "object": self.object, "relation": self.relation}
+        asked = {name: own for name in ("hands", "speed", "seconds", "level") if (own := getattr(self, name))}
+        together = {} if self.partner is None else {"partner": self.partner}
+        return words | {"landmarks": list(self.landmarks)} | asked | together
 
 
 def spelt_hands(given: object) -> str:
