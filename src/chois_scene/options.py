@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, Unpack
 
 from .core.steps import HANDS, HEIGHTS_M, SPEEDS, USUAL_HEIGHT_M, spelt_hands
@@ -94,6 +95,13 @@ def _height(given: float | str) -> float:
     raise InputError(f"The height is in metres with a decimal point, from {low} to {high}, not {given!r}.{hint}")
 
 
+def _also(given: str | Sequence[str]) -> tuple[str, ...]:
+    sentences = (given,) if isinstance(given, str) else tuple(given)
+    if not all(isinstance(one, str) and one.strip() for one in sentences):
+        raise InputError('Each --also is an instruction for another person, such as "sit on the sofa".')
+    return sentences
+
+
 def _numbers(name: str, given: Numbers, form: str, counts: tuple[int, ...]) -> tuple[float, ...]:
     try:
         numbers = tuple(map(float, given.strip("()[] ").split(",") if isinstance(given, str) else given))
@@ -119,6 +127,12 @@ class TaskKeywords(TypedDict, total=False):
             list[str],
             default=(),
             metavar="OBJECT",
+        ),
+    ]
+    also: Annotated[
+        str | Sequence[str],
+        OptionSpec(
+            "Another person, acting at the same time. Repeatable.", _also, list[str], default=(), metavar="INSTRUCTION"
         ),
     ]
     start: Annotated[
@@ -276,6 +290,13 @@ class Options:
     """The person's, in metres."""
     method: str | None = None
     """`paper`, or None for the product's own."""
+    also: tuple[str, ...] = ()
+    """An instruction for each further person."""
+
+    def of_person(self, number: int) -> "Options":
+        """For a further person, from 1. What is added, the start, the goal and the height are the first one's."""
+        seed = Random(f"{self.seed} {number}").getrandbits(31)
+        return replace(self, seed=seed, add=(), also=(), start=None, goal=None, height=None)
 
     @classmethod
     def checked(cls, **keywords: Unpack[RunKeywords]) -> "Options":

@@ -102,18 +102,20 @@ OF_RESTING = {"seat_depth_cm", "seat_gap_cm", "seat_slide_cm", "gaze_off_deg"}
 """Their faults are planted in `tests/pipeline/test_resting.py`."""
 OF_UNEVEN_GROUND = {"foot_sunk_cm", "foot_overhang_pct", "foot_moved_cm"}
 """And theirs in `tests/body/test_footsteps.py`."""
+OF_PEOPLE = {"body_person_frames", "body_load_frames", "load_load_frames"}
+"""And theirs in `tests/pipeline/test_people.py`."""
 OF_LINKS = {"handle_slip_cm", "off_joint_cm"}
 """And theirs in `tests/pipeline/test_doors.py`."""
 
 
 def test_the_run_itself_passes_every_check(measure, clean):
     measures = measure(clean)
-    assert measures.keys() >= FINAL_LIMITS.keys() - OF_RESTING - OF_UNEVEN_GROUND - OF_LINKS
+    assert measures.keys() >= FINAL_LIMITS.keys() - OF_RESTING - OF_UNEVEN_GROUND - OF_LINKS - OF_PEOPLE
     assert failures(measures, DRAFT_LIMITS) == []
 
 
 @pytest.mark.parametrize(
-    "check", [name for name in FINAL_LIMITS if name not in OF_RESTING | OF_UNEVEN_GROUND | OF_LINKS]
+    "check", [name for name in FINAL_LIMITS if name not in OF_RESTING | OF_UNEVEN_GROUND | OF_LINKS | OF_PEOPLE]
 )
 def test_a_planted_fault_fails_its_check(measure, clean, check):
     faulty = FAULTS[check](clean, np.arange(len(clean))[:, None] / 30)

@@ -34,6 +34,9 @@ DRAFT_LIMITS = {
     "body_moved_cm": 6.0,
     "object_moved_cm": 6.0,
     "relation_missed": 0.0,
+    "body_person_frames": 0.0,
+    "body_load_frames": 0.0,
+    "load_load_frames": 0.0,
 }
 """Looser ones, beyond which a fault is plain to see."""
 

@@ -64,4 +64,4 @@ def plan(
         if out:
             print_rows({"Wrote": out})
     summaries.show_left_out(planned.to_json())
-    raise Exit(summaries.FAILED_CHECK if planned.left_out else 0)
+    raise Exit(summaries.FAILED_CHECK if any(one.left_out for one in planned.people) else 0)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.table import Column, Table
 
-from ..core.plan import LeftOut
+from ..core.plan import LeftOut, person_name
 from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from .console import plain, print_error, print_json, print_rows, stdout, warn
 
@@ -32,6 +32,8 @@ def show_step(steps: list[dict[str, Any]], number: int) -> None:
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:
         text += f", at {step['speed']:g} of the usual pace"
+    if step.get("idle"):
+        text += ", for the others"
     print_rows({f"Step {number + 1}" if steps[1:] else "Step": text})
 
 
@@ -44,10 +46,27 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
     parser, steps = plan["parser"], plan["steps"]
     name = {"llm": f"LLM {parser.get('model')!r}", "none": "none: the steps are a plan's"}.get(parser["name"])
     print_rows({"Parser": name or parser["name"]})
-    if plan["height"] != USUAL_HEIGHT_M:
-        print_rows({"Person": f"{plan['height']:g} m tall"})
     for addition in plan["added"]:
         print_rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
+    for number, person in enumerate(_people(plan)):
+        if plan.get("also"):
+            print_rows({"Person": f"{person_name(number)}, {person['height']:g} m tall"})
+        elif person["height"] != USUAL_HEIGHT_M:
+            print_rows({"Person": f"{person['height']:g} m tall"})
+        _show_planned_steps(person["steps"])
+    frames = steps[-1]["first_frame"] + steps[-1]["frames"]
+    waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)
+    length = f"{frames / fps:.0f} s, {waypoints} waypoints"
+    if "windows" in plan:
+        length += f", {plan['windows']} {'windows' if plan['windows'] > 1 else 'window'}"
+    print_rows({"Planner": plan["options"]["planner"], "Length": length})
+
+
+def _people(plan: dict[str, Any]) -> list[dict[str, Any]]:
+    return [plan, *plan.get("also", ())]
+
+
+def _show_planned_steps(steps: list[dict[str, Any]]) -> None:
     for number, step in enumerate(steps):
         mover = "object" if step["object"] else "person"
         start, goal = (", ".join(f"{x:.2f}" for x in step["waypoints"][end][mover]["position"]) for end in (0, -1))
@@ -57,21 +76,16 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
             print_rows({"Primitive": f"{primitive}: from ({start}) to ({goal})"})
         if step["hold"]:
             print_rows({"Hold": ", then ".join(map(_hold, (step, *step["later_holds"])))})
-    frames = steps[-1]["first_frame"] + steps[-1]["frames"]
-    waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)
-    length = f"{frames / fps:.0f} s, {waypoints} waypoints"
-    if "windows" in plan:
-        length += f", {plan['windows']} {'windows' if plan['windows'] > 1 else 'window'}"
-    print_rows({"Planner": plan["options"]["planner"], "Length": length})
 
 
 def show_run(record: dict[str, Any], folder: Path, fps: int) -> None:
     show_plan(record, fps)
-    for number, step in enumerate(record["metrics"]["by_step"], 1):
-        if times := step["planned_again"]:
-            print_rows(
-                {"Retried": f"step {number} failed a check, and was planned again {'once' if times == 1 else 'twice'}"}
-            )
+    for k, person in enumerate(_people(record)):
+        whose = f" of {person_name(k)}" if record.get("also") else ""
+        for number, step in enumerate(person["metrics"]["by_step"], 1):
+            if times := step["planned_again"]:
+                again = f"was planned again {'once' if times == 1 else 'twice'}"
+                print_rows({"Retried": f"step {number}{whose} failed a check, and {again}"})
     cleaned, checks = record["metrics"]["after_cleanup"], record["checks"]
     moved = f"the body by {cleaned['body_moved_cm']:.1f} cm and the object by {cleaned['object_moved_cm']:.1f} cm"
     print_rows(
@@ -91,16 +105,17 @@ def show_result(result: "Run", as_json: bool) -> None:
         show_run(result.record, result.folder, result.motion.fps)
     show_left_out(result.record)
     if failed := [check for check in result.record["checks"] if not check["passed"]]:
-        where = ", worst in step {}" if len(result.record["steps"]) > 1 else ""
+        where = ", worst in step {}" if len(result.record["steps"]) > 1 or result.others else ""
         figures = "; ".join(
             f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g}){where.format(check['step'] + 1)}"
+            + (f" of {check['person']}" if result.others else "")
             for check in failed
         )
         print_error(f"The run was written, but its best take failed a check: {figures}. Try another --seed.")
 
 
 def show_left_out(plan: dict[str, Any]) -> None:
-    if left_out := plan.get("left_out"):
+    if left_out := [one for person in _people(plan) for one in person.get("left_out", ())]:
         print_error(f"The rest was done, but not {'; '.join(str(LeftOut(**one)) for one in left_out)}.")
 
 

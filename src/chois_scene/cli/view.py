@@ -17,7 +17,7 @@ from .options import SCENE_HELP, Seed, flags_of, with_flags
 PLAYBACK_OPTIONS = ("run", "scene", "port", "no_browser")
 
 
-@with_flags(flags_of(RunKeywords, without=("goal", "method", "denoising_steps")))
+@with_flags(flags_of(RunKeywords, without=("also", "goal", "method", "denoising_steps")))
 def view(
     context: Context,
     run: Annotated[

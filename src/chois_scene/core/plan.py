@@ -10,6 +10,13 @@ from .steps import USUAL_HEIGHT_M, Step
 from .timeline import Timeline
 from .world import Addition
 
+MOST_PEOPLE = 8
+
+
+def person_name(number: int) -> str:
+    """As every file and message has it."""
+    return f"person_{number}" if number else "person"
+
 
 @dataclass(frozen=True)
 class PlannedStep:
@@ -19,6 +26,13 @@ class PlannedStep:
     via: tuple[tuple[float, float], ...] = ()
     fronts: dict[str, float] = field(default_factory=dict)
     """The direction taken as the front of each instance whose front the relation depends on."""
+    idle: bool = False
+    """Whether the planner put it in for the sake of other people."""
+
+    @property
+    def partner(self) -> int | None:
+        """The number of the person with whom it is done."""
+        return self.step.partner
 
     def raised(self, by_m: float) -> "PlannedStep":
         return replace(self, timeline=raised(self.timeline, by_m)) if by_m else self
@@ -42,6 +56,8 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Plan:
+    """Of one person, and through `others` of any more."""
+
     scene: str
     added: tuple[Addition, ...]
     steps: tuple[PlannedStep, ...]
@@ -50,6 +66,12 @@ class Plan:
     height_m: float = USUAL_HEIGHT_M
     """The person's."""
     left_out: tuple[LeftOut, ...] = ()
+    others: tuple["Plan", ...] = ()
+    """Those who act at the same time, for as many frames. Only the first person's plan has any."""
+
+    @property
+    def people(self) -> tuple["Plan", ...]:
+        return self, *self.others
 
     @property
     def first_frames(self) -> list[int]:
@@ -66,6 +88,6 @@ class Plan:
 
     @property
     def moved(self) -> list[str]:
-        """The entities that are moved, each once, in order."""
+        """The entities that this person moves, each once, in order."""
         timelines = (step.timeline for step in self.steps)
         return list(dict.fromkeys(name for one in timelines for name in (*one.paths, *one.riders)))

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from ..errors import InputError
-from .runs.stored import RECORD, SAMPLED
+from .runs.stored import PEOPLE, RECORD, SAMPLED
 
 PARTIAL = ".partial-"
 OPTIONAL = (SAMPLED, "animation.glb", "preview.png")
@@ -63,7 +63,8 @@ class Destination:
             return
         # File by file, so that whatever else the user keeps there stays. The marker goes first and comes back last.
         (self.folder / self.marker).unlink(missing_ok=True)
-        numbered = [path for path in self.folder.glob("objects/*.ply") if re.fullmatch("[0-9]{1,2}", path.stem)]
+        numbered = [*self.folder.glob("objects/*.ply"), *self.folder.glob(f"{PEOPLE}/*.npz")]
+        numbered = [path for path in numbered if re.fullmatch("[0-9]{1,2}", path.stem)]
         for stale in [*numbered, *(self.folder / name for name in OPTIONAL)] if self.marker == RECORD else []:
             stale.unlink(missing_ok=True)
         for path in sorted(filter(Path.is_file, staging.rglob("*")), key=lambda path: path.name == self.marker):

@@ -90,7 +90,18 @@ class StepGenerator:
         seams = self._animation.model.animator.seams(timeline, self._sampling)
         seams = [self._sampling.history_frames, *seams] if self._animation.last else seams
         measures = checks.measures(sampled), checks.measures(cleaned) | moved
-        return Take(self._plan, self._planned, timeline, sampled, cleaned, *measures, seams)
+        take = Take(self._plan, self._planned, timeline, sampled, cleaned, *measures, seams)
+        return replace(take, after_cleanup=take.after_cleanup | self._touches(take))
+
+    def _touches(self, take: Take) -> dict[str, float]:
+        """Of the other people, as far as they have motion yet."""
+        animation, plan = self._animation, self._plan
+        if not any(one.steps_done for one in animation.others):
+            return {}
+        motion = take.whole(take.raised(animation.scene.level_m).motion)[-len(self._planned.timeline) :]
+        first = plan.first_frames[animation.steps_done]
+        touches = animation.company.touches_of(animation.number, plan, animation.body, motion, first)
+        return {name: float(frames.sum()) for name, frames in touches.items()}
 
 
 def _history(last: Take, timeline: Timeline) -> Motion:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..body.skeleton import SIDES
-from ..core.plan import Plan
+from ..core.plan import MOST_PEOPLE, Plan
 from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from ..core.world import Addition, WorldState
 from ..errors import InputError, prefixed
@@ -28,6 +28,9 @@ from ..scenes.scene import Scene
 from .llm_scene import LlmScene
 from .request import PlannedRequest, Request
 
+if TYPE_CHECKING:
+    from ..io.plans.saved import SavedPlan
+
 NO_PARSER = {"name": "none"}
 
 
@@ -43,10 +46,27 @@ def parse(request: Request, progress: Report) -> PlannedRequest:
         progress("Reading the scene", 0, 1)
         return source if isinstance(source, Scene) else load_scene(source, **options.reading)
 
-    additions, parser = [parse_addition(text) for text in options.add], NO_PARSER
+    additions = [parse_addition(text) for text in options.add]
+    additions = [*request.saved.additions, *additions] if request.saved else additions
+    return PlannedRequest.of([_parsed(one, scene, additions) for one in _one_for_each_person(request)])
+
+
+def _one_for_each_person(request: Request) -> list[Request]:
+    options, steps = request.options, iter(request.other_steps)
+    asked = [replace(request, saved=one) for one in (request.saved.others if request.saved else ())]
+    asked += [Request(one, request.scene, steps=next(steps, ()), quick=request.quick) for one in options.also]
+    if len(asked) >= MOST_PEOPLE:
+        raise InputError(f"A run has at most {MOST_PEOPLE} people, and this one has {1 + len(asked)}.")
+    if asked and options.method:
+        raise InputError(f"--method {options.method} animates one person. Leave it out, or leave out the others.")
+    return [request, *(replace(one, options=options.of_person(number)) for number, one in enumerate(asked, 1))]
+
+
+def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Addition]) -> PlannedRequest:
+    options, parser = request.options, NO_PARSER
     if request.saved:
         saved = request.saved.edited(options)
-        additions, start, height_m = [*saved.additions, *additions], saved.start, saved.file.height
+        start, height_m = saved.start, saved.file.height
         names = {one.name for one in scene().instances} | {one.name for one in additions}
         with prefixed(request.title):
             orders = saved.orders(names)
@@ -62,6 +82,17 @@ def parse(request: Request, progress: Report) -> PlannedRequest:
         pathfinder = None if options.planner == "grid" else pathfinder_for(options.planner, scene())
     config = PlannerConfig(Person(height_m), pathfinder, method.skills, request.quick)
     return PlannedRequest(request.instruction, options, parser, plan, scene(), method, tuple(orders), state, config)
+
+
+def with_saved_words(planned: PlannedRequest, saved: "SavedPlan") -> PlannedRequest:
+    """Each person with the plan file's instruction, and what that left out, if it still describes their steps."""
+    people = planned.people
+    for number, (person, own) in enumerate(zip(people, (saved, *saved.others))):
+        instruction, plan = own.instruction_for(person.plan), person.plan
+        if instruction == own.file.instruction:
+            plan = replace(plan, left_out=(*own.file.left_out, *plan.left_out))
+        people[number] = replace(person, instruction=instruction, plan=plan)
+    return PlannedRequest.of(people)
 
 
 def steps_in(

@@ -1,11 +1,11 @@
 """What the pipeline is asked for, and that request once it has a plan."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.plan import Plan, PlannedStep
+from ..core.plan import Plan, PlannedStep, person_name
 from ..core.steps import Step
 from ..core.world import WorldState
 from ..interaction.sampling import Sampling
@@ -46,6 +46,8 @@ class Request:
     """The plan begins with these, exactly as they are."""
     quick: bool = False
     """Whether to give up a step that the first search misses."""
+    other_steps: Sequence[Sequence[Step]] = ()
+    """Of each further person, in place of parsing their instruction."""
 
     @property
     def title(self) -> str:
@@ -67,6 +69,18 @@ class PlannedRequest:
     """For each step, what it must keep to if it is planned again."""
     state: WorldState = field(default_factory=WorldState)
     config: PlannerConfig = field(default_factory=PlannerConfig)
+    others: tuple["PlannedRequest", ...] = ()
+    """The further people, of whom each has the scene as those before leave it. Their plans are `plan.others`."""
+
+    @classmethod
+    def of(cls, people: Sequence["PlannedRequest"]) -> "PlannedRequest":
+        first, *others = people
+        return replace(first, plan=replace(first.plan, others=tuple(one.plan for one in others)), others=tuple(others))
+
+    @property
+    def people(self) -> list["PlannedRequest"]:
+        """Each one alone."""
+        return [PlannedRequest.of([self]), *self.others]
 
     @property
     def recorded(self) -> RecordedPlan:
@@ -78,7 +92,21 @@ class PlannedRequest:
         }
         if self.plan.left_out:
             more["left_out"] = list(map(asdict, self.plan.left_out))
-        return RecordedPlan(**vars(self.plan), made_from=asked_for(self.instruction, self.options, self.scene) | more)
+        asked = asked_for(self.instruction, self.options, self.scene)
+        return RecordedPlan(**vars(self.plan) | self._with_others(), made_from=asked | more)
+
+    def _with_others(self) -> dict[str, Any]:
+        """The first person's plan has everybody's warnings."""
+        others, warnings = [], list(self.plan.warnings)
+        for number, one in enumerate(self.others, 1):
+            said: dict[str, Any] = {
+                "instruction": one.instruction,
+                "stamp": instruction_stamp(one.instruction, one.plan),
+            }
+            said |= {"left_out": list(map(asdict, one.plan.left_out))} if one.plan.left_out else {}
+            others.append(RecordedPlan(**vars(one.plan), made_from=said))
+            warnings += [f"{person_name(number)}: {note}" for note in one.plan.warnings]
+        return {"others": tuple(others), "warnings": tuple(warnings)}
 
     def to_json(self, folder: Path) -> dict[str, Any]:
         """As in the `plan.json` of that folder."""

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.plan import Plan
+from ..core.plan import person_name
 from ..errors import ImpossibleError, prefixed
 from ..io.destination import Destination
 from ..io.runs.stored import Run
 from ..options import GenerationConfig
 from ..planning.furnishing import furnishings
-from ..planning.orders import Order
 from ..planning.sequencing import plan_steps
 from ..planning.storeys import grounded_on_any_floor
 from ..progress import Report, silent
 from ..scenes.scene import Scene
 from .animation import Animation
-from .parsing import parse
+from .parsing import parse, with_saved_words
+from .people import planned_in_turn
 from .replanning import Failure, planned_again
 from .request import PlannedRequest, Request
 from .takes import Take
@@ -53,34 +53,48 @@ def run(
 def plan(request: Request, progress: Report = silent) -> PlannedRequest:
     """From words, or a plan file, to a plan. Added objects are tried in other places until there is one."""
     parsed, rng = parse(request, progress), np.random.default_rng(request.options.seed)
+    orders = [order for person in parsed.people for order in person.orders]
     with prefixed(request.title):
-        for scene, added in furnishings(parsed.scene, parsed.plan.added, rng, parsed.orders, parsed.state.stance):
+        for scene, added in furnishings(parsed.scene, parsed.plan.added, rng, orders, parsed.state.stance):
             try:
-                orders = [ground(order, scene) for order in parsed.orders]
-                done = plan_steps(orders, scene, parsed.state, parsed.config, rng, progress)
+                first, *others = (ground(person, k, scene) for k, person in enumerate(parsed.people))
+                done = plan_steps(first.orders, scene, first.state, first.config, rng, progress)
+                warnings = (*scene.warnings, *done.warnings)
+                found = replace(first.plan, added=added, steps=done.steps, warnings=warnings, left_out=done.left_out)
+                first = replace(first, plan=found, orders=done.orders)
+                planned = planned_in_turn([first, *others], progress) if others else first
             except ImpossibleError as error:
                 failure = error
             else:
-                warnings = (*scene.warnings, *done.warnings)
-                found = Plan(scene.source, added, done.steps, warnings, parsed.plan.height_m, done.left_out)
-                instruction = request.saved.instruction_for(found) if request.saved else request.instruction
-                if request.saved and instruction == request.saved.file.instruction:
-                    found = replace(found, left_out=(*request.saved.file.left_out, *found.left_out))
-                return replace(parsed, instruction=instruction, plan=found, scene=scene, orders=done.orders)
+                return with_saved_words(planned, request.saved) if request.saved else planned
         raise failure
 
 
-def ground(order: Order, scene: Scene) -> Order:
+def ground(person: PlannedRequest, number: int, scene: Scene) -> PlannedRequest:
     """Every step is grounded before any is planned, so that a slip in the last is found at once."""
-    with prefixed(order.label):
-        return replace(order, step=grounded_on_any_floor(order.step, scene))
+    orders = []
+    for order in person.orders:
+        with prefixed(person_name(number) if number else ""), prefixed(order.label):
+            orders.append(replace(order, step=grounded_on_any_floor(order.step, scene)))
+    return replace(person, orders=tuple(orders), scene=scene)
 
 
 def animate(animation: Animation) -> Animation:
-    """From a plan to motion, step by step. A step whose takes all fail their checks is planned again."""
+    """From a plan to motion, person by person. Their last idling comes after, when it is known how long that is."""
+    if animation.others:
+        for person in animation.people:
+            animate_steps(person, person.busy_steps)
+        animation.make_equally_long()
+    for person in animation.people:
+        animate_steps(person, len(person.plan.steps))
+    return animation
+
+
+def animate_steps(animation: Animation, count: int) -> None:
+    """Step by step. A step whose takes all fail their checks is planned again."""
     from .generation import StepGenerator  # which needs torch
 
-    while not animation.is_whole:
+    while animation.steps_done < count:
         takes, failures, plans = list[Take](), list[Failure](), [animation.plan]
         for trying in plans:  # the plan, and any that are found in its place
             generator = StepGenerator(trying, animation)
@@ -89,10 +103,9 @@ def animate(animation: Animation) -> Animation:
             if animation.may_retry and len(failures) < MOST_REPLANS and not min(own).is_good(first_plan=not failures):
                 animation.report("Planning again", len(failures), MOST_REPLANS)
                 failures.append(Failure.diagnosed(min(own), generator.checks))
-                if other := planned_again(animation, failures):
+                if (other := planned_again(animation, failures)) and animation.fits_the_others(other):
                     plans.append(other)
         animation.add(min(takes), len(takes), planned_again=len(plans) - 1)
-    return animation
 
 
 def takes_by(generator: "StepGenerator", most: int) -> list[Take]:

@@ -1,13 +1,14 @@
 """The last stage: a run folder, or the folder of a plan alone."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..core.plan import Plan
 from ..io.destination import Destination, unused_folder
 from ..io.exports.gltf import animation_glb
 from ..io.exports.ply import object_ply
-from ..io.runs.recording import tracks_of
+from ..io.runs.recording import in_one_scene, tracks_of
 from ..io.runs.stored import FORMAT, PLAN, RECORD, Run, load_run, write_json, write_sampled, write_tracks
 from ..planning.blocked import UnplannableError
 from ..rendering.maps import draw_blocked_map, draw_map
@@ -21,29 +22,41 @@ from .timing import Timings
 
 def write_run(animation: Animation, destination: Destination | None, timings: Timings, **more: Any) -> Run:
     """With no destination, a new folder under `runs/`. `more` goes into `run.json`."""
-    planned, generation, body = replace(animation.request, plan=animation.plan), animation.generation, animation.body
+    people, generation, body = animation.people, animation.generation, animation.body
+    planned = PlannedRequest.of([one.planned for one in people])
     scene, plan = planned.scene, planned.plan
     animation.progress("Drawing and writing", 0, 1)
     destination = destination or Destination(unused_folder(Path("runs"), planned.instruction), RECORD)
     with destination.staging() as folder:
         with timings.of("writing"):
-            write_tracks(folder, tracks := tracks_of(animation.cleaned, plan, scene, body.skeleton))
+            everybody = in_one_scene([(one.plan, one.tracks) for one in people])
+            for number, own in enumerate(everybody):
+                write_tracks(folder, own, number)
             if generation.cleanup:
-                write_sampled(folder, tracks_of(animation.sampled, plan, scene, body.skeleton))
-            objects = _write_objects(folder, [scene[name] for name in plan.moved])
+                sampled = tracks_of(animation.sampled, plan, scene, body.skeleton)
+                write_sampled(
+                    folder, in_one_scene([(plan, sampled), *((one.plan, one.tracks) for one in people[1:])])[0]
+                )
+            tracks = everybody[0]
+            objects = _write_objects(folder, [scene[name] for name in tracks.object_names.tolist()])
             if generation.pictures:
-                (folder / "animation.glb").write_bytes(animation_glb(scene, body, tracks))
+                performers = [(one.body, own) for one, own in zip(people, everybody)]
+                (folder / "animation.glb").write_bytes(animation_glb(scene, performers))
                 motions = (tracks.part(span, body.skeleton, step.timeline.all_entities) for span, step in plan.spans)
                 draw_preview(planned.instruction, scene, plan, body, motions).save(folder / "preview.png")
+        stored, made = planned.to_json(destination.folder), animation.to_json()
+        if plan.others:
+            pairs = zip(stored["also"], made["also"], plan.others)
+            made["also"] = [asked | {"captions": _captions(one)} | own for asked, own, one in pairs]
         record = {
-            **planned.to_json(destination.folder),
+            **stored,
             "format": FORMAT,
             "options": planned.options.recorded(scene) | asdict(generation) | {"device": animation.model.device},
             "versions": {"product": __version__, "model": animation.model.version},
             "scene_sha256": scene.sha256,
             "objects": objects,
-            "captions": [one.caption for step in plan.steps if step.step.object for one in step.timeline.handlings],
-            **animation.to_json(),
+            "captions": _captions(plan),
+            **made,
             **more,
             "timings": timings,
         }
@@ -72,6 +85,10 @@ def write_blocked(request: Request, error: UnplannableError, destination: Destin
     with destination.staging() as folder:
         draw_blocked_map(error.scene, marks).save(folder / "plan.png")
         write_json(folder / PLAN, asked | blocked)
+
+
+def _captions(plan: Plan) -> list[str]:
+    return [one.caption for step in plan.steps if step.step.object for one in step.timeline.handlings]
 
 
 def _write_objects(folder: Path, moved: list[Instance]) -> list[dict[str, Any]]:

@@ -61,6 +61,8 @@ class Order:
     """Whether what is taken will go up stairs, and so should ride high."""
     landing: Point | None = None
     """The end of the flight that has just been climbed. What may go anywhere in a room is not left there."""
+    idle: bool = False
+    """Whether the planner put it in for the sake of other people."""
 
     def raised(self, by_m: float) -> "Order":
         goal, earlier = (one and one.raised(by_m) for one in (self.goal, self.earlier))
@@ -73,7 +75,7 @@ class Order:
         reached = self.earlier and math.dist(planned.end[:2], self.earlier.point) <= GOAL_WITHIN_M
         goal = self.goal or (self.earlier if reached else None)
         given = planned if self.given and same_route(planned, self.given) else None
-        return Order(step, goal, self.via, given=given, aloft=self.aloft, landing=self.landing)
+        return Order(step, goal, self.via, given=given, aloft=self.aloft, landing=self.landing, idle=self.idle)
 
 
 def named(step: Step) -> Step:
@@ -102,7 +104,7 @@ def plan_order(
         first.goal = first.goal and first.goal.raised(level_m)
         first.planned = first.planned and first.planned.raised(level_m)
         raise
-    return planned.raised(level_m), warnings
+    return replace(planned.raised(level_m), idle=order.idle), warnings
 
 
 def _plan_on_floor(

@@ -22,6 +22,8 @@ def why_fixed(scene: Scene, instance: Instance) -> str | None:
 def why_never_moved(scene: Scene, instance: Instance) -> str | None:
     """Why it could not be moved even once whatever rests on it had been cleared."""
     own_file = instance.added and instance.source_id  # judged by its geometry, whatever its name says
+    if instance.name in scene.reserved:
+        return scene.reserved[instance.name]
     if instance.liquid:
         return "it is water"
     if instance.fixed or (instance.kind in BUILT_IN and not own_file):

@@ -1,6 +1,6 @@
 """A scene: named instances in the world frame (metres, z up, the working floor at z = 0)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -232,6 +232,8 @@ class Scene:
     """The scene before anything in it was moved, if anything has been."""
     carried: tuple[Instance, ...] = ()
     """What the person holds. It is found by name, but is not among the `instances`, and so is in nobody's way."""
+    reserved: Mapping[str, str] = field(default_factory=dict)
+    """The instances that another person of the run needs, each with the reason."""
 
     def __getitem__(self, name: str) -> Instance:
         """An instance, or else a room."""
@@ -302,7 +304,7 @@ class Scene:
         scene, drop = _on_level(self.in_world, level_m), rigid(np.eye(3), (self.level_m - level_m) * Z)
         for one in (one for one in (*self.instances, *self.carried) if isinstance(one, Moved)):
             scene = scene.with_moved(one.name, drop @ one.world_from_object, one.tip)
-        return scene
+        return replace(scene, reserved=self.reserved, first=scene.first or scene) if self.reserved else scene
 
     @property
     def in_world(self) -> "Scene":

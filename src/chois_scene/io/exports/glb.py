@@ -19,9 +19,9 @@ def write_glb(replay: Replay, options: ExportOptions, path: Path, progress: Repo
 
 
 def glb_of(replay: Replay, options: ExportOptions, t_pose: bool) -> bytes:
-    tracks, frame = retimed(replay.tracks, options.fps), frame_of(replay, options)
-    nodes = nodes_of(replay, tracks, frame, options.no_scene)
-    return nodes_glb(nodes, replay.body, tracks, frame, NAMES[options.names], t_pose)
+    people, frame = [(one.body, retimed(one.tracks, options.fps)) for one in replay.people], frame_of(replay, options)
+    nodes = nodes_of(replay, people[0][1], frame, options.no_scene)
+    return nodes_glb(nodes, people, frame, NAMES[options.names], t_pose)
 
 
 def nodes_of(replay: Replay, tracks: Tracks, frame: FileFrame, no_scene: bool) -> list[ExportNode]:

@@ -1,4 +1,4 @@
-"""A scene, and a person who moves something in it, as binary glTF."""
+"""A scene, and the people who move things in it, as binary glTF."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -11,11 +11,12 @@ from numpy import ndarray as Array
 
 from ...body import skeleton as sk
 from ...body.body import Body
+from ...core.plan import person_name
 from ...geometry.parts import Part, placed
 from ...geometry.transforms import rigid
 from ...scenes.colours import linear_from_srgb
 from ...scenes.open3d_extra import surface_over
-from ...scenes.scene import PERSON, Scene
+from ...scenes.scene import Scene
 from ...version import __version__
 from ..runs.stored import Tracks
 from .file_frames import Y_UP, ExportNode, FileFrame
@@ -28,32 +29,32 @@ def scene_glb(scene: Scene) -> bytes:
     return _GltfWriter(Y_UP.nodes(scene.instances), Y_UP).to_bytes()
 
 
-def animation_glb(scene: Scene, body: Body, tracks: Tracks) -> bytes:
+def animation_glb(scene: Scene, people: Sequence[tuple[Body, Tracks]]) -> bytes:
     """`scene` is as it first stands."""
-    return nodes_glb(Y_UP.nodes(scene.instances, tracks), body, tracks, Y_UP)
+    return nodes_glb(Y_UP.nodes(scene.instances, people[0][1]), people, Y_UP)
 
 
 def nodes_glb(
     nodes: Sequence[ExportNode],
-    body: Body,
-    tracks: Tracks,
+    people: Sequence[tuple[Body, Tracks]],
     frame: FileFrame,
     names: Sequence[str] = sk.JOINT_NAMES,
     t_pose: bool = False,
 ) -> bytes:
     """Every node is at rest in its first pose, or with `t_pose` the person's are as the skin was bound."""
     document = _GltfWriter(nodes, frame)
-    times = document.accessor(np.arange(len(tracks.joints)) / tracks.fps)
+    times = document.accessor(np.arange(len(people[0][1].joints)) / people[0][1].fps)
     document.gltf.animations.append(gl.Animation(name="interaction"))
     for node, one in enumerate(nodes):
         if len(one.poses) > 1:
             track = frame.track(one)
             document.animate(node, times, translation=track.translations, rotation=track.rotations)
-    joints = _add_person(document, body.resized(body.skeleton.height_m * frame.units_per_m), names)
-    pelvis, quaternions = frame.person(tracks)
-    for joint, node in enumerate(joints):
-        document.animate(node, times, rests=not t_pose, rotation=quaternions[:, joint])
-    document.animate(joints[sk.PELVIS], times, rests=not t_pose, translation=pelvis)
+    for number, (body, tracks) in enumerate(people):
+        joints = _add_person(document, body.resized(body.skeleton.height_m * frame.units_per_m), names, number)
+        pelvis, quaternions = frame.person(tracks)
+        for joint, node in enumerate(joints):
+            document.animate(node, times, rests=not t_pose, rotation=quaternions[:, joint])
+        document.animate(joints[sk.PELVIS], times, rests=not t_pose, translation=pelvis)
     return document.to_bytes()
 
 
@@ -141,14 +142,15 @@ def _drawn(parts: tuple[Part, ...]) -> list[Part]:
     return [*parts, *(surface for surface in surfaces if surface is not None)]
 
 
-def _add_person(document: _GltfWriter, body: Body, names: Sequence[str]) -> list[int]:
-    """In a T-pose. Returns the joints' nodes."""
-    gltf, skeleton = document.gltf, body.skeleton
+def _add_person(document: _GltfWriter, body: Body, names: Sequence[str], number: int) -> list[int]:
+    """In a T-pose. Returns the joints' nodes. Those of a further person have that person's name in front."""
+    gltf, skeleton, own = document.gltf, body.skeleton, person_name(number)
+    names = [f"{own}_{name}" for name in names] if number else names
     person = len(gltf.nodes)
     joints = [person + 1 + joint for joint in range(len(sk.JOINT_NAMES))]
     gltf.scenes[0].nodes.append(person)
-    gltf.nodes.append(gl.Node(name=PERSON, mesh=len(gltf.meshes), skin=0, children=joints[:1]))
-    gltf.meshes.append(gl.Mesh(name=PERSON, primitives=[_skin(document, body)]))
+    gltf.nodes.append(gl.Node(name=own, mesh=len(gltf.meshes), skin=number, children=joints[:1]))
+    gltf.meshes.append(gl.Mesh(name=own, primitives=[_skin(document, body)]))
     unbind = rigid(np.eye(3), -skeleton.rest_joints).mT  # glTF stores matrices by column
     gltf.skins.append(gl.Skin(joints=joints, skeleton=joints[0], inverseBindMatrices=document.accessor(unbind)))
     for joint, name in enumerate(names):

@@ -11,7 +11,7 @@ from ...checks.touching import touches
 from ...core.phases import Phase
 from ...language.relations import RELATION_KINDS
 from ...progress import Report
-from ...scenes.scene import PERSON, Scene
+from ...scenes.scene import Scene
 from ..runs.records import WholeStep
 from ..runs.replay import Replay
 from ..runs.stored import write_json
@@ -42,7 +42,12 @@ def write_labels(replay: Replay, options: ExportOptions, path: Path, progress: R
 
 def labels_of(replay: Replay) -> dict[str, Any]:
     """Spans give their first and last frame. Those of the actions cover every frame once."""
-    tracks, scene = replay.tracks, replay.scene
+    people = {one.name: _of_person(one, replay.scene) for one in replay.people}
+    return {"format": FORMAT, "fps": replay.tracks.fps, "frames": len(replay.tracks.step), "people": people}
+
+
+def _of_person(replay: Replay, scene: Scene) -> dict[str, Any]:
+    tracks = replay.tracks
     changes = np.flatnonzero(np.diff(tracks.step) | np.diff(tracks.phase)) + 1
     actions = []
     for first, stop in pairwise([0, *changes.tolist(), len(tracks.step)]):
@@ -54,8 +59,7 @@ def labels_of(replay: Replay) -> dict[str, Any]:
         for part, name, frames in touches(replay.body, replay.poses, scene, replay.object_poses)
         for (span,) in find_objects(label(frames)[0])
     ]
-    person = {"actions": actions, "contacts": sorted(contacts, key=lambda one: one["frames"])}
-    return {"format": FORMAT, "fps": tracks.fps, "frames": len(tracks.step), "people": {PERSON: person}}
+    return {"actions": actions, "contacts": sorted(contacts, key=lambda one: one["frames"])}
 
 
 def _caption(step: WholeStep, phase: Phase, scene: Scene) -> str:

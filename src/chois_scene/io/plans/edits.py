@@ -29,7 +29,8 @@ STEERING_APART_M = 0.7
 def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
     """`names` are the scene's instances. Raises `InputError` for fields that conflict."""
     orders, level_m = [], 0.0
-    for number, stored in enumerate(plan.steps):
+    last = max(k for k, one in enumerate(plan.steps) if not (k and one.idle and one.action == "wait"))
+    for number, stored in enumerate(plan.steps[: last + 1]):
         with prefixed(label := f"steps[{number}]"):
             _check_fields(stored)
             changed = _changed(stored)
@@ -51,7 +52,7 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
                 order = _with_waypoints(order, stored, start, plan.height, level_m)
             elif action.takes_goal:
                 order = _steered(order, stored)
-            orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed))
+            orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed, idle=stored.idle))
             if stored.action == "walk" and stored.goal:  # its height is the floor's
                 level_m = next(iter(stored.goal.position[2:]), level_m)
     return orders

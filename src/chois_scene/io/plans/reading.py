@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from ...errors import InputError
 from . import schema as plan_schema
-from .schema import PlanFile
+from .schema import PlanFile, StoredPerson
 from .writing import FORMAT
 
 LARGEST_BYTES = 20_000_000
@@ -44,13 +44,21 @@ def validated(document: Any) -> PlanFile:
     if "blocked" in document and not document.get("steps"):
         raise InputError("It records a task that could not be planned, and has no `steps`.")
     if "checks" in document:  # a run's record has a plan's keys among its own
-        document = {key: value for key, value in document.items() if key in PlanFile.model_fields}
+        document = _only(document, PlanFile)
+        if isinstance(document.get("also"), list):
+            document["also"] = [
+                _only(one, StoredPerson) if isinstance(one, Mapping) else one for one in document["also"]
+            ]
     try:
         return PlanFile.model_validate(document)
     except ValidationError as error:
         mistakes = [_told(mistake) for mistake in error.errors()]
         more = [f"There are {len(mistakes) - MISTAKES_TOLD} more."] if len(mistakes) > MISTAKES_TOLD else []
         raise InputError(" ".join(mistakes[:MISTAKES_TOLD] + more)) from None
+
+
+def _only(document: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
+    return {key: value for key, value in document.items() if key in model.model_fields}
 
 
 def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

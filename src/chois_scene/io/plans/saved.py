@@ -48,12 +48,18 @@ class SavedPlan:
         if options.start:
             file.start = Stance(position=list(options.start[:2]), heading=next(iter(options.start[2:]), None))
         if options.goal:
-            file.steps[-1].goal = Pose(position=list(options.goal))
+            ([one for one in file.steps if not one.idle] or file.steps)[-1].goal = Pose(position=list(options.goal))
         file.height = options.height or file.height
         for step in file.steps:
             step.speed = options.speed or step.speed
             step.hands = cast(Any, options.hands) if options.hands and step.object else step.hands
         return replace(self, file=file)
+
+    @property
+    def others(self) -> list["SavedPlan"]:
+        """Each further person's, as if they were alone."""
+        files = (self.file.model_copy(update={**dict(one), "added": [], "also": []}) for one in self.file.also)
+        return [replace(self, file=file, title=f"{self.title}: `also[{k}]`") for k, file in enumerate(files)]
 
     @property
     def scene(self) -> str:
@@ -100,7 +106,7 @@ class SavedPlan:
             stamp.partition("-")[::2] for stamp in (self.file.stamp or "", instruction_stamp(said, plan))
         )
         outdated = words == words_now and steps != steps_now
-        return said if said and not outdated else ", then ".join(str(one.step) for one in plan.steps)
+        return said if said and not outdated else ", then ".join(str(one.step) for one in plan.steps if not one.idle)
 
     def orders(self, names: Collection[str]) -> list[Order]:
         return orders_of(self.file, names)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, f
 
 from ...core import steps
 from ...core.phases import Phase
-from ...core.plan import LeftOut
+from ...core.plan import MOST_PEOPLE, LeftOut
 from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
 from ...core.world import Addition
 from ...language.relations import RELATION_KINDS
@@ -194,6 +194,8 @@ class StoredStep(_Fields):
     """For an action that has a duration."""
     level: LevelName | None = None
     """Which shelf of the landmark, with the relation `on`."""
+    idle: bool = False
+    """Whether the planner put it in for the sake of other people. A last wait of this kind is worked out again."""
     tip: Number | None = None
     """Only a record: that the object lies on its side, after a quarter turn about the level axis in this direction."""
     seat: StoredSeat | None = None
@@ -267,7 +269,23 @@ class StoredOptions(BaseModel):
         return reading | Reading(recognise=recognise, reader=self.reader or usual_reader)
 
 
-class PlanFile(_Fields):
+class StoredPerson(_Fields):
+    """What each person has of their own."""
+
+    height: Stature = USUAL_HEIGHT_M
+    """The person's, in metres."""
+    start: AnyStance | None = None
+    steps: Annotated[list[StoredStep], Field(min_length=1, max_length=MOST_STEPS)]
+    instruction: Annotated[str, Field(max_length=8000)] | None = None
+    """The title. It is not parsed."""
+    stamp: str | None = None
+    """Tells whether the instruction still describes the steps. Leave it as it is."""
+    left_out: list[LeftOut] = []
+    """Those of "all" that got no step. They count against the run while the steps are as they were written."""
+    comment: JsonValue = None
+
+
+class PlanFile(StoredPerson):
     """A chois-scene plan, in the world frame: metres, z up, the floor at 0. Whatever is left out is planned."""
 
     model_config = ConfigDict(title="chois-scene plan")
@@ -278,21 +296,12 @@ class PlanFile(_Fields):
     scene_path: str | None = None
     """Where the scene was when the plan was written: the last place to look."""
     added: list[Added] = []
-    height: Stature = USUAL_HEIGHT_M
-    """The person's, in metres."""
-    start: AnyStance | None = None
-    steps: Annotated[list[StoredStep], Field(min_length=1, max_length=MOST_STEPS)]
+    also: Annotated[list[StoredPerson], Field(max_length=MOST_PEOPLE - 1)] = []
+    """Further people, who act at the same time. Each gives way to those before."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     options: StoredOptions = StoredOptions()
-    instruction: Annotated[str, Field(max_length=8000)] | None = None
-    """The title. It is not parsed."""
-    stamp: str | None = None
-    """Tells whether the instruction still describes the steps. Leave it as it is."""
     written_in: str | None = None
     """The plan's folder when it was written. Files that have moved with it are found by this."""
     parser: JsonValue = None
     warnings: JsonValue = None
-    left_out: list[LeftOut] = []
-    """Those of "all" that got no step. They count against the run while the steps are as they were written."""
-    comment: JsonValue = None
     json_schema: str | None = Field(None, alias="$schema")

@@ -32,7 +32,7 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
 
 def instruction_stamp(instruction: str | None, plan: Plan) -> str:
     """Of a sentence, and of the steps that it was written for."""
-    return f"{_checksum(instruction)}-{_checksum([one.step.to_json() for one in plan.steps])}"
+    return f"{_checksum(instruction)}-{_checksum([one.step.to_json() for one in plan.steps if not one.idle])}"
 
 
 def unusual(grasp: Mapping[str, Any]) -> dict[str, Any]:

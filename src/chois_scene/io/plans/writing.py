@@ -34,19 +34,23 @@ class RecordedPlan(Plan):
     """The keys that record the instruction and the options."""
 
     def to_json(self) -> dict[str, Any]:
-        steps: list[dict[str, Any]] = [
-            step_json(step) | {"first_frame": first} for step, first in zip(self.steps, self.first_frames)
-        ]
+        also = [{**getattr(one, "made_from", {}), **_person_json(one)} for one in self.others]
         return {
             "format": FORMAT,
             **self.made_from,
             "scene": self.scene,
             "added": list(map(_addition_json, self.added)),
-            "height": self.height_m,
-            "start": steps[0]["waypoints"][0]["person"],
-            "steps": steps,
+            **_person_json(self),
+            **({"also": also} if also else {}),
             "warnings": list(self.warnings),
         }
+
+
+def _person_json(plan: Plan) -> dict[str, Any]:
+    steps: list[dict[str, Any]] = [
+        step_json(step) | {"first_frame": first} for step, first in zip(plan.steps, plan.first_frames)
+    ]
+    return {"height": plan.height_m, "start": steps[0]["waypoints"][0]["person"], "steps": steps}
 
 
 def step_json(planned: PlannedStep) -> dict[str, Any]:
@@ -60,6 +64,7 @@ def step_json(planned: PlannedStep) -> dict[str, Any]:
         standing[:2] = seating.pelvis(seating.way[-1:])[0, :2]
     stored = {
         **step.to_json(),
+        **({"idle": True} if planned.idle else {}),
         "speed": step.speed or 1.0,
         "via": [list(point) for point in planned.via],
         "goal": _pose_json(standing if path is None else path[-1]),

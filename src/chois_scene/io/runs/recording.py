@@ -1,7 +1,7 @@
 """The arrays of a whole run, filled in step by step."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -12,7 +12,7 @@ from ...core.motion import Motion
 from ...core.phases import phases_of
 from ...core.plan import Plan
 from ...geometry.transforms import rigid, to_quaternion_track, upright, with_steady_signs
-from ...scenes.scene import Scene
+from ...scenes.scene import Instance, Moved, Scene
 from .stored import Tracks
 
 
@@ -40,7 +40,7 @@ def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton:
     def body(name: str) -> Array:
         return _overlaid([(part.first - part.lead_frames, getattr(part, name)) for part in parts])
 
-    resting = rigid(np.eye(3), np.reshape([scene[name].position for name in plan.moved], (-1, 3)))
+    resting = np.reshape([_first_pose(scene[name]) for name in plan.moved], (-1, 4, 4))
     object_poses = np.tile(resting.astype(np.float32), (plan.frames, 1, 1, 1))
     for part, (span, planned) in zip(parts, plan.spans):
         for name, track in part.tracks.items():
@@ -75,6 +75,37 @@ def tracks_of(parts: Sequence[RecordedStep], plan: Plan, scene: Scene, skeleton:
         held_object=held_object,
         world_from_scene=scene.world_from_scene,
     )
+
+
+def in_one_scene(people: Sequence[tuple[Plan, Tracks]]) -> list[Tracks]:
+    """Each person's tracks, with all that anyone moves. A thing goes with whoever last took hold of it."""
+    names = list(dict.fromkeys(name for plan, _ in people for name in plan.moved))
+    frames = np.arange(max(plan.frames for plan, _ in people))
+    object_poses = np.zeros((len(frames), len(names), 4, 4), np.float32)
+    for k, name in enumerate(names):
+        holds = [(frame, -number) for number, (plan, _) in enumerate(people) for frame in _taken_at(plan, name)]
+        for frame, rank in [(0, max(rank for _, rank in holds)), *sorted(holds)]:
+            plan, tracks = people[-rank]
+            object_poses[frame:, k] = tracks.object_poses[
+                frames[frame:].clip(max=plan.frames - 1), plan.moved.index(name)
+            ]
+    held = (np.array([*map(names.index, plan.moved), -1])[tracks.held_object] for plan, tracks in people)
+    return [
+        replace(tracks, object_names=np.array(names, str), object_poses=object_poses, held_object=own)
+        for (_, tracks), own in zip(people, held)
+    ]
+
+
+def _taken_at(plan: Plan, name: str) -> Iterator[int]:
+    for span, planned in plan.spans:
+        holds = [one.contact for one in planned.timeline.handlings if one.entity == name]
+        yield from (span.start + max(one.first, 0) for one in holds if one.reach_frames or not span.start)
+        if name in planned.timeline.riders:
+            yield span.start
+
+
+def _first_pose(thing: Instance) -> Float[Array, "4 4"]:
+    return thing.world_from_object if isinstance(thing, Moved) else rigid(np.eye(3), thing.position)
 
 
 def _overlaid(parts: list[tuple[int, Array]]) -> Array:

@@ -17,7 +17,7 @@ from ...body.body import Shaping
 from ...core.plan import LeftOut
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
-from ..plans.schema import Added, Pose, StoredOptions, StoredSeat, Waypoint
+from ..plans.schema import Added, Pose, StoredOptions, StoredPerson, StoredSeat, Waypoint
 from ..plans.writing import FORMAT as PLAN_FORMAT
 from ..relocation import relocated
 from .stored import FORMAT, PLAN, RECORD
@@ -46,6 +46,7 @@ class WholeStep(StepWords, RecordedHold):
     later_holds: tuple[RecordedHold, ...] = ()
     seat: StoredSeat | None = None
     tip: float | None = None
+    idle: bool = False
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -85,6 +86,29 @@ class Record(BaseModel, allow_inf_nan=False):
     timings: dict[str, float] = {}
     blocked: list[dict[str, Any]] = []
     left_out: tuple[LeftOut, ...] = ()
+    also: tuple["Record", ...] = ()
+    """Of each further person: the run's keys, with their own in place of the first person's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_shared_keys(cls, stored: Any) -> Any:
+        if not isinstance(stored, dict) or not isinstance(stored.get("also"), list):
+            return stored
+        shared = {
+            key: value for key, value in stored.items() if key not in {"also", "seams", *StoredPerson.model_fields}
+        }
+        if isinstance(shared.get("options"), dict):
+            shared["options"] = shared["options"] | {"body": None}  # an SMPL-X body is the first person's
+        return stored | {"also": [shared | one if isinstance(one, dict) else one for one in stored["also"]]}
+
+    @property
+    def people(self) -> tuple["Record", ...]:
+        return self, *self.also
+
+    @property
+    def moved(self) -> list[str]:
+        """What any of these people has a step for, in order."""
+        return list(dict.fromkeys(step.object for one in self.people for step in one.steps if step.object))
 
     @property
     def spans(self) -> list[slice]:

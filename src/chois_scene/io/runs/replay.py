@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from jaxtyping import Float
 from numpy import ndarray as Array
@@ -10,6 +10,7 @@ from numpy import ndarray as Array
 from ...body.body import Body, bundled_body
 from ...body.kinematics import Poses
 from ...body.smplx_body import body_again
+from ...core.plan import person_name
 from ...errors import prefixed
 from ...paths import PathLike, user_path
 from ...scenes.scene import Scene
@@ -27,6 +28,18 @@ class Replay:
     object_poses: Mapping[str, Float[Array, "frames 4 4"]]
     """World from object, by the moved instances' names."""
     find_scene: Callable[[], Scene] = field(repr=False)
+    number: int = 0
+    """Of the person whom the `record`, the `poses`, the `body` and the `tracks` are of."""
+    others: tuple["Replay", ...] = ()
+    """The further people. Only the first has any."""
+
+    @property
+    def name(self) -> str:
+        return person_name(self.number)
+
+    @property
+    def people(self) -> tuple["Replay", ...]:
+        return self, *self.others
 
     @cached_property
     def scene(self) -> Scene:
@@ -43,7 +56,7 @@ class Replay:
 
     @property
     def tracks(self) -> Tracks:
-        return self.run.motion
+        return (self.run.motion, *self.run.others)[self.number]
 
 
 def load_replay(
@@ -54,12 +67,16 @@ def load_replay(
     run = load_run(folder)
     with prefixed(f"The run {folder} is damaged"):
         record = read_record(folder)
-        motion = checked_motion(vars(run.motion), record)
-        check_whole(run.motion)
+        motions = [checked_motion(vars(one), record, k) for k, one in enumerate((run.motion, *run.others))]
+        for tracks in (run.motion, *run.others):
+            check_whole(tracks)
     key = SceneKey.of(record) if scene is None else replace(SceneKey.of(record), source=str(scene))
 
+    @cache
     def find_scene() -> Scene:
         with prefixed("This needs the run's scene, whose place can be given with --scene"):
             return furnished(read(key), record)
 
-    return Replay(run, record, motion.poses, motion.tracks, find_scene)
+    things = motions[0].tracks
+    first, *others = (Replay(run, one, motions[k].poses, things, find_scene, k) for k, one in enumerate(record.people))
+    return replace(first, others=tuple(others))

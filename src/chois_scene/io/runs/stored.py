@@ -20,6 +20,9 @@ from ...paths import user_path
 
 FORMAT = 1
 RECORD, TRACKS, SAMPLED, PLAN = "run.json", "motion.npz", "sampled.npz", "plan.json"
+PEOPLE = "people"
+SHARED = "object_names", "object_poses", "world_from_scene"
+"""The arrays that only the first person's file has."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,7 +44,7 @@ class Tracks:
     held_object: Int[Array, "frames"]
     world_from_scene: Float[Array, "4 4"]
 
-    def part(self, frames: slice, skeleton: sk.Skeleton, names: Iterable[str]) -> Motion:
+    def part(self, frames: slice | Int[Array, "n"], skeleton: sk.Skeleton, names: Iterable[str]) -> Motion:
         """Some frames of the person, and of the objects with these names."""
         poses = Poses(skeleton, self.joints[frames, sk.PELVIS].astype(float), from_quaternion(self.rotations[frames]))
         tracks = {name: self.object_poses[frames, self.object_names.tolist().index(name)] for name in names}
@@ -55,19 +58,29 @@ class Run:
     record: dict[str, Any]
     """The content of `run.json`."""
     motion: Tracks
+    others: tuple[Tracks, ...] = ()
+    """Of each further person. Their objects are those of `motion`."""
 
     @property
     def passed(self) -> bool:
         """Whether every check passed, and nothing of "all the chairs" was left out."""
-        return all(check["passed"] for check in self.record["checks"]) and not self.record.get("left_out")
+        whole = not any(one.get("left_out") for one in (self.record, *self.record.get("also", ())))
+        return all(check["passed"] for check in self.record["checks"]) and whole
 
     def __repr__(self) -> str:
         return f"<Run {str(self.folder)!r}: {len(self.motion.joints)} frames, passed={self.passed}>"
 
 
-def write_tracks(folder: Path, tracks: Tracks) -> None:
+def tracks_file(number: int) -> str:
+    """Of the person with that number."""
+    return f"{PEOPLE}/{number}.npz" if number else TRACKS
+
+
+def write_tracks(folder: Path, tracks: Tracks, number: int = 0) -> None:
     rounded = replace(tracks, joints=_rounded(tracks.joints), rotations=_rounded(tracks.rotations))
-    np.savez_compressed(folder / TRACKS, allow_pickle=False, format=FORMAT, **vars(rounded))
+    arrays = {name: array for name, array in vars(rounded).items() if not (number and name in SHARED)}
+    (folder / tracks_file(number)).parent.mkdir(exist_ok=True)
+    np.savez_compressed(folder / tracks_file(number), allow_pickle=False, format=FORMAT, **arrays)
 
 
 def _rounded(values: Array) -> Array:
@@ -91,9 +104,19 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
     with damage_reported(f"{folder} is not a readable run folder"):
         record = json.loads((folder / RECORD).read_bytes())
         check_format(folder, record["format"], FORMAT, "run")
-        stored = read_arrays(folder / TRACKS)
-        arrays = {field.name: stored[field.name] for field in fields(Tracks)}
-        return Run(folder, record, Tracks(fps=int(arrays.pop("fps")), **arrays))
+        first, *others = map(_tracks, read_people(folder, 1 + len(record.get("also", ()))))
+        return Run(folder, record, first, tuple(others))
+
+
+def read_people(folder: Path, count: int) -> list[dict[str, Array]]:
+    """Each person's arrays, with the `SHARED` ones."""
+    first, *others = (read_arrays(folder / tracks_file(number)) for number in range(count))
+    return [first, *({name: first[name] for name in SHARED if name in first} | one for one in others)]
+
+
+def _tracks(stored: dict[str, Array]) -> Tracks:
+    arrays = {field.name: stored[field.name] for field in fields(Tracks)}
+    return Tracks(fps=int(arrays.pop("fps")), **arrays)
 
 
 def write_sampled(folder: Path, sampled: Tracks) -> None:

@@ -13,14 +13,14 @@ from ...body import skeleton as sk
 from ...body.body import Shaping, bundled_body
 from ...body.kinematics import Poses
 from ...core.motion import Motion
-from ...errors import InputError, damage_reported
+from ...errors import InputError, damage_reported, prefixed
 from ...geometry.parts import Part
 from ...geometry.sampling import surface_points
 from ...geometry.shape import SPACING_M, Shape
 from ...geometry.solids import Solid
 from ...geometry.transforms import from_quaternion
 from .records import Record
-from .stored import RECORD, TRACKS, Tracks
+from .stored import RECORD, TRACKS, Tracks, tracks_file
 
 PALMS = {len(sk.JOINT_NAMES): [25, 40], 24: [22, 23]}
 """The bases of the middle fingers: in SMPL-X's 52 joints, and in the paper's 24."""
@@ -61,9 +61,13 @@ class Thing:
         return Solid(self.parts)
 
 
-def checked_motion(arrays: dict[str, Array], record: Record) -> Motion:
-    """From the arrays of `motion.npz`. Its feet's contacts are not read, since another method need not give them."""
-    planned = list(dict.fromkeys(step.object for step in record.steps if step.object))
+def checked_motion(arrays: dict[str, Array], record: Record, number: int = 0) -> Motion:
+    """From one person's arrays. The feet's contacts are not read, since another method need not give them."""
+    with prefixed(tracks_file(number) if number else ""):
+        return _checked_motion(arrays, record.people[number], record.moved)
+
+
+def _checked_motion(arrays: dict[str, Array], record: Record, planned: list[str]) -> Motion:
     needed = ["joints", "object_poses"] if planned else ["joints"]
     if missing := [name for name in needed if name not in arrays]:
         raise InputError(f"{TRACKS} has no array {missing[0]!r}.")

@@ -46,7 +46,7 @@ def furnished(scene: Scene, record: Record) -> Scene:
     except (ChoisSceneError, ValueError) as error:
         raise InputError(f"What was added to {record.scene} cannot be added again: {error}") from error
     names, seen = {one.name for one in scene.instances} | {room.name for room in scene.rooms}, set()
-    for step in record.steps:
+    for step in (step for person in record.people for step in person.steps):
         if missing := [name for name in (step.object, *step.landmarks) if name and name not in names]:
             raise InputError(f"The scene {record.scene} has changed since the plan: it has no {missing[0]!r}.")
         if step.object and step.object not in seen and (start := step.waypoints[0].object):

@@ -1,0 +1,101 @@
+"""Whether people touch each other, or what another moves, as measured from their finished motions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+from numpy import ndarray as Array
+
+from ..body import skeleton as sk
+from ..body.collision import CollisionSpheres
+from ..body.kinematics import Poses
+from ..geometry.shape import Shape
+from ..geometry.transforms import lengths, transform
+
+MEASURES = "body_person_frames", "body_load_frames", "load_load_frames"
+BODY_REACH_M = 1.15
+"""No part of anyone is farther from their pelvis."""
+LOADS_TOUCH_M, BRUSHED_M = 0.015, 0.025
+"""Two things touch within the first. A thing at rest is scenery, which a body may brush by up to the second."""
+CHUNK_FRAMES = 64
+
+
+@dataclass(frozen=True)
+class MovedThing:
+    shape: Shape
+    track: Float[Array, "frames 4 4"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One person, over the same frames as the others."""
+
+    poses: Poses
+    spheres: CollisionSpheres
+    moves: Mapping[str, Bool[Array, "frames"]]
+    """The frames of the steps in which they handle each thing."""
+    uses: Mapping[str, Bool[Array, "frames"]]
+    """Likewise of their seats and landmarks."""
+    partner: Int[Array, "frames"]
+    """The number of the person with whom they do the step, or -1."""
+
+    def has_to_do_with(self, name: str) -> Bool[Array, "frames"]:
+        return np.zeros(len(self.poses), bool) | self.moves.get(name, False) | self.uses.get(name, False)
+
+
+def touches(
+    own: Figure, others: Mapping[int, Figure], loads: Mapping[str, MovedThing]
+) -> dict[str, Bool[Array, "frames"]]:
+    """For each of the `MEASURES`, the frames in which the person, or their load, touches."""
+    people, things, both = np.zeros((3, len(own.poses)), bool)
+    for number, other in others.items():
+        people |= _bodies_touch(own, other, own.partner == number)
+    for name in dict.fromkeys(name for other in others.values() for name in other.moves):
+        foreign = ~own.has_to_do_with(name)
+        things |= foreign & _body_touches(own, loads[name], foreign)
+        for carried in own.moves.keys() - {name}:
+            shared = np.any([one.has_to_do_with(carried) for one in others.values()], axis=0)
+            both |= _loads_touch(loads[carried], loads[name], foreign & ~shared)
+    return dict(zip(MEASURES, (people, things, both)))
+
+
+def _bodies_touch(one: Figure, other: Figure, together: Bool[Array, "frames"]) -> Bool[Array, "frames"]:
+    """The hands and forearms of two who work `together` may meet."""
+    touching = lengths(one.poses.pelvis - other.poses.pelvis) < 2 * BODY_REACH_M
+    arms = np.outer(*(np.isin(own.spheres.bones, [*sk.ELBOWS, *sk.WRISTS]) for own in (one, other)))
+    reach = one.spheres.radii[:, None] + other.spheres.radii
+    for frames in _chunks(touching):
+        first, second = (own.spheres.centres(own.poses[frames]) for own in (one, other))
+        squares = np.sum(first**2, axis=2)[..., None] + np.sum(second**2, axis=2)[:, None] - 2 * first @ second.mT
+        touching[frames] = np.any((squares < reach**2) & ~(arms & together[frames, None, None]), axis=(1, 2))
+    return touching
+
+
+def _body_touches(one: Figure, load: MovedThing, asked: Bool[Array, "frames"]) -> Bool[Array, "frames"]:
+    reach_m, moving = BODY_REACH_M + lengths(load.shape.points).max(), _moving(load)
+    touching = asked & (lengths(one.poses.pelvis - load.track[:, :3, 3]) < reach_m)
+    for frames in _chunks(touching):
+        local = transform(np.linalg.inv(load.track[frames]), one.spheres.centres(one.poses[frames]))
+        depths = one.spheres.depths(local, load.shape.cloud).max(axis=1)
+        touching[frames] = depths > np.where(moving[frames], 0.0, BRUSHED_M)
+    return touching
+
+
+def _loads_touch(one: MovedThing, other: MovedThing, asked: Bool[Array, "frames"]) -> Bool[Array, "frames"]:
+    reach_m = sum(lengths(own.shape.points).max() for own in (one, other))
+    touching = asked & (_moving(one) | _moving(other))
+    touching &= lengths(one.track[:, :3, 3] - other.track[:, :3, 3]) < reach_m
+    for frames in _chunks(touching):
+        local = transform(np.linalg.inv(other.track[frames]) @ one.track[frames], one.shape.coarse.points)
+        touching[frames] = other.shape.cloud.touches(local, LOADS_TOUCH_M).any(axis=1)
+    return touching
+
+
+def _moving(load: MovedThing) -> Bool[Array, "frames"]:
+    return np.abs(np.gradient(load.track, axis=0)).max(axis=(1, 2)) > 1e-5
+
+
+def _chunks(chosen: Bool[Array, "frames"]) -> Sequence[Int[Array, "n"]]:
+    frames = np.flatnonzero(chosen)
+    return [frames[first : first + CHUNK_FRAMES] for first in range(0, len(frames), CHUNK_FRAMES)]

@@ -1,0 +1,69 @@
+"""Several people in one run: planning them in turn, and keeping their plans in step when one of them changes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.plan import Plan, person_name
+from ..errors import ImpossibleError, InputError, prefixed
+from ..planning.crowd.idling import Role, equally_long
+from ..planning.crowd.reserving import scene_after
+from ..planning.crowd.turns import keep_apart, plan_among
+from ..planning.sequencing import plan_steps
+from ..progress import Report
+from .request import PlannedRequest
+
+
+def role_of(person: PlannedRequest) -> Role:
+    return Role(person.scene, person.state, person.config, person.orders, person.plan.steps)
+
+
+def with_role(person: PlannedRequest, role: Role) -> PlannedRequest:
+    plan = replace(person.plan, steps=role.steps)
+    return replace(person, plan=plan, scene=role.scene, state=role.state, orders=role.orders)
+
+
+def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> PlannedRequest:
+    """The first person, with the others. Those whose plans have no steps yet are planned round those before."""
+    people, scene = list(people), people[0].scene
+    for number, person in enumerate(people):
+        if person.plan.steps:
+            continue
+        before, rng = [role_of(one) for one in people[:number]], np.random.default_rng(person.options.seed)
+        with prefixed(person_name(number)):
+            role = replace(role_of(person), scene=scene_after(scene, before))
+            role, done = plan_among(role, before, rng, about(number, progress))
+        plan = replace(person.plan, warnings=done.warnings, left_out=done.left_out)
+        people[number] = with_role(replace(person, plan=plan), role)
+    return together(people)
+
+
+def together(people: Sequence[PlannedRequest]) -> PlannedRequest:
+    """The first person with the others, who all idle until the last is done."""
+    roles = equally_long([role_of(one) for one in people])
+    return PlannedRequest.of([with_role(one, role) for one, role in zip(people, roles)])
+
+
+def with_plan(people: Sequence[PlannedRequest], number: int, plan: Plan) -> list[PlannedRequest] | None:
+    """With another plan for one of them. None if that does not fit what the others do, and when."""
+    people = [replace(one, plan=plan) if k == number else one for k, one in enumerate(people)]
+    roles = [role_of(one).busy for one in people]
+    if any(one.partner is not None for one in plan.steps) or not keep_apart(roles):
+        return None
+    for k, role in list(enumerate(roles))[number + 1 :]:
+        if not any(one.partner is not None for one in role.steps):
+            scene, rng = scene_after(people[0].scene, roles[:k]), np.random.default_rng(0)
+            orders = [replace(order, given=one, binding=True) for order, one in zip(role.orders, role.steps)]
+            if not scene.reserved.keys().isdisjoint(one.step.object for one in role.steps):
+                return None
+            try:
+                plan_steps(orders, scene, role.state, replace(role.config, quick=True), rng)
+            except (ImpossibleError, InputError):
+                return None
+            people[k] = replace(people[k], scene=scene)
+    return people
+
+
+def about(number: int, progress: Report) -> Report:
+    return lambda stage, done, total: progress(f"{person_name(number)}: {stage}", done, total)
