@@ -25,6 +25,7 @@ LEANS = {
     "pull": ((-0.03, -0.07), (-0.11, -0.24)),
 }
 """With no load and with the heaviest: how far the pelvis goes ahead of the feet in metres, and the trunk's pitch."""
+PUSH_LEANS_EARLY = 0.8
 HIPS_BACK = 0.5
 """The share of a load's moment that the hips make up for."""
 MOST_RISE_M, MOST_STAGGER_EDIT_M = 0.05, 0.26
@@ -56,9 +57,17 @@ def borne(walking: Poses, contact: Bool[Array, "frames 2"], timeline: Timeline, 
     poses = plant_feet(solve_limbs(trunk, LEGS, ankles, feet, knees), contact, FOLLOW_M)
     poses = _square_to_the_load(_step_high(poses, contact, manner.clearance_m), timeline)
     stride_m = to_stance(timeline.root[:, None], poses.joints[:, sk.ANKLES])[..., 0] @ sk.OUTWARD
-    hips = CHEST_LEADS_S * turning + manner.hip_swing * smooth(stride_m, 1.5)
+    hips = CHEST_LEADS_S * turning * _sliding(timeline) + manner.hip_swing * smooth(stride_m, 1.5)
     poses = with_pelvis_turned(poses, -hips * smooth(np.min(timeline.hand_contact, axis=1), 5.0))
     return _swing_arms(poses, walking, heading, manner)
+
+
+def _sliding(timeline: Timeline) -> Float[Array, "frames"]:
+    """From 0 to 1. The arms swing what slides round ahead of the hips, whereas a lifted load turns with them."""
+    sliding = np.zeros(len(timeline))
+    for span, handling in held_spans(timeline):
+        sliding[span] = handling.engaged * (not handling.hold.lifts)
+    return sliding
 
 
 def _square_to_the_load(poses: Poses, timeline: Timeline) -> Poses:
@@ -94,7 +103,10 @@ def _leans(timeline: Timeline) -> Float[Array, "frames 3"]:
         low = np.interp(handling.grip()[:, 2] / handling.hold.size, (0.45, 0.9), (1.0, 0.0))
         at_ends = ease(2 * handling.engaged) * (1 - smooth(handling.riding, 8.0))
         leans[span, 2] = (0.03 if handling.hold.lifts else 0.1) * low * at_ends
-        leans[span, :2] = np.outer(handling.riding**2, light + handling.burden * (heavy - light))
+        # The lean is what moves a pushed object, so it comes with the reach.
+        early = PUSH_LEANS_EARLY * (handling.hold.name == "push")
+        leaning = early * ease(handling.engaged) + (1 - early) * handling.riding**2
+        leans[span, :2] = np.outer(leaning, light + handling.burden * (heavy - light))
         if handling.hold.lifts:  # the hips go back against a load that is still far out
             ahead_m, load_kg = to_stance(handling.person, handling.object[:, :2])[:, 0], handling.burden * LIFTED_KG
             share = HIPS_BACK * load_kg / (BODY_KG + load_kg)
@@ -109,10 +121,14 @@ def _stagger(
     lead = np.sign(manner.stagger_m) * sk.OUTWARD
     found_m, shifts = to_stance(timeline.root[:, None], ankles)[..., 0] @ lead, np.zeros(contact.shape)
     stances = [label(side)[0] for side in contact.T]
-    for frame in (one for handling in timeline.handlings for one in handling.moving if one < len(contact)):
-        short_m = np.clip(abs(manner.stagger_m) - found_m[frame], 0.0, MOST_STAGGER_EDIT_M)
+    ends = [(frame, one.grasp.hold) for one in timeline.handlings for frame in one.moving if frame < len(contact)]
+    for frame, hold in ends:
+        wanted_m = abs(manner.stagger_m) if hold.lifts else manner.lunge_m
+        short_m = np.clip(wanted_m - found_m[frame], 0.0, MOST_STAGGER_EDIT_M)
         for foot in np.flatnonzero(contact[frame]):
-            shifts[stances[foot] == stances[foot][frame], foot] = short_m * (0.4 if lead[foot] > 0 else -0.6)
+            shifts[stances[foot] == stances[foot][frame], foot] = short_m * (
+                (0.4 if hold.lifts else 0.2) - (lead[foot] < 0)
+            )
     frames = np.arange(len(contact))
     planted = (frames[side] if side.any() else frames for side in contact.T)
     return smooth(np.column_stack([np.interp(frames, own, shift[own]) for own, shift in zip(planted, shifts.T)]), 1.0)

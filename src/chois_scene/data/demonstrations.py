@@ -21,6 +21,7 @@ from .gaze import turn_head
 from .held_span import HeldSpan, held_spans
 from .locomotion import Locomotion, Wanted
 from .manner import Manner
+from .steady_arms import steadied_arms
 from .swaying import object_track
 from .takes import CapturedTake
 
@@ -76,6 +77,9 @@ def fitted(timeline: Timeline, take: CapturedTake, carrying: Array, bending: Ben
         if small:
             holding = small_reaches.reaching(bent, captured[span], handling, wrists, manner)
         else:
+            bent, shift = steadied_arms(bent, track, wrists[..., :3, 3], handling)
+            object_poses[span, :3, 3] += shift
+            wrists[..., :3, 3] += shift[:, None]
             holding = _take_hold(bent, captured[span], handling, wrists, object_poses[span], manner)
         poses = poses.with_frames(span, holding)
     motion = Motion(poses, dict.fromkeys(timeline.entities, object_poses), timeline.hand_contact, take.contact)

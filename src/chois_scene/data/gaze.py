@@ -17,6 +17,8 @@ from .takes import stoop_m
 AHEAD_FRAMES = 25
 """The head turns to where the body will be this much later."""
 NOTICE_FRAMES = 100
+STEERING_SHARE = 0.7
+"""Of their attention, someone who pushes keeps this much on the object."""
 FARTHEST_TURN = 0.95
 GLANCE_FRAMES, BETWEEN_GLANCES_FRAMES = (28, 45), (50, 110)
 HEAD_UP, FARTHEST_BACK = 0.12, 0.4
@@ -35,7 +37,8 @@ def turn_head(poses: Poses, captured: Poses, timeline: Timeline, manner: Manner,
         sight = to_stance(handling.person, handling.grip()) - to_stance(handling.person, poses.joints[span, sk.HEAD])
         bearing = np.arctan2(sight[:, 1], np.abs(sight[:, 0]) + 0.2)
         in_view = np.arctan2(np.abs(sight[:, 1]), sight[:, 0] + 0.3) < 1.7
-        attention = smooth((taking & in_view) | placing, 6.0)
+        steering = STEERING_SHARE * (handling.hold.name == "push") * (handling.engaged == 1)
+        attention = smooth(np.maximum((taking & in_view) | placing, steering), 6.0)
         dip = 0.45 * np.arctan2(-sight[:, 2], np.linalg.norm(sight[:, :2], axis=1)) + 0.1
         yaw[span] += attention * (0.85 * bearing - yaw[span])
         bow[span] += attention * (dip - bow[span])

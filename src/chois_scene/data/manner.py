@@ -36,6 +36,8 @@ class Manner:
     """How far below level the eyes rest on the way."""
     stagger_m: float
     """How far the left foot is ahead of the right when standing at an object."""
+    lunge_m: float
+    """How far the leading foot is ahead to push or pull."""
     arm_extension: float
     """The share of the arms' length that is used before the trunk bends."""
 
@@ -60,6 +62,7 @@ class Manner:
             side=float(side),
             clearance_m=rng.uniform(0.04, 0.055),
             nod=between(slouch, 0.0, 0.18),
-            stagger_m=float(0.26 * side * abs(side)),
+            stagger_m=float(0.2 * side * abs(side)),
+            lunge_m=float(0.02 + 0.27 * abs(side)),
             arm_extension=rng.uniform(0.93, 0.968),
         )

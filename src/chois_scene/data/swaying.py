@@ -47,7 +47,7 @@ def object_track(handling: HeldSpan, captured: Poses, carrying: Float[Array, "fr
         grip_m = max(grasp.palms[:, 2].mean() + handling.shape.rest_height_m, 0.3)
         rock = rock * [0.0, 0.0, 0.3] + np.outer((sway[:, 0] / grip_m).clip(-abs(leaning), abs(leaning)), 0.5 * Y)
         sway = sway * [1.0, 0.6, 0.0]
-    free, most = _freedom(handling)[:, None], SWING_M / np.linalg.norm(points - pivot, axis=1).max()
+    free, most = freedom(handling)[:, None], SWING_M / np.linalg.norm(points - pivot, axis=1).max()
     sway, rock = free * SHIFT_M * np.tanh(sway / SHIFT_M), free * most * np.tanh(rock / most)
 
     facing, pivots = about(Z, heading), turn_xy(pivot, heading)
@@ -82,11 +82,11 @@ def _leaning(handling: HeldSpan) -> Float[Array, "frames"]:
     spread = transform(handling.object_poses, handling.shape.sample(20))
     rests = spread[[events.lift_off, events.set_down] if events.release < events.end else [events.lift_off]]
     from_rest = np.linalg.norm(spread - rests[:, None], axis=3).mean(axis=2).min(axis=0)
-    return smooth(ease((from_rest - 0.03) / UPRIGHT_WITHIN_M) * handling.riding, 4.0) * _freedom(handling)
+    return smooth(ease((from_rest - 0.03) / UPRIGHT_WITHIN_M) * handling.riding, 4.0) * freedom(handling)
 
 
-def _freedom(handling: HeldSpan) -> Float[Array, "frames"]:
+def freedom(handling: HeldSpan, over_frames: int = 14) -> Float[Array, "frames"]:
     """From 0 where the object rests to 1 once it is under way."""
     events, frames = handling.events, np.arange(len(handling))
     until = events.set_down - frames if events.release < events.end else np.inf
-    return ease(np.minimum(frames - events.lift_off, until) / 14)
+    return ease(np.minimum(frames - events.lift_off, until) / over_frames)

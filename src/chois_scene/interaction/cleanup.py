@@ -23,6 +23,7 @@ from ..core.timeline import Entity, Handling, Timeline
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
+from .following import following
 from .off_hand import off_hand_grips, off_hand_targets
 from .resting import rested
 from .riding import RIDES_UP_TO_M, riding
@@ -52,6 +53,7 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     motion = replace(motion, poses=balanced(motion.poses, next(in_hand, None), timeline.terrain, seated))
     if around and around.seat:
         motion = replace(motion, poses=rested(motion.poses, timeline, around.seat, around.spheres))
+    tracks = {name: _in_hands(motion.poses, tracks[name], timeline, one) for name, one in timeline.entities.items()}
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
     wanted += off_hand_targets(motion.poses, timeline)
     poses = _reaching(
@@ -139,20 +141,40 @@ def smoothed(poses: Poses) -> Poses:
 
 def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
     """Exactly still outside contact. What slides keeps to the floor, and a small thing to its way in and out."""
-    planned, frames = timeline.tracks[entity.name], np.arange(len(timeline))
+    planned = timeline.tracks[entity.name]
     if entity.name in timeline.jointed:
         return planned
-    handlings = [one for one in timeline.handlings if one.entity == entity.name]
-    spans = [np.add(one.transit, (-4, 4)) if one.grasp.is_small else one.moving for one in handlings]
-    free = ease(np.max([np.minimum(frames - first, last - frames) for first, last in spans], axis=0) / SETTLING_FRAMES)
-    shift = smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
+    free, shift = _freedom(timeline, entity), smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
     tilt = orthonormalise(smooth(sampled[:, :3, :3] @ planned[:, :3, :3].mT, OBJECT_SMOOTHING_FRAMES))
     poses = rigid(blend(np.eye(3), tilt, free) @ planned[:, :3, :3], planned[:, :3, 3] + free[:, None] * shift)
-    for span in (one.span for one in handlings if not one.grasp.hold.lifts):
+    for span in _slides(timeline, entity):
         poses[span, 2, 3] += entity.shape.lowest(planned[span]) - entity.shape.lowest(poses[span])
         if isinstance(timeline.terrain, HeightMap) and entity.shape.lowest(planned[span]).max() < RIDES_UP_TO_M:
             poses[span] = blend_rigid(poses[span], riding(poses[span], entity.shape, timeline.terrain), free[span])
     return poses
+
+
+def _in_hands(poses: Poses, track: Array, timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
+    """Under way the entity goes to the hands. What slides only shifts, over the floor."""
+    if entity.name in timeline.jointed:
+        return track
+    own = [one for one in timeline.contacts if one.target == entity.name]
+    targets = [_in_world(one, _sliding(one, timeline.handlings), track, poses.skeleton) for one in own]
+    moved = following(track, poses, targets, _freedom(timeline, entity))
+    for span in _slides(timeline, entity):
+        moved[span, :, :3], moved[span, 2] = track[span, :, :3], track[span, 2]
+    return moved
+
+
+def _freedom(timeline: Timeline, entity: Entity) -> Float[Array, "frames"]:
+    """From 0 where the entity keeps to its plan, to 1 where it is under way."""
+    handlings, frames = (one for one in timeline.handlings if one.entity == entity.name), np.arange(len(timeline))
+    spans = [np.add(one.transit, (-4, 4)) if one.grasp.is_small else one.moving for one in handlings]
+    return ease(np.max([np.minimum(frames - first, last - frames) for first, last in spans], axis=0) / SETTLING_FRAMES)
+
+
+def _slides(timeline: Timeline, entity: Entity) -> list[slice]:
+    return [one.span for one in timeline.handlings if one.entity == entity.name and not one.grasp.hold.lifts]
 
 
 def _in_world(

@@ -19,6 +19,7 @@ LOSS_WEIGHTS = {
     "joints": 3.0,
     "palms": 4.0,
     "twist": 3.0,
+    "flexion": 1.0,
     "velocity": 25.0,
     "acceleration": 30.0,
     "planted": 25.0,
@@ -72,6 +73,7 @@ def _kinematic_terms(guess: Features, truth: Features, batch: Batch) -> dict[str
         "joints": error.abs().mean(),
         "palms": (grip.abs() * truth.hand_contact[..., None]).mean(),
         "twist": (_twist(joints) - _twist(true_joints)).abs().mean(),
+        "flexion": (_flexion(joints) - _flexion(true_joints)).abs().mean(),
         "velocity": velocity.abs().mean(),
         "acceleration": velocity.diff(dim=1).abs().mean(),
         "planted": (velocity[:, :, sk.ANKLES + sk.TOES].abs() * planted[..., None]).mean(),
@@ -82,3 +84,12 @@ def _twist(joints: Float[Tensor, "*frames 22 3"]) -> Float[Tensor, "*frames 3"]:
     """The line of the shoulders less that of the hips. Its swing moves joints too little for the other terms to see."""
     shoulders, hips = (joints[..., left, :] - joints[..., right, :] for left, right in (sk.SHOULDERS, sk.HIPS))
     return normalize(shoulders, dim=-1) - normalize(hips, dim=-1)
+
+
+def _flexion(joints: Float[Tensor, "*frames 22 3"]) -> Float[Tensor, "*frames 4"]:
+    """Of the elbows and knees, in about radians. Near straight, that too hardly moves a joint."""
+    roots, middles, ends = sk.SHOULDERS + sk.HIPS, sk.ELBOWS + sk.KNEES, sk.WRISTS + sk.ANKLES
+    upper, lower = (
+        normalize(joints[..., b, :] - joints[..., a, :], dim=-1) for a, b in ((roots, middles), (middles, ends))
+    )
+    return (upper - lower).norm(dim=-1)

@@ -127,7 +127,7 @@ def _ranked(
             facing = turn_xy(X[:2], grasp.heading + load.pose[3])
             room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
             ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
-            fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.12) * ahead + LEFT_HAND_COST * (hands == "left")
+            fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.25) * ahead + LEFT_HAND_COST * (hands == "left")
             ranked.append((cost + fit, grasp))
     return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
 
