@@ -25,8 +25,8 @@ from .rig import Rig
 from .sight import Sight
 from .surroundings import Surroundings
 
-CONTACT_LABEL = 0.95
-"""A hand is pulled to the object where the model is surer than this that it touches."""
+CONTACT_LABEL = 0.5
+"""A hand is pulled to the object where the model's label of contact is above this, as `Motion.hand_contact` has it."""
 ANY_GAP_M = 10.0
 """It is pulled from however far."""
 JOINING_STEPS = 3
@@ -210,7 +210,7 @@ TERMS = {
     "gaze": Term(facing_sight, steps=4, smoothing_frames=2.5, last_repeats=3),
     "off_hand": Term(off_hand_up, steps=5, smoothing_frames=2.5, last_repeats=3),
     "scene": Term(clear_of_scene, steps=4, smoothing_frames=2.5, last_repeats=6),
-    "hands": Term(hand_contact),
+    "hands": Term(hand_contact, last_repeats=4),
     "feet": Term(feet_on_floor),
     "floor": Term(object_above_floor),
     "footholds": Term(feet_on_footholds, steps=1000, smoothing_frames=1.2, last_repeats=8, repeats=3),

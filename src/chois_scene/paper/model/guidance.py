@@ -10,10 +10,10 @@ from torch.nn.functional import normalize
 
 from ...body import skeleton as sk
 from ...interaction.features import from_6d
-from ...interaction.guidance import CONTACT_LABEL
 from .layout import Channels, MinMax
 
 PALM_SLACK_M, TOE_HEIGHT_M, RATE = 0.02, 0.02, 1000.0
+CONTACT_LABEL = 0.95
 MOST_VERTICES = 30_000
 
 
