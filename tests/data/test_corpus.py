@@ -134,3 +134,13 @@ def test_stairs_are_read_from_where_the_feet_stood(corpus):
 def test_a_clip_depends_only_on_its_seed_and_index(corpus):
     first, _, again = (corpus.clip(3, index).motion.poses.joints for index in (5, 6, 5))
     assert (first == again).all()
+
+
+def test_elbows_hold_their_angle_on_what_slides(matched):
+    spreads = []
+    for clip in matched:
+        for one in (one for one in clip.timeline.handlings if not one.grasp.hold.lifts):
+            joints = clip.motion.poses.joints[one.moving[0] : one.moving[1]][:75]
+            reach_m = np.linalg.norm(joints[:, sk.WRISTS] - joints[:, sk.SHOULDERS], axis=-1)
+            spreads.append(reach_m[:, one.grasp.used].std(axis=0).mean())
+    assert np.median(spreads) < 0.004

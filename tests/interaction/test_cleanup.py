@@ -60,3 +60,12 @@ def test_on_higher_terrain_the_motion_is_the_same_but_higher(denoiser, lamp_time
         assert_allclose(high.poses.joints, low.poses.joints + 0.5 * Z, atol=1e-3)
         assert_allclose(high.object_poses, rigid(np.eye(3), 0.5 * Z) @ low.object_poses, atol=1e-3)
         assert body_measures(high.poses, raised.terrain) == pytest.approx(body_measures(low.poses), rel=0.01)
+
+
+def test_under_way_the_object_goes_to_the_hands_and_not_the_arms_to_the_object(motions, lamp_timeline):
+    (handling,), (sampled, cleaned) = lamp_timeline.handlings, motions
+    track, middle = sampled.object_poses.copy(), sum(handling.moving) // 2
+    track[:, 0, 3] += 0.015
+    off = clean_up(sampled.with_object_poses(track), lamp_timeline)
+    assert np.abs(off.poses.palms - cleaned.poses.palms)[middle].max() < 0.006
+    assert np.abs(off.object_poses - cleaned.object_poses)[middle].max() < 0.006

@@ -58,7 +58,7 @@ def test_one_step_removes_most_of_a_terms_error(faulty, denoiser, name):
 
 def test_a_hand_that_is_not_in_contact_is_left_alone(faulty):
     packed, context = faulty
-    features = replace(Features.unpack(packed), hand_contact=torch.full((len(packed), 2), 0.9))
+    features = replace(Features.unpack(packed), hand_contact=torch.full((len(packed), 2), 0.4))
     assert TERMS["hands"].error(features, context).sum() == 0
 
 
