@@ -11,6 +11,7 @@ from .batches import populating
 from .batches.jobs import BatchConfig
 from .batches.running import BatchProgress, ProgressCallback
 from .batches.task_filter import TaskFilter
+from .core.plan import MOST_PEOPLE
 from .errors import InputError
 from .options import MotionKeywords, PersonKeywords, Reading
 from .paths import PathLike, listed, user_path
@@ -29,6 +30,7 @@ def populate(
     out: PathLike,
     *,
     seed: int = 0,
+    people: int = 1,
     until_clean: bool = False,
     objects: PathLike | None = None,
     tasks: Words = None,
@@ -68,12 +70,14 @@ def populate(
         for message in messages:
             warnings.warn(message, stacklevel=5)
 
-    return populated(scenes, count, mix, steps, distance, objects, until_clean, storey, config, watch, warn).outcomes
+    drawn = scenes, count, people, mix, steps, distance, objects
+    return populated(*drawn, until_clean, storey, config, watch, warn).outcomes
 
 
 def populated(
     scenes: PathLike | Sequence[PathLike],
     count: int,
+    people: int,
     mix: Sequence[Words],
     steps: str,
     distance: str,
@@ -85,11 +89,13 @@ def populated(
     warn: Callable[[Iterable[str]], None],
 ) -> BatchProgress:
     """`mix` is the tasks, actions, relations, classes and landmarks that were asked for."""
+    if not isinstance(people, int) or not 1 <= people <= MOST_PEOPLE:
+        raise InputError(f"--people is a whole number from 1 to {MOST_PEOPLE}, not {people!r}.")
     tasks, *words = (listed(one) for one in mix)
     kinds = tasks or populating.tasks_of(config.folder)
     task_filter = TaskFilter.checked(words[0], words[1], words[2], words[3], str(steps), str(distance), kinds)
     request = populating.PopulateRequest(
-        listed(scenes), count, task_filter, str(objects) if objects else None, until_clean, storey
+        listed(scenes), count, task_filter, str(objects) if objects else None, until_clean, storey, people
     )
     return populating.populate(request, config, watch, warn)
 

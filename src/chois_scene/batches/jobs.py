@@ -23,6 +23,9 @@ class BatchJob:
     """The exact steps of a task from `populate`. Its sentence is written once it has a plan."""
     plan: Path | None = None
     """The stored plan that it replays."""
+    people: int = 1
+    spare_tasks: tuple[tuple[Step, ...], ...] = ()
+    """From `populate`, for any further people."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ..errors import ChoisSceneError, InputError
 from ..io.runs.index import HEADER, INDEX, RUNS, Entry, read_index
 from ..io.runs.stored import PLAN, RECORD
 from ..language.grammar import parse
+from ..language.simultaneous import by_person
 from ..options import checked_seed
 from .folder import read_header, reader_of
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
@@ -115,6 +116,6 @@ def _job(name: str, row: TableRow, base: Path, scene: str | None, seed: int, sem
 
 def _parsed_steps(instruction: str, has_goal: bool) -> list[dict[str, Any]]:
     try:
-        return [step.to_json() for step in parse(instruction, has_goal=has_goal)]
+        return [step.to_json() for step in parse(by_person(instruction)[0], has_goal=has_goal)]
     except ChoisSceneError:
         return []

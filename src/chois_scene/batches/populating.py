@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..io.runs.index import HEADER, Entry
 from ..options import Options, Reading
 from ..scenes.loading import load_scene
+from .crowds import spare_tasks
 from .folder import read_header, reader_of
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
 from .routines import allowed_routines, everyday_tasks
@@ -55,6 +56,7 @@ class PopulateRequest:
     until_clean: bool = False
     storey: int | None = None
     """None for every one."""
+    people: int = 1
 
 
 def populate(
@@ -80,6 +82,7 @@ def populate(
 
     options = {"scenes": scenes, "objects": [one.add for one in addable], "until_clean": request.until_clean}
     options |= asdict(request.task_filter) | dict(config.options.reading) | {"storey": request.storey}
+    options |= {"people": request.people} if request.people > 1 else {}
     files = {storey.scene: storey.sha256 for storey in storeys if storey.sha256}
     header = {"command": "populate", "options": options, "seed": config.options.seed, "files": files}
     return run_batch(SampledJobs(storeys, request, config.options), header, config, watch)
@@ -153,6 +156,7 @@ class SampledJobs(JobSource):
 
     def __init__(self, storeys: list[IndexedStorey], request: PopulateRequest, options: Options) -> None:
         self.total, self._until_clean, self._options = request.count, request.until_clean, options
+        self._request = request
         self._streams = [
             _TaskStream(storey, _drawn(storey, request.task_filter, f"{options.seed} {number}"))
             for number, storey in enumerate(storeys)
@@ -174,7 +178,8 @@ class SampledJobs(JobSource):
                 elif task and not stream.things.rules_out(things):
                     stream.running += 1
                     stream.things.began(draw, things)
-                    return _job(job_name(draw * len(self._streams) + number), stream.storey, task, self._options)
+                    job = _job(job_name(draw * len(self._streams) + number), stream.storey, task, self._options)
+                    return _with_spare_tasks(job, stream.storey, self._request) if self._request.people > 1 else job
         return self.next_job() if self._shares() != shares else None
 
     def job_ended(self, entry: Entry) -> None:
@@ -202,6 +207,15 @@ class SampledJobs(JobSource):
         left = self.total - sum(min(limit, rounds) for limit in limits)
         with_one_more = set([number for number, limit in enumerate(limits) if limit > rounds][:left])
         return [min(limit, rounds) + (number in with_one_more) for number, limit in enumerate(limits)]
+
+
+def _with_spare_tasks(job: BatchJob, storey: IndexedStorey, request: PopulateRequest) -> BatchJob:
+    """They follow from the job's own seed. Only the first person's task adds an object."""
+    storey = replace(storey, index=replace(storey.index, addable=()))
+    drawn = (task.steps for task in _drawn(storey, request.task_filter, f"{job.entry.seed} others"))
+    spares, entry = spare_tasks(job.sampled_steps, drawn, request.people), job.entry
+    entry = replace(entry, task=digest(entry.task, request.people))
+    return replace(job, entry=entry, people=request.people, spare_tasks=spares)
 
 
 def _job(name: str, storey: IndexedStorey, task: SampledTask, options: Options) -> BatchJob:

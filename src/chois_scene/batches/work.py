@@ -27,6 +27,7 @@ from ..planning.blocked import UnplannableError
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from ..version import __version__
+from .crowds import TooCrowdedError, with_further_people
 from .executors import own_device
 from .jobs import BatchJob
 from .stuck import stuck_thing
@@ -69,6 +70,8 @@ def do_job(job: BatchJob, context: WorkerContext) -> Entry:
         except UnplannableError as error:
             cause = re.sub(r"'[^']*'", "something", error.causes[0].reason) if error.causes else None
             entry = replace(job.entry, outcome="impossible", reason=str(error), cause=cause, stuck=stuck_thing(error))
+        except TooCrowdedError as error:
+            entry = replace(job.entry, outcome="impossible", reason=str(error), cause=error.CAUSE)
         except ImpossibleError as error:
             entry = replace(job.entry, outcome="impossible", reason=str(error))
         except Exception as error:
@@ -105,7 +108,8 @@ def _generated(job: BatchJob, context: WorkerContext) -> Entry:
             raise WorkerSetupError(str(error)) from error
     entry = _published(job, context)
     assert entry
-    names = (name for planned in planned.plan.steps for name in (planned.step.object, *planned.step.landmarks))
+    steps = (one.step for person in planned.plan.people for one in person.steps)
+    names = (name for step in steps for name in (step.object, *step.landmarks))
     return replace(entry, seconds=0.0, classes={name: planned.scene[name].label for name in names if name})
 
 
@@ -122,7 +126,8 @@ def _planned(job: BatchJob, token: str) -> PlannedRequest:
         return plan(request)
     planned = plan(replace(request, steps=job.sampled_steps, quick=True))
     sentence, exact = sentence_for(job.sampled_steps, planned.scene, Random(job.options.seed))
-    return replace(planned, instruction=sentence, parser={"name": "populate", "ambiguous": not exact})
+    planned = replace(planned, instruction=sentence, parser={"name": "populate", "ambiguous": not exact})
+    return with_further_people(planned, job.spare_tasks, job.people)
 
 
 def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
@@ -136,7 +141,9 @@ def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
         raise WorkerSetupError(f"{path.parent} holds another task than job {job.entry.job} now has. Delete it.")
     failed = [check for check in record.get("checks", []) if not check["passed"]]
     faults = ", ".join(f"{one['name']} is {one['value']:.1f} (limit {one['limit']:g})" for one in failed)
-    missed = [f"left out {LeftOut(**one)}" for one in record.get("left_out", [])]
+    missed = [
+        f"left out {LeftOut(**one)}" for own in (record, *record.get("also", ())) for one in own.get("left_out", [])
+    ]
     whole = "planned" if context.plan_only else "passed"
     return replace(
         job.entry,

@@ -95,6 +95,7 @@ def populate(
         str, Option(metavar="LEAST-MOST", help="Metres from an object to its landmark.", rich_help_panel=TASKS)
     ] = "0-8",
     *,
+    people: Annotated[int, Option(help="How many act at once in each run.", rich_help_panel=TASKS)] = 1,
     as_json: Json = False,
     storey: Annotated[int | None, flag("storey", help="Only this storey, from 0.", show_default="every one")] = None,
     **keywords: Any,
@@ -104,7 +105,8 @@ def populate(
         from ..batch_api import populated
 
         mix, config = (tasks, actions, relations, classes, landmarks), _batch_config(seed=seed, **keywords)
-        progress = populated(scenes, count, mix, steps, distance, objects, until_clean, storey, config, watch, warn)
+        drawn = scenes, count, people, mix, steps, distance, objects
+        progress = populated(*drawn, until_clean, storey, config, watch, warn)
     _show(progress, keywords["out"], as_json)
     if progress.done < count:
         wanted = "tasks that pass their checks" if until_clean else "tasks that can be planned"

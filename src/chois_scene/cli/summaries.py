@@ -32,6 +32,8 @@ def show_step(steps: list[dict[str, Any]], number: int) -> None:
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:
         text += f", at {step['speed']:g} of the usual pace"
+    if step.get("person"):
+        text += f", by {person_name(step['person'])}"
     if step.get("idle"):
         text += ", for the others"
     print_rows({f"Step {number + 1}" if steps[1:] else "Step": text})

@@ -15,6 +15,7 @@ from ..language import grammar
 from ..language.grounding.matching import with_own_names
 from ..language.grounding.referents import check_supported
 from ..language.llm import parse_with_llm
+from ..language.simultaneous import by_person
 from ..options import Options
 from ..planning.navmesh.pathfinders import pathfinder_for
 from ..planning.orders import Order, named
@@ -48,18 +49,22 @@ def parse(request: Request, progress: Report) -> PlannedRequest:
 
     additions = [parse_addition(text) for text in options.add]
     additions = [*request.saved.additions, *additions] if request.saved else additions
-    return PlannedRequest.of([_parsed(one, scene, additions) for one in _one_for_each_person(request)])
+    first, *others = (_parsed(one, scene, additions) for one in _one_for_each_person(request))
+    return PlannedRequest.of([replace(first, instruction=request.instruction), *others])
 
 
 def _one_for_each_person(request: Request) -> list[Request]:
-    options, steps = request.options, iter(request.other_steps)
+    """The first person, then any of a plan file, those that "while" brings in, and those of `--also`."""
+    options, (own, *meanwhile) = request.options, [""] if request.steps else by_person(request.instruction)
+    sentences = [*meanwhile, *(one for sentence in options.also for one in by_person(sentence))]
     asked = [replace(request, saved=one) for one in (request.saved.others if request.saved else ())]
-    asked += [Request(one, request.scene, steps=next(steps, ()), quick=request.quick) for one in options.also]
+    asked += [Request(one, request.scene, quick=request.quick) for one in sentences]
     if len(asked) >= MOST_PEOPLE:
         raise InputError(f"A run has at most {MOST_PEOPLE} people, and this one has {1 + len(asked)}.")
     if asked and options.method:
         raise InputError(f"--method {options.method} animates one person. Leave it out, or leave out the others.")
-    return [request, *(replace(one, options=options.of_person(number)) for number, one in enumerate(asked, 1))]
+    others = (replace(one, options=options.of_person(number)) for number, one in enumerate(asked, 1))
+    return [replace(request, instruction=own), *others]
 
 
 def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Addition]) -> PlannedRequest:

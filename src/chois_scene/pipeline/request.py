@@ -46,8 +46,6 @@ class Request:
     """The plan begins with these, exactly as they are."""
     quick: bool = False
     """Whether to give up a step that the first search misses."""
-    other_steps: Sequence[Sequence[Step]] = ()
-    """Of each further person, in place of parsing their instruction."""
 
     @property
     def title(self) -> str:

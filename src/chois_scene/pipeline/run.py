@@ -70,6 +70,12 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
         raise failure
 
 
+def joined_by(planned: PlannedRequest, request: Request) -> PlannedRequest:
+    """With one more person, who gives way to the others."""
+    person = ground(parse(request, silent), len(planned.people), planned.scene)
+    return planned_in_turn([*planned.people, person], silent)
+
+
 def ground(person: PlannedRequest, number: int, scene: Scene) -> PlannedRequest:
     """Every step is grounded before any is planned, so that a slip in the last is found at once."""
     orders = []

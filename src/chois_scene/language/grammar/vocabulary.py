@@ -59,8 +59,9 @@ _UNSUPPORTED = {
     "sets a condition, which cannot be tested; leave it out": "if, unless, when, whenever, whether, otherwise, else, "
     "provided, in case, only",
     "leaves a choice open; name one object and one place": "or, either, whichever, wherever",
-    "asks for two things at once; join the steps with 'then'": "while, whilst, meanwhile, simultaneously, at the same "
-    "time",
+    "asks one person for two things at once; join the steps with 'then', or say 'while another person sits down'": (
+        "while, whilst, meanwhile, simultaneously, at the same time"
+    ),
     "relates several things at once; say 'put the cup next to the plate', or 'stack the two boxes'": "each other, one "
     "another",
     "asks for a spot that only --goal can give; say just 'on' or 'in'": "in the (middle|centre|center) of",

@@ -1,0 +1,123 @@
+"""Several people at once: whether they touch, keep the limits and overlap in time, and what each further one costs.
+
+    python benchmarks/crowds.py [--count 40] [--people 3] [--plan] [--out runs/crowds]
+    python benchmarks/crowds.py --scaling [--count 2]
+
+The scenes are drawn by `populate` in the shared homes, and the same command resumes. With --scaling, the first N of
+eight drawn people are planned and animated, for N = 1, 2, 4 and 8.
+"""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+from time import process_time
+
+import numpy as np
+from tables import print_table
+
+import chois_scene
+from chois_scene.checks.crowd import MEASURES
+from chois_scene.io.runs.index import DISCARDED, read_index
+from chois_scene.options import GenerationConfig, Options
+from chois_scene.paper.model.loading import load_model
+from chois_scene.pipeline.animation import Animation
+from chois_scene.pipeline.request import Request
+from chois_scene.pipeline.run import animate, plan
+
+SHARED = Path(__file__).absolute().parents[2] / "shared"
+MOVING_M_S = 0.15
+"""Someone whose joints average this speed is moving. Idling stays well below it."""
+
+
+def records_of(batch: Path, name: str) -> list[tuple[Path, dict]]:
+    folders = [batch / entry.folder for entry in read_index(batch) if entry.folder]
+    return [(folder, json.loads((folder / name).read_text())) for folder in folders]
+
+
+def at_work(person: dict) -> np.ndarray:
+    """For each frame, whether it belongs to a step that was asked for or needed, and not to a wait for the others."""
+    return np.concatenate([np.full(step["frames"] - 1, not step.get("idle")) for step in person["steps"]])
+
+
+def plan_rows(records: list[dict]) -> list[list[str]]:
+    busy = [np.array([at_work(one) for one in (record, *record["also"])]) for record in records]
+    counts = np.concatenate([one.sum(axis=0) for one in busy])
+    waits = np.array([(~own[: np.flatnonzero(own)[-1]]).sum() / 30 for one in busy for own in one[1:]])
+    return [
+        ["frames in which two or more are at their tasks", f"{np.mean(counts > 1):.0%}"],
+        ["frames in which all are", f"{np.mean(counts == len(busy[0])):.0%}"],
+        ["runs in which all are at some time", f"{sum(one.all(axis=0).any() for one in busy)} of {len(busy)}"],
+        ["length, against doing the tasks one after another", f"{len(counts) / counts.sum():.0%}"],
+        ["further people who wait for someone", f"{np.mean(waits > 0):.0%}, for {waits[waits > 0].mean():.1f} s"],
+    ]
+
+
+def motion_rows(runs: list[chois_scene.Run]) -> list[list[str]]:
+    failed = Counter(check["name"] for run in runs for check in run.record["checks"] if not check["passed"])
+    joints = [np.array([one.joints[::3, :22] for one in (run.motion, *run.others)]) for run in runs]
+    speeds = [10 * np.linalg.norm(np.diff(one, axis=1), axis=3).mean(axis=2) for one in joints]
+    moving = np.concatenate([(one > MOVING_M_S).sum(axis=0) for one in speeds])
+    nearest = [
+        min(np.linalg.norm(one[j, :, 0] - one[k, :, 0], axis=1).min() for k in range(len(one)) for j in range(k))
+        for one in joints
+    ]
+    touched = sum(any(one["value"] for one in run.record["checks"] if one["name"] in MEASURES) for run in runs)
+    return [
+        ["runs in which people or loads touch", f"{touched} of {len(runs)}"],
+        ["runs that keep every limit, for every person", f"{sum(run.passed for run in runs)} of {len(runs)}"],
+        ["limits missed", ", ".join(f"{name} ({count})" for name, count in failed.most_common()) or "none"],
+        ["frames in which two or more move, of those in which any does", f"{np.mean(moving[moving > 0] > 1):.0%}"],
+        ["nearest that two pelvises come: median, least", f"{np.median(nearest):.2f} m, {min(nearest):.2f} m"],
+    ]
+
+
+def scaling_rows(records: list[dict]) -> list[list[str]]:
+    seconds, model = {count: np.zeros(3) for count in (1, 2, 4, 8)}, load_model(None, "cpu")
+    scene = chois_scene.load_scene(records[0]["scene_path"])
+    for record in records:
+        for count, total in [(1, np.zeros(3)), *seconds.items()]:  # the first only warms the caches
+            given = {"seed": record["seed"], "start": record["options"]["start"]}
+            options = Options.checked(**given, also=record["options"]["also"][: count - 1])
+            began = process_time()
+            planned = plan(Request(record["instruction"], scene, options))
+            between = process_time()
+            frames = animate(Animation(planned, model, GenerationConfig())).plan.frames
+            total += np.array([between - began, process_time() - between, frames / 30]) / len(records)
+    return [
+        [str(count), *(f"{x:.1f}" for x in own), f"{own[:2].sum() / count:.1f}", f"{own[1] / count / own[2]:.2f}"]
+        for count, own in seconds.items()
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--homes", type=Path, default=SHARED / "data/scenes/homes")
+    parser.add_argument("--count", type=int)
+    parser.add_argument("--people", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--plan", action="store_true", help="stop before motion")
+    parser.add_argument("--scaling", action="store_true")
+    parser.add_argument("--out", type=Path, default=Path("runs", "crowds"))
+    args = parser.parse_args()
+    if not (homes := sorted(args.homes.glob("*.glb"))):
+        parser.error(f"there are no homes in {args.homes}")
+    if args.scaling:
+        largest, batch = max(homes, key=lambda home: home.stat().st_size), args.out / "eight"
+        chois_scene.populate(largest, args.count or 2, batch, people=8, seed=args.seed, plan_only=True, storey=0)
+        rows = scaling_rows([record for _, record in records_of(batch, "plan.json")])
+        headings = "people", "planning, s", "motion, s", "length, s", "s a person", "motion, s a person and second"
+        print_table(list(headings), rows)
+        return
+    batch = args.out / f"{args.people}-{'plans' if args.plan else 'runs'}"
+    chois_scene.populate(homes, args.count or 40, batch, people=args.people, seed=args.seed, plan_only=args.plan)
+    records, discarded = records_of(batch, "plan.json" if args.plan else "run.json"), read_index(batch, DISCARDED)
+    crowded = sum("further people" in (entry.cause or "") for entry in discarded)
+    rows = [["draws with no plan: for the first person, for the others", f"{len(discarded) - crowded}, {crowded}"]]
+    rows += plan_rows([record for _, record in records])
+    rows += [] if args.plan else motion_rows([chois_scene.load_run(folder) for folder, _ in records])
+    print_table(["measure", "value"], rows)
+
+
+if __name__ == "__main__":
+    main()
