@@ -19,6 +19,7 @@ from tables import print_table
 import chois_scene
 from chois_scene.checks.crowd import MEASURES
 from chois_scene.io.runs.index import DISCARDED, read_index
+from chois_scene.io.runs.stored import Run
 from chois_scene.options import GenerationConfig, Options
 from chois_scene.paper.model.loading import load_model
 from chois_scene.pipeline.animation import Animation
@@ -53,7 +54,7 @@ def plan_rows(records: list[dict]) -> list[list[str]]:
     ]
 
 
-def motion_rows(runs: list[chois_scene.Run]) -> list[list[str]]:
+def motion_rows(runs: list[Run]) -> list[list[str]]:
     failed = Counter(check["name"] for run in runs for check in run.record["checks"] if not check["passed"])
     joints = [np.array([one.joints[::3, :22] for one in (run.motion, *run.others)]) for run in runs]
     speeds = [10 * np.linalg.norm(np.diff(one, axis=1), axis=3).mean(axis=2) for one in joints]

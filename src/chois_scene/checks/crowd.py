@@ -1,6 +1,6 @@
 """Whether people touch each other, or what another moves, as measured from their finished motions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +39,24 @@ class Figure:
     """Likewise of their seats and landmarks."""
     partner: Int[Array, "frames"]
     """The number of the person with whom they do the step, or -1."""
+
+    @classmethod
+    def of(
+        cls,
+        poses: Poses,
+        spheres: CollisionSpheres,
+        step: Int[Array, "frames"],
+        moved: Sequence[Collection[str]],
+        used: Sequence[Collection[str]],
+        partners: Sequence[int | None],
+    ) -> "Figure":
+        """The last three have an entry for each step."""
+
+        def by_name(names: Sequence[Collection[str]]) -> dict[str, Bool[Array, "frames"]]:
+            return {name: np.array([name in one for one in names])[step] for own in names for name in own}
+
+        partner = np.array([-1 if one is None else one for one in partners])[step]
+        return cls(poses, spheres, by_name(moved), by_name(used), partner)
 
     def has_to_do_with(self, name: str) -> Bool[Array, "frames"]:
         return np.zeros(len(self.poses), bool) | self.moves.get(name, False) | self.uses.get(name, False)

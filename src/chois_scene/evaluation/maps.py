@@ -41,11 +41,11 @@ def draw_paths(title: str, scene: Scene, results: Sequence[Result]) -> str:
         axes.contourf(x, y, mask.T, [0.5, 1], colors=colour)
 
     for result in reversed(shown):
-        person, *objects = result.paths
-        colours = [FAILED if result.job.outcome == "failed_check" else PERSON, *(OBJECT for _ in objects)]
+        people, objects = result.paths[: result.people], result.paths[result.people :]
+        colours = [FAILED if result.job.outcome == "failed_check" else PERSON for _ in people] + [OBJECT] * len(objects)
         tips = [printable(f"{result.job.name}: {result.job.instruction or ''}")]
         axes.add_collection(LineCollection(result.paths, colors=colours, linewidths=1, alpha=0.75, urls=tips))
-        x, y = np.transpose([person[0], *(path[-1] for path in objects)])
+        x, y = np.transpose([*(path[0] for path in people), *(path[-1] for path in objects)])
         axes.scatter(x, y, 20, colours, edgecolors="white", linewidths=0.5, zorder=3, urls=tips)
     axes.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")
     axes.grid(False)

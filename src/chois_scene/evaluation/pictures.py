@@ -32,7 +32,8 @@ def draw_moments(opened: JobFiles, deepest_frame: int | None) -> bytes | None:
         if one.name not in opened.things
         and (one.kind == "floor" or np.abs(spots - spots.clip(*one.bounds[:, :2])).max(axis=1).min() < AROUND_M)
     ]
-    scenery, body = scenery_of(replace(scene, instances=tuple(near))), opened.body.resized(poses.skeleton.height_m)
+    scenery, people = scenery_of(replace(scene, instances=tuple(near))), [opened, *opened.others]
+    bodies = [(one.body.resized(one.motion.poses.skeleton.height_m), one.motion.poses) for one in people if one.body]
     things = {name: surface_of(thing.parts) for name, thing in opened.things.items()}
     sheet = Image.new("RGB", (len(moments) * (PANEL[0] + GAP) - GAP, PANEL[1]), BACKGROUND)
     for number, (frame, label) in enumerate(sorted(moments.items())):
@@ -41,7 +42,7 @@ def draw_moments(opened: JobFiles, deepest_frame: int | None) -> bytes | None:
         x, y, _ = np.subtract(*poses.joints[frame, sk.HIPS])
         watched = [placed[step.object]] if step.object else []
         camera = clearest_camera(scenery, watched, poses.joints[frame], np.arctan2(-x, y))
-        panel = snapshot([scenery, *placed.values(), person_at(body, poses, frame)], camera, PANEL)
+        panel = snapshot([scenery, *placed.values(), *(person_at(*one, frame) for one in bodies)], camera, PANEL)
         text, font = f"{frame / sk.FPS:.1f} s  {label}", ImageFont.load_default(13)
         ImageDraw.Draw(panel).text((8, 6), text, INK, font, stroke_width=2, stroke_fill="white")
         sheet.paste(panel, (number * (PANEL[0] + GAP), 0))

@@ -7,17 +7,19 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..body import skeleton as sk
-from ..body.body import bundled_body
+from ..body.body import Body, bundled_body
 from ..body.smplx_body import body_again
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, failures
+from ..core.motion import Motion
 from ..errors import DAMAGE, InputError, damage_reported
 from ..io.runs.folders import UNMEASURED, Job
-from ..io.runs.records import read_record
-from ..io.runs.stored import SAMPLED, TRACKS, load_run, load_sampled, read_arrays
+from ..io.runs.records import Record, read_record
+from ..io.runs.stored import SAMPLED, TRACKS, load_run, load_sampled, read_people
 from ..io.runs.stored_motion import Positions, Thing, checked_motion, read_thing
 from ..io.runs.stored_scene import furnished
 from ..scenes.scene import Scene
 from .catalogue import RATES
+from .crowds import score_everybody
 from .diversity import Signature, signature_of
 from .scoring import JobFiles, Measures, cleanup_movement, score, verdicts
 
@@ -37,9 +39,10 @@ class Result:
     notes: tuple[str, ...] = ()
     """Why some measures are missing."""
     paths: tuple[Float[Array, "n 2"], ...] = ()
-    """The person's, then each object's."""
+    """Each person's, then each object's."""
     signature: Signature | None = None
     deepest_frame: int | None = None
+    people: int = 1
 
     @property
     def badness(self) -> tuple[float, ...]:
@@ -52,10 +55,11 @@ class Result:
 def open_job(job: Job, loaded: Scene | str, notes: list[str]) -> JobFiles:
     """`loaded` is its scene, or why there is none. `notes` gets what cannot be measured. Raises `InputError`."""
     assert job.path
-    record, scene, body, things = read_record(job.path), None, None, {}
+    record, scene, things = read_record(job.path), None, {}
     with damage_reported(f"{TRACKS} cannot be read"):
-        arrays = read_arrays(job.path / TRACKS)
-    motion = checked_motion(arrays, record)
+        arrays = read_people(job.path, len(record.people))
+    motions = [checked_motion(own, record, number) for number, own in enumerate(arrays)]
+    motion = motions[0]
     try:
         if isinstance(loaded, str):
             raise InputError(loaded)
@@ -69,13 +73,22 @@ def open_job(job: Job, loaded: Scene | str, notes: list[str]) -> JobFiles:
         notes.append("C% and Phand need the object's shape, from the scene or from objects/0.ply.")
     if not all(thing.solid for thing in things.values()):
         notes.append("An object is a cloud of points, with no inside: it has no Phand, and no depth in a scan.")
+    people = []
+    for own, motion in zip(record.people, motions):
+        foreign = {step.object for one in record.people if one is not own for step in one.steps if step.object}
+        people.append(JobFiles(own, motion, _body(own, motion, notes), things, scene, frozenset(foreign)))
+    return replace(people[0], others=tuple(people[1:]))
+
+
+def _body(record: Record, motion: Motion, notes: list[str]) -> Body | None:
+    body = None
     try:
         if isinstance(motion.poses, Positions):
             raise InputError("They need 52 joints with rotations and rest_offsets.")
         body = body_again(record.body, motion.poses.skeleton) if record.body else bundled_body()
     except InputError as error:
         notes.append(f"Phand and the body's penetration were not measured. {error}")
-    return JobFiles(record, motion, body, things, scene)
+    return body
 
 
 def result_of(job: Job, loaded: Scene | str) -> Result:
@@ -86,7 +99,7 @@ def result_of(job: Job, loaded: Scene | str) -> Result:
         opened = open_job(job, loaded, notes)
     except InputError as error:
         return Result(replace(job, outcome="damaged", reason=str(error)))
-    (measures, deepest_frame), sampled, motion = score(opened), Measures(), opened.motion
+    (measures, deepest_frame), sampled, motion = score_everybody(opened), Measures(), opened.motion
     if job.path and (job.path / SAMPLED).exists():
         try:
             before = replace(opened, motion=checked_motion(vars(load_sampled(load_run(job.path))), opened.record))
@@ -94,20 +107,20 @@ def result_of(job: Job, loaded: Scene | str) -> Result:
             notes.append(f"{SAMPLED} is damaged, so nothing was measured before the clean-up.")
         else:
             measures |= cleanup_movement(before, opened)
-            sampled = score(before)[0]
+            sampled = {} if opened.others else score(before)[0]  # only the first person's is stored
             sampled |= verdicts(sampled)
     measures |= verdicts(measures)
-    tracks = [motion.poses.pelvis, *(poses[:, :3, 3] for poses in motion.tracks.values())]
+    people = [one.motion.poses.pelvis for one in (opened, *opened.others)]
+    tracks = [*people, *(poses[:, :3, 3] for poses in motion.tracks.values())]
     paths = tuple(np.vstack([track[::PATH_FRAMES], track[-1:]])[:, :2].astype(np.float32) for track in tracks)
     signature = signature_of(motion.poses.joints[:, : sk.BODY_JOINTS])
     job = _judged(job, measures)
-    if opened.record.left_out and "task_success" in measures:  # its motion may be good, but the task is not done
+    left_out = [one for person in opened.record.people for one in person.left_out]
+    if left_out and "task_success" in measures:  # its motion may be good, but the task is not done
         measures |= {"task_success": 0.0, "clean_success": 0.0}
         if job.outcome == "passed":
-            job = replace(
-                job, outcome="incomplete", reason="; ".join(f"left out {one}" for one in opened.record.left_out)
-            )
-    return Result(job, measures, sampled, tuple(notes), paths, signature, deepest_frame)
+            job = replace(job, outcome="incomplete", reason="; ".join(f"left out {one}" for one in left_out))
+    return Result(job, measures, sampled, tuple(notes), paths, signature, deepest_frame, len(people))
 
 
 def _judged(job: Job, measures: Measures) -> Job:

@@ -62,6 +62,10 @@ class JobFiles:
     """The bundled one is at its usual height. None if there is no skin to put on the motion."""
     things: dict[str, Thing]
     scene: Scene | None
+    foreign: frozenset[str] = frozenset()
+    """What other people move."""
+    others: tuple["JobFiles", ...] = ()
+    """Of the further people."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ class _StepMotion:
     on_seat: Timeline | None
     level_m: float
     """The height of the floor on which it starts."""
+    handled: tuple[str, ...] = ()
+    """All that is in the person's hands."""
 
     @property
     def moved(self) -> Instance | None:
@@ -108,7 +114,7 @@ def _lowered(motion: Motion, by_m: float) -> Motion:
 
 def score(job: JobFiles) -> tuple[Measures, int | None]:
     """The measures, and the frame of the deepest penetration if there is any."""
-    joints, parts = job.motion.poses.joints, list(_parts(job))
+    joints, parts = job.motion.poses.joints, list(step_motions(job))
     floor = paper.floor_height(joints[:, sk.TOES])
     measures = {"duration_s": len(joints) / sk.FPS, "hfeet_cm": 100 * floor}
     measures |= {"fs_cm": 100 * paper.foot_sliding(joints, floor)} | _seams(job.record, joints)
@@ -127,7 +133,7 @@ def score(job: JobFiles) -> tuple[Measures, int | None]:
 def cleanup_movement(before: JobFiles, after: JobFiles) -> Measures:
     """The body's over the whole run, and the object's in the step that moves it most."""
     measures = [{"body_moved_cm": movement_between(before.motion, after.motion, {})["body_moved_cm"]}]
-    for first, second in zip(_parts(replace(before, scene=None)), _parts(replace(after, scene=None))):
+    for first, second in zip(step_motions(replace(before, scene=None)), step_motions(replace(after, scene=None))):
         if second.thing:
             found = movement_between(
                 first.motion, second.motion, dict.fromkeys(second.motion.tracks, second.thing.shape)
@@ -151,7 +157,8 @@ def verdicts(measures: Measures) -> Measures:
     return {name: float(value) for name, value in found.items()}
 
 
-def _parts(job: JobFiles) -> Iterator[_StepMotion]:
+def step_motions(job: JobFiles) -> Iterator[_StepMotion]:
+    """What another person moves during a step is no part of its scene. The checks between people judge that."""
     scene, held, level_m = job.scene, dict[str, Array](), 0.0
     for step, span, on_seat in zip(job.record.steps, job.record.spans, seat_timelines(job.record.steps)):
         name = step.object or next(reversed(held), None)  # a step with no object of its own may keep hold of one
@@ -159,8 +166,13 @@ def _parts(job: JobFiles) -> Iterator[_StepMotion]:
         touching = job.motion.hand_contact[span] & ~np.any([np.zeros(2, bool), *others.values()], axis=0)
         tracks = {name: job.motion.tracks[name][span]} if name else {}
         motion = replace(job.motion[span], tracks=tracks, hand_contact=touching)
-        around = reduce(Scene.carrying, others, scene) if scene else None
-        yield _StepMotion(step, span, motion, job.things.get(name or ""), around, on_seat, level_m)
+        foreign = {one: job.motion.tracks[one][span] for one in sorted(job.foreign - held.keys())}
+        for one, track in foreign.items():
+            scene = scene and scene.with_moved(one, track[0])
+        passing = [one for one, track in foreign.items() if one != name and np.ptp(track, axis=0).any()]
+        around = reduce(Scene.carrying, [*others, *passing], scene) if scene else None
+        thing, handled = job.things.get(name or ""), (*tracks, *others)
+        yield _StepMotion(step, span, motion, thing, around, on_seat, level_m, handled)
         if step.action == "walk" and abs(step.goal.position[-1] - level_m) > SAME_LEVEL_M:
             level_m = min(levels_of(scene), key=lambda one: abs(one - step.goal.position[-1])) if scene else level_m
         held = others if _puts_down(step) or not name else others | {name: touching[-1]}

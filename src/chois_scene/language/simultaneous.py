@@ -1,6 +1,7 @@
 """Splits a sentence about people who act at the same time into an instruction for each, before any parser reads it."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from .grammar.verbs import PRESENTS, VERBS
@@ -89,3 +90,9 @@ def _meant(said: str, subjects: list[str]) -> int | None:
         )
     others = (_WOMEN if said == "he" else _MEN).split("|")
     return next((k for k, one in reversed(list(enumerate(subjects))) if one and one.split()[-1] not in others), None)
+
+
+def title_of(instructions: Sequence[str]) -> str:
+    """Of a run, from each person's instruction. The first may tell of others already, after a "while"."""
+    untold = instructions[len(by_person(instructions[0])) :]
+    return " | ".join(filter(None, [instructions[0], *untold]))

@@ -1,6 +1,6 @@
 """The real motions of a run's people, as the checks between people take them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -62,12 +62,7 @@ class Company:
 
 def _figure(plan: Plan, body: Body, poses: Poses, frames: Int[Array, "n"]) -> Figure:
     step = np.searchsorted(plan.first_frames, frames.clip(0), side="right") - 1
-
-    def by_name(names: Sequence[Sequence[str]]) -> dict[str, Bool[Array, "n"]]:
-        return {name: np.array([name in own for own in names])[step] for own in names for name in own}
-
     moved = [[*one.timeline.all_entities, *one.timeline.riders] for one in plan.steps]
     seats = [[seating.seat] if (seating := seating_of(one.timeline)) else [] for one in plan.steps]
     used = [[*one.step.landmarks, *seat] for one, seat in zip(plan.steps, seats)]
-    partner = np.array([-1 if one.partner is None else one.partner for one in plan.steps])[step]
-    return Figure(poses, collision_spheres(body), by_name(moved), by_name(used), partner)
+    return Figure.of(poses, collision_spheres(body), step, moved, used, [one.partner for one in plan.steps])

@@ -9,10 +9,11 @@ from ..io.destination import Destination, unused_folder
 from ..io.exports.gltf import animation_glb
 from ..io.exports.ply import object_ply
 from ..io.runs.recording import in_one_scene, tracks_of
-from ..io.runs.stored import FORMAT, PLAN, RECORD, Run, load_run, write_json, write_sampled, write_tracks
+from ..io.runs.stored import FORMAT, PLAN, RECORD, Run, Tracks, load_run, write_json, write_sampled, write_tracks
+from ..language.simultaneous import title_of
 from ..planning.blocked import UnplannableError
 from ..rendering.maps import draw_blocked_map, draw_map
-from ..rendering.preview import draw_preview
+from ..rendering.preview import Performer, draw_preview
 from ..scenes.scene import Instance
 from ..version import __version__
 from .animation import Animation
@@ -37,13 +38,12 @@ def write_run(animation: Animation, destination: Destination | None, timings: Ti
                 write_sampled(
                     folder, in_one_scene([(plan, sampled), *((one.plan, one.tracks) for one in people[1:])])[0]
                 )
-            tracks = everybody[0]
-            objects = _write_objects(folder, [scene[name] for name in tracks.object_names.tolist()])
+            objects = _write_objects(folder, [scene[name] for name in everybody[0].object_names.tolist()])
             if generation.pictures:
                 performers = [(one.body, own) for one, own in zip(people, everybody)]
                 (folder / "animation.glb").write_bytes(animation_glb(scene, performers))
-                motions = (tracks.part(span, body.skeleton, step.timeline.all_entities) for span, step in plan.spans)
-                draw_preview(planned.instruction, scene, plan, body, motions).save(folder / "preview.png")
+                title = title_of([one.instruction for one in planned.people])
+                draw_preview(title, scene, list(map(_performer, people, everybody))).save(folder / "preview.png")
         stored, made = planned.to_json(destination.folder), animation.to_json()
         if plan.others:
             pairs = zip(stored["also"], made["also"], plan.others)
@@ -66,7 +66,8 @@ def write_run(animation: Animation, destination: Destination | None, timings: Ti
 
 def write_plan(planned: PlannedRequest, destination: Destination) -> None:
     with destination.staging() as folder:
-        draw_map(planned.scene, planned.plan.steps).save(folder / "plan.png")
+        others = [one.steps for one in planned.plan.others]
+        draw_map(planned.scene, planned.plan.steps, others=others).save(folder / "plan.png")
         write_json(folder / PLAN, planned.to_json(destination.folder))
 
 
@@ -85,6 +86,10 @@ def write_blocked(request: Request, error: UnplannableError, destination: Destin
     with destination.staging() as folder:
         draw_blocked_map(error.scene, marks).save(folder / "plan.png")
         write_json(folder / PLAN, asked | blocked)
+
+
+def _performer(person: Animation, tracks: Tracks) -> Performer:
+    return Performer(person.plan, person.body, lambda frames, names: tracks.part(frames, person.body.skeleton, names))
 
 
 def _captions(plan: Plan) -> list[str]:

@@ -53,12 +53,13 @@ def _frames(
     low, high = np.min([*corners.values()], axis=0), np.max([*corners.values()], axis=0) + size
     probes = {name: thin(subject.scene[name].shape.points, PROBE_SPACING_M) for name in subject.moving(shot.frames)}
     backdrop = Backdrop.drawn(_still_surfaces(subject, shot, cutaway, probes), shot.camera, low, high)
-    person = SkinnedMesh.of(subject.body, shot.camera)
+    meshes = [SkinnedMesh.of(body, shot.camera) for body, _ in subject.people]
 
     def draw(frame: int, corner: Array) -> Array:
         poses = {name: subject.object_poses[name][frame] for name in probes}
         moving = [MovingSurface(subject.things[k], pose, transform(pose, probes[k])) for k, pose in poses.items()]
-        moving.append(person.posed(subject.poses.joints[frame], subject.poses.global_rotations[frame]))
+        for k, one in subject.present(frame).items():
+            moving.append(meshes[k].posed(one.joints[frame], one.global_rotations[frame]))
         return composite(backdrop, moving, shot.camera, corner, corner + size)
 
     first, *rest = corners.items()
@@ -69,7 +70,8 @@ def _frames(
 def _still_surfaces(subject: FilmSubject, shot: Shot, cutaway: Cutaway, moving: Collection[str]) -> list[Surface]:
     """What stands still in a shot: that which is drawn whole, and that which is cut down."""
     looks = spread(shot.frames, LOOKS)
-    lowered = cutaway.lowered(shot.camera.eye, np.concatenate(subject.watched(looks)), subject.poses.pelvis[looks])
+    pelvises = np.array([one.pelvis[frame] for frame in looks for one in subject.present(frame).values()])
+    lowered = cutaway.lowered(shot.camera.eye, np.concatenate(subject.watched(looks)), pelvises)
     whole, stubs = ([one for one in cutaway.instances if (one.name in lowered) == cut] for cut in (False, True))
     poses = {name: track[shot.frames[0]] for name, track in subject.object_poses.items() if name not in moving}
     resting = [moved(subject.things[name], pose) for name, pose in poses.items()]

@@ -1,7 +1,8 @@
 """A scene from above, with names, a metre grid in the world frame, and a plan if there is one."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import cycle
 
 import numpy as np
@@ -12,7 +13,8 @@ from scipy.ndimage import binary_closing, binary_dilation, binary_erosion, morph
 from scipy.spatial import ConvexHull
 
 from ..core.constraints import WAYPOINT_FRAMES
-from ..core.plan import PlannedStep
+from ..core.plan import PlannedStep, person_name
+from ..core.world import WorldState
 from ..geometry.transforms import X, from_stance, transform, turn_xy
 from ..scenes.labels import FLOORS, UNLABELLED, WALLS
 from ..scenes.rooms import Room
@@ -25,6 +27,7 @@ from .shading import BACKGROUND
 INK, PERSON, OBJECT, LANDMARK = (52, 54, 62), (28, 100, 200), (224, 88, 16), (20, 136, 84)
 BLOCKED = (208, 24, 40)
 ROOMS = (176, 48, 96), (24, 112, 176), (40, 128, 56), (176, 104, 0), (112, 64, 176), (0, 128, 128), (128, 80, 48)
+PEOPLE = PERSON, (168, 40, 152), (0, 140, 150), (120, 84, 36), (96, 64, 200), (200, 40, 80), (110, 130, 0), (70, 70, 70)
 MARGIN_M, AROUND_PLAN_M = 0.6, 2.5
 LONGEST_NAME = 20
 """A longer name gives way to the class."""
@@ -72,20 +75,30 @@ def draw_map(
     steps: Sequence[PlannedStep] = (),
     size: tuple[int, int] = (1100, 1100),
     scenery: Surface | None = None,
+    others: Sequence[Sequence[PlannedStep]] = (),
 ) -> Image.Image:
     """The whole storey with its rooms, or with steps the part of it where they happen.
 
-    Steps on several storeys get a map of each, one below the other.
+    Steps on several storeys get a map of each, one below the other. `others` are those of further people.
     """
-    floors = [_floor_of(scene, one) for one in steps]
+    during = list(in_turn(scene, [steps, *others]))
+    floors = [_floor_of(scene, one) for _, _, one in during]
     if len(set(floors)) < 2:
-        return _one_map(scene, list(scene.during(steps)), size, scenery)
+        return _one_map(scene, during, size, scenery)
     sheet, storeys = Image.new("RGB", size, BACKGROUND), sorted(set(floors), reverse=True)
     part = size[0], size[1] // len(storeys)
     for row, floor_m in enumerate(storeys):
-        own = [pair for pair, at in zip(scene.during(steps), floors) if at == floor_m]
-        sheet.paste(_one_map(own[0][0].on_level(floor_m), own, part, None), (0, row * part[1]))
+        own = [one for one, at in zip(during, floors) if at == floor_m]
+        sheet.paste(_one_map(own[0][1].on_level(floor_m), own, part, None), (0, row * part[1]))
     return sheet
+
+
+def in_turn(scene: Scene, people: Sequence[Sequence[PlannedStep]]) -> Iterator[tuple[int, Scene, PlannedStep]]:
+    """Each step, with its person's number and the scene that it was planned in."""
+    for number, steps in enumerate(people):
+        yield from ((number, now, step) for now, step in scene.during(steps))
+        last = reduce(WorldState.after, (one.timeline for one in steps), WorldState())
+        scene = scene.at(last.on_level(0.0)) if people[number + 1 :] else scene
 
 
 def _floor_of(scene: Scene, step: PlannedStep) -> float:
@@ -94,9 +107,9 @@ def _floor_of(scene: Scene, step: PlannedStep) -> float:
 
 
 def _one_map(
-    scene: Scene, during: Sequence[tuple[Scene, PlannedStep]], size: tuple[int, int], scenery: Surface | None
+    scene: Scene, during: Sequence[tuple[int, Scene, PlannedStep]], size: tuple[int, int], scenery: Surface | None
 ) -> Image.Image:
-    steps = [step for _, step in during]
+    steps = [step for *_, step in during]
     picture, canvas = _blank_map(scene, steps, size, scenery)
     if steps:
         goals = [scene[name] for step in steps for name in step.step.landmarks]
@@ -104,9 +117,12 @@ def _one_map(
     else:
         rooms = [room for room in scene.rooms if room.storey == scene.storey_number]
         _rooms(picture, canvas, dict(zip(rooms, cycle(ROOMS))))
-    for now, step in during:
-        _paths(canvas, now, step)
-    named = _captions(canvas, scene, steps) if steps else {}
+    for number, now, step in during:
+        _paths(canvas, now, step, PEOPLE[number])
+    named, numbers = list[str](), sorted({number for number, *_ in during})
+    for number in numbers:
+        own = [step for whose, _, step in during if whose == number]
+        named += _captions(canvas, scene, own, person_name(number) if any(numbers) else "start", PEOPLE[number])
     _names(canvas, (instance for instance in scene.storey if instance.name not in named))
     return picture.reduce(OVERSAMPLING)
 
@@ -203,7 +219,7 @@ def _rooms(picture: Image.Image, canvas: _Canvas, colours: Mapping[Room, tuple[i
         canvas.text(room.centre, room.name, colour, size=18)
 
 
-def _paths(canvas: _Canvas, scene: Scene, step: PlannedStep) -> None:
+def _paths(canvas: _Canvas, scene: Scene, step: PlannedStep, colour: tuple[int, ...]) -> None:
     timeline = step.timeline
     for landmark in (scene[name] for name in step.step.landmarks):
         if not isinstance(landmark, Room):
@@ -215,20 +231,23 @@ def _paths(canvas: _Canvas, scene: Scene, step: PlannedStep) -> None:
             canvas.outline(transform(timeline.tracks[name][span.stop - 1], scene[name].shape.points), OBJECT, opacity)
         canvas.line(path, OBJECT)
         canvas.dots(path[::WAYPOINT_FRAMES], OBJECT)
-    canvas.line(timeline.root, PERSON)
+    canvas.line(timeline.root, colour)
     for stance in timeline.waypoints:
-        canvas.line(from_stance(stance, np.outer([0, 0.16], X)), PERSON, 1)
-    canvas.dots(timeline.waypoints, PERSON)
+        canvas.line(from_stance(stance, np.outer([0, 0.16], X)), colour, 1)
+    canvas.dots(timeline.waypoints, colour)
     canvas.dots(np.reshape(step.via, (-1, 2)), LANDMARK, 6)
 
 
-def _captions(canvas: _Canvas, scene: Scene, steps: Sequence[PlannedStep]) -> Collection[str]:
+def _captions(
+    canvas: _Canvas, scene: Scene, steps: Sequence[PlannedStep], label: str, ink: tuple[int, ...]
+) -> Collection[str]:
     """Marks the start, the end of each of several steps, and the instances that take part, whose names it returns."""
     start = steps[0].timeline.waypoints[0]
-    canvas.dots(start[None], PERSON, 7)
-    canvas.text(start[:2] - turn_xy(0.3 * X[:2], start[2]), "start", PERSON)
+    canvas.dots(start[None], ink, 7)
+    canvas.text(start[:2] - turn_xy(0.3 * X[:2], start[2]), label, ink)
     for number, step in enumerate(steps if len(steps) > 1 else (), 1):
-        canvas.text(step.end, str(number))
+        if not step.idle:
+            canvas.text(step.end, str(number))
     colours = {name: LANDMARK for one in steps for name in one.step.landmarks if not isinstance(scene[name], Room)}
     colours |= {one.step.object: OBJECT for one in steps if one.step.object}
     for name, colour in colours.items():

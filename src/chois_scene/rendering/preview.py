@@ -1,7 +1,7 @@
 """`preview.png`: the plan from above, and a storyboard close enough to judge hands and feet."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from textwrap import shorten
 
 import numpy as np
@@ -13,14 +13,14 @@ from ..body import skeleton as sk
 from ..body.body import Body
 from ..core.motion import Motion
 from ..core.phases import Phase, handling_phases, phases_of
-from ..core.plan import Plan
+from ..core.plan import Plan, person_name
 from ..core.raising import raised_motion
 from ..core.seating import stages_of
 from ..core.timeline import Timeline
 from ..geometry.transforms import unit, wrap
-from ..scenes.scene import Scene
+from ..scenes.scene import STOREY_HEIGHT_M, Scene
 from .camera import Camera
-from .maps import INK, draw_map
+from .maps import INK, draw_map, in_turn
 from .raycast import Surface
 from .scenery import CUTAWAY, scenery_of
 from .shading import BACKGROUND, snapshot
@@ -38,45 +38,70 @@ BEST_ANGLE = np.radians(72)
 """From the way that the person faces."""
 
 
-def draw_preview(title: str, scene: Scene, plan: Plan, body: Body, motions: Iterable[Motion]) -> Image.Image:
+@dataclass(frozen=True)
+class Performer:
+    plan: Plan
+    body: Body
+    motion: Callable[[slice, Iterable[str]], Motion]
+    """Some of the run's frames, with the tracks of the things that are named."""
+
+
+def draw_preview(title: str, scene: Scene, people: Sequence[Performer]) -> Image.Image:
     """One step gets two rows. Of several, each gets one, or if there are many some do."""
-    count = len(plan.steps)
-    shown = np.linspace(0, count - 1, min(count, MOST_ROWS)).round().astype(int).tolist()
+    steps = [one.plan.steps for one in people]
+    numbers = (number for own in steps for number in range(len(own)))
+    rows = [(k, number, now) for (k, now, planned), number in zip(in_turn(scene, steps), numbers) if not planned.idle]
+    most = max(MOST_ROWS, len(people))
+    shown = [rows[k] for k in np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
     height = max(2, len(shown)) * (PANEL[1] + GAP) - GAP
     sheet = Image.new("RGB", (MAP_WIDTH + COLUMNS * (PANEL[0] + GAP), TITLE + height), BACKGROUND)
     draw, place = ImageDraw.Draw(sheet), 0
     draw.text((12, TITLE / 2), shorten(title, 190, placeholder=" ..."), INK, ImageFont.load_default(20), "lm")
-    for number, ((now, planned), motion) in enumerate(zip(scene.during(plan.steps), motions)):
-        if number not in shown:
-            continue
-        instances, phases = [now[name] for name in motion.tracks], phases_of(planned.timeline)
+    for k, number, now in shown:
+        (span, planned), others = people[k].plan.spans[number], [*people[:k], *people[k + 1 :]]
+        names = dict.fromkeys([*planned.timeline.all_entities, *(name for one in others for name in one.plan.moved)])
+        motion, phases = people[k].motion(span, names), phases_of(planned.timeline)
         floors = floors_shown(now, motion.poses.joints)
-        sceneries = {floor_m: _scenery(now.on_level(floor_m), motion.tracks) for floor_m in np.unique(floors)}
-        if number == 0:
-            sheet.paste(draw_map(scene, plan.steps, (MAP_WIDTH, 2 * PANEL[1] + GAP), sceneries.get(0.0)), (0, TITLE))
-        things, headings = {one.name: surface_of(one.own_parts()) for one in instances}, planned.timeline.root[:, 2]
-        frames, views = key_frames(motion, planned.timeline)[:: 1 if count == 1 else 2], []
+        sceneries = {floor_m: _scenery(now.on_level(floor_m), names) for floor_m in np.unique(floors)}
+        if not place:
+            size = MAP_WIDTH, 2 * PANEL[1] + GAP
+            sheet.paste(draw_map(scene, steps[0], size, sceneries.get(0.0), steps[1:]), (0, TITLE))
+        things = {name: surface_of(now[name].own_parts()) for name in names}
+        frames, views = key_frames(motion, planned.timeline)[:: 1 if len(rows) == 1 else 2], []
         for frame in frames:
             scenery, own = sceneries[floors[frame]], raised_motion(motion[frame : frame + 1], -floors[frame])
-            placed = [moved(thing, own.tracks[name][0]) for name, thing in things.items()]
-            ground_m = float(planned.timeline.terrain.floor(planned.timeline.root[frame])) - floors[frame]
-            camera = clearest_camera(scenery, placed, own.poses.joints[0], headings[frame], ground_m)
-            views.append(([scenery, *placed, person_at(body, own.poses, 0)], camera, PANEL))
+            placed = {name: moved(thing, own.tracks[name][0]) for name, thing in things.items()}
+            held, stance = [placed[name] for name in planned.timeline.all_entities], planned.timeline.root[frame]
+            ground_m = float(planned.timeline.terrain.floor(stance)) - floors[frame]
+            company = _bystanders(others, span.start + frame, floors[frame])
+            camera = clearest_camera(scenery, held, own.poses.joints[0], stance[2], ground_m, company)
+            here = [one for name, one in placed.items() if name in planned.timeline.all_entities or _on_storey(one)]
+            views.append(([scenery, *here, *company, person_at(people[k].body, own.poses, 0)], camera, PANEL))
         for frame, panel in zip(frames, on_threads(snapshot, views)):
             x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
             sheet.paste(panel, (x, y))
             doing = Phase(phases[frame]).name.lower() if planned.step.object else planned.step.action
-            label = f"{(plan.first_frames[number] + frame) / sk.FPS:.1f} s  {doing}"
-            label = f"step {number + 1}  {label}" if count > 1 else label
+            label = f"{(span.start + frame) / sk.FPS:.1f} s  {doing}"
+            label = f"step {number + 1}  {label}" if len(rows) > 1 else label
+            label = f"{person_name(k)}  {label}" if others else label
             draw.text((x + 8, y + 6), label, INK, ImageFont.load_default(14), stroke_width=2, stroke_fill="white")
             place += 1
-    if count > 2:
-        room = (height - 2 * PANEL[1] - 30) // 24
-        lines = [f"{number}. {planned.step}"[:80] for number, planned in enumerate(plan.steps[:room], 1)]
-        draw.multiline_text(
-            (12, TITLE + 2 * PANEL[1] + 24), "\n".join(lines), INK, ImageFont.load_default(16), spacing=7
-        )
+    if len(rows) > 2:
+        whose = [f"{person_name(k)}  " if people[1:] else "" for k in range(len(people))]
+        lines = [f"{whose[k]}{number + 1}. {steps[k][number].step}"[:80] for k, number, _ in rows]
+        text = "\n".join(lines[: (height - 2 * PANEL[1] - 30) // 24])
+        draw.multiline_text((12, TITLE + 2 * PANEL[1] + 24), text, INK, ImageFont.load_default(16), spacing=7)
     return sheet
+
+
+def _bystanders(people: Sequence[Performer], frame: int, floor_m: float) -> list[Surface]:
+    """Those of the people who are on that storey, with its floor at z = 0."""
+    poses = (raised_motion(one.motion(slice(frame, frame + 1), ()), -floor_m).poses for one in people)
+    return list(filter(_on_storey, (person_at(one.body, own, 0) for one, own in zip(people, poses))))
+
+
+def _on_storey(surface: Surface) -> bool:
+    return bool(-0.5 < surface.vertices[:, 2].mean() < STOREY_HEIGHT_M)
 
 
 def _scenery(scene: Scene, moved: Collection[str]) -> Surface:
@@ -121,7 +146,12 @@ def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
 
 
 def clearest_camera(
-    scenery: Surface, things: list[Surface], joints: Float[Array, "52 3"], heading: float, ground_m: float = 0.0
+    scenery: Surface,
+    things: list[Surface],
+    joints: Float[Array, "52 3"],
+    heading: float,
+    ground_m: float = 0.0,
+    company: Sequence[Surface] = (),
 ) -> Camera:
     """Of the cameras round the person, the one that sees most of them and the object, best from ahead and aside."""
     corners = [thing.vertices[:: max(1, len(thing.vertices) // 4)] for thing in things]
@@ -135,6 +165,8 @@ def clearest_camera(
         start, eyes = CUTAWAY.starts(camera, directions), np.broadcast_to(camera.eye, directions.shape)
         hidden = start + scenery.triangles.cast(eyes + start[:, None] * directions, directions)[0] < lengths
         covered = sum((one.triangles.cast(eyes, directions)[0] < lengths - 0.1)[: len(WATCHED)].sum() for one in things)
+        for one in company:
+            hidden |= one.triangles.cast(eyes, directions)[0] < lengths
         return hidden.sum() + 0.5 * covered + 1.5 * abs(abs(wrap(angle)) - BEST_ANGLE) + elevation
 
     views = [(angle, elevation) for angle in np.radians(np.arange(0, 360, 18)) for elevation in (0.22, 0.55)]

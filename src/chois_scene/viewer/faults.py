@@ -10,7 +10,7 @@ from ..checks.measures import body_measures, object_measures
 from ..core.motion import Motion
 from ..io.runs.replay import Replay
 from ..scenes.obstacles import Obstacles
-from ..scenes.scene import Scene
+from ..scenes.scene import PERSON, Scene
 
 WINDOW_FRAMES, STRIDE_FRAMES = 30, 6
 AT_THE_END = ("rest_gap_cm", "rest_tilt_deg", "relation_missed")
@@ -24,6 +24,7 @@ class StoredCheck:
     limit: float
     passed: bool
     step: int = 0
+    person: str = PERSON
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Fault:
         return self.frames[len(self.frames) // 2]
 
     def __str__(self) -> str:
-        return f"{self.check.name} is {self.check.value:.1f} (limit {self.check.limit:g})"
+        whose = "" if self.check.person == PERSON else f" for {self.check.person}"
+        return f"{self.check.name} is {self.check.value:.1f}{whose} (limit {self.check.limit:g})"
 
 
 def located(check: StoredCheck, replay: Replay) -> Fault:

@@ -11,6 +11,7 @@ from viser import FrameHandle, SceneApi, SceneNodeHandle
 from ..body import skeleton as sk
 from ..core.constraints import WAYPOINT_FRAMES, interpolate
 from ..geometry.transforms import Z, transform
+from ..io.runs.replay import Replay
 from ..io.text import printable
 from ..scenes.furniture import Colour
 from ..scenes.scene import Instance
@@ -65,7 +66,7 @@ def add_goal(api: SceneApi, path: str, moved: Instance, pose: Float[Array, "4 4"
 def add_faults(api: SceneApi, path: str, playback: Playback) -> None:
     """The way that the culprit goes in each fault's frames, with the check's name above."""
     for number, fault in enumerate(playback.faults):
-        replay = playback.replay
+        replay = next(one for one in playback.replay.people if one.name == fault.check.person)
         track = replay.object_poses[fault.object][:, :3, 3] if fault.object else replay.poses.pelvis
         spot = track[fault.middle] * [1, 1, 0]
         angles = np.linspace(0, 2 * np.pi, 49)
@@ -78,8 +79,8 @@ def add_faults(api: SceneApi, path: str, playback: Playback) -> None:
 class Contacts:
     """A glow on each palm that holds, and a disc under each foot that is planted."""
 
-    def __init__(self, api: SceneApi, path: str, playback: Playback) -> None:
-        poses, tracks = playback.replay.poses, playback.replay.tracks
+    def __init__(self, api: SceneApi, path: str, replay: Replay) -> None:
+        poses, tracks = replay.poses, replay.tracks
         soles = (poses.joints[:, sk.ANKLES] + 2 * poses.joints[:, sk.TOES]) / 3 * [1, 1, 0] + LIFT_M / 2 * Z
         self._places = np.concatenate([poses.palms, soles], axis=1).round(3)
         self._touching = np.concatenate([tracks.hand_contact, tracks.foot_contact], axis=1).astype(bool)

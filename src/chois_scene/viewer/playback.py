@@ -12,7 +12,7 @@ from ..body import skeleton as sk
 from ..core.phases import Phase
 from ..core.steps import ACTIONS, Step
 from ..errors import InputError
-from ..geometry.transforms import smooth
+from ..geometry.transforms import lengths, smooth
 from ..io.runs.records import Record, StepWords
 from ..io.runs.replay import Replay
 from ..io.text import printable
@@ -39,14 +39,17 @@ class Playback:
         except ValidationError as error:
             raise InputError(f"The run {folder} is damaged: in `checks`, {error.errors()[0]['msg']}.") from error
         failed = [check for check in checks if not check.passed]
-        if any(check.step not in range(len(record.steps)) for check in failed):
+        people = {one.name: one for one in replay.people}
+        if any(
+            one.person not in people or one.step not in range(len(people[one.person].record.steps)) for one in failed
+        ):
             raise InputError(f"The run {folder} is damaged: one of its `checks` names a step that it does not have.")
-        _ = replay.scene, replay.body
-        return cls(replay, record, checks, tuple(located(check, replay) for check in failed))
+        _ = replay.scene, [one.body for one in replay.people]
+        return cls(replay, record, checks, tuple(located(check, people[check.person]) for check in failed))
 
     @property
     def title(self) -> str:
-        return printable(self.record.instruction or self.replay.run.folder.name)
+        return printable(self.record.title or self.replay.run.folder.name)
 
     @property
     def frames(self) -> int:
@@ -59,7 +62,17 @@ class Playback:
     @cached_property
     def focus(self) -> Float[Array, "frames 3"]:
         """The point on the floor that a following camera keeps in the middle."""
-        return smooth(np.column_stack([self.replay.poses.pelvis[:, :2], self.floors]), FOCUS_SMOOTHING_FRAMES)
+        middle = (self._places.min(axis=0) + self._places.max(axis=0)) / 2
+        return smooth(np.column_stack([middle, self.floors]), FOCUS_SMOOTHING_FRAMES)
+
+    @property
+    def spread_m(self) -> float:
+        """How far apart the people get."""
+        return float(lengths(np.ptp(self._places, axis=0)).max())
+
+    @property
+    def _places(self) -> Float[Array, "people frames 2"]:
+        return np.array([one.poses.pelvis[:, :2] for one in self.replay.people])
 
     @cached_property
     def floors(self) -> Float[Array, "frames"]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
-from viser import ViserServer
+from viser import FrameHandle, ViserServer
 
 from ..body import skeleton as sk
 from ..geometry.transforms import Z, unit
+from ..io.runs.replay import Replay
 from ..rendering.camera import Camera
+from ..rendering.storeys import floors_shown
 from .avatar import Avatar
 from .marks import Contacts, add_faults, add_paths, add_waypoints, group
 from .playback import Playback
@@ -35,29 +37,35 @@ class DisplayOptions:
 class RunView:
     def __init__(self, view: SceneGraph, playback: Playback) -> None:
         self.playback, self._view, api = playback, view, view.api
-        replay, steps = playback.replay, playback.record.steps
+        replay = playback.replay
         self._object_poses = replay.object_poses
-        self._named = {name for step in steps for name in step.landmarks}
+        self._named = {name for one in replay.people for step in one.record.steps for name in step.landmarks}
         view.set_scene(replay.scene, self._object_poses, self._named)
         group(api, TAKE)
-        self._avatar = Avatar(api, f"{TAKE}/person", replay.body)
+        self._avatars = [Avatar(api, f"{TAKE}/{one.name}", one.body) for one in replay.people]
         names = "paths", "waypoints", "contacts", "failed_checks"
         self._groups = {name: group(api, f"{TAKE}/{name}") for name in names}
-        self._by_step = []
-        for number, step in enumerate(steps):
-            waypoints = [step.positions(mover) for mover in (("person", "object") if step.object else ("person",))]
-            for name, add in (("paths", add_paths), ("waypoints", add_waypoints)):
-                own = group(api, f"{TAKE}/{name}/step_{number + 1}", visible=False)
-                own.position = playback.floors[playback.first_frames[number]] * Z
-                self._by_step.append((number, own))
-                add(api, own.name, waypoints)
-        self._contacts = Contacts(api, f"{TAKE}/contacts", playback)
+        self._by_step, self._contacts = list[tuple[Replay, int, FrameHandle]](), list[Contacts]()
+        for one in replay.people:
+            self._add_marks(one, f"/{one.name}" if one.number else "")
         add_faults(api, f"{TAKE}/failed_checks", playback)
 
+    def _add_marks(self, person: Replay, under: str) -> None:
+        api, floors = self._view.api, floors_shown(person.scene, person.poses.joints)
+        for number, (step, span) in enumerate(zip(person.record.steps, person.record.spans)):
+            waypoints = [step.positions(mover) for mover in (("person", "object") if step.object else ("person",))]
+            for name, add in (("paths", add_paths), ("waypoints", add_waypoints)):
+                own = group(api, f"{TAKE}/{name}{under}/step_{number + 1}", visible=False)
+                own.position = floors[span.start] * Z
+                self._by_step.append((person, number, own))
+                add(api, own.name, waypoints)
+        self._contacts.append(Contacts(api, f"{TAKE}/contacts{under}", person))
+
     def pose(self, frame: int, display: DisplayOptions) -> None:
-        self._avatar.pose(self.playback.replay.poses, frame)
-        self._contacts.pose(frame)
         replay, floor_m = self.playback.replay, self.playback.floors[frame]
+        for person, avatar, contacts in zip(replay.people, self._avatars, self._contacts):
+            avatar.pose(person.poses, frame)
+            contacts.pose(frame)
         if self._view.scene.level_m != floor_m:
             self._view.set_scene(replay.scene.on_level(floor_m), self._object_poses, self._named)
         poses, pelvis = {name: own[frame] for name, own in self._object_poses.items()}, replay.poses.pelvis[frame]
@@ -67,9 +75,8 @@ class RunView:
             self._view.centre_on(self.playback.focus[frame])
         for name, handle in self._groups.items():
             handle.visible = getattr(display, name)
-        step = self.playback.step_at(frame)
-        for number, handle in self._by_step:
-            handle.visible = number == step
+        for person, number, handle in self._by_step:
+            handle.visible = number == int(person.tracks.step[frame])
 
     def clearest_eye(self) -> Float[Array, "3"]:
         """From the followed point: where furniture hides least of the person, who is best seen from ahead and aside."""
@@ -83,7 +90,8 @@ class RunView:
             hidden = self._view.hidden(points.reshape(-1, 3), eyes.reshape(-1, 3)) / points[..., 0].size
             return 3 * hidden + np.average(np.abs(ahead @ unit(eye[:2]) - 0.4), weights=1 + 2 * holding)
 
-        return min((eye_at(angle) for angle in np.radians(np.arange(10, 360, 20))), key=cost)
+        distance_m = DISTANCE_M + self.playback.spread_m
+        return min((eye_at(angle, ELEVATION, distance_m) for angle in np.radians(np.arange(10, 360, 20))), key=cost)
 
 
 def eye_at(angle: float, elevation: float = ELEVATION, distance_m: float = DISTANCE_M) -> Float[Array, "3"]:

@@ -15,6 +15,7 @@ from ...scenes.axes import Z_UP_FROM_Y_UP
 from ...scenes.scene import Scene
 from ..runs.replay import Replay
 from ..runs.stored import Tracks
+from .formats import file_of
 from .options import ExportOptions
 from .retiming import retimed
 
@@ -29,6 +30,11 @@ LEAST_TURN = 1e-6
 
 
 def write_npz(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
+    for one in replay.people:
+        _write_person(one, options, file_of(one, path))
+
+
+def _write_person(replay: Replay, options: ExportOptions, path: Path) -> None:
     tracks, shaping, for_habitat = retimed(replay.tracks, options.fps), replay.record.body, options.target == "habitat"
     file_from_world, metres_per_unit = _in_metres(_file_from_world(replay, options))
     person_from_world = HABITAT_FROM_CONVERTED.T @ file_from_world if for_habitat else file_from_world

@@ -17,6 +17,7 @@ from ...progress import Report
 from ..runs.replay import Replay
 from ..runs.stored import Tracks
 from .file_frames import ExportNode, FileFrame
+from .formats import file_of
 from .glb import frame_of
 from .joint_names import NAMES
 from .options import ExportOptions
@@ -30,6 +31,14 @@ ROOT_ORDER, JOINT_ORDER = "YXZ", "ZXY"
 
 def write_bvh(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
     tracks, frame = retimed(replay.tracks, options.fps), frame_of(replay, options)
+    objects = {"format": FORMAT, "fps": tracks.fps, "objects": _objects(replay, tracks, frame)}
+    path.with_suffix(OBJECTS_SUFFIX).write_text(json.dumps(objects) + "\n", encoding="ascii")
+    for one in replay.people:
+        _write_person(one, options, frame, file_of(one, path))
+
+
+def _write_person(replay: Replay, options: ExportOptions, frame: FileFrame, path: Path) -> None:
+    tracks = retimed(replay.tracks, options.fps)
     body = replay.body.resized(replay.body.skeleton.height_m * frame.units_per_m)
     pelvis, quaternions = frame.person(tracks)
     orders = ["ZYX" if abs(frame.file_from_world[2, 2]) > abs(frame.file_from_world[1, 2]) else ROOT_ORDER]
@@ -38,8 +47,6 @@ def write_bvh(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     lines = ["HIERARCHY", *_hierarchy(sk.PELVIS, body, NAMES[options.names], orders), "MOTION"]
     lines += [f"Frames: {len(pelvis)}", f"Frame Time: {1 / tracks.fps:.8f}"]
     np.savetxt(path, np.hstack([pelvis, *angles]), "%.5f", header="\n".join(lines), comments="")
-    objects = {"format": FORMAT, "fps": tracks.fps, "objects": _objects(replay, tracks, frame)}
-    path.with_suffix(OBJECTS_SUFFIX).write_text(json.dumps(objects) + "\n", encoding="ascii")
 
 
 def depth_first(joint: int = sk.PELVIS) -> list[int]:

@@ -28,6 +28,11 @@ FORMATS = {
 """The writer, which is imported only when it is asked for, and the options that mean something to it."""
 
 
+def file_of(person: Replay, path: Path) -> Path:
+    """For a format that holds one person: a further one's goes beside it, as `take.person_1.bvh`."""
+    return path.with_suffix(f".{person.name}{path.suffix}") if person.number else path
+
+
 def writer_of(file: Path, options: ExportOptions) -> Writer:
     suffix = file.suffix.lower()
     if suffix not in FORMATS:

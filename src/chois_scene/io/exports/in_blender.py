@@ -32,10 +32,10 @@ def expose_textures() -> None:
 
 def export_fbx(path: str) -> None:
     scene = bpy.context.scene
-    (rig,) = (one for one in scene.objects if one.type == "ARMATURE")
-    rig.name = "Armature"  # Unreal makes an extra root bone of any other name
+    rigs = sorted((one for one in scene.objects if one.type == "ARMATURE"), key=lambda one: one.name)
+    rigs[0].name = "Armature"  # Unreal makes an extra root bone of any other name
     # The bones' own transforms in the file are those of the current frame, and engines take them for the T-pose.
-    for bone in rig.pose.bones:
+    for bone in (bone for rig in rigs for bone in rig.pose.bones):
         bone.location, bone.rotation_quaternion, bone.custom_shape = (0, 0, 0), (1, 0, 0, 0), None
         bone.keyframe_insert("location", frame=T_POSE_FRAME)
         bone.keyframe_insert("rotation_quaternion", frame=T_POSE_FRAME)

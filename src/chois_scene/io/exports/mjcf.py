@@ -1,5 +1,6 @@
 """`.xml`: a run as a MuJoCo model in the world frame, with a keyframe for each frame."""
 
+import re
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
@@ -33,7 +34,6 @@ DRAWN, COLLIDING = 2, 3
 GEOM_CLASSES: dict[str, dict[str, Any]] = {
     "drawn": {"type": "mesh", "contype": 0, "conaffinity": 0, "group": DRAWN, "mass": 0},
     "solid": {"type": "box", "group": COLLIDING},
-    PERSON: {"conaffinity": 0, "group": COLLIDING},  # so it does not collide with itself
 }
 
 
@@ -47,8 +47,12 @@ def write_mjcf(replay: Replay, options: ExportOptions, path: Path, progress: Rep
     assets, world = SubElement(model, "asset"), SubElement(model, "worldbody")
     _add(world, "light", directional="true", dir=(0.3, 0.2, -1), castshadow="false")
 
-    _add_person(model, world, replay.body, tracks.joints[0, sk.PELVIS], _wxyz(tracks.rotations[0, sk.PELVIS]))
-    columns = [tracks.joints[:, sk.PELVIS], _wxyz(tracks.rotations[:, depth_first()]).reshape(len(tracks.joints), -1)]
+    columns = []
+    for one in replay.people:
+        own = retimed(one.tracks, options.fps)
+        _add(_add(defaults, "default", **{"class": one.name}), "geom", **_colliding(one.number, len(replay.people)))
+        _add_person(model, world, one.name, one.body, own.joints[0, sk.PELVIS], _wxyz(own.rotations[0, sk.PELVIS]))
+        columns += [own.joints[:, sk.PELVIS], _wxyz(own.rotations[:, depth_first()]).reshape(len(own.joints), -1)]
     for name, poses in zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)):
         body = _add(world, "body", name=_name(name), pos=scene[name].position)
         columns.append(_add_joint(body, scene[name], poses))
@@ -65,12 +69,19 @@ def write_mjcf(replay: Replay, options: ExportOptions, path: Path, progress: Rep
     ElementTree(model).write(path, "utf-8")
 
 
-def _add_person(model: Element, world: Element, body: Body, position: Array, turn: Array) -> None:
+def _colliding(number: int, people: int) -> dict[str, Any]:
+    """With the scene, whose bit is the lowest, and with the people before, but not with itself."""
+    kind = {"contype": 1 | 2 << number} if people > 1 else {}
+    return kind | {"conaffinity": (2 << number) - 2, "group": COLLIDING}
+
+
+def _add_person(model: Element, world: Element, person: str, body: Body, position: Array, turn: Array) -> None:
     skeleton, spheres, bones = body.skeleton, collision_spheres(body), list[Element]()
     masses = BODY_KG * (skeleton.height_m / 1.72) ** 2 * spheres.radii**3 / np.sum(spheres.radii**3)
-    for joint, (name, parent) in enumerate(zip(map(_bone, sk.JOINT_NAMES), sk.PARENTS)):
+    names = [f"{person}/{joint}" for joint in sk.JOINT_NAMES]
+    for joint, (name, parent) in enumerate(zip(names, sk.PARENTS)):
         if parent < 0:
-            bones.append(_add(world, "body", name=name, pos=position, quat=turn, childclass=PERSON))
+            bones.append(_add(world, "body", name=name, pos=position, quat=turn, childclass=person))
         else:
             bones.append(_add(bones[parent], "body", name=name, pos=skeleton.offsets[joint]))
         _add(bones[-1], "joint", name=name, type="free" if parent < 0 else "ball")
@@ -79,8 +90,8 @@ def _add_person(model: Element, world: Element, body: Body, position: Array, tur
             _add(bones[-1], "geom", pos=spheres.offsets[k], size=spheres.radii[k], mass=masses[k])
         if not len(own):
             _add(bones[-1], "geom", size=FINGER_M, mass=FINGER_KG)
-    skin = _add(SubElement(model, "deformable"), "skin", name=PERSON, vertex=body.vertices, face=body.faces)
-    for name, rest, weights in zip(map(_bone, sk.JOINT_NAMES), skeleton.rest_joints, body.dense_weights().T):
+    skin = _add(SubElement(model, "deformable"), "skin", name=person, vertex=body.vertices, face=body.faces)
+    for name, rest, weights in zip(names, skeleton.rest_joints, body.dense_weights().T):
         if len(held := np.flatnonzero(weights)):
             _add(skin, "bone", body=name, bindpos=rest, bindquat=(1, 0, 0, 0), vertid=held, vertweight=weights[held])
 
@@ -126,11 +137,7 @@ def _wxyz(xyzw: Array) -> Array:
     return np.roll(xyzw, 1, axis=-1)
 
 
-def _bone(joint: str) -> str:
-    return f"{PERSON}/{joint}"
-
-
 def _name(instance: str) -> str:
     """XML holds no control characters, and MuJoCo has its own `world`."""
     name = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in instance)
-    return f"scene/{name}" if name == "world" or name.startswith(f"{PERSON}/") else name
+    return f"scene/{name}" if name == "world" or re.match(rf"{PERSON}(_\d)?/", name) else name

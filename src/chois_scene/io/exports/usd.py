@@ -1,4 +1,4 @@
-"""`.usd`: a run as an animated stage in the world frame, with the person as a UsdSkel character."""
+"""`.usd`: a run as an animated stage in the world frame, with each person as a UsdSkel character."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,6 @@ from ...geometry.parts import Part
 from ...geometry.transforms import rigid
 from ...progress import Report
 from ...scenes.colours import GAMMA, linear_from_srgb, texture_of, tint_of, vertex_colours
-from ...scenes.scene import PERSON
 from ..runs.replay import Replay
 from ..runs.stored import Tracks
 from .file_frames import FileFrame
@@ -44,8 +43,9 @@ def write_usd(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     stage.SetStartTimeCode(0)
     stage.SetEndTimeCode(len(tracks.joints) - 1)
     stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, ROOT).GetPrim())
-    _add_person(stage, replay.body, tracks)
-    taken, textures = {PERSON, LOOKS}, dict[int, str]()
+    for one in replay.people:
+        _add_person(stage, one.name, one.body, retimed(one.tracks, options.fps))
+    taken, textures = {LOOKS, *(one.name for one in replay.people)}, dict[int, str]()
     for node in nodes_of(replay, tracks, FileFrame(np.eye(4)), options.no_scene):
         name = unique_name(re.sub(r"\W|^(?=\d)", "_", node.name, flags=re.ASCII), taken)
         taken.add(name)
@@ -119,8 +119,8 @@ def _bind_texture(stage: Any, mesh: Any, part: Part, file: str) -> None:
     UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(material)
 
 
-def _add_person(stage: Any, body: Body, tracks: Tracks) -> None:
-    where, skeleton, joints = f"{ROOT}/{PERSON}", body.skeleton, list[str]()
+def _add_person(stage: Any, person: str, body: Body, tracks: Tracks) -> None:
+    where, skeleton, joints = f"{ROOT}/{person}", body.skeleton, list[str]()
     for name, parent in zip(sk.JOINT_NAMES, sk.PARENTS):
         joints.append(name if parent < 0 else f"{joints[parent]}/{name}")
     root, rig = UsdSkel.Root.Define(stage, where), UsdSkel.Skeleton.Define(stage, f"{where}/skeleton")

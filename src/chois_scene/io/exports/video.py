@@ -97,11 +97,13 @@ def _ffmpeg() -> str:
 
 def _subject(replay: Replay, fps: int | None) -> FilmSubject:
     tracks = retimed(replay.tracks, fps)
-    poses = tracks.part(slice(None), replay.body.skeleton, ()).poses
+    first, *others = (
+        (one.body, retimed(one.tracks, fps).part(slice(None), one.body.skeleton, ()).poses) for one in replay.people
+    )
     objects = dict(zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)))
-    landmarks = frozenset(name for step in replay.record.steps for name in step.landmarks)
+    landmarks = frozenset(name for one in replay.record.people for step in one.steps for name in step.landmarks)
     holding = np.any(tracks.hand_contact, axis=1)
-    return FilmSubject(replay.scene, replay.body, poses, objects, tracks.step, holding, tracks.fps, landmarks)
+    return FilmSubject(replay.scene, *first, objects, tracks.step, holding, tracks.fps, landmarks, tuple(others))
 
 
 def _pictures(
@@ -118,7 +120,7 @@ def _pictures(
 
 
 def _caption(replay: Replay, options: ExportOptions) -> str:
-    return "" if options.no_caption else replay.record.instruction or ""
+    return "" if options.no_caption else replay.record.title
 
 
 def _label(caption: str, size: tuple[int, int]) -> Image.Image:

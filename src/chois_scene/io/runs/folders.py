@@ -182,7 +182,7 @@ def _with_record(job: Job, classes: dict[str, str]) -> Job:
         reasons = "; ".join(str(cause.get("reason")) for cause in record.blocked)
         return replace(job, outcome="impossible" if reasons else "damaged", reason=reasons or "The plan has no steps.")
     steps = job.steps or _by_kind(record.steps, classes | {one.name: one.label for one in record.objects})
-    plan = hashlib.sha256(repr(record.steps).encode()).hexdigest()
+    plan = hashlib.sha256("".join(repr(one.steps) for one in record.people).encode()).hexdigest()
     return replace(job, steps=steps, plan=plan, scene_key=SceneKey.of(record), versions=record.versions)
 
 

@@ -17,6 +17,7 @@ from ...body.body import Shaping
 from ...core.plan import LeftOut
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
+from ...language.simultaneous import title_of
 from ..plans.schema import Added, Pose, StoredOptions, StoredPerson, StoredSeat, Waypoint
 from ..plans.writing import FORMAT as PLAN_FORMAT
 from ..relocation import relocated
@@ -47,6 +48,7 @@ class WholeStep(StepWords, RecordedHold):
     seat: StoredSeat | None = None
     tip: float | None = None
     idle: bool = False
+    partner: int | None = None
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -104,6 +106,10 @@ class Record(BaseModel, allow_inf_nan=False):
     @property
     def people(self) -> tuple["Record", ...]:
         return self, *self.also
+
+    @property
+    def title(self) -> str:
+        return title_of([one.instruction or "" for one in self.people])
 
     @property
     def moved(self) -> list[str]:

@@ -14,10 +14,13 @@ from .stored import Run
 
 
 def posed_mesh(
-    run: PathLike | Run, frames: int | slice | Sequence[int] = slice(None)
+    run: PathLike | Run, frames: int | slice | Sequence[int] = slice(None), *, person: int = 0
 ) -> tuple[Float[Array, "*frames vertices 3"], Int[Array, "faces 3"]]:
-    """The person's vertices in the world frame, with no axis of frames if one number is given; and the faces."""
+    """That person's vertices in the world frame, with no axis of frames if one number is given; and the faces."""
     replay = load_replay(run.folder if isinstance(run, Run) else run)
+    if person not in range(len(replay.people)):
+        raise InputError(f"The run's people have the numbers 0 to {len(replay.others)}, and not {person!r}.")
+    replay = replay.people[int(person)]
     try:
         chosen = np.arange(len(replay.poses))[frames if isinstance(frames, slice) else np.asarray(frames)]
     except IndexError as error:
