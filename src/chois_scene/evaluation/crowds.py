@@ -16,17 +16,17 @@ def score_everybody(job: JobFiles) -> tuple[Measures, int | None]:
     """As `score`."""
     if not job.others:
         return score(job)
-    people = [job, *job.others]
-    scored = [score(one) for one in people]
-    found = [own | between for (own, _), between in zip(scored, _between(people))]
+    scored = [score(one) for one in (job, *job.others)]
+    found = [own | between for (own, _), between in zip(scored, between_people(job))]
     measures = overall(found)
     for name in (name for name in measures if name not in WORST_OF and not name.endswith("_depth_cm")):
         measures[name] = float(np.mean([one[name] for one in found if name in one]))
     return measures, max(scored, key=lambda one: one[0].get("deepest_cm", 0.0))[1]
 
 
-def _between(people: list[JobFiles]) -> list[Measures]:
-    first = people[0]
+def between_people(first: JobFiles) -> list[Measures]:
+    """For each person. There are none without the people's bodies and the things' shapes."""
+    people = [first, *first.others]
     if not all(one.body for one in people) or len(first.things) < len(first.motion.tracks):
         return [{} for _ in people]
     things = {name: MovedThing(first.things[name].shape, track) for name, track in first.motion.tracks.items()}
@@ -40,6 +40,6 @@ def _figure(job: JobFiles) -> Figure:
     poses, parts = job.motion.poses, list(step_motions(job))
     spheres = collision_spheres(job.body).scaled(poses.skeleton.height_m / job.body.skeleton.height_m)
     step = np.searchsorted([one.span.start for one in parts], np.arange(len(poses)), side="right") - 1
-    seats = [one.on_seat and seating_of(one.on_seat) for one in parts]
+    seats = [seating_of(one.on_seat) if one.on_seat else None for one in parts]
     used = [[*one.step.landmarks, *([seat.seat] if seat else [])] for one, seat in zip(parts, seats)]
     return Figure.of(poses, spheres, step, [one.handled for one in parts], used, [one.step.partner for one in parts])

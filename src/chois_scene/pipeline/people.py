@@ -33,9 +33,9 @@ def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> Plann
         before, rng = [role_of(one) for one in people[:number]], np.random.default_rng(person.options.seed)
         with prefixed(person_name(number)):
             role = replace(role_of(person), scene=scene_after(scene, before))
-            role, done = plan_among(role, before, rng, about(number, progress))
-        plan = replace(person.plan, warnings=done.warnings, left_out=done.left_out)
-        people[number] = with_role(replace(person, plan=plan), role)
+            roles, done = plan_among(role, before, rng, about(number, progress))
+        people[number] = replace(person, plan=replace(person.plan, warnings=done.warnings, left_out=done.left_out))
+        people[: number + 1] = map(with_role, people, roles)
     return together(people)
 
 

@@ -48,10 +48,12 @@ def write_mjcf(replay: Replay, options: ExportOptions, path: Path, progress: Rep
     _add(world, "light", directional="true", dir=(0.3, 0.2, -1), castshadow="false")
 
     columns = []
-    for one in replay.people:
-        own = retimed(one.tracks, options.fps)
-        _add(_add(defaults, "default", **{"class": one.name}), "geom", **_colliding(one.number, len(replay.people)))
-        _add_person(model, world, one.name, one.body, own.joints[0, sk.PELVIS], _wxyz(own.rotations[0, sk.PELVIS]))
+    for number, person in enumerate(replay.people):
+        own = retimed(person.tracks, options.fps)
+        _add(_add(defaults, "default", **{"class": person.name}), "geom", **_colliding(number, len(replay.people)))
+        _add_person(
+            model, world, person.name, person.body, own.joints[0, sk.PELVIS], _wxyz(own.rotations[0, sk.PELVIS])
+        )
         columns += [own.joints[:, sk.PELVIS], _wxyz(own.rotations[:, depth_first()]).reshape(len(own.joints), -1)]
     for name, poses in zip(replay.object_poses, tracks.object_poses.swapaxes(0, 1)):
         body = _add(world, "body", name=_name(name), pos=scene[name].position)

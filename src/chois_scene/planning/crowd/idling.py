@@ -54,7 +54,9 @@ class Role:
     @property
     def busy(self) -> "Role":
         """Without the idling at its end."""
-        return self.up_to(max(k for k, one in enumerate(self.steps, 1) if k == 1 or not one.idle))
+        return self.up_to(
+            max(k for k, one in enumerate(self.steps, 1) if k == 1 or not (one.idle and one.step.seconds))
+        )
 
     def waiting(self, order: Order) -> "Role":
         """With a wait. Its glances follow from the scene alone, so a plan file gives the same ones."""

@@ -79,6 +79,10 @@ class Occupancy:
         return np.concatenate([self.body, things], axis=1).astype(np.float32)
 
 
+def walking_radius_m(person: Person) -> float:
+    return person.size * BODY_M + STRIDING_M
+
+
 def during(cylinders: Cylinders, first: int, samples: int) -> Cylinders:
     return cylinders[np.arange(first, first + samples).clip(0, len(cylinders) - 1)]
 

@@ -17,6 +17,8 @@ from .schedule import seconds_of
 
 SEATED_M = 0.2, 0.6
 """The radius and height of what marks a place on a seat as taken."""
+Places = list[tuple[int, Cylinders]]
+"""To be planned round, each with the number of the person who takes it up."""
 
 
 def scene_after(scene: Scene, roles: Sequence[Role]) -> Scene:
@@ -40,7 +42,7 @@ def on_seats(roles: Sequence[Role]) -> Iterator[tuple[int, Cylinders]]:
                 yield number, np.array([[x, y, SEATED_M[0], bottom, bottom + SEATED_M[1]]])
 
 
-def with_people(scene: Scene, places: Sequence[tuple[int, Cylinders]]) -> Scene:
+def with_people(scene: Scene, places: Places) -> Scene:
     """With an obstacle for each numbered person, named for them so that a refusal says who is in the way."""
     for number in sorted({number for number, _ in places}):
         own = np.concatenate([cylinders for whose, cylinders in places if whose == number]).tolist()

@@ -13,6 +13,8 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.plan import PlannedStep
 from .occupancy import PER_SECOND, Cylinders, during, meet
 
+GRAIN_M = 0.05
+
 
 @dataclass(frozen=True)
 class Traffic:
@@ -34,7 +36,7 @@ class Traffic:
     def places(self) -> Cylinders:
         """Everywhere that anything ever is."""
         every = self.cylinders.reshape(-1, 5)
-        return np.unique(every[every[:, 2] > 0].round(1), axis=0)
+        return np.unique((every[every[:, 2] > 0] / GRAIN_M).round(), axis=0) * GRAIN_M
 
     def met(self, own: Cylinders, second: int) -> Bool[Array, "samples cylinders"]:
         return meet(own, during(self.cylinders, second * PER_SECOND, len(own)))
