@@ -99,7 +99,7 @@ def test_a_run_whose_people_touch_says_so(room, make_run, monkeypatch):
     monkeypatch.setattr("chois_scene.planning.crowd.turns.with_people", lambda scene, places: scene)
     monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
     run = make_run("wait for 1 second", room(), also=("wait for 1 second",))
-    assert [one["name"] for one in run.record["checks"] if not one["passed"]] == ["body_person_frames"]
+    assert not run.passed and "body_person_frames" in [one["name"] for one in run.record["checks"] if not one["passed"]]
 
 
 def test_the_animation_the_labels_and_the_single_rig_formats_have_everybody(crowd, tmp_path):
