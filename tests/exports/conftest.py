@@ -15,7 +15,7 @@ from chois_scene.geometry.transforms import rigid, transform
 from chois_scene.io.exports.gltf import scene_glb
 
 ROOT = Path(__file__).parents[2]
-TYPES = {5126: "f4", 5121: "u1", 5125: "u4"}
+TYPES = {5126: "f4", 5121: "u1", 5123: "u2", 5125: "u4"}
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
@@ -29,7 +29,7 @@ class Glb:
     def read(self, index):
         accessor = self.gltf.accessors[index]
         view, width = self.gltf.bufferViews[accessor.bufferView], WIDTHS[accessor.type]
-        offset = view.byteOffset + accessor.byteOffset
+        offset = view.byteOffset + (accessor.byteOffset or 0)
         values = np.frombuffer(self.gltf.binary_blob(), TYPES[accessor.componentType], accessor.count * width, offset)
         return values.reshape(-1, width)
 
@@ -38,7 +38,7 @@ class Glb:
         (shared,) = {sampler.input for sampler in self.gltf.animations[0].samplers}
         return self.read(shared)[:, 0]
 
-    def matrices(self, frame=None):
+    def matrices(self, frame=None, by_number=False):
         local = [vars(node).copy() for node in self.gltf.nodes]
         for channel in self.gltf.animations[0].channels if frame is not None else []:
             sampler = self.gltf.animations[0].samplers[channel.sampler]
@@ -48,9 +48,9 @@ class Glb:
             node = local[number]
             linear = Rotation.from_quat(node["rotation"] or [0, 0, 0, 1]).as_matrix() * (node["scale"] or 1)
             own = rigid(linear, np.array(node["translation"] or [0, 0, 0], float))
-            matrices[node["name"]] = parent @ (np.reshape(node["matrix"], (4, 4)).T if node["matrix"] else own)
-            waiting += [(child, matrices[node["name"]]) for child in node["children"]]
-        return matrices
+            matrices[number] = parent @ (np.reshape(node["matrix"], (4, 4)).T if node["matrix"] else own)
+            waiting += [(child, matrices[number]) for child in node["children"]]
+        return matrices if by_number else {self.gltf.nodes[number].name: one for number, one in matrices.items()}
 
     def vertices(self, name, frame=None):
         primitives = self.gltf.meshes[self.nodes[name].mesh].primitives

@@ -8,10 +8,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..io.exports.options import ExportOptions
+from ..paths import user_path
 from .console import errors_reported, print_json, print_rows, progress_bar, stdout
 from .options import Json, Overwrite, with_flags
 
 MOST_LISTED = 6
+ADDON = Path(__file__).parents[1] / "io/exports/blender_addon.py"
 
 
 def _flag_of(one: Field) -> Parameter:
@@ -48,3 +50,15 @@ def export(
         print_rows({"Wrote": path})
     if len(written) > MOST_LISTED:
         stdout.print(f"and {len(written) - MOST_LISTED} more files.")
+
+
+def blender_addon(
+    file: Annotated[Path, Argument(help="Where to write it.")] = Path("chois_scene_import.py"),
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the Blender add-on that puts a run into your open scene."""
+    with errors_reported(False):
+        from ..io.destination import write_file
+
+        write_file(user_path(file), ADDON.read_bytes(), overwrite)
+    print_rows({"Wrote": file, "Install": "in Blender, Preferences > Add-ons; then File > Import > chois-scene run"})

@@ -222,6 +222,8 @@ class Scene:
     room_marks: tuple[RoomMark, ...] = ()
     """In the scene file's own frame, so `world_from_scene` places them."""
     reader: int = READER
+    left_out: frozenset[str] = frozenset()
+    """The nodes of its file that are in no instance: those ignored, colliders, and coarser levels of detail."""
     terrain: Terrain = FLAT
     """Flat, unless a flight is being climbed. `space.terrain_along` adds rugs and sills."""
     level_m: float = 0.0

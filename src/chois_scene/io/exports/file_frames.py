@@ -73,12 +73,12 @@ class FileFrame:
             return rigid(np.eye(3), base) @ self.axes
         if instance.pivot is None or not np.linalg.cond(instance.pivot[:3, :3]) < 1e6:
             return np.linalg.inv(self.file_from_world)
-        turn, scale = _split(instance.pivot[:3, :3])
+        turn, scale = turn_and_scale(instance.pivot[:3, :3])
         return rigid(turn * scale, instance.pivot[:3, 3])
 
     def track(self, node: ExportNode) -> NodeTrack:
         matrices = self.file_from_world @ node.poses @ node.pivot
-        turns, scales = _split(matrices[:, :3, :3])
+        turns, scales = turn_and_scale(matrices[:, :3, :3])
         return NodeTrack(matrices[:, :3, 3], to_quaternion_track(turns), scales[0].round(6))
 
     def person(self, tracks: Tracks) -> tuple[Float[Array, "frames 3"], Float[Array, "frames 52 4"]]:
@@ -93,7 +93,7 @@ Y_UP = FileFrame(Y_UP_FROM_Z_UP)
 """The world frame as glTF has it: x, z, -y."""
 
 
-def _split(linear: Float[Array, "*batch 3 3"]) -> tuple[Array, Array]:
+def turn_and_scale(linear: Float[Array, "*batch 3 3"]) -> tuple[Array, Array]:
     """A rotation, and a scale along its axes. A mirror goes into the scale's x, and any shear is dropped."""
     mirror = np.where(np.linalg.det(linear)[..., None] < 0, [-1, 1, 1], 1)
     turn = orthonormalise(linear * mirror[..., None, :])

@@ -8,18 +8,22 @@ from ..runs.replay import Replay
 from ..runs.stored import Tracks
 from ..runs.stored_motion import read_thing
 from .file_frames import Y_UP, ExportNode, FileFrame
-from .gltf import nodes_glb
+from .gltf import animation_glb, nodes_glb
 from .joint_names import NAMES
 from .options import ExportOptions
 from .retiming import retimed
 
 
 def write_glb(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
-    path.write_bytes(glb_of(replay, options, t_pose=options.names == "mixamo"))  # retargeting starts from the rest pose
+    t_pose = options.names == "mixamo"  # retargeting starts from the rest pose
+    path.write_bytes(glb_of(replay, options, t_pose, own_room=not options.no_scene))
 
 
-def glb_of(replay: Replay, options: ExportOptions, t_pose: bool) -> bytes:
+def glb_of(replay: Replay, options: ExportOptions, t_pose: bool, own_room: bool = False) -> bytes:
+    """Without its `own_room`, a glTF scene too has a node for each instance."""
     people, frame = [(one.body, retimed(one.tracks, options.fps)) for one in replay.people], frame_of(replay, options)
+    if own_room:
+        return animation_glb(replay.scene, people, frame, NAMES[options.names], t_pose)
     nodes = nodes_of(replay, people[0][1], frame, options.no_scene)
     return nodes_glb(nodes, people, frame, NAMES[options.names], t_pose)
 

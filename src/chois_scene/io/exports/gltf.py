@@ -16,10 +16,11 @@ from ...geometry.parts import Part, placed
 from ...geometry.transforms import rigid
 from ...scenes.colours import linear_from_srgb
 from ...scenes.open3d_extra import surface_over
-from ...scenes.scene import Scene
+from ...scenes.scene import Instance, Scene
 from ...version import __version__
 from ..runs.stored import Tracks
 from .file_frames import Y_UP, ExportNode, FileFrame
+from .own_room.room import in_own_room
 
 COMPONENTS = {"float32": gl.FLOAT, "uint8": gl.UNSIGNED_BYTE, "uint32": gl.UNSIGNED_INT}
 ELEMENTS = {(): gl.SCALAR, (3,): gl.VEC3, (4,): gl.VEC4, (4, 4): gl.MAT4}
@@ -29,9 +30,19 @@ def scene_glb(scene: Scene) -> bytes:
     return _GltfWriter(Y_UP.nodes(scene.instances), Y_UP).to_bytes()
 
 
-def animation_glb(scene: Scene, people: Sequence[tuple[Body, Tracks]]) -> bytes:
-    """`scene` is as it first stands."""
-    return nodes_glb(Y_UP.nodes(scene.instances, people[0][1]), people, Y_UP)
+def animation_glb(
+    scene: Scene,
+    people: Sequence[tuple[Body, Tracks]],
+    frame: FileFrame = Y_UP,
+    names: Sequence[str] = sk.JOINT_NAMES,
+    t_pose: bool = False,
+) -> bytes:
+    """`scene` is as it first stands. One that came from a glTF file keeps that file's nodes."""
+
+    def with_people(instances: Sequence[Instance]) -> bytes:
+        return nodes_glb(frame.nodes(instances, people[0][1]), people, frame, names, t_pose)
+
+    return in_own_room(scene, people[0][1], frame, with_people) or with_people(scene.instances)
 
 
 def nodes_glb(

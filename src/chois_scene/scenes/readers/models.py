@@ -51,6 +51,7 @@ def read_model(path: Path, options: ReaderOptions) -> Scene:
         warnings=(*notes, *file.warnings),
         storey_heights=tuple(floors),
         room_marks=file.room_marks,
+        left_out=frozenset({node.name for node in file.nodes} - {node.name for node in nodes}),
     )
 
 

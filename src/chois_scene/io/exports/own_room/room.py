@@ -1,0 +1,90 @@
+"""The user's own glTF room, with its moved nodes animated and the people and added objects put in."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
+
+from ....geometry.transforms import rigid, to_quaternion_track
+from ....scenes.readers.gltf.document import GltfDocument
+from ....scenes.readers.gltf.hierarchy import local_matrix, world_matrices
+from ....scenes.readers.nodes import GLTF_SUFFIXES
+from ....scenes.scene import Instance, Moved, Scene
+from ...runs.stored import Tracks
+from ..file_frames import FileFrame, turn_and_scale
+from .carriers import PLACEMENT, carrier_of, path_to
+from .documents import appended, glb_bytes, opened, reader_names
+from .ownership import own_nodes
+
+ROOM_NODE = "scene"
+"""It holds the file's top nodes, if their frame is not the export's."""
+
+
+def in_own_room(
+    scene: Scene, tracks: Tracks, frame: FileFrame, rest: Callable[[Sequence[Instance]], bytes]
+) -> bytes | None:
+    """`rest` writes the people with some instances. None if there is no such file, or the scene is not made of it."""
+    path = Path(scene.source)
+    if path.suffix.lower() not in GLTF_SUFFIXES or scene.uneven or not _is_unchanged(path, scene):
+        return None
+    if any(isinstance(one, Moved) for one in scene.instances) or not (document := opened(path)).roots:
+        return None
+    for node, name in zip(document["nodes"], reader_names(document, scene.left_out)):
+        if name in scene.left_out:
+            for key in ("mesh", "skin", "weights"):
+                node.pop(key, None)
+    carriers = {}
+    for name, poses in zip(tracks.object_names.tolist(), tracks.object_poses.swapaxes(0, 1)):
+        if not scene[name].added:
+            if (own := own_nodes(document, scene[name], scene.world_from_scene)) is None:
+                return None
+            carriers[carrier_of(document, name, own)] = poses @ rigid(np.eye(3), -scene[name].position)
+
+    worlds = scene.world_from_scene @ world_matrices(document)
+    parents = {
+        k: worlds[path[-2]] if len(path := path_to(document, k)) > 1 else scene.world_from_scene for k in carriers
+    }
+    _reframe(document, frame.file_from_world @ scene.world_from_scene)
+    tops = appended(document, rest([one for one in scene.instances if one.added]))
+    for number, moves in carriers.items():
+        _animate(document, number, np.linalg.solve(parents[number], moves @ worlds[number]))
+    _free_names(document, tops)
+    document.roots.extend(tops)
+    return glb_bytes(document)
+
+
+def _is_unchanged(path: Path, scene: Scene) -> bool:
+    """A scene that was loaded in Python may have outlived its file."""
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == scene.sha256
+
+
+def _reframe(document: GltfDocument, export_from_file: Float[Array, "4 4"]) -> None:
+    if not np.allclose(export_from_file, np.eye(4), atol=1e-6):
+        node = {"name": ROOM_NODE, "matrix": export_from_file.T.ravel().tolist(), "children": document.roots.copy()}
+        document.roots[:] = [document.append("nodes", node)]
+
+
+def _animate(document: GltfDocument, number: int, local: Float[Array, "frames 4 4"]) -> None:
+    """The node keeps its own scale, with any mirror in it."""
+    node, animation = document["nodes"][number], document["animations"][0]
+    scale = np.array(node["scale"]) if "scale" in node else turn_and_scale(local_matrix(node)[:3, :3])[1]
+    tracks = {"translation": local[:, :3, 3], "rotation": to_quaternion_track(local[:, :3, :3] / scale)}
+    if "matrix" in node:  # which glTF does not animate
+        for key in PLACEMENT:
+            node.pop(key, None)
+        node.update({key: track[0].tolist() for key, track in tracks.items()}, scale=scale.tolist())
+    for key, track in tracks.items():
+        animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": number, "path": key}})
+        animation["samplers"].append(
+            {"input": animation["samplers"][0]["input"], "output": document.add_accessor(track)}
+        )
+
+
+def _free_names(document: GltfDocument, tops: list[int]) -> None:
+    """Programs find the people and what was added by name, so the room gives way."""
+    names = {document["nodes"][number]["name"] for number in tops}
+    for node in (node for node in document["nodes"][: min(tops)] if node.get("name") in names):
+        node["name"] += "_node"
