@@ -198,7 +198,7 @@ def _events(motion: dict[str, np.ndarray], steps: list[dict[str, Any]], things: 
         words = step["action"], step["object"], step["relation"], *step["landmarks"]
         yield frame, " ".join(word.replace("_", " ") for word in words if word)
     held = np.concatenate([[-1], motion["held_object"]])
-    for frame in np.flatnonzero(np.diff(held)):
+    for frame in np.flatnonzero(np.diff(held)).tolist():
         if held[frame] >= 0:
             yield frame, f"release {things[held[frame]]}"
         if held[frame + 1] >= 0:

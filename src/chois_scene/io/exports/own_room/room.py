@@ -44,9 +44,8 @@ def in_own_room(
             carriers[carrier_of(document, name, own)] = poses @ rigid(np.eye(3), -scene[name].position)
 
     worlds = scene.world_from_scene @ world_matrices(document)
-    parents = {
-        k: worlds[path[-2]] if len(path := path_to(document, k)) > 1 else scene.world_from_scene for k in carriers
-    }
+    above = {number: path_to(document, number)[:-1] for number in carriers}
+    parents = {number: worlds[line[-1]] if line else scene.world_from_scene for number, line in above.items()}
     _reframe(document, frame.file_from_world @ scene.world_from_scene)
     tops = appended(document, rest([one for one in scene.instances if one.added]))
     for number, moves in carriers.items():
