@@ -94,6 +94,16 @@ def test_a_thing_placed_by_eye_rests_on_its_table(boxes, tmp_path, gap_m, rests)
     assert supports_in(scene).loads(scene["Table"]) == [(scene["Vase"], "on")] * rests
 
 
+def test_a_screen_on_a_bracket_hangs_and_does_not_stand_on_the_box_under_it(boxes, tmp_path):
+    mounted = {
+        "Monitor": [(2, 0.03, 1.1), (2.7, 0.2, 1.6)],
+        "Bracket": [(2.1, 0.0, 1.0), (2.6, 0.03, 1.5)],
+        "Router": [(2.27, 0.035, 1.0), (2.43, 0.18, 1.08)],
+    }
+    scene = load_scene(boxes(tmp_path / "room.glb", ROOM | mounted))
+    assert supports_in(scene).of(scene["Monitor"]).relation == "against"
+
+
 def test_a_scene_files_links_lead_only_into_its_own_store(shared, tmp_path):
     source = shared / "data/scenes/replica_cad"
     for number, file in enumerate(one for one in source.rglob("*") if one.is_file()):

@@ -1,12 +1,14 @@
 """Measures of how the person rests on a seat, and of where they look."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..body import skeleton as sk
 from ..body.collision import CollisionSpheres
 from ..body.kinematics import Poses
 from ..core.constraints import Gaze
-from ..core.seating import LYING_FRAME, TOUCH_FRAME, TURNED_FRAME, stages_of
+from ..core.seating import LYING_FRAME, TOUCH_FRAME, TURNED_FRAME, seat_shifts, stages_of
 from ..core.timeline import Timeline
 from ..geometry.transforms import lengths, unit
 from ..interaction.resting import BACK, LOWER_LEGS, clearances, seat_places
@@ -18,12 +20,12 @@ NO_SEAT_M = 1.0
 
 def seat_measures(poses: Poses, timeline: Timeline, seat: SeatTop, spheres: CollisionSpheres) -> dict[str, float]:
     """At their worst: the body's depth in the seat, the gap under what should rest on it, and the hips' sliding."""
-    stages = stages_of(timeline)
+    stages, on_seat = stages_of(timeline), replace(poses, pelvis=poses.pelvis - seat_shifts(timeline))
     on, up, lying = (np.flatnonzero(stages >= stage) for stage in (TOUCH_FRAME, TURNED_FRAME, LYING_FRAME))
     resting = [(on, [sk.PELVIS]), (lying, BACK), (lying, [sk.HEAD]), *((lying, leg) for leg in LOWER_LEGS)]
     bearing = [(on, [sk.PELVIS, *sk.HIPS]), (up, [*sk.SPINE, sk.HEAD, *sk.KNEES, *sk.ANKLES, *sk.TOES])]
     gaps, depths = (
-        np.concatenate([clearances(poses[frames], bones, seat, spheres) for frames, bones in parts if len(frames)])
+        np.concatenate([clearances(on_seat[frames], bones, seat, spheres) for frames, bones in parts if len(frames)])
         for parts in (resting, bearing)
     )
     astray = (poses.pelvis - seat_places(timeline))[on, :2]

@@ -60,6 +60,15 @@ class EffectorPose:
 
 
 @dataclass(frozen=True)
+class RiderPath:
+    """How far what the person sits on has slid with them, over consecutive frames."""
+
+    frames: Int[Array, "n"]
+    entity: str
+    shifts: Float[Array, "n 2"]
+
+
+@dataclass(frozen=True)
 class KeyPose:
     """The whole body, in a timeline's first frames. The model goes on from them."""
 
@@ -75,7 +84,7 @@ class Gaze:
     point: Float[Array, "3"]
 
 
-Constraint = RootPath | EntityPath | EffectorPose | KeyPose | Gaze
+Constraint = RootPath | EntityPath | EffectorPose | RiderPath | KeyPose | Gaze
 
 
 def interpolate(

@@ -3,6 +3,7 @@
 Lengths in the constants are for someone of the usual height.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,9 +11,10 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body.skeleton import UPRIGHT
-from ..geometry.transforms import X, Y, Z, about, ease, from_stance, rigid, turn_xy
-from .constraints import EffectorPose, RootPath
-from .contacts import Effector
+from ..geometry.transforms import X, Y, Z, about, ease, from_stance, rigid, turn_xy, upright
+from .constraints import Constraint, EffectorPose, RiderPath, RootPath
+from .contacts import PALMS, Effector
+from .drawing_in import DRAWN_IN_FRAME, gripping, slid, strides, wrists_on_seat
 from .steps import USUAL_HEIGHT_M
 from .timeline import Segment, Timeline
 
@@ -41,7 +43,7 @@ class Seating:
     seat: str
     """An instance's name."""
     stance: tuple[float, ...]
-    """x, y and heading of the person as they stand before it, facing out. The feet stay there while they sit."""
+    """x, y and heading of the person as they stand before it, facing out. The feet stay there as they sit down."""
     behind_m: float
     """From there back to the seated pelvis."""
     surface_m: float
@@ -52,6 +54,8 @@ class Seating:
     """If they go on to lie: how much farther back the pelvis ends, and the turn, positive to the left."""
     leaning: tuple[float, ...] | None = None
     """If they sit back instead: how much farther back the pelvis slides, and how far the trunk then leans."""
+    drawing_in: tuple[float, ...] | None = None
+    """If they draw it in to a table instead: how far, and half the width of the seat, whose sides they hold."""
 
     @property
     def size(self) -> float:
@@ -59,6 +63,8 @@ class Seating:
 
     @property
     def rest_frame(self) -> int:
+        if self.drawing_in:
+            return DRAWN_IN_FRAME
         return LYING_FRAME if self.lying else LEANED_FRAME if self.leaning else SEATED_FRAME
 
     @property
@@ -100,7 +106,27 @@ class Seating:
         on = np.flatnonzero(stages >= TOUCH_FRAME)
         contacts = [SeatContact(on, Effector.PELVIS, poses[on], self, stages[on])] if len(on) else []
         skill, caption = ("lie", CAPTIONS[1]) if self.lying else ("sit", CAPTIONS[0])
-        return Segment(skill, (RootPath.through(root, apart=1), *contacts), caption=caption)
+        return Segment(skill, (RootPath.through(root, apart=1), *contacts, *self._drawing(stages)), caption=caption)
+
+    def _drawing(self, stages: Float[Array, "frames"]) -> Iterator[Constraint]:
+        if self.drawing_in and len(frames := np.flatnonzero(gripping(self.frames_at(stages)))):
+            shifts, wrists = self.shifts(stages), self.wrists(stages[frames])
+            yield RiderPath(np.arange(len(stages)), self.seat, (shifts - shifts[0])[:, :2])
+            yield from (EffectorPose(frames, side, wrists[:, side]) for side in PALMS)
+
+    def frames_at(self, stages: Float[Array, "frames"]) -> Float[Array, "frames"]:
+        """The inverse of `way`."""
+        return np.interp(stages, self.way, np.arange(self.rest_frame + 1))
+
+    def shifts(self, stages: Float[Array, "frames"]) -> Float[Array, "frames 3"]:
+        """How far the seat is from where it stood as they sat down."""
+        return np.outer((self.drawing_in or (0.0,))[0] * slid(self.frames_at(stages)), turn_xy(X, self.stance[2]))
+
+    def wrists(self, stages: Float[Array, "frames"]) -> Float[Array, "frames 2 4 4"]:
+        """In the world, for holding the seat's sides."""
+        assert self.drawing_in
+        under = upright(np.insert(self.pelvis(stages), 2, 0.0, axis=1))
+        return under[:, None] @ wrists_on_seat(self.drawing_in[1], self.surface_m, self.size)
 
     @staticmethod
     def shares(stages: Float[Array, "frames"]) -> tuple[Array, Array, Array]:
@@ -118,7 +144,7 @@ class Seating:
         (lowered, turned, _), (farther_m, turn) = self.shares(stages), self.lying or (0.0, 0.0)
         slid_m = (self.leaning or (0.0, 0.0))[0] * ease(1.6 * _settling(stages))
         back = np.outer(self.behind_m * lowered + slid_m + farther_m * turned, turn_xy(X, self.stance[2]))
-        return np.array(self.stance) - back + np.outer(turn * turned, Z)
+        return np.array(self.stance) - back + self.shifts(stages) + np.outer(turn * turned, Z)
 
 
 def _settling(stages: Float[Array, "frames"]) -> Float[Array, "frames"]:
@@ -155,6 +181,20 @@ def on_a_seat(timeline: Timeline) -> Bool[Array, "frames"]:
 def feet_up(timeline: Timeline) -> Bool[Array, "frames"]:
     """Where the feet are on a bed, or on their way."""
     return stages_of(timeline) > SEATED_FRAME
+
+
+def lifted_feet(timeline: Timeline) -> Bool[Array, "frames 2"]:
+    """Each foot of someone on a seat that is up, or steps after a chair."""
+    lifted = np.tile(feet_up(timeline)[:, None], 2)
+    if (seating := seating_of(timeline)) and seating.drawing_in:
+        return strides(seating.frames_at(stages_of(timeline))) % 1 > 0
+    return lifted
+
+
+def seat_shifts(timeline: Timeline) -> Float[Array, "frames 3"]:
+    """As in `Seating.shifts`, for a whole timeline."""
+    seating = seating_of(timeline)
+    return seating.shifts(stages_of(timeline)) if seating else np.zeros((len(timeline), 3))
 
 
 def seating_of(timeline: Timeline) -> Seating | None:

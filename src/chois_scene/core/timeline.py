@@ -12,7 +12,7 @@ from numpy import ndarray as Array
 from ..geometry.shape import Shape
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import ease, from_stance, to_stance, upright
-from .constraints import WAYPOINT_FRAMES, Constraint, EntityPath, JointPath, RootPath, interpolate
+from .constraints import WAYPOINT_FRAMES, Constraint, EntityPath, JointPath, RiderPath, RootPath, interpolate
 from .contacts import Contact, merged
 from .events import Events
 from .grasps import Grasp
@@ -101,7 +101,7 @@ class Timeline:
     guessed: frozenset[str] = frozenset()
     """What is only filled in, so that the model may depart from it: any of `root`, `grasp` and `timing`."""
     riders: Mapping[str, Float[Array, "4"]] = field(default_factory=dict)
-    """What lies in the drawer or the door that is moved, and so goes with it: each one's first x, y, z and yaw."""
+    """What goes with a moved drawer or door, or with the seated person: each one's first x, y, z and yaw."""
     off_hand: OffHand | None = None
 
     @classmethod
@@ -193,7 +193,9 @@ class Timeline:
     @cached_property
     def rider_paths(self) -> dict[str, Float[Array, "frames 4"]]:
         frames = np.arange(len(self))
-        return {
+        shifts = {one.entity: interpolate(one.frames, one.shifts, frames) for one in self.constraints(RiderPath)}
+        slid = {name: rest + shifts[name] @ np.eye(2, 4) for name, rest in self.riders.items() if name in shifts}
+        return slid | {
             name: path.joint.poses(rest, np.interp(frames, path.frames, path.values - path.values[0]))
             for path in self.jointed.values()
             for name, rest in self.riders.items()

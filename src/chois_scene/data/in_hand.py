@@ -27,10 +27,10 @@ FOLLOWS = 0.95, 0.75, 0.5
 def holding_something(clip: TrainingClip, spheres: CollisionSpheres, rng: np.random.Generator) -> TrainingClip | None:
     """With the thing and the grasp of a random task. None if none is small enough, or it ends up in the body.
 
-    Someone who leans back holds nothing.
+    Someone who leans back or draws a chair in holds nothing.
     """
     poses, size = clip.motion.poses, clip.motion.poses.skeleton.height_m / USUAL_HEIGHT_M
-    if (seating := seating_of(clip.timeline)) and seating.leaning:
+    if (seating := seating_of(clip.timeline)) and (seating.leaning or seating.drawing_in):
         return clip
     if not (task := next(filter(_carries_something_small, (random_timeline(rng, size) for _ in range(DRAWS))), None)):
         return None

@@ -25,6 +25,8 @@ LEAN_SHARES = ([sk.PELVIS], 1.15), (sk.HIPS, -1.15), (sk.SPINE, -0.1), ([sk.NECK
 """How much of the trunk's lean each joint turns back by."""
 CHIN_IN = 0.2
 """The face of someone who lies is turned this far from straight up towards the feet."""
+ON_BELLY_M, BELLY_STAGES = np.array([-0.08, -0.12, 0.225]), (178, 208)
+"""Once the back is down, the right wrist comes this far from under the pelvis, and so on to the belly."""
 Stages = Float[Array, "frames"]
 
 
@@ -85,7 +87,7 @@ def legs_on_bed(poses: Poses, captured: Poses, seating: Seating, stages: Stages,
     assert seating.lying
     size, hips = seating.size, seating.pelvis(stages.clip(TOUCH_FRAME))[:, None]
     first = np.sign(seating.lying[1]) * sk.OUTWARD > 0
-    swing = (stages[:, None] - SEATED_FRAME - rng.uniform(2, 6) * ~first) / (TURNED_FRAME - SEATED_FRAME)
+    swing = (stages[:, None] - SEATED_FRAME - rng.uniform(8, 11) * ~first) / (TURNED_FRAME - SEATED_FRAME)
     up, across = ease(swing / 0.55), ease(swing / 0.8)
     on_floor = to_stance(seating.pelvis(np.array([SEATED_FRAME])), poses.joints[:, sk.ANKLES])
     on_bed = to_stance(hips, captured.joints[:, sk.ANKLES])
@@ -140,6 +142,22 @@ def hands_on_lap(poses: Poses, captured: Poses, seating: Seating, stages: Stages
     return solved
 
 
+def hand_on_belly(poses: Poses, seating: Seating, stages: Stages, spheres: CollisionSpheres) -> Poses:
+    hips, size = seating.pelvis(stages), seating.size
+    share = ease((stages - BELLY_STAGES[0]) / np.ptp(BELLY_STAGES))
+    wrists, hands, hinges = poses.joints[:, sk.WRISTS], poses.global_rotations[:, sk.WRISTS], hinges_of(poses, ARMS)
+    move = from_stance(hips, size * ON_BELLY_M) + seating.surface_m * Z - wrists[:, 1]
+    wrists[:, 1] += move * np.column_stack([share**2, share**2, ease(1.5 * share)])
+    on_belly = about(Z, hips[:, 2] + 2.45) @ sk.UPRIGHT
+    hands[:, 1] = blend(hands[:, 1], on_belly, share)
+    pole = turn_xy(np.array([0.0, -0.75, -0.65]), hips[:, 2])
+    hinge = unit(np.cross(pole, wrists[:, 1] - poses.joints[:, sk.SHOULDERS[1]]))
+    hinges[:, 1] += share[:, None] * (hinge - hinges[:, 1])
+    over_m = _over(solve_limbs(poses, ARMS, wrists, hands, hinges), 1, [sk.PELVIS, *sk.HIPS, *sk.SPINE], spheres)
+    wrists[:, 1, 2] += ease(2 * share) * smooth(maximum_filter1d(over_m, 3), 2.5)
+    return solve_limbs(poses, ARMS, wrists, hands, hinges)
+
+
 def _propping(wrists: Array, shoulders: Array, seating: Seating, arm_m: float) -> Float[Array, "frames 2 3"]:
     """Wrists on the bed beside the hips, and far enough towards the feet that no elbow is sharply bent."""
     size, placed = seating.size, wrists.copy()
@@ -158,10 +176,13 @@ def _slopes(poses: Poses) -> Float[Array, "frames 2"]:
 
 def _lift(poses: Poses, side: int, seating: Seating, seated: Array, spheres: CollisionSpheres) -> Array:
     """How far a hand must rise to be above the seat and, while `seated`, above the thighs."""
-    centres = spheres.centres(poses)
-    hand, thighs = spheres.bones == sk.WRISTS[side], np.isin(spheres.bones, sk.HIPS)
-    apart = centres[:, hand, None] - centres[:, None, thighs]
-    room = (spheres.radii[hand, None] + spheres.radii[thighs]) ** 2 - apart[..., 0] ** 2 - apart[..., 1] ** 2
-    over_thighs = np.where(room > 0, np.sqrt(room.clip(0)) - apart[..., 2], 0).max(axis=(1, 2)).clip(0, 0.1)
-    over_seat = seating.surface_m + 0.005 - (centres[:, hand, 2] - spheres.radii[hand]).min(axis=1)
-    return np.maximum(seated * over_thighs, over_seat)
+    over_seat = seating.surface_m + 0.005 - lowest(poses, spheres, [sk.WRISTS[side]])
+    return np.maximum(seated * _over(poses, side, sk.HIPS, spheres), over_seat)
+
+
+def _over(poses: Poses, side: int, bones: list[int], spheres: CollisionSpheres) -> Array:
+    """How far a hand must rise to be above these parts of the body."""
+    centres, hand, parts = spheres.centres(poses), spheres.bones == sk.WRISTS[side], np.isin(spheres.bones, bones)
+    apart = centres[:, hand, None] - centres[:, None, parts]
+    room = (spheres.radii[hand, None] + spheres.radii[parts]) ** 2 - apart[..., 0] ** 2 - apart[..., 1] ** 2
+    return np.where(room > 0, np.sqrt(room.clip(0)) - apart[..., 2], 0).max(axis=(1, 2)).clip(0, 0.1)

@@ -12,9 +12,19 @@ from ..body.footing import sink_to_reach
 from ..body.ik import ARMS, LEGS, hinges_of, solve_limbs
 from ..body.kinematics import Poses
 from ..core.constraints import WAYPOINT_FRAMES, RootPath
+from ..core.drawing_in import DRAWN_IN_M
 from ..core.grasps import WALK
 from ..core.motion import Motion
-from ..core.seating import PELVIS_ABOVE_M, SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, Seating, feet_up, stages_of
+from ..core.seating import (
+    PELVIS_ABOVE_M,
+    SEATED_FRAME,
+    TOUCH_FRAME,
+    TURNED_FRAME,
+    Seating,
+    feet_up,
+    lifted_feet,
+    stages_of,
+)
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Segment, Timeline
 from ..geometry.transforms import (
@@ -35,10 +45,11 @@ from ..planning.skills import wait, walk
 from ..scenes.seats import MOST_LEAN, MOST_SLIDE_M, SEAT_HEIGHTS_M, farthest_back_m, sitting_depths
 from .bearing import borne
 from .demonstrations import TrainingClip
+from .drawing_in import hands_on_sides, leaning_in, steps_after_chair
 from .gaze import turn_head
 from .locomotion import Locomotion, Wanted, _spread_jump
 from .manner import Manner
-from .on_seat import hands_on_lap, leaning_back, legs_on_bed, lying_flat, on_surface
+from .on_seat import hand_on_belly, hands_on_lap, leaning_back, legs_on_bed, lying_flat, on_surface
 from .random_tasks import PATH_RATE, random_path
 from .resting_pieces import RestingPieces, seen_from
 
@@ -48,6 +59,8 @@ ASTRAY_M, KNEES_ASIDE_M = 0.13, (0.04, 0.27)
 FADE_FRAMES, JOIN_FRAMES = 14, 14
 LEANING_SHARE = 0.7
 """Of those who sit low enough to."""
+DRAWING_IN_SHARE, DRAWING_IN_SEATS_M = 0.3, (0.36, 0.56)
+"""Of those who sit, and the heights of their chairs."""
 DEEPEST_LEANS = (0.3, 0.45, 0.72), (0.95, 0.8, 0.4)
 """By the seat's height: how far the trunk leans on the way, in radians, to stay over the feet."""
 
@@ -85,16 +98,20 @@ def resting_clip(
         own = _placed(_standing(pieces, frames + 1, rng, size), np.append(feet, stance[2]))
     share = ease(np.minimum(np.arange(len(own)), np.arange(len(own))[::-1]) / FADE_FRAMES)
     captured = walking.with_frames(span, walking[span].towards(own, share[:, None]))
-    captured = leaning_back(captured, seating, stages_of(timeline), spheres) if seating else captured
-    poses = _over_feet(captured, walking, feet_up(timeline))
+    stages, steps = stages_of(timeline), np.zeros(3)
+    captured = leaning_back(captured, seating, stages, spheres) if seating else captured
+    if seating and seating.drawing_in:
+        captured, steps = leaning_in(captured, seating, stages, rng), steps_after_chair(seating, stages)
+    poses = _over_feet(captured, walking, feet_up(timeline), steps)
     if seating:
-        stages = stages_of(timeline)
         left, right = to_stance(stance, poses.joints[span.start + SEATED_FRAME, sk.KNEES])[:, 1] / size
         if not (KNEES_ASIDE_M[0] < min(left, -right) and max(left, -right) < KNEES_ASIDE_M[1]):
             return None
         poses = legs_on_bed(poses, captured, seating, stages, rng) if seating.lying else poses
         poses = hands_on_lap(poses, captured, seating, stages, spheres)
-        contact = contact & (stages <= SEATED_FRAME)[:, None]
+        poses = hand_on_belly(poses, seating, stages, spheres) if seating.lying else poses
+        poses = hands_on_sides(poses, seating, stages) if seating.drawing_in else poses
+        contact = contact & ~lifted_feet(timeline)
     return TrainingClip(timeline, replace(Motion.of(poses, {}), foot_contact=contact), manner.code)
 
 
@@ -116,9 +133,14 @@ def _random_seating(stance: Array, height_m: float, lying: bool, rng: np.random.
     low, high = SEAT_HEIGHTS_M
     surface_m = rng.triangular(0.27, 0.44, 0.7) if lying else rng.triangular(low - 0.05, 0.33, high + 0.06)
     surface_m = np.clip(surface_m, low - 0.01, high + 0.01)
+    if at_table := not lying and rng.random() < DRAWING_IN_SHARE:
+        surface_m = rng.uniform(*DRAWING_IN_SEATS_M)
     behind_m = sitting_depths(surface_m)[1] + rng.uniform(-0.06, 0.04)
     on_bed = (size * rng.uniform(0.05, 0.3), rng.choice([-1, 1]) * np.pi / 2) if lying else None
     seating = Seating("seat", tuple(stance), size * behind_m, size * surface_m, height_m, on_bed)
+    if at_table:
+        distance_m = rng.triangular(DRAWN_IN_M[0], DRAWN_IN_M[1], DRAWN_IN_M[1] + 0.02)
+        return replace(seating, drawing_in=(size * distance_m, size * rng.uniform(0.145, 0.265)))
     if lying or not (room_m := farthest_back_m(surface_m) - behind_m) > 0 or rng.random() > LEANING_SHARE:
         return seating
     slid_m = min(room_m, MOST_SLIDE_M) * min(rng.uniform(0, 1.6), 1.05)
@@ -142,8 +164,8 @@ def _walking(
     return turn_head(poses, take.poses, standing, manner, rng), contact
 
 
-def _over_feet(poses: Poses, walking: Poses, raised: Array) -> Poses:
-    ankles, hinges = walking.joints[:, sk.ANKLES], hinges_of(walking, LEGS)
+def _over_feet(poses: Poses, walking: Poses, raised: Array, steps: Array) -> Poses:
+    ankles, hinges = walking.joints[:, sk.ANKLES] + steps, hinges_of(walking, LEGS)
     poses = sink_to_reach(poses, np.where(raised[:, None, None], poses.joints[:, sk.KNEES], ankles))
     poses = solve_limbs(poses, LEGS, ankles, walking.global_rotations[:, sk.ANKLES], hinges)
     poses.rotations[:, sk.TOES] = walking.rotations[:, sk.TOES]

@@ -28,6 +28,7 @@ def seat_timelines(steps: Sequence[WholeStep]) -> Iterator[Timeline | None]:
         if seat := step.seat:
             lying, leaning = ((one[0], np.radians(one[1])) if one else None for one in (seat.lying, seat.leaning))
             seating = Seating(seat.name, (), seat.behind, seat.surface, seat.height, lying, leaning)
+            seating = replace(seating, drawing_in=tuple(seat.drawing_in) if seat.drawing_in else None)
             walk_frames = max(step.frames - 1 - STAY_FRAMES - seating.rest_frame, 0)
             arrival = sum((one.frame or 0) < walk_frames for one in step.waypoints)
             seating, frame = replace(seating, stance=tuple(stances[min(arrival, len(stances) - 1)])), 0

@@ -41,7 +41,7 @@ from ..scenes.goals import GOAL_WITHIN_M, Goal, GoalRegion
 from ..scenes.mass import mass_kg
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
-from ..scenes.seats import SeatTop
+from ..scenes.seats import SeatTop, with_seat_drawn_out
 from ..scenes.space import terrain_along
 from .resting import ends_facing, ends_on_seat, seat_timelines
 
@@ -171,13 +171,14 @@ def step_motions(job: JobFiles) -> Iterator[_StepMotion]:
             scene = scene and scene.with_moved(one, track[0])
         passing = [one for one, track in foreign.items() if one != name and np.ptp(track, axis=0).any()]
         around = reduce(Scene.carrying, [*others, *passing], scene) if scene else None
+        around = with_seat_drawn_out(around, on_seat) if around and on_seat else around
         thing, handled = job.things.get(name or ""), (*tracks, *others)
         yield _StepMotion(step, span, motion, thing, around, on_seat, level_m, handled)
         if step.action == "walk" and abs(step.goal.position[-1] - level_m) > SAME_LEVEL_M:
             level_m = min(levels_of(scene), key=lambda one: abs(one - step.goal.position[-1])) if scene else level_m
         held = others if _puts_down(step) or not name else others | {name: touching[-1]}
         riders = [one for one, track in job.motion.tracks.items() if np.ptp(track[span], axis=0).any()]
-        for moved in dict.fromkeys((*others, *tracks, *(riders if _works_joint(step) else ()))):
+        for moved in dict.fromkeys((*others, *tracks, *(riders if _works_joint(step) or on_seat else ()))):
             scene = scene and scene.with_moved(moved, job.motion.tracks[moved][span][-1])
 
 

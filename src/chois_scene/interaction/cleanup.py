@@ -17,7 +17,7 @@ from ..core.balance import InHand, balanced
 from ..core.constraints import EffectorPose
 from ..core.contacts import PALMS, Contact
 from ..core.motion import Motion
-from ..core.seating import feet_up, on_a_seat
+from ..core.seating import lifted_feet, on_a_seat
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Entity, Handling, Timeline
 from ..geometry.terrain import FLAT, HeightMap, Terrain
@@ -44,7 +44,7 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     grips = grips_of(timeline.contacts, timeline.entities, skeleton, handlings) + off_hand_grips(timeline, skeleton)
     if not correct:
         return replace(motion, poses=with_fingers(motion.poses, grips))
-    seated, raised = on_a_seat(timeline), feet_up(timeline)[:, None]
+    seated, raised = on_a_seat(timeline), lifted_feet(timeline)
     motion = replace(motion, foot_contact=(motion.foot_contact | seated[:, None]) & ~raised)
     motion = _on_terrain(motion, timeline)
     tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}

@@ -11,7 +11,7 @@ from ..body.collision import CollisionSpheres
 from ..body.footing import sink_to_reach
 from ..body.ik import ARMS, LEGS, solve_limbs
 from ..body.kinematics import Poses
-from ..core.seating import SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, SeatContact, Seating, stages_of
+from ..core.seating import SEATED_FRAME, TOUCH_FRAME, TURNED_FRAME, SeatContact, Seating, seat_shifts, stages_of
 from ..core.timeline import Timeline
 from ..geometry.transforms import X, Z, about, ease, smooth, unit
 from ..scenes.seats import SeatTop
@@ -42,7 +42,8 @@ def rested(poses: Poses, timeline: Timeline, seat: SeatTop, spheres: CollisionSp
     stages, frames = stages_of(timeline), np.arange(len(poses))
     on, places = np.flatnonzero(stages >= TOUCH_FRAME), seat_places(timeline)
     shift = places[on] - poses.pelvis[on]
-    shifted = Poses(poses.skeleton, poses.pelvis[on] + shift * [1, 1, 0], poses.rotations[on])
+    on_seat = poses.pelvis[on] + shift * [1, 1, 0] - seat_shifts(timeline)[on]
+    shifted = Poses(poses.skeleton, on_seat, poses.rotations[on])
     shift[:, 2] = _rise(shifted, [sk.PELVIS], seat, spheres, 1.0)
     beside = clearances(shifted, [sk.SPINE[0], *sk.HIPS], seat, spheres)  # thighs and loins may sink further
     shift[:, 2] += (-beside - shift[:, 2] - 2.5 * SINK_M).clip(0, 2 * SINK_M)

@@ -15,7 +15,7 @@ from ..core.timeline import Timeline
 from ..geometry.cloud import Cloud
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
-from ..scenes.seats import SeatTop
+from ..scenes.seats import SeatTop, with_seat_drawn_out
 
 BODY_REACH_M = 1.1
 HAND_M = 0.25
@@ -28,7 +28,7 @@ class Surroundings:
     spheres: CollisionSpheres
     """Of the body that the model samples on."""
     obstacles: Obstacles
-    """All but what the timeline moves."""
+    """All but what the hands move. A chair that is drawn in or pushed back stays where it is sat on."""
     surface: Cloud
     """Their points near the way. Those of a seat's top and its pillows are lower, since they and the flesh give."""
     seat: SeatTop | None = None
@@ -36,11 +36,12 @@ class Surroundings:
     @classmethod
     def of(cls, spheres: CollisionSpheres, scene: Scene, timeline: Timeline) -> "Surroundings":
         scene = scene if timeline.terrain == scene.terrain else replace(scene, terrain=timeline.terrain)
-        moved = {*timeline.all_entities, *timeline.riders}
+        scene, seating = with_seat_drawn_out(scene, timeline), seating_of(timeline)
+        moved = {*timeline.all_entities, *(() if seating else timeline.riders)}
         obstacles = Obstacles(scene, among=[one for one in scene.storey if one.name not in moved])
         reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
         surface = obstacles.surface_near(timeline.root[::10, :2], reach_m)
-        if not (seating := seating_of(timeline)):
+        if not seating:
             return cls(spheres, obstacles, surface)
         points, seat = surface.points.copy(), scene[seating.seat]
         top = np.flatnonzero(

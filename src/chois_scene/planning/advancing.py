@@ -166,11 +166,21 @@ def _with_prerequisites(
         except Prerequisite as first:
             step = replace(first.step, speed=first.step.speed or order.step.speed)
             before = Order(step, first.goal, label=order.label, given=first.planned)
+            order = _keeping_to(step.object, order, so_far)
             so_far = _with_prerequisites(so_far, before, config, rng, clears=False)
             if first.why:
                 what = f"{step.object!r} is moved" if step.object else f"The person has to {step.action}"
                 so_far = so_far.noting(order, f"{what} first, {first.why}")
     return attempt(so_far, order, config, rng)
+
+
+def _keeping_to(moved: str | None, order: Order, so_far: PartialPlan) -> Order:
+    """A seat that is drawn out stays the one meant, though it may then no longer be "closest to the window"."""
+    if order.step.object or order.step.relation != "on" or not moved:
+        return order
+    groups = Referents(order.step, so_far.scene, so_far.mentions).landmarks()[0]
+    meant = any(one.name == moved for group in groups for one in group)
+    return replace(order, step=replace(order.step, landmarks=(Name(moved),))) if meant else order
 
 
 def _with_clutter_moved(

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ..core.constraints import Constraint, EntityPath, JointPath, RootPath
+from ..core.constraints import Constraint, EntityPath, JointPath, RiderPath, RootPath
 from ..core.grasps import HAND_CARRY, HOLDS, Grasp
 from ..core.plan import PlannedStep
 from ..core.steps import USUAL_HEIGHT_M
@@ -39,6 +39,7 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
     }
     shapes = {name: one.shape for name, one in entities.items()}
     whole = riding_over(whole, shapes, terrain_along(scene, whole.root, entities))
+    whole = replace(whole, riders={one.entity: scene[one.entity].pose for one in whole.constraints(RiderPath)})
     for name in whole.jointed:  # the joint bears its weight
         entities[name] = replace(entities[name], mass_kg=0.0)
         whole = replace(whole, riders={one.name: one.pose for one in riders_of(scene, scene[name])})

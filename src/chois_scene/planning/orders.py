@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 
 from ..core.plan import PlannedStep
+from ..core.seating import seating_of
 from ..core.steps import ACTIONS, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
@@ -25,6 +26,7 @@ from .holding import at_loaded_pace, with_hands_full, with_hands_ready
 from .laying import is_better_laid, laid_flat
 from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
+from .sidling import is_hemmed_in, sidling
 from .skills import climb, put_down, stand
 from .skills.table import SKILLS, WHILE_SEATED
 from .stroke_validation import checked_stroke
@@ -141,12 +143,15 @@ def _planned(
         raise InputError(f"The person cannot {order.step.action} yet. They can {', '.join(SKILLS)}.")
     if order.step.action not in WHILE_SEATED:
         stand.first(state)
+    if not (state.seating or flight) and is_hemmed_in(scene, state, config.person):
+        config = sidling(config)
     if order.given and ACTIONS[order.step.action].stays_put:
         state = replace(state, stance=state.stance or tuple(order.given.timeline.root[0]))
     elif order.given:
         try:
+            person = (sidling(config) if seating_of(order.given.timeline) else config).person
             check = checked_stroke if order.given.timeline.jointed else checked_step
-            return check(order.given, state, scene, config.person), []
+            return check(order.given, state, scene, person), []
         except Conflict as conflict:
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None

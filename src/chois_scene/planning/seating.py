@@ -17,6 +17,7 @@ from ..scenes.fronts import facade_of
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Instance, Scene
 from ..scenes.seats import MOST_LEAN, MOST_SLIDE_M, Perch, SeatTop, farthest_back_m, perches, sitting_depths
+from .drawing_in import can_draw_in
 from .finishing import DECIMALS, rounded_stance
 from .search.person import Person
 
@@ -66,11 +67,11 @@ def fits_a_lap(shape: Shape) -> bool:
     return shape.radius_m <= LARGEST_HELD_M[0] and shape.height_m <= LARGEST_HELD_M[1]
 
 
-def why_not_with(state: WorldState, scene: Scene, lying: bool) -> str | None:
-    """Why the person cannot sit or lie down with what they hold, or None if they can."""
+def why_not_with(state: WorldState, scene: Scene, both_hands: bool) -> str | None:
+    """Why the person cannot sit down with what they hold, or None if they can. Lying down takes `both_hands`."""
     for name in state.in_hand:
-        if lying or not fits_a_lap(scene[name].shape):
-            return f"the person is holding {name!r}{'' if lying else ', which is too large for a lap'}"
+        if both_hands or not fits_a_lap(scene[name].shape):
+            return f"the person is holding {name!r}{'' if both_hands else ', which is too large for a lap'}"
     if state.off_hand and state.held:
         things = (state.entities[state.held[0].entity], state.off_hand.entity)
         if sum(one.shape.radius_m for one in things) > LAP_WIDTH_M:
@@ -111,7 +112,10 @@ class Seat:
     def leaned_back(self, seating: Seating) -> Seating:
         """As deep in the seat as the legs allow, and against whatever is then behind, if a lean reaches it."""
         size, top = seating.size, SeatTop(self.instance, seating.surface_m)
-        room_m = min(size * farthest_back_m(seating.surface_m / size) - seating.behind_m, size * MOST_SLIDE_M)
+        gap_m = min(np.linalg.norm(one.edge[:2] - seating.stance[:2]) for one in self.perches)
+        tucked_m = max(size * STANDING_GAP_M - float(gap_m), 0.0)  # the calves are then nearer to the edge
+        farthest_m = size * farthest_back_m(seating.surface_m / size) - tucked_m
+        room_m = min(farthest_m - seating.behind_m, size * MOST_SLIDE_M)
         for slid_m in np.arange(0, room_m, SLIDE_STEP_M)[::-1].round(DECIMALS).tolist():
             leans = (
                 replace(seating, leaning=(slid_m, lean))
@@ -142,9 +146,10 @@ class Seat:
 
     def bears(self, seating: Seating) -> bool:
         """Whether a seating from elsewhere, such as a plan file, is on the seat as it now is, and has room."""
-        top, upright = SeatTop(self.instance, seating.surface_m), seating.upright
+        top, upright = SeatTop(self.instance, seating.surface_m), replace(seating.upright, drawing_in=None)
         sits = abs(top.under(_pelvis(upright)) - seating.surface_m) < BEDDING_M
         sits = sits and self._clear(replace(upright, leaning=None), SEATED) and self._leans_clear(seating)
+        sits = sits and (not seating.drawing_in or can_draw_in(self._scene, seating))
         return bool(sits and (not seating.lying or (self._lies_on(top, seating) and self._lies_clear(seating))))
 
     def _lies_clear(self, lying: Seating) -> bool:

@@ -93,7 +93,7 @@ def _check_seat(planned: PlannedStep, seating: Seating, state: WorldState, scene
     if seating.seat not in {one.name for one in scene.storey}:
         raise Conflict("seat.name", f"{seating.seat!r} is not an instance's own name")
     seat = scene[seating.seat]
-    if reason := why_not_with(state, scene, bool(seating.lying)):
+    if reason := why_not_with(state, scene, bool(seating.lying or seating.drawing_in)):
         raise Conflict("action", reason, "Put it down first.", collision=True)
     if not Seat(scene, seat, person).bears(seating):
         raise Conflict("seat", f"{seat.name!r} is not there, or has no room there", collision=True)

@@ -9,9 +9,11 @@ from numpy import ndarray as Array
 from scipy.ndimage import uniform_filter
 from scipy.spatial import cKDTree
 
+from ..core.seating import seat_shifts, seating_of
+from ..core.timeline import Timeline
 from ..geometry.shape import tightest_rectangle
-from ..geometry.transforms import turn_xy
-from .scene import Instance
+from ..geometry.transforms import turn_xy, upright
+from .scene import Instance, Scene
 
 FURNITURE = ("chair", "sofa", "bench", "stool", "bed")
 """The kinds that someone who is only told to sit down looks for, the likelier first."""
@@ -118,6 +120,13 @@ def _filled(tops: Float[Array, "back across"]) -> Float[Array, "back across"]:
     known = np.isfinite(tops)
     sums, shares = (uniform_filter(np.where(known, values, 0.0), 3) for values in (tops, 1.0))
     return np.where(known | (shares < 0.05), tops, sums / shares.clip(0.05))
+
+
+def with_seat_drawn_out(scene: Scene, timeline: Timeline) -> Scene:
+    """With a chair that is drawn in as the timeline begins back where it was sat on. `seat_shifts` count from there."""
+    if not ((seating := seating_of(timeline)) and (shift := seat_shifts(timeline)[0]).any()):
+        return scene
+    return scene.with_moved(seating.seat, upright(scene[seating.seat].pose - np.append(shift, 0.0)))
 
 
 class SeatTop:

@@ -65,13 +65,21 @@ class Supports:
             return None
         if bottom >= self._floor_m:
             gaps = {one: _gap(instance, base, one) for one in things if one.bounds[0, 2] < bottom - LEVEL_M}
-            if gaps and np.isfinite(min(gaps.values())):
+            gaps = {one: gap for one, gap in gaps.items() if np.isfinite(gap) and self._could_bear(one, instance)}
+            if gaps:
                 return Support("on", min(gaps, key=gaps.__getitem__))
         touched = [one for one in others if one.kind not in FLOORS and _touches(instance, one)]
         touched = [one for one in touched if one.kind in WALLS | {"ceiling"} or one.bounds[0, 2] < bottom + BASE_M]
         return (
             Support("against", max(touched, key=lambda one: (one.kind in WALLS, one.size.max()))) if touched else None
         )
+
+    def _could_bear(self, lower: Instance, upper: Instance) -> bool:
+        """What hangs and is slimmer than its load is no shelf, but part of a bracket, as behind or under a screen."""
+        slim = lower.extent[0] < upper.extent[0] / 2 or lower.bounds[1, 2] > upper.bounds[:, 2].mean()
+        if lower.scanned or lower.bounds[0, 2] < self._floor_m or not (slim and lower.extent[1] < upper.extent[1]):
+            return True
+        return bool((support := self.of(lower)) and support.relation != "against")
 
 
 @lru_cache(maxsize=4)

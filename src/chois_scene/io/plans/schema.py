@@ -154,6 +154,8 @@ class StoredSeat(_Fields):
     """If they lie: how much farther back the pelvis ends, and their turn, which is 90 or -90 degrees."""
     leaning: Pair | None = None
     """If they sit back: how much farther back the pelvis slides, and how many degrees the trunk leans."""
+    drawing_in: Pair | None = None
+    """If they draw it in to a table: how far, and half the width of the seat where the hands hold it."""
     height: Stature = USUAL_HEIGHT_M
     """Of the person whom it was found for."""
 

@@ -24,7 +24,7 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
         parts["waypoints"] = parts["waypoints"], events
     for name in ("seat", "joint"):
         if step.get(name):
-            parts["waypoints"] = parts["waypoints"], step[name]
+            parts["waypoints"] = parts["waypoints"], {k: v for k, v in step[name].items() if v or k != "drawing_in"}
     words = [step.get(name) for name in ("object", "relation", "landmarks")]
     parts |= {"words": [*words, step["level"]] if step.get("level") else words, "goal": step.get("goal")}
     return {name: _checksum(part) for name, part in parts.items()}

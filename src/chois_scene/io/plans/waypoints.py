@@ -9,6 +9,7 @@ from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
 from ...core.constraints import WAYPOINT_FRAMES, RootPath
+from ...core.drawing_in import DRAWN_IN_M
 from ...core.events import Events
 from ...core.grasps import HAND_CARRY, HOLDS, Grasp
 from ...core.phases import Phase, handling_phases
@@ -49,6 +50,10 @@ def _to_seat(stored: schema.StoredSeat, action: str, stances: Float[Array, "n 3"
     if (action == "lie") != bool(lying) or (stored.lying and (abs(stored.lying[1]) != 90 or stored.lying[0] < 0)):
         raise InputError(f"`seat.lying` is for a lie alone, which needs a distance and then 90 or -90. {REPLAN}")
     seating = Seating(stored.name, (0.0, 0.0, 0.0), stored.behind, stored.surface, stored.height, lying, leaning)
+    if stored.drawing_in:
+        if lying or leaning or not 0 < stored.drawing_in[0] < seating.size * DRAWN_IN_M[1] + 1e-3:
+            raise InputError(f"`seat.drawing_in` is a short way, for someone who sits upright. {REPLAN}")
+        seating = replace(seating, drawing_in=tuple(stored.drawing_in))
     walked = stances[: -(seating.rest_frame + sit.STAY_FRAMES) // WAYPOINT_FRAMES]
     if len(walked) < 2:
         raise InputError(f"`waypoints`: there are too few to walk to the `seat` and {action} on it. {REPLAN}")

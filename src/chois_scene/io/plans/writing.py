@@ -114,6 +114,7 @@ def _seat_json(timeline: Timeline) -> dict[str, Any]:
     lying = _rounded([seating.lying[0], np.degrees(seating.lying[1])]) if seating.lying else None
     stored = {"name": seating.seat, "behind": behind_m, "surface": surface_m, "lying": lying, "height": height_m}
     leaning = _rounded([seating.leaning[0], np.degrees(seating.leaning[1])]) if seating.leaning else None
+    stored |= {"drawing_in": _rounded(seating.drawing_in)} if seating.drawing_in else {}
     return {"seat": stored | {"leaning": leaning}}
 
 

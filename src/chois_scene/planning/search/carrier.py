@@ -27,7 +27,7 @@ class Carrier(Person):
 
     @property
     def walking(self) -> Footprint:
-        return self.loaded + self._off_hand
+        return self._stepping(self.loaded) + self._off_hand
 
     def holding(self, used: Sides) -> Footprint:
         return super().holding(used) + self._off_hand

@@ -3,7 +3,7 @@
 Its discs are the girth of the body's collision spheres, set apart by as much as legs and arms swing.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -20,6 +20,8 @@ from .footprints import Discs, Footprint, band_of
 LEGS = (0.0, 0.7)
 """This band, and every length below, is of someone of the usual height."""
 HEAD_ROOM_M = 0.06
+FOOT_M, FEET = 0.14, ((0.045, 0.09), (0.045, -0.09))
+"""The radius and the middles of discs round the feet and legs of someone who steps sideways."""
 BOTH = np.ones(2, bool)
 Sides = Bool[Array, "2"]
 
@@ -27,6 +29,8 @@ Sides = Bool[Array, "2"]
 @dataclass(frozen=True)
 class Person:
     height_m: float = USUAL_HEIGHT_M
+    sidles: bool = False
+    """Whether their legs need only the room that they take in a sidestep."""
 
     @property
     def size(self) -> float:
@@ -34,7 +38,7 @@ class Person:
 
     @property
     def radius_m(self) -> float:
-        return self.size * usual_girth().hips_m
+        return self.size * (FOOT_M if self.sidles else usual_girth().hips_m)
 
     @property
     def bands(self) -> list[Band]:
@@ -44,7 +48,7 @@ class Person:
     @property
     def walking(self) -> Footprint:
         legs = self._part(LEGS, usual_girth().hips_m, (AXIS_AHEAD_M, 0.04), (AXIS_AHEAD_M, -0.04))
-        return legs + self.swinging(BOTH) + self._head
+        return self._stepping(legs + self.swinging(BOTH) + self._head)
 
     @property
     def standing(self) -> Footprint:
@@ -54,7 +58,7 @@ class Person:
         """Without the arms that are `used`. Any other hangs still."""
         hips = self._part((0.0, 0.95), usual_girth().hips_m, (AXIS_AHEAD_M, 0.03), (AXIS_AHEAD_M, -0.03))
         chest = self._part((0.95, usual_girth().chin_height_m), 0.14, (0.02, 0.1), (0.02, -0.1))
-        return hips + chest + self._head + self._arms(~used, 0.12)
+        return self._stepping(hips + chest + self._head + self._arms(~used, 0.12))
 
     def swinging(self, sides: Sides) -> Footprint:
         return self._arms(sides, 0.15)
@@ -93,6 +97,14 @@ class Person:
             height = round(10 * hands[:, 2].mean()) / 10
             layers.append(Discs(band_of(height - 0.1, height + 0.1), hands[used, :2], 0.05 * self.size))
         return Footprint(tuple(layers))
+
+    def _stepping(self, body: Footprint) -> Footprint:
+        """For someone who sidles, with the hips' discs only above the legs."""
+        if not self.sidles:
+            return body
+        top, hips_m = self.bands[0][1], self.size * usual_girth().hips_m
+        layers = (replace(one, band=(top, one.band[1])) if one.radius_m == hips_m else one for one in body.layers)
+        return Footprint(tuple(one for one in layers if one.band[1] > one.band[0])) + self._part(LEGS, FOOT_M, *FEET)
 
     @property
     def _head(self) -> Footprint:

@@ -13,8 +13,10 @@ from ...core.timeline import Segment, Timeline
 from ...errors import ImpossibleError
 from ...geometry.transforms import X, lengths, turn_xy
 from ...scenes.goals import Goal, GoalRegion
+from ...scenes.scene import Moved
 from ...scenes.seats import SEAT_HEIGHTS_M
 from ..blocked import NO_WAY, Blocked, HowFar, UnplannableError
+from ..drawing_in import drawn_in
 from ..finishing import DECIMALS, rounded_stance
 from ..search.corridors import floor_plan
 from ..search.floorplan import FloorPlan
@@ -24,19 +26,23 @@ from ..search.walks import walk_up
 from ..search.workspace import workspace_for
 from ..seat_choice import TABLES, Choice, choices_for
 from ..seating import Seat, why_not_with
+from ..sidling import sidling
 from ..task import Task
 from . import draw_out, stand, walk
 
 STAY_FRAMES = 60
 """The step ends this long after the person has settled."""
 PLACES_TRIED, FARTHER_OUT_M = 4, (0.0, 0.015, 0.03)
+IN_A_GAP_M = np.arange(-0.07, 0.031, 0.01)
+"""Someone who sidles may also have their feet nearer to the seat."""
 NO_BERTH = "it has no free, level stretch long and wide enough to lie on, with room beside it to swing the legs up"
+NO_ROOM_ON_IT = "there is no room to sit on it"
 PER_M = 0.25
 """What a metre more to walk costs, against a place at the very end of a seat."""
 
 
 def plan(task: Task) -> PlannedStep:
-    if why := why_not_with(task.state, task.scene, lying=task.step.action == "lie"):
+    if why := why_not_with(task.state, task.scene, both_hands=task.step.action == "lie"):
         raise ImpossibleError(f"Cannot {task.step}: {why}. Put it down first.")
     choices, failures = choices_for(task), dict[str, Blocked]()
     now = task.state.seating
@@ -66,7 +72,17 @@ def segments(waypoints: np.ndarray, seating: Seating) -> list[Segment]:
 
 
 def on(task: Task, choice: Choice) -> list[Segment]:
-    """At the best place that can be walked to. Raises `Blocked`."""
+    """At the best place that can be walked to, or else sidled to. Raises `Blocked`."""
+    try:
+        return _on(task, choice)
+    except Blocked as reason:
+        if reason.how_far and reason.reason != NO_ROOM_ON_IT and not task.config.person.sidles:
+            with suppress(Blocked):
+                return _on(replace(task, config=sidling(task.config)), choice)
+        raise
+
+
+def _on(task: Task, choice: Choice) -> list[Segment]:
     seat = Seat(task.scene, choice.seat, task.config.person)
     if not seat.perches:
         low, high = task.config.person.size * np.array(SEAT_HEIGHTS_M)
@@ -83,21 +99,28 @@ def on(task: Task, choice: Choice) -> list[Segment]:
     for seating in islice(best.values(), PLACES_TRIED):
         with suppress(Blocked):
             waypoints = _walk_to(task, np.array(seating.stance))
-            return segments(waypoints, seat.leaned_back(seating) if _is_at_ease(task, choice) else seating)
+            return segments(waypoints, _settled(task, choice, seat, seating))
     raise Blocked(HowFar.TO_THE_OBJECT, NO_WAY, np.array(next(iter(best))))
 
 
-def _is_at_ease(task: Task, choice: Choice) -> bool:
-    """Nobody sits back on a bed, at a table, or with something in hand."""
+def _settled(task: Task, choice: Choice, seat: Seat, seating: Seating) -> Seating:
+    """At a table, or on a chair that was drawn out from one, people draw in. Elsewhere they sit back.
+
+    They do neither on a bed or with something in hand, and a step that is planned again leaves the chair where it is.
+    """
+    if task.step.action == "lie" or choice.seat.kind == "bed" or task.state.held:
+        return seating
     at_table = choice.beside and choice.beside.kind in TABLES
-    return not (task.step.action == "lie" or choice.seat.kind == "bed" or at_table or task.state.held)
+    if (at_table or isinstance(choice.seat, Moved)) and not task.config.inflation:
+        seating = drawn_in(task.scene, seating)
+    return seating if at_table or seating.drawing_in else seat.leaned_back(seating)
 
 
 def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating]]:
     """Those with room to sit, and to stand before them, each with its cost. Raises `Blocked` if there are none."""
     floor, start, avoided = floor_plan(task.scene, task.config.person), task.state.stance, task.config.kept_clear
     if not (roomy := [(perch, one) for perch, one in seat.seatings() if choice.allows(perch)]):
-        raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to sit on it", choice.seat.position)
+        raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM_ON_IT, choice.seat.position)
     reached, places = floor.reachable_from(np.array(start)) if start else floor.free, []
     for perch, nearest in roomy:
         seating = _on_free_floor(nearest, floor)
@@ -114,7 +137,9 @@ def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating
 def _on_free_floor(seating: Seating, floor: FloorPlan) -> Seating:
     """With the feet a little farther out if need be, since a walk's search keeps a whole radius from the seat."""
     legs, stance = floor.space.clearance(floor.person.bands[0]), np.array(seating.stance)
-    for out_m in FARTHER_OUT_M:
+    slack = floor.person.walking.slack(floor.space, stance + np.outer(IN_A_GAP_M, turn_xy(X, stance[2])))
+    roomiest_m = float(IN_A_GAP_M[np.argmax(slack - 0.1 * np.abs(IN_A_GAP_M))])
+    for out_m in [roomiest_m] if floor.person.sidles else FARTHER_OUT_M:
         moved = stance + out_m * turn_xy(X, stance[2])
         roomy = legs[floor.space.grid.cells(moved)] >= floor.person.radius_m
         if roomy and floor.person.walking.slack(floor.space, moved) >= 0:
