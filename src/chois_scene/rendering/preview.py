@@ -59,7 +59,8 @@ def draw_preview(title: str, scene: Scene, people: Sequence[Performer]) -> Image
     draw.text((12, TITLE / 2), shorten(title, 190, placeholder=" ..."), INK, ImageFont.load_default(20), "lm")
     for k, number, now in shown:
         (span, planned), others = people[k].plan.spans[number], [*people[:k], *people[k + 1 :]]
-        names = dict.fromkeys([*planned.timeline.all_entities, *(name for one in others for name in one.plan.moved)])
+        handled = [*planned.timeline.all_entities, *planned.timeline.riders]
+        names = dict.fromkeys([*handled, *(name for one in others for name in one.plan.moved)])
         motion, phases = people[k].motion(span, names), phases_of(planned.timeline)
         floors = floors_shown(now, motion.poses.joints)
         sceneries = {floor_m: _scenery(now.on_level(floor_m), names) for floor_m in np.unique(floors)}
@@ -75,7 +76,7 @@ def draw_preview(title: str, scene: Scene, people: Sequence[Performer]) -> Image
             ground_m = float(planned.timeline.terrain.floor(stance)) - floors[frame]
             company = _bystanders(others, span.start + frame, floors[frame])
             camera = clearest_camera(scenery, held, own.poses.joints[0], stance[2], ground_m, company)
-            here = [one for name, one in placed.items() if name in planned.timeline.all_entities or _on_storey(one)]
+            here = [one for name, one in placed.items() if name in handled or _on_storey(one)]
             views.append(([scenery, *here, *company, person_at(people[k].body, own.poses, 0)], camera, PANEL))
         for frame, panel in zip(frames, on_threads(snapshot, views)):
             x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
