@@ -26,8 +26,8 @@ def grasp_measures(motion: Motion, timeline: Timeline) -> list[dict[str, float]]
     for handling in timeline.handlings:
         entity, (first, last) = timeline.entities[handling.entity], np.clip(handling.moving, 0, len(motion) - 1)
         if entity.mass_kg is not None and entity.name not in timeline.jointed:
-            burden, track = Burden(entity.shape, entity.mass_kg, entity.kind), motion.tracks[entity.name]
-            frames = np.arange(first, last + 1)
+            burden = Burden(entity.shape, entity.mass_kg, entity.kind, entity.centre)
+            track, frames = motion.tracks[entity.name], np.arange(first, last + 1)
             found.append(grasp_effort(motion.poses, track, motion.hand_contact, frames, burden, handling.grasp.hold))
     return found
 

@@ -12,7 +12,7 @@ from ..body.skeleton import ELBOWS, SHOULDERS
 from ..core.balance import InHand
 from ..core.motion import Motion
 from ..core.seating import feet_up, on_a_seat
-from ..core.timeline import Timeline
+from ..core.timeline import Part, Timeline
 from ..interaction.cleanup import smoothed
 from ..interaction.surroundings import Surroundings
 from ..scenes.goals import GoalRegion
@@ -24,6 +24,7 @@ from .measures import body_measures, object_measures, spheres_in_object, waypoin
 from .off_hand import off_hand_measures
 from .posture import posture_measures
 from .resting import gaze_measures, seat_measures
+from .sharing import sharing_measures
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class StepChecks:
             self.timeline,
             [self._of_body(motion, self.spheres, feet_up(self.timeline), self.given_frames)],
         )
-        put_down = all(contact.withdraw_frames for contact in timeline.contacts)
+        put_down = all(one.withdraw_frames for one in timeline.contacts) and timeline.part is not Part.GIVES
         in_hand = list[InHand | None]()
         for name, entity in timeline.entities.items():
             own, track = replace(motion, tracks={name: motion.tracks[name]}), motion.tracks[name]
@@ -51,13 +52,14 @@ class StepChecks:
                 found.append(link_measures(motion, timeline, self.region.scene, name))
             else:
                 found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
-            in_hand.append(InHand.of(own, entity.shape, entity.mass_kg or 0.0, timeline.terrain))
+            in_hand.append(InHand.of_entity(own, entity, timeline.terrain))
         seated = on_a_seat(timeline)
         found += [posture_measures(motion.poses, one, timeline.terrain, seated) for one in in_hand or [None]]
         found += [seat_measures(motion.poses, timeline, self.around.seat, self.spheres)] if self.around.seat else []
         found += off_hand_measures(motion, timeline, self.around.obstacles, self.spheres)
         found += gaze_measures(motion.poses, timeline)
         found += grasp_measures(motion, timeline)
+        found += sharing_measures(motion, timeline)
         found.append({"relation_missed": not self.region.contains_end_of(motion)})
         return {name: float(value) for name, value in overall(found).items()}
 

@@ -26,8 +26,11 @@ def show_step(steps: list[dict[str, Any]], number: int) -> None:
             landmarks,
             seconds=step.get("seconds"),
             level=step.get("level"),
+            partner=step.get("partner"),
         )
     )
+    if step.get("person") and "waypoints" not in step:  # a plan lists each person's steps apart
+        text = f"{person_name(step['person'])}: {text}"
     if hands := step.get("hands"):
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:

@@ -18,6 +18,7 @@ from ..geometry.shape import Shape
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import lengths, smooth, transform
 from .motion import Motion
+from .timeline import Entity
 
 GRAVITY_M_S2 = 9.81
 BODY_KG, BODY_KG_AT_M = 70.0, 1.72
@@ -55,10 +56,16 @@ class InHand:
     """The person holds it while it rests or slides, so it may bear them."""
 
     @classmethod
-    def of(cls, motion: Motion, shape: Shape, mass_kg: float, terrain: Terrain = FLAT) -> "InHand":
-        """For a motion that moves one entity."""
+    def of_entity(cls, motion: Motion, entity: Entity, terrain: Terrain = FLAT) -> "InHand":
+        return cls.of(motion, entity.shape, entity.mass_kg or 0.0, terrain, entity.centre)
+
+    @classmethod
+    def of(
+        cls, motion: Motion, shape: Shape, mass_kg: float, terrain: Terrain = FLAT, off_centre: ArrayLike = 0.0
+    ) -> "InHand":
+        """For a motion that moves one entity. Its weight acts `off_centre`, in its own frame."""
         track = motion.object_poses
-        centres = transform(track, shape.points.mean(axis=0)[None])[:, 0]
+        centres = transform(track, shape.points.mean(axis=0)[None] + off_centre)[:, 0]
         moving = np.linalg.norm(np.gradient(centres, axis=0), axis=1) * sk.FPS > MOVING_M_S
         held = motion.hand_contact.any(axis=1) | moving  # another method need not give its contacts
         lowest = (track[:, 2, :3] @ shape.coarse.points.T).min(axis=1) + terrain.above(track[:, :3, 3])

@@ -82,6 +82,8 @@ class Burden:
     shape: Shape
     mass_kg: float
     kind: str = ""
+    centre: tuple[float, ...] = (0.0, 0.0, 0.0)
+    """Where the weight acts, if that is not the origin, as for someone who bears one end."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def bearing(
     weight_n, most_n = burden.mass_kg * GRAVITY_M_S2, max(sum(forces_n), 1.0)
     if way is not None:  # the floor takes any torque
         return Bearing(STRENGTH.floor_friction * weight_n / most_n, tuple(purchases))
-    loads = weight_n * np.array([STRENGTH.jolt, _lever_m(palms, up)])
+    loads = weight_n * np.array([STRENGTH.jolt, _lever_m(palms - burden.centre, up)])
     effort = float(np.hypot(*loads / [most_n, sum(twists_nm)]))
     if len(palms) == 1 and (pinching := float(np.hypot(*loads / STRENGTH.pinch))) < min(effort, 1.5):
         effort = pinching if _pinches(burden, given[0], normals[0], fingers[0]) else effort

@@ -28,6 +28,8 @@ class PlannedStep:
     """The direction taken as the front of each instance whose front the relation depends on."""
     idle: bool = False
     """Whether the planner put it in for the sake of other people."""
+    other_part: "PlannedStep | None" = None
+    """The partner's half, on the half that leads a step done together. It begins and ends on the same frames."""
 
     @property
     def partner(self) -> int | None:

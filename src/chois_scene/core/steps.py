@@ -1,6 +1,6 @@
 """A step: what is to be done, before anything is known of how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 MOMENT_S = 2.0
@@ -27,6 +27,10 @@ class Action:
     """Whether it ends in a pose that is kept, so that a duration asked of it is a wait after it."""
     works_joint: bool = False
     """Whether its object is a door or a drawer, or furniture that has one, which is moved and let go."""
+    by_two: bool = False
+    """Whether two people can do it together."""
+    hands_over: bool = False
+    """Whether its object ends in another person's hands, so that it always has a partner."""
 
     @property
     def needs_destination(self) -> bool:
@@ -47,6 +51,7 @@ ACTIONS = {
     "carry": Action(
         "carry, bring, lug, deliver, transport, ferry, tote, schlep, cart, return, convey, heft, whisk",
         "lift and set down (put, place, bring, take, fetch)",
+        by_two=True,
     ),
     "push": Action(
         "push, shove, slide, nudge, scoot, roll, wheel, scooch, shunt, budge, trundle, scootch, skootch",
@@ -57,6 +62,7 @@ ACTIONS = {
         "move, shift, relocate, reposition, position, transfer, park, tuck, arrange, situate, shuffle, maneuver, "
         "manoeuvre, squeeze, wedge, slip, ease, steer, nestle, shimmy, send, displace",
         "when the instruction does not say how",
+        by_two=True,
     ),
     "turn": Action(
         "turn, rotate, swivel, spin, point, aim, face, orient, orientate, reorient, angle, pivot, twist, swing, direct",
@@ -130,6 +136,12 @@ ACTIONS = {
         has_destination=False,
         works_joint=True,
     ),
+    "give": Action(
+        "hand over",
+        "hand a small thing to the other person, picking it up first if need be",
+        has_destination=False,
+        hands_over=True,
+    ),
 }
 MOST_STEPS = 50
 DURATIONS_S = (1.0, 120.0)
@@ -172,6 +184,21 @@ class Step:
     partner: int | None = None
     """The other person, if two do it together. Each of them has a step of their own for it in a plan."""
 
+    @property
+    def bearers(self) -> int:
+        """How many people lift its object."""
+        return 2 if self.partner is not None and ACTIONS[self.action].by_two else 1
+
+    @property
+    def leads(self) -> bool:
+        """Of the two halves of a step that is done together, whether it is the one that says what is done."""
+        return ACTIONS[self.action].hands_over or (self.bearers > 1 and not self.person)
+
+    def for_the_partner(self, action: str) -> "Step":
+        """The other's part in it."""
+        assert self.partner is not None
+        return replace(self, action=action, hands=None, person=self.partner, partner=self.person)
+
     def __str__(self) -> str:
         words = [self.action, repr(self.object)] if self.object else [self.action]
         if self.relation:
@@ -181,11 +208,14 @@ class Step:
             words.append("to the goal")
         if self.seconds:
             words.append(f"for {self.seconds:g} s")
+        if self.partner is not None:
+            way = "with" if self.bearers > 1 else "to" if ACTIONS[self.action].hands_over else "from"
+            words.append(f"{way} the other person")
         return " ".join(words)
 
     def to_json(self) -> dict[str, Any]:
         words = {"action": self.action, "object": self.object, "relation": self.relation}
-        asked = {name: own for name in ("hands", "speed", "seconds", "level") if (own := getattr(self, name))}
+        asked = {name: own for name in ("hands", "speed", "seconds", "level", "person") if (own := getattr(self, name))}
         together = {} if self.partner is None else {"partner": self.partner}
         return words | {"landmarks": list(self.landmarks)} | asked | together
 

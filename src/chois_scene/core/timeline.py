@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import TypeVar
 
@@ -35,6 +36,20 @@ class Entity:
     mass_kg: float | None = None
     tip: float | None = None
     """If it has been laid on its side, as in `tipping.py`. The shape is then as it lies."""
+    centre: tuple[float, ...] = (0.0, 0.0, 0.0)
+    """Where `mass_kg` acts. For one of two bearers, these are their share of the load, and their end of it."""
+
+
+class Part(Enum):
+    """What a person does, in a timeline whose entity another person holds too. See `sharing.py`."""
+
+    LEADS = auto()
+    """The load is sampled with them, and stays level."""
+    FOLLOWS = auto()
+    """Its path is exact, since it is the one that was sampled with the other."""
+    GIVES = auto()
+    """They let go of it in the air, once the other has hold of it."""
+    RECEIVES = auto()
 
 
 @dataclass(frozen=True)
@@ -103,6 +118,9 @@ class Timeline:
     riders: Mapping[str, Float[Array, "4"]] = field(default_factory=dict)
     """What goes with a moved drawer or door, or with the seated person: each one's first x, y, z and yaw."""
     off_hand: OffHand | None = None
+    part: Part | None = None
+    meanwhile: Mapping[str, Float[Array, "4"]] = field(default_factory=dict)
+    """Where the person's partner has things by its end: each one's x, y, z and yaw."""
 
     @classmethod
     def sequence(cls, segments: Iterable[Segment]) -> "Timeline":

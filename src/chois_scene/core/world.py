@@ -76,6 +76,7 @@ class WorldState:
         """The effect of any skill follows from its contacts and constraints."""
         timeline = raised(timeline, -timeline.terrain.level_m)
         poses = {**self.poses, **{name: path[-1] for name, path in (timeline.paths | timeline.rider_paths).items()}}
+        poses |= timeline.meanwhile
         held = tuple(one for one in timeline.handlings if not one.contact.withdraw_frames)
         state = WorldState(
             tuple(timeline.root[-1]), poses, held, last_seating(timeline), timeline.entities, self.level_m

@@ -36,10 +36,12 @@ from .resting import resting_clip
 from .resting_pieces import RestingPieces
 from .retarget import retarget_all
 from .takes import RETIMING, CapturedTake, carrying
+from .together import shared_timeline
 
 SHARES = {
     "matched": 0.44,
     "opening": 0.1,
+    "together": 0.06,
     "climbing": 0.12,
     "sitting": 0.12,
     "lying": 0.03,
@@ -93,7 +95,7 @@ class Corpus:
 
     def clip(self, seed: int, index: int) -> TrainingClip:
         """The same for the same seed and index, whatever was drawn before."""
-        rng, kinds = np.random.default_rng([seed, index]), ["matched", "opening", *self._takes]
+        rng, kinds = np.random.default_rng([seed, index]), ["matched", "opening", "together", *self._takes]
         kinds += ["climbing"] if self._steps.climbs else []
         shares = np.array([SHARES[kind] for kind in kinds])
         for attempt in range(ATTEMPTS):
@@ -109,8 +111,9 @@ class Corpus:
     def draw(self, kind: str, rng: np.random.Generator) -> TrainingClip | None:
         """Of a kind in `SHARES`, unchecked. None if what was drawn offers no grasp, or no lift."""
         height_m = rng.triangular(HEIGHTS_M[0] - 0.03, self.skeleton.height_m, HEIGHTS_M[1] + 0.03)
-        if kind == "matched":
-            timeline = random_timeline(rng, height_m / self.skeleton.height_m)
+        if kind in ("matched", "together"):
+            drawn = random_timeline if kind == "matched" else shared_timeline
+            timeline = drawn(rng, height_m / self.skeleton.height_m)
             return demonstrate(timeline, height_m, self.locomotion, self.bending, rng) if timeline else None
         if kind == "climbing":
             return climbing_clip(height_m, self._steps, rng)
@@ -169,7 +172,7 @@ def _measures(clip: TrainingClip, spheres: CollisionSpheres) -> dict[str, float]
         for grasp in (one.grasp for one in timeline.handlings[:1] if one.grasp.clearing is not None):
             measures["hand_gap_cm"] -= 100 * entity.shape.cloud.distances(grasp.palms).mean()  # fingertips hold it
         measures |= spheres_in_object(poses, motion.tracks[name], entity.shape, spheres)
-        measures |= posture_measures(poses, InHand.of(motion, entity.shape, entity.mass_kg or 0.0))
+        measures |= posture_measures(poses, InHand.of_entity(motion, entity))
         measures |= arms_in_object(poses, motion.tracks[name], entity.shape)
     return measures | {
         "wrist_bend_deg": np.degrees(np.linalg.norm(to_rotvec(poses.rotations[:, sk.WRISTS]), axis=-1).max()),

@@ -19,7 +19,7 @@ from ..core.contacts import PALMS, Contact
 from ..core.motion import Motion
 from ..core.seating import lifted_feet, on_a_seat
 from ..core.steps import USUAL_HEIGHT_M
-from ..core.timeline import Entity, Handling, Timeline
+from ..core.timeline import Entity, Handling, Part, Timeline
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
@@ -49,7 +49,7 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     motion = _on_terrain(motion, timeline)
     tracks = {name: _settled(motion.tracks[name], timeline, entity) for name, entity in timeline.entities.items()}
     motion = replace(motion, tracks=tracks, hand_contact=timeline.hand_contact)
-    in_hand = (InHand.of(motion, one.shape, one.mass_kg or 0.0, timeline.terrain) for one in timeline.entities.values())
+    in_hand = (InHand.of_entity(motion, one, timeline.terrain) for one in timeline.entities.values())
     motion = replace(motion, poses=balanced(motion.poses, next(in_hand, None), timeline.terrain, seated))
     if around and around.seat:
         motion = replace(motion, poses=rested(motion.poses, timeline, around.seat, around.spheres))
@@ -142,7 +142,7 @@ def smoothed(poses: Poses) -> Poses:
 def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
     """Exactly still outside contact. What slides keeps to the floor, and a small thing to its way in and out."""
     planned = timeline.tracks[entity.name]
-    if entity.name in timeline.jointed:
+    if entity.name in timeline.jointed or timeline.part in (Part.LEADS, Part.FOLLOWS):
         return planned
     free, shift = _freedom(timeline, entity), smooth((sampled - planned)[:, :3, 3], OBJECT_SMOOTHING_FRAMES)
     tilt = orthonormalise(smooth(sampled[:, :3, :3] @ planned[:, :3, :3].mT, OBJECT_SMOOTHING_FRAMES))
@@ -155,12 +155,14 @@ def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: En
 
 
 def _in_hands(poses: Poses, track: Array, timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
-    """Under way the entity goes to the hands. What slides only shifts, over the floor."""
-    if entity.name in timeline.jointed:
+    """Under way the entity goes to the hands. What slides only shifts, over the floor, and what two carry only shifts."""
+    if entity.name in timeline.jointed or timeline.part is Part.FOLLOWS:
         return track
     own = [one for one in timeline.contacts if one.target == entity.name]
     targets = [_in_world(one, _sliding(one, timeline.handlings), track, poses.skeleton) for one in own]
     moved = following(track, poses, targets, _freedom(timeline, entity))
+    if timeline.part is Part.LEADS:  # the other end is held too, so all of it moves as this end does
+        return rigid(track[:, :3, :3], track[:, :3, 3] + (moved - track)[:, :3] @ [*entity.centre, 1.0])
     for span in _slides(timeline, entity):
         moved[span, :, :3], moved[span, 2] = track[span, :, :3], track[span, 2]
     return moved

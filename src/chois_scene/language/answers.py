@@ -7,7 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from ..core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, Name, Step
 from ..errors import InputError
+from .doers import check_together, done_by
 from .grammar.syntax import PACES
+from .lexicon import ParseError
 from .phrases import describe, with_level
 from .relations import RELATION_KINDS
 
@@ -37,12 +39,13 @@ class AnswerStep(BaseModel):
     hands: Literal["both", "one", "left", "right"] | None
     seconds: float | None
     level: Literal["top", "middle", "bottom"] | None
+    who: Literal["other", "both"] | None
 
     @model_validator(mode="before")
     @classmethod
     def _optional_keys(cls, call: Any) -> Any:
         """A strict schema must require every key, but an answer is whole without these."""
-        return {"hands": None, "seconds": None, "level": None} | call if isinstance(call, dict) else call
+        return dict.fromkeys(["hands", "seconds", "level", "who"]) | call if isinstance(call, dict) else call
 
 
 class Answer(BaseModel):
@@ -70,6 +73,11 @@ def read_answer(text: str, has_goal: bool) -> tuple[Step, ...]:
     for number, step in enumerate(steps, 1):
         if flaw := _flaw(step, may_end_at_goal=has_goal and number == len(steps)):
             raise InputError(f"Step {number}: {flaw}.")
+    try:
+        steps = tuple(one for step, call in zip(steps, answer.steps) for one in done_by(step, call.who or "first"))
+        check_together(steps)
+    except ParseError as error:
+        raise InputError(f'"who" is wrong: {error}.') from None
     return steps
 
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from ..core.steps import ACTIONS, Action
@@ -25,6 +26,8 @@ def _action_line(name: str, action: Action) -> str:
         parts.append("with a null relation and no landmarks in any step")
     if action.relations:
         parts.append(f"with the relation {' or '.join(one or 'null' for one in action.relations)}")
+    if action.by_two:
+        parts.append('with "who" as "both" if two people do it together')
     if action.has_duration:
         parts.append('with "seconds" if the instruction says how long')
     return ", ".join(parts)
@@ -59,8 +62,9 @@ z up. If it is null, use the instruction's words. Only what is movable can be an
 Give one step for each move, in the order in which they happen. Picking up, carrying and setting down are one step. \
 "speed" is null unless the instruction asks for one. "hands" is null unless it says which hands to use. "seconds" is \
 null unless the action has it. "level" is null unless an object goes on the top, middle or bottom shelf of its \
-landmark. Small things go on furniture, not near it. Give no steps for standing up before the next action, or for \
-moving or opening what is in the way: those are added.
+landmark. "who" is null for the person, "both" for two together, and "other" for the second person's own steps, once \
+they have helped or been given something. Small things go on furniture, not near it. Give no steps for standing up \
+before the next action, or for moving or opening what is in the way: those are added.
 
 If the instruction states a wish or a goal, such as tidying a room or setting the table, choose the fewest steps that \
 fulfil it, with things that the scene has. Move only what is not yet where it belongs.
@@ -107,11 +111,14 @@ def _marked(name: str | None) -> str | None:
 
 
 def _steps(
-    *calls: tuple[str, str | None, str | None, list[str]], speed: str | None = None, hands: str | None = None
+    *calls: tuple[str, str | None, str | None, list[str]],
+    speed: str | None = None,
+    hands: str | None = None,
+    who: tuple[str | None, ...] = (),
 ) -> dict[str, Any]:
     fields = "action", "object", "relation", "landmarks"
     steps = [dict(zip(fields, call), speed=speed, hands=hands, seconds=None, level=None) for call in calls]
-    return {"refusal": None, "steps": steps}
+    return {"refusal": None, "steps": [step | {"who": doer} for step, doer in zip_longest(steps, who)]}
 
 
 EXAMPLES = {
@@ -138,6 +145,12 @@ EXAMPLES = {
         ("take", "flute", None, []), ("sit", None, "on", ["bench"]), ("look", None, "facing", ["mirror"])
     ),
     "Tidy the nursery": _steps(("carry", "all toys", "in", ["hamper"]), ("carry", "blanket", "on", ["crib"])),
+    "Pass the flute to a guest, who leaves it on the piano. Then both of you move the bench to the stairs": _steps(
+        ("give", "flute", None, []),
+        ("carry", "flute", "on", ["piano"]),
+        ("move", "bench", "near", ["stairs"]),
+        who=(None, "other", "both"),
+    ),
     "It is too dark to play the piano": _steps(("move", "lantern", "near", ["piano"])),
     "drag the cart near the oven": _steps(("pull", "cart", "near", ["oven"])),
 }

@@ -15,8 +15,9 @@ from ..core.motion import Motion
 from ..core.plan import Plan
 from ..core.raising import raised
 from ..core.seating import SeatContact, seating_of
+from ..core.sharing import on_track
 from ..core.steps import ACTIONS
-from ..core.timeline import Segment, Timeline
+from ..core.timeline import Part, Segment, Timeline
 from ..core.tipping import in_own_frames
 from ..core.world import WorldState
 from ..geometry.transforms import wrap
@@ -54,6 +55,9 @@ class StepGenerator:
         state = animation.state.ready_for(timeline)
         scene = scene if state.tips == animation.state.tips else scene.at(state)
         timeline = led_in(timeline, last.timeline, state) if last else timeline
+        if timeline.part is Part.FOLLOWS:
+            stop = plan.spans[number][0].stop
+            timeline = on_track(timeline, _track_with(animation.before[0], str(step.object))[stop - len(timeline) : stop])
         around = Surroundings.of(collision_spheres(self._known), scene, timeline)
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
@@ -102,6 +106,10 @@ class StepGenerator:
         first = plan.first_frames[animation.steps_done]
         touches = animation.company.touches_of(animation.number, plan, animation.body, motion, first)
         return {name: float(frames.sum()) for name, frames in touches.items()}
+
+
+def _track_with(leader: Animation, name: str) -> np.ndarray:
+    return leader.tracks.object_poses[:, leader.plan.moved.index(name)].astype(float)
 
 
 def _history(last: Take, timeline: Timeline) -> Motion:

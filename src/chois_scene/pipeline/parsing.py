@@ -27,6 +27,7 @@ from ..scenes.goals import Goal
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
 from .llm_scene import LlmScene
+from .pair import with_partner
 from .request import PlannedRequest, Request
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def parse(request: Request, progress: Report) -> PlannedRequest:
     additions = [parse_addition(text) for text in options.add]
     additions = [*request.saved.additions, *additions] if request.saved else additions
     first, *others = (_parsed(one, scene, additions) for one in _one_for_each_person(request))
-    return PlannedRequest.of([replace(first, instruction=request.instruction), *others])
+    return PlannedRequest.of(with_partner([replace(first, instruction=request.instruction), *others]))
 
 
 def _one_for_each_person(request: Request) -> list[Request]:

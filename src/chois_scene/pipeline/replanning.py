@@ -63,7 +63,7 @@ def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | Non
     """With another plan for the next step, and for any later one that then no longer fits. None if none is found."""
     request, plan, number = animation.request, animation.plan, animation.steps_done
     scene, state, order = animation.scene, animation.state, request.orders[number]
-    if order.given:
+    if order.given or any(one.partner is not None for one in plan.steps):  # the partner's times would change too
         return None
     config = replace(request.config, quick=True)
     rng = np.random.default_rng([request.options.seed, number, len(failed)])

@@ -12,11 +12,13 @@ from ..io.destination import Destination
 from ..io.runs.stored import Run
 from ..options import GenerationConfig
 from ..planning.furnishing import furnishings
+from ..planning.pairing import is_for_two
 from ..planning.sequencing import plan_steps
 from ..planning.storeys import grounded_on_any_floor
 from ..progress import Report, silent
 from ..scenes.scene import Scene
 from .animation import Animation
+from .pair import planned_as_a_pair
 from .parsing import parse, with_saved_words
 from .people import planned_in_turn
 from .replanning import Failure, planned_again
@@ -58,10 +60,11 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
         for scene, added in furnishings(parsed.scene, parsed.plan.added, rng, orders, parsed.state.stance):
             try:
                 first, *others = (ground(person, k, scene) for k, person in enumerate(parsed.people))
-                done = plan_steps(first.orders, scene, first.state, first.config, rng, progress)
-                warnings = (*scene.warnings, *done.warnings)
-                found = replace(first.plan, added=added, steps=done.steps, warnings=warnings, left_out=done.left_out)
-                first = replace(first, plan=found, orders=done.orders)
+                first = replace(first, plan=replace(first.plan, added=added, warnings=scene.warnings))
+                if is_for_two(first.orders):
+                    first, others[0] = planned_as_a_pair(first, others[0], rng, progress)
+                else:
+                    first = _planned_alone(first, rng, progress)
                 planned = planned_in_turn([first, *others], progress) if others else first
             except ImpossibleError as error:
                 failure = error
@@ -74,6 +77,13 @@ def joined_by(planned: PlannedRequest, request: Request) -> PlannedRequest:
     """With one more person, who gives way to the others."""
     person = ground(parse(request, silent), len(planned.people), planned.scene)
     return planned_in_turn([*planned.people, person], silent)
+
+
+def _planned_alone(person: PlannedRequest, rng: np.random.Generator, progress: Report) -> PlannedRequest:
+    done = plan_steps(person.orders, person.scene, person.state, person.config, rng, progress)
+    warnings = (*person.plan.warnings, *done.warnings)
+    found = replace(person.plan, steps=done.steps, warnings=warnings, left_out=done.left_out)
+    return replace(person, plan=found, orders=done.orders)
 
 
 def ground(person: PlannedRequest, number: int, scene: Scene) -> PlannedRequest:

@@ -92,7 +92,7 @@ def clutter_for(
         loads = _loads(scene, thing) if thing and not thing.joint and why_fixed(scene, thing) else {}
         crowded = blocked.where is not None or blocked.how_far > HowFar.NOWHERE
         crowded &= not (blocked.placeless and step.relation == "on")  # no furniture round a full top is to blame
-        if thing and not ACTIONS[step.action].works_joint and why_never_moved(scene, thing):
+        if thing and not ACTIONS[step.action].works_joint and why_never_moved(scene, thing, step.bearers):
             continue
         if (loads or (crowded and not loads_only)) and _may_go(scene, loads):
             hopeful.append((thing, loads, blocked.where))
@@ -181,7 +181,7 @@ def _fewest(clutter: Clutter, planned_without: Callable[[Collection[str]], Plann
 
 def _is_in_the_way(thing: Instance, planned: PlannedStep) -> bool:
     timeline = planned.timeline
-    if cKDTree(timeline.root[::3, :2]).query(thin(thing.points[:, :2], 0.04))[0].min() < PERSON_M:
+    if cKDTree(_roots(planned)[::3, :2]).query(thin(thing.points[:, :2], 0.04))[0].min() < PERSON_M:
         return True
     for name, path in timeline.paths.items():
         points = thin(timeline.entities[name].shape.points, 0.06)
@@ -190,10 +190,15 @@ def _is_in_the_way(thing: Instance, planned: PlannedStep) -> bool:
     return False
 
 
+def _roots(planned: PlannedStep) -> Float[Array, "frames 3"]:
+    """Of the person, and then of any partner."""
+    return np.vstack([one.timeline.root for one in (planned, planned.other_part) if one])
+
+
 def way_of(planned: PlannedStep) -> Circles:
     timeline = planned.timeline
     tracks = [(path, timeline.entities[name].shape.radius_m + 0.1) for name, path in timeline.paths.items()]
-    tracks.insert(0, (timeline.root, PASSAGE_M))
+    tracks.insert(0, (_roots(planned), PASSAGE_M))
     return np.vstack([np.insert(track[::5, :2], 2, radius, axis=1) for track, radius in tracks])
 
 

@@ -10,6 +10,7 @@ from numpy import ndarray as Array
 from ..core.constraints import Constraint, EntityPath, JointPath, RiderPath, RootPath
 from ..core.grasps import HAND_CARRY, HOLDS, Grasp
 from ..core.plan import PlannedStep
+from ..core.sharing import as_borne, part_in
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Entity, Segment, Timeline
 from ..core.world import WorldState
@@ -43,7 +44,11 @@ def finished(planned: PlannedStep, state: WorldState, scene: Scene) -> PlannedSt
     for name in whole.jointed:  # the joint bears its weight
         entities[name] = replace(entities[name], mass_kg=0.0)
         whole = replace(whole, riders={one.name: one.pose for one in riders_of(scene, scene[name])})
-    return replace(planned, timeline=replace(whole, entities=entities, off_hand=state.off_hand), fronts=fronts)
+    if planned.other_part and planned.step.bearers > 1:
+        own, other = (one.handlings[0].grasp for one in (whole, planned.other_part.timeline))
+        entities = {name: as_borne(one, own, other) for name, one in entities.items()}
+    whole = replace(whole, entities=entities, off_hand=state.off_hand, part=part_in(planned.step))
+    return replace(planned, timeline=whole, fronts=fronts)
 
 
 def alike(rows: Float[Array, "n d"], row: Float[Array, "d"], angled: bool = True) -> Bool[Array, "n"]:

@@ -88,9 +88,9 @@ def _has_top(landmark: Instance) -> bool:
 
 def _check_movable(task: Task, instance: Instance) -> None:
     step, scene = task.step, task.scene
-    if reason := why_fixed(scene, instance):
+    if reason := why_fixed(scene, instance, step.bearers):
         raise Blocked(HowFar.NOWHERE, reason)
-    if (step.action == "carry" or step.relation == "on") and (reason := why_not_lifted(scene, instance)):
+    if (step.action == "carry" or step.relation == "on") and (reason := why_not_lifted(scene, instance, step.bearers)):
         raise Blocked(HowFar.NOWHERE, reason if step.relation == "on" else f"{reason}; push or pull it")
     if step.action in ("push", "pull") and not on_floor(scene, instance):
         raise Blocked(HowFar.NOWHERE, "it is not on the floor, so it can only be carried")

@@ -25,7 +25,7 @@ from .search.carrier import Carrier
 from .skills.transport import holding_footprint
 from .task import PlannerConfig, Skill, Task
 
-PUTTING_DOWN = ("carry", "move")
+PUTTING_DOWN = ("carry", "move", "give")
 
 
 def with_hands_ready(referents: Referents, state: WorldState) -> WorldState:

@@ -134,6 +134,8 @@ def _planned(
         referents = replace(referents, scene=flight.within(referents.scene))
         config = replace(config, skills={**config.skills, "walk": partial(climb.plan, flight=flight)})
     config = replace(config, aloft=order.aloft)
+    if config.partner and order.step.partner is not None:
+        referents = replace(referents, scene=config.partner.left_out_of(referents.scene))
     if order.landing and order.step.object and order.step.relation == "in":
         config = replace(config, kept_clear=np.vstack([config.kept_clear, [*order.landing, LANDING_M]]))
     if state.in_hand:
@@ -165,7 +167,7 @@ def _planned(
         referents = replace(referents, asked=replace(referents.step, relation=None, landmarks=()))
 
     skill = config.skills.get(order.step.action) or SKILLS[order.step.action]
-    if state.held:
+    if state.held and order.step.partner is None:
         skill = put_down.plan if order.step.object else at_loaded_pace(skill)
     tempo = Tempo.draw(rng.spawn(1)[0])
     if config.inflation:

@@ -12,6 +12,7 @@ from ..core.plan import PlannedStep
 from ..core.steps import ACTIONS, Name
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError, prefixed
+from ..language.grounding.mentions import Mention
 from ..language.grounding.referents import Referents
 from ..progress import Report, silent
 from ..scenes.scene import Instance, Scene
@@ -36,15 +37,20 @@ def plan_steps(
     config: PlannerConfig,
     rng: np.random.Generator,
     report: Report = silent,
+    mentions: tuple[Mention, ...] | None = None,
 ) -> PartialPlan:
-    """Plans every order. Raises `InputError` or `ImpossibleError`, which name the step."""
-    if state.stance and not orders[0].given:
+    """Plans every order. Raises `InputError` or `ImpossibleError`, which name the step.
+
+    With `mentions`, the orders go on from earlier steps, in which those were made.
+    """
+    if state.stance and not orders[0].given and mentions is None:
         _check_start(scene, state.stance, config.person)
     moving = [order for order in orders if not ACTIONS[order.step.action].stays_put]
     if not (state.stance or orders[0].given) and moving and moving[0] is not orders[0]:
         first = plan_steps(moving[:1], scene, state, config, rng).steps[0]  # an opening wait is where this starts
         state = replace(state, stance=tuple(first.timeline.root[0]))
-    stack, kept_clear = [PartialPlan(scene, state, tuple(orders))], defaultdict[int, list[Circles]](list)
+    stack = [PartialPlan(scene, state, tuple(orders), mentions=mentions or ())]
+    kept_clear = defaultdict[int, list[Circles]](list)
     failures, retries = dict[int, tuple[list[PartialPlan], UnplannableError]](), Counter[int]()
     while stack[-1].pending:
         so_far, depth = stack[-1], len(stack) - 1

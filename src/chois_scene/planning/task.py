@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..core.plan import PlannedStep
@@ -21,6 +21,29 @@ from .tempo import Tempo
 
 Skill = Callable[["Task"], PlannedStep]
 """Plans one action. Raises `ImpossibleError` if it cannot be done."""
+WAITING_ROOM_M = 0.4
+
+
+@dataclass(frozen=True)
+class Partner:
+    """The other person, for a step that two do together."""
+
+    name: str
+    """Of the obstacle that stands for them while they wait."""
+    state: WorldState
+    """With no stance, they have not come in yet, and the skill chooses where they have been waiting."""
+    ways: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
+    """x, y and radius of discs that the first person, and what they moved, have passed through."""
+
+    def may_start_at(self, spots: Float[Array, "n 2"]) -> Bool[Array, "n"]:
+        clear = np.ones(len(spots), bool)
+        for x, y, radius_m in np.unique(self.ways.round(1), axis=0):
+            clear &= np.hypot(spots[:, 0] - x, spots[:, 1] - y) > radius_m + WAITING_ROOM_M
+        return clear
+
+    def left_out_of(self, scene: Scene) -> Scene:
+        others = tuple(one for one in scene.instances if one.name != self.name)
+        return scene if len(others) == len(scene.instances) else replace(scene, instances=others)
 
 
 @dataclass(frozen=True)
@@ -37,6 +60,7 @@ class PlannerConfig:
     """Only for a step that is planned again."""
     aloft: bool = False
     """Whether what is taken will go up stairs, and so should ride high."""
+    partner: Partner | None = None
 
 
 @dataclass(frozen=True)

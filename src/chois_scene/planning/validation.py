@@ -11,7 +11,7 @@ from ..core.grasps import HOLDS
 from ..core.plan import PlannedStep
 from ..core.seating import Seating, seating_of, stages_of
 from ..core.steps import ACTIONS
-from ..core.timeline import Handling, Timeline
+from ..core.timeline import Handling, Part, Timeline
 from ..core.world import WorldState
 from ..geometry.transforms import placed, to_stance, unit, wrap
 from ..scenes.goals import GoalRegion
@@ -119,9 +119,10 @@ def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person
         x, y, z, yaw = thing.pose
         where = f"{x:.3f},{y:.3f},{z:.3f}, with yaw {np.degrees(yaw):.0f}"
         raise Conflict("waypoints[0].object", f"{thing.name!r} stands at {where}")
-    if thing not in scene.carried and (reason := why_fixed(scene, thing)):
+    in_a_hand, bearers = thing in scene.carried or timeline.part is Part.RECEIVES, planned.step.bearers
+    if not in_a_hand and (reason := why_fixed(scene, thing, bearers)):
         raise Conflict("object", f"{thing.name!r} cannot be moved: {reason}", "", collision=True)
-    if any(hold.lifts for hold in holds) and (reason := why_not_lifted(scene, thing)):
+    if any(hold.lifts for hold in holds) and (reason := why_not_lifted(scene, thing, bearers)):
         raise Conflict("object", f"{thing.name!r} cannot be carried: {reason}", "", collision=True)
     if action in HOLDS and action not in [hold.name for hold in holds]:
         raise Conflict("hold", f"{holds[0].name!r} is not the `action`, {action!r}")
@@ -132,7 +133,7 @@ def _check_handlings(planned: PlannedStep, scene: Scene, thing: Instance, person
         _check_grasp(handling, thing)
         _check_in_hand(timeline, handling)
         gap_m = workspace.obstacles.gap_below(placed(thing.shape.underside, path[last]))
-        if handling.contact.withdraw_frames and abs(gap_m) > RESTING_M:
+        if handling.contact.withdraw_frames and timeline.part is not Part.GIVES and abs(gap_m) > RESTING_M:
             field = f"waypoints[{last // WAYPOINT_FRAMES}].object"
             raise Conflict(field, "it is let go where it does not rest on anything")
 

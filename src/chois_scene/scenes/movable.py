@@ -1,4 +1,4 @@
-"""What one person can move."""
+"""What one person can move, and what two can carry."""
 
 import numpy as np
 
@@ -11,15 +11,16 @@ from .scene import Instance, Scene
 from .support import supports_in
 
 TALLEST_M, HANDFUL_M, SMALLEST_M = 1.95, 0.08, 0.02
+LONGEST_FOR_TWO_M = 2.6
 _RESTS = {"on": "stands on", "in": "is in", "against": "leans against"}
 
 
-def why_fixed(scene: Scene, instance: Instance) -> str | None:
-    """Why the instance cannot be moved, or None if it can."""
-    return why_never_moved(scene, instance) or _why_laden(scene, instance)
+def why_fixed(scene: Scene, instance: Instance, bearers: int = 1) -> str | None:
+    """Why the instance cannot be moved by so many people, or None if it can."""
+    return why_never_moved(scene, instance, bearers) or _why_laden(scene, instance)
 
 
-def why_never_moved(scene: Scene, instance: Instance) -> str | None:
+def why_never_moved(scene: Scene, instance: Instance, bearers: int = 1) -> str | None:
     """Why it could not be moved even once whatever rests on it had been cleared."""
     own_file = instance.added and instance.source_id  # judged by its geometry, whatever its name says
     if instance.name in scene.reserved:
@@ -32,7 +33,9 @@ def why_never_moved(scene: Scene, instance: Instance) -> str | None:
         return "the scan does not show what it weighs; give its mass_kg with --labels"
     if scene.reader == 1 and instance.kind in FIXED and not own_file:
         return "it is too heavy for one person"
-    if reason := _why_wrong_size(scene, instance):
+    if reason := _why_wrong_size(scene, instance, bearers):
+        return reason
+    if bearers > 1 and (reason := why_not_lifted(scene, instance, bearers)):
         return reason
     if _weighs_over(scene, instance, SLID_KG):
         return _too_heavy(instance, f"lift ({LIFTED_KG:g} kg) or slide ({SLID_KG:g} kg)")
@@ -42,11 +45,26 @@ def why_never_moved(scene: Scene, instance: Instance) -> str | None:
         return "it does not stand on anything"
     if support.relation == "against":
         return f"it does not stand on anything, but hangs on {support.instance.name!r}"
-    return why_not_lifted(scene, instance)
+    return why_not_lifted(scene, instance, bearers)
 
 
-def why_not_lifted(scene: Scene, instance: Instance) -> str | None:
-    return _too_heavy(instance, f"lift ({LIFTED_KG:g} kg)") if _weighs_over(scene, instance, LIFTED_KG) else None
+def why_not_lifted(scene: Scene, instance: Instance, bearers: int = 1) -> str | None:
+    if not _weighs_over(scene, instance, bearers * LIFTED_KG):
+        return None
+    if bearers > 1:
+        return f"at {mass_in_words(instance)} it is too heavy even for two people to lift ({bearers * LIFTED_KG:g} kg)"
+    return _too_heavy(instance, f"lift ({LIFTED_KG:g} kg)") + _advice_for_two(scene, instance)
+
+
+def _advice_for_two(scene: Scene, instance: Instance) -> str:
+    suits = instance.kind not in BUILT_IN and not instance.fixed and not _is_too_large(instance, 2)
+    light = not _weighs_over(scene, instance, 2 * LIFTED_KG)
+    return ", though two may manage: say 'two people carry ...'" if suits and light else ""
+
+
+def _is_too_large(instance: Instance, bearers: int) -> bool:
+    longest_m = LONGEST_FOR_TWO_M if bearers > 1 else max(hold.largest_side for hold in HOLDS.values())
+    return bool(instance.size[:2].max() > longest_m or instance.size[2] > TALLEST_M)
 
 
 def on_floor(scene: Scene, instance: Instance) -> bool:
@@ -71,9 +89,9 @@ def _why_built_in(scene: Scene, instance: Instance) -> str:
     return f"it is built in, and {heavy}" if heavy else "it is built in"
 
 
-def _why_wrong_size(scene: Scene, instance: Instance) -> str | None:
+def _why_wrong_size(scene: Scene, instance: Instance, bearers: int) -> str | None:
     size = instance.size
-    if size[:2].max() > max(hold.largest_side for hold in HOLDS.values()) or size[2] > TALLEST_M:
+    if _is_too_large(instance, bearers):
         fault, sides = "too large", " x ".join(f"{side:.1f}" for side in size)
     elif (tiny := np.sort(size)[1] < SMALLEST_M) or _is_in_wrong_units(instance):
         fault = "too small to take hold of" if tiny else f"far smaller than any {instance.label}"
@@ -82,8 +100,10 @@ def _why_wrong_size(scene: Scene, instance: Instance) -> str | None:
         return None
     if instance.added and instance.source_id:
         return f"at {sides} m it is {fault}; if that is not its size, give it as in --add FILE,height=0.9"
-    heavy = fault == "too large" and why_not_lifted(scene, instance)
-    return f"at {sides} m it is {fault}, and {heavy}" if heavy else f"at {sides} m it is {fault}"
+    if fault != "too large":
+        return f"at {sides} m it is {fault}"
+    heavy = why_not_lifted(scene, instance, bearers)
+    return f"at {sides} m it is {fault}" + (f", and {heavy}" if heavy else _advice_for_two(scene, instance))
 
 
 def _is_in_wrong_units(instance: Instance) -> bool:

@@ -38,7 +38,8 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             exact = phrases if stored.stamp and "words" not in changed else names
             thing, *landmarks = (phrase and _phrase(phrase, exact) for phrase in (stored.object, *stored.landmarks))
             words = stored.action, thing, stored.relation, tuple(filter(None, landmarks))
-            step = Step(*words, stored.speed, stored.hands, stored.seconds, stored.level)
+            step = Step(*words, stored.speed, stored.hands, stored.seconds, stored.level, stored.person, stored.partner)
+            _check_partner(step, changed)
             check_supported(step)
             via = tuple((x, y) for x, y in stored.via)
             marks = {f"via[{k}]": point for k, point in enumerate(via)}
@@ -114,6 +115,16 @@ def _check_fields(stored: schema.StoredStep) -> None:
         raise InputError("It does not say where to go. Give a `relation` with `landmarks`, or a `goal`.")
     if not stored.relation and stored.landmarks:
         raise InputError("`landmarks` needs a `relation`. Give one, or leave them out.")
+
+
+def _check_partner(step: Step, changed: Collection[str]) -> None:
+    action = ACTIONS[step.action]
+    if action.hands_over and step.partner is None:
+        raise InputError(f"`partner` is missing: say to whom to {step.action} it. The second person is 1.")
+    if step.partner is not None and not (action.by_two or action.hands_over or step.action == "take"):
+        raise InputError(f"A {step.action} has no `partner`. Two people can carry a thing, or one can give it.")
+    if step.partner is not None and not step.leads and set(changed) - {"waypoints", "speed"}:
+        raise InputError("It follows from the partner's half of the step. Edit that, and leave this one as it was.")
 
 
 def _is_whole(stored: schema.StoredStep) -> bool:

@@ -31,7 +31,8 @@ REPLAN = "Leave out `waypoints` to have them planned."
 def read_step(stored: schema.StoredStep, level_m: float = 0.0) -> PlannedStep:
     """For a step whose waypoints are whole, on a floor of that height. Nothing here is tested against a scene yet."""
     words = stored.action, stored.object, stored.relation, tuple(stored.landmarks)
-    step, rows = Step(*words, stored.speed or 1.0, stored.hands, stored.seconds, stored.level), stored.waypoints
+    asked = stored.speed or 1.0, stored.hands, stored.seconds, stored.level, stored.person, stored.partner
+    step, rows = Step(*words, *asked), stored.waypoints
     stances = _unwrapped([[*row.person.position, row.person.heading] for row in rows if row.person])
     segments = (
         list(_holds(stored, stances, level_m))
@@ -73,7 +74,7 @@ def _holds(stored: schema.StoredStep, stances: Float[Array, "n 3"], level_m: flo
         return
     holds: list[schema.StoredStep | schema.LaterHold] = [stored, *stored.later_holds]
     given = [Events(**one.events.model_dump()) for one in holds if one.events]
-    first, lets_go = 0, ACTIONS[stored.action].has_destination
+    first, lets_go = 0, ACTIONS[stored.action].has_destination or ACTIONS[stored.action].hands_over
     for one, events in zip(holds, _checked(given, len(holds), len(poses), lets_go) or _from_phases(stored, lets_go)):
         own, events = slice(first, events.end // WAYPOINT_FRAMES + 1), events.delayed(-first * WAYPOINT_FRAMES)
         root, grasp = RootPath.through(stances[own]), _grasp(one)

@@ -8,6 +8,7 @@ from textwrap import shorten
 
 from ...core.steps import ACTIONS, DURATIONS_S, Step, sides_for
 from ...errors import InputError
+from ..doers import check_together, done_by
 from ..lexicon import ParseError
 from ..phrases import Along, Common, Loose, describe, with_level
 from .approaches import without_approaches
@@ -81,10 +82,14 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
             moved = phrases.of_object(thing) if thing else None
             moved = Along(moved) if k % 2 and isinstance(moved, Common) else moved
             hands = frame.clause.hands if thing else None
-            steps.append(with_level(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds)))
+            step = with_level(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds))
+            steps += done_by(step, frame.clause.doer, frame.clause.together)
+            if frame.puts_back and frame.clause.doer == "other":
+                raise ParseError(f"it is unclear where the other person puts {str(thing)!r}; name a place")
             if not (placed or frame.puts_back) and ACTIONS[action].needs_destination:
                 unplaced.append(steps[-1])
     _check_hands_used(clauses, steps)
+    check_together(steps)
     unplaced += [step for step in steps[-(len(frames[-1].things) or 1) : -1] if has_goal and not step.relation]
     for step in unplaced:
         advice = "as --goal is for the last step only" if has_goal else "or give --goal"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from ...core.steps import ACTIONS
 from ..nouns import PORTABLE
 from .frames import SemanticFrame
 from .syntax import PlacePhrase
@@ -10,8 +11,35 @@ from .verbs import POSTURES
 
 
 def without_approaches(frames: list[SemanticFrame]) -> list[SemanticFrame]:
-    kept = [one for one, following in pairwise(frames) if not (_walks_up(one, following) or _brings(one, following))]
-    return kept + frames[-1:]
+    frames = [part for pair in pairwise(frames) for part in _kept_in_hand(*pair)] + frames[-1:]
+    return [one for one, following in pairwise(frames) if not _leads_up(one, following)] + frames[-1:]
+
+
+def _kept_in_hand(frame: SemanticFrame, following: SemanticFrame) -> list[SemanticFrame]:
+    """In "take the cup to the kitchen and hand it to a friend", the cup is not set down."""
+    if not (_hands_on(frame, following) and frame.action == "carry" and frame.place and frame.place.words in ("to", "into")):
+        return [frame]
+    walk = SemanticFrame(frame.clause, ["walk"], [], frame.place)
+    return [replace(frame, place=None, in_place_action="take"), walk]
+
+
+def _takes_to_give(frame: SemanticFrame, following: SemanticFrame) -> bool:
+    """Whoever hands a thing over picks it up anyway. If the frame is such, the following one gets its manner."""
+    if not (_hands_on(frame, following) and frame.in_place_action == "take" and not frame.place):
+        return False
+    following.clause.set_speed(frame.clause.speed)
+    following.clause.set_hands(frame.clause.hands)
+    return not frame.clause.seconds
+
+
+def _hands_on(frame: SemanticFrame, following: SemanticFrame) -> bool:
+    alone = frame.clause.doer == following.clause.doer and not frame.clause.together
+    return alone and ACTIONS[following.action].hands_over and len(frame.things) == 1 and frame.things == following.things
+
+
+def _leads_up(frame: SemanticFrame, following: SemanticFrame) -> bool:
+    alike = frame.clause.doer == following.clause.doer
+    return alike and any(test(frame, following) for test in (_walks_up, _brings, _takes_to_give))
 
 
 def _walks_up(frame: SemanticFrame, following: SemanticFrame) -> bool:

@@ -147,7 +147,9 @@ def read_places(cursor: Cursor, clause: Clause, before_things: bool = False) -> 
             return
         elif adverb := cursor.take(ADVERBS):
             if cursor.peek(-1) == "together" and clause.things and not clause.has_several:
-                raise ParseError("'together' asks to assemble an object, and objects can only be moved")
+                if clause.word.startswith(("put", "get", "got")):
+                    raise ParseError("'together' asks to assemble an object, and objects can only be moved")
+                clause.together = True
             note_adverb(clause, adverb)
         elif not cursor.take(PARTICLES):
             return

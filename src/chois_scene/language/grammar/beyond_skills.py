@@ -14,7 +14,7 @@ _NO_SKILL = Lexicon(
         "cook, cut, pour or eat": "cook, heat, cool, chill, boil, bake, fry, microwave, slice, cut, chop, peel, stir, "
         "pour, fill, water, eat, drink",
         "hang, fold or turn things over": "hang, fold, unfold, flip, tip, make the bed",
-        "hand anything to another person": "(hand|give|pass|bring|fetch|get) (me|him|her|us)",
+        "hand anything to you, only to 'another person' in the scene": "(hand|give|pass|bring|fetch|get) (me|us)",
         "run, jump, dance, kneel or climb": "run, jog, jump, hop, dance, kneel, crawl, climb",
     }
 )

@@ -12,6 +12,7 @@ from .hands import assign_hands, without_hands
 from .implied import with_implied_clauses
 from .noun_phrases import read_noun_phrase
 from .openings import with_plain_openings
+from .partners import assign_partners, without_partners
 from .place_phrases import read_place
 from .predicates import check_verbless, read_predicate
 from .refusals import unexpected
@@ -41,9 +42,12 @@ _ACCOMPANIED = Lexicon(
 
 def read_clauses(words: list[str]) -> list[Clause]:
     words, choices = without_hands(with_plain_openings(words))
+    words, marks, places = without_partners(words)
     clauses = _clauses_with_spans(Cursor(words))
+    if clauses:
+        assign_partners(marks, words, clauses)
     for hands, at in choices if clauses else ():
-        assign_hands(hands, at, words, clauses)
+        assign_hands(hands, places[at], words, clauses)
     return [clause for _, clause in clauses]
 
 

@@ -55,6 +55,8 @@ class SemanticFrame:
 def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
     """Merges a frame into the last one if it continues that move ("..., and put it down"), and tells whether it did."""
     verb = frame.verbs[-1]
+    if last.clause.doer != frame.clause.doer or (last.place and frame.clause.together > last.clause.together):
+        return False
     if not last.things or frame.gapped or (last.place and frame.clause.order in ("after", "first", "earlier")):
         return False
     if last.action in IN_PLACE or last.clause.seconds or (verb in IN_PLACE and last.verbs != ["find"]):
@@ -89,6 +91,7 @@ def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
 def _merge_manner(last: SemanticFrame, frame: SemanticFrame) -> None:
     last.clause.set_speed(frame.clause.speed)
     last.clause.set_hands(frame.clause.hands)
+    last.clause.together |= frame.clause.together
 
 
 def _ends_the_move(last: SemanticFrame, frame: SemanticFrame) -> bool:

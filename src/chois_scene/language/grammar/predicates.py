@@ -70,5 +70,7 @@ def check_verbless(cursor: Cursor, clause: Clause, start: int) -> None:
             )
     elif not (thing.determiner or thing.count > 1 or thing.is_pronoun or pointed):
         known = all(is_known(word) or word == "of" or len(word) == 1 for word in words)
+        if words[0] in ACTIONS and ACTIONS[words[0]].hands_over:
+            raise ParseError(f"{words[0]!r} needs a person, as in 'give the cup to a friend'")
         if words[0] in OTHER_VERBS or not known or words[-1] in ADJECTIVES:
             raise ParseError(f"{words[0]!r} is not a known action; the actions are {', '.join(ACTIONS)}")

@@ -5,11 +5,11 @@ from .fillers import CONNECTIVES
 from .syntax import PACES
 from .verbs import GERUNDS, PARTICIPLES, PRESENTS, VERBS
 
-_PEOPLE = (
+PEOPLE = (
     "person|character|avatar|human|man|woman|guy|lady|boy|girl|worker|actor|hero|humanoid|robot|agent|subject|user|"
     "figure|individual|performer|participant|mover|player|npc|child|adult|student|resident|assistant|helper|gentleman"
 )
-_LOOKS = "virtual|young|same|old|elderly|tall|short|strong|male|female|human|animated|digital|simulated"
+LOOKS = "virtual|young|same|old|elderly|tall|short|strong|male|female|human|animated|digital|simulated"
 _REQUESTS = Lexicon(
     "(animate|show|generate|create|make|render|produce|simulate|synthesize|synthesise|depict|give) [me|us], have, let, "
     "tell, ask, get, imagine, (i|we) (want|need|would like|would love) [to see|to animate|to have], can, could"
@@ -18,13 +18,13 @@ _ANIMATIONS = Lexicon(
     "[a|an|the|this|in this|in the] [short|new|3d] (motion|animation|clip|video|sequence|scene) [sequence|clip] "
     "(where|in which|of|showing|that shows|with|shows|should show|for)"
 )
-PERSONS = Lexicon(f"[the|a|an|my|our|this] [{_LOOKS}] ({_PEOPLE}), he, she, him, her, someone, somebody")
+PERSONS = Lexicon(f"[the|a|an|my|our|this] [{LOOKS}] ({PEOPLE}), he, she, him, her, someone, somebody")
 _AUXILIARIES = Lexicon(
     "who, that, is, be, has, to, should, must, will, shall, can, "
     "(needs|has|ought|is going|is asked|is instructed|is told|is supposed|proceeds|goes on) to, "
     "(bends|bend|crouches|squats|reaches) (down|over)"
 )
-AGENTS = Lexicon(f"by (the|a|my|our) ({_PEOPLE}), by (him|her|someone|somebody)")
+AGENTS = Lexicon(f"by (the|a|my|our) ({PEOPLE}), by (him|her|someone|somebody)")
 """The agent of a passive, which is not a place although it starts with "by"."""
 
 

@@ -116,6 +116,10 @@ class Clause:
     speed: float | None = None
     hands: str | None = None
     seconds: float | None = None
+    doer: str = "first"
+    """One of `DOERS`."""
+    together: bool = False
+    """Whether it is done with the other person."""
 
     @property
     def has_several(self) -> bool:

@@ -17,6 +17,7 @@ from ..blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
 from ..search.workspace import Load, workspace_for
 from ..task import Task
+from . import carry_together
 from .fetch import fetched
 from .less_stooping import with_less_stooping
 from .lifting_over import lifted_over, meets_a_sill
@@ -34,6 +35,8 @@ NO_HOLD_FOR_ONE = "it offers no hold for one hand, such as a pole or a rim withi
 
 
 def plan(task: Task) -> PlannedStep:
+    if task.step.bearers > 1:
+        return carry_together.plan(task)
     check_room_to_leave(task)
     candidates = hopeful = [_Candidate(task, instance) for instance in objects_for(task)]
     efforts = [_Candidate.quickly] if task.config.quick else [_Candidate.quickly, _Candidate.thoroughly]

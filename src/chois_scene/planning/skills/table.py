@@ -1,7 +1,7 @@
 """The skill that plans each action of `core.steps.ACTIONS`."""
 
 from ..task import Skill
-from . import look, move, open_close, sit, stand, take, wait, walk
+from . import give, look, move, open_close, sit, stand, take, wait, walk
 
 SKILLS: dict[str, Skill] = {
     "carry": move.plan,
@@ -18,6 +18,7 @@ SKILLS: dict[str, Skill] = {
     "look": look.plan,
     "open": open_close.plan,
     "close": open_close.plan,
+    "give": give.plan,
 }
 WHILE_SEATED = ("wait", "sit", "lie", "stand", "look")
 """The actions whose skills can begin on a seat. For any other, the person stands up first."""
