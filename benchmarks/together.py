@@ -60,7 +60,9 @@ class Drawn:
     seed: int
 
     def __str__(self) -> str:
-        steps = (" ".join([one["action"], one["object"], *(f"to {name}" for name in one["landmarks"])]) for one in self.steps)
+        steps = (
+            " ".join([one["action"], one["object"], *(f"to {name}" for name in one["landmarks"])]) for one in self.steps
+        )
         return f"{self.scene}: {', '.join(steps)}"
 
 
@@ -143,11 +145,12 @@ def strip(replay: Replay, plan: Plan, title: str) -> Image.Image:
     scenery = scenery_of(replace(scene, instances=tuple(one for one in scene.instances if one.name not in things)))
     row = Image.new("RGB", (PANEL[0] * len(frames), PANEL[1]))
     for column, frame in enumerate(np.clip(span.start + np.array(frames, int), 0, plan.frames - 1)):
-        joints = np.array([one.poses.joints[frame, :22] for one in replay.people])
-        x, y, _ = joints[1, 0] - joints[0, 0]
-        target, far_m = np.append(joints[:, 0, :2].mean(axis=0), 0.9), 3.4 + 0.55 * np.hypot(x, y)
+        joints = np.concatenate([one.poses.joints[frame, :22] for one in replay.people])
+        pelvises = np.array([one.poses.pelvis[frame, :2] for one in replay.people])
+        x, y = pelvises[1] - pelvises[0]
+        target, far_m = np.append(pelvises.mean(axis=0), 0.9), 3.4 + 0.55 * np.hypot(x, y)
 
-        def hidden(camera: Camera, watched: np.ndarray = joints.reshape(-1, 3)) -> int:
+        def hidden(camera: Camera, watched: np.ndarray = joints) -> int:
             ways = unit(watched - camera.eye)
             start = CUTAWAY.starts(camera, ways)
             hits = start + scenery.triangles.cast(camera.eye + start[:, None] * ways, ways)[0]

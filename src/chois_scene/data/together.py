@@ -36,7 +36,9 @@ def shared_timeline(rng: np.random.Generator, size: float) -> Timeline | None:
         return None
     formation, grasp = Formation(found[1]), found[1][0]
     approach = random_path(rng, WALK, np.zeros(3), rng.uniform(0.4, 1.6))
-    start = np.array([*from_stance(approach[-1], grasp.stand_off), shape.rest_height_m, approach[-1, 2] - grasp.heading])
+    start = np.array(
+        [*from_stance(approach[-1], grasp.stand_off), shape.rest_height_m, approach[-1, 2] - grasp.heading]
+    )
     transit = random_path(rng, formation.gait(rng.random() < 0.55), formation.holding(start), rng.uniform(2.0, 7.0))
     goal = np.array([*transit[-1, :2], start[2], transit[-1, 2] - grasp.heading])
     last = formation.people(transit)[0, -1]

@@ -155,14 +155,14 @@ def _settled(sampled: Float[Array, "frames 4 4"], timeline: Timeline, entity: En
 
 
 def _in_hands(poses: Poses, track: Array, timeline: Timeline, entity: Entity) -> Float[Array, "frames 4 4"]:
-    """Under way the entity goes to the hands. What slides only shifts, over the floor, and what two carry only shifts."""
+    """Under way the entity goes to the hands. What two carry only shifts, and what slides only over the floor."""
     if entity.name in timeline.jointed or timeline.part is Part.FOLLOWS:
         return track
     own = [one for one in timeline.contacts if one.target == entity.name]
     targets = [_in_world(one, _sliding(one, timeline.handlings), track, poses.skeleton) for one in own]
     moved = following(track, poses, targets, _freedom(timeline, entity))
-    if timeline.part is Part.LEADS:  # the other end is held too, so all of it moves as this end does
-        return rigid(track[:, :3, :3], track[:, :3, 3] + (moved - track)[:, :3] @ [*entity.centre, 1.0])
+    if timeline.part is Part.LEADS:  # the other end is held too, so it stays level and comes only half way
+        return rigid(track[:, :3, :3], track[:, :3, 3] + (moved - track)[:, :3] @ [*entity.centre, 1.0] / 2)
     for span in _slides(timeline, entity):
         moved[span, :, :3], moved[span, 2] = track[span, :, :3], track[span, 2]
     return moved

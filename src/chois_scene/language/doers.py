@@ -18,7 +18,9 @@ def done_by(step: Step, doer: str, together: bool = False) -> list[Step]:
     if action.hands_over or (together and action.by_two):
         if step.hands not in (None, "both") and not action.hands_over:
             raise ParseError("two people carry a thing with both hands each; leave the choice of hands out")
-        return [replace(step, person=person if action.hands_over else 0, partner=1 - person if action.hands_over else 1)]
+        return [
+            replace(step, person=person if action.hands_over else 0, partner=1 - person if action.hands_over else 1)
+        ]
     if together and action.has_object:
         raise ParseError(f"two people cannot {step.action} a thing together, only carry it; say 'carry', and where to")
     return [replace(step, person=one) for one in ((0, 1) if together else (person,))]

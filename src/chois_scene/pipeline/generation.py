@@ -57,7 +57,9 @@ class StepGenerator:
         timeline = led_in(timeline, last.timeline, state) if last else timeline
         if timeline.part is Part.FOLLOWS:
             stop = plan.spans[number][0].stop
-            timeline = on_track(timeline, _track_with(animation.before[0], str(step.object))[stop - len(timeline) : stop])
+            timeline = on_track(
+                timeline, _track_with(animation.before[0], str(step.object))[stop - len(timeline) : stop]
+            )
         around = Surroundings.of(collision_spheres(self._known), scene, timeline)
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own

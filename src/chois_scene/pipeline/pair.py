@@ -48,4 +48,6 @@ def planned_as_a_pair(
     pair = Pair.planned(role_of(first), role_of(second), rng, progress)
     told = replace(first.plan, warnings=(*first.plan.warnings, *pair.warnings), left_out=tuple(pair.left_out))
     said = second.instruction or ", then ".join(str(one.step) for one in pair.roles[1].steps if not one.idle)
-    return with_role(replace(first, plan=told), pair.roles[0]), with_role(replace(second, instruction=said), pair.roles[1])
+    return with_role(replace(first, plan=told), pair.roles[0]), with_role(
+        replace(second, instruction=said), pair.roles[1]
+    )

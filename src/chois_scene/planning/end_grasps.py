@@ -10,6 +10,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import minimum_filter
 
+from ..body.posture import HEAD_RADIUS_M, Posture
 from ..body.skeleton import OUTWARD
 from ..core.grasps import HOLDS, Grasp
 from ..core.load_bearing import Burden, Purchase, bearing
@@ -45,6 +46,10 @@ class EndRules:
     """How far ahead of the pelvis the palms may be. The load is carried as far off as it is lifted."""
     across_cost: float = 0.4
     """For each metre that the two are nearer together than they would be at the ends of the longest side."""
+    side_cost: float = 0.25
+    """For palms on the sides, where they could be under the end."""
+    heads_apart: float = 0.14
+    """The least gap between the two heads, as they bend."""
     tried: int = 4
 
 
@@ -72,7 +77,9 @@ def pair_along(
         palms_m = np.mean([one.palms[:, 2] - one.slide_m for one in grips])
         height_m = max(size * RULES.carry_height - palms_m, shape.rest_height_m + max(supports_m) + RULES.least_lift)
         first, second = (_placed(burden, size, *end, height_m, supports_m) for end in zip(faced, headings, grips))
-        if first and second and (strain := _strain(burden, (first, second))) is not None:
+        if not (first and second and _heads_clear((first, second), shape.rest_height_m + min(supports_m))):
+            continue
+        if (strain := _strain(burden, (first, second))) is not None:
             return across + grips[0].cost + grips[1].cost + strain, (first, second)
     return None
 
@@ -82,8 +89,8 @@ def _grips(points: Float[Array, "n 3"], size: float, supports_m: tuple[float, fl
     hold, near, base = HOLDS["carry"].taken("both", size), points[:, 0].min(), points[:, 2].min()
     low, high = base + hold.grip_heights[0] - min(supports_m), base + hold.grip_heights[1] - max(supports_m)
     end, middle = points[points[:, 0] < near + RULES.end_depth], (near + RULES.end_depth / 3) * X
-    on_sides = [replace(one, palms=one.palms + middle) for one in grips_on(end - middle, hold, low, high, True)]
-    on_sides = [one for one in on_sides if one.normals[0] @ one.normals[1] < 0]
+    opposed = [one for one in grips_on(end - middle, hold, low, high, True) if one.normals[0] @ one.normals[1] < 0]
+    on_sides = [replace(one, palms=one.palms + middle, cost=one.cost + RULES.side_cost) for one in opposed]
     kinds = [list(_under_edge(end, size, base + RULES.lowest_edge, high))]
     kinds += [[one for one in on_sides if one.curls_under == curls] for curls in (True, False)]
     return [grip for kind in kinds for grip in sorted(kind, key=lambda one: one.cost)[: RULES.tried]]
@@ -146,6 +153,15 @@ def _placed(
         if max(depths) <= ALONE.arm_costs[0][1]:
             return grasp
     return None
+
+
+def _heads_clear(grasps: Pair, height_m: float) -> bool:
+    """Of each other, with the load's origin at that height."""
+    gap_m = -2 * HEAD_RADIUS_M
+    for grasp in grasps:
+        ahead_m, _, up_m = grasp.as_faced(grasp.palms).mean(axis=0) + [*grasp.stand_off, height_m]
+        gap_m += grasp.stand_off[0] - Posture.reaching(ahead_m, up_m, grasp.hold.size).head[0]
+    return gap_m >= RULES.heads_apart
 
 
 def _strain(burden: Burden, grasps: Pair) -> float | None:

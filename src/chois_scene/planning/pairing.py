@@ -50,10 +50,11 @@ class Pair:
         if next(one.step for one in orders if is_for_two([one])).partner != 1:
             raise InputError("The second person must begin with a step that the first does with them, as `partner`.")
         pair = cls([first.up_to(0), second.up_to(0)], rng, report)
-        for (person, partner), turn in groupby(orders, lambda one: (one.step.person, one.step.partner)):
+        for (person, partner), alike in groupby(orders, lambda one: (one.step.person, one.step.partner)):
+            turn = list(alike)
             if partner is None:
-                pair._add(person, pair._planned(person, list(turn)))
-            for order in turn:
+                pair._add(person, pair._planned(person, turn))
+            for order in () if partner is None else turn:
                 pair._do_together(order)
         pair._tell_the_end()
         return pair
@@ -72,8 +73,8 @@ class Pair:
             self._do_together(replace(error.order, label=order.label))
         except Conflict as conflict:
             if order.binding:
-                with prefixed(order.label):
-                    raise (ImpossibleError if conflict.collision else InputError)(f"{person_name(partner)}: {conflict}")
+                refusal = ImpossibleError if conflict.collision else InputError
+                raise refusal(f"{order.label}, in the half of {person_name(partner)}: {conflict}") from None
             self.warnings.append(f"{order.label}: it was planned again, since {conflict.reason}.")
             self._do_together(replace(order, given=None))
 
@@ -105,10 +106,10 @@ class Pair:
             raise ImpossibleError(ONE_FLOOR)
         for number, (order, planned) in enumerate(zip(done.orders, done.steps)):
             if planned.other_part:
-                if number and not self.roles[1 - person].last_state.stance:
-                    if not self._partner_of(person).may_start_at(planned.other_part.timeline.root[:1, :2]).all():
-                        self.warnings += done.warnings
-                        raise _StartInTheWay(order)
+                partner, start = self._partner_of(person), planned.other_part.timeline.root[:1, :2]
+                if number and not partner.state.stance and not partner.may_start_at(start).all():
+                    self.warnings += done.warnings
+                    raise _StartInTheWay(order)
                 planned = self._with_other_half(person, order, planned)
             planned = replace(planned, step=replace(planned.step, person=person))
             self.roles[person] = self.roles[person].then(order, planned)
@@ -131,7 +132,9 @@ class Pair:
         else:
             half = finished(half, state, scene)
         if not self.roles[partner].steps:
-            self.roles[partner] = replace(self.roles[partner], state=replace(state, stance=tuple(half.timeline.root[0])))
+            self.roles[partner] = replace(
+                self.roles[partner], state=replace(state, stance=tuple(half.timeline.root[0]))
+            )
         self._catch_up(partner)
         self.roles[partner] = self.roles[partner].then(Order(half.step), replace(half, other_part=None))
         return _meanwhile(planned, {name: path[-1] for name, path in half.timeline.paths.items() if hands_over})
@@ -193,7 +196,9 @@ def _as_one(halves: list[Order]) -> Order:
         )
     order, others = leading[0], [one for one in halves if not one.step.leads]
     if order.given and others and others[0].given:
-        return replace(order, given=replace(order.given, other_part=others[0].given), binding=order.binding or others[0].binding)
+        return replace(
+            order, given=replace(order.given, other_part=others[0].given), binding=order.binding or others[0].binding
+        )
     if order.binding:
         raise InputError(f"{order.label}: whole `waypoints` need the partner's too, in `also`. Leave them out.")
     return replace(order, given=None)

@@ -15,7 +15,7 @@ from ..geometry.transforms import X, Z, lengths, turn_xy
 from .handholds import MOST_EFFORT, RULES, handholds, suits_one_hand
 
 HAND_OUTLINE_M = np.array([(-0.07, -0.02), (-0.03, -0.015), (0.02, -0.012), (0.06, 0.0), (0.085, 0.025), (0.09, 0.055)])
-"""From the middle of a palm, along the fingers and the way that it faces: the wrist, and on to the curled fingertips."""
+"""From the middle of a palm, along the fingers and the way that it faces: from the wrist to the curled fingertips."""
 HAND_WIDTHS_M = -0.032, 0.0, 0.032
 HANDS_APART_M, CROWDED_COST = 0.025, 40.0
 """A grasp costs the second for each metre that it comes nearer than the first to the other person's hands."""
@@ -23,7 +23,7 @@ ASKEW, ASKEW_COST = 0.4, 0.1
 """The one who takes it may face it from so many radians aside."""
 BACK_M, UP_M = (0.0, 0.04, 0.08, 0.12, 0.16), (0.0, 0.03, -0.03, 0.06, -0.06, 0.09, -0.09)
 """How far palms may be moved along the sides that they lie on, to make room."""
-COUNTER_M = 0.9
+SHEER_M, COUNTER_M = 0.007, 0.9
 
 
 def taking_grasps(burden: Burden, given: Grasp, extent: Float[Array, "3"], bottom_m: float) -> list[Grasp]:
@@ -63,6 +63,6 @@ def _moved_along(burden: Burden, grasp: Grasp) -> Iterator[tuple[float, Grasp]]:
 
     for back_m, up_m in list(product(BACK_M if used.all() else BACK_M[:1], UP_M))[1:]:
         palms = grasp.palms + turn_xy(-back_m * X, grasp.heading) + up_m * Z
-        if palms[:, 2].min() >= lowest and np.abs(gaps_m(palms) - gaps_m(grasp.palms)).max() < 0.007:
-            if bearing(burden, palms[used], grasp.normals[used], grasp.fingers[used]).effort < MOST_EFFORT:
-                yield back_m + abs(up_m), replace(grasp, palms=palms, transit=grasp.transit - up_m * Z)
+        sheer = palms[:, 2].min() >= lowest and np.abs(gaps_m(palms) - gaps_m(grasp.palms)).max() < SHEER_M
+        if sheer and bearing(burden, palms[used], grasp.normals[used], grasp.fingers[used]).effort < MOST_EFFORT:
+            yield back_m + abs(up_m), replace(grasp, palms=palms, transit=grasp.transit - up_m * Z)

@@ -16,8 +16,14 @@ ADVICE = "Leave out `waypoints` in both people's steps to have them planned."
 def check_halves(leading: PlannedStep, other: PlannedStep, person: Person) -> None:
     """Raises `Conflict`, about the `other` one."""
     first, second = leading.timeline, other.timeline
-    if len(first) != len(second) or first.paths.keys() != second.paths.keys() or len(first.handlings + second.handlings) != 2:
-        raise Conflict("waypoints", "the two people do not each hold the same thing once, in steps of one length", ADVICE)
+    if (
+        len(first) != len(second)
+        or first.paths.keys() != second.paths.keys()
+        or len(first.handlings + second.handlings) != 2
+    ):
+        raise Conflict(
+            "waypoints", "the two people do not each hold the same thing once, in steps of one length", ADVICE
+        )
     if not keep_apart(first.root, second.root, person.size):
         raise Conflict("waypoints", "the two people walk into each other", ADVICE, collision=True)
     (one,), (two,) = first.handlings, second.handlings

@@ -199,7 +199,7 @@ class StoredStep(_Fields):
     person: Literal[0, 1] = 0
     """Who does it, of two who work together. The second person's steps may also stand in `also[0]`."""
     partner: Literal[0, 1] | None = None
-    """The other one, for a `carry` by two or a `give`. Their own half of it is in their `steps`, and follows from this."""
+    """The other one, for a `carry` by two or a `give`. Their half of it is in their `steps`, and follows from this."""
     idle: bool = False
     """Whether the planner put it in for the sake of other people. A last wait of this kind is worked out again."""
     tip: Number | None = None

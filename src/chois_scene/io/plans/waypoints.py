@@ -31,8 +31,8 @@ REPLAN = "Leave out `waypoints` to have them planned."
 def read_step(stored: schema.StoredStep, level_m: float = 0.0) -> PlannedStep:
     """For a step whose waypoints are whole, on a floor of that height. Nothing here is tested against a scene yet."""
     words = stored.action, stored.object, stored.relation, tuple(stored.landmarks)
-    asked = stored.speed or 1.0, stored.hands, stored.seconds, stored.level, stored.person, stored.partner
-    step, rows = Step(*words, *asked), stored.waypoints
+    step, rows = Step(*words, stored.speed or 1.0, stored.hands, stored.seconds, stored.level), stored.waypoints
+    step = replace(step, person=stored.person, partner=stored.partner)
     stances = _unwrapped([[*row.person.position, row.person.heading] for row in rows if row.person])
     segments = (
         list(_holds(stored, stances, level_m))

@@ -17,7 +17,9 @@ def without_approaches(frames: list[SemanticFrame]) -> list[SemanticFrame]:
 
 def _kept_in_hand(frame: SemanticFrame, following: SemanticFrame) -> list[SemanticFrame]:
     """In "take the cup to the kitchen and hand it to a friend", the cup is not set down."""
-    if not (_hands_on(frame, following) and frame.action == "carry" and frame.place and frame.place.words in ("to", "into")):
+    if not (
+        _hands_on(frame, following) and frame.action == "carry" and frame.place and frame.place.words in ("to", "into")
+    ):
         return [frame]
     walk = SemanticFrame(frame.clause, ["walk"], [], frame.place)
     return [replace(frame, place=None, in_place_action="take"), walk]
@@ -34,7 +36,9 @@ def _takes_to_give(frame: SemanticFrame, following: SemanticFrame) -> bool:
 
 def _hands_on(frame: SemanticFrame, following: SemanticFrame) -> bool:
     alone = frame.clause.doer == following.clause.doer and not frame.clause.together
-    return alone and ACTIONS[following.action].hands_over and len(frame.things) == 1 and frame.things == following.things
+    return (
+        alone and ACTIONS[following.action].hands_over and len(frame.things) == 1 and frame.things == following.things
+    )
 
 
 def _leads_up(frame: SemanticFrame, following: SemanticFrame) -> bool:

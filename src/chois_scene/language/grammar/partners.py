@@ -15,9 +15,8 @@ from .vocabulary import ENDS
 
 _KNOWN = "friend|partner|colleague|neighbour|neighbor|roommate|flatmate|housemate|guest|visitor|companion|wife|husband"
 _OWN = "a|an|the|my|your|his|her|their|another"
-_ELSE = (
-    f"(someone|somebody) else, ({_OWN}) ({_KNOWN}), (another|the other|a second|the second) [{LOOKS}] ({PEOPLE}|{_KNOWN})"
-)
+_SECOND = "another|the other|a second|the second"
+_ELSE = f"(someone|somebody) else, ({_OWN}) ({_KNOWN}), ({_SECOND}) [{LOOKS}] ({PEOPLE}|{_KNOWN})"
 _THE_OTHER = Lexicon(_ELSE)
 _ANYONE = Lexicon(f"{_ELSE}, ({_OWN}) [{LOOKS}] ({PEOPLE}), someone, somebody, him, her")
 _THE_FIRST = Lexicon(f"the first ({PEOPLE}), you")
@@ -59,7 +58,9 @@ def without_partners(words: list[str]) -> tuple[list[str], Marks, list[int]]:
             marks.append(("together", len(rest)))
             rest += giving
             if giving[2:] and cursor.peek() not in ENDS and (cursor.sees(RELATIONS) or cursor.peek() == "in"):
-                raise ParseError("where the other person is cannot be said; 'walk to' there first, and then hand it over")
+                raise ParseError(
+                    "where the other person is cannot be said; 'walk to' there first, and then hand it over"
+                )
             places += [len(rest)] * (cursor.at + 1 - len(places))
             if _read_who(cursor):
                 marks.append(("other", len(rest) + 1))
@@ -74,7 +75,9 @@ def _read_subject(cursor: Cursor, two: bool) -> str:
     start, subject = cursor.at, ""
     if cursor.take(_MORE):
         raise ParseError(f"{cursor.since(start)!r} are too many: at most two people work together")
-    if cursor.take(_BOTH) or ((cursor.take(PERSONS) or cursor.skip("you")) and cursor.skip("and") and cursor.take(_ANYONE)):
+    if cursor.take(_BOTH) or (
+        (cursor.take(PERSONS) or cursor.skip("you")) and cursor.skip("and") and cursor.take(_ANYONE)
+    ):
         subject = "both"
     elif two:
         cursor.at = start

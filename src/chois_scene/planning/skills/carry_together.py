@@ -126,7 +126,9 @@ class Bearers:
     def _bodies(self) -> Footprint:
         person, grasps = self.load.person, self.formation.grasps
         palms = (one.as_faced(one.palms - [0, 0, one.slide_m]) + one.transit for one in grasps)
-        return self._of_both([person.holding(one.used) + person.reaching(own, one.used) for one, own in zip(grasps, palms)])
+        return self._of_both(
+            [person.holding(one.used) + person.reaching(own, one.used) for one, own in zip(grasps, palms)]
+        )
 
     @cached_property
     def _footprint(self) -> Footprint:
@@ -165,7 +167,9 @@ class Bearers:
         """A few poses in the region that the two can reach, best first and well apart, with their lattice states."""
         load, ways, obstacles = self.load, self._ways[1], self.load.workspace.obstacles
         yaws = ways.lattice.headings - self.formation.grasps[0].heading if region.yaw is None else [region.yaw]
-        query = TargetQuery(region, load.workspace.space, load.shape, np.array(yaws), self.task.rng.choice(region.focus))
+        query = TargetQuery(
+            region, load.workspace.space, load.shape, np.array(yaws), self.task.rng.choice(region.focus)
+        )
         targets = propose(query, self.task.config.kept_clear)
         if not len(targets.costs):
             reason = "there is no free place for it there"
@@ -207,7 +211,9 @@ class Bearers:
             if not (collision := next(filter(None, collisions), None)):
                 return parts
         assert collision
-        raise Blocked(HowFar.THERE, "the only way there is too tight to take without touching something", collision.position)
+        raise Blocked(
+            HowFar.THERE, "the only way there is too tight to take without touching something", collision.position
+        )
 
     def _stuck(self, region: GoalRegion) -> Blocked:
         """Where the load gets nearest to the region, by the way that a person would walk."""

@@ -46,6 +46,7 @@ class HandoverRules:
     search: float = 3.5
     steps_up: tuple[float, ...] = (0.9, 0.6, 0.0)
     """And comes the last of the way, as far as there is room."""
+    step_back: float = 0.35
     partner_walk_cost: float = 2.5
     """Seconds of the giver's walk that it is worth to save the partner a metre."""
     room: float = 0.15
@@ -136,7 +137,7 @@ class Handover:
         for state, stance, other in self._places():
             exchange = np.append(from_stance(stance, self.offered), stance[2] - self._grasps[0].heading)
             try:
-                paths = self.transport.path_to(self._load.pose + np.inf, stance, state), self._way_of_partner(other, stance)
+                paths = self.transport.path_to(exchange, stance, state), self._way_of_partner(other, stance)
                 return self._tested(*paths, exchange)
             except Blocked as reason:
                 blocked = max(blocked, reason)
@@ -153,7 +154,9 @@ class Handover:
             costs += 0.4 * np.abs(wrap(others[:, 2] - start[2])) if start[2:] else 0.0
         else:
             luck = 0.3 * np.cos(stances[:, 2] - self._task.rng.uniform(0, 2 * np.pi))
-            costs = np.abs(costs - RULES.walk_s) + 2 * (costs - lengths(stances[:, :2] - self.transport.pick.stance[:2]))
+            costs = np.abs(costs - RULES.walk_s) + 2 * (
+                costs - lengths(stances[:, :2] - self.transport.pick.stance[:2])
+            )
             costs += luck + np.where(partner.may_start_at(others[:, :2]), 0.0, np.inf)
         rows = np.flatnonzero(np.isfinite(costs) & plan.free[plan.cells(others)])
         states, stances, others, costs = (one[rows] for one in (states, stances, others, costs))
@@ -187,6 +190,12 @@ class Handover:
                 return line
         return np.stack([stance, stance])
 
+    def _step_back(self, stance: Array) -> Stances:
+        """The giver's, as far as there is room for, so that the partner can turn."""
+        line = stance - np.outer(np.linspace(0, RULES.step_back, 8), turn_xy(X, stance[2]))
+        roomy = self._load.person.walking.slack(self._load.workspace.space, line) > RULES.room / 2
+        return line[[0, np.logical_and.accumulate(roomy)[1:].sum()]]
+
     def _tested(self, path: Stances, other: Stances, exchange: Float[Array, "4"]) -> list[list[Segment]]:
         """At the greatest speed at which nothing is touched."""
         load, where = self._load, exchange
@@ -214,10 +223,12 @@ class Handover:
         touch = offered + after
         release = touch + both
         in_hand = release + leaving + drawing
-        end = next_waypoint(in_hand + SETTLED_FRAMES)
-        giving = Events(0, 0, 0, 0, 0, 0, halt - early, halt, offered, release, end, release + reach, end)
+        leave, back = max(release + reach // 2, next_waypoint(halt)), walked(self._step_back(walk[-1]), speed)
+        end = next_waypoint(max(in_hand + SETTLED_FRAMES, leave + len(back)))
+        giving = Events(0, 0, 0, 0, 0, 0, halt - early, halt, offered, release, leave, release + reach, end)
         taking = Events(touch - reach, halt, touch, release + leaving, end, in_hand, *[end] * 7)
-        stances = (one_after_another({halt + 1 - len(own): own}, end) for own in (walk, meets))
+        walks = {halt + 1 - len(walk): walk, leave: back}, {halt + 1 - len(meets): meets}
+        stances = (one_after_another(own, end) for own in walks)
         return [
             one_hold(thing.name, given, next(stances), self._load.pose, exchange, giving),
             one_hold(thing.name, taken, next(stances), exchange, None, taking),

@@ -49,7 +49,9 @@ class Formation:
         return poses[..., [0, 1, 3]] + self.grasps[0].heading * Z
 
     def people(self, stances: Stances) -> Float[Array, "2 points 3"]:
-        return np.array([np.column_stack([from_stance(stances, one[:2]), stances[:, 2] + one[2]]) for one in self.offsets])
+        return np.array(
+            [np.column_stack([from_stance(stances, one[:2]), stances[:, 2] + one[2]]) for one in self.offsets]
+        )
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ class SharedRoute:
         carrying = self.formation.people(timed(self.transit, self.formation.gait(), events.halt - events.set_off))
         for grasp, approach, way, leave in zip(self.formation.grasps, self.approaches, carrying, self.leaves):
             walks = {0: approach, events.set_off: way, events.leave: timed(leave, WALK, events.end - events.leave)}
-            parts.append(one_hold(self.entity, grasp, one_after_another(walks, events.end), self.start, self.goal, events))
+            parts.append(
+                one_hold(self.entity, grasp, one_after_another(walks, events.end), self.start, self.goal, events)
+            )
         return parts
 
     def _events(self, speed: float) -> Events:

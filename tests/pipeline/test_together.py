@@ -1,0 +1,167 @@
+"""Two people carry a table, and one hands a cup to the other."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from chois_scene import ImpossibleError, InputError, plan
+from chois_scene.body import skeleton as sk
+from chois_scene.body.ik import ARMS, solve_limbs
+from chois_scene.checks.limits import FINAL_LIMITS, failures, overall
+from chois_scene.checks.measures import object_measures
+from chois_scene.checks.sharing import sharing_measures
+from chois_scene.core.load_bearing import Burden
+from chois_scene.core.sharing import shares_of
+from chois_scene.geometry.shape import Shape
+from chois_scene.geometry.transforms import Z, lengths, transform
+from chois_scene.planning.end_grasps import end_grasps
+from chois_scene.planning.taking_over import HANDS_APART_M, hand_gap_m
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.scene import Instance
+
+CARRY = "two people carry the table to the sofa"
+HAND = "hand the bottle to a friend, who puts it on the coffee table"
+
+
+def weighing(scene, name, mass_kg):
+    heavy = replace(scene[name], given_mass_kg=mass_kg)
+    return replace(scene, instances=tuple(heavy if one.name == name else one for one in scene.instances))
+
+
+@pytest.fixture(scope="module")
+def hall(room):
+    return weighing(room(table=(2.8, 2), sofa=(6.4, 2, 180)), "table", 40.0)
+
+
+@pytest.fixture(scope="module")
+def parlour(room):
+    scene = room(table=(1.5, 2), coffee_table=(5, 2))
+    return scene.with_instance(Instance("bottle", "bottle", (block((1.75, 1.81), (2.0, 2.06), (0.74, 0.98), WHITE),)))
+
+
+@pytest.fixture(scope="module")
+def carry_plan(hall):
+    return plan(CARRY, scene=hall)
+
+
+@pytest.fixture(scope="module")
+def hand_plan(parlour):
+    return plan(HAND, scene=parlour)
+
+
+@pytest.fixture(scope="module")
+def carried(hall, make_run):
+    return make_run(CARRY, hall)
+
+
+def palm_gaps_m(tracks, skeleton, shape):
+    """Of the hands that a person's stored arrays label as holding, from the stored thing."""
+    motion = tracks.part(slice(None), skeleton, tracks.object_names.tolist())
+    palms = transform(np.linalg.inv(motion.object_poses), motion.poses.palms)
+    return shape.cloud.distances(palms)[tracks.hand_contact]
+
+
+def test_what_is_too_heavy_for_one_is_suggested_for_two_and_refused_if_too_heavy_for_them(hall):
+    with pytest.raises(ImpossibleError, match="two people carry"):
+        plan("carry the table to the sofa", scene=hall)
+    heavy = weighing(hall, "table", 55.0)
+    with pytest.raises(ImpossibleError) as alone:
+        plan("carry the table to the sofa", scene=heavy)
+    assert "two" not in str(alone.value)
+    with pytest.raises(ImpossibleError, match="too heavy even for two"):
+        plan(CARRY, scene=heavy)
+
+
+def test_whoever_is_nearer_to_the_centre_of_mass_bears_more(hall):
+    points = hall["table"].shape.points
+    lopsided = Shape(points + [0, 0.2, 0])
+    grasps = end_grasps(Burden(lopsided, 30.0), 1.0)[0]
+    arms_m = np.array([abs(one.palms[:, 1].mean()) for one in grasps])
+    shares = shares_of(grasps)
+    assert shares.sum() == pytest.approx(1) and np.ptp(shares) > 0.2
+    assert_allclose(*(shares * arms_m))
+    assert all(np.ptp(shares_of(one)) < 0.1 for one in end_grasps(Burden(lopsided, 48.0), 1.0))
+
+
+def test_the_two_halves_share_their_times_their_path_and_the_mass(carry_plan):
+    first, second = (one.steps[0].timeline for one in carry_plan.people)
+    assert len(first) == len(second) and first.handlings[0].moving == second.handlings[0].moving
+    assert_allclose(first.paths["table"][:, :3], second.paths["table"][:, :3], atol=0.04)
+    assert sum(one.entities["table"].mass_kg for one in (first, second)) == pytest.approx(40.0)
+    assert lengths((first.root - second.root)[:, :2]).min() > 0.7
+
+
+def test_both_keep_the_limits_with_every_hand_on_the_table(carried, hall, skeleton):
+    assert carried.passed and "grip_slip_cm" in {one["name"] for one in carried.record["checks"]}
+    heights = carried.motion.object_poses[:, 0, 2, 3]
+    lifted = heights > heights[0] + 0.02
+    assert lifted.sum() > 2 * sk.FPS
+    assert_allclose(carried.motion.object_poses[:, 0, 2, 2], 1.0, atol=1e-5)
+    for tracks in (carried.motion, *carried.others):
+        assert tracks.hand_contact[lifted].all()
+        assert palm_gaps_m(tracks, skeleton, hall["table"].shape).max() < 0.025
+
+
+def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, carry_plan, skeleton):
+    timeline, motion = carry_plan.others[0].steps[0].timeline, carried.others[0].part(slice(None), skeleton, ["table"])
+    assert not failures(overall(sharing_measures(motion, timeline)), FINAL_LIMITS)
+    wrists, middle = motion.poses.joints[:, sk.WRISTS].copy(), sum(timeline.handlings[0].moving) // 2
+    wrists[middle : middle + 4, 0] += 0.1 * Z
+    slipped = replace(motion, poses=solve_limbs(motion.poses, ARMS, wrists))
+    assert failures(overall(sharing_measures(slipped, timeline)), FINAL_LIMITS) == ["grip_slip_cm"]
+    assert object_measures(slipped, timeline.entities["table"].shape)["unheld_pct"] == 0
+
+
+def test_a_thing_that_is_handed_over_is_never_in_no_hand(parlour, make_run, skeleton):
+    run = make_run(HAND, parlour)
+    giver, taker = (one.hand_contact.any(axis=1) for one in (run.motion, *run.others))
+    places = run.motion.object_poses[:, 0, :3, 3]
+    moves_m = lengths(np.diff(places, axis=0))
+    assert run.passed and (giver & taker).sum() > 5 and moves_m.max() < 0.07
+    assert (giver | taker)[np.argmax(giver) : len(taker) - np.argmax(taker[::-1])].all()
+    assert places[-1, 0] > 4.5 and places[-1, 2] < 0.6
+    for tracks in (run.motion, *run.others):
+        assert palm_gaps_m(tracks, skeleton, parlour["bottle"].shape).max() < 0.045
+
+
+def test_the_two_hands_keep_clear_of_each_other(hand_plan):
+    giving = next(one for one in hand_plan.steps if one.step.action == "give")
+    grasps = (one.timeline.handlings[0].grasp for one in (giving, giving.other_part))
+    assert hand_gap_m(*grasps) > HANDS_APART_M / 2
+
+
+@pytest.mark.parametrize(("planned", "scene"), [("carry_plan", "hall"), ("hand_plan", "parlour")])
+def test_a_stored_plan_is_followed_as_it_is(planned, scene, request):
+    stored = json.loads(json.dumps(request.getfixturevalue(planned).to_json()))
+    again = plan(plan=stored, scene=request.getfixturevalue(scene)).to_json()
+    assert (again["steps"], again["also"]) == (stored["steps"], stored["also"])
+
+
+def test_an_edit_of_the_first_half_is_followed_by_the_second(carry_plan, hall):
+    stored = json.loads(json.dumps(carry_plan.to_json()))
+    stored["steps"][0]["speed"] = 0.7
+    first, second = plan(plan=stored, scene=hall).people
+    assert first.frames == second.frames > carry_plan.frames
+
+
+def test_halves_that_disagree_are_refused(carry_plan, hall):
+    stored = json.loads(json.dumps(carry_plan.to_json()))
+    stored["also"][0]["steps"][0]["events"]["lift_off"] += 2
+    with pytest.raises(InputError, match="at the same time"):
+        plan(plan=stored, scene=hall)
+    stored["also"][0]["steps"][0]["landmarks"] = ["floor"]
+    with pytest.raises(InputError, match="Edit that"):
+        plan(plan=stored, scene=hall)
+
+
+def test_they_take_turns_and_each_finds_things_where_the_other_left_them(parlour):
+    said = f"{HAND}, then put it on the table"
+    first, second = plan(said, scene=parlour).people
+    busy = [[(span, one) for span, one in own.spans if not one.idle] for own in (first, second)]
+    (their_span, theirs), (own_span, own) = busy[1][-1], busy[0][-1]
+    assert own_span.start == their_span.stop - 1
+    assert_allclose(own.timeline.paths["bottle"][0], theirs.end)
+    assert lengths(own.timeline.root[:, :2] - theirs.timeline.root[-1, :2]).min() > 0.55
