@@ -15,6 +15,9 @@ from chois_scene.checks.measures import object_measures
 from chois_scene.checks.sharing import sharing_measures
 from chois_scene.core.load_bearing import Burden
 from chois_scene.core.sharing import shares_of
+from chois_scene.evaluation.crowds import score_everybody
+from chois_scene.evaluation.results import open_job
+from chois_scene.io.runs.folders import read_folders
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import Z, lengths, transform
 from chois_scene.planning.end_grasps import end_grasps
@@ -64,6 +67,11 @@ def palm_gaps_m(tracks, skeleton, shape):
     return shape.cloud.distances(palms)[tracks.hand_contact]
 
 
+def failed_in_a_report(run, scene):
+    measures = score_everybody(open_job(read_folders([run.folder])[0].jobs[0], scene, []))[0]
+    return failures(measures, FINAL_LIMITS)
+
+
 def test_what_is_too_heavy_for_one_is_suggested_for_two_and_refused_if_too_heavy_for_them(hall):
     with pytest.raises(ImpossibleError, match="two people carry"):
         plan("carry the table to the sofa", scene=hall)
@@ -103,6 +111,7 @@ def test_both_keep_the_limits_with_every_hand_on_the_table(carried, hall, skelet
     for tracks in (carried.motion, *carried.others):
         assert tracks.hand_contact[lifted].all()
         assert palm_gaps_m(tracks, skeleton, hall["table"].shape).max() < 0.025
+    assert not failed_in_a_report(carried, hall)
 
 
 def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, carry_plan, skeleton):
@@ -125,6 +134,7 @@ def test_a_thing_that_is_handed_over_is_never_in_no_hand(parlour, make_run, skel
     assert places[-1, 0] > 4.5 and places[-1, 2] < 0.6
     for tracks in (run.motion, *run.others):
         assert palm_gaps_m(tracks, skeleton, parlour["bottle"].shape).max() < 0.045
+    assert not failed_in_a_report(run, parlour)
 
 
 def test_the_two_hands_keep_clear_of_each_other(hand_plan):

@@ -39,6 +39,8 @@ class Figure:
     """Likewise of their seats and landmarks."""
     partner: Int[Array, "frames"]
     """The number of the person with whom they do the step, or -1."""
+    has_a_partner: bool = False
+    """In any step, also outside these frames."""
 
     @classmethod
     def of(
@@ -56,7 +58,7 @@ class Figure:
             return {name: np.array([name in one for one in names])[step] for own in names for name in own}
 
         partner = np.array([-1 if one is None else one for one in partners])[step]
-        return cls(poses, spheres, by_name(moved), by_name(used), partner)
+        return cls(poses, spheres, by_name(moved), by_name(used), partner, set(partners) != {None})
 
     def has_to_do_with(self, name: str) -> Bool[Array, "frames"]:
         return np.zeros(len(self.poses), bool) | self.moves.get(name, False) | self.uses.get(name, False)
@@ -69,13 +71,19 @@ def touches(
     people, things, both = np.zeros((3, len(own.poses)), bool)
     for number, other in others.items():
         people |= _bodies_touch(own, other, own.partner == number)
+    joint = _handled_together(own, others)
     for name in dict.fromkeys(name for other in others.values() for name in other.moves):
         foreign = ~own.has_to_do_with(name)
         things |= foreign & _body_touches(own, loads[name], foreign)
-        for carried in own.moves.keys() - {name}:
+        for carried in () if name in joint else own.moves.keys() - {name} - joint:
             shared = np.any([one.has_to_do_with(carried) for one in others.values()], axis=0)
             both |= _loads_touch(loads[carried], loads[name], foreign & ~shared)
     return dict(zip(MEASURES, (people, things, both)))
+
+
+def _handled_together(own: Figure, others: Mapping[int, Figure]) -> set[str]:
+    """Partners take turns, so such a thing is plain scenery while the other works. Anyone else tests it as a load."""
+    return {name for name in own.moves if any(name in one.moves for one in others.values()) and own.has_a_partner}
 
 
 def _bodies_touch(one: Figure, other: Figure, together: Bool[Array, "frames"]) -> Bool[Array, "frames"]:

@@ -31,7 +31,7 @@ from ..core.timeline import Timeline
 from ..core.tipping import laid_from_own
 from ..geometry.shape import Shape
 from ..geometry.terrain import FLAT, Terrain
-from ..geometry.transforms import Z, transform
+from ..geometry.transforms import Z, transform, unit
 from ..io.runs.records import Record, WholeStep
 from ..io.runs.stored_motion import PALMS, Positions, Thing
 from ..paper import long_term_measures as paper
@@ -165,6 +165,9 @@ def step_motions(job: JobFiles) -> Iterator[_StepMotion]:
         others = {other: hands for other, hands in held.items() if other != name}
         touching = job.motion.hand_contact[span] & ~np.any([np.zeros(2, bool), *others.values()], axis=0)
         tracks = {name: job.motion.tracks[name][span]} if name else {}
+        if step.partner is not None and (holding := np.flatnonzero(touching.any(axis=1))).size:
+            own = np.arange(len(touching)).clip(holding[0], holding[-1])  # before and after, it is the partner's
+            tracks = {one: track[own] for one, track in tracks.items()}
         motion = replace(job.motion[span], tracks=tracks, hand_contact=touching)
         foreign = {one: job.motion.tracks[one][span] for one in sorted(job.foreign - held.keys())}
         for one, track in foreign.items():
@@ -176,7 +179,7 @@ def step_motions(job: JobFiles) -> Iterator[_StepMotion]:
         yield _StepMotion(step, span, motion, thing, around, on_seat, level_m, handled)
         if step.action == "walk" and abs(step.goal.position[-1] - level_m) > SAME_LEVEL_M:
             level_m = min(levels_of(scene), key=lambda one: abs(one - step.goal.position[-1])) if scene else level_m
-        held = others if _puts_down(step) or not name else others | {name: touching[-1]}
+        held = others if _puts_down(step) or step.action == "give" or not name else others | {name: touching[-1]}
         riders = [one for one, track in job.motion.tracks.items() if np.ptp(track[span], axis=0).any()]
         for moved in dict.fromkeys((*others, *tracks, *(riders if _works_joint(step) or on_seat else ()))):
             scene = scene and scene.with_moved(moved, job.motion.tracks[moved][span][-1])
@@ -257,8 +260,8 @@ def _checks(part: _StepMotion) -> Measures:
     if scene is None:
         return measures
     obstacles, link = Obstacles(scene, without=part.moved), part.moved if part.moved and part.moved.joint else None
-    borne_kg = mass_kg(part.moved) if part.moved and not link else 0.0
-    in_hand = InHand.of(motion, thing.shape, borne_kg, part.terrain) if thing and part.moved else None
+    borne = _burden(part)
+    in_hand = borne and InHand.of(motion, borne.shape, 0.0 if link else borne.mass_kg, part.terrain, borne.centre)
     seated = on_a_seat(part.on_seat) if part.on_seat else False
     measures |= posture_measures(motion.poses, in_hand, part.terrain, seated) | _grasps(part)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)
@@ -285,13 +288,24 @@ def _resting(part: _StepMotion, body: Body | None) -> Measures:
     return seat_measures(poses, part.on_seat, SeatTop(part.scene[seating.seat], seating.surface_m), spheres)
 
 
+def _burden(part: _StepMotion) -> Burden | None:
+    """Of a load that two carry, this person's share, with the other's hands taken to be at its far end."""
+    if not (part.thing and part.moved):
+        return None
+    burden, motion = Burden(part.thing.shape, mass_kg(part.moved), part.moved.kind), part.motion
+    if part.step.partner is None or not _puts_down(part.step) or not (held := motion.hand_contact.all(axis=1)).any():
+        return burden
+    centre = transform(np.linalg.inv(motion.object_poses[held]), motion.poses.palms[held]).mean(axis=(0, 1))
+    near_m, far_m = np.linalg.norm(centre[:2]), -(burden.shape.points[:, :2] @ unit(centre[:2])).min()
+    return replace(burden, mass_kg=burden.mass_kg * far_m / (near_m + far_m), centre=tuple(centre.tolist()))
+
+
 def _grasps(part: _StepMotion) -> Measures:
     """The hands' effort needs their rotations, and a record of the hold."""
     step, motion = part.step, part.motion
-    if not (part.thing and part.moved):
+    if not ((burden := _burden(part)) and part.moved):
         return {}
-    found = [arms_in_object(motion.poses, motion.object_poses, part.thing.shape)]
-    burden, frames = Burden(part.thing.shape, mass_kg(part.moved), part.moved.kind), np.arange(len(motion))
+    found, frames = [arms_in_object(motion.poses, motion.object_poses, burden.shape)], np.arange(len(motion))
     for one in () if isinstance(motion.poses, Positions) or part.moved.joint else (step, *step.later_holds):
         if one.hold in HOLDS and one.contact_frames:
             held = frames[(frames >= one.contact_frames[0]) & (frames <= one.contact_frames[-1])]

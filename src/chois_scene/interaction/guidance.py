@@ -22,6 +22,7 @@ from .footing import Footing
 from .proximity import ProximityQuery, proximity_query
 from .resting import seat_places_and_shares
 from .rig import Rig
+from .shared_load import SharedLoad
 from .sight import Sight
 from .surroundings import Surroundings
 
@@ -68,6 +69,7 @@ class GuidanceContext:
     footing: Footing | None = None
     arm: CarryingArm | None = None
     back_rest: BackRest | None = None
+    shared: SharedLoad | None = None
 
     @classmethod
     def of(
@@ -100,6 +102,7 @@ class GuidanceContext:
             footing=Footing.of(timeline, skeleton, frames, like),
             arm=CarryingArm.of(timeline, skeleton, frames, like),
             back_rest=BackRest.of(timeline, frames, like),
+            shared=SharedLoad.of(timeline, frames, like),
         )
 
     def on_body(self, features: Features, points: Float[Tensor, "joints*4 n"]) -> Float[Tensor, "frames n 3"]:
@@ -110,6 +113,9 @@ def hand_contact(features: Features, context: GuidanceContext) -> Float[Tensor, 
     """The squared distance from each palm that is in contact to the nearest point of the object."""
     if context.object is None:
         return _no_error(features)
+    if context.shared:
+        palms = context.on_body(features, context.palms)
+        return _still_to_go(palms, context.shared.pushes(palms.detach()))
     rotation, position = context.object.pose(features)
     palms = (context.on_body(features, context.palms) - position[:, None]) @ rotation
     away, gaps = context.object.surface.away(palms.detach(), ANY_GAP_M * (features.hand_contact > CONTACT_LABEL))
