@@ -17,9 +17,9 @@ from chois_scene.core.load_bearing import Burden
 from chois_scene.core.sharing import shares_of
 from chois_scene.evaluation.crowds import score_everybody
 from chois_scene.evaluation.results import open_job
-from chois_scene.io.runs.folders import read_folders
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import Z, lengths, transform
+from chois_scene.io.runs.folders import read_folders
 from chois_scene.planning.end_grasps import end_grasps
 from chois_scene.planning.taking_over import HANDS_APART_M, hand_gap_m
 from chois_scene.scenes.furniture import WHITE, block
@@ -119,7 +119,7 @@ def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, ca
     assert not failures(overall(sharing_measures(motion, timeline)), FINAL_LIMITS)
     wrists, middle = motion.poses.joints[:, sk.WRISTS].copy(), sum(timeline.handlings[0].moving) // 2
     wrists[middle : middle + 4, 0] += 0.1 * Z
-    slipped = replace(motion, poses=solve_limbs(motion.poses, ARMS, wrists))
+    slipped = replace(motion, poses=solve_limbs(motion.poses, ARMS, wrists, motion.poses.global_rotations[:, sk.WRISTS]))
     assert failures(overall(sharing_measures(slipped, timeline)), FINAL_LIMITS) == ["grip_slip_cm"]
     assert object_measures(slipped, timeline.entities["table"].shape)["unheld_pct"] == 0
 

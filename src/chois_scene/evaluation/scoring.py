@@ -260,8 +260,9 @@ def _checks(part: _StepMotion) -> Measures:
     if scene is None:
         return measures
     obstacles, link = Obstacles(scene, without=part.moved), part.moved if part.moved and part.moved.joint else None
-    borne = _burden(part)
-    in_hand = borne and InHand.of(motion, borne.shape, 0.0 if link else borne.mass_kg, part.terrain, borne.centre)
+    in_hand = None
+    if borne := _burden(part):
+        in_hand = InHand.of(motion, borne.shape, 0.0 if link else borne.mass_kg, part.terrain, borne.centre)
     seated = on_a_seat(part.on_seat) if part.on_seat else False
     measures |= posture_measures(motion.poses, in_hand, part.terrain, seated) | _grasps(part)
     measures |= in_scene.body_in_scene(motion.poses, obstacles)

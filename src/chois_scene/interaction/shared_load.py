@@ -30,7 +30,11 @@ class SharedLoad:
     def of(cls, timeline: Timeline, window: slice, like: Tensor) -> "SharedLoad | None":
         if timeline.part not in (Part.LEADS, Part.FOLLOWS):
             return None
-        (handling,), planned, frames = timeline.handlings, Planned.of(timeline, window), np.arange(len(timeline))[window]
+        (handling,), planned, frames = (
+            timeline.handlings,
+            Planned.of(timeline, window),
+            np.arange(len(timeline))[window],
+        )
         places = transform(planned.tracks[handling.entity], handling.grasp.palms) - planned.ground[:, None]
         places -= handling.grasp.slide_m * handling.slid(frames)[:, None, None] * Z
         due = frames.clip(handling.contact.first, handling.contact.last)
