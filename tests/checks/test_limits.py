@@ -102,8 +102,8 @@ OF_RESTING = {"seat_depth_cm", "seat_gap_cm", "seat_slide_cm", "gaze_off_deg"}
 """Their faults are planted in `tests/pipeline/test_resting.py`."""
 OF_UNEVEN_GROUND = {"foot_sunk_cm", "foot_overhang_pct", "foot_moved_cm"}
 """And theirs in `tests/body/test_footsteps.py`."""
-OF_PEOPLE = {"body_person_frames", "body_load_frames", "load_load_frames"} | {"grip_slip_cm"}
-"""And theirs in `tests/pipeline/test_people.py`."""
+OF_PEOPLE = {"body_person_frames", "body_load_frames", "load_load_frames", "grip_slip_cm"}
+"""And theirs in `tests/pipeline/test_people.py` and `test_together.py`."""
 OF_LINKS = {"handle_slip_cm", "off_joint_cm"}
 """And theirs in `tests/pipeline/test_doors.py`."""
 

@@ -119,7 +119,9 @@ def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, ca
     assert not failures(overall(sharing_measures(motion, timeline)), FINAL_LIMITS)
     wrists, middle = motion.poses.joints[:, sk.WRISTS].copy(), sum(timeline.handlings[0].moving) // 2
     wrists[middle : middle + 4, 0] += 0.1 * Z
-    slipped = replace(motion, poses=solve_limbs(motion.poses, ARMS, wrists, motion.poses.global_rotations[:, sk.WRISTS]))
+    slipped = replace(
+        motion, poses=solve_limbs(motion.poses, ARMS, wrists, motion.poses.global_rotations[:, sk.WRISTS])
+    )
     assert failures(overall(sharing_measures(slipped, timeline)), FINAL_LIMITS) == ["grip_slip_cm"]
     assert object_measures(slipped, timeline.entities["table"].shape)["unheld_pct"] == 0
 

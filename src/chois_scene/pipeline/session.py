@@ -59,6 +59,8 @@ class Session:
         said = _joined([last.instruction, instruction]) if last else instruction
         with timings.of("planning"):
             steps, parser = self._steps_in(instruction, last.instruction if last else "")
+            if any(one.partner is not None for one in steps):
+                raise InputError("A take that grows by typed instructions has one person. For two, use `run`.")
             if self.steps_done + len(steps) > MOST_STEPS:
                 raise InputError(f"A take has at most {MOST_STEPS} steps. Save this one, or undo some of it.")
             options, after = replace(self._options, add=()), last.plan.steps if last else ()
