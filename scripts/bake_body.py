@@ -15,6 +15,7 @@ from chois_scene.body import skeleton as sk
 from chois_scene.body.body import BODY_FILE
 from chois_scene.geometry.transforms import X, Y, Z, frame, rotate
 
+RIG = {"rig": "mixamo", "topology": "anny", "skinning_method": "lbs"}
 HEIGHT_M = 1.72
 PHENOTYPE = {"age": 0.75, "gender": 0.15, "height": 0.36}
 THUMB_DIRECTION = np.array([0.86, -0.3, 0.42])
@@ -28,10 +29,11 @@ MIXAMO_NAMES = _MIXAMO.split() + [
 ]
 
 
-def load_anny() -> tuple[Array, Array, Array, Array, Array]:
+def read_rest(
+    model: anny.Anny, phenotype: dict[str, float], **more: dict[str, float]
+) -> tuple[Array, Array, Array, Array, Array]:
     """Vertices, faces, bone heads, bone tails and dense skin weights, y up and in SMPL-X's joint order."""
-    model = anny.Anny(rig="mixamo", topology="anny", skinning_method="lbs")
-    rest = model(phenotype_kwargs=PHENOTYPE)
+    rest = model(phenotype_kwargs=phenotype, **more)
     order = [model.bone_labels.index(f"mixamorig:{name}") for name in MIXAMO_NAMES]
     vertices, heads, tails = (
         rest[key][0].numpy()[:, [0, 2, 1]] * [1, 1, -1]
@@ -74,6 +76,18 @@ def repose(vertices: Array, heads: Array, weights: Array, turns: Array) -> tuple
     return (posed - floor) * scale, (joints - floor) * scale
 
 
+def shod(bare: Array, dressed: Array, forefeet: Array) -> Array:
+    """A shoe is the hull of the forefoot: it has no toes."""
+    dressed = dressed.copy()
+    for out in sk.OUTWARD:
+        forefoot = forefeet & (bare[:, 0] * out > 0)
+        hull = trimesh.convex.convex_hull(bare[forefoot])
+        upper = hull.submesh([np.flatnonzero(hull.face_normals[:, 2] > -0.8)], append=True)
+        skin = trimesh.sample.sample_surface(upper, 200_000, seed=0)[0]
+        dressed[forefoot] = skin[cKDTree(skin).query(bare[forefoot])[1]]
+    return dressed
+
+
 def dress(vertices: Array, faces: Array, joints: Array) -> tuple[Array, Array]:
     """Vertices with the anatomy under the clothes smoothed away, and their colours."""
     x, y, z = np.abs(vertices[:, 0]), vertices[:, 1], vertices[:, 2]
@@ -102,12 +116,7 @@ def dress(vertices: Array, faces: Array, joints: Array) -> tuple[Array, Array]:
         for _ in range(rounds):
             dressed[region] = (average @ dressed)[region]
     dressed += trimesh.Trimesh(dressed, faces, process=False).vertex_normals * (0.009 * clothed + 0.005 * hair)[:, None]
-    for out in sk.OUTWARD:  # a shoe is the hull of the forefoot: it has no toes
-        forefoot = shoes & (vertices[:, 0] * out > 0) & (z > joints[sk.TOES[0], 2] - 0.03)
-        hull = trimesh.convex.convex_hull(vertices[forefoot])
-        upper = hull.submesh([np.flatnonzero(hull.face_normals[:, 2] > -0.8)], append=True)
-        skin = trimesh.sample.sample_surface(upper, 200_000, seed=0)[0]
-        dressed[forefoot] = skin[cKDTree(skin).query(vertices[forefoot])[1]]
+    dressed = shod(vertices, dressed, shoes & (z > joints[sk.TOES[0], 2] - 0.03))
     for hem in hems:  # colours live on vertices, so a hem is straight only if the vertices beside it are moved onto it
         inner, outer = mesh.edges[(hem[mesh.edges[:, 0]] < 0) & (hem[mesh.edges[:, 1]] >= 0)].T
         crossing = (hem[inner] / (hem[inner] - hem[outer]))[:, None]
@@ -118,7 +127,7 @@ def dress(vertices: Array, faces: Array, joints: Array) -> tuple[Array, Array]:
 
 
 def main() -> None:
-    vertices, faces, heads, tails, weights = load_anny()
+    vertices, faces, heads, tails, weights = read_rest(anny.Anny(**RIG), PHENOTYPE)
     vertices, joints = repose(vertices, heads, weights, t_pose_turns(heads, tails))
     vertices, colours = dress(vertices, faces, joints)
     vertices[:, 1] = vertices[:, 1].clip(0, HEIGHT_M)

@@ -103,7 +103,7 @@ def plan(
 
 def checked_options(**keywords: Unpack[RunKeywords]) -> tuple[Options, GenerationConfig]:
     """Reads the SMPL-X body too, if one is given, since the plan is then made for its height."""
-    shaping = chosen_body(keywords.get("body"), keywords.get("betas"), keywords.get("height"))
+    shaping = chosen_body(keywords.get("body"), keywords.get("betas"), keywords.get("height"), keywords.get("traits"))
     if shaping:
         keywords["height"] = shaping.height_m
     return Options.checked(**keywords), GenerationConfig.checked(shaping, **keywords)

@@ -16,6 +16,7 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, Unpack
 
+from .body.traits import spelt_traits
 from .core.steps import HANDS, HEIGHTS_M, SPEEDS, USUAL_HEIGHT_M, spelt_hands
 from .errors import InputError
 from .paths import PathLike, user_path
@@ -186,6 +187,15 @@ class PersonKeywords(TypedDict, total=False):
             metavar="METRES",
         ),
     ]
+    traits: Annotated[
+        str | Mapping[str, Any] | None,
+        OptionSpec(
+            "Draw the person from the seed: `random`, or with some traits fixed, as in `sex=female,age=60,build=slim`.",
+            spelt_traits,
+            shown_default="`default`, but `random` for populate",
+            metavar="random|default|NAME=VALUE,...",
+        ),
+    ]
 
 
 class Reading(TypedDict, total=False):
@@ -288,15 +298,19 @@ class Options:
     """`speed` and `hands` apply to the steps that give none of their own."""
     height: float | None = None
     """The person's, in metres."""
+    traits: str | None = None
+    """As `spelt_traits` gives them. None is the default person, or a plan file's own."""
     method: str | None = None
     """`paper`, or None for the product's own."""
     also: tuple[str, ...] = ()
     """An instruction for each further person."""
+    number: int = 0
+    """Of the person whom they are for."""
 
     def of_person(self, number: int) -> "Options":
         """For a further person, from 1. What is added, the start, the goal and the height are the first one's."""
         seed = Random(f"{self.seed} {number}").getrandbits(31)
-        return replace(self, seed=seed, add=(), also=(), start=None, goal=None, height=None)
+        return replace(self, seed=seed, add=(), also=(), start=None, goal=None, height=None, number=number)
 
     @classmethod
     def checked(cls, **keywords: Unpack[RunKeywords]) -> "Options":

@@ -97,7 +97,7 @@ def test_every_wording_is_understood():
     for action, relation in TaskFilter().pairs:
         for verb in VERBS[action]:
             for place in PLACES[relation]:
-                (step,) = parse(f"{verb.format('the box')} {place.format('the sofa', 'the bed')}")
+                (step,) = parse(f"{verb.format('the box', it='it')} {place.format('the sofa', 'the bed')}")
                 assert (step.action, step.relation, step.landmarks[0]) == (action, relation, "sofa"), (verb, place)
 
 

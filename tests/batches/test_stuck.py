@@ -60,3 +60,12 @@ def test_a_thing_is_called_by_its_room(apartment):
     scene = scene.with_instance(replace(spare, name="stool_2"))
     sentence, exact = sentence_for([Step("walk", None, "near", (Name("stool_2"),))], scene, Random(0))
     assert exact and "the stool in the living room" in sentence
+
+
+def test_flowers_are_them(room):
+    scene = room(box=(2, 2), table=(5, 2))
+    flowers = replace(scene["box"], name="Flowers", label="flowers")
+    scene = replace(scene, instances=(scene["floor"], scene["table"], flowers))
+    steps = [Step("take", Name("Flowers"), None, ()), Step("carry", Name("Flowers"), "on", (Name("table"),))]
+    sentence, exact = sentence_for(steps, scene, Random(0))
+    assert exact and " them " in sentence and " it " not in sentence

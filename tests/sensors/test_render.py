@@ -212,7 +212,10 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path, options, m
         ({"world_from_camera": np.diag([1, 1, -1, 1]).tolist()}, "must be a rotation"),
         ({"world_from_camera": [np.eye(4).tolist()] * 2}, "does not fit"),
         ({"world_from_camera": [np.eye(4).tolist()] * 2, "frames": [5, 2]}, "must rise"),
-        ({"size": [10**6, 10]}, "each side"),
+        ({"size": [10**5, 10]}, "each side"),
+        ({"size": [96.5, 64]}, "`size` must be 2 whole numbers"),
+        ({"K": [[90, 0, -np.inf], [0, 90, 32], [0, 0, 1]]}, "`K` must be 3x3 finite"),
+        ({"format": "99"}, "has format 99"),
         ({"format": 99}, "Upgrade"),
     ],
 )

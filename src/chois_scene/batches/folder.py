@@ -10,6 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ..body.traits import DEFAULT
 from ..errors import InputError, check_format, damage_reported
 from ..io.destination import PARTIAL, write_file
 from ..io.runs.index import DISCARDED, FORMAT, HEADER, INDEX, RUNS, Entry, mend_index, read_index
@@ -61,6 +62,11 @@ def reader_of(folder: Path) -> int:
     return read_header(folder).get("reader", FIRST_READER) if os.path.isfile(folder / HEADER) else READER  # noqa: PTH113
 
 
+def draws_people(folder: Path) -> bool:
+    """Whether `populate` does so unasked. A batch that began with the default person resumes with them."""
+    return not os.path.isfile(folder / HEADER) or bool(read_header(folder)["options"].get("traits"))  # noqa: PTH113
+
+
 def _is_leftover(path: Path) -> bool:
     return path.name == LOCK or path.name.startswith(PARTIAL)
 
@@ -68,6 +74,7 @@ def _is_leftover(path: Path) -> bool:
 def _settings(header: dict[str, Any]) -> dict[str, Any]:
     """What must not change. Weights are known by their content, and a table by its rows, wherever the files lie."""
     options = {"recognise": False} | dict(header["options"])
+    options["traits"] = options.get("traits") or DEFAULT
     options = {name: value for name, value in options.items() if name not in ("model", "jobs")}
     versions = {"the release": header["versions"]["product"], "the weights' version": header["versions"]["model"]}
     flags = {f"`{name.replace('_', '-')}`": value for name, value in (options | {"seed": header["seed"]}).items()}

@@ -12,13 +12,14 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from random import Random
 
+from ..body.traits import DRAWN
 from ..core.steps import Step
 from ..errors import InputError
 from ..io.runs.index import HEADER, Entry
 from ..options import Options, Reading
 from ..scenes.loading import load_scene
 from .crowds import spare_tasks
-from .folder import read_header, reader_of
+from .folder import draws_people, read_header, reader_of
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
 from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
@@ -65,6 +66,8 @@ def populate(
     """Samples tasks and runs them. Fewer than the count are done if the scenes run out of tasks."""
     if request.until_clean and config.plan_only:
         raise InputError("--until-clean needs motion to check, and --plan-only makes none. Leave one of them out.")
+    if not (config.options.traits or config.generation.body) and draws_people(config.folder):
+        config = replace(config, options=replace(config.options, traits=DRAWN))
     addable, left_out = addable_objects(request.objects) if request.objects else ([], [])
     warn(left_out)
     scenes = list(dict.fromkeys(scene_source(scene, Path()) for scene in request.scenes))

@@ -1,5 +1,6 @@
 """Writes an instruction for sampled steps, and parses it back as `run` would, to check that it means just those."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from ..language.grammar import parse
 from ..language.grounding.matching import ground, with_own_names
 from ..language.grounding.mentions import Mention, mentions_in, recalled
 from ..language.grounding.picking import colours_of
+from ..language.nouns import singular_of
 from ..language.phrases import describe
 from ..language.relations import RELATION_KINDS
 from ..scenes.labels import FLOORS, KINDS, WALLS, kind_of
@@ -22,7 +24,7 @@ from ..scenes.rooms import rooms_holding
 from ..scenes.scene import Instance, Scene
 
 VERBS = {
-    "carry": ("carry {}", "put {}", "place {}", "set {}", "pick up {} and put it", "lift {} and set it down"),
+    "carry": ("carry {}", "put {}", "place {}", "set {}", "pick up {} and put {it}", "lift {} and set {it} down"),
     "push": ("push {}", "slide {}", "shove {}"),
     "pull": ("pull {}", "drag {}", "haul {}"),
     "move": ("move {}", "shift {}", "reposition {}"),
@@ -104,7 +106,8 @@ def _worded(steps: Sequence[Step], phrases: dict[str, list[str]], rng: Random) -
     text, held = "", set[str | None]()
     for step in steps:
         verb = rng.choice(PUT_DOWN if step.object in held else VERBS[step.action])
-        words = [verb.format("it" if step.object in held else step.object and rng.choice(phrases[step.object]))]
+        it = _pronoun(phrases[step.object][0]) if step.object else ""
+        words = [verb.format(it if step.object in held else step.object and rng.choice(phrases[step.object]), it=it)]
         if step.relation:
             forms = OWN_PLACES.get((step.action, step.relation), PLACES[step.relation])
             if step.relation == "on" and verb.startswith("carry"):  # and not "carry it on the table"
@@ -117,6 +120,12 @@ def _worded(steps: Sequence[Step], phrases: dict[str, list[str]], rng: Random) -
         text += f"{rng.choice(LINKS) if text else ''}{' '.join(words)}"
     text = rng.choice(SENTENCE_FORMS).format(text)
     return text[0].upper() + text[1:]
+
+
+def _pronoun(phrase: str) -> str:
+    """Flowers and keys are one thing each, and still "them"."""
+    noun = re.split(r" (?:in|closest to|of) ", phrase)[0].split()[-1].lower().rstrip("._0123456789")
+    return "them" if noun != singular_of(noun) and noun not in ("canvas", "atlas", "lens", "thermos") else "it"
 
 
 def _phrases(instance: Instance, scene: Scene, moved: list[Instance], may_pick: bool) -> list[str]:

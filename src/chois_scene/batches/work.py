@@ -154,6 +154,7 @@ def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
         seconds=round(sum(record.get("timings", {}).values()), 3),
         ambiguous=record["parser"].get("ambiguous", job.entry.ambiguous),
         classes=job.entry.classes or {one["name"]: one["class"] for one in record.get("objects", [])},
+        people=[{"height": one["height"], **one.get("traits", {})} for one in (record, *record.get("also", []))],
     )
 
 

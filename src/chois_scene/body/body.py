@@ -12,6 +12,8 @@ from ..geometry.transforms import rotate
 from .skeleton import Skeleton
 
 BODY_FILE = Path(__file__).with_name("body.npz")
+BODIES_KEPT = 10
+"""What is derived from so many bodies is kept: enough for all the people of a run."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,14 @@ class Body:
     bones: Int[Array, "vertices 4"]
     weights: Float[Array, "vertices 4"]
     shaping: Shaping | None = None
-    """None for the bundled body, at any height."""
+    """Only for an SMPL-X body."""
+    without_hair: "Body | None" = None
+    """Only for a drawn person. Hair gives way, so this is what collides."""
 
     def resized(self, height_m: float) -> "Body":
         scale = height_m / self.skeleton.height_m
-        return replace(self, skeleton=self.skeleton.resized(height_m), vertices=scale * self.vertices)
+        skeleton, solid = self.skeleton.resized(height_m), self.without_hair and self.without_hair.resized(height_m)
+        return replace(self, skeleton=skeleton, vertices=scale * self.vertices, without_hair=solid)
 
     def dense_weights(self) -> Float[Array, "vertices 52"]:
         weights = np.zeros((len(self.vertices), len(self.skeleton.offsets)), np.float32)
@@ -63,7 +68,7 @@ def bundled_body() -> Body:
         )
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=BODIES_KEPT)
 def bundled_at(height_m: float) -> Body:
     """The same one each time, so that what is derived from it can be kept."""
     return bundled_body() if height_m == bundled_body().skeleton.height_m else bundled_body().resized(height_m)

@@ -17,7 +17,7 @@ from trimesh import Trimesh
 from ..geometry.cloud import Cloud, surface_tree
 from ..geometry.shape import Shape, thin
 from . import skeleton as sk
-from .body import Body, bundled_body
+from .body import BODIES_KEPT, Body, bundled_body
 from .kinematics import Poses, on_bones
 
 SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
@@ -53,13 +53,13 @@ class CollisionSpheres:
         return (self.radii - surface.distances(centres, self.radii)).clip(0)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2 * BODIES_KEPT)
 def collision_spheres(body: Body) -> CollisionSpheres:
     """The largest ball that fits behind each patch of skin; of those, greedily, a few that cover it.
 
     They are fitted at the usual height, so that a shorter or taller body has the same ones, in proportion.
     """
-    size = body.skeleton.height_m / bundled_body().skeleton.height_m
+    body, size = body.without_hair or body, body.skeleton.height_m / bundled_body().skeleton.height_m
     body = body if size == 1 else body.resized(bundled_body().skeleton.height_m)
     chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
     skin, normals = body.vertices[chosen], Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
@@ -91,19 +91,26 @@ class Girth:
     chest_m: float
     head_m: float
     chin_height_m: float
+    belly_m: float
+    """How far the trunk reaches ahead of the pelvis."""
 
 
 @cache
 def usual_girth() -> Girth:
     """Of the bundled body, at its usual height."""
-    body = bundled_body()
-    spheres = collision_spheres(body)
+    return girth_of(bundled_body())
+
+
+def girth_of(body: Body) -> Girth:
+    """As it would be at the usual height."""
+    scale, spheres = bundled_body().skeleton.height_m / body.skeleton.height_m, collision_spheres(body)
     ahead, left, up = sk.UPRIGHT @ (body.skeleton.rest_joints[spheres.bones] + spheres.offsets).T
     reach = np.hypot(ahead - AXIS_AHEAD_M, left) + spheres.radii
     parts = [sk.PELVIS, *sk.HIPS, sk.SPINE[0]], [*sk.SPINE[1:], *sk.COLLARS], [sk.NECK, sk.HEAD]
     hips, chest, head = (np.isin(spheres.bones, bones) for bones in parts)
     lengths = reach[hips].max(), reach[chest].max(), reach[head].max(), (up - spheres.radii)[head].min()
-    return Girth(*(np.ceil(100 * np.array(lengths)) / 100).tolist())
+    belly = (ahead + spheres.radii)[np.isin(spheres.bones, [sk.PELVIS, *sk.SPINE])].max() - body.skeleton.offsets[0, 2]
+    return Girth(*(np.ceil(100 * scale * np.array([*lengths, belly])) / 100).tolist())
 
 
 @lru_cache(maxsize=4)

@@ -1,4 +1,4 @@
-"""Motion moved between the bundled skeleton, for which the model samples, and an SMPL-X one of the same height.
+"""Motion moved between the bundled skeleton, for which the model samples, and another of the same height.
 
 SMPL-X has narrower hips, other feet, collars that rise, and knees and elbows that lie off the line of the limb.
 Its rotations alone would put hands and feet centimetres from where the model meant them.
@@ -29,7 +29,7 @@ HIP_BAND_M = 0.1
 
 def sampled_on(body: Body) -> Body:
     """The body that the model knows, at the same height."""
-    return bundled_at(body.skeleton.height_m) if body.shaping else body
+    return bundled_at(body.skeleton.height_m) if body.shaping or body.without_hair else body
 
 
 def hinged(poses: Poses) -> Poses:

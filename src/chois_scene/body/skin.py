@@ -11,12 +11,11 @@ from trimesh import Trimesh
 
 from ..geometry.shape import thin
 from . import skeleton as sk
-from .body import Body
+from .body import BODIES_KEPT, Body
 from .kinematics import Poses
 
 SPACING_M = 0.015
 """The mesh is far denser than this in the face, fingers and toes."""
-BODIES_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ def hand_skin(body: Body) -> Skin:
 
 @lru_cache(maxsize=BODIES_KEPT)
 def body_skin(body: Body) -> Skin:
+    body = body.without_hair or body
     return skin_of(body, cKDTree(body.vertices).query(thin(body.vertices, SPACING_M))[1])
 
 

@@ -54,10 +54,10 @@ def show_plan(plan: dict[str, Any], fps: int) -> None:
     for addition in plan["added"]:
         print_rows({"Added": f"{addition['name']!r} at {':'.join(f'{number:g}' for number in addition['at'])}"})
     for number, person in enumerate(_people(plan)):
-        if plan.get("also"):
-            print_rows({"Person": f"{person_name(number)}, {person['height']:g} m tall"})
-        elif person["height"] != USUAL_HEIGHT_M:
-            print_rows({"Person": f"{person['height']:g} m tall"})
+        who = [person_name(number)] if plan.get("also") else []
+        who += ["{sex}, aged {age}".format(**person["traits"])] if "traits" in person else []
+        if who or person["height"] != USUAL_HEIGHT_M:
+            print_rows({"Person": ", ".join([*who, f"{person['height']:g} m tall"])})
         _show_planned_steps(person["steps"])
     frames = steps[-1]["first_frame"] + steps[-1]["frames"]
     waypoints = 1 + sum(len(step["waypoints"]) - 1 for step in steps)

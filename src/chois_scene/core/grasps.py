@@ -54,8 +54,10 @@ class Hold:
     """Or `left`, or `right`."""
     size: float = 1.0
     """The person's height, as a share of the bundled body's."""
+    belly_m: float = 0.0
+    """How much farther ahead their trunk reaches than that body's would."""
 
-    def taken(self, hands: str, size: float) -> "Hold":
+    def taken(self, hands: str, size: float, belly_m: float = 0.0) -> "Hold":
         """A hold of the table, as someone of that size takes it with those hands."""
         return replace(
             self,
@@ -65,6 +67,7 @@ class Hold:
             carry_height=self.carry_height and size * self.carry_height,
             hands=hands,
             size=size,
+            belly_m=size * belly_m,
         )
 
     @property

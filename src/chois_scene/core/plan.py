@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from numpy import ndarray as Array
 
+from ..body.traits import Traits
 from .raising import raised
 from .steps import USUAL_HEIGHT_M, Step
 from .timeline import Timeline
@@ -70,6 +71,8 @@ class Plan:
     left_out: tuple[LeftOut, ...] = ()
     others: tuple["Plan", ...] = ()
     """Those who act at the same time, for as many frames. Only the first person's plan has any."""
+    traits: Traits | None = None
+    """None for the default person."""
 
     @property
     def people(self) -> tuple["Plan", ...]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from jaxtyping import Bool
 from numpy import ndarray as Array
 
-from ..body.body import bundled_at
+from ..body.people import body_of
 from ..body.smplx_body import body_again
 from ..checks.limits import FINAL_LIMITS, apply_limits, overall
 from ..core.plan import Plan, person_name
@@ -32,9 +32,9 @@ class Animation:
     ) -> None:
         self.request, self.model, self.progress = planned.people[0], model, progress
         self.generation = generation if planned.method.cleanup else replace(generation, cleanup=False)
-        self.body = body_again(generation.body) if generation.body else bundled_at(planned.plan.height_m)
         self.plan = self.request.plan
         """As it is being performed: a step that was planned again may have changed it."""
+        self.body = body_again(generation.body) if generation.body else body_of(self.plan.traits, self.plan.height_m)
         self.scene, self.state = planned.scene, planned.state
         self.last: Take | None = None
         self.sampled = self.cleaned = tuple[RecordedStep, ...]()

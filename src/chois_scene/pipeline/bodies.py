@@ -1,16 +1,66 @@
-"""Who performs: the bundled body at the plan's height, or the user's SMPL-X body, whose height the plan gets."""
+"""Who performs: the default person, one who is drawn, or the user's SMPL-X body, whose height the plan gets."""
+
+from dataclasses import asdict
+
+import numpy as np
+from jaxtyping import Float
+from numpy import ndarray as Array
 
 from ..body.body import Shaping
+from ..body.collision import girth_of
+from ..body.people import body_of
+from ..body.population import draw_height_m, draw_traits
 from ..body.smplx_body import Betas, load_body
-from ..core.steps import HEIGHTS_M
+from ..body.traits import DEFAULT, DRAWN, Traits, fixed_traits
+from ..core.steps import HEIGHTS_M, USUAL_HEIGHT_M
 from ..errors import InputError
+from ..interaction.manner import MANNERS, draw_manner
+from ..options import Options
 from ..paths import PathLike
+from ..planning.search.person import Person
 
 SAME_HEIGHT_M = 0.02
 """A plan for someone this much taller or shorter still fits."""
+MANNER_STREAM = 1
+LOOK_ALONE = {"build": -0.3, "pace": 1.0}
+"""Unless traits are asked for, a further person has a look of their own, and about the default one's size and pace."""
 
 
-def chosen_body(file: PathLike | None, betas: Betas | None, height: object = None) -> Shaping | None:
+def chosen_traits(options: Options, stored: Traits | None = None) -> Traits | None:
+    """What `--traits` asks for. Those that it does not fix are a plan file's `stored` ones, or else drawn."""
+    if options.traits is None and stored:
+        return stored
+    if not (asked := _asks_for_traits(options)) and not options.number:
+        return None
+    rest = dict(zip(MANNERS, manner_of(None, options.seed).round(2).tolist()))
+    rest |= LOOK_ALONE if not asked else asdict(stored) if stored and options.traits != DRAWN else {}
+    rest |= {"pace": options.speed} if options.speed else {}
+    return draw_traits(str(options.seed), rest | fixed_traits(str(options.traits) if asked else DRAWN))
+
+
+def chosen_height_m(options: Options, traits: Traits | None) -> float:
+    drawn = traits and _asks_for_traits(options) and draw_height_m(str(options.seed), traits, HEIGHTS_M)
+    return options.height or drawn or USUAL_HEIGHT_M
+
+
+def _asks_for_traits(options: Options) -> bool:
+    return options.traits not in (None, DEFAULT)
+
+
+def manner_of(traits: Traits | None, seed: int) -> Float[Array, "manners"]:
+    """The model's code. The default person's follows from the seed alone, so it is the same in every step."""
+    if traits:
+        return np.array([getattr(traits, name) for name in MANNERS])
+    return draw_manner(np.random.default_rng([seed, MANNER_STREAM]))
+
+
+def person_to_plan_for(traits: Traits | None, height_m: float) -> Person:
+    return Person.of(height_m, girth_of(body_of(traits, height_m))) if traits else Person(height_m)
+
+
+def chosen_body(
+    file: PathLike | None, betas: Betas | None, height: object = None, traits: object = None
+) -> Shaping | None:
     """What `--body` and `--betas` ask for, read and checked. None is the bundled body."""
     if file is None:
         if betas is not None:
@@ -18,6 +68,8 @@ def chosen_body(file: PathLike | None, betas: Betas | None, height: object = Non
         return None
     if height is not None:
         raise InputError("An SMPL-X body has its own height. Leave out --height, and shape it with --betas.")
+    if traits is not None and str(traits).strip().lower() != DEFAULT:
+        raise InputError("An SMPL-X body has its own shape and look. Leave out --traits, and shape it with --betas.")
     shaping, (low, high) = load_body(file, betas).shaping, HEIGHTS_M
     assert shaping
     if not low <= shaping.height_m <= high:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import torch
 
 from ..body.collision import collision_spheres
@@ -23,17 +22,15 @@ from ..core.world import WorldState
 from ..geometry.transforms import wrap
 from ..interaction.animators import SamplingContext
 from ..interaction.cleanup import eased_from
-from ..interaction.manner import draw_manner
 from ..interaction.surroundings import Surroundings
 from ..scenes.goals import Goal, GoalRegion
 from ..scenes.scene import Moved
 from .animation import Animation
+from .bodies import manner_of
 from .takes import Take
 
 LEAD_IN = slice(-WAYPOINT_FRAMES - 1, None)
 """These last frames of a step are made again with the next one, so that the two join."""
-MANNER_STREAM = 1
-"""The person's manner follows from the seed alone, so it is the same in every step."""
 SEED_STRIDE = 0x9E3779B97F4A7C15
 """Each step samples from a seed of its own, so that its motion does not depend on what was tried before it."""
 
@@ -60,7 +57,8 @@ class StepGenerator:
             timeline = on_track(
                 timeline, _track_with(animation.before[0], str(step.object))[stop - len(timeline) : stop]
             )
-        around = Surroundings.of(collision_spheres(self._known), scene, timeline)
+        guided = self._known if animation.body.shaping else animation.body  # a drawn body's bones are nearly the same
+        around = Surroundings.of(collision_spheres(guided), scene, timeline)
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
         region = GoalRegion.named(scene, step, None if step.relation or seating_of(timeline) else Goal((x, y)))
@@ -69,7 +67,7 @@ class StepGenerator:
         moved = {name: one.world_from_object for name in timeline.entities if isinstance(one := scene[name], Moved)}
         rests = {name: track[0] for name, track in timeline.tracks.items()} | moved
         history = _history(last, timeline).retargeted(animation.body, self._known) if last else None
-        manner = draw_manner(np.random.default_rng([animation.request.options.seed, MANNER_STREAM]))
+        manner = manner_of(plan.traits, animation.request.options.seed)
         self._context = SamplingContext(self._known.skeleton, rests, history, around, self.checks.window_excess, manner)
 
     def generate(self, take_number: int) -> tuple[Motion, Motion]:

@@ -10,6 +10,7 @@ from ..core.world import WorldState
 from ..errors import InputError
 from ..planning.pairing import Pair, is_for_two
 from ..progress import Report
+from .bodies import chosen_traits
 from .people import role_of, with_role
 from .request import PlannedRequest
 
@@ -33,13 +34,18 @@ def with_partner(people: Sequence[PlannedRequest]) -> list[PlannedRequest]:
         if len(people) == MOST_PEOPLE:
             raise InputError(f"A run has at most {MOST_PEOPLE} people, and with the partner this one has more.")
         partner = replace(first, options=first.options.of_person(1), orders=(), state=WorldState())
-        others.insert(0, replace(partner, instruction=""))
+        plan = replace(first.plan, traits=chosen_traits(partner.options))
+        others.insert(0, _as_tall(replace(partner, instruction="", plan=plan), first))
     return [first, *others]
 
 
 def _as_tall(partner: PlannedRequest, first: PlannedRequest) -> PlannedRequest:
-    """Grasps are found for two of one height."""
-    return replace(partner, plan=replace(partner.plan, height_m=first.plan.height_m), config=first.config)
+    """Grasps are found for two of one height and build."""
+    traits, like = partner.plan.traits, first.plan.traits
+    traits = replace(traits, build=like.build) if traits and like else traits
+    return replace(
+        partner, plan=replace(partner.plan, height_m=first.plan.height_m, traits=traits), config=first.config
+    )
 
 
 def planned_as_a_pair(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..body.skeleton import SIDES
 from ..core.plan import MOST_PEOPLE, Plan
-from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
+from ..core.steps import ACTIONS, Step
 from ..core.world import Addition, WorldState
 from ..errors import InputError, prefixed
 from ..language import grammar
@@ -19,13 +19,13 @@ from ..language.simultaneous import by_person
 from ..options import Options
 from ..planning.navmesh.pathfinders import pathfinder_for
 from ..planning.orders import Order, named
-from ..planning.search.person import Person
 from ..planning.task import PlannerConfig
 from ..progress import Report
 from ..scenes.additions import parse_addition
 from ..scenes.goals import Goal
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
+from .bodies import chosen_height_m, chosen_traits, person_to_plan_for
 from .llm_scene import LlmScene
 from .pair import with_partner
 from .request import PlannedRequest, Request
@@ -70,23 +70,26 @@ def _one_for_each_person(request: Request) -> list[Request]:
 
 def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Addition]) -> PlannedRequest:
     options, parser = request.options, NO_PARSER
+    traits = chosen_traits(options, request.saved.file.traits if request.saved else None)
+    pace = traits.pace if traits else None
     if request.saved:
-        saved = request.saved.edited(options)
+        saved = request.saved.edited(options, pace)
         start, height_m = saved.start, saved.file.height
         names = {one.name for one in scene().instances} | {one.name for one in additions}
         with prefixed(request.title):
             orders = saved.orders(names)
     else:
-        steps, start, height_m = request.steps, options.start, options.height or USUAL_HEIGHT_M
+        steps, start, height_m = request.steps, options.start, chosen_height_m(options, traits)
         if not steps:
             steps, parser = steps_in(request.instruction, options, scene, additions)
-        orders = [Order(named(done.step), given=done, binding=True) for done in request.after] + _orders(steps, options)
+        orders = [Order(named(done.step), given=done, binding=True) for done in request.after]
+        orders += _orders(steps, replace(options, speed=options.speed or pace))
 
     state = WorldState(start and (*start[:2], *map(math.radians, start[2:])))
-    plan, method = Plan(scene().source, tuple(additions), (), height_m=height_m), request.method
+    plan, method = Plan(scene().source, tuple(additions), (), height_m=height_m, traits=traits), request.method
     with prefixed(request.title):
         pathfinder = None if options.planner == "grid" else pathfinder_for(options.planner, scene())
-    config = PlannerConfig(Person(height_m), pathfinder, method.skills, request.quick)
+    config = PlannerConfig(person_to_plan_for(traits, height_m), pathfinder, method.skills, request.quick)
     return PlannedRequest(request.instruction, options, parser, plan, scene(), method, tuple(orders), state, config)
 
 

@@ -42,6 +42,8 @@ class GraspRules:
     front_heights: tuple[float, ...] = (0.5, 0.68, 0.85, 1.25, 1.4)
     front_room: tuple[float, ...] = (0.31, 0.2, 0.2, 0.26)
     """How far ahead of the pelvis thighs, belly, chest and head need to be clear; the shins' room is the hold's."""
+    belly_shares: tuple[float, ...] = (0.3, 1.0, 0.7, 0.0)
+    """How much of a stout person's belly each of those needs besides."""
     shoulder_aside: float = 0.186
     shoulder_height: float = 1.33
     straight_arms_below: float = 1.0
@@ -240,7 +242,7 @@ def _place(
     ahead = points[np.abs(points[:, 1] - centre[1]) < 0.3]
     swept = np.concatenate([ahead, tilted(ahead, pivot, tilt)])
     heights = swept[:, 2] + shape.rest_height_m + lift
-    room = np.interp(heights / size, RULES.front_heights, (hold.leg_room, *size * np.array(RULES.front_room)))
+    room = room_ahead(hold, heights)
     distance = max((room - swept[:, 0]).max(), size * RULES.nearest_grip - centre[0])
     nearest = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
     for stand_off in nearest + np.arange(0, back_m + 0.01, 0.04):
@@ -264,6 +266,12 @@ def _place(
         tilt=float(tilt),
         slide_m=grip.slide_m,
     )
+
+
+def room_ahead(hold: Hold, heights: Float[Array, "n"]) -> Float[Array, "n"]:
+    """How far ahead of the pelvis an object must stay at each height."""
+    rooms = hold.size * np.array(RULES.front_room) + hold.belly_m * np.array(RULES.belly_shares)
+    return np.interp(heights / hold.size, RULES.front_heights, (hold.leg_room, *rooms))
 
 
 def clears_head(points: Float[Array, "n 3"], grip: Float[Array, "3"], size: float) -> bool:

@@ -11,7 +11,7 @@ from ..core.grasps import Grasp, tilt_pivot, tilted
 from ..core.load_bearing import Burden, bearing
 from ..geometry.shape import SPACING_M
 from ..geometry.transforms import X, Y, Z, about, turn_xy
-from .grasp_search import RULES, arm_depth_m, clears_head
+from .grasp_search import RULES, arm_depth_m, clears_head, room_ahead
 from .tempo import share_of_limit
 
 TILTS_DEG = {"carry": (7.0, 46.0), "pull": (4.0, 28.0), "push": (0.3, 3.0)}
@@ -61,8 +61,7 @@ def _leaning(burden: Burden, grasp: Grasp) -> Grasp | None:
     pivot = tilt_pivot(hold, grasp.as_faced(shape.points), palms)
     points, palms = tilted(points, pivot, grasp.tilt), tilted(palms, pivot, grasp.tilt)
     points = points[np.abs(points[:, 1] + grasp.transit[1]) < 0.3] + grasp.transit
-    rooms = hold.leg_room, *hold.size * np.array(RULES.front_room)
-    room = np.interp(points[:, 2] / hold.size, RULES.front_heights, rooms)
+    room = room_ahead(hold, points[:, 2])
     room -= (
         hold.lifts * LEAN_BACK * share_of_limit(grasp, burden.mass_kg) * (points[:, 2] - hold.size * WAIST_M).clip(0)
     )

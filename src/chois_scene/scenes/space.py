@@ -17,6 +17,8 @@ from .labels import FLOORS
 from .low_things import HEAD_ROOM_M, HIGHEST_M, crossings_in, is_fitted, lies_flat, terrain_of
 from .scene import STOREY_HEIGHT_M, Instance, Scene
 
+FIELDS_BYTES = 64_000_000
+"""Of the distance fields that a space keeps. People of each height ask for others."""
 Band = tuple[float, float]
 """A range of heights."""
 
@@ -124,6 +126,8 @@ class Space:
         if (band, far) not in self._fields:
             measure, base = distance_to if far else partial(short_distance_to, most_m=NEAR_M), self._base
             field = self._amended(base.clearance(band, far), band, measure) if base else measure(self.occupied(band))
+            if len(self._fields) * field.nbytes > FIELDS_BYTES:
+                del self._fields[next(iter(self._fields))]
             self._fields[band, far] = field
         return self._fields[band, far]
 

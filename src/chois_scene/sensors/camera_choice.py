@@ -2,8 +2,11 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -58,8 +61,9 @@ class CameraChoice:
     def track(self, stage: Stage, replay: Replay, size: tuple[int, int] | None, every: int) -> CameraTrack:
         """A file's own size holds unless another is asked for, and its `K` is then scaled."""
         poses, fov, length = self.world_from_camera, VERTICAL_FOV, len(replay.poses)
-        if poses is None and (place := PLACED.get(self.name.lower())):
-            poses, fov = place(stage), EGO_FOV if self.name.lower() == "ego" else fov
+        kind, _, whose = map(str.strip, self.name.lower().partition(":"))
+        if poses is None and kind in PLACED:
+            poses, fov = PLACED[kind](stage.watching(whose) if whose else stage), EGO_FOV if kind == "ego" else fov
         elif poses is None:
             poses, fov = _of_scene(self.name, replay)
         frames = np.arange(length) if self.frames is None or len(poses) == 1 else self.frames
@@ -77,22 +81,34 @@ class CameraChoice:
 
 def _from_file(path: Path) -> CameraChoice:
     stored = json.loads(path.read_bytes())
-    check_format(path, stored.get("format", FORMAT), FORMAT)
-    matrix, poses = (np.array(stored[key], float) for key in ("K", "world_from_camera"))
-    matrix, poses, (width, height) = matrix.reshape(3, 3), poses.reshape(-1, 4, 4), map(int, stored["size"])
+    stored = {"format": FORMAT} | stored
+    check_format(path, int(_numbers(stored, "format", (), whole=True)), FORMAT)
+    matrix, poses = _numbers(stored, "K", (3, 3)), _numbers(stored, "world_from_camera", (-1, 4, 4))
+    width, height = _numbers(stored, "size", (2,), whole=True).tolist()
     if not SIDE_RANGE_PX[0] <= min(width, height) <= max(width, height) <= SIDE_RANGE_PX[1]:
         raise ValueError(f"each side of `size` must be from {SIDE_RANGE_PX[0]} to {SIDE_RANGE_PX[1]}")
     (fx, _, cx), (_, fy, cy), _ = matrix
-    if not (np.array_equal(matrix, [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]) and min(fx, fy) >= 1 and matrix.max() < 1e6):
+    if not (np.array_equal(matrix, [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]) and min(fx, fy) >= 1):
         raise ValueError("K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], in pixels")
     turns = poses[:, :3, :3]
     turned = len(poses) and np.allclose(turns @ turns.mT, np.eye(3), atol=0.01) and np.linalg.det(turns).min() > 0
     if not (turned and np.allclose(poses[:, 3], [0, 0, 0, 1]) and np.abs(poses).max() < FARTHEST_M):
         raise ValueError("world_from_camera must be a rotation with the position in the last column")
-    frames = np.array(stored["frames"], int).ravel() if "frames" in stored else None
+    frames = _numbers(stored, "frames", (-1,), whole=True) if "frames" in stored else None
     if frames is not None and (np.diff(frames, prepend=-1) <= 0).any() | (len(poses) not in (1, len(frames))):
         raise ValueError("frames must rise from 0 or more, with one for each world_from_camera")
     return CameraChoice(str(path), rigid(orthonormalise(turns), poses[:, :3, 3]), matrix, (width, height), frames)
+
+
+def _numbers(stored: dict[str, Any], key: str, shape: tuple[int, ...], whole: bool = False) -> Array:
+    """Raises `ValueError`, which names the key."""
+    with suppress(ValueError, TypeError):
+        numbers = np.array(stored.get(key), float).reshape(shape)
+        if numbers.size and (np.abs(numbers) < 1e6).all() and not (whole and (numbers % 1).any()):
+            return numbers.astype(int) if whole else numbers
+    count = "x".join(str(side).replace("-1", "N") for side in shape) or "1"
+    given = shorten(json.dumps(stored[key]), 60) if key in stored else "missing"
+    raise ValueError(f"`{key}` must be {count} {'whole' if whole else 'finite'} numbers, and is {given}")
 
 
 def _of_scene(name: str, replay: Replay) -> tuple[Float[Array, "1 4 4"], float]:

@@ -25,6 +25,7 @@ EYE_FROM_NOSE_M = np.array([0.031, 0.035])
 
 def face_offsets(body: Body) -> Float[Array, "5 3"]:
     """From the head's joint at rest, found on the mesh, so that they fit any body."""
+    body = body.without_hair or body
     head = body.vertices[body.dense_weights()[:, sk.HEAD] > 0.9]
     size, crown = body.skeleton.height_m / 1.72, head[:, 1].max()
     face = head[np.abs(crown - 0.135 * size - head[:, 1]) < 0.04 * size]

@@ -1,7 +1,7 @@
 """All that a run's cameras can see: the whole scene, what is moved in it, and the people, each with its id."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -42,23 +42,31 @@ class Stage:
     still: TexturedSurface
     moved: Mapping[int, tuple[TexturedSurface, Float[Array, "frames 4 4"]]]
     actors: Mapping[int, Actor]
+    watched: tuple[Actor, ...]
+    """Those whom a camera is to see. One that follows a single person takes the first."""
 
     @classmethod
     def of(cls, replay: Replay) -> "Stage":
         scene, tracks = replay.scene, replay.object_poses
-        kinds = {PERSON: PERSON} | {one.name: one.kind for one in scene.instances}
+        kinds = {one.name: PERSON for one in replay.people} | {one.name: one.kind for one in scene.instances}
         if len(kinds) > MOST_IDS:
             raise InputError(f"The scene has {len(kinds)} instances, and a mask can tell {MOST_IDS} apart.")
         ids = {name: number for number, name in enumerate(kinds, 1)}
         still = TexturedSurface.of({ids[one.name]: one.parts for one in scene.instances if one.name not in tracks})
         moved = {ids[k]: (TexturedSurface.of({ids[k]: scene[k].own_parts()}), track) for k, track in tracks.items()}
-        actors = {ids[PERSON]: Actor(replay.body, replay.poses)}
-        return cls(ids, {ids[name]: kind for name, kind in kinds.items()}, still, moved, actors)
+        actors = {ids[one.name]: Actor(one.body, one.poses) for one in replay.people}
+        return cls(ids, {ids[name]: kind for name, kind in kinds.items()}, still, moved, actors, (*actors.values(),))
+
+    def watching(self, name: str) -> "Stage":
+        """For a camera on that person alone. Raises `InputError`."""
+        people = {known: self.actors[number] for known, number in self.ids.items() if number in self.actors}
+        if name not in people:
+            raise InputError(f"The run has nobody called {name!r} for a camera to go with. It has {', '.join(people)}.")
+        return replace(self, watched=(people[name],))
 
     @property
     def lead(self) -> Actor:
-        """The one whom the cameras follow."""
-        return self.actors[self.ids[PERSON]]
+        return self.watched[0]
 
     def moving(self, frame: int) -> dict[int, Surface | MovingSurface]:
         """By id."""

@@ -43,7 +43,8 @@ class SavedPlan:
         with prefixed(str(path)):
             return cls(validated(relocated(read_document(path), path.parent)), path.parent, str(path))
 
-    def edited(self, options: Options) -> "SavedPlan":
+    def edited(self, options: Options, pace: float | None = None) -> "SavedPlan":
+        """`pace` is the person's own, for the steps that have no speed."""
         file = self.file.model_copy(deep=True)
         if options.start:
             file.start = Stance(position=list(options.start[:2]), heading=next(iter(options.start[2:]), None))
@@ -51,7 +52,7 @@ class SavedPlan:
             ([one for one in file.steps if not one.idle] or file.steps)[-1].goal = Pose(position=list(options.goal))
         file.height = options.height or file.height
         for step in file.steps:
-            step.speed = options.speed or step.speed
+            step.speed = options.speed or step.speed or pace
             step.hands = cast(Any, options.hands) if options.hands and step.object else step.hands
         return replace(self, file=file)
 

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
 
+from ...body.traits import Traits, fixed_traits
 from ...core import steps
 from ...core.phases import Phase
 from ...core.plan import MOST_PEOPLE, LeftOut
 from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
 from ...core.world import Addition
+from ...errors import InputError
 from ...language.relations import RELATION_KINDS
 from ...options import Reading
 from ...planning.search.following import RULES as FOLLOWING
@@ -275,11 +277,23 @@ class StoredOptions(BaseModel):
         return reading | Reading(recognise=recognise, reader=self.reader or usual_reader)
 
 
+def _traits(given: Any) -> Any:
+    try:
+        return fixed_traits(given) if isinstance(given, dict) else given
+    except InputError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+
+
+StoredTraits = Annotated[Traits, BeforeValidator(_traits)]
+
+
 class StoredPerson(_Fields):
     """What each person has of their own."""
 
     height: Stature = USUAL_HEIGHT_M
     """The person's, in metres."""
+    traits: StoredTraits | None = None
+    """Who the person is, as for --traits. With none, it is the default person."""
     start: AnyStance | None = None
     steps: Annotated[list[StoredStep], Field(min_length=1, max_length=MOST_STEPS)]
     instruction: Annotated[str, Field(max_length=8000)] | None = None

@@ -1,7 +1,7 @@
 """A plan as `plan.json` and `run.json` hold it: metres and degrees, in the world frame."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 from typing import Any
 
@@ -50,7 +50,8 @@ def _person_json(plan: Plan) -> dict[str, Any]:
     steps: list[dict[str, Any]] = [
         step_json(step) | {"first_frame": first} for step, first in zip(plan.steps, plan.first_frames)
     ]
-    return {"height": plan.height_m, "start": steps[0]["waypoints"][0]["person"], "steps": steps}
+    person = {"height": plan.height_m} | ({"traits": asdict(plan.traits)} if plan.traits else {})
+    return {**person, "start": steps[0]["waypoints"][0]["person"], "steps": steps}
 
 
 def step_json(planned: PlannedStep) -> dict[str, Any]:

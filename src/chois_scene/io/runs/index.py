@@ -42,6 +42,8 @@ class Entry:
     """Why it got no plan, in words that name no instance, so that like causes can be counted."""
     stuck: str | None = None
     """The thing that could not be got from its place, if that is why."""
+    people: list[dict[str, Any]] = field(default_factory=list)
+    """For a job with a plan: each person's `height`, and their traits unless they are the default person."""
 
 
 def causes_in_words(causes: Counter[str | None]) -> list[str]:

@@ -18,7 +18,7 @@ from ...core.plan import LeftOut
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
 from ...language.simultaneous import title_of
-from ..plans.schema import Added, Pose, StoredOptions, StoredPerson, StoredSeat, Waypoint
+from ..plans.schema import Added, Pose, StoredOptions, StoredPerson, StoredSeat, StoredTraits, Waypoint
 from ..plans.writing import FORMAT as PLAN_FORMAT
 from ..relocation import relocated
 from .stored import FORMAT, PLAN, RECORD
@@ -81,6 +81,7 @@ class Record(BaseModel, allow_inf_nan=False):
     scene_sha256: str | None = None
     options: StoredOptions = StoredOptions()
     body: Shaping | None = Field(None, validation_alias=AliasPath("options", "body"))
+    traits: StoredTraits | None = None
     added: list[Added] = []
     objects: tuple[MovedObject, ...] = ()
     versions: dict[str, str | None] = {}

@@ -7,8 +7,9 @@ from functools import cache, cached_property
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...body.body import Body, bundled_body
+from ...body.body import Body
 from ...body.kinematics import Poses
+from ...body.people import body_of
 from ...body.smplx_body import body_again
 from ...core.plan import person_name
 from ...errors import prefixed
@@ -52,7 +53,7 @@ class Replay:
         skeleton = self.poses.skeleton
         if self.record.body:
             return body_again(self.record.body, skeleton)
-        return replace(bundled_body().resized(skeleton.height_m), skeleton=skeleton)
+        return replace(body_of(self.record.traits).resized(skeleton.height_m), skeleton=skeleton)
 
     @property
     def tracks(self) -> Tracks:

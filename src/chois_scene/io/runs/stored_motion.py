@@ -10,8 +10,8 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...body import skeleton as sk
-from ...body.body import Shaping, bundled_body
 from ...body.kinematics import Poses
+from ...body.people import body_of
 from ...core.motion import Motion
 from ...errors import InputError, damage_reported, prefixed
 from ...geometry.parts import Part
@@ -81,7 +81,7 @@ def _checked_motion(arrays: dict[str, Array], record: Record, planned: list[str]
     if not 0.2 < (height := np.median(joints[:, sk.HEAD, 2] - joints[:, sk.TOES[0], 2])) < 2.5:
         raise InputError(f"In {TRACKS} the head is {height:.2f} above the feet. Give metres, with z up.")
     contact = _numbers(arrays, "hand_contact", (frames, 2)) if "hand_contact" in arrays else np.zeros((frames, 2))
-    poses, tracks = _poses(arrays, joints, record.body), _object_poses(arrays, planned, frames) if planned else {}
+    poses, tracks = _poses(arrays, joints, record), _object_poses(arrays, planned, frames) if planned else {}
     return Motion(poses, tracks, contact > 0.5, np.zeros((frames, 2), bool))
 
 
@@ -123,15 +123,15 @@ def _numbers(
     return array.astype(float)
 
 
-def _poses(arrays: dict[str, Array], joints: Array, shaping: Shaping | None) -> Poses:
-    usual, pelvis, count = bundled_body().skeleton, joints[:, sk.PELVIS], len(sk.JOINT_NAMES)
+def _poses(arrays: dict[str, Array], joints: Array, record: Record) -> Poses:
+    usual, pelvis, count = body_of(record.traits).skeleton, joints[:, sk.PELVIS], len(sk.JOINT_NAMES)
     if not {"rotations", "rest_offsets"} <= arrays.keys() or joints.shape[1] != count:
         return Positions(usual, pelvis, np.zeros((len(joints), 0, 3, 3)), joints)
     offsets, xyzw = _numbers(arrays, "rest_offsets", (count, 3)), _numbers(arrays, "rotations", (len(joints), count, 4))
     if not np.allclose(np.linalg.norm(xyzw, axis=2), 1, atol=0.01):
         raise InputError(f"`rotations` in {TRACKS} are not unit quaternions.")
     scale = np.linalg.norm(offsets[1:], axis=1).sum() / np.linalg.norm(usual.offsets[1:], axis=1).sum()
-    height_m = shaping.height_m if shaping else float(scale * usual.height_m)
+    height_m = record.body.height_m if record.body else float(scale * usual.height_m)
     poses = Poses(sk.Skeleton(offsets, height_m), pelvis, from_quaternion(xyzw))
     if (error := np.linalg.norm(poses.joints - joints, axis=2).max()) > RIG_ERROR_M:
         raise InputError(f"`joints` in {TRACKS} are up to {100 * error:.1f} cm from where `rotations` put them.")

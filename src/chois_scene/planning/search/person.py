@@ -1,4 +1,4 @@
-"""The room that a person of some height takes up: walking, standing, and with the hands on something.
+"""The room that a person of some height and girth takes up: walking, standing, and with the hands on something.
 
 Its discs are the girth of the body's collision spheres, set apart by as much as legs and arms swing.
 """
@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ...body.collision import AXIS_AHEAD_M, usual_girth
+from ...body.collision import AXIS_AHEAD_M, Girth, usual_girth
 from ...body.posture import HEAD_RADIUS_M, Posture
 from ...body.skeleton import OUTWARD
 from ...core.steps import USUAL_HEIGHT_M
@@ -31,6 +31,17 @@ class Person:
     height_m: float = USUAL_HEIGHT_M
     sidles: bool = False
     """Whether their legs need only the room that they take in a sidestep."""
+    wider_m: float = 0.0
+    """How much more than the usual body they take up at the hips, at the chest, and in front; at the usual height."""
+    broader_m: float = 0.0
+    belly_m: float = 0.0
+
+    @classmethod
+    def of(cls, height_m: float, girth: Girth) -> "Person":
+        """Someone slim needs the usual room, since their feet and hands go where the usual body's would."""
+        more = (getattr(girth, part) - getattr(usual_girth(), part) for part in ("hips_m", "chest_m", "belly_m"))
+        wider_m, broader_m, belly_m = (round(max(part, 0.0), 2) for part in more)
+        return cls(height_m, wider_m=wider_m, broader_m=broader_m, belly_m=belly_m)
 
     @property
     def size(self) -> float:
@@ -38,7 +49,7 @@ class Person:
 
     @property
     def radius_m(self) -> float:
-        return self.size * (FOOT_M if self.sidles else usual_girth().hips_m)
+        return self.size * (FOOT_M if self.sidles else self._hips_m)
 
     @property
     def bands(self) -> list[Band]:
@@ -47,7 +58,7 @@ class Person:
 
     @property
     def walking(self) -> Footprint:
-        legs = self._part(LEGS, usual_girth().hips_m, (AXIS_AHEAD_M, 0.04), (AXIS_AHEAD_M, -0.04))
+        legs = self._part(LEGS, self._hips_m, (AXIS_AHEAD_M, 0.04), (AXIS_AHEAD_M, -0.04))
         return self._stepping(legs + self.swinging(BOTH) + self._head)
 
     @property
@@ -56,8 +67,8 @@ class Person:
 
     def holding(self, used: Sides) -> Footprint:
         """Without the arms that are `used`. Any other hangs still."""
-        hips = self._part((0.0, 0.95), usual_girth().hips_m, (AXIS_AHEAD_M, 0.03), (AXIS_AHEAD_M, -0.03))
-        chest = self._part((0.95, usual_girth().chin_height_m), 0.14, (0.02, 0.1), (0.02, -0.1))
+        hips = self._part((0.0, 0.95), self._hips_m, (AXIS_AHEAD_M, 0.03), (AXIS_AHEAD_M, -0.03))
+        chest = self._part((0.95, usual_girth().chin_height_m), 0.14 + self.broader_m, (0.02, 0.1), (0.02, -0.1))
         return self._stepping(hips + chest + self._head + self._arms(~used, 0.12))
 
     def swinging(self, sides: Sides) -> Footprint:
@@ -85,7 +96,7 @@ class Person:
             arms
             + head
             + shoulders
-            + self._part(_usual_bands()[1] if hips_z > 0.8 else LEGS, 0.16, (hips_x - 0.02, 0.0))
+            + self._part(_usual_bands()[1] if hips_z > 0.8 else LEGS, 0.16 + self.wider_m, (hips_x - 0.02, 0.0))
         )
 
     def withdrawing(self, palms: Float[Array, "2 3"], used: Sides) -> Footprint:
@@ -102,16 +113,20 @@ class Person:
         """For someone who sidles, with the hips' discs only above the legs."""
         if not self.sidles:
             return body
-        top, hips_m = self.bands[0][1], self.size * usual_girth().hips_m
+        top, hips_m = self.bands[0][1], self.size * self._hips_m
         layers = (replace(one, band=(top, one.band[1])) if one.radius_m == hips_m else one for one in body.layers)
         return Footprint(tuple(one for one in layers if one.band[1] > one.band[0])) + self._part(LEGS, FOOT_M, *FEET)
+
+    @property
+    def _hips_m(self) -> float:
+        return usual_girth().hips_m + self.wider_m
 
     @property
     def _head(self) -> Footprint:
         return self._part(_usual_bands()[2], usual_girth().head_m, (AXIS_AHEAD_M, 0.0))
 
     def _arms(self, sides: Sides, radius_m: float) -> Footprint:
-        return self._part(_usual_bands()[1], radius_m, *((0.02, 0.14 * out) for out in OUTWARD[sides]))
+        return self._part(_usual_bands()[1], radius_m, *((0.02, (0.14 + self.wider_m) * out) for out in OUTWARD[sides]))
 
     def _band(self, usual: Band) -> Band:
         return band_of(self.size * usual[0], self.size * usual[1])

@@ -120,7 +120,7 @@ def _ranked(
     if region.relation == "on":
         supports = support_levels(region.landmarks[0])[:1]
     for hands in sides_for(task.step.hands):
-        hold = manner.taken(hands, load.person.size)
+        hold = manner.taken(hands, load.person.size, load.person.belly_m)
         for cost, grasp in find_grasps(load.shape, hold, (base, min([1.0, *supports])), askew, burden, handiest):
             if inflation and inflation.forbids(grasp, load.pose):
                 continue

@@ -139,7 +139,8 @@ def _on_free_floor(seating: Seating, floor: FloorPlan) -> Seating:
     legs, stance = floor.space.clearance(floor.person.bands[0]), np.array(seating.stance)
     slack = floor.person.walking.slack(floor.space, stance + np.outer(IN_A_GAP_M, turn_xy(X, stance[2])))
     roomiest_m = float(IN_A_GAP_M[np.argmax(slack - 0.1 * np.abs(IN_A_GAP_M))])
-    for out_m in [roomiest_m] if floor.person.sidles else FARTHER_OUT_M:
+    stouter_m = floor.person.size * floor.person.wider_m
+    for out_m in [roomiest_m] if floor.person.sidles else [one + stouter_m for one in FARTHER_OUT_M]:
         moved = stance + out_m * turn_xy(X, stance[2])
         roomy = legs[floor.space.grid.cells(moved)] >= floor.person.radius_m
         if roomy and floor.person.walking.slack(floor.space, moved) >= 0:
