@@ -59,7 +59,7 @@ def test_a_table_gives_each_row_its_person(cli, here, tmp_path):
 def test_a_stout_person_is_planned_more_room(room):
     stout, slim = (person_to_plan_for(Traits(build=build), 1.72) for build in (1, -1))
     assert stout.radius_m - 0.02 > slim.radius_m == Person().radius_m
-    narrow, asked = room(door_m=0.49, sofa=(6.2, 2, 180)), {"start": (1.5, 2), "height": 1.72}
+    narrow, asked = room(door_m=0.44, sofa=(6.2, 2, 180)), {"start": (1.5, 2), "height": 1.72}
     chois_scene.plan("walk to the sofa", scene=narrow, traits="sex=male,build=-1", **asked)
     with pytest.raises(chois_scene.ImpossibleError):
         chois_scene.plan("walk to the sofa", scene=narrow, traits="sex=male,build=1", **asked)

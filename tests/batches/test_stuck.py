@@ -67,5 +67,6 @@ def test_flowers_are_them(room):
     flowers = replace(scene["box"], name="Flowers", label="flowers")
     scene = replace(scene, instances=(scene["floor"], scene["table"], flowers))
     steps = [Step("take", Name("Flowers"), None, ()), Step("carry", Name("Flowers"), "on", (Name("table"),))]
+    steps.insert(1, Step("wait", None, None, (), seconds=2.0))
     sentence, exact = sentence_for(steps, scene, Random(0))
     assert exact and " them " in sentence and " it " not in sentence
