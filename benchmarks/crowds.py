@@ -73,8 +73,8 @@ def motion_rows(runs: list[Run]) -> list[list[str]]:
     ]
 
 
-def scaling_rows(records: list[dict]) -> list[list[str]]:
-    seconds, model = {count: np.zeros(3) for count in (1, 2, 4, 8)}, load_model(None, "cpu")
+def scaling_rows(records: list[dict], weights: str | None) -> list[list[str]]:
+    seconds, model = {count: np.zeros(3) for count in (1, 2, 4, 8)}, load_model(weights, "cpu")
     scene = chois_scene.load_scene(records[0]["scene_path"])
     for record in records:
         for count, total in [(1, np.zeros(3)), *seconds.items()]:  # the first only warms the caches
@@ -98,6 +98,7 @@ def main() -> None:
     parser.add_argument("--people", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--plan", action="store_true", help="stop before motion")
+    parser.add_argument("--model", help="weights, instead of the bundled ones")
     parser.add_argument("--scaling", action="store_true")
     parser.add_argument("--out", type=Path, default=Path("runs", "crowds"))
     args = parser.parse_args()
@@ -106,12 +107,13 @@ def main() -> None:
     if args.scaling:
         largest, batch = max(homes, key=lambda home: home.stat().st_size), args.out / "eight"
         chois_scene.populate(largest, args.count or 2, batch, people=8, seed=args.seed, plan_only=True, storey=0)
-        rows = scaling_rows([record for _, record in records_of(batch, "plan.json")])
+        rows = scaling_rows([record for _, record in records_of(batch, "plan.json")], args.model)
         headings = "people", "planning, s", "motion, s", "length, s", "s a person", "motion, s a person and second"
         print_table(list(headings), rows)
         return
     batch = args.out / f"{args.people}-{'plans' if args.plan else 'runs'}"
-    chois_scene.populate(homes, args.count or 40, batch, people=args.people, seed=args.seed, plan_only=args.plan)
+    options = {"people": args.people, "seed": args.seed, "plan_only": args.plan, "model": args.model}
+    chois_scene.populate(homes, args.count or 40, batch, **options)
     records, discarded = records_of(batch, "plan.json" if args.plan else "run.json"), read_index(batch, DISCARDED)
     crowded = sum("further people" in (entry.cause or "") for entry in discarded)
     rows = [["draws with no plan: for the first person, for the others", f"{len(discarded) - crowded}, {crowded}"]]

@@ -100,6 +100,13 @@ def test_each_takes_a_seat_and_a_thing_of_their_own(room):
         chois_scene.plan("sit on the chair", also="sit on the chair", scene=room(chair=(0.6, 1)))
 
 
+def test_two_sit_side_by_side_on_a_sofa(room):
+    plan = chois_scene.plan("sit on the sofa while a friend sits on the sofa", scene=room(sofa=(0.6, 2)))
+    assert [seating_of(one.steps[-1].timeline).seat for one in plan.people] == ["sofa"] * 2 and nearest_m(
+        plan
+    ) > APART_M
+
+
 def test_a_thing_that_another_moves_is_a_landmark_once_it_is_there(room):
     scene = room(box=(1.5, 1), shelf=(6.7, 2, 180))
     plan = chois_scene.plan("carry the box to the shelf while another person walks to the box", scene=scene)

@@ -94,5 +94,5 @@ def _meant(said: str, subjects: list[str]) -> int | None:
 
 def title_of(instructions: Sequence[str]) -> str:
     """Of a run, from each person's instruction. The first may tell of others already, after a "while"."""
-    untold = instructions[len(by_person(instructions[0])) :]
-    return " | ".join(filter(None, [instructions[0], *untold]))
+    first, *others = instructions
+    return " | ".join([first, *list(filter(None, others))[len(by_person(first)) - 1 :]])

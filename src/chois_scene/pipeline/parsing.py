@@ -1,7 +1,7 @@
 """The first stage: from an instruction or a plan file, with its options, to orders for the planner."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -50,7 +50,7 @@ def parse(request: Request, progress: Report) -> PlannedRequest:
 
     additions = [parse_addition(text) for text in options.add]
     additions = [*request.saved.additions, *additions] if request.saved else additions
-    first, *others = (_parsed(one, scene, additions) for one in _one_for_each_person(request))
+    first, *others = _sharing_seats([_parsed(one, scene, additions) for one in _one_for_each_person(request)])
     return PlannedRequest.of(with_partner([replace(first, instruction=request.instruction), *others]))
 
 
@@ -66,6 +66,14 @@ def _one_for_each_person(request: Request) -> list[Request]:
         raise InputError(f"--method {options.method} animates one person. Leave it out, or leave out the others.")
     others = (replace(one, options=options.of_person(number)) for number, one in enumerate(asked, 1))
     return [replace(request, instruction=own), *others]
+
+
+def _sharing_seats(people: Sequence[PlannedRequest]) -> Iterator[PlannedRequest]:
+    """Two people may mean the same seat if they call it the same, or if one names none."""
+    seats = [{one.step.landmarks for one in person.orders if one.step.action == "sit"} for person in people]
+    for person, own in zip(people, seats):
+        shares = any(own & other or () in own | other for other in seats if other is not own and own and other)
+        yield replace(person, config=replace(person.config, shares_seat=shares))
 
 
 def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Addition]) -> PlannedRequest:

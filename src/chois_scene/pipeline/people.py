@@ -28,6 +28,10 @@ def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> Plann
     """The first person, with the others. Those whose plans have no steps yet are planned round those before."""
     people, scene = list(people), people[0].scene
     for number, person in enumerate(people):
+        if any(one.name == person_name(number) for one in scene.instances):
+            raise InputError(
+                f"The scene has a {person_name(number)!r} of its own. Rename it, or drop it with --ignore."
+            )
         if person.plan.steps:
             continue
         before, rng = [role_of(one) for one in people[:number]], np.random.default_rng(person.options.seed)

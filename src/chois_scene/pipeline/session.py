@@ -16,6 +16,7 @@ from ..interaction.weights import Model
 from ..io.destination import Destination, unused_folder
 from ..io.runs.replay import Replay, load_replay
 from ..io.runs.stored import RECORD, Run
+from ..language.simultaneous import by_person
 from ..options import GenerationConfig, Options
 from ..planning.furnishing import furnishings
 from ..progress import Report, silent
@@ -27,6 +28,8 @@ from .request import PlannedRequest, Request
 from .run import animate, plan
 from .timing import Timings
 from .writing import write_run
+
+ALONE = "A take that grows by typed instructions has one person. For more, use `run`."
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,15 @@ class Session:
 
     def plan(self, instruction: str, progress: Report = silent) -> Draft:
         """The run so far, and after it the instruction. Raises `InputError` or `ImpossibleError`."""
+        if by_person(instruction)[1:]:
+            raise InputError(ALONE)
         last = self.drafts[-1].planned if self.drafts else None
         timings = Timings(self.drafts[-1].timings if self.drafts else {})
         said = _joined([last.instruction, instruction]) if last else instruction
         with timings.of("planning"):
             steps, parser = self._steps_in(instruction, last.instruction if last else "")
             if any(one.partner is not None for one in steps):
-                raise InputError("A take that grows by typed instructions has one person. For two, use `run`.")
+                raise InputError(ALONE)
             if self.steps_done + len(steps) > MOST_STEPS:
                 raise InputError(f"A take has at most {MOST_STEPS} steps. Save this one, or undo some of it.")
             options, after = replace(self._options, add=()), last.plan.steps if last else ()

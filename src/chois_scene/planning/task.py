@@ -61,6 +61,8 @@ class PlannerConfig:
     aloft: bool = False
     """Whether what is taken will go up stairs, and so should ride high."""
     partner: Partner | None = None
+    shares_seat: bool = False
+    """Whether someone else may want the same sofa, so that its middle should be left free."""
 
 
 @dataclass(frozen=True)

@@ -119,10 +119,11 @@ def _one_map(
         _rooms(picture, canvas, dict(zip(rooms, cycle(ROOMS))))
     for number, now, step in during:
         _paths(canvas, now, step, PEOPLE[number])
-    named, numbers = list[str](), sorted({number for number, *_ in during})
+    numbers = sorted({number for number, *_ in during})
     for number in numbers:
         own = [step for whose, _, step in during if whose == number]
-        named += _captions(canvas, scene, own, person_name(number) if any(numbers) else "start", PEOPLE[number])
+        _captions(canvas, own, person_name(number) if any(numbers) else "start", PEOPLE[number])
+    named = _taking_part(canvas, scene, steps)
     _names(canvas, (instance for instance in scene.storey if instance.name not in named))
     return picture.reduce(OVERSAMPLING)
 
@@ -238,16 +239,18 @@ def _paths(canvas: _Canvas, scene: Scene, step: PlannedStep, colour: tuple[int, 
     canvas.dots(np.reshape(step.via, (-1, 2)), LANDMARK, 6)
 
 
-def _captions(
-    canvas: _Canvas, scene: Scene, steps: Sequence[PlannedStep], label: str, ink: tuple[int, ...]
-) -> Collection[str]:
-    """Marks the start, the end of each of several steps, and the instances that take part, whose names it returns."""
+def _captions(canvas: _Canvas, steps: Sequence[PlannedStep], label: str, ink: tuple[int, ...]) -> None:
+    """Marks one person's start, and the end of each of several steps."""
     start = steps[0].timeline.waypoints[0]
     canvas.dots(start[None], ink, 7)
     canvas.text(start[:2] - turn_xy(0.3 * X[:2], start[2]), label, ink)
     for number, step in enumerate(steps if len(steps) > 1 else (), 1):
         if not step.idle:
             canvas.text(step.end, str(number))
+
+
+def _taking_part(canvas: _Canvas, scene: Scene, steps: Sequence[PlannedStep]) -> Collection[str]:
+    """Names the instances of the steps, and returns those names."""
     colours = {name: LANDMARK for one in steps for name in one.step.landmarks if not isinstance(scene[name], Room)}
     colours |= {one.step.object: OBJECT for one in steps if one.step.object}
     for name, colour in colours.items():

@@ -80,7 +80,11 @@ class Occupancy:
 
 
 def walking_radius_m(person: Person) -> float:
-    return person.size * BODY_M + STRIDING_M
+    return _standing_radius_m(person) + STRIDING_M
+
+
+def _standing_radius_m(person: Person) -> float:
+    return person.size * (BODY_M + max(person.wider_m, person.broader_m))
 
 
 def during(cylinders: Cylinders, first: int, samples: int) -> Cylinders:
@@ -98,7 +102,7 @@ def _body(timeline: Timeline, person: Person) -> Cylinders:
     """The trunk, and three more for what reaches out from it."""
     root, size, frames = timeline.root, person.size, np.arange(len(timeline))
     centres, radii = np.repeat(root[:, None, :2], 4, axis=1), np.full((len(root), 4), ABSENT)
-    radii[:, 0], floor = size * BODY_M + _striding(root[:, :2]), timeline.terrain.floor(root)
+    radii[:, 0], floor = _standing_radius_m(person) + _striding(root[:, :2]), timeline.terrain.floor(root)
     for handling in timeline.handlings:
         contact = handling.contact
         on = (frames > contact.first - contact.reach_frames) & (frames < contact.last + contact.withdraw_frames)

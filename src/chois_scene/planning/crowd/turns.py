@@ -59,7 +59,7 @@ def plan_among(
         done = plan_steps(asked.orders, with_people(role.scene, avoided), asked.state, config, rng, report)
         return Turn(asked, avoided, done, replace(role, orders=done.orders, steps=done.steps), before).among(before)
 
-    seats, turns, given = list(on_seats(before)), list[Turn](), bool(role.orders[0].given)
+    seats, turns, given = list(on_seats(before)), list[Turn](), any(one.given for one in role.orders)
     if given:  # a plan file's ways are kept, if they can be
         with suppress(ImpossibleError, InputError):
             turns.append(turn(role, seats, quick=False))
@@ -68,8 +68,11 @@ def plan_among(
             turns.append(turn(role, seats + [(k, _widened(one.occupancy.body[-1])) for k, one in enumerate(before)]))
         except (ImpossibleError, InputError):  # they may get by before the others come to stay there
             turns.append(turn(role, seats, quick=False))
-    for _ in range(RETRIES):
-        if any(one.waits is not None and (given or sum(one.waits) <= PATIENCE_S) for one in turns):
+    for left in reversed(range(1 + RETRIES)):
+        if all(one.waits is None for one in turns) and (helped := _with_room_made(turns[-1])):
+            turns.append(helped)
+            break
+        if not left or any(one.waits is not None and (given or sum(one.waits) <= PATIENCE_S) for one in turns):
             break
         for asked, avoided in _otherwise(turns[-1], start_is_open=_may_start_anywhere(role)):
             with suppress(ImpossibleError, InputError):
@@ -78,9 +81,6 @@ def plan_among(
         else:
             break
     best = min(turns, key=lambda one: one.cost_s)
-    for one in reversed(turns):
-        if best.waits is None and (moved := out_of_the_way(before, one.way)) and keep_apart(moved):
-            best = one.among(moved)
     if best.waits is None:
         raise ImpossibleError(_in_the_way(turns[-1]))
     return [*best.before, best.role.delayed(best.waits)], best.done
@@ -90,6 +90,13 @@ def keep_apart(roles: Sequence[Role]) -> bool:
     """Whether people whose times are settled never meet, and none needs a thing too soon."""
     alone = (k for k, role in enumerate(roles) if k and all(one.partner is None for one in role.steps))
     return all(_waits(roles[k], roles[:k]) == (0,) * len(roles[k].steps) for k in alone)
+
+
+def _with_room_made(turn: Turn) -> Turn | None:
+    """If it can be taken once those who would stay in its way have stepped aside."""
+    moved = out_of_the_way(turn.before, turn.way)
+    helped = turn.among(moved) if moved and keep_apart(moved) else turn
+    return None if helped.waits is None else helped
 
 
 def _waits(role: Role, before: Sequence[Role]) -> tuple[int, ...] | None:
@@ -124,10 +131,10 @@ def _otherwise(last: Turn, start_is_open: bool) -> Iterator[tuple[Role, Places]]
                 yield replace(asked, orders=orders, state=replace(asked.state, stance=stance)), last.avoided
     if start_is_open:
         asked = replace(asked, state=replace(asked.state, stance=tuple(start.round(2).tolist())))
-    if not traffic.free_seconds(way[-1])[min(last.role.seconds, traffic.seconds) :].all():
+    ends_in_the_way = not traffic.free_seconds(way[-1])[min(last.role.seconds, traffic.seconds) :].all()
+    if ends_in_the_way and not len(asked.config.kept_clear):
         near = ways[lengths(ways[:, :2] - way[-1, 0, :2]) < NEAR_THE_END_M, :3] + [0, 0, walking_radius_m(person)]
-        config = replace(asked.config, kept_clear=np.vstack([asked.config.kept_clear, near]))
-        yield replace(asked, config=config), last.avoided
+        yield replace(asked, config=replace(asked.config, kept_clear=near)), last.avoided
     if meeting := _first_meeting(way, _ways(last.before)):
         yield asked, [*last.avoided, (meeting[0], _widened(meeting[1]))]
 

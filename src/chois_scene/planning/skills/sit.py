@@ -37,6 +37,7 @@ IN_A_GAP_M = np.arange(-0.07, 0.031, 0.01)
 """Someone who sidles may also have their feet nearer to the seat."""
 NO_BERTH = "it has no free, level stretch long and wide enough to lie on, with room beside it to swing the legs up"
 NO_ROOM_ON_IT = "there is no room to sit on it"
+SEATS_FOR_SEVERAL = "sofa", "bench", "bed"
 PER_M = 0.25
 """What a metre more to walk costs, against a place at the very end of a seat."""
 
@@ -128,7 +129,8 @@ def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating
         free = floor.person.walking.slack(floor.space, stance) >= 0 and reached[floor.around(stance[None], 0.1)].any()
         if free and (lengths(avoided[:, :2] - stance[:2]) >= avoided[:, 2]).all():
             far_m = lengths(stance[:2] - start[:2]) if start else 0.0
-            places.append((perch.off_centre**2 + PER_M * far_m - 0.5 * seating.behind_m, seating))
+            aside = task.config.shares_seat and choice.seat.kind in SEATS_FOR_SEVERAL
+            places.append(((perch.off_centre - aside) ** 2 + PER_M * far_m - 0.5 * seating.behind_m, seating))
     if not places:
         raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to stand before it", np.array(roomy[0][1].stance))
     return places
