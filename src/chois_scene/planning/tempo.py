@@ -6,6 +6,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from ..body.skeleton import FPS
 from ..core.grasps import Grasp
@@ -13,6 +14,8 @@ from ..scenes.mass import LIFTED_KG, SLID_KG
 
 LOW_GRIP_M = 0.25, 0.95
 """A reach is wholly a bend at the first height, and none at the second."""
+PACES, IN_KEEPING = (0.8, 1.2), 0.75
+"""A brisk walker also grips quickly and sets off early: the second is each draw's correlation with the pace."""
 SLOWING = 0.3
 """The share of their pace that someone loses under the heaviest load."""
 
@@ -51,7 +54,10 @@ class Tempo:
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Tempo":
-        pace, durations, overlaps = rng.uniform(0.85, 1.12), rng.normal(size=6).clip(-2, 2), rng.random(4)
+        brisk, own = rng.random(), np.sqrt(1 - IN_KEEPING**2)
+        durations = (own * rng.normal(size=6) - IN_KEEPING * ndtri(brisk)).clip(-2, 2)
+        overlaps = ndtr(own * ndtri(rng.random(4)) + IN_KEEPING * ndtri(brisk))
+        pace = float(np.interp(brisk, (0, 1), PACES))
         return cls(pace, tuple(durations), tuple(overlaps), rng.random(), rng.uniform(-1, 1))
 
     def loaded_pace(self, grasp: Grasp, mass_kg: float) -> float:
@@ -66,7 +72,7 @@ class Tempo:
         if not grasp.hold.lifts:  # to tip it, the person steps back while it stands
             lift += 1.5 * max(move[0], 0.0)
         if grasp.hold.lifts and low > 0.6:
-            wait = 0.05 + (0.6 if end else 0.35) * (1 - eager) + 0.15 * load
+            wait = 0.05 + (0.8 if end else 0.35) * (1 - eager) + 0.15 * load
         else:  # what is drawn out from arm's length, or off a table, must come some way first
             wait = min(0.3 * (1 - eager) * grasp.hold.lifts + 3 * max(-move[0], 0.0), 0.75)
         grip *= (0.03 + 0.3 * load) * (0.8 if end else 1.0)
