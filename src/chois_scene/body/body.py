@@ -28,6 +28,15 @@ class Shaping:
     """At rest, from the model's origin. SMPL-X's `trans` is the pelvis's position less this."""
 
 
+@dataclass(frozen=True)
+class CharacterFile(Shaping):
+    """Which rigged character a run used. Its `height_m` is the one that was planned for."""
+
+    bones: tuple[tuple[str, str], ...]
+    """The rows of the user's table: a joint, and the rig's bone for it."""
+    scale: float
+
+
 @dataclass(frozen=True, eq=False)
 class Body:
     skeleton: Skeleton

@@ -46,13 +46,15 @@ class Skeleton:
 
     offsets: Float[Array, "52 3"]
     height_m: float
+    palm_depth: float = 0.013
+    """From the bones of a hand to the skin of its palm, as a share of the height."""
 
     @classmethod
     def through(cls, joints: Float[Array, "52 3"], height_m: float) -> "Skeleton":
         return cls(np.vstack([joints[0], joints[1:] - joints[list(PARENTS[1:])]]), height_m)
 
     def resized(self, height_m: float) -> "Skeleton":
-        return Skeleton(self.offsets * height_m / self.height_m, height_m)
+        return Skeleton(self.offsets * height_m / self.height_m, height_m, self.palm_depth)
 
     @cached_property
     def rest_joints(self) -> Float[Array, "52 3"]:
@@ -86,4 +88,4 @@ class Skeleton:
     def palms(self) -> Float[Array, "2 3"]:
         """From each wrist to the skin in the middle of its palm."""
         knuckles = self.offsets[FINGER_JOINTS[:, :4, 0]].mean(axis=1)
-        return 0.8 * knuckles - [0.0, 0.013 * self.height_m, 0.0]
+        return 0.8 * knuckles - [0.0, self.palm_depth * self.height_m, 0.0]

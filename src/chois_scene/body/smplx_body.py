@@ -20,6 +20,7 @@ FACE = [22, 23, 24]
 """The jaw and the eyes, which the skeleton leaves out."""
 KEPT = [joint for joint in range(MODEL_JOINTS) if joint not in FACE]
 FOLDER_VARIABLE = "CHOIS_SCENE_BODIES"
+CHARACTER_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx")
 LARGEST_BETA = 10.0
 SAME_BONES_M = 1e-4
 CLAY = (150, 178, 208)
@@ -32,6 +33,8 @@ Betas = PathLike | Sequence[float]
 def load_body(file: PathLike, betas: Betas | None = None) -> Body:
     """`betas` are numbers, as a sequence or as text, or a `.npy` or `.npz` file of them. Those not given are zero."""
     path = user_path(file).absolute()
+    if path.suffix.lower() in CHARACTER_SUFFIXES:
+        raise InputError(f"{path} is no SMPL-X model. Give a rigged character with --character, not --body.")
     try:
         stat = path.stat()
     except (OSError, ValueError) as error:
@@ -41,18 +44,24 @@ def load_body(file: PathLike, betas: Betas | None = None) -> Body:
 
 def body_again(shaping: Shaping, skeleton: sk.Skeleton | None = None) -> Body:
     """Raises `InputError` if the file has gone or gives another body now, as told by a stored `skeleton` if given."""
-    was = Path(shaping.file)
-    places = [user_path(folder) / was.name for folder in [os.environ.get(FOLDER_VARIABLE)] if folder] + [was]
-    remedy = f"Put the file back, or set {FOLDER_VARIABLE} to a folder that holds your copy of {was.name}."
-    found = [place for place in places if os.path.isfile(place)]  # noqa: PTH113 (which raises nothing)
-    if not found:
-        raise InputError(f"The run's SMPL-X model {was} has gone, and a run keeps no copy of it. {remedy}")
-    body = load_body(found[0], shaping.betas)
+    body = load_body(found := found_again(Path(shaping.file), "SMPL-X model"), shaping.betas)
     assert body.shaping
     gaps = np.subtract(body.shaping.pelvis, shaping.pelvis)
     if np.abs(np.append(gaps, body.skeleton.offsets - (skeleton or body.skeleton).offsets)).max() > SAME_BONES_M:
-        raise InputError(f"{found[0]} is not the SMPL-X model that the run used: its bones differ. {remedy}")
+        raise InputError(f"{found} is not the SMPL-X model that the run used: its bones differ. {_remedy(found)}")
     return body
+
+
+def found_again(was: Path, what: str) -> Path:
+    """A run's body file: in the folder that the user has set, or where it was."""
+    places = [user_path(folder) / was.name for folder in [os.environ.get(FOLDER_VARIABLE)] if folder] + [was]
+    if found := next((place for place in places if os.path.isfile(place)), None):  # noqa: PTH113 (which raises nothing)
+        return found
+    raise InputError(f"The run's {what} {was} has gone, and a run keeps no copy of it. {_remedy(was)}")
+
+
+def _remedy(file: Path) -> str:
+    return f"Put the file back, or set {FOLDER_VARIABLE} to a folder that holds your copy of {file.name}."
 
 
 def checked_betas(given: Betas) -> tuple[float, ...]:

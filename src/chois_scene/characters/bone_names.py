@@ -58,7 +58,9 @@ def named_bones(document: GltfDocument, table: Mapping[str, str]) -> dict[str, i
     skinning = {joint for skin in document["skins"] for joint in skin["joints"]}
     bones = [(nodes[k].get("name", ""), k) for _, k in walk(document, document.roots) if k in skinning]
     listed = [(one["bone"], one["node"]) for one in extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", ())]
-    listed += [(k, one["node"]) for k, one in extensions.get("VRMC_vrm", {}).get("humanoid", {}).get("humanBones", {}).items()]
+    listed += [
+        (k, one["node"]) for k, one in extensions.get("VRMC_vrm", {}).get("humanoid", {}).get("humanBones", {}).items()
+    ]
     own = dict(reversed(bones))
     if set(sk.JOINT_NAMES[: sk.BODY_JOINTS]) <= own.keys():  # where `left_foot` is the ball of the foot
         listed, table = [], {joint: joint for joint in NAMED} | dict(table)
@@ -90,7 +92,10 @@ def all_bones(document: GltfDocument, named: Mapping[str, int]) -> list[int | No
         found |= dict(zip([f"{side}_collar"], paths[f"{side}_shoulder"][len(trunk) : -1]))
         found |= dict(zip([f"{side}_foot"], _below(document, named[f"{side}_ankle"], "toe|ball|_foot")))
         for finger, words in _FINGER_WORDS.items():
-            found |= {f"{side}_{finger}{k}": node for k, node in zip((1, 2, 3), _below(document, named[f"{side}_wrist"], words))}
+            found |= {
+                f"{side}_{finger}{k}": node
+                for k, node in zip((1, 2, 3), _below(document, named[f"{side}_wrist"], words))
+            }
     return [found.get(joint) for joint in sk.JOINT_NAMES]
 
 

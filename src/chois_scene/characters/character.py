@@ -37,7 +37,10 @@ class Character:
         if not document["skins"]:
             raise InputError("it has no skinned mesh, so it is not rigged")
         bones = all_bones(document, named_bones(document, table))
-        has, mesh = np.array([one is not None for one in bones]), rigged_mesh(document, _joint_of(document, bones), len(bones))
+        has, mesh = (
+            np.array([one is not None for one in bones]),
+            rigged_mesh(document, _joint_of(document, bones), len(bones)),
+        )
         worlds = world_matrices(document)[[one or 0 for one in bones]]
         axes = upright_axes(worlds[:, :3, 3])
         upright = rigid(axes, -(mesh.vertices @ axes[1]).min() * Y)
@@ -47,12 +50,21 @@ class Character:
         strongest = np.argsort(-mesh.weights, axis=1)[:, :4]
         weights = np.take_along_axis(mesh.weights, strongest, axis=1)
         weights /= weights.sum(axis=1, keepdims=True)
-        resting = Body(sk.Skeleton.through(rest, 1.0), transform(upright, mesh.vertices), mesh.faces, mesh.colours, strongest, weights)
+        resting = Body(
+            sk.Skeleton.through(rest, 1.0),
+            transform(upright, mesh.vertices),
+            mesh.faces,
+            mesh.colours,
+            strongest,
+            weights,
+        )
         vertices = resting.skin(joints, turns)
         origin = joints[sk.ANKLES].mean(axis=0) * [1, 0, 1] + vertices[:, 1].min() * Y
         usual = bundled_body().skeleton
         height = usual.height_m * (joints - origin)[sk.SHOULDERS, 1].mean() / usual.rest_joints[sk.SHOULDERS, 1].mean()
-        body = replace(resting, skeleton=sk.Skeleton.through(joints - origin, float(height)), vertices=vertices - origin)
+        body = replace(
+            resting, skeleton=sk.Skeleton.through(joints - origin, float(height)), vertices=vertices - origin
+        )
         return cls(document, _with_own_palms(body), bones, turns @ axes @ worlds[:, :3, :3])
 
     def local_matrices(
@@ -87,4 +99,6 @@ def _with_own_palms(body: Body) -> Body:
     depths = 2 * most - Triangles([(body.vertices, body.faces)]).cast(middles - 2 * most * Y, np.tile(Y, (2, 1)))[0]
     if not np.isfinite(depths).all():
         return body
-    return replace(body, skeleton=replace(skeleton, palm_depth=float(depths.mean().clip(least, most) / skeleton.height_m)))
+    return replace(
+        body, skeleton=replace(skeleton, palm_depth=float(depths.mean().clip(least, most) / skeleton.height_m))
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from ..blender import find_blender, run_blender
 from ..body import skeleton as sk
 from ..body.body import Body, CharacterFile, Shaping
-from ..body.smplx_body import SAME_BONES_M, body_again, found_again
+from ..body.smplx_body import CHARACTER_SUFFIXES, SAME_BONES_M, body_again, found_again
 from ..core.steps import HEIGHTS_M
 from ..errors import DAMAGE, InputError
 from ..paths import PathLike, user_path
@@ -19,7 +19,6 @@ from ..scenes.readers.limits import check_file
 from .bone_names import read_table
 from .character import Character
 
-SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx")
 SCRIPT = Path(__file__).with_name("fbx_in_blender.py")
 STRETCH = 0.12
 """A character that is this share shorter or taller than anyone can be is still planned for, as the nearest who can."""
@@ -53,7 +52,7 @@ def own_body(shaping: Shaping, skeleton: sk.Skeleton | None = None) -> Body:
 
 
 def character_of(named: CharacterFile) -> Character:
-    return character_in(found_again(Path(named.file), "character"), tuple(map(tuple, named.bones)))
+    return character_in(found_again(Path(named.file), "character"), named.bones)
 
 
 @lru_cache(maxsize=4)
@@ -62,10 +61,10 @@ def _scaled(character: Character, named: CharacterFile) -> Body:
     return replace(body, skeleton=replace(body.skeleton, height_m=named.height_m), shaping=named)
 
 
-def character_in(path: Path, table: tuple[tuple[str, ...], ...]) -> Character:
-    if path.suffix.lower() not in SUFFIXES or not path.is_file():
+def character_in(path: Path, table: tuple[tuple[str, str], ...]) -> Character:
+    if path.suffix.lower() not in CHARACTER_SUFFIXES or not path.is_file():
         what = "is not a file of a known kind" if path.exists() else "does not exist"
-        raise InputError(f"The character {path} {what}. Give a rigged {', '.join(SUFFIXES)} file.")
+        raise InputError(f"The character {path} {what}. Give a rigged {', '.join(CHARACTER_SUFFIXES)} file.")
     check_file(path)
     return _read(path, table, (path.stat().st_mtime_ns, path.stat().st_size))
 
@@ -76,7 +75,9 @@ def _read(path: Path, table: tuple[tuple[str, str], ...], _version: object) -> C
         if path.suffix.lower() != ".fbx":
             return Character.of(opened(path), dict(table))
         with TemporaryDirectory() as folder:
-            run_blender(find_blender("reads an .fbx character", "give a .glb"), SCRIPT, path, glb := Path(folder, "rig.glb"))
+            run_blender(
+                find_blender("reads an .fbx character", "give a .glb"), SCRIPT, path, glb := Path(folder, "rig.glb")
+            )
             return Character.of(opened(glb), dict(table))
     except InputError as error:
         raise InputError(f"The character {path} cannot be used: {str(error).rstrip('.')}.") from error

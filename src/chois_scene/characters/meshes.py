@@ -37,7 +37,11 @@ def rigged_mesh(document: GltfDocument, joint_of: Int[Array, "nodes"], joints: i
     def picture(texture: int) -> Array:
         image = document["images"][document["textures"][texture]["source"]]
         view = image.get("bufferView")
-        data = base64.b64decode(image["uri"].partition(",")[2]) if view is None else document.bytes_of(document["bufferViews"][view])
+        data = (
+            base64.b64decode(image["uri"].partition(",")[2])
+            if view is None
+            else document.bytes_of(document["bufferViews"][view])
+        )
         return np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))
 
     for _, number in walk(document, document.roots):
@@ -59,7 +63,9 @@ def rigged_mesh(document: GltfDocument, joint_of: Int[Array, "nodes"], joints: i
             faces = (document.stored(one["indices"]).astype(int) if "indices" in one else rows).reshape(-1, 3)
             material = document["materials"][one["material"]] if "material" in one else {}
             colours = _factors(document, one, material)
-            if (texture := material.get("pbrMetallicRoughness", {}).get("baseColorTexture")) and (uv := base_uv(document, one)) is not None:
+            if (texture := material.get("pbrMetallicRoughness", {}).get("baseColorTexture")) and (
+                uv := base_uv(document, one)
+            ) is not None:
                 texels = picture(texture["index"])
                 column, row = (uv % 1 * texels.shape[1::-1]).astype(int).T
                 colours = colours * texels[row % len(texels), column % texels.shape[1]] / 255
@@ -75,7 +81,10 @@ def rigged_mesh(document: GltfDocument, joint_of: Int[Array, "nodes"], joints: i
 
 def _factors(document: GltfDocument, primitive: Json, material: Json) -> Float[Array, "vertices 4"]:
     """The material's base colour times the vertices' own, in sRGB from 0 to 1."""
-    attributes, factor = primitive["attributes"], material.get("pbrMetallicRoughness", {}).get("baseColorFactor", [1.0] * 4)
+    attributes, factor = (
+        primitive["attributes"],
+        material.get("pbrMetallicRoughness", {}).get("baseColorFactor", [1.0] * 4),
+    )
     linear = np.tile(np.array(factor, float), (document["accessors"][attributes["POSITION"]]["count"], 1))
     if "COLOR_0" in attributes:
         own = document.values(attributes["COLOR_0"])

@@ -46,7 +46,9 @@ def straightened(joints: Float[Array, "52 3"]) -> tuple[Float[Array, "52 3"], Fl
         placed[joint], turns[joint] = placed[parent] + turns[parent] @ (joints[joint] - joints[parent]), turns[parent]
         children = sk.CHILDREN[joint]
         if joint in AIMED:
-            turns[joint] = _between(turns[parent] @ (joints[children[0]] - joints[joint]), usual[children[0]]) @ turns[parent]
+            turns[joint] = (
+                _between(turns[parent] @ (joints[children[0]] - joints[joint]), usual[children[0]]) @ turns[parent]
+            )
         elif joint in sk.WRISTS:
             turns[joint] = _palm_axes(usual[children]) @ _palm_axes(joints[children] - joints[joint]).T
         elif joint in sk.ANKLES:  # the sole stays level

@@ -15,7 +15,7 @@ from .retiming import retimed
 
 
 def write_glb(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:
-    t_pose = options.names == "mixamo"  # retargeting starts from the rest pose
+    t_pose = options.names != "smplx"  # retargeting starts from the rest pose
     path.write_bytes(glb_of(replay, options, t_pose, own_room=not options.no_scene))
 
 

@@ -10,7 +10,7 @@ import trimesh
 from numpy import ndarray as Array
 
 from ...body import skeleton as sk
-from ...body.body import Body
+from ...body.body import Body, CharacterFile
 from ...core.plan import person_name
 from ...geometry.parts import Part, placed
 from ...geometry.transforms import rigid
@@ -19,7 +19,9 @@ from ...scenes.open3d_extra import surface_over
 from ...scenes.scene import Instance, Scene
 from ...version import __version__
 from ..runs.stored import Tracks
+from .character_gltf import with_character
 from .file_frames import Y_UP, ExportNode, FileFrame
+from .gltf_files import ANIMATION
 from .own_room.room import in_own_room
 
 COMPONENTS = {"float32": gl.FLOAT, "uint8": gl.UNSIGNED_BYTE, "uint32": gl.UNSIGNED_INT}
@@ -55,18 +57,20 @@ def nodes_glb(
     """Every node is at rest in its first pose, or with `t_pose` the person's are as the skin was bound."""
     document = _GltfWriter(nodes, frame)
     times = document.accessor(np.arange(len(people[0][1].joints)) / people[0][1].fps)
-    document.gltf.animations.append(gl.Animation(name="interaction"))
+    document.gltf.animations.append(gl.Animation(name=ANIMATION))
     for node, one in enumerate(nodes):
         if len(one.poses) > 1:
             track = frame.track(one)
             document.animate(node, times, translation=track.translations, rotation=track.rotations)
-    for number, (body, tracks) in enumerate(people):
+    character = named if isinstance(named := people[0][0].shaping, CharacterFile) else None
+    for number, (body, tracks) in list(enumerate(people))[bool(character) :]:
         joints = _add_person(document, body.resized(body.skeleton.height_m * frame.units_per_m), names, number)
         pelvis, quaternions = frame.person(tracks)
         for joint, node in enumerate(joints):
             document.animate(node, times, rests=not t_pose, rotation=quaternions[:, joint])
         document.animate(joints[sk.PELVIS], times, rests=not t_pose, translation=pelvis)
-    return document.to_bytes()
+    glb = document.to_bytes()
+    return with_character(glb, character, person_name(0), people[0][1], frame, not t_pose) if character else glb
 
 
 class _GltfWriter:
@@ -160,7 +164,7 @@ def _add_person(document: _GltfWriter, body: Body, names: Sequence[str], number:
     person = len(gltf.nodes)
     joints = [person + 1 + joint for joint in range(len(sk.JOINT_NAMES))]
     gltf.scenes[0].nodes.append(person)
-    gltf.nodes.append(gl.Node(name=own, mesh=len(gltf.meshes), skin=number, children=joints[:1]))
+    gltf.nodes.append(gl.Node(name=own, mesh=len(gltf.meshes), skin=len(gltf.skins), children=joints[:1]))
     gltf.meshes.append(gl.Mesh(name=own, primitives=[_skin(document, body)]))
     unbind = rigid(np.eye(3), -skeleton.rest_joints).mT  # glTF stores matrices by column
     gltf.skins.append(gl.Skin(joints=joints, skeleton=joints[0], inverseBindMatrices=document.accessor(unbind)))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...errors import InputError
 
-FRAMES, RIGS, USES = ("world", "scene"), ("smplx", "mixamo"), ("habitat",)
+FRAMES, RIGS, USES = ("world", "scene"), ("smplx", "mixamo", "unreal"), ("habitat",)
 FPS_RANGE = (1, 240)
 SIDE_RANGE_PX = (64, 3840)
 
@@ -21,7 +21,7 @@ def _option(flag: str, help: str, default: Any = None, choices: tuple[str, ...] 
 class ExportOptions:
     frame: str = _option("--frame", "`world`, or `scene` for the scene file's own coordinates.", "world", FRAMES)
     fps: int | None = _option("--fps", "Frames a second.", show_default="30; for .gif, 15")
-    names: str = _option("--names", "The joints' names: `smplx`, or `mixamo` for retargeting.", "smplx", RIGS)
+    names: str = _option("--names", "The joints' names: `smplx`, or `mixamo` or `unreal` to retarget.", "smplx", RIGS)
     no_scene: bool = _option("--no-scene", "Only the person and what is moved.", False)
     size: str | None = _option("--size", "Of a video or a picture, in pixels.", metavar="WIDTHxHEIGHT")
     no_caption: bool = _option("--no-caption", "Leave the instruction off a video or a picture.", False)

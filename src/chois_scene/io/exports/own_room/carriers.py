@@ -8,7 +8,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ....scenes.readers.gltf.document import GltfDocument
-from ....scenes.readers.gltf.hierarchy import local_matrix, walk, world_matrices
+from ....scenes.readers.gltf.hierarchy import local_matrix, path_to, walk, world_matrices
 
 PLACEMENT = ("matrix", "translation", "rotation", "scale")
 
@@ -50,14 +50,6 @@ def _leave_behind(document: GltfDocument, carrier: int, own: Collection[int]) ->
     for above, number in list(walk(document, [carrier])):
         if above in leading and number not in leading and any("mesh" in document["nodes"][k] for k in trees[number]):
             _move(document, number, parent, parent)
-
-
-def path_to(document: GltfDocument, number: int) -> list[int]:
-    """From its top node down to it."""
-    parents, path = {child: parent for parent, child in walk(document, document.roots)}, [number]
-    while (parent := parents[path[0]]) is not None:
-        path.insert(0, parent)
-    return path
 
 
 def _move(document: GltfDocument, number: int, ancestor: int | None, to: int | None) -> None:

@@ -1,22 +1,24 @@
 """The user's own glTF room, with its moved nodes animated and the people and added objects put in."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ....geometry.transforms import rigid, to_quaternion_track
+from ....geometry.transforms import rigid
 from ....scenes.readers.gltf.document import GltfDocument
-from ....scenes.readers.gltf.hierarchy import local_matrix, world_matrices
+from ....scenes.readers.gltf.hierarchy import name_after_meshes, path_to, plain_names, world_matrices
+from ....scenes.readers.gltf.whole import opened
 from ....scenes.readers.nodes import GLTF_SUFFIXES
 from ....scenes.scene import Instance, Moved, Scene
 from ...runs.stored import Tracks
-from ..file_frames import FileFrame, turn_and_scale
-from .carriers import PLACEMENT, carrier_of, path_to
-from .documents import appended, glb_bytes, opened, reader_names
+from ..file_frames import FileFrame
+from ..gltf_files import add_tracks, appended, glb_bytes, rotations_of
+from .carriers import carrier_of
 from .ownership import own_nodes
 
 ROOM_NODE = "scene"
@@ -32,7 +34,7 @@ def in_own_room(
         return None
     if any(isinstance(one, Moved) for one in scene.instances) or not (document := opened(path)).roots:
         return None
-    for node, name in zip(document["nodes"], reader_names(document, scene.left_out)):
+    for node, name in zip(document["nodes"], _reader_names(document, scene.left_out)):
         if name in scene.left_out:
             for key in ("mesh", "skin", "weights"):
                 node.pop(key, None)
@@ -49,7 +51,12 @@ def in_own_room(
     _reframe(document, frame.file_from_world @ scene.world_from_scene)
     tops = appended(document, rest([one for one in scene.instances if one.added]))
     for number, moves in carriers.items():
-        _animate(document, number, np.linalg.solve(parents[number], moves @ worlds[number]))
+        local, times = (
+            np.linalg.solve(parents[number], moves @ worlds[number]),
+            document["animations"][0]["samplers"][0]["input"],
+        )
+        own_tracks = {"translation": local[:, :3, 3], "rotation": rotations_of(document["nodes"][number], local)}
+        add_tracks(document, number, times, own_tracks, rests=False)
     _free_names(document, tops)
     document.roots.extend(tops)
     return glb_bytes(document)
@@ -66,20 +73,12 @@ def _reframe(document: GltfDocument, export_from_file: Float[Array, "4 4"]) -> N
         document.roots[:] = [document.append("nodes", node)]
 
 
-def _animate(document: GltfDocument, number: int, local: Float[Array, "frames 4 4"]) -> None:
-    """The node keeps its own scale, with any mirror in it."""
-    node, animation = document["nodes"][number], document["animations"][0]
-    scale = np.array(node["scale"]) if "scale" in node else turn_and_scale(local_matrix(node)[:3, :3])[1]
-    tracks = {"translation": local[:, :3, 3], "rotation": to_quaternion_track(local[:, :3, :3] / scale)}
-    if "matrix" in node:  # which glTF does not animate
-        for key in PLACEMENT:
-            node.pop(key, None)
-        node.update({key: track[0].tolist() for key, track in tracks.items()}, scale=scale.tolist())
-    for key, track in tracks.items():
-        animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": number, "path": key}})
-        animation["samplers"].append(
-            {"input": animation["samplers"][0]["input"], "output": document.add_accessor(track)}
-        )
+def _reader_names(document: GltfDocument, kept_names: Iterable[str]) -> list[str]:
+    """What the scene's reader calls each node."""
+    own, document.header["nodes"] = document["nodes"], deepcopy(document["nodes"])
+    name_after_meshes(document, set(kept_names))
+    names, document.header["nodes"] = plain_names(document), own
+    return names
 
 
 def _free_names(document: GltfDocument, tops: list[int]) -> None:

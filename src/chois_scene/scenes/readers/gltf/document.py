@@ -30,11 +30,18 @@ def item_bytes(accessor: Json) -> int:
 class GltfDocument:
     def __init__(self, path: Path, folder: DataFolder) -> None:
         self.path, self._folder = path, folder
-        self._binary = path.suffix.lower() == ".glb"
+        self._binary = path.suffix.lower() in (".glb", ".vrm")
         text = _json_chunk(path) if self._binary else path.read_bytes()
         self._chunks_from = GLB_START.size + len(text)
         self.header: Json = json.loads(text)
         self._buffers: dict[int, bytes] = {}
+
+    @classmethod
+    def of_glb(cls, glb: bytes) -> "GltfDocument":
+        """Of a binary file that the product has just written, with all its data in one buffer."""
+        document, end = cls.__new__(cls), GLB_START.size + GLB_START.unpack_from(glb)[3]
+        document.header, document._buffers = json.loads(glb[GLB_START.size : end]), {0: glb[end + CHUNK_START.size :]}
+        return document
 
     def __getitem__(self, kind: str) -> list[Json]:
         """One of the top-level lists, such as `nodes`."""

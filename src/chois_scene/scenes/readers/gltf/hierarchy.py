@@ -24,6 +24,14 @@ def walk(document: GltfDocument, tops: list[int]) -> Iterator[tuple[int | None, 
         queue += [(number, child) for child in children]
 
 
+def path_to(document: GltfDocument, number: int) -> list[int]:
+    """From its top node down to it."""
+    parents, path = {child: parent for parent, child in walk(document, document.roots)}, [number]
+    while (parent := parents[path[0]]) is not None:
+        path.insert(0, parent)
+    return path
+
+
 def plain_names(document: GltfDocument) -> list[str]:
     """The nodes' names as trimesh makes them unique. A node with none is called by its number."""
     names: dict[str, None] = {}

@@ -67,6 +67,13 @@ def _plain_attributes(document: GltfDocument, primitive: Json, converted: dict[t
         new[name] = converted[key]
 
 
+def base_uv(document: GltfDocument, primitive: Json) -> Float[Array, "vertices 2"] | None:
+    """Where each vertex lies on the base colour's texture."""
+    uv_set, change = _mapping(document, primitive)
+    number = primitive["attributes"].get(f"TEXCOORD_{uv_set}")
+    return None if number is None else _transformed(document.values(number), change)
+
+
 def _mapping(document: GltfDocument, primitive: Json) -> tuple[int, Json]:
     """Which texture coordinates the base colour uses, and its KHR_texture_transform."""
     material = document["materials"][primitive["material"]] if "material" in primitive else {}
@@ -117,21 +124,23 @@ def deform(document: GltfDocument) -> None:
                 if weight and "POSITION" in target:
                     vertices = vertices + weight * document.values(target["POSITION"])
             if "skin" in node and "JOINTS_0" in attributes:
-                joints = np.linalg.pinv(worlds[number]) @ _joints(document, document["skins"][node["skin"]], worlds)
-                vertices = _skinned(document, attributes, joints, vertices)  # a skin overrides its node's transform
+                joints = np.linalg.pinv(worlds[number]) @ joint_matrices(
+                    document, document["skins"][node["skin"]], worlds
+                )
+                vertices = skinned(document, attributes, joints, vertices)  # a skin overrides its node's transform
             if len(rest) and not np.abs(vertices - rest).max() <= UNMOVED * np.ptp(rest, axis=0).max():
                 attributes["POSITION"] = document.add_accessor(vertices)
         node["mesh"] = document.append("meshes", mesh)
 
 
-def _joints(document: GltfDocument, skin: Json, worlds: Float[Array, "nodes 4 4"]) -> Float[Array, "joints 4 4"]:
+def joint_matrices(document: GltfDocument, skin: Json, worlds: Float[Array, "nodes 4 4"]) -> Float[Array, "joints 4 4"]:
     joints = worlds[skin["joints"]]
     if "inverseBindMatrices" not in skin:
         return joints
     return joints @ document.values(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(joints)]
 
 
-def _skinned(
+def skinned(
     document: GltfDocument, attributes: Json, joints: Float[Array, "joints 4 4"], vertices: Float[Array, "n 3"]
 ) -> Float[Array, "n 3"]:
     moved, total = np.zeros_like(vertices), np.zeros((len(vertices), 1))
