@@ -13,7 +13,7 @@ from .options import SPECS, GenerationConfig, Options, PlanKeywords, Reading, Ru
 from .paper.baseline import method_named
 from .paths import PathLike, user_path
 from .pipeline import run as pipeline
-from .pipeline.bodies import chosen_body
+from .pipeline.bodies import asked_character, chosen_body
 from .pipeline.request import Request
 from .pipeline.writing import write_blocked, write_plan
 from .planning.blocked import UnplannableError
@@ -102,8 +102,10 @@ def plan(
 
 
 def checked_options(**keywords: Unpack[RunKeywords]) -> tuple[Options, GenerationConfig]:
-    """Reads the SMPL-X body too, if one is given, since the plan is then made for its height."""
-    shaping = chosen_body(keywords.get("body"), keywords.get("betas"), keywords.get("height"), keywords.get("traits"))
+    """Reads the character or SMPL-X body too, if one is given, since the plan is then made for its height."""
+    shaping = asked_character(keywords) or chosen_body(
+        keywords.get("body"), keywords.get("betas"), keywords.get("height"), keywords.get("traits")
+    )
     if shaping:
         keywords["height"] = shaping.height_m
     return Options.checked(**keywords), GenerationConfig.checked(shaping, **keywords)

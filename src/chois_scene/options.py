@@ -230,6 +230,13 @@ class MotionKeywords(TypedDict, total=False):
         PathLike | Sequence[float] | None,
         OptionSpec("That body's shape, or a .npy or .npz of it.", shown_default="0", metavar="B0,B1,...|FILE"),
     ]
+    character: Annotated[
+        PathLike | None, OptionSpec("Your own rigged .glb, .gltf, .vrm or .fbx.", parsed_as=Path, metavar="FILE")
+    ]
+    bones: Annotated[
+        PathLike | None,
+        OptionSpec("Rows of JOINT,BONE, for a rig without Mixamo, Unreal or VRM names.", parsed_as=Path, metavar="CSV"),
+    ]
     model: Annotated[
         PathLike | None, OptionSpec("Weights from `train` or `import`, instead of the bundled ones.", str, Path)
     ]

@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from ..body import skeleton as sk
 from ..body.body import Body
 from ..body.people import body_of
-from ..body.smplx_body import body_again
+from ..characters.loading import own_body
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, failures
 from ..core.motion import Motion
 from ..errors import DAMAGE, InputError, damage_reported
@@ -86,7 +86,7 @@ def _body(record: Record, motion: Motion, notes: list[str]) -> Body | None:
     try:
         if isinstance(motion.poses, Positions):
             raise InputError("They need 52 joints with rotations and rest_offsets.")
-        body = body_again(record.body, motion.poses.skeleton) if record.body else body_of(record.traits)
+        body = own_body(record.body, motion.poses.skeleton) if record.body else body_of(record.traits)
     except InputError as error:
         notes.append(f"Phand and the body's penetration were not measured. {error}")
     return body

@@ -10,7 +10,7 @@ from jaxtyping import Bool
 from numpy import ndarray as Array
 
 from ..body.people import body_of
-from ..body.smplx_body import body_again
+from ..characters.loading import own_body
 from ..checks.limits import FINAL_LIMITS, apply_limits, overall
 from ..core.plan import Plan, person_name
 from ..io.runs.recording import RecordedStep, tracks_of
@@ -34,7 +34,7 @@ class Animation:
         self.generation = generation if planned.method.cleanup else replace(generation, cleanup=False)
         self.plan = self.request.plan
         """As it is being performed: a step that was planned again may have changed it."""
-        self.body = body_again(generation.body) if generation.body else body_of(self.plan.traits, self.plan.height_m)
+        self.body = own_body(generation.body) if generation.body else body_of(self.plan.traits, self.plan.height_m)
         self.scene, self.state = planned.scene, planned.state
         self.last: Take | None = None
         self.sampled = self.cleaned = tuple[RecordedStep, ...]()

@@ -12,10 +12,11 @@ from ..body.people import body_of
 from ..body.population import draw_height_m, draw_traits
 from ..body.smplx_body import Betas, load_body
 from ..body.traits import DEFAULT, DRAWN, Traits, fixed_traits
+from ..characters.loading import chosen_character
 from ..core.steps import HEIGHTS_M, USUAL_HEIGHT_M
 from ..errors import InputError
 from ..interaction.manner import MANNERS, draw_manner
-from ..options import Options
+from ..options import Options, RunKeywords
 from ..paths import PathLike
 from ..planning.search.person import Person
 
@@ -58,6 +59,18 @@ def person_to_plan_for(traits: Traits | None, height_m: float) -> Person:
     return Person.of(height_m, girth_of(body_of(traits, height_m))) if traits else Person(height_m)
 
 
+def asked_character(keywords: RunKeywords) -> Shaping | None:
+    """What `--character`, `--bones` and `--height` ask for, read and checked."""
+    if (file := keywords.get("character")) is None:
+        if keywords.get("bones") is not None:
+            raise InputError("--bones names the bones of a character. Give its file with --character.")
+        return None
+    if others := [name for name in ("body", "betas", "traits") if str(keywords.get(name)) not in ("None", "default")]:
+        raise InputError(f"A character has its own shape and look. Leave out --{others[0]}.")
+    height_m = Options.checked(height=keywords.get("height")).height
+    return chosen_character(file, keywords.get("bones"), height_m)
+
+
 def chosen_body(
     file: PathLike | None, betas: Betas | None, height: object = None, traits: object = None
 ) -> Shaping | None:
@@ -81,6 +94,6 @@ def chosen_body(
 def check_height(shaping: Shaping | None, planned_m: float) -> None:
     if shaping and abs(shaping.height_m - planned_m) > SAME_HEIGHT_M:
         raise InputError(
-            f"The plan is for a person of {planned_m:g} m, and the SMPL-X body is {shaping.height_m:g} m tall. "
+            f"The plan is for a person of {planned_m:g} m, and the body is {shaping.height_m:g} m tall. "
             "Run the task from a table with no `height`, so that it is planned for this body."
         )

@@ -3,6 +3,7 @@
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
+from PIL import Image
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 from viser import MeshSkinnedBoneHandle, SceneApi
@@ -12,7 +13,7 @@ from ..body.kinematics import Poses
 from ..scenes.colours import GAMMA
 from .layers import albedo
 
-MOST_COLOURS = 8
+MOST_COLOURS = 12
 GRAIN = 2**-12
 """A quarter of a millimetre, or as fine a turn. Poses rounded to this make a far smaller recording."""
 
@@ -24,8 +25,8 @@ class Avatar:
         self._bones = list[tuple[int, MeshSkinnedBoneHandle]]()
         weights = body.dense_weights()
         weights /= weights.sum(axis=1, keepdims=True)
-        colours, counts = np.unique(body.colours, axis=0, return_counts=True)
-        palette = colours[np.argsort(-counts)[:MOST_COLOURS]]
+        reduced = Image.fromarray(body.colours[None]).quantize(MOST_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=4)
+        palette = np.unique(np.asarray(reduced.convert("RGB"))[0], axis=0)
         garments = np.median(cKDTree(palette).query(body.colours)[1][body.faces], axis=1).astype(int)
         for garment in np.unique(garments):
             used, faces = np.unique(body.faces[garments == garment], return_inverse=True)

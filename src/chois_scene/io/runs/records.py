@@ -13,7 +13,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from pydantic import AliasPath, BaseModel, Field, ValidationError, model_validator
 
-from ...body.body import Shaping
+from ...body.body import CharacterFile, Shaping
 from ...core.plan import LeftOut
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
@@ -80,7 +80,7 @@ class Record(BaseModel, allow_inf_nan=False):
     scene_path: str | None = None
     scene_sha256: str | None = None
     options: StoredOptions = StoredOptions()
-    body: Shaping | None = Field(None, validation_alias=AliasPath("options", "body"))
+    body: CharacterFile | Shaping | None = Field(None, validation_alias=AliasPath("options", "body"))
     traits: StoredTraits | None = None
     added: list[Added] = []
     objects: tuple[MovedObject, ...] = ()

@@ -10,7 +10,7 @@ from numpy import ndarray as Array
 from ...body.body import Body
 from ...body.kinematics import Poses
 from ...body.people import body_of
-from ...body.smplx_body import body_again
+from ...characters.loading import own_body
 from ...core.plan import person_name
 from ...errors import prefixed
 from ...paths import PathLike, user_path
@@ -52,7 +52,7 @@ class Replay:
         """An SMPL-X body's file is read when first needed, and that may raise `InputError`."""
         skeleton = self.poses.skeleton
         if self.record.body:
-            return body_again(self.record.body, skeleton)
+            return own_body(self.record.body, skeleton)
         return replace(body_of(self.record.traits).resized(skeleton.height_m), skeleton=skeleton)
 
     @property
