@@ -102,7 +102,7 @@ def plan(
 
 
 def checked_options(**keywords: Unpack[RunKeywords]) -> tuple[Options, GenerationConfig]:
-    """Reads the character or SMPL-X body too, if one is given, since the plan is then made for its height."""
+    """Reads any character or SMPL-X body too, since the plan is then made for its height."""
     shaping = asked_character(keywords) or chosen_body(
         keywords.get("body"), keywords.get("betas"), keywords.get("height"), keywords.get("traits")
     )

@@ -1,4 +1,4 @@
-"""Which of a rig's bones is which joint. Names are needed for the limbs and the head; the rest follows from the tree."""
+"""Which of a rig's bones is which joint. The limbs and the head need names; the rest follows from the tree."""
 
 import csv
 import re

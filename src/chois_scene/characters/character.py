@@ -20,6 +20,8 @@ from .t_pose import completed, straightened, upright_axes
 
 PALM_DEPTHS = 0.003, 0.025
 """As shares of the height: the least and the most from the bones of a hand to the skin of its palm."""
+PALM_PROBES = np.array([0.55, 0.7, 0.85, 1.0])
+"""Shares of the way from the wrist to the knuckles."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,12 +95,13 @@ def _joint_of(document: GltfDocument, bones: list[int | None]) -> Int[Array, "no
 
 
 def _with_own_palms(body: Body) -> Body:
-    """Rays come up from below each hand, to find how far its skin is from its bones."""
+    """Rays come up from below each hand, clear of the thumb. A palm is hollow, so it is its pads that touch."""
     skeleton, (least, most) = body.skeleton, body.skeleton.height_m * np.array(PALM_DEPTHS)
-    middles = skeleton.rest_joints[sk.WRISTS] + replace(skeleton, palm_depth=0.0).palms
-    depths = 2 * most - Triangles([(body.vertices, body.faces)]).cast(middles - 2 * most * Y, np.tile(Y, (2, 1)))[0]
-    if not np.isfinite(depths).all():
+    wrists, knuckles = skeleton.rest_joints[sk.WRISTS], skeleton.offsets[sk.FINGER_JOINTS[:, 1:4, 0]]
+    starts = wrists[:, None] + np.multiply.outer(PALM_PROBES, knuckles)
+    starts[..., 1] = (wrists + replace(skeleton, palm_depth=0.0).palms)[:, 1:2] - 2 * most
+    rays = starts.reshape(-1, 3)
+    depth = 2 * most - Triangles([(body.vertices, body.faces)]).cast(rays, np.tile(Y, (len(rays), 1)))[0].min()
+    if not np.isfinite(depth):
         return body
-    return replace(
-        body, skeleton=replace(skeleton, palm_depth=float(depths.mean().clip(least, most) / skeleton.height_m))
-    )
+    return replace(body, skeleton=replace(skeleton, palm_depth=float(depth.clip(least, most) / skeleton.height_m)))

@@ -42,7 +42,7 @@ def chosen_character(file: PathLike, bones: PathLike | None, height_m: float | N
 
 
 def own_body(shaping: Shaping, skeleton: sk.Skeleton | None = None) -> Body:
-    """The user's character or SMPL-X body. Raises `InputError` if its file has gone, or no longer has that `skeleton`."""
+    """The user's character or SMPL-X body. Raises `InputError` if its file has gone, or has another `skeleton`."""
     if not isinstance(shaping, CharacterFile):
         return body_again(shaping, skeleton)
     body = _scaled(character_of(shaping), shaping)

@@ -1,4 +1,4 @@
-"""All of a rigged file's meshes as one, as they stand in its rest pose, with a colour and bone weights at each vertex."""
+"""All of a rigged file's meshes as one, in its rest pose, with a colour and bone weights at each vertex."""
 
 import base64
 import io

@@ -23,7 +23,7 @@ def upright_axes(joints: Float[Array, "52 3"]) -> Float[Array, "3 3"]:
 
 
 def completed(joints: Float[Array, "52 3"], has: Bool[Array, "52"]) -> Float[Array, "52 3"]:
-    """With places for the joints that the rig lacks. One in the trunk lies on the next, so that its turn moves no bone."""
+    """With places for the joints that the rig lacks. One in the trunk lies on the next, so its turn moves no bone."""
     joints, usual = joints.copy(), bundled_body().skeleton
     for joint in (*sk.COLLARS, sk.NECK, *sk.SPINE[1::-1]):
         if not has[joint]:

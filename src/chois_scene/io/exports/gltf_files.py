@@ -27,7 +27,7 @@ REFERENCES = {
 
 
 def appended(document: GltfDocument, glb: bytes) -> list[int]:
-    """Adds all of a file, whose one animation joins the run's, which is first. Returns its top nodes, in no scene yet."""
+    """Adds all of a file. Its one animation joins the run's, the first. Returns its top nodes, in no scene yet."""
     other, offsets = GltfDocument.of_glb(glb), {kind: len(document[kind]) for kind in (*REFERENCES, "bufferViews")}
     buffer = document.add_buffer(other.buffer(0))["buffer"]
     document["bufferViews"].extend(view | {"buffer": buffer} for view in other["bufferViews"])
