@@ -2,8 +2,8 @@
 
     python benchmarks/characters.py OUT [--only NAME]
 
-A palm is the skin of the wrist's own bone, from the middle of the hand to the knuckles. A small thing is held by the
-fingers, so there all the hand's skin counts. Figures are the worst of every third frame in which the thing is under way.
+A palm is the hand's skin from its middle to the knuckles, without the thumb. A small thing is held by the
+fingers, so there all the hand's skin counts. Figures are the worst of every third frame in which it is moved.
 """
 
 import argparse
@@ -49,15 +49,14 @@ def figures(folder: Path, fingers: bool) -> list[str]:
         mesh, poses = trimesh.load(folder / f"objects/{number}.ply", process=False), tracks.object_poses[:, number]
         solid, surface = Solid([mesh]), cKDTree(trimesh.sample.sample_surface(mesh, 200_000, seed=0)[0])
         for frame in np.flatnonzero(np.abs(np.diff(poses, axis=0)).max(axis=(1, 2)) > 1e-3)[::3]:
-            vertices, bones = rig.vertices(worlds[:, frame])
             for side in np.flatnonzero(tracks.hand_contact[frame] & (tracks.held_object[frame] == number)):
                 wrist, digits = nodes[sk.WRISTS[side]], [nodes[joint] for joint in sk.FINGER_JOINTS[side].ravel()]
+                vertices, bones = rig.surface(worlds[:, frame], [wrist, *digits, *rig.nodes[wrist]["children"]])
                 start, knuckle = worlds[[wrist, digits[3]], frame, :3, 3]
                 along = (vertices - start) @ (knuckle - start) / np.sum((knuckle - start) ** 2)
-                hand = np.isin(bones, [wrist, *digits, *rig.nodes[wrist]["children"]])
-                palm = hand & ~np.isin(bones, digits[12:]) & (along > 0.5) & (along < 1.05)
+                palm = ~np.isin(bones, digits[12:]) & (along > 0.5) & (along < 1.05)
                 own = transform(np.linalg.inv(poses[frame]), vertices)
-                gaps.append(surface.query(own[hand if fingers else palm])[0].min())
+                gaps.append(surface.query(own if fingers else own[palm])[0].min())
                 depths.append(solid.depths(own[palm]).max())
     hands = [f"{100 * max(own):.1f}" if own else "" for own in (gaps, depths)]
     return [*hands, *(f"{value:.1f}" for value in walking)]

@@ -4,12 +4,14 @@ import json
 import struct
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+SHARES = np.array([(a, b, 3 - a - b) for a in range(4) for b in range(4 - a)]) / 3
 
 
 class Rig:
@@ -55,20 +57,25 @@ class Rig:
             waiting += [(child, own) for child in node.get("children", ())]
         return worlds
 
-    def skins(self, worlds: np.ndarray) -> Iterator[tuple[dict[str, int], np.ndarray, np.ndarray]]:
-        """For one frame's `worlds`, each skinned primitive's attributes, its vertices' matrices and their strongest bones."""
+    def skins(self, worlds: np.ndarray) -> Iterator[tuple[dict[str, Any], np.ndarray, np.ndarray]]:
+        """For one frame's `worlds`: each skinned primitive, its vertices' matrices and their strongest bones."""
         for node in (node for node in self.nodes if "skin" in node):
             skin = self.gltf["skins"][node["skin"]]
             bones = worlds[skin["joints"]] @ self.rows(skin["inverseBindMatrices"]).reshape(-1, 4, 4).mT
-            for one in (one["attributes"] for one in self.gltf["meshes"][node["mesh"]]["primitives"]):
-                joints, weights = self.rows(one["JOINTS_0"]), self.rows(one["WEIGHTS_0"])
+            for one in self.gltf["meshes"][node["mesh"]]["primitives"]:
+                joints, weights = (self.rows(one["attributes"][key]) for key in ("JOINTS_0", "WEIGHTS_0"))
                 matrices = np.einsum("vk,vkij->vij", weights / weights.sum(axis=1, keepdims=True), bones[joints])
                 yield one, matrices, np.array(skin["joints"])[joints[np.arange(len(joints)), weights.argmax(axis=1)]]
 
-    def vertices(self, worlds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """In one frame, with the node of each one's strongest bone."""
-        parts = [(_moved(matrices, self.rows(one["POSITION"])), bones) for one, matrices, bones in self.skins(worlds)]
-        return tuple(map(np.concatenate, zip(*parts)))
+    def surface(self, worlds: np.ndarray, bones: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Points all over the faces that go with those bones, in one frame, and each one's bone."""
+        found = []
+        for one, matrices, strongest in self.skins(worlds):
+            faces = self.rows(one["indices"]).reshape(-1, 3)
+            faces = faces[np.isin(strongest[faces], bones).all(axis=1)]
+            points = SHARES @ _moved(matrices, self.rows(one["attributes"]["POSITION"]))[faces]
+            found.append((points.reshape(-1, 3), strongest[faces[:, SHARES.argmax(axis=1)]].ravel()))
+        return tuple(map(np.concatenate, zip(*found)))
 
     def rebind(self, turns: dict[str, list[float]]) -> None:
         """With those bones turned by rotation vectors in the file's axes, as the new rest pose and bind pose."""
@@ -77,7 +84,8 @@ class Rig:
             own = Rotation.from_rotvec(Rotation.from_matrix(world / np.linalg.norm(world, axis=0)).inv().apply(vector))
             node["rotation"] = (Rotation.from_quat(node.get("rotation", [0, 0, 0, 1])) * own).as_quat().tolist()
         worlds = self.worlds(False)[:, 0]
-        for one, matrices, _ in list(self.skins(worlds)):
+        for primitive, matrices, _ in list(self.skins(worlds)):
+            one = primitive["attributes"]
             positions, normals = self.rows(one["POSITION"]), self.rows(one["NORMAL"])
             positions[:], turned = _moved(matrices, positions), np.einsum("vij,vj->vi", matrices[:, :3, :3], normals)
             normals[:] = turned / np.linalg.norm(turned, axis=1, keepdims=True)

@@ -1,0 +1,130 @@
+import runpy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import chois_scene
+from chois_scene import InputError, export
+from chois_scene.body import skeleton as sk
+from chois_scene.body.body import bundled_body
+from chois_scene.characters.bone_names import NAMED, joint_named
+from chois_scene.characters.loading import character_of, chosen_character, own_body
+from chois_scene.geometry.transforms import transform
+from chois_scene.io.exports.file_frames import Y_UP_FROM_Z_UP
+from chois_scene.io.exports.joint_names import NAMES
+from chois_scene.io.runs.replay import load_replay
+
+RIGS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/rigs.py"))
+Rig = RIGS["Rig"]
+
+
+def body_in(file, bones=None, height=None):
+    return own_body(chosen_character(file, bones, height))
+
+
+@pytest.fixture(scope="module")
+def walk(make_run, room):
+    return make_run("walk to the sofa", room(sofa=(3, 2, 180)), start=(1, 2, 0))
+
+
+@pytest.fixture(scope="module")
+def rigged(walk, tmp_path_factory):
+    """The bundled body, with Unreal's names."""
+    return export(walk, tmp_path_factory.mktemp("rig") / "rig.glb", names="unreal", no_scene=True, fps=1)[0]
+
+
+@pytest.mark.parametrize(
+    "bone",
+    [
+        "mixamorig:LeftForeArm",
+        "mixamorig1LeftForeArm",
+        "lowerarm_l",
+        "leftLowerArm",
+        "J_Bip_L_LowerArm",
+        "DEF-forearm.L",
+    ],
+)
+def test_a_bone_is_known_by_any_of_its_names(bone):
+    assert joint_named(bone) == "left_elbow"
+
+
+@pytest.mark.parametrize("bone", ["lowerarm_twist_01_l", "ik_hand_l", "LeftHandIndex1", "HeadTop_End", "Hips"])
+def test_a_helper_bone_is_not_taken_for_a_limb(bone):
+    assert joint_named(bone) is None
+
+
+@pytest.mark.parametrize("names", ["mixamo", "unreal"])
+def test_the_bundled_body_comes_back_from_its_own_export(walk, tmp_path, names):
+    (file,) = export(walk, tmp_path / "rig.glb", names=names, no_scene=True, fps=1)
+    character, usual = character_of(chosen_character(file, None, None)), bundled_body().skeleton
+    assert tuple(character.document["nodes"][bone]["name"] for bone in character.bones) == NAMES[names]
+    assert_allclose(character.body.skeleton.offsets, usual.offsets, atol=0.006)
+    assert character.body.skeleton.height_m == pytest.approx(usual.height_m, abs=0.002)
+
+
+def test_an_a_pose_gives_the_skeleton_of_the_t_pose(rigged, tmp_path):
+    posed = RIGS["a_posed"](rigged, tmp_path / "a.glb")
+    rig = Rig(posed)
+    assert rig.worlds(False)[rig.numbers["hand_l"], 0, 1, 3] < 1.1
+    assert_allclose(body_in(posed).skeleton.offsets, body_in(rigged).skeleton.offsets, atol=0.002)
+
+
+@pytest.mark.skipif(not shutil.which("blender"), reason="needs `blender` on the PATH")
+def test_an_fbx_gives_the_skeleton_of_the_glb(walk, rigged, tmp_path):
+    (file,) = export(walk, tmp_path / "rig.fbx", names="mixamo", no_scene=True, fps=1)
+    assert_allclose(body_in(file).skeleton.offsets, body_in(rigged).skeleton.offsets, atol=0.002)
+
+
+@pytest.mark.parametrize(("delimiter", "encoding", "end"), [(",", "utf-8", "\n"), ("; ", "utf-8-sig", "\r\n")])
+def test_other_names_are_asked_for_and_read_from_a_table(rigged, tmp_path, delimiter, encoding, end):
+    rig, own = Rig(rigged), dict(zip(sk.JOINT_NAMES, NAMES["unreal"]))
+    for number, joint in enumerate(NAMED):
+        rig.nodes[rig.numbers[own[joint]]]["name"] = f"Knöchel {number}"
+    with pytest.raises(InputError, match=r"no bone has .* left_hip.*--bones.*Knöchel 3"):
+        body_in(file := rig.save(tmp_path / "other.glb"))
+    rows = ["Joint,Bone", *(f"{joint},Knöchel {number}" for number, joint in enumerate(NAMED)), ""]
+    (table := tmp_path / "bones.csv").write_bytes(end.join(rows).replace(",", delimiter).encode(encoding))
+    assert_allclose(body_in(file, table).skeleton.offsets, body_in(rigged).skeleton.offsets)
+
+
+def test_a_rig_in_centimetres_is_refused_until_it_is_given_a_height(rigged, tmp_path):
+    rig = Rig(rigged)
+    rig.nodes[rig.numbers["person"]].update(scale=[100] * 3, rotation=[0.5**0.5, 0, 0, 0.5**0.5])  # and z up
+    with pytest.raises(InputError, match=r"172 m tall.*--height"):
+        body_in(file := rig.save(tmp_path / "large.glb"))
+    assert_allclose(body_in(file, height=1.72).skeleton.offsets, body_in(rigged).skeleton.offsets, atol=0.002)
+
+
+def test_what_is_no_character_is_named(rigged, tmp_path):
+    (cut := tmp_path / "cut.glb").write_bytes(rigged.read_bytes()[:5000])
+    for options, words in [
+        ({"body": rigged}, "--character"),
+        ({"character": cut}, "cut off"),
+        ({"character": tmp_path / "gone.vrm"}, "does not exist"),
+        ({"bones": cut}, "--character"),
+        ({"character": rigged, "traits": "random"}, "--traits"),
+    ]:
+        with pytest.raises(InputError, match=words):
+            chois_scene.run("walk to the sofa", out=tmp_path / "run", **options)
+
+
+@pytest.mark.parametrize("name", ["mixamo_names.glb", "cryptovoxels.vrm"])
+def test_the_exported_rig_does_what_the_run_recorded(shared, room, tmp_path, name):
+    file, scene = shared / "data/characters" / name, room(box=(2.5, 2), sofa=(5, 2, 180))
+    run = chois_scene.run(
+        "push the box near the sofa", scene=scene, start=(1.5, 2, 0), character=file, out=tmp_path / "run"
+    )
+    rig, source, replay = Rig(run.folder / "animation.glb"), Rig(file), load_replay(run.folder)
+    assert run.passed and source.numbers.keys() <= rig.numbers.keys()
+    assert source.gltf["materials"][0]["name"] in [one["name"] for one in rig.gltf["materials"]]
+    worlds = rig.worlds()
+    for joint, bone in enumerate(character_of(replay.record.body).bones):
+        if bone is not None:
+            played = transform(Y_UP_FROM_Z_UP.T, worlds[rig.numbers[source.nodes[bone]["name"]], :, :3, 3])
+            assert_allclose(played, run.motion.joints[:, joint], atol=0.002)
+    skin, _ = rig.surface(worlds[:, 0], list(range(len(rig.nodes))))
+    assert abs(skin[:, 1].min()) < 0.015
+    assert np.array_equal(replay.body.faces, body_in(file).faces)
