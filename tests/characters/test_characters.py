@@ -105,7 +105,7 @@ def test_what_is_no_character_is_named(rigged, tmp_path):
         ({"character": cut}, "cut off"),
         ({"character": tmp_path / "gone.vrm"}, "does not exist"),
         ({"bones": cut}, "--character"),
-        ({"character": rigged, "traits": "random"}, "--traits"),
+        ({"character": rigged, "betas": "1"}, "--betas"),
     ]:
         with pytest.raises(InputError, match=words):
             chois_scene.run("walk to the sofa", out=tmp_path / "run", **options)
@@ -119,7 +119,7 @@ def test_the_exported_rig_does_what_the_run_recorded(shared, room, tmp_path, nam
     )
     rig, source, replay = Rig(run.folder / "animation.glb"), Rig(file), load_replay(run.folder)
     assert run.passed and source.numbers.keys() <= rig.numbers.keys()
-    assert source.gltf["materials"][0]["name"] in [one["name"] for one in rig.gltf["materials"]]
+    assert source.gltf["materials"][0]["name"] in [one.get("name") for one in rig.gltf["materials"]]
     worlds = rig.worlds()
     for joint, bone in enumerate(character_of(replay.record.body).bones):
         if bone is not None:
