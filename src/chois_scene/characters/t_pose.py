@@ -29,7 +29,7 @@ def completed(joints: Float[Array, "52 3"], has: Bool[Array, "52"]) -> Float[Arr
         if not has[joint]:
             joints[joint] = joints[sk.CHILDREN[joint][0]] - STUB_M * unit(usual.offsets[sk.CHILDREN[joint][0]])
     size = lengths(joints[sk.WRISTS] - joints[sk.SHOULDERS]).mean() / usual.arm_length_m
-    for joint in np.flatnonzero(~has):
+    for joint in map(int, np.flatnonzero(~has)):
         parent = sk.PARENTS[joint]
         if joint in sk.TOES:
             joints[joint] = joints[parent] + usual.offsets[joint] * [size, 0, size] - 0.6 * joints[parent] * Y

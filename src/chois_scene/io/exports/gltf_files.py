@@ -34,7 +34,7 @@ def appended(document: GltfDocument, glb: bytes) -> list[int]:
     for kind, keys in REFERENCES.items():
         document[kind].extend(_renumbered(one, {key: offsets[to] for key, to in keys.items()}) for one in other[kind])
     for key in ("extensionsUsed", "extensionsRequired"):
-        document.header[key] = list(dict.fromkeys(document[key] + other[key]))  # type: ignore[arg-type]
+        document.header[key] = list(dict.fromkeys(document[key] + other[key]))
     added = document["animations"].pop()
     if not document["animations"] or document["animations"][0].get("name") != ANIMATION:
         document["animations"].insert(0, {"name": ANIMATION})
