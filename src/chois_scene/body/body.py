@@ -46,7 +46,7 @@ class Body:
     bones: Int[Array, "vertices 4"]
     weights: Float[Array, "vertices 4"]
     shaping: Shaping | None = None
-    """Only for an SMPL-X body."""
+    """Only for an SMPL-X body or a character."""
     without_hair: "Body | None" = None
     """Only for a drawn person. Hair gives way, so this is what collides."""
 
