@@ -25,6 +25,7 @@ from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
 from .running import BatchProgress, ProgressCallback, run_batch
 from .scene_index import IndexedInstance, SceneIndex, addable_objects, index_scene, with_everyday_things
+from .screening import Screen
 from .stuck import StuckThings
 from .task_filter import EVERYDAY, FURNITURE, TASKS, TaskFilter
 from .task_sampling import SampledTask, is_of, sample_tasks
@@ -88,7 +89,8 @@ def populate(
     options |= {"people": request.people} if request.people > 1 else {}
     files = {storey.scene: storey.sha256 for storey in storeys if storey.sha256}
     header = {"command": "populate", "options": options, "seed": config.options.seed, "files": files}
-    return run_batch(SampledJobs(storeys, request, config.options), header, config, watch)
+    jobs = SampledJobs(storeys, request, config.options, Screen().is_hopeless)
+    return run_batch(jobs, header, config, watch)
 
 
 def indexed_storeys(
@@ -157,9 +159,15 @@ class _TaskStream:
 class SampledJobs(JobSource):
     """Job `draw * len(storeys) + storey` is that storey's draw of that number, so the job numbers have gaps."""
 
-    def __init__(self, storeys: list[IndexedStorey], request: PopulateRequest, options: Options) -> None:
+    def __init__(
+        self,
+        storeys: list[IndexedStorey],
+        request: PopulateRequest,
+        options: Options,
+        is_hopeless: Callable[[BatchJob], bool] = lambda job: False,
+    ) -> None:
         self.total, self._until_clean, self._options = request.count, request.until_clean, options
-        self._request = request
+        self._request, self._is_hopeless = request, is_hopeless
         self._streams = [
             _TaskStream(storey, _drawn(storey, request.task_filter, f"{options.seed} {number}"))
             for number, storey in enumerate(storeys)
@@ -179,9 +187,11 @@ class SampledJobs(JobSource):
                     stream.things.began(draw, things)
                     stream.things.ended(draw, earlier)
                 elif task and not stream.things.rules_out(things):
+                    job = _job(job_name(draw * len(self._streams) + number), stream.storey, task, self._options)
+                    if self._is_hopeless(job):
+                        continue
                     stream.running += 1
                     stream.things.began(draw, things)
-                    job = _job(job_name(draw * len(self._streams) + number), stream.storey, task, self._options)
                     return _with_spare_tasks(job, stream.storey, self._request) if self._request.people > 1 else job
         return self.next_job() if self._shares() != shares else None
 

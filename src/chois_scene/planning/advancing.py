@@ -194,7 +194,7 @@ def _with_clutter_moved(
         referents = Referents(order.step, so_far.scene, so_far.mentions)
         trial = partial(_trial, order, so_far.state, replace(config, quick=True), rng)
         stuck = set[str]()
-        for clutter in clutter_for(referents, error, trial, config.quick, stuck):
+        for clutter in clutter_for(referents, error, trial, config.quick or not config.clears_the_way, stuck):
             try:
                 if done := _after_clearing(so_far, order, clutter, config, rng):
                     return done

@@ -20,9 +20,11 @@ from ...language.grounding.referents import Referents
 from ...scenes.goals import Goal
 from ...scenes.labels import SEATS
 from ...scenes.movable import why_fixed
+from ...scenes.scene import Scene
 from ...scenes.space import Space
 from ..blocked import Blocked, HowFar, Prerequisite, UnplannableError
 from ..finishing import finished
+from ..search.person import Person
 from ..seat_choice import Choice
 from ..seating import Seat
 from ..task import Task
@@ -42,7 +44,7 @@ def first(task: Task, choices: Sequence[Choice], sit: Callable[[Task, Choice], l
     movable = [one for one in choices if one.seat.kind in SEATS and not why_fixed(task.scene, one.seat)]
     chairs, poses = MOST_CHAIRS[task.config.quick], POSES_TRIED[task.config.quick]
     for choice in islice(movable if not task.state.held else [], chairs):
-        for pose in islice(_poses(task, choice), poses):
+        for pose in islice(drawn_out_poses(task.scene, task.config.person, choice), poses):
             step, goal = Step("move", Name(choice.seat.name), None, ()), Goal((pose[0], pose[1]), None, pose[3])
             try:
                 _sit_in(replace(task.state, poses={**task.state.poses, choice.seat.name: pose}), quick, choice, sit)
@@ -68,16 +70,16 @@ def _sit_in(state: WorldState, task: Task, choice: Choice, sit: Callable[[Task, 
     sit(there, replace(choice, seat=scene[choice.seat.name]))
 
 
-def _poses(task: Task, choice: Choice) -> Iterator[Float[Array, "4"]]:
+def drawn_out_poses(scene: Scene, person: Person, choice: Choice) -> Iterator[Float[Array, "4"]]:
     """Where the chair could stand with room for a person before it, the least far back first."""
-    chair, person = choice.seat, task.config.person
-    found = [one for one in Seat(task.scene, chair, person, alone=True).seatings() if choice.allows(one[0])]
+    chair = choice.seat
+    found = [one for one in Seat(scene, chair, person, alone=True).seatings() if choice.allows(one[0])]
     if not found:
         return
     seating = min(found, key=lambda one: one[0].off_centre)[1]
-    space, stance, now = Space.of(task.scene, chair), np.array(seating.stance), chair.pose
+    space, stance, now = Space.of(scene, chair), np.array(seating.stance), chair.pose
     before, points = to_stance(now[[0, 1, 3]], stance[:2]), thin(chair.shape.points, 0.05)
-    band, tried_m = (task.scene.step_over_m, round(float(chair.bounds[1, 2]), 2)), -np.inf
+    band, tried_m = (scene.step_over_m, round(float(chair.bounds[1, 2]), 2)), -np.inf
     for back_m in BACK_M:
         for turn in TURNS if back_m > tried_m + APART_M else ():
             pose = now + np.append(-back_m * turn_xy(X, stance[2]), turn)
