@@ -72,7 +72,8 @@ def test_a_drawn_person_keeps_the_limits_and_is_the_same_in_a_replay(make_run):
     assert run.passed and plan.traits == replay.record.traits and plan.traits.build == 0.9
     assert np.allclose(replay.body.vertices, body.vertices, atol=1e-4) and (replay.body.colours == body.colours).all()
     assert np.allclose(run.motion.rest_offsets, body.skeleton.offsets, atol=1e-6)
-    edited = chois_scene.plan(plan=run.folder, traits="hair=bob")
+    edited = chois_scene.plan(plan=run.folder, traits="hair=bob,pace=0.7")
+    assert edited.steps[0].step.speed == 0.7
     assert (edited.traits.hair, edited.traits.face) == ("bob", plan.traits.face)
 
 

@@ -10,7 +10,9 @@ from random import Random
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from ..body.traits import DEFAULT
 from ..core.plan import LeftOut
+from ..core.steps import USUAL_HEIGHT_M
 from ..errors import ImpossibleError, InputError
 from ..io.destination import Destination
 from ..io.runs.index import HEADER, RUNS, Entry
@@ -88,6 +90,8 @@ def _check_worker(context: WorkerContext) -> None:
 
 def _generated(job: BatchJob, context: WorkerContext) -> Entry:
     timings, generation = Timings(), context.generation
+    if generation.body and job.options and job.options.traits not in (None, DEFAULT):
+        raise InputError("A body from a file has its own shape and look. Leave this row's `traits` empty.")
     with timings.of("planning"):
         planned = _planned(job, context.token)
     check_height(generation.body, planned.plan.height_m)
@@ -144,6 +148,7 @@ def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
     missed = [
         f"left out {LeftOut(**one)}" for own in (record, *record.get("also", ())) for one in own.get("left_out", [])
     ]
+    people = record, *record.get("also", ())
     whole = "planned" if context.plan_only else "passed"
     return replace(
         job.entry,
@@ -154,7 +159,7 @@ def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
         seconds=round(sum(record.get("timings", {}).values()), 3),
         ambiguous=record["parser"].get("ambiguous", job.entry.ambiguous),
         classes=job.entry.classes or {one["name"]: one["class"] for one in record.get("objects", [])},
-        people=[{"height": one["height"], **one.get("traits", {})} for one in (record, *record.get("also", []))],
+        people=[{"height": one.get("height", USUAL_HEIGHT_M), **one.get("traits", {})} for one in people],
     )
 
 

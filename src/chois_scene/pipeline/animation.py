@@ -32,7 +32,7 @@ class Animation:
     ) -> None:
         self.request, self.model, self.progress = planned.people[0], model, progress
         self.generation = generation if planned.method.cleanup else replace(generation, cleanup=False)
-        self.plan = self.request.plan
+        self.plan = replace(self.request.plan, traits=None) if generation.body else self.request.plan
         """As it is being performed: a step that was planned again may have changed it."""
         self.body = own_body(generation.body) if generation.body else body_of(self.plan.traits, self.plan.height_m)
         self.scene, self.state = planned.scene, planned.state

@@ -31,7 +31,7 @@ def chosen_traits(options: Options, stored: Traits | None = None) -> Traits | No
     """What `--traits` asks for. Those that it does not fix are a plan file's `stored` ones, or else drawn."""
     if options.traits is None and stored:
         return stored
-    if not (asked := _asks_for_traits(options)) and not options.number:
+    if not (asked := asks_for_traits(options)) and not options.number:
         return None
     rest = dict(zip(MANNERS, manner_of(None, options.seed).round(2).tolist()))
     rest |= LOOK_ALONE if not asked else asdict(stored) if stored and options.traits != DRAWN else {}
@@ -40,11 +40,11 @@ def chosen_traits(options: Options, stored: Traits | None = None) -> Traits | No
 
 
 def chosen_height_m(options: Options, traits: Traits | None) -> float:
-    drawn = traits and _asks_for_traits(options) and draw_height_m(str(options.seed), traits, HEIGHTS_M)
+    drawn = traits and asks_for_traits(options) and draw_height_m(str(options.seed), traits, HEIGHTS_M)
     return options.height or drawn or USUAL_HEIGHT_M
 
 
-def _asks_for_traits(options: Options) -> bool:
+def asks_for_traits(options: Options) -> bool:
     return options.traits not in (None, DEFAULT)
 
 

@@ -30,9 +30,11 @@ def face_offsets(body: Body) -> Float[Array, "5 3"]:
     size, crown = body.skeleton.height_m / 1.72, head[:, 1].max()
     face = head[np.abs(crown - 0.135 * size - head[:, 1]) < 0.04 * size]
     nose, eyes = face[face[:, 2].argmax()], []
+    front = head[head[:, 2] > (nose[2] + head[:, 2].min()) / 2]
     for side in sk.OUTWARD:
-        near = head[np.linalg.norm(head[:, :2] - nose[:2] - size * EYE_FROM_NOSE_M * [side, 1], axis=1) < 0.012]
-        eyes.append(near[near[:, 2].argmax()] if len(near) else nose)
+        gaps = np.linalg.norm(front[:, :2] - nose[:2] - size * EYE_FROM_NOSE_M * [side, 1], axis=1)
+        near = front[gaps <= max(0.012, gaps.min())]  # a coarse mesh may have no vertex so near
+        eyes.append(near[near[:, 2].argmax()])
     ears = face[(face[:, :1] * sk.OUTWARD).argmax(axis=0)]
     return np.vstack([nose, eyes, ears]) - body.skeleton.rest_joints[sk.HEAD]
 
