@@ -80,4 +80,6 @@ def test_sex_and_build_shape_the_body():
     assert slim.hips_m <= usual_girth().hips_m < stout.hips_m - 0.02 and stout.belly_m > slim.belly_m + 0.07
     woman, man = (body_of(Traits(sex=sex)).skeleton.rest_joints[sk.SHOULDERS[0], 0] for sex in CHOICES["sex"])
     assert woman < man - 0.015
+    reach_m = body_of(Traits(sex="female", age=80)).skeleton.arm_length_m
+    assert reach_m == pytest.approx(bundled_body().skeleton.arm_length_m, abs=0.002)
     assert body_of(None, 1.72) is bundled_body()

@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 from numpy import ndarray as Array
 
+from ..geometry.transforms import X
 from . import skeleton as sk
 from .body import Body, bundled_body
 from .traits import RANGES, Traits
@@ -30,5 +31,14 @@ def bare_body(traits: Traits) -> Body:
     points = young + np.interp(traits.age, RANGES["age"], (0, 1)) * older
     points += abs(traits.build) * (stouter if traits.build > 0 else slimmer)
     points += np.tensordot([2 * rng.random() - 1 for _ in faces], faces, 1)
-    joints, vertices = np.split(points * usual.skeleton.height_m / points[:, 1].max(), [len(sk.PARENTS)])
+    points *= usual.skeleton.height_m / points[:, 1].max()
+    joints, vertices = np.split(_with_arms_of(usual.skeleton, points), [len(sk.PARENTS)])
     return replace(usual, skeleton=sk.Skeleton.through(joints, usual.skeleton.height_m), vertices=vertices)
+
+
+def _with_arms_of(skeleton: sk.Skeleton, points: Array) -> Array:
+    """The planner goes by the usual reach, so the arms are stretched to it: by 2 cm or so for a woman or an old man."""
+    (shoulder, wrist), x = points[[sk.SHOULDERS[0], sk.WRISTS[0]], 0], points[:, 0]
+    more_m = skeleton.arm_length_m - (wrist - shoulder)
+    on_arm = np.interp(np.abs(x), (shoulder, wrist), (0, 1)) * (points[:, 1] > points[sk.SPINE[1], 1])
+    return points + np.outer(np.sign(x) * more_m * on_arm, X)
