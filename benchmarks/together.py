@@ -47,6 +47,8 @@ FLATS = "apt_0", "apt_3", "v3_sc0_staging_00", "v3_sc2_staging_00"
 """ReplicaCAD's. Unlike the homes, they have small things in them."""
 BULKY_M, BULKY_KG, AWAY_M = 0.85, 25.0, (1.0, 5.0)
 """A load is longer or heavier than the first two, and its landmark is this far from it."""
+ADDED_SHARE = 0.15
+TABLES = [f"zup_m/{name}.ply" for name in ("BlendSwap-CC-0_oakTable", "BlendSwap-CC-BY_coffeeTable", "eTeks_squareTable")]
 ON_THE_OBJECT_CM = 5.0
 """As in `unheld_pct`. A palm may be nearly this far from a thing that its fingertips hold."""
 PANEL, ROWS = (300, 260), 5
@@ -58,6 +60,7 @@ class Drawn:
     steps: list[dict[str, Any]]
     """As in a plan file, since not every instance's name can be said."""
     seed: int
+    added: tuple[dict[str, Any], ...] = ()
 
     def __str__(self) -> str:
         steps = (
@@ -66,9 +69,9 @@ class Drawn:
         return f"{self.scene}: {', '.join(steps)}"
 
 
-def step(action: str, thing: Instance, relation: str | None, landmarks: list[Instance], **who: int) -> dict[str, Any]:
+def step(action: str, thing: str, relation: str | None, landmarks: list[Instance], **who: int) -> dict[str, Any]:
     names = [one.name for one in landmarks]
-    return {"action": action, "object": thing.name, "relation": relation, "landmarks": names, **who}
+    return {"action": action, "object": thing, "relation": relation, "landmarks": names, **who}
 
 
 @cache
@@ -84,14 +87,20 @@ def landmarks_for(thing: Instance, scene: Scene) -> list[Instance]:
 
 
 def carries(rng: Random) -> Iterator[Drawn]:
-    """Of anything bulky that its mass and size let two people lift."""
+    """Of anything bulky that its mass and size let two people lift, or of a table that is put in the home."""
     for seed in count():
         scene = scene_called(name := rng.choice(HOMES * 2 + FLATS))
+        if rng.random() < ADDED_SHARE:
+            added = {"object": str(SHARED / "data/scenes/furniture" / rng.choice(TABLES)), "name": "added table"}
+            furniture = [one for one in scene.storey if one.kind not in BUILDING and on_floor(scene, one)]
+            carry = step("carry", added["name"], "near", [rng.choice(furniture)], partner=1)
+            yield Drawn(name, [carry], seed, (added | {"mass": round(rng.uniform(BULKY_KG, 48.0))},))
+            continue
         loads = [one for one in scene.storey if on_floor(scene, one) and not why_never_moved(scene, one, 2)]
         if loads := [one for one in loads if one.extent[0] > BULKY_M or mass_kg(one) > BULKY_KG]:
             load = rng.choice(loads)
             if landmarks := [one for one in landmarks_for(load, scene) if on_floor(scene, one)]:
-                yield Drawn(name, [step("carry", load, "near", [rng.choice(landmarks)], partner=1)], seed)
+                yield Drawn(name, [step("carry", load.name, "near", [rng.choice(landmarks)], partner=1)], seed)
 
 
 def handovers(rng: Random) -> Iterator[Drawn]:
@@ -102,15 +111,15 @@ def handovers(rng: Random) -> Iterator[Drawn]:
         if things := [one for one in things if is_small(Burden(one.shape, mass_kg(one)), one.extent)]:
             thing = rng.choice(things)
             tables = [one for one in landmarks_for(thing, scene) if one.kind == "table"]
-            then = [step("carry", thing, "on", [rng.choice(tables)], person=1)] if tables and seed % 2 else []
-            yield Drawn(name, [step("give", thing, None, [], partner=1), *then], seed)
+            then = [step("carry", thing.name, "on", [rng.choice(tables)], person=1)] if tables and seed % 2 else []
+            yield Drawn(name, [step("give", thing.name, None, [], partner=1), *then], seed)
 
 
 def with_plans(draws: Iterator[Drawn], wanted: int, causes: Counter[str]) -> Iterator[tuple[Drawn, RecordedPlan]]:
     while wanted:
         drawn, began = next(draws), process_time()
         try:
-            plan = chois_scene.plan(plan={"steps": drawn.steps}, scene=scene_called(drawn.scene), seed=drawn.seed)
+            plan = chois_scene.plan(plan={"steps": drawn.steps, "added": list(drawn.added)}, scene=scene_called(drawn.scene), seed=drawn.seed)
         except chois_scene.ImpossibleError as error:
             causes[cause := re.sub(r"^.*?': | \(at .*|[;.] .*|\.$", "", str(error))] += 1
             print(drawn, f"{process_time() - began:.0f} s", cause, file=sys.stderr, flush=True)

@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
+from ...core.load_bearing import Burden
 from ...core.plan import PlannedStep
 from ...core.timeline import Segment, Timeline
 from ...errors import ImpossibleError
 from ...geometry.transforms import X, from_stance, lengths, placed, turn_xy, upright, wrap
 from ...scenes.goals import GoalRegion
 from ...scenes.mass import mass_kg
+from ...scenes.movable import on_floor, why_fixed
 from ...scenes.scene import Instance
 from ...scenes.stability import overhang_m
-from ..blocked import Blocked, HowFar
+from ..blocked import Blocked, HowFar, UnplannableError
 from ..end_grasps import end_grasps
 from ..goal_choice import regions_for, with_first_object
 from ..meeting import Meeting, partner_of
@@ -32,11 +34,14 @@ from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .in_step import Formation, SharedRoute
 from .place import OVERHANG_M
+from .regrasp import slide_out_first
 from .transport import EASING_DIRECTIONS, EASING_OUT_M, LEAST_TRAVEL_M
 from .walk import check_room_to_leave
 
 NO_EDGE = "it has no edge at each end that two people can get their hands under, and no sides that they can grip"
 NO_ROOM_FOR_TWO = "there is no room for two people to stand at its ends"
+HEMMED_IN = "it is hemmed in"
+SLID_ROOM_M = 0.03
 PLACES_LOOKED_AT, ROUTES_TRIED, PLACES_APART_M = 14, 4, 0.3
 CRAMPED_COST, ROOM_M = 30.0, 0.12
 """Seconds of detour that it is worth for the two to have a metre more room where they set it down, up to this much."""
@@ -46,7 +51,26 @@ def plan(task: Task) -> PlannedStep:
     if task.state.in_hand or task.step.hands not in (None, "both"):
         raise ImpossibleError(f"Cannot {task.step}: each of the two needs both hands for that, and both empty.")
     check_room_to_leave(task)
-    return with_first_object(task, partial(_carried, task))
+    try:
+        return with_first_object(task, partial(_carried, task))
+    except UnplannableError as error:
+        for name in (name for name, why in error.failures.items() if why.reason in (NO_ROOM_FOR_TWO, HEMMED_IN)):
+            _slide_out_first(task, task.scene[name])
+        raise
+
+
+def _slide_out_first(task: Task, thing: Instance) -> None:
+    """Raises `Prerequisite` if one person can slide it to where there is room at both its ends, as away from a wall."""
+    if why_fixed(task.scene, thing) or not on_floor(task.scene, thing):
+        return
+    region, burden = regions_for(task, thing, thing.bounds)[0], Burden(thing.shape, mass_kg(thing), thing.kind)
+    pairs = end_grasps(burden, task.config.person.size)
+
+    def has_room(load: Load, poses: Float[Array, "n 4"]) -> Bool[Array, "n"]:
+        rooms = (Bearers(task, load, Formation(grasps), False).room_at(poses) for grasps in pairs)
+        return np.max(list(rooms), axis=0) > SLID_ROOM_M
+
+    slide_out_first(task, thing, "to make room for two people", has_room, lambda pose: not region.contains(pose))
 
 
 def _carried(task: Task, thing: Instance) -> PlannedStep:
@@ -110,6 +134,11 @@ class Bearers:
                     raise reason from None
         raise blocked
 
+    def room_at(self, poses: Float[Array, "n 4"]) -> Float[Array, "n"]:
+        """What is left round the two and the load, when they take it up from each of these places on the floor."""
+        footprint = self._footprint + self._bending(self.load.pose[2])
+        return footprint.slack(self.load.workspace.space, self.formation.holding(poses))
+
     @cached_property
     def _approaches(self) -> tuple[Stances, Stances]:
         stances = self.formation.people(self._first[None])[:, 0]
@@ -161,7 +190,7 @@ class Bearers:
             fits = self._bodies.slack(workspace.space, line).min() >= -GIVE_M
             if fits and not (len(line) > 2 and workspace.obstacles.crossed(from_stance(line[1:, None], probes)).any()):
                 return line, by_way_of(lattice.search(state), self.task.via, np.zeros(2))
-        raise Blocked(HowFar.HOLD_OF_IT, "it is hemmed in", self.load.pose)
+        raise Blocked(HowFar.HOLD_OF_IT, HEMMED_IN, self.load.pose)
 
     def _places(self, region: GoalRegion) -> Iterator[tuple[Float[Array, "4"], int]]:
         """A few poses in the region that the two can reach, best first and well apart, with their lattice states."""
