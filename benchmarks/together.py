@@ -28,7 +28,6 @@ import chois_scene
 from chois_scene.core.load_bearing import Burden
 from chois_scene.core.plan import Plan, PlannedStep
 from chois_scene.geometry.transforms import transform, unit
-from chois_scene.io.plans.writing import RecordedPlan
 from chois_scene.io.runs.replay import Replay, load_replay
 from chois_scene.planning.goal_choice import box_gap_m
 from chois_scene.planning.handholds import is_small
@@ -48,7 +47,9 @@ FLATS = "apt_0", "apt_3", "v3_sc0_staging_00", "v3_sc2_staging_00"
 BULKY_M, BULKY_KG, AWAY_M = 0.85, 25.0, (1.0, 5.0)
 """A load is longer or heavier than the first two, and its landmark is this far from it."""
 ADDED_SHARE = 0.15
-TABLES = [f"zup_m/{name}.ply" for name in ("BlendSwap-CC-0_oakTable", "BlendSwap-CC-BY_coffeeTable", "eTeks_squareTable")]
+TABLES = [
+    f"zup_m/{name}.ply" for name in ("BlendSwap-CC-0_oakTable", "BlendSwap-CC-BY_coffeeTable", "eTeks_squareTable")
+]
 ON_THE_OBJECT_CM = 5.0
 """As in `unheld_pct`. A palm may be nearly this far from a thing that its fingertips hold."""
 PANEL, ROWS = (300, 260), 5
@@ -115,18 +116,16 @@ def handovers(rng: Random) -> Iterator[Drawn]:
             yield Drawn(name, [step("give", thing.name, None, [], partner=1), *then], seed)
 
 
-def with_plans(draws: Iterator[Drawn], wanted: int, causes: Counter[str]) -> Iterator[tuple[Drawn, RecordedPlan]]:
-    while wanted:
-        drawn, began = next(draws), process_time()
-        try:
-            plan = chois_scene.plan(plan={"steps": drawn.steps, "added": list(drawn.added)}, scene=scene_called(drawn.scene), seed=drawn.seed)
-        except chois_scene.ImpossibleError as error:
-            causes[cause := re.sub(r"^.*?': | \(at .*|[;.] .*|\.$", "", str(error))] += 1
-            print(drawn, f"{process_time() - began:.0f} s", cause, file=sys.stderr, flush=True)
-        else:
-            wanted -= 1
-            print(drawn, f"{process_time() - began:.0f} s", f"{len(plan.steps)} steps", file=sys.stderr, flush=True)
-            yield drawn, plan
+def attempt(drawn: Drawn, out: Path, model: Path | None, plan_only: bool) -> str | None:
+    """Why it gets no plan, if it does not."""
+    asked: dict[str, Any] = {"scene": scene_called(drawn.scene), "seed": drawn.seed}
+    asked["plan"] = {"steps": drawn.steps, "added": list(drawn.added)}
+    try:
+        chois_scene.plan(**asked) if plan_only else chois_scene.run(out=out, model=model, overwrite=True, **asked)
+    except chois_scene.ImpossibleError as error:
+        cause = re.sub(r"^.*?': | \(at .*|[;.] .*|\.$", "", str(error))
+        return re.sub(r"'.*'", "something", cause)
+    return None
 
 
 def joint_step(plan: Plan) -> tuple[slice, PlannedStep]:
@@ -189,22 +188,28 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs", "together"))
     args, summary = parser.parse_args(), []
     for kind, draws, wanted in (("carry", carries, args.carries), ("hand-over", handovers, args.handovers)):
-        causes, rows, strips = Counter[str](), [], []
-        for number, (drawn, plan) in enumerate(with_plans(draws(Random(args.seed)), wanted, causes)):
-            if args.plan:
+        causes, rows, strips, drawing = Counter[str](), list[list[str]](), [], draws(Random(args.seed))
+        while len(rows) < wanted:
+            drawn, out, began = next(drawing), args.out / f"{kind}_{len(rows)}", process_time()
+            cause, seconds = attempt(drawn, out, args.model, args.plan), f"{process_time() - began:.0f}"
+            if cause:
+                causes[cause] += 1
+                print(drawn, seconds, cause, sep="\t", file=sys.stderr, flush=True)
                 continue
-            began, out = process_time(), args.out / f"{kind}_{number}"
-            run = chois_scene.run(plan=plan, scene=scene_called(drawn.scene), out=out, model=args.model, overwrite=True)
-            replay = load_replay(out, read=lambda _, name=drawn.scene: scene_called(name))
-            failed = [f"{one['name']} {one['value']:.1f}" for one in run.record["checks"] if not one["passed"]]
-            gap_cm = farthest_palm_cm(replay, plan)
-            failed += ["a hand is off it"] if gap_cm > ON_THE_OBJECT_CM else []
-            rows.append([out.name, str(drawn), f"{gap_cm:.1f}", f"{process_time() - began:.0f}", ", ".join(failed)])
+            rows.append([out.name, str(drawn), seconds, "", "not run"])
+            if not args.plan:
+                plan = chois_scene.plan(plan=out, scene=scene_called(drawn.scene))
+                replay = load_replay(out, read=lambda _, name=drawn.scene: scene_called(name))
+                checks, gap_cm = replay.run.record["checks"], farthest_palm_cm(replay, plan)
+                failed = [f"{one['name']} {one['value']:.1f}" for one in checks if not one["passed"]]
+                failed += ["a hand is off it"] if gap_cm > ON_THE_OBJECT_CM else []
+                rows[-1][3:] = f"{gap_cm:.1f}", ", ".join(failed)
+                if args.sheets:
+                    strips.append(strip(replay, plan, f"{out.name}: {drawn}"))
+                    sheet = (len(strips) - 1) // ROWS
+                    save_sheet(strips[sheet * ROWS :], args.sheets / f"{kind}_{sheet}.png")
             print(*rows[-1], sep="\t", file=sys.stderr, flush=True)
-            if args.sheets:
-                strips.append(strip(replay, plan, f"{out.name}: {drawn}"))
-                save_sheet(strips[number // ROWS * ROWS :], args.sheets / f"{kind}_{number // ROWS}.png")
-        print_table(["run", "instruction", "farthest palm, cm", "seconds", "failed"], rows)
+        print_table(["run", "task", "seconds", "farthest palm, cm", "failed"], rows)
         print_table(["no plan", "draws"], [[cause, str(times)] for cause, times in causes.most_common()])
         summary.append([kind, str(wanted + causes.total()), str(wanted), str(sum(not row[-1] for row in rows))])
     print_table(["task", "drawn", "planned", "keep every limit"], summary)

@@ -20,7 +20,14 @@ from chois_scene.evaluation.results import open_job
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import Z, lengths, transform
 from chois_scene.io.runs.folders import read_folders
+from chois_scene.options import GenerationConfig
+from chois_scene.pipeline import run as pipeline
+from chois_scene.pipeline.animation import Animation
+from chois_scene.pipeline.people import with_plan
+from chois_scene.pipeline.replanning import Failure, planned_again
+from chois_scene.pipeline.request import Request
 from chois_scene.planning.end_grasps import end_grasps
+from chois_scene.planning.orders import same_route
 from chois_scene.planning.taking_over import HANDS_APART_M, hand_gap_m
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
@@ -177,3 +184,14 @@ def test_they_take_turns_and_each_finds_things_where_the_other_left_them(parlour
     assert own_span.start == their_span.stop - 1
     assert_allclose(own.timeline.paths["bottle"][0], theirs.end)
     assert lengths(own.timeline.root[:, :2] - theirs.timeline.root[-1, :2]).min() > 0.55
+
+
+def test_when_a_step_is_planned_again_the_partner_keeps_time_with_it(parlour):
+    planned = pipeline.plan(Request(HAND, parlour))
+    animation = Animation(planned, None, GenerationConfig())
+    again = planned_again(animation, [Failure(planned.plan.steps[0], (), True, True)])
+    first, second = (one.plan for one in with_plan(planned.people, 0, again))
+    assert not same_route(first.steps[0], planned.plan.steps[0])
+    (own_span, giving), (their_span, taking) = first.spans[1], second.spans[1]
+    assert own_span == their_span and (giving.step.action, taking.step.action) == ("give", "take")
+    assert_allclose(giving.end[:3], taking.timeline.paths["bottle"][0, :3], atol=0.002)

@@ -10,6 +10,8 @@ from ..errors import ImpossibleError, InputError, prefixed
 from ..planning.crowd.idling import Role, equally_long
 from ..planning.crowd.reserving import scene_after
 from ..planning.crowd.turns import keep_apart, plan_among
+from ..planning.orders import same_route
+from ..planning.pairing import refitted
 from ..planning.sequencing import plan_steps
 from ..progress import Report
 from .request import PlannedRequest
@@ -52,8 +54,13 @@ def together(people: Sequence[PlannedRequest]) -> PlannedRequest:
 def with_plan(people: Sequence[PlannedRequest], number: int, plan: Plan) -> list[PlannedRequest] | None:
     """With another plan for one of them. None if that does not fit what the others do, and when."""
     people = [replace(one, plan=plan) if k == number else one for k, one in enumerate(people)]
+    if any(one.partner is not None for one in plan.steps):
+        was, pair = role_of(people[0]).busy.steps, refitted(*map(role_of, people[:2]))
+        if not pair or (number and not all(map(same_route, was, pair[0].steps))):  # the first has their motion by then
+            return None
+        people[:2] = map(with_role, people, pair)
     roles = [role_of(one).busy for one in people]
-    if any(one.partner is not None for one in plan.steps) or not keep_apart(roles):
+    if not keep_apart(roles):
         return None
     for k, role in list(enumerate(roles))[number + 1 :]:
         if not any(one.partner is not None for one in role.steps):

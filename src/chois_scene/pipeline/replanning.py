@@ -10,7 +10,7 @@ from ..body.collision import bone_points
 from ..body.skeleton import BODY_JOINTS
 from ..checks.limits import FINAL_LIMITS, failures
 from ..checks.steps import StepChecks
-from ..core.plan import Plan, PlannedStep
+from ..core.plan import Plan, PlannedStep, person_name
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
 from ..geometry.transforms import transform
@@ -18,10 +18,11 @@ from ..language.grounding.referents import Referents
 from ..planning.orders import Order, plan_order, same_route
 from ..planning.search.inflation import ObstacleInflation
 from ..planning.sequencing import where_it_ended
-from ..planning.task import PlannerConfig
+from ..planning.task import Partner, PlannerConfig
 from ..scenes.goals import Goal, Point
 from ..scenes.scene import Scene
 from .animation import Animation
+from .people import with_plan
 from .takes import Take
 
 MARGIN_M = 0.05
@@ -63,18 +64,25 @@ def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | Non
     """With another plan for the next step, and for any later one that then no longer fits. None if none is found."""
     request, plan, number = animation.request, animation.plan, animation.steps_done
     scene, state, order = animation.scene, animation.state, request.orders[number]
-    if order.given or any(one.partner is not None for one in plan.steps):  # the partner's times would change too
+    half = plan.steps[number].other_part
+    if order.given or (order.step.partner is not None and (animation.number or not half)):  # the first's half is made
         return None
-    config = replace(request.config, quick=True)
+    partner = half and Partner(person_name(half.step.person), WorldState(tuple(half.timeline.root[0])))
+    config = replace(request.config, quick=True, partner=partner)
     rng = np.random.default_rng([request.options.seed, number, len(failed)])
     for careful in _more_careful(config, failed):
         with suppress(ImpossibleError, InputError):
             planned = plan_order(order, Referents(order.step, scene), state, careful, rng)[0]
-            if not any(same_route(planned, one.planned) for one in failed):
+            if any(same_route(planned, one.planned) for one in failed):
+                continue
+            if all(one.partner is None for one in plan.steps):
                 later = zip(request.orders[number + 1 :], plan.steps[number + 1 :])
                 return replace(
                     plan, steps=(*plan.steps[:number], *_with_later_steps(planned, later, scene, state, config, rng))
                 )
+            changed = replace(plan, steps=(*plan.steps[:number], planned, *plan.steps[number + 1 :]))
+            if people := with_plan([one.planned for one in animation.people], animation.number, changed):
+                return people[animation.number].plan
     return None
 
 

@@ -168,6 +168,25 @@ def _meanwhile(planned: PlannedStep, poses: dict[str, np.ndarray]) -> PlannedSte
     return replace(planned, timeline=replace(planned.timeline, meanwhile={**planned.timeline.meanwhile, **poses}))
 
 
+def refitted(first: Role, second: Role) -> list[Role] | None:
+    """For two of whose steps one has been changed. Each step is kept if it still fits, and the waits follow.
+
+    None if they cannot be made to fit with as many steps.
+    """
+    roles = [first.busy, second.busy]
+    first, second = (
+        replace(role, orders=tuple(replace(order, given=one) for order, one in zip(role.orders, role.steps)))
+        for role in roles
+    )
+    try:
+        found = Pair.planned(first, second, np.random.default_rng(0)).roles
+    except (ImpossibleError, InputError):
+        return None
+    if any(len(now.steps) != len(was.steps) for now, was in zip(found, roles)):
+        return None
+    return [replace(now, orders=was.orders) for now, was in zip(found, roles)]
+
+
 def in_one_order(first: Sequence[Order], second: Sequence[Order]) -> Iterator[Order]:
     """From each person's own, as a plan file has them. An idle wait is the other's turn, and two halves become one."""
     queues = [list(first), [replace(one, step=replace(one.step, person=1)) for one in second]]
@@ -195,6 +214,8 @@ def _as_one(halves: list[Order]) -> Order:
             "`partner` is the other one. Leave out the partner's own half, to have it planned."
         )
     order, others = leading[0], [one for one in halves if not one.step.leads]
+    if order.given and order.given.other_part:
+        return order
     if order.given and others and others[0].given:
         return replace(
             order, given=replace(order.given, other_part=others[0].given), binding=order.binding or others[0].binding

@@ -39,6 +39,7 @@ class HandoverRules:
     """Where each person's palm is at the exchange: ahead, to its own side, and at least so high."""
     held_out: float = 0.08
     """The thing is then at least this much farther from each than they carry it."""
+    most_raised: float = 0.1
     hand_way: float = 0.1
     """An empty hand comes in, and goes out, along a straight line of this length."""
     walk_s: float = 1.6
@@ -51,6 +52,7 @@ class HandoverRules:
     """Seconds of the giver's walk that it is worth to save the partner a metre."""
     room: float = 0.15
     cramped_cost: float = 15.0
+    uneven_cost: float = 10.0
     offering_frames: tuple[int, int] = (12, 28)
     """It is held out from so long before the giver halts, and that takes so long."""
     taking_frames: tuple[int, int, int, int, int] = (24, 8, 11, 4, 26)
@@ -77,7 +79,9 @@ def plan(task: Task) -> PlannedStep:
     transport = Transport(Held(task, load, handling.grasp), not task.config.quick)
     for grasp in grasps[: RULES.grasps_tried]:
         try:
-            giving, taking = (task.done(own) for own in Handover(transport, offered, grasp).segments())
+            giving, taking = (
+                task.done(own) for own in Handover(transport, _raised_for(grasp, offered), grasp).segments()
+            )
         except Blocked as reason:
             blocked = max(blocked, reason)
             continue
@@ -99,6 +103,12 @@ def _held_out(grasp: Grasp) -> Float[Array, "3"]:
     ahead, aside, up = grasp.hold.size * np.array(RULES.palms)
     origin = np.array([ahead, aside * (OUTWARD @ grasp.used), up]) - grasp.as_faced(grasp.palms).mean(axis=0)
     return np.maximum(origin, grasp.transit + [RULES.held_out, -np.inf, 0.0])
+
+
+def _raised_for(grasp: Grasp, offered: Float[Array, "3"]) -> Float[Array, "3"]:
+    """A little higher, if the partner would have to stoop to take it low down."""
+    short_m = grasp.hold.size * RULES.palms[2] - offered[2] - grasp.palms[:, 2].mean()
+    return offered + [0.0, 0.0, np.clip(short_m, 0.0, RULES.most_raised)]
 
 
 @dataclass(frozen=True)
@@ -158,6 +168,8 @@ class Handover:
                 costs - lengths(stances[:, :2] - self.transport.pick.stance[:2])
             )
             costs += luck + np.where(partner.may_start_at(others[:, :2]), 0.0, np.inf)
+        if plan.space.uneven is not None:  # nothing is handed across a sill, if that can be helped
+            costs += RULES.uneven_cost * plan.space.uneven[plan.space.grid.cells((stances + others) / 2)]
         rows = np.flatnonzero(np.isfinite(costs) & plan.free[plan.cells(others)])
         states, stances, others, costs = (one[rows] for one in (states, stances, others, costs))
         rooms = (self._reaching(k).slack(plan.space, one) for k, one in enumerate((stances, others)))
