@@ -27,6 +27,7 @@ def show_step(steps: list[dict[str, Any]], number: int) -> None:
             seconds=step.get("seconds"),
             level=step.get("level"),
             partner=step.get("partner"),
+            passing=tuple((one["way"], one["landmark"] or "") for one in step.get("passing", ())),
         )
     )
     if step.get("person") and "waypoints" not in step:  # a plan lists each person's steps apart
@@ -37,6 +38,10 @@ def show_step(steps: list[dict[str, Any]], number: int) -> None:
         text += f", at {step['speed']:g} of the usual pace"
     if step.get("person"):
         text += f", by {person_name(step['person'])}"
+    if mass := step.get("mass"):
+        text += f", as if it were {mass}" if isinstance(mass, str) else f", at {mass:g} kg"
+    if step.get("seed") is not None:
+        text += f", with seed {step['seed']}"
     if step.get("idle"):
         text += ", for the others"
     print_rows({f"Step {number + 1}" if steps[1:] else "Step": text})

@@ -149,6 +149,10 @@ DURATIONS_S = (1.0, 120.0)
 SPEEDS = (0.5, 1.2)
 """The slowest and fastest pace that can be asked for, as shares of the usual one."""
 SLOWLY, QUICKLY = 0.7, 1.2
+ON_TIME = 0.05
+"""A step that is asked to take some time does so to within this share."""
+WAYS, MASSES = ("past", "round", "other_side"), ("heavy", "light")
+MOST_SEED = 2**63 - 1
 HANDS = ("both", "one", "left", "right")
 """With `one`, the planner picks the side."""
 LEVELS = ("top", "middle", "bottom")
@@ -176,13 +180,42 @@ class Step:
     hands: str | None = None
     """One of `HANDS`, if they were asked for. Only a step with an object has any."""
     seconds: float | None = None
-    """For an action that has a duration."""
+    """For an action that has a duration, that. For any other, how long it is asked to take."""
     level: str | None = None
     """One of `LEVELS`, if a shelf of the landmark was asked for. The relation is then `on`."""
     person: int = 0
     """Who does it, in an instruction for two. The first person is 0."""
     partner: int | None = None
     """The other person, if two do it together. Each of them has a step of their own for it in a plan."""
+
+    passing: tuple[tuple[str, str], ...] = ()
+    """Each of `WAYS`, with its landmark. `other_side` may have none, and is then of whatever the way goes round."""
+    mass: float | str | None = None
+    """Of its object, in place of the scene's: one of `MASSES`, or in a plan kilograms."""
+    seed: int | None = None
+    """In place of the run's."""
+
+    @property
+    def is_timed(self) -> bool:
+        return self.seconds is not None and not ACTIONS[self.action].has_duration
+
+    @property
+    def undirected(self) -> "Step":
+        """With only what a skill reads."""
+        return replace(self, seconds=None if self.is_timed else self.seconds, passing=(), mass=None, seed=None)
+
+    @property
+    def flaw_in_direction(self) -> str | None:
+        action, seconds = ACTIONS[self.action], self.seconds or 0.0
+        if self.passing and (not action.takes_goal or self.action in ("start", "turn")):
+            return f"only a walk or a move can be told which way to go, and not {self.action!r}"
+        if self.mass and (not action.has_object or action.works_joint):
+            return f"{self.action!r} moves nothing that could be heavy or light"
+        if self.is_timed and (self.action == "start" or not DURATIONS_S[0] <= seconds <= DURATIONS_S[1]):
+            return f"a step can be asked to take from {DURATIONS_S[0]:g} to {DURATIONS_S[1]:g} seconds"
+        if self.is_timed and abs(round(seconds) - seconds) > ON_TIME * seconds:
+            return f"a step takes whole seconds, so ask for {int(seconds)} or {int(seconds) + 1}"
+        return None
 
     @property
     def bearers(self) -> int:
@@ -206,8 +239,11 @@ class Step:
             words += [place, " and ".join(map(repr, self.landmarks))]
         elif ACTIONS[self.action].needs_destination:
             words.append("to the goal")
+        for way, landmark in self.passing:
+            said = "round the other side" + (" of" if landmark else "") if way == "other_side" else way
+            words += [said, *([repr(landmark)] if landmark else [])]
         if self.seconds:
-            words.append(f"for {self.seconds:g} s")
+            words.append(f"{'in' if self.is_timed else 'for'} {self.seconds:g} s")
         if self.partner is not None:
             way = "with" if self.bearers > 1 else "to" if ACTIONS[self.action].hands_over else "from"
             words.append(f"{way} the other person")
@@ -215,9 +251,10 @@ class Step:
 
     def to_json(self) -> dict[str, Any]:
         words = {"action": self.action, "object": self.object, "relation": self.relation}
-        asked = {name: own for name in ("hands", "speed", "seconds", "level", "person") if (own := getattr(self, name))}
-        together = {} if self.partner is None else {"partner": self.partner}
-        return words | {"landmarks": list(self.landmarks)} | asked | together
+        asked = {name: own for name in ("hands", "speed", "seconds", "level", "person", "mass") if (own := getattr(self, name))}
+        asked |= {"passing": [{"way": way, "landmark": one or None} for way, one in self.passing]} if self.passing else {}
+        numbers = {name: own for name in ("partner", "seed") if (own := getattr(self, name)) is not None}
+        return words | {"landmarks": list(self.landmarks)} | asked | numbers
 
 
 def spelt_hands(given: object) -> str:

@@ -42,7 +42,8 @@ class StepGenerator:
     def __init__(self, plan: Plan, animation: Animation) -> None:
         number, scene, last, generation = animation.steps_done, animation.scene, animation.last, animation.generation
         self._plan, self._planned, self._animation = plan, plan.steps[number], animation
-        self._noise = torch.Generator().manual_seed((animation.request.options.seed + number * SEED_STRIDE) % 2**64)
+        seed = animation.request.options.seed if self._planned.step.seed is None else self._planned.step.seed
+        self._noise = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
         sampling = replace(animation.request.method.sampling, steps=generation.denoising_steps)
         self._sampling = sampling if generation.guidance else replace(sampling, guidance=())
 

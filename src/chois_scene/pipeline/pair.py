@@ -27,6 +27,8 @@ def with_partner(people: Sequence[PlannedRequest]) -> list[PlannedRequest]:
     if first.options.method:
         raise InputError(f"--method {first.options.method} animates one person. Leave it out, or leave out the other.")
     if given and others[0].plan.height_m != first.plan.height_m:
+        if not first.options.height:
+            raise InputError("Two who work together are equally tall. Give `also[0]` the same `height`.")
         others[0] = _as_tall(others[0], first)
     if not given:
         if others and others[0].orders[0].in_file:

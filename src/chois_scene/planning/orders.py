@@ -169,7 +169,7 @@ def _planned(
     skill = config.skills.get(order.step.action) or SKILLS[order.step.action]
     if state.held and order.step.partner is None:
         skill = put_down.plan if order.step.object else at_loaded_pace(skill)
-    tempo = Tempo.draw(rng.spawn(1)[0])
+    tempo = Tempo.draw(rng.spawn(1)[0]).at_speed(order.step.speed or 1.0)
     if config.inflation:
         tempo = replace(tempo, careful=True, tilt=0.0, stagger=0.0)
     task, planned = Task(referents, state, config, rng, order.goal, order.via, tempo), None

@@ -20,7 +20,7 @@ from ..scenes.space import Space
 from .advancing import PartialPlan
 from .blocked import HowFar, UnplannableError
 from .clutter import ELSEWHERE_M, Circles, way_of
-from .opening_first import advance_opening
+from .direction import advance_directed
 from .orders import Order, plan_order
 from .search.corridors import floor_plan
 from .search.person import Person
@@ -60,7 +60,7 @@ def plan_steps(
         careful = replace(config, kept_clear=np.vstack([config.kept_clear, *kept_clear[depth]]), quick=quick)
         try:
             with prefixed(so_far.pending[0].label):
-                stack.append(advance_opening(so_far, careful, rng))
+                stack.append(advance_directed(so_far, careful, rng))
         except UnplannableError as error:
             if kept_clear[depth]:  # it cannot give so much room, and others may give enough
                 kept_clear[depth].pop()

@@ -3,19 +3,22 @@
 `benchmarks/lifts.py` prints the captures' figures.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ..body.skeleton import FPS
 from ..core.grasps import Grasp
+from ..core.steps import QUICKLY, SLOWLY
 from ..scenes.mass import LIFTED_KG, SLID_KG
 
 LOW_GRIP_M = 0.25, 0.95
 """A reach is wholly a bend at the first height, and none at the second."""
 PACES, IN_KEEPING = (0.8, 1.2), 0.75
 """A brisk walker also grips quickly and sets off early: the second is each draw's correlation with the pace."""
+HURRYING, DAWDLING = (1.15, QUICKLY), (SLOWLY, 0.8)
+"""Between these speeds, a pace becomes a hurry, and stops being a dawdle."""
 SLOWING = 0.3
 """The share of their pace that someone loses under the heaviest load."""
 
@@ -51,6 +54,8 @@ class Tempo:
     """From -1 to 1: how far the left hand is ahead of the right, on an object that allows it."""
     careful: bool = False
     """For a step whose motion has touched something: the person stands still for most of a reach, and all of a lift."""
+    haste: float = 1.0
+    """It multiplies the step's speed."""
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Tempo":
@@ -59,6 +64,20 @@ class Tempo:
         overlaps = ndtr(own * ndtri(rng.random(4)) + IN_KEEPING * ndtri(brisk))
         pace = float(np.interp(brisk, (0, 1), PACES))
         return cls(pace, tuple(durations), tuple(overlaps), rng.random(), rng.uniform(-1, 1))
+
+    def at_speed(self, speed: float) -> "Tempo":
+        """Someone who hurries or dawdles does so in everything, whatever was drawn."""
+        hurry, dawdle = np.interp(speed, HURRYING, (0, 1)), np.interp(speed, DAWDLING, (1, 0))
+        if not (share := float(max(hurry, dawdle))):
+            return self
+        pace, duration, overlap = (1.0, -1.6, 0.92) if hurry else (min(self.pace, 0.9), 1.3, 0.1)
+        return replace(
+            self,
+            pace=self.pace + share * (pace - self.pace),
+            durations=tuple(one + share * (duration - one) for one in self.durations),
+            overlaps=tuple(one + share * (overlap - one) for one in self.overlaps),
+            haste=1 + float(hurry) * (PACES[1] - 1),
+        )
 
     def loaded_pace(self, grasp: Grasp, mass_kg: float) -> float:
         return self.pace * (1 - SLOWING * share_of_limit(grasp, mass_kg))

@@ -285,6 +285,17 @@ class Scene:
         others = tuple(one for one in self.instances if one.name != name)
         return replace(self, instances=others, carried=(*self.carried, self[name]), first=self.first or self)
 
+    def weighing(self, name: str, mass_kg: float) -> "Scene":
+        """With that mass for one instance, wherever it is moved to."""
+
+        def changed(one: Instance) -> Instance:
+            if isinstance(one, Moved):
+                return Moved.of(replace(one.first, given_mass_kg=mass_kg), one.world_from_object, one.tip)
+            return replace(one, given_mass_kg=mass_kg)
+
+        instances = tuple(changed(one) if one.name == name else one for one in self.instances)
+        return replace(self, instances=instances, first=self.first and self.first.weighing(name, mass_kg))
+
     def with_moved(self, name: str, world_from_object: Float[Array, "4 4"], tip: float | None = None) -> "Scene":
         first = self.first or self
         moved = Moved.of(first[name], np.asarray(world_from_object, float), tip)

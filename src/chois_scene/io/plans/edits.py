@@ -39,6 +39,7 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             thing, *landmarks = (phrase and _phrase(phrase, exact) for phrase in (stored.object, *stored.landmarks))
             words = stored.action, thing, stored.relation, tuple(filter(None, landmarks))
             step = Step(*words, stored.speed, stored.hands, stored.seconds, stored.level, stored.person, stored.partner)
+            step = _with_direction(step, stored, names)
             _check_partner(step, changed)
             check_supported(step)
             via = tuple((x, y) for x, y in stored.via)
@@ -85,7 +86,6 @@ def _check_fields(stored: schema.StoredStep) -> None:
     if action.has_duration and action.default_seconds and not stored.seconds:
         raise InputError(f"`seconds` is missing: say how long to {stored.action}.")
     unwanted = [] if action.has_object else ["object", "hands"]
-    unwanted += [] if action.has_duration else ["seconds"]
     unwanted += [] if action.has_destination else ["relation", "landmarks", "via"]
     unwanted += ["via"] if action.stays_put else []
     unwanted += [] if stored.action in SEATED_ACTIONS else ["seat"]
@@ -115,6 +115,16 @@ def _check_fields(stored: schema.StoredStep) -> None:
         raise InputError("It does not say where to go. Give a `relation` with `landmarks`, or a `goal`.")
     if not stored.relation and stored.landmarks:
         raise InputError("`landmarks` needs a `relation`. Give one, or leave them out.")
+
+
+def _with_direction(step: Step, stored: schema.StoredStep, names: Collection[str]) -> Step:
+    if any(one.way != "other_side" and not one.landmark for one in stored.passing):
+        raise InputError("`passing`: say which `landmark` to go past or round.")
+    passing = tuple((one.way, _phrase(one.landmark, names) if one.landmark else "") for one in stored.passing)
+    step = replace(step, passing=passing, mass=stored.mass, seed=stored.seed)
+    if flaw := step.flaw_in_direction:
+        raise InputError(f"{flaw[0].upper()}{flaw[1:]}.")
+    return step
 
 
 def _check_partner(step: Step, changed: Collection[str]) -> None:
@@ -150,6 +160,9 @@ def _with_waypoints(
         "start": start and first and any(_differences(_standing(start), _standing(first))),
         "height": any(abs(one.height - height_m) > SAME_M for one in [*grasps, stored.seat] if one),
         "hands": any(one.hands not in sides_for(stored.hands) for one in grasps if stored.hands or not one.clearing),
+        "seconds": order.step.is_timed and not stored.stamp,
+        "passing": stored.passing,
+        "mass": isinstance(stored.mass, str),
         "level": stored.level and "words" in _changed(stored),
     }
     edited = [name for name, disagrees in disagreements.items() if disagrees]

@@ -175,6 +175,12 @@ class StoredJoint(_Fields):
     """The person's x, y and heading, at evenly spaced values."""
 
 
+class Passing(_Fields):
+    way: Annotated[Literal["past", "round", "other_side"], _word]
+    landmark: Text | None = None
+    """Only `other_side` can do without one. It is then of whatever the way would go round."""
+
+
 class StoredStep(_Fields):
     action: ActionName
     object: Text | None = None
@@ -195,7 +201,13 @@ class StoredStep(_Fields):
     hands: Annotated[Literal["both", "one", "left", "right"], BeforeValidator(spelt_hands)] | None = None
     """The planner's choice unless it says otherwise: both for furniture. With `one`, the planner picks the side."""
     seconds: Annotated[Number, Field(ge=DURATIONS_S[0], le=DURATIONS_S[1])] | None = None
-    """For an action that has a duration."""
+    """For a wait or a look, its duration. For any other action, how long it is to take."""
+    passing: Annotated[list[Passing], Field(max_length=MOST_VIA)] = []
+    """What a walk or a move goes by, in order. A saved plan has `via` points in their place."""
+    mass: Annotated[Number, Field(ge=MASSES_KG[0], le=MASSES_KG[1])] | Literal["heavy", "light"] | None = None
+    """Of the object from this step on, in kilograms."""
+    seed: Annotated[int, Field(ge=0, le=steps.MOST_SEED)] | None = None
+    """For this step alone. With `waypoints` it gives another motion, and without them another plan too."""
     level: LevelName | None = None
     """Which shelf of the landmark, with the relation `on`."""
     person: Literal[0, 1] = 0

@@ -18,6 +18,8 @@ def fingerprints(step: Mapping[str, Any]) -> dict[str, str]:
     parts = {name: step.get(name) for name in ("action", "speed", "via")}
     if step.get("seconds"):
         parts["action"] = parts["action"], step["seconds"]
+    if step.get("mass"):
+        parts["action"] = parts["action"], "mass", step["mass"]
     parts["waypoints"] = step.get("waypoints"), step.get("grasp") and unusual(step["grasp"]), holds
     if step.get("events"):
         events = [hold.get("events") for hold in (step, *(step.get("later_holds") or []))]

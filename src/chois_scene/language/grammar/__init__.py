@@ -14,6 +14,7 @@ from ..phrases import Along, Common, Loose, describe, with_level
 from .approaches import without_approaches
 from .beyond_skills import missing_skill, stated_goal
 from .clauses import read_clauses
+from .directed import directed
 from .ordering import in_order
 from .refusals import respellings
 from .semantics import check_count, frames_of
@@ -83,7 +84,8 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
             moved = Along(moved) if k % 2 and isinstance(moved, Common) else moved
             hands = frame.clause.hands if thing else None
             step = with_level(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds))
-            steps += done_by(step, frame.clause.doer, frame.clause.together)
+            for part in directed(step, frame.clause.direction, phrases.of_landmark):
+                steps += done_by(part, frame.clause.doer, frame.clause.together)
             if frame.puts_back and frame.clause.doer == "other":
                 raise ParseError(f"it is unclear where the other person puts {str(thing)!r}; name a place")
             if not (placed or frame.puts_back) and ACTIONS[action].needs_destination:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ...core.steps import ACTIONS
 from ..nouns import PORTABLE
 from .frames import SemanticFrame
-from .syntax import PlacePhrase
+from .syntax import Direction, PlacePhrase
 from .verbs import POSTURES
 
 
@@ -36,13 +36,14 @@ def _takes_to_give(frame: SemanticFrame, following: SemanticFrame) -> bool:
 
 def _hands_on(frame: SemanticFrame, following: SemanticFrame) -> bool:
     alone = frame.clause.doer == following.clause.doer and not frame.clause.together
+    alone &= frame.clause.direction == Direction()
     return (
         alone and ACTIONS[following.action].hands_over and len(frame.things) == 1 and frame.things == following.things
     )
 
 
 def _leads_up(frame: SemanticFrame, following: SemanticFrame) -> bool:
-    alike = frame.clause.doer == following.clause.doer
+    alike = frame.clause.doer == following.clause.doer and frame.clause.direction == Direction()
     return alike and any(test(frame, following) for test in (_walks_up, _brings, _takes_to_give))
 
 

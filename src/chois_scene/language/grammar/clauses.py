@@ -7,6 +7,7 @@ from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import FITTED, SURFACES, is_thing
 from .arguments import read_places, read_things
 from .connectives import read_connective, read_connectives
+from .direction import assign_direction, without_direction
 from .fillers import CONNECTIVES, REASONS
 from .hands import assign_hands, without_hands
 from .implied import with_implied_clauses
@@ -43,11 +44,16 @@ _ACCOMPANIED = Lexicon(
 def read_clauses(words: list[str]) -> list[Clause]:
     words, choices = without_hands(with_plain_openings(words))
     words, marks, places = without_partners(words)
+    words, directions, later = without_direction(words)
     clauses = _clauses_with_spans(Cursor(words))
     if clauses:
-        assign_partners(marks, words, clauses)
+        assign_partners([(mark, later[at]) for mark, at in marks], words, clauses)
+    elif directions:
+        raise ParseError("a direction needs its step, as in 'walk to the door, going round the other side'")
+    for direction, at in directions:
+        assign_direction(direction, at, words, clauses)
     for hands, at in choices if clauses else ():
-        assign_hands(hands, places[at], words, clauses)
+        assign_hands(hands, later[places[at]], words, clauses)
     return [clause for _, clause in clauses]
 
 

@@ -29,11 +29,16 @@ def read_duration(cursor: Cursor) -> float | None:
     cursor.take(_LEAD_IN)
     if cursor.take(_VAGUE):
         return MOMENT_S
+    if (seconds := read_amount(cursor)) is None:
+        cursor.at = start
+    return seconds
+
+
+def read_amount(cursor: Cursor) -> float | None:
+    """A duration in numbers."""
     amounts = []
     while found := _AMOUNT.match(" ".join(cursor.words[cursor.at :])):  # "1 minute and 30 seconds"
         count = float(found["digits"] or _COUNTS.get(found["tens"], 0) + _COUNTS[found["count"]])
         amounts.append(count * _UNITS_S[found["unit"]])
         cursor.at += len(found[0].split())
-    if not amounts:
-        cursor.at = start
     return sum(amounts) if amounts else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ...core.steps import ACTIONS
 from ..lexicon import ParseError
 from ..nouns import SURFACES
-from .syntax import Clause, NounPhrase, PlacePhrase
+from .syntax import Clause, Direction, NounPhrase, PlacePhrase
 from .verbs import CARRYING, IN_PLACE
 from .vocabulary import TOWARDS
 
@@ -62,6 +62,8 @@ def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
     if last.action in IN_PLACE or last.clause.seconds or (verb in IN_PLACE and last.verbs != ["find"]):
         return False
     if verb == "walk":
+        if frame.clause.direction != Direction():  # it is for the walk alone
+            return False
         if last.place or not {"grab", "lift", "get"} & set(last.verbs):
             return False
         last.place, last.walk = frame.place, frame
@@ -91,6 +93,7 @@ def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
 def _merge_manner(last: SemanticFrame, frame: SemanticFrame) -> None:
     last.clause.set_speed(frame.clause.speed)
     last.clause.set_hands(frame.clause.hands)
+    last.clause.direction = last.clause.direction.joined(frame.clause.direction)
     last.clause.together |= frame.clause.together
 
 

@@ -74,7 +74,7 @@ def _describes_a_thing(cursor: Cursor, before: str) -> bool:
 
 def assign_hands(hands: str, at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:
     """Gives the choice to the clause that it stood in, or else to the one that it is least separated from."""
-    meant = _meant(at, words, clauses)
+    meant = clause_meant(at, words, clauses)
     if not meant and hands != "both":  # both are used anyway
         raise ParseError("it is unclear which move is made with one hand; put that next to the move's verb")
     for span, clause in clauses:
@@ -82,7 +82,7 @@ def assign_hands(hands: str, at: int, words: list[str], clauses: Sequence[tuple[
             clause.set_hands(hands)
 
 
-def _meant(at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> range | None:
+def clause_meant(at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> range | None:
     last = next((span for span, _ in reversed(clauses) if span.start < at), None)
     following = next((span for span, _ in clauses if span.start >= at), None)
     if last and at <= last.stop:

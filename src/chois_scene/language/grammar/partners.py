@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from ..lexicon import Cursor, Lexicon, ParseError
 from ..nouns import is_thing
 from ..relations import RELATIONS
+from .durations import read_amount
 from .subjects import LOOKS, PEOPLE, PERSONS
 from .syntax import Clause
 from .verbs import GERUNDS, PARTICIPLES, PRESENTS, VERBS
-from .vocabulary import ENDS
+from .vocabulary import ADVERBS, ENDS
 
 _KNOWN = "friend|partner|colleague|neighbour|neighbor|roommate|flatmate|housemate|guest|visitor|companion|wife|husband"
 _OWN = "a|an|the|my|your|his|her|their|another"
@@ -36,6 +37,7 @@ _GIVING = Lexicon(
 _OPENERS = ("", ",", ";", ".", "and", "then", "first", "now", "finally", "next")
 _ASKING = ("have", "let", "make", "animate", "show", "of", "where", "which", "want", "get", "ask", "me")
 _THINGS_BEGIN = ("the", "a", "an", "this", "that", "my", "your", "his", "her", "it")
+_AFTER_A_PERSON = ("who", "in", "into", "as", "with", "past", "via", "round", "around", "taking", "over", "back")
 SOMEONE = "someone"
 """It stands for a subject that is cut out, so that the verb may still be inflected."""
 Marks = list[tuple[str, int]]
@@ -47,17 +49,18 @@ def without_partners(words: list[str]) -> tuple[list[str], Marks, list[int]]:
     cursor, rest, marks, places = Cursor(words), list[str](), Marks(), list[int]()
     while cursor.peek():
         places += [len(rest)] * (cursor.at + 1 - len(places))
-        opens = not rest or rest[-1] in (*_OPENERS, *_ASKING)
+        start, opens = cursor.at, not rest or rest[-1] in (*_OPENERS, *_ASKING)
         if opens and (subject := _read_subject(cursor, two=bool(marks))):
             marks.append((subject, len(rest)))
             rest += [SOMEONE, *(["is"] if cursor.skip("are") else [])]
         elif _read_helper(cursor, opens):
+            _check_no_third(words[start : cursor.at], two=bool(marks))
             marks.append(("together", len(rest) - (not opens)))
             cursor.at += opens and cursor.peek() == ","
-        elif giving := _read_handover(cursor):
+        elif giving := _read_handover(cursor, two=bool(marks)):
             marks.append(("together", len(rest)))
             rest += giving
-            if giving[2:] and cursor.peek() not in ENDS and (cursor.sees(RELATIONS) or cursor.peek() == "in"):
+            if giving[2:] and cursor.peek() not in ENDS and (cursor.sees(RELATIONS) or cursor.peek() == "in") and not read_amount(Cursor(words[cursor.at + 1 :])):
                 raise ParseError(
                     "where the other person is cannot be said; 'walk to' there first, and then hand it over"
                 )
@@ -94,33 +97,49 @@ def _verb_follows(cursor: Cursor) -> bool:
 def _read_helper(cursor: Cursor, opens: bool) -> bool:
     """As in "with a friend" and, before a verb, "help a friend"."""
     start = cursor.at
-    if cursor.take(_WITH) and cursor.take(_ANYONE) and not is_thing(cursor.peek()):
+    if cursor.take(_WITH) and _read_person(cursor, _ANYONE):
         return True
     cursor.at = start
     if opens and cursor.skip("help") and cursor.take(_ANYONE) and cursor.sees(VERBS, int(cursor.peek() == "to")):
         cursor.skip("to")
         return True
     cursor.at = start
-    return bool(cursor.take(_HELPED)) or (opens and cursor.skip("together"))
+    return bool(cursor.take(_HELPED)) or (opens and cursor.peek(1) != "with" and cursor.skip("together"))
 
 
-def _read_handover(cursor: Cursor) -> list[str]:
+def _read_person(cursor: Cursor, people: Lexicon) -> bool:
+    """But not the start of a thing's name, as in "the user manual" and "her old desk"."""
+    if not cursor.take(people) or is_thing(cursor.peek()):
+        return False
+    return cursor.peek() in (*ENDS, *_AFTER_A_PERSON) or cursor.sees_any(RELATIONS, ADVERBS, VERBS, PRESENTS)
+
+
+def _read_handover(cursor: Cursor, two: bool) -> list[str]:
     """Reads "pass the cup to a friend" or "give a friend the cup", and returns "hand over the cup"."""
     start, verb = cursor.at, cursor.take(_GIVING)
+    brings = cursor.peek(-1).startswith("bring")
+    people = _THE_OTHER if brings else _ANYONE  # a robot that something is brought to may be a thing of the scene
     cursor.skip("over")
     first = cursor.at
-    if verb and cursor.take(_ANYONE) and cursor.peek() in _THINGS_BEGIN[:-1]:
+    if verb and cursor.take(people) and cursor.peek() in _THINGS_BEGIN[:-1]:
+        _check_no_third(cursor.words[first : cursor.at], two)
         return [verb, "over"]
     cursor.at = first
     while verb and cursor.peek() not in ("", ".", ";", "then", ",") and not _is_another_verb(cursor, first):
         end = cursor.at
-        back = cursor.peek() == "back" and cursor.peek(1) in ENDS and cursor.words[start][:5] != "bring"
+        back = cursor.peek() == "back" and cursor.peek(1) in ENDS and not brings
         cursor.skip("over", "on", "back")
-        if end > first and (back or (cursor.skip("to") and cursor.take(_ANYONE) and not is_thing(cursor.peek()))):
+        if end > first and (back or (cursor.skip("to") and _read_person(cursor, people))):
+            _check_no_third(cursor.words[end : cursor.at], two)
             return [verb, "over", *cursor.words[first:end]]
         cursor.at = end + 1
     cursor.at = start
     return []
+
+
+def _check_no_third(said: Sequence[str], two: bool) -> None:
+    if two and {"another", "else"} & set(said):
+        raise ParseError(f"{' '.join(said)!r} would be a third person; at most two work together")
 
 
 def _is_another_verb(cursor: Cursor, first: int) -> bool:

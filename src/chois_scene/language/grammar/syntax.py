@@ -72,6 +72,27 @@ def destination_near(landmark: NounPhrase) -> PlacePhrase:
     return PlacePhrase("near", "to", (landmark,), "goal")
 
 
+@dataclass(frozen=True)
+class Direction:
+    """How a step is to be done, as in `Step`."""
+
+    speed: float | None = None
+    seconds: float | None = None
+    mass: str | None = None
+    seed: int | None = None
+    passing: tuple[tuple[str, NounPhrase | None], ...] = ()
+    pauses: tuple[tuple[NounPhrase, float], ...] = ()
+    """Where, and for how many seconds."""
+
+    def joined(self, other: "Direction") -> "Direction":
+        both = replace(self, passing=self.passing + other.passing, pauses=self.pauses + other.pauses)
+        for name in ("seconds", "mass", "seed"):
+            if len(said := {getattr(self, name), getattr(other, name)} - {None}) > 1:
+                raise ParseError(f"one step is given its {name} twice; keep one")
+            both = replace(both, **{name: next(iter(said), None)})
+        return both
+
+
 @dataclass
 class Clause:
     """One verb with its objects and places, and its link to the clause before. Filled in as its words are read."""
@@ -116,6 +137,7 @@ class Clause:
     speed: float | None = None
     hands: str | None = None
     seconds: float | None = None
+    direction: Direction = Direction()
     doer: str = "first"
     """One of `DOERS`."""
     together: bool = False

@@ -21,7 +21,7 @@ from .person import Person
 from .uneven import riding_over
 from .workspace import Load
 
-SLOWER_SPEEDS = (1.0, 0.85, 0.72, 0.6)
+SLOWER_SPEEDS = (1.2, 1.0, 0.85, 0.72, 0.6)
 """A spline through waypoints cuts corners. Going slower puts the waypoints closer together."""
 BODY_GIVE_M = 0.025
 """The footprint's discs are wider than the body by about this."""

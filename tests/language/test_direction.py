@@ -1,0 +1,56 @@
+"""Direction in words: pace, duration, way, pause, weight and seed."""
+
+import pytest
+
+from chois_scene import InputError
+from chois_scene.language.grammar import parse
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("hurry and carry the box to the table", {"speed": 1.2}),
+        ("Carry the box to the table. Hurry!", {"speed": 1.2}),
+        ("carry the box to the table, dawdling", {"speed": 0.7}),
+        ("carry the box to the table in 10 seconds", {"seconds": 10}),
+        ("take half a minute to carry the box to the table", {"seconds": 30}),
+        ("pick up the box as if it were heavy and carry it to the table", {"mass": "heavy"}),
+        ("carry the box, as though it is light, to the table", {"mass": "light"}),
+        ("carry the box to the table with seed 0", {"seed": 0}),
+        ("carry the box past the sofa to the table", {"passing": (("past", "sofa"),)}),
+        ("carry the box to the table via the hall and round the bed", {"passing": (("past", "hall"), ("round", "bed"))}),
+        ("carry the box to the table, going round the other side of the bed", {"passing": (("other_side", "bed"),)}),
+        ("Carry the box to the table. Go round the other side.", {"passing": (("other_side", ""),)}),
+    ],
+)
+def test_a_direction_changes_its_own_field_and_no_other(said, meant):
+    (step,), (plain,) = parse(said), parse("carry the box to the table")
+    assert vars(step) == vars(plain) | meant
+
+
+def test_each_direction_stays_with_its_step():
+    first, second = parse("walk to the bed in 6 seconds, then carry the box with your left hand past the bed to the desk")
+    assert (first.seconds, first.passing, second.seconds, second.hands) == (6, (), None, "left")
+
+
+def test_a_pause_on_the_way_is_a_wait_with_the_thing_in_hand():
+    steps = parse("carry the box to the table, pausing by the sofa for 3 seconds")
+    assert list(map(str, steps)) == ["take 'box'", "walk near 'sofa'", "wait for 3 s", "carry 'box' near 'table'"]
+
+
+@pytest.mark.parametrize(
+    ("said", "why"),
+    [
+        ("in 10 seconds, walk to the door", "may be a wait"),
+        ("quickly walk to the door in 5 seconds", "sets the pace"),
+        ("walk to the door in 4.5 seconds", "4 or 5"),
+        ("walk to the door in 5 minutes", "from 1 to 120"),
+        ("carry the box and the lamp to the table in 20 seconds", "one thing"),
+        ("sit on the sofa, going past the table", "which way"),
+        ("walk to the door as if it were heavy", "moves nothing"),
+        ("go round the other side", "needs its step"),
+    ],
+)
+def test_an_unclear_direction_is_refused(said, why):
+    with pytest.raises(InputError, match=why):
+        parse(said)
