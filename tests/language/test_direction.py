@@ -18,7 +18,10 @@ from chois_scene.language.grammar import parse
         ("carry the box, as though it is light, to the table", {"mass": "light"}),
         ("carry the box to the table with seed 0", {"seed": 0}),
         ("carry the box past the sofa to the table", {"passing": (("past", "sofa"),)}),
-        ("carry the box to the table via the hall and round the bed", {"passing": (("past", "hall"), ("round", "bed"))}),
+        (
+            "carry the box to the table via the hall and round the bed",
+            {"passing": (("past", "hall"), ("round", "bed"))},
+        ),
         ("carry the box to the table, going round the other side of the bed", {"passing": (("other_side", "bed"),)}),
         ("Carry the box to the table. Go round the other side.", {"passing": (("other_side", ""),)}),
     ],
@@ -29,7 +32,9 @@ def test_a_direction_changes_its_own_field_and_no_other(said, meant):
 
 
 def test_each_direction_stays_with_its_step():
-    first, second = parse("walk to the bed in 6 seconds, then carry the box with your left hand past the bed to the desk")
+    first, second = parse(
+        "walk to the bed in 6 seconds, then carry the box with your left hand past the bed to the desk"
+    )
     assert (first.seconds, first.passing, second.seconds, second.hands) == (6, (), None, "left")
 
 

@@ -78,7 +78,7 @@ def test_sentences_mean_their_steps(text, step):
         ("turn the radio on and go to the door", "cannot work a switch"),
         ("put the box on and go to the door", "the name of an object is missing after 'put the box on'"),
         ("move the desk to the wall with great care", "'with great care' is not understood\\."),
-        ("walk past the table to the door", "'past the table to the door' is not understood as a place"),
+        ("walk beyond the table to the door", "'beyond the table to the door' is not understood as a place"),
         ("fetch the stool by the door", "'stool by the door' has no destination"),
     ],
 )

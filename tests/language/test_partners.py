@@ -43,10 +43,16 @@ def who_does_what(steps):
             [("take", "cup", 0, None), ("walk", None, 0, None), GIVES],
         ),
         ("carry the cup and the book together to the table", [("carry", "cup", 0, None), ("carry", "book", 0, None)]),
-        ("carry the cup, together with the plate, to the desk", [("carry", "cup", 0, None), ("carry", "plate", 0, None)]),
+        (
+            "carry the cup, together with the plate, to the desk",
+            [("carry", "cup", 0, None), ("carry", "plate", 0, None)],
+        ),
         ("bring the lamp to the robot", [("carry", "lamp", 0, None)]),
         ("bring the cup to a friend", [GIVES]),
-        ("move the table with the user manual on it to the wall", [("move", "table closest to the user manual", 0, None)]),
+        (
+            "move the table with the user manual on it to the wall",
+            [("move", "table closest to the user manual", 0, None)],
+        ),
         ("get the hand towel and put it on the table", [("carry", "hand towel", 0, None)]),
     ],
 )

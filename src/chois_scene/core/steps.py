@@ -251,8 +251,14 @@ class Step:
 
     def to_json(self) -> dict[str, Any]:
         words = {"action": self.action, "object": self.object, "relation": self.relation}
-        asked = {name: own for name in ("hands", "speed", "seconds", "level", "person", "mass") if (own := getattr(self, name))}
-        asked |= {"passing": [{"way": way, "landmark": one or None} for way, one in self.passing]} if self.passing else {}
+        asked = {
+            name: own
+            for name in ("hands", "speed", "seconds", "level", "person", "mass")
+            if (own := getattr(self, name))
+        }
+        asked |= (
+            {"passing": [{"way": way, "landmark": one or None} for way, one in self.passing]} if self.passing else {}
+        )
         numbers = {name: own for name in ("partner", "seed") if (own := getattr(self, name)) is not None}
         return words | {"landmarks": list(self.landmarks)} | asked | numbers
 

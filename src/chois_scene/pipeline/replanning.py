@@ -67,7 +67,7 @@ def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | Non
     half = plan.steps[number].other_part
     if order.given or (order.step.partner is not None and (animation.number or not half)):  # the first's half is made
         return None
-    partner = half and Partner(person_name(half.step.person), WorldState(tuple(half.timeline.root[0])))
+    partner = Partner(person_name(half.step.person), WorldState(tuple(half.timeline.root[0]))) if half else None
     config = replace(request.config, quick=True, partner=partner)
     rng = np.random.default_rng([request.options.seed, number, len(failed)])
     for careful in _more_careful(config, failed):

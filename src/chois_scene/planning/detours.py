@@ -40,8 +40,8 @@ def detours(asked: Step, plain: PlannedStep, scene: Scene, earlier: Sequence[Men
     order = replace(order, step=replace(order.step, landmarks=named(plain.step).landmarks))
     for how, phrase in asked.passing:
         things = way.meant(phrase, earlier, plain.step.object)
-        if how == "other_side" and not plain.step.object and (there := scene[plain.step.landmarks[0]] if plain.step.landmarks else None) in things:
-            assert there
+        there = next((one for one in things if one.name in plain.step.landmarks), None)
+        if how == "other_side" and there and not plain.step.object:  # the walk ends there
             if point := way.opposite(there):
                 yield replace(order, step=replace(order.step, relation=None, landmarks=()), goal=Goal(point))
             return

@@ -102,9 +102,7 @@ def at_loaded_pace(skill: Skill) -> Skill:
         (handling,), speed = task.state.held, task.step.speed or 1.0
         share = task.tempo.loaded_pace(handling.grasp, mass_kg(task.scene[handling.entity]))
         share = min(share * handling.grasp.hold.gait.forward / WALK.forward, 1.0)
-        planned = skill(
-            replace(task, referents=replace(task.referents, asked=replace(task.step, speed=speed * share)))
-        )
+        planned = skill(replace(task, referents=replace(task.referents, asked=replace(task.step, speed=speed * share))))
         return replace(planned, step=replace(planned.step, speed=speed))
 
     return slowed

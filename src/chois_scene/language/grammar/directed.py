@@ -28,5 +28,8 @@ def directed(step: Step, direction: Direction, phrase_of: Callable[[NounPhrase],
     for place, seconds in direction.pauses:
         if not DURATIONS_S[0] <= seconds <= DURATIONS_S[1]:
             raise ParseError(f"a pause lasts from {DURATIONS_S[0]:g} to {DURATIONS_S[1]:g} seconds")
-        steps += [Step("walk", None, "near", (phrase_of(place),), step.speed), Step("wait", None, None, (), seconds=seconds)]
+        steps += [
+            Step("walk", None, "near", (phrase_of(place),), step.speed),
+            Step("wait", None, None, (), seconds=seconds),
+        ]
     return [*steps, replace(step, object=step.object and Common(describe(step.object).noun), mass=None)]

@@ -60,7 +60,12 @@ def without_partners(words: list[str]) -> tuple[list[str], Marks, list[int]]:
         elif giving := _read_handover(cursor, two=bool(marks)):
             marks.append(("together", len(rest)))
             rest += giving
-            if giving[2:] and cursor.peek() not in ENDS and (cursor.sees(RELATIONS) or cursor.peek() == "in") and not read_amount(Cursor(words[cursor.at + 1 :])):
+            if (
+                giving[2:]
+                and cursor.peek() not in ENDS
+                and (cursor.sees(RELATIONS) or cursor.peek() == "in")
+                and not read_amount(Cursor(words[cursor.at + 1 :]))
+            ):
                 raise ParseError(
                     "where the other person is cannot be said; 'walk to' there first, and then hand it over"
                 )
