@@ -2,7 +2,8 @@
 
     python benchmarks/together.py [--carries 20] [--handovers 10] [--plan] [--sheets DIR] [--out runs/together]
 
-Tasks are drawn until so many have a plan, and those that got none are counted by cause. The hands are measured from
+Tasks are drawn until so many have a plan, and those that got none are counted by cause.
+A thing that could not even be taken hold of is not drawn again. The hands are measured from
 the written files alone: the palm of every hand that they label as holding, against the surface of the stored thing.
 """
 
@@ -46,12 +47,13 @@ FLATS = "apt_0", "apt_3", "v3_sc0_staging_00", "v3_sc2_staging_00"
 """ReplicaCAD's. Unlike the homes, they have small things in them."""
 BULKY_M, BULKY_KG, AWAY_M = 0.85, 25.0, (1.0, 5.0)
 """A load is longer or heavier than the first two, and its landmark is this far from it."""
-ADDED_SHARE = 0.15
+ADDED_SHARE = 0.35
 TABLES = [
     f"zup_m/{name}.ply" for name in ("BlendSwap-CC-0_oakTable", "BlendSwap-CC-BY_coffeeTable", "eTeks_squareTable")
 ]
 ON_THE_OBJECT_CM = 5.0
 """As in `unheld_pct`. A palm may be nearly this far from a thing that its fingertips hold."""
+STUCK = re.compile("no edge|its ends|hemmed in|something (stands|is in)|hold of it|hand on it")
 PANEL, ROWS = (300, 260), 5
 
 
@@ -187,13 +189,17 @@ def main() -> None:
     parser.add_argument("--sheets", type=Path, help="a folder for pictures of every run")
     parser.add_argument("--out", type=Path, default=Path("runs", "together"))
     args, summary = parser.parse_args(), []
-    for kind, draws, wanted in (("carry", carries, args.carries), ("hand-over", handovers, args.handovers)):
+    stuck = set[tuple[str, str]]()
+    for kind, draws, wanted in (("hand-over", handovers, args.handovers), ("carry", carries, args.carries)):
         causes, rows, strips, drawing = Counter[str](), list[list[str]](), [], draws(Random(args.seed))
         while len(rows) < wanted:
             drawn, out, began = next(drawing), args.out / f"{kind}_{len(rows)}", process_time()
+            if (thing := (drawn.scene, drawn.steps[0]["object"])) in stuck:
+                continue
             cause, seconds = attempt(drawn, out, args.model, args.plan), f"{process_time() - began:.0f}"
             if cause:
                 causes[cause] += 1
+                stuck |= {thing} if STUCK.search(cause) and not drawn.added else set()
                 print(drawn, seconds, cause, sep="\t", file=sys.stderr, flush=True)
                 continue
             rows.append([out.name, str(drawn), seconds, "", "not run"])

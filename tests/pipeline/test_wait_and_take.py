@@ -64,7 +64,7 @@ def test_with_no_start_a_wait_is_in_the_open(room):
         ({"action": "wait"}, "`seconds` is missing"),
         ({"action": "wait", "seconds": 2, "object": "box"}, "A wait has no `object`"),
         ({"action": "take", "object": "box", "goal": [1, 1]}, "A take has no `goal`"),
-        ({"action": "walk", "goal": [3, 2], "seconds": 2}, "A walk has no `seconds`"),
+        ({"action": "walk", "goal": [3, 2], "mass": 2}, "moves nothing"),
     ],
 )
 def test_a_field_that_an_action_lacks_or_needs_is_named(apartment, step, complaint):

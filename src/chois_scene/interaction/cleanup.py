@@ -27,6 +27,7 @@ from .following import following
 from .off_hand import off_hand_grips, off_hand_targets
 from .resting import rested
 from .riding import RIDES_UP_TO_M, riding
+from .shared_load import within_reach
 from .surroundings import Surroundings
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.2
@@ -55,6 +56,8 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
         motion = replace(motion, poses=rested(motion.poses, timeline, around.seat, around.spheres))
     tracks = {name: _in_hands(motion.poses, tracks[name], timeline, one) for name, one in timeline.entities.items()}
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
+    if timeline.part:
+        motion = replace(motion, poses=within_reach(motion.poses, wanted))
     wanted += off_hand_targets(motion.poses, timeline)
     poses = _reaching(
         motion.poses, [*wanted, *(one for one in timeline.constraints(EffectorPose) if one.effector in PALMS)]

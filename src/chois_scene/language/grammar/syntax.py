@@ -1,6 +1,7 @@
 """The syntax tree: a clause has a verb, noun phrases for its objects, and place phrases."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...core.steps import QUICKLY, SLOWLY
 from ...scenes.room_words import room_kind
@@ -85,12 +86,12 @@ class Direction:
     """Where, and for how many seconds."""
 
     def joined(self, other: "Direction") -> "Direction":
-        both = replace(self, passing=self.passing + other.passing, pauses=self.pauses + other.pauses)
+        both: dict[str, Any] = {"passing": self.passing + other.passing, "pauses": self.pauses + other.pauses}
         for name in ("seconds", "mass", "seed"):
             if len(said := {getattr(self, name), getattr(other, name)} - {None}) > 1:
                 raise ParseError(f"one step is given its {name} twice; keep one")
-            both = replace(both, **{name: next(iter(said), None)})
-        return both
+            both[name] = next(iter(said), None)
+        return Direction(**both)
 
 
 @dataclass
