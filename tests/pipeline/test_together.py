@@ -20,6 +20,7 @@ from chois_scene.evaluation.results import open_job
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import Z, lengths, transform
 from chois_scene.io.runs.folders import read_folders
+from chois_scene.io.runs.replay import load_replay
 from chois_scene.options import GenerationConfig
 from chois_scene.pipeline import run as pipeline
 from chois_scene.pipeline.animation import Animation
@@ -67,11 +68,13 @@ def carried(hall, make_run):
     return make_run(CARRY, hall)
 
 
-def palm_gaps_m(tracks, skeleton, shape):
-    """Of the hands that a person's stored arrays label as holding, from the stored thing."""
-    motion = tracks.part(slice(None), skeleton, tracks.object_names.tolist())
-    palms = transform(np.linalg.inv(motion.object_poses), motion.poses.palms)
-    return shape.cloud.distances(palms)[tracks.hand_contact]
+def palm_gaps_m(run, name, shape):
+    """Of the hands that the two people's stored arrays label as holding, from the stored thing."""
+    replay = load_replay(run.folder)
+    palms = (transform(np.linalg.inv(replay.object_poses[name]), one.poses.palms) for one in replay.people)
+    return np.concatenate(
+        [shape.cloud.distances(own)[one.tracks.hand_contact] for own, one in zip(palms, replay.people)]
+    )
 
 
 def failed_in_a_report(run, scene):
@@ -109,7 +112,7 @@ def test_the_two_halves_share_their_times_their_path_and_the_mass(carry_plan):
     assert lengths((first.root - second.root)[:, :2]).min() > 0.7
 
 
-def test_both_keep_the_limits_with_every_hand_on_the_table(carried, hall, skeleton):
+def test_both_keep_the_limits_with_every_hand_on_the_table(carried, hall):
     assert carried.passed and "grip_slip_cm" in {one["name"] for one in carried.record["checks"]}
     heights = carried.motion.object_poses[:, 0, 2, 3]
     lifted = heights > heights[0] + 0.02
@@ -117,11 +120,12 @@ def test_both_keep_the_limits_with_every_hand_on_the_table(carried, hall, skelet
     assert_allclose(carried.motion.object_poses[:, 0, 2, 2], 1.0, atol=1e-5)
     for tracks in (carried.motion, *carried.others):
         assert tracks.hand_contact[lifted].all()
-        assert palm_gaps_m(tracks, skeleton, hall["table"].shape).max() < 0.025
+    assert palm_gaps_m(carried, "table", hall["table"].shape).max() < 0.025
     assert not failed_in_a_report(carried, hall)
 
 
-def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, carry_plan, skeleton):
+def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, carry_plan):
+    skeleton = load_replay(carried.folder).others[0].poses.skeleton
     timeline, motion = carry_plan.others[0].steps[0].timeline, carried.others[0].part(slice(None), skeleton, ["table"])
     assert not failures(overall(sharing_measures(motion, timeline)), FINAL_LIMITS)
     wrists, middle = motion.poses.joints[:, sk.WRISTS].copy(), sum(timeline.handlings[0].moving) // 2
@@ -133,7 +137,7 @@ def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, ca
     assert object_measures(slipped, timeline.entities["table"].shape)["unheld_pct"] == 0
 
 
-def test_a_thing_that_is_handed_over_is_never_in_no_hand(parlour, make_run, skeleton):
+def test_a_thing_that_is_handed_over_is_never_in_no_hand(parlour, make_run):
     run = make_run(HAND, parlour)
     giver, taker = (one.hand_contact.any(axis=1) for one in (run.motion, *run.others))
     places = run.motion.object_poses[:, 0, :3, 3]
@@ -141,8 +145,7 @@ def test_a_thing_that_is_handed_over_is_never_in_no_hand(parlour, make_run, skel
     assert run.passed and (giver & taker).sum() > 5 and moves_m.max() < 0.07
     assert (giver | taker)[np.argmax(giver) : len(taker) - np.argmax(taker[::-1])].all()
     assert places[-1, 0] > 4.5 and places[-1, 2] < 0.6
-    for tracks in (run.motion, *run.others):
-        assert palm_gaps_m(tracks, skeleton, parlour["bottle"].shape).max() < 0.045
+    assert palm_gaps_m(run, "bottle", parlour["bottle"].shape).max() < 0.045
     assert not failed_in_a_report(run, parlour)
 
 
