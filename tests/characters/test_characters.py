@@ -13,6 +13,7 @@ from chois_scene.body.body import bundled_body
 from chois_scene.characters.bone_names import NAMED, joint_named
 from chois_scene.characters.loading import character_of, chosen_character, own_body
 from chois_scene.geometry.transforms import transform
+from chois_scene.io.exports.amass import NEUTRAL_PELVIS
 from chois_scene.io.exports.file_frames import Y_UP_FROM_Z_UP
 from chois_scene.io.exports.joint_names import NAMES
 from chois_scene.io.runs.replay import load_replay
@@ -127,4 +128,6 @@ def test_the_exported_rig_does_what_the_run_recorded(shared, room, tmp_path, nam
             assert_allclose(played, run.motion.joints[:, joint], atol=0.002)
     skin, _ = rig.surface(worlds[:, 0], list(range(len(rig.nodes))))
     assert abs(skin[:, 1].min()) < 0.015
+    with np.load(export(run, tmp_path / "take.npz")[0]) as amass:
+        assert_allclose(amass["trans"] + NEUTRAL_PELVIS, run.motion.joints[:, sk.PELVIS], atol=1e-4)
     assert np.array_equal(replay.body.faces, body_in(file).faces)

@@ -91,7 +91,7 @@ def test_what_is_moved_moves_and_nothing_else(play, gltf_errors, source, short_r
     names = [next(one.name for one in scene.instances if one.kind == kind) for kind in kinds.split()]
     moves = written(scene, names, short_run, tmp_path / "take.glb")
     glb = play(tmp_path / "take.glb")
-    assert "Camera" in glb.nodes
+    assert {"Camera", *(one.name for one in scene.instances)} <= glb.nodes.keys()
     for frame in (0, -1):
         wanted = [
             transform(moves[one.name] if frame and one.name in moves else np.eye(4), part.triangles.reshape(-1, 3))
@@ -138,3 +138,13 @@ def test_a_scene_that_has_outlived_its_file_is_written_from_its_instances(play, 
     copy.write_bytes(b"edited")
     written(scene, ["box"], short_run, tmp_path / "take.glb")
     assert {one.name for one in scene.instances} <= set(play(tmp_path / "take.glb").nodes)
+
+
+def test_an_earlier_output_serves_as_the_room(play, gltf_errors, source, short_run, tmp_path):
+    written(load_scene(source), ["box"], short_run, tmp_path / "first.glb")
+    scene = load_scene(tmp_path / "first.glb")
+    written(scene, ["box"], short_run, tmp_path / "second.glb")
+    glb = play(tmp_path / "second.glb")
+    assert [one.name for one in glb.gltf.animations] == ["interaction", "earlier interaction"]
+    assert {"person", "person.001"} <= glb.nodes.keys()
+    assert gltf_errors(tmp_path / "second.glb") == []

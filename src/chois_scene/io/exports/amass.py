@@ -8,6 +8,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...body import skeleton as sk
+from ...body.body import CharacterFile
 from ...body.smplx_body import FACE, KEPT, MODEL_JOINTS
 from ...geometry.transforms import from_quaternion, to_rotvec, transform
 from ...progress import Report
@@ -36,6 +37,7 @@ def write_npz(replay: Replay, options: ExportOptions, path: Path, progress: Repo
 
 def _write_person(replay: Replay, options: ExportOptions, path: Path) -> None:
     tracks, shaping, for_habitat = retimed(replay.tracks, options.fps), replay.record.body, options.target == "habitat"
+    shaping = None if isinstance(shaping, CharacterFile) else shaping  # SMPL-X poses it as it does the bundled body
     file_from_world, metres_per_unit = _in_metres(_file_from_world(replay, options))
     person_from_world = HABITAT_FROM_CONVERTED.T @ file_from_world if for_habitat else file_from_world
     poses, trans = _poses(tracks, person_from_world), transform(person_from_world, tracks.joints[:, sk.PELVIS])

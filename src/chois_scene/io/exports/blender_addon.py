@@ -41,6 +41,8 @@ def import_run(path: str) -> list[str]:
     folder, scene = Path(path) if Path(path).is_dir() else Path(path).parent, bpy.context.scene
     try:
         record, motion = json.loads((folder / "run.json").read_bytes()), dict(np.load(folder / "motion.npz"))
+        if not (folder / "animation.glb").exists():
+            raise ValueError(f"it has no animation.glb. Write one: chois-scene export {folder} {folder}/animation.glb")
         if record["format"] > FORMAT:
             raise ValueError("it is of a newer format, so write this add-on again with `chois-scene blender-addon`")
         glb, shapes = (

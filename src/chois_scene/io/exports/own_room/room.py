@@ -9,15 +9,15 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ....geometry.transforms import rigid
+from ....geometry.transforms import rigid, transform
 from ....scenes.readers.gltf.document import GltfDocument
 from ....scenes.readers.gltf.hierarchy import name_after_meshes, path_to, plain_names, world_matrices
 from ....scenes.readers.gltf.whole import opened
 from ....scenes.readers.nodes import GLTF_SUFFIXES
-from ....scenes.scene import Instance, Moved, Scene
+from ....scenes.scene import PERSON, Instance, Moved, Scene
 from ...runs.stored import Tracks
 from ..file_frames import FileFrame
-from ..gltf_files import add_tracks, appended, glb_bytes, rotations_of
+from ..gltf_files import ANIMATION, add_tracks, appended, glb_bytes, rotations_of
 from .carriers import carrier_of
 from .ownership import own_nodes
 
@@ -34,10 +34,7 @@ def in_own_room(
         return None
     if any(isinstance(one, Moved) for one in scene.instances) or not (document := opened(path)).roots:
         return None
-    for node, name in zip(document["nodes"], _reader_names(document, scene.left_out)):
-        if name in scene.left_out:
-            for key in ("mesh", "skin", "weights"):
-                node.pop(key, None)
+    _as_it_was_read(document, scene)
     carriers = {}
     for name, poses in zip(tracks.object_names.tolist(), tracks.object_poses.swapaxes(0, 1)):
         if not scene[name].added:
@@ -50,16 +47,34 @@ def in_own_room(
     parents = {number: worlds[line[-1]] if line else scene.world_from_scene for number, line in above.items()}
     _reframe(document, frame.file_from_world @ scene.world_from_scene)
     tops = appended(document, rest([one for one in scene.instances if one.added]))
+    times = document["animations"][0]["samplers"][0]["input"]
     for number, moves in carriers.items():
-        local, times = (
-            np.linalg.solve(parents[number], moves @ worlds[number]),
-            document["animations"][0]["samplers"][0]["input"],
-        )
+        local = np.linalg.solve(parents[number], moves @ worlds[number])
         own_tracks = {"translation": local[:, :3, 3], "rotation": rotations_of(document["nodes"][number], local)}
         add_tracks(document, number, times, own_tracks, rests=False)
     _free_names(document, tops)
     document.roots.extend(tops)
+    _mark_the_rest(document, scene, frame)
     return glb_bytes(document)
+
+
+def _as_it_was_read(document: GltfDocument, scene: Scene) -> None:
+    """Without the meshes that the reader left out, and with the names that the run needs set free."""
+    renamed = next((one.name for one in scene.instances if PERSON in one.members), f"{PERSON}_node")
+    for node, name in zip(document["nodes"], _reader_names(document, scene.left_out)):
+        for key in ("mesh", "skin", "weights") if name in scene.left_out else ():
+            node.pop(key, None)
+        node.update({"name": renamed} if name == PERSON else {})
+    for animation in (one for one in document["animations"] if one.get("name") == ANIMATION):
+        animation["name"] = f"earlier {ANIMATION}"
+
+
+def _mark_the_rest(document: GltfDocument, scene: Scene, frame: FileFrame) -> None:
+    """Every instance has a node of its name. For one that stays, and that the reader joined or split, it is empty."""
+    names = {node.get("name") for node in document["nodes"]}
+    for one in (one for one in scene.instances if one.name not in names):
+        base = transform(frame.file_from_world, np.append(one.bounds[:, :2].mean(axis=0), one.bounds[0, 2]))
+        document.roots.append(document.append("nodes", {"name": one.name, "translation": base.ravel().tolist()}))
 
 
 def _is_unchanged(path: Path, scene: Scene) -> bool:
