@@ -2,12 +2,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
+from trimesh.visual import TextureVisuals
+from trimesh.visual.material import PBRMaterial
 
 from chois_scene.body.body import bundled_body
 from chois_scene.body.kinematics import Poses
 from chois_scene.body.skeleton import UPRIGHT
+from chois_scene.rendering.camera import Camera
 from chois_scene.rendering.cutaway import Cutaway
 from chois_scene.rendering.film import film
+from chois_scene.rendering.scenery import scenery_of
+from chois_scene.rendering.shading import snapshot
 from chois_scene.rendering.shots import FilmConfig, shots_of
 from chois_scene.rendering.subject import FilmSubject
 from chois_scene.scenes.furniture import WHITE, block
@@ -75,3 +81,39 @@ def test_a_frame_among_many_is_the_frame_drawn_alone():
     assert len(pictures) == 40
     for frame in (1, 32, 33, 39):
         assert np.array_equal(pictures[frame], next(film(action, direction, [frame])))
+
+
+@pytest.mark.parametrize("pans", [True, False])
+def test_the_camera_stays_near_on_a_long_way(pans):
+    for shot in shots_of(gliding([], 20, frames=60), FilmConfig((320, 180), pans), [], Cutaway((FLOOR,), ())):
+        assert 180 / shot.camera.px_per_m < 3.1
+
+
+def test_nothing_is_left_in_the_air_where_a_wall_is_cut_down():
+    def piece(name, label, x, y, z):
+        return Instance(name, label, (block(x, y, z, WHITE),))
+
+    things = (
+        piece("near wall", "wall", (-2, 2), (-1.1, -1), (0, 1)),
+        piece("frame", "window", (-2, 2), (-1.1, -1), (1, 1.3)),
+        piece("pane", "window", (1.5, 2), (-1.06, -1.04), (1.3, 1.39)),
+        piece("cabinet", "cabinet", (1.5, 2), (-1, -0.5), (0, 1.35)),
+        piece("vase", "vase", (1.7, 1.8), (-0.7, -0.6), (1.35, 1.39)),
+        piece("far wall", "wall", (-2, 2), (1, 1.1), (0, 1)),
+        piece("far railing", "railing", (-2, 2), (1, 1.1), (1, 1.3)),
+    )
+    watched, cutaway = np.array([[0, 0, 0.2]]), Cutaway((FLOOR, *things), {"frame"})
+    assert cutaway.lowered(np.array([0, -8, 3]), watched, watched) == {"near wall", "frame", "pane"}
+
+
+def test_only_a_plain_floor_is_chequered():
+    plain = block((-30, 30), (-30, 30), (-0.1, 0), (200, 200, 200))
+    textured = block((-4, 4), (-4, 4), (-0.1, 0), (200, 200, 200))
+    material = PBRMaterial(baseColorTexture=Image.new("RGB", (2, 2), (200, 200, 200)))
+    textured.visual = TextureVisuals(textured.vertices[:, :2], material)
+    tones = []
+    for part in (plain, textured):
+        scenery = scenery_of(Scene("set", (Instance("floor", "floor", (part,)),)))
+        picture = snapshot([scenery], Camera(np.array([0.0, 0.0, 4.0]), np.zeros(3)), (40, 40))
+        tones.append(np.ptp(np.asarray(picture)[..., 1]))
+    assert tones[0] > 5 > 1 >= tones[1]

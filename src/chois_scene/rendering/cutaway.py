@@ -17,6 +17,8 @@ ROOM_M = 3.0
 MOST_HIDDEN = 0.12
 """Tall furniture that hides more of the action than this goes too."""
 OPENINGS = {"door", "window", "curtain", "blinds"}
+RAILINGS = {"railing", "handrail"}
+ON_THE_FLOOR_M = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Cutaway:
         return float(np.mean((_entries(self._bounds[self.walls], points, eye - points) < 1).any(axis=0)))
 
     def lowered(self, eye: Float[Array, "3"], watched: Float[Array, "n 3"], path: Float[Array, "m 3"]) -> set[str]:
-        """The names of what is cut down."""
+        """The names of what is cut down. Even what is `kept` goes, if it would be left in the air."""
         hides = (_entries(self._bounds, watched, eye - watched) < 1).mean(axis=1)
         floor = self._floor_round(path)
         walls = self.walls & ((hides > 0) | (_entries(self._bounds, floor, eye - floor) < 1).any(axis=1))
@@ -59,7 +61,23 @@ class Cutaway:
         holds = ((middles >= low - RESTS_M) & (middles <= high + [RESTS_M, RESTS_M, 0.5])).all(axis=2)
         cut |= self.fixtures & touch[:, walls].any(axis=1)
         cut |= ~self.walls & (low[:, 2] > 0.3) & holds[:, cut & ~self.walls].any(axis=1)
-        return {one.name for one, gone in zip(self.instances, cut) if gone and one.name not in self.kept}
+        cut &= [one.name not in self.kept for one in self.instances]
+        cut |= self._grounded(np.ones_like(cut)) & ~self._grounded(~cut)
+        return {one.name for one, gone in zip(self.instances, cut) if gone}
+
+    def _grounded(self, standing: Bool[Array, "instances"]) -> Bool[Array, "instances"]:
+        """Those of the `standing` that reach the floor, or touch one that does, and so on up.
+
+        Furniture bears only what lies on it, and not a pane or a railing that it happens to stand beside.
+        """
+        low, high = self._bounds.swapaxes(0, 1)
+        touch = ((low[:, None] <= high + RESTS_M) & (high[:, None] >= low - RESTS_M)).all(axis=2)
+        fitted = self._of(OPENINGS | RAILINGS)
+        bears = touch & standing & ~self._of(FLOORS) & (~fitted[:, None] | fitted | self.walls | self._of({"stair"}))
+        grounded = standing & (low[:, 2] < ON_THE_FLOOR_M)
+        while (more := standing & ~grounded & bears[:, grounded].any(axis=1)).any():
+            grounded |= more
+        return grounded
 
     def _of(self, kinds: Collection[str]) -> Bool[Array, "instances"]:
         return np.array([one.kind in kinds for one in self.instances], bool)

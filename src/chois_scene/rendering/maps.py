@@ -20,6 +20,7 @@ from ..scenes.labels import FLOORS, UNLABELLED, WALLS
 from ..scenes.rooms import Room
 from ..scenes.scene import Instance, Scene
 from .camera import Camera, pixels_of
+from .lettering import text_length, write
 from .raycast import NOTHING, Surface, trace
 from .scenery import HEAD_ROOM_M, scenery_of
 from .shading import BACKGROUND
@@ -60,13 +61,15 @@ class _Canvas:
 
     def text(self, point: Array, text: str, colour: tuple[int, ...] = INK, anchor: str = "mm", size: int = 12) -> None:
         """At the point or just beside it, or not at all if that would cover another text."""
-        ((x, y),), font = self.pixels(point[None]), ImageFont.load_default(size * OVERSAMPLING)
-        text = " ".join(text.split())[:32]
+        ((x, y),), points, text = self.pixels(point[None]), size * OVERSAMPLING, " ".join(text.split())[:32]
+        width, usual = text_length(text, points), ImageFont.load_default(points)
+        left = x - width * "lmr".index(anchor[0]) / 2
         for shift in np.array([0, 1, -1]) * 14 * OVERSAMPLING:
-            box = self.draw.textbbox((x, y + shift), text, font, anchor)
+            _, top, _, bottom = self.draw.textbbox((x, y + shift), text, usual, anchor)
+            box = left, top, left + width, bottom
             if not any(box[0] < b[2] and b[0] < box[2] and box[1] < b[3] and b[1] < box[3] for b in self.taken):
                 self.taken.append(box)
-                self.draw.text((x, y + shift), text, colour, font, anchor, stroke_width=3, stroke_fill=(255, 255, 255))
+                write(self.draw, (x, y + shift), text, colour, points, anchor, outline_px=3)
                 return
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from textwrap import shorten
 
 import numpy as np
 from jaxtyping import Float
@@ -20,6 +19,7 @@ from ..core.timeline import Timeline
 from ..geometry.transforms import unit, wrap
 from ..scenes.scene import STOREY_HEIGHT_M, Scene
 from .camera import Camera
+from .lettering import fitted, write
 from .maps import INK, draw_map, in_turn
 from .raycast import Surface
 from .scenery import CUTAWAY, scenery_of
@@ -56,7 +56,7 @@ def draw_preview(title: str, scene: Scene, people: Sequence[Performer]) -> Image
     height = max(2, len(shown)) * (PANEL[1] + GAP) - GAP
     sheet = Image.new("RGB", (MAP_WIDTH + COLUMNS * (PANEL[0] + GAP), TITLE + height), BACKGROUND)
     draw, place = ImageDraw.Draw(sheet), 0
-    draw.text((12, TITLE / 2), shorten(title, 190, placeholder=" ..."), INK, ImageFont.load_default(20), "lm")
+    write(draw, (12, TITLE / 2), fitted(title, 20, sheet.width - 24), INK, 20)
     for k, number, now in shown:
         (span, planned), others = people[k].plan.spans[number], [*people[:k], *people[k + 1 :]]
         handled = [*planned.timeline.all_entities, *planned.timeline.riders]
@@ -90,8 +90,8 @@ def draw_preview(title: str, scene: Scene, people: Sequence[Performer]) -> Image
     if len(rows) > 2:
         whose = [f"{person_name(k)}  " if people[1:] else "" for k in range(len(people))]
         lines = [f"{whose[k]}{number + 1}. {steps[k][number].step}"[:80] for k, number, _ in rows]
-        text = "\n".join(lines[: (height - 2 * PANEL[1] - 30) // 24])
-        draw.multiline_text((12, TITLE + 2 * PANEL[1] + 24), text, INK, ImageFont.load_default(16), spacing=7)
+        for row, line in enumerate(lines[: (height - 2 * PANEL[1] - 30) // 24]):
+            write(draw, (12, TITLE + 2 * PANEL[1] + 24 * (row + 1)), line, INK, 16, "la")
     return sheet
 
 

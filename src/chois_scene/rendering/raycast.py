@@ -49,6 +49,8 @@ class Surface:
     normals: Float[Array, "vertices 3"] | None = None
     """For smooth shading. Without them each face is flat."""
     clipping: Clipping | None = None
+    has_textured_floor: bool = False
+    """A plain floor is chequered, to judge steps by."""
 
     @cached_property
     def triangles(self) -> Triangles:

@@ -8,7 +8,7 @@ from numpy import ndarray as Array
 from trimesh import PointCloud, Trimesh
 
 from ..geometry.parts import with_faces
-from ..scenes.colours import painted, vertex_colours
+from ..scenes.colours import painted, texture_of, vertex_colours
 from ..scenes.furniture import block
 from ..scenes.labels import FLOORS, WALLS
 from ..scenes.readers.patches import SQUARE
@@ -44,7 +44,9 @@ def scenery_of(scene: Scene, without: Instance | None = None) -> Surface:
     if scene.scanned:  # something to stand on outside the scanned floor
         x, y = np.concatenate([one.bounds[:, :2] for one in shown]).T
         parts.append(block((x.min(), x.max()), (y.min(), y.max()), (-0.1, -0.004), (236, 232, 224)))
-    return replace(surface_of([part for part in parts if len(part.vertices)], POINT_SIZE_M), clipping=CUTAWAY)
+    textured = any(texture_of(part) for one in shown if one.kind in FLOORS for part in one.parts)
+    surface = surface_of([part for part in parts if len(part.vertices)], POINT_SIZE_M)
+    return replace(surface, clipping=CUTAWAY, has_textured_floor=textured)
 
 
 def below(mesh: Trimesh, top: float) -> Trimesh:

@@ -120,7 +120,8 @@ def _shade(
         points, lit = origins + depth.clip(max=FAR_M)[:, None] * directions, np.flatnonzero(sun > 0)
         sun[lit[_in_shadow(still, (points + 0.01 * normals).take(lit, axis=0), sun_view)]] = 0
         x, y = np.floor(points[:, :2].T / FLOOR_TILE_M).astype(np.int32)
-        tint[((x + y) & 1 > 0) & (np.abs(points[:, 2]) < 0.03)] -= lighting.tile_contrast
+        if not any(one.has_textured_floor for one in still):
+            tint[((x + y) & 1 > 0) & (np.abs(points[:, 2]) < 0.03)] -= lighting.tile_contrast
     return np.stack([*colours.T * ((sky + sun) * tint), ids != NOTHING, sun / (sky + sun)]), depth, ids
 
 

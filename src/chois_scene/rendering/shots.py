@@ -22,6 +22,8 @@ AZIMUTHS, ELEVATIONS = np.radians(np.arange(0, 360, 15) + 7), np.radians([19, 27
 LEAST_SHOT_S = 2.5
 CUT_COST = 0.14
 """A shot is cut in two if that lowers the cost of its views by this much."""
+WIDEST, NEARER = 1.25, 1.08
+"""It is also cut if it shows the first times as much as is usual, and each half is then nearer by the second."""
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,18 @@ class FilmConfig:
     size: tuple[int, int]
     pans: bool = True
     """Otherwise the frame is still within a shot, which packs into a far smaller GIF."""
-    shown_m: float = 3.1
+    shown_m: float = 2.45
     """What the frame's shorter side shows at the person's distance, unless the action needs more."""
     margin: float = 0.06
     """The share of each side that the action keeps clear of."""
     footer_px: int = 0
     """It keeps clear of this much more at the bottom, for a caption."""
-    pan_sigma_s: float = 0.9
+    pan_sigma_s: float = 0.7
 
     @property
     def longest_m(self) -> float:
         """How far the person may roam in one shot."""
-        return 6.5 if self.pans else 4.5
+        return 5.0 if self.pans else 3.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,22 @@ def shots_of(subject: FilmSubject, config: FilmConfig, furniture: list[Surface],
     for frames in (part for span in _spans(subject, config.longest_m) for part in cut(span)):
         camera = min(views(frames), key=lambda view: view[0] - 0.1 * view[1].ahead @ ahead)[1]
         ahead = camera.ahead
-        yield _framed(subject, frames, camera, config)
+        yield from _close_shots(subject, _framed(subject, frames, camera, config), config)
+
+
+def _close_shots(subject: FilmSubject, shot: Shot, config: FilmConfig) -> Iterator[Shot]:
+    """A shot that is too wide to show the hands is cut in two, and both halves are seen from the same side."""
+    frames, camera, halves = shot.frames, shot.camera, []
+    if min(config.size) / camera.px_per_m > WIDEST * config.shown_m and len(frames) >= LEAST_SHOT_S * subject.fps:
+        for half in (frames[: len(frames) // 2], frames[len(frames) // 2 :]):
+            by = np.append(
+                subject.poses.pelvis[half, :2].mean(axis=0) - subject.poses.pelvis[frames, :2].mean(axis=0), 0
+            )
+            halves.append(_framed(subject, half, Camera(camera.eye + by, camera.target + by), config))
+    if halves and min(one.camera.px_per_m for one in halves) > NEARER * camera.px_per_m:
+        yield from (part for half in halves for part in _close_shots(subject, half, config))
+    else:
+        yield shot
 
 
 def spread(frames: range, count: int) -> Int[Array, "count"]:

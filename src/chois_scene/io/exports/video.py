@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from textwrap import shorten
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from ...errors import InputError, MissingExtraError
 from ...progress import Report
 from ...rendering.film import film
+from ...rendering.lettering import fitted, text_length, write
 from ...rendering.shots import FilmConfig
 from ...rendering.subject import FilmSubject
 from ..runs.replay import Replay
@@ -23,7 +23,6 @@ SIZE, GIF_SIZE, GIF_FPS = (1280, 720), (720, 406), 15
 MOST_GIF_FPS, MOST_GIF_PIXELS = 50, 5e8
 """Browsers slow a faster GIF down, and all its frames are held in memory."""
 PALETTE_FRAMES = 12
-WIDER_FONTS = ("DejaVuSans.ttf", "Arial.ttf", "arial.ttf")
 H264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart"
 BT709 = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc bt709"
 
@@ -126,20 +125,10 @@ def _caption(replay: Replay, options: ExportOptions) -> str:
 def _label(caption: str, size: tuple[int, int]) -> Image.Image:
     """As many words as fit on a line. With none, it has no size."""
     points = max(11, min(size) // 26)
-    text = shorten(caption, max(4, 2 * size[0] // points - 8), placeholder="...")
-    if not text.strip("."):
+    if not (text := fitted(caption, points, size[0] - 3 * points)):
         return Image.new("RGBA", (0, 0))
-    font = _font(text, points)
-    label = Image.new("RGBA", (round(font.getlength(text)) + points, round(1.7 * points)))
+    label = Image.new("RGBA", (round(text_length(text, points)) + points, round(1.7 * points)))
     draw = ImageDraw.Draw(label)
     draw.rounded_rectangle((0, 0, label.width - 1, label.height - 1), points // 3, (30, 32, 38, 205))
-    draw.text((label.width / 2, label.height / 2), text, "white", font, "mm")
+    write(draw, (label.width / 2, label.height / 2), text, "white", points, "mm")
     return label
-
-
-def _font(text: str, points: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Pillow's own has no accented letters, so for those one of the system's is tried first."""
-    for name in () if text.isascii() else WIDER_FONTS:
-        with suppress(OSError):
-            return ImageFont.truetype(name, round(0.9 * points))
-    return ImageFont.load_default(points)
