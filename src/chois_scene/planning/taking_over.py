@@ -23,6 +23,8 @@ ASKEW, ASKEW_COST = 0.4, 0.1
 """The one who takes it may face it from so many radians aside."""
 BACK_M, UP_M = (0.0, 0.04, 0.08, 0.12, 0.16), (0.0, 0.03, -0.03, 0.06, -0.06, 0.09, -0.09)
 """How far palms may be moved along the sides that they lie on, to make room."""
+CHEST_M, HIGH_COST = 1.25, 4.0
+"""And it costs the second for each metre that the hand must go above the first."""
 SHEER_M, COUNTER_M = 0.007, 0.9
 
 
@@ -34,6 +36,8 @@ def taking_grasps(burden: Burden, given: Grasp, extent: Float[Array, "3"], botto
         for side, hands in enumerate(sides_for(asked)):
             for cost, grasp in handholds(burden, hands, given.hold.size, heading, (round(bottom_m, 2), COUNTER_M)):
                 cost += 0.5 * rank + 0.05 * side + ASKEW_COST * bool(turn)
+                palm_m = bottom_m + burden.shape.rest_height_m + grasp.palms[:, 2].mean()
+                cost += HIGH_COST * max(palm_m / given.hold.size - CHEST_M, 0.0)
                 for moved_m, one in _moved_along(burden, grasp):
                     found.append((cost + moved_m + CROWDED_COST * max(HANDS_APART_M - hand_gap_m(one, given), 0), one))
     return [grasp for _, grasp in sorted(found, key=lambda pair: pair[0])]
