@@ -93,7 +93,8 @@ def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Ad
         if not steps:
             steps, parser = steps_in(request.instruction, options, scene, additions)
         orders = [Order(named(done.step), given=done, binding=True) for done in request.after]
-        orders += _orders(steps, replace(options, speed=options.speed or pace))
+        asked = _orders(steps, replace(options, speed=options.speed or pace))
+        orders += [replace(order, goal=request.goals.get(k, order.goal)) for k, order in enumerate(asked)]
 
     state = WorldState(start and (*start[:2], *map(math.radians, start[2:])))
     plan, method = Plan(scene().source, tuple(additions), (), height_m=height_m, traits=traits), request.method

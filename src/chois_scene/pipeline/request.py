@@ -16,6 +16,7 @@ from ..options import Options
 from ..paths import PathLike, user_path
 from ..planning.orders import Order
 from ..planning.task import PlannerConfig, Skill
+from ..scenes.goals import Goal
 from ..scenes.scene import Scene
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class Request:
     """A plan file, in place of the instruction. The start, goal, speed, hands, height and additions edit it."""
     steps: Sequence[Step] = ()
     """In place of parsing the instruction."""
+    goals: Mapping[int, Goal] = field(default_factory=dict)
+    """Where some of those end, by their index."""
     after: Sequence[PlannedStep] = ()
     """The plan begins with these, exactly as they are."""
     quick: bool = False

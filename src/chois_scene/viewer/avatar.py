@@ -6,7 +6,7 @@ from numpy import ndarray as Array
 from PIL import Image
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
-from viser import MeshSkinnedBoneHandle, SceneApi
+from viser import MeshSkinnedBoneHandle, MeshSkinnedHandle, SceneApi
 
 from ..body.body import Body
 from ..body.kinematics import Poses
@@ -21,8 +21,17 @@ GRAIN = 2**-12
 class Avatar:
     """viser gives a skinned mesh one colour, so each garment is a mesh with only the bones that move it."""
 
-    def __init__(self, api: SceneApi, path: str, body: Body) -> None:
-        self._bones = list[tuple[int, MeshSkinnedBoneHandle]]()
+    def __init__(self, api: SceneApi, path: str) -> None:
+        self._api, self._path = api, path
+        self._meshes, self._bones = list[MeshSkinnedHandle](), list[tuple[int, MeshSkinnedBoneHandle]]()
+
+    def hide(self) -> None:
+        """A skinned mesh is only ever hidden or replaced, since removing one blanks viser's page."""
+        for mesh in self._meshes:
+            mesh.visible = False
+        self._meshes, self._bones = [], []
+
+    def show(self, body: Body) -> None:
         weights = body.dense_weights()
         weights /= weights.sum(axis=1, keepdims=True)
         reduced = Image.fromarray(body.colours[None]).quantize(MOST_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=4)
@@ -31,8 +40,8 @@ class Avatar:
         for garment in np.unique(garments):
             used, faces = np.unique(body.faces[garments == garment], return_inverse=True)
             joints = np.flatnonzero(weights[used].any(axis=0))
-            mesh = api.add_mesh_skinned(
-                f"{path}/{garment}",
+            mesh = self._api.add_mesh_skinned(
+                f"{self._path}/{garment}",
                 body.vertices[used],
                 faces.reshape(-1, 3),
                 bone_wxyzs=np.tile([1.0, 0.0, 0.0, 0.0], (len(joints), 1)),
@@ -41,6 +50,7 @@ class Avatar:
                 color=albedo(palette[garment]) ** (1 / GAMMA),
                 receive_shadow=False,  # the shadow map is too coarse for a face
             )
+            self._meshes.append(mesh)
             self._bones += zip(joints.tolist(), mesh.bones)
 
     def pose(self, poses: Poses, frame: int) -> None:

@@ -31,6 +31,7 @@ def timeline(playback: Playback, frame: int) -> str:
         current=step,
         head=share(frame, frame)[0],
         moment=playback.moment(frame),
+        frames=playback.frames,
     )
 
 
@@ -38,6 +39,11 @@ def caption(playback: Playback) -> str:
     """What lies over the exported page, which has no panel."""
     steps = [(first / FPS, in_words(step)) for first, step in zip(playback.first_frames, playback.record.steps)]
     return _made("caption", playback.title, steps, [printable(str(fault)) for fault in playback.faults])
+
+
+def page_script() -> str:
+    """For the live page: a click on the timeline seeks, and a menu lets go of the keyboard."""
+    return _made("page_script")
 
 
 def _made(macro: str, *values: Any, **named: Any) -> str:

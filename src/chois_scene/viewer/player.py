@@ -10,20 +10,17 @@ from numpy import ndarray as Array
 from viser import GuiEvent, Icon, SceneClickEvent, ViserServer
 
 from ..body.skeleton import FPS
-from ..geometry.transforms import Z
-from ..scenes.movable import why_fixed
-from ..scenes.scene import Instance, Scene
+from ..scenes.scene import Scene
 from . import markup
-from .marks import add_label
+from .avatar import Avatar
 from .playback import Playback, in_words
-from .run_view import FIELD_OF_VIEW, LOOK_AT, TAKE, DisplayOptions, RunView, aim_camera, eye_at
-from .scene_graph import WORLD, SceneGraph
+from .pointer import Pointer
+from .run_view import FIELD_OF_VIEW, LOOK_AT, DisplayOptions, RunView, aim_camera, eye_at
+from .scene_graph import SceneGraph
 
 SPEEDS = {"0.1x": 0.1, "0.25x": 0.25, "0.5x": 0.5, "1x": 1.0, "2x": 2.0, "4x": 4.0}
 OVERVIEW = np.radians(-70), np.radians(52)
 """The angle and elevation from which a scene with nobody in it is seen."""
-HINT = "Click anything for its name."
-PICKED = f"{WORLD}/picked"
 
 
 def set_value(control: Any, value: object) -> None:
@@ -37,6 +34,7 @@ class Player:
     def __init__(self, server: ViserServer) -> None:
         self.server, self.view, self.lock = server, SceneGraph(server, shadows=False), RLock()
         self.run_view: RunView | None = None
+        self._avatars = dict[str, Avatar]()
         self._time, self._playing, self._looping = 0.0, False, True
         self._drawn: tuple[int, DisplayOptions] | None = None
         gui = server.gui
@@ -48,7 +46,8 @@ class Player:
             self._speed = gui.add_dropdown("Speed", list(SPEEDS), initial_value="1x")
             self._checks = gui.add_html("")
             self._to_fault = gui.add_button("Go to the next failed check", color="red")
-        self._picked = gui.add_html(markup.note([HINT]))
+        self.pointer = Pointer(gui, self.view)
+        gui.add_html(markup.page_script())
         with gui.add_folder("Show"):
             self._checkboxes = {
                 one.name: gui.add_checkbox(one.name.replace("_", " ").capitalize(), bool(one.default))
@@ -82,7 +81,7 @@ class Player:
         """Without `aim`, the cameras stay as their users left them."""
         with self.lock, self.server.atomic():
             self.clear()
-            self.run_view, self._looping = RunView(self.view, playback), looping
+            self.run_view, self._looping = RunView(self.view, playback, self._avatars), looping
             self._title.content = markup.note([playback.title], "title")
             self._frame.max = playback.frames - 1
             self._step.options = [f"{k}. {in_words(step)}" for k, step in enumerate(playback.record.steps, 1)]
@@ -99,9 +98,10 @@ class Player:
 
     def clear(self) -> None:
         with self.lock:
-            self.view.api.remove_by_name(TAKE)
+            if self.run_view:
+                self.run_view.remove()
             self.run_view, self._drawn, self._transport.visible = None, None, False
-            self._name(None)
+            self.pointer.unmark()
 
     def go_to(self, frame: int, playing: bool = False) -> None:
         with self.lock:
@@ -119,6 +119,7 @@ class Player:
         with self.lock:
             self.view.show_walls(self.display.walls)
             self.view.show_shadows(self.display.shadows)
+            self.pointer.show_movable(self.display.movable_things)
             if not self.run_view:
                 return
             playback = self.run_view.playback
@@ -160,15 +161,4 @@ class Player:
 
     def _clicked(self, event: SceneClickEvent) -> None:
         with self.lock:
-            self._name(self.view.picked(np.array(event.ray_origin), np.array(event.ray_direction)))
-
-    def _name(self, picked: tuple[Instance, Array] | None) -> None:
-        self.view.api.remove_by_name(PICKED)
-        lines = [HINT]
-        if picked:
-            instance, (x, y, _) = picked
-            add_label(self.view.api, PICKED, instance.name, picked[1] + 0.05 * Z)
-            reason = why_fixed(self.view.scene, instance)
-            can = f"It cannot be moved: {reason}." if reason else "It can be moved."
-            lines = [f"{instance.name} (class: {instance.label}), clicked at {x:.2f},{y:.2f}", can]
-        self._picked.content = markup.note(lines)
+            self.pointer.click(np.array(event.ray_origin), np.array(event.ray_direction))

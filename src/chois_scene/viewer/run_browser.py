@@ -32,32 +32,41 @@ NONE_FOUND = "No run has these words"
 class RunList:
     folders: dict[str, Path]
     """By the line that lists each run."""
+    scenes: dict[str, str]
+    """Likewise, the name of each one's scene."""
     summary: str
 
     @classmethod
     def of(cls, folder: Path) -> "RunList":
         """Of a batch only the index is read, so that a large one opens at once."""
         if (folder / INDEX).exists():
-            jobs = [(e.job, e.outcome, e.instruction, folder / str(e.folder or e.job)) for e in read_index(folder)]
+            jobs = [
+                (e.job, e.outcome, e.instruction, e.scene, folder / str(e.folder or e.job)) for e in read_index(folder)
+            ]
         else:
             found = read_folders([folder])[0].jobs
-            jobs = [(job.name, job.outcome, job.instruction or "", job.path or folder) for job in found]
-        paths = {
-            printable(f"{name}{TAGS[outcome]}: {said}"): path for name, outcome, said, path in jobs if outcome in TAGS
-        }
+            jobs = [
+                (job.name, job.outcome, job.instruction or "", job.scene or "", job.path or folder) for job in found
+            ]
+        paths, scenes = {}, {}
+        for name, outcome, said, scene, path in (job for job in jobs if job[1] in TAGS):
+            line = printable(f"{name}{TAGS[outcome]}: {said}")
+            paths[line], scenes[line] = path, Path(scene).name
         if not paths:
             raise InputError(f"No job in {folder} has any motion to play. `run --plan` makes it from a plan.")
-        return cls(paths, f"{len(paths)} of {len(jobs)} jobs have a motion.")
+        return cls(paths, scenes, f"{len(paths)} of {len(jobs)} jobs have a motion.")
 
 
 class RunBrowser:
     def __init__(self, player: Player, run_list: RunList, load: Callable[[Path], Playback]) -> None:
         self._player, self._runs, self._load, self._loading = player, run_list.folders, load, Lock()
         self._chosen, self._shown = next(iter(self._runs)), ""
+        self._scenes = run_list.scenes
         gui = player.server.gui
         with gui.add_folder("Runs", order=0):
             gui.add_html(markup.note([run_list.summary]))
-            self._words = gui.add_text("Filter", "", hint="Words that a run's line must have, such as: failed lamp")
+            self._words = gui.add_text("Filter", "", hint="Words of a run's line or scene, such as: failed lamp")
+            self._count = gui.add_html("")
             self._menu = gui.add_dropdown("Run", [NONE_FOUND])
             turn = gui.add_button_group("", ["Previous", "Next"])
             self._status = gui.add_html("")
@@ -69,7 +78,7 @@ class RunBrowser:
     @property
     def _found(self) -> list[str]:
         words = self._words.value.casefold().split()
-        return [run for run in self._runs if all(word in run.casefold() for word in words)]
+        return [run for run in self._runs if all(word in f"{run} {self._scenes[run]}".casefold() for word in words)]
 
     def _picked(self, event: GuiEvent) -> None:
         if event.client:
@@ -84,6 +93,8 @@ class RunBrowser:
             found = self._found
             self._chosen = run if run in found or not found else found[0]
             first = max(0, found.index(self._chosen) - MOST_OPTIONS // 2) if found else 0
+            counted = f"{len(found)} of {len(self._runs)} runs match."
+            self._count.content = markup.note([counted] if self._words.value.strip() else [])
             self._menu.options = found[first : first + MOST_OPTIONS] or [NONE_FOUND]
             set_value(self._menu, self._chosen if found else NONE_FOUND)
         with self._loading:  # of the choices that are made during a load, only the last is loaded

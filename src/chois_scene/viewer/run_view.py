@@ -31,24 +31,34 @@ class DisplayOptions:
     waypoints: bool = True
     contacts: bool = False
     failed_checks: bool = True
+    movable_things: bool = False
     shadows: bool = False
 
 
 class RunView:
-    def __init__(self, view: SceneGraph, playback: Playback) -> None:
+    def __init__(self, view: SceneGraph, playback: Playback, avatars: dict[str, Avatar] | None = None) -> None:
+        """`avatars` are those that the page has, by name. It gets any more that are needed."""
         self.playback, self._view, api = playback, view, view.api
         replay = playback.replay
         self._object_poses = replay.object_poses
         self._named = {name for one in replay.people for step in one.record.steps for name in step.landmarks}
         view.set_scene(replay.scene, self._object_poses, self._named)
-        group(api, TAKE)
-        self._avatars = [Avatar(api, f"{TAKE}/{one.name}", one.body) for one in replay.people]
+        avatars = {} if avatars is None else avatars
+        for one in replay.people:
+            avatars.setdefault(one.name, Avatar(api, f"{TAKE}/{one.name}")).show(one.body)
+        self._avatars = [avatars[one.name] for one in replay.people]
         names = "paths", "waypoints", "contacts", "failed_checks"
         self._groups = {name: group(api, f"{TAKE}/{name}") for name in names}
         self._by_step, self._contacts = list[tuple[Replay, int, FrameHandle]](), list[Contacts]()
         for one in replay.people:
             self._add_marks(one, f"/{one.name}" if one.number else "")
         add_faults(api, f"{TAKE}/failed_checks", playback)
+
+    def remove(self) -> None:
+        for avatar in self._avatars:
+            avatar.hide()
+        for handle in self._groups.values():
+            handle.remove()
 
     def _add_marks(self, person: Replay, under: str) -> None:
         api, floors = self._view.api, floors_shown(person.scene, person.poses.joints)

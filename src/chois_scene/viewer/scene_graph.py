@@ -31,13 +31,14 @@ class SceneGraph:
         self._world = api.add_frame(WORLD, show_axes=False)
         self._drawn = dict[str, tuple[tuple[Instance, ...], SceneLayer, FrameHandle]]()
         self._poses = dict[str, Array]()
-        self._objects, self._in_hand = dict[str, str](), set[str]()
+        self.moved, self._in_hand = dict[str, str](), set[str]()
+        """The node of each instance that can be placed, by its name."""
 
     def set_scene(self, scene: Scene, moved: Collection[str] = (), named: Collection[str] = ()) -> None:
         """The `moved` instances can then be placed. A layer that holds what it held before is not sent again."""
-        self.scene, self._objects = scene, {name: f"objects/{number}" for number, name in enumerate(moved)}
+        self.scene, self.moved = scene, {name: f"objects/{number}" for number, name in enumerate(moved)}
         wanted = instances_by_layer(scene, moved, named)
-        wanted |= {"low_walls": wanted["walls"]} | {node: (scene[name],) for name, node in self._objects.items()}
+        wanted |= {"low_walls": wanted["walls"]} | {node: (scene[name],) for name, node in self.moved.items()}
         for node in [node for node, (instances, *_) in self._drawn.items() if wanted.get(node) != instances]:
             self._drawn.pop(node)[2].remove()
             self._poses.pop(node, None)
@@ -58,9 +59,9 @@ class SceneGraph:
 
     def place(self, object_poses: Mapping[str, Float[Array, "4 4"]], in_hand: Collection[str] = ()) -> None:
         """What is on another storey is hidden, unless it is `in_hand`."""
-        self._in_hand = {self._objects[name] for name in in_hand}
+        self._in_hand = {self.moved[name] for name in in_hand}
         for name, pose in object_poses.items():
-            node = self._objects[name]
+            node = self.moved[name]
             if not np.array_equal(self._poses.get(node, ()), pose):
                 self._poses[node], handle = pose, self._drawn[node][2]
                 handle.position = pose[:3, 3]
@@ -84,13 +85,13 @@ class SceneGraph:
         return int((np.minimum(*rays) < np.linalg.norm(eyes - points, axis=1)).sum())
 
     def _draw(self, node: str, instances: tuple[Instance, ...]) -> None:
-        if node in self._objects.values():
+        if node in self.moved.values():
             layer = SceneLayer([(one.name, part) for one in instances for part in one.own_parts()])
         else:
             layer = cut_low(instances) if node == "low_walls" else whole(self.scene, instances)
         path = f"{WORLD}/{node}"
         self._drawn[node] = instances, layer, self.api.add_frame(path, show_axes=False, visible=node != "walls")
-        if self.scene.level_m and node not in self._objects.values():
+        if self.scene.level_m and node not in self.moved.values():
             self._poses[node] = rigid(np.eye(3), self.scene.level_m * Z)
             self._drawn[node][2].position = self._poses[node][:3, 3]
         if layer.meshes:

@@ -13,7 +13,7 @@ from ...scenes.scene import Instance, Scene
 from ..nouns import SIZES
 from ..phrases import Common, Description, describe, split_level
 from .everyday import everyday_matches, is_high_table, singular_words
-from .not_found import LISTED, how_to_name, inventory, nearest_names
+from .not_found import LISTED, MISSPELT, how_to_name, inventory, nearest_names
 from .picking import Groups, by_level, by_place, by_quality, where
 from .room_phrases import room_before, rooms_called, rooms_for
 
@@ -139,6 +139,8 @@ def _missing(phrase: str, description: Description, scene: Scene) -> InputError:
         return InputError(f"The only {noun!r} in the scene is on another storey. Choose that one with --storey.")
     hint = nearest_names(noun, scene)
     *unknown, last = label_of(noun).split()
+    if unknown and (misspelt := nearest_names(noun, scene, MISSPELT)):
+        return InputError(f"There is no {noun!r} in the scene.{misspelt}")
     if unknown and (like := _of_kind(last, scene.storey)):
         hint = (
             f" No {last!r} is labelled {' '.join(unknown)!r}. Pick one by its size, colour or place, or name it: "

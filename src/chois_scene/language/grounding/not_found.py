@@ -9,14 +9,16 @@ from ..nouns import is_thing
 LISTED = 30
 MOSTLY_NAMED = 0.75
 """A scene with a smaller share of its things known by name is one of unnamed things."""
+MISSPELT = 0.9
+"""Words that are this like a name are that name, mistyped."""
 
 
-def nearest_names(noun: str, scene: Scene) -> str:
+def nearest_names(noun: str, scene: Scene, least: float = 0.7) -> str:
     labels = {instance.label for instance in scene.storey} - {UNLABELLED}
     known = {one.name.casefold(): one.name for one in (*scene.storey, *scene.rooms)}
     if not any(map(str.isdigit, noun)):
         known |= {word: word for word in (*labels, *map(kind_of, labels), *(room.label for room in scene.rooms))}
-    close = [known[word] for word in get_close_matches(noun.casefold(), sorted(known), n=3, cutoff=0.7)]
+    close = [known[word] for word in get_close_matches(noun.casefold(), sorted(known), n=3, cutoff=least)]
     return f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
 
 
