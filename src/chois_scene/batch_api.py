@@ -91,6 +91,8 @@ def populated(
     """`mix` is the tasks, actions, relations, classes and landmarks that were asked for."""
     if not isinstance(people, int) or not 1 <= people <= MOST_PEOPLE:
         raise InputError(f"--people is a whole number from 1 to {MOST_PEOPLE}, not {people!r}.")
+    if people > 1 and config.options.method:
+        raise InputError(f"--method {config.options.method} animates one person. Leave it out, or leave out --people.")
     tasks, *words = (listed(one) for one in mix)
     kinds = tasks or populating.tasks_of(config.folder)
     task_filter = TaskFilter.checked(words[0], words[1], words[2], words[3], str(steps), str(distance), kinds)

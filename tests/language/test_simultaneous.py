@@ -45,6 +45,7 @@ def test_while_brings_in_another_person(sentence, meant):
     [
         "the character walks to the table while carrying the box",
         "wait for a while, then walk to the door",
+        "someone waits for a while, someone walks to the door",
         "push the chair to the desk, and while you are at it, walk to the door",
     ],
 )
@@ -64,3 +65,8 @@ def test_without_a_subject_of_its_own_it_does_not(sentence):
 def test_one_person_cannot_do_two_things_at_once(sentence):
     with pytest.raises(InputError, match="two things at once"):
         parse(sentence)
+
+
+def test_an_order_between_people_is_refused_and_not_dropped():
+    with pytest.raises(InputError, match="would start with the others"):
+        parse("wait while a friend walks to the door, then another person sits on the sofa")

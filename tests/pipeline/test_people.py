@@ -66,6 +66,15 @@ def test_its_record_is_a_plan_for_the_same_people(crowd):
     assert [one["steps"] for one in again["also"]] == [one["steps"] for one in crowd.record["also"]]
 
 
+def test_a_thing_that_only_goes_along_is_replayed_too(crowd, tmp_path):
+    """As a chair is that someone draws in: it has a track, and is the object of no step."""
+    folder, record = shutil.copytree(crowd.folder, tmp_path / "run"), json.loads(json.dumps(crowd.record))
+    for step in record["also"][0]["steps"]:
+        step["object"] = None
+    (folder / "run.json").write_text(json.dumps(record))
+    assert list(load_replay(folder).object_poses) == ["box", "bin"]
+
+
 def test_evaluate_measures_everybody(opened):
     measures = score_everybody(opened)[0]
     assert not failures(measures, FINAL_LIMITS) and measures.keys() >= {*MEASURES, "seat_gap_cm"}

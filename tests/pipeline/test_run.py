@@ -17,7 +17,7 @@ def test_the_headline_run_steps_and_takes_the_lamp_across_the_room(headline_run)
         name
         for name in checks.DRAFT_LIMITS
         if not name.startswith(("seat_", "gaze_", "foot_sunk", "foot_overhang", "foot_moved", "handle_", "off_joint"))
-        and name not in ("body_person_frames", "body_load_frames", "load_load_frames")
+        and name not in ("body_person_frames", "body_load_frames", "load_load_frames", "grip_slip_cm")
     }
     assert {check["name"] for check in headline_run.record["checks"]} == applying
     assert np.linalg.norm(motion.object_poses[-1, 0, :3, 3] - motion.object_poses[0, 0, :3, 3]) > 2

@@ -10,9 +10,12 @@ import chois_scene
 from chois_scene import ImpossibleError, InputError
 from chois_scene.core.seating import seating_of
 from chois_scene.io.plans.saved import SavedPlan
+from chois_scene.options import Options
 from chois_scene.pipeline import run as pipeline
+from chois_scene.pipeline.parsing import parse
 from chois_scene.pipeline.people import with_plan
 from chois_scene.pipeline.request import Request
+from chois_scene.progress import silent
 from chois_scene.scenes.door_leaves import hung_leaf
 
 APART_M = 0.55
@@ -105,6 +108,12 @@ def test_two_sit_side_by_side_on_a_sofa(room):
     assert [seating_of(one.steps[-1].timeline).seat for one in plan.people] == ["sofa"] * 2 and nearest_m(
         plan
     ) > APART_M
+
+
+def test_a_partner_and_a_further_person_are_two_people(room):
+    request = Request("hand the box to a friend", room(box=(2, 1)), Options(also=("wait",)))
+    _, partner, third = parse(request, silent).people
+    assert partner.options.seed != third.options.seed and partner.plan.traits != third.plan.traits
 
 
 def test_a_thing_that_another_moves_is_a_landmark_once_it_is_there(room):

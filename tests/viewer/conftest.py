@@ -47,9 +47,9 @@ def edited(odd_run, tmp_path):
     return edit
 
 
-@pytest.fixture
-def page():
-    """A small window of Chromium that can look up no host. Any script error or dialog fails the test."""
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, which can look up no host."""
     program = os.environ.get("CHOIS_SCENE_CHROMIUM") or shutil.which("chromium")
     if not program:
         missing = pytest.fail if os.environ.get("CHOIS_SCENE_REQUIRE_CHROMIUM") else pytest.skip
@@ -59,12 +59,18 @@ def page():
         "--enable-unsafe-swiftshader",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
-    faults = []
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=flags) as browser:
-        page = browser.new_page(viewport={"width": 720, "height": 720}, device_scale_factor=0.5)
-        page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-        yield page
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """A small window. Any script error or dialog fails the test."""
+    page, faults = browser.new_page(viewport={"width": 720, "height": 720}, device_scale_factor=0.5), []
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+    yield page
+    page.close()
     assert not faults

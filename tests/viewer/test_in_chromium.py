@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from threading import Event
 
 import numpy as np
 import pytest
@@ -12,7 +13,13 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import chois_scene
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.index import Entry, append_entry
 from chois_scene.io.runs.replay import load_replay
+from chois_scene.options import GenerationConfig, Options
+from chois_scene.pipeline.session import Session
+from chois_scene.viewer.server import ANY_PORT
+from chois_scene.viewer.viewing import page_of_runs, page_to_direct
 
 POSED = """([low, high, place]) => {
     const nodes = window.__viserMutable?.nodeRefFromName ?? {}, boxes = [];
@@ -23,6 +30,8 @@ POSED = """([low, high, place]) => {
     const box = boxes.length && boxes.reduce((all, one) => all.union(one));
     return box && near(box.min, low) && near(box.max, high) && near(nodes["/world/objects/0"]?.position, place);
 }"""
+AT_FRAME = "frame => Math.abs(document.querySelector('input[inputmode]').value - frame) < 5"
+QUICK = GenerationConfig(pictures=False, denoising_steps=4)
 NOTE_THE_PLAN = """() => new MutationObserver(() => {
     if (!document.querySelector("[role=timer]")) window.planned ??= document.body.innerText.match(/Planned: .*/)?.[0];
 }).observe(document.body, {subtree: true, childList: true})"""
@@ -96,9 +105,79 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     page.get_by_label("Step").click()
     page.get_by_role("option", name=f"2. carry {odd_name} left of sofa").click()
     expect(frame).to_have_value(str(len(replay.poses) - 1))
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("heading")).to_have_text("carry the box to the sofa")
+    page.keyboard.press("Space")  # the menu has let go of the keyboard
+    expect(frame).not_to_have_value(str(len(replay.poses) - 1))
+    bar = page.locator("[data-frames]").bounding_box()
+    page.mouse.click(bar["x"] + bar["width"] / 4, bar["y"] + 5)
+    page.wait_for_function(AT_FRAME, arg=len(saved.poses) / 4, polling=100)
     assert page.locator("img[src=x], b, a[href=c]").count() == 0
+
+    page.get_by_role("button", name="Undo").dblclick()
+    expect(page.get_by_text("Undone:")).to_have_count(2)
+    expect(page.get_by_role("timer")).to_be_hidden()
+    page.get_by_role("button", name="Redo").click()
+    expect(page.get_by_role("heading")).to_have_text("carry the box to the sofa")
+    wait_for_pose(page, replay, -1)
+
+
+def test_a_place_is_pointed_at_and_work_waits_its_turn(room, page, tmp_path, monkeypatch):
+    (tmp_path / "room.glb").write_bytes(scene_glb(room(box=(2.6, 2), coffee_table=(6, 3.4))))
+    go_on, plan = Event(), Session.plan
+    monkeypatch.setattr(Session, "plan", lambda *given: go_on.wait(60) and plan(*given))
+    with page_to_direct(tmp_path / "room.glb", Options(start=(1.7, 2)), QUICK, tmp_path / "runs", ANY_PORT) as address:
+        page.goto(address)
+        box, alert = page.locator("form").get_by_role("textbox"), page.get_by_role("alert")
+
+        def say(instruction):
+            box.fill(instruction)
+            box.press("Enter")
+
+        say("walk to the box")
+        page.get_by_role("button", name="Cancel").click()
+        page.get_by_role("button", name="Undo").click()
+        expect(page.get_by_text("Next: Undo")).to_be_visible()
+        go_on.set()
+        expect(alert.filter(has_text="Cancelled.")).to_contain_text("this was not done: Undo")
+        say("put the box here")
+        expect(alert.filter(has_text="first click the floor")).to_be_visible()
+        say("push the cofee table to the box")
+        expect(alert.filter(has_text="cofee")).to_have_text(re.compile(r"Did you mean 'coffee table'[^.]*\?\s*$"))
+        page.get_by_label("Movable things").check()
+        expect(page.get_by_text("Can be moved:")).to_have_text("Can be moved: box, coffee_table.")
+
+        canvas = page.locator("canvas").first.bounding_box()
+        page.mouse.click(canvas["width"] / 2, canvas["height"] / 2)
+        clicked = page.get_by_text("clicked at").inner_text().rpartition(" ")[2].split(",")
+        go_on.clear()
+        say("put the box there")
+        page.get_by_role("button", name="Save as a run").click()
+        expect(page.get_by_text("Next: Save as a run")).to_be_visible()
+        go_on.set()
+        expect(page.get_by_text("Saved as /")).to_be_visible()
+        (folder,) = (tmp_path / "runs").iterdir()
+        assert np.allclose(
+            chois_scene.load_run(folder).motion.object_poses[-1, 0, :2, 3], np.float64(clicked), atol=0.1
+        )
+        say("put the box on the coffee table")
+        say("push it near the wall")
+        expect(alert.filter(has_text="push it")).to_contain_text("'it' may stand for any of 'box' and 'coffee table'")
+
+
+def test_a_batch_is_filtered_by_scene_and_a_lost_run_shows_its_error(edited, page, tmp_path):
+    for job, scene in enumerate(["studio.glb", "loft.glb", "loft.glb"]):
+        append_entry(tmp_path, Entry(str(job), f"task {job}", scene, 0, "", [], "passed", folder=f"runs/{job}"))
+    edited("runs/0", instruction="task 0")
+    (edited("runs/1") / "motion.npz").write_bytes(b"PK")
+    with page_of_runs(tmp_path, port=ANY_PORT) as address:
+        page.goto(address)
+        page.wait_for_function("window.__viserMutable?.nodeRefFromName['/world/take/person/0']", polling=300)
+        page.get_by_label("Filter").fill("loft")
+        expect(page.get_by_text("2 of 3 runs match.")).to_be_visible()
+        expect(page.get_by_role("alert").filter(has_text="runs/1")).to_contain_text("not a readable run folder")
+        page.get_by_role("button", name="Next").click()
+        expect(page.get_by_role("alert").filter(has_text="runs/2")).to_be_visible()
+        page.get_by_label("Filter").fill("studio")
+        expect(page.get_by_role("heading")).to_have_text("task 0")
 
 
 def test_the_exported_page_plays_with_no_server(edited, page, odd_name, tmp_path):
@@ -116,5 +195,10 @@ def test_the_exported_page_plays_with_no_server(edited, page, odd_name, tmp_path
     for frame in (210, 30):  # going back plays it again from the start
         page.locator("input[inputmode]").fill(f"{frame / 30 + 0.01}")
         wait_for_pose(page, replay, frame)
+    expect(page).to_have_title(f"</script></body>{odd_name}")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Show scene tree").click()
+    expect(page.locator("#caption")).to_be_hidden()
+    page.get_by_role("button", name="Hide scene tree").click()
     assert shirt_share(page) > 0.003
     assert [url for url in asked if not url.startswith(("blob:", "data:"))] == [path.as_uri()]

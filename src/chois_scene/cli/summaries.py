@@ -36,8 +36,6 @@ def show_step(steps: list[dict[str, Any]], number: int) -> None:
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:
         text += f", at {step['speed']:g} of the usual pace"
-    if step.get("person"):
-        text += f", by {person_name(step['person'])}"
     if mass := step.get("mass"):
         text += f", as if it were {mass}" if isinstance(mass, str) else f", at {mass:g} kg"
     if step.get("seed") is not None:

@@ -77,6 +77,9 @@ def open_job(job: Job, loaded: Scene | str, notes: list[str]) -> JobFiles:
     people = []
     for own, motion in zip(record.people, motions):
         foreign = {step.object for one in record.people if one is not own for step in one.steps if step.object}
+        if record.also:  # and what goes along with their steps
+            seats = {step.seat.name for step in own.steps if step.seat}
+            foreign |= set(record.moved) - {step.object for step in own.steps} - seats
         people.append(JobFiles(own, motion, _body(own, motion, notes), things, scene, frozenset(foreign)))
     return replace(people[0], others=tuple(people[1:]))
 

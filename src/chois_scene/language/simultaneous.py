@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 
+from ..errors import InputError
 from .grammar.verbs import PRESENTS, VERBS
 from .nouns import is_thing
 
@@ -20,7 +22,10 @@ _SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _WHILE = r"(?:(?:and|but) )?(?:while|whilst|meanwhile|in the meantime|at the same time|simultaneously)(?: as)?,?"
-_JOINT = re.compile(rf"(?:^|[,;.]?\s+)({_WHILE})\s+|(?:[,;.]\s*|\s+(?=and |then ))(?:and )?(?:then )?", re.IGNORECASE)
+_JOINT = re.compile(
+    rf"(?:^|[,;.]?(?<!\ba)(?<!\ba little)(?<!\ba short)\s+)({_WHILE})\s+|(?:[,;.]\s*|\s+(?=and |then ))(?:and )?(?:then )?",
+    re.IGNORECASE,
+)
 _TOGETHER = re.compile(rf"\b(?:two|both|together|help|(?:with|to) \w+ {_NOUN}|(?:with|to) some(?:one|body))\b", re.I)
 
 
@@ -48,6 +53,8 @@ def by_person(instruction: str) -> list[str]:
         elif subject and known is None and (meanwhile or leading or len(people) > 1):
             if not subject["new"] and said.startswith(("the", "he", "she")) and _TOGETHER.search(people[0]):
                 return [instruction]  # that may be the partner
+            if "then" in link.lower() and not meanwhile:
+                raise InputError(f"{said!r} would start with the others. Leave out 'then', or have them wait first.")
             people, subjects, now, leading = [*people, rest], [*subjects, said], len(people), False
         elif not subject and leading and "," in link and _is_a_command(clause):
             people, subjects, now, leading = [*people, clause], [*subjects, ""], 1, False
@@ -66,7 +73,7 @@ def _subject_of(clause: str) -> re.Match[str] | None:
     if not found or (found["name"] and (_is_a_command(clause) or is_thing(found["name"].lower()))):
         return None
     words = found["verb"].lower().split()
-    is_verb = PRESENTS.match(words, 0)[0] or words[0] in ("is", "should", "will")
+    is_verb = PRESENTS.match(words, 0)[0] or words[0] in ("is", "should", "will", "hands", "gives", "passes")
     return found if is_verb and (found["name"] or "").lower() not in ("it", "this", "that", "then", "there") else None
 
 
@@ -95,4 +102,6 @@ def _meant(said: str, subjects: list[str]) -> int | None:
 def title_of(instructions: Sequence[str]) -> str:
     """Of a run, from each person's instruction. The first may tell of others already, after a "while"."""
     first, *others = instructions
-    return " | ".join([first, *list(filter(None, others))[len(by_person(first)) - 1 :]])
+    with suppress(InputError):  # a plan's instruction is any text
+        others = others[len(by_person(first)) - 1 :]
+    return " | ".join(filter(None, [first, *others]))

@@ -19,6 +19,7 @@ from ..language.simultaneous import by_person
 from ..options import Options
 from ..planning.navmesh.pathfinders import pathfinder_for
 from ..planning.orders import Order, named
+from ..planning.pairing import is_for_two
 from ..planning.task import PlannerConfig
 from ..progress import Report
 from ..scenes.additions import parse_addition
@@ -50,7 +51,12 @@ def parse(request: Request, progress: Report) -> PlannedRequest:
 
     additions = [parse_addition(text) for text in options.add]
     additions = [*request.saved.additions, *additions] if request.saved else additions
-    first, *others = _sharing_seats([_parsed(one, scene, additions) for one in _one_for_each_person(request)])
+    own, *asked = _one_for_each_person(request)
+    people = [_parsed(own, scene, additions)]
+    partners = int(is_for_two(people[0].orders) and not (asked and asked[0].saved))  # who is put in as person 1
+    for number, one in enumerate(asked, 1 + partners):
+        people.append(_parsed(replace(one, options=options.of_person(number)), scene, additions))
+    first, *others = _sharing_seats(people)
     return PlannedRequest.of(with_partner([replace(first, instruction=request.instruction), *others]))
 
 
@@ -64,8 +70,7 @@ def _one_for_each_person(request: Request) -> list[Request]:
         raise InputError(f"A run has at most {MOST_PEOPLE} people, and this one has {1 + len(asked)}.")
     if asked and options.method:
         raise InputError(f"--method {options.method} animates one person. Leave it out, or leave out the others.")
-    others = (replace(one, options=options.of_person(number)) for number, one in enumerate(asked, 1))
-    return [replace(request, instruction=own), *others]
+    return [replace(request, instruction=own), *asked]
 
 
 def _sharing_seats(people: Sequence[PlannedRequest]) -> Iterator[PlannedRequest]:

@@ -8,6 +8,8 @@ from ..core.steps import ACTIONS, Name, Step
 from ..scenes.goals import Goal
 
 DEICTIC = re.compile(r"(?<!from )\b(?:(?:to|on|onto|in|at) )?(?:(?:right|over) )?(t?here)\b(?!'s| is\b| are\b)", re.I)
+_PREPOSITIONS = {"at": "look|gaze|glance|stare", "on": "sit|lie|seat"}
+"""After these verbs, in place of "near"."""
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,11 @@ def with_landmark(instruction: str, name: str) -> str:
     """As "put the box there" to "put the box near NAME"."""
 
     def place(found: re.Match[str]) -> str:
-        looks = re.search(r"\b(?:look|gaze|glance|stare)\w* $", instruction[: found.start()], re.I)
-        return f"{'at' if looks else 'near'} {name}"
+        before = instruction[: found.start()]
+        own = (
+            word for word, verbs in _PREPOSITIONS.items() if re.search(rf"\b(?:{verbs})s?(?: down)? $", before, re.I)
+        )
+        return f"{next(own, 'near')} {name}"
 
     return DEICTIC.sub(place, instruction)
 

@@ -1,5 +1,6 @@
 """A run that grows by one instruction at a time, with the scene and the model kept loaded."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
@@ -68,7 +69,7 @@ class Session:
         return len(self.drafts[-1].planned.plan.steps) if self.drafts else 0
 
     def plan(self, instruction: str, progress: Report = silent, pointed: PointedAt | None = None) -> Draft:
-        """The run so far, and after it the instruction, in which "here" is `pointed`. Raises `InputError` or `ImpossibleError`."""
+        """The run so far, and after it the instruction. Raises `InputError` or `ImpossibleError`."""
         if by_person(instruction)[1:]:
             raise InputError(ALONE)
         last = self.drafts[-1].planned if self.drafts else None
@@ -132,9 +133,11 @@ class Session:
         """The words to parse, and any warning. A "there" that follows a place in the same instruction means that."""
         if not (word := DEICTIC.search(instruction)):
             return instruction, []
+        follows = word[1].lower() == "there" and re.search(r"\b(and|then)\b|[,;.]", instruction[: word.start()])
         with suppress(InputError):
-            grammar.parse(instruction)
-            return instruction, []
+            if follows or not pointed:
+                grammar.parse(instruction)
+                return instruction, []
         if pointed:
             self._places[name := f"spot_{len(self._places) + 1}"] = pointed
             return with_landmark(instruction, name), []

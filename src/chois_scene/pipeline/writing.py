@@ -12,6 +12,7 @@ from ..io.runs.recording import in_one_scene, tracks_of
 from ..io.runs.stored import FORMAT, PLAN, RECORD, Run, Tracks, load_run, write_json, write_sampled, write_tracks
 from ..language.simultaneous import title_of
 from ..planning.blocked import UnplannableError
+from ..planning.pairing import is_for_two
 from ..rendering.maps import draw_blocked_map, draw_map
 from ..rendering.preview import Performer, draw_preview
 from ..scenes.scene import Instance
@@ -42,7 +43,9 @@ def write_run(animation: Animation, destination: Destination | None, timings: Ti
             if generation.pictures:
                 performers = [(one.body, own) for one, own in zip(people, everybody)]
                 (folder / "animation.glb").write_bytes(animation_glb(scene, performers))
-                title = title_of([one.instruction for one in planned.people])
+                title = title_of(
+                    [planned.instruction, *(one.instruction for one in planned.others if not is_for_two(one.orders))]
+                )
                 draw_preview(title, scene, list(map(_performer, people, everybody))).save(folder / "preview.png")
         stored, made = planned.to_json(destination.folder), animation.to_json()
         if plan.others:

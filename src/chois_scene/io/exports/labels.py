@@ -9,6 +9,7 @@ from scipy.ndimage import find_objects, label
 
 from ...checks.touching import touches
 from ...core.phases import Phase
+from ...core.plan import person_name
 from ...language.relations import RELATION_KINDS
 from ...progress import Report
 from ...scenes.scene import Scene
@@ -25,6 +26,13 @@ _HANDLING = {
     Phase.LEAVE: "steps away from {thing}",
 }
 _LIFTING = {Phase.LIFT: "lifts {thing}", Phase.LOWER: "puts down {thing}"}
+_HANDING = {
+    "give": {
+        **dict.fromkeys((Phase.APPROACH, Phase.MOVE), "brings {thing} to another person"),
+        Phase.LOWER: "holds {thing} out to another person",
+    },
+    "take": {Phase.APPROACH: "waits to be handed {thing}", Phase.LIFT: "takes {thing} from another person"},
+}
 _CAPTIONS = {
     "carry": "carries {thing} {where}",
     "push": "pushes {thing} {where}",
@@ -53,7 +61,15 @@ def _of_person(replay: Replay, scene: Scene) -> dict[str, Any]:
     for first, stop in pairwise([0, *changes.tolist(), len(tracks.step)]):
         step, phase = replay.record.steps[tracks.step[first]], Phase(tracks.phase[first])
         words = {"action": step.action, "phase": phase.name.lower(), "object": step.object}
-        actions.append({"frames": [first, stop - 1], **words, "caption": _caption(step, phase, scene)})
+        words |= {} if step.partner is None else {"partner": person_name(step.partner)}
+        actions.append(
+            {
+                "frames": [first, stop - 1],
+                **words,
+                **({"idle": True} if step.idle else {}),
+                "caption": _caption(step, phase, scene),
+            }
+        )
     contacts: list[dict[str, Any]] = [
         {"frames": [span.start, span.stop - 1], "part": part, "instance": name}
         for part, name, frames in touches(replay.body, replay.poses, scene, replay.object_poses)
@@ -69,6 +85,9 @@ def _caption(step: WholeStep, phase: Phase, scene: Scene) -> str:
     template = _CAPTIONS.get(action or "", f"{action}s {{thing}} {{where}}")
     if step.object:
         template = (_HANDLING | (_LIFTING if step.hold == "carry" else {})).get(phase, template)
+        if step.partner is not None:
+            handed = _HANDING.get(step.action or "")
+            template = handed.get(phase, template) if handed else f"{template} with another person"
     elif phase == Phase.APPROACH and action != "walk":
         template = "walks to {landmark}" if landmarks else "walks"
     caption = template.format(thing=thing, where=where, landmark=" and ".join(landmarks)).replace("_", " ")

@@ -109,13 +109,18 @@ class Record(BaseModel, allow_inf_nan=False):
         return self, *self.also
 
     @property
+    def has_a_partner(self) -> bool:
+        return any(step.partner is not None for step in self.steps)
+
+    @property
     def title(self) -> str:
-        return title_of([one.instruction or "" for one in self.people])
+        return title_of([one.instruction or "" for one in self.people if one is self or not one.has_a_partner])
 
     @property
     def moved(self) -> list[str]:
-        """What any of these people has a step for, in order."""
-        return list(dict.fromkeys(step.object for one in self.people for step in one.steps if step.object))
+        """What any of these people has a step for, and what goes along: a chair that is drawn in, a drawer's content."""
+        handled = (step.object for one in self.people for step in one.steps if step.object)
+        return list(dict.fromkeys([*(one.name for one in self.objects), *handled]))
 
     @property
     def spans(self) -> list[slice]:
