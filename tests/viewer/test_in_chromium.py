@@ -30,6 +30,7 @@ POSED = """([low, high, place]) => {
     const box = boxes.length && boxes.reduce((all, one) => all.union(one));
     return box && near(box.min, low) && near(box.max, high) && near(nodes["/world/objects/0"]?.position, place);
 }"""
+SKINNED = "Object.keys(window.__viserMutable?.nodeRefFromName ?? {}).some(one => one.startsWith('/world/take/person/'))"
 AT_FRAME = "frame => Math.abs(document.querySelector('input[inputmode]').value - frame) < 5"
 QUICK = GenerationConfig(pictures=False, denoising_steps=4)
 NOTE_THE_PLAN = """() => new MutationObserver(() => {
@@ -107,7 +108,7 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     expect(frame).to_have_value(str(len(replay.poses) - 1))
     page.keyboard.press("Space")  # the menu has let go of the keyboard
     expect(frame).not_to_have_value(str(len(replay.poses) - 1))
-    bar = page.locator("[data-frames]").bounding_box()
+    bar = page.evaluate("document.querySelector('[data-frames]').getBoundingClientRect().toJSON()")
     page.mouse.click(bar["x"] + bar["width"] / 4, bar["y"] + 5)
     page.wait_for_function(AT_FRAME, arg=len(saved.poses) / 4, polling=100)
     assert page.locator("img[src=x], b, a[href=c]").count() == 0
@@ -170,7 +171,7 @@ def test_a_batch_is_filtered_by_scene_and_a_lost_run_shows_its_error(edited, pag
     (edited("runs/1") / "motion.npz").write_bytes(b"PK")
     with page_of_runs(tmp_path, port=ANY_PORT) as address:
         page.goto(address)
-        page.wait_for_function("window.__viserMutable?.nodeRefFromName['/world/take/person/0']", polling=300)
+        page.wait_for_function(SKINNED, polling=300)
         page.get_by_label("Filter").fill("loft")
         expect(page.get_by_text("2 of 3 runs match.")).to_be_visible()
         expect(page.get_by_role("alert").filter(has_text="runs/1")).to_contain_text("not a readable run folder")

@@ -22,8 +22,9 @@ _SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _WHILE = r"(?:(?:and|but) )?(?:while|whilst|meanwhile|in the meantime|at the same time|simultaneously)(?: as)?,?"
+_NO_NOUN = r"(?<!\ba)(?<!\ba little)(?<!\ba short)"
 _JOINT = re.compile(
-    rf"(?:^|[,;.]?(?<!\ba)(?<!\ba little)(?<!\ba short)\s+)({_WHILE})\s+|(?:[,;.]\s*|\s+(?=and |then ))(?:and )?(?:then )?",
+    rf"(?:^|[,;.]?{_NO_NOUN}\s+)({_WHILE})\s+|(?:[,;.]\s*|\s+(?=and |then ))(?:and )?(?:then )?",
     re.IGNORECASE,
 )
 _TOGETHER = re.compile(rf"\b(?:two|both|together|help|(?:with|to) \w+ {_NOUN}|(?:with|to) some(?:one|body))\b", re.I)

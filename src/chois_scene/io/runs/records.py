@@ -118,7 +118,7 @@ class Record(BaseModel, allow_inf_nan=False):
 
     @property
     def moved(self) -> list[str]:
-        """What any of these people has a step for, and what goes along: a chair that is drawn in, a drawer's content."""
+        """What anybody has a step for, and what goes along: a chair that is drawn in, a drawer's content."""
         handled = (step.object for one in self.people for step in one.steps if step.object)
         return list(dict.fromkeys([*(one.name for one in self.objects), *handled]))
 
