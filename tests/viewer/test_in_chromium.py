@@ -172,12 +172,12 @@ def test_a_batch_is_filtered_by_scene_and_a_lost_run_shows_its_error(edited, pag
     with page_of_runs(tmp_path, port=ANY_PORT) as address:
         page.goto(address)
         page.wait_for_function(SKINNED, polling=300)
-        page.get_by_label("Filter").fill("loft")
+        page.get_by_role("textbox").first.fill("loft")
         expect(page.get_by_text("2 of 3 runs match.")).to_be_visible()
         expect(page.get_by_role("alert").filter(has_text="runs/1")).to_contain_text("not a readable run folder")
         page.get_by_role("button", name="Next").click()
         expect(page.get_by_role("alert").filter(has_text="runs/2")).to_be_visible()
-        page.get_by_label("Filter").fill("studio")
+        page.get_by_role("textbox").first.fill("studio")
         expect(page.get_by_role("heading")).to_have_text("task 0")
 
 
