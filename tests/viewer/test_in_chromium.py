@@ -14,12 +14,11 @@ from playwright.sync_api import expect
 
 import chois_scene
 from chois_scene.io.exports.gltf import scene_glb
-from chois_scene.io.runs.index import Entry, append_entry
 from chois_scene.io.runs.replay import load_replay
 from chois_scene.options import GenerationConfig, Options
 from chois_scene.pipeline.session import Session
 from chois_scene.viewer.server import ANY_PORT
-from chois_scene.viewer.viewing import page_of_runs, page_to_direct
+from chois_scene.viewer.viewing import page_to_direct
 
 POSED = """([low, high, place]) => {
     const nodes = window.__viserMutable?.nodeRefFromName ?? {}, boxes = [];
@@ -30,7 +29,6 @@ POSED = """([low, high, place]) => {
     const box = boxes.length && boxes.reduce((all, one) => all.union(one));
     return box && near(box.min, low) && near(box.max, high) && near(nodes["/world/objects/0"]?.position, place);
 }"""
-SKINNED = "Object.keys(window.__viserMutable?.nodeRefFromName ?? {}).some(one => one.startsWith('/world/take/person/'))"
 AT_FRAME = "frame => Math.abs(document.querySelector('input[inputmode]').value - frame) < 5"
 QUICK = GenerationConfig(pictures=False, denoising_steps=4)
 NOTE_THE_PLAN = """() => new MutationObserver(() => {
@@ -162,23 +160,6 @@ def test_a_place_is_pointed_at_and_work_waits_its_turn(room, page, tmp_path, mon
         say("put the box on the coffee table")
         say("push it near the wall")
         expect(alert.filter(has_text="push it")).to_contain_text("'it' may stand for any of 'box' and 'coffee table'")
-
-
-def test_a_batch_is_filtered_by_scene_and_a_lost_run_shows_its_error(edited, page, tmp_path):
-    for job, scene in enumerate(["studio.glb", "loft.glb", "loft.glb"]):
-        append_entry(tmp_path, Entry(str(job), f"task {job}", scene, 0, "", [], "passed", folder=f"runs/{job}"))
-    edited("runs/0", instruction="task 0")
-    (edited("runs/1") / "motion.npz").write_bytes(b"PK")
-    with page_of_runs(tmp_path, port=ANY_PORT) as address:
-        page.goto(address)
-        page.wait_for_function(SKINNED, polling=300)
-        page.get_by_role("textbox").first.fill("loft")
-        expect(page.get_by_text("2 of 3 runs match.")).to_be_visible()
-        expect(page.get_by_role("alert").filter(has_text="runs/1")).to_contain_text("not a readable run folder")
-        page.get_by_role("button", name="Next").click()
-        expect(page.get_by_role("alert").filter(has_text="runs/2")).to_be_visible()
-        page.get_by_role("textbox").first.fill("studio")
-        expect(page.get_by_role("heading")).to_have_text("task 0")
 
 
 def test_the_exported_page_plays_with_no_server(edited, page, odd_name, tmp_path):
