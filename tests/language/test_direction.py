@@ -9,8 +9,8 @@ from chois_scene.language.grammar import parse
 @pytest.mark.parametrize(
     ("said", "meant"),
     [
-        ("hurry and carry the box to the table", {"speed": 1.2}),
-        ("Carry the box to the table. Hurry!", {"speed": 1.2}),
+        ("hurry and carry the box to the table", {"speed": 1.45}),
+        ("Carry the box to the table. Hurry!", {"speed": 1.45}),
         ("carry the box to the table, dawdling", {"speed": 0.7}),
         ("carry the box to the table in 10 seconds", {"seconds": 10}),
         ("take half a minute to carry the box to the table", {"seconds": 30}),
@@ -53,9 +53,25 @@ def test_a_pause_on_the_way_is_a_wait_with_the_thing_in_hand():
         ("carry the box and the lamp to the table in 20 seconds", "one thing"),
         ("sit on the sofa, going past the table", "which way"),
         ("walk to the door as if it were heavy", "moves nothing"),
+        ("two people carry the table to the sofa as if it were heavy", "what two people hold"),
         ("go round the other side", "needs its step"),
     ],
 )
 def test_an_unclear_direction_is_refused(said, why):
     with pytest.raises(InputError, match=why):
         parse(said)
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("take a second chair to the table", ["carry 'another chair' near 'table'"]),
+        ("put the box in a second bin", ["carry 'box' in 'another bin'"]),
+        ("turn around the chair to face the table", ["turn 'chair' facing 'table'"]),
+        ("move around the chair to the desk", ["move 'chair' near 'desk'"]),
+        ("walk around the chair to the desk", ["walk near 'desk' round 'chair'"]),
+        ("pick up the box in 5 seconds and carry it to the table", ["take 'box' in 5 s", "carry 'box' near 'table'"]),
+    ],
+)
+def test_words_that_only_look_like_a_direction_keep_their_meaning(said, meant):
+    assert list(map(str, parse(said))) == meant

@@ -36,7 +36,7 @@ def test_the_hands_may_be_chosen_anywhere_in_a_move(text, hands):
     ("text", "manners"),
     [
         ("slowly pull the lamp to the sofa with one hand", [("one", 0.7)]),
-        ("pull the lamp to the sofa with your left hand, quickly", [("left", 1.2)]),
+        ("pull the lamp to the sofa with your left hand, quickly", [("left", 1.45)]),
         ("pull the lamp to the sofa slowly and with one hand", [("one", 0.7)]),
         ("pull the lamp to the sofa with one hand and slowly", [("one", 0.7)]),
         ("pull the lamp to the sofa with one hand, then push the box to the bed", [("one", None), (None, None)]),

@@ -8,6 +8,7 @@ import pytest
 
 from chois_scene import ImpossibleError, plan
 from chois_scene.body.skeleton import FPS
+from chois_scene.planning.tempo import Tempo
 
 CARRY = "carry the box to the sofa"
 
@@ -32,7 +33,12 @@ def side_of_the_table(path):
 
 def test_a_hurry_and_a_dawdle_show(hall, plain):
     hurried, dawdled = (seconds(plan(f"{CARRY}, {how}", scene=hall)) for how in ("hurrying", "dawdling"))
-    assert hurried <= 0.85 * seconds(plain) and dawdled >= 1.25 * seconds(plain)
+    assert hurried <= 0.85 * seconds(plain) and dawdled >= 1.2 * seconds(plain)
+
+
+def test_no_speed_up_to_the_hurry_changes_what_is_drawn():
+    drawn = Tempo.draw(np.random.default_rng(0))
+    assert drawn.at_speed(0.5) == drawn.at_speed(1.2) == drawn != drawn.at_speed(1.3)
 
 
 def test_a_duration_is_met_and_one_too_short_names_the_shortest(hall):

@@ -146,9 +146,9 @@ ACTIONS = {
 MOST_STEPS = 50
 DURATIONS_S = (1.0, 120.0)
 """The shortest and longest duration that can be asked for."""
-SPEEDS = (0.5, 1.2)
+SPEEDS = (0.5, 1.45)
 """The slowest and fastest pace that can be asked for, as shares of the usual one."""
-SLOWLY, QUICKLY = 0.7, 1.2
+SLOWLY, QUICKLY = 0.7, 1.45
 ON_TIME = 0.05
 """A step that is asked to take some time does so to within this share."""
 WAYS, MASSES = ("past", "round", "other_side"), ("heavy", "light")
@@ -211,6 +211,8 @@ class Step:
             return f"only a walk or a move can be told which way to go, and not {self.action!r}"
         if self.mass and (not action.has_object or action.works_joint):
             return f"{self.action!r} moves nothing that could be heavy or light"
+        if self.mass and self.partner is not None:
+            return "what two people hold cannot be made heavy or light; give its mass with --labels or --add"
         if self.is_timed and (self.action == "start" or not DURATIONS_S[0] <= seconds <= DURATIONS_S[1]):
             return f"a step can be asked to take from {DURATIONS_S[0]:g} to {DURATIONS_S[1]:g} seconds"
         if self.is_timed and abs(round(seconds) - seconds) > ON_TIME * seconds:

@@ -16,6 +16,8 @@ def done_by(step: Step, doer: str, together: bool = False) -> list[Step]:
     if action.hands_over and doer == "both":
         raise ParseError("one person hands a thing to the other; say 'hand the cup to a friend'")
     if action.hands_over or (together and action.by_two):
+        if flaw := replace(step, partner=1).flaw_in_direction:
+            raise ParseError(flaw)
         if step.hands not in (None, "both") and not action.hands_over:
             raise ParseError("two people carry a thing with both hands each; leave the choice of hands out")
         return [

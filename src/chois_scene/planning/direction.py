@@ -86,7 +86,9 @@ def _weighed(
     for kg in masses:
         heavier = replace(before, scene=before.scene.weighing(name, kg))
         try:
-            return heavier, attempt(heavier, order), kg
+            done = attempt(heavier, order)
+            unchanged = f"{name!r} stays at its own {kg:g} kg, which is as {asked} as it can be made"
+            return heavier, done.noting(order, unchanged) if kg == own_kg != asked else done, kg
         except ImpossibleError as error:
             failure = error
     raise failure

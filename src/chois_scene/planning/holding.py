@@ -99,10 +99,12 @@ def at_loaded_pace(skill: Skill) -> Skill:
     """It walks no faster than the held thing would be carried."""
 
     def slowed(task: Task) -> PlannedStep:
-        (handling,), speed = task.state.held, task.step.speed or 1.0
+        (handling,) = task.state.held
         share = task.tempo.loaded_pace(handling.grasp, mass_kg(task.scene[handling.entity]))
         share = min(share * handling.grasp.hold.gait.forward / WALK.forward, 1.0)
-        planned = skill(replace(task, referents=replace(task.referents, asked=replace(task.step, speed=speed * share))))
-        return replace(planned, step=replace(planned.step, speed=speed))
+        planned = skill(
+            replace(task, referents=replace(task.referents, asked=replace(task.step, speed=task.speed * share)))
+        )
+        return replace(planned, step=replace(planned.step, speed=task.speed))
 
     return slowed

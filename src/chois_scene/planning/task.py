@@ -89,11 +89,11 @@ class Task:
 
     @property
     def speed(self) -> float:
-        return (self.step.speed or 1.0) * self.tempo.haste
+        return self.step.speed or 1.0
 
     def done(self, segments: Iterable[Segment], region: GoalRegion | None = None) -> PlannedStep:
         """A skill's answer: these segments one after another, with the instances that it chose in `region`."""
-        step = replace(self.step, speed=self.step.speed or 1.0)
+        step = replace(self.step, speed=self.speed)
         if region:
             landmarks = tuple(one.name for one in region.landmarks)
             step = replace(step, object=region.object.name if region.object else None, landmarks=landmarks)

@@ -10,15 +10,15 @@ from scipy.special import ndtr, ndtri
 
 from ..body.skeleton import FPS
 from ..core.grasps import Grasp
-from ..core.steps import QUICKLY, SLOWLY
+from ..core.steps import QUICKLY
 from ..scenes.mass import LIFTED_KG, SLID_KG
 
 LOW_GRIP_M = 0.25, 0.95
 """A reach is wholly a bend at the first height, and none at the second."""
 PACES, IN_KEEPING = (0.8, 1.2), 0.75
 """A brisk walker also grips quickly and sets off early: the second is each draw's correlation with the pace."""
-HURRYING, DAWDLING = (1.15, QUICKLY), (SLOWLY, 0.8)
-"""Between these speeds, a pace becomes a hurry, and stops being a dawdle."""
+HURRYING, HURRIED = (1.2, QUICKLY), (-1.6, 0.92)
+"""Between these speeds a pace becomes a hurry, with such `durations` and `overlaps`."""
 SLOWING = 0.3
 """The share of their pace that someone loses under the heaviest load."""
 
@@ -54,8 +54,6 @@ class Tempo:
     """From -1 to 1: how far the left hand is ahead of the right, on an object that allows it."""
     careful: bool = False
     """For a step whose motion has touched something: the person stands still for most of a reach, and all of a lift."""
-    haste: float = 1.0
-    """It multiplies the step's speed."""
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Tempo":
@@ -66,17 +64,14 @@ class Tempo:
         return cls(pace, tuple(durations), tuple(overlaps), rng.random(), rng.uniform(-1, 1))
 
     def at_speed(self, speed: float) -> "Tempo":
-        """Someone who hurries or dawdles does so in everything, whatever was drawn."""
-        hurry, dawdle = np.interp(speed, HURRYING, (0, 1)), np.interp(speed, DAWDLING, (1, 0))
-        if not (share := float(max(hurry, dawdle))):
+        """Someone who hurries does so in everything, whatever was drawn."""
+        if not (share := float(np.interp(speed, HURRYING, (0, 1)))):
             return self
-        pace, duration, overlap = (1.0, -1.6, 0.92) if hurry else (min(self.pace, 0.9), 1.3, 0.1)
         return replace(
             self,
-            pace=self.pace + share * (pace - self.pace),
-            durations=tuple(one + share * (duration - one) for one in self.durations),
-            overlaps=tuple(one + share * (overlap - one) for one in self.overlaps),
-            haste=1 + float(hurry) * (PACES[1] - 1),
+            pace=self.pace + share * (1 - self.pace),
+            durations=tuple(one + share * (HURRIED[0] - one) for one in self.durations),
+            overlaps=tuple(one + share * (HURRIED[1] - one) for one in self.overlaps),
         )
 
     def loaded_pace(self, grasp: Grasp, mass_kg: float) -> float:

@@ -12,7 +12,7 @@ from .durations import read_amount, read_duration
 from .hands import clause_meant
 from .noun_phrases import read_noun_phrase
 from .syntax import PACES, Clause, Direction, NameWord
-from .verbs import VERBS
+from .verbs import VERB_FORMS, VERBS
 from .vocabulary import ENDS
 
 _GOING = "[by] [going|walking|passing]"
@@ -88,6 +88,9 @@ def _read_time(cursor: Cursor, opens: bool) -> float | None:
     word = cursor.next()
     if word not in ("in", "taking", "take", "takes") or not (seconds := read_amount(cursor)):
         return None
+    onward = cursor.peek() == "to" and (word == "in" or cursor.sees(VERBS, 1))
+    if cursor.peek(-1) == "second" and not (onward or cursor.peek() in ENDS):  # "a second chair"
+        return None
     if word == "in" and opens and cursor.peek() not in ("", ".") and cursor.sees(VERBS, int(cursor.peek() == ",")):
         raise ParseError(f"'in {seconds:g} seconds' may be a wait or how long it takes; say 'wait', or put it last")
     cursor.at += word != "in" and cursor.peek() == "to" and bool(cursor.sees(VERBS, 1))
@@ -104,6 +107,8 @@ def _read_pause(cursor: Cursor) -> Direction:
 
 def _read_way(cursor: Cursor, walks: bool) -> tuple[Direction | None, list[str]]:
     start = cursor.at
+    if cursor.peek() in ("round", "around") and not walks and _follows_a_verb(cursor):  # "turn around the chair"
+        return None, []
     if cursor.take(_ANOTHER_WAY) and cursor.peek() in ENDS:
         return Direction(passing=(("other_side", None),)), []
     cursor.at = start
@@ -118,6 +123,11 @@ def _read_way(cursor: Cursor, walks: bool) -> tuple[Direction | None, list[str]]
         raise ParseError(f"{cursor.since(start)!r} does not name one thing to pass; name it")
     ends_there = walks and way == "other_side" and cursor.peek() in ENDS
     return Direction(passing=((way, landmark),)), ["to", *cursor.words[first : cursor.at]] if ends_there else []
+
+
+def _follows_a_verb(cursor: Cursor) -> bool:
+    verbs = {form.match(cursor.words, cursor.at - 1)[0] for form in VERB_FORMS} - {"", "walk", "hurry"}
+    return bool(verbs) and cursor.peek(-2) not in _ARTICLES
 
 
 def assign_direction(direction: Direction, at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:

@@ -4,7 +4,7 @@ import re
 
 from ...core.steps import MOMENT_S
 from ..lexicon import Cursor, Lexicon
-from ..nouns import NUMBERS
+from ..nouns import NUMBERS, is_known
 
 _LEAD_IN = Lexicon("[for] [about|around|roughly|exactly|another]")
 _VAGUE = Lexicon("a [little|short|brief] (moment|bit|while), a few (seconds|moments), briefly")
@@ -38,6 +38,8 @@ def read_amount(cursor: Cursor) -> float | None:
     """A duration in numbers."""
     amounts = []
     while found := _AMOUNT.match(" ".join(cursor.words[cursor.at :])):  # "1 minute and 30 seconds"
+        if found[0] == "a second" and is_known(cursor.peek(2)):  # "a second chair"
+            break
         count = float(found["digits"] or _COUNTS.get(found["tens"], 0) + _COUNTS[found["count"]])
         amounts.append(count * _UNITS_S[found["unit"]])
         cursor.at += len(found[0].split())

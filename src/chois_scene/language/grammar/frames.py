@@ -71,6 +71,8 @@ def merge(last: SemanticFrame, frame: SemanticFrame) -> bool:
         return True
     if frame.things != last.things or (last.place and not _ends_the_move(last, frame)):
         return False
+    if last.clause.direction.seconds:  # it is for the picking up alone
+        return False
     if len(_MANNERS.intersection([*last.verbs, verb])) > 1:
         return False
     faces = frame.place is not None and frame.place.relation == "facing"

@@ -74,7 +74,7 @@ def slide_out_first(
         for segments in into_the_open(firsts, load, here, 0.0, True, wanted):
             if not accepts((timeline := Timeline.sequence(segments)).paths[thing.name][-1]):
                 continue
-            step = Step(timeline.handlings[0].grasp.hold.name, Name(thing.name), None, (), task.step.speed or 1.0)
+            step = Step(timeline.handlings[0].grasp.hold.name, Name(thing.name), None, (), task.speed)
             x, y, *_ = timeline.paths[thing.name][-1].tolist()
             raise Prerequisite(step, why, Goal((x, y)), finished(PlannedStep(step, timeline), task.state, task.scene))
 
