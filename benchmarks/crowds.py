@@ -78,10 +78,10 @@ def scaling_rows(records: list[dict], weights: str | None) -> list[list[str]]:
     scene = chois_scene.load_scene(records[0]["scene_path"])
     for record in records:
         for count, total in [(1, np.zeros(3)), *seconds.items()]:  # the first only warms the caches
-            given = {"seed": record["seed"], "start": record["options"]["start"]}
+            given = {"seed": record["seed"], **{key: record["options"][key] for key in ("start", "traits")}}
             options = Options.checked(**given, also=record["options"]["also"][: count - 1])
             began = process_time()
-            planned = plan(Request(record["instruction"], scene, options))
+            planned = plan(Request(record["instruction"], scene, options, quick=True))
             between = process_time()
             frames = animate(Animation(planned, model, GenerationConfig())).plan.frames
             total += np.array([between - began, process_time() - between, frames / 30]) / len(records)
