@@ -80,3 +80,8 @@ def test_a_drawn_person_keeps_the_limits_and_is_the_same_in_a_replay(make_run):
 def test_a_plan_file_with_a_bad_trait_is_refused():
     with pytest.raises(chois_scene.InputError, match=r"`traits` is .*from 18 to 85"):
         chois_scene.plan(plan={"traits": {"age": 5}, "steps": [{"action": "wait"}]})
+
+
+def test_another_look_leaves_a_plans_speeds_alone():
+    slow = {"steps": [{"action": "wait", "speed": 0.7}]}
+    assert chois_scene.plan(plan=slow, traits="hair=bob").steps[0].step.speed == 0.7

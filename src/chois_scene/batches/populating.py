@@ -89,8 +89,9 @@ def populate(
     options |= {"people": request.people} if request.people > 1 else {}
     files = {storey.scene: storey.sha256 for storey in storeys if storey.sha256}
     header = {"command": "populate", "options": options, "seed": config.options.seed, "files": files}
-    jobs = SampledJobs(storeys, request, config.options, Screen().is_hopeless)
-    return run_batch(jobs, header, config, watch)
+    screen = Screen()
+    progress = run_batch(SampledJobs(storeys, request, config.options, screen.is_hopeless), header, config, watch)
+    return replace(progress, ruled_out=screen.ruled_out)
 
 
 def indexed_storeys(

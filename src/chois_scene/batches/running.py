@@ -32,6 +32,8 @@ class BatchProgress:
     """Those of them that were done before the batch was resumed."""
     discarded: Counter[str | None] = field(default_factory=Counter)
     """The draws that got no plan, by cause."""
+    ruled_out: Counter[str | None] = field(default_factory=Counter)
+    """Those that the scene's geometry ruled out before the planner was asked, by cause."""
     outcomes: Counter[str] = field(default_factory=Counter)
     first_failures: list[Entry] = field(default_factory=list)
     workers: int | None = None

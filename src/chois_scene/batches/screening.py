@@ -4,6 +4,7 @@ A task that is merely hard is still drawn: one with a long way, a tight turn or 
 """
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -42,6 +43,7 @@ class Screen:
     """It keeps only the last storey that it read, since the draws come storey by storey."""
 
     def __init__(self) -> None:
+        self.ruled_out = Counter[str | None]()
         self._scene = lru_cache(maxsize=1)(lambda source, reading: load_scene(source, **json.loads(reading)))
 
     def is_hopeless(self, job: BatchJob) -> bool:
@@ -49,7 +51,9 @@ class Screen:
         traits = chosen_traits(job.options)
         person = Person(chosen_height_m(job.options, traits))
         scene = self._scene(job.entry.scene, json.dumps(job.options.reading, sort_keys=True, default=str))
-        return why_hopeless(job.sampled_steps, scene, person) is not None
+        if why := why_hopeless(job.sampled_steps, scene, person):
+            self.ruled_out[why] += 1
+        return why is not None
 
 
 def why_hopeless(steps: Sequence[Step], scene: Scene, person: Person) -> str | None:

@@ -176,6 +176,7 @@ def _show(progress: "BatchProgress", out: Path, as_json: bool) -> None:
     if as_json:
         counts = {"jobs": progress.outcomes.total(), "outcomes": outcomes, "discarded": progress.discarded.total()}
         counts["causes"] = {cause or "unknown": count for cause, count in progress.discarded.most_common()}
+        counts |= {"ruled_out": dict(progress.ruled_out.most_common())} if progress.ruled_out else {}
         return print_json({"folder": str(out), **counts, "resumed": progress.resumed})
     rows = {
         "Jobs": ", ".join(f"{number} {outcome.replace('_', ' ')}" for outcome, number in outcomes.items()) or "none"
@@ -187,6 +188,9 @@ def _show(progress: "BatchProgress", out: Path, as_json: bool) -> None:
 
         causes = "; ".join(causes_in_words(progress.discarded))
         rows["Drawn"] = f"{progress.discarded.total()} more that got no plan ({causes})"
+    if progress.ruled_out:
+        causes = "; ".join(f"{count}: {cause}" for cause, count in progress.ruled_out.most_common())
+        rows["Ruled out"] = f"{progress.ruled_out.total()} more before planning ({causes})"
     rows |= {
         f"Job {entry.job}": entry.reason or "" for entry in sorted(progress.first_failures, key=lambda one: one.job)
     }

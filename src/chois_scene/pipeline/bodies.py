@@ -1,6 +1,7 @@
 """Who performs: the default person, one who is drawn, or the user's SMPL-X body, whose height the plan gets."""
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float
@@ -31,20 +32,24 @@ def chosen_traits(options: Options, stored: Traits | None = None) -> Traits | No
     """What `--traits` asks for. Those that it does not fix are a plan file's `stored` ones, or else drawn."""
     if options.traits is None and stored:
         return stored
-    if not (asked := asks_for_traits(options)) and not options.number:
+    if not (asked := _asks_for_traits(options)) and not options.number:
         return None
     rest = dict(zip(MANNERS, manner_of(None, options.seed).round(2).tolist()))
     rest |= LOOK_ALONE if not asked else asdict(stored) if stored and options.traits != DRAWN else {}
     rest |= {"pace": options.speed} if options.speed else {}
-    return draw_traits(str(options.seed), rest | fixed_traits(str(options.traits) if asked else DRAWN))
+    return draw_traits(str(options.seed), rest | fixed_by(options))
 
 
 def chosen_height_m(options: Options, traits: Traits | None) -> float:
-    drawn = traits and asks_for_traits(options) and draw_height_m(str(options.seed), traits, HEIGHTS_M)
+    drawn = traits and _asks_for_traits(options) and draw_height_m(str(options.seed), traits, HEIGHTS_M)
     return options.height or drawn or USUAL_HEIGHT_M
 
 
-def asks_for_traits(options: Options) -> bool:
+def fixed_by(options: Options) -> dict[str, Any]:
+    return fixed_traits(str(options.traits)) if _asks_for_traits(options) else {}
+
+
+def _asks_for_traits(options: Options) -> bool:
     return options.traits not in (None, DEFAULT)
 
 

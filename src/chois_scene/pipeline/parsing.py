@@ -26,7 +26,7 @@ from ..scenes.additions import parse_addition
 from ..scenes.goals import Goal
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
-from .bodies import asks_for_traits, chosen_height_m, chosen_traits, person_to_plan_for
+from .bodies import chosen_height_m, chosen_traits, fixed_by, person_to_plan_for
 from .llm_scene import LlmScene
 from .pair import with_partner
 from .request import PlannedRequest, Request
@@ -86,8 +86,7 @@ def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Ad
     traits = chosen_traits(options, request.saved.file.traits if request.saved else None)
     pace = traits.pace if traits else None
     if request.saved:
-        repaced = request.saved.file.traits is None or pace != request.saved.file.traits.pace
-        speed = options.speed or (pace if repaced and asks_for_traits(options) else None)
+        speed = options.speed or fixed_by(options).get("pace")
         saved = request.saved.edited(replace(options, speed=speed), pace)
         start, height_m = saved.start, saved.file.height
         names = {one.name for one in scene().instances} | {one.name for one in additions}
