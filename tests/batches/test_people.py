@@ -83,5 +83,5 @@ def test_a_plan_file_with_a_bad_trait_is_refused():
 
 
 def test_another_look_leaves_a_plans_speeds_alone():
-    slow = {"steps": [{"action": "wait", "speed": 0.7}]}
+    slow = {"steps": [{"action": "walk", "relation": "near", "landmarks": ["sofa"], "speed": 0.7}]}
     assert chois_scene.plan(plan=slow, traits="hair=bob").steps[0].step.speed == 0.7
