@@ -18,6 +18,8 @@ from chois_scene.evaluation.results import open_job
 from chois_scene.evaluation.scoring import score
 from chois_scene.geometry.transforms import X, Y, Z, about
 from chois_scene.io.runs.folders import read_folders
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.scene import Instance
 from chois_scene.scenes.seats import SeatTop
 
 
@@ -95,3 +97,16 @@ def test_a_lying_body_rests_on_the_bed_and_one_whose_back_or_leg_does_not_fails(
         rotations = poses.rotations.copy()
         rotations[-10:, joint] @= about(X, angle)
         assert seat_faults(replace(poses, rotations=rotations), timeline, apartment) == [fault]
+
+
+def test_a_chair_that_is_drawn_in_goes_with_the_hips_in_the_stored_run_and_its_report(make_run, room):
+    legs = [block((x, x + 0.05), (y, y + 0.05), (0, 0.72), WHITE) for x in (3, 3.75) for y in (1.3, 2.65)]
+    table = Instance("table", "table", (block((3, 3.8), (1.3, 2.7), (0.72, 0.75), WHITE), *legs))
+    scene = room(chair=(2.1, 2)).with_instance(table)
+    run = make_run("sit at the table", scene)
+    stored = open_job(read_folders([run.folder])[0].jobs[0], scene, [])
+    chair, joints = stored.motion.tracks["chair"][-130:, :2, 3], stored.motion.poses.joints[-130:]
+    assert run.passed and chair[-1, 0] - chair[0, 0] > 0.25
+    assert np.ptp(joints[:, sk.PELVIS, :2] - chair, axis=0).max() < 0.03
+    assert_allclose(joints[-1, sk.ANKLES, 0] - joints[0, sk.ANKLES, 0], chair[-1, 0] - chair[0, 0], atol=0.12)
+    assert not failures(score(stored)[0], FINAL_LIMITS)

@@ -14,7 +14,7 @@ from ..body.skeleton import UPRIGHT
 from ..geometry.transforms import X, Y, Z, about, ease, from_stance, rigid, turn_xy, upright
 from .constraints import Constraint, EffectorPose, RiderPath, RootPath
 from .contacts import PALMS, Effector
-from .drawing_in import DRAWN_IN_FRAME, gripping, slid, strides, wrists_on_seat
+from .drawing_in import DRAWN_IN_FRAME, hands_guided, slid, strides, wrists_on_seat
 from .steps import USUAL_HEIGHT_M
 from .timeline import Segment, Timeline
 
@@ -109,7 +109,7 @@ class Seating:
         return Segment(skill, (RootPath.through(root, apart=1), *contacts, *self._drawing(stages)), caption=caption)
 
     def _drawing(self, stages: Float[Array, "frames"]) -> Iterator[Constraint]:
-        if self.drawing_in and len(frames := np.flatnonzero(gripping(self.frames_at(stages)))):
+        if self.drawing_in and len(frames := np.flatnonzero(hands_guided(self.frames_at(stages)))):
             shifts, wrists = self.shifts(stages), self.wrists(stages[frames])
             yield RiderPath(np.arange(len(stages)), self.seat, (shifts - shifts[0])[:, :2])
             yield from (EffectorPose(frames, side, wrists[:, side]) for side in PALMS)
@@ -126,7 +126,7 @@ class Seating:
         """In the world, for holding the seat's sides."""
         assert self.drawing_in
         under = upright(np.insert(self.pelvis(stages), 2, 0.0, axis=1))
-        return under[:, None] @ wrists_on_seat(self.drawing_in[1], self.surface_m, self.size)
+        return under[:, None] @ wrists_on_seat(self.frames_at(stages), self.drawing_in[1], self.surface_m, self.size)
 
     @staticmethod
     def shares(stages: Float[Array, "frames"]) -> tuple[Array, Array, Array]:

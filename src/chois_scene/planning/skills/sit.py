@@ -38,6 +38,7 @@ IN_A_GAP_M = np.arange(-0.07, 0.031, 0.01)
 NO_BERTH = "it has no free, level stretch long and wide enough to lie on, with room beside it to swing the legs up"
 NO_ROOM_ON_IT = "there is no room to sit on it"
 SEATS_FOR_SEVERAL = "sofa", "bench", "bed"
+ON_SEAT_M = 0.3
 PER_M = 0.25
 """What a metre more to walk costs, against a place at the very end of a seat."""
 
@@ -107,14 +108,22 @@ def _on(task: Task, choice: Choice) -> list[Segment]:
 def _settled(task: Task, choice: Choice, seat: Seat, seating: Seating) -> Seating:
     """At a table, or on a chair that was drawn out from one, people draw in. Elsewhere they sit back.
 
-    They do neither on a bed or with something in hand, and a step that is planned again leaves the chair where it is.
+    They do neither on a bed or with something in hand.
     """
     if task.step.action == "lie" or choice.seat.kind == "bed" or task.state.held:
         return seating
     at_table = choice.beside and choice.beside.kind in TABLES
-    if (at_table or isinstance(choice.seat, Moved)) and not task.config.inflation:
+    if (at_table or isinstance(choice.seat, Moved)) and not _failed_on_it(task, choice):
         seating = drawn_in(task.scene, seating)
     return seating if at_table or seating.drawing_in else seat.leaned_back(seating)
+
+
+def _failed_on_it(task: Task, choice: Choice) -> bool:
+    """Whether the step is being planned again, and not only for touching something on the walk to the seat."""
+    if not (inflation := task.config.inflation):
+        return False
+    gaps = lengths(np.reshape(inflation.places, (-1, 2)) - choice.seat.position[:2])
+    return not len(gaps) or bool(gaps.min() < ON_SEAT_M)
 
 
 def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating]]:
