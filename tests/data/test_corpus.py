@@ -96,7 +96,9 @@ def test_a_resting_clip_has_the_hips_on_its_seat_and_the_feet_where_the_person_s
         poses, stages, seating = clip.motion.poses, stages_of(clip.timeline), seating_of(clip.timeline)
         on, rest = stages >= TOUCH_FRAME, stages == seating.way[-1]
         assert_allclose(poses.pelvis[on], seat_places(clip.timeline)[on], atol=0.05)
-        assert np.ptp(poses.joints[on & (stages <= SEATED_FRAME)][:, sk.ANKLES], axis=0).max() < 0.03
+        steps_m = seating.drawing_in[0] if seating.drawing_in else 0.0  # the feet go after a chair that is drawn in
+        feet = poses.joints[on & (stages <= SEATED_FRAME)][:, sk.ANKLES]
+        assert_allclose(np.linalg.norm(feet - feet[0], axis=2).max(axis=0), steps_m, atol=0.03)
         assert ((poses.joints[rest, sk.HEAD, 2] < seating.surface_m + 0.3) == (kind == "lying")).all()
 
 

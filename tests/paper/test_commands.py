@@ -12,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import chois_scene
 from chois_scene.interaction.weights import save_model
+from chois_scene.io.runs.stored import load_sampled
 from chois_scene.paper.model.loading import load_model
 from chois_scene.paper.model.network import Network, NetworkConfig
 from chois_scene.paper.task_timeline import hold_in
@@ -45,7 +46,8 @@ def test_from_import_through_train_to_sample_run_and_evaluate(cli, processed_dat
         assert np.ptp(run.motion.object_poses[first - bool(first) : first + walk_up], axis=0).max() < 1e-5
         end = run.motion.object_poses[first + step["frames"] - 1, 0, :3, 3]
         assert end == pytest.approx(step["goal"]["position"], abs=1e-3)
-    assert np.abs(np.diff(run.motion.joints[: run.record["steps"][0]["events"]["reach"]], axis=0)).max() < 0.2
+    walked = load_sampled(run).joints  # the clean-up plants the last step where the random network has that foot
+    assert np.abs(np.diff(walked[: run.record["steps"][0]["events"]["reach"]], axis=0)).max() < 0.2
 
     figures = json.loads(cli("evaluate", "data", "--out", "t", "--evaluator", "e.safetensors", *model, "--json").stdout)
     captures, sampled = figures["rows"]["captures"], figures["rows"]["sampled"]

@@ -23,11 +23,11 @@ from ..core.timeline import Entity, Handling, Part, Timeline
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
+from .far_reach import within_reach
 from .following import following
 from .off_hand import off_hand_grips, off_hand_targets
 from .resting import rested
 from .riding import RIDES_UP_TO_M, riding
-from .shared_load import within_reach
 from .surroundings import Surroundings
 
 BODY_SMOOTHING_FRAMES, OBJECT_SMOOTHING_FRAMES = 0.7, 1.2
