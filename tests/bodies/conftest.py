@@ -52,7 +52,7 @@ def bundled_file(write_model, skeleton, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def body_run(model_file, tmp_path_factory):
-    out, errand = tmp_path_factory.mktemp("body") / "run", "put the box on the table, then walk to the sofa"
+    out, errand = tmp_path_factory.mktemp("body") / "run", "carry the stool near the shelf, then walk to the sofa"
     return chois_scene.run(errand, body=model_file, betas="-1,1,0.5,-1", out=out)
 
 

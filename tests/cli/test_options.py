@@ -8,7 +8,7 @@ from chois_scene.options import SPECS, GenerationConfig, Options, Reading
 
 def test_every_declared_option_has_a_field_that_carries_it_to_the_pipeline():
     carried = {one.name for one in (*fields(Options), *fields(GenerationConfig))} | {*Reading.__annotations__}
-    assert SPECS.keys() - carried == {"betas"}  # they are part of the body
+    assert SPECS.keys() - carried == {"betas", "character", "bones"}  # they are part of the body
 
 
 @pytest.mark.parametrize(("function", "keyword"), [("run", "sead"), ("run", "guidance"), ("plan", "method")])

@@ -48,7 +48,7 @@ def test_the_grip_does_not_slide(usual):
 
 
 def test_slowly_is_shorter_steps_at_a_human_cadence(take_of, monkeypatch):
-    monkeypatch.setattr("chois_scene.pipeline.generation.draw_manner", lambda rng: np.zeros(6))  # an average person
+    monkeypatch.setattr("chois_scene.pipeline.bodies.draw_manner", lambda rng: np.zeros(6))  # an average person
     slow, usual = gait(take_of("slowly carry the lamp")), take_of("carry the lamp")
     assert slow["speed_m_s"] < 0.8 * gait(usual)["speed_m_s"]
     assert slow["stride_m"] < 0.9 * gait(usual)["stride_m"]

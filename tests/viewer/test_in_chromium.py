@@ -106,6 +106,7 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     expect(frame).to_have_value(str(len(replay.poses) - 1))
     page.keyboard.press("Space")  # the menu has let go of the keyboard
     expect(frame).not_to_have_value(str(len(replay.poses) - 1))
+    page.keyboard.press("Space")  # or it would play on from where it is sent
     bar = page.evaluate("document.querySelector('[data-frames]').getBoundingClientRect().toJSON()")
     page.mouse.click(bar["x"] + bar["width"] / 4, bar["y"] + 5)
     page.wait_for_function(AT_FRAME, arg=len(saved.poses) / 4, polling=100)

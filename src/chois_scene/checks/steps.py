@@ -53,8 +53,9 @@ class StepChecks:
             else:
                 found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
             in_hand.append(InHand.of_entity(own, entity, timeline.terrain))
-        seated = on_a_seat(timeline)
-        found += [posture_measures(motion.poses, one, timeline.terrain, seated) for one in in_hand or [None]]
+        # The step before has judged its own last frames, and only it knew that the hands then leant on something.
+        skipped = on_a_seat(timeline) | (np.arange(len(timeline)) < self.given_frames)
+        found += [posture_measures(motion.poses, one, timeline.terrain, skipped) for one in in_hand or [None]]
         found += [seat_measures(motion.poses, timeline, self.around.seat, self.spheres)] if self.around.seat else []
         found += off_hand_measures(motion, timeline, self.around.obstacles, self.spheres)
         found += gaze_measures(motion.poses, timeline)
