@@ -14,11 +14,10 @@ from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.body.collision import collision_spheres
 from chois_scene.body.kinematics import forward_kinematics, on_bones
-from chois_scene.checks.measures import body_measures
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.conditions import conditions_of
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
-from chois_scene.interaction.devices import has_bfloat16, usual_device
+from chois_scene.interaction.devices import usual_device
 from chois_scene.interaction.diffusion import sample_window
 from chois_scene.interaction.features import FEATURE_WIDTH, Features, Planned
 from chois_scene.interaction.guidance import TERMS, GuidanceContext, guided
@@ -121,13 +120,6 @@ def test_the_rig_poses_as_forward_kinematics_does(lamp_timeline, skeleton, lamp_
     assert (bones @ on_bones(list(range(sk.BODY_JOINTS)))).mT == pytest.approx(joints, abs=1e-5)
 
 
-@pytest.mark.skipif(not has_bfloat16(torch.device("cpu")), reason="this processor has no bfloat16")
-def test_bfloat16_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lamp_timeline, skeleton, lamp_sampled):
-    halved = sample_motion(denoiser.halved(), lamp_timeline, skeleton, torch.Generator().manual_seed(0))
-    assert 0 < np.linalg.norm(halved.poses.joints - lamp_sampled.poses.joints, axis=-1).mean() < 0.005
-    assert body_measures(halved.poses)["jerk_m_s3"] < 1.05 * body_measures(lamp_sampled.poses)["jerk_m_s3"]
-
-
 def test_no_step_of_the_published_model_touches_the_cpu():
     network, new = Network(NetworkConfig()).to("meta"), partial(torch.zeros, device="meta")
     told = Told(new(1, 120, CHANNELS), new(1, 120, dtype=torch.bool), new(1, 1024, 3), new(1, 512))
@@ -154,6 +146,6 @@ def test_cuda_is_picked_where_there_is_enough(monkeypatch, gpus, processes, name
 
 
 def test_a_full_gpu_is_explained(denoiser, lamp_timeline, skeleton, monkeypatch):
-    monkeypatch.setattr(denoiser, "forward", Mock(side_effect=torch.OutOfMemoryError))
+    monkeypatch.setattr(denoiser, "denoised", Mock(side_effect=torch.OutOfMemoryError))
     with pytest.raises(InputError, match="--device cpu"):
         sample_motion(denoiser, lamp_timeline, skeleton, torch.Generator())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -115,9 +116,13 @@ class _Hand:
     side: int
     shape_from_wrist: Float[Array, "4 4"]
 
+    @cached_property
+    def _own_axes(self) -> Float[Array, "finger joint 3"]:
+        return _axes(self.skeleton)[self.side]
+
     def points(self, flexion: Float[Array, "*batch row joint"]) -> Float[Array, "*batch finger joint 2 3"]:
         """The middle and the end of each finger bone."""
-        turns = _turns(_axes(self.skeleton)[self.side], flexion, sk.OUTWARD[self.side])
+        turns = _turns(self._own_axes, flexion, sk.OUTWARD[self.side])
         position = transform(self.shape_from_wrist, self.skeleton.offsets[sk.FINGER_JOINTS[self.side, :, 0]])
         rotation, bones, points = self.shape_from_wrist[:3, :3], _bones(self.skeleton)[self.side], []
         for joint in range(3):
@@ -135,9 +140,12 @@ def closed_on(
     flexion, free, hand = OPEN.copy(), np.ones((5, 3), bool), _Hand(skeleton, side, shape_from_wrist)
     for _ in range(CLOSING_STEPS):
         for joint in range(3):
+            if not free[:, joint].any():
+                continue
             trial = flexion.copy()
             trial[:-1, joint] += (TIGHTEST - OPEN)[:-1, joint] / CLOSING_STEPS
-            free[:, joint] &= shape.cloud.distances(hand.points(trial)[:, joint:]).min(axis=(1, 2)) > FINGER_RADIUS_M
+            gaps = shape.cloud.tree.query(hand.points(trial)[:, joint:], distance_upper_bound=FINGER_RADIUS_M)[0]
+            free[:, joint] &= np.isinf(gaps).all(axis=(1, 2))
             flexion[:-1] = np.where(free[:, joint, None], trial[:-1], flexion[:-1])
     return flexion
 

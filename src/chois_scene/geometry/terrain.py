@@ -66,8 +66,11 @@ class HeightMap(Terrain):
         return self._at(self.floors, points)
 
     def _at(self, heights: Float[Array, "x y"], points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
-        cells = np.rint((points[..., :2] - self.origin) / self.cell_m).astype(int).clip(0, np.array(heights.shape) - 1)
-        return heights[cells[..., 0], cells[..., 1]].astype(float) + self.level_m
+        x, y = (
+            np.rint((points[..., axis] - self.origin[axis]) / self.cell_m).clip(0, size - 1)
+            for axis, size in enumerate(heights.shape)
+        )
+        return np.add(heights.take((x * heights.shape[1] + y).astype(int)), self.level_m, dtype=float)
 
 
 FLAT = Terrain()

@@ -11,6 +11,7 @@ from torch.nn.functional import gelu
 from .adapter import BASIS_POINTS, CAPTION_BUCKETS, Conditions
 from .conditions import LAYOUT, WIDTHS
 from .features import FEATURE_WIDTH
+from .packed_layers import in_bfloat16, packed, with_float16_weights
 
 WINDOW_FRAMES = 120
 
@@ -24,6 +25,14 @@ class DenoiserConfig:
     token_frames: int = 4
     layout: int = LAYOUT
     """Of its conditions."""
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """A window's conditions as the network reads them, which is the same in every denoising step."""
+
+    summary: Float[Tensor, "batch width"]
+    tokens: Float[Tensor, "batch tokens width"]
 
 
 class Standardiser(nn.Module):
@@ -46,20 +55,6 @@ class Standardiser(nn.Module):
 
     def undo(self, values: Tensor) -> Tensor:
         return values * self.spread + self.mean
-
-
-class HalfLinear(nn.Module):
-    """A layer without bias, multiplied in bfloat16 as it was in training, on a CPU.
-
-    It uses the operations of torch's compiler, since `linear` would lay the weights out anew at every call.
-    """
-
-    def __init__(self, layer: nn.Linear, rows: int) -> None:
-        super().__init__()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().bfloat16(), rows)
-
-    def forward(self, values: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(values.bfloat16(), self._weight, None, "none", [], "").float()
 
 
 class Block(nn.Module):
@@ -88,6 +83,7 @@ class Denoiser(nn.Module):
     """Noise level, caption and shape form one extra token. Each of the others holds a few frames."""
 
     bias: Tensor
+    frequencies: Tensor
 
     def __init__(self, config: DenoiserConfig) -> None:
         super().__init__()
@@ -105,6 +101,7 @@ class Denoiser(nn.Module):
         nn.init.zeros_(self.embed_caption.weight)  # so a word never seen in training adds nothing
         nn.init.zeros_(self.out.weight)
         self.register_buffer("bias", _neighbourhoods(len(self.position), config.heads), persistent=False)
+        self.register_buffer("frequencies", torch.logspace(0, 2, 16), persistent=False)  # Apple's GPUs lack this call
 
     def forward(
         self,
@@ -114,23 +111,35 @@ class Denoiser(nn.Module):
         conditions: Conditions,
     ) -> Float[Tensor, "batch frames features"]:
         """Standardised features in and out. Where `known`, `noisy` holds the motion so far instead of noise."""
-        angles = level[:, None] * torch.logspace(0, 2, 16, device=level.device)
-        summary = self.embed_noise(torch.cat([angles.sin(), angles.cos()], dim=1))
-        summary = summary + self.embed_caption(conditions.words) + 0.2 * self.embed_shape(conditions.bps)
+        return self.denoised(noisy, level, self.embedded(known, conditions))
+
+    def embedded(self, known: Bool[Tensor, "batch frames"], conditions: Conditions) -> Embedded:
         rows = torch.cat([self.conditions(conditions.frames), 3.0 * known[..., None]], dim=-1)
-        shape = (len(noisy), len(self.position), -1)
-        tokens = self.embed_motion(noisy.reshape(shape)) + self.embed_conditions(rows.reshape(shape)) + self.position
-        tokens = torch.cat([summary[:, None], tokens + summary[:, None]], dim=1)
+        return Embedded(
+            summary=self.embed_caption(conditions.words) + 0.2 * self.embed_shape(conditions.bps),
+            tokens=self.embed_conditions(rows.reshape(len(known), len(self.position), -1)) + self.position,
+        )
+
+    def denoised(
+        self, noisy: Float[Tensor, "batch frames features"], level: Float[Tensor, "batch"], embedded: Embedded
+    ) -> Float[Tensor, "batch frames features"]:
+        angles = level[:, None] * self.frequencies
+        summary = (self.embed_noise(torch.cat([angles.sin(), angles.cos()], dim=1)) + embedded.summary)[:, None]
+        tokens = self.embed_motion(noisy.reshape(len(noisy), len(self.position), -1)) + embedded.tokens
+        tokens = torch.cat([summary, tokens + summary], dim=1)
         for block in self.blocks:
             tokens = block(tokens, self.bias)
         return self.out(self.out_norm(tokens[:, 1:])).reshape(noisy.shape).float()
 
-    def halved(self) -> "Denoiser":
-        """A copy for sampling, with its blocks' products in bfloat16. In the last layer, that would show as jitter."""
-        copy, tokens = deepcopy(self), 1 + len(self.position)
+    def packed_for_cpu(self) -> "Denoiser":
+        """A quicker copy for sampling. Only its blocks may round to bfloat16, which in the last layer would jitter."""
+        copy, rows = deepcopy(self), 1 + len(self.position)
         for block in copy.blocks:
             for name, layer in block.named_children():
-                setattr(block, name, HalfLinear(layer, tokens) if isinstance(layer, nn.Linear) else layer)
+                if isinstance(layer, nn.Linear):
+                    setattr(block, name, packed(layer, rows, in_bfloat16, with_float16_weights))
+        for name in ("embed_motion", "out"):
+            setattr(copy, name, packed(getattr(copy, name), rows, with_float16_weights))
         return copy
 
 

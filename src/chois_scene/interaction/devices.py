@@ -25,8 +25,11 @@ def has_bfloat16(device: torch.device) -> bool:
     """Without hardware for it, bfloat16 is emulated and far slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    in_hardware = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return in_hardware and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    try:
+        in_hardware = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        return in_hardware and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    except (AttributeError, TypeError, RuntimeError):  # these calls are private, and a later torch may drop them
+        return False
 
 
 @contextmanager

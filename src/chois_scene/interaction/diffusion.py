@@ -36,9 +36,9 @@ def sample_window(
     """Deterministic (DDIM) sampling of standardised features."""
     levels = torch.linspace(1, 0, steps + 1, device=noise.device)
     signal, spread = signal_and_noise(levels)
-    noisy = noise
+    noisy, embedded = noise, denoiser.embedded(known[None], conditions)
     for step in range(steps):
         given = torch.where(known[:, None], history, noisy)
-        clean = guide(denoiser(given[None], levels[step, None], known[None], conditions)[0], steps - 1 - step)
+        clean = guide(denoiser.denoised(given[None], levels[step, None], embedded)[0], steps - 1 - step)
         noisy = signal[step + 1] * clean + spread[step + 1] * (noisy - signal[step] * clean) / spread[step]
     return noisy

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses, forward_kinematics
@@ -113,9 +112,14 @@ class Features:
 
 
 def from_6d(columns: Float[Tensor, "*batch 6"]) -> Float[Tensor, "*batch 3 3"]:
-    x = normalize(columns[..., :3], dim=-1)
-    z = normalize(torch.linalg.cross(x, columns[..., 3:]), dim=-1)
-    return torch.stack([x, torch.linalg.cross(z, x), z], dim=-1)
+    first, second = columns.movedim(-1, 0).contiguous().split(3)  # torch is slow along a short last axis
+    x = _unit(first)
+    y = _unit(second - (x * second).sum(dim=0) * x)
+    return torch.stack([x, y, torch.linalg.cross(x, y, dim=0)], dim=1).movedim((0, 1), (-2, -1))
+
+
+def _unit(vectors: Float[Tensor, "3 *batch"]) -> Float[Tensor, "3 *batch"]:
+    return vectors * (vectors * vectors).sum(dim=0).clamp(min=1e-24).rsqrt()
 
 
 def as_numpy(values: Tensor) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import torch
 from jaxtyping import Float
@@ -238,23 +239,31 @@ def guided(
     """
     if context.footing and steps_left >= JOINING_STEPS:
         context = replace(context, footing=context.footing.early)
-    frames, given = torch.arange(len(clean), dtype=clean.dtype, device=clean.device), clean
+    given, features = clean, None
     for term in (term for name, term in TERMS.items() if name in terms and steps_left < term.steps):
-        # The clamp keeps out denormal numbers, on which a CPU is very slow.
-        blur = (-0.5 * ((frames[:, None] - frames) / term.smoothing_frames) ** 2).clamp(min=-30).softmax(dim=1)
         for repeat in range(term.repeats if steps_left else term.last_repeats):
-            values = clean.detach().requires_grad_()
-            errors = term.error(Features.unpack(standardiser.undo(values)), context)
+            if features is None:  # they last until a term has moved the estimate
+                values = clean.detach().requires_grad_()
+                features = Features.unpack(standardiser.undo(values))
+            errors = term.error(features, context)
             needed = errors.max() > SMALL_M**2 * bool(repeat)
             if not errors.requires_grad or (clean.is_cpu and not needed):  # to ask a GPU would stall it
                 break
             (gradient,) = torch.autograd.grad(errors.sum(), values)
             steps = 2 * needed * errors.detach() / gradient.square().sum(dim=-1).clamp(min=1e-14)
-            clean = clean - blur @ (steps[:, None] * gradient)
+            blur = _blur(len(clean), term.smoothing_frames, clean.dtype, clean.device)
+            clean, features = clean - blur @ (steps[:, None] * gradient), None
     if clean is given or not steps_left:
         return clean
     # A GPU takes steps of length zero where a CPU takes none.
     return torch.where((clean != given).any(), _with_effectors(clean, standardiser, context), clean)
+
+
+@lru_cache(maxsize=16)
+def _blur(count: int, sigma_frames: float, dtype: torch.dtype, device: torch.device) -> Float[Tensor, "frames frames"]:
+    """The clamp keeps out denormal numbers, on which a CPU is very slow."""
+    frames = torch.arange(count, dtype=dtype, device=device)
+    return (-0.5 * ((frames[:, None] - frames) / sigma_frames) ** 2).clamp(min=-30).softmax(dim=1)
 
 
 def _with_effectors(clean: Tensor, standardiser: Standardiser, context: GuidanceContext) -> Tensor:

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..paths import replacing
 from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
-from .devices import checked_device, has_bfloat16, within_memory
+from .devices import checked_device, within_memory
 
 FORMAT = 3
 """Format 1 is a compact model of layout 1, format 2 has a `kind`, and in format 3 the `config` names its `layout`."""
@@ -42,7 +42,7 @@ class Model:
 
 
 def _compact(denoiser: Denoiser, device: torch.device) -> Compact:
-    return Compact(denoiser.halved() if device.type == "cpu" and has_bfloat16(device) else denoiser)
+    return Compact(denoiser.packed_for_cpu() if device.type == "cpu" else denoiser)
 
 
 COMPACT = ModelKind(lambda config: Denoiser(DenoiserConfig(**{"layout": 1} | config)), _compact)
