@@ -173,7 +173,7 @@ def here(monkeypatch):
     """Jobs are done in this process, which starts sooner and can be patched."""
 
     @contextmanager
-    def open_executor(workers, scheduler):
+    def open_executor(workers, scheduler, warn):
         with ThreadPoolExecutor(workers) as pool:
             yield SimpleNamespace(size=lambda: workers, submit=pool.submit, crash_error=threading.BrokenBarrierError)
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, MissingExtraError
 from .paths import user_path
 
 SETTING = "CHOIS_SCENE_BLENDER"
@@ -17,7 +17,7 @@ def find_blender(job: str, otherwise: str) -> str:
     if found := shutil.which(user_path(given or "blender")):
         return str(Path(found).absolute())
     lack = f"{SETTING} is {given!r}, which is no program" if given else "there is no `blender` on the PATH"
-    raise InputError(
+    raise MissingExtraError(
         f"Blender {job}, and {lack}. Install Blender 3.4 or later and give its path in {SETTING}, or {otherwise}."
     )
 

@@ -30,6 +30,10 @@ class MissingExtraError(InputError):
         return cls(f"{subject} needs the `{extra}` extra. {advice}")
 
 
+class UnsupportedTaskError(InputError):
+    """The chosen model cannot do a task of this kind, though it can do others."""
+
+
 class ImpossibleError(ChoisSceneError):
     """The task was understood but cannot be done in this scene."""
 

@@ -1,5 +1,7 @@
-import json
 import os
+import re
+import runpy
+import shlex
 import signal
 import socket
 import subprocess
@@ -10,6 +12,8 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from distributed import LocalCluster
+from distributed.cli import dask_worker
 
 from chois_scene.batches import executors
 from chois_scene.io.exports.gltf import scene_glb
@@ -24,11 +28,12 @@ def audit(event, arguments):
         if arguments[1][0] not in ("127.0.0.1", "::1"):
             open("strayed", "a").write(f"{event} {arguments[1]}")
             raise OSError("not on the loopback")
-    if event == "open" and str(arguments[0]).endswith("deadly.glb"):
+    if event == "open" and str(arguments[0]).endswith("deadly.glb") and "--multiprocessing-fork" in sys.orig_argv:
         os._exit(1)
 
 sys.addaudithook(audit)
 """
+ROOT = Path(__file__).parents[2]
 COMMAND = ("-m", "chois_scene")
 
 
@@ -37,13 +42,14 @@ def start(tmp_path, monkeypatch, room):
     monkeypatch.chdir(tmp_path)
     Path("sitecustomize.py").write_text(SITE)
     Path("room.glb").write_bytes(scene_glb(room(sofa=(5.5, 2, 180), box=(2.5, 2), stool=(1, 1), lamp=(3, 3.4))))
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path]), "OMP_NUM_THREADS": "1"}
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     started = []
 
     def start(*arguments):
         with Path(f"log-{len(started)}").open("w") as log:
             command = [sys.executable, *map(str, arguments)]
-            started.append(subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True))
+            started.append(subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True))
         return started[-1]
 
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job passes on that it ignores it
@@ -66,34 +72,30 @@ def ended():
     return len(read_index(Path("out"))) if Path("out/index.jsonl").exists() else 0
 
 
-def plans(folder):
-    files = Path(folder).glob("runs/*/*")
-    return {str(path.relative_to(folder)): json.loads(path.read_bytes()) | {"written_in": None} for path in files}
+def test_every_job_ends_once_though_workers_and_clients_are_killed_and_the_scene_is_hidden(start, cli, here, tmp_path):
+    survival = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks/survival.py")))
+    Path("scenes").mkdir()
+    Path("room.glb").rename("scenes/room.glb")
+    command = ("populate", "scenes/room.glb", "--count", 18, "--steps", 1, "--plan-only")
+    befell = survival.disturbed(tmp_path, command, jobs=12, worker_kills=1, seed=0)
+    assert befell == {"workers killed": 1, "clients killed": 2, "scenes hidden": 1}
+    cli(*command, "--out", "undisturbed")
+    survival.check_each_job_once(Path("out"), Path("undisturbed"), 18)
 
 
-def test_every_job_ends_once_though_a_worker_and_then_the_client_are_killed(start, cli, here):
-    local = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard", "--scheduler-file", "at")
-    start("-m", "distributed.cli.dask_scheduler", "--port", 0, *local)
-    workers = [start("-m", "distributed.cli.dask_worker", "--nthreads", 1, "--no-nanny", *local) for _ in range(2)]
-    until(lambda: all("Registered to" in Path(f"log-{number}").read_text() for number in (1, 2)))
-    tasks = ("populate", "room.glb", "--count", 12, "--steps", 1, "--plan-only")
-    command = (*COMMAND, *tasks, "--out", "out", "--scheduler", json.loads(Path("at").read_text())["address"])
-
-    client = start(*command)
-    until(lambda: ended() >= 2)
-    workers[0].kill()
-    until(lambda: ended() >= 6)
-    client.kill()
-    client.wait()
-    assert ended() < 12
-    written = {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("[0-9]*/plan.json")}
-
-    assert start(*command).wait(120) == 0
-    assert [entry.outcome for entry in read_index(Path("out"))] == ["planned"] * 12
-    assert [entry.job for entry in read_index(Path("out"))] == sorted(path.name for path in Path("out/runs").iterdir())
-    assert written == {path: path.stat().st_mtime_ns for path in written}
-    cli(*tasks, "--out", "alone")
-    assert plans("out") == plans("alone")
+def test_the_documented_worker_has_no_memory_limit_and_one_that_has_is_warned_of():
+    (line,) = re.findall(r"dask worker (.+)", (ROOT / "docs/batches.md").read_text())
+    documented = dask_worker.main.make_context("worker", shlex.split(line, comments=True)).params["memory_limit"]
+    local = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    for limit, expected in ((documented, []), ("7.5GB", ["A worker is limited to 7.5 GB"])):
+        warnings = []
+        with (
+            LocalCluster(n_workers=1, threads_per_worker=1, memory_limit=limit, **local) as cluster,
+            executors.open_executor(1, cluster.scheduler_address, warnings.extend) as executor,
+        ):
+            assert (executor.size(), executor.size()) == (1, 1)
+            assert bool(cluster.workers[0].memory_manager.memory_limit) == bool(expected)
+        assert [warning.partition(". ")[0] for warning in warnings] == expected
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -133,5 +135,12 @@ def test_a_scheduler_that_does_not_answer_is_named(cli, monkeypatch):
 @pytest.mark.parametrize(("count", "name", "device"), [(0, 1, "cpu"), (4, 6, "cuda:2"), (1, "tcp://a:1", "cuda:0")])
 def test_workers_take_the_gpus_in_turn(monkeypatch, count, name, device):
     monkeypatch.setattr("torch.cuda.device_count", lambda: count)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: count > 0)
     monkeypatch.setattr("distributed.get_worker", lambda: SimpleNamespace(name=name))
     assert executors.own_device() == device
+
+
+def test_gpus_that_torch_cannot_use_get_no_work(monkeypatch):
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 4)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    assert (executors.gpu_count(), executors.own_device()) == (0, "cpu")

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
@@ -15,6 +15,8 @@ from ..errors import InputError
 
 LOOPBACK = "127.0.0.1"
 CONNECT_S = 10
+AMPLE_BYTES = 8e9
+"""A worker whose memory is limited to less may need more for a large scan."""
 LOCAL_SETTINGS = {
     "distributed.scheduler.allowed-failures": 0,  # the batch retries crashed jobs itself
     # glibc then keeps freed memory, so that each large array need not fault its pages in anew.
@@ -29,6 +31,7 @@ LOCAL_SETTINGS = {
 }
 """Dask's defaults suit many short tasks and a dashboard. Here they would only cost time and memory."""
 LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+Warn = Callable[[Iterable[str]], None]
 
 
 class _ProcessExecutor:
@@ -75,13 +78,13 @@ def _end_with(lifeline: Any) -> None:
 
 
 class _DaskExecutor:
-    def __init__(self, stack: ExitStack, workers: int, scheduler: str | None) -> None:
+    def __init__(self, stack: ExitStack, workers: int, scheduler: str | None, warn: Warn) -> None:
         import dask
         from distributed import Client, KilledWorker, LocalCluster
 
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a lost scheduler as a traceback
         self.crash_error: type[Exception] = KilledWorker
-        self._address = scheduler
+        self._address, self._warn, self._size, self._warned = scheduler, warn, 0, False
         if scheduler is None:
             stack.enter_context(dask.config.set(LOCAL_SETTINGS))
             cluster = LocalCluster(
@@ -104,22 +107,33 @@ class _DaskExecutor:
 
     def size(self) -> int:
         try:
-            return len(self._client.nthreads())
+            before, self._size = self._size, len(self._client.nthreads())
+            if self._size > before and not self._warned:
+                self._check_memory_limits()
+            return self._size
         except (OSError, RuntimeError, AttributeError) as error:  # a closed client has None for its scheduler
             raise InputError(f"The scheduler at {self._address} is gone. The same command resumes.") from error
 
     def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self._executor.submit(work, *arguments)
 
+    def _check_memory_limits(self) -> None:
+        """By default a worker gets one core's share of its machine's memory. Dask pauses it at 80% of that."""
+        limits = [worker["memory_limit"] for worker in self._client.scheduler_info()["workers"].values()]
+        if (least := min(filter(None, limits), default=AMPLE_BYTES)) < AMPLE_BYTES:
+            self._warned = True
+            fate = "Dask pauses it for good near that, and kills it beyond"
+            self._warn([f"A worker is limited to {least / 1e9:.1f} GB. {fate}. Start workers with --memory-limit 0."])
+
 
 Executor = _ProcessExecutor | _DaskExecutor
 
 
 @contextmanager
-def open_executor(workers: int, scheduler: str | None) -> Iterator[Executor]:
+def open_executor(workers: int, scheduler: str | None, warn: Warn = lambda messages: None) -> Iterator[Executor]:
     with ExitStack() as stack:
         alone = workers == 1 and scheduler is None
-        yield _ProcessExecutor(stack) if alone else _DaskExecutor(stack, workers, scheduler)
+        yield _ProcessExecutor(stack) if alone else _DaskExecutor(stack, workers, scheduler, warn)
 
 
 def own_device() -> str:
@@ -135,6 +149,7 @@ def own_device() -> str:
 
 
 def gpu_count() -> int:
+    """Those that torch can use. Its own count comes from the driver, even from one that is too old for it."""
     import torch
 
-    return torch.cuda.device_count()
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0

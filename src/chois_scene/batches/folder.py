@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 from ..body.traits import DEFAULT
 from ..errors import InputError, check_format, damage_reported
 from ..io.destination import PARTIAL, write_file
-from ..io.runs.index import DISCARDED, FORMAT, HEADER, INDEX, RUNS, Entry, mend_index, read_index
+from ..io.runs.index import DISCARDED, FORMAT, HEADER, INDEX, RULED_OUT, RUNS, Entry, mend_index, read_index
+from ..paths import replacing
 from ..scenes.scene import FIRST_READER, READER
 
 LOCK = ".lock"
@@ -32,7 +33,7 @@ def opened(folder: Path, header: dict[str, Any]) -> Iterator[list[Entry]]:
             else:
                 write_header(folder, header)
             (folder / RUNS).mkdir(exist_ok=True)
-            for name in (INDEX, DISCARDED) if header["command"] == "populate" else (INDEX,):
+            for name in (INDEX, DISCARDED, RULED_OUT) if header["command"] == "populate" else (INDEX,):
                 mend_index(folder, name)
             _remove_partial_runs(folder)
             try:
@@ -43,6 +44,16 @@ def opened(folder: Path, header: dict[str, Any]) -> Iterator[list[Entry]]:
         raise InputError(f"Another command is running in {folder}. Let it end, or choose another --out.") from error
     except OSError as error:
         raise InputError(f"Cannot write {folder}: {error.strerror or error}. The same command resumes.") from error
+
+
+def forget(folder: Path, jobs: Collection[str]) -> None:
+    """Takes jobs out of the index. The other lines stay as they are."""
+    if jobs:
+        lines = (folder / INDEX).read_bytes().splitlines(keepends=True)
+        with replacing(folder / INDEX) as partial, partial.open("wb") as index:
+            index.writelines(line for line in lines if line.strip() and json.loads(line)["job"] not in jobs)
+            index.flush()
+            os.fsync(index.fileno())
 
 
 def write_header(folder: Path, header: dict[str, Any]) -> None:

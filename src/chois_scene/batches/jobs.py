@@ -12,6 +12,8 @@ from ..io.runs.index import Entry
 from ..options import GenerationConfig, MotionKeywords, Options, PersonKeywords, specs_of
 
 BATCH_WIDE = specs_of(PersonKeywords) | specs_of(MotionKeywords)
+UNREADABLE, NO_ANSWER = "its scene or another input cannot be read", "the language model's server gave no answer"
+"""The causes of refusals that say nothing about the task."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class BatchJob:
     people: int = 1
     spare_tasks: tuple[tuple[Step, ...], ...] = ()
     """From `populate`, for any further people."""
+    lacks_files: bool = False
+    """Whether the client could not find them all. Its entry then lists none."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,11 @@ class JobSource(ABC):
     def keeps(self, entry: Entry) -> bool:
         """Whether it goes in the index, and not among the discarded tasks."""
         return True
+
+
+def is_final(entry: Entry) -> bool:
+    """Whether the job's own task decided how it ended. If not, it is tried again when the batch is resumed."""
+    return entry.outcome != "error" and entry.cause not in (UNREADABLE, NO_ANSWER)
 
 
 def job_name(number: int) -> str:

@@ -50,7 +50,7 @@ def batch(
         defaults = {name: value for name, value in (config.job_defaults | {"recognise": recognise}).items() if value}
         listed = list(_jobs(table, jobs.parent, scene, seed, defaults, reader_of(out)))
     options = {"jobs": str(jobs.absolute()), "replay": jobs.is_dir(), "scene": scene, "recognise": recognise}
-    return run_batch(JobList(listed), {"command": "batch", "options": options, "seed": seed}, config, watch)
+    return run_batch(JobList(listed), {"command": "batch", "options": options, "seed": seed}, config, watch, warn)
 
 
 class JobList(JobSource):
@@ -80,6 +80,7 @@ class JobList(JobSource):
 
 def _replay(source: Path, entry: Entry) -> BatchJob:
     """A job that had no plan ends as it did, so that both batches count the same tasks."""
+    entry = replace(entry, files={})
     if entry.folder is None:
         return BatchJob(entry)
     planned = entry.outcome == "planned" or (source / entry.folder / PLAN).exists()

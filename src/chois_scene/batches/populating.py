@@ -6,8 +6,10 @@ succeed, and no draw is started that might not be needed. So the tasks depend on
 
 import os
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
 from random import Random
@@ -15,11 +17,13 @@ from random import Random
 from ..body.traits import DRAWN
 from ..core.steps import Step
 from ..errors import InputError
-from ..io.runs.index import HEADER, Entry
+from ..io.runs.index import HEADER, RULED_OUT, Entry, append_entry, read_index
 from ..options import Options, Reading
+from ..paths import listed
 from ..scenes.loading import load_scene
 from .crowds import spare_tasks
 from .folder import draws_people, read_header, reader_of
+from .input_files import added_files, check_hashes, hashes_of, patiently
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
 from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
@@ -88,10 +92,36 @@ def populate(
     options |= asdict(request.task_filter) | dict(config.options.reading) | {"storey": request.storey}
     options |= {"people": request.people} if request.people > 1 else {}
     files = {storey.scene: storey.sha256 for storey in storeys if storey.sha256}
+    files |= hashes_of([*listed(reading.get("labels")), *added_files(one.add for one in addable if one.add)])
     header = {"command": "populate", "options": options, "seed": config.options.seed, "files": files}
-    screen = Screen()
-    progress = run_batch(SampledJobs(storeys, request, config.options, screen.is_hopeless), header, config, watch)
-    return replace(progress, ruled_out=screen.ruled_out)
+    ruled_out = _RuledOut(config.folder, files)
+    progress = run_batch(SampledJobs(storeys, request, config.options, ruled_out.includes), header, config, watch, warn)
+    return replace(progress, ruled_out=Counter(ruled_out.causes.values()))
+
+
+@dataclass(frozen=True)
+class _RuledOut:
+    """The draws that the scenes' geometry rules out. Each is screened and written down once, also across resumes."""
+
+    folder: Path
+    files: dict[str, str]
+    screen: Screen = field(default_factory=Screen)
+
+    @cached_property
+    def causes(self) -> dict[str, str | None]:
+        return {entry.job: entry.cause for entry in read_index(self.folder, RULED_OUT)}
+
+    def includes(self, job: BatchJob) -> bool:
+        entry = job.entry
+
+        def why() -> str | None:
+            check_hashes({path: self.files[path] for path in self.files.keys() & {entry.scene}})
+            return self.screen.why_ruled_out(job)
+
+        if entry.job not in self.causes and (cause := patiently(why)):
+            append_entry(self.folder, replace(entry, outcome="impossible", cause=cause), RULED_OUT)
+            self.causes[entry.job] = cause
+        return entry.job in self.causes
 
 
 def indexed_storeys(

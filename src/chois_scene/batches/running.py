@@ -2,9 +2,11 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -14,8 +16,9 @@ from ..io.runs.index import DISCARDED, INDEX, Entry, append_entry
 from ..options import GenerationConfig
 from ..version import __version__
 from .executors import Executor, gpu_count, open_executor
-from .folder import opened, reader_of, write_header
-from .jobs import BatchConfig, BatchJob, JobSource
+from .folder import forget, opened, reader_of, write_header
+from .input_files import InputFiles, patiently
+from .jobs import BatchConfig, BatchJob, JobSource, is_final
 from .work import WorkerContext, WorkerSetupError, do_job
 
 MOST_CRASHES = 3
@@ -51,8 +54,17 @@ class BatchProgress:
 ProgressCallback = Callable[[BatchProgress], None]
 
 
-def run_batch(source: JobSource, header: dict[str, Any], config: BatchConfig, watch: ProgressCallback) -> BatchProgress:
-    """Does the jobs that the folder still lacks. `header` has the `command`, `options` and `seed` for `batch.json`."""
+def run_batch(
+    source: JobSource,
+    header: dict[str, Any],
+    config: BatchConfig,
+    watch: ProgressCallback,
+    warn: Callable[[Iterable[str]], None],
+) -> BatchProgress:
+    """Does the jobs that the folder still lacks.
+
+    `header` has the `command`, `options` and `seed` for `batch.json`, and the hashes of any `files` already read.
+    """
     out, generation = config.folder, config.generation
     if config.workers and config.scheduler:
         raise InputError("--workers starts a cluster, and --scheduler uses one that exists. Give only one of them.")
@@ -63,15 +75,13 @@ def run_batch(source: JobSource, header: dict[str, Any], config: BatchConfig, wa
     header["reader"] = reader_of(out)
     context = WorkerContext(out.absolute(), generation, config.plan_only, versions, uuid.uuid4().hex)
     with opened(out, header) as earlier:
-        recorder = _Recorder(source, out, BatchProgress(source.total), watch)
-        for entry in earlier:
-            recorder.job_ended(entry)
+        recorder = _Recorder(source, out, InputFiles(header.get("files", {})), BatchProgress(source.total), watch)
+        recorder.resume(earlier)
         earlier.clear()
         write_header(out, header)
-        recorder.progress.resumed = recorder.progress.done
         if first := recorder.next_job():
             workers = config.workers or (1 if config.plan_only or generation.device else max(gpu_count(), 1))
-            with open_executor(workers, config.scheduler) as executor:
+            with open_executor(workers, config.scheduler, warn) as executor:
                 _run_jobs(executor, first, recorder, context)
     return recorder.progress
 
@@ -98,14 +108,39 @@ class _Recorder:
 
     source: JobSource
     folder: Path
+    files: InputFiles
     progress: BatchProgress
     watch: ProgressCallback
+    put_off: list[BatchJob] = field(default_factory=list)
+    """Jobs whose files were not there. They come last, so that one that was only away for a moment is back."""
+
+    def resume(self, earlier: list[Entry]) -> None:
+        """Nothing is written unless the jobs that have ended still fit."""
+        final = list(filter(is_final, earlier))
+        for entry in final:
+            self.job_ended(entry)
+        self.files.check_unchanged(self.folder, final)
+        forget(self.folder, {entry.job for entry in earlier if not is_final(entry)})
+        self.progress.resumed = self.progress.done
 
     def next_job(self) -> BatchJob | None:
-        """The next job that needs a worker."""
-        while (job := self.source.next_job()) and not job.options and not job.plan:
-            self.record(job.entry)
-        return job
+        """The next job that needs a worker, with the hashes of its files. If they are missing, the worker says so."""
+        while job := self.source.next_job():
+            if job.sampled_steps:
+                return patiently(partial(self.files.attached, job))
+            if not job.options and not job.plan:
+                self.record(job.entry)
+                continue
+            try:
+                return self.files.attached(job)
+            except InputError:
+                self.put_off.append(job)
+        if self.put_off:
+            job = self.put_off.pop(0)
+            with suppress(InputError):
+                return self.files.attached(job)
+            return replace(job, lacks_files=True)
+        return None
 
     def record(self, entry: Entry) -> None:
         append_entry(self.folder, entry, INDEX if self.source.keeps(entry) else DISCARDED)

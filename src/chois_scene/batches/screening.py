@@ -4,7 +4,6 @@ A task that is merely hard is still drawn: one with a long way, a tight turn or 
 """
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -43,17 +42,14 @@ class Screen:
     """It keeps only the last storey that it read, since the draws come storey by storey."""
 
     def __init__(self) -> None:
-        self.ruled_out = Counter[str | None]()
         self._scene = lru_cache(maxsize=1)(lambda source, reading: load_scene(source, **json.loads(reading)))
 
-    def is_hopeless(self, job: BatchJob) -> bool:
+    def why_ruled_out(self, job: BatchJob) -> str | None:
         assert job.options
         traits = chosen_traits(job.options)
         person = Person(chosen_height_m(job.options, traits))
         scene = self._scene(job.entry.scene, json.dumps(job.options.reading, sort_keys=True, default=str))
-        if why := why_hopeless(job.sampled_steps, scene, person):
-            self.ruled_out[why] += 1
-        return why is not None
+        return why_hopeless(job.sampled_steps, scene, person)
 
 
 def why_hopeless(steps: Sequence[Step], scene: Scene, person: Person) -> str | None:

@@ -1,6 +1,7 @@
 """What a worker does with one job. It keeps the model and the last few scenes for the next."""
 
 import json
+import os
 import re
 import threading
 from dataclasses import dataclass, replace
@@ -13,10 +14,11 @@ from typing import TYPE_CHECKING, Any
 from ..body.traits import DEFAULT
 from ..core.plan import LeftOut
 from ..core.steps import USUAL_HEIGHT_M
-from ..errors import ImpossibleError, InputError
+from ..errors import ImpossibleError, InputError, MissingExtraError, UnsupportedTaskError
 from ..io.destination import Destination
 from ..io.runs.index import HEADER, RUNS, Entry
 from ..io.runs.stored import PLAN, RECORD, write_json
+from ..language.server import NoAnswerError, ServerError
 from ..options import GenerationConfig, Options
 from ..paper.baseline import method_named
 from ..pipeline.animation import Animation
@@ -31,7 +33,8 @@ from ..scenes.scene import Scene
 from ..version import __version__
 from .crowds import TooCrowdedError, with_further_people
 from .executors import own_device
-from .jobs import BatchJob
+from .input_files import check_hashes, hashes_of, patiently, stamp_of
+from .jobs import NO_ANSWER, UNREADABLE, BatchJob
 from .stuck import stuck_thing
 from .wording import sentence_for
 
@@ -43,7 +46,11 @@ _one_at_a_time = threading.Lock()
 
 
 class WorkerSetupError(InputError):
-    """A fault of the worker or its disk, which every job would meet. The batch stops, and the job is not recorded."""
+    """A fault of the worker or what it relies on, and not of the job. The batch stops, and the job is not recorded."""
+
+
+class _UnreadableSceneError(InputError):
+    """The fault may be the file's, or that of one that it refers to."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +71,16 @@ def do_job(job: BatchJob, context: WorkerContext) -> Entry:
         _check_worker(context)
         began = perf_counter()
         try:
-            entry = _published(job, context) or _generated(job, context)
+            entry = _published(job, context) or _generated_undisturbed(job, context)
         except WorkerSetupError:
             raise
+        except NoAnswerError as error:
+            entry = replace(job.entry, outcome="refused", reason=str(error), cause=NO_ANSWER)
+        except (MissingExtraError, ServerError) as error:
+            raise WorkerSetupError(str(error)) from error
         except InputError as error:
-            entry = replace(job.entry, outcome="refused", reason=str(error))
+            unreadable = isinstance(error, _UnreadableSceneError) or job.lacks_files
+            entry = replace(job.entry, outcome="refused", reason=str(error), cause=UNREADABLE if unreadable else None)
         except UnplannableError as error:
             cause = re.sub(r"'[^']*'", "something", error.causes[0].reason) if error.causes else None
             entry = replace(job.entry, outcome="impossible", reason=str(error), cause=cause, stuck=stuck_thing(error))
@@ -77,15 +89,46 @@ def do_job(job: BatchJob, context: WorkerContext) -> Entry:
         except ImpossibleError as error:
             entry = replace(job.entry, outcome="impossible", reason=str(error))
         except Exception as error:
-            entry = replace(job.entry, outcome="error", reason=f"{type(error).__name__}: {error}")
+            reason = f"{type(error).__name__}: {error}"
+            if _would_fail_every_job(error) and not job.lacks_files:
+                raise WorkerSetupError(f"A worker failed ({reason}). Repair or restart it.") from error
+            entry = replace(job.entry, outcome="error", reason=reason)
         return replace(entry, seconds=entry.seconds or round(perf_counter() - began, 3))
+
+
+def _would_fail_every_job(error: Exception) -> bool:
+    """A broken installation, disk or GPU. An `OSError` with no number is some library's complaint about a file."""
+    return isinstance(error, ImportError) or bool(getattr(error, "errno", None)) or "CUDA error" in str(error)
 
 
 def _check_worker(context: WorkerContext) -> None:
     if __version__ != context.versions["product"]:
         raise WorkerSetupError(f"A worker has chois-scene {__version__}. Install {context.versions['product']} there.")
-    if not (context.folder / HEADER).is_file():
+    if not os.path.isfile(context.folder / HEADER):  # noqa: PTH113 (which raises nothing)
         raise WorkerSetupError(f"A worker cannot see {context.folder}. Put it on storage that every machine shares.")
+
+
+def _generated_undisturbed(job: BatchJob, context: WorkerContext) -> Entry:
+    """From the very files that the client saw. A job that fails while one of them goes or changes begins again."""
+    watched = [*job.entry.files, *([str(job.plan)] if job.plan and not job.lacks_files else [])]
+
+    def stamps_once_there() -> list[object]:
+        stamps: list[object] = list(map(stamp_of, watched))
+        check_hashes(hashes_of(watched) | job.entry.files)
+        return stamps
+
+    while True:
+        try:
+            stamps = patiently(stamps_once_there)
+        except InputError as error:
+            advice = "Put the file back, on storage that every machine shares."
+            raise WorkerSetupError(f"For a worker, {error} {advice}") from error
+        try:
+            return _generated(job, context)
+        except (InputError, OSError):
+            if list(map(stamp_of, watched)) == stamps:
+                raise
+            _scene.cache_clear()
 
 
 def _generated(job: BatchJob, context: WorkerContext) -> Entry:
@@ -107,6 +150,8 @@ def _generated(job: BatchJob, context: WorkerContext) -> Entry:
             with timings.of("motion"):
                 animation = animate(Animation(planned, model, generation))
             write_run(animation, Destination(folder, RECORD), timings)
+    except UnsupportedTaskError:
+        raise
     except InputError as error:  # a full disk, unless a worker of an interrupted command has just finished this job
         if not _published(job, context):
             raise WorkerSetupError(str(error)) from error
@@ -122,9 +167,9 @@ def _planned(job: BatchJob, token: str) -> PlannedRequest:
         from ..io.plans.saved import SavedPlan  # only a plan file needs pydantic
 
         saved = SavedPlan.read(job.plan)
-        return plan(Request("", _scene_for(saved.scene, saved.options, token), saved.options, saved=saved))
+        return plan(Request("", _scene_for(job, saved.scene, saved.options, token), saved.options, saved=saved))
     assert job.options
-    scene = _scene_for(job.entry.scene, job.options, token)
+    scene = _scene_for(job, job.entry.scene, job.options, token)
     request = Request(job.entry.instruction, scene, job.options, method_named(job.options.method))
     if not job.sampled_steps:
         return plan(request)
@@ -143,6 +188,8 @@ def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
     record = json.loads(path.read_bytes())
     if not job.plan and not _is_of(job, record):
         raise WorkerSetupError(f"{path.parent} holds another task than job {job.entry.job} now has. Delete it.")
+    if not _may_read(job, record.get("scene_sha256")):
+        raise WorkerSetupError(f"{path.parent} was made in another version of {job.entry.scene}. Delete it.")
     failed = [check for check in record.get("checks", []) if not check["passed"]]
     faults = ", ".join(f"{one['name']} is {one['value']:.1f} (limit {one['limit']:g})" for one in failed)
     missed = [
@@ -170,18 +217,34 @@ def _is_of(job: BatchJob, record: dict[str, Any]) -> bool:
     return same_words and same_options and record["seed"] == job.options.seed
 
 
-def _scene_for(source: str, options: Options, token: str) -> Scene:
-    scene = _scene(source, json.dumps(options.reading, sort_keys=True, default=str), token)
-    if isinstance(scene, str):
-        raise InputError(scene)
-    return scene
+def _may_read(job: BatchJob, scene_sha256: str | None) -> bool:
+    return job.lacks_files or scene_sha256 in (None, *job.entry.files.values())
+
+
+def _scene_for(job: BatchJob, source: str, options: Options, token: str) -> Scene:
+    def read() -> Scene:
+        scene = _scene(source, json.dumps(options.reading, sort_keys=True, default=str), token, job.lacks_files)
+        if isinstance(scene, Scene) and _may_read(job, scene.sha256):
+            return scene
+        if job.sampled_steps:
+            _scene.cache_clear()
+        raise _UnreadableSceneError(scene if isinstance(scene, str) else f"{source} changed while it was read.")
+
+    if not job.sampled_steps:
+        return read()
+    try:
+        return patiently(read)
+    except _UnreadableSceneError as error:  # `populate` has read it, to draw the task
+        raise WorkerSetupError(f"A worker cannot read a scene that this machine could. {error}") from error
 
 
 @lru_cache(maxsize=SCENES_KEPT)
-def _scene(source: str, reading: str, token: str) -> Scene | str:
-    """The scene, or why it cannot be read."""
+def _scene(source: str, reading: str, token: str, unseen: bool) -> Scene | str:
+    """The scene, or why it cannot be read. What was found while files were `unseen` is kept apart."""
     try:
         return load_scene(source, **json.loads(reading))
+    except MissingExtraError:
+        raise
     except InputError as error:
         return str(error)
 

@@ -33,6 +33,10 @@ class ServerError(InputError):
     """No whole answer came, so nothing is known about the instruction."""
 
 
+class NoAnswerError(ServerError):
+    """The server works, but it refused or cut this one request."""
+
+
 class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
@@ -79,9 +83,10 @@ class Server:
         if choice.message.refusal:
             raise refusal(choice.message.refusal)
         if choice.finish_reason == "length":
-            raise self._fault("cut the answer off", "Give the model a longer context, or give it fewer steps.")
+            advice = "Give the model a longer context, or give it fewer steps."
+            raise self._fault("cut the answer off", advice, kind=NoAnswerError)
         if choice.finish_reason == "content_filter":
-            raise self._fault("withheld the answer by its content filter", "Say it in other words.")
+            raise self._fault("withheld the answer by its content filter", "Say it in other words.", kind=NoAnswerError)
         return choice.message.content or ""
 
     def _post(self, model: str, messages: Any) -> str:
@@ -109,18 +114,19 @@ class Server:
         except openai.APIStatusError as error:
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
             advice = ADVICE.get(error.status_code, "Try again later, or look at its log.")
-            raise self._fault(f"answered with status {error.status_code}", advice, said) from None
+            kind = NoAnswerError if error.status_code == 400 else ServerError
+            raise self._fault(f"answered with status {error.status_code}", advice, said, kind) from None
         except openai.APIError as error:
             advice = "Check that it is up, and OPENAI_BASE_URL."
             raise self._fault("cannot be reached", advice, error.__cause__) from None
 
-    def _fault(self, what: str, advice: str, said: object = None) -> ServerError:
+    def _fault(self, what: str, advice: str, said: object = None, kind: type[ServerError] = ServerError) -> ServerError:
         """Servers quote a wrong key back, so whatever is secret is blanked."""
         text, parts = " ".join(str(said or "").split()), urlsplit(self.url)
         for secret in filter(None, (self.key, parts.password, unquote(parts.password or ""), parts.query)):
             text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
         detail = f": {text[:LONGEST_REASON]!r}" if text else ""
-        return ServerError(f"The language model's server at {self.address} {what}{detail}. {advice}")
+        return kind(f"The language model's server at {self.address} {what}{detail}. {advice}")
 
 
 def _checked_url(url: str) -> str:

@@ -95,7 +95,7 @@ def _refuse_frame(source: PathLike, options: ReaderOptions) -> None:
 
 def _read_file(source: PathLike, options: ReaderOptions) -> Scene:
     try:
-        path = _file_of(source)
+        path = scene_file(source)
         check_file(path)
         scene = _read(path, options)
         scene = replace(scene, navmesh=next(iter(navmeshes_beside(path)), None))
@@ -105,7 +105,8 @@ def _read_file(source: PathLike, options: ReaderOptions) -> Scene:
         raise InputError(f"Cannot read the scene {source}: {error.strerror or error}.") from error
 
 
-def _file_of(source: PathLike) -> Path:
+def scene_file(source: PathLike) -> Path:
+    """The file itself, or the mesh in a scan's folder. It is the one that `Scene.sha256` is of."""
     path = user_path(source)
     places = [path]
     if path.is_dir():

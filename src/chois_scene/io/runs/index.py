@@ -13,6 +13,8 @@ FORMAT = 1
 HEADER, INDEX, RUNS = "batch.json", "index.jsonl", "runs"
 DISCARDED = "discarded.jsonl"
 """Laid out like the index: the tasks that `populate` drew and found no plan for."""
+RULED_OUT = "ruled_out.jsonl"
+"""The same for the draws that the scene's geometry ruled out, before the planner was asked."""
 OUTCOMES = ("passed", "failed_check", "incomplete", "planned", "refused", "impossible", "error")
 CAUSES_NAMED = 5
 
@@ -44,6 +46,8 @@ class Entry:
     """The thing that could not be got from its place, if that is why."""
     people: list[dict[str, Any]] = field(default_factory=list)
     """For a job with a plan: each person's `height`, and their traits unless they are the default person."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of its scene, table of labels and added meshes, by path."""
 
 
 def causes_in_words(causes: Counter[str | None]) -> list[str]:

@@ -13,7 +13,7 @@ from ...body.kinematics import Poses
 from ...core.constraints import WAYPOINT_FRAMES, RootPath
 from ...core.motion import Motion
 from ...core.timeline import Handling, Segment, Timeline
-from ...errors import InputError
+from ...errors import UnsupportedTaskError
 from ...geometry.transforms import ease, smooth, wrap
 from ...interaction.animators import Compact, SamplingContext
 from ...interaction.chaining import Sampling, sample_motion, seams
@@ -38,7 +38,9 @@ class Published:
         self, timeline: Timeline, context: SamplingContext, noise: torch.Generator, sampling: Sampling, report: Report
     ) -> Motion:
         if not all(contact.withdraw_frames for contact in timeline.contacts):
-            raise InputError("The published model cannot keep hold of a thing after its step. Use the bundled one.")
+            raise UnsupportedTaskError(
+                "The published model cannot keep hold of a thing after its step. Use the bundled one."
+            )
         walking, spans = replace(sampling, steps=None), _handled(timeline)
         motion = self.walker.sample(timeline, context, noise, walking, report)
         if not spans:

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...errors import InputError
+from ...errors import InputError, MissingExtraError
 from ...geometry.transforms import transform
 from .snapping import Spot
 
@@ -19,7 +19,7 @@ class HabitatPaths:
         try:
             import habitat_sim
         except ImportError as error:
-            raise InputError(
+            raise MissingExtraError(
                 f"The planner 'habitat' needs habitat_sim, which cannot be imported ({error}). "
                 "Install habitat-sim, or use `--planner navmesh`, which reads the same file without it."
             ) from error
