@@ -11,6 +11,7 @@ from .io.plans.writing import RecordedPlan
 from .io.runs.stored import PLAN, RECORD, Run
 from .options import SPECS, GenerationConfig, Options, PlanKeywords, Reading, RunKeywords
 from .paper.baseline import method_named
+from .paper.model.requirements import check_runnable
 from .paths import PathLike, user_path
 from .pipeline import run as pipeline
 from .pipeline.bodies import asked_character, chosen_body
@@ -61,6 +62,7 @@ def run(
     refuse_unknown(keywords, RunKeywords)
     destination = None if out is None else Destination(user_path(out), RECORD, overwrite)
     options, generation = checked_options(**keywords)
+    check_runnable(generation.model)
     request = _request(instruction, plan, scene, options, keywords)
 
     def load_model() -> "Model":

@@ -79,6 +79,8 @@ def test_the_compact_model_learns_from_paired_data(cli, imported):
     training = "train", "--data", "data", "--out", "job", "--model", "bundled", "--batch", 4, "--json"
     before, after = (json.loads(cli(*training, "--steps", steps).stdout)["held_out"] for steps in (1, 20))
     assert after["features"] < before["features"]
+    fewer = cli(*training, "--steps", 19)
+    assert "had 20 steps, more than the 19 asked for" in fewer.stderr and json.loads(fewer.stdout)["held_out"] == after
     Path("data/clips/sub1_tripod_000.npz").unlink()
     assert "was started with data" in cli(*training, "--steps", 21).stderr
 
@@ -153,10 +155,20 @@ def test_a_batch_by_the_papers_method_is_reported_as_such(cli, here):
     assert folder["about"]["options"]["method"] == "paper"
 
 
-def test_a_batch_that_lacks_the_clip_extra_stops_before_it_begins(cli, here, monkeypatch):
-    save_model(Network(NetworkConfig()), 0, Path("published.safetensors"))
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("batch", "jobs.csv", "--model", "published.safetensors"),
+        ("run", "walk to the sofa", "--scene", "missing.glb", "--model", "published.safetensors"),
+        ("sample", "box", "push the box", "--model", "published.safetensors"),
+        ("train", "--preset", "paper", "--data", "missing"),
+    ],
+)
+def test_a_missing_clip_extra_is_named_before_any_work(cli, here, monkeypatch, command):
+    monkeypatch.setattr("chois_scene.paper.sample.sample_task", None)
+    save_model(Network(NetworkConfig(8, 1, 1, 8, 8)), 0, Path("published.safetensors"))
     Path("jobs.csv").write_text("instruction,scene\nwalk to the sofa,apartment\n")
     monkeypatch.setitem(sys.modules, "transformers", None)
-    result = cli("batch", "jobs.csv", "--model", "published.safetensors", "--out", "batch")
+    result = cli(*command, "--out", "out")
     assert result.exit_code == 2 and "pip install '.[clip]'" in result.stderr
-    assert not Path("batch").exists()
+    assert not Path("out").exists()

@@ -1,15 +1,20 @@
 import json
+import pickle
 import shutil
+import tracemalloc
 import zipfile
 
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 
 from chois_scene import InputError
 from chois_scene.geometry.transforms import transform
+from chois_scene.paper.importers import word_vectors
 from chois_scene.paper.importers.importing import convert
 from chois_scene.paper.importers.intermimic import JOINTS
+from chois_scene.paper.importers.sources import Sources
 from chois_scene.paper.model.loading import load_model
 from chois_scene.paper.paired_folder import PairedData
 from chois_scene.paper.tables.evaluator import Evaluator
@@ -165,3 +170,35 @@ def test_the_evaluator_embeds_as_its_encoders_do(evaluator_files, tmp_path):
     vectors = torch.tensor(np.load(folder / "our_vab_data.npy")).float()[[1, 3, 4, 0, 5, 2]]
     sentence = vectors + text.pos_emb(torch.eye(15)[[14, 12, 2, 14, 11, 14]])
     torch.testing.assert_close(evaluator.of_text("push/VERB the/DET odd/ADJ box/NOUN"), read(text, sentence[None]))
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_of_all_gloves_words_only_the_common_and_the_needed_are_read(evaluator_files, tmp_path, monkeypatch, as_text):
+    monkeypatch.setattr(word_vectors, "COMMON_WORDS", 2)
+    folder, glove = evaluator_files[0], tmp_path / "glove"
+    words = ["the", "a", "rare", "unk", "sos", "eos", "box", "tripod", "tripod"]
+    vectors = np.random.default_rng(0).normal(size=(len(words), 30)).round(5)
+    (glove / "omomo_text_anno_txt_data").mkdir(parents=True)
+    (glove / "omomo_text_anno_txt_data/sub1.txt").write_text("Lift it.#tripod/NOUN floorlamp/NOUN#0.0#0.0\n")
+    if as_text:
+        lines = [f"{word} {' '.join(map(str, vector))}\n" for word, vector in zip(words, vectors)]
+        file = glove / word_vectors.GLOVE
+        file.write_text("".join([*lines, f"box {lines[0]}", lines[2] * 100_000]))
+    else:
+        np.save(file := glove / word_vectors.VECTORS, np.pad(vectors, ((0, 100_000), (0, 0))))
+        (glove / word_vectors.ROWS).write_bytes(pickle.dumps({word: row for row, word in enumerate(words)}))
+    places = [glove, folder / "t2m_mean_std_jpos.p", folder / "word_vectorizer.py"]
+    convert(*folder.rglob("finest.tar"), tmp_path / "e.safetensors", places, run_pickles=True)
+
+    evaluator = Evaluator.load(tmp_path / "e.safetensors")
+    kept = dict(zip(evaluator.vocabulary.words, load_file(tmp_path / "e.safetensors")["vectors"].tolist()))
+    assert kept == {word: pytest.approx(vector) for word, vector in zip(words, vectors) if word != "rare"}
+    assert evaluator.vocabulary.left_out(["the", "tripod", "floorlamp", "rare"]) == ["rare"]
+    tracemalloc.start()
+    word_vectors.read_word_vectors(Sources((glove,), run_pickles=True), {"tripod"})
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < file.stat().st_size / 10
+    file.write_bytes(file.read_bytes()[:-100])
+    with pytest.raises(InputError, match=f"{file.name} is not"):
+        convert(*folder.rglob("finest.tar"), tmp_path / "cut.safetensors", places, run_pickles=True)

@@ -89,17 +89,12 @@ def run_batch(
 def _model_version(config: BatchConfig) -> str:
     """Loads the model, so that bad weights or a bad device are refused before any job starts."""
     from ..interaction.devices import checked_device
-    from ..paper.model import text
-    from ..paper.model.loading import load_model
-    from ..paper.model.network import Network
+    from ..paper.model.loading import load_model, read_model
 
     generation = config.generation
     if generation.device and not config.scheduler:
         checked_device(generation.device)
-    model = load_model(None if generation.model is None else Path(generation.model))
-    if isinstance(model.denoiser, Network) and not config.scheduler:
-        text.check_installed()
-    return model.version
+    return (read_model if config.scheduler else load_model)(generation.model).version
 
 
 @dataclass(frozen=True)

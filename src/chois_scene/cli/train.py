@@ -55,6 +55,7 @@ def train(
             mixed_precision=mixed_precision,
             checkpoint_steps=checkpoint_every,
             report=progress,
+            warn=lambda message: warn([message]),
         )
     if losses is not None and as_json:
         print_json({"model": str(out / MODEL), "held_out": losses})

@@ -1,5 +1,7 @@
 """What `train` trains: the compact or the published model, on open motion capture or on paired data."""
 
+import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +16,7 @@ from ..training.job import JobSettings, TrainingJob
 from .fine_tuning import ON_CAPTURES, captures_module
 from .model.loading import load_model
 from .model.network import Network
+from .model.requirements import check_clip_installed
 from .paired_folder import HEADER, PairedData, is_paired
 from .training import AS_PUBLISHED, published_module
 
@@ -36,8 +39,11 @@ def train(
     mixed_precision: bool = True,
     checkpoint_steps: int | None = None,
     report: Report = silent,
+    warn: Callable[[str], None] = warnings.warn,
 ) -> dict[str, float] | None:
     """Run a `TrainingJob` in `out`, from the weights in `init` if it is given."""
+    if preset == "paper":
+        check_clip_installed()
     paired = PairedData.read(data) if is_paired(data) else None
     start = load_model(init) if init else None
     denoiser: Any = start.denoiser if start else None
@@ -57,7 +63,7 @@ def train(
     version, digest = start.version if start else None, paired.digest if paired else None
     settings = JobSettings(demonstrations, seed, version, preset, config.batch, geometry_loss, digest)
     job = TrainingJob(out, settings, config, start.trained_steps if start else 0)
-    return job.run(build_module, device, mixed_precision, report)
+    return job.run(build_module, device, mixed_precision, report, warn)
 
 
 def _check_preset(preset: str, paired: PairedData | None, start: object) -> None:

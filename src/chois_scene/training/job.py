@@ -61,6 +61,7 @@ class TrainingJob:
         device: str | None,
         mixed_precision: bool,
         report: Report,
+        warn: Callable[[str], None],
     ) -> dict[str, float] | None:
         """Write `model.safetensors`, and return its held-out losses. Under `torchrun`, only the main process does."""
         out, config = self.out, self.config
@@ -77,6 +78,11 @@ class TrainingJob:
             if (out / CHECKPOINT).exists():
                 with _explained(out / CHECKPOINT, RuntimeError, UnpicklingError, KeyError, EOFError):
                     trainer.restore(out / CHECKPOINT)
+            if trainer.step > config.steps and group.is_main:
+                warn(
+                    f"{out} has already had {trainer.step} steps, more than the {config.steps} asked for, so its model "
+                    "stays as it is. Give more --steps, or another --out for a shorter training."
+                )
             for loss in trainer.run():
                 report(f"Training (loss {loss:.3f})", trainer.step, config.steps)
                 if group.is_main and (trainer.step % config.checkpoint_steps == 0 or trainer.step == config.steps):

@@ -16,6 +16,7 @@ from ..paired_clips import Clip, Prop
 from ..paired_folder import files_in, read_prop
 from .sources import CHOIS_DATA, OMOMO, Sources, laid_out_as
 
+TOKENS = "omomo_text_anno_txt_data"
 SEQUENCES = tuple(f"{part}_diffusion_manip_seq_joints24.p" for part in ("train", "test"))
 CAPTIONS, CAPTIONS_ZIP = "omomo_text_anno_json_data", "omomo_text_anno.zip"
 IN_TWO_PARTS = ("mop", "vacuum")
@@ -27,7 +28,7 @@ def read_official(sources: Sources) -> Iterator[Clip]:
     origin = CHOIS_DATA if geometry else OMOMO
     files, captions = [sources.need(name, origin) for name in SEQUENCES], _captions(sources)
     scans = geometry or sources.need("captured_objects", origin)
-    labels, tokens = map(sources.find, ("contact_labels_w_semantics_npy_files", "omomo_text_anno_txt_data"))
+    labels, tokens = map(sources.find, ("contact_labels_w_semantics_npy_files", TOKENS))
     props = dict[str, tuple[Prop, Array]]()
     for file in files:
         sequences = sources.unpickled(file)
@@ -38,7 +39,7 @@ def read_official(sources: Sources) -> Iterator[Clip]:
                     continue
                 if kind not in props:
                     props[kind] = _at_rest(kind, scans) if geometry else _as_scanned(kind, scans, entry)
-                yield _clip(name, entry, *props[kind], captions[name], _contacts(labels, name), _tokens(tokens, name))
+                yield _clip(name, entry, *props[kind], captions[name], _contacts(labels, name), tokens_of(tokens, name))
 
 
 def _captions(sources: Sources) -> dict[str, str]:
@@ -96,5 +97,5 @@ def _contacts(folder: Path | None, name: str) -> Array | None:
     return np.load(path) if folder and (path := folder / f"{name}.npy").exists() else None
 
 
-def _tokens(folder: Path | None, name: str) -> str | None:
+def tokens_of(folder: Path | None, name: str) -> str | None:
     return path.read_text("utf-8").split("#")[1] if folder and (path := folder / f"{name}.txt").exists() else None

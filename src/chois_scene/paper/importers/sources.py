@@ -9,7 +9,6 @@ from typing import Any
 from ...errors import InputError
 
 CHOIS_DATA = "`processed_data`, which the README of github.com/lijiaman/chois_release links to"
-CHOIS_EVALUATOR = "the evaluation code and weights that the README of github.com/lijiaman/chois_release links to"
 OMOMO = "the data set that the README of github.com/lijiaman/omomo_release links to"
 DEEPEST = 3
 """How many folders down a file is looked for."""

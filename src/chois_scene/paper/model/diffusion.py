@@ -12,9 +12,9 @@ from ...errors import InputError
 from ...interaction.devices import within_memory
 from ..task import TASK_FRAMES
 from .layout import CHANNELS
-from .network import Network, Told
+from .network import STEPS, Network, Told
 
-STEPS, GUIDED_BELOW = 1000, 10
+GUIDED_BELOW = 10
 _CURVE = np.cos((np.arange(STEPS + 1) / STEPS + 0.008) / 1.008 * np.pi / 2) ** 2
 BETAS = np.minimum(1 - _CURVE[1:] / _CURVE[:-1], 0.999)
 SIGNAL_POWER = np.append(np.cumprod(1 - BETAS), 1.0)

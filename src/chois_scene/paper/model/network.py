@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from ...interaction.adapter import BASIS_POINTS
 from ..task import TASK_FRAMES
 from .layout import CHANNELS, MinMax
+from .requirements import PUBLISHED
 
-SHAPE_WIDTH, TIME_FREQUENCIES = 256, 32
+STEPS, SHAPE_WIDTH, TIME_FREQUENCIES = 1000, 256, 32
 Dropout = Callable[[Tensor], Tensor]
 _KEEP_ALL = nn.Identity()
 
@@ -55,9 +56,10 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    kind = "published"
+    kind = PUBLISHED
     """In its model files."""
     position: Tensor
+    times: Tensor
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
@@ -73,12 +75,12 @@ class Network(nn.Module):
         )
         position = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1).float()
         self.register_buffer("position", position, persistent=False)
+        # A table, since Apple's GPU has neither float64 nor logspace.
+        angles = torch.arange(STEPS)[:, None] * torch.logspace(0, -4, TIME_FREQUENCIES, dtype=torch.double)
+        self.register_buffer("times", torch.cat([angles.sin(), angles.cos()], dim=1).float(), persistent=False)
 
     def time_embedding(self, step: Int[Tensor, "batch"]) -> Float[Tensor, "batch width"]:
-        angles = step[:, None].double() * torch.logspace(
-            0, -4, TIME_FREQUENCIES, dtype=torch.double, device=step.device
-        )
-        return self.embed_time(torch.cat([angles.sin(), angles.cos()], dim=1).float())
+        return self.embed_time(self.times[step])
 
     def forward(
         self, noisy: Float[Tensor, "batch frames channels"], step: Tensor, told: Told, drop: Dropout = _KEEP_ALL

@@ -2,23 +2,18 @@
 
 import os
 from functools import lru_cache
-from importlib.util import find_spec
 from typing import Any
 
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from ...errors import InputError, MissingExtraError
+from ...errors import InputError
 from ...paths import user_path
+from .requirements import check_clip_installed
 
 VARIABLE, HUB_NAME = "CHOIS_SCENE_CLIP", "openai/clip-vit-base-patch32"
 MOST_TOKENS = 32
-
-
-def check_installed() -> None:
-    if find_spec("transformers") is None:
-        raise MissingExtraError.of("The published model", "clip")
 
 
 def caption_features(caption: str, width: int) -> Float[Tensor, "width"]:
@@ -42,7 +37,7 @@ def _features(caption: str, source: str) -> Tensor:
 
 @lru_cache(maxsize=1)
 def _clip(source: str) -> tuple[Any, Any]:
-    check_installed()
+    check_clip_installed()
     from transformers import CLIPTextModelWithProjection, CLIPTokenizer, logging
 
     logging.set_verbosity_error()  # or it lists every weight of the image tower as unused

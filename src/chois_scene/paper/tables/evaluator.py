@@ -1,6 +1,7 @@
 """The text-motion evaluator of Guo et al. (2022), which the release retrained for FID and R-precision."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,8 @@ FORMAT, KEY = 1, "chois_scene_evaluator"
 KEYWORD_CLASSES = ("location", "body", "object", "action", "manner")
 WORD_CLASSES = ("VERB", "NOUN", "DET", "ADP", "NUM", "AUX", "PRON", "ADJ", "ADV", *KEYWORD_CLASSES, "OTHER")
 MOST_WORDS, SLOPE = 30, 0.2
+MARKS = ("sos", "eos", "unk")
+"""The words that begin and end a caption, and that stand for an unknown one."""
 State = dict[str, Tensor]
 
 
@@ -57,6 +60,16 @@ class Vocabulary:
     """One for each row of the vectors."""
     keywords: dict[str, str]
     """The class of each word that is on one of the five lists."""
+    absent: list[str] | None = None
+    """The words that were looked for, and that GloVe lacks. None if `words` has all of GloVe's."""
+
+    def left_out(self, words: Iterable[str]) -> list[str]:
+        """Those that the import did not keep. They are read as unknown, though GloVe may have them."""
+        return [] if self.absent is None else sorted(set(words).difference(self.words, self.absent))
+
+
+def words_in(tokens: str) -> list[str]:
+    return [token.rpartition("/")[0] for token in tokens.split()[:MOST_WORDS]]
 
 
 class Evaluator:

@@ -21,7 +21,7 @@ from ..model.layout import canonical_frame
 from ..paired_clips import Clip, Prop
 from ..task import TASK_FRAMES, WindowTask, paper_joints
 from .columns import COLUMNS
-from .evaluator import Evaluator
+from .evaluator import Evaluator, words_in
 from .window_measures import (
     RETRIEVAL_BATCH,
     Window,
@@ -103,4 +103,11 @@ def learned_scores(
         return scores, [f"R-precision is left out: {'; '.join(reason for reason, holds in lacks.items() if holds)}."]
     texts = np.array([evaluator.of_text(clip.tokens or "").numpy() for clip in clips])
     paired = {name: own for name, own in sets.items() if len(own) == len(texts)}  # with swaps, the captures are not
-    return {name: scores[name] | {"Rprec": r_precision(texts, own)} for name, own in paired.items()}, []
+    assert evaluator.vocabulary
+    notes = []
+    if unknown := evaluator.vocabulary.left_out(word for clip in clips for word in words_in(clip.tokens or "")):
+        notes.append(
+            f"R-precision reads {len(unknown)} of the captions' words, such as {unknown[0]!r}, as unknown. "
+            "To keep them, import the evaluator with these captions."
+        )
+    return {name: scores[name] | {"Rprec": r_precision(texts, own)} for name, own in paired.items()}, notes
