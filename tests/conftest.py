@@ -3,6 +3,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -166,6 +167,24 @@ def scanner():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, which can look up no host."""
+    from playwright.sync_api import sync_playwright
+
+    program = os.environ.get("CHOIS_SCENE_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        missing = pytest.fail if os.environ.get("CHOIS_SCENE_REQUIRE_CHROMIUM") else pytest.skip
+        missing("needs `chromium` on the PATH, or its path in CHOIS_SCENE_CHROMIUM")
+    flags = [
+        "--disable-quic",
+        "--enable-unsafe-swiftshader",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=flags) as browser:
+        yield browser
 
 
 @pytest.fixture

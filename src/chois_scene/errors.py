@@ -34,6 +34,10 @@ class UnsupportedTaskError(InputError):
     """The chosen model cannot do a task of this kind, though it can do others."""
 
 
+class NewerFormatError(InputError):
+    """What a later release stored. It is not damaged, but this release cannot read it."""
+
+
 class ImpossibleError(ChoisSceneError):
     """The task was understood but cannot be done in this scene."""
 
@@ -43,7 +47,8 @@ class ImpossibleError(ChoisSceneError):
 def check_format(subject: object, found: object, known: int, kind: str = "") -> None:
     """Refuses a stored file of a format that this release does not read."""
     if found not in range(1, known + 1):
-        raise InputError(f"{subject} has {f'{kind} format'.strip()} {found!r}; this release reads {known}. Upgrade.")
+        fault = NewerFormatError if isinstance(found, int | float) and found > known else InputError
+        raise fault(f"{subject} has {f'{kind} format'.strip()} {found!r}; this release reads {known}. Upgrade.")
 
 
 @contextmanager

@@ -4,38 +4,26 @@ import csv
 import json
 import re
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from chois_scene.cli.app import app
 from chois_scene.geometry.transforms import X
 from chois_scene.io.runs import stored_scene as settings
-from chois_scene.io.runs.index import Entry, append_entry
 
 SCRIPT, FORMULA, LATEX = "<script>alert(1)</script>", "=1+1", r"[a]_b&c%d#e$f{g}$~^\input"
-STEPS = [{"action": "pull", "object": "lamp", "relation": "near", "landmarks": ["shelf"]}]
 
 
 def evaluate(*arguments):
     return CliRunner().invoke(app, ["evaluate", *map(str, arguments)])
 
 
-def write_batch(folder, jobs, count=None):
-    """Each job is a task's key, an outcome, and perhaps other fields of its entry."""
-    folder.mkdir(exist_ok=True)
-    header = {"format": 1, "command": "batch", "options": {"cleanup": True}, "seed": 7, "count": count or len(jobs)}
-    (folder / "batch.json").write_text(json.dumps(header | {"versions": {"model": "weights-1"}}))
-    for number, (task, outcome, *more) in enumerate(jobs):
-        fields = {"instruction": "pull it", "scene": "apartment", "steps": STEPS, "folder": f"runs/{number}"}
-        fields |= more[0] if more else {}
-        append_entry(folder, Entry(job=str(number), seed=0, task=task, outcome=outcome, seconds=2.0, **fields))
-    return folder
-
-
 @pytest.fixture(scope="module")
-def report(tmp_path_factory, copy_run, headline_run):
+def report(tmp_path_factory, copy_run, write_batch, headline_run):
     top, loads = tmp_path_factory.mktemp("report"), []
     first, second = top / "first", top / "=2+2 <img src=x> 50%"
     copy_run(first / "runs/0", sampled=True)
@@ -103,7 +91,7 @@ def test_folders_are_paired_by_task(figures):
 def test_the_page_is_whole_and_its_text_stays_text(report, figures):
     page = Page(report / "report.html")
     assert "script" not in page.tags and {"svg", "img"} <= page.tags
-    assert all(source.startswith(("#", "data:image/jpeg;base64,")) for source in page.sources)
+    assert all(source.startswith(("#", "./../", "data:image/jpeg;base64,")) for source in page.sources)
     for text in (SCRIPT, FORMULA, LATEX, "<img src=x>", "motion.npz cannot be read", "measured on other data", "9.94"):
         assert text in page.text
     assert "plots/map-2.svg" in figures["plots"]
@@ -127,6 +115,11 @@ def test_the_spreadsheet_has_every_job_and_no_formula(report):
     assert rows[2]["instruction"] == "'=1+1" and rows[2]["fs_cm"] == ""
     assert not any(re.search(r"(^|;)\s*[=+@]", cell) for row in rows for cell in row.values())
     assert float(rows[0]["sampled_foot_slip_cm_s"]) > float(rows[0]["foot_slip_cm_s"])
+    assert [Path(row["run_folder"]).parent.parent.parent for row in rows if row["run_folder"]] == [report.parent] * 3
+    assert Path(rows[5]["run_folder"], "motion.npz").is_file()
+    deciding = [rows[5][f"deciding_{name}"] for name in ("measure", "value", "limit", "time_s")]
+    assert deciding[0] == "goal_error_cm"
+    assert list(map(float, deciding[1:])) == pytest.approx([12, 10, float(rows[5]["duration_s"])], abs=0.05)
 
 
 def test_latex_specials_stay_text(report):
@@ -145,20 +138,23 @@ def test_a_missing_scene_is_said_and_a_report_is_replaced_only_when_asked(copy_r
     assert "--overwrite" in evaluate(tmp_path / "runs", "--out", out).stderr
     result = evaluate(tmp_path / "runs", "--out", out, "--overwrite")
     assert result.exit_code == 0 and "'gone.glb' does not exist" in result.stderr and "1 unmeasured" in result.stdout
+    assert "Of 1 task asked, 1 was planned. 1 could not be judged." in result.stdout
     overall = json.loads((out / "report.json").read_text())["folders"][0]["overall"]
     assert "fs_cm" in overall and "task_success" not in overall
     assert (out / "plots/mine.svg").exists() and not (out / "plots/map-1.svg").exists()
 
 
-def test_plans_alone_have_no_success_rate(tmp_path, headline_run):
+def test_plans_alone_have_no_success_rate(tmp_path, write_batch, headline_run):
     (tmp_path / "batch/runs/0").mkdir(parents=True)
     (tmp_path / "batch/runs/0/plan.json").write_text(json.dumps(headline_run.record))
     batch = write_batch(tmp_path / "batch", [("a", "planned"), ("b", "impossible")])
-    overall = json.loads(evaluate(batch, "--out", tmp_path / "out", "--json").stdout)["folders"][0]["overall"]
+    (folder,) = json.loads(evaluate(batch, "--out", tmp_path / "out", "--json").stdout)["folders"]
+    overall = folder["overall"]
+    assert folder["answer"]["in_words"] == "Of 2 tasks asked, 1 was planned. No motion was asked for."
     assert overall.keys() == {"planned", "seconds"} and overall["planned"]["mean"] == 0.5
 
 
-def test_scenes_and_folders_of_one_name_are_told_apart(tmp_path):
+def test_scenes_and_folders_of_one_name_are_told_apart(tmp_path, write_batch):
     scenes = ["a/home.glb", "b/home.glb", "room_0/habitat/mesh_semantic.ply"]
     for name in "ab":
         (tmp_path / name).mkdir()
@@ -173,8 +169,26 @@ def test_scenes_and_folders_of_one_name_are_told_apart(tmp_path):
     ("names", "message"),
     [(["absent"], "not a folder"), (["empty"], "holds no"), (["batch", "batch/"], "twice"), (["."], "Name it itself")],
 )
-def test_bad_folders(tmp_path, names, message):
+def test_bad_folders(tmp_path, write_batch, names, message):
     (tmp_path / "empty").mkdir()
     write_batch(tmp_path / "batch", [("a", "refused")])
     result = evaluate(*(tmp_path / name for name in names), "--out", tmp_path / "out")
     assert result.exit_code == 2 and message in result.stderr and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("newer", ["run.json", "motion.npz", "sampled.npz", "reader"])
+def test_a_run_of_a_newer_format_is_refused_and_not_counted_as_failed(copy_run, write_batch, tmp_path, newer):
+    record = {"run.json": {"format": 2}, "reader": {"options": {"reader": 99}}}.get(newer, {})
+    run = copy_run(tmp_path / "batch/runs/1", record)
+    if newer.endswith(".npz"):
+        np.savez(run / newer, format=2)
+    batch = write_batch(tmp_path / "batch", [("a", "refused"), ("b", "passed")])
+    result = evaluate(batch, "--out", tmp_path / "out")
+    assert result.exit_code == 2 and not (tmp_path / "out").exists()
+    assert re.search(r"(format 2|reader 99); this release .* Upgrade", result.stderr)
+
+
+def test_a_batch_whose_every_draw_got_no_plan_says_why(write_batch, tmp_path):
+    batch = write_batch(tmp_path / "batch", [], discarded=[{"cause": "it is hemmed in"}] * 2)
+    result = evaluate(batch, "--out", tmp_path / "out")
+    assert result.exit_code == 2 and "none of its 2 draws got a plan (2: it is hemmed in)" in result.stderr

@@ -52,7 +52,10 @@ def test_a_run_that_claims_to_pass_is_not_believed(copy_run, tmp_path, headline_
     joints[150:] += 0.2 * X  # while the person stands
     result = measured(copy_run(tmp_path / "run", {"seams": seams}, object_poses=poses, joints=joints), apartment)
     assert result.job.outcome == "failed_check"
-    assert "pop_m_s2" in result.job.reason and "13.0 cm from its goal" in result.job.reason
+    assert (result.findings[0].check.name, result.moment.frame) == ("goal_error_cm", len(joints) - 1)
+    assert (
+        "a joint jumps between frames: pop_m_s2" in result.job.reason and "13.0 cm from its goal" in result.job.reason
+    )
     expected = {"ts_cm": 13, "te_cm": 13, "seam_jump_cm": 20, "task_success": 0, "clear": 0}
     assert {name: result.measures[name] for name in expected} == pytest.approx(expected, rel=0.05)
     assert result.measures["elsewhere_jump_cm"] < 2 and result.measures["object_depth_cm"] > 4.9
@@ -99,7 +102,6 @@ def test_another_methods_joints(foreign, headline_run, apartment, headline, join
         (lambda m: {"object_poses": m.object_poses.mT}, "last column"),
         (lambda m: {"object_names": ["sofa"]}, "the plan moves ['lamp']"),
         (lambda m: {"fps": 60}, "60 frames a second"),
-        (lambda m: {"format": 2}, "Upgrade"),
         (lambda m: {"rotations": np.roll(m.rotations, 1, 2), "rest_offsets": m.rest_offsets}, "`rotations` put them"),
     ],
 )
@@ -118,9 +120,8 @@ def test_a_missing_or_cut_file_is_damage(copy_run, tmp_path, apartment, name, sh
     assert job.outcome == "damaged" and name in job.reason
 
 
-@pytest.mark.parametrize(("record", "reason"), [({"format": 2}, "Upgrade"), ({"steps": [{}]}, "steps.0.goal")])
-def test_a_record_that_does_not_fit_says_why(copy_run, tmp_path, apartment, record, reason):
-    assert reason in measured(copy_run(tmp_path / "run", record), apartment).job.reason
+def test_a_record_that_does_not_fit_says_why(copy_run, tmp_path, apartment):
+    assert "steps.0.goal" in measured(copy_run(tmp_path / "run", {"steps": [{}]}), apartment).job.reason
 
 
 def test_a_plan_that_a_method_left_out_counts_against_it(copy_run, tmp_path, headline_run):

@@ -15,6 +15,8 @@ import chois_scene
 from chois_scene.checks.crowd import MEASURES
 from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.evaluation.crowds import between_people, score_everybody
+from chois_scene.evaluation.findings import moment_of
+from chois_scene.evaluation.presentation.focus import focus_of
 from chois_scene.evaluation.results import open_job
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.folders import read_folders
@@ -100,7 +102,17 @@ def test_a_planted_touch_fails_its_check(opened, check):
         "body_load_frames": ("box", seated + np.array([0, 0.25, 0.2])),
         "load_load_frames": ("bin", box + np.array([0.15, 0, 0])),
     }[check]
-    assert any(check in failures(one, FINAL_LIMITS) for one in between_people(moved_to(opened, name, place)))
+    planted = moved_to(opened, name, place)
+    assert any(check in failures(one.measures, FINAL_LIMITS) for one in between_people(planted))
+
+
+def test_a_report_finds_when_two_people_meet_and_where(opened):
+    place, seated = opened.others[0].motion.poses.pelvis.copy(), opened.others[1].motion.poses.pelvis
+    place[100:103] = seated[100:103] + np.array([0, 0.3, 0])
+    planted = moved_to(opened, "person_1", place)
+    moment = moment_of("body_person_frames", score_everybody(planted)[1], opened.record.people)
+    assert moment.person in (1, 2) and moment.frame in range(100, 103)
+    assert np.linalg.norm((focus_of("body_person_frames", planted, moment).point - seated[101])[:2]) < 0.5
 
 
 def test_a_run_whose_people_touch_says_so(room, make_run, monkeypatch):

@@ -14,8 +14,12 @@ from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.checks.resting import gaze_measures, seat_measures
 from chois_scene.core.phases import Phase
 from chois_scene.core.seating import seating_of
+from chois_scene.evaluation.findings import moment_of
+from chois_scene.evaluation.presentation.focus import focus_of
 from chois_scene.evaluation.results import open_job
 from chois_scene.evaluation.scoring import score
+from chois_scene.evaluation.step_checks import step_probes
+from chois_scene.evaluation.steps import step_motions
 from chois_scene.geometry.transforms import X, Y, Z, about
 from chois_scene.io.runs.folders import read_folders
 from chois_scene.scenes.furniture import WHITE, block
@@ -97,6 +101,11 @@ def test_a_lying_body_rests_on_the_bed_and_one_whose_back_or_leg_does_not_fails(
         rotations = poses.rotations.copy()
         rotations[-10:, joint] @= about(X, angle)
         assert seat_faults(replace(poses, rotations=rotations), timeline, apartment) == [fault]
+    rotations = poses.rotations.copy()
+    rotations[-10:, sk.HIPS[0]] @= about(X, -0.15)
+    raised = replace(stored, motion=replace(stored.motion, poses=replace(poses, rotations=rotations)))
+    moment = moment_of("seat_gap_cm", step_probes(next(step_motions(raised)), raised), [stored.record])
+    assert moment.frame >= len(poses) - 10 and "left leg" in focus_of("seat_gap_cm", raised, moment).subject
 
 
 def test_a_chair_that_is_drawn_in_goes_with_the_hips_in_the_stored_run_and_its_report(make_run, room):

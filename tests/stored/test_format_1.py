@@ -1,5 +1,6 @@
 """Files that an earlier release wrote. They are never made again."""
 
+import csv
 import gzip
 import json
 import re
@@ -28,11 +29,31 @@ def test_a_run_opens_and_its_plan_is_kept(apartment):
     )
 
 
-def test_a_run_with_an_object_is_exported_and_reported(cli):
+def test_a_run_with_an_object_is_exported(cli):
     assert cli("export", STORED / "push", "push.glb").exit_code == 0
-    (folder,) = json.loads(cli("evaluate", STORED / "push", "--out", "report", "--json").stdout)["folders"]
-    assert folder["outcomes"] == {"passed": 1}
-    assert folder["cleanup"]
+
+
+def keys_of(value, path=()):
+    inner = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return {path, *(key for name, one in inner for key in keys_of(one, (*path, name)))}
+
+
+def test_its_report_replaces_the_stored_one_and_keeps_every_key_column_and_file(cli):
+    stored = gzip.decompress((STORED / "push_report/report.json.gz").read_bytes())
+    Path("report").mkdir()
+    Path("report/report.json").write_bytes(stored)
+    was = json.loads(stored)
+    now = json.loads(cli("evaluate", STORED / "push", "--out", "report", "--overwrite", "--json").stdout)
+    assert keys_of(was) <= keys_of(now) and now["format"] == was["format"]
+    assert now["folders"][0]["outcomes"] == {"passed": 1}
+    assert all(Path("report", name).is_file() for name in ("report.html", "tables.tex", *was["plots"]))
+    (old,), (new,) = (
+        csv.DictReader((folder / "runs.csv").read_text("utf-8-sig").splitlines())
+        for folder in (STORED / "push_report", Path("report"))
+    )
+    assert [name for name in new if name in old] == list(old)
+    for name in ("txy_cm", "fs_cm", "contact", "jerk_m_s3", "sampled_foot_slip_cm_s"):
+        assert float(new[name]) == pytest.approx(float(old[name]), rel=0.01)
 
 
 def test_objects_keep_their_own_frames(apartment):

@@ -1,11 +1,10 @@
 import json
-import os
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.stored import RECORD
@@ -47,27 +46,11 @@ def edited(odd_run, tmp_path):
     return edit
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """Chromium, which can look up no host."""
-    program = os.environ.get("CHOIS_SCENE_CHROMIUM") or shutil.which("chromium")
-    if not program:
-        missing = pytest.fail if os.environ.get("CHOIS_SCENE_REQUIRE_CHROMIUM") else pytest.skip
-        missing("needs `chromium` on the PATH, or its path in CHOIS_SCENE_CHROMIUM")
-    flags = [
-        "--disable-quic",
-        "--enable-unsafe-swiftshader",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=flags) as browser:
-        expect.set_options(timeout=PATIENCE_MS)
-        yield browser
-
-
 @pytest.fixture
 def page(browser):
     """A small window. Any script error or dialog fails the test."""
     page, faults = browser.new_page(viewport={"width": 720, "height": 720}, device_scale_factor=0.5), []
+    expect.set_options(timeout=PATIENCE_MS)
     page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())

@@ -12,6 +12,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from ..body.traits import DEFAULT
+from ..checks.wording import failure_in_words
 from ..core.plan import LeftOut
 from ..core.steps import USUAL_HEIGHT_M
 from ..errors import ImpossibleError, InputError, MissingExtraError, UnsupportedTaskError
@@ -191,7 +192,7 @@ def _published(job: BatchJob, context: WorkerContext) -> Entry | None:
     if not _may_read(job, record.get("scene_sha256")):
         raise WorkerSetupError(f"{path.parent} was made in another version of {job.entry.scene}. Delete it.")
     failed = [check for check in record.get("checks", []) if not check["passed"]]
-    faults = ", ".join(f"{one['name']} is {one['value']:.1f} (limit {one['limit']:g})" for one in failed)
+    faults = "; ".join(failure_in_words(one["name"], one["value"], one["limit"]) for one in failed)
     missed = [
         f"left out {LeftOut(**one)}" for own in (record, *record.get("also", ())) for one in own.get("left_out", [])
     ]

@@ -12,7 +12,7 @@ from ..paths import user_path
 from .console import errors_reported, print_json, print_rows, progress_bar, stdout, warn
 from .options import Without, flag
 
-MOST_WARNINGS = 10
+MOST_WARNINGS, MOST_CAUSES = 10, 3
 PAIRED = "On paired data"
 
 
@@ -100,15 +100,21 @@ def _show_report(figures: dict[str, Any], page: Path, as_json: bool) -> None:
         return
     for folder in figures["folders"]:
         _show(folder)
-    print_rows({"Wrote": page})
+    for comparison in figures["comparisons"]:
+        print_rows({"Compared": " ".join([comparison["in_words"], *comparison["cautions"]])}, width=9)
+    print_rows({"Wrote": page}, width=9)
 
 
 def _show(folder: dict[str, Any]) -> None:
     from ..evaluation.catalogue import PAPER, RATES
+    from ..evaluation.causes import STAGES
 
+    causes = sorted(folder["answer"]["causes"], key=lambda one: -one["count"])
+    print_rows({"Folder": folder["name"], "Answer": folder["answer"]["in_words"]}, width=9)
+    for one in causes[:MOST_CAUSES]:
+        print_rows({"": f"{one['count']} {STAGES[one['stage']].lower()}. {one['cause']}."}, width=9)
     overall = {name: estimate["mean"] for name, estimate in folder["overall"].items()}
     rows = {
-        "Folder": [folder["name"]],
         "Jobs": [f"{count} {outcome.replace('_', ' ')}" for outcome, count in folder["outcomes"].items()],
         "Rates": [f"{one.label.lower()} {overall[name]:.0%}" for name, one in RATES.items() if name in overall],
         "Means": [

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.table import Column, Table
 
+from ..checks.wording import failure_in_words
 from ..core.plan import LeftOut, person_name
 from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
 from .console import plain, print_error, print_json, print_rows, stdout, warn
@@ -115,7 +116,8 @@ def show_result(result: "Run", as_json: bool) -> None:
     if failed := [check for check in result.record["checks"] if not check["passed"]]:
         where = ", worst in step {}" if len(result.record["steps"]) > 1 or result.others else ""
         figures = "; ".join(
-            f"{check['name']} is {check['value']:.1f} (limit {check['limit']:g}){where.format(check['step'] + 1)}"
+            failure_in_words(check["name"], check["value"], check["limit"])
+            + where.format(check["step"] + 1)
             + (f" of {check['person']}" if result.others else "")
             for check in failed
         )

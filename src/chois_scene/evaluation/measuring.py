@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
 
-from ..errors import ChoisSceneError
+from ..errors import ChoisSceneError, NewerFormatError, prefixed
 from ..io.runs.folders import UNMEASURED, Folder, Job
 from ..io.runs.stored_scene import SceneKey
 from ..progress import Report
 from ..scenes.fronts import facade_of
 from ..scenes.scene import Scene
-from .maps import draw_paths
-from .pictures import draw_moments
+from .presentation.maps import draw_paths
+from .presentation.pictures import Picture, draw_moment
 from .results import Result, open_job, result_of, with_rates
 
 WORST = 4
@@ -27,11 +27,16 @@ class Measurements:
     damaged: list[tuple[str, Job]] = field(default_factory=list)
     maps: list[str] = field(default_factory=list)
     """As SVG."""
-    worst: dict[str, dict[Result, bytes | None]] = field(default_factory=lambda: defaultdict(dict))
-    """The worst first, each with its picture."""
+    worst: dict[str, dict[Result, list[Picture]]] = field(default_factory=lambda: defaultdict(dict))
+    """The worst first, each with its pictures."""
 
 
 def measure(folders: Sequence[Folder], progress: Report) -> Measurements:
+    """Raises `NewerFormatError` if a later release wrote any job. To count it as failed would be false."""
+    for folder in folders:
+        if newer := [job for job in folder.jobs if job.too_new]:
+            count = f"{len(newer)} of the {len(folder.jobs)} jobs in {folder.path}"
+            raise NewerFormatError(f"A later release wrote {count}. Job {newer[0].name}: {newer[0].reason}")
     waiting = defaultdict[SceneKey | None, dict[str, dict[int, Job]]](lambda: defaultdict(dict))
     for folder in folders:
         for number, job in enumerate(folder.jobs):
@@ -43,7 +48,8 @@ def measure(folders: Sequence[Folder], progress: Report) -> Measurements:
         scene = _loaded(key)
         for name, jobs in by_folder.items():
             for number, job in jobs.items():
-                done[name, number] = result_of(job, scene)
+                with prefixed(f"Job {job.name} of {name}"):
+                    done[name, number] = result_of(job, scene)
                 progress("Measuring", len(done), total)
             moving = [result for number in jobs if (result := done[name, number]).paths]
             _picture_worst(measured, name, moving, scene)
@@ -62,6 +68,8 @@ def _loaded(key: SceneKey | None) -> Scene | str:
     """The scene, or the first sentence of why there is none."""
     try:
         return key.load() if key else ""
+    except NewerFormatError:
+        raise
     except ChoisSceneError as error:
         return str(error).split(" Give ")[0]
 
@@ -69,6 +77,11 @@ def _loaded(key: SceneKey | None) -> Scene | str:
 def _picture_worst(measured: Measurements, folder: str, results: list[Result], scene: Scene | str) -> None:
     before = measured.worst[folder]
     measured.worst[folder] = {
-        one: before[one] if one in before else draw_moments(open_job(one.job, scene, []), one.deepest_frame)
+        one: before[one] if one in before else _pictures(one, scene)
         for one in nlargest(WORST, [*before, *results], key=lambda result: result.badness)
     }
+
+
+def _pictures(result: Result, scene: Scene | str) -> list[Picture]:
+    assert result.moment
+    return draw_moment(open_job(result.job, scene, []), result.findings[0].check.name, result.moment)

@@ -13,14 +13,16 @@ from ..io.runs.stored import write_json
 from ..paths import PathLike, listed, user_path
 from ..progress import Report, silent
 from ..version import __version__
-from .catalogue import MEASURES, PAPER, TABLE_4
-from .latex import latex_of
+from .catalogue import DEFINED, PAPER, TABLE_4
+from .comparison import Comparison, compare
 from .measuring import measure
-from .page import page_of
-from .plots import plots_of
-from .spreadsheets import write_runs
-from .summary import compare, summarise
-from .tables import tables_of
+from .presentation import sentences
+from .presentation.latex import latex_of
+from .presentation.page import page_of
+from .presentation.plots import plots_of
+from .presentation.spreadsheets import write_runs
+from .presentation.tables import tables_of
+from .summary import Summary, summarise
 
 FORMAT = 1
 FIGURES, PAGE, PLOTS = "report.json", "report.html", "plots"
@@ -47,14 +49,15 @@ def evaluate(
     figures = {
         "format": FORMAT,
         "version": __version__,
-        "folders": list(map(asdict, summaries)),
-        "comparisons": list(map(asdict, comparisons)),
+        "folders": list(map(_folder_json, summaries)),
+        "comparisons": [_comparison_json(one, summaries[0]) for one in comparisons],
         "damaged": [{"folder": name, "job": job.name, "reason": job.reason} for name, job in measured.damaged],
         "paper_on_other_data": {name: dict(zip(PAPER, row)) for name, row in TABLE_4.items()},
-        "definitions": {name: measure.meaning for name, measure in MEASURES.items()},
+        "definitions": {name: measure.meaning for name, measure in DEFINED.items()},
         "plots": list(files),
     }
-    files |= {PAGE: page_of(summaries, comparisons, tables, plots, measured), "tables.tex": latex_of(tables)}
+    page = page_of(read, summaries, comparisons, tables, plots, measured, destination.folder)
+    files |= {PAGE: page, "tables.tex": latex_of(tables)}
     stale = _earlier_plots(destination.folder) - files.keys()
     with destination.staging() as staging:
         (staging / PLOTS).mkdir()
@@ -65,6 +68,18 @@ def evaluate(
     for name in stale:
         (destination.folder / name).unlink()
     return figures
+
+
+def _folder_json(summary: Summary) -> dict[str, Any]:
+    stored = asdict(summary)
+    stored["answer"]["in_words"] = sentences.answer_of(summary.answer)
+    return stored
+
+
+def _comparison_json(comparison: Comparison, baseline: Summary) -> dict[str, Any]:
+    advice = () if comparison.pairs else filter(None, sentences.pairing_advice(baseline))
+    cautions = [*sentences.cautions_of(comparison), *advice]
+    return asdict(comparison) | {"in_words": sentences.verdict_of(comparison), "cautions": cautions}
 
 
 def _earlier_plots(folder: Path) -> set[str]:

@@ -10,9 +10,9 @@ from ..body import skeleton as sk
 from ..body.body import Body
 from ..body.people import body_of
 from ..characters.loading import own_body
-from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, apply_limits, failures
+from ..checks.wording import failure_in_words
 from ..core.motion import Motion
-from ..errors import DAMAGE, InputError, damage_reported
+from ..errors import DAMAGE, InputError, NewerFormatError, damage_reported
 from ..io.runs.folders import UNMEASURED, Job
 from ..io.runs.records import Record, read_record
 from ..io.runs.stored import SAMPLED, TRACKS, load_run, load_sampled, read_people
@@ -22,9 +22,13 @@ from ..scenes.scene import Scene
 from .catalogue import RATES
 from .crowds import score_everybody
 from .diversity import Signature, signature_of
-from .scoring import JobFiles, Measures, cleanup_movement, score, verdicts
+from .findings import Finding, Moment, Severity, findings_of, moment_of
+from .probes import Measures
+from .scoring import cleanup_probes, measures_of, score, verdicts
+from .steps import JobFiles
 
 OUTCOMES = ("passed", "failed_check", "incomplete", UNMEASURED, "planned", "refused", "impossible", "error", "damaged")
+NO_PLAN = ("refused", "impossible")
 PATH_FRAMES = 10
 """A path on a map has a point every so many frames."""
 
@@ -42,15 +46,22 @@ class Result:
     paths: tuple[Float[Array, "n 2"], ...] = ()
     """Each person's, then each object's."""
     signature: Signature | None = None
-    deepest_frame: int | None = None
     people: int = 1
+    findings: tuple[Finding, ...] = ()
+    """The first is the deciding one. A job with motion has at least that."""
+    moment: Moment | None = None
+    """Of the deciding finding."""
 
     @property
-    def badness(self) -> tuple[float, ...]:
-        """A missed task is worst, then a failed check; then the nearer to the final limits and to 2 cm, the worse."""
-        checks, measures = apply_limits(self.measures, FINAL_LIMITS), self.measures
-        shares = [check.value / max(check.limit, 1.0) for check in checks] + [measures.get("deepest_cm", 0.0) / 2]
-        return *(-measures.get(name, 1.0) for name in ("task_success", "clean_success", "final_limits")), max(shares)
+    def badness(self) -> tuple[int, float]:
+        return self.findings[0].badness
+
+    @property
+    def grade(self) -> int | None:
+        """2 if it passed within the final limits, 1 if it only passed, and otherwise 0. None if it was not judged."""
+        if self.job.outcome in (UNMEASURED, "planned"):
+            return None
+        return 1 + int(self.measures["final_limits"]) if self.job.outcome == "passed" else 0
 
 
 def open_job(job: Job, loaded: Scene | str, notes: list[str]) -> JobFiles:
@@ -96,46 +107,55 @@ def _body(record: Record, motion: Motion, notes: list[str]) -> Body | None:
 
 
 def result_of(job: Job, loaded: Scene | str) -> Result:
+    """Raises `NewerFormatError`, since a job that this release cannot read has not failed."""
     if job.outcome != UNMEASURED:
         return Result(job)
     notes = list[str]()
     try:
         opened = open_job(job, loaded, notes)
+    except NewerFormatError:
+        raise
     except InputError as error:
         return Result(replace(job, outcome="damaged", reason=str(error)))
-    (measures, deepest_frame), sampled, motion = score_everybody(opened), Measures(), opened.motion
+    (measures, probes), sampled, motion = score_everybody(opened), Measures(), opened.motion
     if job.path and (job.path / SAMPLED).exists():
         try:
             before = replace(opened, motion=checked_motion(vars(load_sampled(load_run(job.path))), opened.record))
+        except NewerFormatError:
+            raise
         except (InputError, *DAMAGE):
             notes.append(f"{SAMPLED} is damaged, so nothing was measured before the clean-up.")
         else:
-            measures |= cleanup_movement(before, opened)
+            moved = cleanup_probes(before, opened)
+            measures, probes = measures | measures_of(moved), probes + moved
             sampled = {} if opened.others else score(before)[0]  # only the first person's is stored
             sampled |= verdicts(sampled)
     measures |= verdicts(measures)
-    people = [one.motion.poses.pelvis for one in (opened, *opened.others)]
+    people = [one.motion.poses.pelvis for one in opened.people]
     tracks = [*people, *(poses[:, :3, 3] for poses in motion.tracks.values())]
     paths = tuple(np.vstack([track[::PATH_FRAMES], track[-1:]])[:, :2].astype(np.float32) for track in tracks)
     signature = signature_of(motion.poses.joints[:, : sk.BODY_JOINTS])
-    job = _judged(job, measures)
+    findings = findings_of(measures)
+    job, moment = _judged(job, measures, findings), moment_of(findings[0].check.name, probes, opened.record.people)
     left_out = [one for person in opened.record.people for one in person.left_out]
     if left_out and "task_success" in measures:  # its motion may be good, but the task is not done
         measures |= {"task_success": 0.0, "clean_success": 0.0}
         if job.outcome == "passed":
             job = replace(job, outcome="incomplete", reason="; ".join(f"left out {one}" for one in left_out))
-    return Result(job, measures, sampled, tuple(notes), paths, signature, deepest_frame, len(people))
+    return Result(job, measures, sampled, tuple(notes), paths, signature, len(people), findings, moment)
 
 
-def _judged(job: Job, measures: Measures) -> Job:
+def _judged(job: Job, measures: Measures, findings: tuple[Finding, ...]) -> Job:
     if "clean_success" not in measures:
         return job
     if measures["clean_success"]:
         return replace(job, outcome="passed")
-    named = failures(measures, DRAFT_LIMITS)
-    faults = [f"{name} is {measures[name]:.1f} (limit {DRAFT_LIMITS[name]:g})" for name in named]
-    if not measures["task_success"]:
-        faults.append(f"a step ends {measures['goal_error_cm']:.1f} cm from its goal")
+    faults = [
+        f"a step ends {one.value:.1f} cm from its goal"
+        if one.name == "goal_error_cm"
+        else failure_in_words(one.name, one.value, one.limit)
+        for one in (finding.check for finding in findings if finding.severity >= Severity.OVER_DRAFT)
+    ]
     return replace(job, outcome="failed_check", reason="; ".join(faults))
 
 
@@ -148,7 +168,7 @@ def with_rates(results: list[Result]) -> list[Result]:
     def counted(result: Result) -> Result:
         job = result.job
         rates = {} if result.measures or job.outcome == "planned" else dict.fromkeys(lost, 0.0)
-        rates["planned"] = float(job.outcome not in ("refused", "impossible"))
+        rates["planned"] = float(job.outcome not in NO_PLAN)
         return replace(result, measures=result.measures | rates | ({"seconds": job.seconds} if job.seconds else {}))
 
     return list(map(counted, results))

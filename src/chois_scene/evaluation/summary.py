@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -10,24 +10,15 @@ from typing import Any
 from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, Check
 from ..io.runs.folders import Folder, Job
 from .catalogue import BRIEF, MEASURES, RATES
+from .causes import Tally, tally_of
 from .diversity import distances_cm
-from .estimates import Estimate, mean_of, rate_change_of, rate_of
+from .estimates import Estimates, Paired, estimates_of, mean_of, paired
+from .probes import Measures
 from .results import OUTCOMES, Result
-from .scoring import Measures
 
-Estimates = dict[str, Estimate]
 LENGTHS_S = (10, 15, 20, 30, 45, 60)
 LENGTHS = (f"under {LENGTHS_S[0]} s", *(f"{a} to {b} s" for a, b in pairwise(LENGTHS_S)), f"from {LENGTHS_S[-1]} s")
 OPTIONS = ("model", "guidance", "cleanup", "method", "denoising_steps", "device")
-
-
-@dataclass(frozen=True)
-class Paired:
-    """The same jobs under two conditions."""
-
-    first: Estimates
-    second: Estimates
-    change: Estimates
 
 
 @dataclass(frozen=True)
@@ -61,20 +52,12 @@ class Summary:
     checks: dict[str, CheckCount]
     by: dict[str, dict[str, Group]]
     diversity: Estimates
-
-
-@dataclass(frozen=True)
-class Comparison:
-    first: str
-    second: str
-    paired_by: str
-    pairs: int
-    measures: Paired
+    answer: Tally
 
 
 def summarise(folder: Folder, results: list[Result]) -> Summary:
     outcomes, notes = Counter(r.job.outcome for r in results), Counter(note for r in results for note in r.notes)
-    planned = _estimates([r.measures for r in results if r.measures["planned"]], list(RATES)[1:])
+    planned = estimates_of([r.measures for r in results if r.measures["planned"]], list(RATES)[1:])
     return Summary(
         name=folder.name,
         path=str(folder.path),
@@ -82,21 +65,14 @@ def summarise(folder: Folder, results: list[Result]) -> Summary:
         outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES if outcomes[outcome]},
         about=_about(folder),
         notes=[*folder.notes, *(f"{count} of {len(results)} jobs: {note}" for note, count in notes.items())],
-        overall=_estimates([result.measures for result in results], MEASURES),
+        overall=estimates_of([result.measures for result in results], MEASURES),
         of_planned=planned,
-        cleanup=_paired([(result.sampled, result.measures) for result in results if result.sampled]),
+        cleanup=paired([(result.sampled, result.measures) for result in results if result.sampled], MEASURES),
         checks=_checks([result.measures for result in results]),
         by={name: _groups(results, keys_of) for name, keys_of in GROUPINGS.items()} | {"length": _by_length(results)},
         diversity=_diversity(results),
+        answer=tally_of(folder, results),
     )
-
-
-def compare(first: str, firsts: list[Result], second: str, seconds: list[Result]) -> Comparison:
-    """Batches by task, and others by whichever key pairs most jobs. Those that share a key pair off in order."""
-    found = {name: _pairs(firsts, seconds, key) for name, key in PAIRINGS.items()}
-    batches = all(any(result.job.task for result in side) for side in (firsts, seconds))
-    paired_by = "task" if batches else max(found, key=lambda name: len(found[name]))
-    return Comparison(first, second, paired_by, len(found[paired_by]), _paired(found[paired_by]))
 
 
 def _named(column: str) -> Callable[[Job], Iterable[str]]:
@@ -109,43 +85,11 @@ GROUPINGS: dict[str, Callable[[Job], Iterable[str]]] = {
     "steps": lambda job: [str(len(job.steps) or "unknown")],
 }
 """An errand counts once in each group that one of its steps belongs to."""
-PAIRINGS: dict[str, Callable[[Job], Hashable]] = {
-    "task": lambda job: job.task,
-    "plan": lambda job: job.plan,
-    "instruction, scene and seed": lambda job: job.instruction and (job.instruction, job.scene_name, job.seed),
-    "instruction and scene": lambda job: job.instruction and (job.instruction, job.scene_name),
-}
-
-
-def _estimates(rows: Sequence[Measures], names: Iterable[str]) -> Estimates:
-    values = {name: [row[name] for row in rows if name in row] for name in names}
-    return {name: (rate_of if name in RATES else mean_of)(own) for name, own in values.items() if own}
-
-
-def _paired(pairs: list[tuple[Measures, Measures]], names: Iterable[str] = MEASURES) -> Paired:
-    found = Paired({}, {}, {})
-    for name in names:
-        if both := [pair for pair in pairs if name in pair[0] and name in pair[1]]:
-            for side, rows in zip((found.first, found.second), zip(*both)):
-                side |= _estimates(rows, [name])
-            changes = [second[name] - first[name] for first, second in both]
-            found.change[name] = (rate_change_of if name in RATES else mean_of)(changes)
-    return found
-
-
-def _pairs(
-    firsts: list[Result], seconds: list[Result], key: Callable[[Job], Hashable]
-) -> list[tuple[Measures, Measures]]:
-    sides = defaultdict[Hashable, tuple[list[Measures], list[Measures]]](lambda: ([], []))
-    for side, results in enumerate((firsts, seconds)):
-        for result in results:
-            sides[key(result.job)][side].append(result.measures)
-    return [pair for shared, (first, second) in sides.items() if shared for pair in zip(first, second)]
 
 
 def _group(results: list[Result]) -> Group:
-    cleanup = _paired([(result.sampled, result.measures) for result in results], BRIEF)
-    return Group(len(results), _estimates([result.measures for result in results], MEASURES), cleanup)
+    cleanup = paired([(result.sampled, result.measures) for result in results], BRIEF)
+    return Group(len(results), estimates_of([result.measures for result in results], MEASURES), cleanup)
 
 
 def _groups(results: list[Result], keys_of: Callable[[Job], Iterable[str]]) -> dict[str, Group]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, NewerFormatError
 from ..geometry.transforms import Z, rigid
 from ..paths import PathLike, user_path
 from . import open3d_extra
@@ -60,7 +60,8 @@ def load_scene(
     `reader` is what a stored plan or run has as `options.reader`; those that have none were read with 1.
     """
     if reader not in range(1, READER + 1):
-        raise InputError(f"The scene was read by reader {reader!r}; this release has 1 to {READER}. Upgrade.")
+        fault = NewerFormatError if isinstance(reader, int) and reader > READER else InputError
+        raise fault(f"The scene was read by reader {reader!r}; this release has 1 to {READER}. Upgrade.")
     table = None if labels is None else user_path(labels)
     options = ReaderOptions(
         up=None if up is None else checked_up(up),

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..checks.in_scene import body_in_scene, object_crossings
 from ..checks.measures import body_measures, object_measures
+from ..checks.wording import failure_in_words
 from ..core.motion import Motion
 from ..io.runs.replay import Replay
 from ..scenes.obstacles import Obstacles
@@ -41,7 +42,7 @@ class Fault:
 
     def __str__(self) -> str:
         whose = "" if self.check.person == PERSON else f" for {self.check.person}"
-        return f"{self.check.name} is {self.check.value:.1f}{whose} (limit {self.check.limit:g})"
+        return failure_in_words(self.check.name, self.check.value, self.check.limit) + whose
 
 
 def located(check: StoredCheck, replay: Replay) -> Fault:

@@ -9,17 +9,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...errors import DAMAGE, InputError, check_format
+from ...errors import DAMAGE, InputError, NewerFormatError, check_format
 from ...scenes.labels import kind_of, label_of
 from ...scenes.readers.habitat_dataset import SCENE_SUFFIX
 from ...scenes.readers.replica import MESH
-from .index import DISCARDED, FORMAT, HEADER, INDEX, Entry, causes_in_words, read_index
+from .index import DISCARDED, FORMAT, HEADER, INDEX, RULED_OUT, Entry, causes_in_words, read_index
 from .records import StepWords, read_record
 from .stored import PLAN, RECORD, TRACKS
 from .stored_scene import SceneKey
 
 UNMEASURED = "unmeasured"
 """The outcome of a job with motion until it has been measured, and after that if its scene is not to be had."""
+HOPELESS = "ruled_out"
+"""The outcome of a draw that the scene's geometry ruled out before the planner was asked."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,12 @@ class Job:
     seconds: float | None = None
     scene_key: SceneKey | None = None
     versions: dict[str, str | None] = field(default_factory=dict)
+    title: str | None = None
+    """Everybody's instructions, in a run of several people."""
+    cause: str | None = None
+    """Why it got no plan, in words that like jobs share."""
+    too_new: bool = False
+    """Whether it counts as damaged only because a later release wrote it."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,8 @@ class Folder:
     header: dict[str, Any] = field(default_factory=dict)
     """A batch's `batch.json`."""
     notes: list[str] = field(default_factory=list)
+    discarded: list[Job] = field(default_factory=list)
+    """The tasks that `populate` drew and then ruled out, or found no plan for. They are not among the jobs."""
 
 
 def read_folders(paths: Sequence[Path]) -> list[Folder]:
@@ -64,7 +74,7 @@ def read_folders(paths: Sequence[Path]) -> list[Folder]:
         folders = [_folder(names[path.parts], given) for given, path in zip(paths, full)]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    return [replace(folder, jobs=_with_scene_names(folder.jobs)) for folder in folders]
+    return list(map(_with_scene_names, folders))
 
 
 def _short_names(paths: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
@@ -73,8 +83,9 @@ def _short_names(paths: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
     return {parts: "/".join(next((t for t in own if shared[t] == 1), parts)) for parts, own in tails.items()}
 
 
-def _with_scene_names(jobs: list[Job]) -> list[Job]:
+def _with_scene_names(folder: Folder) -> Folder:
     """A Replica mesh is known only by its folder."""
+    jobs = [*folder.jobs, *folder.discarded]
     parts = {
         job.scene: tuple(
             part for part in Path(job.scene or "unknown").absolute().parts if part not in ("habitat", MESH)
@@ -82,10 +93,11 @@ def _with_scene_names(jobs: list[Job]) -> list[Job]:
         for job in jobs
     }
     names = {key: name.removesuffix(SCENE_SUFFIX) for key, name in _short_names(set(parts.values())).items()}
-    return [
+    jobs = [
         replace(job, scene_name=names[parts[job.scene]] + (f", storey {job.storey}" if job.storey else ""))
         for job in jobs
     ]
+    return replace(folder, jobs=jobs[: len(folder.jobs)], discarded=jobs[len(folder.jobs) :])
 
 
 def _folder(name: str, path: Path) -> Folder:
@@ -143,14 +155,20 @@ def _batch(name: str, path: Path) -> Folder:
     except DAMAGE as error:
         notes.append(f"{HEADER} is damaged ({type(error).__name__}), so the batch's options are not known.")
     jobs = [_of_entry(path, entry) for entry in read_index(path)]
+    discarded = [
+        replace(_of_entry(path, entry), outcome=outcome)
+        for file, outcome in ((DISCARDED, "impossible"), (RULED_OUT, HOPELESS))
+        if (path / file).exists()
+        for entry in read_index(path, file)
+    ]
+    if discarded and not jobs:
+        causes = "; ".join(causes_in_words(Counter(one.cause for one in discarded)))
+        raise InputError(f"The batch {path} has no job: none of its {len(discarded)} draws got a plan ({causes}).")
     if not jobs:
         raise InputError(f"No job of the batch {path} has ended yet. Run its command again to resume it.")
     if len(jobs) < header.get("count", 0):
         notes.append(f"Unfinished: {len(jobs)} of {header['count']} jobs have ended, and only they are counted.")
-    if (path / DISCARDED).exists() and (causes := Counter(one.cause for one in read_index(path, DISCARDED))):
-        drawn = f"{causes.total()} more tasks were drawn and got no plan ({'; '.join(causes_in_words(causes))})."
-        notes.append(f"{drawn} They are not jobs, and are not counted.")
-    return Folder(name, path, jobs, header, notes)
+    return Folder(name, path, jobs, header, notes, discarded)
 
 
 def _of_entry(batch: Path, entry: Entry) -> Job:
@@ -160,7 +178,7 @@ def _of_entry(batch: Path, entry: Entry) -> Job:
         job = replace(job, storey=int(entry.storey), seed=int(entry.seed), seconds=round(1000 * entry.seconds) / 1000)
         job = replace(job, steps=_by_kind([StepWords.model_validate(step) for step in entry.steps], entry.classes))
         if job.outcome not in (UNMEASURED, "planned"):
-            return replace(job, reason=str(entry.reason or ""))
+            return replace(job, reason=str(entry.reason or ""), cause=entry.cause and str(entry.cause))
         return _with_record(replace(job, path=batch / (entry.folder or entry.job)), entry.classes)
     except DAMAGE as error:
         return replace(job, outcome="damaged", reason=f"Its line of {INDEX} is damaged ({type(error).__name__}).")
@@ -172,7 +190,7 @@ def _with_record(job: Job, classes: dict[str, str]) -> Job:
     try:
         record = read_record(folder)
     except InputError as error:
-        return replace(job, outcome="damaged", reason=str(error))
+        return replace(job, outcome="damaged", reason=str(error), too_new=isinstance(error, NewerFormatError))
     if job.task is None:
         job = replace(job, instruction=record.instruction, scene=record.scene, storey=record.options.storey)
         job = replace(job, seed=record.seed, seconds=sum(record.timings.values()) or None)
@@ -180,9 +198,11 @@ def _with_record(job: Job, classes: dict[str, str]) -> Job:
         job = replace(job, outcome="planned")
     if not record.steps:
         reasons = "; ".join(str(cause.get("reason")) for cause in record.blocked)
+        job = replace(job, cause=str(record.blocked[0].get("reason")) if record.blocked else None)
         return replace(job, outcome="impossible" if reasons else "damaged", reason=reasons or "The plan has no steps.")
     steps = job.steps or _by_kind(record.steps, classes | {one.name: one.label for one in record.objects})
     plan = hashlib.sha256("".join(repr(one.steps) for one in record.people).encode()).hexdigest()
+    job = replace(job, title=record.title if record.also else None)
     return replace(job, steps=steps, plan=plan, scene_key=SceneKey.of(record), versions=record.versions)
 
 

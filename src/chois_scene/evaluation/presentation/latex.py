@@ -1,7 +1,7 @@
 """`tables.tex`."""
 
-from ..io.text import printable
-from .tables import EMPTY, Cell, ReportTable
+from ...io.text import printable
+from .cells import EMPTY, Cell, ReportTable
 
 ROWS_ON_A_PAGE = 22
 _LATEX = {
@@ -13,6 +13,7 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "\N{MINUS SIGN}": "$-$",
 }
 
 
@@ -42,8 +43,10 @@ def _floating(table: ReportTable, rows: list[list[Cell]], continued: bool) -> st
 
 
 def _latex_cell(cell: Cell) -> str:
+    text = rf"\textbf{{{_escaped(cell.text)}}}" if cell.strong else _escaped(cell.text)
+    text += f" ({_escaped(cell.note)})" if cell.note else ""
     interval = rf" {{\scriptsize ${cell.interval}$}}" if cell.interval else ""
-    return "--" if cell.text == EMPTY else _escaped(cell.text) + interval
+    return "--" if cell.text == EMPTY else text + interval
 
 
 def _escaped(text: str) -> str:

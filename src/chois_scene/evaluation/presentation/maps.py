@@ -9,11 +9,11 @@ from matplotlib.collections import LineCollection
 from numpy import ndarray as Array
 from scipy.ndimage import binary_closing
 
-from ..geometry.sampling import surface_points
-from ..io.text import printable
-from ..scenes.labels import FLOORS, WALLS
-from ..scenes.scene import Instance, Scene
-from .results import Result
+from ...geometry.sampling import surface_points
+from ...io.text import printable
+from ...scenes.labels import FLOORS, WALLS
+from ...scenes.scene import Instance, Scene
+from ..results import Result
 from .svg import STYLE, WIDTH_IN, new_axes, svg_of
 
 CELL_M = 0.05

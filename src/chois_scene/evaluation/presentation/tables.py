@@ -1,37 +1,19 @@
 """The tables that the page and `tables.tex` share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS
-from .catalogue import BRIEF, CLEANUP, MEASURES, MOVING, PAPER, RATES, SCENE, SEAMS, TABLE_4, TIME
-from .estimates import Estimate
-from .summary import GROUPINGS, LENGTHS, Comparison, Estimates, Paired, Summary
+from ...checks.limits import DRAFT_LIMITS, FINAL_LIMITS
+from ..catalogue import BRIEF, CHECKS, CLEANUP, MEASURES, MOVING, PAPER, RATES, SCENE, SEAMS, TABLE_4, TIME
+from ..comparison import Comparison
+from ..estimates import Estimates
+from ..summary import GROUPINGS, LENGTHS, Summary
+from .cells import EMPTY, Cell, ReportTable, cell, paired_cells
+from .compared import comparison_tables
 
-EMPTY = "\N{EN DASH}"
 BY_LENGTH = ("task_success", "clean_success", "te_cm", "txy_cm", "fs_cm", "seam_jump_cm", "deepest_cm")
 AS_SAMPLED = "The runs that kept their motion as it was sampled."
 DIVERSITY = {"same_actions_cm": "Runs with the same actions (cm)", "same_plan_cm": "Runs of the same plan (cm)"}
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    interval: str = ""
-    n: int | None = None
-
-
-@dataclass(frozen=True)
-class ReportTable:
-    section: str
-    title: str
-    caption: str
-    header: list[str]
-    rows: list[list[Cell]]
-    names: int = 1
-    """How many columns hold names. The others hold figures."""
-    folded: bool = False
-    """Whether the page shows it only when asked."""
 
 
 def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[ReportTable]:
@@ -43,7 +25,7 @@ def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[R
         _side_by_side("Seams, clean-up and time", summaries, SEAMS | CLEANUP | TIME),
         _diversity(summaries),
         _checks(summaries),
-        *map(_compared, comparisons),
+        *(table for one in comparisons for table in comparison_tables(one)),
         *map(_cleanup, summaries),
         *(_cleanup_by(grouping, one) for one in summaries for grouping in GROUPINGS),
         _grouped("Length", "length", summaries, BY_LENGTH),
@@ -52,19 +34,10 @@ def tables_of(summaries: list[Summary], comparisons: list[Comparison]) -> list[R
     return [table for table in tables if table.rows]
 
 
-def cell(name: str, estimate: Estimate | None, sign: str = "") -> Cell:
-    if estimate is None:
-        return Cell(EMPTY)
-    scale, digits = (100, 1) if name in RATES else (1, MEASURES[name].digits if name in MEASURES else 2)
-    mean, low, high = (
-        "" if value is None else f"{scale * value:{sign}z.{digits}f}"
-        for value in (estimate.mean, estimate.low, estimate.high)
-    )
-    return Cell(mean, low and f"[{low}, {high}]", estimate.n)
-
-
-def _cells(estimates: Estimates, names: Iterable[str]) -> list[Cell]:
-    return [cell(name, estimates.get(name)) for name in names]
+def _cells(estimates: Estimates, names: Iterable[str], jobs: int | None = None) -> list[Cell]:
+    """In a row that gives its number of `jobs`, a figure has its own n only if that differs."""
+    cells = (cell(name, estimates.get(name)) for name in names)
+    return [replace(one, n=None) if one.n == jobs else one for one in cells]
 
 
 def _headings(names: Iterable[str]) -> list[str]:
@@ -75,10 +48,14 @@ def _success(summaries: list[Summary]) -> ReportTable:
     rows = []
     for one in summaries:
         planned = round(one.overall["planned"].mean * one.count)
-        rows.append([Cell(one.name), Cell("all jobs"), Cell(str(one.count)), *_cells(one.overall, RATES)])
+        rows.append([Cell(one.name), Cell("all jobs"), Cell(str(one.count)), *_cells(one.overall, RATES, one.count)])
         if 0 < planned < one.count:
-            rows.append([Cell(one.name), Cell("planned jobs"), Cell(str(planned)), *_cells(one.of_planned, RATES)])
+            rows.append(
+                [Cell(one.name), Cell("planned jobs"), Cell(str(planned)), *_cells(one.of_planned, RATES, planned)]
+            )
     caption = "A job that was refused, was impossible, broke off or is damaged counts as a failure."
+    if any(one.answer.tasks > one.count for one in summaries):
+        caption += " A draw of populate that got no plan is not a job, and is in none of these rates."
     return ReportTable("Success", "Success", caption, ["Folder", "Among", "Jobs", *_headings(RATES)], rows, 2)
 
 
@@ -125,42 +102,29 @@ def _diversity(summaries: list[Summary]) -> ReportTable:
 
 
 def _checks(summaries: list[Summary]) -> ReportTable:
+    missed = {name: sum(one.checks[name].over_final for one in summaries if name in one.checks) for name in CHECKS}
     rows = [
         [
-            Cell(name),
+            Cell(CHECKS[name].heading, note=name),
             Cell(one.name),
             *(Cell(f"{x:g}") for x in (count.measured, round(count.worst, 2))),
-            *(Cell(f"{x:g}") for x in (DRAFT_LIMITS[name], count.over_draft, FINAL_LIMITS[name], count.over_final)),
+            *(Cell(f"{DRAFT_LIMITS[name]:g}"), Cell(str(count.over_draft), strong=count.over_draft > 0)),
+            *(Cell(f"{FINAL_LIMITS[name]:g}"), Cell(str(count.over_final), strong=count.over_final > 0)),
         ]
-        for name in DRAFT_LIMITS
+        for name in sorted(DRAFT_LIMITS, key=lambda name: -missed[name])
         for one in summaries
         if (count := one.checks.get(name))
     ]
-    header = ["Check", "Folder", "Runs", "Worst", "Draft limit", "Runs over it", "Final limit", "Runs over it"]
-    return ReportTable("Checks", "Checks", "A run's own checks, made again from its files.", header, rows, 2)
-
-
-def _paired(paired: Paired) -> list[list[Cell]]:
-    rows = []
-    for name, change in paired.change.items():
-        figures = cell(name, paired.first[name]), cell(name, paired.second[name]), cell(name, change, "+")
-        rows.append([Cell(MEASURES[name].heading), Cell(str(change.n)), *(replace(one, n=None) for one in figures)])
-    return rows
-
-
-def _compared(comparison: Comparison) -> ReportTable:
-    first, second = comparison.first, comparison.second
-    caption = f"{comparison.pairs} jobs, paired by {comparison.paired_by}. The change is from the first to the second."
-    header = ["Measure", "Pairs", first, second, "Change"]
-    return ReportTable("Comparison", f"{second} against {first}", caption, header, _paired(comparison.measures))
+    header = ["Check", "Folder", "Runs", "Worst", "Draft limit", "Over draft", "Final limit", "Over final"]
+    caption = "A run's own checks, made again from its files, and how many runs are over each limit."
+    return ReportTable("Checks", "Checks", caption, header, rows, 2)
 
 
 def _cleanup(summary: Summary) -> ReportTable:
     caption = f"{AS_SAMPLED} It is given the fingers of the finished motion."
-    header = ["Measure", "Runs", "Before", "After", "Change"]
-    return ReportTable(
-        "Clean-up", f"Before and after the clean-up: {summary.name}", caption, header, _paired(summary.cleanup)
-    )
+    header = ["Measure", "Runs", "Before", "After", "After \N{MINUS SIGN} before"]
+    rows = [[Cell(MEASURES[name].heading), *paired_cells(name, summary.cleanup)] for name in summary.cleanup.change]
+    return ReportTable("Clean-up", f"Before and after the clean-up: {summary.name}", caption, header, rows)
 
 
 def _cleanup_by(grouping: str, summary: Summary) -> ReportTable:
@@ -177,7 +141,8 @@ def _cleanup_by(grouping: str, summary: Summary) -> ReportTable:
 def _grouped(section: str, grouping: str, summaries: list[Summary], names: Sequence[str]) -> ReportTable:
     several, keys = len(summaries) > 1, sorted({key for one in summaries for key in one.by[grouping]})
     rows = [
-        [Cell(key), *([Cell(one.name)] if several else []), Cell(str(group.jobs)), *_cells(group.measures, names)]
+        [Cell(key), *([Cell(one.name)] if several else []), Cell(str(group.jobs))]
+        + _cells(group.measures, names, group.jobs)
         for key in (LENGTHS if grouping == "length" else keys)
         for one in summaries
         if (group := one.by[grouping].get(key))
@@ -185,4 +150,5 @@ def _grouped(section: str, grouping: str, summaries: list[Summary], names: Seque
     captions = {"length": "Of the jobs with motion.", "scene": "Of all jobs.", "steps": "Of all jobs."}
     caption = captions.get(grouping, "Of all jobs. An errand counts in each group that one of its steps belongs to.")
     header = [grouping.title(), "Folder"] if several else [grouping.title()]
-    return ReportTable(section, f"By {grouping}", caption, [*header, "Jobs", *_headings(names)], rows, len(header))
+    columns, folded = [*header, "Jobs", *_headings(names)], grouping not in ("length", "scene")
+    return ReportTable(section, f"By {grouping}", caption, columns, rows, len(header), folded)

@@ -1,12 +1,12 @@
-"""`runs.csv`: a row for each job."""
+"""`runs.csv`: a row for each job. New columns go at the end, so that the earlier ones keep their places."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
-from ..io.text import spreadsheet_text, write_sheet
-from .catalogue import CLEANUP, MEASURES
-from .results import Result
+from ...checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
+from ...io.text import spreadsheet_path, spreadsheet_text, write_sheet
+from ..catalogue import CLEANUP, MEASURES
+from ..results import Result
 
 FIGURES = list(dict.fromkeys([*MEASURES, *DRAFT_LIMITS]))
 SAMPLED_FIGURES = [name for name in FIGURES if name not in ("planned", "seconds", "duration_s", *CLEANUP)]
@@ -32,4 +32,17 @@ def _row(folder: str, result: Result) -> dict[str, object]:
         **{name: spreadsheet_text(text or "") for name, text in about.items()},
         **{"storey": job.storey, "seed": job.seed, "steps": len(job.steps) or None},
         **{name: None if value is None else f"{value:z.6g}" for name, value in figures.items()},
+        "run_folder": spreadsheet_path(job.path.absolute()) if job.path else None,
+        "people": result.people if result.moment else None,
+        **_deciding(result),
     }
+
+
+def _deciding(result: Result) -> dict[str, object]:
+    columns = [f"deciding_{name}" for name in ("measure", "value", "limit", "time_s", "person")]
+    if not (moment := result.moment):
+        return dict.fromkeys(columns)
+    check = result.findings[0].check
+    return dict(
+        zip(columns, (check.name, f"{check.value:z.6g}", f"{check.limit:g}", f"{moment.time_s:.2f}", moment.person))
+    )

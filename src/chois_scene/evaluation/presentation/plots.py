@@ -6,13 +6,13 @@ from itertools import cycle
 import numpy as np
 from matplotlib import style
 
-from ..io.text import printable
-from .catalogue import MEASURES
-from .results import Result
-from .summary import GROUPINGS, Summary
+from ...io.text import printable
+from ..catalogue import MEASURES
+from ..results import Result
+from ..summary import GROUPINGS, Summary
 from .svg import STYLE, new_axes, shortened, svg_of
 
-HEIGHT_IN = 2.9
+HEIGHT_IN = 2.5
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's, which the colour-blind can tell apart."""
 MOST_DOTS = 1000
@@ -73,5 +73,5 @@ def _by_group(grouping: str, summaries: list[Summary]) -> str | None:
         axes.hlines(rows, low, high, colour)
         axes.scatter(mean, rows, 20, colour, clip_on=False, urls=[f"{one.n} jobs" for one in own.values()])
     axes.set_yticks(range(len(keys)), [shortened(key) for key in keys])
-    axes.set(xlabel="% of all jobs, with 95% interval", xlim=(0, 100), ylim=(len(keys) - 0.5, -0.5))
-    return svg_of(axes, f"{MEASURES[name].label} by {grouping}")
+    axes.set(xlabel="% of all jobs", xlim=(0, 100), ylim=(len(keys) - 0.5, -0.5))
+    return svg_of(axes, f"{MEASURES[name].label} by {grouping}, with 95% intervals")

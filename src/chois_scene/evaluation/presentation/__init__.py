@@ -1,0 +1,1 @@
+"""What a report shows: its page, tables, plots and pictures."""
