@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from .errors import InputError, MissingExtraError
+from .errors import InputError, MissingExtraError, how_it_ended
 from .paths import user_path
 
 SETTING = "CHOIS_SCENE_BLENDER"
@@ -38,4 +38,6 @@ def run_blender(blender: str, script: Path, *arguments: object) -> None:
     if ended.returncode:
         lines = (ended.stdout + ended.stderr).decode(errors="replace").strip().splitlines() or ["it gave no reason"]
         cause = next((line for line in reversed(lines) if "Error: " in line[1:]), lines[-1])
+        if ended.returncode < 0:
+            raise InputError(f"{blender} failed: {how_it_ended(ended.returncode)}.")
         raise InputError(f"{blender} failed with exit code {ended.returncode}: {cause}")

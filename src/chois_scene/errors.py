@@ -1,5 +1,6 @@
 """The failures that a user can cause, each with its exit code."""
 
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from zipfile import BadZipFile
@@ -42,6 +43,16 @@ class ImpossibleError(ChoisSceneError):
     """The task was understood but cannot be done in this scene."""
 
     exit_code = 3
+
+
+def how_it_ended(returncode: int) -> str:
+    """For another program that failed without a word. A negative code is the signal that ended it."""
+    name = next((one.name for one in signal.Signals if one == -returncode), None)
+    meanings = {
+        "SIGXFSZ": "it had no room for its file. Free some disk space, or raise the limit on a file's size",
+        "SIGKILL": "it was killed, perhaps for lack of memory",
+    }
+    return meanings.get(name, f"it was ended by {name}") if name else f"it ended with code {returncode}"
 
 
 def check_format(subject: object, found: object, known: int, kind: str = "") -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import imageio_ffmpeg
 import numpy as np
 import pytest
+from imageio_ffmpeg import get_ffmpeg_exe
 from PIL import Image, ImageSequence
 
 from chois_scene import InputError, export
@@ -58,4 +59,15 @@ def test_a_failing_encoder_is_quoted_and_leaves_nothing(short_run, tmp_path, mon
     monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(program))
     with pytest.raises(InputError, match="No space left"):
         export(short_run, tmp_path / "take.mp4", fps=2, size="192x128")
+    assert list(tmp_path.iterdir()) == [program]
+
+
+@pytest.mark.parametrize("limit", ["ulimit -f 1", "trap '' XFSZ; ulimit -f 1"])
+def test_a_video_that_has_no_room_says_so_and_leaves_nothing(short_run, tmp_path, monkeypatch, limit):
+    """The real ffmpeg, ended by a signal or refused its write."""
+    (program := tmp_path / "ffmpeg").write_text(f'#!/bin/sh\n{limit}\nexec "{get_ffmpeg_exe()}" "$@"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(program))
+    with pytest.raises(InputError, match=r"take\.mp4: .*(no room for its file|File too large)"):
+        export(short_run, tmp_path / "take.mp4", fps=1, size="96x64")
     assert list(tmp_path.iterdir()) == [program]

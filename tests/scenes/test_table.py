@@ -1,10 +1,14 @@
 import csv
+import re
 
 import pytest
 from PIL import Image
 
 from chois_scene import InputError, load_scene
 from chois_scene.pipeline.survey import survey
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.readers.table import read_table, table_csv
+from chois_scene.scenes.scene import Instance, Scene
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +79,12 @@ def test_rows_with_one_object_are_joined_and_exported_as_they_were(room, tmp_pat
 def test_a_table_that_cannot_be_followed_is_refused(room, tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         labelled(room, tmp_path, content)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "a;=1+1", "a;\t@b", "\x1b[2Jbox", "'=box"])
+def test_a_name_is_harmless_in_the_table_and_still_finds_its_instance(tmp_path, name):
+    scene = Scene("room", (Instance(name, "box", (block((0, 1), (0, 1), (0, 1), WHITE),)),))
+    (tmp_path / "labels.csv").write_bytes(content := table_csv(scene))
+    row = content.decode("utf-8-sig").split("\r\n")[1]
+    assert row.isprintable() and not re.search(r'[,;]"?[=@]', row)
+    assert list(read_table(tmp_path / "labels.csv")) == [name]

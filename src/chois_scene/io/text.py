@@ -1,9 +1,10 @@
 """Users' text, made safe to show in a page or a spreadsheet."""
 
 import csv
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+
+from ..cells import without_formulas
 
 
 def spelt_out(text: str) -> str:
@@ -17,17 +18,13 @@ def printable(text: str) -> str:
 
 
 def spreadsheet_text(text: str) -> str:
-    return _no_formula(printable(text))
+    """For a table that is not read back."""
+    return without_formulas(printable(text))
 
 
 def spreadsheet_path(path: Path) -> str:
     """Its spaces are kept as they are, so that it can be opened."""
-    return _no_formula(spelt_out(str(path)))
-
-
-def _no_formula(text: str) -> str:
-    """With an apostrophe wherever a cell could begin as a formula: at the start, or after a semicolon."""
-    return re.sub(r"(^|;)(?=[\s\"]*[=+@-])", r"\1'", text)
+    return without_formulas(spelt_out(str(path)))
 
 
 def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

@@ -30,7 +30,7 @@ def write_camera(folder: Path, stage: Stage, track: CameraTrack) -> Iterator[int
     """Yields how many frames are done, as it goes on from those that an earlier try finished."""
     for name in IMAGES:
         (folder / name).mkdir(parents=True, exist_ok=True)
-    (folder / CAMERA).write_text(json.dumps(track.to_json()))
+    (folder / CAMERA).write_text(json.dumps(track.to_json()), "ascii")
     sensor = Sensor(stage, track)
 
     def write_frame(index: int) -> str:
@@ -63,7 +63,11 @@ def _join(folder: Path, stage: Stage, track: CameraTrack) -> None:
     images = [{"id": k, "file_name": _file("rgb", k), "width": width, "height": height} for k in track.frames.tolist()]
     head: dict[str, Any] = {"info": {"format": FORMAT}, "images": images}
     head["categories"] = coco.categories(stage.kinds.values())
-    with replacing(folder / ANNOTATIONS) as path, path.open("w") as file, (folder / JOURNAL).open() as journal:
+    with (
+        replacing(folder / ANNOTATIONS) as path,
+        path.open("w", encoding="ascii") as file,
+        (folder / JOURNAL).open(encoding="ascii") as journal,
+    ):
         file.write(json.dumps(head).removesuffix("}") + ', "annotations": [')
         _write_joined(file, filter(None, (line.strip()[1:-1] for line in journal)))
         file.write("]}\n")

@@ -2,14 +2,13 @@
 
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...errors import InputError, MissingExtraError
+from ...errors import InputError, MissingExtraError, how_it_ended
 from ...progress import Report
 from ...rendering.film import film
 from ...rendering.lettering import fitted, text_length, write
@@ -32,16 +31,19 @@ def write_mp4(replay: Replay, options: ExportOptions, path: Path, progress: Repo
     if width % 2 or height % 2:
         raise InputError(f"The sides of an .mp4 must be even, as in --size {width + width % 2}x{height + height % 2}.")
     ffmpeg, subject = _ffmpeg(), _subject(replay, options.fps)
-    raw = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {subject.fps} -i -"
+    raw = f"-v error -xerror -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {subject.fps} -i -"
     command = [ffmpeg, *raw.split(), *BT709.split(), *H264.split(), str(path.absolute())]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
         assert encoder.stdin
-        with suppress(BrokenPipeError):  # it has given up, and says why
-            for picture in _pictures(_caption(replay, options), subject, FilmConfig(size), progress):
+        for picture in _pictures(_caption(replay, options), subject, FilmConfig(size), progress):
+            try:
                 encoder.stdin.write(picture.tobytes())
+            except OSError:  # it has given up, and says why. On Windows this is no BrokenPipeError
+                break
         complaint = encoder.communicate()[1].decode(errors="replace").strip()
     if encoder.returncode:
-        raise InputError(f"ffmpeg could not write {path.name}: {complaint or f'exit code {encoder.returncode}'}")
+        cause = complaint.removesuffix(".") or how_it_ended(encoder.returncode)
+        raise InputError(f"ffmpeg could not write {path.name}: {cause}.")
 
 
 def write_gif(replay: Replay, options: ExportOptions, path: Path, progress: Report) -> None:

@@ -18,7 +18,7 @@ from typing import Any
 
 import psutil
 
-from ...errors import InputError, MissingExtraError
+from ...errors import InputError, MissingExtraError, how_it_ended
 
 MEMORY_BYTES = 750_000_000
 CPU_S = 60.0
@@ -44,7 +44,7 @@ def run_watched(source: Path, command: Sequence[str], environment: Mapping[str, 
     """What the command leaves in its result file. If that is an exception, it is raised."""
     with TemporaryDirectory(prefix="chois-scene-") as name:
         folder = Path(name)
-        (folder / WATCH).write_text(str(CPU_S))
+        (folder / WATCH).write_text(str(CPU_S), "ascii")
         (folder / REQUEST).write_bytes(pickle.dumps(request))
         with (folder / "log").open("wb") as log:
             process = subprocess.Popen(
@@ -56,9 +56,9 @@ def run_watched(source: Path, command: Sequence[str], environment: Mapping[str, 
             process.kill()
             process.wait()
         if process.returncode or not (folder / RESULT).exists():
-            lines = (folder / "log").read_text(errors="replace").splitlines()
+            lines = (folder / "log").read_text("utf-8", errors="replace").splitlines()
             cause = next((line.strip() for line in reversed(lines) if "Error: " in line[1:]), None)
-            raise RuntimeError(cause or f"its decoder ended with code {process.returncode}")
+            raise RuntimeError(cause or f"its decoder failed: {how_it_ended(process.returncode)}")
         with (folder / RESULT).open("rb") as file:
             result = pickle.load(file)
     if isinstance(result, Exception):
@@ -68,7 +68,7 @@ def run_watched(source: Path, command: Sequence[str], environment: Mapping[str, 
 
 def allow_seconds(seconds: float = CPU_S) -> None:
     """For a decoder: the CPU time that it may take from now on."""
-    Path(WATCH).write_text(str(time.process_time() + seconds))
+    Path(WATCH).write_text(str(time.process_time() + seconds), "ascii")
 
 
 def counted() -> None:
@@ -83,7 +83,7 @@ def _watch(source: Path, process: subprocess.Popen[bytes], watch: Path) -> None:
         with suppress(psutil.NoSuchProcess, OSError, ValueError):  # it has ended, or has counted, or is writing
             usage = psutil.Process(process.pid)
             memory, seconds = usage.memory_info().rss, sum(usage.cpu_times()[:2])
-            deadline = float(watch.read_text())
+            deadline = float(watch.read_text("ascii"))
             if memory > MEMORY_BYTES:
                 raise InputError(f"{source} needs over the limit of {MEMORY_BYTES // 10**6} MB to open. {advice}")
             if seconds > deadline:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...cells import from_cell, to_cell
 from ...errors import InputError, prefixed
 from ..labels import KINDS, label_of
 from ..mass import mass_kg, parse_mass
@@ -19,8 +20,6 @@ COLUMNS = (
 )
 DELIMITERS = ",;\t|"
 TABLE_BYTES = 20_000_000
-_FORMULA = r"(?=[=+@-])"
-"""A spreadsheet computes a cell that begins so, unless an apostrophe comes first."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,7 @@ def table_csv(scene: Scene) -> bytes:
         figures += ["", mass] if instance.given_mass_kg is None else [mass, ""]
         for name in instance.members or (instance.name,):
             texts = (name, _known_label(instance), instance.name if instance.members else "")
-            cells = [re.sub(f"^{_FORMULA}", "'", text) for text in texts]
-            writer.writerow([numbers[instance.name], *cells, scene.storey_of(instance), *figures])
+            writer.writerow([numbers[instance.name], *map(to_cell, texts), scene.storey_of(instance), *figures])
     return file.getvalue().encode("utf-8-sig")  # the mark makes spreadsheets read it as UTF-8
 
 
@@ -80,7 +78,7 @@ def _rows(path: Path, text: str) -> Iterator[tuple[int, LabelRow]]:
         headings = ([_heading(cell) for cell in cells] for cells in reader)
         if header := next((cells for cells in headings if "name" in cells and {"label", "mass_kg"} & {*cells}), None):
             for cells in reader:
-                values = dict(zip(header, (re.sub(f"^'{_FORMULA}", "", cell.strip()) for cell in cells)))
+                values = dict(zip(header, (from_cell(cell.strip()) for cell in cells)))
                 with prefixed(f"{path}, line {reader.line_num}"):
                     mass = parse_mass(values["mass_kg"]) if values.get("mass_kg") else None
                 row = LabelRow(values.get("name", ""), values.get("label", ""), values.get("object", ""), mass)
