@@ -1,5 +1,7 @@
+import base64
 import csv
 import importlib.util
+import io
 import json
 import os
 import re
@@ -13,6 +15,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 import chois_scene
@@ -22,12 +25,15 @@ from chois_scene.body.skeleton import UPRIGHT
 from chois_scene.cli.app import app
 from chois_scene.geometry.transforms import Z, about, from_rotvec, rigid
 from chois_scene.io.destination import Destination
+from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.exports.gltf_files import glb_bytes
 from chois_scene.io.runs.stored import RECORD
 from chois_scene.options import GenerationConfig, Options
 from chois_scene.pipeline import run as pipeline
 from chois_scene.pipeline.request import Request
 from chois_scene.scenes.furniture import FURNITURE, WHITE, Sizes, block
 from chois_scene.scenes.labels import label_of
+from chois_scene.scenes.readers.gltf.whole import opened
 from chois_scene.scenes.scene import Instance, Scene
 
 os.environ["CUDA_VISIBLE_DEVICES"] = ""  # tests compare results with those of the CPU
@@ -128,6 +134,37 @@ def make_run(tmp_path_factory):
         return pipeline.run(request, GenerationConfig(pictures=False), load_model, destination)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def painted_run(make_run, room, tmp_path_factory):
+    """Of a character whose texture is magenta, but for one white texel on which every vertex lies."""
+    folder, scene = tmp_path_factory.mktemp("painted"), room()
+    waiting = make_run("wait 1 second", scene, start=(3.5, 2, 0))
+    rig = opened(chois_scene.export(waiting, folder / "rig.glb", names="mixamo", no_scene=True, fps=1)[0])
+    picture = Image.new("RGB", (16, 16), "magenta")
+    picture.putpixel((0, 0), (255, 255, 255))
+    picture.save(png := io.BytesIO(), "png")
+    rig.header["images"] = [{"uri": f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"}]
+    rig.header["textures"] = [{"source": 0}]
+    ((skin,),) = (mesh["primitives"] for mesh in rig["meshes"])
+    rig["materials"][skin["material"]]["pbrMetallicRoughness"]["baseColorTexture"] = {"index": 0}
+    uv = np.rint(60 * rig.values(skin["attributes"]["POSITION"])[:, :2]) + 1 / 32
+    skin["attributes"]["TEXCOORD_0"] = rig.add_accessor(uv.astype(np.float32))
+    del skin["attributes"]["COLOR_0"]
+    (folder / "painted.glb").write_bytes(glb_bytes(rig))
+    (folder / "room.glb").write_bytes(scene_glb(scene))
+    who = {"character": folder / "painted.glb", "start": (3.5, 2, 0)}
+    return chois_scene.run("wait 1 second", scene=folder / "room.glb", out=folder / "run", **who)
+
+
+@pytest.fixture(scope="session")
+def magenta_share():
+    def share(picture):
+        red, green, blue = np.asarray(Image.open(picture).convert("RGB"), float).T
+        return np.mean((red > green + 50) & (blue > green + 50))
+
+    return share
 
 
 @pytest.fixture

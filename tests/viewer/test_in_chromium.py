@@ -14,11 +14,12 @@ from playwright.sync_api import expect
 
 import chois_scene
 from chois_scene.io.exports.gltf import scene_glb
+from chois_scene.io.runs.index import Entry, append_entry
 from chois_scene.io.runs.replay import load_replay
 from chois_scene.options import GenerationConfig, Options
 from chois_scene.pipeline.session import Session
 from chois_scene.viewer.server import ANY_PORT
-from chois_scene.viewer.viewing import page_to_direct
+from chois_scene.viewer.viewing import page_of_runs, page_to_direct
 
 POSED = """([low, high, place]) => {
     const nodes = window.__viserMutable?.nodeRefFromName ?? {}, boxes = [];
@@ -29,6 +30,9 @@ POSED = """([low, high, place]) => {
     const box = boxes.length && boxes.reduce((all, one) => all.union(one));
     return box && near(box.min, low) && near(box.max, high) && near(nodes["/world/objects/0"]?.position, place);
 }"""
+TEXTURED = """() => window.__viserMutable.nodeRefFromName["/world/take/person/primitive_0"]?.children[0].material.map"""
+SHOWN = """place => window.__viserMutable.nodeRefFromName["/world/objects/0"]?.position.toArray()
+    .every((x, axis) => Math.abs(x - place[axis]) < 0.002)"""
 AT_FRAME = "frame => Math.abs(document.querySelector('input[inputmode]').value - frame) < 5"
 QUICK = GenerationConfig(pictures=False, denoising_steps=4)
 NOTE_THE_PLAN = """() => new MutationObserver(() => {
@@ -135,7 +139,8 @@ def test_a_place_is_pointed_at_and_work_waits_its_turn(room, page, tmp_path, mon
         say("walk to the box")
         page.get_by_role("button", name="Cancel").click()
         page.get_by_role("button", name="Undo").click()
-        expect(page.get_by_text("Next: Undo")).to_be_visible()
+        say("sit down")
+        expect(page.get_by_text("Next:")).to_have_text(["Next: Undo", "Next: 'sit down'"])
         go_on.set()
         expect(alert.filter(has_text="Cancelled.")).to_contain_text("this was not done: Undo")
         say("put the box here")
@@ -161,6 +166,39 @@ def test_a_place_is_pointed_at_and_work_waits_its_turn(room, page, tmp_path, mon
         say("put the box on the coffee table")
         say("push it near the wall")
         expect(alert.filter(has_text="push it")).to_contain_text("'it' may stand for any of 'box' and 'coffee table'")
+
+
+def test_a_batch_is_filtered_by_scene_and_outlives_its_damaged_runs(edited, painted_run, magenta_share, page, tmp_path):
+    for job, scene in enumerate(["homes/loft.glb", "homes/studio.glb", "homes/studio.glb"]):
+        append_entry(tmp_path, Entry(str(job), f"task {job}", scene, 0, "", [], "passed", folder=f"runs/{job}"))
+    append_entry(tmp_path, Entry("3", "task 3", "room.glb", 0, "", [], "passed", folder=str(painted_run.folder)))
+    replay, cut = load_replay(edited("runs/0", instruction="whole")), edited("runs/1") / "motion.npz"
+    cut.write_bytes(cut.read_bytes()[:9000])
+    with page_of_runs(tmp_path, port=ANY_PORT) as address:
+        page.goto(address)
+        expect(page.get_by_role("heading")).to_have_text("whole")
+        page.get_by_role("button", name="Pause", exact=True).click()
+        words = page.get_by_role("textbox").first  # viser ties no label to a box for text
+        alert = page.get_by_role("alert").filter(has_not_text="WebGL")
+        words.fill("Studio")
+        expect(page.get_by_text("runs match")).to_have_text("2 of 4 runs match.")
+        expect(alert).to_contain_text("runs/1 is not a readable run folder")
+        page.get_by_label("Run", exact=True).click()
+        expect(page.get_by_role("option")).to_have_text(["1: task 1", "2: task 2"])
+        page.get_by_role("option").last.click()
+        expect(alert).to_contain_text("runs/2 is not a readable run folder")
+
+        words.fill("task 3")
+        expect(page.get_by_role("heading")).to_have_text("wait 1 second")
+        page.get_by_role("slider").press("End")
+        page.wait_for_function(TEXTURED, polling=300)
+        assert magenta_share(io.BytesIO(page.screenshot())) > 0.002
+        words.fill("loft")
+        expect(page.get_by_role("heading")).to_have_text("whole")
+        page.get_by_role("slider").press("End")
+        expect(alert).to_be_hidden()
+        page.wait_for_function(SHOWN, arg=replay.tracks.object_poses[-1, 0, :3, 3].tolist(), polling=300)
+        assert shirt_share(page) > 0.003
 
 
 def test_the_exported_page_plays_with_no_server(edited, page, odd_name, tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 
+from ..geometry.textures import Texture
 from ..geometry.transforms import rotate
 from .skeleton import Skeleton
 
@@ -49,11 +50,20 @@ class Body:
     """Only for an SMPL-X body or a character."""
     without_hair: "Body | None" = None
     """Only for a drawn person. Hair gives way, so this is what collides."""
+    textures: tuple[Texture, ...] = ()
+    """Only for a character: one for each of its primitives."""
 
     def resized(self, height_m: float) -> "Body":
         scale = height_m / self.skeleton.height_m
         skeleton, solid = self.skeleton.resized(height_m), self.without_hair and self.without_hair.resized(height_m)
         return replace(self, skeleton=skeleton, vertices=scale * self.vertices, without_hair=solid)
+
+    def baked_colours(self) -> UInt8[Array, "vertices 3"]:
+        """For a format that is given no textures."""
+        texels = np.full(self.colours.shape, 255.0)
+        if self.textures:
+            texels[self.faces] = np.concatenate([one.at_corners() for one in self.textures])
+        return np.rint(self.colours * texels / 255).astype(np.uint8)
 
     def dense_weights(self) -> Float[Array, "vertices 52"]:
         weights = np.zeros((len(self.vertices), len(self.skeleton.offsets)), np.float32)

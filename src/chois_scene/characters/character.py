@@ -59,6 +59,7 @@ class Character:
             mesh.colours,
             strongest,
             weights,
+            textures=mesh.textures,
         )
         vertices = resting.skin(joints, turns)
         origin = joints[sk.ANKLES].mean(axis=0) * [1, 0, 1] + vertices[:, 1].min() * Y

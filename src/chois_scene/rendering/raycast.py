@@ -13,10 +13,13 @@ from numpy import ndarray as Array
 from ..geometry.parts import area_vectors
 from ..geometry.rays import Triangles
 from ..geometry.transforms import transform, unit
+from .atlas import Atlas
 from .camera import Camera
 
 NOTHING = -1
 """The id where a ray meets no surface."""
+MOST_HOLES, PAST_HOLE_M = 8, 1e-4
+"""A ray goes through so many cut-out layers, and on from this far behind each."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Clipping:
 
 @dataclass(frozen=True)
 class Surface:
-    """Triangles with a colour at each vertex."""
+    """Triangles with a colour at each vertex, which any texture multiplies."""
 
     vertices: Float[Array, "vertices 3"]
     faces: Int[Array, "faces 3"]
@@ -51,6 +54,7 @@ class Surface:
     clipping: Clipping | None = None
     has_textured_floor: bool = False
     """A plain floor is chequered, to judge steps by."""
+    atlas: Atlas | None = None
 
     @cached_property
     def triangles(self) -> Triangles:
@@ -62,12 +66,24 @@ class Surface:
         return np.array(list(product(*((axis.min(), axis.max()) for axis in self.vertices.T))))
 
     def cast(self, origins: Float[Array, "rays 3"], directions: Float[Array, "rays 3"]) -> tuple[Array, Array, Array]:
-        return self.triangles.cast(origins, directions)
+        distance, faces, weights = self.triangles.cast(origins, directions)
+        if self.atlas and self.atlas.has_holes:
+            rays = np.arange(len(distance))
+            for _ in range(MOST_HOLES):
+                rays = rays[np.isfinite(distance[rays])]
+                if not len(rays := rays[self.atlas.at(faces[rays], weights[rays])[:, 3] < 128]):
+                    break
+                gone, ways = distance[rays] + PAST_HOLE_M, directions[rays]
+                further, faces[rays], weights[rays] = self.triangles.cast(origins[rays] + gone[:, None] * ways, ways)
+                distance[rays] = gone + further
+        return distance, faces, weights
 
     def sample(self, faces: Int[Array, "n"], weights: Float[Array, "n 3"]) -> tuple[Array, Array]:
         """Colours and normals at points of the surface."""
         corners = self.faces.take(faces, axis=0)
         colours = np.einsum("nc,nck->nk", weights, self.colours.take(corners, axis=0).astype(np.float32, copy=False))
+        if self.atlas:
+            colours *= self.atlas.at(faces, weights)[:, :3] * np.float32(1 / 255)
         if self.normals is not None:
             return colours, unit(np.einsum("nc,nck->nk", weights, self.normals.take(corners, axis=0)))
         firsts = np.flatnonzero(np.diff(faces, prepend=-1))  # a picture's neighbours mostly share their face

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import trimesh
@@ -10,19 +11,21 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
-from ..body.body import Body
+from ..body.body import BODIES_KEPT, Body
 from ..body.kinematics import Poses
 from ..geometry.parts import Part, area_vectors
 from ..geometry.shape import thin
 from ..geometry.transforms import transform, unit
 from ..scenes.colours import texture_colours, texture_of, vertex_colours
 from ..scenes.open3d_extra import surface_over
+from .atlas import Atlas
 from .raycast import Surface
 
 ColouredMesh = tuple[Array, Array, Array]
 """Vertices, faces, and a colour for each vertex."""
 TEXEL_M, MOST_TEXELS = 0.04, 400_000
-"""The ray caster has no textures, so textured faces are cut into triangles this long, or longer if too many."""
+"""A film's scenery is cut and capped without its textures, so textured faces are cut into triangles this long,
+or longer if too many."""
 
 
 def surface_of(parts: Sequence[Part], point_size_m: float = 0.04) -> Surface:
@@ -37,11 +40,16 @@ def moved(surface: Surface, pose: Float[Array, "4 4"]) -> Surface:
     return replace(surface, vertices=transform(pose, surface.vertices))
 
 
+@lru_cache(maxsize=BODIES_KEPT)
+def atlas_of(body: Body) -> Atlas | None:
+    return Atlas.of(body.textures, body.vertices, body.faces)
+
+
 def person_at(body: Body, poses: Poses, frame: int) -> Surface:
     vertices = body.skin(poses.joints[frame], poses.global_rotations[frame])
     facing = unit(area_vectors(vertices[body.faces]) * 1e6).repeat(3, axis=0)
     normals = np.column_stack([np.bincount(body.faces.ravel(), axis, len(vertices)) for axis in facing.T])
-    return Surface(vertices, body.faces, body.colours, unit(normals).astype(np.float32))
+    return Surface(vertices, body.faces, body.colours, unit(normals).astype(np.float32), atlas=atlas_of(body))
 
 
 def _pieces(part: Part, point_size_m: float, texel_m: float) -> Iterator[ColouredMesh]:

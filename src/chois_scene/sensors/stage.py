@@ -14,6 +14,7 @@ from ..body.skin import skin_of, stacked
 from ..errors import InputError
 from ..io.runs.replay import Replay
 from ..rendering.raycast import MovingSurface, Surface
+from ..rendering.surfaces import atlas_of
 from ..scenes.scene import PERSON
 from .keypoints import face_offsets, keypoints_of
 from .textured import TexturedSurface
@@ -31,7 +32,9 @@ class Actor:
     def surface(self, frame: int) -> Surface:
         turns = stacked(self.poses.global_rotations[frame])
         vertices = self._to_vertices @ np.vstack([turns, self.poses.joints[frame]], dtype=np.float32)
-        return Surface(vertices, self.body.faces, self.body.colours, self._to_normals @ turns)
+        return Surface(
+            vertices, self.body.faces, self.body.colours, self._to_normals @ turns, atlas=atlas_of(self.body)
+        )
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def caption(playback: Playback) -> str:
 
 
 def page_script() -> str:
-    """For the live page: a click on the timeline seeks, and a menu lets go of the keyboard."""
+    """For the live page: a click on the timeline seeks, a menu lets go of the keyboard, and a character is textured."""
     return _made("page_script")
 
 

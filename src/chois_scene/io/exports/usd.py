@@ -137,7 +137,7 @@ def _add_person(stage: Any, person: str, body: Body, tracks: Tracks) -> None:
     UsdSkel.BindingAPI.Apply(rig.GetPrim()).CreateAnimationSourceRel().SetTargets([motion.GetPath()])
 
     skin = UsdSkel.BindingAPI.Apply(
-        _add_mesh(stage, f"{where}/skin", body.vertices, body.faces, body.colours).GetPrim()
+        _add_mesh(stage, f"{where}/skin", body.vertices, body.faces, body.baked_colours()).GetPrim()
     )
     skin.CreateSkeletonRel().SetTargets([rig.GetPath()])
     skin.CreateGeomBindTransformAttr(Gf.Matrix4d(1))

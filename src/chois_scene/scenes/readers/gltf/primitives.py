@@ -74,11 +74,15 @@ def base_uv(document: GltfDocument, primitive: Json) -> Float[Array, "vertices 2
     return None if number is None else _transformed(document.values(number), change)
 
 
+def base_texture(material: Json) -> Json:
+    """The base colour's texture info, which is empty if it has none."""
+    specular = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
+    return specular.get("diffuseTexture") or material.get("pbrMetallicRoughness", {}).get("baseColorTexture", {})
+
+
 def _mapping(document: GltfDocument, primitive: Json) -> tuple[int, Json]:
     """Which texture coordinates the base colour uses, and its KHR_texture_transform."""
-    material = document["materials"][primitive["material"]] if "material" in primitive else {}
-    specular = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
-    texture = specular.get("diffuseTexture") or material.get("pbrMetallicRoughness", {}).get("baseColorTexture", {})
+    texture = base_texture(document["materials"][primitive["material"]] if "material" in primitive else {})
     transform = texture.get("extensions", {}).get("KHR_texture_transform", {})
     return transform.get("texCoord", texture.get("texCoord", 0)), transform
 
