@@ -12,18 +12,20 @@ from pathlib import Path
 import numpy as np
 import trimesh
 from rigs import Rig, a_posed
-from scipy.spatial import cKDTree
 from tables import print_table
 
 import chois_scene
 from chois_scene.body import skeleton as sk
 from chois_scene.characters.loading import character_of
+from chois_scene.geometry.cloud import Cloud
 from chois_scene.geometry.solids import Solid
 from chois_scene.geometry.transforms import transform
 from chois_scene.io.runs.replay import load_replay
 from chois_scene.scenes.axes import Z_UP_FROM_Y_UP
 
 DATA = Path(__file__).parents[2] / "shared/data"
+FAR_M = 0.03
+"""A larger gap is given as infinite. To look farther is slow."""
 TASKS = {
     "carry": ("put the box on the table", "apartment"),
     "pull": ("pull the lamp near the shelf", "apartment"),
@@ -47,7 +49,7 @@ def figures(folder: Path, fingers: bool) -> list[str]:
     gaps, depths = [], []
     for number in range(len(tracks.object_names)):
         mesh, poses = trimesh.load(folder / f"objects/{number}.ply", process=False), tracks.object_poses[:, number]
-        solid, surface = Solid([mesh]), cKDTree(trimesh.sample.sample_surface(mesh, 200_000, seed=0)[0])
+        solid, surface = Solid([mesh]), Cloud(trimesh.sample.sample_surface(mesh, 200_000, seed=0)[0])
         for frame in np.flatnonzero(np.abs(np.diff(poses, axis=0)).max(axis=(1, 2)) > 1e-3)[::3]:
             for side in np.flatnonzero(tracks.hand_contact[frame] & (tracks.held_object[frame] == number)):
                 wrist, digits = nodes[sk.WRISTS[side]], [nodes[joint] for joint in sk.FINGER_JOINTS[side].ravel()]
@@ -56,8 +58,9 @@ def figures(folder: Path, fingers: bool) -> list[str]:
                 along = (vertices - start) @ (knuckle - start) / np.sum((knuckle - start) ** 2)
                 palm = ~np.isin(bones, digits[12:]) & (along > 0.5) & (along < 1.05)
                 own = transform(np.linalg.inv(poses[frame]), vertices)
-                gaps.append(surface.query(own if fingers else own[palm])[0].min())
-                depths.append(solid.depths(own[palm]).max())
+                distances = surface.distances(own, FAR_M)
+                gaps.append((distances if fingers else distances[palm]).min())
+                depths.append(solid.depths(own[palm & np.isfinite(distances)]).max(initial=0.0))
     hands = [f"{100 * max(own):.1f}" if own else "" for own in (gaps, depths)]
     return [*hands, *(f"{value:.1f}" for value in walking)]
 

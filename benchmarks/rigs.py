@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-SHARES = np.array([(a, b, 3 - a - b) for a in range(4) for b in range(4 - a)]) / 3
+SPACING_M, MOST_CUTS = 0.004, 10
 
 
 class Rig:
@@ -73,8 +73,13 @@ class Rig:
         for one, matrices, strongest in self.skins(worlds):
             faces = self.rows(one["indices"]).reshape(-1, 3)
             faces = faces[np.isin(strongest[faces], bones).all(axis=1)]
-            points = SHARES @ _moved(matrices, self.rows(one["attributes"]["POSITION"]))[faces]
-            found.append((points.reshape(-1, 3), strongest[faces[:, SHARES.argmax(axis=1)]].ravel()))
+            corners = _moved(matrices, self.rows(one["attributes"]["POSITION"]))[faces]
+            longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+            cuts = np.ceil(longest / SPACING_M).clip(1, MOST_CUTS).astype(int)
+            for count in np.unique(cuts):
+                shares = np.array([(a, b, count - a - b) for a in range(count + 1) for b in range(count + 1 - a)])
+                points, own = shares / count @ corners[cuts == count], faces[cuts == count]
+                found.append((points.reshape(-1, 3), strongest[own[:, shares.argmax(axis=1)]].ravel()))
         return tuple(map(np.concatenate, zip(*found)))
 
     def rebind(self, turns: dict[str, list[float]]) -> None:

@@ -63,7 +63,7 @@ def run(
     destination = None if out is None else Destination(user_path(out), RECORD, overwrite)
     options, generation = checked_options(**keywords)
     check_runnable(generation.model)
-    request = _request(instruction, plan, scene, options, keywords)
+    request = replace(_request(instruction, plan, scene, options, keywords), body=generation.body)
 
     def load_model() -> "Model":
         from .paper.model import loading  # which needs torch

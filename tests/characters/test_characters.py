@@ -1,10 +1,13 @@
 import runpy
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
+from trimesh import Trimesh
 
 import chois_scene
 from chois_scene import InputError, export
@@ -12,11 +15,15 @@ from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.characters.bone_names import NAMED, joint_named
 from chois_scene.characters.loading import character_of, chosen_character, own_body
+from chois_scene.geometry.textures import Texture
 from chois_scene.geometry.transforms import transform
+from chois_scene.interaction.own_hands import with_own_hands
 from chois_scene.io.exports.amass import NEUTRAL_PELVIS
 from chois_scene.io.exports.file_frames import Y_UP_FROM_Z_UP
 from chois_scene.io.exports.joint_names import NAMES
 from chois_scene.io.runs.replay import load_replay
+from chois_scene.rendering.atlas import Atlas
+from chois_scene.rendering.raycast import Surface
 
 RIGS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/rigs.py"))
 Rig = RIGS["Rig"]
@@ -131,3 +138,42 @@ def test_the_exported_rig_does_what_the_run_recorded(shared, room, tmp_path, nam
     with np.load(export(run, tmp_path / "take.npz")[0]) as amass:
         assert_allclose(amass["trans"] + NEUTRAL_PELVIS, run.motion.joints[:, sk.PELVIS], atol=1e-4)
     assert np.array_equal(replay.body.faces, body_in(file).faces)
+
+
+def test_its_texture_is_in_the_videos_the_preview_and_the_sensors(painted_run, magenta_share, tmp_path):
+    assert (load_replay(painted_run.folder).body.baked_colours() == 255).all()
+    (still,) = export(painted_run, tmp_path / "still.png", size="320x240")
+    chois_scene.render(painted_run, out=tmp_path / "seen", size="160x120", every=30)
+    for picture in (still, painted_run.folder / "preview.png", tmp_path / "seen/cam0/rgb/000030.png"):
+        assert magenta_share(picture) > 0.003
+
+
+def test_rays_go_through_what_a_material_cuts_out():
+    card = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], float)
+    picture = Image.new("RGBA", (2, 1), "red")
+    picture.putpixel((1, 0), (255, 0, 0, 0))
+    vertices, faces = np.vstack([card, card - [0, 0, 1]]), np.arange(6).reshape(2, 3)
+    atlas = Atlas.of([Texture(card[None, :, :2], picture, True), Texture.plain(1)], vertices, faces)
+    cards, down = Surface(vertices, faces, np.full((6, 3), 255), atlas=atlas), np.tile([0.0, 0, -1], (2, 1))
+    distances, met, weights = cards.cast(np.array([[0.2, 0.1, 1], [0.7, 0.1, 1]]), down)
+    assert_allclose(distances, [1, 2], atol=1e-5)
+    assert_allclose(cards.sample(met, weights)[0], [[255, 0, 0], [255, 255, 255]], atol=0.01)
+
+
+def test_a_thick_hand_stays_out_of_what_it_holds(room):
+    usual = bundled_body()
+    on_hands = np.abs(usual.vertices[:, :1]) > usual.skeleton.rest_joints[sk.WRISTS[0], 0]
+    normals = Trimesh(usual.vertices, usual.faces, process=False).vertex_normals
+    gloved = replace(usual, vertices=usual.vertices + 0.008 * on_hands * normals)
+    scene = room(box=(2.5, 2), sofa=(5, 2, 180))
+    timeline = chois_scene.plan("push the box near the sofa", scene=scene).steps[0].timeline
+    for body, out_m in ((usual, 0.0), (gloved, 0.008)):
+        for planned, fitted in zip(timeline.contacts, with_own_hands(timeline, body).contacts, strict=True):
+            assert (planned.position - fitted.position) @ planned.normal == pytest.approx(out_m + 0.004, abs=0.004)
+
+
+def test_short_shins_perch_on_a_seat(shared, room, tmp_path):
+    file, scene = shared / "data/characters/cryptovoxels.vrm", room(sofa=(3, 2, 180))
+    run = chois_scene.run("sit on the sofa", scene=scene, start=(1.8, 2, 0), character=file, out=tmp_path / "run")
+    usual = chois_scene.plan("sit on the sofa", scene=scene, start=(1.8, 2, 0), height=run.record["height"]).to_json()
+    assert run.passed and run.record["steps"][0]["seat"]["behind"] < usual["steps"][0]["seat"]["behind"] - 0.04

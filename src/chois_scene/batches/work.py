@@ -11,6 +11,7 @@ from random import Random
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from ..body.body import Shaping
 from ..body.traits import DEFAULT
 from ..checks.wording import failure_in_words
 from ..core.plan import LeftOut
@@ -137,7 +138,7 @@ def _generated(job: BatchJob, context: WorkerContext) -> Entry:
     if generation.body and job.options and job.options.traits not in (None, DEFAULT):
         raise InputError("A body from a file has its own shape and look. Leave this row's `traits` empty.")
     with timings.of("planning"):
-        planned = _planned(job, context.token)
+        planned = _planned(job, context.token, generation.body)
     check_height(generation.body, planned.plan.height_m)
     folder = context.folder / RUNS / job.entry.job
     try:
@@ -163,15 +164,17 @@ def _generated(job: BatchJob, context: WorkerContext) -> Entry:
     return replace(entry, seconds=0.0, classes={name: planned.scene[name].label for name in names if name})
 
 
-def _planned(job: BatchJob, token: str) -> PlannedRequest:
+def _planned(job: BatchJob, token: str, body: Shaping | None) -> PlannedRequest:
     if job.plan:
         from ..io.plans.saved import SavedPlan  # only a plan file needs pydantic
 
         saved = SavedPlan.read(job.plan)
-        return plan(Request("", _scene_for(job, saved.scene, saved.options, token), saved.options, saved=saved))
+        return plan(
+            Request("", _scene_for(job, saved.scene, saved.options, token), saved.options, saved=saved, body=body)
+        )
     assert job.options
     scene = _scene_for(job, job.entry.scene, job.options, token)
-    request = Request(job.entry.instruction, scene, job.options, method_named(job.options.method))
+    request = Request(job.entry.instruction, scene, job.options, method_named(job.options.method), body=body)
     if not job.sampled_steps:
         return plan(request)
     planned = plan(replace(request, steps=job.sampled_steps, clears_the_way=False))

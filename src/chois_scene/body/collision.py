@@ -80,7 +80,15 @@ def collision_spheres(body: Body) -> CollisionSpheres:
         bare &= ~covers[kept[-1]]
     bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
     bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
-    return CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept]).scaled(size)
+    spheres = CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])
+    return (_with_buttocks(spheres, body.skeleton) if body.shaping else spheres).scaled(size)
+
+
+def _with_buttocks(spheres: CollisionSpheres, skeleton: sk.Skeleton) -> CollisionSpheres:
+    """It is the pelvis that rests on a seat, but a rig may give all the flesh round a hip joint to its thigh."""
+    radii = [spheres.radii[spheres.bones == hip].max(initial=0.0) for hip in sk.HIPS]
+    offsets = np.vstack([spheres.offsets, skeleton.offsets[sk.HIPS]])
+    return CollisionSpheres(np.append(spheres.bones, [sk.PELVIS] * 2), offsets, np.append(spheres.radii, radii))
 
 
 @dataclass(frozen=True)

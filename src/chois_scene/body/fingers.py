@@ -69,16 +69,16 @@ def with_fingers(
         opened, gripping = OPEN + relaxed[hand] * (RELAXED - OPEN), grip.flexion(frames)
         flexion[hand] = opened + ease((inside + 6) / 8) * (gripping - opened)
         closed[hand] = gripping + relaxed[hand] * (TIGHTEST - gripping)
-    posed = _posed(poses, flexion)
+    posed = posed_with(poses, flexion)
     if depths_of is None or not (depths := depths_of(posed)).any():
         return posed
     frames = np.flatnonzero(depths.any(axis=(1, 2)))
     bent = (flexion[frames] + share * (closed - flexion)[frames] for share in YIELDS[1:])
-    tried = [depths[frames], *(depths_of(_posed(poses[frames], one)) for one in bent)]
+    tried = [depths[frames], *(depths_of(posed_with(poses[frames], one)) for one in bent)]
     share = np.zeros_like(depths)
     share[frames] = YIELDS[np.argmin(tried, axis=0)]
     share = smooth(maximum_filter1d(share, 9, axis=0), 2.0)
-    return _posed(poses, flexion + share[..., FINGER_OF_ROW, None] * (closed - flexion))
+    return posed_with(poses, flexion + share[..., FINGER_OF_ROW, None] * (closed - flexion))
 
 
 def finger_ends(poses: Poses) -> Float[Array, "frames hand finger 3 3"]:
@@ -94,7 +94,7 @@ def _turns(axes: Array, flexion: Float[Array, "... row joint"], outward: Array) 
     return turns
 
 
-def _posed(poses: Poses, flexion: Float[Array, "frames hand row joint"]) -> Poses:
+def posed_with(poses: Poses, flexion: Float[Array, "frames hand row joint"]) -> Poses:
     fingers = _turns(_axes(poses.skeleton), flexion, sk.OUTWARD).reshape(len(poses), -1, 3, 3)
     return Poses(poses.skeleton, poses.pelvis, np.concatenate([poses.rotations[:, : sk.BODY_JOINTS], fingers], axis=1))
 

@@ -36,6 +36,11 @@ def sole_points(poses: Poses) -> Float[Array, "frames side heel_toe 3"]:
     return np.stack([heels, poses.joints[:, TOES]], axis=2)
 
 
+def ground_under(poses: Poses) -> Float[Array, "frames"]:
+    """The height of whatever the lower foot stands on."""
+    return sole_points(poses)[..., 2].min(axis=(1, 2)) - poses.skeleton.toe_height_m
+
+
 def sole_gaps(soles: Float[Array, "frames 2 heel_toe 3"], terrain: Terrain) -> Float[Array, "frames 2"]:
     """The height of each foot above the ground. On uneven ground it may be borne between its heel and its toe."""
     if isinstance(terrain, HeightMap):

@@ -1,4 +1,4 @@
-"""Motion moved between the bundled skeleton, for which the model samples, and another of the same height.
+"""Motion moved between the bundled skeleton, for which the model samples, and another of about its height.
 
 SMPL-X has narrower hips, other feet, collars that rise, and knees and elbows that lie off the line of the limb.
 Its rotations alone would put hands and feet centimetres from where the model meant them.
@@ -14,17 +14,18 @@ from scipy.ndimage import maximum_filter1d
 from ..geometry.transforms import X, Z, about, frame, rotate, smooth, unit
 from . import skeleton as sk
 from .body import Body, bundled_at
-from .footing import sink_to_reach, sole_points
+from .far_reach import within_reach
+from .footing import ground_under, sink_to_reach, sole_points
 from .ik import ARMS, LEGS, Limbs, solve_limbs
 from .kinematics import Poses
 
 COLLAR_DROP = 0.75
 """A collar that rises at rest loses this share of its slope as the arm comes to hang."""
-LONGEST_ARM = 0.985
-"""The body comes nearer rather than stretch an arm past this share of its length."""
 REACH_FRAMES = 12
 """About this long before contact, a hand stops following its own shoulder and makes for the same place."""
 HIP_BAND_M = 0.1
+GROUND_FRAMES = 8
+"""The steps of a stair are smoothed over this long."""
 
 
 def sampled_on(body: Body) -> Body:
@@ -40,20 +41,27 @@ def hinged(poses: Poses) -> Poses:
     return solved
 
 
-def retargeted(old: Poses, hand_contact: Bool[Array, "frames 2"], source: Body, target: Body) -> Poses:
-    """Feet on the same spots, palms on the same spots while they hold, and knees as much bent."""
+def retargeted(
+    old: Poses,
+    hand_contact: Bool[Array, "frames 2"],
+    source: Body,
+    target: Body,
+    seated: Float[Array, "frames"] | float = 0.0,
+) -> Poses:
+    """Feet on the same spots, palms on the same spots while they hold, and knees as much bent unless `seated`."""
     holding = smooth(maximum_filter1d(hand_contact, 2 * REACH_FRAMES + 1, axis=0), REACH_FRAMES / 2.5)[..., None]
     grips, ankles = _same_palms(old, target.skeleton), _same_soles(old, target.skeleton)
-    new = sink_to_reach(_within_reach(_same_trunk(old, target.skeleton), grips, holding), ankles)
+    new = sink_to_reach(within_reach(_same_trunk(old, target.skeleton, seated), grips, holding[..., 0]), ankles)
     free = _same_swing(old, new, _half_width_m(target) - _half_width_m(source))
     return _solved(_solved(new, LEGS, ankles, old), ARMS, free + holding * (grips - free), old)
 
 
-def _same_trunk(old: Poses, skeleton: sk.Skeleton) -> Poses:
+def _same_trunk(old: Poses, skeleton: sk.Skeleton, seated: Array | float) -> Poses:
     """Rigs disagree on where the pelvis is, so the hips are matched."""
     hips = old.joints[:, sk.HIPS].mean(axis=1)
     was, now = (one.rest_joints[sk.HIPS, 1].mean() for one in (old.skeleton, skeleton))
-    hips[:, 2] = now + (hips[:, 2] - was) * skeleton.leg_length_m / old.skeleton.leg_length_m
+    above = hips[:, 2] - smooth(ground_under(old), GROUND_FRAMES)
+    hips[:, 2] += (1 - seated) * (now + (above - was) * skeleton.leg_length_m / old.skeleton.leg_length_m - above)
     was, now = (np.arcsin(unit(one.offsets[sk.SHOULDERS])[:, 1]).clip(0) for one in (old.skeleton, skeleton))
     rotations = old.rotations.copy()
     rotations[:, sk.COLLARS] @= about(Z, -sk.OUTWARD * COLLAR_DROP * (now - was) * _hanging(old))
@@ -92,13 +100,6 @@ def _same_swing(old: Poses, new: Poses, wider_m: float) -> Float[Array, "frames 
 def _half_width_m(body: Body) -> float:
     at_hips = np.abs(body.vertices[:, 1] - body.skeleton.rest_joints[sk.HIPS, 1].mean()) < HIP_BAND_M
     return float(np.ptp(body.vertices[at_hips, 0]) / 2)
-
-
-def _within_reach(poses: Poses, wrists: Float[Array, "frames 2 3"], holding: Float[Array, "frames 2 1"]) -> Poses:
-    arms = wrists - poses.joints[:, sk.SHOULDERS]
-    short = holding * (np.linalg.norm(arms, axis=2, keepdims=True) - LONGEST_ARM * poses.skeleton.arm_length_m).clip(0)
-    towards = unit(np.sum(holding * arms, axis=1))
-    return replace(poses, pelvis=poses.pelvis + smooth(maximum_filter1d(short.max(axis=1), 9, axis=0) * towards, 4.0))
 
 
 def _hinges(skeleton: sk.Skeleton, limbs: Limbs) -> Float[Array, "2 3"]:

@@ -42,6 +42,8 @@ class Contact:
     """How long the effector takes to get there, before `first`. Zero if it is there already."""
     withdraw_frames: int = 0
     """How long it takes to leave, after `last`. Zero if it stays."""
+    flexions: Float[Array, "stages finger joint"] | None = None
+    """As in `Grip`, once they are fitted to a hand's own skin. No plan stores them."""
 
     def target_from_wrist(self, skeleton: Skeleton) -> Float[Array, "4 4"]:
         """In the rest pose the fingers point outwards and the palms face down."""

@@ -8,6 +8,7 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body import skeleton as sk
+from ..body.far_reach import over_the_same_feet, within_reach
 from ..body.fingers import Grip, closed_on, pinched_on, with_fingers
 from ..body.footing import plant_feet
 from ..body.ik import ARMS, solve_limbs
@@ -23,7 +24,6 @@ from ..core.timeline import Entity, Handling, Part, Timeline
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
-from .far_reach import within_reach
 from .following import following
 from .off_hand import off_hand_grips, off_hand_targets
 from .resting import rested
@@ -37,6 +37,7 @@ REACH_FRAMES = 22
 """A hand's correction grows over this long before it is due, and fades as slowly after."""
 SLIDE_STAGES = 5
 """The fingers are closed on the object at this many places along a slide, and blended between them."""
+MOST_TRUNK_SHIFT_M = 0.06
 
 
 def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: Surroundings | None = None) -> Motion:
@@ -57,7 +58,7 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     tracks = {name: _in_hands(motion.poses, tracks[name], timeline, one) for name, one in timeline.entities.items()}
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
     if timeline.part:
-        motion = replace(motion, poses=within_reach(motion.poses, wanted))
+        motion = replace(motion, poses=_trunk_to(motion.poses, wanted))
     wanted += off_hand_targets(motion.poses, timeline)
     poses = _reaching(
         motion.poses, [*wanted, *(one for one in timeline.constraints(EffectorPose) if one.effector in PALMS)]
@@ -78,7 +79,10 @@ def grips_of(
 
     def grip(contact: Contact) -> Grip:
         shape, wrist = entities[contact.target].shape, contact.target_from_wrist(skeleton)
-        if (own := _handling_of(contact, handlings)) and own.grasp.is_small:
+        own = _handling_of(contact, handlings)
+        if own and contact.flexions is not None:
+            return Grip(contact.effector, contact.first, contact.last, contact.flexions, own.slid)
+        if own and own.grasp.is_small:
             stages = [pinched_on(shape, skeleton, contact.effector, wrist, resting) for resting in (True, False)]
             return Grip(contact.effector, contact.first, contact.last, np.array(stages), own.slid)
         sliding = _sliding(contact, handlings)
@@ -188,6 +192,15 @@ def _in_world(
     frames = np.arange(max(contact.first, 0), min(contact.last + 1, len(track)))
     slid_m = sliding.grasp.slide_m * sliding.slid(frames) if sliding else np.zeros(len(frames))
     return EffectorPose(frames, contact.effector, track[frames] @ _lowered(contact.target_from_wrist(skeleton), slid_m))
+
+
+def _trunk_to(poses: Poses, targets: Sequence[EffectorPose]) -> Poses:
+    """A shared load cannot come to the hands, since the other holds it too. So the trunk goes to it."""
+    wrists, due = poses.joints[:, sk.WRISTS], np.zeros((len(poses), 2))
+    for one in targets:
+        wrists[one.frames, one.effector], due[one.frames, one.effector] = one.world_from_joint[:, :3, 3], 1.0
+    moved = within_reach(poses, wrists, due, MOST_TRUNK_SHIFT_M)
+    return poses if moved is poses else over_the_same_feet(moved, poses)
 
 
 def _reaching(poses: Poses, targets: Sequence[EffectorPose]) -> Poses:

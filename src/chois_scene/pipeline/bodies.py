@@ -7,13 +7,14 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ..body.body import Shaping
+from ..body.body import Shaping, bundled_at
 from ..body.collision import girth_of
 from ..body.people import body_of
 from ..body.population import draw_height_m, draw_traits
+from ..body.skeleton import KNEES
 from ..body.smplx_body import Betas, load_body
 from ..body.traits import DEFAULT, DRAWN, Traits, fixed_traits
-from ..characters.loading import chosen_character
+from ..characters.loading import chosen_character, own_body
 from ..core.steps import HEIGHTS_M, USUAL_HEIGHT_M
 from ..errors import InputError
 from ..interaction.manner import MANNERS, draw_manner
@@ -60,7 +61,11 @@ def manner_of(traits: Traits | None, seed: int) -> Float[Array, "manners"]:
     return draw_manner(np.random.default_rng([seed, MANNER_STREAM]))
 
 
-def person_to_plan_for(traits: Traits | None, height_m: float) -> Person:
+def person_to_plan_for(traits: Traits | None, height_m: float, shaping: Shaping | None = None) -> Person:
+    """Long shins count for nothing, since the model samples for the usual ones."""
+    if shaping:
+        own, usual = (one.skeleton.rest_joints[KNEES, 1].mean() for one in (own_body(shaping), bundled_at(height_m)))
+        return Person(height_m, shins=min(round(float(own / usual), 2), 1.0))
     return Person.of(height_m, girth_of(body_of(traits, height_m))) if traits else Person(height_m)
 
 

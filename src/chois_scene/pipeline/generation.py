@@ -23,6 +23,7 @@ from ..core.world import WorldState
 from ..geometry.transforms import wrap
 from ..interaction.animators import SamplingContext
 from ..interaction.cleanup import eased_from
+from ..interaction.own_hands import with_own_hands
 from ..interaction.surroundings import Surroundings
 from ..scenes.goals import Goal, GoalRegion
 from ..scenes.scene import Moved
@@ -65,7 +66,8 @@ class StepGenerator:
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
         region = GoalRegion.named(scene, step, None if step.relation or seating_of(timeline) else Goal((x, y)))
         given_frames = self._sampling.history_frames if last else 0
-        self.checks = StepChecks(timeline, around, collision_spheres(animation.body), region, given_frames)
+        self._timeline, own = timeline, with_own_hands(timeline, animation.body) if animation.body.shaping else timeline
+        self.checks = StepChecks(own, around, collision_spheres(animation.body), region, given_frames)
         moved = {name: one.world_from_object for name in timeline.entities if isinstance(one := scene[name], Moved)}
         rests = {name: track[0] for name, track in timeline.tracks.items()} | moved
         history = _history(last, timeline).retargeted(animation.body, self._known) if last else None
@@ -80,7 +82,7 @@ class StepGenerator:
         def report(stage: str, done: int, total: int) -> None:
             animation.report(f"{stage}, take {take_number}", done, total)
 
-        sampled = animator.sample(timeline, self._context, self._noise, self._sampling, report)
+        sampled = animator.sample(self._timeline, self._context, self._noise, self._sampling, report)
         sampled = sampled.retargeted(self._known, body)
         around = replace(self.checks.around, spheres=self.checks.spheres)  # it is this body that must rest on a seat
         cleaned = animator.cleaned(sampled, timeline, animation.generation.cleanup, around)

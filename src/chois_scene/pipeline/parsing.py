@@ -104,7 +104,7 @@ def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Ad
     plan, method = Plan(scene().source, tuple(additions), (), height_m=height_m, traits=traits), request.method
     with prefixed(request.title):
         pathfinder = None if options.planner == "grid" else pathfinder_for(options.planner, scene())
-    person = person_to_plan_for(traits, height_m)
+    person = person_to_plan_for(traits, height_m, None if options.number else request.body)
     config = PlannerConfig(person, pathfinder, method.skills, request.quick, request.clears_the_way)
     return PlannedRequest(request.instruction, options, parser, plan, scene(), method, tuple(orders), state, config)
 

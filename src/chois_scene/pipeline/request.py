@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..body.body import Shaping
 from ..core.plan import Plan, PlannedStep, person_name
 from ..core.steps import Step
 from ..core.world import WorldState
@@ -51,6 +52,8 @@ class Request:
     """Whether to give up a step that the first search misses."""
     clears_the_way: bool = True
     """Whether other furniture may be moved to make room."""
+    body: Shaping | None = None
+    """The first person's, if it is from a file."""
 
     @property
     def title(self) -> str:

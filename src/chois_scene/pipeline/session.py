@@ -85,7 +85,8 @@ class Session:
             if self.steps_done + len(steps) > MOST_STEPS:
                 raise InputError(f"A take has at most {MOST_STEPS} steps. Save this one, or undo some of it.")
             options, after = replace(self._options, add=()), last.plan.steps if last else ()
-            new = plan(Request(said, self.scene, options, steps=steps, goals=goals, after=after), progress)
+            request = Request(said, self.scene, options, steps=steps, goals=goals, after=after)
+            new = plan(replace(request, body=self._generation.body), progress)
         missed = [f"Could not do {one}." for one in new.plan.left_out]
         warnings = tuple(dict.fromkeys((*(last.plan.warnings if last else ()), *notes, *new.plan.warnings, *missed)))
         if len(new.plan.steps) == self.steps_done:

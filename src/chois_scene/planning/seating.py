@@ -85,7 +85,7 @@ class Seat:
     def __init__(self, scene: Scene, instance: Instance, person: Person, alone: bool = False) -> None:
         """If it is `alone`, nothing else is taken to be in the way."""
         self.instance, self._scene, self._person = instance, scene, person
-        self.perches = perches(instance, person.size)
+        self.perches = perches(instance, person.sitting_size)
         places = np.array([one.edge[:2] for one in self.perches]).reshape(-1, 2)
         near = [
             one for one in scene.storey if (np.abs(one.bounds.clip(*instance.bounds) - one.bounds).min(0) < 2).all()
@@ -98,7 +98,7 @@ class Seat:
         """At each perch that has room, as far back as there is."""
         size = self._person.size
         for perch in self.perches:
-            ankles_m = sitting_depths(perch.surface_m / size)[1]
+            ankles_m = sitting_depths(perch.surface_m / self._person.sitting_size)[1]
             for forward_m in FORWARD_M:
                 behind_m = ankles_m - min(forward_m, FARTHEST_FORWARD_M)
                 gap_m = STANDING_GAP_M + (forward_m - FARTHEST_FORWARD_M) * (forward_m > FARTHEST_FORWARD_M)
@@ -114,7 +114,7 @@ class Seat:
         size, top = seating.size, SeatTop(self.instance, seating.surface_m)
         gap_m = min(np.linalg.norm(one.edge[:2] - seating.stance[:2]) for one in self.perches)
         tucked_m = max(size * STANDING_GAP_M - float(gap_m), 0.0)  # the calves are then nearer to the edge
-        farthest_m = size * farthest_back_m(seating.surface_m / size) - tucked_m
+        farthest_m = size * farthest_back_m(seating.surface_m / self._person.sitting_size) - tucked_m
         room_m = min(farthest_m - seating.behind_m, size * MOST_SLIDE_M)
         for slid_m in np.arange(0, room_m, SLIDE_STEP_M)[::-1].round(DECIMALS).tolist():
             leans = (

@@ -35,6 +35,8 @@ class Person:
     """How much more than the usual body they take up at the hips, at the chest, and in front; at the usual height."""
     broader_m: float = 0.0
     belly_m: float = 0.0
+    shins: float = 1.0
+    """The height of their knees, as a share of the usual one for someone as tall."""
 
     @classmethod
     def of(cls, height_m: float, girth: Girth) -> "Person":
@@ -46,6 +48,11 @@ class Person:
     @property
     def size(self) -> float:
         return self.height_m / USUAL_HEIGHT_M
+
+    @property
+    def sitting_size(self) -> float:
+        """As `size`, for how high a seat is to them."""
+        return self.size * self.shins
 
     @property
     def radius_m(self) -> float:

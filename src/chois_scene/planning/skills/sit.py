@@ -87,7 +87,7 @@ def on(task: Task, choice: Choice) -> list[Segment]:
 def _on(task: Task, choice: Choice) -> list[Segment]:
     seat = Seat(task.scene, choice.seat, task.config.person)
     if not seat.perches:
-        low, high = task.config.person.size * np.array(SEAT_HEIGHTS_M)
+        low, high = task.config.person.sitting_size * np.array(SEAT_HEIGHTS_M)
         raise Blocked(HowFar.NOWHERE, f"it has no level place to sit, between {low:.2f} and {high:.2f} m high")
     options = _places(task, choice, seat)
     if task.step.action == "lie" or choice.seat.kind == "bed":  # whoever sits on a bed may lie down next
