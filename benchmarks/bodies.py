@@ -1,6 +1,7 @@
 """How motion fares on real people's SMPL-X skeletons: those of the nine subjects of the shared OMOMO clips.
 
     python benchmarks/bodies.py export RUNS [--every 1]    # the bundled body's runs, posed on those skeletons
+    python benchmarks/bodies.py solve RUNS [--every 1]     # the same, through `export --body` on stand-ins
     python benchmarks/bodies.py runs OUT [--every 1]       # new runs with --body, on stand-ins with those skeletons
 
 The clips have no meshes, so a subject's soles and crown are put at fixed distances from the toe and head joints.
@@ -9,6 +10,7 @@ The clips have no meshes, so a subject's soles and crown are put at fixed distan
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from stand_in import write_model
@@ -17,8 +19,11 @@ from tables import print_table
 import chois_scene
 from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
+from chois_scene.body.kinematics import Poses
+from chois_scene.body.smplx_body import KEPT, load_body
+from chois_scene.checks.measures import body_measures
 from chois_scene.core.steps import HEIGHTS_M
-from chois_scene.geometry.transforms import unit
+from chois_scene.geometry.transforms import from_rotvec, unit
 from chois_scene.io.exports.amass import NEUTRAL_PELVIS
 from chois_scene.io.runs.replay import load_replay
 
@@ -49,9 +54,7 @@ def export_errors(folders: list[Path]) -> None:
     """As the `.npz` would be posed: the run's rotations, with the pelvis where the run has it."""
     people, rows = subjects().values(), []
     motions = [
-        one.tracks.part(slice(None), one.poses.skeleton, None)
-        for one in map(load_replay, folders)
-        if not one.record.body
+        one.tracks.part(slice(None), one.poses.skeleton, ()) for one in map(load_replay, folders) if not one.record.body
     ]
     for title, scaled in (("scaled to the run's height", True), ("at their own heights", False)):
         found: list[list[np.ndarray]] = []
@@ -69,6 +72,29 @@ def export_errors(folders: list[Path]) -> None:
     heights = [one.height_m for one in people]
     print(f"{len(motions)} runs, {len(heights)} people of {min(heights):.2f} to {max(heights):.2f} m. Mean (most), cm.")
     print_table(["skeletons", "body joints", "palms that hold", "planted toes, sideways", "the same, up or down"], rows)
+
+
+def solved_errors(folders: list[Path]) -> None:
+    """The `.npz`'s own `poses` and `trans`, on each subject's skeleton at its own height."""
+    replays, found, refused = [one for one in map(load_replay, folders) if not one.record.body], [], 0
+    with TemporaryDirectory() as scratch:
+        for name, skeleton in subjects().items():
+            body = load_body(model := write_model(Path(scratch, f"{name}.npz"), skeleton, NEUTRAL_PELVIS))
+            for replay in replays:
+                try:
+                    (file,) = chois_scene.export(replay.run, Path(scratch, "take.npz"), body=model, overwrite=True)
+                except chois_scene.InputError:
+                    refused += 1
+                    continue
+                with np.load(file) as take:
+                    turns = from_rotvec(take["poses"].reshape(len(replay.poses), -1, 3)[:, KEPT])
+                    posed = Poses(body.skeleton, take["trans"] + body.shaping.pelvis, turns)
+                palms = 100 * np.linalg.norm(posed.palms - replay.poses.palms, axis=2)[replay.tracks.hand_contact]
+                feet = body_measures(posed)
+                found.append([palms, *([feet[key]] for key in ("foot_slip_cm_s", "foot_skate_cm_s", "foot_float_cm"))])
+    print(f"{len(found)} exports of {len(replays)} runs, and {refused} refused. Mean (most).")
+    row = [f"{one.mean():.2f} ({one.max():.1f})" for one in map(np.concatenate, zip(*found))]
+    print_table(["palms that hold, cm", "foot slip, cm/s", "foot skate, cm/s", "foot float, cm"], [row])
 
 
 def run_quality(out: Path, every: int) -> None:
@@ -95,13 +121,14 @@ def run_quality(out: Path, every: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=["export", "runs"])
+    parser.add_argument("what", choices=["export", "solve", "runs"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take only every Nth run, or subject")
     args = parser.parse_args()
     if args.what == "runs":
         return run_quality(args.folder, args.every)
-    export_errors([path.parent for path in sorted(args.folder.rglob("motion.npz"))[:: args.every]])
+    measure = export_errors if args.what == "export" else solved_errors
+    measure([path.parent for path in sorted(args.folder.rglob("motion.npz"))[:: args.every]])
 
 
 if __name__ == "__main__":

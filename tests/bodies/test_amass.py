@@ -5,7 +5,11 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 import chois_scene
-from chois_scene.geometry.transforms import transform
+from chois_scene.body.kinematics import Poses
+from chois_scene.body.smplx_body import KEPT, load_body
+from chois_scene.checks.limits import FINAL_LIMITS
+from chois_scene.checks.measures import body_measures
+from chois_scene.geometry.transforms import from_rotvec, transform
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.replay import load_replay
 
@@ -36,10 +40,29 @@ def test_smplx_gives_the_joints_of_a_run_with_the_bundled_body(headline_run, bun
     assert np.linalg.norm(joints - headline_run.motion.joints[SOME], axis=2).max() < 0.001
 
 
+def test_a_run_of_the_bundled_body_is_solved_onto_another(headline_run, model_file, exported, posed_by_smplx):
+    betas, replay = [2, 0, 0, -2], load_replay(headline_run.folder)
+    export, body = exported(headline_run, body=model_file, betas=betas), load_body(model_file, betas)
+    assert body.skeleton.height_m > 1.8 and (export["gender"], export["betas"][0]) == ("female", 2)
+    joints, _ = posed_by_smplx(model_file, export, SOME)
+    assert np.linalg.norm(joints - export["joints"][SOME], axis=2).max() < 0.001
+    turns = from_rotvec(export["poses"].reshape(-1, 55, 3)[:, KEPT])
+    poses = Poses(body.skeleton, export["joints"][:, 0], turns)
+    assert np.linalg.norm(poses.palms - replay.poses.palms, axis=2)[export["hand_contact"]].max() < 0.01
+    assert all(value <= FINAL_LIMITS.get(name, np.inf) for name, value in body_measures(poses).items())
+    for options, words in [
+        ({"body": model_file, "betas": [8]}, "Make the run with --body"),
+        ({"betas": [1]}, "--body"),
+    ]:
+        with pytest.raises(chois_scene.InputError, match=words):
+            exported(headline_run, **options)
+
+
 def test_the_layout_is_that_of_amass(headline_run, exported):
     export, motion = exported(headline_run), headline_run.motion
     poses = export["poses"]
     assert poses.shape == (len(motion.joints), 165) and not poses[:, 66:75].any()
+    assert export["expressions"].shape == (len(poses), 100) and not export["expressions"].any()
     for name, columns in {"root_orient": (0, 3), "pose_body": (3, 66), "pose_hand": (75, 165)}.items():
         assert_allclose(export[name], poses[:, slice(*columns)])
     assert (export["mocap_frame_rate"], export["gender"], export["betas"].tolist()) == (30, "neutral", [0] * 16)

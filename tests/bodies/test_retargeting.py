@@ -43,6 +43,13 @@ def test_palms_and_soles_land_where_rotations_alone_would_miss(motion, model_fil
     assert (misses(replace(old, skeleton=body.skeleton)) > 0.02).all()
 
 
+def test_the_height_of_the_floor_changes_nothing(motion, model_file):
+    body = load_body(model_file, [0, 0, -3])
+    upstairs = replace(motion, poses=replace(motion.poses, pelvis=motion.poses.pelvis + [0, 0, 3]))
+    low, high = (one.retargeted(sampled_on(body), body).poses.joints for one in (motion, upstairs))
+    assert_allclose(high, low + [0, 0, 3], atol=1e-6)
+
+
 def test_there_and_back(motion, body):
     back = motion.retargeted(sampled_on(body), body).retargeted(body, sampled_on(body))
     assert np.linalg.norm(back.poses.joints - motion.poses.joints, axis=2).mean() < 0.005

@@ -34,6 +34,8 @@ def export(
     ],
     *,
     scene: Annotated[str | None, Option(help="Where the run's scene is, if it has been moved.")] = None,
+    body: Annotated[Path | None, Option(help="Solve the person onto your SMPLX_*.npz.", metavar="FILE")] = None,
+    betas: Annotated[str | None, Option(help="That body's shape, or a file of it.", metavar="B0,B1,...|FILE")] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
     **options: Any,
@@ -42,7 +44,9 @@ def export(
     with errors_reported(as_json), progress_bar() as progress:
         from ..io.exports.exporting import export
 
-        written = export(run, file, scene=scene, overwrite=overwrite, progress=progress, **options)
+        written = export(
+            run, file, scene=scene, body=body, betas=betas, overwrite=overwrite, progress=progress, **options
+        )
     if as_json:
         print_json({"written": list(map(str, written))})
         return

@@ -22,6 +22,8 @@ from .retiming import retimed
 
 FORMAT = 1
 AMASS_BETAS = 16
+EXPRESSIONS = 100
+"""Some builds of the SMPL-X Blender add-on need so many for each frame, as in BEAT2's files."""
 NEUTRAL_PELVIS = (0.0031, -0.3514, 0.0120)
 """Where the neutral SMPL-X body has its pelvis with no betas. A run of the bundled body is written for that one."""
 HABITAT_FROM_CONVERTED = np.array([[0.0, -1, 0, 0], [0, 0, 1, 0], [-1, 0, 0, 0], [0, 0, 0, 1]])
@@ -92,6 +94,7 @@ def _amass(poses: Array, trans: Array, betas: tuple[float, ...], gender: str, fp
     return dict(zip(("root_orient", "pose_body", "pose_jaw", "pose_eye", "pose_hand"), parts)) | {
         "poses": np.hstack(parts),
         "trans": trans,
+        "expressions": np.zeros((len(poses), EXPRESSIONS), np.float32),
         "betas": padded,
         "num_betas": len(padded),
         "gender": gender,

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ...body.smplx_body import Betas, load_body
 from ...errors import InputError, MissingExtraError, prefixed
 from ...paths import PathLike, user_path
 from ...progress import Report, silent
@@ -16,6 +17,7 @@ from ..runs.replay import load_replay
 from ..runs.stored import RECORD, TRACKS, Run
 from ..runs.stored_scene import SceneKey
 from .formats import writer_of
+from .on_body import on_body
 from .options import ExportOptions
 
 MOST_NAMED = 3
@@ -26,6 +28,8 @@ def export(
     file: PathLike,
     *,
     scene: PathLike | None = None,
+    body: PathLike | None = None,
+    betas: Betas | None = None,
     overwrite: bool = False,
     progress: Report = silent,
     **options: Any,
@@ -38,11 +42,15 @@ def export(
     source, chosen = run_folder(run), ExportOptions(**options)
     file = user_path(file)
     write, read = writer_of(file, chosen), lru_cache(maxsize=1)(SceneKey.load)
+    if betas is not None and body is None:
+        raise InputError("--betas shapes an SMPL-X body. Give its file with --body.")
+    own = None if body is None else load_body(body, betas)
 
     def export_one(folder: Path, target: Path, report: Report) -> list[Path]:
         replay = load_replay(folder, scene, read)
         if scene is not None:
             _ = replay.scene  # a wrong one is refused even by a format that could do without
+        replay = on_body(replay, own) if own else replay
         with files_staged(target, overwrite) as (path, written):
             write(replay, chosen, path, report)
         return written
