@@ -1,8 +1,11 @@
 """Direction in words: pace, duration, way, pause, weight and seed."""
 
+import json
+
 import pytest
 
 from chois_scene import InputError
+from chois_scene.language.answers import read_answer
 from chois_scene.language.grammar import parse
 
 
@@ -38,6 +41,31 @@ def test_each_direction_stays_with_its_step():
     assert (first.seconds, first.passing, second.seconds, second.hands) == (6, (), None, "left")
 
 
+@pytest.mark.parametrize(
+    ("said", "steps"),
+    [
+        ("put the box on the table, then sit on the sofa, in 40 seconds in all", 2),
+        ("Put the box on the table and sit on the sofa. The whole thing should take 40 seconds.", 2),
+        ("carry the box and the lamp to the table in 40 seconds", 2),
+        ("carry the box to the table in 40 seconds, pausing by the sofa", 4),
+    ],
+)
+def test_a_duration_of_several_steps_goes_with_the_first(said, steps):
+    assert [(one.total_seconds, one.total_steps) for one in parse(said)] == [(40, steps)] + [(None, None)] * (steps - 1)
+
+
+def test_a_language_model_gives_direction_in_the_grammars_words():
+    def answered(*hows):
+        call = {"action": "carry", "object": "box", "relation": "near", "landmarks": ["table"], "speed": None}
+        return read_answer(json.dumps({"refusal": None, "steps": [call | {"how": how} for how in hows]}), False)
+
+    for how in ("in 9 seconds past the bed", "as if it were heavy, with seed 4", "pausing by the bed"):
+        assert answered(how) == parse(f"carry the box to the table {how}")
+    assert [one.total_seconds for one in answered(None, "in 40 seconds in all")] == [40, None]
+    with pytest.raises(InputError, match="\"how\" is wrong: 'like a cat' is not a direction"):
+        answered("like a cat")
+
+
 def test_a_pause_on_the_way_is_a_wait_with_the_thing_in_hand():
     steps = parse("carry the box to the table, pausing by the sofa for 3 seconds")
     assert list(map(str, steps)) == ["take 'box'", "walk near 'sofa'", "wait for 3 s", "carry 'box' near 'table'"]
@@ -50,7 +78,9 @@ def test_a_pause_on_the_way_is_a_wait_with_the_thing_in_hand():
         ("quickly walk to the door in 5 seconds", "sets the pace"),
         ("walk to the door in 4.5 seconds", "4 or 5"),
         ("walk to the door in 5 minutes", "from 1 to 120"),
-        ("carry the box and the lamp to the table in 20 seconds", "one thing"),
+        ("carry the box and the lamp round the bed to the table", "one thing"),
+        ("quickly walk to the bed, then sit down, all in 20 seconds", "sets the pace"),
+        ("walk to the bed, then carry the box to the desk. Take 20 seconds.", "add 'in all'"),
         ("sit on the sofa, going past the table", "which way"),
         ("walk to the door as if it were heavy", "moves nothing"),
         ("two people carry the table to the sofa as if it were heavy", "what two people hold"),

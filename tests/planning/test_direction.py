@@ -50,6 +50,24 @@ def test_a_duration_is_met_and_one_too_short_names_the_shortest(hall):
         assert seconds(timed) == asked and len(timed.steps[0].timeline) >= timed.frames - FPS
 
 
+def test_several_steps_share_a_duration_in_words_and_in_a_saved_plan(hall):
+    errand = "walk to the sofa, wait 2 seconds, then walk to the box"
+    with pytest.raises(ImpossibleError, match=r"The shortest is \d+ s"):
+        plan(f"{errand}, all in 4 seconds", scene=hall, start=(2, 1))
+    timed = plan(f"{errand}, all in 22 seconds", scene=hall, start=(2, 1))
+    assert seconds(timed) == 22 and timed.steps[1].step.seconds == 2 and timed.steps[0].step.speed < 1
+    stored = json.loads(json.dumps(timed.to_json()))
+    assert seconds(plan(plan=stored, scene=hall)) == 22
+    stored["steps"][0] |= {"total_seconds": 12, "total_steps": 2}
+    edited = plan(plan=stored, scene=hall)
+    assert edited.first_frames[2 + (edited.steps[2].step.action == "wait")] == 12 * FPS
+
+
+def test_a_duration_covers_all_that_a_step_stands_for(room):
+    scene = room(box=(1.2, 2), sofa=(6.4, 2, 180))
+    assert seconds(plan("carry all the boxes to the sofa in 19 seconds", scene=scene)) == 19
+
+
 def test_time_that_no_pace_takes_up_is_waited(hall):
     timed = plan("walk to the sofa in 60 seconds", scene=hall)
     assert seconds(timed) == 60 and timed.steps[-1].step.action == "wait" and "waits" in timed.warnings[-1]

@@ -33,6 +33,8 @@ def show_step(steps: list[dict[str, Any]], number: int) -> None:
     )
     if step.get("person") and "waypoints" not in step:  # a plan lists each person's steps apart
         text = f"{person_name(step['person'])}: {text}"
+    if total_s := step.get("total_seconds"):
+        text += f", and {step['total_steps']} steps from here take {total_s:g} s in all"
     if hands := step.get("hands"):
         text += {"both": ", with both hands", "one": ", with one hand"}.get(hands, f", with the {hands} hand")
     if step.get("speed", 1) != 1:

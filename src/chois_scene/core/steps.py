@@ -146,6 +146,7 @@ ACTIONS = {
 MOST_STEPS = 50
 DURATIONS_S = (1.0, 120.0)
 """The shortest and longest duration that can be asked for."""
+LONGEST_TOTAL_S = 600.0
 SPEEDS = (0.5, 1.45)
 """The slowest and fastest pace that can be asked for, as shares of the usual one."""
 SLOWLY, QUICKLY = 0.7, 1.45
@@ -194,6 +195,9 @@ class Step:
     """Of its object, in place of the scene's: one of `MASSES`, or in a plan kilograms."""
     seed: int | None = None
     """In place of the run's."""
+    total_seconds: float | None = None
+    total_steps: int | None = None
+    """So many steps from this one on, or by default all, are to take so long between them."""
 
     @property
     def is_timed(self) -> bool:
@@ -215,8 +219,11 @@ class Step:
             return "what two people hold cannot be made heavy or light; give its mass with --labels or --add"
         if self.is_timed and (self.action == "start" or not DURATIONS_S[0] <= seconds <= DURATIONS_S[1]):
             return f"a step can be asked to take from {DURATIONS_S[0]:g} to {DURATIONS_S[1]:g} seconds"
-        if self.is_timed and abs(round(seconds) - seconds) > ON_TIME * seconds:
-            return f"a step takes whole seconds, so ask for {int(seconds)} or {int(seconds) + 1}"
+        if self.total_seconds and not DURATIONS_S[0] <= self.total_seconds <= LONGEST_TOTAL_S:
+            return f"several steps can be asked to take from {DURATIONS_S[0]:g} to {LONGEST_TOTAL_S:g} seconds"
+        for asked in (seconds if self.is_timed else 0.0, self.total_seconds or 0.0):
+            if abs(round(asked) - asked) > ON_TIME * asked:
+                return f"a step takes whole seconds, so ask for {int(asked)} or {int(asked) + 1}"
         return None
 
     @property
@@ -255,7 +262,7 @@ class Step:
         words = {"action": self.action, "object": self.object, "relation": self.relation}
         asked = {
             name: own
-            for name in ("hands", "speed", "seconds", "level", "person", "mass")
+            for name in ("hands", "speed", "seconds", "level", "person", "mass", "total_seconds", "total_steps")
             if (own := getattr(self, name))
         }
         asked |= (

@@ -1,5 +1,7 @@
 """What a language model answers: its JSON schema, and the steps that it stands for. It is only ever read as data."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
@@ -8,7 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from ..core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, Name, Step
 from ..errors import InputError
 from .doers import check_together, done_by
+from .grammar.directed import directed
+from .grammar.direction import read_alone
 from .grammar.syntax import PACES
+from .grammar.totals import taking
 from .lexicon import ParseError
 from .phrases import describe, with_level
 from .relations import RELATION_KINDS
@@ -40,12 +45,13 @@ class AnswerStep(BaseModel):
     seconds: float | None
     level: Literal["top", "middle", "bottom"] | None
     who: Literal["other", "both"] | None
+    how: str | None
 
     @model_validator(mode="before")
     @classmethod
     def _optional_keys(cls, call: Any) -> Any:
         """A strict schema must require every key, but an answer is whole without these."""
-        return dict.fromkeys(["hands", "seconds", "level", "who"]) | call if isinstance(call, dict) else call
+        return dict.fromkeys(["hands", "seconds", "level", "who", "how"]) | call if isinstance(call, dict) else call
 
 
 class Answer(BaseModel):
@@ -73,12 +79,24 @@ def read_answer(text: str, has_goal: bool) -> tuple[Step, ...]:
     for number, step in enumerate(steps, 1):
         if flaw := _flaw(step, may_end_at_goal=has_goal and number == len(steps)):
             raise InputError(f"Step {number}: {flaw}.")
-    try:
-        steps = tuple(one for step, call in zip(steps, answer.steps) for one in done_by(step, call.who or "first"))
+    with _about("how"):
+        hows = [read_alone((call.how or "")[:LONGEST_PHRASE]) for call in answer.steps]
+        parts = [directed(step, direction, str) for step, (direction, _) in zip(steps, hows)]
+    with _about("who"):
+        doers = (call.who or "first" for call in answer.steps)
+        steps = tuple(one for own, doer in zip(parts, doers) for step in own for one in done_by(step, doer))
         check_together(steps)
+    with _about("how"):
+        total_s = next((seconds for _, seconds in hows if seconds), None)
+        return tuple(taking(steps, total_s)) if total_s else steps
+
+
+@contextmanager
+def _about(key: str) -> Iterator[None]:
+    try:
+        yield
     except ParseError as error:
-        raise InputError(f'"who" is wrong: {error}.') from None
-    return steps
+        raise InputError(f'"{key}" is wrong: {error}.') from None
 
 
 def refusal(reason: str) -> RefusalError:

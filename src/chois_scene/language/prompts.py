@@ -63,8 +63,10 @@ Give one step for each move, in the order in which they happen. Picking up, carr
 "speed" is null unless the instruction asks for one. "hands" is null unless it says which hands to use. "seconds" is \
 null unless the action has it. "level" is null unless an object goes on the top, middle or bottom shelf of its \
 landmark. "who" is null for the person, "both" for two together, and "other" for the second person's own steps, once \
-they have helped or been given something. Small things go on furniture, not near it. Give no steps for standing up \
-before the next action, or for moving or opening what is in the way: those are added.
+they have helped or been given something. "how" is null unless the instruction asks for any of these, written so: \
+"in 9 seconds", "in 40 seconds in all", "past the bed", "round [the other side of] the bed", "pausing by the bed", \
+"as if it were heavy" or "light", "with seed 4". Small things go on furniture, not near it. Give no steps for \
+standing up before the next action, or for moving or opening what is in the way: those are added.
 
 If the instruction states a wish or a goal, such as tidying a room or setting the table, choose the fewest steps that \
 fulfil it, with things that the scene has. Move only what is not yet where it belongs.
@@ -118,7 +120,7 @@ def _steps(
 ) -> dict[str, Any]:
     fields = "action", "object", "relation", "landmarks"
     steps = [dict(zip(fields, call), speed=speed, hands=hands, seconds=None, level=None) for call in calls]
-    return {"refusal": None, "steps": [step | {"who": doer} for step, doer in zip_longest(steps, who)]}
+    return {"refusal": None, "steps": [step | {"who": doer, "how": None} for step, doer in zip_longest(steps, who)]}
 
 
 EXAMPLES = {

@@ -6,16 +6,17 @@ Each is settled by planning the plain order, with whatever must come before it, 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..core.constraints import WAYPOINT_FRAMES
 from ..core.plan import PlannedStep
-from ..core.steps import SPEEDS, Name, Step
+from ..core.steps import Name, Step
 from ..errors import ImpossibleError, InputError
 from ..scenes.mass import LIFTED_KG, SLID_KG, mass_kg
-from .advancing import PartialPlan, advance
+from .advancing import PartialPlan
 from .detours import detours
+from .durations import in_time
 from .opening_first import advance_opening
 from .orders import Order, named
 from .task import PlannerConfig
@@ -23,7 +24,6 @@ from .task import PlannerConfig
 HEAVY_SHARES = 0.85, 0.6, 0.35, 0.15, 0.06
 """Of what one person can move. Something heavy has the first with which it can still be held."""
 LIGHT_KG = 0.5
-SPEEDS_TRIED = 6
 Attempt = Callable[[PartialPlan, Order], PartialPlan]
 
 
@@ -42,8 +42,11 @@ def advance_directed(so_far: PartialPlan, config: PlannerConfig, rng: np.random.
         before = replace(before, scene=before.scene.weighing(plain.object, mass))
     done = attempt(before, order)
     if done.pending:  # it stands for several orders, as "all" does
-        if asked.passing or asked.is_timed or mass:
-            raise InputError(f"Cannot {asked}: a duration, a way or a mass is for one thing on one floor.")
+        if asked.passing or mass:
+            raise InputError(f"Cannot {asked}: a way or a mass is for one thing on one floor.")
+        if asked.is_timed:
+            whole = replace(asked, seconds=None, total_seconds=asked.seconds, total_steps=1)
+            return replace(so_far, pending=(replace(order, step=whole), *so_far.pending[1:]))
         orders = (replace(one, step=replace(one.step, seed=asked.seed)) for one in done.pending)
         return replace(done, pending=(*orders, *so_far.pending[1:]))
     if done.steps is before.steps:
@@ -55,7 +58,9 @@ def advance_directed(so_far: PartialPlan, config: PlannerConfig, rng: np.random.
         if asked.passing:
             order, done = _passing(before, order, done, asked, attempt)
         if asked.is_timed:
-            done = _timed(before, order, asked, attempt, config)
+            done = in_time(
+                before, order, asked.seconds or 0.0, str(asked), partial(_at_speed, attempt, before, order), config
+            )
     return replace(_recorded(before, done, asked, mass), pending=so_far.pending[1:])
 
 
@@ -103,33 +108,8 @@ def _passing(
     raise ImpossibleError(f"Cannot {asked}: there is no room to go that way.")
 
 
-def _timed(before: PartialPlan, order: Order, asked: Step, attempt: Attempt, config: PlannerConfig) -> PartialPlan:
-    """At the pace with which it takes as long as was asked, by regula falsi. Any time that is left is waited."""
-    wanted, found = round(asked.seconds or 0.0), dict[float, tuple[int, PartialPlan]]()
-
-    def seconds_at(speed: float) -> int:
-        done = attempt(before, replace(order, step=replace(order.step, speed=speed)))
-        found[speed] = sum(len(one.timeline) - 1 for one in done.steps[len(before.steps) :]) // WAYPOINT_FRAMES, done
-        return found[speed][0]
-
-    slow, fast = SPEEDS
-    if (shortest := seconds_at(fast)) > wanted and (shortest := min(shortest, seconds_at(1.0))) > wanted:
-        raise ImpossibleError(f"Cannot {asked}: nobody is that quick. The shortest is {shortest} s.")
-    fast = min(found, key=lambda speed: found[speed][0])
-    for _ in range(SPEEDS_TRIED if shortest < wanted < seconds_at(slow) else 0):
-        share = np.clip((wanted - found[fast][0]) / (found[slow][0] - found[fast][0]), 0.15, 0.85)
-        speed = round(float(1 / (1 / fast + share * (1 / slow - 1 / fast))), 3)
-        if seconds_at(speed) == wanted:
-            break
-        slow, fast = (speed, fast) if found[speed][0] > wanted else (slow, speed)
-    seconds, done = max((one for one in found.values() if one[0] <= wanted), key=lambda one: one[0])
-    if left := wanted - seconds:
-        wait = Order(Step("wait", None, None, (), seconds=left), label=order.label)
-        done = advance(replace(done, pending=(wait,)), config, np.random.default_rng(0))
-        done = done.noting(order, f"It takes {seconds} s, and the person then waits for the other {left}")
-    # Planned again after a failed take, a step would take another time.
-    kept = (replace(one, given=step) for one, step in list(zip(done.orders, done.steps))[len(before.steps) :])
-    return replace(done, orders=(*before.orders, *kept))
+def _at_speed(attempt: Attempt, before: PartialPlan, order: Order, speed: float) -> PartialPlan:
+    return attempt(before, replace(order, step=replace(order.step, speed=speed)))
 
 
 def _recorded(before: PartialPlan, done: PartialPlan, asked: Step, mass: float | str | None) -> PartialPlan:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +22,7 @@ from .advancing import PartialPlan
 from .blocked import HowFar, UnplannableError
 from .clutter import ELSEWHERE_M, Circles, way_of
 from .direction import advance_directed
+from .durations import advance_in_time
 from .orders import Order, plan_order
 from .search.corridors import floor_plan
 from .search.person import Person
@@ -49,7 +51,16 @@ def plan_steps(
     if not (state.stance or orders[0].given) and moving and moving[0] is not orders[0]:
         first = plan_steps(moving[:1], scene, state, config, rng).steps[0]  # an opening wait is where this starts
         state = replace(state, stance=tuple(first.timeline.root[0]))
-    stack = [PartialPlan(scene, state, tuple(orders), mentions=mentions or ())]
+    done = _search(PartialPlan(scene, state, tuple(orders), mentions=mentions or ()), config, rng, report)
+    if not done.steps:
+        if done.left_out:
+            raise ImpossibleError(f"None of them can be done. {'; '.join(map(str, done.left_out))}.")
+        raise ImpossibleError(f"There is nothing to do. {' '.join(done.warnings)}")
+    return done
+
+
+def _search(first: PartialPlan, config: PlannerConfig, rng: np.random.Generator, report: Report) -> PartialPlan:
+    stack = [first]
     kept_clear = defaultdict[int, list[Circles]](list)
     failures, retries = dict[int, tuple[list[PartialPlan], UnplannableError]](), Counter[int]()
     while stack[-1].pending:
@@ -58,6 +69,11 @@ def plan_steps(
         # A failing search is slow, so a step that is tried again gets the whole of it only at its last try.
         quick = config.quick or bool(kept_clear[depth]) or 0 < retries[depth] < RETRIES
         careful = replace(config, kept_clear=np.vstack([config.kept_clear, *kept_clear[depth]]), quick=quick)
+        if so_far.pending[0].step.total_seconds:  # its steps backtrack among themselves
+            stack = [advance_in_time(so_far, config, rng, partial(_search, report=report))]
+            for record in (kept_clear, failures, retries):
+                record.clear()
+            continue
         try:
             with prefixed(so_far.pending[0].label):
                 stack.append(advance_directed(so_far, careful, rng))
@@ -80,10 +96,6 @@ def plan_steps(
             for earlier, way in blamed.items():
                 kept_clear[earlier] += [where_it_ended(stack[earlier + 1].steps[-1]), *way]
             del stack[min(blamed) + 1 :]
-    if not stack[-1].steps:
-        if stack[-1].left_out:
-            raise ImpossibleError(f"None of them can be done. {'; '.join(map(str, stack[-1].left_out))}.")
-        raise ImpossibleError(f"There is nothing to do. {' '.join(stack[-1].warnings)}")
     return stack[-1]
 
 

@@ -30,6 +30,7 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
     """`names` are the scene's instances. Raises `InputError` for fields that conflict."""
     orders, level_m = [], 0.0
     last = max(k for k, one in enumerate(plan.steps) if not (k and one.idle and one.action == "wait"))
+    timed = _timed_together(plan)
     for number, stored in enumerate(plan.steps[: last + 1]):
         with prefixed(label := f"steps[{number}]"):
             _check_fields(stored)
@@ -51,13 +52,27 @@ def orders_of(plan: schema.PlanFile, names: Collection[str]) -> list[Order]:
             if not action.takes_goal:  # its `goal` is only a record
                 order = replace(order, goal=None)
             if whole and not action.stays_put and (stored.seat or stored.action not in SEATED_ACTIONS):
-                order = _with_waypoints(order, stored, start, plan.height, level_m)
+                order = _with_waypoints(order, stored, start, plan.height, level_m, number in timed)
             elif action.takes_goal:
                 order = _steered(order, stored)
             orders.append(replace(order, goal_wins=order.goal_wins and "words" not in changed, idle=stored.idle))
             if stored.action == "walk" and stored.goal:  # its height is the floor's
                 level_m = next(iter(stored.goal.position[2:]), level_m)
     return orders
+
+
+def _timed_together(plan: schema.PlanFile) -> set[int]:
+    """The numbers of the steps that some `total_seconds` is for."""
+    timed = set[int]()
+    for number, stored in enumerate(plan.steps):
+        own = range(number, number + (stored.total_steps or len(plan.steps) - number))
+        with prefixed(f"steps[{number}]"):
+            if stored.total_steps and not (stored.total_seconds and own.stop <= len(plan.steps)):
+                raise InputError("`total_steps` needs `total_seconds`, and so many steps from this one on.")
+            if stored.total_seconds and any(plan.steps[k].person or plan.steps[k].partner is not None for k in own):
+                raise InputError("`total_seconds` is for steps that one person does alone.")
+        timed |= set(own if stored.total_seconds else ())
+    return timed
 
 
 def _as_saved(stored: schema.StoredStep) -> dict[str, Any]:
@@ -122,6 +137,7 @@ def _with_direction(step: Step, stored: schema.StoredStep, names: Collection[str
         raise InputError("`passing`: say which `landmark` to go past or round.")
     passing = tuple((one.way, _phrase(one.landmark, names) if one.landmark else "") for one in stored.passing)
     step = replace(step, passing=passing, mass=stored.mass, seed=stored.seed)
+    step = replace(step, total_seconds=stored.total_seconds, total_steps=stored.total_steps)
     if flaw := step.flaw_in_direction:
         raise InputError(f"{flaw[0].upper()}{flaw[1:]}.")
     return step
@@ -149,7 +165,7 @@ def _is_whole(stored: schema.StoredStep) -> bool:
 
 
 def _with_waypoints(
-    order: Order, stored: schema.StoredStep, start: schema.Stance | None, height_m: float, level_m: float
+    order: Order, stored: schema.StoredStep, start: schema.Stance | None, height_m: float, level_m: float, timed: bool
 ) -> Order:
     end, goal, first = _end(stored), order.goal, stored.waypoints[0].person
     end = replace(end, height=goal.height) if goal and not stored.object else end
@@ -161,6 +177,7 @@ def _with_waypoints(
         "height": any(abs(one.height - height_m) > SAME_M for one in [*grasps, stored.seat] if one),
         "hands": any(one.hands not in sides_for(stored.hands) for one in grasps if stored.hands or not one.clearing),
         "seconds": order.step.is_timed and not stored.stamp,
+        "total_seconds": timed,
         "passing": stored.passing,
         "mass": isinstance(stored.mass, str),
         "level": stored.level and "words" in _changed(stored),

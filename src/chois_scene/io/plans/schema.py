@@ -202,6 +202,10 @@ class StoredStep(_Fields):
     """The planner's choice unless it says otherwise: both for furniture. With `one`, the planner picks the side."""
     seconds: Annotated[Number, Field(ge=DURATIONS_S[0], le=DURATIONS_S[1])] | None = None
     """For a wait or a look, its duration. For any other action, how long it is to take."""
+    total_seconds: Annotated[Number, Field(ge=DURATIONS_S[0], le=steps.LONGEST_TOTAL_S)] | None = None
+    """How long this step and those after it are to take between them."""
+    total_steps: Annotated[int, Field(ge=1, le=MOST_STEPS)] | None = None
+    """How many steps that is for, with this one. By default all."""
     passing: Annotated[list[Passing], Field(max_length=MOST_VIA)] = []
     """What a walk or a move goes by, in order. A saved plan has `via` points in their place."""
     mass: Annotated[Number, Field(ge=MASSES_KG[0], le=MASSES_KG[1])] | Literal["heavy", "light"] | None = None

@@ -4,6 +4,7 @@ text -> `tokens` -> `clauses` -> semantic frames (`semantics`) -> order of execu
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from textwrap import shorten
 
 from ...core.steps import ACTIONS, DURATIONS_S, Step, sides_for
@@ -20,6 +21,7 @@ from .refusals import respellings
 from .semantics import check_count, frames_of
 from .syntax import Clause, NounPhrase, PlacePhrase
 from .tokens import tokenise
+from .totals import taking, without_total
 
 LONGEST = 4000
 ADVICE = (
@@ -65,6 +67,7 @@ def _misspelling(instruction: str, has_goal: bool) -> str | None:
 
 
 def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
+    words, total_s = without_total(words)
     if not (clauses := read_clauses(words)):
         raise ParseError("the instruction asks for no action")
     frames = in_order(frames_of(clauses, has_goal))
@@ -72,11 +75,13 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
     if any(frame.action == "start" for frame in frames[1:]):
         raise ParseError("only the first step can say where the person starts; say 'walk to' for a later one")
     check_count(sum(len(frame.things) or 1 for frame in frames))
-    steps, phrases, unplaced = [], _Referents(), []
+    steps, phrases, unplaced = list[Step](), _Referents(), []
     for frame in frames:
         placed = frame.place or (has_goal and frame is frames[-1])
         action = frame.action if placed else frame.in_place_action or frame.action
         seconds = _seconds(action, frame.clause.seconds)
+        direction, first = frame.clause.direction, len(steps)
+        shared_s = direction.seconds if len(frame.things) > 1 else None
         for k, thing in enumerate([*frame.things] or (None,)):
             landmarks = tuple(map(phrases.of_landmark, frame.place.things)) if frame.place else ()
             relation = _relation(frame.place) if frame.place else None
@@ -84,12 +89,15 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
             moved = Along(moved) if k % 2 and isinstance(moved, Common) else moved
             hands = frame.clause.hands if thing else None
             step = with_level(Step(action, moved, relation, landmarks, frame.clause.speed, hands, seconds))
-            for part in directed(step, frame.clause.direction, phrases.of_landmark):
+            for part in directed(
+                step, replace(direction, seconds=None) if shared_s else direction, phrases.of_landmark
+            ):
                 steps += done_by(part, frame.clause.doer, frame.clause.together)
             if frame.puts_back and frame.clause.doer == "other":
                 raise ParseError(f"it is unclear where the other person puts {str(thing)!r}; name a place")
             if not (placed or frame.puts_back) and ACTIONS[action].needs_destination:
                 unplaced.append(steps[-1])
+        steps[first:] = taking(steps[first:], shared_s) if shared_s else steps[first:]
     _check_hands_used(clauses, steps)
     check_together(steps)
     unplaced += [step for step in steps[-(len(frames[-1].things) or 1) : -1] if has_goal and not step.relation]
@@ -98,7 +106,7 @@ def _steps(words: list[str], has_goal: bool) -> tuple[Step, ...]:
         raise ParseError(f"{step.object or step.action!r} has no destination; say where to, {advice}")
     if has_goal and not ACTIONS[steps[-1].action].takes_goal:
         raise ParseError(f"--goal is where the last step ends, but {steps[-1].action!r} goes nowhere; end with a move")
-    return tuple(steps)
+    return tuple(taking(steps, total_s) if total_s else steps)
 
 
 def _relation(place: PlacePhrase) -> str:

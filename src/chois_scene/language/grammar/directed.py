@@ -7,6 +7,7 @@ from ...core.steps import DURATIONS_S, Step
 from ..lexicon import ParseError
 from ..phrases import Common, describe
 from .syntax import Direction, NounPhrase
+from .totals import taking
 
 
 def directed(step: Step, direction: Direction, phrase_of: Callable[[NounPhrase], str]) -> list[Step]:
@@ -14,7 +15,9 @@ def directed(step: Step, direction: Direction, phrase_of: Callable[[NounPhrase],
     if direction == Direction():
         return [step]
     passing = tuple((way, phrase_of(one) if one else "") for way, one in direction.passing)
-    if direction.seconds and (step.speed or step.seconds or direction.pauses):
+    if direction.seconds and direction.pauses:
+        return taking(directed(step, replace(direction, seconds=None), phrase_of), direction.seconds)
+    if direction.seconds and (step.speed or step.seconds):
         raise ParseError("a duration sets the pace of its whole step; leave out the other words about time")
     step = replace(step, passing=passing, mass=direction.mass, seed=direction.seed)
     step = replace(step, seconds=direction.seconds or step.seconds)

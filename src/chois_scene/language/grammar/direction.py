@@ -5,6 +5,7 @@ Like the choice of hands, these words are cut out first, and then given to the c
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 from ...core.steps import MOMENT_S, MOST_SEED
 from ..lexicon import Cursor, Lexicon, ParseError
@@ -12,6 +13,8 @@ from .durations import read_amount, read_duration
 from .hands import clause_meant
 from .noun_phrases import read_noun_phrase
 from .syntax import PACES, Clause, Direction, NameWord
+from .tokens import tokenise
+from .totals import without_total
 from .verbs import VERB_FORMS, VERBS
 from .vocabulary import ENDS
 
@@ -130,11 +133,21 @@ def _follows_a_verb(cursor: Cursor) -> bool:
     return bool(verbs) and cursor.peek(-2) not in _ARTICLES
 
 
+def read_alone(text: str) -> tuple[Direction, float | None]:
+    """Words that are all direction, and any duration of the whole that they give. Raises `ParseError`."""
+    words, total_s = without_total(tokenise(text))
+    rest, marks, _ = without_direction([*words, "."])
+    if stray := [word for word in rest if word not in ENDS]:
+        raise ParseError(f"{' '.join(stray)!r} is not a direction")
+    return reduce(Direction.joined, (one for one, _ in marks), Direction()), total_s
+
+
 def assign_direction(direction: Direction, at: int, words: list[str], clauses: Sequence[tuple[range, Clause]]) -> None:
     if not (meant := clause_meant(at, words, clauses)):
-        raise ParseError("it is unclear which step a direction is for; put it next to that step's verb")
+        whole = ", or add 'in all' if it is for the whole" if direction.seconds else ""
+        raise ParseError(f"it is unclear which step a direction is for; put it next to that step's verb{whole}")
     clause = next(one for span, one in clauses if span == meant)
-    if clause.has_several and (direction.seconds or any(way == "round" for way, _ in direction.passing)):
-        raise ParseError("a duration or a way round is for one thing; give each thing a step of its own")
+    if clause.has_several and any(way == "round" for way, _ in direction.passing):
+        raise ParseError("a way round is for one thing; give each thing a step of its own")
     clause.set_speed(direction.speed)
     clause.direction = clause.direction.joined(replace(direction, speed=None))
