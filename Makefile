@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format llama chromium debian-blender validator blender wheel
+.PHONY: demo test lint format llama chromium debian-blender validator blender wheel platforms
 
 demo: .venv/installed
 	$(BIN)/chois-scene run "pull the lamp near the shelf"
@@ -32,6 +32,9 @@ build/validator/node_modules/gltf-validator:
 
 wheel: .venv/installed
 	scripts/check_wheel.sh
+
+platforms: .venv/installed
+	scripts/check_platforms.sh
 
 blender: .venv/installed
 	$(BIN)/python scripts/blender_round_trip.py $(RUN)

@@ -257,14 +257,16 @@ class MockModel(ThreadingHTTPServer):
         """With no status it hangs."""
         self.replies.append((status, body if isinstance(body, str) else json.dumps(body)))
 
-    def says(self, content, finish_reason="stop", refusal=None):
+    def says(self, content, finish_reason="stop", refusal=None, prompt_tokens=None):
         message = {"role": "assistant", "content": content, "refusal": refusal}
-        self.sends(200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]})
+        choices = [{"index": 0, "message": message, "finish_reason": finish_reason}]
+        self.sends(200, {"choices": choices, "usage": prompt_tokens and {"prompt_tokens": prompt_tokens}})
 
-    def answers(self, *calls, refusal=None):
+    def answers(self, *calls, refusal=None, prompt_tokens=None):
         """Each call is an action, an object, a relation, landmarks, and perhaps a speed and hands."""
         fields = "action", "object", "relation", "landmarks", "speed", "hands"
-        self.says(json.dumps({"refusal": refusal, "steps": [dict(zip(fields, (*call, None, None))) for call in calls]}))
+        steps = [dict(zip(fields, (*call, None, None))) for call in calls]
+        self.says(json.dumps({"refusal": refusal, "steps": steps}), prompt_tokens=prompt_tokens)
 
     @property
     def last_told(self):

@@ -11,7 +11,7 @@ from chois_scene.language.grammar import LONGEST
 from chois_scene.language.llm import parse_with_llm
 from chois_scene.language.prompts import RULES
 from chois_scene.language.relations import RELATION_KINDS
-from chois_scene.language.server import TIMEOUT, ServerError
+from chois_scene.language.server import CONTEXT, TIMEOUT, ServerError
 
 HEADLINE = "pull the lamp near the shelf"
 PULL = ("pull", "lamp", "near", ["shelf"])
@@ -37,7 +37,7 @@ def test_the_request_keeps_to_what_strict_outputs_and_reasoning_models_accept(mo
     assert set(request) == {"model", "messages", "response_format"}
     assert request["response_format"]["json_schema"]["strict"] is True
     schema = request["response_format"]["json_schema"]["schema"]
-    known = {"$defs", "$ref", "additionalProperties", "anyOf", "enum", "items", "maxItems", "properties", "required"}
+    known = {"$defs", "$ref", "additionalProperties", "anyOf", "enum", "items", "properties", "required"}
     nodes, enums = [schema], []
     for node in nodes:
         assert set(node) <= known | {"title", "type"}
@@ -72,6 +72,7 @@ def test_the_users_words_stay_quoted(mock_model):
         ([("pull", "lamp", "near", ["x" * 201])], "characters"),
         ([PULL, ("pull", "lamp", "between", ["shelf"])], "Step 2: .* two landmarks"),
         ([("pull", "lamp", "near", ["shelf", "bed"])], "one landmark"),
+        ([("pull", "lamp", "between", ["shelf", "bed", "sofa"])], "two landmarks"),
         ([("pull", "lamp", None, ["shelf"])], "no landmark"),
         ([("pull", "lamp", None, []), PULL], "Step 1: it needs a relation"),
         ([("turn", "lamp", "on", ["shelf"])], "facing"),
@@ -113,6 +114,7 @@ def test_a_malformed_answer_is_repaired(mock_model, malformed):
         (lambda mock: mock.says(None, refusal="I cannot help"), "refused the instruction: 'I cannot help'", 1),
         (lambda mock: mock.answers(*[PULL] * (MOST_STEPS + 1)), f"the limit is {MOST_STEPS}", 1),
         (lambda mock: mock.says('{"refusal": nu', "length"), "cut the answer off", 1),
+        (lambda mock: mock.answers(PULL, prompt_tokens=1026), "read only 1026 .*OLLAMA_CONTEXT_LENGTH", 2),
         (lambda mock: mock.says(None, "content_filter"), "content filter", 1),
         (lambda mock: mock.sends(400, {"error": {"message": "no schemas"}}), "'no schemas'.*support JSON schemas", 1),
         (lambda mock: mock.sends(401, {"error": {"message": f"Wrong key: {KEY}."}}), "Check OPENAI_API_KEY", 1),
@@ -135,6 +137,13 @@ def test_a_fault_is_an_error_though_the_grammar_knows_the_words(
     assert KEY not in str(raised.value)
     assert len(str(raised.value)) < 600
     assert not llm_cache.exists()
+
+
+@pytest.mark.parametrize("counts", [(None,), (0,), (2400,), (30,), (900, 1), ("many",)])
+def test_a_server_that_counts_all_the_prompt_or_only_what_is_new_to_it_is_believed(mock_model, counts):
+    for count in counts:
+        mock_model.answers(PULL, prompt_tokens=count)
+    assert (parse_with_llm(HEADLINE, "small").steps, len(mock_model.requests)) == (PULLED, len(counts))
 
 
 def test_a_passing_rate_limit_is_waited_out(mock_model):
@@ -171,6 +180,7 @@ def test_a_dead_server_is_named_without_its_password(llm_cache, monkeypatch):
         (HEADLINE, "small", {"OPENAI_BASE_URL": "http://{place}x/v1"}, "not a web address"),
         (HEADLINE, "small", {"OPENAI_API_KEY": "“sk-1”"}, "Copy it again"),
         (HEADLINE, "small", {TIMEOUT: "soon"}, "number of seconds"),
+        (HEADLINE, "small", {CONTEXT: "8k"}, "number of tokens"),
         (HEADLINE, "small", {TIMEOUT: "0"}, "number of seconds"),
     ],
     ids=lambda value: str(value)[:30],

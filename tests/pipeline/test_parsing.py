@@ -17,7 +17,8 @@ from typer.testing import CliRunner
 from chois_scene import ImpossibleError, InputError, plan
 from chois_scene.cli.app import app
 from chois_scene.core.steps import Step
-from chois_scene.language.server import TIMEOUT, ServerError
+from chois_scene.language.server import CONTEXT, TIMEOUT, Server, ServerError
+from chois_scene.language.tokens import fewest_tokens, likely_tokens
 from chois_scene.options import Options
 from chois_scene.pipeline.llm_scene import MOST_CLASSES, MOST_LISTED
 from chois_scene.pipeline.parsing import steps_in
@@ -86,13 +87,18 @@ def test_the_model_is_shown_the_inventory_with_the_additions(mock_model, apartme
     assert mock_model.last_told["scene"]["classes"]["box"] == 2
 
 
-def test_a_huge_scene_gives_a_bounded_inventory_with_what_is_mentioned(mock_model, room):
+def test_a_huge_scene_gives_a_bounded_inventory_with_what_is_mentioned(mock_model, room, monkeypatch):
     scene = room(box=(1, 1), lamp=(3, 3), sofa=(5, 2))
     labels = ["".join(chr(ord("a") + int(digit)) for digit in str(1000 + k)) for k in range(1000)]
     crowd = [replace(scene["box"], name=label, label=label) for label in [*labels, "x" * 10_000]]
     crowd += [replace(scene["box"], name=f"box_{k}") for k in range(2000)]
     mock_model.answers(("pull", "lamp", "between", ["couch", "#box_1999"]))
-    understood(replace(scene, instances=(*crowd, *scene.instances)), "pull a lamp between the couch and Box 1999")
+    asked = replace(scene, instances=(*crowd, *scene.instances)), "pull a lamp between the couch and Box 1999"
+    understood(*asked)
+    assert 3400 < likely_tokens(mock_model.requests[-1]["messages"]) < 3600
+    assert {"#lamp", "#sofa", "#box_1999"} <= set(listed(mock_model))
+    monkeypatch.setenv(CONTEXT, "16000")
+    understood(*asked)
     told = mock_model.last_told["scene"]
     assert (len(told["instances"]), len(told["classes"]), told["more_classes"]) == (MOST_LISTED, MOST_CLASSES, True)
     assert {"#lamp", "#sofa", "#box_1999"} <= set(listed(mock_model))
@@ -167,8 +173,16 @@ def llama_server(monkeypatch, llm_cache, tmp_path):
             server.kill()
 
 
-def test_a_real_server_takes_a_sentence_to_a_plan_or_a_clean_refusal(llama_server, llm_cache, room):
+def test_a_real_server_takes_a_sentence_to_a_plan_or_a_clean_refusal(llama_server, llm_cache, room, monkeypatch):
     """The model is too small to be held to one answer on every processor. The protocol and the schema must hold."""
+
+    def counted(server, model, messages):
+        choice = completion(server, model, messages)
+        assert fewest_tokens(messages) < choice.prompt_tokens < 1.1 * likely_tokens(messages)
+        return choice
+
+    completion = Server._completion
+    monkeypatch.setattr(Server, "_completion", counted)
     scene = room(lamp=(2, 2), shelf=(6.7, 2, 180), box=(1, 1))  # few things, since the server reads slowly
     try:
         planned = plan(HEADLINE, scene=scene, llm="SmolLM2-360M-Instruct")

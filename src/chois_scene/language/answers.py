@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from ..core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, Name, Step
 from ..errors import InputError
@@ -39,7 +39,7 @@ class AnswerStep(BaseModel):
     action: Action
     object: str | None
     relation: Relation | None
-    landmarks: Annotated[list[str], Field(max_length=2)]
+    landmarks: list[str]  # with no limit here, since Azure's strict schemas refuse `maxItems`
     speed: Literal["slowly", "quickly"] | None
     hands: Literal["both", "one", "left", "right"] | None
     seconds: float | None

@@ -38,7 +38,8 @@ def parse_with_llm(instruction: str, model: str, has_goal: bool = False, scene: 
     model = model.strip()
     _check_request(instruction, model)
     server = Server.from_environment()
-    messages = prompt(instruction.strip(), scene.inventory(instruction) if scene else None, has_goal)
+    inventory = scene.inventory(instruction) if scene else None
+    messages = prompt(instruction.strip(), inventory, has_goal, server.context_tokens)
     path = cache.path_for([server.address, model, messages, RESPONSE_FORMAT])
     validated = partial(_validated, has_goal=has_goal, scene=scene)
     record: dict[str, Any] = {"name": "llm", "model": model, "server": server.address}

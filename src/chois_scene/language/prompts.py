@@ -1,15 +1,20 @@
 """The LLM's prompt. The user's words and the scene's names are sent only as JSON strings."""
 
 import json
+from bisect import bisect
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 from ..core.steps import ACTIONS, Action
 from .answers import LANDMARKS, NAME_MARK
 from .relations import RELATION_KINDS
+from .tokens import likely_tokens
 
 Message = dict[str, str]
+ANSWER_TOKENS = 500
+"""Of the model's context, so many are left for the answer, and for the error in counting the prompt's."""
+FEWEST_LISTED = 5
 
 
 def _relations_with(landmarks: int) -> str:
@@ -92,11 +97,18 @@ class InventoryItem:
 
 @dataclass(frozen=True)
 class Inventory:
+    """What matters most to the instruction comes first."""
+
     classes: dict[str, int]
     things: tuple[InventoryItem, ...]
     complete: bool
     """Whether `classes` has every class."""
     rooms: tuple[str, ...] = ()
+
+    def shortened(self, things: int) -> "Inventory":
+        """With so many things and rooms, and twice as many classes."""
+        classes = dict(islice(self.classes.items(), 2 * things))
+        return Inventory(classes, self.things[:things], self.complete and classes == self.classes, self.rooms[:things])
 
     def to_json(self) -> dict[str, Any]:
         rows = [
@@ -124,22 +136,13 @@ def _steps(
 
 
 EXAMPLES = {
-    "Haul the hamper over by the washer.": _steps(("pull", "hamper", "near", ["washer"])),
     "juggle three oranges": {"refusal": "Juggling is not one of the actions.", "steps": []},
-    "Grab the vase and leave it on the piano, then head for the stairs": _steps(
-        ("carry", "vase", "on", ["piano"]), ("walk", None, "near", ["stairs"])
-    ),
+    "Grab the vase with one hand and leave it on the piano": _steps(("carry", "vase", "on", ["piano"]), hands="one"),
     "slowly push the cart in between the oven and the sink": _steps(
         ("push", "cart", "between", ["oven", "sink"]), speed="slowly"
     ),
     "Never put the vase by the oven": {"refusal": "It forbids a move, and asks for none.", "steps": []},
-    "move my bike to the right of the stairs, then rotate it so it faces the mirror": _steps(
-        ("move", "bike", "right_of", ["stairs"]), ("turn", "bike", "facing", ["mirror"])
-    ),
     "push the cart": {"refusal": "It does not say where to.", "steps": []},
-    "pull a trunk in front of the mirror with one hand": _steps(
-        ("pull", "trunk", "in_front_of", ["mirror"]), hands="one"
-    ),
     "Bring the trunk from the attic to the study, then go to the garage": _steps(
         ("carry", "trunk in the attic", "in", ["study"]), ("walk", None, "in", ["garage"])
     ),
@@ -168,13 +171,23 @@ LAST_EXAMPLES_SCENE = Inventory(
 """With no example that leaves a thing alone, a small model goes on to move all that the scene lists."""
 
 
-def prompt(instruction: str, inventory: Inventory | None, has_goal: bool) -> list[Message]:
-    """What changes most comes last, so that a server can reuse its work on the rest."""
+def prompt(instruction: str, inventory: Inventory | None, has_goal: bool, context_tokens: int) -> list[Message]:
+    """The inventory is shortened until the whole fits the model's context.
+
+    What changes most comes last, so that a server can reuse its work on the rest.
+    """
     messages = [{"role": "system", "content": RULES}]
     for number, (said, answer) in enumerate(EXAMPLES.items(), 1):
         shown = LAST_EXAMPLES_SCENE if number == len(EXAMPLES) else None
         messages += [_asking(said, shown, False), {"role": "assistant", "content": _quoted(answer)}]
-    return [*messages, _asking(instruction, inventory, has_goal)]
+
+    def listing(things: int) -> list[Message]:
+        return [*messages, _asking(instruction, inventory and inventory.shortened(things), has_goal)]
+
+    most = max(len(inventory.things), len(inventory.classes), len(inventory.rooms)) if inventory else 0
+    counts = range(FEWEST_LISTED + 1, most + 1)
+    fitting = bisect(counts, context_tokens - ANSWER_TOKENS, key=lambda things: likely_tokens(listing(things)))
+    return listing(FEWEST_LISTED + fitting)
 
 
 def repair(answer: str, problem: str) -> list[Message]:

@@ -12,16 +12,21 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from ..errors import InputError
 from .answers import LONGEST_REASON, Answer, refusal
 from .prompts import Message
+from .tokens import fewest_tokens
 
 HOSTED = "https://api.openai.com/v1"
 LOCAL_EXAMPLE = "http://127.0.0.1:8080/v1"
 TIMEOUT, TIMEOUT_S = "CHOIS_SCENE_LLM_TIMEOUT", 120.0
+CONTEXT, CONTEXT_TOKENS = "CHOIS_SCENE_LLM_CONTEXT", {"http": 4096, "https": 16_384}
+"""By default, a server on plain http is taken for one's own, with Ollama's usual context."""
+LEAST_CONTEXT_TOKENS = 256
+"""A prompt that is counted as shorter has not been cut: the server counts only what was not in its cache."""
 RESPONSE_FORMAT: Any = {
     "type": "json_schema",
     "json_schema": {"name": "steps", "strict": True, "schema": Answer.model_json_schema()},
 }
 ADVICE = {
-    400: "The model must support JSON schemas, and have a context of about 8,000 tokens.",
+    400: "The model must support JSON schemas, and have a context of at least 4,096 tokens.",
     401: "Check OPENAI_API_KEY.",
     403: "Check that OPENAI_API_KEY may use this model.",
     404: "Check the model's name, and that OPENAI_BASE_URL ends as its server asks, usually in /v1.",
@@ -47,6 +52,7 @@ class _Choice(BaseModel):
 
     message: _Message = Field(validation_alias=AliasPath("choices", 0, "message"))
     finish_reason: str | None = Field(None, validation_alias=AliasPath("choices", 0, "finish_reason"))
+    prompt_tokens: Any = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,7 @@ class Server:
     url: str = field(repr=False)
     key: str = field(repr=False)
     timeout_s: float
+    context_tokens: int
 
     @classmethod
     def from_environment(cls) -> "Server":
@@ -65,7 +72,9 @@ class Server:
             )
         if not re.fullmatch(r"[!-~]*", key):
             raise ServerError("OPENAI_API_KEY has a space or a character that no key has. Copy it again.")
-        return cls(_checked_url(url or HOSTED), key, _checked_timeout(os.environ.get(TIMEOUT) or TIMEOUT_S))
+        url = _checked_url(url or HOSTED)
+        context_tokens = _checked_context(os.environ.get(CONTEXT) or CONTEXT_TOKENS[urlsplit(url).scheme])
+        return cls(url, key, _checked_timeout(os.environ.get(TIMEOUT) or TIMEOUT_S), context_tokens)
 
     @property
     def address(self) -> str:
@@ -75,11 +84,13 @@ class Server:
 
     def ask(self, model: str, messages: list[Message]) -> str:
         """The text of the model's answer. Raises `ServerError`, or `RefusalError` if the server marks a refusal."""
-        reply = self._post(model, messages)
-        try:
-            choice = _Choice.model_validate_json(reply)
-        except ValidationError:
-            raise self._fault("did not send a chat completion", "Check OPENAI_BASE_URL.", reply) from None
+        choice, fewest = self._completion(model, messages), fewest_tokens(messages)
+        read = choice.prompt_tokens
+        # Ollama cuts a long prompt without a word. A server that leaves its cache out counts less the second time.
+        too_few = isinstance(read, int) and LEAST_CONTEXT_TOKENS <= read < fewest
+        if too_few and self._completion(model, messages).prompt_tokens == read:
+            advice = f"Give the model a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH=8192), or lower {CONTEXT}."
+            raise self._fault(f"read only {read} of the prompt's {fewest} or more tokens", advice, kind=NoAnswerError)
         if choice.message.refusal:
             raise refusal(choice.message.refusal)
         if choice.finish_reason == "length":
@@ -88,6 +99,13 @@ class Server:
         if choice.finish_reason == "content_filter":
             raise self._fault("withheld the answer by its content filter", "Say it in other words.", kind=NoAnswerError)
         return choice.message.content or ""
+
+    def _completion(self, model: str, messages: list[Message]) -> _Choice:
+        reply = self._post(model, messages)
+        try:
+            return _Choice.model_validate_json(reply)
+        except ValidationError:
+            raise self._fault("did not send a chat completion", "Check OPENAI_BASE_URL.", reply) from None
 
     def _post(self, model: str, messages: Any) -> str:
         import openai
@@ -136,6 +154,12 @@ def _checked_url(url: str) -> str:
             parts.hostname.encode("idna")
             return url
     raise ServerError(f"OPENAI_BASE_URL is not a web address. It should look like {LOCAL_EXAMPLE}.")
+
+
+def _checked_context(given: str | int) -> int:
+    if re.fullmatch(r"[0-9]{4,9}", str(given).strip()) and int(given) >= 3000:
+        return int(given)
+    raise ServerError(f"{CONTEXT} must be a whole number of tokens, 3000 or more, such as 8192, not {given!r}.")
 
 
 def _checked_timeout(given: str | float) -> float:

@@ -58,15 +58,15 @@ class LlmScene:
                 turns[one.label] += 1
                 rank[one] = not (named or one.added), not mentioned, turns[one.label]
         ranked = sorted(rank, key=rank.__getitem__)
-        listed = set([one for one in ranked if _is_short(one)][:MOST_LISTED])
+        listed = [one for one in ranked if _is_short(one)][:MOST_LISTED]
         everywhere = list(self._scene.instances) if self._scene.storey_heights[1:] else storey
         counts = Counter(one.label for one in everywhere)
         labels = [
             label for label in dict.fromkeys(one.label for one in ranked + everywhere) if len(label) <= LONGEST_NAME
         ]
-        classes = {label: counts[label] for label in sorted(labels[:MOST_CLASSES])}
+        classes = {label: counts[label] for label in labels[:MOST_CLASSES]}
         rooms = tuple(room.name for room in self._scene.rooms)
-        things = tuple(self._thing(one) for one in storey if one in listed)
+        things = tuple(map(self._thing, listed))
         return Inventory(classes, things, classes == counts, rooms[:MOST_LISTED])
 
     def check(self, step: Step) -> None:
