@@ -70,3 +70,8 @@ def test_every_task_is_counted_once_and_the_commonest_cause_is_first():
 
 def test_a_share_reads_all_or_none_only_if_it_is():
     assert [share(part, 1000) for part in (0, 1, 999, 1000)] == ["0%", "1%", "99%", "100%"]
+
+
+def test_one_error_among_plans_alone_does_not_make_a_success_rate():
+    tally = tally_of(Folder("data", Path(), []), [Result(Job("0", "planned")), Result(Job("1", "error"))])
+    assert tally.passed is None and [one.stage for one in tally.causes] == ["error"]

@@ -60,3 +60,12 @@ def test_it_says_in_which_scene_the_outcomes_differ_and_what_has_no_partner():
 def test_the_chance_of_a_change_in_a_rate_is_mcnemars():
     assert chance_of([1.0] * 9 + [-1.0] * 2 + [0.0] * 50) == pytest.approx(binomtest(2, 11).pvalue)
     assert chance_of([0.0, 0.0, 3.0]) == 1
+
+
+def test_between_plans_alone_a_plan_is_better_than_none():
+    def ended(*outcomes):
+        return [Result(Job(str(k), outcome, task=f"task {k}")) for k, outcome in enumerate(outcomes)]
+
+    first = ended("planned", "impossible", "impossible", "planned", "unmeasured")
+    second = ended("planned", "planned", "planned", "refused", "unmeasured")
+    assert compare("a", first, "b", second).wins == Wins(4, 1, 2)

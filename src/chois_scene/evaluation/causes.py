@@ -64,7 +64,7 @@ class Tally:
 def tally_of(folder: Folder, results: Sequence[Result]) -> Tally:
     planned = [result for result in results if result.job.outcome not in NO_PLAN]
     grades = [result.grade for result in planned if result.grade is not None]
-    judged = bool(grades) or not planned
+    judged = len(grades) == len(planned) or any(result.moment and result.grade is not None for result in planned)
     return Tally(
         tasks=len(results) + len(folder.discarded),
         drawn=folder.header.get("command") == "populate" or bool(folder.discarded),

@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 from ..io.runs.folders import Job
 from .catalogue import DEFINED, NEITHER, RATES
 from .estimates import Paired, chance_of, paired
-from .results import Result
+from .results import NO_PLAN, Result
 from .summary import GROUPINGS
 
 SIGNIFICANT = 0.05
@@ -70,7 +70,7 @@ def compare(first: str, firsts: list[Result], second: str, seconds: list[Result]
     batches = all(any(result.job.task for result in side) for side in (firsts, seconds))
     paired_by = "task" if batches else max(found, key=lambda name: len(found[name]))
     pairs = found[paired_by]
-    judged = [pair for pair in pairs if None not in (pair[0].grade, pair[1].grade)]
+    judged = [pair for pair in pairs if _gain(*pair) is not None]
     return Comparison(
         first=first,
         second=second,
@@ -81,7 +81,7 @@ def compare(first: str, firsts: list[Result], second: str, seconds: list[Result]
         verdicts=_verdicts(pairs, first, second),
         wins=_wins(judged),
         wins_by={name: _wins_by(judged, name) for name in GROUPINGS},
-        changed=[[one.job.name, other.job.name] for one, other in judged if one.grade != other.grade],
+        changed=[[one.job.name, other.job.name] for one, other in judged if _gain(one, other)],
     )
 
 
@@ -116,8 +116,17 @@ def _shows(name: str, changes: list[float]) -> bool:
     return bool(round((100 if name in RATES else 1) * sum(changes) / len(changes), DEFINED[name].digits))
 
 
+def _gain(first: Result, second: Result) -> int | None:
+    """Positive if the second ended better, and None if that is unknown. Where a motion is not judged, a plan counts."""
+    if first.grade is not None and second.grade is not None:
+        return second.grade - first.grade
+    has_plan = [one.job.outcome not in NO_PLAN for one in (first, second)]
+    known = not all(has_plan) or first.job.outcome == second.job.outcome == "planned"
+    return has_plan[1] - has_plan[0] if known else None
+
+
 def _wins(pairs: Sequence[Pair]) -> Wins:
-    gains = [(other.grade or 0) - (one.grade or 0) for one, other in pairs]
+    gains = [_gain(*pair) or 0 for pair in pairs]
     return Wins(len(pairs), sum(gain < 0 for gain in gains), sum(gain > 0 for gain in gains))
 
 

@@ -219,7 +219,7 @@ FINDERS: dict[Callable[[_Frame], Focus | None], tuple[str, ...]] = {
     _slowest_foot: ("foot_slip_cm_s", "foot_skate_cm_s"),
     _lower_foot: ("foot_float_cm", "foot_sunk_cm", "foot_overhang_pct", "floor_depth_cm"),
     _jolted_joint: ("jerk_m_s3", "pop_m_s2"),
-    _jolted_object: ("object_pop_m_s2", "off_joint_cm"),
+    _jolted_object: ("object_pop_m_s2",),
     _base: ("rest_gap_cm", "rest_tilt_deg", "overhang_cm"),
     partial(_on_seat, choose=min): ("seat_depth_cm", "seat_slide_cm"),
     partial(_on_seat, choose=max): ("seat_gap_cm",),

@@ -66,7 +66,7 @@ def _by_group(grouping: str, summaries: list[Summary]) -> str | None:
     found = [{key: g.measures[name] for key, g in one.by[grouping].items() if name in g.measures} for one in summaries]
     if not (keys := sorted({key for own in found for key in own})):
         return None
-    axes = new_axes(0.95 + len(keys) * (0.11 + 0.08 * len(found)), _legend(one.name for one in summaries))
+    axes = new_axes(1.1 + len(keys) * (0.11 + 0.08 * len(found)), _legend(one.name for one in summaries))
     for number, (own, colour) in enumerate(zip(found, cycle(COLOURS))):
         rows = [keys.index(key) + (number + 1) / (len(found) + 1) - 0.5 for key in own]
         low, mean, high = 100 * np.array([[one.low, one.mean, one.high] for one in own.values()]).reshape(-1, 3).T

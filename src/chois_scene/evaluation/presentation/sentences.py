@@ -34,19 +34,17 @@ def answer_of(tally: Tally) -> str:
 
 def verdict_of(comparison: Comparison) -> str:
     """Each folder's surest wins, the surer first."""
-    names = comparison.first, comparison.second
-    both = " and ".join(map(_quoted, names))
+    names, said = (comparison.first, comparison.second), dict[str, str]()
+    first, second = map(_quoted, names)
     if not comparison.pairs:
-        return f"{both} share no task, so neither can be called better."
-    said = dict[str, str]()
+        return f"{first} and {second} share no task, so neither can be called better."
     for certainty, how in ADVERBS.items():
         for name, other in (names, names[::-1]):
             if name not in said and (won := comparison.won_by(name, certainty)):
                 than = "" if said else f" than {_quoted(other)}"
                 said[name] = f"{_quoted(name)} is {how} better{than} in {_listed(won)}."
-    return (
-        " ".join(said.values()) or f"Neither of {both} is shown to be better, in {counted(comparison.pairs, 'pair')}."
-    )
+    neither = f"In {counted(comparison.pairs, 'pair')}, neither {first} nor {second} is shown to be better."
+    return " ".join(said.values()) or neither
 
 
 def cautions_of(comparison: Comparison) -> list[str]:
