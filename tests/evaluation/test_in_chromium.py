@@ -123,10 +123,26 @@ def test_a_failure_is_in_words_and_leads_to_its_definition(page):
     assert WORDS["unheld_pct"].definition in page.locator(":target").inner_text()
     defined = " ".join(page.locator(".definitions").all_inner_texts())
     assert all(name in defined and WORDS[name].definition in defined for name in DRAFT_LIMITS)
+    assert all(WORDS[name].fault.lower() in defined for name in DRAFT_LIMITS)
     targets = (
         "[...document.querySelectorAll('a[href^=\"#\"]')].map(a => a.hash).filter(h => !document.querySelector(h))"
     )
     assert page.evaluate(targets) == []
+
+
+def test_the_better_batch_is_named_and_marked(page, write_batch, tmp_path):
+    for name, outcome in (("old", "impossible"), ("new", "error")):
+        write_batch(tmp_path / name, [(task, outcome) for task in "abcdefgh"])
+    chois_scene.evaluate([tmp_path / "old", tmp_path / "new"], tmp_path / "out")
+    page.goto((tmp_path / "out/report.html").as_uri())
+    assert page.locator(".answer").first.inner_text() == "“new” is clearly better than “old” in tasks planned."
+    cells = page.locator(".figures").first.locator("span")
+    header = ["Measure", "Better", "Pairs", "old", "new", "new \N{MINUS SIGN} old"]
+    assert cells.all_inner_texts() == [*header, "Planned (%)", "new", "8", "0.0", "100.0", "+100.0"]
+    bold = cells.evaluate_all(
+        "all => all.filter(one => getComputedStyle(one).fontWeight > 500).map(one => one.innerText)"
+    )
+    assert bold == [*header, "new", "100.0"]
 
 
 def test_four_pairs_are_warned_of_and_unpaired_batches_are_told_how_to_pair(page, report):

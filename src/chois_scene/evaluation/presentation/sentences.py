@@ -104,6 +104,7 @@ def _quoted(name: str) -> str:
 def _listed(names: Sequence[str]) -> str:
     labels, symbols = [DEFINED[name].label for name in names], {one.label for one in PAPER.values()}
     labels = [label if label.split()[0] in symbols else label.lower() for label in labels]
+    labels = ["tasks planned" if label == "planned" else label for label in labels]
     if len(labels) > MEASURES_NAMED + 1:
         labels[MEASURES_NAMED:] = [f"{len(labels) - MEASURES_NAMED} more measures"]
     return " and ".join(filter(None, [", ".join(labels[:-1]), labels[-1]]))
