@@ -336,7 +336,7 @@ class Options:
 
     def recorded(self, scene: "Scene") -> dict[str, Any]:
         """The `options` of a plan or a run: also what it takes to get the same instances again, with no model."""
-        recorded = self.to_json() | {"reader": scene.reader}
+        recorded = self.to_json() | dict(scene.read_with) | {"reader": scene.reader}
         if storey := scene.in_world.storey_number:  # which a scene that came loaded has not been asked for
             recorded["storey"] = storey
         guesses = {one.name: one.label for one in scene.instances if one.guessed}

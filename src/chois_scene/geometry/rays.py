@@ -62,8 +62,8 @@ class _Libigl:
         if len(self._own_faces) > 1:
             found = map(self._intersector.intersectRay_first, origins, directions, repeat(0.0), repeat(most))
             hits = np.fromiter(chain.from_iterable(found), float, len(hits))
-        faces = hits[::4].astype(int)
-        distances, u, v = np.where(faces >= 0, hits.reshape(-1, 4).T[1:], [[np.inf], [0], [0]]).astype(np.float32)
+        faces, miss = hits[::4].astype(int), np.array([[np.inf], [0.0], [0.0]])
+        distances, u, v = np.where(faces >= 0, hits.reshape(-1, 4).T[1:], miss).astype(np.float32)
         return distances, self._own_faces[faces], u, v
 
     def occluded(self, starts: Array, moves: Array) -> Array:

@@ -79,7 +79,10 @@ def load_scene(
         scene = bare_floor()
     else:
         scene = _read_file(source, options)
-    scene = replace(scene, instances=tuple(options.edited(scene.instances)), reader=reader)
+    ignored = ignore if isinstance(ignore, str) else list(options.ignored)
+    given = {"up": up, "unit": unit, "labels": table and str(table.absolute()), "ignore": ignored}
+    read_with = {name: value for name, value in given.items() if value}
+    scene = replace(scene, instances=tuple(options.edited(scene.instances)), reader=reader, read_with=read_with)
     options.check_names()
     if (options.ignored or options.rows) and not any(instance.kind == "floor" for instance in scene.instances):
         raise InputError(f"The scene {scene.source} has no floor after --ignore and --labels. Keep one.")

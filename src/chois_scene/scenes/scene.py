@@ -222,6 +222,8 @@ class Scene:
     room_marks: tuple[RoomMark, ...] = ()
     """In the scene file's own frame, so `world_from_scene` places them."""
     reader: int = READER
+    read_with: Mapping[str, str | list[str]] = field(default_factory=dict)
+    """Those of `up`, `unit`, `labels` and `ignore` that `load_scene` was given, as a run records them."""
     left_out: frozenset[str] = frozenset()
     """The nodes of its file that are in no instance: those ignored, colliders, and coarser levels of detail."""
     terrain: Terrain = FLAT
