@@ -3,13 +3,15 @@
     python benchmarks/crowds.py [--count 40] [--people 3] [--plan] [--out runs/crowds]
     python benchmarks/crowds.py --scaling [--count 2]
 
-The scenes are drawn by `populate` in the shared homes, and the same command resumes. With --scaling, the first N of
-eight drawn people are planned and animated, for N = 1, 2, 4 and 8.
+The scenes are drawn by `populate` in the shared homes, and the same command resumes. With --scaling, the tasks of
+eight drawn people are planned and animated singly, in twos, in fours and all at once.
 """
 
 import argparse
 import json
+import sys
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from time import process_time
 
@@ -74,20 +76,30 @@ def motion_rows(runs: list[Run]) -> list[list[str]]:
 
 
 def scaling_rows(records: list[dict], weights: str | None) -> list[list[str]]:
-    seconds, model = {count: np.zeros(3) for count in (1, 2, 4, 8)}, load_model(weights, "cpu")
-    scene = chois_scene.load_scene(records[0]["scene_path"])
-    for record in records:
-        for count, total in [(1, np.zeros(3)), *seconds.items()]:  # the first only warms the caches
-            given = {"seed": record["seed"], **{key: record["options"][key] for key in ("start", "traits")}}
-            options = Options.checked(**given, also=record["options"]["also"][: count - 1])
+    """The same tasks at every size: each record's people in runs of one, two, four and eight."""
+    model, scene = load_model(weights, "cpu"), chois_scene.load_scene(records[0]["scene_path"])
+    animate(Animation(plan(Request("wait", scene)), model, GenerationConfig()))  # only to warm the caches
+    runs = {count: list[list[float]]() for count in (1, 2, 4, 8)}
+    for record, count in product(records, runs):
+        sentences = [record["instruction"], *record["options"]["also"]]
+        for first in range(0, len(sentences), count):
+            own, *others = sentences[first : first + count]
+            options = Options.checked(seed=record["seed"] + first, also=others)
             began = process_time()
-            planned = plan(Request(record["instruction"], scene, options, quick=True))
+            try:
+                planned = plan(Request(own, scene, options, quick=True))
+            except chois_scene.ImpossibleError as error:
+                print(f"{count} from number {first}: {error}", file=sys.stderr, flush=True)
+                continue
             between = process_time()
-            frames = animate(Animation(planned, model, GenerationConfig())).plan.frames
-            total += np.array([between - began, process_time() - between, frames / 30]) / len(records)
+            made = animate(Animation(planned, model, GenerationConfig()))
+            made.to_json()  # which measures the touches
+            runs[count].append([between - began, process_time() - between, made.plan.frames / 30])
+            print(count, *np.round(runs[count][-1], 1), file=sys.stderr, flush=True)
+    means = {count: np.mean(own, axis=0) for count, own in runs.items() if own}
     return [
-        [str(count), *(f"{x:.1f}" for x in own), f"{own[:2].sum() / count:.1f}", f"{own[1] / count / own[2]:.2f}"]
-        for count, own in seconds.items()
+        [str(count), str(len(runs[count])), *(f"{x:.1f}" for x in own), f"{own[:2].sum() / count:.1f}"]
+        for count, own in means.items()
     ]
 
 
@@ -108,7 +120,7 @@ def main() -> None:
         largest, batch = max(homes, key=lambda home: home.stat().st_size), args.out / "eight"
         chois_scene.populate(largest, args.count or 2, batch, people=8, seed=args.seed, plan_only=True, storey=0)
         rows = scaling_rows([record for _, record in records_of(batch, "plan.json")], args.model)
-        headings = "people", "planning, s", "motion, s", "length, s", "s a person", "motion, s a person and second"
+        headings = "people", "runs", "planning, s", "motion, s", "length, s", "s a person"
         print_table(list(headings), rows)
         return
     batch = args.out / f"{args.people}-{'plans' if args.plan else 'runs'}"

@@ -198,3 +198,18 @@ def test_when_a_step_is_planned_again_the_partner_keeps_time_with_it(parlour):
     (own_span, giving), (their_span, taking) = first.spans[1], second.spans[1]
     assert own_span == their_span and (giving.step.action, taking.step.action) == ("give", "take")
     assert_allclose(giving.end[:3], taking.timeline.paths["bottle"][0, :3], atol=0.002)
+
+
+def test_a_table_in_a_corner_is_slid_only_as_far_as_the_two_need(room):
+    scene = room(table=(0.75, 0.48, 90), sofa=(6.4, 2, 180))
+    slide, carry = plan(CARRY, scene=scene).steps
+    assert slide.step.action in ("push", "pull") and carry.partner == 1
+    assert lengths(slide.end[:2] - scene["table"].position[:2]) < 1.0
+
+
+def test_the_default_kitchen_table_is_freed_and_goes_as_near_to_a_window_as_the_counter_lets_it():
+    first, second = plan("two people carry the table to the window").people
+    assert first.steps[-1].step.object == "table" and first.steps[0].step.object.startswith("chair")
+    assert first.steps[-1].partner == 1 and first.steps[-1].end[1] > 6.7
+    waiting = second.steps[0].timeline.root[0, :2]
+    assert min(lengths(one.timeline.root[:, :2] - waiting).min() for one in first.steps) > 0.6

@@ -7,9 +7,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 from chois_scene import ImpossibleError, InputError, plan
-from chois_scene.core.seating import last_seating
+from chois_scene.core.seating import last_seating, seating_of
 from chois_scene.core.world import WorldState
 from chois_scene.geometry.transforms import to_stance, wrap
+from chois_scene.planning.crowd.idling import Role
+from chois_scene.planning.crowd.reserving import earliest_starts, on_seats
+from chois_scene.planning.task import PlannerConfig
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
 
@@ -86,3 +89,13 @@ def test_the_person_sidles_in_and_out_between_a_sofa_and_a_low_table(room, gap_m
         in_gap = root[(root[:, 0] < near) & (np.abs(root[:, 1] - 2) < 0.7)]
         assert np.ptp(in_gap[:, 1]) > 0.03 and np.abs(wrap(in_gap[:, 2])).max() < 0.35
     assert saved(plan(plan=saved(found), scene=scene))["steps"] == saved(found)["steps"]
+
+
+def test_others_go_round_a_chair_where_it_stands_before_it_is_drawn_in_and_wait_to_use_it(meal, dining):
+    role = Role(dining, WorldState(), PlannerConfig(), (), meal.steps[:2])
+    drawn_out, sat = meal.steps[:2]
+    places = np.vstack([place for _, place in on_seats([role])])
+    back = dining.at(WorldState().after(drawn_out.timeline))["chair"].bounds[0, 0]
+    assert seating_of(sat.timeline).drawing_in and (places[:, 0] - places[:, 2]).min() <= back
+    walk = plan("walk to the chair", scene=dining).steps
+    assert earliest_starts(walk, [role]) == [role.seconds]

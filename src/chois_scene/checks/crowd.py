@@ -93,9 +93,19 @@ def _bodies_touch(one: Figure, other: Figure, together: Bool[Array, "frames"]) -
     reach = one.spheres.radii[:, None] + other.spheres.radii
     for frames in _chunks(touching):
         first, second = (own.spheres.centres(own.poses[frames]) for own in (one, other))
+        boxed = _boxes_meet(first, second, reach.max())
+        touching[frames] = boxed
+        frames, first, second = frames[boxed], first[boxed], second[boxed]
         squares = np.sum(first**2, axis=2)[..., None] + np.sum(second**2, axis=2)[:, None] - 2 * first @ second.mT
         touching[frames] = np.any((squares < reach**2) & ~(arms & together[frames, None, None]), axis=(1, 2))
     return touching
+
+
+def _boxes_meet(
+    first: Float[Array, "frames n 3"], second: Float[Array, "frames m 3"], within_m: float
+) -> Bool[Array, "frames"]:
+    gaps = np.maximum(first.min(axis=1) - second.max(axis=1), second.min(axis=1) - first.max(axis=1))
+    return lengths(gaps.clip(0)) < within_m
 
 
 def _body_touches(one: Figure, load: MovedThing, asked: Bool[Array, "frames"]) -> Bool[Array, "frames"]:

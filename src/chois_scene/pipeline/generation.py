@@ -23,6 +23,7 @@ from ..core.world import WorldState
 from ..geometry.transforms import wrap
 from ..interaction.animators import SamplingContext
 from ..interaction.cleanup import eased_from
+from ..interaction.idling import IDLING_STEPS
 from ..interaction.own_hands import with_own_hands
 from ..interaction.surroundings import Surroundings
 from ..scenes.goals import Goal, GoalRegion
@@ -45,7 +46,9 @@ class StepGenerator:
         self._plan, self._planned, self._animation = plan, plan.steps[number], animation
         seed = animation.request.options.seed if self._planned.step.seed is None else self._planned.step.seed
         self._noise = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
-        sampling = replace(animation.request.method.sampling, steps=generation.denoising_steps)
+        idles = self._planned.idle and self._planned.step.action == "wait" and animation.model.animator.keeps_to_plan
+        steps = generation.denoising_steps or (IDLING_STEPS if idles else None)
+        sampling = replace(animation.request.method.sampling, steps=steps)
         self._sampling = sampling if generation.guidance else replace(sampling, guidance=())
 
         step, timeline, self._known = self._planned.step, self._planned.timeline, sampled_on(animation.body)

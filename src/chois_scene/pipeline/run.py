@@ -121,6 +121,10 @@ def animate_steps(animation: Animation, count: int) -> None:
                 failures.append(Failure.diagnosed(min(own), generator.checks))
                 if (other := planned_again(animation, failures)) and animation.fits_the_others(other):
                     plans.append(other)
+                elif min(own).planned.partner is not None and not min(own).is_good(first_plan=False):
+                    takes += takes_by(
+                        generator, MOST_TAKES * MOST_REPLANS
+                    )  # the two halves hold each other to the plan
         animation.add(min(takes), len(takes), planned_again=len(plans) - 1)
 
 

@@ -22,6 +22,7 @@ from .clutter import Clutter, clutter_for, ways_aside
 from .habits import go_together, in_other_ways
 from .holding import putting_back
 from .orders import Order, plan_order
+from .short_of import SHORT_BY_M, steps_short_of, to_its_end
 from .skills import look
 from .spots import below_top_shelf
 from .storeys import in_legs
@@ -120,6 +121,10 @@ def _plainly(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generato
                     so_far, replace(order, step=step), replace(config, quick=True), rng, clears=False
                 )
                 return replace(done.noting(order, note), pending=pending)
+        for step in () if defers or error.needless or order.goal else steps_short_of(referents, error):
+            with suppress(ImpossibleError):
+                if _fits(done := _short_of(so_far, referents, replace(order, step=step), config, rng), pending):
+                    return replace(done, pending=pending)
         if not defers:
             raise
         return replace(so_far, pending=(*pending[:alike], replace(order, deferred=True), *pending[alike:]))
@@ -142,6 +147,17 @@ def _other_places(so_far: PartialPlan, order: Order, error: UnplannableError) ->
             )
     if isinstance(order.step.relation, Loose):
         yield replace(order.step, relation="near"), f"It cannot go on {support.name!r}, so it goes beside it"
+
+
+def _short_of(
+    so_far: PartialPlan, asked: Referents, order: Order, config: PlannerConfig, rng: np.random.Generator
+) -> PartialPlan:
+    """As near as it can be to a landmark that no floor is `near`."""
+    done = _with_prerequisites(so_far, order, replace(config, near_m=SHORT_BY_M), rng)
+    step, (settled, planned) = done.steps[-1].step, to_its_end(done.orders[-1], done.steps[-1])
+    done = replace(done, steps=(*done.steps[:-1], planned), orders=(*done.orders[:-1], settled))
+    done = replace(done, mentions=asked.mentions(step), warnings=(*done.warnings, *asked.notes(step)))
+    return done.noting(order, f"No free floor is near {step.landmarks[0]!r}, so the step ends as near as it can")
 
 
 def _started(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
@@ -226,7 +242,7 @@ def _trial(
     try:
         return plan_order(order, Referents(step, scene), state, config, rng)[0]
     except Prerequisite as first:  # one that is planned, such as a chair drawn out, is known to help
-        return first.planned and replace(first.planned, step=step)
+        return first.whole and replace(first.whole, step=step)
     except (ImpossibleError, InputError):
         return None
 
@@ -270,7 +286,7 @@ def _moved_aside(
 
 def _done(so_far: PartialPlan, order: Order, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
     referents = Referents(order.step, so_far.scene, so_far.mentions)
-    planned, notes = plan_order(order, referents, so_far.state, config, rng)
+    planned, notes = plan_order(order, referents, so_far.state, config.after(so_far.steps), rng)
     state = so_far.state.after(planned.timeline)
     scene, step = so_far.scene.at(state), planned.step
     lower = (

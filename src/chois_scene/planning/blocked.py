@@ -61,9 +61,19 @@ class UnplannableError(ImpossibleError):
 class Prerequisite(ImpossibleError):
     """A skill raises it to have another step done first, and is then asked again."""
 
-    def __init__(self, step: Step, why: str = "", goal: Goal | None = None, planned: PlannedStep | None = None) -> None:
-        """With `why`, such as "to sit on it", the user is told. `planned` is kept if it fits."""
-        self.step, self.why, self.goal, self.planned = step, why, goal, planned
+    def __init__(
+        self,
+        step: Step,
+        why: str = "",
+        goal: Goal | None = None,
+        planned: PlannedStep | None = None,
+        whole: PlannedStep | None = None,
+    ) -> None:
+        """With `why`, such as "to sit on it", the user is told. `planned` is kept if it fits.
+
+        `whole` is that and the skill's own step as one, if it has tried both. It shows the room that they need.
+        """
+        self.step, self.why, self.goal, self.planned, self.whole = step, why, goal, planned, whole or planned
         super().__init__(f"The person would first have to {step}.")
 
 

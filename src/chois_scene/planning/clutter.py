@@ -18,7 +18,7 @@ from ..scenes.goals import Goal, GoalRegion
 from ..scenes.labels import BUILDING
 from ..scenes.movable import on_floor, why_fixed, why_never_moved, why_not_lifted
 from ..scenes.relations import wall_between
-from ..scenes.rooms import Room, rooms_holding
+from ..scenes.rooms import IN_ITS_WALL_M, Room, rooms_holding
 from ..scenes.scene import Instance, Moved, Scene
 from ..scenes.space import Space
 from ..scenes.support import supports_in
@@ -217,7 +217,7 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
         gaps = {one: gap + SOFT_M * (one.kind in ("bed", "sofa")) for one, gap in gaps.items()}
         for top in sorted(gaps, key=gaps.__getitem__)[:PLACES_TRIED]:
             yield Step("carry", Name(name), "on", (Name(top.name),)), None
-    for room in rooms_holding(scene, thing)[:1]:
+    for room in _rooms_by(scene, thing)[: clutter.step.bearers]:  # two and their load may need all of a room
         region = GoalRegion(scene, thing, "in", (room,))
         query = TargetQuery(region, Space.of(scene, without=thing), thing.shape, thing.pose[3:], thing.position[:2])
         waiting = [scene[other] for other in clutter.things if other != name and not isinstance(scene[other], Moved)]
@@ -233,6 +233,15 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
             if len(spots):
                 yield step, Goal((spots[0, 0], spots[0, 1]), spots[0, 2])
                 spots = spots[np.linalg.norm(spots[:, :2] - spots[0, :2], axis=1) > 0.6]
+
+
+def _rooms_by(scene: Scene, thing: Instance) -> list[Room]:
+    """Its own, and then those that open into that, nearest first. Nobody parks a chair in the bathroom."""
+    own = rooms_holding(scene, thing)[:1]
+    others = [one for room in own for one in scene.rooms if one.storey == room.storey and one is not room]
+    others = [one for one in others if one.kind != "bathroom"]
+    joined = [one for one in others if one.depth_m(own[0].doorways).max(initial=-np.inf) > -IN_ITS_WALL_M]
+    return own + sorted(joined, key=lambda one: -one.depth_m(thing.position))
 
 
 def _is_walled_off(scene: Scene, first: Instance, second: Instance) -> bool:

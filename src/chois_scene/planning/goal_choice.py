@@ -1,6 +1,7 @@
 """The order in which a step's candidate objects and landmarks are worth trying."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -79,7 +80,7 @@ def regions_for(task: Task, instance: Instance | None, here: np.ndarray | None) 
         raise Blocked(HowFar.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no level surface within reach")
     if step.level and not (wanted := [one for one in wanted if likely_height_m(one, step.level)]):
         raise Blocked(HowFar.TO_THE_OBJECT, f"{regions[0].landmarks[0].name!r} has no {step.level} shelf")
-    return wanted[:MOST_LANDMARKS]
+    return [replace(one, near_m=task.config.near_m) for one in wanted[:MOST_LANDMARKS]]
 
 
 def _has_top(landmark: Instance) -> bool:

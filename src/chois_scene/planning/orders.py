@@ -104,7 +104,7 @@ def plan_order(
         planned, warnings = _plan_on_floor(order.raised(-level_m), referents, state, config, rng)
     except Prerequisite as first:
         first.goal = first.goal and first.goal.raised(level_m)
-        first.planned = first.planned and first.planned.raised(level_m)
+        first.planned, first.whole = (one and one.raised(level_m) for one in (first.planned, first.whole))
         raise
     return replace(planned.raised(level_m), idle=order.idle), warnings
 

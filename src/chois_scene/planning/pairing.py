@@ -12,7 +12,6 @@ from ..errors import ImpossibleError, InputError, prefixed
 from ..language.grounding.mentions import Mention
 from ..progress import Report, silent
 from .advancing import PartialPlan
-from .clutter import way_of
 from .crowd.idling import Role
 from .crowd.reserving import on_seats, with_people
 from .finishing import finished
@@ -69,8 +68,6 @@ class Pair:
         done = self._planned(person, [order])
         try:
             self._add(person, done)
-        except _StartInTheWay as error:  # of the steps that were put in first, which are known now
-            self._do_together(replace(error.order, label=order.label))
         except Conflict as conflict:
             if order.binding:
                 refusal = ImpossibleError if conflict.collision else InputError
@@ -98,18 +95,15 @@ class Pair:
         return plan_steps(orders, scene, own.last_state, config, self.rng, self.report, self.mentions)
 
     def _partner_of(self, person: int) -> Partner:
-        ways = [np.zeros((0, 3)), *map(way_of, self.roles[person].steps)]
-        return Partner(person_name(1 - person), self.roles[1 - person].last_state, np.vstack(ways))
+        own = self.roles[person]
+        partner = Partner(person_name(1 - person), self.roles[1 - person].last_state)
+        return partner.after(own.steps, own.config.person)
 
     def _add(self, person: int, done: PartialPlan) -> None:
         if done.state.level_m:
             raise ImpossibleError(ONE_FLOOR)
-        for number, (order, planned) in enumerate(zip(done.orders, done.steps)):
+        for order, planned in zip(done.orders, done.steps):
             if planned.other_part:
-                partner, start = self._partner_of(person), planned.other_part.timeline.root[:1, :2]
-                if number and not partner.state.stance and not partner.may_start_at(start).all():
-                    self.warnings += done.warnings
-                    raise _StartInTheWay(order)
                 planned = self._with_other_half(person, order, planned)
             planned = replace(planned, step=replace(planned.step, person=person))
             self.roles[person] = self.roles[person].then(order, planned)
@@ -149,11 +143,6 @@ class Pair:
         """Whoever is done first has things where they end, as the people who are planned after these two must."""
         early = int(self.roles[1].seconds < self.roles[0].seconds)
         self.roles[early] = _told(self.roles[early], self.roles[1 - early])
-
-
-@dataclass
-class _StartInTheWay(Exception):
-    order: Order
 
 
 def _told(own: Role, other: Role) -> Role:

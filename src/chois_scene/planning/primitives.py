@@ -18,7 +18,6 @@ from ..scenes.relations import (
     BESIDE_M,
     BETWEEN_M,
     FACING_DEG,
-    NEAR_M,
     RESTING_M,
     SIDES,
     bearing,
@@ -102,7 +101,7 @@ def propose(query: TargetQuery, kept_clear: Iterable[Array] = ()) -> Targets:
 
 def near(query: TargetQuery) -> Targets:
     """On the floor, a hand's breadth from the landmark, on its side of any wall."""
-    targets = _by_landmark(query, NEAR_M, BEST_GAP_M, lambda positions: np.ones(len(positions), bool))
+    targets = _by_landmark(query, query.region.near_m, BEST_GAP_M, lambda positions: np.ones(len(positions), bool))
     return Targets(targets.poses, targets.costs + _from_anchor(query, targets.poses))
 
 

@@ -1,6 +1,6 @@
 """What a skill is given: a grounded step, the state of the world, and the planner's settings."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,7 +13,10 @@ from ..core.timeline import Segment, Timeline
 from ..core.world import WorldState
 from ..language.grounding.referents import Referents
 from ..scenes.goals import Goal, GoalRegion, Point
+from ..scenes.relations import NEAR_M
 from ..scenes.scene import Scene
+from .crowd.occupancy import Occupancy
+from .crowd.schedule import Traffic
 from .navmesh.pathfinders import Pathfinder
 from .search.inflation import ObstacleInflation
 from .search.person import USUAL, Person
@@ -34,6 +37,13 @@ class Partner:
     """With no stance, they have not come in yet, and the skill chooses where they have been waiting."""
     ways: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
     """x, y and radius of discs that the first person, and what they moved, have passed through."""
+
+    def after(self, steps: Sequence[PlannedStep], person: Person) -> "Partner":
+        """Once the first person has also taken these steps."""
+        if self.state.stance or not steps:
+            return self
+        passed = Traffic(Occupancy.of(steps, person).for_later_people()).places
+        return replace(self, ways=np.vstack([self.ways, passed[:, :3]]))
 
     def may_start_at(self, spots: Float[Array, "n 2"]) -> Bool[Array, "n"]:
         clear = np.ones(len(spots), bool)
@@ -63,8 +73,14 @@ class PlannerConfig:
     aloft: bool = False
     """Whether what is taken will go up stairs, and so should ride high."""
     partner: Partner | None = None
+    near_m: float = NEAR_M
+    """As in `GoalRegion`."""
     shares_seat: bool = False
     """Whether someone else may want the same sofa, so that its middle should be left free."""
+
+    def after(self, steps: Sequence[PlannedStep]) -> "PlannerConfig":
+        """For a step that follows those. A partner who has yet to come in must have waited out of their way."""
+        return replace(self, partner=self.partner.after(steps, self.person)) if self.partner else self
 
 
 @dataclass(frozen=True)

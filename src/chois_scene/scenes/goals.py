@@ -13,7 +13,7 @@ from ..geometry.shape import thin
 from ..geometry.transforms import X, from_stance, placed, transform, wrap
 from .fronts import facade_of
 from .interiors import doors_of
-from .relations import SIDES, holds, middle_half, side_of
+from .relations import NEAR_M, SIDES, holds, is_near, middle_half, side_of
 from .rooms import Room, entered_part
 from .scene import Instance, Scene
 
@@ -44,6 +44,8 @@ class GoalRegion:
     relation: str | None
     landmarks: tuple[Instance, ...]
     goal: Goal | None = None
+    near_m: float = NEAR_M
+    """How far `near` reaches. It is wider only in a search for the nearest place there is."""
 
     @classmethod
     def named(cls, scene: Scene, step: Step, goal: Goal | None = None) -> "GoalRegion":
@@ -111,6 +113,8 @@ class GoalRegion:
             return False
         if self.object and self.yaw is not None and abs(wrap(yaw - self.yaw)) > np.radians(GOAL_WITHIN_DEG):
             return False
+        if self.relation == "near":
+            return is_near(self.scene, points, self.landmarks[0], self.near_m)
         return not self.relation or holds(self.scene, self.relation, points, self.front + yaw, self.landmarks)
 
     @property

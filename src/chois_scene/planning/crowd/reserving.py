@@ -8,7 +8,7 @@ import numpy as np
 from trimesh.creation import cylinder
 
 from ...core.plan import PlannedStep, person_name
-from ...core.seating import seating_of
+from ...core.seating import TOUCH_FRAME, seating_of
 from ...geometry.transforms import rigid
 from ...scenes.scene import Instance, Scene
 from .idling import Role
@@ -34,12 +34,15 @@ def scene_after(scene: Scene, roles: Sequence[Role]) -> Scene:
 
 
 def on_seats(roles: Sequence[Role]) -> Iterator[tuple[int, Cylinders]]:
-    """For each seat that is used, the person's number and the place that they take on it."""
+    """For each seat that is used, the person's number and their place on it, before and after any drawing in."""
     for number, role in enumerate(roles):
         for seating, level_m in {(seating_of(one.timeline), one.timeline.terrain.level_m) for one in role.steps}:
             if seating:
                 (x, y, _), bottom = seating.pelvis(seating.way[-1:])[0], level_m + seating.surface_m
                 yield number, np.array([[x, y, SEATED_M[0], bottom, bottom + SEATED_M[1]]])
+                if seating.drawing_in:  # the scene has the chair only where it ends
+                    x, y, _ = seating.pelvis(np.array([TOUCH_FRAME]))[0]
+                    yield number, np.array([[x, y, np.sqrt(2) * seating.drawing_in[1], level_m, bottom + SEATED_M[1]]])
 
 
 def with_people(scene: Scene, places: Places) -> Scene:
@@ -64,7 +67,8 @@ def earliest_starts(steps: Sequence[PlannedStep], before: Sequence[Role]) -> lis
 
 
 def _moved(planned: PlannedStep) -> set[str]:
-    return {*planned.timeline.paths, *planned.timeline.riders} if planned.step.object else set()
+    """Also a chair that is drawn in or pushed back, but not what merely stays in hand."""
+    return {*planned.timeline.riders, *(planned.timeline.paths if planned.step.object else ())}
 
 
 def _used(planned: PlannedStep) -> set[str]:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...core.load_bearing import Burden
 from ...core.plan import PlannedStep
 from ...core.timeline import Segment, Timeline
 from ...errors import ImpossibleError
@@ -33,15 +32,14 @@ from ..search.walks import by_way_of, walk_away
 from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .in_step import Formation, SharedRoute
+from .making_room import slide_out_first
 from .place import OVERHANG_M
-from .regrasp import slide_out_first
 from .transport import EASING_DIRECTIONS, EASING_OUT_M, LEAST_TRAVEL_M
 from .walk import check_room_to_leave
 
 NO_EDGE = "it has no edge at each end that two people can get their hands under, and no sides that they can grip"
 NO_ROOM_FOR_TWO = "there is no room for two people to stand at its ends"
 HEMMED_IN = "it is hemmed in"
-SLID_ROOM_M = 0.03
 PLACES_LOOKED_AT, ROUTES_TRIED, PLACES_APART_M = 14, 4, 0.3
 CRAMPED_COST, ROOM_M = 30.0, 0.12
 """Seconds of detour that it is worth for the two to have a metre more room where they set it down, up to this much."""
@@ -54,23 +52,24 @@ def plan(task: Task) -> PlannedStep:
     try:
         return with_first_object(task, partial(_carried, task))
     except UnplannableError as error:
-        for name in (name for name, why in error.failures.items() if why.reason in (NO_ROOM_FOR_TWO, HEMMED_IN)):
-            _slide_out_first(task, task.scene[name])
-        raise
+        failures = {name: _after_a_slide(task, task.scene[name], why) for name, why in error.failures.items()}
+        raise UnplannableError(task.step, task.scene, failures) from None
 
 
-def _slide_out_first(task: Task, thing: Instance) -> None:
-    """Raises `Prerequisite` if one person can slide it to where there is room at both its ends, as away from a wall."""
-    if why_fixed(task.scene, thing) or not on_floor(task.scene, thing):
-        return
-    region, burden = regions_for(task, thing, thing.bounds)[0], Burden(thing.shape, mass_kg(thing), thing.kind)
-    pairs = end_grasps(burden, task.config.person.size)
+def _after_a_slide(task: Task, thing: Instance, why: Blocked) -> Blocked:
+    """Raises `Prerequisite` if it only wants room at its ends, and one person can slide it to where there is some."""
+    if (
+        why.reason not in (NO_ROOM_FOR_TWO, HEMMED_IN)
+        or why_fixed(task.scene, thing)
+        or not on_floor(task.scene, thing)
+    ):
+        return why
 
-    def has_room(load: Load, poses: Float[Array, "n 4"]) -> Bool[Array, "n"]:
-        rooms = (Bearers(task, load, Formation(grasps), False).room_at(poses) for grasps in pairs)
-        return np.max(list(rooms), axis=0) > SLID_ROOM_M
+    def room_at(load: Load, poses: Float[Array, "n 4"]) -> Float[Array, "n"]:
+        pairs = end_grasps(load.burden, task.config.person.size)
+        return np.max([Bearers(task, load, Formation(grasps), False).room_at(poses) for grasps in pairs], axis=0)
 
-    slide_out_first(task, thing, "to make room for two people", has_room, lambda pose: not region.contains(pose))
+    return slide_out_first(task, thing, room_at, _carried) or why
 
 
 def _carried(task: Task, thing: Instance) -> PlannedStep:

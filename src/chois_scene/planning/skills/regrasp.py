@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -56,27 +55,17 @@ def in_two_holds(
     raise blocked if blocked.how_far >= HowFar.ON_THE_WAY else Blocked(HowFar.NOWHERE, NO_HOLD)
 
 
-def slide_out_first(
-    task: Task,
-    thing: Instance,
-    why: str = "to have room to lift it",
-    suits: Callable[[Load, Array], Array] | None = None,
-    accepts: Callable[[Array], bool] = lambda _: True,
-) -> None:
-    """Raises `Prerequisite` if a thing that cannot be lifted where it stands can be slid into the open.
-
-    `suits` chooses among many poses for it, and `accepts` is a slower test of the one that is found.
-    """
+def slide_out_first(task: Task, thing: Instance) -> None:
+    """Raises `Prerequisite` if a thing that cannot be lifted where it stands can be slid into the open."""
     here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
     with suppress(Blocked):
         load = Load(workspace_for(task, [here], True)[0], thing, thing.pose)
-        firsts, wanted = picks(task, load, SLIDES[::-1], here, False), suits and partial(suits, load)
-        for segments in into_the_open(firsts, load, here, 0.0, True, wanted):
-            if not accepts((timeline := Timeline.sequence(segments)).paths[thing.name][-1]):
-                continue
+        for segments in into_the_open(picks(task, load, SLIDES[::-1], here, False), load, here, 0.0, True):
+            timeline = Timeline.sequence(segments)
             step = Step(timeline.handlings[0].grasp.hold.name, Name(thing.name), None, (), task.speed)
             x, y, *_ = timeline.paths[thing.name][-1].tolist()
-            raise Prerequisite(step, why, Goal((x, y)), finished(PlannedStep(step, timeline), task.state, task.scene))
+            planned = finished(PlannedStep(step, timeline), task.state, task.scene)
+            raise Prerequisite(step, "to have room to lift it", Goal((x, y)), planned)
 
 
 def into_the_open(
