@@ -12,7 +12,7 @@ from chois_scene.body import skeleton as sk
 from chois_scene.body.ik import ARMS, solve_limbs
 from chois_scene.checks.limits import FINAL_LIMITS, failures, overall
 from chois_scene.checks.measures import object_measures
-from chois_scene.checks.sharing import sharing_measures
+from chois_scene.checks.sharing import sharing_measures, stored_sharing_measures
 from chois_scene.core.load_bearing import Burden
 from chois_scene.core.sharing import shares_of
 from chois_scene.evaluation.crowds import score_everybody
@@ -79,6 +79,7 @@ def palm_gaps_m(run, name, shape):
 
 def failed_in_a_report(run, scene):
     measures = score_everybody(open_job(read_folders([run.folder])[0].jobs[0], scene, []))[0]
+    assert "grip_slip_cm" in measures
     return failures(measures, FINAL_LIMITS)
 
 
@@ -134,6 +135,7 @@ def test_one_hand_that_leaves_the_table_for_a_moment_fails_the_check(carried, ca
         motion, poses=solve_limbs(motion.poses, ARMS, wrists, motion.poses.global_rotations[:, sk.WRISTS])
     )
     assert failures(overall(sharing_measures(slipped, timeline)), FINAL_LIMITS) == ["grip_slip_cm"]
+    assert failures(stored_sharing_measures(slipped, timeline.entities["table"].shape), FINAL_LIMITS)
     assert object_measures(slipped, timeline.entities["table"].shape)["unheld_pct"] == 0
 
 

@@ -12,6 +12,7 @@ from ..checks.links import stored_link_measures
 from ..checks.measures import object_measures
 from ..checks.posture import posture_measures
 from ..checks.resting import seat_measures
+from ..checks.sharing import stored_sharing_measures
 from ..core.balance import InHand
 from ..core.grasps import HOLDS
 from ..core.load_bearing import Burden
@@ -31,7 +32,7 @@ from .probes import Measures, Probe
 from .resting import ends_facing, ends_on_seat
 from .steps import JobFiles, StepMotion, puts_down
 
-NOT_MEASURED = ("foot_moved_cm", "grip_slip_cm", "gaze_off_deg")
+NOT_MEASURED = ("foot_moved_cm", "gaze_off_deg")
 """These checks need the planner's whole timeline, so only a run's own record has them."""
 HOLD_FRAMES = 60
 """The effort of a grasp is a median, which says nothing of fewer frames."""
@@ -43,6 +44,8 @@ def step_probes(part: StepMotion, job: JobFiles) -> Iterator[Probe]:
     if part.thing:
         lying, shape = _lying(part)
         yield Probe.of(lambda f: object_measures(lying[f], shape, puts_down(part.step), part.terrain), span, 3)
+        if part.step.partner is not None:
+            yield Probe.of(lambda frames: stored_sharing_measures(lying[frames], shape), span, 3)
     if scene is None:
         return
     obstacles = Obstacles(scene, without=part.moved)

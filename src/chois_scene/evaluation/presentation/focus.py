@@ -169,6 +169,12 @@ def _nearer_hand(frame: _Frame) -> Focus:
     return Focus(palms[cKDTree(frame.held).query(palms)[0].argmin()], "the hand that is nearer to the object")
 
 
+def _looser_hand(frame: _Frame) -> Focus:
+    motion, at = frame.own.motion, frame.moment.frame
+    gaps = cKDTree(frame.held).query(motion.poses.palms[at])[0] * motion.hand_contact[at]
+    return Focus(motion.poses.palms[at, gaps.argmax()], "the holding hand that is farther from the object")
+
+
 def _arm_and_object(frame: _Frame) -> Focus | None:
     return _nearest("arm and object", *frame.balls(frame.own, [*sk.SHOULDERS, *sk.ELBOWS]), frame.held)
 
@@ -224,6 +230,7 @@ FINDERS: dict[Callable[[_Frame], Focus | None], tuple[str, ...]] = {
     partial(_on_seat, choose=min): ("seat_depth_cm", "seat_slide_cm"),
     partial(_on_seat, choose=max): ("seat_gap_cm",),
     _nearer_hand: ("unheld_pct", "grasp_effort_pct", "handle_slip_cm"),
+    _looser_hand: ("grip_slip_cm",),
     _arm_and_object: ("arm_object_cm",),
     _body_and_object: ("body_object_pct",),
     _body_and_scene: ("body_depth_cm",),
