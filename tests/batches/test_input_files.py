@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 import trimesh
 
+from chois_scene import load_scene
 from chois_scene.batches import input_files, running, work
+from chois_scene.body.body import CharacterFile
 from chois_scene.errors import InputError, MissingExtraError, UnsupportedTaskError
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.index import DISCARDED, RULED_OUT, read_index
@@ -86,7 +88,21 @@ def test_populate_stops_for_a_scene_that_only_its_worker_cannot_read(cli, monkey
     once(monkeypatch, work, "load_scene", raising(InputError("Its .bin file is missing.")))
     result = cli(*POPULATE)
     assert (result.exit_code, outcomes(), outcomes(DISCARDED)) == (2, [], [])
-    assert "Its .bin file is missing." in result.stderr
+    assert "Stopped at job 000000" in result.stderr and "Its .bin file is missing." in result.stderr
+
+
+def test_populate_stops_for_a_scene_that_its_worker_reads_with_a_thing_missing(cli, monkeypatch):
+    monkeypatch.setattr(work, "load_scene", lambda source, **reading: load_scene(source, **reading | {"ignore": "box"}))
+    assert (cli(*POPULATE).exit_code, outcomes(), outcomes(DISCARDED)) == (2, [], [])
+
+
+def test_a_character_that_its_worker_cannot_see_stops_the_batch(cli, monkeypatch):
+    Path("ana.glb").write_text("her rig")
+    character = CharacterFile(str(Path("ana.glb").absolute()), (), "neutral", 1.7, (0, 0, 0), (), 1.0)
+    monkeypatch.setattr("chois_scene.api.asked_character", lambda keywords: character)
+    once(monkeypatch, running, "do_job", Path("ana.glb").unlink)
+    result = cli(*POPULATE)
+    assert (result.exit_code, outcomes(DISCARDED)) == (2, []) and "ana.glb is not there" in result.stderr
 
 
 def test_rows_whose_files_are_missing_or_damaged_come_last_and_are_tried_again(cli, monkeypatch):
@@ -123,7 +139,7 @@ def test_a_task_that_the_model_cannot_do_stops_no_other(cli, monkeypatch):
     assert (cli("batch", "jobs.csv", "--out", "out").exit_code, outcomes()) == (4, ["refused"])
 
 
-@pytest.mark.parametrize(("status", "exit_code", "first"), [(401, 2, []), (400, 4, ["refused"])])
+@pytest.mark.parametrize(("status", "exit_code", "first"), [(401, 2, []), (400, 4, ["refused"]), (404, 4, ["refused"])])
 def test_a_fault_of_the_language_models_server_does_not_outlast_it(cli, mock_model, status, exit_code, first):
     table(f"{WALK},model", header="instruction,scene,llm")
     mock_model.sends(status, {})

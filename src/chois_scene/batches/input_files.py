@@ -1,4 +1,4 @@
-"""The files that jobs read: scenes, tables of labels and added meshes. A batch uses one version of each.
+"""The files that jobs read: scenes, tables of labels, added meshes and bodies. A batch uses one version of each.
 
 A job's entry lists them with their hashes. A worker waits for exactly those, and a resumed batch checks them again.
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 from time import monotonic, sleep
 from typing import TypeVar
 
+from ..body.body import Shaping
 from ..errors import InputError, MissingExtraError
 from ..io.runs.index import INDEX, RUNS, Entry
 from ..scenes.additions import parse_addition
@@ -19,7 +20,8 @@ from ..scenes.apartment import BARE_FLOOR
 from ..scenes.furniture import FURNITURE
 from ..scenes.house import GENERATED
 from ..scenes.loading import scene_file
-from .jobs import BatchJob
+from ..scenes.scene import Scene
+from .jobs import BatchJob, digest
 
 PATIENCE_S, POLL_S = 30.0, 0.25
 """How long a file may be away, as while a network drive reconnects, before the batch stops."""
@@ -30,12 +32,13 @@ Stamp = tuple[Path, int, int, int]
 class InputFiles:
     """The client's hash of each file, which is the one that it had when the command first saw it."""
 
-    def __init__(self, known: Mapping[str, str]) -> None:
-        self._hashes = dict(known)
+    def __init__(self, known: Mapping[str, str], body: Shaping | None) -> None:
+        self._for_every_job = [str(Path(body.file).absolute())] if body else []
+        self._hashes = hashes_of(self._for_every_job) | dict(known)
 
     def attached(self, job: BatchJob) -> BatchJob:
         """With its `entry.files`. Raises `InputError` if one of them is not there."""
-        paths = _paths_of(job)
+        paths = [*_paths_of(job), *self._for_every_job]
         self._hashes |= hashes_of(path for path in paths if path not in self._hashes)
         return replace(job, entry=replace(job.entry, files={path: self._hashes[path] for path in paths}))
 
@@ -87,6 +90,11 @@ def patiently(read: Callable[[], Result]) -> Result:
             if isinstance(error, MissingExtraError) or monotonic() >= deadline:
                 raise
         sleep(POLL_S)
+
+
+def instances_key(scene: Scene) -> str:
+    """It differs if a reader has left out an instance, as one does whose own file is missing."""
+    return digest(sorted(one.name for one in scene.instances))
 
 
 def added_files(additions: Iterable[str]) -> list[str]:

@@ -28,6 +28,8 @@ class BatchJob:
     people: int = 1
     spare_tasks: tuple[tuple[Step, ...], ...] = ()
     """From `populate`, for any further people."""
+    instances: str | None = None
+    """From `populate`: the `instances_key` of the scene that the task was drawn in."""
     lacks_files: bool = False
     """Whether the client could not find them all. Its entry then lists none."""
 

@@ -23,7 +23,7 @@ from ..paths import listed
 from ..scenes.loading import load_scene
 from .crowds import spare_tasks
 from .folder import draws_people, read_header, reader_of
-from .input_files import added_files, check_hashes, hashes_of, patiently
+from .input_files import added_files, check_hashes, hashes_of, instances_key, patiently
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
 from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
@@ -48,6 +48,8 @@ class IndexedStorey:
     index: SceneIndex
     everyday: SceneIndex | None = None
     """With what everyday tasks need, if any are to be drawn."""
+    instances: str | None = None
+    """Its `instances_key`."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,8 @@ def indexed_storeys(
         own = reading | Reading(storey=number)
         scene = scene if scene.storey_number == number else load_scene(source, **own)
         index = index_scene(scene, addable)
-        yield IndexedStorey(source, scene.sha256, own, index, with_everyday_things(index, scene) if everyday else None)
+        fuller = with_everyday_things(index, scene) if everyday else None
+        yield IndexedStorey(source, scene.sha256, own, index, fuller, instances_key(scene))
 
 
 def tasks_of(folder: Path) -> Sequence[str]:
@@ -267,6 +270,5 @@ def _job(name: str, storey: IndexedStorey, task: SampledTask, options: Options) 
     key = digest(steps, storey.sha256 or storey.scene, storey.reading["storey"], task.add, task.start, task.seed)
     provisional = ", then ".join(map(str, task.steps))
     entry = Entry(name, provisional, storey.scene, task.seed, key, steps, "error", storey=storey.reading["storey"])
-    return BatchJob(
-        entry, replace(options, seed=task.seed, add=task.add, start=task.start, reading=storey.reading), task.steps
-    )
+    options = replace(options, seed=task.seed, add=task.add, start=task.start, reading=storey.reading)
+    return BatchJob(entry, options, task.steps, instances=storey.instances)

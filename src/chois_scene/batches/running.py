@@ -75,7 +75,8 @@ def run_batch(
     header["reader"] = reader_of(out)
     context = WorkerContext(out.absolute(), generation, config.plan_only, versions, uuid.uuid4().hex)
     with opened(out, header) as earlier:
-        recorder = _Recorder(source, out, InputFiles(header.get("files", {})), BatchProgress(source.total), watch)
+        files = InputFiles(header.get("files", {}), generation.body)
+        recorder = _Recorder(source, out, files, BatchProgress(source.total), watch)
         recorder.resume(earlier)
         earlier.clear()
         write_header(out, header)
@@ -169,7 +170,7 @@ def _run_jobs(executor: Executor, first: BatchJob, recorder: _Recorder, context:
             try:
                 entry = future.result()
             except WorkerSetupError as error:
-                raise InputError(f"{error} The same command then resumes.") from error
+                raise InputError(f"Stopped at job {job.entry.job}. {error} The same command then resumes.") from error
             except executor.crash_error:
                 crashes[job.entry.job] += 1
                 if crashes[job.entry.job] < MOST_CRASHES:

@@ -35,7 +35,7 @@ from ..scenes.scene import Scene
 from ..version import __version__
 from .crowds import TooCrowdedError, with_further_people
 from .executors import own_device
-from .input_files import check_hashes, hashes_of, patiently, stamp_of
+from .input_files import check_hashes, hashes_of, instances_key, patiently, stamp_of
 from .jobs import NO_ANSWER, UNREADABLE, BatchJob
 from .stuck import stuck_thing
 from .wording import sentence_for
@@ -228,11 +228,13 @@ def _may_read(job: BatchJob, scene_sha256: str | None) -> bool:
 def _scene_for(job: BatchJob, source: str, options: Options, token: str) -> Scene:
     def read() -> Scene:
         scene = _scene(source, json.dumps(options.reading, sort_keys=True, default=str), token, job.lacks_files)
-        if isinstance(scene, Scene) and _may_read(job, scene.sha256):
+        if isinstance(scene, Scene) and _may_read(job, scene.sha256) and job.instances in (None, instances_key(scene)):
             return scene
         if job.sampled_steps:
             _scene.cache_clear()
-        raise _UnreadableSceneError(scene if isinstance(scene, str) else f"{source} changed while it was read.")
+        raise _UnreadableSceneError(
+            scene if isinstance(scene, str) else f"{source}, or a file that it needs, has changed."
+        )
 
     if not job.sampled_steps:
         return read()

@@ -132,7 +132,7 @@ class Server:
         except openai.APIStatusError as error:
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
             advice = ADVICE.get(error.status_code, "Try again later, or look at its log.")
-            kind = NoAnswerError if error.status_code == 400 else ServerError
+            kind = NoAnswerError if error.status_code in (400, 403, 404) else ServerError  # the prompt, or the model
             raise self._fault(f"answered with status {error.status_code}", advice, said, kind) from None
         except openai.APIError as error:
             advice = "Check that it is up, and OPENAI_BASE_URL."

@@ -47,7 +47,7 @@ class Entry:
     people: list[dict[str, Any]] = field(default_factory=list)
     """For a job with a plan: each person's `height`, and their traits unless they are the default person."""
     files: dict[str, str] = field(default_factory=dict)
-    """The SHA-256 of its scene, table of labels and added meshes, by path."""
+    """The SHA-256 of its scene, table of labels, added meshes and body, by path."""
 
 
 def causes_in_words(causes: Counter[str | None]) -> list[str]:
