@@ -9,7 +9,7 @@ from numpy import ndarray as Array
 from ..body.kinematics import Poses
 from ..body.skeleton import OUTWARD, SIDES, WRISTS
 from ..geometry.terrain import FLAT, Terrain
-from ..geometry.transforms import Y, about, to_stance, turn_xy
+from ..geometry.transforms import to_stance, turn_xy
 from .contacts import PALMS, Contact
 
 
@@ -178,4 +178,6 @@ def tilt_pivot(hold: Hold, faced_points: Float[Array, "n 3"], faced_palms: Float
 
 
 def tilted(faced_points: Float[Array, "n 3"], pivot: Float[Array, "3"], tilt: float) -> Float[Array, "n 3"]:
-    return (faced_points - pivot) @ about(Y, -tilt).T + pivot
+    cos, sin = np.cos(tilt), np.sin(tilt)
+    turn = np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
+    return (turn @ faced_points.mT).mT + (pivot - turn @ pivot)

@@ -13,7 +13,7 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ..geometry.shape import Shape
-from ..geometry.transforms import Z, unit
+from ..geometry.transforms import Z, lengths, unit
 from .balance import GRAVITY_M_S2
 from .closures import Closures
 
@@ -110,7 +110,8 @@ def bearing(
         squeeze_n = float(np.interp(apart_m, STRENGTH.squeeze_widths_m, STRENGTH.squeeze_n))
     purchases, forces_n, twists_nm = [], [], []
     for palm, normal, along in zip(palms, normals, fingers):
-        near = shape.points[shape.cloud.tree.query_ball_point(palm, HAND.fingers_hook + HAND.half_width)] - palm
+        around = shape.cloud.tree.query_ball_point(palm, HAND.fingers_hook + HAND.half_width)
+        near = shape.points.take(np.fromiter(around, int, len(around)), axis=0) - palm
         normal = _surface_normal(near, normal)
         purchase = _purchase(near, normal, along, force)
         flat_n = _flat_n(normal, along, way, up, squeeze_n)
@@ -150,20 +151,27 @@ def _lever_m(palms: Float[Array, "hands 3"], up: Array) -> float:
 
 def _surface_normal(near: Float[Array, "n 3"], facing: Array) -> Array:
     """Into the surface, where that is flat and the palm roughly faces it. Otherwise the way that the palm faces."""
-    patch = near[np.linalg.norm(near, axis=1) < HAND.heel_hooks]
-    spreads, axes = np.linalg.eigh(np.cov(patch.T, bias=True))
+    spreads, axes = np.linalg.eigh(_covariance(near.compress(lengths(near) < HAND.heel_hooks, axis=0)))
     cosine = axes[:, 0] @ facing
     return axes[:, 0] * np.sign(cosine) if spreads[0] < 0.02 * spreads[1] and abs(cosine) > 0.5 else facing
+
+
+def _covariance(points: Float[Array, "n 3"]) -> Float[Array, "3 3"]:
+    """Several times as fast as `np.cov`, of which a search for grasps would make thousands of calls."""
+    mean = np.ones(len(points)) @ points / len(points)
+    return points.T @ points / len(points) - np.outer(mean, mean)
 
 
 def _purchase(near: Float[Array, "n 3"], normal: Array, fingers: Array, force: Array) -> Purchase:
     """By how far the surface under the hand goes on: in eight directions round the palm, and against the force."""
     fingers, against = unit(fingers - (fingers @ normal) * normal), (force @ normal) * normal - force
-    around = np.outer(np.cos(_ANGLES), fingers) + np.outer(np.sin(_ANGLES), np.cross(normal, fingers))
-    ways, under = np.vstack([around, unit(against)]), near[near @ normal < HAND.cups]
-    in_line = np.abs(under @ np.cross(normal, ways).T) < HAND.half_width
-    along = np.sort(np.where(in_line, under @ ways.T, 0.0).clip(0), axis=0)
-    extents = along[(np.diff(along, axis=0, append=np.inf) > HAND.gap).argmax(axis=0), np.arange(len(ways))]
+    x, y, z = normal
+    across = np.array([[0, z, -y], [-z, 0, x], [y, -x, 0]])  # `vectors @ across` is the normal crossed with each
+    around = np.outer(np.cos(_ANGLES), fingers) + np.outer(np.sin(_ANGLES), fingers @ across)
+    ways, under = np.vstack([around, unit(against)]), near.compress(near @ normal < HAND.cups, axis=0).T
+    in_line = np.abs(ways @ across @ under) < HAND.half_width
+    along = np.sort(np.maximum(ways @ under, 0.0) * in_line)
+    extents = along[np.arange(len(ways)), (np.diff(along, append=np.inf) > HAND.gap).argmax(axis=1)]
     if (extents[:4] + extents[4:8]).min() < HAND.wraps:
         return Purchase.WRAPPED
     reach = np.interp(ways[-1] @ fingers, (0, 1), (HAND.heel_hooks, HAND.fingers_hook))
@@ -187,7 +195,7 @@ def _part_n(burden: Burden, palm: Array, near: Float[Array, "n 3"]) -> float:
     """What the part under the palm bears."""
     if burden.kind in LEAFY and palm[2] > firm_up_to(burden.shape):
         return STRENGTH.leaves_n
-    second_spread_m = np.sqrt(np.linalg.eigvalsh(np.cov(near.T, bias=True))[1].clip(0))
+    second_spread_m = np.sqrt(np.linalg.eigvalsh(_covariance(near))[1].clip(0))
     return STRENGTH.wire_n if 2 * second_spread_m < HAND.wire else np.inf
 
 

@@ -12,6 +12,7 @@ from .cloud import Cloud
 from .transforms import turn_xy
 
 SPACING_M = 0.01
+CONTOUR_DIRECTIONS = 64
 
 
 def thin(points: Float[Array, "n d"], spacing_m: float) -> Float[Array, "m d"]:
@@ -75,6 +76,16 @@ class Shape:
     def probes(self) -> Float[Array, "m 3"]:
         """Points to test against a scene. The underside is left out, since it may touch what it stands on."""
         return thin(self.points[self.points[:, 2] >= min(0.01 - self.rest_height_m, 0.0)], 0.04)
+
+    @cached_property
+    def contours(self) -> Float[Array, "m 3"]:
+        """The corners of each centimetre's convex outline from above, which are all that a footprint needs."""
+        points = self.points[self.points[:, 2].argsort()]
+        firsts = np.flatnonzero(np.diff(points[:, 2] // SPACING_M, prepend=-np.inf))
+        directions = turn_xy(np.array([1.0, 0.0]), np.linspace(0, 2 * np.pi, CONTOUR_DIRECTIONS, endpoint=False))
+        layers = np.split(points[:, :2], firsts[1:])
+        corners = [first + (directions @ layer.T).argmax(axis=1) for first, layer in zip(firsts, layers)]
+        return points[np.unique(np.concatenate([*corners, [0, len(points) - 1]]))]
 
     def lowest(self, poses: Float[Array, "frames 4 4"]) -> Float[Array, "frames"]:
         """The z of its lowest point, in poses that are roughly upright."""

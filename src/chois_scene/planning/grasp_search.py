@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from heapq import heappop, heappush
 
 import numpy as np
@@ -30,6 +30,7 @@ class GraspRules:
     nearest_grip: float = 0.32
     toe_room: float = 0.34
     """From the pelvis to an object that is being picked up: room for toes, and for knees that bend."""
+    body_half_width: float = 0.3
     head_room: float = 0.025
     chest_room: float = 0.1
     """Round the point between the shoulders."""
@@ -78,6 +79,31 @@ class GraspRules:
 RULES = GraspRules()
 
 
+@dataclass(frozen=True)
+class _Side:
+    """An object in the axes of someone who faces it with one heading."""
+
+    shape: Shape
+    heading: float
+
+    @cached_property
+    def points(self) -> Float[Array, "n 3"]:
+        """Column by column in memory, since nearly every question is about one axis."""
+        return np.asfortranarray(turn_xy(self.shape.points, -self.heading))
+
+    @cached_property
+    def bounds(self) -> Float[Array, "2 3"]:
+        return np.array([self.points.min(axis=0), self.points.max(axis=0)])
+
+    @cached_property
+    def underside(self) -> Float[Array, "m 3"]:
+        return turn_xy(self.shape.underside, -self.heading)
+
+    def strip(self, y: float, half_width_m: float) -> Float[Array, "m 3"]:
+        return self.points.T.compress(np.abs(self.points[:, 1] - y) < half_width_m, axis=1).T
+
+
+@lru_cache(maxsize=32)
 def approach_headings(shape: Shape) -> Float[Array, "n"]:
     """Headings square to the sides of the object's tightest rectangle, and the diagonals too if it is round."""
     angle, is_round = tightest_rectangle(shape.points)
@@ -85,7 +111,7 @@ def approach_headings(shape: Shape) -> Float[Array, "n"]:
     return angle + np.arange(count) * 2 * np.pi / count
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=512)
 def find_grasps(
     shape: Shape,
     hold: Hold,
@@ -118,10 +144,11 @@ def grasp_from(
 
     That is the surest, and never on leaves; or the `handiest`, for where there is no room for that.
     """
-    points = turn_xy(shape.points, -heading)
-    if np.ptp(points[:, :2], axis=0).max() > hold.largest_side:
+    side = _Side(shape, heading)
+    points, sides_m = side.points, np.ptp(side.bounds, axis=0)
+    if sides_m[:2].max() > hold.largest_side:
         return None
-    if hold.hands != "both" and hold.lifts and np.ptp(points, axis=0).prod() > RULES.one_hand_lifts_m3:
+    if hold.hands != "both" and hold.lifts and sides_m.prod() > RULES.one_hand_lifts_m3:
         return None
     low = hold.grip_heights[0] - min(support_heights) - shape.rest_height_m
     high = hold.grip_heights[1] - max(support_heights) - shape.rest_height_m
@@ -129,11 +156,14 @@ def grasp_from(
         high = min(high, firm_up_to(shape))
     grips = sorted(grips_on(points, hold, low, high, underneath=burden is not None), key=lambda grip: grip.cost)
     if burden is None:
-        placed = ((grip.cost, _placed(shape, points, hold, heading, grip, 0.0)) for grip in grips)
+        placed = ((grip.cost, _placed(side, hold, grip, 0.0)) for grip in grips)
         return next(((cost + 0.5 * grasp.transit[0], grasp) for cost, grasp in placed if grasp), None)
 
     # Each test only adds to a grip's cost, so the cheapest grip so far takes the next test, until one has passed all.
-    queue: list[tuple[float, int, int, Grasp | None]] = [(grip.cost, k, 0, None) for k, grip in enumerate(grips)]
+    lever = RULES.lever_cost_per_m * hold.lifts * (not handiest)
+    queue: list[tuple[float, int, int, Grasp | None]] = sorted(
+        (grip.cost + lever * abs(grip.palms[:, 0].mean()), k, 0, None) for k, grip in enumerate(grips)
+    )
     while queue:
         cost, k, tests_done, grasp = heappop(queue)
         if grasp:
@@ -142,7 +172,7 @@ def grasp_from(
             if (strain := _strain(burden, hold, heading, grips[k])) is not None:
                 heappush(queue, (cost if handiest else cost + strain, k, 1, None))
             continue
-        grasp = _placed(shape, points, hold, heading, grips[k], RULES.steps_back)
+        grasp = _placed(side, hold, grips[k], RULES.steps_back)
         if grasp and (stands := list(_stands(shape, grasp, support_heights[0]))):
             awkwardness, grasp = min(stands, key=lambda pair: pair[0])
             heappush(queue, (cost + awkwardness, k, 2, grasp))
@@ -157,12 +187,7 @@ def _strain(burden: Burden, hold: Hold, heading: float, grip: PalmPair) -> float
     palms, normals, fingers = turn_xy(vectors[:, : 2 if hold.hands == "both" else 1], heading)
     borne = bearing(burden, palms, normals, fingers, way)
     slips = hold.name != "push" and Purchase.FLAT in borne.purchases and grip.normals[0, 2] <= 0
-    lever = RULES.lever_cost_per_m * hold.lifts * abs(grip.palms[:, 0].mean())
-    return (
-        RULES.effort_cost * borne.effort + RULES.flat_cost * slips + lever
-        if borne.effort <= RULES.most_effort
-        else None
-    )
+    return RULES.effort_cost * borne.effort + RULES.flat_cost * slips if borne.effort <= RULES.most_effort else None
 
 
 def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[float, Grasp]]:
@@ -188,8 +213,8 @@ def _stretch(grasp: Grasp) -> float:
     return float(beyond_m @ np.multiply(RULES.stretch_cost_per_m, [1, grasp.hold.lifts]))
 
 
-def _placed(shape: Shape, points: Array, hold: Hold, heading: float, grip: PalmPair, back_m: float) -> Grasp | None:
-    placed = (_place(shape, points, hold, heading, grip, tilt, back_m) for tilt in _tilts(points, hold, grip))
+def _placed(side: _Side, hold: Hold, grip: PalmPair, back_m: float) -> Grasp | None:
+    placed = (_place(side, hold, grip, tilt, back_m) for tilt in _tilts(side, hold, grip))
     return next(filter(None, placed), None)
 
 
@@ -201,9 +226,9 @@ def _fingers(grip: PalmPair, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"
     return unit(forearm - (grip.normals @ forearm)[:, None] * grip.normals)
 
 
-def _tilts(points: Array, hold: Hold, grip: PalmPair) -> list[float]:
+def _tilts(side: _Side, hold: Hold, grip: PalmPair) -> list[float]:
     """In radians, the best first. What is pulled tilts less where it would be out of reach, or meet the head."""
-    reach = np.abs(points - tilt_pivot(hold, points, grip.palms)).max(axis=0)
+    reach = np.abs(side.bounds - tilt_pivot(hold, side.underside, grip.palms)).max(axis=0)
     usual, swept = (
         np.radians(hold.tilt_deg),
         (RULES.tilt_sweep / 4 if grip.curls_under else RULES.tilt_sweep) / reach[2],
@@ -214,36 +239,31 @@ def _tilts(points: Array, hold: Hold, grip: PalmPair) -> list[float]:
     return [most, most / 2, 0.0]
 
 
-def _lift_m(shape: Shape, points: Array, hold: Hold, grip: PalmPair) -> float:
+def _lift_m(side: _Side, hold: Hold, grip: PalmPair) -> float:
     """Held from below, an object rides as high as by its handiest grip, or as it takes for bent arms to reach."""
     if hold.carry_height is None:
         return 0.0
     (x, _, z), size, height_m = grip.palms.mean(axis=0), hold.size, hold.carry_height
     if grip.curls_under:
-        ahead_m = max(size * RULES.front_room[-1] + x - points[:, 0].min(), size * RULES.nearest_grip)
+        ahead_m = max(size * RULES.front_room[-1] + x - side.bounds[0, 0], size * RULES.nearest_grip)
         aside_m = np.ptp(grip.palms[:, 1]) / 2 - size * RULES.shoulder_aside
         drop_m = np.sqrt(max((size * RULES.bent_reach) ** 2 - ahead_m**2 - aside_m**2, 0.0))
-        usual_m = height_m - best_on_sides(points, hold) + z - grip.slide_m
+        usual_m = height_m - best_on_sides(side.bounds, hold) + z - grip.slide_m
         height_m = min(max(usual_m, size * RULES.shoulder_height - drop_m), max(height_m, usual_m))
         height_m = float(np.clip(height_m, size * RULES.lowest_carry, size * 1.2)) + grip.slide_m
-    return max(height_m - z - shape.rest_height_m, RULES.least_lift)
+    return max(height_m - z - side.shape.rest_height_m, RULES.least_lift)
 
 
-def _place(
-    shape: Shape, points: Array, hold: Hold, heading: float, grip: PalmPair, tilt: float, back_m: float
-) -> Grasp | None:
+def _place(side: _Side, hold: Hold, grip: PalmPair, tilt: float, back_m: float) -> Grasp | None:
     """The grasp with the object as near as the body allows, if the hands then still reach."""
-    centre, size = grip.palms.mean(axis=0), hold.size
+    shape, heading, centre, size = side.shape, side.heading, grip.palms.mean(axis=0), hold.size
     if hold.hands != "both":  # from here on, the point before the middle of the body
         centre[1] -= size * RULES.one_hand_aside * OUTWARD[SIDES.index(hold.hands)]
-    grip_height, lift = centre[2] + shape.rest_height_m, _lift_m(shape, points, hold, grip)
-    pivot = tilt_pivot(hold, points, grip.palms)
-
-    ahead = points[np.abs(points[:, 1] - centre[1]) < 0.3]
-    swept = np.concatenate([ahead, tilted(ahead, pivot, tilt)])
-    heights = swept[:, 2] + shape.rest_height_m + lift
-    room = room_ahead(hold, heights)
-    distance = max((room - swept[:, 0]).max(), size * RULES.nearest_grip - centre[0])
+    grip_height, lift = centre[2] + shape.rest_height_m, _lift_m(side, hold, grip)
+    pivot, ahead = tilt_pivot(hold, side.underside, grip.palms), side.strip(centre[1], RULES.body_half_width)
+    leaning, distance = tilted(ahead, pivot, tilt), size * RULES.nearest_grip - centre[0]
+    for x, _, z in (ahead.T, leaning.T):
+        distance = max((room_ahead(hold, z + shape.rest_height_m + lift) - x).max(), distance)
     nearest = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
     for stand_off in nearest + np.arange(0, back_m + 0.01, 0.04):
         if stand_off + centre[0] > size * FARTHEST_GRIP_M:
@@ -253,7 +273,7 @@ def _place(
             break
     else:
         return None
-    if hold.gait.backs_up and not clears_head(origin + swept, origin + centre, size):
+    if hold.gait.backs_up and not clears_head(origin + leaning, origin + centre, size):
         return None
     return Grasp(
         hold=hold,
@@ -281,8 +301,10 @@ def clears_head(points: Float[Array, "n 3"], grip: Float[Array, "3"], size: floa
     """
     posture = Posture.reaching(grip[0], grip[2], size)
     upper = np.insert([posture.head, posture.shoulders], 1, 0.0, axis=1)
-    gaps_m = lengths(points - upper[:, None]).min(axis=1, initial=np.inf)
-    return bool((gaps_m >= (HEAD_RADIUS_M + RULES.head_room, RULES.chest_room)).all())
+    rooms_m = np.array([HEAD_RADIUS_M + RULES.head_room, RULES.chest_room])
+    near = (points[:, 2] > (upper[:, 2] - rooms_m).min()) & (points[:, 0] < (upper[:, 0] + rooms_m).max())
+    gaps_m = lengths(points[near] - upper[:, None]).min(axis=1, initial=np.inf)
+    return bool((gaps_m >= rooms_m).all())
 
 
 def arm_depth_m(

@@ -14,7 +14,7 @@ from scipy.ndimage import maximum_filter, minimum_filter
 
 from ..body.skeleton import OUTWARD, SIDES
 from ..core.grasps import LONGEST_SLIDE_M, Hold
-from ..geometry.transforms import X, Y, Z
+from ..geometry.transforms import X, Y, Z, lengths
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,12 @@ def _best_on_top(points: Array, hold: Hold) -> float:
 
 def _extremes(points: Array, axes: tuple[int, int], values: Array) -> tuple[Array, Array]:
     """The greatest of `values` in each cell of a grid over two axes, and the index of the point that has it."""
-    plane = points[:, axes]
-    cells = ((plane - plane.min(axis=0)) / GRIPS.cell).astype(int)
-    order = np.argsort(values)
-    which = np.full(cells.max(axis=0) + 1, -1)
-    which[tuple(cells[order].T)] = order
+    first, second = (((points[:, axis] - points[:, axis].min()) / GRIPS.cell).astype(int) for axis in axes)
+    which, values = np.full((first.max() + 1, second.max() + 1), -1), np.ascontiguousarray(values)
+    cells, greatest = first * which.shape[1] + second, np.full(which.size, -np.inf)
+    np.maximum.at(greatest, cells, values)
+    best = np.flatnonzero(values == greatest.take(cells))
+    which.put(cells[best], best)
     return np.where(which >= 0, values[which], -9.0), which
 
 
@@ -110,12 +111,13 @@ def _opposed(points: Array, hold: Hold, low: float, high: float, underneath: boo
 
     def best_of(among: Bool[Array, "n"]) -> Iterator[tuple[int, PalmPair]]:
         ranked = np.flatnonzero(among)[np.argsort(cost[among])]
-        firsts = np.unique(middle[ranked][:, [0, 2]] // GRIPS.apart, axis=0, return_index=True)[1]
+        firsts = np.unique(middle[ranked] // GRIPS.apart @ [1000, 0, 1], return_index=True)[1]
         for k in ranked[np.sort(firsts)][: GRIPS.tried]:
             palms = np.array([[middle[k, 0], side[k, 1], middle[k, 2]] for side in (left, right)])
             if on_pole[k] and hold.hands == "both":
                 wanted = palms + GRIPS.stagger * OUTWARD[:, None] * Z
-                palms = points[np.linalg.norm(points[:, None] - wanted, axis=2).argmin(axis=0)]
+                near = points[np.abs(points[:, 2] - middle[k, 2]) < 2 * GRIPS.stagger]
+                palms = near[lengths(near - wanted[:, None]).argmin(axis=1)]
             rows = [0, 1] if hold.hands == "both" else [SIDES.index(hold.hands)] * 2
             yield k, PalmPair(palms[rows], -OUTWARD[rows, None] * Y, float(cost[k]))
 

@@ -29,7 +29,7 @@ from ..scenes.relations import (
 from ..scenes.rooms import Room, place_costs
 from ..scenes.scene import Instance
 from ..scenes.space import Space
-from .search.footprints import OBJECT_MARGIN_M, Footprint, outline, rim
+from .search.footprints import OBJECT_MARGIN_M, Footprint, resting_object, rim
 from .search.person import LEGS
 
 PITCH_M = 0.05
@@ -124,7 +124,7 @@ def on(query: TargetQuery) -> Targets:
 
 
 def on_level(query: TargetQuery, level: float) -> Targets:
-    grid, points, base = query.space.grid, query.landmark.points, outline(query.shape.points, 0.0).layers[0].centres
+    grid, points, base = query.space.grid, query.landmark.points, resting_object(query.shape).layers[0].centres
     sags_m = RESTING_M if query.small else RESTING_M / 2  # a small thing also lies on the slope of a seat
     inset = distance_to(
         ~closed(grid.mask(points[(points[:, 2] > level - sags_m) & (points[:, 2] < level + RESTING_M / 2)]), 0.05)
@@ -233,7 +233,7 @@ def _by_landmark(query: TargetQuery, within_m: float, best_gap_m: float, wanted:
     positions = positions[(gaps[cells] < widest + query.shape.radius_m) & query.space.floor[cells] & wanted(positions)]
     nearest = points[cKDTree(points).query(positions)[1]]
     poses = _free_poses(query, positions[~wall_between(query.region.scene, landmark, positions, nearest)], 0.0)
-    gap = grid.under(gaps, poses[:, [0, 1, 3]], rim(shape.points)).min(axis=0)
+    gap = grid.under(gaps, poses[:, [0, 1, 3]], rim(shape.contours)).min(axis=0)
     return Targets(poses, 25 * np.abs(gap - min(best_gap_m, widest / 2)))[gap <= widest]
 
 
@@ -253,7 +253,7 @@ def _free_poses(query: TargetQuery, positions: Float[Array, "n 2"], level: float
 
 
 def _resting(query: TargetQuery, level: float) -> Footprint:
-    return outline(query.shape.points + [0, 0, level + query.shape.rest_height_m], -RESTING_M)
+    return resting_object(query.shape, level, -RESTING_M)
 
 
 def squared(query: TargetQuery, primitive: Callable[[TargetQuery], Targets]) -> Targets:

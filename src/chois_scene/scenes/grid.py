@@ -36,11 +36,11 @@ class Grid:
         """A field's value at each of some points that are given in the frame of a stance, for each stance."""
         (x, y), turn = ((stances[:, :2] - self.origin) / CELL_M + 0.5).T, stances[:, 2]
         points, cos, sin = np.column_stack([points / CELL_M, np.ones(len(points))]), np.cos(turn), np.sin(turn)
-        x, y = (
-            (points @ np.array(rows)).astype(np.int32).clip(0, size - 1)
-            for rows, size in zip(([cos, -sin, x], [sin, cos, y]), self.shape)
-        )
-        return field.take(x * self.shape[1] + y)
+        x, y = ((points @ np.array(rows)).astype(np.int32) for rows in ([cos, -sin, x], [sin, cos, y]))
+        x.clip(0, self.shape[0] - 1, out=x)
+        x *= self.shape[1]
+        x += y.clip(0, self.shape[1] - 1, out=y)
+        return field.take(x)
 
     def interpolate(
         self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
@@ -70,17 +70,18 @@ def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
 def short_distance_to(mask: Bool[Array, "x y"], most_m: float) -> Float[Array, "x y"]:
     """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x."""
     most = int(np.ceil(most_m / CELL_M))
-    along = np.where(mask, np.int16(0), np.int16(most))
+    along = np.multiply(~mask, most, dtype=np.int16)
     for shift in 2 ** np.arange(most.bit_length(), dtype=np.int16):
         np.minimum(along[:, shift:], along[:, :-shift] + shift, out=along[:, shift:])
         np.minimum(along[:, :-shift], along[:, shift:] + shift, out=along[:, :-shift])
     along *= along
-    squares = along.copy()
+    squares, farther = along.copy(), np.empty_like(along)
     for step in range(1, most):
-        farther = along + step**2
+        np.add(along, step**2, out=farther)
         np.minimum(squares[step:], farther[:-step], out=squares[step:])
         np.minimum(squares[:-step], farther[step:], out=squares[:-step])
-    return np.sqrt(squares, dtype=np.float32) * np.float32(CELL_M)
+    field = squares.astype(np.float32)
+    return np.multiply(np.sqrt(field, out=field), np.float32(CELL_M), out=field)
 
 
 def closed(mask: Bool[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:

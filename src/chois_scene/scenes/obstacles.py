@@ -40,10 +40,13 @@ class Obstacles:
         self._terrain, (self.lowest_m, self._highest_m) = scene.terrain, scene.terrain.span_m
         self._rough = scene.scanned or scene.uneven
         self._meshes = [part for instance in still for part in instance.parts if isinstance(part, Trimesh)]
-        self._triangles = Triangles([(mesh.vertices, mesh.faces) for mesh in self._meshes])
         scans = [instance.points for instance in self.standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
         self._scans = Cloud(points[self._above(points) > self.floor_m])
+
+    @cached_property
+    def _triangles(self) -> Triangles:
+        return Triangles([(mesh.vertices, mesh.faces) for mesh in self._meshes])
 
     @property
     def face_count(self) -> int:

@@ -12,7 +12,7 @@ from scipy.ndimage import binary_fill_holes, maximum_filter, minimum_filter
 
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import Z
-from .grid import CELL_M, Grid, closed, distance_to, short_distance_to
+from .grid import CELL_M, Grid, closed, short_distance_to
 from .labels import FLOORS
 from .low_things import HEAD_ROOM_M, HIGHEST_M, crossings_in, is_fitted, lies_flat, terrain_of
 from .scene import STOREY_HEIGHT_M, Instance, Scene
@@ -26,8 +26,8 @@ MESH_CRACK_M, SCAN_HOLE_M = 0.09, 0.3
 """Gaps in the floor are closed by a disc of this radius: seams between rooms, or patches that a scanner missed."""
 FLOOR_WITHIN_M = 0.06
 RIM_CELLS = 4
-NEAR_M = 0.6
-"""Nothing farther off than this can crowd a footprint."""
+NEAR_M, FAR_M = 0.6, 2.0
+"""Nothing farther off than the first can crowd a footprint, and no floor is more open than the second."""
 STRAIGHT_M = 0.35
 """Nobody turns or sidesteps this near to a sill, if they can help it."""
 AMENDED_CELLS = 40
@@ -53,7 +53,9 @@ class Solids:
         return cls(x, y, heights, owners, list(points))[np.argsort(heights, kind="stable")]
 
     def __getitem__(self, chosen: Array) -> "Solids":
-        return Solids(self.x[chosen], self.y[chosen], self.heights_cm[chosen], self.owners[chosen], self.instances)
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        x, y, heights_cm, owners = (column.take(rows) for column in (self.x, self.y, self.heights_cm, self.owners))
+        return Solids(x, y, heights_cm, owners, self.instances)
 
     def without(self, instance: Instance | None) -> "Solids":
         return self[self.owners != self.instances.index(instance)] if instance and instance in self.instances else self
@@ -122,9 +124,9 @@ class Space:
         return mask
 
     def clearance(self, band: Band, far: bool = False) -> Float[Array, "x y"]:
-        """The distance to the nearest thing. Unless it is to see `far`, only up to `NEAR_M`."""
+        """The distance to the nearest thing. It is told up to `NEAR_M`, or if it is to see `far` up to `FAR_M`."""
         if (band, far) not in self._fields:
-            measure, base = distance_to if far else partial(short_distance_to, most_m=NEAR_M), self._base
+            measure, base = partial(short_distance_to, most_m=FAR_M if far else NEAR_M), self._base
             field = self._amended(base.clearance(band, far), band, measure) if base else measure(self.occupied(band))
             if len(self._fields) * field.nbytes > FIELDS_BYTES:
                 del self._fields[next(iter(self._fields))]
@@ -147,7 +149,7 @@ def _whole_space(scene: Scene) -> Space:
     if scene.terrain.leads_to_m:
         return _over_flight(scene, standing)
     grid, floor = _ground(scene.first or scene)
-    solids = Solids.of(grid, {one: one.points[one.points[:, 2] > scene.step_over_m] for one in standing})
+    solids = Solids.of(grid, {one: one.points.compress(one.points[:, 2] > scene.step_over_m, 0) for one in standing})
     low, fitted, high = np.zeros((3, *grid.shape), bool)
     high[solids.cells_in((HIGHEST_M + 0.01, HEAD_ROOM_M))] = True
     cells = solids.cells_in((0.0, HIGHEST_M))

@@ -1,6 +1,7 @@
 """The room that a person and a held object take up: discs in the person's frame, each over a range of heights."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -76,9 +77,15 @@ class Footprint:
 
 def held_object(shape: Shape, grasp: Grasp) -> Footprint:
     """The object in transit, upright and tilted."""
-    points = grasp.as_faced(shape.points)
+    points = grasp.as_faced(shape.contours)
     leaning = tilted(points, tilt_pivot(grasp.hold, points, grasp.as_faced(grasp.palms)), grasp.tilt)
     return outline(np.concatenate([points, leaning]) + grasp.transit, HEADROOM_M)
+
+
+@lru_cache(maxsize=32)
+def resting_object(shape: Shape, level_m: float = 0.0, below_m: float = 0.0) -> Footprint:
+    """Upright on a surface at that height, in its own frame. `below_m` is as for `outline`."""
+    return outline(shape.contours + [0, 0, level_m + shape.rest_height_m], below_m)
 
 
 def outline(points: Float[Array, "n 3"], below_m: float) -> Footprint:
@@ -91,7 +98,8 @@ def outline(points: Float[Array, "n 3"], below_m: float) -> Footprint:
         inside = points[(points[:, 2] >= low) & (points[:, 2] <= high)]
         if len(inside):
             band = band_of(low - below_m * (low == levels[0]), high + HEADROOM_M * (high == levels[-1]))
-            layers.append(Discs(band, np.vstack([rim(inside), inside[:, :2].mean(axis=0)]), OBJECT_MARGIN_M))
+            around = rim(inside)
+            layers.append(Discs(band, np.vstack([around, around.mean(axis=0)]), OBJECT_MARGIN_M))
     return Footprint(tuple(layers))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.interpolate import BSpline
 from scipy.optimize import minimize
@@ -23,7 +23,10 @@ TURN_RADIUS_M = 0.35
 """Makes turning comparable with moving, in the bending term."""
 SIDESTEP_SHARE = 0.85
 """Stepping sideways is weighed as if it were this much slower, so people face their way but step through a turn."""
-ITERATIONS = 80
+ITERATIONS, TOLERANCE = 80, 1e-4
+"""The search ends once a step gains less than this share of the cost."""
+USUAL_STIFFNESS = 5.0
+"""About what crowding adds to the cost's curvature, at each sample."""
 
 
 def smooth_path(
@@ -41,12 +44,12 @@ def smooth_path(
     knots = np.linspace(0, times[-1], 1 + int(np.ceil(times[-1] / KNOT_S)))
     basis = BSpline.design_matrix(samples, np.pad(knots, 3, mode="edge"), 3).toarray()
     ends = basis[:, [0, -1]] @ path[[0, -1]]
-    inner = basis[:, 1:-1]
+    held = np.isin(np.arange(len(samples)), np.searchsorted(samples, times[list(passed)]))[:, None]
+    inner = _whitened(basis[:, 1:-1], held[:, 0] | (samples <= times[pinned - 1]))
     rough = at_times(path, times, samples)
     guess = np.linalg.lstsq(inner, smooth(rough - ends, 1.0))[0]
     pins, crowding = rough[samples <= times[pinned - 1]], Crowding(space, footprint)
 
-    held = np.isin(np.arange(len(samples)), np.searchsorted(samples, times[list(passed)]))[:, None]
 
     def objective(controls: Array) -> tuple[float, Array]:
         curve = ends + inner @ controls.reshape(-1, 3)
@@ -54,8 +57,15 @@ def smooth_path(
         pull = PINNING * held * (curve - rough) * [1, 1, TURN_RADIUS_M**2]
         return value + float(np.sum(pull * (curve - rough))), (inner.T @ (gradient + 2 * pull)).ravel()
 
-    best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
+    best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS, "ftol": TOLERANCE})
     return ends + inner @ best.x.reshape(-1, 3)
+
+
+def _whitened(basis: Float[Array, "samples n"], pinned: Bool[Array, "samples"]) -> Float[Array, "samples n"]:
+    """A basis of the same splines in which the cost curves about alike in every direction, so that few steps do."""
+    speeds, bends = np.diff(basis, axis=0) / SAMPLE_S, np.diff(basis, 2, axis=0) / SAMPLE_S**2
+    curvature = speeds.T @ speeds + BENDING / 2 * bends.T @ bends + basis.T * (USUAL_STIFFNESS + PINNING * pinned) @ basis
+    return np.linalg.solve(np.linalg.cholesky(curvature), basis.T).T
 
 
 def path_energy(

@@ -19,7 +19,7 @@ from ...scenes.mass import mass_kg
 from ...scenes.movable import why_not_lifted
 from ..blocked import Blocked
 from ..primitives import Targets
-from ..search.footprints import outline
+from ..search.footprints import resting_object
 from ..search.workspace import Load
 from ..stooping import stooped_m
 from ..task import Task
@@ -107,8 +107,7 @@ class _Others:
         turns = np.arange(quarter_turns)
         poses = (path[within] + np.outer(turns, [0, 0, 0, np.pi / 2])[:, None]).reshape(-1, 4)
         costs = (SLIDE_COST * gone_m[within] + (turns[:, None] > 0)).ravel()
-        shape = self.load.shape
-        resting = outline(shape.points + [0, 0, shape.rest_height_m], 0.0)
+        resting = resting_object(self.load.shape)
         return Targets(poses, costs)[resting.slack(self.load.workspace.space, poses[:, [0, 1, 3]]) >= 0]
 
 

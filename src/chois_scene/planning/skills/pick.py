@@ -115,7 +115,7 @@ def _ranked(
     task: Task, load: Load, manner: Hold, region: GoalRegion, askew: bool, burden: Burden | None, handiest: bool
 ) -> list[Grasp]:
     plan, position, inflation = load.workspace.plan, load.pose[:2], task.config.inflation
-    base, way = load.pose[2] - load.shape.rest_height_m, unit(region.focus.mean(axis=0) - position)
+    base, way = round(load.pose[2] - load.shape.rest_height_m, 3), unit(region.focus.mean(axis=0) - position)
     supports, ranked = [base if region.relation == "facing" else 0.0], []
     if region.relation == "on":
         supports = support_levels(region.landmarks[0])[:1]

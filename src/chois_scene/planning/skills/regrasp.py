@@ -18,7 +18,7 @@ from ..blocked import NO_HOLD, Blocked, HowFar, Prerequisite
 from ..finishing import finished
 from ..primitives import Targets
 from ..search.corridors import Stop, floor_plan
-from ..search.footprints import outline
+from ..search.footprints import resting_object
 from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .one_hold import to_any_region, to_any_target
@@ -84,7 +84,7 @@ def into_the_open(
             poses = ways.reached_poses()
             left_m = beside.walk_m[floor_plan(region.scene, load.person).cells(poses)].clip(0, 50)
             cramped_m = (load.shape.radius_m + ROOM_TO_GO_ROUND_M - plan.room[plan.cells(poses)]).clip(0)
-            resting = outline(load.shape.points + [0, 0, load.shape.rest_height_m], 0.0)
+            resting = resting_object(load.shape)
             free = resting.slack(plan.space, poses[:, [0, 1, 3]]) >= 0
             moved = np.linalg.norm(poses[:, :2] - load.pose[:2], axis=1) > 0.3
             targets = Targets(poses, 30 * cramped_m + eagerness * left_m)[
