@@ -74,11 +74,16 @@ def test_a_chair_is_not_left_with_two_legs_over_the_edge(room):
     assert (feet[:, 0] > edge).mean() < 0.4
 
 
-def test_a_low_object_is_pulled_out_no_farther_than_it_takes_to_lift_it(shared):
+def test_a_low_object_is_pulled_out_no_farther_than_it_takes_to_lift_it(room):
+    scene = room(table=(2, 2), stool=(2.25, 2), sofa=(6.4, 2, 180))
+    (first, pulled_m), (second, _) = holds_of("carry the stool near the sofa", scene)
+    assert (first, second) == ("pull", "carry") and pulled_m < 0.9
+
+
+def test_what_stands_against_a_bed_is_lifted_straight_up(shared):
     scene = shared / "data/scenes/homes/3-bedroom-house-with-attic.glb"
     instruction = "carry the big bedside table beside the shelf"
-    (first, pulled_m), (second, _) = holds_of(instruction, scene, storey=1, seed=678, start="1.23,-1.02,90")
-    assert (first, second) == ("pull", "carry") and pulled_m < 0.8
+    assert [hold for hold, _ in holds_of(instruction, scene, storey=1, seed=678, start="1.23,-1.02,90")] == ["carry"]
 
 
 def test_one_of_several_things_is_chosen_to_go_between_two_landmarks(room):

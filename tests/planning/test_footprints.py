@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
+from chois_scene.core.grasps import WALK
 from chois_scene.geometry.transforms import from_stance
+from chois_scene.planning.search.corridors import floor_plan
+from chois_scene.planning.search.footprints import rim
+from chois_scene.planning.search.lattice import Lattice
 from chois_scene.planning.search.person import USUAL
 from chois_scene.scenes.grid import distance_to, short_distance_to
 from chois_scene.scenes.space import Space
@@ -14,7 +19,7 @@ def test_short_distances_are_exact_up_to_their_limit(share, most_m):
     assert short.clip(max=most_m) == pytest.approx(whole.clip(max=most_m))
 
 
-def test_both_ways_of_finding_slack_agree_with_testing_each_disc(room):
+def test_every_way_of_finding_slack_agrees_with_testing_each_disc(room):
     space, rng, footprint = Space.of(room(door_m=0.7)), np.random.default_rng(0), USUAL.walking
     positions = space.grid.centres(rng.permutation(np.argwhere(space.floor))[:400])
     headings = rng.uniform(0, 2 * np.pi, 5)
@@ -30,3 +35,25 @@ def test_both_ways_of_finding_slack_agree_with_testing_each_disc(room):
     assert truth.min() < -0.1 and truth.max() > 0.3
     assert footprint.slack(space, stances) == pytest.approx(truth)
     assert footprint.slack_by_heading(space, positions, headings) == pytest.approx(truth.clip(-0.055, 0.2), abs=0.001)
+    window = slice(1, space.grid.shape[0] // 2 - 3), slice(5, space.grid.shape[1] // 2)
+    even = space.grid.centres(2 * np.moveaxis(np.mgrid[window], 0, -1).reshape(-1, 2))
+    fits = footprint.fits_by_heading(space, window, headings, 0.018).reshape(len(headings), -1).T
+    assert fits.any() and (fits == (footprint.slack_by_heading(space, even, headings) >= -0.018)).all()
+
+
+def test_a_lattices_components_are_the_states_that_a_search_joins(room):
+    plan = floor_plan(room(door_m=0.3, table=(1.5, 2)))
+    lattice = Lattice(plan.space, plan.free, USUAL.walking, WALK, 0.1)
+    states = lattice.nearest(np.array([[2.8, 1, 0.1], [0.5, 3.5, -0.2], [5, 2, 0.1], [3.5, 1, 0]]))
+    here, behind_table, beyond_wall, in_wall = lattice.part_of(states)
+    assert here == behind_table != beyond_wall != in_wall == 0
+    ways = lattice.search(states[0])
+    assert np.isfinite(ways.costs).all() and list(np.isfinite(ways.cost_of(states))) == [True, True, False, False]
+
+
+def test_the_contours_of_a_shape_give_the_outline_of_all_its_points(apartment):
+    shape = apartment["chair"].shape
+    assert len(shape.contours) < len(shape.points) / 4
+    for low_m in (-1.0, 0.05, 0.3):
+        few, every = (rim(own[own[:, 2] >= low_m]) for own in (shape.contours, shape.points))
+        assert cKDTree(few).query(every)[0].max() < 0.035  # about half their spacing

@@ -88,6 +88,8 @@ LOW_CARRY = replace(HOLDS["carry"], carry_height=0.78, grip_below_top=0.15)
 """For where there is no room to lift an object to the usual height, as for a chair at its table."""
 HIGH_CARRY = replace(HOLDS["carry"], grip_below_top=0.58)
 """Held lower down, an object rides higher, and clears a table."""
+RAISED_CARRY = replace(HIGH_CARRY, carry_height=1.2)
+"""Held at the chest, a chair passes over a bed."""
 HAND_CARRY = replace(HOLDS["carry"], gait=Gait(0.92, 0.45, 0.35, 95), grip_heights=(0.0, 1.9), tilt_deg=0.0)
 """For a small thing, which stays level and hardly slows the walk."""
 FARTHEST_GRIP_M = 0.74

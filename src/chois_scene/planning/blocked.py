@@ -19,6 +19,8 @@ MOST_EXPLAINED = 4
 BLOCKERS_WITHIN_M = 0.7
 NO_ROOM = "there is no room to stand and take hold of it"
 NO_WAY = "there is no way there from where the person stands"
+HEMMED_IN = "it is hemmed in"
+NO_ROOM_TO_LIFT = "there is no room above it to lift it"
 NO_HOLD = "it offers no hold for two hands at a height that a person can use, or is too large for that"
 
 

@@ -10,7 +10,6 @@ from itertools import product
 import numpy as np
 
 from ..core.plan import PlannedStep
-from ..core.seating import seating_of
 from ..core.steps import ACTIONS, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
@@ -26,7 +25,7 @@ from .holding import at_loaded_pace, with_hands_full, with_hands_ready
 from .laying import is_better_laid, laid_flat
 from .primitives import TURNING_ROOM_M, support_levels
 from .search.person import LEGS
-from .sidling import is_hemmed_in, sidling
+from .sidling import is_hemmed_in, or_sidling, sidling
 from .skills import climb, put_down, stand
 from .skills.table import SKILLS, WHILE_SEATED
 from .stroke_validation import checked_stroke
@@ -145,19 +144,17 @@ def _planned(
         raise InputError(f"The person cannot {order.step.action} yet. They can {', '.join(SKILLS)}.")
     if order.step.action not in WHILE_SEATED:
         stand.first(state)
-    if not (state.seating or flight) and is_hemmed_in(scene, state, config.person):
-        config = sidling(config)
     if order.given and ACTIONS[order.step.action].stays_put:
         state = replace(state, stance=state.stance or tuple(order.given.timeline.root[0]))
     elif order.given:
         try:
-            person = (sidling(config) if seating_of(order.given.timeline) else config).person
-            check = checked_stroke if order.given.timeline.jointed else checked_step
-            return check(order.given, state, scene, person), []
+            return _checked(order.given, state, scene, config), []
         except Conflict as conflict:
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None
             warnings.append(f"it was planned again, since {conflict.reason}")
+    if not (state.seating or flight) and is_hemmed_in(scene, state, config.person):
+        config = sidling(config)
     _check_places(order, referents)
     if order.in_file and order.goal and not _could_hold(referents, order.goal):
         relation = f"{referents.step.relation} {' and '.join(map(repr, referents.step.landmarks))}"
@@ -168,7 +165,7 @@ def _planned(
 
     skill = config.skills.get(order.step.action) or SKILLS[order.step.action]
     if state.held and order.step.partner is None:
-        skill = put_down.plan if order.step.object else at_loaded_pace(skill)
+        skill = or_sidling(put_down.plan) if order.step.object else at_loaded_pace(skill)
     tempo = Tempo.draw(rng.spawn(1)[0]).at_speed(order.step.speed or 1.0)
     if config.inflation:
         tempo = replace(tempo, careful=True, tilt=0.0, stagger=0.0)
@@ -179,6 +176,17 @@ def _planned(
             planned = skill(replace(task, goal=order.earlier, config=replace(config, quick=quick)))
     planned = finished(planned or skill(task), state, scene)
     return planned, [*warnings, *(climb.notes(flight) if flight else _departures(planned, scene, order))]
+
+
+def _checked(given: PlannedStep, state: WorldState, scene: Scene, config: PlannerConfig) -> PlannedStep:
+    """A plan does not say whether it sidles, so it may. Raises `Conflict`."""
+    check = checked_stroke if given.timeline.jointed else checked_step
+    try:
+        return check(given, state, scene, config.person)
+    except Conflict as conflict:
+        if not conflict.collision or config.person.sidles:
+            raise
+        return check(given, state, scene, sidling(config).person)
 
 
 def _still_fits(referents: Referents, earlier: Goal) -> bool:

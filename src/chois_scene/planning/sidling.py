@@ -1,19 +1,37 @@
 """A gap too narrow to walk through, as between a sofa and a low table, is passed sideways if nothing else works."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
+from ..core.plan import PlannedStep
 from ..core.world import WorldState
 from ..scenes.scene import Scene
+from .blocked import UnplannableError
 from .search.corridors import floor_plan
 from .search.person import Person
 from .search.verification import walking_collision
-from .task import PlannerConfig
+from .task import PlannerConfig, Skill, Task
 
 
 def sidling(config: PlannerConfig) -> PlannerConfig:
     return replace(config, person=replace(config.person, sidles=True))
+
+
+def or_sidling(skill: Skill) -> Skill:
+    """The skill, and where that finds no way or no room, the same for someone who sidles."""
+
+    def plan(task: Task) -> PlannedStep:
+        try:
+            return skill(task)
+        except UnplannableError as error:
+            if error.how_far and not (error.needless or task.config.quick or task.config.person.sidles):
+                with suppress(UnplannableError):
+                    return skill(replace(task, config=sidling(task.config)))
+            raise
+
+    return plan
 
 
 def is_hemmed_in(scene: Scene, state: WorldState, person: Person) -> bool:

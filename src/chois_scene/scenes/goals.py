@@ -1,6 +1,7 @@
 """Where a step may end: a relation to landmarks, a goal that the user gave, or both."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
@@ -117,7 +118,7 @@ class GoalRegion:
             return is_near(self.scene, points, self.landmarks[0], self.near_m)
         return not self.relation or holds(self.scene, self.relation, points, self.front + yaw, self.landmarks)
 
-    @property
+    @cached_property
     def focus(self) -> Float[Array, "n 2"]:
         """Points on the plan that the person will end up beside."""
         if self.point:

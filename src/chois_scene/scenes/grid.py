@@ -34,13 +34,17 @@ class Grid:
         self, field: Float[Array, "x y"], stances: Float[Array, "n 3"], points: Float[Array, "m 2"]
     ) -> Float[Array, "m n"]:
         """A field's value at each of some points that are given in the frame of a stance, for each stance."""
+        return field.take(self.cells_under(stances, points))
+
+    def cells_under(self, stances: Float[Array, "n 3"], points: Float[Array, "m 2"]) -> Int[Array, "m n"]:
+        """The flat indices that `under` looks up."""
         (x, y), turn = ((stances[:, :2] - self.origin) / CELL_M + 0.5).T, stances[:, 2]
         points, cos, sin = np.column_stack([points / CELL_M, np.ones(len(points))]), np.cos(turn), np.sin(turn)
         x, y = ((points @ np.array(rows)).astype(np.int32) for rows in ([cos, -sin, x], [sin, cos, y]))
         x.clip(0, self.shape[0] - 1, out=x)
         x *= self.shape[1]
         x += y.clip(0, self.shape[1] - 1, out=y)
-        return field.take(x)
+        return x
 
     def interpolate(
         self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
@@ -70,11 +74,13 @@ def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
 def short_distance_to(mask: Bool[Array, "x y"], most_m: float) -> Float[Array, "x y"]:
     """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x."""
     most = int(np.ceil(most_m / CELL_M))
-    along = np.multiply(~mask, most, dtype=np.int16)
-    for shift in 2 ** np.arange(most.bit_length(), dtype=np.int16):
-        np.minimum(along[:, shift:], along[:, :-shift] + shift, out=along[:, shift:])
-        np.minimum(along[:, :-shift], along[:, shift:] + shift, out=along[:, :-shift])
-    along *= along
+    rows = np.full((len(mask), mask.shape[1] + most), most, np.min_scalar_type(2 * most))  # padded, to shift as one
+    np.multiply(~mask, rows.dtype.type(most), out=rows[:, :-most])
+    flat = rows.ravel()
+    for shift in (2**power for power in range(most.bit_length())):
+        np.minimum(flat[shift:], flat[:-shift] + shift, out=flat[shift:])
+        np.minimum(flat[:-shift], flat[shift:] + shift, out=flat[:-shift])
+    along = np.square(rows[:, :-most], dtype=np.int16)
     squares, farther = along.copy(), np.empty_like(along)
     for step in range(1, most):
         np.add(along, step**2, out=farther)

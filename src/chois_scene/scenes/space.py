@@ -61,9 +61,11 @@ class Solids:
         return self[self.owners != self.instances.index(instance)] if instance and instance in self.instances else self
 
     def cells_in(self, band: Band) -> tuple[Array, Array]:
+        return self.x[within := self.rows_in(band)], self.y[within]
+
+    def rows_in(self, band: Band) -> slice:
         limits = np.array([round(100 * band[0]), round(100 * band[1]) + 1], np.int16)
-        within = slice(*np.searchsorted(self.heights_cm, limits))
-        return self.x[within], self.y[within]
+        return slice(*np.searchsorted(self.heights_cm, limits))
 
 
 class Space:
@@ -120,8 +122,12 @@ class Space:
 
     def occupied(self, band: Band) -> Bool[Array, "x y"]:
         mask = self._base.occupied(band) if self._base else ~self.floor
-        mask[self._solids.cells_in(band)] = True
+        mask.reshape(-1, copy=False)[self._flat_cells[self._solids.rows_in(band)]] = True
         return mask
+
+    @cached_property
+    def _flat_cells(self) -> Int[Array, "n"]:
+        return self._solids.x * np.intp(self.grid.shape[1]) + self._solids.y
 
     def clearance(self, band: Band, far: bool = False) -> Float[Array, "x y"]:
         """The distance to the nearest thing. It is told up to `NEAR_M`, or if it is to see `far` up to `FAR_M`."""

@@ -26,7 +26,7 @@ def floor_plan(scene: Scene, person: Person = USUAL) -> FloorPlan:
     return _floor_plan(scene, person)
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def _floor_plan(scene: Scene, person: Person) -> FloorPlan:
     return FloorPlan(Space.of(scene), person)
 

@@ -94,11 +94,11 @@ def _cell_graph(usable: Bool[Array, "x y"], weights: Float[Array, "cells"] | Non
     index[cells] = np.arange(len(cells))
     ends = index[cells[:, None] + NEIGHBOURS @ [usable.shape[1], 1]]
     costs = np.outer(np.ones(len(cells)) if weights is None else weights, STEP_LENGTHS_M)
-    return graph_of(ends, costs, np.ones(len(cells), bool))
+    return graph_of(ends, costs)
 
 
-def graph_of(ends: Int[Array, "rows k"], costs: Float[Array, "rows k"], given: Bool[Array, "nodes"]) -> csr_array:
-    """A sparse graph from a row of neighbours for each `given` node, where -1 stands for none."""
-    loops = np.flatnonzero(given).astype(np.int32)[:, None]  # quicker to follow than to leave out
-    starts = np.concatenate([[0], ends.shape[1] * np.cumsum(given)]).astype(np.int32)
-    return csr_array((costs.ravel(), np.where(ends < 0, loops, ends).ravel(), starts), shape=(len(given),) * 2)
+def graph_of(ends: Int[Array, "nodes k"], costs: Float[Array, "nodes k"]) -> csr_array:
+    """A sparse graph from a row of neighbours for each node, where -1 stands for none."""
+    nodes = np.arange(len(ends) + 1, dtype=np.int32)
+    ends = np.where(ends < 0, nodes[:-1, None], ends)  # a loop is quicker to follow than to leave out
+    return csr_array((costs.ravel(), ends.ravel(), ends.shape[1] * nodes), shape=(len(ends),) * 2)

@@ -1,18 +1,19 @@
 """The room that a person and a held object take up: discs in the person's frame, each over a range of heights."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import ConvexHull
 
 from ...core.grasps import Grasp, tilt_pivot, tilted
 from ...geometry.shape import Shape, thin
-from ...geometry.transforms import turn_xy
+from ...geometry.transforms import lengths, turn_xy
 from ...scenes.grid import CELL_M
 from ...scenes.space import Band, Space
 
@@ -42,9 +43,9 @@ class Footprint:
 
     def slack(self, space: Space, stances: Float[Array, "*batch 3"]) -> Float[Array, "*batch"]:
         """How much room is left at each stance; negative where something is in the way."""
-        rows, gaps = stances.reshape(-1, 3), []
-        for layer in self.layers:
-            gaps.append(space.grid.under(space.clearance(layer.band), rows, layer.centres).min(axis=0) - layer.radius_m)
+        cells, gaps = space.grid.cells_under(stances.reshape(-1, 3), self._centres), []
+        for layer, own in self._by_layer(cells):
+            gaps.append(space.clearance(layer.band).take(own).min(axis=0) - layer.radius_m)
         return np.min(gaps, axis=0).reshape(stances.shape[:-1])
 
     def slack_by_heading(
@@ -73,6 +74,41 @@ class Footprint:
                 cells = starts + margin + turned[:, None]
                 np.minimum(own, windows[(cells >> 1) + (cells & 1) * (len(field) // 2)].min(axis=0), out=own)
         return (least.reshape(len(headings), -1).take(runs * RUN_CELLS + lanes, axis=1).T - float(OVERLAP_MM)) / 1000
+
+    def fits_by_heading(
+        self, space: Space, window: tuple[slice, slice], headings: Float[Array, "m"], give_m: float
+    ) -> Bool[Array, "m x y"]:
+        """Whether the slack is at least `-give_m`, in a window on every second cell.
+
+        Each layer's field is packed into bits, of which a turned disc takes a shifted copy.
+        """
+        (x0, width), (y0, depth) = ((axis.start, axis.stop - axis.start) for axis in window)
+        pad = int(lengths(self._centres).max() / CELL_M) // 2 + 1
+        offsets = np.rint(turn_xy(self._centres[:, None], headings) / CELL_M).astype(int) + 2 * pad
+        rows, row = width + 2 * pad + 3, (depth + 2 * pad + 8) // 8 * 8
+        size, (shifts, parities) = (rows - 1) * row // 8, np.divmod(offsets, 2)
+        bits = shifts @ [row, 1]
+        starts = (bits % 8 * 4 + parities @ [2, 1]) * size + bits // 8
+        fits = np.full((len(headings), width * row // 8), 255, np.uint8)
+        for layer, own in self._by_layer(starts):
+            x, y = 2 * (x0 - pad), 2 * (y0 - pad)
+            field = space.clearance(layer.band)[max(x, 0) : x + 2 * rows, max(y, 0) : y + 2 * row]
+            clear = np.zeros((2 * rows, 2 * row), bool)
+            clear[max(-x, 0) :, max(-y, 0) :][: len(field), : field.shape[1]] = field >= layer.radius_m - give_m - 1e-6
+            by_parity = np.stack([clear[i::2, j::2].ravel() for i in (0, 1) for j in (0, 1)])
+            packed = np.concatenate([np.packbits(by_parity[:, bit : bit + 8 * size], axis=1) for bit in range(8)])
+            windows = sliding_window_view(packed.ravel(), fits.shape[1])
+            for turned in own:
+                fits &= windows[turned]
+        return np.unpackbits(fits, axis=1).view(bool).reshape(len(headings), width, row)[..., :depth]
+
+    @cached_property
+    def _centres(self) -> Float[Array, "discs 2"]:
+        return np.concatenate([layer.centres for layer in self.layers])
+
+    def _by_layer(self, rows: Int[Array, "discs n"]) -> Iterator[tuple[Discs, Array]]:
+        ends = list(accumulate((len(layer.centres) for layer in self.layers), initial=0))
+        return ((layer, rows[first:last]) for layer, (first, last) in zip(self.layers, pairwise(ends)))
 
 
 def held_object(shape: Shape, grasp: Grasp) -> Footprint:

@@ -50,21 +50,24 @@ def smooth_path(
     guess = np.linalg.lstsq(inner, smooth(rough - ends, 1.0))[0]
     pins, crowding = rough[samples <= times[pinned - 1]], Crowding(space, footprint)
 
-
     def objective(controls: Array) -> tuple[float, Array]:
         curve = ends + inner @ controls.reshape(-1, 3)
         value, gradient = path_energy(curve, pins, crowding, gait)
         pull = PINNING * held * (curve - rough) * [1, 1, TURN_RADIUS_M**2]
         return value + float(np.sum(pull * (curve - rough))), (inner.T @ (gradient + 2 * pull)).ravel()
 
-    best = minimize(objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS, "ftol": TOLERANCE})
+    best = minimize(
+        objective, guess.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS, "ftol": TOLERANCE}
+    )
     return ends + inner @ best.x.reshape(-1, 3)
 
 
 def _whitened(basis: Float[Array, "samples n"], pinned: Bool[Array, "samples"]) -> Float[Array, "samples n"]:
     """A basis of the same splines in which the cost curves about alike in every direction, so that few steps do."""
     speeds, bends = np.diff(basis, axis=0) / SAMPLE_S, np.diff(basis, 2, axis=0) / SAMPLE_S**2
-    curvature = speeds.T @ speeds + BENDING / 2 * bends.T @ bends + basis.T * (USUAL_STIFFNESS + PINNING * pinned) @ basis
+    curvature = (
+        speeds.T @ speeds + BENDING / 2 * bends.T @ bends + basis.T * (USUAL_STIFFNESS + PINNING * pinned) @ basis
+    )
     return np.linalg.solve(np.linalg.cholesky(curvature), basis.T).T
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
 from ...body.footsteps import footsteps_in, uneven_stretches
@@ -13,7 +13,7 @@ from ...core.grasps import UPRIGHT_WITHIN_M, Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.terrain import Terrain
 from ...geometry.transforms import Y, about, transform, turn_xy, unit
-from ..blocked import Blocked, HowFar
+from ..blocked import HEMMED_IN, NO_ROOM_TO_LIFT, Blocked, HowFar
 from ..leaning import leanings
 from .floorplan import FloorPlan
 from .pacing import Pacing
@@ -30,6 +30,7 @@ START_GIVE_M = 0.05
 OBJECT_SPARE_M = 0.012
 LEAVING_REST_M = 0.04
 """An object may touch its neighbours until it has moved this far."""
+BESIDE_REST_M = 0.6
 TILT_SHARES = (1.0, 0.7, 0.45, 0.2)
 TILT_SWAY = 1.25
 """A carried object sways up to this many times its tilt."""
@@ -60,12 +61,19 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_dr
         (handling,) = timeline.handlings
         return timeline, handling, first_collision(load, timeline, handling)
 
-    pacing = Pacing(speed, speed)
+    pacing, level = Pacing(speed, speed), replace(grasp, tilt=0.0)
     while collision := (plain := tried(grasp, pacing))[2]:
-        if not (gentler := _gentler(pacing, plain[1], collision.frame)):
+        # While the person stands still and lifts, their speed makes no difference.
+        at_once = not pacing.overlaps[0] and plain[1].moving[0] <= collision.frame < plain[1].transit[0]
+        if not at_once and (gentler := _gentler(pacing, plain[1], collision.frame)):
+            pacing = gentler
+        elif grasp.tilt and plain[1].contact.reach_frames and not (collision.by_person or tried(level, pacing)[2]):
+            grasp = level
+        elif at_once:
+            raise Blocked(HowFar.HOLD_OF_IT, NO_ROOM_TO_LIFT if grasp.hold.lifts else HEMMED_IN, collision.position)
+        else:
             reason = "the only way there is too tight to take without touching something"
             raise Blocked(HowFar.THERE, reason, collision.position)
-        pacing = gentler
     if grasp.is_small or not plain[1].contact.reach_frames:  # what is in hand already stays as it is held
         return paced(grasp, pacing)
     leaning = (tried(one, pacing) for one in leanings(load.burden, grasp, tilt_draw))
@@ -120,16 +128,24 @@ def _scrapes(load: Load, timeline: Timeline, handling: Handling) -> Int[Array, "
     if grasp.is_small:  # it slides by its neighbours, so it is not enlarged
         crossed = load.workspace.obstacles.crossed(transform(poses, load.shape.probes))
         return _first_held(handling) + 2 * np.flatnonzero(crossed & (from_rest > LEAVING_REST_M))
-    pivot = tilt_pivot(grasp.hold, grasp.as_faced(load.shape.points), grasp.as_faced(grasp.palms))
+    crossed = _crossed(load, grasp, poses, upright, from_rest)
+    if (crossed & (from_rest < BESIDE_REST_M)).any():  # where it rests against something, it has no room to spare
+        against = load.workspace.obstacles.between(
+            *(transform(poses[[0, -1]], one) for one in (load.shape.probes, upright))
+        )
+        snug = np.where(against.any(axis=0)[:, None], load.shape.probes, upright)
+        if against.any():
+            crossed = (crossed & (from_rest >= BESIDE_REST_M)) | _crossed(load, grasp, poses, snug, from_rest)
+    return _first_held(handling) + 2 * np.flatnonzero(crossed)
+
+
+def _crossed(load: Load, grasp: Grasp, poses: Array, upright: Array, from_rest: Array) -> Bool[Array, "moves"]:
+    pivot = tilt_pivot(grasp.hold, grasp.as_faced(load.shape.underside), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
     tipped_at_once = not grasp.hold.lifts and grasp.transit[0] > grasp.stand_off[0] + 0.01
-    for points, beyond in (
-        (upright, LEAVING_REST_M),
-        (leaning, LEAVING_REST_M if tipped_at_once else UPRIGHT_WITHIN_M),
-    ):
-        if (crossed := load.workspace.obstacles.crossed(transform(poses, points)) & (from_rest > beyond)).any():
-            break
-    return _first_held(handling) + 2 * np.flatnonzero(crossed)
+    crossed, tipped_m = load.workspace.obstacles.crossed, LEAVING_REST_M if tipped_at_once else UPRIGHT_WITHIN_M
+    found = crossed(transform(poses, upright)) & (from_rest > LEAVING_REST_M)
+    return found if found.any() else crossed(transform(poses, leaning)) & (from_rest > tipped_m)
 
 
 def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp:

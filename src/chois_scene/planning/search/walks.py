@@ -20,6 +20,7 @@ from .workspace import WALK_UP_M, Load
 
 USUAL_DETOUR_M = 0.7
 """A way up to this much longer than a point's is looked for first, since few cells can be on one."""
+BLOCKS_A_PASSAGE = "it would block a passage"
 STEP_BACK_M = 0.4
 CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""
@@ -80,7 +81,7 @@ def walk_away(load: Load, stance: Float[Array, "3"], goal: Float[Array, "4"], ma
     if cut_off.sum() > reached.sum():
         raise Blocked(HowFar.THERE, "the person would be shut in behind it", goal)
     if cut_off.sum() * PITCH_M**2 > CUT_OFF_M2 and not may_block:
-        raise Blocked(HowFar.THERE, "it would block a passage", goal)
+        raise Blocked(HowFar.THERE, BLOCKS_A_PASSAGE, goal)
     return np.stack([stance, last])
 
 
@@ -98,10 +99,9 @@ def _open_start(
     plan: FloorPlan, ways: Ways, walked: Array, rng: np.random.Generator, outside: Room | None
 ) -> tuple[Array, int]:
     """A stance in the open, a short walk away, already facing the way to go."""
-    states = np.flatnonzero(np.isfinite(ways.costs))
-    stances = ways.lattice.stances(states)
+    states, stances = ways.states, ways.reached
     cells = plan.cells(stances)
-    detour = ways.costs[states] - walked[cells] / WALK.forward
+    detour = ways.costs - walked[cells] / WALK.forward
     luck = 0.3 * np.cos(stances[:, 2] - rng.uniform(0, 2 * np.pi))
     if plan.space.uneven is not None:
         luck += 10 * plan.space.uneven[plan.space.grid.cells(stances)]

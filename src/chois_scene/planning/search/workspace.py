@@ -1,6 +1,7 @@
 """The part of the scene that one step searches, and the object in it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 from scipy.ndimage import binary_dilation
 
-from ...core.grasps import Hold
+from ...core.grasps import Grasp, Hold
 from ...core.load_bearing import Burden
 from ...core.timeline import Timeline
 from ...geometry.shape import Shape, thin
@@ -21,9 +22,11 @@ from ...scenes.obstacles import Obstacles
 from ...scenes.scene import Instance, Scene
 from ...scenes.space import Space, terrain_along
 from ..blocked import NO_ROOM, Blocked, HowFar
+from ..primitives import Targets
 from ..task import Task
 from .corridors import Stop, corridor, floor_plan
 from .floorplan import FloorPlan
+from .lattice import HEADINGS, TURN, Lattice
 from .person import Person
 
 SHORT_DETOUR_M, LONG_DETOUR_M = 1.6, 7.0
@@ -48,6 +51,9 @@ class Workspace:
     corridor: Bool[Array, "x y"]
     """Where they may go with the object."""
     scene: Scene
+    lattices: dict[Hashable, tuple[Grasp, Lattice]] = field(default_factory=dict)
+    targets: dict[Hashable, Targets] = field(default_factory=dict)
+    """These two are kept for every hold of the step, and for every way of trying it."""
 
     @classmethod
     def whole(cls, scene: Scene, without: Instance, person: Person) -> "Workspace":
@@ -116,6 +122,16 @@ class Load:
     @property
     def shape(self) -> Shape:
         return self.instance.shape
+
+    @property
+    def yaws(self) -> Float[Array, "headings"]:
+        """Those that it can be turned to on a lattice, whichever grasp holds it."""
+        return self.pose[3] + TURN * np.arange(HEADINGS)
+
+    @property
+    def yaws_key(self) -> int:
+        """Equal for loads that have the same `yaws`, in any order."""
+        return round(100 * self.pose[3] / TURN) % 100
 
     @property
     def burden(self) -> Burden:

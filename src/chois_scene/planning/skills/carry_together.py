@@ -17,7 +17,7 @@ from ...scenes.mass import mass_kg
 from ...scenes.movable import on_floor, why_fixed
 from ...scenes.scene import Instance
 from ...scenes.stability import overhang_m
-from ..blocked import Blocked, HowFar, UnplannableError
+from ..blocked import HEMMED_IN, Blocked, HowFar, UnplannableError
 from ..end_grasps import end_grasps
 from ..goal_choice import regions_for, with_first_object
 from ..meeting import Meeting, partner_of
@@ -39,7 +39,6 @@ from .walk import check_room_to_leave
 
 NO_EDGE = "it has no edge at each end that two people can get their hands under, and no sides that they can grip"
 NO_ROOM_FOR_TWO = "there is no room for two people to stand at its ends"
-HEMMED_IN = "it is hemmed in"
 PLACES_LOOKED_AT, ROUTES_TRIED, PLACES_APART_M = 14, 4, 0.3
 CRAMPED_COST, ROOM_M = 30.0, 0.12
 """Seconds of detour that it is worth for the two to have a metre more room where they set it down, up to this much."""
@@ -246,7 +245,7 @@ class Bearers:
     def _stuck(self, region: GoalRegion) -> Blocked:
         """Where the load gets nearest to the region, by the way that a person would walk."""
         plan, ways = self.load.workspace.plan, self._ways[1]
-        reached = ways.lattice.stances(np.flatnonzero(np.isfinite(ways.costs)))
+        reached = ways.reached
         left_m = plan.distances(plan.around(region.focus, self.load.shape.radius_m, joined=False))[plan.cells(reached)]
         where = reached[left_m.argmin()] if np.isfinite(left_m.min()) else self.load.pose
         if left_m.min() < 0.3:

@@ -156,8 +156,7 @@ class Handover:
     def _places(self) -> Iterator[tuple[int, Array, Array]]:
         """Best first and well apart: the giver's lattice state, and the two stances."""
         ways, plan, partner = self.transport.ways, self._load.workspace.plan, partner_of(self._task)
-        states = np.flatnonzero(np.isfinite(ways.costs))
-        stances, costs = ways.lattice.stances(states), ways.costs[states]
+        states, stances, costs = ways.states, ways.reached, ways.costs.copy()
         others = np.column_stack([from_stance(stances, self._facing[:2]), stances[:, 2] + self._facing[2]])
         if start := partner.state.stance:
             costs += RULES.partner_walk_cost * plan.distances(plan.around(np.array([start]), 0.08))[plan.cells(others)]

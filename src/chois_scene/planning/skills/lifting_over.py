@@ -19,9 +19,9 @@ from ..search.workspace import Load
 from ..task import Task
 from .one_hold import to_any_region
 from .pick import CARRIES, holds_for, picks
-from .regrasp import SECOND_HOLDS_TRIED, into_the_open
+from .sliding_out import into_the_open
 
-CARRIES_TRIED, FAR_FROM_SILL_M = 2, 2.0
+CARRIES_TRIED, SECOND_HOLDS_TRIED, FAR_FROM_SILL_M = 2, 6, 2.0
 BESIDE_GOAL_M = 0.6
 
 

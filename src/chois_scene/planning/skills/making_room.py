@@ -18,7 +18,7 @@ from ..blocked import Blocked, Prerequisite
 from ..finishing import finished
 from ..goal_choice import regions_for
 from ..primitives import Targets
-from ..search.footprints import outline
+from ..search.footprints import resting_object
 from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .one_hold import to_any_target
@@ -59,7 +59,7 @@ def _slides(task: Task, thing: Instance, room_at: RoomAt) -> Iterator[PlannedSte
     here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
     wanted = regions_for(task, thing, thing.bounds)
     load = Load(workspace_for(task, [here], True)[0], thing, thing.pose)
-    resting = outline(load.shape.points + [0, 0, load.shape.rest_height_m], 0.0)
+    resting = resting_object(load.shape)
     for pick in picks(task, load, SLIDES[::-1], here, False):
         with suppress(Blocked):
             ways = Transport(pick, True)

@@ -16,6 +16,7 @@ from ...scenes.scene import Instance
 from ..blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
 from ..search.workspace import Load, workspace_for
+from ..sidling import sidling
 from ..task import Task
 from . import carry_together
 from .fetch import fetched
@@ -24,13 +25,13 @@ from .lifting_over import lifted_over, meets_a_sill
 from .manners import AS_FURNITURE, manners_for
 from .one_hold import to_any_region
 from .pick import SLIDES, holds_for, picks, why_no_pick
-from .regrasp import in_two_holds
+from .regrasp import with_regrasps
 from .walk import check_room_to_leave
 from .wholly_on import wholly_on
 
 Search = Callable[[Task, Load, Sequence[GoalRegion], bool], tuple[list[Segment], GoalRegion]]
 MOST_TRIED = MOST_OBJECTS, 3, 2
-"""How many instances are tried quickly, thoroughly, and in two holds. Those that nobody can get at do not count."""
+"""How many instances are tried quickly, thoroughly, and with regrasps. Those that nobody can get at do not count."""
 NO_HOLD_FOR_ONE = "it offers no hold for one hand, such as a pole or a rim within reach, or is too large for that"
 
 
@@ -41,13 +42,13 @@ def plan(task: Task) -> PlannedStep:
     candidates = hopeful = [_Candidate(task, instance) for instance in objects_for(task)]
     efforts = [_Candidate.quickly] if task.config.quick else [_Candidate.quickly, _Candidate.thoroughly]
     if not task.config.quick or task.config.inflation:
-        efforts.append(_Candidate.in_two_holds)
+        efforts.append(_Candidate.with_regrasps)
     for effort, most in zip(efforts, MOST_TRIED):
         for candidate in hopeful:
             try:
                 return named_for_its_hold(task.done(*effort(candidate)))
             except Blocked as reason:
-                candidate.blocked = max(candidate.blocked, reason) if candidate.blocked.reason else reason
+                candidate.failed(reason, effort is _Candidate.with_regrasps)
             most -= candidate.blocked.how_far > HowFar.TO_THE_OBJECT
             if not most:
                 break
@@ -77,19 +78,25 @@ class _Candidate:
         self.task, self.instance = task, instance
         self.blocked, self.regions = Blocked(HowFar.NOWHERE, ""), list[GoalRegion]()
 
+    def failed(self, reason: Blocked, with_every_grasp: bool) -> None:
+        """The attempt that got farthest explains most, unless one with every grasp has found where the way ends."""
+        ends = with_every_grasp and reason.how_far >= HowFar.HOLD_OF_IT and self.blocked.how_far < HowFar.THERE
+        self.blocked = reason if ends or not self.blocked.reason else max(self.blocked, reason)
+
     def quickly(self) -> tuple[list[Segment], GoalRegion]:
         """To the nearest landmark, near the shortest way."""
         self.regions = regions_for(self.task, self.instance, self.instance.bounds)
         return self._in_one_hold(*self._load(self.regions[:1], False), False)
 
     def thoroughly(self) -> tuple[list[Segment], GoalRegion]:
-        """To any landmark, with long detours and awkward grasps."""
+        """To any landmark, with long detours and awkward grasps, and sideways through narrow gaps."""
+        self.task = replace(self.task, config=sidling(self.task.config))
         return self._in_one_hold(*self._wide_load, True)
 
-    def in_two_holds(self) -> tuple[list[Segment], GoalRegion]:
+    def with_regrasps(self) -> tuple[list[Segment], GoalRegion]:
         if (self.blocked.placeless and len(self.regions) == 1) or AS_FURNITURE not in self._manners:
             raise self.blocked
-        return self._moved(in_two_holds, *self._wide_load, not self.task.config.quick)
+        return self._moved(with_regrasps, *self._wide_load, not self.task.config.quick)
 
     @cached_property
     def _manners(self) -> list[str]:

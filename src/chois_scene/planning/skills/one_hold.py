@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 from numpy import ndarray as Array
 
 from ...core.timeline import Segment
+from ...geometry.transforms import lengths
 from ...scenes.goals import GoalRegion
 from ..blocked import NO_HOLD, Blocked, HowFar
 from ..primitives import Targets
-from ..search.walks import walk_away
+from ..search.walks import BLOCKS_A_PASSAGE, walk_away
 from . import place
 from .pick import Pick
-from .transport import Transport
+from .transport import Transport, why_stuck
 
 PLACEMENTS_TRIED = 3
+SAME_PLACE_M, FAR_FROM_GOAL_M = 0.3, 1.5
 
 
 def to_any_region(
-    picks: Iterable[Pick], regions: Sequence[GoalRegion], thorough: bool, most_searches: int = 14
+    picks: Iterable[Pick], regions: Sequence[GoalRegion], thorough: bool, most_searches: int = 8
 ) -> tuple[list[Segment], GoalRegion]:
     """With the first pick, and to the first region, that work. Raises `Blocked`."""
     blocked, regions = Blocked(HowFar.NOWHERE, NO_HOLD), list(regions)
@@ -25,39 +28,54 @@ def to_any_region(
         ways = Transport(one, thorough)
         for region in regions.copy():
             try:
-                may_block = bool(region.point) or region.relation == "facing"
-                return to_any_target(ways, place.targets_in(region, ways), region.contains, may_block), region
+                targets, may_block = place.targets_in(region, one), bool(region.point) or region.relation == "facing"
+                return to_any_target(ways, targets, region.contains, may_block, blocked), region
             except Blocked as reason:
                 blocked = max(blocked, reason)
-                if not ways.searched or reason.how_far == HowFar.TO_THE_OBJECT:  # no other region would help
-                    break
                 if reason.placeless and not (region.point and one.task.step.action == "move"):
                     regions.remove(region)  # whereas a carry may yet put it on the furniture at a point
+                if reason.how_far < HowFar.ON_THE_WAY:  # no other region would help
+                    break
         most_searches -= ways.searched
         if not (most_searches and regions):
             break
     raise blocked
 
 
+def _is_on_every_way(touched: list[Array], goal: Array) -> bool:
+    """Whether two ways have touched something at the same place, far from the goal."""
+    again = len(touched) > 1 and lengths(touched[-1] - touched[-2]) < SAME_PLACE_M
+    return bool(again and lengths(touched[-1] - goal[:2]) > FAR_FROM_GOAL_M)
+
+
 def to_any_target(
-    ways: Transport, targets: Targets, accepts: Callable[[Array], bool], may_block: bool
+    ways: Transport, targets: Targets, accepts: Callable[[Array], bool], may_block: bool, known: Blocked | None = None
 ) -> list[Segment]:
-    """Tested against the scene. Unless it `may_block`, the object shuts no passage. Raises `Blocked`."""
-    chosen, load, blocked, tried = ways.pick, ways.pick.load, Blocked(HowFar.ON_THE_WAY, ""), 0
-    for placement in place.placements(targets, ways):
-        if tried == PLACEMENTS_TRIED:
-            break
+    """Tested against the scene. Unless it `may_block`, the object shuts no passage.
+
+    Raises `Blocked`. If no target is in reach and a reason is `known` that got as far, no other is looked for.
+    """
+    chosen, load, failures, touched = ways.pick, ways.pick.load, list[Blocked](), list[Array]()
+    _, shunned = chosen.stance, list[Array]()
+    for placement in place.placements(targets, ways, shunned):
         if not accepts(placement.goal):
             continue
         try:
             leave = walk_away(load, placement.stance, placement.goal, may_block)
         except Blocked as reason:
-            blocked = max(blocked, reason)
+            failures.append(reason)
+            shunned += [placement.goal] if reason.reason == BLOCKS_A_PASSAGE else []
             continue
-        tried += 1
-        transit = ways.path_to(placement.goal, placement.stance, placement.state)
+        _ = chosen.approach  # without one, no other placement would help
         try:
-            return chosen.along(transit, leave, placement.goal)
+            return chosen.along(ways.path_to(placement.goal, placement.stance, placement.state), leave, placement.goal)
         except Blocked as reason:
-            blocked = max(reason, blocked)
-    raise blocked if blocked.reason else ways.why_stuck(targets)
+            if reason.how_far == HowFar.HOLD_OF_IT:  # wherever it is to go
+                raise
+            failures.insert(0, reason)
+            touched.append(np.asarray(reason.where)[:2])
+        if len(touched) == PLACEMENTS_TRIED or _is_on_every_way(touched, placement.goal):
+            break
+    if known and known.how_far >= HowFar.ON_THE_WAY and not known.placeless:
+        failures.append(known)
+    raise max(failures) if failures else why_stuck(load, ways.reached_positions, targets)

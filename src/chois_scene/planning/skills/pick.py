@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, islice
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...core.grasps import HIGH_CARRY, HOLDS, LOW_CARRY, Grasp, Hold
+from ...core.grasps import HIGH_CARRY, HOLDS, LOW_CARRY, RAISED_CARRY, Grasp, Hold
 from ...core.load_bearing import LEAFY, Burden
 from ...core.steps import sides_for
 from ...core.timeline import Segment
@@ -17,7 +17,7 @@ from ...geometry.transforms import X, from_stance, placed, turn_xy, unit
 from ...scenes.goals import GoalRegion
 from ...scenes.mass import mass_in_words, mass_kg
 from ...scenes.movable import on_floor, why_not_lifted
-from ..blocked import NO_HOLD, NO_ROOM, Blocked, HowFar
+from ..blocked import NO_HOLD, NO_ROOM, NO_ROOM_TO_LIFT, Blocked, HowFar
 from ..grasp_search import find_grasps
 from ..leaning import staggered
 from ..primitives import support_levels
@@ -35,6 +35,7 @@ LIGHT_M3 = 0.3
 CARRIES, SLIDES = [HOLDS["carry"], LOW_CARRY], [HOLDS["push"], HOLDS["pull"]]
 CLEARS_UP_TO_M = 0.96
 """An object clears a support on the usual carry if, standing on it, it would be held no higher than this."""
+THOROUGH_ROUNDS = 3
 LEFT_HAND_COST = 0.02
 """Where either hand will do, the right is taken unless the left does better."""
 
@@ -59,7 +60,7 @@ class Pick:
             raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose)
         lift = placed(load.shape.probes, pose + [0, 0, LEAVING_REST_M, 0]), from_stance(stances[0], self.carried_probes)
         if self.grasp.hold.lifts and load.workspace.obstacles.crossed(np.stack(lift)).any():
-            raise Blocked(HowFar.HOLD_OF_IT, "there is no room above it to lift it", pose)
+            raise Blocked(HowFar.HOLD_OF_IT, NO_ROOM_TO_LIFT, pose)
         return stances[0]
 
     @cached_property
@@ -93,13 +94,29 @@ def picks(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion, tho
 
     If `thorough`, grasps that are not square to the object follow, and then any that are handier but less sure.
     """
+    return chain.from_iterable(islice(picks_by_round(task, load, holds, region, thorough), THOROUGH_ROUNDS))
+
+
+def picks_by_round(
+    task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion, thorough: bool
+) -> Iterator[Iterator[Pick]]:
+    """The rounds of `picks`. If `thorough`, those of last resort follow: held high, and then slid with one hand."""
     burden, seen = load.burden, set()
-    rounds = [(False, False), (True, False), (False, True)] if thorough else [(False, False)]
-    for (askew, handiest), manner in product(rounds, holds):
-        for grasp in _ranked(task, load, manner, region, askew, burden, handiest):
-            if (place := (grasp.hold, grasp.heading, *grasp.palms.mean(axis=0).round(2))) not in seen:
-                seen.add(place)
-                yield Pick(task, load, grasp)
+
+    def of(
+        holds: Sequence[Hold], askew: bool = False, handiest: bool = False, hands: str | None = None
+    ) -> Iterator[Pick]:
+        for manner in holds:
+            for grasp in _ranked(task, load, manner, region, askew, burden, handiest, hands):
+                if (place := (grasp.hold, grasp.heading, *grasp.palms.mean(axis=0).round(2))) not in seen:
+                    seen.add(place)
+                    yield Pick(task, load, grasp)
+
+    yield of(holds)
+    if thorough:
+        yield from (of(holds, askew=True), of(holds, handiest=True))
+        yield of([HIGH_CARRY, RAISED_CARRY] if any(hold.lifts for hold in holds) else [])
+        yield of([hold for hold in holds if not (hold.lifts or task.step.hands)], hands="one")
 
 
 def why_no_pick(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegion) -> str:
@@ -112,14 +129,21 @@ def why_no_pick(task: Task, load: Load, holds: Sequence[Hold], region: GoalRegio
 
 
 def _ranked(
-    task: Task, load: Load, manner: Hold, region: GoalRegion, askew: bool, burden: Burden | None, handiest: bool
+    task: Task,
+    load: Load,
+    manner: Hold,
+    region: GoalRegion,
+    askew: bool,
+    burden: Burden | None,
+    handiest: bool,
+    with_hands: str | None = None,
 ) -> list[Grasp]:
     plan, position, inflation = load.workspace.plan, load.pose[:2], task.config.inflation
     base, way = round(load.pose[2] - load.shape.rest_height_m, 3), unit(region.focus.mean(axis=0) - position)
     supports, ranked = [base if region.relation == "facing" else 0.0], []
     if region.relation == "on":
         supports = support_levels(region.landmarks[0])[:1]
-    for hands in sides_for(task.step.hands):
+    for hands in sides_for(with_hands or task.step.hands):
         hold = manner.taken(hands, load.person.size, load.person.belly_m)
         for cost, grasp in find_grasps(load.shape, hold, (base, min([1.0, *supports])), askew, burden, handiest):
             if inflation and inflation.forbids(grasp, load.pose):

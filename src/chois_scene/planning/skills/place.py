@@ -1,24 +1,27 @@
 """Place: the object is set down at a target, and the hands let go."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
-from ...geometry.transforms import X, Y, placed, upright
+from ...core.grasps import Grasp
+from ...geometry.transforms import X, Y, lengths, placed, upright
 from ...scenes.goals import GoalRegion
 from ...scenes.stability import overhang_m
 from ..blocked import Blocked, HowFar
 from ..primitives import TargetQuery, Targets, propose
 from ..search.lattice import GIVE_M
-from ..search.reach import reaches
+from ..search.reach import Reach, reaches
+from ..search.workspace import Load
 from ..stooping import STOOPED_EFFORT, stoops
+from .pick import Pick
 from .transport import LEAST_TRAVEL_M, Transport
 
-PLACEMENTS_LOOKED_AT = 8
-STANCES_APART_M = 0.3
+PLACEMENTS_LOOKED_AT = 12
+STANCES_APART_M, SHUNNED_M = 0.3, 0.12
 STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
@@ -35,14 +38,15 @@ class SetDown:
     """The stance's place in the transport's lattice."""
 
 
-def targets_in(region: GoalRegion, transport: Transport) -> Targets:
+def targets_in(region: GoalRegion, pick: Pick) -> Targets:
     """The region's free poses that this hold could leave the object in. Raises `Blocked` if it has none."""
-    task, load, grasp, focus = transport.pick.task, transport.pick.load, transport.pick.grasp, region.focus
-    headings = transport.ways.lattice.headings
-    yaws = headings - grasp.heading if region.yaw is None else np.array([region.yaw])
-    query = TargetQuery(region, load.workspace.space, load.shape, yaws, task.rng.choice(focus))
-    targets = propose(query, task.config.kept_clear)
-    if not grasp.hold.lifts:
+    task, load, focus, known = pick.task, pick.load, region.focus, pick.load.workspace.targets
+    if (key := (region, load.yaws_key)) not in known:
+        yaws = load.yaws if region.yaw is None else np.array([region.yaw])
+        query = TargetQuery(region, load.workspace.space, load.shape, yaws, task.rng.choice(focus))
+        known[key] = propose(query, task.config.kept_clear)
+    targets = known[key]
+    if not pick.grasp.hold.lifts:
         targets = targets[np.abs(targets.poses[:, 2] - load.pose[2]) <= region.scene.step_over_m]
     if not len(targets.costs):
         also = (
@@ -55,8 +59,11 @@ def targets_in(region: GoalRegion, transport: Transport) -> Targets:
     return targets[np.linalg.norm(targets.poses[:, :3] - load.pose[:3], axis=1) > LEAST_TRAVEL_M]
 
 
-def placements(targets: Targets, transport: Transport) -> Iterator[SetDown]:
-    """A few that the transport can reach, well apart and best first. The object stands firmly at each."""
+def placements(targets: Targets, transport: Transport, shunned: Sequence[Array]) -> Iterator[SetDown]:
+    """A few that the transport can reach, well apart and best first. The object stands firmly at each.
+
+    None is near a goal that the caller has meanwhile added to those `shunned`.
+    """
     load, table = transport.pick.load, _costed(targets, transport)
     obstacles = load.workspace.obstacles
 
@@ -73,27 +80,45 @@ def placements(targets: Targets, transport: Transport) -> Iterator[SetDown]:
         if abs(drop) < 0.05 and overhang_m(load.shape, upright(goal), supports_firmly) < OVERHANG_M:
             yield SetDown(goal, best[6:], int(best[1]))
         table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > STANCES_APART_M]
+        for goal in shunned:
+            table = table[lengths(table[:, 2:4] - goal[:2]) > SHUNNED_M]
+
+
+def lets_go_at(grasp: Grasp, height_m: float) -> bool:
+    """Whether the palms are within reach, with the object's origin at that height."""
+    lowest, highest = grasp.hold.grip_heights
+    return bool(lowest - 0.02 <= height_m + grasp.palms[:, 2].mean() <= highest + 0.02)
+
+
+def reaches_to(targets: Targets, load: Load, grasp: Grasp) -> Iterator[tuple[Targets, list[Reach]]]:
+    """The targets on each level at which the grasp can let go, with the ways to reach to that level."""
+    for height in np.unique(targets.poses[:, 2]):
+        if lets_go_at(grasp, height):
+            yield targets[targets.poses[:, 2] == height], reaches(load, grasp, height)
 
 
 def _costed(targets: Targets, transport: Transport) -> Float[Array, "n 9"]:
-    """A row for each way to set the object down: its cost, its lattice state, the goal and the stance."""
-    load, grasp, ways, rows = transport.pick.load, transport.pick.grasp, transport.ways, [np.zeros((0, 9))]
-    (lowest, highest), effort = grasp.hold.grip_heights, STOOPED_EFFORT if stoops(grasp) else 1.0
-    for height in np.unique(targets.poses[:, 2]):
-        if not lowest - 0.02 <= height + grasp.palms[:, 2].mean() <= highest + 0.02:
-            continue
-        level = targets[targets.poses[:, 2] == height]
-        for reach in reaches(load, grasp, height):
+    """A row for each way to set the object down: its cost, its lattice state, the goal and the stance.
+
+    Ways are searched for only once a stance with room is known to be joined to the start.
+    """
+    load, grasp, lattice, part = transport.pick.load, transport.pick.grasp, transport.lattice, transport.part
+    effort, space, rows = STOOPED_EFFORT if stoops(grasp) else 1.0, load.workspace.space, [np.zeros((0, 9))]
+    for level, own in reaches_to(targets, load, grasp):
+        for reach in own:
             stances = reach.stances(level.poses)
-            states = ways.lattice.nearest(stances)
-            costs = level.costs + effort * ways.cost_of(states) + STRETCH_COST * reach.stretch_m
-            if min(row[:, 0].min(initial=np.inf) for row in rows) + 5 < costs.min():
+            states, costs = lattice.nearest(stances), level.costs + STRETCH_COST * reach.stretch_m
+            kept, least = (
+                np.flatnonzero(lattice.part_of(states) == part),
+                min(one[:, 0].min(initial=np.inf) for one in rows),
+            )
+            if np.isfinite(least) and least + 5 < (costs + effort * transport.ways.cost_of(states)).min():
                 break
-            table = np.column_stack([costs, states, level.poses, stances])[np.isfinite(costs)]
-            if not len(table):
-                continue
-            room = reach.body.slack(load.workspace.space, table[:, 6:])
-            hand_room = reach.withdrawing_hands.slack(load.workspace.space, table[:, 6:])
-            table[:, 0] += 20 * (0.1 - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
-            rows.append(table[room >= -GIVE_M])
+            room = reach.body.slack(space, stances[kept]) if len(kept) else np.zeros(0)
+            kept, room = kept[room >= -GIVE_M], room[room >= -GIVE_M]
+            if len(kept):
+                hand_room = reach.withdrawing_hands.slack(space, stances[kept])
+                costs = costs[kept] + effort * transport.ways.cost_of(states[kept])
+                costs += 20 * (0.1 - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
+                rows.append(np.column_stack([costs, states[kept], level.poses[kept], stances[kept]]))
     return np.concatenate(rows)

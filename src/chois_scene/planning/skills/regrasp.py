@@ -1,97 +1,181 @@
-"""An object moved in two holds, where one is not enough: as a chair is drawn out from its table, and then carried."""
+"""An object moved in several holds, where one is not enough: as a chair is drawn out from its table, and then carried.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+The regrasp graph says which chains of holds could do, and paths are searched for only along those.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import cached_property, partial
+from itertools import pairwise, product, zip_longest
 
 import numpy as np
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
-from ...core.plan import PlannedStep
-from ...core.steps import Name, Step
+from ...core.grasps import Grasp, Hold
 from ...core.timeline import Segment, Timeline
-from ...scenes.goals import Goal, GoalRegion
+from ...geometry.transforms import lengths
+from ...scenes.goals import GoalRegion
 from ...scenes.movable import on_floor
-from ...scenes.scene import Instance
-from ..blocked import NO_HOLD, Blocked, HowFar, Prerequisite
-from ..finishing import finished
+from ..blocked import NO_HOLD, Blocked, HowFar
 from ..primitives import Targets
-from ..search.corridors import Stop, floor_plan
-from ..search.footprints import resting_object
-from ..search.workspace import Load, workspace_for
+from ..search.reach import Reach
+from ..search.workspace import Load
+from ..stooping import stoops
 from ..task import Task
 from .one_hold import to_any_region, to_any_target
-from .pick import SLIDES, Pick, holds_for, picks
+from .pick import SLIDES, THOROUGH_ROUNDS, Pick, holds_for, picks, picks_by_round
+from .regrasp_graph import HELPING_M, Node, RegraspGraph
+from .sliding_out import walk_left_m
 from .transport import Transport
 
-FIRST_HOLDS_TRIED, SECOND_HOLDS_TRIED = 2, 6
-ROOM_TO_GO_ROUND_M = 0.6
+CHAINS_TRIED, MOST_CHAINS_TRIED = 3, 8
+"""Before more awkward grasps are added, and in all."""
+MOST_CHANGES = 3000
+"""The best so many places are looked at, for a change of hold."""
+HELPING_COSTS, CRAMPED_COST = (4.0, 16.0), 16.0
+"""In seconds of detour: a metre of a helping hold, upright and stooped; and a metre of room lacking, squared."""
+FAILURE_COST = 100.0
+
+Chain = tuple[Node, ...]
+Found = tuple[list[Segment], GoalRegion]
 
 
-def in_two_holds(
-    task: Task, load: Load, regions: Sequence[GoalRegion], thorough: bool
-) -> tuple[list[Segment], GoalRegion]:
-    """Out into the open and then on as asked; or as asked to near the goal, and then in by sliding."""
-    region, direct, blocked = regions[0], replace(task, via=()), Blocked(HowFar.NOWHERE, NO_HOLD)
-    asked = holds_for(task.step.action, region)
-    any_hold = [*asked, *(hold for hold in SLIDES[::-1] if hold not in asked)]
-    freeing = (any_hold if on_floor(task.scene, load.instance) else asked), asked, 0.0
-    finishing = asked, (asked if region.relation == "on" else [*SLIDES, *(hold for hold in asked if hold.lifts)]), 4.0
-    for first_holds, second_holds, eagerness in (
-        (finishing, freeing) if region.relation == "under" else (freeing, finishing)
-    ):
-        first_task, second_task = (task, direct) if eagerness else (direct, task)
-        firsts = picks(first_task, load, first_holds, region, thorough)
-        for first in islice(into_the_open(firsts, load, region, eagerness, thorough), FIRST_HOLDS_TRIED):
-            done = Timeline.sequence(first)
-            onward = replace(second_task, state=task.state.after(done))
-            seconds = picks(onward, load.after(done), second_holds, region, thorough)
-            try:
-                second, reached = to_any_region(seconds, regions, thorough, SECOND_HOLDS_TRIED)
-                return [*first, *second], reached
-            except Blocked as reason:
-                blocked = max(blocked, reason)
-    raise blocked if blocked.how_far >= HowFar.ON_THE_WAY else Blocked(HowFar.NOWHERE, NO_HOLD)
+def with_regrasps(task: Task, load: Load, regions: Sequence[GoalRegion], thorough: bool) -> Found:
+    """The main hold is as asked. One before it draws the object into the open, and one after it slides it in.
+
+    The grasps of last resort are first tried here, alone and then in chains. Raises `Blocked`.
+    """
+    search = _ChainSearch(task, load, regions, thorough)
+    graph, region, asked, direct = search.graph, regions[0], search.asked, replace(task, via=())
+    stands, (x, y, _, yaw) = on_floor(task.scene, load.instance), load.pose
+    on_the_floor = load if stands else replace(load, pose=np.array([x, y, load.shape.rest_height_m, yaw]))
+    if not any(picks(direct, on_the_floor, asked, region, thorough)):
+        raise Blocked(HowFar.NOWHERE, NO_HOLD)
+    firsts = picks_by_round(direct, load, _and_slides(asked, SLIDES[::-1] if stands else []), region, thorough)
+    lasts = picks_by_round(
+        direct, on_the_floor, _and_slides(asked, [] if region.relation == "on" else SLIDES), region, thorough
+    )
+    waiting = list[Iterator[Pick]]()
+    for number, (beginning, ending) in enumerate(zip(firsts, lasts)):
+        if number >= THOROUGH_ROUNDS:
+            beginning = iter(own := list(beginning))
+            if found := search.in_one_hold(own):
+                return found
+        # An awkward grasp is taken only to get at the object, or to get it in. One that is held high may pass more.
+        if number == THOROUGH_ROUNDS or not graph.is_open(graph.firsts):
+            graph.add_firsts(beginning)
+        if number == THOROUGH_ROUNDS or not graph.is_open(graph.lasts):
+            waiting.append(ending)
+        while graph.firsts and waiting:  # what cannot be got from its place needs no grasps for the goal
+            graph.add_lasts(waiting.pop(0))
+        if found := search.along_any(product(graph.firsts, graph.lasts)):
+            return found
+    middles = graph.middles(picks(direct, on_the_floor, asked, region, False) if thorough else ())
+    if found := search.along_any(product(graph.firsts, middles, graph.lasts)):
+        return found
+    raise max(search.blocked, graph.why_no_chain())
 
 
-def slide_out_first(task: Task, thing: Instance) -> None:
-    """Raises `Prerequisite` if a thing that cannot be lifted where it stands can be slid into the open."""
-    here = GoalRegion(task.scene, thing, None, (), Goal((thing.position[0], thing.position[1])))
-    with suppress(Blocked):
-        load = Load(workspace_for(task, [here], True)[0], thing, thing.pose)
-        for segments in into_the_open(picks(task, load, SLIDES[::-1], here, False), load, here, 0.0, True):
-            timeline = Timeline.sequence(segments)
-            step = Step(timeline.handlings[0].grasp.hold.name, Name(thing.name), None, (), task.speed)
-            x, y, *_ = timeline.paths[thing.name][-1].tolist()
-            planned = finished(PlannedStep(step, timeline), task.state, task.scene)
-            raise Prerequisite(step, "to have room to lift it", Goal((x, y)), planned)
+def _and_slides(asked: list[Hold], slides: list[Hold]) -> list[Hold]:
+    return list(dict.fromkeys([*asked, *slides]))
 
 
-def into_the_open(
-    firsts: Iterable[Pick],
-    load: Load,
-    region: GoalRegion,
-    eagerness: float,
-    thorough: bool,
-    wanted: Callable[[Array], Array] | None = None,
-) -> Iterator[list[Segment]]:
-    """Holds that leave the object where the person can walk round it. `eagerness` is what a metre nearer is worth."""
-    beside = Stop.beside(region.scene, region.focus, next(iter(region.landmarks), None), person=load.person)
-    for first in firsts:
-        plan, ways = load.workspace.plan, Transport(first, thorough)
+class _ChainSearch:
+    def __init__(self, task: Task, load: Load, regions: Sequence[GoalRegion], thorough: bool) -> None:
+        self._task, self._load, self._regions, self._thorough = task, load, regions, thorough
+        self.graph, self.asked = RegraspGraph(load, regions, thorough), holds_for(task.step.action, regions[0])
+        self.blocked, self._failures, self._tried = Blocked(HowFar.NOWHERE, NO_HOLD), Counter[Node](), set[Chain]()
+        self._least_costs = dict[tuple[Node, Node, bool], float]()
+
+    def in_one_hold(self, among: list[Pick]) -> Found | None:
+        own = (replace(one, task=self._task) for one in among if self._is_asked(one.grasp))
         with suppress(Blocked):
-            poses = ways.reached_poses()
-            left_m = beside.walk_m[floor_plan(region.scene, load.person).cells(poses)].clip(0, 50)
-            cramped_m = (load.shape.radius_m + ROOM_TO_GO_ROUND_M - plan.room[plan.cells(poses)]).clip(0)
-            resting = resting_object(load.shape)
-            free = resting.slack(plan.space, poses[:, [0, 1, 3]]) >= 0
-            moved = np.linalg.norm(poses[:, :2] - load.pose[:2], axis=1) > 0.3
-            targets = Targets(poses, 30 * cramped_m + eagerness * left_m)[
-                free & moved & (wanted(poses) if wanted else True)
-            ]
-            for _ in range(FIRST_HOLDS_TRIED):  # turned another way, it offers other sides to the open floor
-                segments = to_any_target(ways, targets, lambda _: True, True)
-                yield segments
-                yaw = load.after(Timeline.sequence(segments)).pose[3]
-                targets = targets[np.abs(np.cos(targets.poses[:, 3] - yaw)) < 0.5]
+            return to_any_region(own, self._regions, self._thorough, CHAINS_TRIED)
+        return None
+
+    def along_any(self, chains: Iterable[Chain]) -> Found | None:
+        """The best few that have not been tried. A hold that has failed goes to the back."""
+        if not (most := min(CHAINS_TRIED, MOST_CHAINS_TRIED - len(self._tried))):
+            return None
+        chains = (one for one in chains if all(first.grasp is not second.grasp for first, second in pairwise(one)))
+        costs = {one: cost for one in chains if one not in self._tried and np.isfinite(cost := self._cost(one))}
+        for _ in range(min(most, len(costs))):
+            best = min(costs, key=lambda chain: costs[chain] + FAILURE_COST * sum(self._failures[one] for one in chain))
+            self._tried.add(best)
+            del costs[best]
+            try:
+                return self._along(best)
+            except Blocked as reason:
+                self.blocked = max(self.blocked, reason)
+        return None
+
+    def _along(self, chain: Chain) -> Found:
+        task, load, segments, main = replace(self._task, via=()), self._load, list[Segment](), self._main(chain)
+        for number, (node, following) in enumerate(zip_longest(chain, chain[1:])):
+            pick = Pick(replace(task, via=self._task.via) if number == main else task, load, node.grasp)
+            self._failures[node] += 1
+            if following:
+                where, costs = self._changes(node, following, number < main)
+                targets = Targets(self.graph.rests.poses[where], costs)[np.argsort(costs)[:MOST_CHANGES]]
+                accepts = partial(_can_change, pick, following.grasp)
+                own = to_any_target(Transport(pick, self._thorough), targets, accepts, True)
+            else:
+                own, region = to_any_region([pick], self._regions, self._thorough)
+            self._failures[node] -= 1
+            segments, done = segments + own, Timeline.sequence(own)
+            task, load = replace(task, state=task.state.after(done)), load.after(done)
+        return segments, region
+
+    def _main(self, chain: Chain) -> int:
+        """The hold that should take the object farthest: the middle one, or else the last that is as asked.
+
+        What goes under something is slid in at the end, so there it is the first.
+        """
+        order = [1] if len(chain) > 2 else [0, 1] if self._regions[0].relation == "under" else [1, 0]
+        return next((number for number in order if self._is_asked(chain[number].grasp)), -1)
+
+    def _cost(self, chain: Chain) -> float:
+        """Least for sure grasps, that change in the open and near an end of the way."""
+        if (main := self._main(chain)) < 0:
+            return np.inf
+        changes = (self._least_cost(*pair, number < main) for number, pair in enumerate(pairwise(chain)))
+        return sum(one.rank for one in chain) + sum(changes)
+
+    def _least_cost(self, first: Node, second: Node, before_main: bool) -> float:
+        if (key := (first, second, before_main)) not in self._least_costs:
+            self._least_costs[key] = self._changes(*key)[1].min(initial=np.inf)
+        return self._least_costs[key]
+
+    def _changes(self, first: Node, second: Node, before_main: bool) -> tuple[Int[Array, "n"], Float[Array, "n"]]:
+        """The resting places at which the one can let go and the other take hold, with their costs."""
+        helping_m, shared = self._from_start_m if before_main else self._to_goal_m, first.places & second.places
+        helper = (first if before_main else second).grasp
+        where = np.flatnonzero(shared if self._is_asked(helper) else shared & (helping_m < HELPING_M))
+        return where, CRAMPED_COST * self.graph.rests.costs[where] ** 2 + HELPING_COSTS[stoops(helper)] * helping_m[
+            where
+        ]
+
+    @cached_property
+    def _from_start_m(self) -> Float[Array, "rests"]:
+        return lengths(self.graph.rests.poses[:, :2] - self._load.pose[:2])
+
+    @cached_property
+    def _to_goal_m(self) -> Float[Array, "rests"]:
+        return np.min([walk_left_m(self._load, one, self.graph.rests.poses) for one in self._regions], axis=0)
+
+    def _is_asked(self, grasp: Grasp) -> bool:
+        return any(grasp.hold.name == hold.name for hold in self.asked)
+
+
+def _can_change(pick: Pick, grasp: Grasp, pose: Float[Array, "4"]) -> bool:
+    """Whether the person can let go with the object there, walk round it, and take the next grasp."""
+    there = replace(pick.load, pose=pose)
+    try:
+        taking = Pick(pick.task, there, grasp).stance
+    except Blocked:
+        return False
+    plan, leaving = there.floor_plan, Reach(there, pick.grasp, pose[2], 0.0).stances(pose[None])[0]
+    return bool((plan.reachable_from(leaving) & plan.reachable_from(taking)).any())

@@ -1,5 +1,6 @@
 """The skill that plans each action of `core.steps.ACTIONS`."""
 
+from ..sidling import or_sidling
 from ..task import Skill
 from . import give, look, move, open_close, sit, stand, take, wait, walk
 
@@ -9,9 +10,9 @@ SKILLS: dict[str, Skill] = {
     "pull": move.plan,
     "move": move.plan,
     "turn": move.plan,
-    "walk": walk.plan,
+    "walk": or_sidling(walk.plan),
     "wait": wait.plan,
-    "take": take.plan,
+    "take": or_sidling(take.plan),
     "sit": sit.plan,
     "lie": sit.plan,
     "stand": stand.plan,

@@ -15,7 +15,7 @@ from ..task import Task
 from . import pick, walk
 from .manners import AS_FURNITURE, manners_for
 from .pick_small import small_picks
-from .regrasp import slide_out_first
+from .sliding_out import slide_out_first
 from .transport import Transport
 
 COUNTER_M = 0.9

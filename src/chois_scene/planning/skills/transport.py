@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 from jaxtyping import Float
@@ -12,7 +11,7 @@ from ...core.grasps import Grasp
 from ...geometry.shape import Shape
 from ...geometry.transforms import X, from_stance, turn_xy, wrap
 from ...scenes.grid import CELL_M
-from ..blocked import Blocked, HowFar
+from ..blocked import HEMMED_IN, Blocked, HowFar
 from ..primitives import Targets
 from ..search.footprints import Footprint, held_object
 from ..search.lattice import GIVE_M, Lattice, Ways
@@ -23,7 +22,8 @@ from ..search.walks import by_way_of
 from ..search.workspace import Load
 from .pick import Pick
 
-LEAST_TRAVEL_M = 0.2
+NO_ROOM_THERE = "there is no room to stand and set it down there"
+LEAST_TRAVEL_M, WITHIN_REACH_M = 0.2, 0.8
 EASING_OUT_M = np.arange(0, 0.75, 0.05)
 EASING_SWINGS = (0.0, 1.0, -1.0, 2.2, -2.2)
 """How far the person may go round the object while easing it out, in radians per metre."""
@@ -40,6 +40,16 @@ def holding_footprint(person: Person, shape: Shape, grasp: Grasp) -> Footprint:
     return body + held_object(shape, grasp)
 
 
+def carrying_lattice(load: Load, grasp: Grasp) -> Lattice:
+    """Wherever the person fits with the load in that grasp."""
+    workspace, key = load.workspace, (id(grasp), load.yaws_key)
+    if key not in workspace.lattices:
+        space, footprint = workspace.space_for(grasp.hold), carrying_footprint(load, grasp)
+        lattice = Lattice(space, workspace.corridor, footprint, grasp.hold.gait, load.pose[3] + grasp.heading)
+        workspace.lattices[key] = grasp, lattice
+    return workspace.lattices[key][1]
+
+
 @dataclass(frozen=True)
 class Transport:
     """Everywhere that the person can go with one pick. Its searches may raise `Blocked`."""
@@ -51,10 +61,19 @@ class Transport:
     def footprint(self) -> Footprint:
         return carrying_footprint(self.pick.load, self.pick.grasp)
 
+    @property
+    def lattice(self) -> Lattice:
+        return carrying_lattice(self.pick.load, self.pick.grasp)
+
+    @property
+    def part(self) -> int:
+        """The lattice's connected component that the person is in, once the object has been eased out."""
+        return int(self.lattice.part_of(np.array(self._eased_out[1])))
+
     @cached_property
     def ways(self) -> Ways:
         """From where the object has been eased out to every stance that can be reached with it."""
-        return by_way_of(self._eased_out[1], self.pick.task.via, self.pick.grasp.transit[:2])
+        return by_way_of(self.lattice.search(self._eased_out[1]), self.pick.task.via, self.pick.grasp.transit[:2])
 
     @property
     def way_out(self) -> Stances:
@@ -68,9 +87,13 @@ class Transport:
         """Whether it got as far as the costly search."""
         return "ways" in vars(self)
 
+    @property
+    def reached_positions(self) -> Float[Array, "n 2"]:
+        return self.lattice.positions_joined_to(self._eased_out[1])
+
     def reached_poses(self) -> Float[Array, "n 4"]:
         """Wherever the object can be brought and set down on the floor, were that free."""
-        grasp, stances = self.pick.grasp, self.ways.lattice.stances(np.flatnonzero(np.isfinite(self.ways.costs)))
+        grasp, stances = self.pick.grasp, self.ways.reached
         heights = np.full(len(stances), self.pick.load.shape.rest_height_m)
         return np.column_stack([from_stance(stances, grasp.stand_off), heights, stances[:, 2] - grasp.heading])
 
@@ -91,36 +114,34 @@ class Transport:
             path, load.workspace.space_for(self.pick.grasp.hold), self.footprint, gait, len(eased), passed.tolist()
         )
 
-    def why_stuck(self, targets: Targets) -> Blocked:
-        """Where the object gets nearest to its targets, by the way that a person would walk."""
-        plan, poses = self.pick.load.workspace.plan, self.reached_poses()
-        left_m = plan.distances(plan.around(targets.poses[:: 1 + len(targets.poses) // 200], 0.5, joined=False))
-        left_m = left_m[plan.cells(poses)]
-        where = poses[left_m.argmin()] if np.isfinite(left_m.min()) else self.pick.load.pose
-        if left_m.min() < 0.1:
-            return Blocked(HowFar.ON_THE_WAY, "there is no room to stand and set it down there", where)
-        return Blocked(HowFar.ON_THE_WAY, "no way there is wide enough for the person and the object", where)
-
     @cached_property
-    def _eased_out(self) -> tuple[Stances, Ways]:
-        """An object that touches something is first eased out along a line. That line, and the search from its end."""
+    def _eased_out(self) -> tuple[Stances, int]:
+        """An object that touches something is first eased out along a line. That line, and the state at its end."""
         load, grasp, first = self.pick.load, self.pick.grasp, self.pick.stance
         workspace, probes = load.workspace, self.pick.carried_probes
-        region = workspace.corridor & workspace.plan.reachable_from(first)
-        lattice, options = (
-            Lattice(workspace.space_for(grasp.hold), region, self.footprint, grasp.hold.gait, first[2]),
-            [],
-        )
-        swings = EASING_SWINGS if self.thorough else EASING_SWINGS[:1]
-        for swing, (order, direction) in product(swings, enumerate(EASING_DIRECTIONS)):
-            centres = load.pose[:2] + np.outer(EASING_OUT_M, turn_xy(X[:2], first[2] + direction))
-            turns = swing * EASING_OUT_M
-            line = np.column_stack([centres + turn_xy(first[:2] - load.pose[:2], turns), first[2] + turns])
-            states = lattice.nearest(line)
-            cost = order / 2 + 3 * abs(swing)
-            options += [(k + cost, line[: k + 1], states[k]) for k in np.flatnonzero(states >= 0)[:1]]
-        for _, line, state in sorted(options, key=lambda option: option[0]):
-            fits = load.person.holding(grasp.used).slack(workspace.space, line).min() >= -GIVE_M
-            if fits and not (len(line) > 2 and workspace.obstacles.crossed(from_stance(line[1:, None], probes)).any()):
-                return line, lattice.search(state)
-        raise Blocked(HowFar.HOLD_OF_IT, "it is hemmed in", load.pose)
+        swings = np.array(EASING_SWINGS if self.thorough else EASING_SWINGS[:1])
+        ways_out = turn_xy(X[:2], first[2] + EASING_DIRECTIONS)[:, None] * EASING_OUT_M[:, None]
+        turns = np.broadcast_to(np.outer(swings, EASING_OUT_M)[:, None], (len(swings), *ways_out.shape[:2]))
+        positions = load.pose[:2] + ways_out + turn_xy(first[:2] - load.pose[:2], turns)
+        lines = np.concatenate([positions, first[2] + turns[..., None]], axis=-1).reshape(-1, len(EASING_OUT_M), 3)
+        fits = load.person.holding(grasp.used).slack(workspace.space, lines) >= -GIVE_M
+        states = self.lattice.nearest(lines.reshape(-1, 3)).reshape(fits.shape)
+        ends = (states >= 0).argmax(axis=1)
+        costs = ends + np.add.outer(3 * abs(swings), np.arange(len(EASING_DIRECTIONS)) / 2).ravel()
+        for k in costs.argsort(kind="stable"):
+            line, state = lines[k, : ends[k] + 1], states[k, ends[k]]
+            if state < 0 or not fits[k, : len(line)].all():
+                continue
+            if len(line) <= 2 or not workspace.obstacles.crossed(from_stance(line[1:, None], probes)).any():
+                return line, state
+        raise Blocked(HowFar.HOLD_OF_IT, HEMMED_IN, load.pose)
+
+
+def why_stuck(load: Load, reached: Float[Array, "n 2"], targets: Targets) -> Blocked:
+    """Where, of the positions `reached`, the person gets nearest to the targets by the way that they would walk."""
+    plan, poses = load.workspace.plan, targets.poses[:: 1 + len(targets.poses) // 200]
+    left_m = plan.distances(plan.around(poses, WITHIN_REACH_M, joined=False))[plan.cells(reached)]
+    if len(poses) and not WITHIN_REACH_M / 4 < left_m.min() < np.inf:
+        return Blocked(HowFar.ON_THE_WAY, NO_ROOM_THERE, targets.poses[targets.costs.argmin()])
+    where = reached[left_m.argmin()] if len(poses) else load.pose
+    return Blocked(HowFar.ON_THE_WAY, "no way there is wide enough for the person and the object", where)

@@ -43,7 +43,7 @@ def wholly_on(task: Task, load: Load, region: GoalRegion, thorough: bool, segmen
     for pick in islice(picks(task, load, [replace(HIGH_CARRY, carry_height=height_m)], region, thorough), PICKS_TRIED):
         with suppress(Blocked):
             ways = Transport(pick, thorough)
-            return to_any_target(ways, targets_in(region, ways), is_better, False)
+            return to_any_target(ways, targets_in(region, pick), is_better, False)
     return segments
 
 
