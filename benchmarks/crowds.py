@@ -112,6 +112,7 @@ def main() -> None:
     parser.add_argument("--plan", action="store_true", help="stop before motion")
     parser.add_argument("--model", help="weights, instead of the bundled ones")
     parser.add_argument("--scaling", action="store_true")
+    parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, default=Path("runs", "crowds"))
     args = parser.parse_args()
     if not (homes := sorted(args.homes.glob("*.glb"))):
@@ -125,7 +126,7 @@ def main() -> None:
         return
     batch = args.out / f"{args.people}-{'plans' if args.plan else 'runs'}"
     options = {"people": args.people, "seed": args.seed, "plan_only": args.plan, "model": args.model}
-    chois_scene.populate(homes, args.count or 40, batch, **options)
+    chois_scene.populate(homes, args.count or 40, batch, workers=args.workers, **options)
     records, discarded = records_of(batch, "plan.json" if args.plan else "run.json"), read_index(batch, DISCARDED)
     crowded = sum("further people" in (entry.cause or "") for entry in discarded)
     rows = [["draws with no plan: for the first person, for the others", f"{len(discarded) - crowded}, {crowded}"]]
