@@ -14,6 +14,9 @@ vars(np).setdefault("bool", bool)
 def opened(path):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=path)
+    eye = next(one for one in bpy.context.scene.objects if one.type == "CAMERA").matrix_world.translation
+    bpy.ops.object.light_add(location=eye)  # the room's only light goes with the lamp
+    bpy.context.object.data.energy = 2000
     return bpy.context.scene
 
 
@@ -26,11 +29,24 @@ def render(scene, name, frame):
     bpy.ops.render.render(write_still=True)
 
 
-scene = opened(f"{run}/animation.glb")
-for one in scene.objects:
-    one.hide_render = any(modifier.type == "ARMATURE" for modifier in one.modifiers)
-render(scene, "after", 0)
-render(scene := opened(room), "before", 0)
+def render_without(scene, name, frame, moved=()):
+    """The person and the `moved` things are left out, with all that hangs from them."""
+    hidden = [one for one in scene.objects if one.type == "ARMATURE" or one.name in moved]
+    hidden += [below for one in hidden for below in one.children_recursive]
+    for one in hidden:
+        one.hide_render = True
+    render(scene, name, frame)
+    for one in hidden:
+        one.hide_render = False
+
+
+with np.load(f"{run}/motion.npz") as motion:
+    moved, last = motion["object_names"].tolist(), round((len(motion["joints"]) - 1) * 24 / 30)
+render_without(scene := opened(f"{run}/animation.glb"), "first", 0)
+render_without(scene, "last_unmoved", last, moved)
+render(scene, "last", last)
+render(scene := opened(room), "source", 0)
+render_without(scene, "source_unmoved", 0, moved)
 
 own = list(scene.objects)
 for one, mode in zip(sorted(own, key=lambda one: one.name), ["ZXY", "AXIS_ANGLE", "QUATERNION", "XYZ"] * len(own)):
@@ -44,6 +60,7 @@ for frame in (scene.frame_start, scene.frame_end):
     scene.frame_set(frame)
     found["matrices"].append({one.name: np.array(one.matrix_world).tolist() for one in own})
     found["wrists"].append(list(rig.matrix_world @ rig.pose.bones["left_wrist"].head))
+render(scene, "keyed", last)
 found |= {
     "modes_kept": modes == {one.name: one.rotation_mode for one in own},
     "keyed": sorted(one.name for one in own if one.animation_data),

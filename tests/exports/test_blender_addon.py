@@ -37,10 +37,14 @@ def back_in_blender(shared, tmp_path_factory):
     return run.motion, json.loads((out / "found.json").read_bytes()), out
 
 
-def test_without_the_person_the_room_renders_as_it_did(back_in_blender):
-    before, after = (np.array(Image.open(back_in_blender[2] / f"{name}.png"), int) for name in ("before", "after"))
-    assert before[..., :3].std() > 10
-    assert np.abs(before - after).mean() < 0.05
+def test_the_room_renders_as_it_did_but_for_the_person_and_what_was_moved(back_in_blender):
+    def apart(*names):
+        one, other = (np.array(Image.open(back_in_blender[2] / f"{name}.png"), int)[..., :3] for name in names)
+        assert one.std() > 10
+        return np.abs(one - other).mean()
+
+    assert apart("source", "first") < 0.05 and apart("source_unmoved", "last_unmoved") < 0.05
+    assert apart("keyed", "last") < 0.3 < 1 < apart("source", "last")
 
 
 def test_the_add_on_keys_the_users_own_objects(back_in_blender):
