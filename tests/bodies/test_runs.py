@@ -8,11 +8,14 @@ import pygltflib
 import pytest
 
 import chois_scene
+from chois_scene.body.hand_fit import hand_skin_of
 from chois_scene.body.smplx_body import FOLDER_VARIABLE, load_body
 from chois_scene.evaluation.results import result_of
+from chois_scene.geometry.transforms import transform
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.folders import read_folders
 from chois_scene.io.runs.index import read_index
+from chois_scene.io.runs.replay import load_replay
 
 
 @pytest.fixture
@@ -30,7 +33,12 @@ def test_a_run_is_planned_for_the_body_and_keeps_the_final_limits(body_run, mode
     assert body_run.passed and body_run.record["height"] == body.skeleton.height_m < 1.7
     assert body_run.motion.rest_offsets == pytest.approx(body.skeleton.offsets, abs=1e-6)
     measures = body_run.record["metrics"]["after_cleanup"]
-    assert measures["hand_gap_cm"] < 1.5  # from the middle of the palm, whose pads touch first
+    replay = load_replay(body_run.folder)
+    for side, held in enumerate(body_run.motion.hand_contact.T):
+        hand, frames = hand_skin_of(body, side), np.flatnonzero(held)[::10]
+        palm = hand.skin.vertices(replay.poses[frames], slice(None))[:, hand.palm]
+        on_stool = transform(np.linalg.inv(replay.object_poses["stool"][frames]), palm)
+        assert replay.scene["stool"].shape.cloud.distances(on_stool).min(axis=1).mean() < 0.007
     assert measures["body_moved_cm"] < 2
     gltf = pygltflib.GLTF2.load(body_run.folder / "animation.glb")
     top = gltf.accessors[gltf.meshes[-1].primitives[0].attributes.POSITION].max

@@ -13,7 +13,7 @@ import chois_scene
 from chois_scene import InputError, export
 from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
-from chois_scene.characters.bone_names import NAMED, joint_named
+from chois_scene.characters.bone_names import NAMED, joint_named, read_table
 from chois_scene.characters.loading import character_of, chosen_character, own_body
 from chois_scene.geometry.textures import Texture
 from chois_scene.geometry.transforms import transform
@@ -96,6 +96,11 @@ def test_other_names_are_asked_for_and_read_from_a_table(rigged, tmp_path, delim
     rows = ["Joint,Bone", *(f"{joint},Knöchel {number}" for number, joint in enumerate(NAMED)), ""]
     (table := tmp_path / "bones.csv").write_bytes(end.join(rows).replace(",", delimiter).encode(encoding))
     assert_allclose(body_in(file, table).skeleton.offsets, body_in(rigged).skeleton.offsets)
+
+
+def test_a_table_of_bones_may_have_a_title_and_other_columns(tmp_path):
+    (table := tmp_path / "bones.csv").write_text("Ana's rig\n\nnote;Bone;Joint\nchecked;Bip01\xa0Head;head\n", "utf-8")
+    assert read_table(table) == {"head": "Bip01 Head"}
 
 
 def test_a_rig_in_centimetres_is_refused_until_it_is_given_a_height(rigged, tmp_path):

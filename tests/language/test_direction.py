@@ -59,7 +59,12 @@ def test_a_language_model_gives_direction_in_the_grammars_words():
         call = {"action": "carry", "object": "box", "relation": "near", "landmarks": ["table"], "speed": None}
         return read_answer(json.dumps({"refusal": None, "steps": [call | {"how": how} for how in hows]}), False)
 
-    for how in ("in 9 seconds past the bed", "as if it were heavy, with seed 4", "pausing by the bed"):
+    for how in (
+        "in 9 seconds past the bed",
+        "as if it were heavy, with seed 4",
+        "pausing by the bed",
+        "hurrying, past the bed",
+    ):
         assert answered(how) == parse(f"carry the box to the table {how}")
     assert [one.total_seconds for one in answered(None, "in 40 seconds in all")] == [40, None]
     with pytest.raises(InputError, match="\"how\" is wrong: 'like a cat' is not a direction"):

@@ -16,6 +16,7 @@ from chois_scene.rendering.scenery import scenery_of
 from chois_scene.rendering.shading import snapshot
 from chois_scene.rendering.shots import FilmConfig, shots_of
 from chois_scene.rendering.subject import FilmSubject
+from chois_scene.rendering.surfaces import surface_of
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance, Scene
 
@@ -87,6 +88,16 @@ def test_a_frame_among_many_is_the_frame_drawn_alone():
 def test_the_camera_stays_near_on_a_long_way(pans):
     for shot in shots_of(gliding([], 20, frames=60), FilmConfig((320, 180), pans), [], Cutaway((FLOOR,), ())):
         assert 180 / shot.camera.px_per_m < 3.1
+
+
+def test_someone_who_walks_away_from_the_camera_stays_large():
+    wings = [
+        Instance(f"cupboard_{y}", "cupboard", (block((-9, 13), (y, y + 0.2), (0, 2.5), MAGENTA),)) for y in (-0.8, 0.6)
+    ]
+    subject, furniture = gliding([], 4.8, frames=4), [surface_of([one.parts[0] for one in wings])]
+    for shot in shots_of(subject, FilmConfig((320, 180)), furniture, Cutaway((FLOOR,), ())):
+        depths = (subject.poses.pelvis[shot.frames] - shot.camera.eye) @ shot.camera.ahead
+        assert abs(shot.camera.ahead[0]) > 0.9 and 180 * depths.max() / shot.camera.focal_px < 3.1
 
 
 def test_nothing_is_left_in_the_air_where_a_wall_is_cut_down():

@@ -21,6 +21,7 @@ _PARTS = {
 """As Mixamo, Unreal and VRM name the bone that starts at each joint."""
 _JOINT_OF = {word: joint for joint, words in _PARTS.items() for word in words.split()}
 NAMED = ("head", *(f"{side}_{joint}" for joint in _PARTS for side in sk.SIDES))
+COLUMNS = "joint", "bone"
 _PREFIXES = re.compile(r"^(.*[:|]|mixamorig\d*_?|j_bip_(c_)?|def-)", re.IGNORECASE)
 _FINGER_WORDS = {"index": "index", "middle": "middle", "pinky": "pinky|little", "ring": "ring", "thumb": "thumb"}
 
@@ -36,20 +37,30 @@ def joint_named(bone: str) -> str | None:
 
 
 def read_table(path: Path) -> dict[str, str]:
-    """The rig's own bone for each joint. A row is a known name for the joint, and then that bone's name."""
+    """The rig's own bone for each joint. The columns are those headed `joint` and `bone`, or else the only two."""
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
+        lines = path.read_text("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ").splitlines()
     except (OSError, UnicodeError) as error:
         raise InputError(f"The table of bones {path} cannot be read as UTF-8 text: {error}.") from error
+    rows = [[cell.strip() for cell in _cells(line)] for line in lines]
+    headings = ([cell.lower() for cell in row] for row in rows)
+    first, heading = next(((k, one) for k, one in enumerate(headings, 1) if {*COLUMNS} <= {*one}), (0, []))
     table = {}
-    for number, line in enumerate(lines, start=1):
-        (row,) = csv.reader([line], delimiter=max(",;\t", key=line.count), skipinitialspace=True)
-        if not (cells := [cell.strip() for cell in row if cell.strip()]) or cells[0].lower() == "joint":
+    for number, row in enumerate(rows[first:], start=first + 1):
+        chosen = [dict(zip(heading, row)).get(name, "") for name in COLUMNS] if heading else row
+        if not (cells := [cell for cell in chosen if cell]) or cells[0].lower() == "joint":
             continue
         if len(cells) != 2 or not (joint := cells[0] if cells[0] in NAMED else joint_named(cells[0])):
-            raise InputError(f"Line {number} of {path} is not JOINT,BONE. The joints are: {', '.join(NAMED)}.")
+            said = f"Line {number} of {path}, {lines[number - 1][:60]!r}, is not JOINT,BONE"
+            raise InputError(f"{said}. The joints are: {', '.join(NAMED)}.")
         table[joint] = cells[1]
+    if not table:
+        raise InputError(f"The table of bones {path} has no rows. Give one such as `left_shoulder,BONE`.")
     return table
+
+
+def _cells(line: str) -> list[str]:
+    return next(csv.reader([line], delimiter=max(",;\t", key=line.count), skipinitialspace=True))
 
 
 def named_bones(document: GltfDocument, table: Mapping[str, str]) -> dict[str, int]:

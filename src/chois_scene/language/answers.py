@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -81,7 +82,9 @@ def read_answer(text: str, has_goal: bool) -> tuple[Step, ...]:
             raise InputError(f"Step {number}: {flaw}.")
     with _about("how"):
         hows = [read_alone((call.how or "")[:LONGEST_PHRASE]) for call in answer.steps]
-        parts = [directed(step, direction, str) for step, (direction, _) in zip(steps, hows)]
+        parts = [
+            directed(replace(step, speed=how.speed or step.speed), how, str) for step, (how, _) in zip(steps, hows)
+        ]
     with _about("who"):
         doers = (call.who or "first" for call in answer.steps)
         steps = tuple(one for own, doer in zip(parts, doers) for step in own for one in done_by(step, doer))

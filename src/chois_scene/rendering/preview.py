@@ -34,6 +34,8 @@ WHOLE_HOLD_FRAMES = 150
 """A shorter step has no room for all of a hold's phases."""
 WATCHED = [*sk.WRISTS, *sk.WRISTS, *sk.TOES, *sk.KNEES, sk.PELVIS, sk.HEAD]
 """The joints that a camera should see. Hands count twice."""
+COMPANY_WITHIN_M = 4.5
+"""Nobody who is farther off can be between the person and the camera."""
 BEST_ANGLE = np.radians(72)
 """From the way that the person faces."""
 
@@ -159,6 +161,8 @@ def clearest_camera(
     towards = sum((thing.vertices.mean(axis=0) - joints[sk.PELVIS])[:2] for thing in things)
     target = np.append(joints[sk.PELVIS, :2] + 0.4 * towards * (np.linalg.norm(towards) < 1.2), ground_m + 0.9)
     watched = np.vstack([joints[WATCHED], *corners])
+
+    company = [one for one in company if np.linalg.norm(one.corners.mean(axis=0) - target) < COMPANY_WITHIN_M]
 
     def cost(angle: float, elevation: float) -> float:
         camera = Camera.orbiting(target, heading + angle, elevation)

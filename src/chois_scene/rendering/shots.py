@@ -19,11 +19,13 @@ from .subject import FilmSubject
 LOOKS = 24
 """A view is judged on so many frames of its shot."""
 AZIMUTHS, ELEVATIONS = np.radians(np.arange(0, 360, 15) + 7), np.radians([19, 27, 35])
+NEAREST_M, LENS = 8.0, 3.5
+"""The camera is so many times as far off as the action is long, or someone who walks away would become too small."""
 LEAST_SHOT_S = 2.5
 CUT_COST = 0.14
 """A shot is cut in two if that lowers the cost of its views by this much."""
 WIDEST, NEARER = 1.25, 1.08
-"""It is also cut if it shows the first times as much as is usual, and each half is then nearer by the second."""
+"""It is also cut if it shows the first times as much as is usual, and either half is then nearer by the second."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def shots_of(subject: FilmSubject, config: FilmConfig, furniture: list[Surface],
     def views(frames: range) -> list[tuple[float, Camera]]:
         watched = np.concatenate(subject.watched(looks := spread(frames, LOOKS)))
         low, high = watched[:, :2].min(axis=0), watched[:, :2].max(axis=0)
-        target, distance = np.append((low + high) / 2, 0.9), max(8.0, 1.8 * float(np.linalg.norm(high - low)))
+        target, distance = np.append((low + high) / 2, 0.9), max(NEAREST_M, LENS * float(np.linalg.norm(high - low)))
         cameras = [Camera.orbiting(target, *angles, distance) for angles in product(AZIMUTHS, ELEVATIONS)]
         return [(_cost(camera, subject, looks, watched, furniture, cutaway), camera) for camera in cameras]
 
@@ -85,7 +87,7 @@ def _close_shots(subject: FilmSubject, shot: Shot, config: FilmConfig) -> Iterat
                 subject.poses.pelvis[half, :2].mean(axis=0) - subject.poses.pelvis[frames, :2].mean(axis=0), 0
             )
             halves.append(_framed(subject, half, Camera(camera.eye + by, camera.target + by), config))
-    if halves and min(one.camera.px_per_m for one in halves) > NEARER * camera.px_per_m:
+    if halves and max(one.camera.px_per_m for one in halves) > NEARER * camera.px_per_m:
         yield from (part for half in halves for part in _close_shots(subject, half, config))
     else:
         yield shot
@@ -138,7 +140,10 @@ def _framed(subject: FilmSubject, frames: range, camera: Camera, config: FilmCon
     """The frame is as tight as keeps the action inside its margin in every frame."""
     seen = [camera.levelled().pixels(points) for points in subject.outlines(frames)]
     low, high = np.array([[one.min(axis=0), one.max(axis=0)] for one in seen]).swapaxes(0, 1)
-    centres = smooth((low + high) / 2, config.pan_sigma_s * subject.fps)
+    sigma = config.pan_sigma_s * subject.fps
+    beyond = int(np.ceil(4 * sigma))  # the action goes on past a cut, so the pan does not slow down before it
+    onward = np.pad((low + high) / 2, ((beyond, beyond), (0, 0)), "reflect", reflect_type="odd")
+    centres = smooth(onward, sigma)[beyond:-beyond]
     if not config.pans:
         centres[:] = (low.min(axis=0) + high.max(axis=0)) / 2
     size = np.subtract(config.size, [0, config.footer_px])

@@ -87,7 +87,7 @@ class Direction:
 
     def joined(self, other: "Direction") -> "Direction":
         both: dict[str, Any] = {"passing": self.passing + other.passing, "pauses": self.pauses + other.pauses}
-        for name in ("seconds", "mass", "seed"):
+        for name in ("speed", "seconds", "mass", "seed"):
             if len(said := {getattr(self, name), getattr(other, name)} - {None}) > 1:
                 raise ParseError(f"one step is given its {name} twice; keep one")
             both[name] = next(iter(said), None)
