@@ -56,7 +56,7 @@ def test_every_task_is_counted_once_and_the_commonest_cause_is_first():
         Result(Job("5", "error", "MemoryError: ")),
     ]
     tally = tally_of(Folder("data", Path(), [], discarded=draws), results)
-    assert answer_of(tally) == "Of 9 tasks drawn, 5 were planned and 2 passed (22%)."
+    assert answer_of(tally) == "Of 9 tasks drawn, 4 were planned and 2 passed (22%)."
     assert [(one.stage, one.count, one.cause) for one in tally.causes] == [
         ("impossible", 3, "It is hemmed in"),
         ("impossible", 1, "It is fixed"),

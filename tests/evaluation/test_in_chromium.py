@@ -80,7 +80,7 @@ def rows_of(table):
 
 def test_it_opens_with_the_answer_and_the_causes_of_the_rest(page):
     tally = page.locator(".tally").first
-    assert tally.locator(".answer").inner_text() == "Of 11 tasks drawn, 4 were planned and 1 passed (9%)."
+    assert tally.locator(".answer").inner_text() == "Of 11 tasks drawn, 2 were planned and 1 passed (9%)."
     rows = rows_of(tally)
     assert rows[:3] == [["1", "Passed within the final limits"], ["1", "Failed"], ["1", WORDS["unheld_pct"].fault]]
     assert rows[-5:-2] == [["6", "No plan"], ["5", "It is hemmed in"], ["1", "It is fixed"]]
@@ -131,7 +131,7 @@ def test_a_failure_is_in_words_and_leads_to_its_definition(page):
 
 
 def test_the_better_batch_is_named_and_marked(page, write_batch, tmp_path):
-    for name, outcome in (("old", "impossible"), ("new", "error")):
+    for name, outcome in (("old", "error"), ("new", "planned")):
         write_batch(tmp_path / name, [(task, outcome) for task in "abcdefgh"])
     chois_scene.evaluate([tmp_path / "old", tmp_path / "new"], tmp_path / "out")
     page.goto((tmp_path / "out/report.html").as_uri())

@@ -33,7 +33,7 @@ CHECKS = {
     if name in DRAFT_LIMITS
 }
 RATES = {
-    "planned": _rate("Planned", "The job was neither refused nor impossible."),
+    "planned": _rate("Planned", "The job was not refused or impossible, and did not break off."),
     "task_success": _rate("Task success", "Each step's relation holds, and it ends within 10 cm of its goal."),
     "clean_success": _rate("Clean success", "The job passed: task success, with every check within its draft limit."),
     "final_limits": _rate("Final limits kept", "Every check is within the limit that captured motion keeps."),

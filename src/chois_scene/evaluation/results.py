@@ -28,7 +28,8 @@ from .scoring import cleanup_probes, measures_of, score, verdicts
 from .steps import JobFiles
 
 OUTCOMES = ("passed", "failed_check", "incomplete", UNMEASURED, "planned", "refused", "impossible", "error", "damaged")
-NO_PLAN = ("refused", "impossible")
+NO_PLAN = ("refused", "impossible", "error")
+"""A job that broke off has left no plan, even if it had found one."""
 PATH_FRAMES = 10
 """A path on a map has a point every so many frames."""
 

@@ -57,7 +57,9 @@ class Summary:
 
 def summarise(folder: Folder, results: list[Result]) -> Summary:
     outcomes, notes = Counter(r.job.outcome for r in results), Counter(note for r in results for note in r.notes)
-    planned = estimates_of([r.measures for r in results if r.measures["planned"]], list(RATES)[1:])
+    # A job that broke off may have had a plan, so leaving it out could flatter these rates.
+    with_plan = [one.measures for one in results if one.measures["planned"] or one.job.outcome == "error"]
+    planned = estimates_of(with_plan, list(RATES)[1:])
     return Summary(
         name=folder.name,
         path=str(folder.path),

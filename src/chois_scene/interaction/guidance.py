@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import torch
 from jaxtyping import Float
@@ -251,19 +250,17 @@ def guided(
                 break
             (gradient,) = torch.autograd.grad(errors.sum(), values)
             steps = 2 * needed * errors.detach() / gradient.square().sum(dim=-1).clamp(min=1e-14)
-            blur = _blur(len(clean), term.smoothing_frames, clean.dtype, clean.device)
-            clean, features = clean - blur @ (steps[:, None] * gradient), None
+            clean, features = clean - _blurred(steps[:, None] * gradient, term.smoothing_frames), None
     if clean is given or not steps_left:
         return clean
     # A GPU takes steps of length zero where a CPU takes none.
     return torch.where((clean != given).any(), _with_effectors(clean, standardiser, context), clean)
 
 
-@lru_cache(maxsize=16)
-def _blur(count: int, sigma_frames: float, dtype: torch.dtype, device: torch.device) -> Float[Tensor, "frames frames"]:
+def _blurred(track: Float[Tensor, "frames n"], sigma_frames: float) -> Float[Tensor, "frames n"]:
     """The clamp keeps out denormal numbers, on which a CPU is very slow."""
-    frames = torch.arange(count, dtype=dtype, device=device)
-    return (-0.5 * ((frames[:, None] - frames) / sigma_frames) ** 2).clamp(min=-30).softmax(dim=1)
+    frames = torch.arange(len(track), dtype=track.dtype, device=track.device)
+    return (-0.5 * ((frames[:, None] - frames) / sigma_frames) ** 2).clamp(min=-30).softmax(dim=1) @ track
 
 
 def _with_effectors(clean: Tensor, standardiser: Standardiser, context: GuidanceContext) -> Tensor:

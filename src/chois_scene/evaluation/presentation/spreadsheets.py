@@ -1,4 +1,4 @@
-"""`runs.csv`: a row for each job. New columns go at the end, so that the earlier ones keep their places."""
+"""`runs.csv`: a row for each job. Later releases add columns, so read them by name."""
 
 from collections.abc import Mapping
 from pathlib import Path
