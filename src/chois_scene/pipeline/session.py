@@ -68,6 +68,13 @@ class Session:
     def steps_done(self) -> int:
         return len(self.drafts[-1].planned.plan.steps) if self.drafts else 0
 
+    def warm_up(self) -> None:
+        """Makes a short motion and drops it, so that the first instruction finds the scene and the model ready."""
+        options, wait = replace(self._options, add=()), Step("wait", None, None, (), seconds=1.0)
+        with suppress(ImpossibleError, InputError):  # which that instruction will report
+            planned = plan(Request("", self.scene, options, steps=[wait], body=self._generation.body))
+            animate(Animation(planned, self._model, self._generation))
+
     def plan(self, instruction: str, progress: Report = silent, pointed: PointedAt | None = None) -> Draft:
         """The run so far, and after it the instruction. Raises `InputError` or `ImpossibleError`."""
         if by_person(instruction)[1:]:

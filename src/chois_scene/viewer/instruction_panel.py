@@ -36,7 +36,7 @@ class InstructionPanel:
             self._bar = gui.add_progress_bar(0, visible=False, animated=True)
         self._cancel = gui.add_button("Cancel", visible=False, color="gray", order=0.2)
         self._keep = gui.add_button_group("Take", [SAVE, UNDO, REDO], visible=False, order=0.5)
-        self._queue = WorkQueue(self._show_work)
+        self._queue = WorkQueue(self._show_work, Work("Warming up", self._warm_up))
         form.on_submit(self._submitted)
         go.on_click(lambda _: form.submit())
         self._cancel.on_click(lambda _: self._queue.cancel())
@@ -72,6 +72,11 @@ class InstructionPanel:
         self._queue.check()
         self._stage.content = markup.note([*planned, stage])
         set_value(self._bar, min(100.0, 100 * done / max(total, 1)))
+
+    def _warm_up(self) -> list[str]:
+        """While the first instruction is typed."""
+        self._session.warm_up()
+        return []
 
     def _direct(self, instruction: str, pointed: PointedAt | None) -> list[str]:
         if not instruction:

@@ -21,13 +21,13 @@ class CancelledWorkError(ChoisSceneError):
 
 
 class WorkQueue:
-    """`changed` is called whenever `pending`, `said` or `error` has changed."""
+    """`changed` is called whenever `pending`, `said` or `error` has changed. `prepare` comes before any work."""
 
-    def __init__(self, changed: Callable[[], None]) -> None:
+    def __init__(self, changed: Callable[[], None], prepare: Work) -> None:
         self.pending, self.said, self.error = deque[Work](), list[str](), ""
         """The first of `pending` is at hand. The others tell of all that was done since nothing was pending."""
         self._changed, self._turn, self._cancelled, self._closed = changed, Condition(), False, False
-        self._worker = Thread(target=self._work, daemon=True)
+        self._worker = Thread(target=self._work, args=(prepare,), daemon=True)
         self._worker.start()
 
     def add(self, work: Work) -> None:
@@ -52,7 +52,8 @@ class WorkQueue:
             self._turn.notify()
         self._worker.join()
 
-    def _work(self) -> None:
+    def _work(self, prepare: Work) -> None:
+        self._outcome(prepare)
         while True:
             with self._turn:
                 self._turn.wait_for(lambda: self.pending or self._closed)
