@@ -47,7 +47,7 @@ def _headings(names: Iterable[str]) -> list[str]:
 def _success(summaries: list[Summary]) -> ReportTable:
     rows = []
     for one in summaries:
-        planned = round(one.overall["planned"].mean * one.count)
+        planned = round(one.overall["planned"].mean * one.count) + one.outcomes.get("error", 0)
         rows.append([Cell(one.name), Cell("all jobs"), Cell(str(one.count)), *_cells(one.overall, RATES, one.count)])
         if 0 < planned < one.count:
             rows.append(
