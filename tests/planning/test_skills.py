@@ -11,6 +11,9 @@ from chois_scene.core.constraints import EntityPath, RootPath
 from chois_scene.geometry.transforms import X, Z, about, rigid, transform, turn_xy
 from chois_scene.io.plans.writing import step_json
 from chois_scene.planning.navmesh.pathfinders import pathfinder_for
+from chois_scene.planning.search.lattice import Lattice
+from chois_scene.scenes.furniture import WHITE, block
+from chois_scene.scenes.scene import Instance
 
 
 def check_step(scene, step):
@@ -69,6 +72,52 @@ def test_an_object_that_cannot_be_moved_as_asked_from_where_it_is_is_taken_hold_
     for before, after in pairwise(step.timeline.constraints(EntityPath)):
         assert_allclose(after.poses[0], before.poses[-1], atol=1e-9)
     assert step_json(step)["later_holds"][0]["contact_frames"][0] > step_json(step)["contact_frames"][1]
+
+
+def test_what_fits_no_way_is_refused_without_a_search_for_a_path(room, monkeypatch):
+    monkeypatch.delattr(Lattice, "search")
+    with pytest.raises(
+        ImpossibleError, match=r"wide enough for the person and the object \(at [23]\..,[12]\.., by 'wall'"
+    ):
+        plan("push the table near the sofa", scene=room(door_m=0.7, table=(1.5, 2), sofa=(6.4, 2, 180)))
+
+
+def test_an_object_is_drawn_out_carried_and_slid_in(room):
+    scene = room(table=(1.5, 2), stool=(1.75, 2), table_2=(5.5, 2))
+    step = plan('carry the stool under "table_2"', scene=scene).steps[0]
+    check_step(scene, step)
+    assert [one.grasp.hold.name for one in step.timeline.handlings] == ["pull", "carry", "push"]
+
+
+def with_gap(scene, gap_m, height_m):
+    """Low blocks across the room at x = 3.5, with a gap at y = 2."""
+    spans = (0, 2 - gap_m / 2), (2 + gap_m / 2, 4)
+    parts = tuple(block((3.0, 4.0), y, (0, height_m), WHITE) for y in spans)
+    return scene.with_instance(Instance("slab", "slab", parts, fixed=True))
+
+
+@pytest.mark.parametrize("instruction", ["walk to the sofa", "carry the box near the sofa"])
+def test_a_gap_too_narrow_to_walk_through_is_passed_sideways(room, instruction):
+    scene = with_gap(room(box=(1, 1), sofa=(6.4, 2, 180)), 0.34, 0.4)
+    found = plan(instruction, scene=scene, start=(1.5, 3))
+    root = found.steps[0].timeline.root
+    assert np.abs(np.cos(root[np.abs(root[:, 0] - 3.5) < 0.4, 2])).max() < 0.4
+    assert plan(plan=found.to_json(), scene=scene).to_json()["steps"] == found.to_json()["steps"]
+
+
+def test_a_chair_is_held_high_to_pass_a_bed(room):
+    scene = with_gap(room(chair=(1.5, 2), sofa=(6.4, 2, 180)), 0.38, 0.55)
+    step = plan("carry the chair near the sofa", scene=scene).steps[0]
+    check_step(scene, step)
+    over = step.timeline.tracks["chair"][np.abs(step.timeline.root[:, 0] - 3.5) < 0.4]
+    assert scene["chair"].shape.lowest(over).min() > 0.55
+
+
+def test_an_object_goes_back_to_its_place_against_a_wall(room):
+    scene = room(door_m=0.8, box=(1, 1))
+    goal = 3.45 - scene["box"].size[:2].min() / 2, 0.8
+    end = plan("move the box", scene=scene, goal=goal).steps[0].end
+    assert 0 < np.linalg.norm(end[:2] - goal) < 0.1
 
 
 def test_a_goal_leaves_the_doorway_open(room):

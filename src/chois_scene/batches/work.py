@@ -177,7 +177,7 @@ def _planned(job: BatchJob, token: str, body: Shaping | None) -> PlannedRequest:
     request = Request(job.entry.instruction, scene, job.options, method_named(job.options.method), body=body)
     if not job.sampled_steps:
         return plan(request)
-    planned = plan(replace(request, steps=job.sampled_steps, clears_the_way=False))
+    planned = plan(replace(request, steps=job.sampled_steps))
     sentence, exact = sentence_for(job.sampled_steps, planned.scene, Random(job.options.seed))
     planned = replace(planned, instruction=sentence, parser={"name": "populate", "ambiguous": not exact})
     return with_further_people(planned, job.spare_tasks, job.people)

@@ -105,7 +105,7 @@ def _parsed(request: Request, scene: Callable[[], Scene], additions: Sequence[Ad
     with prefixed(request.title):
         pathfinder = None if options.planner == "grid" else pathfinder_for(options.planner, scene())
     person = person_to_plan_for(traits, height_m, None if options.number else request.body)
-    config = PlannerConfig(person, pathfinder, method.skills, request.quick, request.clears_the_way)
+    config = PlannerConfig(person, pathfinder, method.skills, request.quick)
     return PlannedRequest(request.instruction, options, parser, plan, scene(), method, tuple(orders), state, config)
 
 

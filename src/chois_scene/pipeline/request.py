@@ -50,8 +50,6 @@ class Request:
     """The plan begins with these, exactly as they are."""
     quick: bool = False
     """Whether to give up a step that the first search misses."""
-    clears_the_way: bool = True
-    """Whether other furniture may be moved to make room."""
     body: Shaping | None = None
     """The first person's, if it is from a file."""
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -30,6 +31,8 @@ from .task import PlannerConfig
 
 MOST_PREREQUISITES = 3
 """Of one step, one after another."""
+THOROUGH_TRIALS = 3
+"""Of a step in a scene without some clutter. Later ones are quick, since they only look for less to move."""
 CLEARINGS_TRIED, PILES_TRIED = 3, 3
 
 
@@ -208,9 +211,10 @@ def _with_clutter_moved(
         if error.needless or order.given or so_far.state.held:  # with full hands, nothing else is moved
             raise
         referents = Referents(order.step, so_far.scene, so_far.mentions)
-        trial = partial(_trial, order, so_far.state, replace(config, quick=True), rng)
+        configs = chain([config] * THOROUGH_TRIALS, repeat(replace(config, quick=True)))
+        trial = partial(_trial, order, so_far.state, configs, rng)
         stuck = set[str]()
-        for clutter in clutter_for(referents, error, trial, config.quick or not config.clears_the_way, stuck):
+        for clutter in clutter_for(referents, error, trial, config.quick, stuck):
             try:
                 if done := _after_clearing(so_far, order, clutter, config, rng):
                     return done
@@ -237,10 +241,15 @@ def _after_clearing(
 
 
 def _trial(
-    order: Order, state: WorldState, config: PlannerConfig, rng: np.random.Generator, step: Step, scene: Scene
+    order: Order,
+    state: WorldState,
+    configs: Iterator[PlannerConfig],
+    rng: np.random.Generator,
+    step: Step,
+    scene: Scene,
 ) -> PlannedStep | None:
     try:
-        return plan_order(order, Referents(step, scene), state, config, rng)[0]
+        return plan_order(order, Referents(step, scene), state, next(configs), rng)[0]
     except Prerequisite as first:  # one that is planned, such as a chair drawn out, is known to help
         return first.whole and replace(first.whole, step=step)
     except (ImpossibleError, InputError):

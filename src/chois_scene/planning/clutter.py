@@ -26,6 +26,7 @@ from .blocked import HowFar, UnplannableError
 from .goal_choice import box_gap_m
 from .orders import named
 from .primitives import HIGHEST_SUPPORT_M, TargetQuery, propose
+from .search.corridors import Stop, floor_plan
 
 MOST_MOVED = 6
 """For the sake of one step."""
@@ -101,7 +102,7 @@ def clutter_for(
         if loads and (planned := trial(own, _without(scene, loads))):
             yield Clutter.of(loads, planned)
             continue
-        near = [] if loads_only else _neighbours(scene, thing, where)
+        near = [] if loads_only else _neighbours(scene, thing, where, _only_landmarks(referents))
         for _ in range(CHOICES_TRIED):
             if not (found := _blockers(own, scene, loads, [one for one in near if one.name not in stuck], trial)):
                 break
@@ -145,13 +146,28 @@ def _without(scene: Scene, names: Collection[str]) -> Scene:
     )
 
 
-def _neighbours(scene: Scene, thing: Instance | None, where: Array | None) -> list[Instance]:
-    """The furniture that could be moved, round the object and round the place where the attempt failed."""
-    boxes = [*([thing.bounds[:, :2]] if thing else []), *([] if where is None else [where[[[0, 1], [0, 1]]]])]
+def _only_landmarks(referents: Referents) -> list[Instance]:
+    """Those for which no other would do."""
+    groups = [own[0] for own in referents.landmarks()]
+    return [group[0] for group in groups if len(group) == 1 and not isinstance(group[0], Room)]
+
+
+def _neighbours(scene: Scene, thing: Instance | None, where: Array | None, landmarks: list[Instance]) -> list[Instance]:
+    """What could be moved: furniture round the object, its landmarks and the failure, and what stands beside it."""
+    needed = [thing, *landmarks] if thing else landmarks
+    boxes = [*(one.bounds[:, :2] for one in needed), *([] if where is None else [where[[[0, 1], [0, 1]]]])]
     near = [one for one in scene.storey if any(box_gap_m(one.bounds[:, :2], box) < NEAR_M for box in boxes)]
-    near = [one for one in near if one is not thing and on_floor(scene, one) and one.kind not in BUILDING]
+    near = [one for one in near if one.kind not in BUILDING and (on_floor(scene, one) or _crowds(one, thing))]
     piles = {one: [one.name, *_loads(scene, one)] for one in near}
-    return [one for one, names in piles.items() if _may_go(scene, names) and not (thing and thing.name in names)]
+    return [
+        one for one, names in piles.items() if _may_go(scene, names) and not any(own.name in names for own in needed)
+    ]
+
+
+def _crowds(one: Instance, thing: Instance | None) -> bool:
+    """Whether it stands on the same level as the thing, with no room for a hand between them."""
+    level = thing and abs(one.bounds[0, 2] - thing.bounds[0, 2]) < SAME_HEIGHT_M
+    return bool(thing and level and box_gap_m(one.bounds, thing.bounds) < OBJECT_M)
 
 
 def _blockers(step: Step, scene: Scene, loads: dict[str, str], near: list[Instance], trial: Trial) -> Clutter | None:
@@ -226,6 +242,8 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
         spots = targets.poses[
             (targets.costs + 3 * np.linalg.norm(targets.poses[:, :2] - query.anchor, axis=1)).argsort()
         ]
+        walked = Stop.beside(scene, thin(thing.points[:, :2], 0.05)).walk_m
+        spots = spots[np.argsort(~np.isfinite(walked[floor_plan(scene).cells(spots)]), kind="stable")]
         step = Step("move", Name(name), "in", (Name(room.name),))
         if not on_floor(scene, thing):  # `in` would put it on furniture
             step = replace(step, relation=None, landmarks=())

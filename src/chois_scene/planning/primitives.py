@@ -10,7 +10,7 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
 from ..geometry.shape import Shape, thin, tightest_rectangle
-from ..geometry.transforms import wrap
+from ..geometry.transforms import turn_xy, wrap
 from ..scenes.goals import GoalRegion
 from ..scenes.grid import closed, distance_to
 from ..scenes.links import clear_of_sweeps
@@ -37,6 +37,7 @@ MOST_POSITIONS = 2500
 BEST_GAP_M, BEST_GAP_IN_FRONT_M = 0.15, 0.4
 DOORWAY_M = 0.45
 """No part of a placed object comes this near to the middle of an open door."""
+NUDGES_M, NUDGE_COST = (0.04, 0.08), 1000.0
 HIGHEST_SUPPORT_M = 1.25
 TURNING_ROOM_M = 0.6
 """An object that has no room to turn where it stands may end this far away."""
@@ -183,12 +184,17 @@ def in_room(query: TargetQuery) -> Targets:
 
 
 def at_point(query: TargetQuery) -> Targets:
-    """At the user's point: on whatever stands there, or else on the floor."""
+    """At the user's point: on whatever stands there, or else on the floor. There it may be a little off, if it must."""
     point = np.array([query.region.point])
     below = [one for one in query.region.scene.storey if (point == point.clip(*one.bounds[:, :2])).all()]
     levels = {0.0, *(level for one in below if one is not query.region.object for level in _levels_at(one, point))}
     poses = np.concatenate([_free_poses(query, point, level) for level in sorted(levels)])
-    return Targets(poses, 100.0 * (poses[:, 2] < poses[:, 2].max(initial=0)))
+    exact = Targets(poses, 100.0 * (poses[:, 2] < poses[:, 2].max(initial=0)))
+    if not query.region.object or (poses[:, 2] > query.shape.rest_height_m + query.region.scene.step_over_m).any():
+        return exact
+    around = turn_xy(np.outer(NUDGES_M, [1, 0])[:, None], np.arange(8) * np.pi / 4).reshape(-1, 2)
+    nudged = _free_poses(query, point + around, 0.0)
+    return exact + Targets(nudged, NUDGE_COST * np.linalg.norm(nudged[:, :2] - point, axis=1))
 
 
 PRIMITIVES: dict[str, Callable[[TargetQuery], Targets]] = {

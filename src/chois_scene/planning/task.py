@@ -64,8 +64,6 @@ class PlannerConfig:
     """By action, in place of the usual ones."""
     quick: bool = False
     """Whether to give up after the first, quick search."""
-    clears_the_way: bool = True
-    """Whether other furniture may be moved to make room. Looking for that is most of the time of a failing search."""
     kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
     """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
     inflation: ObstacleInflation | None = None

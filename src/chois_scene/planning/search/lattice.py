@@ -22,8 +22,11 @@ TURN = 2 * np.pi / HEADINGS
 COMFORT_M = 0.2
 """With less room than this to spare, a move costs more: up to `1 + CROWDING` times its time."""
 CROWDING = 1.2
-GIVE_M = 0.018
-"""A stance may overlap by this much, since the free ones beside it may lie between the lattice's own."""
+GIVE_M, OVERLAPPING = 0.018, 15.0
+"""A stance may overlap by this much, since the free ones beside it may lie between the lattice's own.
+
+Such a move often fails the last test, so it costs that many times its time more.
+"""
 RELUCTANCE = 2.0
 """Going against the gait's usual direction costs this many times its time."""
 UNEVEN_COSTS = 9.0, 3.0
@@ -79,9 +82,14 @@ class Lattice:
             np.copyto(found, states, where=self._parts.take(states) > 0)
         return found
 
-    def search(self, state: int, towards: bool = False) -> "Ways":
-        """The cheapest way from `state` to every other that is joined to it, or `towards` it from those."""
-        joined = self._parts == self.part_of(np.array(state))
+    def search(self, state: int, towards: bool = False, within_m: float = np.inf) -> "Ways":
+        """The cheapest way from `state` to every other that is joined to it, or `towards` it from those.
+
+        It keeps to the square `within_m` of that state, so some costs may then be infinite.
+        """
+        joined, (_, *cell) = self._parts == self.part_of(np.array(state)), np.unravel_index(state, self._parts.shape)
+        x, y = (PITCH_M * np.abs(np.arange(size) - own) > within_m for size, own in zip(joined.shape[1:], cell))
+        joined[:, x], joined[:, :, y] = False, False
         states, rows = np.flatnonzero(joined), np.full(joined.size, -1, np.int32)
         rows[states] = np.arange(len(states), dtype=np.int32)
         graph = self._graph(joined, states, rows)
@@ -107,7 +115,7 @@ class Lattice:
         slack = self._footprint.slack_by_heading(self._space, self._centres(np.argwhere(cells)), self.headings)
         slack = slack.T[joined[:, cells]]
         costs = seconds.repeat(counts, axis=0)
-        costs *= (1 + CROWDING * (1 - slack / COMFORT_M).clip(0) ** 2 + 3 * (slack < 0))[:, None]
+        costs *= (1 + CROWDING * (1 - slack / COMFORT_M).clip(0) ** 2 + OVERLAPPING * (slack < 0))[:, None]
         if self._space.uneven is not None:
             there = self._space.uneven[::STRIDE, ::STRIDE][self._window].take(states % (width * depth))
             askew = np.column_stack([ahead < 0.8 * STEP_LENGTHS_M, np.ones((HEADINGS, 2), bool)])

@@ -8,11 +8,13 @@ from numpy import ndarray as Array
 
 from ...core.grasps import Grasp
 from ...geometry.transforms import X, turn_xy
-from .footprints import Footprint
+from .footprints import Footprint, outline
 from .pacing import Stances
 from .workspace import Load
 
 STRETCH_STEP_M = 0.07
+LIFT_SHARES = np.array([0.2, 0.2, 0.62])
+"""Half way through a lift, an object has made these shares of its move ahead, aside and up."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,13 @@ class Reach:
     @property
     def withdrawing_hands(self) -> Footprint:
         return self.load.person.withdrawing(self._palms, self.grasp.used)
+
+    @property
+    def object_on_its_way(self) -> Footprint:
+        """Of a lifted object between its rest and its ride, where it has gone most of the way up."""
+        rest = np.append(self.grasp.stand_off + [self.stretch_m, 0], self.height)
+        origin = rest + LIFT_SHARES * (self.grasp.transit - rest)
+        return outline(self.grasp.as_faced(self.load.shape.contours) + origin, 0.0)
 
     @property
     def _palms(self) -> Float[Array, "2 3"]:

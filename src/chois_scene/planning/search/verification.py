@@ -130,10 +130,9 @@ def _scrapes(load: Load, timeline: Timeline, handling: Handling) -> Int[Array, "
         return _first_held(handling) + 2 * np.flatnonzero(crossed & (from_rest > LEAVING_REST_M))
     crossed = _crossed(load, grasp, poses, upright, from_rest)
     if (crossed & (from_rest < BESIDE_REST_M)).any():  # where it rests against something, it has no room to spare
-        against = load.workspace.obstacles.between(
-            *(transform(poses[[0, -1]], one) for one in (load.shape.probes, upright))
-        )
-        snug = np.where(against.any(axis=0)[:, None], load.shape.probes, upright)
+        inner, outer = (transform(poses[[0, -1]], one) for one in (load.shape.probes, upright))
+        against = load.workspace.obstacles.between(inner, outer).any(axis=0)
+        snug = np.where(np.reshape(against, (-1, 1)), load.shape.probes, upright)
         if against.any():
             crossed = (crossed & (from_rest >= BESIDE_REST_M)) | _crossed(load, grasp, poses, snug, from_rest)
     return _first_held(handling) + 2 * np.flatnonzero(crossed)

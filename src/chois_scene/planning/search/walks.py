@@ -68,8 +68,13 @@ def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Wa
     return ways
 
 
-def walk_away(load: Load, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool) -> Stances:
-    """A step back from the placed object, only if there is no room to turn. Raises `Blocked` if it is in the way."""
+def walk_away(
+    load: Load, stance: Float[Array, "3"], goal: Float[Array, "4"], may_block: bool, for_good: bool = True
+) -> Stances:
+    """A step back from the placed object, only if there is no room to turn. Raises `Blocked` if it is in the way.
+
+    Unless it is left there `for_good`, it may shut the person in.
+    """
     before = load.workspace.plan
     after = before.with_points(placed(load.shape.points, goal))
     line = stance - np.outer(np.linspace(0, STEP_BACK_M, 9), turn_xy(X, stance[2]))
@@ -78,7 +83,7 @@ def walk_away(load: Load, stance: Float[Array, "3"], goal: Float[Array, "4"], ma
     last = line[np.argmax(can_turn & np.logical_and.accumulate(after.person.standing.slack(before.space, line) > 0))]
     reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
     cut_off = was_reached & ~reached
-    if cut_off.sum() > reached.sum():
+    if cut_off.sum() > reached.sum() and for_good:
         raise Blocked(HowFar.THERE, "the person would be shut in behind it", goal)
     if cut_off.sum() * PITCH_M**2 > CUT_OFF_M2 and not may_block:
         raise Blocked(HowFar.THERE, BLOCKS_A_PASSAGE, goal)

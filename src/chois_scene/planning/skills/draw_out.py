@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 from jaxtyping import Float
@@ -15,7 +15,7 @@ from ...core.timeline import Segment
 from ...core.world import WorldState
 from ...errors import ImpossibleError
 from ...geometry.shape import thin
-from ...geometry.transforms import X, from_stance, placed, to_stance, turn_xy
+from ...geometry.transforms import from_stance, placed, to_stance, turn_xy
 from ...language.grounding.referents import Referents
 from ...scenes.goals import Goal
 from ...scenes.labels import SEATS
@@ -33,22 +33,28 @@ from . import move
 BACK_M, TURNS = np.arange(0.15, 0.85, 0.05), np.radians([0, 25, -25])
 SPARE_M = 0.02
 """Room is looked for with this much to spare, since a chair ends a little off its goal."""
-MOST_CHAIRS, POSES_TRIED = (4, 2), (3, 1)
+MOST_CHAIRS, POSES_TRIED = (4, 2), (6, 1)
 """In a thorough search and a quick one."""
-APART_M = 0.09
+TRIED_THOROUGHLY = 2
+APART_M, STRAIGHT_POSES = 0.09, 2
+ASIDE_M, ASIDE_TURNS = (0.2, 0.4, 0.6), np.radians([0, 30, 60])
+"""With no room straight behind, a chair goes to one side, and is turned to face the way that it came."""
 
 
 def first(task: Task, choices: Sequence[Choice], sit: Callable[[Task, Choice], list[Segment]]) -> None:
     """Raises `Prerequisite` if one of the seats can be drawn out to where the person can then `sit` on it."""
     quick = replace(task, config=replace(task.config, quick=True), via=())
     movable = [one for one in choices if one.seat.kind in SEATS and not why_fixed(task.scene, one.seat)]
-    chairs, poses = MOST_CHAIRS[task.config.quick], POSES_TRIED[task.config.quick]
-    for choice in islice(movable if not task.state.held else [], chairs):
-        for pose in islice(drawn_out_poses(task.scene, task.config.person, choice), poses):
+    movable = movable[: 0 if task.state.held else MOST_CHAIRS[task.config.quick]]
+    tries = [(one, quick, POSES_TRIED[task.config.quick]) for one in movable]
+    if not task.config.quick:
+        tries += [(one, replace(task, via=()), TRIED_THOROUGHLY) for one in movable[:TRIED_THOROUGHLY]]
+    for choice, effort, most in tries:
+        for pose in islice(drawn_out_poses(task.scene, task.config.person, choice), most):
             step, goal = Step("move", Name(choice.seat.name), None, ()), Goal((pose[0], pose[1]), None, pose[3])
             try:
                 _sit_in(replace(task.state, poses={**task.state.poses, choice.seat.name: pose}), quick, choice, sit)
-                planned = finished(_drawn(replace(quick, goal=goal), step), task.state, task.scene)
+                planned = finished(_drawn(replace(effort, goal=goal), step), task.state, task.scene)
                 _sit_in(task.state.after(planned.timeline), quick, choice, sit)
             except (Blocked, ImpossibleError) as why:
                 if isinstance(why, UnplannableError) and why.how_far <= HowFar.HOLD_OF_IT:  # wherever it is to go
@@ -59,7 +65,8 @@ def first(task: Task, choices: Sequence[Choice], sit: Callable[[Task, Choice], l
 
 def _drawn(task: Task, step: Step) -> PlannedStep:
     with suppress(ImpossibleError):
-        return move.plan(replace(task, referents=Referents(replace(step, action="pull"), task.scene)))
+        quick = replace(task.config, quick=True)
+        return move.plan(replace(task, config=quick, referents=Referents(replace(step, action="pull"), task.scene)))
     return move.plan(replace(task, referents=Referents(step, task.scene)))
 
 
@@ -71,21 +78,31 @@ def _sit_in(state: WorldState, task: Task, choice: Choice, sit: Callable[[Task, 
 
 
 def drawn_out_poses(scene: Scene, person: Person, choice: Choice) -> Iterator[Float[Array, "4"]]:
-    """Where the chair could stand with room for a person before it, the least far back first."""
+    """Where the chair could stand with room for a person before it, straight back first, and then aside."""
     chair = choice.seat
     found = [one for one in Seat(scene, chair, person, alone=True).seatings() if choice.allows(one[0])]
     if not found:
         return
-    seating = min(found, key=lambda one: one[0].off_centre)[1]
+    perch, seating = min(found, key=lambda one: one[0].off_centre)
     space, stance, now = Space.of(scene, chair), np.array(seating.stance), chair.pose
     before, points = to_stance(now[[0, 1, 3]], stance[:2]), thin(chair.shape.points, 0.05)
-    band, tried_m = (scene.step_over_m, round(float(chair.bounds[1, 2]), 2)), -np.inf
-    for back_m in BACK_M:
-        for turn in TURNS if back_m > tried_m + APART_M else ():
-            pose = now + np.append(-back_m * turn_xy(X, stance[2]), turn)
+    band = scene.step_over_m, round(float(chair.bounds[1, 2]), 2)
+    edge = to_stance(now[[0, 1, 3]], perch.edge[:2])
+
+    def with_room(aside_m: float, turns: Float[Array, "n"]) -> Iterator[Float[Array, "4"]]:
+        tried_m = -np.inf
+        for back_m, turn in product(BACK_M, turns):
+            pose = now + np.append(turn_xy(np.array([-back_m, aside_m, 0.0]), stance[2]), turn)
             standing = np.append(from_stance(pose[[0, 1, 3]], before), stance[2] + turn)
-            room_m = space.clearance(band)[space.grid.cells(placed(points, pose))].min()
-            if min(room_m, person.walking.slack(space, standing)) > SPARE_M:
+            if back_m <= tried_m + APART_M or person.walking.slack(space, standing) <= SPARE_M:
+                continue
+            moved = replace(perch, edge=np.append(from_stance(pose[[0, 1, 3]], edge), standing[2]))
+            if space.clearance(band)[space.grid.cells(placed(points, pose))].min() > SPARE_M and choice.allows(moved):
                 tried_m = back_m
                 yield pose
-                break
+
+    straight = with_room(0.0, TURNS)
+    yield from islice(straight, STRAIGHT_POSES)
+    for aside_m, side in product(ASIDE_M, (1, -1)):
+        yield from islice(with_room(side * aside_m, -side * ASIDE_TURNS), 1)
+    yield from straight

@@ -16,6 +16,7 @@ from ...core.grasps import Grasp
 from ...core.timeline import Segment
 from ...geometry.transforms import from_stance, to_stance, upright
 from ..search.pacing import Stances
+from ..search.reach import LIFT_SHARES
 
 CLEAR_OF_SUPPORT_M = 0.08
 """An object goes at least this far up before it goes sideways."""
@@ -88,7 +89,7 @@ def _transfer(root: RootPath, grasp: Grasp, rest: Float[Array, "4"], rests: int,
     start = to_stance(stances[0], rest[:3])
     move = (grasp.transit - start) * [1, 1, grasp.hold.lifts]
     if grasp.clearing is None:
-        way = np.array([0 * move, [*0.2 * move[:2], max(0.62 * move[2], CLEAR_OF_SUPPORT_M)], move])
+        way = np.array([0 * move, np.maximum(LIFT_SHARES * move, [-np.inf, -np.inf, CLEAR_OF_SUPPORT_M]), move])
     else:
         way = Legs.of(grasp.clearing[int(rides < rests)], move).at(np.linspace(0, 1, len(frames)))
     positions = from_stance(stances, start + way)

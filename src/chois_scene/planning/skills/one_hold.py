@@ -20,12 +20,16 @@ SAME_PLACE_M, FAR_FROM_GOAL_M = 0.3, 1.5
 
 
 def to_any_region(
-    picks: Iterable[Pick], regions: Sequence[GoalRegion], thorough: bool, most_searches: int = 8
+    picks: Iterable[Pick],
+    regions: Sequence[GoalRegion],
+    thorough: bool,
+    most_searches: int = 6,
+    within_m: float = np.inf,
 ) -> tuple[list[Segment], GoalRegion]:
     """With the first pick, and to the first region, that work. Raises `Blocked`."""
     blocked, regions = Blocked(HowFar.NOWHERE, NO_HOLD), list(regions)
     for one in picks:
-        ways = Transport(one, thorough)
+        ways = Transport(one, thorough, within_m)
         for region in regions.copy():
             try:
                 targets, may_block = place.targets_in(region, one), bool(region.point) or region.relation == "facing"
@@ -49,7 +53,12 @@ def _is_on_every_way(touched: list[Array], goal: Array) -> bool:
 
 
 def to_any_target(
-    ways: Transport, targets: Targets, accepts: Callable[[Array], bool], may_block: bool, known: Blocked | None = None
+    ways: Transport,
+    targets: Targets,
+    accepts: Callable[[Array], bool],
+    may_block: bool,
+    known: Blocked | None = None,
+    for_good: bool = True,
 ) -> list[Segment]:
     """Tested against the scene. Unless it `may_block`, the object shuts no passage.
 
@@ -61,7 +70,7 @@ def to_any_target(
         if not accepts(placement.goal):
             continue
         try:
-            leave = walk_away(load, placement.stance, placement.goal, may_block)
+            leave = walk_away(load, placement.stance, placement.goal, may_block, for_good)
         except Blocked as reason:
             failures.append(reason)
             shunned += [placement.goal] if reason.reason == BLOCKS_A_PASSAGE else []

@@ -54,6 +54,9 @@ def targets_in(region: GoalRegion, pick: Pick) -> Targets:
         )
         reason = f"there is no free place for it there{also}"
         raise Blocked(HowFar.ON_THE_WAY, reason, focus.mean(axis=0), placeless=True)
+    if region.relation == "under" and pick.grasp.hold.lifts:  # it cannot be lowered through what it goes under
+        reach = Reach(load, pick.grasp, load.shape.rest_height_m, 0.0)
+        targets = targets[reach.object_on_its_way.slack(load.workspace.space, reach.stances(targets.poses)) >= -GIVE_M]
     if region.turns:
         return targets
     return targets[np.linalg.norm(targets.poses[:, :3] - load.pose[:3], axis=1) > LEAST_TRAVEL_M]
@@ -120,5 +123,5 @@ def _costed(targets: Targets, transport: Transport) -> Float[Array, "n 9"]:
                 hand_room = reach.withdrawing_hands.slack(space, stances[kept])
                 costs = costs[kept] + effort * transport.ways.cost_of(states[kept])
                 costs += 20 * (0.1 - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
-                rows.append(np.column_stack([costs, states[kept], level.poses[kept], stances[kept]]))
+                rows.append(np.column_stack([costs, states[kept], level.poses[kept], stances[kept]])[costs < np.inf])
     return np.concatenate(rows)

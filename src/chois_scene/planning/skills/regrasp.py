@@ -27,11 +27,11 @@ from ..stooping import stoops
 from ..task import Task
 from .one_hold import to_any_region, to_any_target
 from .pick import SLIDES, THOROUGH_ROUNDS, Pick, holds_for, picks, picks_by_round
-from .regrasp_graph import HELPING_M, Node, RegraspGraph
+from .regrasp_graph import HELPING_M, HoldNode, RegraspGraph
 from .sliding_out import walk_left_m
 from .transport import Transport
 
-CHAINS_TRIED, MOST_CHAINS_TRIED = 3, 8
+CHAINS_TRIED, MOST_CHAINS_TRIED = 2, 6
 """Before more awkward grasps are added, and in all."""
 MOST_CHANGES = 3000
 """The best so many places are looked at, for a change of hold."""
@@ -39,7 +39,7 @@ HELPING_COSTS, CRAMPED_COST = (4.0, 16.0), 16.0
 """In seconds of detour: a metre of a helping hold, upright and stooped; and a metre of room lacking, squared."""
 FAILURE_COST = 100.0
 
-Chain = tuple[Node, ...]
+Chain = tuple[HoldNode, ...]
 Found = tuple[list[Segment], GoalRegion]
 
 
@@ -87,8 +87,8 @@ class _ChainSearch:
     def __init__(self, task: Task, load: Load, regions: Sequence[GoalRegion], thorough: bool) -> None:
         self._task, self._load, self._regions, self._thorough = task, load, regions, thorough
         self.graph, self.asked = RegraspGraph(load, regions, thorough), holds_for(task.step.action, regions[0])
-        self.blocked, self._failures, self._tried = Blocked(HowFar.NOWHERE, NO_HOLD), Counter[Node](), set[Chain]()
-        self._least_costs = dict[tuple[Node, Node, bool], float]()
+        self.blocked, self._failures, self._tried = Blocked(HowFar.NOWHERE, NO_HOLD), Counter[HoldNode](), set[Chain]()
+        self._least_costs = dict[tuple[HoldNode, HoldNode, bool], float]()
 
     def in_one_hold(self, among: list[Pick]) -> Found | None:
         own = (replace(one, task=self._task) for one in among if self._is_asked(one.grasp))
@@ -117,13 +117,14 @@ class _ChainSearch:
         for number, (node, following) in enumerate(zip_longest(chain, chain[1:])):
             pick = Pick(replace(task, via=self._task.via) if number == main else task, load, node.grasp)
             self._failures[node] += 1
+            within_m = np.inf if number == main else HELPING_M
             if following:
                 where, costs = self._changes(node, following, number < main)
                 targets = Targets(self.graph.rests.poses[where], costs)[np.argsort(costs)[:MOST_CHANGES]]
                 accepts = partial(_can_change, pick, following.grasp)
-                own = to_any_target(Transport(pick, self._thorough), targets, accepts, True)
+                own = to_any_target(Transport(pick, self._thorough, within_m), targets, accepts, True, for_good=False)
             else:
-                own, region = to_any_region([pick], self._regions, self._thorough)
+                own, region = to_any_region([pick], self._regions, self._thorough, within_m=within_m)
             self._failures[node] -= 1
             segments, done = segments + own, Timeline.sequence(own)
             task, load = replace(task, state=task.state.after(done)), load.after(done)
@@ -144,16 +145,18 @@ class _ChainSearch:
         changes = (self._least_cost(*pair, number < main) for number, pair in enumerate(pairwise(chain)))
         return sum(one.rank for one in chain) + sum(changes)
 
-    def _least_cost(self, first: Node, second: Node, before_main: bool) -> float:
+    def _least_cost(self, first: HoldNode, second: HoldNode, before_main: bool) -> float:
         if (key := (first, second, before_main)) not in self._least_costs:
             self._least_costs[key] = self._changes(*key)[1].min(initial=np.inf)
         return self._least_costs[key]
 
-    def _changes(self, first: Node, second: Node, before_main: bool) -> tuple[Int[Array, "n"], Float[Array, "n"]]:
+    def _changes(
+        self, first: HoldNode, second: HoldNode, before_main: bool
+    ) -> tuple[Int[Array, "n"], Float[Array, "n"]]:
         """The resting places at which the one can let go and the other take hold, with their costs."""
         helping_m, shared = self._from_start_m if before_main else self._to_goal_m, first.places & second.places
         helper = (first if before_main else second).grasp
-        where = np.flatnonzero(shared if self._is_asked(helper) else shared & (helping_m < HELPING_M))
+        where = np.flatnonzero(shared & (helping_m < HELPING_M))
         return where, CRAMPED_COST * self.graph.rests.costs[where] ** 2 + HELPING_COSTS[stoops(helper)] * helping_m[
             where
         ]

@@ -35,7 +35,7 @@ MOST_TARGETS = 3000
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class HoldNode:
     grasp: Grasp
     places: Bool[Array, "rests"]
     """The resting places to which the object can be brought in that grasp, with room to let go or take hold."""
@@ -46,7 +46,7 @@ class RegraspGraph:
     """It grows as grasps are offered, so that the awkward ones cost nothing where an easy one does."""
 
     def __init__(self, load: Load, regions: Sequence[GoalRegion], thorough: bool) -> None:
-        self.firsts, self.lasts = list[Node](), list[Node]()
+        self.firsts, self.lasts = list[HoldNode](), list[HoldNode]()
         self._load, self._regions, self._thorough = load, regions, thorough
         self._reached, self._has_room = list[Array](), False
         self._targets: Targets | None = None
@@ -62,7 +62,7 @@ class RegraspGraph:
         plan = self._load.workspace.plan
         return rests[plan.around(focus, HELPING_M, joined=False)[plan.cells(rests.poses)]]
 
-    def is_open(self, end: list[Node]) -> bool:
+    def is_open(self, end: list[HoldNode]) -> bool:
         """Whether these firsts, or lasts, get the object to open floor. Any other grasp can be taken from there."""
         return any((self.rests.costs[one.places] < OPEN_WITHIN_M).any() for one in end)
 
@@ -86,7 +86,7 @@ class RegraspGraph:
                     joined = np.isin(self._parts_at_rest(pick.grasp), parts)
                     self.lasts += self._nodes(pick.grasp, [joined], len(self.lasts))
 
-    def middles(self, picks: Iterable[Pick]) -> Iterator[Node]:
+    def middles(self, picks: Iterable[Pick]) -> Iterator[HoldNode]:
         """Those that join a first to a last."""
         ends = [np.any([one.places for one in end], axis=0) for end in (self.firsts, self.lasts)]
         for rank, pick in enumerate(picks if self.firsts and self.lasts else ()):
@@ -104,8 +104,8 @@ class RegraspGraph:
             return Blocked(HowFar.ON_THE_WAY, NO_ROOM_THERE, self._targets.poses[self._targets.costs.argmin()])
         return why_stuck(self._load, np.vstack(self._reached), self._targets)
 
-    def _nodes(self, grasp: Grasp, masks: list[Array], rank: int) -> list[Node]:
-        return [Node(grasp, joined, rank) for joined in masks if joined.any()]
+    def _nodes(self, grasp: Grasp, masks: list[Array], rank: int) -> list[HoldNode]:
+        return [HoldNode(grasp, joined, rank) for joined in masks if joined.any()]
 
     def _parts_at_rest(self, grasp: Grasp) -> Int[Array, "rests"]:
         """The lattice's component at each resting place, or 0 where the person cannot let go."""

@@ -56,6 +56,8 @@ class Transport:
 
     pick: Pick
     thorough: bool
+    within_m: float = np.inf
+    """For a hold that is not to go far, so that its search need not."""
 
     @cached_property
     def footprint(self) -> Footprint:
@@ -73,7 +75,11 @@ class Transport:
     @cached_property
     def ways(self) -> Ways:
         """From where the object has been eased out to every stance that can be reached with it."""
-        return by_way_of(self.lattice.search(self._eased_out[1]), self.pick.task.via, self.pick.grasp.transit[:2])
+        return by_way_of(
+            self.lattice.search(self._eased_out[1], within_m=self.within_m),
+            self.pick.task.via,
+            self.pick.grasp.transit[:2],
+        )
 
     @property
     def way_out(self) -> Stances:
@@ -141,7 +147,8 @@ def why_stuck(load: Load, reached: Float[Array, "n 2"], targets: Targets) -> Blo
     """Where, of the positions `reached`, the person gets nearest to the targets by the way that they would walk."""
     plan, poses = load.workspace.plan, targets.poses[:: 1 + len(targets.poses) // 200]
     left_m = plan.distances(plan.around(poses, WITHIN_REACH_M, joined=False))[plan.cells(reached)]
-    if len(poses) and not WITHIN_REACH_M / 4 < left_m.min() < np.inf:
-        return Blocked(HowFar.ON_THE_WAY, NO_ROOM_THERE, targets.poses[targets.costs.argmin()])
-    where = reached[left_m.argmin()] if len(poses) else load.pose
+    if not WITHIN_REACH_M / 4 < left_m.min() < np.inf:
+        where = targets.poses[targets.costs.argmin()] if len(poses) else load.pose
+        return Blocked(HowFar.ON_THE_WAY, NO_ROOM_THERE, where)
+    where = reached[left_m.argmin()]
     return Blocked(HowFar.ON_THE_WAY, "no way there is wide enough for the person and the object", where)
