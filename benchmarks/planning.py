@@ -117,6 +117,11 @@ def main() -> None:
     print(f"{touching} of {len(seconds[True])} plans touch something; {regrasps} take hold twice.")
     print(f"Processor seconds: median {np.median(every):.2f} a task, {np.median(seconds[True]):.2f} a plan;", end=" ")
     print(f"90th percentile {np.percentile(every, 90):.1f}; longest {max(every):.1f}.")
+    if refusals := seconds[False]:
+        soon, late = sum(one <= 2 for one in refusals), sum(one > 10 for one in refusals)
+        print(f"Of {len(refusals)} refusals, {soon} come within 2 s and {late} after 10 s;", end=" ")
+        median, most, longest = np.percentile(refusals, [50, 95, 100])
+        print(f"median {median:.1f} s, 95th percentile {most:.1f}, longest {longest:.1f}.")
 
 
 if __name__ == "__main__":

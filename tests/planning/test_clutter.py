@@ -58,6 +58,17 @@ def test_only_what_blocks_the_doorway_is_moved_and_it_ends_off_the_way(room):
     assert np.linalg.norm(planned.steps[1].timeline.root[:, None, :2] - chair, axis=2).min() > 0.18
 
 
+def test_what_stands_in_the_way_by_a_landmark_is_moved_though_the_landmark_could_be_too(room):
+    scene = room(box=(5, 2), table=(0.6, 2), bin=(1.85, 2))
+    spans = (0.7, 1.3), (2.7, 3.3)
+    sides = [block((0, 1.9), y, (0, 2), WHITE) for y in spans] + [
+        block((1.05, 1.9), y, (0, 2), WHITE) for y in ((1.3, 1.65), (2.35, 2.7))
+    ]
+    scene = scene.with_instance(Instance("wall", "wall", tuple(sides)))
+    steps = plan("push the box under the table", scene=scene).steps
+    assert [one.step.object for one in steps] == ["bin", "box"]
+
+
 def test_a_box_with_no_room_above_it_is_taken_down_to_be_stacked_on(room):
     scene = with_blocks(
         room(coffee_table=(4, 2)),

@@ -57,6 +57,12 @@ def test_the_chair_stays_out_where_the_knees_have_no_room(room):
     assert found.steps[-1].end[0] < 3.1 - 0.6
 
 
+def test_a_chair_with_no_room_straight_behind_it_is_drawn_aside(dining):
+    post = Instance("wall", "wall", (block((1.9, 2.3), (1.8, 2.0), (0, 2), WHITE),))
+    drawn, sat = plan("sit at the table", scene=dining.with_instance(post)).steps
+    assert abs(drawn.end[1] - 2) > 0.15 and sat.step.action == "sit"
+
+
 def test_a_saved_way_in_is_tested(meal, dining):
     edited = saved(meal)
     edited["steps"][1]["seat"]["drawing_in"][1] += 0.1
