@@ -79,6 +79,13 @@ def test_the_hands_asked_for_are_the_ones_in_contact(scene, saved, hands, used):
     assert plan(plan=stored, scene=scene).to_json()["steps"] == stored["steps"]
 
 
+def test_a_saved_grasp_with_one_hand_is_kept_where_no_hands_were_asked_for(scene, saved):
+    chosen = plan(plan=saved, scene=scene, hands="left").to_json()
+    del chosen["steps"][0]["hands"]
+    again = plan(plan=chosen, scene=scene).to_json()["steps"][0]
+    assert (again["grasp"], again["waypoints"]) == (chosen["steps"][0]["grasp"], chosen["steps"][0]["waypoints"])
+
+
 def test_a_steps_own_hands_win_over_the_option(scene):
     steps = plan(f"{CARRY} with your left hand, then walk to the box", scene=scene, hands="both").to_json()["steps"]
     assert (steps[0]["hands"], steps[0]["grasp"]["hands"], "hands" in steps[1]) == ("left", "left", False)

@@ -106,11 +106,11 @@ def test_a_gap_too_narrow_to_walk_through_is_passed_sideways(room, instruction):
 
 
 def test_a_chair_is_held_high_to_pass_a_bed(room):
-    scene = with_gap(room(chair=(1.5, 2), sofa=(6.4, 2, 180)), 0.38, 0.55)
+    scene = with_gap(room(chair=(1.5, 2), sofa=(6.4, 2, 180)), 0.38, 0.66)
     step = plan("carry the chair near the sofa", scene=scene).steps[0]
     check_step(scene, step)
     over = step.timeline.tracks["chair"][np.abs(step.timeline.root[:, 0] - 3.5) < 0.4]
-    assert scene["chair"].shape.lowest(over).min() > 0.55
+    assert scene["chair"].shape.lowest(over).min() > 0.66
 
 
 def test_an_object_goes_back_to_its_place_against_a_wall(room):

@@ -175,7 +175,7 @@ def _with_waypoints(
         "goal": moved or turned,
         "start": start and first and any(_differences(_standing(start), _standing(first))),
         "height": any(abs(one.height - height_m) > SAME_M for one in [*grasps, stored.seat] if one),
-        "hands": any(one.hands not in sides_for(stored.hands) for one in grasps if stored.hands or not one.clearing),
+        "hands": stored.hands and any(one.hands not in sides_for(stored.hands) for one in grasps),
         "seconds": order.step.is_timed and not stored.stamp,
         "total_seconds": timed,
         "passing": stored.passing,
