@@ -22,6 +22,8 @@ LEGS = (0.0, 0.7)
 HEAD_ROOM_M = 0.06
 FOOT_M, FEET = 0.14, ((0.045, 0.09), (0.045, -0.09))
 """The radius and the middles of discs round the feet and legs of someone who steps sideways."""
+WAIST, BELLY_SWAY = (0.85, 1.2), 0.35
+"""The heights of a disc round a stout waist, and the share of the belly that is added for its sway in a sidestep."""
 BOTH = np.ones(2, bool)
 Sides = Bool[Array, "2"]
 
@@ -117,12 +119,15 @@ class Person:
         return Footprint(tuple(layers))
 
     def _stepping(self, body: Footprint) -> Footprint:
-        """For someone who sidles, with the hips' discs only above the legs."""
+        """For someone who sidles, with the hips' discs only above the legs. Sideways, a belly takes room too."""
         if not self.sidles:
             return body
         top, hips_m = self.bands[0][1], self.size * self._hips_m
         layers = (replace(one, band=(top, one.band[1])) if one.radius_m == hips_m else one for one in body.layers)
-        return Footprint(tuple(one for one in layers if one.band[1] > one.band[0])) + self._part(LEGS, FOOT_M, *FEET)
+        above = Footprint(tuple(one for one in layers if one.band[1] > one.band[0]))
+        waist_m = usual_girth().belly_m + (self.belly_m + self.wider_m) / 2 + BELLY_SWAY * self.belly_m
+        waist = [((self.belly_m - self.wider_m) / 2, 0.0)] if self.belly_m else []
+        return above + self._part(LEGS, FOOT_M, *FEET) + self._part(WAIST, waist_m, *waist)
 
     @property
     def _hips_m(self) -> float:

@@ -57,15 +57,16 @@ def to_any_target(
     targets: Targets,
     accepts: Callable[[Array], bool],
     may_block: bool,
-    known: Blocked | None = None,
+    earlier: Blocked | None = None,
     for_good: bool = True,
 ) -> list[Segment]:
     """Tested against the scene. Unless it `may_block`, the object shuts no passage.
 
-    Raises `Blocked`. If no target is in reach and a reason is `known` that got as far, no other is looked for.
+    Raises `Blocked`. If no target is in reach and an `earlier` failure got as far, no other reason is looked for.
     """
     chosen, load, failures, touched = ways.pick, ways.pick.load, list[Blocked](), list[Array]()
-    _, shunned = chosen.stance, list[Array]()
+    _ = chosen.stance  # with none, no lattice need be made
+    shunned = list[Array]()  # `placements` heeds each goal that is added to these from its next placement on
     for placement in place.placements(targets, ways, shunned):
         if not accepts(placement.goal):
             continue
@@ -85,6 +86,6 @@ def to_any_target(
             touched.append(np.asarray(reason.where)[:2])
         if len(touched) == PLACEMENTS_TRIED or _is_on_every_way(touched, placement.goal):
             break
-    if known and known.how_far >= HowFar.ON_THE_WAY and not known.placeless:
-        failures.append(known)
+    if earlier and earlier.how_far >= HowFar.ON_THE_WAY and not earlier.placeless:
+        failures.append(earlier)
     raise max(failures) if failures else why_stuck(load, ways.reached_positions, targets)
