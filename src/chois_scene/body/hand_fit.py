@@ -18,16 +18,20 @@ from .fingers import FINGER_OF_ROW, OPEN, THUMB, posed_with
 from .kinematics import Poses
 from .skin import Skin, skin_of
 
-PALM_SPAN = 0.5, 1.05
+HEEL_FROM, PALM_SPAN = 0.1, (0.5, 1.05)
 """As shares of the way from the wrist to the knuckles."""
-THUMB_WEIGHT = 0.2
-"""Skin that follows the thumb by more than this is not the palm's."""
+THUMB_WEIGHTS = 0.2, 0.7
+"""Skin that follows the thumb by more than the first is its ball, and by more than the second the thumb itself."""
 SKIN_POINTS = 5000
 TOUCH_M = 0.004
 """Skin that is this near to one of a shape's points touches it. Those are 1 cm apart, so an edge may be nearer."""
 APPROACH_M = np.arange(-0.02, 0.0351, 0.0015)
 """The moves towards a shape that are tried, from clear of it."""
 OPENINGS = np.linspace(0, 1, 16)
+GIVE_M = np.array([0.0, 0.003])
+"""Of the palm and the heel. The heel is soft, and may come right up to a surface."""
+WIDEST = OPEN - np.outer(np.arange(len(OPEN)) < THUMB, [0.35, 0.0, 0.0])
+"""Fingers bend back at the knuckles, as they must on a flat side if the wrist is lifted."""
 MITTEN = 0.9
 """On a mitten, the finger with the most weight has less than this share of the fingers' weight, on average."""
 
@@ -40,18 +44,24 @@ class HandSkin:
     side: int
     skin: Skin
     palm: Bool[Array, "n"]
+    heel: Bool[Array, "n"]
+    """What is nearer to the wrist, and the ball of the thumb. A mitten's weights do not tell that, so it has none."""
     digit: Int[Array, "n"]
     """-1 for what is on no finger or thumb."""
     is_mitten: bool
     """Whether the fingers share one skin, which crumples unless they bend alike."""
 
-    def room_m(self, flexion: Float[Array, "row joint"], shape: Shape, shape_from_wrist: Float[Array, "4 4"]) -> float:
-        """How far the palm can go the way that it faces. Negative if it must come out, infinite if it meets nothing."""
-        palm = transform(shape_from_wrist, self._posed(flexion[None])[0, self.palm])
-        moves = APPROACH_M[:, None, None] * (shape_from_wrist[:3, :3] @ -Y)
-        touching = np.any(shape.cloud.touches(palm + moves, TOUCH_M), axis=1)
-        meets = np.flatnonzero(touching[1:] & ~touching[:-1])
-        return float(APPROACH_M[meets[0]]) if len(meets) else np.inf
+    def room_m(
+        self, flexion: Float[Array, "row joint"], shape: Shape, shape_from_wrist: Float[Array, "4 4"]
+    ) -> Float[Array, "palm_heel"]:
+        """How far each can go the way that it faces. Negative if it must come out, infinite if it meets nothing."""
+        skin, rooms_m = transform(shape_from_wrist, self._posed(flexion[None])[0]), []
+        for part in (self.palm, self.heel):
+            moved = skin[part] + APPROACH_M[:, None, None] * (shape_from_wrist[:3, :3] @ -Y)
+            touching = np.any(shape.cloud.touches(moved, TOUCH_M), axis=1)
+            meets = APPROACH_M[:-1][touching[1:] & ~touching[:-1]]
+            rooms_m.append(APPROACH_M[0] if touching[APPROACH_M <= 0].all() else meets.min(initial=np.inf))
+        return np.array(rooms_m) + GIVE_M
 
     def opened(
         self, flexion: Float[Array, "row joint"], shape: Shape, shape_from_wrist: Float[Array, "4 4"]
@@ -59,7 +69,7 @@ class HandSkin:
         """With each digit opened until its skin is out of the shape. One that never is stays as it was."""
         if self.is_mitten:
             flexion = np.vstack([np.tile(np.median(flexion[:THUMB], axis=0), (THUMB, 1)), flexion[THUMB:]])
-        tried = flexion + OPENINGS[:, None, None] * (OPEN - flexion)
+        tried = flexion + OPENINGS[:, None, None] * (WIDEST - flexion)
         touching = shape.cloud.touches(
             self._posed(tried) @ shape_from_wrist[:3, :3].T + shape_from_wrist[:3, 3], TOUCH_M
         )
@@ -89,9 +99,11 @@ def hand_skin_of(body: Body, side: int) -> HandSkin | None:
     shares = np.einsum("nc,nck->nk", corners, skin.shares[mesh.faces[under]])
     weights, knuckle = shares[:, -len(sk.PARENTS) :][:, digits].sum(axis=2), body.skeleton.offsets[digits[1, 0]]
     along = (rest - body.skeleton.rest_joints[wrist]) @ knuckle / (knuckle @ knuckle)
-    thumb = weights[:, THUMB] > THUMB_WEIGHT
+    thumb = weights[:, THUMB] > THUMB_WEIGHTS[0]
     palm, fingers = ~thumb & (along > PALM_SPAN[0]) & (along < PALM_SPAN[1]), ~thumb & (along >= PALM_SPAN[1])
     own = weights[fingers, :THUMB]
     is_mitten = bool(own.max(axis=1).sum() < MITTEN * own.sum())
-    digit = np.select([thumb, fingers], [THUMB, weights[:, :THUMB].argmax(axis=1)], -1)
-    return HandSkin(body.skeleton, side, replace(skin, rest=rest, shares=shares), palm, digit, is_mitten)
+    ball = thumb & (weights[:, THUMB] < THUMB_WEIGHTS[1]) & (along < PALM_SPAN[1])
+    heel = (along > HEEL_FROM) & (ball | (along <= PALM_SPAN[0])) & (not is_mitten)
+    digit = np.select([thumb & ~heel, fingers], [THUMB, weights[:, :THUMB].argmax(axis=1)], -1)
+    return HandSkin(body.skeleton, side, replace(skin, rest=rest, shares=shares), palm, heel, digit, is_mitten)

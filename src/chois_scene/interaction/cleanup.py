@@ -57,7 +57,7 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
         motion = replace(motion, poses=rested(motion.poses, timeline, around.seat, around.spheres))
     tracks = {name: _in_hands(motion.poses, tracks[name], timeline, one) for name, one in timeline.entities.items()}
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
-    if timeline.part:
+    if timeline.part or any(one.flexions is not None for one in timeline.contacts):
         motion = replace(motion, poses=_trunk_to(motion.poses, wanted))
     wanted += off_hand_targets(motion.poses, timeline)
     poses = _reaching(
@@ -195,7 +195,7 @@ def _in_world(
 
 
 def _trunk_to(poses: Poses, targets: Sequence[EffectorPose]) -> Poses:
-    """A shared load cannot come to the hands, since the other holds it too. So the trunk goes to it."""
+    """For a shared load, which cannot come to the hands, and for a body whose arms may be shorter than the model's."""
     wrists, due = poses.joints[:, sk.WRISTS], np.zeros((len(poses), 2))
     for one in targets:
         wrists[one.frames, one.effector], due[one.frames, one.effector] = one.world_from_joint[:, :3, 3], 1.0
