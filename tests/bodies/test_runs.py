@@ -36,8 +36,8 @@ def test_a_run_is_planned_for_the_body_and_keeps_the_final_limits(body_run, mode
     replay = load_replay(body_run.folder)
     for side, held in enumerate(body_run.motion.hand_contact.T):
         hand, frames = hand_skin_of(body, side), np.flatnonzero(held)[::10]
-        palm = hand.skin.vertices(replay.poses[frames], slice(None))[:, hand.palm]
-        on_stool = transform(np.linalg.inv(replay.object_poses["stool"][frames]), palm)
+        skin = hand.skin.vertices(replay.poses[frames], slice(None))[:, hand.palm | hand.heel]
+        on_stool = transform(np.linalg.inv(replay.object_poses["stool"][frames]), skin)
         assert replay.scene["stool"].shape.cloud.distances(on_stool).min(axis=1).mean() < 0.007
     assert measures["body_moved_cm"] < 2
     gltf = pygltflib.GLTF2.load(body_run.folder / "animation.glb")

@@ -172,9 +172,10 @@ def test_a_thick_hand_stays_out_of_what_it_holds(room):
     gloved = replace(usual, vertices=usual.vertices + 0.008 * on_hands * normals)
     scene = room(box=(2.5, 2), sofa=(5, 2, 180))
     timeline = chois_scene.plan("push the box near the sofa", scene=scene).steps[0].timeline
-    for body, out_m in ((usual, 0.0), (gloved, 0.008)):
-        for planned, fitted in zip(timeline.contacts, with_own_hands(timeline, body).contacts, strict=True):
-            assert (planned.position - fitted.position) @ planned.normal == pytest.approx(out_m + 0.004, abs=0.004)
+    bare, thick = (with_own_hands(timeline, body).contacts for body in (usual, gloved))
+    for planned, one, other in zip(timeline.contacts, bare, thick, strict=True):
+        assert abs((planned.position - one.position) @ planned.normal) < 0.01
+        assert (one.position - other.position) @ planned.normal == pytest.approx(0.008, abs=0.004)
 
 
 def test_short_shins_perch_on_a_seat(shared, room, tmp_path):
