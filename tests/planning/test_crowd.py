@@ -13,7 +13,7 @@ from chois_scene.io.plans.saved import SavedPlan
 from chois_scene.options import Options
 from chois_scene.pipeline import run as pipeline
 from chois_scene.pipeline.parsing import parse
-from chois_scene.pipeline.people import with_plan
+from chois_scene.pipeline.people import together, with_plan
 from chois_scene.pipeline.request import Request
 from chois_scene.progress import silent
 from chois_scene.scenes.door_leaves import hung_leaf
@@ -130,11 +130,19 @@ def test_nobody_passes_a_door_before_another_has_opened_it(doorway):
     assert np.argmax(roots(plan.others[0])[:, 0] > 3.3) > plan.first_frames[1] and nearest_m(plan) > APART_M
 
 
-def test_a_step_that_is_planned_again_must_still_fit_the_others(crossing, doorway):
+def test_a_step_that_is_planned_again_must_fit_those_before_and_is_waited_for_by_those_after(crossing, doorway):
     people = pipeline.plan(Request("", doorway, saved=SavedPlan.read(crossing))).people
     slower = chois_scene.plan(plan=walker([1.5, 1.0], [5.5, 0.8]), scene=doorway, speed=0.5)
     assert with_plan(people, 0, people[0].plan)
-    assert not with_plan(people, 0, replace(people[0].plan, steps=slower.steps))
+    first, second = (
+        one.plan for one in together(with_plan(people, 0, replace(people[0].plan, steps=slower.steps))).people
+    )
+    assert second.first_frames[1] > crossing.others[0].first_frames[1]
+    assert nearest_m(replace(first, others=(second,))) > APART_M
+    hasty = replace(
+        people[1], plan=replace(people[1].plan, steps=people[1].plan.steps[1:]), orders=people[1].orders[1:]
+    )
+    assert not with_plan([people[0], hasty], 1, hasty.plan)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from ..core.plan import Plan, person_name
 from ..errors import ImpossibleError, InputError, prefixed
 from ..planning.crowd.idling import Role, equally_long
 from ..planning.crowd.reserving import scene_after
-from ..planning.crowd.turns import keep_apart, plan_among
+from ..planning.crowd.turns import keep_apart, plan_among, retimed
 from ..planning.orders import same_route
 from ..planning.pairing import refitted
 from ..planning.sequencing import plan_steps
@@ -52,7 +52,7 @@ def together(people: Sequence[PlannedRequest]) -> PlannedRequest:
 
 
 def with_plan(people: Sequence[PlannedRequest], number: int, plan: Plan) -> list[PlannedRequest] | None:
-    """With another plan for one of them. None if that does not fit what the others do, and when."""
+    """With another plan for one of them, for which later people wait anew. None if it cannot fit what the others do."""
     people = [replace(one, plan=plan) if k == number else one for k, one in enumerate(people)]
     if any(one.partner is not None for one in plan.steps):
         was, pair = role_of(people[0]).busy.steps, refitted(*map(role_of, people[:2]))
@@ -60,7 +60,7 @@ def with_plan(people: Sequence[PlannedRequest], number: int, plan: Plan) -> list
             return None
         people[:2] = map(with_role, people, pair)
     roles = [role_of(one).busy for one in people]
-    if not keep_apart(roles):
+    if not keep_apart(roles[: number + 1]):
         return None
     for k, role in list(enumerate(roles))[number + 1 :]:
         if not any(one.partner is not None for one in role.steps):
@@ -72,7 +72,9 @@ def with_plan(people: Sequence[PlannedRequest], number: int, plan: Plan) -> list
                 plan_steps(orders, scene, role.state, replace(role.config, quick=True), rng)
             except (ImpossibleError, InputError):
                 return None
-            people[k] = replace(people[k], scene=scene)
+            if not (timed := retimed(replace(role, scene=scene), roles[:k])):
+                return None
+            roles[k], people[k] = timed, with_role(people[k], timed)
     return people
 
 

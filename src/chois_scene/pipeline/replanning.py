@@ -61,7 +61,10 @@ class Failure:
 
 
 def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | None:
-    """With another plan for the next step, and for any later one that then no longer fits. None if none is found."""
+    """With another plan for the next step, and for any later one that then no longer fits.
+
+    None if none is found that any other people can fit in with.
+    """
     request, plan, number = animation.request, animation.plan, animation.steps_done
     scene, state, order = animation.scene, animation.state, request.orders[number]
     half = plan.steps[number].other_part
@@ -77,9 +80,10 @@ def planned_again(animation: Animation, failed: Sequence[Failure]) -> Plan | Non
                 continue
             if all(one.partner is None for one in plan.steps):
                 later = zip(request.orders[number + 1 :], plan.steps[number + 1 :])
-                return replace(
-                    plan, steps=(*plan.steps[:number], *_with_later_steps(planned, later, scene, state, config, rng))
-                )
+                steps = (*plan.steps[:number], *_with_later_steps(planned, later, scene, state, config, rng))
+                if animation.fits_the_others(changed := replace(plan, steps=steps)):
+                    return changed
+                continue
             changed = replace(plan, steps=(*plan.steps[:number], planned, *plan.steps[number + 1 :]))
             if people := with_plan([one.planned for one in animation.people], animation.number, changed):
                 return people[animation.number].plan

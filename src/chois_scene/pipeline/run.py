@@ -107,7 +107,10 @@ def animate(animation: Animation) -> Animation:
 
 
 def animate_steps(animation: Animation, count: int) -> None:
-    """Step by step. A step whose takes all fail their checks is planned again."""
+    """Step by step. A step whose takes all fail their checks is planned again.
+
+    Other people may hold it to its plan. It then gets the takes that the further plans would have had.
+    """
     from .generation import StepGenerator  # which needs torch
 
     while animation.steps_done < count:
@@ -119,12 +122,10 @@ def animate_steps(animation: Animation, count: int) -> None:
             if animation.may_retry and len(failures) < MOST_REPLANS and not min(own).is_good(first_plan=not failures):
                 animation.report("Planning again", len(failures), MOST_REPLANS)
                 failures.append(Failure.diagnosed(min(own), generator.checks))
-                if (other := planned_again(animation, failures)) and animation.fits_the_others(other):
+                if other := planned_again(animation, failures):
                     plans.append(other)
-                elif min(own).planned.partner is not None and not min(own).is_good(first_plan=False):
-                    takes += takes_by(
-                        generator, MOST_TAKES * MOST_REPLANS
-                    )  # the two halves hold each other to the plan
+                elif animation.others and not min(takes).is_good(first_plan=False):
+                    takes += takes_by(generator, MOST_TAKES * (1 + MOST_REPLANS - len(failures)))
         animation.add(min(takes), len(takes), planned_again=len(plans) - 1)
 
 

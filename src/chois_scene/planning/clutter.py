@@ -42,6 +42,8 @@ HANDY_M = 0.8
 ELSEWHERE_M, SAME_HEIGHT_M = 0.45, 0.15
 WORKING_ROOM_M = 0.8
 """Kept free round the things that are still to be moved."""
+ROOMS_TRIED_FOR_TWO = 2
+"""Two people and their load may need all of a room, so that clutter must go into the next."""
 SOFT_M = 2.0
 """A table is worth this much more of a walk than a bed or a sofa."""
 Circles = Float[Array, "circles 3"]
@@ -233,7 +235,7 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
         gaps = {one: gap + SOFT_M * (one.kind in ("bed", "sofa")) for one, gap in gaps.items()}
         for top in sorted(gaps, key=gaps.__getitem__)[:PLACES_TRIED]:
             yield Step("carry", Name(name), "on", (Name(top.name),)), None
-    for room in _rooms_by(scene, thing)[: clutter.step.bearers]:  # two and their load may need all of a room
+    for room in _rooms_by(scene, thing)[: ROOMS_TRIED_FOR_TWO if clutter.step.bearers > 1 else 1]:
         region = GoalRegion(scene, thing, "in", (room,))
         query = TargetQuery(region, Space.of(scene, without=thing), thing.shape, thing.pose[3:], thing.position[:2])
         waiting = [scene[other] for other in clutter.things if other != name and not isinstance(scene[other], Moved)]

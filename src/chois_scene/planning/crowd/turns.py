@@ -92,6 +92,15 @@ def keep_apart(roles: Sequence[Role]) -> bool:
     return all(_waits(roles[k], roles[:k]) == (0,) * len(roles[k].steps) for k in alone)
 
 
+def retimed(role: Role, before: Sequence[Role]) -> Role | None:
+    """On the same ways, with new waits if the old ones no longer keep it apart from those. None if no waits do."""
+    if _waits(role, before) == (0,) * len(role.steps):
+        return role
+    kept = [k for k, one in enumerate(role.steps) if not (one.idle and one.step.action == "wait")]
+    role = replace(role, orders=tuple(role.orders[k] for k in kept), steps=tuple(role.steps[k] for k in kept))
+    return None if (waits := _waits(role, before)) is None else role.delayed(waits)
+
+
 def _with_room_made(turn: Turn) -> Turn | None:
     """If it can be taken once those who would stay in its way have stepped aside."""
     moved = out_of_the_way(turn.before, turn.way)
