@@ -13,6 +13,7 @@ from chois_scene.io.plans.saved import SavedPlan
 from chois_scene.io.plans.writing import step_json
 from chois_scene.options import Options
 from chois_scene.pipeline import run as pipeline
+from chois_scene.pipeline.animation import Animation
 from chois_scene.pipeline.generation import StepGenerator
 from chois_scene.pipeline.replanning import Failure, planned_again
 from chois_scene.pipeline.request import Request
@@ -38,6 +39,7 @@ def again(planned, number=0, places=(), grasp=True, goal=True):
     for step in plan.steps[:number]:
         state = state.after(step.timeline)
     so_far = SimpleNamespace(request=planned, plan=plan, steps_done=number, scene=planned.scene.at(state), state=state)
+    so_far.fits_the_others = lambda _: True
     return planned_again(so_far, [Failure(plan.steps[number], places, grasp, goal)])
 
 
@@ -129,3 +131,13 @@ def test_a_body_that_presses_into_the_scene_gets_one_more_plan(scene, make_run, 
     record = make_run("walk to the plant", scene).record
     assert record["planned_again"] == 1
     assert all(check["passed"] for check in record["checks"])
+
+
+def test_a_step_that_other_people_hold_to_its_plan_gets_the_takes_of_the_plans_it_cannot_have(
+    scene, jerks, make_run, monkeypatch
+):
+    monkeypatch.setattr(Animation, "fits_the_others", lambda self, plan: False)
+    jerks += [140.0, 100.0, 0.0]
+    run = make_run("walk to the plant while a friend waits for 1 second", scene)
+    first = run.record["metrics"]["by_step"][0]
+    assert (first["takes"], first["planned_again"], first["after_cleanup"]["jerk_m_s3"]) == (3, 0, 0.0)
