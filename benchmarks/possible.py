@@ -58,7 +58,8 @@ def witnessed_pose(scene: Scene, thing: Instance, rng: np.random.Generator) -> n
         if not (states >= 0).any() or not _is_at_large(floor_plan(scene, SIDLER), first):
             continue
         stances = lattice.search(states[states >= 0][0]).reached
-        stances = stances[(MOVED_M[0] < (moved_m := lengths(stances[:, :2] - first[:2]))) & (moved_m < MOVED_M[1])]
+        moved_m = lengths(from_stance(stances, offset[:2]) - thing.position[:2])
+        stances = stances[(MOVED_M[0] < moved_m) & (moved_m < MOVED_M[1])]
         for stance in rng.permutation(stances)[:5]:
             pose = np.append(from_stance(stance, offset), stance[2] - heading)
             if _is_at_large(plan.with_points(placed(thing.shape.points, pose)), stance):
