@@ -116,8 +116,9 @@ def test_a_chair_is_held_high_to_pass_a_bed(room):
 def test_an_object_goes_back_to_its_place_against_a_wall(room):
     scene = room(door_m=0.8, box=(1, 1))
     goal = 3.45 - scene["box"].size[:2].min() / 2, 0.8
-    end = plan("move the box", scene=scene, goal=goal).steps[0].end
-    assert 0 < np.linalg.norm(end[:2] - goal) < 0.1
+    found = plan("move the box", scene=scene, goal=goal)
+    assert 0 < np.linalg.norm(found.steps[0].end[:2] - goal) < 0.1 and "cm from its goal" in found.warnings[0]
+    assert not plan("move the box", scene=scene, goal=(2.5, 2)).warnings
 
 
 def test_a_goal_leaves_the_doorway_open(room):

@@ -23,7 +23,7 @@ from .blocked import Prerequisite, UnplannableError, blockers_at
 from .finishing import finished
 from .holding import at_loaded_pace, with_hands_full, with_hands_ready
 from .laying import is_better_laid, laid_flat
-from .primitives import TURNING_ROOM_M, support_levels
+from .primitives import NUDGES_M, TURNING_ROOM_M, support_levels
 from .search.person import LEGS
 from .sidling import is_hemmed_in, or_sidling, sidling
 from .skills import climb, put_down, stand
@@ -204,6 +204,8 @@ def _departures(planned: PlannedStep, scene: Scene, order: Order) -> Iterator[st
     if goal and math.dist(end[:2], goal.point) > GOAL_WITHIN_M:
         yield "its earlier `goal` could not be kept" if order.in_file else "it does not fit just where it was before"
     elif goal:
+        if name and order.goal and (off_m := math.dist(end[:2], order.goal.point)) > NUDGES_M[0] - 0.005:
+            yield f"{name!r} ends {100 * off_m:.0f} cm from its goal, since there is no room to leave it just there"
         if order.in_file and goal.yaw is not None and abs(wrap(end[-1] - goal.yaw)) > math.radians(GOAL_WITHIN_DEG):
             yield "its `goal.yaw` could not be kept"
         heights = end[2] - np.array([0, scene[name].shape.rest_height_m]) if name else np.zeros(1)

@@ -1,5 +1,6 @@
 """Carry, push, pull, move and turn. Instance, hold, side of approach and goal are chosen together, by what works."""
 
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -49,11 +50,13 @@ def plan(task: Task) -> PlannedStep:
                 return named_for_its_hold(task.done(*effort(candidate)))
             except Blocked as reason:
                 candidate.failed(reason, effort is _Candidate.with_regrasps)
+                traceback.clear_frames(reason.__traceback__)  # or a reason that is kept would keep its whole search
             most -= candidate.blocked.how_far > HowFar.TO_THE_OBJECT
             if not most:
                 break
         hopeful = sorted((one for one in hopeful if one.regions), key=lambda one: -one.blocked.how_far)
     failures = {one.instance.name: one.blocked for one in candidates if one.blocked.reason}
+    del candidates, hopeful, candidate  # likewise, for the error
     raise UnplannableError(task.step, task.scene, failures)
 
 
