@@ -3,11 +3,13 @@ import pytest
 from scipy.spatial import cKDTree
 
 from chois_scene.core.grasps import WALK
-from chois_scene.geometry.transforms import from_stance
+from chois_scene.geometry.transforms import from_stance, transform, upright
 from chois_scene.planning.search.corridors import floor_plan
 from chois_scene.planning.search.footprints import rim
 from chois_scene.planning.search.lattice import Lattice
 from chois_scene.planning.search.person import USUAL
+from chois_scene.planning.search.sweeps import FEW_RAYS, swept_through
+from chois_scene.planning.search.workspace import Workspace
 from chois_scene.scenes.grid import distance_to, short_distance_to
 from chois_scene.scenes.space import Space
 
@@ -49,6 +51,16 @@ def test_a_lattices_components_are_the_states_that_a_search_joins(room):
     assert here == behind_table != beyond_wall != in_wall == 0
     ways = lattice.search(states[0])
     assert np.isfinite(ways.costs).all() and list(np.isfinite(ways.cost_of(states))) == [True, True, False, False]
+
+
+def test_rays_for_the_near_parts_of_an_object_find_what_rays_for_all_of_it_do(room):
+    scene = room(door_m=0.7, table=(1.5, 2), sofa=(6, 2, 180))
+    table, share = scene["table"], np.linspace(0, 1, 150)
+    poses = upright(np.column_stack([1 + 5 * share, 2 + 0.3 * np.sin(7 * share), np.full(150, 0.8), 3 * share]))
+    workspace = Workspace.whole(scene, table, USUAL)
+    truth = workspace.obstacles.crossed(transform(poses, table.shape.probes))
+    assert len(poses) * len(table.shape.probes) > FEW_RAYS and 0.1 < truth.mean() < 0.9
+    assert (swept_through(workspace, poses, table.shape.probes) == truth).all()
 
 
 def test_the_contours_of_a_shape_give_the_outline_of_all_its_points(apartment):

@@ -18,6 +18,7 @@ from ..leaning import leanings
 from .floorplan import FloorPlan
 from .pacing import Pacing
 from .person import Person
+from .sweeps import swept_through
 from .uneven import riding_over
 from .workspace import Load
 
@@ -142,9 +143,9 @@ def _crossed(load: Load, grasp: Grasp, poses: Array, upright: Array, from_rest: 
     pivot = tilt_pivot(grasp.hold, grasp.as_faced(load.shape.underside), grasp.as_faced(grasp.palms))
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
     tipped_at_once = not grasp.hold.lifts and grasp.transit[0] > grasp.stand_off[0] + 0.01
-    crossed, tipped_m = load.workspace.obstacles.crossed, LEAVING_REST_M if tipped_at_once else UPRIGHT_WITHIN_M
-    found = crossed(transform(poses, upright)) & (from_rest > LEAVING_REST_M)
-    return found if found.any() else crossed(transform(poses, leaning)) & (from_rest > tipped_m)
+    tipped_m = LEAVING_REST_M if tipped_at_once else UPRIGHT_WITHIN_M
+    found = swept_through(load.workspace, poses, upright) & (from_rest > LEAVING_REST_M)
+    return found if found.any() else swept_through(load.workspace, poses, leaning) & (from_rest > tipped_m)
 
 
 def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp:
