@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING, Any
 from ..body.body import Shaping
 from ..body.traits import DEFAULT
 from ..checks.wording import failure_in_words
-from ..core.plan import LeftOut
-from ..core.steps import USUAL_HEIGHT_M
+from ..core.steps import USUAL_HEIGHT_M, LeftOut
 from ..errors import ImpossibleError, InputError, MissingExtraError, UnsupportedTaskError
 from ..io.destination import Destination
 from ..io.runs.index import HEADER, RUNS, Entry

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 from rich.table import Column, Table
 
 from ..checks.wording import failure_in_words
-from ..core.plan import LeftOut, person_name
-from ..core.steps import ACTIONS, USUAL_HEIGHT_M, Step
+from ..core.steps import ACTIONS, USUAL_HEIGHT_M, LeftOut, Step, person_name
 from .console import plain, print_error, print_json, print_rows, stdout, warn
 
 if TYPE_CHECKING:

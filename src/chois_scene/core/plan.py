@@ -7,16 +7,11 @@ from numpy import ndarray as Array
 
 from ..body.traits import Traits
 from .raising import raised
-from .steps import USUAL_HEIGHT_M, Step
+from .steps import USUAL_HEIGHT_M, LeftOut, Step
 from .timeline import Timeline
 from .world import Addition
 
 MOST_PEOPLE = 8
-
-
-def person_name(number: int) -> str:
-    """As every file and message has it."""
-    return f"person_{number}" if number else "person"
 
 
 @dataclass(frozen=True)
@@ -44,17 +39,6 @@ class PlannedStep:
     def end(self) -> Array:
         """The object's last pose, or without one the person's last stance."""
         return (self.timeline.paths[self.step.object] if self.step.object else self.timeline.root)[-1]
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """One of "all the chairs" for which no plan was found."""
-
-    object: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.object!r}: {self.reason}"
 
 
 @dataclass(frozen=True)

@@ -281,3 +281,19 @@ def spelt_hands(given: object) -> str:
 def sides_for(hands: str | None) -> tuple[str, ...]:
     """What a grasp's `hands` may be where a step asks for these, the likelier first."""
     return ("right", "left") if hands == "one" else (hands or "both",)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """One of "all the chairs" for which no plan was found."""
+
+    object: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.object!r}: {self.reason}"
+
+
+def person_name(number: int) -> str:
+    """As every file and message has it."""
+    return f"person_{number}" if number else "person"

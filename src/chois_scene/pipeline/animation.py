@@ -12,7 +12,8 @@ from numpy import ndarray as Array
 from ..body.people import body_of
 from ..characters.loading import own_body
 from ..checks.limits import FINAL_LIMITS, apply_limits, overall
-from ..core.plan import Plan, person_name
+from ..core.plan import Plan
+from ..core.steps import person_name
 from ..io.runs.recording import RecordedStep, tracks_of
 from ..io.runs.stored import Tracks
 from ..options import GenerationConfig

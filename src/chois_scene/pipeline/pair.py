@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.plan import MOST_PEOPLE, person_name
+from ..core.plan import MOST_PEOPLE
+from ..core.steps import person_name
 from ..core.world import WorldState
 from ..errors import InputError
 from ..planning.pairing import Pair, is_for_two

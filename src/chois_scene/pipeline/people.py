@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.plan import Plan, person_name
+from ..core.plan import Plan
+from ..core.steps import person_name
 from ..errors import ImpossibleError, InputError, prefixed
 from ..planning.crowd.idling import Role, equally_long
 from ..planning.crowd.reserving import scene_after

@@ -10,7 +10,8 @@ from ..body.collision import bone_points
 from ..body.skeleton import BODY_JOINTS
 from ..checks.limits import FINAL_LIMITS, failures
 from ..checks.steps import StepChecks
-from ..core.plan import Plan, PlannedStep, person_name
+from ..core.plan import Plan, PlannedStep
+from ..core.steps import person_name
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
 from ..geometry.transforms import transform

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..body.body import Shaping
-from ..core.plan import Plan, PlannedStep, person_name
-from ..core.steps import Step
+from ..core.plan import Plan, PlannedStep
+from ..core.steps import Step, person_name
 from ..core.world import WorldState
 from ..interaction.sampling import Sampling
 from ..io.plans.stamps import instruction_stamp

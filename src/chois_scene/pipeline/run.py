@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.plan import person_name
+from ..core.steps import person_name
 from ..errors import ImpossibleError, prefixed
 from ..io.destination import Destination
 from ..io.runs.stored import Run

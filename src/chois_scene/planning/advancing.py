@@ -8,8 +8,8 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from ..core.plan import LeftOut, PlannedStep
-from ..core.steps import MOST_STEPS, Name, Step
+from ..core.plan import PlannedStep
+from ..core.steps import MOST_STEPS, LeftOut, Name, Step
 from ..core.world import WorldState
 from ..errors import ImpossibleError, InputError
 from ..language.grounding.mentions import Mention

@@ -6,8 +6,8 @@ from itertools import groupby, takewhile
 
 import numpy as np
 
-from ..core.plan import LeftOut, PlannedStep, person_name
-from ..core.steps import ACTIONS, Step
+from ..core.plan import PlannedStep
+from ..core.steps import ACTIONS, LeftOut, Step, person_name
 from ..errors import ImpossibleError, InputError, prefixed
 from ..language.grounding.mentions import Mention
 from ..progress import Report, silent

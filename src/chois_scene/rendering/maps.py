@@ -13,7 +13,8 @@ from scipy.ndimage import binary_closing, binary_dilation, binary_erosion, morph
 from scipy.spatial import ConvexHull
 
 from ..core.constraints import WAYPOINT_FRAMES
-from ..core.plan import PlannedStep, person_name
+from ..core.plan import PlannedStep
+from ..core.steps import person_name
 from ..core.world import WorldState
 from ..geometry.transforms import X, from_stance, transform, turn_xy
 from ..scenes.labels import FLOORS, UNLABELLED, WALLS

@@ -12,9 +12,10 @@ from ..body import skeleton as sk
 from ..body.body import Body
 from ..core.motion import Motion
 from ..core.phases import Phase, handling_phases, phases_of
-from ..core.plan import Plan, person_name
+from ..core.plan import Plan
 from ..core.raising import raised_motion
 from ..core.seating import stages_of
+from ..core.steps import person_name
 from ..core.timeline import Timeline
 from ..geometry.transforms import unit, wrap
 from ..scenes.scene import STOREY_HEIGHT_M, Scene

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ...checks.limits import DRAFT_LIMITS, FINAL_LIMITS
-from ...core.plan import person_name
+from ...core.steps import person_name
 from ...io.runs.folders import Folder
 from ...io.runs.stored import RECORD
 from ...io.text import printable, spelt_out

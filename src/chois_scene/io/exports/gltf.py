@@ -11,7 +11,7 @@ from numpy import ndarray as Array
 
 from ...body import skeleton as sk
 from ...body.body import Body, CharacterFile
-from ...core.plan import person_name
+from ...core.steps import person_name
 from ...geometry.parts import Part, placed
 from ...geometry.transforms import rigid
 from ...scenes.colours import linear_from_srgb

@@ -9,7 +9,7 @@ from scipy.ndimage import find_objects, label
 
 from ...checks.touching import touches
 from ...core.phases import Phase
-from ...core.plan import person_name
+from ...core.steps import person_name
 from ...language.relations import RELATION_KINDS
 from ...progress import Report
 from ...scenes.scene import Scene

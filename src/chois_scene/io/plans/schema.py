@@ -8,8 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, f
 from ...body.traits import Traits, fixed_traits
 from ...core import steps
 from ...core.phases import Phase
-from ...core.plan import MOST_PEOPLE, LeftOut
-from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, spelt_hands
+from ...core.plan import MOST_PEOPLE
+from ...core.steps import ACTIONS, DURATIONS_S, MOST_STEPS, SPEEDS, USUAL_HEIGHT_M, LeftOut, spelt_hands
 from ...core.world import Addition
 from ...errors import InputError
 from ...language.relations import RELATION_KINDS

@@ -14,7 +14,7 @@ from numpy import ndarray as Array
 from pydantic import AliasPath, BaseModel, Field, ValidationError, model_validator
 
 from ...body.body import CharacterFile, Shaping
-from ...core.plan import LeftOut
+from ...core.steps import LeftOut
 from ...errors import InputError, check_format, damage_reported
 from ...language.relations import RELATION_KINDS
 from ...language.simultaneous import title_of

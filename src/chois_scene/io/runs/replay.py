@@ -11,7 +11,7 @@ from ...body.body import Body
 from ...body.kinematics import Poses
 from ...body.people import body_of
 from ...characters.loading import own_body
-from ...core.plan import person_name
+from ...core.steps import person_name
 from ...errors import prefixed
 from ...paths import PathLike, user_path
 from ...scenes.scene import Scene

@@ -7,8 +7,9 @@ from itertools import accumulate
 import numpy as np
 from trimesh.creation import cylinder
 
-from ...core.plan import PlannedStep, person_name
+from ...core.plan import PlannedStep
 from ...core.seating import TOUCH_FRAME, seating_of
+from ...core.steps import person_name
 from ...geometry.transforms import rigid
 from ...scenes.scene import Instance, Scene
 from .idling import Role

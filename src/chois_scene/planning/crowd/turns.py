@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.plan import person_name
+from ...core.steps import person_name
 from ...errors import ImpossibleError, InputError
 from ...geometry.transforms import lengths
 from ...progress import Report, silent
