@@ -1,5 +1,6 @@
 """Several steps in a scene that remembers each."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial import cKDTree
 
 from chois_scene import ImpossibleError, InputError, plan
+from chois_scene.core.world import WorldState
 from chois_scene.geometry.transforms import Z, about, placed, rigid, wrap
 from chois_scene.planning import sequencing
 from chois_scene.scenes.fronts import facade_of
@@ -144,3 +146,11 @@ def test_a_front_turns_with_its_object_and_is_not_changed_by_others(room):
     turned = blocked.with_moved("table", rigid(about(Z, 1.0), scene["table"].position + [0, 2, 0]))
     assert facade_of(turned, turned["table"]).front == pytest.approx(front + 1.0)
     assert_allclose(facade_of(turned, turned["table"]).stance[:2], [3.5, 2.5], atol=0.02)
+
+
+def test_a_moved_thing_that_is_left_out_of_a_trial_stays_out(room):
+    scene = room(box=(2, 2), chair=(5, 2))
+    state = WorldState(poses={name: scene[name].pose + [0, 1, 0, 0] for name in ("box", "chair")})
+    tried = replace(scene, instances=tuple(one for one in scene.instances if one.name != "box")).at(state)
+    assert [one.name for one in tried.instances] == ["floor", "chair"]
+    assert_allclose(tried["chair"].pose, state.poses["chair"])

@@ -304,9 +304,14 @@ class Scene:
         return replace(self, instances=tuple(moved if one.name == name else one for one in self.instances), first=first)
 
     def at(self, state: WorldState) -> "Scene":
-        """With everything where that state has it, and the person's floor at z = 0."""
+        """With everything where that state has it, and the person's floor at z = 0.
+
+        The planner tries steps with some things left out of the scene. Those stay out.
+        """
         scene = self.on_level(state.level_m)
         for name, pose in state.poses.items():
+            if name not in self._by_name:
+                continue
             now, wanted = scene[name], upright(pose) @ laid_from_own(state.tips.get(name))
             if not (isinstance(now, Moved) and np.array_equal(now.world_from_object, wanted)):
                 scene = scene.with_moved(name, wanted, state.tips.get(name))
