@@ -44,6 +44,10 @@ def appended(document: GltfDocument, glb: bytes) -> list[int]:
     return [offsets["nodes"] + number for number in other.roots]
 
 
+def add_times(document: GltfDocument, frames: int, fps: float) -> int:
+    return document.add_accessor(np.arange(frames) / fps, bounded=True)
+
+
 def add_tracks(document: GltfDocument, number: int, times: int, tracks: dict[str, Array], rests: bool) -> None:
     """To the first animation. With `rests`, the node is put at rest in its first frame's pose."""
     node, animation = document["nodes"][number], document["animations"][0]
