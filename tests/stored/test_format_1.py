@@ -11,10 +11,11 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from chois_scene import load_run, plan
+from chois_scene import InputError, load_run, plan
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.sampling import Sampling
 from chois_scene.interaction.weights import load_model
+from chois_scene.training.dataset import Dataset
 
 STORED = Path(__file__).with_name("format_1")
 
@@ -88,16 +89,35 @@ def test_a_batch_resumes_is_replayed_and_is_reported(cli, here):
     assert folder["outcomes"] == {"planned": 1, "refused": 1}
 
 
+def test_a_populated_batch_goes_on_and_says_who_began_it(cli, here):
+    shutil.copytree(STORED / "populated", "populated")
+    result = cli("populate", "apartment", "--count", 2, "--plan-only", "--out", "populated", "--json")
+    counts = json.loads(result.stdout)
+    assert (counts["resumed"], counts["outcomes"]) == (1, {"planned": 2})
+    assert "Release 0.1.0 began populated" in result.stderr
+    assert Path("populated/index.jsonl").read_text().startswith((STORED / "populated/index.jsonl").read_text())
+
+
 @pytest.fixture
 def copied(tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "model.safetensors").write_bytes(gzip.decompress((STORED / "model.safetensors.gz").read_bytes()))
+    for packed in STORED.glob("*.gz"):
+        (tmp_path / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
     return tmp_path
 
 
 def test_a_model_opens(copied):
     model = load_model(copied / "model.safetensors")
     assert (model.trained_steps, model.denoiser.config.width, model.denoiser.out.bias[512].item()) == (7, 4, 0.5)
+
+
+def test_demonstrations_open_and_a_newer_format_of_them_is_refused(copied):
+    file = copied / "demonstrations.safetensors"
+    dataset = Dataset.load(file)
+    assert (dataset.layout, dataset.lengths.tolist(), len(dataset.features)) == (1, [331], 331)
+    (newer := copied / "newer").write_bytes(file.read_bytes().replace(b'"format":"1"', b'"format":"9"'))
+    with pytest.raises(InputError, match=r"format 9; this release reads .*Upgrade"):
+        Dataset.load(newer)
 
 
 def test_a_model_of_layout_1_samples_a_plan_with_events(copied, lamp_timeline, skeleton):

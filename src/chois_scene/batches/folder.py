@@ -64,7 +64,7 @@ def read_header(folder: Path) -> dict[str, Any]:
     with damage_reported(f"{folder} has no readable {HEADER}"):
         header = json.loads((folder / HEADER).read_bytes())
         check_format(folder, header["format"], FORMAT, "batch")
-        _settings(header), int(header["count"])
+        _settings(header), int(header["count"]), header["versions"]["product"]
     return dict(header)
 
 
@@ -86,8 +86,9 @@ def _settings(header: dict[str, Any]) -> dict[str, Any]:
     """What must not change. Weights are known by their content, and a table by its rows, wherever the files lie."""
     options = {"recognise": False, "people": 1} | dict(header["options"])
     options["traits"] = options.get("traits") or DEFAULT
+    options |= {name: sorted(options[name]) for name in ("actions", "relations") if name in options}  # sets
     options = {name: value for name, value in options.items() if name not in ("model", "jobs")}
-    versions = {"the release": header["versions"]["product"], "the weights' version": header["versions"]["model"]}
+    versions = {"the weights' version": header["versions"]["model"]}
     flags = {f"`{name.replace('_', '-')}`": value for name, value in (options | {"seed": header["seed"]}).items()}
     files = {f"the hash of {path}": value for path, value in dict(header.get("files", {})).items()}
     return {"the command": header["command"], **flags, **versions, **files}

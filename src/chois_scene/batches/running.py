@@ -16,7 +16,7 @@ from ..io.runs.index import DISCARDED, INDEX, Entry, append_entry
 from ..options import GenerationConfig
 from ..version import __version__
 from .executors import Executor, gpu_count, open_executor
-from .folder import forget, opened, reader_of, write_header
+from .folder import forget, opened, read_header, reader_of, write_header
 from .input_files import InputFiles, patiently
 from .jobs import BatchConfig, BatchJob, JobSource, is_final
 from .work import WorkerContext, WorkerSetupError, do_job
@@ -79,6 +79,8 @@ def run_batch(
         recorder = _Recorder(source, out, files, BatchProgress(source.total), watch)
         recorder.resume(earlier)
         earlier.clear()
+        if (begun_by := read_header(out)["versions"]["product"]) != __version__:
+            warn([f"Release {begun_by} began {out}. {__version__} goes on, and may draw and plan tasks differently."])
         write_header(out, header)
         if first := recorder.next_job():
             workers = config.workers or (1 if config.plan_only or generation.device else max(gpu_count(), 1))

@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 import torch
 from jaxtyping import Float, Int
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ..core.motion import Motion
 from ..core.timeline import Timeline
+from ..errors import check_format
 from ..interaction.adapter import Conditions
 from ..interaction.conditions import LAYOUT, MASKABLE, WIDTHS, conditions_of, masked
 from ..interaction.denoiser import WINDOW_FRAMES
@@ -75,6 +77,9 @@ class Dataset:
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
+        with safe_open(path, "pt") as stored:
+            number = (stored.metadata() or {}).get("format", "1")
+        check_format(path, int(number) if number.isdecimal() else number, FORMAT)
         return cls(**load_file(path))
 
     def save(self, path: Path) -> None:

@@ -19,6 +19,8 @@ from ...paths import replacing, user_path
 from .views import Views
 
 HUB_NAME, VARIABLE = "google/siglip-base-patch16-224", "CHOIS_SCENE_SIGLIP"
+FORMAT = 1
+"""Of the cache. It is part of every key, so another format never meets these files."""
 TOKENS = 64
 """SigLIP was trained on captions padded to this length, and reads shorter ones wrongly."""
 WORD_START = "\N{LOWER ONE EIGHTH BLOCK}"
@@ -116,7 +118,7 @@ def _remembered(key: Any, compute: Callable[[], Float[Array, "width"]]) -> Float
     A cache that cannot be read or written only costs time.
     """
     folder = user_path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "chois-scene" / "recognition"
-    path = folder / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.f32"
+    path = folder / f"{hashlib.sha256(json.dumps([FORMAT, key]).encode()).hexdigest()}.f32"
     with suppress(OSError, ValueError), np.errstate(all="ignore"):
         stored = np.frombuffer(path.read_bytes(), "<f4")
         if abs(np.linalg.norm(stored) - 1) < 1e-5:  # a damaged file is not of unit length
