@@ -17,6 +17,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode, return_and_correct_aliasing
 from torch.utils._pytree import tree_leaves, tree_map
 
+from chois_scene.paper.model.layout import _tree
+
 DEVICE = torch.device("meta")
 MAY_MIX = ("copy_", "_to_copy", "new_empty", "index", "index_put", "index_put_", "_index_put_impl_")
 
@@ -117,6 +119,8 @@ def as_mps():
     """Gives the list of faults. Generators and autocast, which `meta` lacks and `mps` has, are the CPU's."""
     generator, autocast = torch.Generator, torch.autocast
     with (
+        # What other tests have cached for `meta` has no values, and what is cached here would not work for them.
+        patch("chois_scene.paper.model.layout._tree", cache(_tree.__wrapped__)),
         patch("torch.Generator", lambda device=None: generator()),
         patch("torch.autocast", lambda kind, *args, **kwargs: autocast("cpu", *args, **kwargs)),
         patch("torch.optim.adam._device_dtype_check_for_fused"),
