@@ -39,6 +39,28 @@ NOTE_THE_PLAN = """() => new MutationObserver(() => {
     if (!document.querySelector("[role=timer]")) window.planned ??= document.body.innerText.match(/Planned: .*/)?.[0];
 }).observe(document.body, {subtree: true, childList: true})"""
 
+TYPE_AT_ONCE = """(box, words) => {
+    const setValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
+    for (let letters = 1; letters <= words.length; letters++) {
+        setValue.call(box, words.slice(0, letters));
+        box.dispatchEvent(new Event("input", {bubbles: true}));
+    }
+    box.form.requestSubmit();
+}"""
+
+
+def wait_until_sent(page):
+    """viser drops a message if another follows within 50 ms. Timers keep their order, however busy the page is."""
+    page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(done => setTimeout(done, 60)) }")
+
+
+def say(page, instruction):
+    wait_until_sent(page)
+    box = page.locator("form").get_by_role("textbox")
+    box.fill(instruction)
+    box.press("Enter")
+    wait_until_sent(page)
+
 
 def wait_for_pose(page, replay, frame):
     """Until the skinned person's bounds and the object are within 2 mm of that frame's."""
@@ -69,20 +91,16 @@ def directed(odd_room, tmp_path):
 
 def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_name, tmp_path):
     page.goto(directed)
-    box, frame = page.locator("form").get_by_role("textbox"), page.locator("input[inputmode]").first
+    frame = page.locator("input[inputmode]").first
 
-    def say(instruction):
-        box.fill(instruction)
-        box.press("Enter")
-
-    say("<b>dance</b> *now*")
+    say(page, "<b>dance</b> *now*")
     expect(page.get_by_role("alert").filter(has_text="Cannot understand")).to_contain_text("<b>dance</b> *now*")
     canvas = page.locator("canvas").first.bounding_box()
     page.mouse.click(canvas["width"] / 2, canvas["height"] / 2)
     expect(page.get_by_text("It can be moved.").locator("..")).to_contain_text(odd_name)
 
     page.evaluate(NOTE_THE_PLAN)  # since it may be on show only briefly before the take
-    say("carry the box to the sofa")
+    say(page, "carry the box to the sofa")
     replay = load_replay(odd_run.folder)
     expect(frame).to_have_value(re.compile("^[1-9]"))  # it plays by itself
     page.get_by_role("slider").press("End")  # scrubbing pauses
@@ -93,7 +111,7 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     wait_for_pose(page, replay, carrying)
     assert shirt_share(page) > 0.003
 
-    say("now carry it to the left of the sofa")
+    say(page, "now carry it to the left of the sofa")
     expect(page.get_by_role("heading")).to_have_text("carry the box to the sofa. now carry it to the left of the sofa")
     page.get_by_role("slider").press("End")
     page.get_by_role("button", name="Save as a run").click()
@@ -116,6 +134,7 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
     page.wait_for_function(AT_FRAME, arg=len(saved.poses) / 4, polling=100)
     assert page.locator("img[src=x], b, a[href=c]").count() == 0
 
+    wait_until_sent(page)
     page.get_by_role("button", name="Undo").dblclick()
     expect(page.get_by_text("Undone:")).to_have_count(2)
     expect(page.get_by_role("timer")).to_be_hidden()
@@ -126,26 +145,29 @@ def test_a_scene_is_directed_scrubbed_and_saved(odd_run, directed, page, odd_nam
 
 def test_a_place_is_pointed_at_and_work_waits_its_turn(room, page, tmp_path, monkeypatch):
     (tmp_path / "room.glb").write_bytes(scene_glb(room(box=(2.6, 2), coffee_table=(6, 3.4))))
-    go_on, plan = Event(), Session.plan
-    monkeypatch.setattr(Session, "plan", lambda *given: go_on.wait(60) and plan(*given))
+    began, go_on, plan = Event(), Event(), Session.plan
+
+    def plan_when_let(*given):
+        began.set()
+        assert go_on.wait(120)
+        return plan(*given)
+
+    monkeypatch.setattr(Session, "plan", plan_when_let)
     with page_to_direct(tmp_path / "room.glb", Options(start=(1.7, 2)), QUICK, tmp_path / "runs", ANY_PORT) as address:
         page.goto(address)
         box, alert = page.locator("form").get_by_role("textbox"), page.get_by_role("alert")
-
-        def say(instruction):
-            box.fill(instruction)
-            box.press("Enter")
-
-        say("walk to the box")
-        page.get_by_role("button", name="Cancel").click()
-        page.get_by_role("button", name="Undo").click()
-        say("sit down")
+        say(page, "walk to the box")
+        assert began.wait(60)
+        for button in ("Cancel", "Undo"):
+            page.get_by_role("button", name=button).click()
+            wait_until_sent(page)
+        box.evaluate(TYPE_AT_ONCE, "sit down")  # as a busy page gets keys: no letter may be lost
         expect(page.get_by_text("Next:")).to_have_text(["Next: Undo", "Next: 'sit down'"])
         go_on.set()
         expect(alert.filter(has_text="Cancelled.")).to_contain_text("this was not done: Undo")
-        say("put the box here")
+        say(page, "put the box here")
         expect(alert.filter(has_text="first click the floor")).to_be_visible()
-        say("push the cofee table to the box")
+        say(page, "push the cofee table to the box")
         expect(alert.filter(has_text="cofee")).to_have_text(re.compile(r"Did you mean 'coffee table'[^.]*\?\s*$"))
         page.get_by_label("Movable things").check()
         expect(page.get_by_text("Can be moved:")).to_have_text("Can be moved: box, coffee_table.")
@@ -154,7 +176,7 @@ def test_a_place_is_pointed_at_and_work_waits_its_turn(room, page, tmp_path, mon
         page.mouse.click(canvas["width"] / 2, canvas["height"] / 2)
         clicked = page.get_by_text("clicked at").inner_text().rpartition(" ")[2].split(",")
         go_on.clear()
-        say("put the box there")
+        say(page, "put the box there")
         page.get_by_role("button", name="Save as a run").click()
         expect(page.get_by_text("Next: Save as a run")).to_be_visible()
         go_on.set()
@@ -163,8 +185,8 @@ def test_a_place_is_pointed_at_and_work_waits_its_turn(room, page, tmp_path, mon
         assert np.allclose(
             chois_scene.load_run(folder).motion.object_poses[-1, 0, :2, 3], np.float64(clicked), atol=0.1
         )
-        say("put the box on the coffee table")
-        say("push it near the wall")
+        say(page, "put the box on the coffee table")
+        say(page, "push it near the wall")
         expect(alert.filter(has_text="push it")).to_contain_text("'it' may stand for any of 'box' and 'coffee table'")
 
 

@@ -42,7 +42,7 @@ def caption(playback: Playback) -> str:
 
 
 def page_script() -> str:
-    """For the live page: a click on the timeline seeks, a menu lets go of the keyboard, and a character is textured."""
+    """What viser's live page lacks: seeking by a click, menus that free the keyboard, lossless typing, textures."""
     return _made("page_script")
 
 
