@@ -69,7 +69,7 @@ def _method(given: str) -> str | None:
 
 def _speed(given: float) -> float:
     if not (isinstance(given, Real) and SPEEDS[0] <= given <= SPEEDS[1]):
-        raise InputError(f"The speed is a share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}, not {given!r}.")
+        raise InputError(f"The speed is a multiple of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}, not {given!r}.")
     return float(given)
 
 
@@ -170,7 +170,7 @@ class PersonKeywords(TypedDict, total=False):
     """Who acts, and how. These can also be given to a whole batch."""
 
     speed: Annotated[
-        float | None, OptionSpec(f"A share of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}.", _speed, float)
+        float | None, OptionSpec(f"A multiple of the usual pace, from {SPEEDS[0]} to {SPEEDS[1]}.", _speed, float)
     ]
     hands: Annotated[
         str | int | None,
@@ -252,7 +252,7 @@ class MotionKeywords(TypedDict, total=False):
     denoising_steps: Annotated[
         int | None,
         OptionSpec(
-            "For each window.",
+            "How many the model takes for each four seconds of motion.",
             _denoising_steps,
             int,
             shown_default="10, or the published model's 1000",

@@ -72,7 +72,7 @@ def _speed(value: Any) -> float:
     try:
         return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
-        raise InputError(f"The speed {value!r} is not a share of the usual pace, such as 0.8.") from None
+        raise InputError(f"The speed {value!r} is not a multiple of the usual pace, such as 0.8.") from None
 
 
 def _point(name: str, value: Any, semicolons: bool) -> Any:

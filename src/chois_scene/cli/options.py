@@ -12,7 +12,7 @@ from ..options import SPECS, Reading, specs_of
 
 SCENE_HELP = (
     "A glTF, OBJ, USD, FBX, COLLADA or .blend model; a RoomPlan, Replica, ScanNet or HM3D scan; a labelled PLY; "
-    "a ReplicaCAD scene instance; `apartment`; `apartment:SEED`; or `house:SEED`."
+    "a ReplicaCAD scene instance; or the generated `apartment` or `house`, with `:SEED` for another."
 )
 INSTRUCTION_HELP = 'In quotes, such as "pull the lamp near the shelf". It may have several steps.'
 READING_PANEL = "Reading the scene"
