@@ -7,7 +7,6 @@ The time runs from Enter until the take is handed to the page. No browser is ope
 """
 
 import argparse
-import gc
 import os
 import time
 from multiprocessing import get_context
@@ -16,11 +15,13 @@ from tempfile import TemporaryDirectory
 
 from tables import print_table
 
+from chois_scene.process import tune_process
+
 INSTRUCTIONS = "pull the lamp near the shelf", "put the box on the table", "sit on the sofa", "walk to the bed"
 
 
 def seconds(scene: str, instruction: str) -> list[str]:
-    from chois_scene.cli.app import GC_THRESHOLD
+    tune_process()  # as the command does
     from chois_scene.options import GenerationConfig, Options
     from chois_scene.paper.model.loading import load_model
     from chois_scene.pipeline.session import Session
@@ -29,7 +30,6 @@ def seconds(scene: str, instruction: str) -> list[str]:
     from chois_scene.viewer.player import Player
     from chois_scene.viewer.server import ANY_PORT, serving
 
-    gc.set_threshold(GC_THRESHOLD)  # as the command does
     with TemporaryDirectory() as scratch, serving(ANY_PORT) as server:
         session = Session(load_scene(scene), Options(), GenerationConfig(), load_model(None, None), Path(scratch))
         began, player = time.process_time(), Player(server)

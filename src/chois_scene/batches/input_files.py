@@ -19,7 +19,7 @@ from ..scenes.additions import parse_addition
 from ..scenes.apartment import BARE_FLOOR
 from ..scenes.furniture import FURNITURE
 from ..scenes.house import GENERATED
-from ..scenes.loading import scene_file
+from ..scenes.readers.files import scene_file
 from ..scenes.scene import Scene
 from .jobs import BatchJob, digest
 

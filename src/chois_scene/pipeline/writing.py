@@ -46,7 +46,8 @@ def write_run(animation: Animation, destination: Destination | None, timings: Ti
                 title = title_of(
                     [planned.instruction, *(one.instruction for one in planned.others if not is_for_two(one.orders))]
                 )
-                draw_preview(title, scene, list(map(_performer, people, everybody))).save(folder / "preview.png")
+                preview = draw_preview(title, scene, list(map(_performer, people, everybody)))
+                preview.save(folder / "preview.png", compress_level=3)  # an eighth larger, in little over half the time
         stored, made = planned.to_json(destination.folder), animation.to_json()
         if plan.others:
             pairs = zip(stored["also"], made["also"], plan.others)

@@ -14,6 +14,7 @@ from ....geometry.parts import box_of
 from ..data_folder import DataFolder
 
 Json = dict[str, Any]
+GLTF_SUFFIXES = (".glb", ".gltf")
 GLB_START, CHUNK_START = struct.Struct("<4sIII4s"), struct.Struct("<I4s")
 """Magic, version, the file's length, the first chunk's length and its type; a later chunk's length and type."""
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
