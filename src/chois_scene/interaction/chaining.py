@@ -84,7 +84,8 @@ def sample_motion(
         fade = (1 + (frames - known) / sampling.history_frames).clamp(0, 1)
         for _ in range(sampling.tries):
             noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).mul(warmth[window]).to(track.device)
-            sampled = sample_window(denoiser, conditions, noise, track[window], frames < known, steps, guide)
+            given = track[window], frames < known
+            sampled = sample_window(denoiser, conditions, noise, *given, steps, guide, sampling.guided_steps)
             joined = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
             motion, new = Features.unpack(standardiser.undo(joined)).motion(planned, skeleton), max(known - 3, 0)
             tries.append((judge(motion[new:]) if judge else 0.0, joined))

@@ -32,6 +32,7 @@ def sample_window(
     known: Bool[Tensor, "frames"],
     steps: int,
     guide: Guide,
+    guided_steps: int | None = None,
 ) -> Float[Tensor, "frames features"]:
     """Deterministic (DDIM) sampling of standardised features."""
     levels = torch.linspace(1, 0, steps + 1, device=noise.device)
@@ -39,6 +40,7 @@ def sample_window(
     noisy, embedded = noise, denoiser.embedded(known[None], conditions)
     for step in range(steps):
         given = torch.where(known[:, None], history, noisy)
-        clean = guide(denoiser.denoised(given[None], levels[step, None], embedded)[0], steps - 1 - step)
+        clean, left = denoiser.denoised(given[None], levels[step, None], embedded)[0], steps - 1 - step
+        clean = guide(clean, left) if left < (guided_steps or steps) else clean
         noisy = signal[step + 1] * clean + spread[step + 1] * (noisy - signal[step] * clean) / spread[step]
     return noisy

@@ -47,8 +47,8 @@ class StepGenerator:
         seed = animation.request.options.seed if self._planned.step.seed is None else self._planned.step.seed
         self._noise = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
         idles = self._planned.idle and self._planned.step.action == "wait" and animation.model.animator.keeps_to_plan
-        steps = generation.denoising_steps or (IDLING_STEPS if idles else None)
-        sampling = replace(animation.request.method.sampling, steps=steps)
+        sampling = replace(animation.request.method.sampling, steps=generation.denoising_steps)
+        sampling = replace(sampling, steps=IDLING_STEPS, guided_steps=1) if idles and not sampling.steps else sampling
         self._sampling = sampling if generation.guidance else replace(sampling, guidance=())
 
         step, timeline, self._known = self._planned.step, self._planned.timeline, sampled_on(animation.body)
