@@ -12,7 +12,7 @@ from PIL import Image
 from pxr import Usd, UsdGeom, UsdSkel
 
 import chois_scene
-from chois_scene.checks.crowd import MEASURES
+from chois_scene.checks.crowd import MEASURES, Figure
 from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.evaluation.crowds import between_people, score_everybody
 from chois_scene.evaluation.findings import moment_of
@@ -104,6 +104,14 @@ def test_a_planted_touch_fails_its_check(opened, check):
     }[check]
     planted = moved_to(opened, name, place)
     assert any(check in failures(one.measures, FINAL_LIMITS) for one in between_people(planted))
+
+
+def test_the_boxes_by_which_far_people_are_passed_over_hold_all_their_spheres(opened):
+    for one in opened.people:
+        figure = Figure.of(one.motion.poses, one.spheres, np.zeros(len(one.motion), int), [()], [()], [None])
+        centres, radii = one.spheres.centres(one.motion.poses), one.spheres.radii[:, None]
+        spare = np.array([(centres - radii).min(1) - figure.boxes[:, 0], figure.boxes[:, 1] - (centres + radii).max(1)])
+        assert spare.min() >= 0 and spare.max() < 0.35
 
 
 def test_a_report_finds_when_two_people_meet_and_where(opened):

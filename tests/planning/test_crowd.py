@@ -15,6 +15,7 @@ from chois_scene.pipeline import run as pipeline
 from chois_scene.pipeline.parsing import parse
 from chois_scene.pipeline.people import together, with_plan
 from chois_scene.pipeline.request import Request
+from chois_scene.planning.crowd import turns
 from chois_scene.progress import silent
 from chois_scene.scenes.door_leaves import hung_leaf
 
@@ -156,3 +157,14 @@ def test_a_step_that_is_planned_again_must_fit_those_before_and_is_waited_for_by
 def test_bad_requests_are_refused(doorway, options, message):
     with pytest.raises(InputError, match=message):
         chois_scene.plan("wait", scene=doorway, **options)
+
+
+def test_a_later_person_starts_and_ends_off_the_way_of_an_earlier_one(room, monkeypatch):
+    """The second could stand by the box on any side, and the first passes it late, so one plan is enough."""
+    planned, plan_steps = [], turns.plan_steps
+    monkeypatch.setattr(turns, "plan_steps", lambda *given: planned.append(plan_steps(*given)) or planned[-1])
+    first = {"start": [0.6, 1.3], "steps": [{"action": "wait", "seconds": 9}, {"action": "walk", "goal": [6.4, 1.3]}]}
+    for seed in range(3):
+        plan = chois_scene.plan(plan=first, also="walk to the box", scene=room(box=(3.5, 2)), seed=seed)
+        assert actions(plan.others[0]) == ["walk", "(wait)"] and len(planned) == seed + 1
+        assert np.abs(roots(plan.others[0])[[0, -1], 1] - 1.3).min() > 0.7

@@ -27,8 +27,8 @@ def with_role(person: PlannedRequest, role: Role) -> PlannedRequest:
     return replace(person, plan=plan, scene=role.scene, state=role.state, orders=role.orders)
 
 
-def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> PlannedRequest:
-    """The first person, with the others. Those whose plans have no steps yet are planned round those before."""
+def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> list[PlannedRequest]:
+    """Those whose plans have no steps yet are planned round those before."""
     people, scene = list(people), people[0].scene
     for number, person in enumerate(people):
         if any(one.name == person_name(number) for one in scene.instances):
@@ -43,7 +43,7 @@ def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> Plann
             roles, done = plan_among(role, before, rng, about(number, progress))
         people[number] = replace(person, plan=replace(person.plan, warnings=done.warnings, left_out=done.left_out))
         people[: number + 1] = map(with_role, people, roles)
-    return together(people)
+    return people
 
 
 def together(people: Sequence[PlannedRequest]) -> PlannedRequest:

@@ -20,7 +20,7 @@ from ..scenes.scene import Scene
 from .animation import Animation
 from .pair import planned_as_a_pair
 from .parsing import parse, with_saved_words
-from .people import planned_in_turn
+from .people import planned_in_turn, together
 from .replanning import Failure, planned_again
 from .request import PlannedRequest, Request
 from .takes import Take
@@ -65,7 +65,7 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
                     first, others[0] = planned_as_a_pair(first, others[0], rng, progress)
                 else:
                     first = _planned_alone(first, rng, progress)
-                planned = planned_in_turn([first, *others], progress) if others else first
+                planned = together(planned_in_turn([first, *others], progress)) if others else first
             except ImpossibleError as error:
                 failure = error
             else:
@@ -74,9 +74,9 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
 
 
 def joined_by(planned: PlannedRequest, request: Request) -> PlannedRequest:
-    """With one more person, who gives way to the others."""
+    """With one more person, who gives way to the others. Once all have joined, `together` makes them equally long."""
     person = ground(parse(request, silent), len(planned.people), planned.scene)
-    return planned_in_turn([*planned.people, person], silent)
+    return PlannedRequest.of(planned_in_turn([*planned.people, person], silent))
 
 
 def _planned_alone(person: PlannedRequest, rng: np.random.Generator, progress: Report) -> PlannedRequest:

@@ -1,6 +1,6 @@
 """The walks with empty hands: up to a place, and away from a placed object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -34,8 +34,9 @@ def walk_up(
     rng: np.random.Generator,
     via: Sequence[Point] = (),
     into: Room | None = None,
+    shunned: Callable[[Stances], Float[Array, "points"]] | None = None,
 ) -> Stances:
-    """A walk `into` a room that has no `start` begins outside it, if it can."""
+    """A walk that has no `start` begins outside the room that it goes `into`, and where it is least `shunned`."""
     walked = plan.distances(plan.around(np.array([*via, stance[:2]])[:1], (4 if via else 1.5) * PITCH_M), walkable)
     farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
@@ -48,7 +49,9 @@ def walk_up(
         if arrival < 0:
             raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, stance)
         ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
-        return ways, *(_open_start(plan, ways, walked, rng, into) if start is None else _given_start(ways, start))
+        if start is None:
+            return ways, *_open_start(plan, ways, walked, rng, into, shunned)
+        return ways, *_given_start(ways, start)
 
     found = None
     if start is not None and not via:  # the way is nearly always close to a point's
@@ -101,7 +104,12 @@ def _given_start(ways: Ways, start: tuple[float, ...]) -> tuple[Array, int]:
 
 
 def _open_start(
-    plan: FloorPlan, ways: Ways, walked: Array, rng: np.random.Generator, outside: Room | None
+    plan: FloorPlan,
+    ways: Ways,
+    walked: Array,
+    rng: np.random.Generator,
+    outside: Room | None,
+    shunned: Callable[[Stances], Float[Array, "points"]] | None,
 ) -> tuple[Array, int]:
     """A stance in the open, a short walk away, already facing the way to go."""
     states, stances = ways.states, ways.reached
@@ -112,5 +120,7 @@ def _open_start(
         luck += 10 * plan.space.uneven[plan.space.grid.cells(stances)]
     if outside:
         luck += 10 * (outside.depth_m(stances) + 0.3).clip(0, 0.5)
+    if shunned:
+        luck += shunned(stances)
     best = np.argmin(np.abs(walked[cells] - WALK_UP_M) + 4 * (0.55 - plan.room[cells]).clip(0) + 0.5 * detour + luck)
     return stances[best], states[best]

@@ -66,7 +66,8 @@ class Pick:
     @cached_property
     def approach(self) -> Stances:
         load, task = self.load, self.task
-        return walk_up(load.floor_plan, load.workspace.walkable, task.state.stance, self.stance, task.rng)
+        start, shunned = task.state.stance, task.in_the_way_s
+        return walk_up(load.floor_plan, load.workspace.walkable, start, self.stance, task.rng, shunned=shunned)
 
     def along(self, transit: Stances, leave: Stances, goal: Float[Array, "4"] | None) -> list[Segment]:
         """The whole hold, tested against the scene. With no `goal`, the person keeps hold. Raises `Blocked`."""

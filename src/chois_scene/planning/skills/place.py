@@ -44,7 +44,8 @@ def targets_in(region: GoalRegion, pick: Pick) -> Targets:
     if (key := (region, load.yaws_key)) not in known:
         yaws = load.yaws if region.yaw is None else np.array([region.yaw])
         query = TargetQuery(region, load.workspace.space, load.shape, yaws, task.rng.choice(focus))
-        known[key] = propose(query, task.config.kept_clear)
+        found = propose(query, task.config.kept_clear)
+        known[key] = Targets(found.poses, found.costs + task.in_the_way_s(found.poses))
     targets = known[key]
     if not pick.grasp.hold.lifts:
         targets = targets[np.abs(targets.poses[:, 2] - load.pose[2]) <= region.scene.step_over_m]
