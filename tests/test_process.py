@@ -1,8 +1,11 @@
 """Each test has a process of its own, since tuning one cannot be undone."""
 
+import os
 import subprocess
 import sys
 from textwrap import dedent
+
+import pytest
 
 
 def in_new_process(code):
@@ -35,3 +38,19 @@ def test_a_users_own_process_is_left_as_it_is():
             assert gc.isenabled() and "networkx" not in sys.modules and threading.active_count() == 1
         assert not gc.get_freeze_count()
     """)
+
+
+@pytest.mark.parametrize(("end", "code"), [("sys.exit(4)", 4), ("sys.exit('why')", 1), ("1 / 0", 1), ("pass", 0)])
+def test_a_quick_exit_loses_no_output_and_keeps_the_exit_code(end, code):
+    program = f"""
+        import atexit, sys, threading
+        from chois_scene.process import quick_exit
+
+        with quick_exit():
+            atexit.register(print, "handler", end="")
+            threading.Timer(0.05, print, ["thread"]).start()
+            {end}
+    """
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    ended = subprocess.run([sys.executable, "-c", dedent(program)], capture_output=True, text=True, env=buffered)
+    assert (ended.returncode, ended.stdout) == (code, "thread\nhandler")

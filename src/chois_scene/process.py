@@ -1,8 +1,9 @@
-"""A quick start for a process that is the product's own: a command, or a batch's worker.
+"""A quick start and end for a process that is the product's own: a command, or a batch's worker.
 
-None of it applies until `tune_process` has been called, which the Python API never does.
+Imports are left alone until `tune_process` has been called, which the Python API never does.
 """
 
+import atexit
 import ctypes
 import gc
 import os
@@ -10,7 +11,7 @@ import platform
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -80,6 +81,26 @@ def open_torch_meanwhile() -> None:
 
     if _tuned and _has_glibc() and (spec := find_spec("torch")) and spec.origin:
         threading.Thread(target=open_in, args=[Path(spec.origin).with_name("lib")]).start()
+
+
+@contextmanager
+def quick_exit() -> Iterator[None]:
+    """After a `SystemExit`, threads end and later exit handlers run as usual, but modules are not taken apart."""
+    codes = list[int]()
+
+    def leave() -> None:
+        with suppress(OSError, ValueError, AttributeError):  # Python's own exit reports a stream that is gone
+            sys.stdout.flush()
+            sys.stderr.flush()
+            if codes:
+                os._exit(codes[0])
+
+    atexit.register(leave)
+    try:
+        yield
+    except SystemExit as end:
+        codes += [end.code] if isinstance(end.code, int) else []
+        raise
 
 
 def _has_glibc() -> bool:

@@ -1,7 +1,5 @@
 """The list of commands. Each imports its work only when it runs, so that `--help` and `parse` answer at once."""
 
-import atexit
-import gc
 import io
 import signal
 import sys
@@ -10,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ..process import tune_process
+from ..process import quick_exit, tune_process
 from ..version import __version__
 from . import batches, evaluate, export, paper, parse, render, run, scene, train, view
 
@@ -58,5 +56,5 @@ def main() -> None:
     tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for names that its encoding lacks
-    atexit.register(gc.freeze)  # or the last collections would go through all of torch
-    app(prog_name="chois-scene")
+    with quick_exit():
+        app(prog_name="chois-scene")
