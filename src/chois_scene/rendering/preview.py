@@ -22,9 +22,9 @@ from ..scenes.scene import Instance, Scene
 from .lettering import fitted, write
 from .maps import INK, draw_map, in_turn
 from .raycast import Surface
-from .scenery import is_drawn, scenery_of
+from .scenery import scenery_if_any
 from .shading import BACKGROUND, may_show, snapshot
-from .storeys import floors_shown, instances_shown, is_on_storey
+from .storeys import floors_shown, is_on_storey
 from .surfaces import atlas_of, hull_round, moved, person_at, surface_of
 from .threads import on_threads
 from .viewpoints import clearest_camera
@@ -92,7 +92,7 @@ class _Stage:
     @staticmethod
     def _of(scene: Scene, wanted: Callable[[Instance], bool]) -> list[Surface]:
         part = replace(scene, instances=tuple(filter(wanted, scene.instances)), first=scene.first or scene)
-        return [scenery_of(part).ready_for_threads()] if any(map(is_drawn, instances_shown(part))) else []
+        return [one.ready_for_threads() for one in scenery_if_any(part)]
 
 
 class _Strip:
