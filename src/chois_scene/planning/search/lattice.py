@@ -1,20 +1,22 @@
 """Shortest paths over position and heading, for a footprint that is not round."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
-from scipy.ndimage import label
-from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from ...core.grasps import Gait
 from ...geometry.transforms import from_stance, turn_xy
 from ...scenes.space import Space
 from ..blocked import Blocked, HowFar
+from .components import Components
 from .floorplan import NEIGHBOURS, PITCH_M, STEP_LENGTHS_M, STRIDE, graph_of
-from .footprints import Footprint
+from .footprints import SLACKS_M, Footprint
 from .pacing import Stances
 
 HEADINGS = 24
@@ -33,10 +35,7 @@ UNEVEN_COSTS = 9.0, 3.0
 """At a sill or on stairs, a move costs the first times its time, or the second if it is straight ahead."""
 VIA_WITHIN_M, VIA_MISS_COST = 0.3, 20.0
 """How far a route may miss a point that it is to pass, and how many seconds of detour a metre of that is worth."""
-
-
-_MOVES = np.zeros((3, 3, 3), bool)
-_MOVES[1], _MOVES[:, 1, 1] = True, True
+_CROWDED = 1 + CROWDING * (1 - SLACKS_M / COMFORT_M).clip(0) ** 2 + OVERLAPPING * (SLACKS_M < 0)
 
 
 class Lattice:
@@ -53,7 +52,11 @@ class Lattice:
         self._space, self._footprint, self._gait, self._window = space, footprint, gait, window_on(region)
         self._corner = np.array([axis.start for axis in self._window])
         free = footprint.fits_by_heading(space, self._window, self.headings, GIVE_M) & region[self._window]
-        self._parts = _connected_components(free)
+        self._components = Components(free)
+
+    @property
+    def _parts(self) -> Int[Array, "headings x y"]:
+        return self._components.numbers
 
     def part_of(self, states: Int[Array, "*n"]) -> Int[Array, "*n"]:
         """The number of each state's connected component, or 0 for -1."""
@@ -87,55 +90,51 @@ class Lattice:
 
         It keeps to the square `within_m` of that state, so some costs may then be infinite.
         """
+        joined = self._joined(state, within_m)
+        states, rows = np.flatnonzero(joined).astype(np.int32), np.full(joined.size, -1, np.int32)
+        rows[states] = np.arange(len(states), dtype=np.int32)
+        graph = partial(self._graph, states, towards)
+        return Ways(self, states, rows, graph, *dijkstra(graph(rows), indices=rows[state], return_predecessors=True))
+
+    def _joined(self, state: int, within_m: float) -> Bool[Array, "headings x y"]:
         joined, (_, *cell) = self._parts == self.part_of(np.array(state)), np.unravel_index(state, self._parts.shape)
         x, y = (PITCH_M * np.abs(np.arange(size) - own) > within_m for size, own in zip(joined.shape[1:], cell))
         joined[:, x], joined[:, :, y] = False, False
-        states, rows = np.flatnonzero(joined), np.full(joined.size, -1, np.int32)
-        rows[states] = np.arange(len(states), dtype=np.int32)
-        graph = self._graph(joined, states, rows)
-        graph = graph.T if towards else graph
-        return Ways(self, states, rows, graph, *dijkstra(graph, indices=rows[state], return_predecessors=True))
+        return joined
 
     def _centres(self, cells: Int[Array, "n 2"]) -> Float[Array, "n 2"]:
         return self._space.grid.centres(STRIDE * (cells + self._corner))
 
-    def _graph(self, joined: Bool[Array, "headings x y"], states: Int[Array, "n"], rows: Int[Array, "m"]) -> csr_array:
-        gait, counts, (_, width, depth) = self._gait, joined.sum(axis=(1, 2)), joined.shape
+    def _graph(self, states: Int[Array, "n"], towards: bool, rows: Int[Array, "all"]) -> csr_array:
+        gait, (_, width, depth) = self._gait, self._parts.shape
+        counts = np.diff(np.searchsorted(states, np.arange(HEADINGS + 1, dtype=np.int32) * np.int32(width * depth)))
         turns = (np.arange(HEADINGS)[:, None] + [1, -1]) % HEADINGS - np.arange(HEADINGS)[:, None]
-        ends = np.column_stack([np.tile(NEIGHBOURS @ [depth, 1], (HEADINGS, 1)), turns * width * depth]).repeat(
-            counts, 0
-        )
+        moves = np.column_stack([np.tile(NEIGHBOURS @ [depth, 1], (HEADINGS, 1)), turns * width * depth])
+        ends = moves.repeat(counts, axis=0)
         ends += states[:, None]
 
         ahead, left = np.moveaxis(turn_xy(PITCH_M * NEIGHBOURS[None], -self.headings[:, None]), -1, 0)
         against = (ahead * (-1 if gait.backs_up else 1) < -1e-6) * (RELUCTANCE - 1)
         stepping = gait.seconds(ahead, left, np.zeros(1)) * (1 + against)
         seconds = np.column_stack([stepping, np.full((HEADINGS, 2), 0.6 * TURN / np.radians(gait.turn_rate))])
-        cells = joined.any(axis=0)
-        slack = self._footprint.slack_by_heading(self._space, self._centres(np.argwhere(cells)), self.headings)
-        slack = slack.T[joined[:, cells]]
+        joined = (rows >= 0).reshape(self._parts.shape)
+        x, y = window_on(np.logical_or.reduce(joined))
+        window = tuple(slice(own.start + first, own.stop + first) for own, first in zip((x, y), self._corner))
+        slack = self._footprint.slack_in(self._space, (window[0], window[1]), self.headings)[joined[:, x, y]]
         costs = seconds.repeat(counts, axis=0)
-        costs *= (1 + CROWDING * (1 - slack / COMFORT_M).clip(0) ** 2 + OVERLAPPING * (slack < 0))[:, None]
+        costs *= _CROWDED.take(slack)[:, None]
         if self._space.uneven is not None:
             there = self._space.uneven[::STRIDE, ::STRIDE][self._window].take(states % (width * depth))
             askew = np.column_stack([ahead < 0.8 * STEP_LENGTHS_M, np.ones((HEADINGS, 2), bool)])
             costs[there] *= np.where(askew, *UNEVEN_COSTS)[states[there] // (width * depth)]
-        return graph_of(rows.take(ends), costs)
+        graph = graph_of(rows.take(ends), costs)
+        return graph.T.tocsr() if towards else graph
 
 
 def window_on(region: Bool[Array, "x y"]) -> tuple[slice, slice]:
     """The rectangle round its cells, with a rim of one cell."""
     x, y = (np.flatnonzero(region.any(axis=axis)) for axis in (1, 0))
     return (slice(x[0] - 1, x[-1] + 2), slice(y[0] - 1, y[-1] + 2)) if len(x) else (slice(0, 1), slice(0, 1))
-
-
-def _connected_components(free: Bool[Array, "headings x y"]) -> Int[Array, "headings x y"]:
-    """Numbered from 1. The last heading is next to the first."""
-    parts, count = label(free, _MOVES)
-    both = free[0] & free[-1]
-    seam = coo_array((np.ones(both.sum(), bool), (parts[0][both], parts[-1][both])), shape=(count + 1,) * 2)
-    count, merged = connected_components(seam, directed=False)
-    return merged.astype(np.min_scalar_type(count)).take(parts)
 
 
 @dataclass(frozen=True)
@@ -146,7 +145,8 @@ class Ways:
     states: Int[Array, "n"]
     rows: Int[Array, "all"]
     """Where each of the lattice's states is among those, or -1."""
-    graph: csr_array
+    graph: Callable[[Array], csr_array]
+    """Makes it again from the `rows`, since it is large and is seldom needed twice."""
     costs: Float[Array, "n"]
     before: Int[Array, "n"]
     """The row before each, or a negative number where a way begins."""
@@ -163,13 +163,11 @@ class Ways:
         if not len(near := np.flatnonzero(miss <= VIA_WITHIN_M)):
             raise Blocked(HowFar.ON_THE_WAY, "there is no way over a `via` point", np.array(point))
         # One more node leads to each of those states, at what it has cost to get there.
-        graph, count = self.graph.tocsr(), len(self.costs)
+        graph, count = self.graph(self.rows), len(self.costs)
         weights = np.append(graph.data, self.costs[near] + VIA_MISS_COST * miss[near] + 1e-6)
         rows = np.append(graph.indices, near).astype(np.int32), np.append(graph.indptr, len(weights)).astype(np.int32)
         costs, before = dijkstra(csr_array((weights, *rows), (count + 1,) * 2), indices=count, return_predecessors=True)
-        return replace(
-            self, graph=graph, costs=costs[:-1], before=np.where(before == count, -1, before)[:-1], earlier=self
-        )
+        return replace(self, costs=costs[:-1], before=np.where(before == count, -1, before)[:-1], earlier=self)
 
     def cost_of(self, states: Int[Array, "n"]) -> Float[Array, "n"]:
         rows = self.rows.take(states)

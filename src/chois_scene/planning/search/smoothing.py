@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 
 from ...core.grasps import Gait
 from ...geometry.transforms import X, smooth, turn_xy
+from ...scenes.grid import CELL_M
 from ...scenes.space import Space
 from .footprints import Footprint
 from .pacing import Stances, at_times, seconds_along
@@ -110,7 +111,8 @@ class Crowding:
 
     def __init__(self, space: Space, footprint: Footprint) -> None:
         layers, counts = footprint.layers, [len(layer.centres) for layer in footprint.layers]
-        self._grid, self._fields = space.grid, np.stack([space.clearance(layer.band) for layer in layers])
+        ample_m = COMFORT_M + np.sqrt(2) * CELL_M  # since it is interpolated
+        self._grid, self._fields = space.grid, np.stack([layer.clearance(space, ample_m) for layer in layers])
         self._centres = np.concatenate([layer.centres for layer in layers]) @ [1, 1j]
         self._layer = np.repeat(np.arange(len(layers)), counts)
         self._radii = np.array([layer.radius_m for layer in layers])[self._layer]

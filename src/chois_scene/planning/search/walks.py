@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -44,11 +45,8 @@ def walk_up(
     walking, near_enough = plan.person.walking, np.isfinite(walked) if via else walked <= farthest
 
     def search(region: Bool[Array, "x y"]) -> tuple[Ways, Array, int]:
-        lattice = Lattice(plan.space.passable, region, walking, WALK, stance[2])
-        arrival = lattice.nearest(stance[None])[0]
-        if arrival < 0:
-            raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, stance)
-        ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
+        ways = plan.searches.get((np.packbits(region).tobytes(), *stance), partial(_ways_to, plan, region, stance))
+        ways = by_way_of(ways, via[::-1], np.zeros(2))
         if start is None:
             return ways, *_open_start(plan, ways, walked, rng, into, shunned)
         return ways, *_given_start(ways, start)
@@ -63,6 +61,13 @@ def walk_up(
     return smooth_path(
         np.vstack([first, path[1:-1], stance]), plan.space.passable, walking, WALK, passed=passed.tolist()
     )
+
+
+def _ways_to(plan: FloorPlan, region: Bool[Array, "x y"], stance: Float[Array, "3"]) -> Ways:
+    lattice = Lattice(plan.space.passable, region, plan.person.walking, WALK, stance[2])
+    if (arrival := lattice.nearest(stance[None])[0]) < 0:
+        raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, stance)
+    return lattice.search(arrival, towards=True)
 
 
 def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Ways:

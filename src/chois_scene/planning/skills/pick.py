@@ -51,16 +51,24 @@ class Pick:
     @cached_property
     def stance(self) -> Float[Array, "3"]:
         """Where the person stands to take hold."""
+        key, known = (id(self.grasp), *self.load.pose), self.load.workspace.stances
+        if key not in known:
+            known[key] = self.grasp, self._stance()
+        if isinstance(found := known[key][1], Blocked):
+            raise replace(found)
+        return found
+
+    def _stance(self) -> Float[Array, "3"] | Blocked:
         load, pose = self.load, self.load.pose
         for reach in reaches(load, self.grasp, pose[2]):
             stances = reach.stances(pose[None])
-            if reach.body.slack(load.close_up, stances)[0] >= -GIVE_M:
+            if reach.body.fits(load.close_up, stances, GIVE_M)[0]:
                 break
         else:
-            raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose)
+            return Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose)
         lift = placed(load.shape.probes, pose + [0, 0, LEAVING_REST_M, 0]), from_stance(stances[0], self.carried_probes)
         if self.grasp.hold.lifts and load.workspace.obstacles.crossed(np.stack(lift)).any():
-            raise Blocked(HowFar.HOLD_OF_IT, NO_ROOM_TO_LIFT, pose)
+            return Blocked(HowFar.HOLD_OF_IT, NO_ROOM_TO_LIFT, pose)
         return stances[0]
 
     @cached_property

@@ -26,6 +26,7 @@ STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
 """And to give the hands a metre more room on their way back from it, up to this much."""
+BODY_ROOM_M = 0.1
 OVERHANG_M, MISPLACED_M = 0.005, 0.015
 """An object falls if its centre of mass is this far beyond its support. What is this near an edge does not count."""
 
@@ -57,7 +58,7 @@ def targets_in(region: GoalRegion, pick: Pick) -> Targets:
         raise Blocked(HowFar.ON_THE_WAY, reason, focus.mean(axis=0), placeless=True)
     if region.relation == "under" and pick.grasp.hold.lifts:  # it cannot be lowered through what it goes under
         reach = Reach(load, pick.grasp, load.shape.rest_height_m, 0.0)
-        targets = targets[reach.object_on_its_way.slack(load.workspace.space, reach.stances(targets.poses)) >= -GIVE_M]
+        targets = targets[reach.object_on_its_way.fits(load.workspace.space, reach.stances(targets.poses), GIVE_M)]
     if region.turns:
         return targets
     return targets[np.linalg.norm(targets.poses[:, :3] - load.pose[:3], axis=1) > LEAST_TRAVEL_M]
@@ -118,11 +119,11 @@ def _costed(targets: Targets, transport: Transport) -> Float[Array, "n 9"]:
             )
             if np.isfinite(least) and least + 5 < (costs + effort * transport.ways.cost_of(states)).min():
                 break
-            room = reach.body.slack(space, stances[kept]) if len(kept) else np.zeros(0)
+            room = reach.body.slack(space, stances[kept], BODY_ROOM_M) if len(kept) else np.zeros(0)
             kept, room = kept[room >= -GIVE_M], room[room >= -GIVE_M]
             if len(kept):
                 hand_room = reach.withdrawing_hands.slack(space, stances[kept])
                 costs = costs[kept] + effort * transport.ways.cost_of(states[kept])
-                costs += 20 * (0.1 - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
+                costs += 20 * (BODY_ROOM_M - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
                 rows.append(np.column_stack([costs, states[kept], level.poses[kept], stances[kept]])[costs < np.inf])
     return np.concatenate(rows)
