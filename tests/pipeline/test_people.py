@@ -21,6 +21,8 @@ from chois_scene.evaluation.results import open_job
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.folders import read_folders
 from chois_scene.io.runs.replay import load_replay
+from chois_scene.scenes.furniture import OAK, block
+from chois_scene.scenes.scene import Instance
 from chois_scene.viewer.playback import Playback
 from chois_scene.viewer.player import Player
 from chois_scene.viewer.server import ANY_PORT, serving
@@ -129,6 +131,19 @@ def test_a_run_whose_people_touch_says_so(room, make_run, monkeypatch):
     monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
     run = make_run("wait for 1 second", room(), also=("wait for 1 second",))
     assert not run.passed and "body_person_frames" in [one["name"] for one in run.record["checks"] if not one["passed"]]
+
+
+def test_a_stout_person_rests_in_a_narrow_armchair_while_another_is_busy(room, make_run, monkeypatch):
+    """Guidance that knew their flesh pushed it out of the seat, and so sank the body over 15 cm into it."""
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_REPLANS", 0)
+    boxes = [((1.0, 1.6), (1.7, 2.3), (0, 0.45)), ((0.8, 1.0), (1.7, 2.3), (0, 0.8))]
+    boxes += [((1.0, 1.6), arm, (0.45, 0.57)) for arm in ((1.7, 1.8), (2.2, 2.3))]
+    scene = room().with_instance(Instance("armchair", "armchair", tuple(block(*one, OAK) for one in boxes)))
+    stout = {"traits": "sex=female,build=0.9,age=30", "height": 1.55, "start": (2.5, 2, 0)}
+    run = make_run("sit on the armchair", scene, also=("wait for 8 seconds",), **stout)
+    assert run.record["steps"][-1]["idle"]
+    assert all(one["after_cleanup"]["seat_depth_cm"] < 6 for one in run.record["metrics"]["by_step"])
 
 
 def test_the_animation_the_labels_and_the_single_rig_formats_have_everybody(crowd, tmp_path):

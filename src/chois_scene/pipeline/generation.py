@@ -63,7 +63,10 @@ class StepGenerator:
             timeline = on_track(
                 timeline, _track_with(animation.before[0], str(step.object))[stop - len(timeline) : stop]
             )
-        guided = self._known if animation.body.shaping else animation.body  # a drawn body's bones are nearly the same
+        # A drawn body's bones are nearly the same. But the model seats the usual flesh, and the clean-up any more.
+        guided = (
+            self._known if animation.body.shaping or (animation.others and seating_of(timeline)) else animation.body
+        )
         around = Surroundings.of(collision_spheres(guided), scene, timeline)
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
