@@ -146,6 +146,21 @@ def test_a_step_that_is_planned_again_must_fit_those_before_and_is_waited_for_by
     assert not with_plan([people[0], hasty], 1, hasty.plan)
 
 
+def test_a_later_person_goes_round_what_a_step_that_is_planned_again_leaves_on_their_way(room):
+    scene, second = room(box=(2, 1)), walker([1, 2.8], [6, 2.8])
+    first, again = (
+        {"start": [1, 1], "steps": [{"action": "carry", "object": "box", "goal": goal}]}
+        for goal in ([4, 1], [3.5, 2.8])
+    )
+    people = pipeline.plan(Request("", scene, saved=SavedPlan.read(first | {"also": [second]}))).people
+    changed = replace(people[0].plan, steps=chois_scene.plan(plan=again, scene=scene).steps)
+    whole = together(with_plan(people, 0, changed)).plan
+    was, now = people[1].plan, whole.others[0]
+    gaps_m = [np.linalg.norm(roots(one) - [3.5, 2.8], axis=1).min() for one in (was, now)]
+    assert gaps_m[0] < 0.1 and gaps_m[1] > 0.35 and np.allclose(roots(now)[[0, -1]], roots(was)[[0, -1]], atol=0.1)
+    assert nearest_m(whole) > APART_M
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
