@@ -133,7 +133,7 @@ def test_a_run_whose_people_touch_says_so(room, make_run, monkeypatch):
     assert not run.passed and "body_person_frames" in [one["name"] for one in run.record["checks"] if not one["passed"]]
 
 
-def test_a_stout_person_rests_in_a_narrow_armchair_while_another_is_busy(room, make_run, monkeypatch):
+def test_a_stout_person_rests_in_a_narrow_armchair(room, make_run, monkeypatch):
     """Guidance that knew their flesh pushed it out of the seat, and so sank the body over 15 cm into it."""
     monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
     monkeypatch.setattr("chois_scene.pipeline.run.MOST_REPLANS", 0)
@@ -141,8 +141,7 @@ def test_a_stout_person_rests_in_a_narrow_armchair_while_another_is_busy(room, m
     boxes += [((1.0, 1.6), arm, (0.45, 0.57)) for arm in ((1.7, 1.8), (2.2, 2.3))]
     scene = room().with_instance(Instance("armchair", "armchair", tuple(block(*one, OAK) for one in boxes)))
     stout = {"traits": "sex=female,build=0.9,age=30", "height": 1.55, "start": (2.5, 2, 0)}
-    run = make_run("sit on the armchair", scene, also=("wait for 8 seconds",), **stout)
-    assert run.record["steps"][-1]["idle"]
+    run = make_run("sit on the armchair, then wait for 3 seconds", scene, **stout)
     assert all(one["after_cleanup"]["seat_depth_cm"] < 6 for one in run.record["metrics"]["by_step"])
 
 

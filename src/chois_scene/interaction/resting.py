@@ -49,7 +49,7 @@ def rested(poses: Poses, timeline: Timeline, seat: SeatTop, spheres: CollisionSp
     ankles = poses.joints[on][:, sk.ANKLES] - seat_shifts(timeline)[on, None] + raised[on] * shift[:, None]
     sat = solve_limbs(replace(shifted, pelvis=on_seat + shift * Z), LEGS, ankles)
     beside = clearances(sat, [sk.SPINE[0], *sk.HIPS], seat, spheres)  # thighs and loins may sink further
-    shift[:, 2] += (-beside - 2.5 * SINK_M).clip(0, 2 * SINK_M)
+    shift[:, 2] += (-beside - 2.5 * SINK_M).clip(0, 2.5 * SINK_M)
     shift = np.column_stack([np.interp(frames, on, axis.clip(-MOST_M, MOST_M)) for axis in shift.T])
     shift = smooth(shift * ease(1 + (stages - TOUCH_FRAME) / EASING_FRAMES)[:, None], 1.2)
     ankles, feet = poses.joints[:, sk.ANKLES] + raised * shift[:, None], poses.global_rotations[:, sk.ANKLES]

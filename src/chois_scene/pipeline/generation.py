@@ -66,9 +66,7 @@ class StepGenerator:
                 timeline, _track_with(animation.before[0], str(step.object))[stop - len(timeline) : stop]
             )
         # A drawn body's bones are nearly the same. But the model seats the usual flesh, and the clean-up any more.
-        guided = (
-            self._known if animation.body.shaping or (animation.others and seating_of(timeline)) else animation.body
-        )
+        guided = self._known if animation.body.shaping or seating_of(timeline) else animation.body
         around = Surroundings.of(collision_spheres(guided), scene, timeline)
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
