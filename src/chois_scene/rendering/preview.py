@@ -127,8 +127,10 @@ class _Strip:
         held, stance = [placed[name] for name in timeline.all_entities], timeline.root[frame]
         ground_m = float(timeline.terrain.floor(stance)) - floor_m
         company = list(self._bystanders(self._span.start + frame, floor_m))
-        hulls = [hull_round(poses.joints[0], FLESH_M) for _, poses in company]
-        camera = clearest_camera(scenery, held, own.poses.joints[0], stance[2], ground_m, hulls)
+        joints = [poses.joints[0] for _, poses in company]
+        partner = joints.pop(0) if self._step.partner is not None else None  # the two are the first of all
+        hulls = [hull_round(one, FLESH_M) for one in joints]
+        camera = clearest_camera(scenery, held, own.poses.joints[0], stance[2], ground_m, hulls, partner)
         here = [one for name, one in placed.items() if name in self._handled or is_on_storey(one.vertices)]
         seen = [(body, poses) for body, poses in company if may_show(poses.joints[0], OUTFIT_M, camera, PANEL)]
         people = [person_at(body, poses, 0) for body, poses in (*seen, (self._own.body, own.poses))]
