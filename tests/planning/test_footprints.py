@@ -3,11 +3,13 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from chois_scene.core.grasps import WALK
+from chois_scene.core.grasps import HOLDS, WALK
 from chois_scene.geometry.transforms import from_stance, transform, upright
+from chois_scene.planning.grasp_search import find_grasps
+from chois_scene.planning.search import ways as ways_module
 from chois_scene.planning.search.components import Components
 from chois_scene.planning.search.corridors import floor_plan
-from chois_scene.planning.search.footprints import SLACKS_M, rim
+from chois_scene.planning.search.footprints import SLACKS_M, held_object, rim
 from chois_scene.planning.search.lattice import Lattice
 from chois_scene.planning.search.person import USUAL
 from chois_scene.planning.search.sweeps import FEW_RAYS, swept_through
@@ -89,3 +91,24 @@ def test_the_contours_of_a_shape_give_the_outline_of_all_its_points(apartment):
     for low_m in (-1.0, 0.05, 0.3):
         few, every = (rim(own[own[:, 2] >= low_m]) for own in (shape.contours, shape.points))
         assert cKDTree(few).query(every)[0].max() < 0.035  # about half their spacing
+
+
+def test_a_coarse_search_reaches_what_a_fine_one_does_by_about_as_short_a_way(room, monkeypatch):
+    plan = floor_plan(room(door_m=0.6, table=(1.5, 2), sofa=(6.4, 2, 180)))
+    lattice = Lattice(plan.space, plan.free, USUAL.walking, WALK, 0.1)
+    first, last = lattice.nearest(np.array([[0.5, 3.5, -0.2], [5, 0.6, 2.0]]))
+    coarse = lattice.search(first)
+    monkeypatch.setattr(ways_module, "FEW_STATES", np.inf)
+    fine = lattice.search(first)
+    assert type(coarse) is not type(fine) and (coarse.states == fine.states).all()
+    assert np.percentile(np.abs(coarse.costs - fine.costs) / (fine.costs + 1), 95) < 0.2
+    path, best = coarse.trace(last)[0], fine.trace(last)[0]
+    assert (path[[0, -1]] == best[[0, -1]]).all() and len(path) <= 1.05 * len(best)
+    assert np.abs(np.diff(path[:, :2], axis=0)).max() < 0.051 and USUAL.walking.slack(plan.space, path).min() >= 0
+
+
+@pytest.mark.parametrize(("name", "solid"), [("bin", True), ("box", True), ("chair", False), ("table", False)])
+def test_only_what_stands_on_no_legs_has_its_outline_filled(apartment, name, solid):
+    shape = apartment[name].shape
+    outline = held_object(shape, find_grasps(shape, HOLDS["push"])[0][1])
+    assert (len(outline.filled().layers[0].centres) > 1.5 * len(outline.layers[0].centres)) == solid

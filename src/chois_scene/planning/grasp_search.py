@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from heapq import heappop, heappush
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
 from ..body.arms import GIVE_M, arm_depths, arm_points, hanging_elbows, swung_points
@@ -18,6 +18,7 @@ from ..geometry.shape import SPACING_M, Shape, tightest_rectangle
 from ..geometry.transforms import X, Z, lengths, turn_xy, unit
 from ..scenes.caches import Recent, weak_cache
 from .grips import Aspect, PalmPair, best_on_sides, grips_on
+from .symmetry import Symmetry
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,13 @@ class _Side(Aspect):
     def _front(self) -> Float[Array, "m 3"]:
         return _front_of(self.points)
 
-    def clears_head(self, origin: Array, grip: Array, size: float, pivot: Array, tilt: float) -> bool:
-        """As `clears_head`, with the object's origin at that place before the person. The rest are from there."""
-        upper = _upper_body(origin + grip, size) - origin
+    def clears_head(
+        self, origins: Float[Array, "n 3"], grip: Array, size: float, pivot: Array, tilt: float
+    ) -> Bool[Array, "n"]:
+        """As `clears_head`, with the object's origin at those places before the person. The rest are from there."""
+        upper = np.array([_upper_body(origin + grip, size) - origin for origin in origins]).reshape(-1, 2, 3)
         upper = turn_xy(tilted(upper, pivot, -tilt) if tilt else upper, self.heading)
-        gaps_m = self.shape.cloud.tree.query(upper, distance_upper_bound=UPPER_ROOMS_M[0])[0]
-        return bool((gaps_m >= UPPER_ROOMS_M).all())
+        return ~np.any(self.shape.coarse.touches(upper, UPPER_ROOMS_M), axis=1)
 
 
 def _front_of(points: Float[Array, "n 3"]) -> Float[Array, "m 3"]:
@@ -156,15 +158,26 @@ def find_grasps(
     With `askew`, the headings are those between the usual ones, for where there is no room to stand square.
     """
 
-    def search() -> list[tuple[float, Grasp]]:
-        headings = approach_headings(shape)
-        if askew:
-            headings = np.delete(headings[0] + np.arange(16) * np.pi / 8, slice(None, None, 16 // len(headings)))
-        found = [grasp_from(shape, hold, heading, support_heights, burden, handiest) for heading in headings]
-        return sorted((pair for pair in found if pair is not None), key=lambda pair: pair[0])
+    known, load = _known_grasps(shape), burden and (burden.mass_kg, burden.kind, burden.centre)
+    headings, symmetry, key = approach_headings(shape), _symmetry(shape), (hold, support_heights, askew, load, handiest)
 
-    load = burden and (burden.mass_kg, burden.kind, burden.centre)
-    return _known_grasps(shape).get((hold, support_heights, askew, load, handiest), search)
+    def search() -> list[tuple[float, Grasp]]:
+        """Sides are searched until one of those that are alike has a grasp, since their points differ a little."""
+        sides = [side for side in range(16) if bool(side % (16 // len(headings))) == askew]
+        found, angles = list[tuple[float, Grasp]](), headings[0] + np.arange(16) * np.pi / 8
+        for first in range(apart := 16 // symmetry.folds):
+            alike = angles[[side for side in sides if side % apart == first]].tolist()
+            searched = (grasp_from(shape, hold, one, support_heights, burden, handiest) for one in alike)
+            if best := next(filter(None, searched), None):
+                found += [(best[0], symmetry.turned(best[1], one)) for one in alike]
+        return sorted(found, key=lambda pair: pair[0])
+
+    return known.get(key, search)
+
+
+@weak_cache()
+def _symmetry(shape: Shape) -> Symmetry:
+    return Symmetry.of(shape, approach_headings(shape)[0])
 
 
 @weak_cache()
@@ -310,11 +323,14 @@ def _place(side: _Side, hold: Hold, grip: PalmPair, tilt: float, back_m: float) 
     stand_offs = nearest + np.arange(0, back_m + 0.01, 0.04)
     stand_offs = stand_offs[stand_offs + centre[0] <= size * FARTHEST_GRIP_M]
     origins = stand_offs[:, None] * X + [0, -centre[1], shape.rest_height_m]
-    if (origin := next((one for one in origins if side.clears_head(one, centre, size, pivot, 0.0)), None)) is None:
+    for some in (origins[:1], origins[1:]):
+        if len(clear := some[side.clears_head(some, centre, size, pivot, 0.0)]):
+            break
+    else:
         return None
-    if hold.gait.backs_up and not side.clears_head(origin, centre, size, pivot, tilt):
+    if hold.gait.backs_up and not side.clears_head(clear[:1], centre, size, pivot, tilt)[0]:
         return None
-    stand_off = origin[0]
+    stand_off = clear[0, 0]
     return Grasp(
         hold=hold,
         heading=float(heading),

@@ -18,6 +18,7 @@ from ..scenes.scene import Scene
 from .crowd.footfall import Footfall
 from .crowd.occupancy import Occupancy
 from .crowd.schedule import Traffic
+from .effort import Effort
 from .navmesh.pathfinders import Pathfinder
 from .search.inflation import ObstacleInflation
 from .search.person import USUAL, Person
@@ -65,6 +66,8 @@ class PlannerConfig:
     """By action, in place of the usual ones."""
     quick: bool = False
     """Whether to give up after the first, quick search."""
+    effort: Effort = field(default_factory=Effort)
+    """Shared by all the searches for one order."""
     kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
     """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
     inflation: ObstacleInflation | None = None

@@ -54,6 +54,14 @@ class Grid:
         x += y.clip(0, self.shape[1] - 1, out=y)
         return x
 
+    def near(
+        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
+    ) -> Float[Array, "*batch n"]:
+        """The value at one of the four cells that `interpolate` would blend."""
+        place = (points - complex(*self.origin)) * (1 / CELL_M)
+        x, y = (axis.astype(np.int32).clip(0, size - 2) for axis, size in zip((place.real, place.imag), self.shape))
+        return fields.take((which * self.shape[0] + x) * self.shape[1] + y)
+
     def interpolate(
         self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
     ) -> tuple[Array, Array]:

@@ -200,7 +200,9 @@ def _low_terrain(scene: Scene, moved: frozenset[str]) -> Terrain:
     flat = [] if scene.scanned or scene.uneven else [one for one in still if lies_flat(one, scene.step_over_m)]
     hurdles = {}
     for one in still if space.crossings is not None else ():
-        if one.bounds[0, 2] < HIGHEST_M and one.bounds[1, 2] > scene.step_over_m:
+        (x0, x1), (y0, y1) = space.grid.cells(one.bounds)
+        is_low = one.bounds[0, 2] < HIGHEST_M and one.bounds[1, 2] > scene.step_over_m
+        if is_low and np.asarray(space.crossings)[x0 : x1 + 1, y0 : y1 + 1].any():
             points = one.points[(one.points[:, 2] > scene.step_over_m) & (one.points[:, 2] <= HIGHEST_M + 0.01)]
             hurdles[one] = points[np.asarray(space.crossings)[space.grid.cells(points)]]
     return terrain_of(space.grid, flat, {one: points for one, points in hurdles.items() if len(points)})

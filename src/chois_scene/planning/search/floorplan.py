@@ -17,7 +17,7 @@ from ...scenes.space import FAR_M, Space
 from .person import USUAL, Person
 
 if TYPE_CHECKING:
-    from .lattice import Ways
+    from .ways import Ways
 
 STRIDE = 2
 """Searches use every second cell of the space's grid."""

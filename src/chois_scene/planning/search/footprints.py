@@ -1,7 +1,7 @@
 """The room that a person and a held object take up: discs in the person's frame, each over a range of heights."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, pairwise
 
@@ -9,11 +9,11 @@ import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8
 from numpy import ndarray as Array
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.spatial import ConvexHull
+from scipy.spatial import ConvexHull, cKDTree
 
 from ...core.grasps import Grasp, tilt_pivot, tilted
 from ...geometry.shape import Shape, thin
-from ...geometry.transforms import lengths, turn_xy
+from ...geometry.transforms import lengths, turn_xy, unit
 from ...scenes.caches import Recent, weak_cache
 from ...scenes.grid import CELL_M
 from ...scenes.occupied import Band
@@ -28,7 +28,7 @@ SLACKS_M = (np.arange(256) - float(OVERLAP_MM)) / 1000
 AMPLE_M = 0.2
 """More slack than this is no better, and need not be told."""
 RUN_CELLS = 64
-SLICE_M = 0.3
+SLICE_M, FOOT_M = 0.3, 0.1
 OUTLINE_SPACING_M = 0.05
 
 
@@ -37,6 +37,16 @@ class Discs:
     band: Band
     centres: Float[Array, "n 2"]
     radius_m: float
+    solid: bool = False
+    """Whether they are an outline, and then its middle, that nothing could get inside of."""
+
+    def filled(self) -> "Discs":
+        """With a second ring inside a solid outline, since a step could take a table's leg across the first."""
+        spokes = (self.centres[:-1] + np.roll(self.centres[:-1], 1, axis=0)) / 2 - self.centres[-1]
+        spokes = spokes[lengths(spokes) > OUTLINE_SPACING_M]
+        return replace(
+            self, centres=np.vstack([self.centres, self.centres[-1] + spokes - OUTLINE_SPACING_M * unit(spokes)])
+        )
 
     def clearance(self, space: Space, ample_m: float = AMPLE_M) -> Float[Array, "x y"]:
         """As far as it matters to these discs, if more slack than `ample_m` does not."""
@@ -53,6 +63,9 @@ class Footprint:
 
     def __add__(self, other: "Footprint") -> "Footprint":
         return Footprint(self.layers + other.layers)
+
+    def filled(self) -> "Footprint":
+        return Footprint(tuple(layer.filled() if layer.solid else layer for layer in self.layers))
 
     def slack(
         self, space: Space, stances: Float[Array, "*batch 3"], ample_m: float = AMPLE_M
@@ -180,10 +193,18 @@ def held_object(shape: Shape, grasp: Grasp) -> Footprint:
     def found() -> Footprint:
         points = grasp.as_faced(shape.contours)
         leaning = tilted(points, tilt_pivot(grasp.hold, points, grasp.as_faced(grasp.palms)), grasp.tilt)
-        return outline(np.concatenate([points, leaning]) + grasp.transit, HEADROOM_M)
+        layers = outline(np.concatenate([points, leaning]) + grasp.transit, HEADROOM_M).layers
+        return Footprint(tuple(replace(layer, solid=_is_solid(shape)) for layer in layers))
 
     key = grasp.hold.lifts, grasp.heading, grasp.tilt, *grasp.palms.ravel(), *grasp.transit
     return _held_outlines(shape).get(key, found)
+
+
+@weak_cache()
+def _is_solid(shape: Shape) -> bool:
+    """Whether its foot fills its outline, as a box's does. Things may pass between the legs of a chair."""
+    foot = shape.points[shape.points[:, 2] < FOOT_M - shape.rest_height_m]
+    return bool(cKDTree(thin(foot[:, :2], 0.01)).query(rim(foot))[0].max() < OUTLINE_SPACING_M / 2)
 
 
 @weak_cache()

@@ -14,14 +14,17 @@ from ...scenes.goals import Point
 from ...scenes.rooms import Room
 from ..blocked import NO_ROOM, NO_WAY, Blocked, HowFar
 from .floorplan import PITCH_M, FloorPlan
-from .lattice import Lattice, Ways
+from .lattice import Lattice
 from .pacing import Stances
 from .smoothing import smooth_path
+from .ways import Ways
 from .workspace import WALK_UP_M, Load
 
 USUAL_DETOUR_M = 0.7
 """A way up to this much longer than a point's is looked for first, since few cells can be on one."""
 BLOCKS_A_PASSAGE = "it would block a passage"
+MOST_STARTS = 15_000
+"""An open start is chosen from a sample of so many stances."""
 STEP_BACK_M = 0.4
 CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""
@@ -87,8 +90,10 @@ def walk_away(
     after = before.with_points(placed(load.shape.points, goal))
     line = stance - np.outer(np.linspace(0, STEP_BACK_M, 9), turn_xy(X, stance[2]))
     turned = line[:, None] + np.outer([-1, 0, 1], [0, 0, np.pi / 2])
-    can_turn = after.person.walking.slack(after.space, turned).min(axis=1) > 0
-    last = line[np.argmax(can_turn & np.logical_and.accumulate(after.person.standing.slack(before.space, line) > 0))]
+    can_turn = after.person.walking.slack(after.space, turned, 0.01).min(axis=1) > 0
+    last = line[
+        np.argmax(can_turn & np.logical_and.accumulate(after.person.standing.slack(before.space, line, 0.01) > 0))
+    ]
     reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
     cut_off = was_reached & ~reached
     if cut_off.sum() > reached.sum() and for_good:
@@ -117,9 +122,10 @@ def _open_start(
     shunned: Callable[[Stances], Float[Array, "points"]] | None,
 ) -> tuple[Array, int]:
     """A stance in the open, a short walk away, already facing the way to go."""
-    states, stances = ways.states, ways.reached
+    states = ways.states[:: 1 + len(ways.states) // MOST_STARTS]
+    stances = ways.lattice.stances(states)
     cells = plan.cells(stances)
-    detour = ways.costs - walked[cells] / WALK.forward
+    detour = ways.cost_of(states) - walked[cells] / WALK.forward
     luck = 0.3 * np.cos(stances[:, 2] - rng.uniform(0, 2 * np.pi))
     if plan.space.uneven is not None:
         luck += 10 * plan.space.uneven[plan.space.grid.cells(stances)]

@@ -18,6 +18,7 @@ from ...scenes.goals import GoalRegion
 from ...scenes.mass import mass_in_words, mass_kg
 from ...scenes.movable import on_floor, why_not_lifted
 from ..blocked import NO_HOLD, NO_ROOM, NO_ROOM_TO_LIFT, Blocked, HowFar
+from ..effort import GRASP, ROUTE
 from ..grasp_search import find_grasps
 from ..leaning import staggered
 from ..primitives import support_levels
@@ -80,6 +81,7 @@ class Pick:
     def along(self, transit: Stances, leave: Stances, goal: Float[Array, "4"] | None) -> list[Segment]:
         """The whole hold, tested against the scene. With no `goal`, the person keeps hold. Raises `Blocked`."""
         load, task = self.load, self.task
+        task.config.effort.spend(ROUTE)
         paths = self.approach, transit, leave
         route = Route(
             load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal, bool(task.state.held)
@@ -119,6 +121,7 @@ def picks_by_round(
             for grasp in _ranked(task, load, manner, region, askew, burden, handiest, hands):
                 if (place := (grasp.hold, grasp.heading, *grasp.palms.mean(axis=0).round(2))) not in seen:
                     seen.add(place)
+                    task.config.effort.spend(GRASP)
                     yield Pick(task, load, grasp)
 
     yield of(holds)

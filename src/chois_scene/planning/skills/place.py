@@ -8,15 +8,17 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...core.grasps import Grasp
-from ...geometry.transforms import X, Y, lengths, placed, upright
+from ...geometry.transforms import X, Y, from_stance, lengths, placed, to_stance, upright
 from ...scenes.goals import GoalRegion
 from ...scenes.stability import overhang_m
 from ..blocked import Blocked, HowFar
 from ..primitives import TargetQuery, Targets, propose
 from ..search.lattice import GIVE_M
-from ..search.reach import Reach, reaches
+from ..search.reach import LIFT_SHARES, Reach, reaches
+from ..search.verification import LEAVING_REST_M
 from ..search.workspace import Load
 from ..stooping import STOOPED_EFFORT, stoops
+from .hold import CLEAR_OF_SUPPORT_M
 from .pick import Pick
 from .transport import LEAST_TRAVEL_M, Transport
 
@@ -87,6 +89,20 @@ def placements(targets: Targets, transport: Transport, shunned: Sequence[Array])
         table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > STANCES_APART_M]
         for goal in shunned:
             table = table[lengths(table[:, 2:4] - goal[:2]) > SHUNNED_M]
+
+
+def check_lowering(pick: Pick, placement: SetDown) -> None:
+    """Raises `Blocked` if a lifted object would go through something on its way down, before any path is made."""
+    load, grasp = pick.load, pick.grasp
+    if not grasp.hold.lifts:
+        return
+    rest = to_stance(placement.stance, placement.goal[:3])
+    move = grasp.transit - rest
+    half_way = np.maximum(LIFT_SHARES * move, [-np.inf, -np.inf, CLEAR_OF_SUPPORT_M])
+    origins = rest + np.array([move, half_way, half_way * min(LEAVING_REST_M / lengths(half_way), 1)])
+    tracks = from_stance(placement.stance, origins[:, None] + grasp.as_faced(load.shape.probes))
+    if load.workspace.obstacles.crossed(tracks).any():
+        raise Blocked(HowFar.THERE, "it would touch something as it is set down", placement.goal)
 
 
 def lets_go_at(grasp: Grasp, height_m: float) -> bool:

@@ -14,11 +14,12 @@ from ...scenes.grid import CELL_M
 from ..blocked import HEMMED_IN, Blocked, HowFar
 from ..primitives import Targets
 from ..search.footprints import Footprint, held_object
-from ..search.lattice import GIVE_M, Lattice, Ways
+from ..search.lattice import GIVE_M, Lattice
 from ..search.pacing import Stances, orbit
 from ..search.person import Person
 from ..search.smoothing import smooth_path
 from ..search.walks import by_way_of
+from ..search.ways import Ways
 from ..search.workspace import Load
 from .pick import Pick
 
