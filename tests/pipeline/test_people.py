@@ -12,6 +12,7 @@ from PIL import Image
 from pxr import Usd, UsdGeom, UsdSkel
 
 import chois_scene
+from chois_scene.body import skeleton as sk
 from chois_scene.checks.crowd import MEASURES, Figure
 from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.evaluation.crowds import between_people, score_everybody
@@ -143,6 +144,14 @@ def test_a_stout_person_rests_in_a_narrow_armchair(room, make_run, monkeypatch):
     stout = {"traits": "sex=female,build=0.9,age=30", "height": 1.55, "start": (2.5, 2, 0)}
     run = make_run("sit on the armchair, then wait for 3 seconds", scene, **stout)
     assert all(one["after_cleanup"]["seat_depth_cm"] < 6 for one in run.record["metrics"]["by_step"])
+
+
+def test_on_a_sofa_that_is_only_just_long_enough_the_toes_keep_out_of_its_arm(room, make_run, monkeypatch):
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_REPLANS", 0)
+    run = make_run("lie on the sofa", room(sofa=(0.6, 2)), height=1.51, start=(2, 2, 0))
+    toes = run.motion.joints[-1, sk.TOES]
+    assert 0.65 < np.abs(toes[:, 1] - 2).max() < 0.775 and run.record["metrics"]["after_cleanup"]["seat_depth_cm"] < 4
 
 
 def test_the_animation_the_labels_and_the_single_rig_formats_have_everybody(crowd, tmp_path):
