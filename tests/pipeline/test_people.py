@@ -22,7 +22,7 @@ from chois_scene.evaluation.results import open_job
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.folders import read_folders
 from chois_scene.io.runs.replay import load_replay
-from chois_scene.scenes.furniture import OAK, block
+from chois_scene.scenes.furniture import OAK, WHITE, block
 from chois_scene.scenes.scene import Instance
 from chois_scene.viewer.playback import Playback
 from chois_scene.viewer.player import Player
@@ -219,3 +219,9 @@ def test_populate_draws_a_task_for_each_and_a_table_repeats_it(crowd, cli, tmp_p
     assert cli("batch", "jobs.csv", "--scene", scene, "--out", "listed", "--plan-only").exit_code == 0
     (plan,) = (json.loads(path.read_text()) for path in tmp_path.glob("listed/runs/*/plan.json"))
     assert [one["instruction"] for one in plan["also"]] == ["walk to the bin", "pick up the box"]
+
+
+def test_a_short_person_takes_a_tall_box_where_their_arms_clear_it(room, make_run):
+    box = Instance("box", "box", (block((2.3, 2.66), (1.75, 2.25), (0, 0.41), WHITE),))
+    run = make_run("carry the box to the sofa", room(sofa=(5, 2, 180)).with_instance(box), height=1.54, start=(1.2, 2))
+    assert run.record["metrics"]["after_cleanup"]["arm_object_cm"] < 1.5 and run.record["planned_again"] == 0

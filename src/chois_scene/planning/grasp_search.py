@@ -67,8 +67,8 @@ class GraspRules:
     """Depths of an arm in the object, with the elbow where that is least, and their costs. The last cuts the bone."""
     deepest_arm: float = 0.02
     """A grip is no use if an arm would stay deeper than this."""
-    passing: float = 0.6
-    """How much a depth counts that lasts only while taking hold."""
+    taking_costs: tuple[tuple[float, ...], tuple[float, ...]] = (0.0, 0.015, 0.02), (0.0, 0.15, 2.0)
+    """The same for a depth that lasts only while taking hold. From the last on, a motion seldom keeps its limit."""
     lever_cost_per_m: float = 2.0
     """For hands that lift this far before or behind the centre of mass."""
     easy_reach: tuple[float, float] = (0.6, 0.42)
@@ -253,10 +253,8 @@ def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[floa
     for back_m in np.arange(0, min(RULES.steps_back, grasp.spare_reach_m) * grasp.hold.lifts + 0.001, 0.06):
         farther = replace(grasp, stand_off=grasp.stand_off + [back_m, 0])
         taking_m = arm_depth_m(shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms)
-        yield (
-            float(np.interp(max(RULES.passing * taking_m, riding_m), *RULES.arm_costs)) + _stretch(farther) + back_m,
-            farther,
-        )
+        arms = max(np.interp(taking_m, *RULES.taking_costs), np.interp(riding_m, *RULES.arm_costs))
+        yield float(arms) + _stretch(farther) + back_m, farther
         if taking_m <= riding_m:
             return
 
