@@ -56,7 +56,7 @@ def test_a_bad_table_is_refused_whole(tmp_path, text, message):
 
 @pytest.mark.parametrize(
     ("cells", "message"),
-    [({"seed": "1.000"}, "whole number"), ({"start": "2,5,1"}, "decimal commas"), ({"speed": "fast"}, "share")],
+    [({"seed": "1.000"}, "whole number"), ({"start": "2,5,1"}, "decimal commas"), ({"speed": "fast"}, "pace")],
 )
 def test_an_unclear_number_is_not_guessed(tmp_path, cells, message):
     with pytest.raises(InputError, match=message):
