@@ -53,8 +53,7 @@ class Workspace:
     scene: Scene
     lattices: dict[Hashable, tuple[Grasp, Lattice]] = field(default_factory=dict)
     targets: dict[Hashable, Targets] = field(default_factory=dict)
-    stances: dict[Hashable, tuple[Grasp, Array | Blocked]] = field(default_factory=dict)
-    """These three are kept for every hold of the step, and for every way of trying it."""
+    """These two are kept for every hold of the step, and for every way of trying it."""
 
     @classmethod
     def whole(cls, scene: Scene, without: Instance, person: Person) -> "Workspace":
