@@ -7,20 +7,24 @@ The time runs from Enter until the take is handed to the page. No browser is ope
 """
 
 import argparse
-import gc
 import os
 import time
+from collections.abc import Sequence
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tables import print_table
 
+from chois_scene.process import tune_process
+
 INSTRUCTIONS = "pull the lamp near the shelf", "put the box on the table", "sit on the sofa", "walk to the bed"
 
 
-def seconds(scene: str, instruction: str) -> list[str]:
-    from chois_scene.cli.app import GC_THRESHOLD
+def seconds(scene: str, instruction: str) -> tuple[float, float, float]:
+    """Of the take, of warming up, and until it plays."""
+    os.environ["OMP_NUM_THREADS"] = "1"
+    tune_process()  # as the command does
     from chois_scene.options import GenerationConfig, Options
     from chois_scene.paper.model.loading import load_model
     from chois_scene.pipeline.session import Session
@@ -29,7 +33,6 @@ def seconds(scene: str, instruction: str) -> list[str]:
     from chois_scene.viewer.player import Player
     from chois_scene.viewer.server import ANY_PORT, serving
 
-    gc.set_threshold(GC_THRESHOLD)  # as the command does
     with TemporaryDirectory() as scratch, serving(ANY_PORT) as server:
         session = Session(load_scene(scene), Options(), GenerationConfig(), load_model(None, None), Path(scratch))
         began, player = time.process_time(), Player(server)
@@ -38,15 +41,19 @@ def seconds(scene: str, instruction: str) -> list[str]:
         panel._queue._worker.join()
         warm = time.process_time()
         panel._direct(instruction, None)
-        figures = len(session.replays[-1].poses) / 30, warm - began, time.process_time() - warm
-    return [instruction, *(f"{one:.1f}" for one in figures)]
+        return len(session.replays[-1].poses) / 30, warm - began, time.process_time() - warm
+
+
+def each_anew(scene: str, instructions: Sequence[str]) -> list[tuple[float, float, float]]:
+    with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        return pool.starmap(seconds, [(scene, one) for one in instructions], chunksize=1)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("instructions", nargs="*", default=INSTRUCTIONS)
     parser.add_argument("--scene", default="apartment")
-    args, os.environ["OMP_NUM_THREADS"] = parser.parse_args(), "1"
-    with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        rows = pool.starmap(seconds, [(args.scene, one) for one in args.instructions], chunksize=1)
+    args = parser.parse_args()
+    measured = zip(args.instructions, each_anew(args.scene, args.instructions))
+    rows = [[instruction, *(f"{one:.1f}" for one in figures)] for instruction, figures in measured]
     print_table(["instruction", "take, s", "warming up, s", "until it plays, s"], rows)

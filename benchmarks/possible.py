@@ -1,6 +1,7 @@
 """The share of tasks that get a plan, of tasks that are possible by construction.
 
     python benchmarks/possible.py ../shared/data/scenes [--count N] [--seed N]
+    python benchmarks/possible.py crowded:11 crowded:12
 
 Each task has a witness: a way along which a real person could slide the object, from where it stands to a place drawn
 at random. The witness is a body 0.46 m wide and 0.28 m deep, square to one side of the object, and it needs no grasp
@@ -14,16 +15,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from crowded import scene_named
 from planning import SCENES
 from tables import print_table
 
-from chois_scene import load_scene
 from chois_scene.core.grasps import WALK
 from chois_scene.core.steps import Name, Step
 from chois_scene.core.world import WorldState
 from chois_scene.geometry.transforms import X, from_stance, lengths, placed, turn_xy, upright
 from chois_scene.language.grounding.referents import Referents
 from chois_scene.planning.blocked import UnplannableError
+from chois_scene.planning.effort import FOR_AN_ORDER, Effort
 from chois_scene.planning.grasp_search import approach_headings
 from chois_scene.planning.orders import Order, plan_order
 from chois_scene.planning.search.corridors import floor_plan
@@ -84,18 +86,20 @@ def tasks_in(scene: Scene, count: int, rng: np.random.Generator) -> Iterator[tup
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("scenes", type=Path)
+    parser.add_argument("scenes", nargs="+", help="the folder of real scenes, or names such as crowded:11")
     parser.add_argument("--count", type=int, default=5, help="objects on each storey")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
 
     planned, seconds = defaultdict(list), []
-    for file, storey, *_ in SCENES:
+    real = [(f"{args.scenes[0]}/{file}", storey) for file, storey, *_ in SCENES]
+    for file, storey in real if Path(args.scenes[0]).is_dir() else [(one, 0) for one in args.scenes]:
         name, rng = Path(file).name.split(".")[0], np.random.default_rng(args.seed)
-        for way, scene, thing, goal in tasks_in(load_scene(args.scenes / file, storey=storey), args.count, rng):
+        for way, scene, thing, goal in tasks_in(scene_named(file, storey), args.count, rng):
             order, began = Order(Step("move", Name(thing), None, ()), Goal((goal[0], goal[1]))), time.process_time()
+            config = PlannerConfig(effort=Effort(FOR_AN_ORDER))
             try:
-                plan_order(order, Referents(order.step, scene), WorldState(), PlannerConfig(), np.random.default_rng(0))
+                plan_order(order, Referents(order.step, scene), WorldState(), config, np.random.default_rng(0))
                 why = ""
             except UnplannableError as error:
                 why = str(error.causes[0])

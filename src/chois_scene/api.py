@@ -18,6 +18,7 @@ from .pipeline.bodies import asked_character, chosen_body
 from .pipeline.request import Request
 from .pipeline.writing import write_blocked, write_plan
 from .planning.blocked import UnplannableError
+from .process import lasting_objects
 from .progress import Report, silent
 from .scenes.scene import Scene
 
@@ -66,7 +67,8 @@ def run(
     request = replace(_request(instruction, plan, scene, options, keywords), body=generation.body)
 
     def load_model() -> "Model":
-        from .paper.model import loading  # which needs torch
+        with lasting_objects():
+            from .paper.model import loading  # which needs torch
 
         return loading.load_model(generation.model, generation.device)
 

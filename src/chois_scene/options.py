@@ -255,7 +255,7 @@ class MotionKeywords(TypedDict, total=False):
             "How many the model takes for each four seconds of motion.",
             _denoising_steps,
             int,
-            shown_default="10, or the published model's 1000",
+            shown_default="6, or the published model's 1000",
             bounds=(1, MOST_DENOISING_STEPS),
         ),
     ]

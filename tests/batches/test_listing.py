@@ -3,6 +3,7 @@ import json
 import runpy
 import shutil
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -10,9 +11,11 @@ from filelock import FileLock
 
 from chois_scene import load_run
 from chois_scene.batches import work
+from chois_scene.batches.jobs import BatchJob, job_name
+from chois_scene.batches.listing import JobList
 from chois_scene.interaction.weights import load_model, save_model
 from chois_scene.io.exports.gltf import scene_glb
-from chois_scene.io.runs.index import read_index
+from chois_scene.io.runs.index import Entry, read_index
 
 pytestmark = pytest.mark.usefixtures("here")
 ROWS = ["walk to the sofa,room.glb", "push the box near the sofa,room.glb"]
@@ -160,3 +163,21 @@ def test_populate_plans_for_the_hands_and_height_asked_for(cli, table):
     (entry,) = read_index(Path("out"))
     grasp = json.loads(Path("out", entry.folder, "plan.json").read_text())["steps"][0]["grasp"]
     assert (grasp["hands"], grasp["height"]) == ("right", 1.6)
+
+
+@pytest.mark.parametrize("workers", [1, 2, 3, 9])
+def test_workers_keep_to_their_scenes_and_none_idles_while_a_job_waits(workers):
+    entries = [Entry(job_name(k), "", f"scene {k % 6}", 0, str(k), [], "error") for k in range(60)]
+    source, rng = JobList(list(map(BatchJob, entries))), Random(workers)
+    for entry in entries[:7]:  # before the batch was resumed
+        source.job_ended(entry)
+    running, given = {worker: source.next_job() for worker in range(workers)}, []
+    while running:
+        assert len(running) == min(workers, 53 - len(given))
+        worker = rng.choice(list(running))
+        given.append((worker, running.pop(worker).entry))
+        source.job_ended(given[-1][1])
+        if job := source.next_job():
+            running[worker] = job
+    assert sorted((entry for _, entry in given), key=lambda one: one.job) == entries[7:]
+    assert len({(worker, entry.scene) for worker, entry in given}) <= 6 + 2 * (workers - 1)

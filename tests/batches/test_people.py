@@ -8,7 +8,8 @@ from chois_scene.body.people import body_of
 from chois_scene.body.traits import Traits
 from chois_scene.io.runs.index import read_index
 from chois_scene.io.runs.replay import load_replay
-from chois_scene.pipeline.bodies import person_to_plan_for
+from chois_scene.options import Options
+from chois_scene.pipeline.bodies import chosen_traits, person_to_plan_for
 from chois_scene.planning.search.person import Person
 
 WALKS = ("populate", "apartment", "--actions", "walk", "--steps", "1", "--plan-only")
@@ -85,3 +86,12 @@ def test_a_plan_file_with_a_bad_trait_is_refused():
 def test_another_look_leaves_a_plans_speeds_alone():
     slow = {"steps": [{"action": "walk", "relation": "near", "landmarks": ["sofa"], "speed": 0.7}]}
     assert chois_scene.plan(plan=slow, traits="hair=bob").steps[0].step.speed == 0.7
+
+
+def test_a_drawn_pace_is_less_for_short_legs_and_a_fixed_one_stays():
+    def pace(height_m, traits):
+        return chosen_traits(Options.checked(seed=3, height=height_m, traits=traits)).pace
+
+    assert pace(1.9, "random") == pace(1.72, "random")
+    assert pace(1.5, "random") == pytest.approx(pace(1.72, "random") * 1.5 / 1.72, abs=0.006)
+    assert pace(1.5, "pace=1") == 1

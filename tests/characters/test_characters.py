@@ -20,6 +20,7 @@ from chois_scene.geometry.transforms import transform
 from chois_scene.interaction.own_hands import with_own_hands
 from chois_scene.io.exports.amass import NEUTRAL_PELVIS
 from chois_scene.io.exports.file_frames import Y_UP_FROM_Z_UP
+from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.exports.joint_names import NAMES
 from chois_scene.io.runs.replay import load_replay
 from chois_scene.rendering.atlas import Atlas
@@ -143,6 +144,14 @@ def test_the_exported_rig_does_what_the_run_recorded(shared, room, tmp_path, nam
     with np.load(export(run, tmp_path / "take.npz")[0]) as amass:
         assert_allclose(amass["trans"] + NEUTRAL_PELVIS, run.motion.joints[:, sk.PELVIS], atol=1e-4)
     assert np.array_equal(replay.body.faces, body_in(file).faces)
+
+
+def test_a_character_with_nothing_else_to_add_is_put_in_the_users_own_room(rigged, room, tmp_path):
+    (file := tmp_path / "room.glb").write_bytes(scene_glb(room(sofa=(5, 2, 180))))
+    run = chois_scene.run("wait 1 second", scene=file, character=rigged, out=tmp_path / "run")
+    (alone,) = export(run, tmp_path / "alone.glb", no_scene=True)
+    bones, in_room = Rig(rigged).numbers.keys(), Rig(run.folder / "animation.glb").numbers.keys()
+    assert bones <= Rig(alone).numbers.keys() <= in_room and "sofa" in in_room
 
 
 def test_its_texture_is_in_the_videos_the_preview_and_the_sensors(painted_run, magenta_share, tmp_path):

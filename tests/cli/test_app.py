@@ -100,7 +100,7 @@ def test_names_stay_text(cli, tmp_path, room):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], "scipy"), (["parse", HEADLINE], "scipy"), (["scene"], "torch"), (["plan", HEADLINE], "torch")],
+    [(["--help"], "scipy"), (["parse", HEADLINE], "scipy"), (["scene"], "torch"), (["plan", HEADLINE], "networkx")],
 )
 def test_light_commands_leave_heavy_libraries_unloaded(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "chois_scene", *arguments]

@@ -1,7 +1,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
+from scipy.interpolate import PchipInterpolator
 
 from chois_scene import plan
 from chois_scene.core.constraints import EntityPath, RootPath, interpolate
@@ -44,3 +46,12 @@ def test_letting_go_or_another_target_ends_a_contact(lamp_timeline):
 def test_a_walk_has_no_entity(room):
     timeline = plan("walk to the sofa", scene=room(sofa=(6.4, 2, 180)), start=(3, 2)).steps[0].timeline
     assert (timeline.entities, timeline.paths, timeline.contacts, timeline.handlings) == ({}, {}, [], [])
+
+
+@pytest.mark.parametrize("count", [1, 2, 9])
+def test_a_track_is_the_pchip_that_starts_and_ends_at_rest(count):
+    rng = np.random.default_rng(0)
+    knots, rows = rng.integers(1, 40, count).cumsum(), rng.normal(size=(count, 3)).round()
+    frames = np.arange(-5, knots[-1] + 5)
+    padded = PchipInterpolator(np.r_[knots[0] - 30, knots, knots[-1] + 30], np.vstack([rows[0], rows, rows[-1]]))
+    assert interpolate(knots, rows, frames) == pytest.approx(padded(frames.clip(knots[0], knots[-1])), abs=1e-12)

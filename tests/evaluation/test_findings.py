@@ -100,7 +100,7 @@ def test_every_measured_check_has_a_moment_and_any_ring_is_near_the_person(plant
 def test_a_bone_that_passes_through_furniture_is_ringed(planted, apartment):
     job = planted[0]
     pelvis, (low, high) = job.motion.poses.pelvis.copy(), apartment["sofa"].bounds
-    pelvis[30:40, :2] = np.linspace(low[:2] - 0.2, high[:2] + 0.2, 10)
+    pelvis[30:40, :2] = np.linspace(high[:2] - [0.6, -0.3], high[:2] - [1.4, 0.3], 10)  # clear of the wall and the lamp
     job = replace(job, motion=replace(job.motion, poses=replace(job.motion.poses, pelvis=pelvis)))
     probes = score(job)[1]
     for name in ("body_scene_frames", "body_depth_cm"):

@@ -23,7 +23,8 @@ def test_an_empty_cloud_has_nothing_near():
     assert np.isinf(Cloud(np.zeros((0, 3))).nearest(np.zeros((2, 4, 3)), 1.0)[0]).all()
 
 
-def test_thinning_keeps_the_first_point_of_each_cell():
+@pytest.mark.parametrize("spacing_m", [1 / 8, 1 / 16, 1 / 32], ids=["all cells", "most cells", "few cells"])
+def test_thinning_keeps_the_first_point_of_each_cell(spacing_m):
     points = np.random.default_rng(0).uniform(0, 1, (5000, 3))
-    firsts = np.unique((points - points.min(axis=0)) // 0.125, axis=0, return_index=True)[1]
-    assert (thin(points, 0.125) == points[firsts]).all()
+    firsts = np.unique((points - points.min(axis=0)) // spacing_m, axis=0, return_index=True)[1]
+    assert (thin(points, spacing_m) == points[firsts]).all()

@@ -120,6 +120,12 @@ def test_the_rig_poses_as_forward_kinematics_does(lamp_timeline, skeleton, lamp_
     assert (bones @ on_bones(list(range(sk.BODY_JOINTS)))).mT == pytest.approx(joints, abs=1e-5)
 
 
+def test_the_rigs_gradient_matches_finite_differences(skeleton):
+    values = torch.randn(2, FEATURE_WIDTH, dtype=torch.double, generator=torch.Generator().manual_seed(0))
+    rig = Rig.of(skeleton, values)
+    assert torch.autograd.gradcheck(lambda own: rig.bones(Features.unpack(own)), values.requires_grad_())
+
+
 def test_no_step_of_the_published_model_touches_the_cpu():
     network, new = Network(NetworkConfig()).to("meta"), partial(torch.zeros, device="meta")
     told = Told(new(1, 120, CHANNELS), new(1, 120, dtype=torch.bool), new(1, 1024, 3), new(1, 512))

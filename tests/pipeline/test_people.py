@@ -12,7 +12,8 @@ from PIL import Image
 from pxr import Usd, UsdGeom, UsdSkel
 
 import chois_scene
-from chois_scene.checks.crowd import MEASURES
+from chois_scene.body import skeleton as sk
+from chois_scene.checks.crowd import MEASURES, Figure
 from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.evaluation.crowds import between_people, score_everybody
 from chois_scene.evaluation.findings import moment_of
@@ -21,6 +22,8 @@ from chois_scene.evaluation.results import open_job
 from chois_scene.io.exports.gltf import scene_glb
 from chois_scene.io.runs.folders import read_folders
 from chois_scene.io.runs.replay import load_replay
+from chois_scene.scenes.furniture import OAK, WHITE, block
+from chois_scene.scenes.scene import Instance
 from chois_scene.viewer.playback import Playback
 from chois_scene.viewer.player import Player
 from chois_scene.viewer.server import ANY_PORT, serving
@@ -106,6 +109,14 @@ def test_a_planted_touch_fails_its_check(opened, check):
     assert any(check in failures(one.measures, FINAL_LIMITS) for one in between_people(planted))
 
 
+def test_the_boxes_by_which_far_people_are_passed_over_hold_all_their_spheres(opened):
+    for one in opened.people:
+        figure = Figure.of(one.motion.poses, one.spheres, np.zeros(len(one.motion), int), [()], [()], [None])
+        centres, radii = one.spheres.centres(one.motion.poses), one.spheres.radii[:, None]
+        spare = np.array([(centres - radii).min(1) - figure.boxes[:, 0], figure.boxes[:, 1] - (centres + radii).max(1)])
+        assert spare.min() >= 0 and spare.max() < 0.35
+
+
 def test_a_report_finds_when_two_people_meet_and_where(opened):
     place, seated = opened.others[0].motion.poses.pelvis.copy(), opened.others[1].motion.poses.pelvis
     place[100:103] = seated[100:103] + np.array([0, 0.3, 0])
@@ -121,6 +132,26 @@ def test_a_run_whose_people_touch_says_so(room, make_run, monkeypatch):
     monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
     run = make_run("wait for 1 second", room(), also=("wait for 1 second",))
     assert not run.passed and "body_person_frames" in [one["name"] for one in run.record["checks"] if not one["passed"]]
+
+
+def test_a_stout_person_rests_in_a_narrow_armchair(room, make_run, monkeypatch):
+    """Guidance that knew their flesh pushed it out of the seat, and so sank the body over 15 cm into it."""
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_REPLANS", 0)
+    boxes = [((1.0, 1.6), (1.7, 2.3), (0, 0.45)), ((0.8, 1.0), (1.7, 2.3), (0, 0.8))]
+    boxes += [((1.0, 1.6), arm, (0.45, 0.57)) for arm in ((1.7, 1.8), (2.2, 2.3))]
+    scene = room().with_instance(Instance("armchair", "armchair", tuple(block(*one, OAK) for one in boxes)))
+    stout = {"traits": "sex=female,build=0.9,age=30", "height": 1.55, "start": (2.5, 2, 0)}
+    run = make_run("sit on the armchair, then wait for 3 seconds", scene, **stout)
+    assert all(one["after_cleanup"]["seat_depth_cm"] < 6 for one in run.record["metrics"]["by_step"])
+
+
+def test_on_a_sofa_that_is_only_just_long_enough_the_toes_keep_out_of_its_arm(room, make_run, monkeypatch):
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_TAKES", 1)
+    monkeypatch.setattr("chois_scene.pipeline.run.MOST_REPLANS", 0)
+    run = make_run("lie on the sofa", room(sofa=(0.6, 2)), height=1.51, start=(2, 2, 0))
+    toes = run.motion.joints[-1, sk.TOES]
+    assert 0.65 < np.abs(toes[:, 1] - 2).max() < 0.775 and run.record["metrics"]["after_cleanup"]["seat_depth_cm"] < 4
 
 
 def test_the_animation_the_labels_and_the_single_rig_formats_have_everybody(crowd, tmp_path):
@@ -188,3 +219,9 @@ def test_populate_draws_a_task_for_each_and_a_table_repeats_it(crowd, cli, tmp_p
     assert cli("batch", "jobs.csv", "--scene", scene, "--out", "listed", "--plan-only").exit_code == 0
     (plan,) = (json.loads(path.read_text()) for path in tmp_path.glob("listed/runs/*/plan.json"))
     assert [one["instruction"] for one in plan["also"]] == ["walk to the bin", "pick up the box"]
+
+
+def test_a_short_person_takes_a_tall_box_where_their_arms_clear_it(room, make_run):
+    box = Instance("box", "box", (block((2.3, 2.66), (1.75, 2.25), (0, 0.41), WHITE),))
+    run = make_run("carry the box to the sofa", room(sofa=(5, 2, 180)).with_instance(box), height=1.54, start=(1.2, 2))
+    assert run.record["metrics"]["after_cleanup"]["arm_object_cm"] < 1.5 and run.record["planned_again"] == 0

@@ -9,9 +9,10 @@ import pytest
 import chois_scene
 from chois_scene.checks.limits import AIMS
 from chois_scene.checks.steps import StepChecks
+from chois_scene.interaction.weights import load_model
 from chois_scene.io.plans.saved import SavedPlan
 from chois_scene.io.plans.writing import step_json
-from chois_scene.options import Options
+from chois_scene.options import GenerationConfig, Options
 from chois_scene.pipeline import run as pipeline
 from chois_scene.pipeline.animation import Animation
 from chois_scene.pipeline.generation import StepGenerator
@@ -141,3 +142,34 @@ def test_a_step_that_other_people_hold_to_its_plan_gets_the_takes_of_the_plans_i
     run = make_run("walk to the plant while a friend waits for 1 second", scene)
     first = run.record["metrics"]["by_step"][0]
     assert (first["takes"], first["planned_again"], first["after_cleanup"]["jerk_m_s3"]) == (3, 0, 0.0)
+
+
+def test_a_plan_whose_every_try_collides_gets_further_takes_only_if_no_other_plan_works(scene, make_run, monkeypatch):
+    check, plans = StepGenerator.check, []
+
+    def colliding(*arguments):
+        take = check(*arguments)
+        plans.append(take.plan)
+        fault = dict.fromkeys(AIMS, 0.0) | {"body_scene_frames": float(len(plans) < 5)}
+        return replace(take, after_sampling=fault, after_cleanup=fault)
+
+    monkeypatch.setattr(StepGenerator, "check", colliding)
+    assert make_run("walk to the lamp", scene).passed
+    assert [[one is plan for one in plans].index(True) for plan in plans] == [0, 1, 2, 0, 0]
+
+
+def test_a_take_is_sampled_again_only_from_the_window_in_which_it_collides(scene):
+    planned = pipeline.plan(Request(PULL, scene, Options()))
+    generator = StepGenerator(planned.plan, Animation(planned, load_model(), GenerationConfig()))
+    first = generator.check(*generator.generate(take_number=1))
+    seam, poses = first.seams[-1], first.motion.poses
+    sunk = poses.pelvis - [0, 0, 0.5] * (np.arange(len(poses)) == len(poses) - 2)[:, None]
+    faulty = replace(first, motion=replace(first.motion, poses=replace(poses, pelvis=sunk)))
+    assert generator.sound_frames(replace(faulty, after_cleanup={"body_scene_frames": 1})) == seam
+    assert generator.sound_frames(replace(faulty, after_cleanup={"body_scene_frames": 1, "arm_object_cm": 9})) == 0
+
+    second = generator.check(*generator.generate(take_number=2, kept_frames=seam))
+    apart = np.abs(second.sampled.poses.joints - first.sampled.poses.joints).max(axis=(1, 2))
+    assert apart[: seam - 20].max() < 1e-4 < 0.01 < apart[seam:].max()
+    assert np.allclose(second.sampled.object_poses[: seam - 20], first.sampled.object_poses[: seam - 20], atol=1e-4)
+    assert second.is_good(first_plan=False)

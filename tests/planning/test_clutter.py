@@ -10,7 +10,9 @@ from chois_scene import ImpossibleError, load_run, plan
 from chois_scene.core.steps import Name, Step
 from chois_scene.geometry.transforms import placed
 from chois_scene.io.runs.index import read_index
+from chois_scene.planning import opening_first
 from chois_scene.planning.blocked import Prerequisite
+from chois_scene.planning.clutter import Clutter, ways_aside
 from chois_scene.planning.skills.table import SKILLS
 from chois_scene.scenes.furniture import WHITE, block
 from chois_scene.scenes.scene import Instance
@@ -130,3 +132,22 @@ def test_a_task_that_is_done_in_part_exits_4_everywhere(cli, here, tmp_path):
     assert not load_run(tmp_path / "batch" / entry.folder).passed
     figures = json.loads(cli("evaluate", "batch", "--out", "report", "--json").stdout)
     assert figures["folders"][0]["outcomes"] == {"incomplete": 1}
+
+
+def test_clutter_is_never_to_be_put_inside_the_fridge(apartment):
+    thing, (x, y, _) = Name("bin"), apartment["fridge"].position
+    everywhere_else = [[a, b, 0.05] for a in np.arange(0, 4, 0.1) for b in np.arange(4, 9, 0.1)]
+    way = np.array([one for one in everywhere_else if np.hypot(one[0] - x, one[1] - y) > 0.4])
+    clutter = Clutter({thing: "it is in the way"}, Step("move", Name("table"), None, ()), way)
+    assert not list(ways_aside(apartment, thing, clutter))
+    assert list(ways_aside(apartment, thing, replace(clutter, way=way[:0])))
+
+
+def test_a_search_that_is_cut_short_says_so(room, monkeypatch):
+    scene = room(table=(2, 2), stool=(2.25, 2), sofa=(6.4, 2, 180))  # it takes a regrasp
+    monkeypatch.setattr(opening_first, "FOR_AN_ORDER", 1)
+    with pytest.raises(ImpossibleError, match=r"'stool': .*\. The search was cut short"):
+        plan("carry the stool near the sofa", scene=scene)
+    with pytest.raises(ImpossibleError) as refusal:
+        plan("push the sofa near the table", scene=scene)
+    assert "cut short" not in str(refusal.value)

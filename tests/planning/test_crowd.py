@@ -15,6 +15,7 @@ from chois_scene.pipeline import run as pipeline
 from chois_scene.pipeline.parsing import parse
 from chois_scene.pipeline.people import together, with_plan
 from chois_scene.pipeline.request import Request
+from chois_scene.planning.crowd import turns
 from chois_scene.progress import silent
 from chois_scene.scenes.door_leaves import hung_leaf
 
@@ -145,6 +146,21 @@ def test_a_step_that_is_planned_again_must_fit_those_before_and_is_waited_for_by
     assert not with_plan([people[0], hasty], 1, hasty.plan)
 
 
+def test_a_later_person_goes_round_what_a_step_that_is_planned_again_leaves_on_their_way(room):
+    scene, second = room(box=(2, 1)), walker([1, 2.8], [6, 2.8])
+    first, again = (
+        {"start": [1, 1], "steps": [{"action": "carry", "object": "box", "goal": goal}]}
+        for goal in ([4, 1], [3.5, 2.8])
+    )
+    people = pipeline.plan(Request("", scene, saved=SavedPlan.read(first | {"also": [second]}))).people
+    changed = replace(people[0].plan, steps=chois_scene.plan(plan=again, scene=scene).steps)
+    whole = together(with_plan(people, 0, changed)).plan
+    was, now = people[1].plan, whole.others[0]
+    gaps_m = [np.linalg.norm(roots(one) - [3.5, 2.8], axis=1).min() for one in (was, now)]
+    assert gaps_m[0] < 0.1 and gaps_m[1] > 0.35 and np.allclose(roots(now)[[0, -1]], roots(was)[[0, -1]], atol=0.1)
+    assert nearest_m(whole) > APART_M
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -156,3 +172,14 @@ def test_a_step_that_is_planned_again_must_fit_those_before_and_is_waited_for_by
 def test_bad_requests_are_refused(doorway, options, message):
     with pytest.raises(InputError, match=message):
         chois_scene.plan("wait", scene=doorway, **options)
+
+
+def test_a_later_person_starts_and_ends_off_the_way_of_an_earlier_one(room, monkeypatch):
+    """The second could stand by the box on any side, and the first passes it late, so one plan is enough."""
+    planned, plan_steps = [], turns.plan_steps
+    monkeypatch.setattr(turns, "plan_steps", lambda *given: planned.append(plan_steps(*given)) or planned[-1])
+    first = {"start": [0.6, 1.3], "steps": [{"action": "wait", "seconds": 9}, {"action": "walk", "goal": [6.4, 1.3]}]}
+    for seed in range(3):
+        plan = chois_scene.plan(plan=first, also="walk to the box", scene=room(box=(3.5, 2)), seed=seed)
+        assert actions(plan.others[0]) == ["walk", "(wait)"] and len(planned) == seed + 1
+        assert np.abs(roots(plan.others[0])[[0, -1], 1] - 1.3).min() > 0.7

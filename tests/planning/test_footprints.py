@@ -1,24 +1,44 @@
+import networkx
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from chois_scene.core.grasps import WALK
+from chois_scene.core.grasps import HOLDS, WALK
 from chois_scene.geometry.transforms import from_stance, transform, upright
+from chois_scene.planning.grasp_search import find_grasps
+from chois_scene.planning.search import ways as ways_module
+from chois_scene.planning.search.components import Components
 from chois_scene.planning.search.corridors import floor_plan
-from chois_scene.planning.search.footprints import rim
+from chois_scene.planning.search.footprints import SLACKS_M, held_object, rim
 from chois_scene.planning.search.lattice import Lattice
 from chois_scene.planning.search.person import USUAL
 from chois_scene.planning.search.sweeps import FEW_RAYS, swept_through
 from chois_scene.planning.search.workspace import Workspace
-from chois_scene.scenes.grid import distance_to, short_distance_to
+from chois_scene.scenes.grid import CLOSE_M, distance_to, short_distance_to
 from chois_scene.scenes.space import Space
 
 
-@pytest.mark.parametrize(("share", "most_m"), [(0.0, 0.6), (0.001, 0.6), (0.02, 0.1), (0.3, 0.4)])
+@pytest.mark.parametrize(
+    ("share", "most_m"), [(0.0, 0.6), (0.001, 0.6), (0.02, 0.1), (0.3, 0.4), (0.002, CLOSE_M), (0.003, 2.0)]
+)
 def test_short_distances_are_exact_up_to_their_limit(share, most_m):
     mask = np.random.default_rng(0).random((90, 71)) < share
     short, whole = short_distance_to(mask, most_m), distance_to(mask)
     assert short.clip(max=most_m) == pytest.approx(whole.clip(max=most_m))
+    assert (short_distance_to(mask, most_m, 2) == short[::2, ::2]).all()
+
+
+@pytest.mark.parametrize("share", [0.0, 0.1, 0.2, 0.6])
+def test_components_found_by_runs_are_those_of_single_states(share):
+    free = np.pad(np.random.default_rng(0).random((5, 20, 17)) < share, ((0, 0), (1, 1), (1, 1)))
+    moves = [(0, x, y) for x in (0, 1) for y in (-1, 0, 1)] + [(1, 0, 0)]
+    graph = networkx.Graph()
+    for turn, x, y in np.argwhere(free).tolist():
+        ends = [((turn + by) % 5, x + ahead, y + aside) for by, ahead, aside in moves]
+        graph.add_edges_from(((turn, x, y), end) for end in ends if free[end])
+    numbers = Components(free).numbers
+    found = [set(map(tuple, np.argwhere(numbers == k).tolist())) for k in range(1, numbers.max() + 1)]
+    assert found == sorted(networkx.connected_components(graph), key=min)
 
 
 def test_every_way_of_finding_slack_agrees_with_testing_each_disc(room):
@@ -41,6 +61,8 @@ def test_every_way_of_finding_slack_agrees_with_testing_each_disc(room):
     even = space.grid.centres(2 * np.moveaxis(np.mgrid[window], 0, -1).reshape(-1, 2))
     fits = footprint.fits_by_heading(space, window, headings, 0.018).reshape(len(headings), -1).T
     assert fits.any() and (fits == (footprint.slack_by_heading(space, even, headings) >= -0.018)).all()
+    slack = SLACKS_M[footprint.slack_in(space, window, headings).reshape(len(headings), -1).T]
+    assert (slack[fits] == footprint.slack_by_heading(space, even, headings)[fits]).all()
 
 
 def test_a_lattices_components_are_the_states_that_a_search_joins(room):
@@ -69,3 +91,24 @@ def test_the_contours_of_a_shape_give_the_outline_of_all_its_points(apartment):
     for low_m in (-1.0, 0.05, 0.3):
         few, every = (rim(own[own[:, 2] >= low_m]) for own in (shape.contours, shape.points))
         assert cKDTree(few).query(every)[0].max() < 0.035  # about half their spacing
+
+
+def test_a_coarse_search_reaches_what_a_fine_one_does_by_about_as_short_a_way(room, monkeypatch):
+    plan = floor_plan(room(door_m=0.6, table=(1.5, 2), sofa=(6.4, 2, 180)))
+    lattice = Lattice(plan.space, plan.free, USUAL.walking, WALK, 0.1)
+    first, last = lattice.nearest(np.array([[0.5, 3.5, -0.2], [5, 0.6, 2.0]]))
+    coarse = lattice.search(first)
+    monkeypatch.setattr(ways_module, "FEW_STATES", np.inf)
+    fine = lattice.search(first)
+    assert type(coarse) is not type(fine) and (coarse.states == fine.states).all()
+    assert np.percentile(np.abs(coarse.costs - fine.costs) / (fine.costs + 1), 95) < 0.2
+    path, best = coarse.trace(last)[0], fine.trace(last)[0]
+    assert (path[[0, -1]] == best[[0, -1]]).all() and len(path) <= 1.05 * len(best)
+    assert np.abs(np.diff(path[:, :2], axis=0)).max() < 0.051 and USUAL.walking.slack(plan.space, path).min() >= 0
+
+
+@pytest.mark.parametrize(("name", "solid"), [("bin", True), ("box", True), ("chair", False), ("table", False)])
+def test_only_what_stands_on_no_legs_has_its_outline_filled(apartment, name, solid):
+    shape = apartment[name].shape
+    outline = held_object(shape, find_grasps(shape, HOLDS["push"])[0][1])
+    assert (len(outline.filled().layers[0].centres) > 1.5 * len(outline.layers[0].centres)) == solid

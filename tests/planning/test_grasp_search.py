@@ -7,7 +7,8 @@ from chois_scene.core.grasps import FARTHEST_GRIP_M, HOLDS
 from chois_scene.core.load_bearing import Burden
 from chois_scene.errors import ImpossibleError
 from chois_scene.geometry.shape import Shape
-from chois_scene.planning.grasp_search import find_grasps
+from chois_scene.planning.grasp_search import approach_headings, find_grasps
+from chois_scene.planning.symmetry import Symmetry
 from chois_scene.scenes.loading import load_scene
 
 
@@ -90,3 +91,14 @@ def test_a_tub_chair_is_slid_since_the_only_edge_that_bears_it_is_reached_throug
     chair = scene["frl_apartment_chair_01_0"]
     assert best(chair, "carry", 22.0) is None
     assert best(chair, "pull", 22.0).normals[:, 2].tolist() == [-1, -1]
+
+
+@pytest.mark.parametrize(("name", "folds"), [("lamp", 16), ("stool", 4), ("box", 2), ("chair", 1), ("nightstand", 1)])
+def test_sides_that_are_alike_share_a_grasp_which_lies_on_each(apartment, name, folds):
+    shape = apartment[name].shape
+    assert Symmetry.of(shape, approach_headings(shape)[0]).folds == folds
+    grasps = [grasp for _, grasp in find_grasps(shape, HOLDS["carry"])]
+    assert len({round(one.heading, 3) for one in grasps}) == len(approach_headings(shape))
+    for grasp in grasps:
+        assert shape.cloud.distances(grasp.palms).max() < 0.012
+        assert grasp.as_faced(grasp.palms)[:, 1].mean() + grasp.transit[1] == pytest.approx(0, abs=1e-9)

@@ -10,7 +10,7 @@ from chois_scene.rendering.camera import Camera, pixels_of
 from chois_scene.rendering.compositing import SHOWN_THROUGH, composite
 from chois_scene.rendering.raycast import NOTHING, MovingSurface, trace
 from chois_scene.rendering.scenery import CUTAWAY
-from chois_scene.rendering.shading import render, snapshot
+from chois_scene.rendering.shading import may_show, render, snapshot
 from chois_scene.rendering.surfaces import moved, surface_of
 from chois_scene.scenes.furniture import block
 
@@ -89,3 +89,18 @@ def test_what_moves_behind_scenery_shows_faintly_through_it():
     red = composite(backdrop, [thing], CAMERA, CORNER, -CORNER)[20, :, 0]
     assert red[25] > 200 and red[5] == 0
     assert red[15] == pytest.approx(SHOWN_THROUGH * red[25], abs=1)
+
+
+def test_what_may_not_show_leaves_a_snapshot_as_it_is():
+    """Also by its shadow, which for some of these places is all that shows."""
+    camera, size = Camera.orbiting(np.array([0, 0, 0.9]), 1.0, 0.5), (32, 40)
+    floor = box((-20, 20), (-20, 20), (-1, 0), BLUE)
+    bare, left_out, shadows = snapshot([floor], camera, size), 0, 0
+    for x, y in np.mgrid[-4:4.1:0.5, -4:4.1:0.5].reshape(2, -1).T:
+        post = box((x - 0.05, x + 0.05), (y - 0.05, y + 0.05), (2.5, 3))
+        picture = snapshot([floor, post], camera, size)
+        shadows += picture != bare and not np.asarray(picture)[..., 0].any()
+        if not may_show(np.array([[x, y, 2.5], [x, y, 3]]), 0.1, camera, size):
+            assert picture == bare
+            left_out += 1
+    assert left_out > 150 and shadows > 10

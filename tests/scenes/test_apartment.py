@@ -5,6 +5,7 @@ import pytest
 
 from chois_scene import load_scene
 from chois_scene.planning.search.floorplan import FloorPlan
+from chois_scene.scenes.movable import why_fixed
 from chois_scene.scenes.space import Space
 
 
@@ -24,3 +25,8 @@ def test_seeds_repeat_and_differ():
     first, again, other = (load_scene(f"apartment:{seed}")["sofa"].bounds for seed in (5, 5, 6))
     assert (first == again).all()
     assert (first != other).any()
+
+
+def test_a_sill_is_built_in():
+    house = load_scene("house")
+    assert why_fixed(house, house["sill"]) == "it is built in"

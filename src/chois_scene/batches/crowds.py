@@ -8,6 +8,7 @@ from random import Random
 
 from ..core.steps import Step
 from ..errors import ImpossibleError
+from ..pipeline.people import together
 from ..pipeline.request import PlannedRequest, Request
 from ..pipeline.run import joined_by
 from .wording import sentence_for
@@ -41,7 +42,7 @@ def with_further_people(planned: PlannedRequest, spares: Sequence[Steps], people
                 taken.append(steps)
     if len(planned.people) < people:
         raise TooCrowdedError(f"Tasks were found for only {len(planned.people)} of the {people} people.")
-    return planned
+    return together(planned.people) if planned.others else planned
 
 
 def _go_together(first: Steps, second: Steps) -> bool:

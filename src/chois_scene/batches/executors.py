@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from typing import Any
 
 from ..errors import InputError
+from ..process import lasting_objects, networkx_on_use, tune_process
 
 LOOPBACK = "127.0.0.1"
 CONNECT_S = 10
@@ -19,10 +21,6 @@ AMPLE_BYTES = 8e9
 """A worker whose memory is limited to less may need more for a large scan."""
 LOCAL_SETTINGS = {
     "distributed.scheduler.allowed-failures": 0,  # the batch retries crashed jobs itself
-    # glibc then keeps freed memory, so that each large array need not fault its pages in anew.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
-    "distributed.nanny.pre-spawn-environ.MALLOC_TOP_PAD_": 2**26,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.low-level-log-length": 20,
     "distributed.admin.log-length": 100,
@@ -30,7 +28,6 @@ LOCAL_SETTINGS = {
     "distributed.admin.system-monitor.interval": "5s",
 }
 """Dask's defaults suit many short tasks and a dashboard. Here they would only cost time and memory."""
-LEAVE_CTRL_C_TO_THE_PARENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 Warn = Callable[[Iterable[str]], None]
 
 
@@ -73,8 +70,16 @@ def _end_with(lifeline: Any) -> None:
         lifeline.poll(None)
         os._exit(0)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    prepare_worker()
+
+
+def prepare_worker() -> None:
+    """For a process that the batch has started itself."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is left to the parent
+    tune_process()
+    with lasting_objects(), networkx_on_use():
+        import_module(".work", __package__)
 
 
 class _DaskExecutor:
@@ -94,7 +99,7 @@ class _DaskExecutor:
                 dashboard_address=f"{LOOPBACK}:0",  # Dask serves its health pages even with no dashboard
                 scheduler_kwargs={"dashboard": False},
                 memory_limit=0,  # Dask would pause a worker for good, with no results of its own to spill
-                preload=[LEAVE_CTRL_C_TO_THE_PARENT],
+                preload=[f"from {__name__} import prepare_worker; prepare_worker()"],
                 silence_logs=logging.CRITICAL,
             )
             self._address = stack.enter_context(cluster).scheduler_address

@@ -84,7 +84,7 @@ def _is_leftover(path: Path) -> bool:
 
 def _settings(header: dict[str, Any]) -> dict[str, Any]:
     """What must not change. Weights are known by their content, and a table by its rows, wherever the files lie."""
-    options = {"recognise": False, "people": 1} | dict(header["options"])
+    options: dict[str, Any] = {"recognise": False, "people": 1} | dict(header["options"])
     options["traits"] = options.get("traits") or DEFAULT
     options |= {name: sorted(header["options"][name]) for name in options.keys() & {"actions", "relations"}}
     options = {name: value for name, value in options.items() if name not in ("model", "jobs")}

@@ -19,7 +19,7 @@ from ..scenes.additions import parse_addition
 from ..scenes.apartment import BARE_FLOOR
 from ..scenes.furniture import FURNITURE
 from ..scenes.house import GENERATED
-from ..scenes.loading import scene_file
+from ..scenes.readers.files import scene_file
 from ..scenes.scene import Scene
 from .jobs import BatchJob, digest
 
@@ -128,9 +128,9 @@ def _paths_of(job: BatchJob) -> list[str]:
 
 def _from_their_runs(folder: Path, ended: Sequence[Entry]) -> Iterable[Entry]:
     """An index from before entries had `files`: one run of each scene says what that scene was."""
-    from ..io.runs.records import read_record
-
     for entry in {one.scene: one for one in ended if one.folder and not one.files}.values():
+        from ..io.runs.records import read_record  # which needs pydantic
+
         with suppress(InputError):
             if was := read_record(folder / str(entry.folder)).scene_sha256:
                 yield replace(entry, files={entry.scene: was})

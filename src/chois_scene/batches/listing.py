@@ -18,6 +18,8 @@ from .rows import options_of, scene_source
 from .running import BatchProgress, ProgressCallback, run_batch
 from .table import JobTable, TableRow, read_table
 
+SceneKey = tuple[str, int, str]
+
 
 def batch(
     jobs: Path,
@@ -54,18 +56,41 @@ def batch(
 
 
 class JobList(JobSource):
-    """Jobs that are all known in advance. They are ordered by scene, so that a worker reads each scene once."""
+    """Jobs that are all known in advance. They are dealt so that as few workers as possible read each scene.
+
+    A worker that has just ended a job is the idle one, so the next job is from the same scene while there is any.
+    """
 
     def __init__(self, jobs: list[BatchJob]) -> None:
-        def scene_key(job: BatchJob) -> tuple[str, int, str]:
-            return job.entry.scene, job.entry.storey, str(job.options and job.options.reading)
-
         self.total = len(jobs)
         self._tasks = {job.entry.job: job.entry.task for job in jobs}
-        self._waiting = {job.entry.job: job for job in reversed(sorted(jobs, key=scene_key))}
+        self._scenes = {job.entry.job: _scene_key(job) for job in jobs}
+        self._waiting: dict[SceneKey, dict[str, BatchJob]] = {}
+        for job in sorted(reversed(jobs), key=_scene_key):
+            self._waiting.setdefault(_scene_key(job), {})[job.entry.job] = job
+        self._workers = Counter[SceneKey]()
+        self._left_by_idle = list[SceneKey]()
 
     def next_job(self) -> BatchJob | None:
-        return self._waiting.popitem()[1] if self._waiting else None
+        if not self._waiting:
+            return None
+        scene = self._left_by_idle.pop() if self._left_by_idle else None
+        if scene not in self._waiting:
+            untouched = (one for one in self._waiting if not self._workers[one])
+            scene = next(untouched, None) or max(self._waiting, key=self._jobs_for_one_more_worker)
+        self._workers[scene] += 1
+        return self._taken(next(reversed(self._waiting[scene])))
+
+    def _jobs_for_one_more_worker(self, scene: SceneKey) -> float:
+        return len(self._waiting[scene]) / (self._workers[scene] + 1)
+
+    def _taken(self, name: str) -> BatchJob | None:
+        """The job, if it was still waiting."""
+        own = self._waiting.get(self._scenes[name], {})
+        job = own.pop(name, None)
+        if not own:
+            self._waiting.pop(self._scenes[name], None)
+        return job
 
     def job_ended(self, entry: Entry) -> None:
         if self._tasks.get(entry.job) != entry.task:
@@ -75,7 +100,13 @@ class JobList(JobSource):
                 f"differs, or its files have moved. Put it back, {again}, or choose another --out. "
                 "New rows go at the end of a table."
             )
-        self._waiting.pop(entry.job, None)
+        if not self._taken(entry.job):  # one that still waits had ended before the batch was resumed
+            self._workers[self._scenes[entry.job]] -= 1
+            self._left_by_idle.append(self._scenes[entry.job])
+
+
+def _scene_key(job: BatchJob) -> SceneKey:
+    return job.entry.scene, job.entry.storey, str(job.options and job.options.reading)
 
 
 def _replay(source: Path, entry: Entry) -> BatchJob:

@@ -12,6 +12,7 @@ from time import monotonic
 from typing import Any
 
 from ..errors import InputError
+from ..interaction.model_files import BUNDLED, version_of
 from ..io.runs.index import DISCARDED, INDEX, Entry, append_entry
 from ..options import GenerationConfig
 from ..version import __version__
@@ -90,11 +91,13 @@ def run_batch(
 
 
 def _model_version(config: BatchConfig) -> str:
-    """Loads the model, so that bad weights or a bad device are refused before any job starts."""
+    """Loads any model or device that the user chose, so that a bad one is refused before any job starts."""
+    generation = config.generation
+    if not (generation.model or generation.device):
+        return version_of(BUNDLED)
     from ..interaction.devices import checked_device
     from ..paper.model.loading import load_model, read_model
 
-    generation = config.generation
     if generation.device and not config.scheduler:
         checked_device(generation.device)
     return (read_model if config.scheduler else load_model)(generation.model).version

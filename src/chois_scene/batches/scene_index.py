@@ -113,8 +113,9 @@ def with_everyday_things(index: SceneIndex, scene: Scene) -> SceneIndex:
     small = [one for one in scene.storey if is_thing(one.kind) and one.kind not in FIXED | KEPT_ON_THE_FLOOR]
     small = [one for one in small if one.extent.max() < SMALL_M and one.bounds[0, 2] < HIGHEST_M]
     small = [one for one in small if one.kind in PORTABLE or not on_floor(scene, one)]
-    things = [_indexed(scene, one, _roomy(scene), []) for one in small if why_fixed(scene, one) is None]
-    sights = [_indexed(scene, one, _roomy(scene), standing) for one in scene.storey if one.kind in SIGHTS]
+    roomy = _roomy(scene)
+    things = [_indexed(scene, one, roomy, []) for one in small if why_fixed(scene, one) is None]
+    sights = [_indexed(scene, one, roomy, standing) for one in scene.storey if one.kind in SIGHTS]
     shelves = {one.name for group in matches("shelf", standing)[:1] for one in group}
     return replace(
         index,
@@ -133,7 +134,7 @@ def _roomy(scene: Scene) -> np.ndarray:
 
 def _indexed(scene: Scene, instance: Instance, roomy: np.ndarray, landmarks: list[Instance]) -> IndexedInstance:
     plan, centre = floor_plan(scene), instance.bounds[:, :2].mean(axis=0)
-    beside = Stop.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2], within_m=0.7).walk_m == 0
+    beside = Stop.beside(scene, thin(instance.points * [1, 1, 0], 0.05)[:, :2], within_m=0.7).cells
     others = {one.name: one.bounds[:, :2].mean(axis=0) for one in landmarks if one is not instance}
     others = {name: at for name, at in others.items() if np.linalg.norm(at - centre) < IN_VIEW_M}
     ends = np.array(list(others.values())).reshape(-1, 2)

@@ -22,13 +22,14 @@ from ..planning.seating import Seat
 from ..planning.skills.draw_out import drawn_out_poses
 from ..planning.spots import spots
 from ..scenes.goals import GoalRegion
+from ..scenes.grid import CELL_M
 from ..scenes.labels import SEATS
 from ..scenes.loading import load_scene
 from ..scenes.mass import mass_kg
 from ..scenes.movable import on_floor, why_fixed, why_not_lifted
 from ..scenes.scene import Instance, Scene
 from ..scenes.seats import FURNITURE
-from ..scenes.space import Space
+from ..scenes.space import FAR_M, Space
 from .jobs import BatchJob
 
 YAWS = np.arange(24) * np.pi / 12
@@ -90,12 +91,19 @@ def _fits_some_way(step: Step, region: GoalRegion, thing: Instance) -> bool:
     scene = region.scene
     slid = step.action in ("push", "pull") or why_not_lifted(scene, thing)
     space = Space.of(scene, without=thing).passable
-    wide = space.clearance(SLID_BAND if slid else CARRIED_BAND, far=True) >= thing.extent[1] / 2
-    parts, centres = label(wide, np.ones((3, 3)))[0][wide], space.grid.centres(np.argwhere(wide))
-    here, there = (
-        parts[np.isfinite(cKDTree(points).query(centres, distance_upper_bound=AT_AN_END_M)[0])]
-        for points in (thing.position[None, :2], region.focus)
-    )
+    room_m, band = thing.extent[1] / 2, SLID_BAND if slid else CARRIED_BAND
+    wide = space.distances(band, min(room_m + CELL_M, FAR_M)) >= room_m
+    parts = label(wide, np.ones((3, 3)))[0]
+
+    def parts_at(points: np.ndarray) -> np.ndarray:
+        (x0, x1), (y0, y1) = space.grid.cells(
+            np.array([points.min(axis=0) - AT_AN_END_M, points.max(axis=0) + AT_AN_END_M])
+        )
+        cells = np.argwhere(wide[x0 : x1 + 1, y0 : y1 + 1]) + [x0, y0]
+        gaps_m = cKDTree(points).query(space.grid.centres(cells), distance_upper_bound=AT_AN_END_M)[0]
+        return parts[tuple(cells[np.isfinite(gaps_m)].T)]
+
+    here, there = parts_at(thing.position[None, :2]), parts_at(region.focus)
     return not len(here) or not len(there) or bool(np.isin(there, here).any())
 
 

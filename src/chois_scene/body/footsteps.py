@@ -87,15 +87,18 @@ def footsteps_in(frames: Int[Array, "n"], root: Array, terrain: Terrain, size: f
     open_ends = min(USUAL_STEP_FRAMES, len(frames) // 3 + 1)
     total, before = np.full(costs.shape, np.inf), np.full(costs.shape, -1)
     total[:open_ends] = costs[:open_ends]
-    for now in range(STEP_FRAMES[0], len(frames)):
-        apart = STEP_FRAMES[: now - STEP_FRAMES[0] + 1]
-        then = now - apart
-        step_m = lengths(root[frames[now], :2] - root[frames[then], :2]) / size
-        effort = np.log(apart / USUAL_STEP_FRAMES) ** 2 * 4 + STRETCH_COST * (step_m - EASY_STEP_M).clip(0) ** 2
-        too_far = (np.abs(heights[now] - heights[then, ::-1]) > HIGHEST_STEP_M) | (step_m > LONGEST_STEP_M)[:, None]
-        reached = np.where(too_far, np.inf, total[then, ::-1] + effort[:, None] + costs[now])
-        better = reached.min(axis=0) < total[now]
-        total[now, better], before[now, better] = reached.min(axis=0)[better], then[reached.argmin(axis=0)][better]
+    thens = np.arange(len(frames))[:, None] - STEP_FRAMES
+    possible, thens = thens >= 0, thens.clip(0)
+    step_m = lengths(root[frames, None, :2] - root[frames[thens], :2]) / size
+    effort = np.log(STEP_FRAMES / USUAL_STEP_FRAMES) ** 2 * 4 + STRETCH_COST * (step_m - EASY_STEP_M).clip(0) ** 2
+    too_high = np.abs(heights[:, None] - heights[thens, ::-1]) > HIGHEST_STEP_M
+    effort = np.where(too_high | ((step_m > LONGEST_STEP_M) | ~possible)[..., None], np.inf, effort[..., None])
+    for first in range(STEP_FRAMES[0], len(frames), STEP_FRAMES[0]):  # no step is shorter, so these are independent
+        now = slice(first, first + STEP_FRAMES[0])
+        reached = total[thens[now], ::-1] + effort[now] + costs[now, None]
+        better = reached.min(axis=1) < total[now]
+        total[now][better] = reached.min(axis=1)[better]
+        before[now][better] = np.take_along_axis(thens[now], reached.argmin(axis=1), axis=1)[better]
     total[:-open_ends] = np.inf
     if not np.isfinite(total.min()):
         return []

@@ -1,5 +1,7 @@
 """Where the bundled body is when it holds something: the means of the training clips, by how far the hands reach."""
 
+import math
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +19,8 @@ _POSTURES = np.array(
         [1.35, 0.48, 0.71, 0.30, 0.61, -0.10, 0.50, 0.30, 0.38],
     ]
 )
+_REACHES = _POSTURES[:, 0].tolist()
+_SLOPES = np.diff(_POSTURES[:, 1:], axis=0) / np.diff(_POSTURES[:, :1], axis=0)
 HEAD_RADIUS_M = 0.13
 
 
@@ -32,6 +36,7 @@ class Posture:
     @classmethod
     def reaching(cls, ahead_m: float, height_m: float, size: float = 1.0) -> "Posture":
         """`size` is the person's height, as a share of the bundled body's."""
-        reach = np.hypot(ahead_m / size, max(STANDING_SHOULDER_M - height_m / size, 0.0))
-        parts = [np.interp(reach, _POSTURES[:, 0], column) for column in _POSTURES.T[1:]]
-        return cls(*size * np.reshape(parts, (4, 2)))
+        reach = math.hypot(ahead_m / size, max(STANDING_SHOULDER_M - height_m / size, 0.0))
+        reach = min(max(reach, _REACHES[0]), _REACHES[-1])
+        row = bisect(_REACHES, reach, hi=len(_SLOPES)) - 1
+        return cls(*(size * (_SLOPES[row] * (reach - _REACHES[row]) + _POSTURES[row, 1:])).reshape(4, 2))

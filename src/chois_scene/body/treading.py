@@ -108,15 +108,17 @@ def clearing(
     line = sole_line(soles, skeleton)
     aloft = np.column_stack([distance_transform_edt(np.pad(~own, 1))[1:-1] for own in down.T])
     free, spare = ease(aloft / 2.5)[..., None], CLEARANCE_M * ease((aloft - 1) / CLEAR_AFTER_FRAMES)
-    ahead = unit((line[:, :, -1] - line[:, :, 0]) * [1, 1, 0] + 1e-9)
-    dodges, moves = DODGES_M[:, None, None, None] * ahead, np.zeros_like(ahead)
+    moves, pushes, lifted = np.zeros((*down.shape, 3)), np.zeros((*down.shape, 3)), ~down
+    line, spare = line[lifted], spare[lifted]
+    ahead = unit((line[:, -1] - line[:, 0]) * [1, 1, 0] + 1e-9)
+    dodges, margin = DODGES_M[:, None, None] * ahead, (spare[:, None] * ahead)[:, None]
     for _ in range(passes):
-        points = line + (moves + dodges)[..., None, :]
-        tops = np.maximum(*(terrain.height(points + (way * spare[..., None] * ahead)[:, :, None]) for way in (-1, 1)))
-        edge = np.ptp(tops, axis=(0, 3)) > CLEARANCE_M / 2  # over level ground, a foot swings as it will
+        points = line + (moves[lifted] + dodges)[..., None, :]
+        tops = np.maximum(terrain.height(points - margin), terrain.height(points + margin))
+        edge = np.ptp(tops, axis=(0, 2)) > CLEARANCE_M / 2  # over level ground, a foot swings as it will
         rises = ((tops - points[..., 2]).max(axis=-1) + spare * edge).clip(0)
-        best = (rises**2 + DODGES_M[:, None, None] ** 2).argmin(axis=0)[None, ..., None]
-        pushes = np.take_along_axis(dodges + rises[..., None] * Z, best, axis=0)[0] * ~down[..., None]
+        best = (rises**2 + DODGES_M[:, None] ** 2).argmin(axis=0)[None, :, None]
+        pushes[lifted] = np.take_along_axis(dodges + rises[..., None] * Z, best, axis=0)[0]
         moves += free * smooth(pushes, 1.6)
     return moves
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -18,7 +19,7 @@ BODY_REACH_M = 1.15
 """No part of anyone is farther from their pelvis."""
 LOADS_TOUCH_M, BRUSHED_M = 0.015, 0.025
 """Two things touch within the first. A thing at rest is scenery, which a body may brush by up to the second."""
-CHUNK_FRAMES = 64
+CHUNK_FRAMES, ROUNDING_M = 64, 0.001
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Figure:
     """The number of the person with whom they do the step, or -1."""
     has_a_partner: bool = False
     """In any step, also outside these frames."""
+    joints: Float[Array, "frames joints 3"] | None = None
+    """Those of the `poses`, if they are known already."""
 
     @classmethod
     def of(
@@ -59,6 +62,13 @@ class Figure:
 
         partner = np.array([-1 if one is None else one for one in partners])[step]
         return cls(poses, spheres, by_name(moved), by_name(used), partner, set(partners) != {None})
+
+    @cached_property
+    def boxes(self) -> Float[Array, "frames 2 3"]:
+        """The lowest and the highest corner of a box round all the spheres."""
+        joints = (self.poses.joints if self.joints is None else self.joints)[:, : sk.BODY_JOINTS]
+        flesh_m = _farthest_from_bones_m(self.spheres, self.poses.skeleton) + ROUNDING_M
+        return np.stack([joints.min(axis=1) - flesh_m, joints.max(axis=1) + flesh_m], axis=1)
 
     def has_to_do_with(self, name: str) -> Bool[Array, "frames"]:
         return np.zeros(len(self.poses), bool) | self.moves.get(name, False) | self.uses.get(name, False)
@@ -88,7 +98,7 @@ def _handled_together(own: Figure, others: Mapping[int, Figure]) -> set[str]:
 
 def _bodies_touch(one: Figure, other: Figure, together: Bool[Array, "frames"]) -> Bool[Array, "frames"]:
     """The hands and forearms of two who work `together` may meet."""
-    touching = lengths(one.poses.pelvis - other.poses.pelvis) < 2 * BODY_REACH_M
+    touching = _boxes_meet(one.boxes, other.boxes, ROUNDING_M)
     arms = np.outer(*(np.isin(own.spheres.bones, [*sk.ELBOWS, *sk.WRISTS]) for own in (one, other)))
     reach = one.spheres.radii[:, None] + other.spheres.radii
     for frames in _chunks(touching):
@@ -99,6 +109,14 @@ def _bodies_touch(one: Figure, other: Figure, together: Bool[Array, "frames"]) -
         squares = np.sum(first**2, axis=2)[..., None] + np.sum(second**2, axis=2)[:, None] - 2 * first @ second.mT
         touching[frames] = np.any((squares < reach**2) & ~(arms & together[frames, None, None]), axis=(1, 2))
     return touching
+
+
+def _farthest_from_bones_m(spheres: CollisionSpheres, skeleton: sk.Skeleton) -> float:
+    """A sphere moves with the bones that begin at its joint, so this is the same in every pose."""
+    own = spheres.bones[:, None] == np.array(sk.PARENTS[1 : sk.BODY_JOINTS])
+    bones = skeleton.offsets[1 : sk.BODY_JOINTS]
+    shares = own * (spheres.offsets @ bones.T / np.sum(bones**2, axis=1).clip(1e-9)).clip(0, 1)
+    return float((lengths(spheres.offsets[:, None] - shares[..., None] * bones).min(axis=1) + spheres.radii).max())
 
 
 def _boxes_meet(

@@ -77,6 +77,9 @@ AIMS = FINAL_LIMITS | {"flesh_scene_cm": 1.5, "flesh_object_cm": 2.5}
 WINDOW_LIMITS = AIMS | {"foot_slip_cm_s": 10.0, "foot_skate_cm_s": 20.0, "foot_sunk_cm": math.inf}
 """For a window as it was sampled, whose feet the clean-up has yet to lock."""
 
+COLLISIONS = frozenset({"body_scene_frames", "object_scene_frames", "flesh_scene_cm", "flesh_object_cm"})
+"""Those that are judged alike in each window and in the whole take."""
+
 
 @dataclass(frozen=True)
 class Check:

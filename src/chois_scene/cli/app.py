@@ -1,9 +1,6 @@
 """The list of commands. Each imports its work only when it runs, so that `--help` and `parse` answer at once."""
 
-import atexit
-import gc
 import io
-import os
 import signal
 import sys
 from typing import Annotated
@@ -11,11 +8,9 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from ..process import quick_exit, tune_process
 from ..version import __version__
 from . import batches, evaluate, export, paper, parse, render, run, scene, train, view
-
-GC_THRESHOLD = 30_000
-"""Allocations between garbage collections. With Python's default, collecting takes a fifth of the imports' time."""
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
@@ -58,9 +53,8 @@ app.command()(evaluate.evaluate)
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes what is half written
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's matrices are small here, and its threads only spin
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for names that its encoding lacks
-    gc.set_threshold(GC_THRESHOLD)
-    atexit.register(gc.freeze)  # or the last collections would go through all of torch
-    app(prog_name="chois-scene")
+    with quick_exit():
+        app(prog_name="chois-scene")

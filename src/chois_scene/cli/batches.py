@@ -15,6 +15,7 @@ from typer import Argument, Option
 from ..errors import ImpossibleError
 from ..options import MotionKeywords, PersonKeywords, Reading
 from ..paths import user_path
+from ..process import lasting_objects, networkx_on_use
 from .console import errors_reported, print_error, print_json, print_rows, stderr, warn
 from .options import SCENE_HELP, Json, Seed, flag, flags_of, with_flags
 from .summaries import FAILED_CHECK
@@ -102,7 +103,8 @@ def populate(
 ) -> None:
     """Invent feasible, varied tasks for scenes, and run them."""
     with errors_reported(as_json), _progress_shown() as watch:
-        from ..batch_api import populated
+        with lasting_objects(), networkx_on_use():
+            from ..batch_api import populated
 
         mix, config = (tasks, actions, relations, classes, landmarks), _batch_config(seed=seed, **keywords)
         drawn = scenes, count, people, mix, steps, distance, objects
@@ -131,7 +133,8 @@ def batch(
 ) -> None:
     """Run a table of instructions and scenes, or replay another batch's plans."""
     with errors_reported(as_json), _progress_shown() as watch:
-        from ..batches.listing import batch
+        with lasting_objects(), networkx_on_use():
+            from ..batches.listing import batch
 
         progress = batch(user_path(jobs), _batch_config(**keywords), scene, seed, recognise, watch, warn)
     _show(progress, keywords["out"], as_json)

@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 from typer import Exit, Option
 
 from ..options import PlanKeywords, RunKeywords
+from ..process import lasting_objects, networkx_on_use, open_torch_meanwhile
 from . import summaries, view
 from .console import errors_reported, print_json, print_rows, progress_bar, warn
 from .options import Instruction, Json, Overwrite, PlanFile, RunFolder, SceneSource, flags_of, with_flags
@@ -25,11 +26,13 @@ def run(
 ) -> None:
     """Animate an instruction, and write a run folder."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..api import run
-        from ..viewer.server import check_servable
-
+        with lasting_objects(), networkx_on_use():
+            from ..api import run
         if watch:
+            from ..viewer.server import check_servable
+
             check_servable(None)
+        open_torch_meanwhile()
         result = run(instruction, scene=scene, out=out, plan=plan, overwrite=overwrite, progress=progress, **keywords)
     summaries.show_result(result, as_json)
     if watch:
@@ -50,8 +53,9 @@ def plan(
 ) -> None:
     """Do everything before motion: the goal, the paths and their waypoints."""
     with errors_reported(as_json), progress_bar() as progress:
-        from .. import api
-        from ..body.skeleton import FPS
+        with lasting_objects(), networkx_on_use():
+            from .. import api
+            from ..body.skeleton import FPS
 
         planned = api.plan(
             instruction, scene=scene, out=out, plan=plan, overwrite=overwrite, progress=progress, **keywords

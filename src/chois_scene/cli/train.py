@@ -35,7 +35,7 @@ def train(
 ) -> None:
     """Train a model, in one process or under `torchrun`."""
     with errors_reported(as_json), progress_bar() as progress:
-        from ..interaction.weights import BUNDLED
+        from ..interaction.model_files import BUNDLED
         from ..paper.presets import train
         from ..training.job import HAS_TENSORBOARD, MODEL
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
-from scipy.interpolate import PchipInterpolator
 
 from ..body.kinematics import Poses
 from .contacts import Effector
@@ -91,5 +90,18 @@ def interpolate(
     knots: Int[Array, "n"], rows: Float[Array, "n d"], frames: Int[Array, "frames"]
 ) -> Float[Array, "frames d"]:
     """A track that starts and ends at rest. PCHIP never overshoots, so it is exactly still between equal rows."""
-    padded = np.concatenate([knots[:1] - WAYPOINT_FRAMES, knots, knots[-1:] + WAYPOINT_FRAMES])
-    return PchipInterpolator(padded, np.concatenate([rows[:1], rows, rows[-1:]]))(frames.clip(knots[0], knots[-1]))
+    spans, rises = np.diff(knots).astype(float)[:, None], np.diff(rows, axis=0)
+    if not len(spans):
+        return rows.repeat(len(frames), axis=0).astype(float)
+    chords, slopes = rises / spans, np.zeros(rows.shape)
+    first, second = 2 * spans[1:] + spans[:-1], spans[1:] + 2 * spans[:-1]
+    with np.errstate(all="ignore"):  # SciPy's rule, whose class takes ten times as long for so few knots
+        means = 1 / ((first / chords[:-1] + second / chords[1:]) / (first + second))
+    slopes[1:-1] = np.where(np.sign(chords[:-1]) * np.sign(chords[1:]) > 0, means, 0.0)
+    bends = (slopes[:-1] + slopes[1:] - 2 * chords) / spans
+    terms = np.stack([rows, slopes, 0 * slopes, 0 * slopes])
+    terms[2:, :-1] = (chords - slopes[:-1]) / spans - bends, bends / spans
+    frames = frames.clip(knots[0], knots[-1])
+    before = np.searchsorted(knots, frames, "right") - 1
+    (value, slope, square, cube), since = terms.take(before, axis=1), (frames - knots[before]).astype(float)[..., None]
+    return value + slope * since + square * since**2 + cube * since**3

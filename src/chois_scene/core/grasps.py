@@ -28,8 +28,8 @@ class Gait:
 
     def seconds(self, ahead_m: Array, left_m: Array, turn: Array) -> Array:
         """How long small moves take, given in the mover's own frame."""
-        along = ahead_m / np.where(ahead_m >= 0, self.forward, self.backward)
-        return np.sqrt(along**2 + (left_m / self.sideways) ** 2 + (turn / np.radians(self.turn_rate)) ** 2)
+        along = np.maximum(ahead_m / self.forward, ahead_m / -self.backward)
+        return np.sqrt(along**2 + (left_m / self.sideways) ** 2 + (turn / (self.turn_rate * np.pi / 180)) ** 2)
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class HandSize:
 STRENGTH, HAND = Strength(), HandSize()
 SLICE_M, NECK, FLARE, HIGHEST_POT = 0.02, 0.6, 1.3, 0.45
 """A pot ends where the plant narrows or widens by these factors, and at the latest at this share of its height."""
-_ANGLES = np.arange(8) * np.pi / 4
+_COS, _SIN = (turn(np.arange(8) * np.pi / 4)[:, None] for turn in (np.cos, np.sin))
 
 
 class Purchase(IntEnum):
@@ -103,19 +103,18 @@ def bearing(
 ) -> Bearing:
     """Of one hand or two, which lift the object or else slide it the given `way`. Vectors are in the object's frame."""
     shape, force, given = burden.shape, up if way is None else way, palms
-    palms = shape.points[shape.cloud.tree.query(palms)[1]]
+    places = shape.cloud.tree.query(palms)[1].tolist()
+    palms = shape.points[places]
     squeeze_n = 0.0
     if len(palms) == 2 and normals[0] @ normals[1] < -0.5:
         apart_m = np.linalg.norm(palms[0] - palms[1])
         squeeze_n = float(np.interp(apart_m, STRENGTH.squeeze_widths_m, STRENGTH.squeeze_n))
     purchases, forces_n, twists_nm = [], [], []
-    for palm, normal, along in zip(palms, normals, fingers):
-        around = shape.cloud.tree.query_ball_point(palm, HAND.fingers_hook + HAND.half_width)
-        near = shape.points.take(np.fromiter(around, int, len(around)), axis=0) - palm
-        normal = _surface_normal(near, normal)
-        purchase = _purchase(near, normal, along, force)
+    for place, facing, along in zip(places, normals, fingers):
+        normal, purchase, is_wire = _hand_on(shape, place, *(tuple(one.tolist()) for one in (facing, along, force)))
         flat_n = _flat_n(normal, along, way, up, squeeze_n)
-        part_n = _part_n(burden, palm, near)
+        on_leaves = burden.kind in LEAFY and shape.points[place, 2] > firm_up_to(shape)
+        part_n = STRENGTH.leaves_n if on_leaves else STRENGTH.wire_n if is_wire else np.inf
         purchases.append(purchase)
         forces_n.append(min(max(flat_n, STRENGTH.fingers_n if purchase else 0.0), part_n))
         twists_nm.append(STRENGTH.twist_nm[purchase] * min(part_n / STRENGTH.fingers_n, 1.0))
@@ -149,11 +148,28 @@ def _lever_m(palms: Float[Array, "hands 3"], up: Array) -> float:
     return float(np.linalg.norm(first + np.clip(-first @ span / max(span @ span, 1e-9), 0, 1) * span))
 
 
-def _surface_normal(near: Float[Array, "n 3"], facing: Array) -> Array:
-    """Into the surface, where that is flat and the palm roughly faces it. Otherwise the way that the palm faces."""
-    spreads, axes = np.linalg.eigh(_covariance(near.compress(lengths(near) < HAND.heel_hooks, axis=0)))
-    cosine = axes[:, 0] @ facing
-    return axes[:, 0] * np.sign(cosine) if spreads[0] < 0.02 * spreads[1] and abs(cosine) > 0.5 else facing
+@lru_cache(maxsize=2048)
+def _hand_on(
+    shape: Shape, place: int, facing: tuple[float, ...], fingers: tuple[float, ...], force: tuple[float, ...]
+) -> tuple[Float[Array, "3"], Purchase, bool]:
+    """For a palm at one of the shape's points: the way that it faces, its purchase, and whether it is on a wire.
+
+    It faces into the surface, where that is flat and the palm roughly faces it.
+    """
+    (near, flat, is_wire), normal = _patch(shape, place), np.array(facing)
+    if flat is not None and abs(cosine := flat @ normal) > 0.5:
+        normal = flat * np.sign(cosine)
+    return normal, _purchase(near, normal, np.array(fingers), np.array(force)), is_wire
+
+
+@lru_cache(maxsize=512)
+def _patch(shape: Shape, place: int) -> tuple[Float[Array, "n 3"], Float[Array, "3"] | None, bool]:
+    """The points round one, from there; their normal, if they lie flat; and whether they are of a wire."""
+    around = shape.cloud.tree.query_ball_point(shape.points[place], HAND.fingers_hook + HAND.half_width)
+    near = shape.points.take(np.fromiter(around, int, len(around)), axis=0) - shape.points[place]
+    close = near.compress(lengths(near) < HAND.heel_hooks, axis=0)
+    (spreads, wider), (axes, _) = np.linalg.eigh([_covariance(close), _covariance(near)])
+    return near, axes[:, 0] if spreads[0] < 0.02 * spreads[1] else None, 2 * max(wider[1], 0.0) ** 0.5 < HAND.wire
 
 
 def _covariance(points: Float[Array, "n 3"]) -> Float[Array, "3 3"]:
@@ -167,11 +183,13 @@ def _purchase(near: Float[Array, "n 3"], normal: Array, fingers: Array, force: A
     fingers, against = unit(fingers - (fingers @ normal) * normal), (force @ normal) * normal - force
     x, y, z = normal
     across = np.array([[0, z, -y], [-z, 0, x], [y, -x, 0]])  # `vectors @ across` is the normal crossed with each
-    around = np.outer(np.cos(_ANGLES), fingers) + np.outer(np.sin(_ANGLES), fingers @ across)
-    ways, under = np.vstack([around, unit(against)]), near.compress(near @ normal < HAND.cups, axis=0).T
+    around = _COS * fingers + _SIN * (fingers @ across)
+    ways, under = np.concatenate([around, unit(against)[None]]), near.compress(near @ normal < HAND.cups, axis=0).T
     in_line = np.abs(ways @ across @ under) < HAND.half_width
     along = np.sort(np.maximum(ways @ under, 0.0) * in_line)
-    extents = along[np.arange(len(ways)), (np.diff(along, append=np.inf) > HAND.gap).argmax(axis=1)]
+    ends = np.ones(along.shape, bool)
+    np.greater(along[:, 1:] - along[:, :-1], HAND.gap, out=ends[:, :-1])
+    extents = along[np.arange(len(ways)), ends.argmax(axis=1)]
     if (extents[:4] + extents[4:8]).min() < HAND.wraps:
         return Purchase.WRAPPED
     reach = np.interp(ways[-1] @ fingers, (0, 1), (HAND.heel_hooks, HAND.fingers_hook))
@@ -189,14 +207,6 @@ def _flat_n(normal: Array, fingers: Array, way: Array | None, up: Array, squeeze
         return max(gain * squeeze_n, 0.0)
     braced = normal @ up > 0.5 or (normal @ up < -0.5 and fingers @ way > 0.5) or square > 0.5
     return max(gain + STRENGTH.floor_friction * (normal @ up), 0.0) * (STRENGTH.push_n if braced else STRENGTH.rest_n)
-
-
-def _part_n(burden: Burden, palm: Array, near: Float[Array, "n 3"]) -> float:
-    """What the part under the palm bears."""
-    if burden.kind in LEAFY and palm[2] > firm_up_to(burden.shape):
-        return STRENGTH.leaves_n
-    second_spread_m = np.sqrt(np.linalg.eigvalsh(_covariance(near))[1].clip(0))
-    return STRENGTH.wire_n if 2 * second_spread_m < HAND.wire else np.inf
 
 
 @lru_cache(maxsize=32)

@@ -9,7 +9,6 @@ from ..errors import ChoisSceneError, NewerFormatError, prefixed
 from ..io.runs.folders import UNMEASURED, Folder, Job
 from ..io.runs.stored_scene import SceneKey
 from ..progress import Report
-from ..scenes.fronts import facade_of
 from ..scenes.scene import Scene
 from .presentation.maps import draw_paths
 from .presentation.pictures import Picture, draw_moment
@@ -44,7 +43,6 @@ def measure(folders: Sequence[Folder], progress: Report) -> Measurements:
     measured, done, total = Measurements(), dict[tuple[str, int], Result](), sum(len(one.jobs) for one in folders)
     for key, by_folder in waiting.items():
         progress("Measuring", len(done), total)
-        facade_of.cache_clear()  # it would keep the last scenes alive
         scene = _loaded(key)
         for name, jobs in by_folder.items():
             for number, job in jobs.items():

@@ -21,6 +21,12 @@ def thin(points: Float[Array, "n d"], spacing_m: float) -> Float[Array, "m d"]:
     for axis in points.T:
         cells = ((axis - axis.min()) / spacing_m).astype(np.int64)
         keys = keys * (cells.max() + 1) + cells
+    if keys.min() >= 0 and (count := int(keys.max()) + 1) < 4 * len(
+        keys
+    ):  # as for a wall or a floor, which then need no sorting
+        firsts = np.full(count, len(keys))
+        np.minimum.at(firsts, keys, np.arange(len(keys)))
+        return points.take(firsts[firsts < len(keys)], axis=0)
     order = keys.argsort()  # three times as fast as the stable sort in `np.unique`
     return points.take(np.minimum.reduceat(order, np.flatnonzero(np.diff(keys[order], prepend=-1))), axis=0)
 

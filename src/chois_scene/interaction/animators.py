@@ -30,6 +30,8 @@ class SamplingContext:
     around: Surroundings | None = None
     judge: Judge | None = None
     manner: Float[Array, "manners"] | None = None
+    kept_frames: int = 0
+    """If any, the `history` is an earlier take, which is kept up to this seam."""
 
 
 class Animator(Protocol):
@@ -56,10 +58,8 @@ class Compact:
     def sample(
         self, timeline: Timeline, context: SamplingContext, noise: torch.Generator, sampling: Sampling, report: Report
     ) -> Motion:
-        given = context.history, context.around, context.judge
-        return sample_motion(
-            self.denoiser, timeline, context.skeleton, noise, sampling, report, *given, manner=context.manner
-        )
+        given = context.history, context.around, context.judge, context.kept_frames, context.manner
+        return sample_motion(self.denoiser, timeline, context.skeleton, noise, sampling, report, *given)
 
     def cleaned(self, motion: Motion, timeline: Timeline, correct: bool, around: Surroundings | None) -> Motion:
         return clean_up(motion, timeline, correct, around)

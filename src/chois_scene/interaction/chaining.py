@@ -57,7 +57,7 @@ def sample_motion(
 ) -> Motion:
     """The model's motion for a timeline, before any clean-up.
 
-    `history` is a sampled motion of the timeline's first frames, from the step before. The new one goes on from it.
+    `history` is a sampled motion of the timeline's first frames, from the step or take before. This goes on from it.
     It is given `known_frames` of that, or else as many as any other window.
     A window that the `judge` faults is sampled again, and the best is kept.
     """
@@ -73,9 +73,10 @@ def sample_motion(
     if history:
         done = known_frames or sampling.history_frames
         planned = Planned.of(timeline, slice(done))
-        in_hand = history[:done].tracks if timeline.holding[0] else {}
+        in_hand = history[:done].tracks if timeline.holding[:done].any() else {}
         known_motion = replace(history[:done], tracks={**planned.tracks, **in_hand})
         track[:done] = standardiser(Features.of(known_motion, planned).pack().to(track.device))
+    starts = [start for start in starts[:-1] if start + WINDOW_FRAMES - sampling.dropped_frames > done] + starts[-1:]
     for number, start in enumerate(starts):
         window, known = slice(start, start + WINDOW_FRAMES), done - start
         context = GuidanceContext.of(timeline, skeleton, window, track, around)
@@ -84,7 +85,8 @@ def sample_motion(
         fade = (1 + (frames - known) / sampling.history_frames).clamp(0, 1)
         for _ in range(sampling.tries):
             noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).mul(warmth[window]).to(track.device)
-            sampled = sample_window(denoiser, conditions, noise, track[window], frames < known, steps, guide)
+            given = track[window], frames < known
+            sampled = sample_window(denoiser, conditions, noise, *given, steps, guide, sampling.guided_steps)
             joined = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
             motion, new = Features.unpack(standardiser.undo(joined)).motion(planned, skeleton), max(known - 3, 0)
             tries.append((judge(motion[new:]) if judge else 0.0, joined))

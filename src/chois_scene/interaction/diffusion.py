@@ -9,7 +9,9 @@ from torch import Tensor
 from .adapter import Conditions
 from .denoiser import Denoiser
 
-STEPS = 10
+STEPS = 6
+STEP_POWER = 1.28
+"""The steps shorten towards the end, since the last one drops whatever detail is still below the noise."""
 NOISE_SHIFT = 3.0
 """A window's channels are so redundant that its gait is settled at very high noise: the schedule dwells there."""
 
@@ -32,13 +34,18 @@ def sample_window(
     known: Bool[Tensor, "frames"],
     steps: int,
     guide: Guide,
+    guided_steps: int | None = None,
 ) -> Float[Tensor, "frames features"]:
-    """Deterministic (DDIM) sampling of standardised features."""
-    levels = torch.linspace(1, 0, steps + 1, device=noise.device)
+    """Deterministic sampling of standardised features, by the second-order DPM-Solver++(2M) of Lu et al. (2022)."""
+    levels = torch.linspace(1, 0, steps + 1, device=noise.device) ** STEP_POWER
     signal, spread = signal_and_noise(levels)
-    noisy, embedded = noise, denoiser.embedded(known[None], conditions)
+    strides = (signal / spread).log().diff()  # the first and the last are endless, and so of first order
+    noisy, clean, embedded = noise, noise, denoiser.embedded(known[None], conditions)
     for step in range(steps):
-        given = torch.where(known[:, None], history, noisy)
-        clean = guide(denoiser.denoised(given[None], levels[step, None], embedded)[0], steps - 1 - step)
-        noisy = signal[step + 1] * clean + spread[step + 1] * (noisy - signal[step] * clean) / spread[step]
+        given, left = torch.where(known[:, None], history, noisy), steps - 1 - step
+        estimate = denoiser.denoised(given[None], levels[step, None], embedded)[0]
+        trend = (estimate - clean) * strides[step] / (2 * strides[step - 1]) if step > 1 and left else 0.0
+        clean = guide(estimate, left) if left < (guided_steps or steps) else estimate
+        ahead = clean + trend
+        noisy = signal[step + 1] * ahead + spread[step + 1] * (noisy - signal[step] * ahead) / spread[step]
     return noisy

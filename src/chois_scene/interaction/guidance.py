@@ -30,7 +30,7 @@ CONTACT_LABEL = 0.5
 """A hand is pulled to the object where the model's label of contact is above this, as `Motion.hand_contact` has it."""
 ANY_GAP_M = 10.0
 """It is pulled from however far."""
-JOINING_STEPS = 3
+JOINING_STEPS = 2
 """In so many last denoising steps, the feet are free again before and after uneven ground."""
 SMALL_M = 0.004
 """A term is not repeated for less than this."""
@@ -200,7 +200,7 @@ def _still_to_go(points: Float[Tensor, "frames n 3"], pushes: Float[Tensor, "fra
 @dataclass(frozen=True)
 class Term:
     error: Callable[[Features, GuidanceContext], Tensor]
-    steps: int = 3
+    steps: int = 2
     """It acts in so many of the last denoising steps."""
     smoothing_frames: float = 1.5
     """Each correction is blurred over time by this much, since a term knows only its own frame."""
@@ -211,11 +211,11 @@ class Term:
 
 
 TERMS = {
-    "seat": Term(hips_on_seat, steps=6, smoothing_frames=2.5),
-    "lean": Term(back_on_rest, steps=6, smoothing_frames=2.5),
-    "gaze": Term(facing_sight, steps=4, smoothing_frames=2.5, last_repeats=3),
-    "off_hand": Term(off_hand_up, steps=5, smoothing_frames=2.5, last_repeats=3),
-    "scene": Term(clear_of_scene, steps=4, smoothing_frames=2.5, last_repeats=6),
+    "seat": Term(hips_on_seat, steps=4, smoothing_frames=2.5),
+    "lean": Term(back_on_rest, steps=4, smoothing_frames=2.5),
+    "gaze": Term(facing_sight, smoothing_frames=2.5, last_repeats=3),
+    "off_hand": Term(off_hand_up, steps=3, smoothing_frames=2.5, last_repeats=3),
+    "scene": Term(clear_of_scene, smoothing_frames=2.5, last_repeats=6),
     "hands": Term(hand_contact, last_repeats=4),
     "feet": Term(feet_on_floor),
     "floor": Term(object_above_floor),

@@ -11,8 +11,8 @@ from ..geometry.transforms import lengths, smooth
 
 IDLING_TEMPERATURE = 1.35
 """With this, someone who stands idle stirs about as much as in the training clips."""
-IDLING_STEPS = 4
-"""Of denoising, for a wait on other people, which is most of a crowd's motion. They stir a fifth less than with 10."""
+IDLING_STEPS = 3
+"""Of denoising, for a wait on other people, which is much of a crowd's motion. They stir a little less for it."""
 SHORTEST_FRAMES, STILL = 75, 1e-4
 
 

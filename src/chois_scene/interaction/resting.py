@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
+from scipy.ndimage import maximum_filter1d
 
 from ..body import skeleton as sk
 from ..body.collision import CollisionSpheres
@@ -23,6 +24,8 @@ FINGERS_M = 0.02
 EASING_FRAMES, PASSES = 16, 3
 MOST_M = 0.1
 """A body that is farther than this from where it should rest stays so, and fails its checks."""
+DRAWN_UP_M, TOE_ROOM_M, SOFA_ARM_M = np.arange(0, 0.121, 0.01), 0.005, 0.08
+"""Feet are drawn up so far, to keep the second from whatever rises above the seat by the third."""
 UNDERSIDE = unit(np.array([(0, 0, -1), *((x, y, -1) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y)], float))
 """Points of a unit sphere, the lowest first."""
 BACK, LOWER_LEGS = sk.SPINE[1:], [list(side) for side in zip(sk.KNEES, sk.ANKLES, sk.TOES)]
@@ -49,7 +52,7 @@ def rested(poses: Poses, timeline: Timeline, seat: SeatTop, spheres: CollisionSp
     ankles = poses.joints[on][:, sk.ANKLES] - seat_shifts(timeline)[on, None] + raised[on] * shift[:, None]
     sat = solve_limbs(replace(shifted, pelvis=on_seat + shift * Z), LEGS, ankles)
     beside = clearances(sat, [sk.SPINE[0], *sk.HIPS], seat, spheres)  # thighs and loins may sink further
-    shift[:, 2] += (-beside - 2.5 * SINK_M).clip(0, 2 * SINK_M)
+    shift[:, 2] += (-beside - 2.5 * SINK_M).clip(0, 2.5 * SINK_M)
     shift = np.column_stack([np.interp(frames, on, axis.clip(-MOST_M, MOST_M)) for axis in shift.T])
     shift = smooth(shift * ease(1 + (stages - TOUCH_FRAME) / EASING_FRAMES)[:, None], 1.2)
     ankles, feet = poses.joints[:, sk.ANKLES] + raised * shift[:, None], poses.global_rotations[:, sk.ANKLES]
@@ -83,8 +86,9 @@ def _laid_down(poses: Poses, stages: Array, seat: SeatTop, spheres: CollisionSph
         for joint, share in joints.items():
             rotations[:, joint] = rotations[:, joint] @ about(X, share * rise / lever_m)
         poses = replace(poses, rotations=rotations)
-    poses = solve_limbs(poses, LEGS, ankles, feet)
     landed = ease((stages - TURNED_FRAME + 5) / 15)
+    poses = solve_limbs(poses, LEGS, ankles, feet)
+    poses = solve_limbs(poses, LEGS, ankles + _drawing_up(poses, landed, seat, spheres), feet)
     for _ in range(PASSES):
         rises = np.column_stack([up * _rise(poses, leg, seat, spheres, landed) for leg in LOWER_LEGS])
         ankles = poses.joints[:, sk.ANKLES] + smooth(rises, 2.5)[..., None] * Z
@@ -93,6 +97,18 @@ def _laid_down(poses: Poses, stages: Array, seat: SeatTop, spheres: CollisionSph
     rises = np.column_stack([turning * _rise(poses, [wrist], seat, spheres, 0.0, -FINGERS_M) for wrist in sk.WRISTS])
     wrists = poses.joints[:, sk.WRISTS] + smooth(rises, 2.5)[..., None] * Z
     return solve_limbs(poses, ARMS, wrists, poses.global_rotations[:, sk.WRISTS])
+
+
+def _drawing_up(poses: Poses, landed: Array, seat: SeatTop, spheres: CollisionSpheres) -> Float[Array, "frames 2 3"]:
+    """How the ankles move so that the toes clear a sofa's arm. Feet that lie well on it stay there."""
+    back = unit((poses.joints[:, sk.HIPS] - poses.joints[:, sk.ANKLES]) * [1, 1, 0] + 1e-9)
+    frames, drawn_m = np.flatnonzero(landed)[::3], np.zeros((len(poses), 2))
+    for side, (_, *foot) in enumerate(LOWER_LEGS if len(frames) else ()):
+        centres = spheres.centres(poses[frames])[:, np.isin(spheres.bones, foot)]
+        tried = centres + (DRAWN_UP_M - TOE_ROOM_M)[:, None, None, None] * back[frames, side, None]
+        clear = seat.under(tried).max(axis=2) < seat.under(poses.pelvis[frames]) + SOFA_ARM_M
+        drawn_m[frames, side] = DRAWN_UP_M[clear.argmax(axis=0)]
+    return (landed[:, None] * smooth(maximum_filter1d(drawn_m, 2 * sk.FPS, axis=0), 8.0))[..., None] * back
 
 
 def _rise(

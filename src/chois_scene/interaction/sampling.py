@@ -12,6 +12,8 @@ class Sampling:
     """Of denoising. By default, as many as the model was made for."""
     guidance: tuple[str, ...] = ("seat", "lean", "gaze", "off_hand", "scene", "footholds", *PAPER_TERMS)
     """Names in `guidance.TERMS`."""
+    guided_steps: int | None = None
+    """Guidance acts in at most so many of the last denoising steps. By default, each term has its own number."""
     history_frames: int = 20
     """Each window is given this much of the motion so far, and is faded in over it."""
     dropped_frames: int = 12

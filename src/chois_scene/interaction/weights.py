@@ -1,6 +1,5 @@
 """Model files: safetensors, with a format version and the network's kind and size in the header."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
@@ -17,10 +16,10 @@ from ..paths import replacing
 from .animators import Animator, Compact
 from .denoiser import Denoiser, DenoiserConfig
 from .devices import checked_device, within_memory
+from .model_files import BUNDLED, version_of
 
 FORMAT = 3
 """Format 1 is a compact model of layout 1, format 2 has a `kind`, and in format 3 the `config` names its `layout`."""
-BUNDLED = Path(__file__).with_name("bundled.safetensors")
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def load_model(
         raise InputError(
             f"{path} is not a model written by `chois-scene train` or `import`: {error}.{advice}"
         ) from error
-    version, place = hashlib.sha256(path.read_bytes()).hexdigest()[:12], checked_device(device)
+    version, place = version_of(path), checked_device(device)
     with within_memory():
         network.to(place).eval()
     return Model(network, kind.animator(network, place), header["trained_steps"], version, str(place))

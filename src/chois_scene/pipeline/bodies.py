@@ -1,6 +1,6 @@
 """Who performs: the default person, one who is drawn, or the user's SMPL-X body, whose height the plan gets."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,9 @@ def chosen_traits(options: Options, stored: Traits | None = None) -> Traits | No
     rest = dict(zip(MANNERS, manner_of(None, options.seed).round(2).tolist()))
     rest |= LOOK_ALONE if not asked else asdict(stored) if stored and options.traits != DRAWN else {}
     rest |= {"pace": options.speed} if options.speed else {}
-    return draw_traits(str(options.seed), rest | fixed_by(options))
+    traits = draw_traits(str(options.seed), fixed := rest | fixed_by(options))
+    size = min(chosen_height_m(options, traits) / USUAL_HEIGHT_M, 1.0)  # short legs step no faster, so they go slower
+    return traits if "pace" in fixed else replace(traits, pace=round(size * traits.pace, 2))
 
 
 def chosen_height_m(options: Options, traits: Traits | None) -> float:

@@ -45,7 +45,8 @@ class Company:
         for (k, one), tracks in zip(self.performances.items(), joined):
             if k != number:
                 own = frames.clip(0, len(tracks.joints) - 1)
-                others[k] = _figure(one.plan, one.body, tracks.part(own, one.body.skeleton, ()).poses, own)
+                figure = _figure(one.plan, one.body, tracks.part(own, one.body.skeleton, ()).poses, own)
+                others[k] = replace(figure, joints=tracks.joints[own])
         for k, name in enumerate(joined[0].object_names.tolist()):
             track = joined[0].object_poses[frames.clip(0, len(joined[0].object_poses) - 1), k]
             loads[name] = MovedThing(self.scene[name].shape, track.astype(float))

@@ -1,6 +1,7 @@
 """Where a step's timeline meets the model: the motion is sampled, cleaned up and measured."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -8,6 +9,7 @@ import torch
 from ..body.collision import collision_spheres
 from ..body.retargeting import hinged, sampled_on
 from ..checks.footing import feet_moved
+from ..checks.limits import AIMS, COLLISIONS, failures
 from ..checks.measures import movement_between
 from ..checks.steps import StepChecks
 from ..core.constraints import WAYPOINT_FRAMES, Constraint, EffectorPose, Gaze, RootPath
@@ -43,12 +45,12 @@ class StepGenerator:
 
     def __init__(self, plan: Plan, animation: Animation) -> None:
         number, scene, last, generation = animation.steps_done, animation.scene, animation.last, animation.generation
-        self._plan, self._planned, self._animation = plan, plan.steps[number], animation
+        self.plan, self._planned, self._animation = plan, plan.steps[number], animation
         seed = animation.request.options.seed if self._planned.step.seed is None else self._planned.step.seed
         self._noise = torch.Generator().manual_seed((seed + number * SEED_STRIDE) % 2**64)
         idles = self._planned.idle and self._planned.step.action == "wait" and animation.model.animator.keeps_to_plan
-        steps = generation.denoising_steps or (IDLING_STEPS if idles else None)
-        sampling = replace(animation.request.method.sampling, steps=steps)
+        sampling = replace(animation.request.method.sampling, steps=generation.denoising_steps)
+        sampling = replace(sampling, steps=IDLING_STEPS, guided_steps=1) if idles and not sampling.steps else sampling
         self._sampling = sampling if generation.guidance else replace(sampling, guidance=())
 
         step, timeline, self._known = self._planned.step, self._planned.timeline, sampled_on(animation.body)
@@ -63,7 +65,8 @@ class StepGenerator:
             timeline = on_track(
                 timeline, _track_with(animation.before[0], str(step.object))[stop - len(timeline) : stop]
             )
-        guided = self._known if animation.body.shaping else animation.body  # a drawn body's bones are nearly the same
+        # A drawn body's bones are nearly the same. But the model seats the usual flesh, and the clean-up any more.
+        guided = self._known if animation.body.shaping or seating_of(timeline) else animation.body
         around = Surroundings.of(collision_spheres(guided), scene, timeline)
         x, y = self._planned.end[:2]
         step = step if ACTIONS[step.action].takes_goal else replace(step, relation=None)  # it has measures of its own
@@ -76,17 +79,20 @@ class StepGenerator:
         history = _history(last, timeline).retargeted(animation.body, self._known) if last else None
         manner = manner_of(plan.traits, animation.request.options.seed)
         self._context = SamplingContext(self._known.skeleton, rests, history, around, self.checks.window_excess, manner)
+        self._latest: Motion | None = None
 
-    def generate(self, take_number: int) -> tuple[Motion, Motion]:
-        """As it was sampled, and after the clean-up."""
+    def generate(self, take_number: int, kept_frames: int = 0) -> tuple[Motion, Motion]:
+        """As it was sampled, and after the clean-up. Its `kept_frames` are those of the take before."""
         animation, timeline = self._animation, self.checks.timeline
         animator, body = animation.model.animator, animation.body
 
         def report(stage: str, done: int, total: int) -> None:
             animation.report(f"{stage}, take {take_number}", done, total)
 
-        sampled = animator.sample(self._timeline, self._context, self._noise, self._sampling, report)
-        sampled = sampled.retargeted(self._known, body)
+        context = self._context
+        context = replace(context, history=self._latest, kept_frames=kept_frames) if kept_frames else context
+        self._latest = animator.sample(self._timeline, context, self._noise, self._sampling, report)
+        sampled = self._latest.retargeted(self._known, body)
         around = replace(self.checks.around, spheres=self.checks.spheres)  # it is this body that must rest on a seat
         cleaned = animator.cleaned(sampled, timeline, animation.generation.cleanup, around)
         cleaned = replace(cleaned, poses=hinged(cleaned.poses)) if body.shaping else cleaned
@@ -101,12 +107,21 @@ class StepGenerator:
         seams = self._animation.model.animator.seams(timeline, self._sampling)
         seams = [self._sampling.history_frames, *seams] if self._animation.last else seams
         measures = checks.measures(sampled), checks.measures(cleaned) | moved
-        take = Take(self._plan, self._planned, timeline, sampled, cleaned, *measures, seams)
+        take = Take(self.plan, self._planned, timeline, sampled, cleaned, *measures, seams)
         return replace(take, after_cleanup=take.after_cleanup | self._touches(take))
+
+    def sound_frames(self, take: Take) -> int:
+        """Up to the window in which it first touches something. None if it has any other fault, which has no time."""
+        if set(failures(take.after_cleanup, AIMS)) <= COLLISIONS:
+            seams = [seam for seam in take.seams if seam > self._sampling.history_frames]
+            for first, stop in pairwise([0, *seams, len(take.motion)]):
+                if self.checks.window_excess(take.motion[min(first, stop - WAYPOINT_FRAMES) : stop]):
+                    return first
+        return 0
 
     def _touches(self, take: Take) -> dict[str, float]:
         """Of the other people, as far as they have motion yet."""
-        animation, plan = self._animation, self._plan
+        animation, plan = self._animation, self.plan
         if not any(one.steps_done for one in animation.others):
             return {}
         motion = take.whole(take.raised(animation.scene.level_m).motion)[-len(self._planned.timeline) :]

@@ -27,8 +27,8 @@ def with_role(person: PlannedRequest, role: Role) -> PlannedRequest:
     return replace(person, plan=plan, scene=role.scene, state=role.state, orders=role.orders)
 
 
-def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> PlannedRequest:
-    """The first person, with the others. Those whose plans have no steps yet are planned round those before."""
+def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> list[PlannedRequest]:
+    """Those whose plans have no steps yet are planned round those before."""
     people, scene = list(people), people[0].scene
     for number, person in enumerate(people):
         if any(one.name == person_name(number) for one in scene.instances):
@@ -43,7 +43,7 @@ def planned_in_turn(people: Sequence[PlannedRequest], progress: Report) -> Plann
             roles, done = plan_among(role, before, rng, about(number, progress))
         people[number] = replace(person, plan=replace(person.plan, warnings=done.warnings, left_out=done.left_out))
         people[: number + 1] = map(with_role, people, roles)
-    return together(people)
+    return people
 
 
 def together(people: Sequence[PlannedRequest]) -> PlannedRequest:
@@ -53,7 +53,7 @@ def together(people: Sequence[PlannedRequest]) -> PlannedRequest:
 
 
 def with_plan(people: Sequence[PlannedRequest], number: int, plan: Plan) -> list[PlannedRequest] | None:
-    """With another plan for one of them, for which later people wait anew. None if it cannot fit what the others do."""
+    """With another plan for one of them, to which later people adapt. None if they cannot, or it meets others."""
     people = [replace(one, plan=plan) if k == number else one for k, one in enumerate(people)]
     if any(one.partner is not None for one in plan.steps):
         was, pair = role_of(people[0]).busy.steps, refitted(*map(role_of, people[:2]))
@@ -63,20 +63,39 @@ def with_plan(people: Sequence[PlannedRequest], number: int, plan: Plan) -> list
     roles = [role_of(one).busy for one in people]
     if not keep_apart(roles[: number + 1]):
         return None
-    for k, role in list(enumerate(roles))[number + 1 :]:
-        if not any(one.partner is not None for one in role.steps):
-            scene, rng = scene_after(people[0].scene, roles[:k]), np.random.default_rng(0)
-            orders = [replace(order, given=one, binding=True) for order, one in zip(role.orders, role.steps)]
-            if not scene.reserved.keys().isdisjoint(one.step.object for one in role.steps):
-                return None
-            try:
-                plan_steps(orders, scene, role.state, replace(role.config, quick=True), rng)
-            except (ImpossibleError, InputError):
-                return None
-            if not (timed := retimed(replace(role, scene=scene), roles[:k])):
-                return None
-            roles[k], people[k] = timed, with_role(people[k], timed)
+    for k in range(number + 1, len(roles)):
+        if not any(one.partner is not None for one in roles[k].steps):
+            role = replace(roles[k], scene=scene_after(people[0].scene, roles[:k]))
+            fitted = _on_the_same_ways(role, roles[:k]) or _on_other_ways(role, roles[:k])
+            if not fitted or any(len(now.steps) != len(was.steps) for now, was in zip(fitted, roles[: number + 1])):
+                return None  # it is too late for those to step aside
+            roles[: k + 1] = fitted
+            people[number + 1 : k + 1] = map(with_role, people[number + 1 :], fitted[number + 1 :])
     return people
+
+
+def _on_the_same_ways(role: Role, before: Sequence[Role]) -> list[Role] | None:
+    """Those before, and then this one with the waits that it now needs."""
+    if not role.scene.reserved.keys().isdisjoint(one.step.object for one in role.steps):
+        return None
+    orders = [replace(order, given=one, binding=True) for order, one in zip(role.orders, role.steps)]
+    try:
+        plan_steps(orders, role.scene, role.state, replace(role.config, quick=True), np.random.default_rng(0))
+    except (ImpossibleError, InputError):
+        return None
+    return [*before, timed] if (timed := retimed(role, before)) else None
+
+
+def _on_other_ways(role: Role, before: Sequence[Role]) -> list[Role] | None:
+    """From the same start, with the same things and landmarks. What a plan file gave is never changed."""
+    if any(one.given for one in role.orders):
+        return None
+    orders = tuple(one for one in role.orders if not one.idle)
+    asked = Role(role.scene, role.state, replace(role.config, quick=True), orders)
+    try:
+        return plan_among(asked, before, np.random.default_rng(0))[0]
+    except (ImpossibleError, InputError):
+        return None
 
 
 def about(number: int, progress: Report) -> Report:

@@ -20,7 +20,7 @@ from ..scenes.scene import Scene
 from .animation import Animation
 from .pair import planned_as_a_pair
 from .parsing import parse, with_saved_words
-from .people import planned_in_turn
+from .people import planned_in_turn, together
 from .replanning import Failure, planned_again
 from .request import PlannedRequest, Request
 from .takes import Take
@@ -65,7 +65,7 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
                     first, others[0] = planned_as_a_pair(first, others[0], rng, progress)
                 else:
                     first = _planned_alone(first, rng, progress)
-                planned = planned_in_turn([first, *others], progress) if others else first
+                planned = together(planned_in_turn([first, *others], progress)) if others else first
             except ImpossibleError as error:
                 failure = error
             else:
@@ -74,9 +74,9 @@ def plan(request: Request, progress: Report = silent) -> PlannedRequest:
 
 
 def joined_by(planned: PlannedRequest, request: Request) -> PlannedRequest:
-    """With one more person, who gives way to the others."""
+    """With one more person, who gives way to the others. Once all have joined, `together` makes them equally long."""
     person = ground(parse(request, silent), len(planned.people), planned.scene)
-    return planned_in_turn([*planned.people, person], silent)
+    return PlannedRequest.of(planned_in_turn([*planned.people, person], silent))
 
 
 def _planned_alone(person: PlannedRequest, rng: np.random.Generator, progress: Report) -> PlannedRequest:
@@ -107,32 +107,40 @@ def animate(animation: Animation) -> Animation:
 
 
 def animate_steps(animation: Animation, count: int) -> None:
-    """Step by step. A step whose takes all fail their checks is planned again.
+    """Step by step. A step whose takes fail their checks is planned again.
 
-    Other people may hold it to its plan. It then gets the takes that the further plans would have had.
+    If no plan then keeps the limits, each gets the takes that it had left. Where other people hold the step to its
+    plan, those include the takes that the further plans would have had.
     """
     from .generation import StepGenerator  # which needs torch
 
     while animation.steps_done < count:
-        takes, failures, plans = list[Take](), list[Failure](), [animation.plan]
-        for trying in plans:  # the plan, and any that are found in its place
-            generator = StepGenerator(trying, animation)
+        takes, failures, generators = list[Take](), list[Failure](), [StepGenerator(animation.plan, animation)]
+        for generator in generators:  # of the plan, and of any that are found in its place
             own = takes_by(generator, MOST_TAKES if animation.may_retry else 1)
             takes += own
             if animation.may_retry and len(failures) < MOST_REPLANS and not min(own).is_good(first_plan=not failures):
                 animation.report("Planning again", len(failures), MOST_REPLANS)
                 failures.append(Failure.diagnosed(min(own), generator.checks))
                 if other := planned_again(animation, failures):
-                    plans.append(other)
-                elif animation.others and not min(takes).is_good(first_plan=False):
-                    takes += takes_by(generator, MOST_TAKES * (1 + MOST_REPLANS - len(failures)))
-        animation.add(min(takes), len(takes), planned_again=len(plans) - 1)
+                    generators.append(StepGenerator(other, animation))
+        unplanned = 1 + MOST_REPLANS - len(generators) if animation.others else 0
+        for generator in generators:
+            if animation.may_retry and not min(takes).is_good(first_plan=False):
+                most = MOST_TAKES * (1 + unplanned if generator is generators[-1] else 1)
+                takes += takes_by(generator, most - sum(one.plan is generator.plan for one in takes), last_resort=True)
+        animation.add(min(takes), len(takes), planned_again=len(generators) - 1)
 
 
-def takes_by(generator: "StepGenerator", most: int) -> list[Take]:
-    """Samples up to `most` takes, and stops at one that meets every aim."""
+def takes_by(generator: "StepGenerator", most: int, last_resort: bool = False) -> list[Take]:
+    """Samples up to `most` takes, each from where the one before went wrong.
+
+    It stops at one that meets every aim, or that blames the plan. As a last resort, at one that keeps the limits.
+    """
     takes = list[Take]()
-    while len(takes) < most and not (takes and takes[-1].meets_aims):
-        sampled, cleaned = generator.generate(take_number=len(takes) + 1)
-        takes.append(generator.check(sampled, cleaned))
+    while len(takes) < most:
+        kept_frames = generator.sound_frames(takes[-1]) if takes else 0
+        takes.append(take := generator.check(*generator.generate(len(takes) + 1, kept_frames)))
+        if take.is_good(first_plan=False) if last_resort else take.meets_aims or take.blames_plan:
+            break
     return takes

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..checks.limits import AIMS, DRAFT_LIMITS, FINAL_LIMITS, excess
+from ..checks.limits import AIMS, COLLISIONS, DRAFT_LIMITS, FINAL_LIMITS, excess, failures
 from ..core.motion import Motion
 from ..core.off_hand import with_off_hand
 from ..core.plan import Plan, PlannedStep
@@ -32,6 +32,11 @@ class Take:
     @property
     def meets_aims(self) -> bool:
         return not excess(self.after_cleanup, AIMS)
+
+    @property
+    def blames_plan(self) -> bool:
+        """Whether it collides as it was sampled. Every try of that window did, so another take is likely to."""
+        return bool(COLLISIONS.intersection(failures(self.after_sampling, AIMS), failures(self.after_cleanup, AIMS)))
 
     def whole(self, motion: Motion) -> Motion:
         """One of its motions as it is stored: with any thing in the off hand, and each in its own frame."""

@@ -1,5 +1,7 @@
 """The last stage: a run folder, or the folder of a plan alone."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -41,12 +43,7 @@ def write_run(animation: Animation, destination: Destination | None, timings: Ti
                 )
             objects = _write_objects(folder, [scene[name] for name in everybody[0].object_names.tolist()])
             if generation.pictures:
-                performers = [(one.body, own) for one, own in zip(people, everybody)]
-                (folder / "animation.glb").write_bytes(animation_glb(scene, performers))
-                title = title_of(
-                    [planned.instruction, *(one.instruction for one in planned.others if not is_for_two(one.orders))]
-                )
-                draw_preview(title, scene, list(map(_performer, people, everybody))).save(folder / "preview.png")
+                _write_pictures(folder, planned, people, everybody)
         stored, made = planned.to_json(destination.folder), animation.to_json()
         if plan.others:
             pairs = zip(stored["also"], made["also"], plan.others)
@@ -89,6 +86,18 @@ def write_blocked(request: Request, error: UnplannableError, destination: Destin
     with destination.staging() as folder:
         draw_blocked_map(error.scene, marks).save(folder / "plan.png")
         write_json(folder / PLAN, asked | blocked)
+
+
+def _write_pictures(
+    folder: Path, planned: PlannedRequest, people: Sequence[Animation], everybody: Sequence[Tracks]
+) -> None:
+    title = title_of([planned.instruction, *(one.instruction for one in planned.others if not is_for_two(one.orders))])
+    preview = draw_preview(title, planned.scene, list(map(_performer, people, everybody)))
+    with ThreadPoolExecutor(1) as pool:
+        saving = pool.submit(preview.save, folder / "preview.png")
+        glb = animation_glb(planned.scene, [(one.body, own) for one, own in zip(people, everybody)])
+        (folder / "animation.glb").write_bytes(glb)
+        saving.result()
 
 
 def _performer(person: Animation, tracks: Tracks) -> Performer:

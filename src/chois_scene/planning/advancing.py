@@ -232,7 +232,10 @@ def _after_clearing(
     if set(clutter.things) & set(clutter.step.landmarks):
         chosen = replace(chosen, landmarks=clutter.step.landmarks)
     clutter = replace(clutter, way=np.vstack([clutter.way, config.kept_clear]))
+    config.effort.renew()
     for _ in range(CLEARINGS_TRIED):
+        if not config.effort.allows(quick=True):
+            break
         cleared = _cleared(so_far, order, clutter, config, rng)
         with suppress(ImpossibleError):
             return _with_prerequisites(cleared, replace(order, step=chosen), config, rng, clears=False)
@@ -248,8 +251,10 @@ def _trial(
     step: Step,
     scene: Scene,
 ) -> PlannedStep | None:
+    if not (config := next(configs)).effort.allows(quick=True):
+        return None
     try:
-        return plan_order(order, Referents(step, scene), state, next(configs), rng)[0]
+        return plan_order(order, Referents(step, scene), state, config, rng)[0]
     except Prerequisite as first:  # one that is planned, such as a chair drawn out, is known to help
         return first.whole and replace(first.whole, step=step)
     except (ImpossibleError, InputError):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
+from scipy.ndimage import label
 from scipy.spatial import cKDTree
 
 from ..core.plan import PlannedStep
@@ -27,6 +28,7 @@ from .goal_choice import box_gap_m
 from .orders import named
 from .primitives import HIGHEST_SUPPORT_M, TargetQuery, propose
 from .search.corridors import Stop, floor_plan
+from .search.person import LEGS
 
 MOST_MOVED = 6
 """For the sake of one step."""
@@ -245,6 +247,7 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
             (targets.costs + 3 * np.linalg.norm(targets.poses[:, :2] - query.anchor, axis=1)).argsort()
         ]
         walked = Stop.beside(scene, thin(thing.points[:, :2], 0.05)).walk_m
+        spots = spots[_is_open_floor(query.space, spots, floor_plan(scene).centres(np.isfinite(walked)))]
         spots = spots[np.argsort(~np.isfinite(walked[floor_plan(scene).cells(spots)]), kind="stable")]
         step = Step("move", Name(name), "in", (Name(room.name),))
         if not on_floor(scene, thing):  # `in` would put it on furniture
@@ -253,6 +256,12 @@ def ways_aside(scene: Scene, name: str, clutter: Clutter) -> Iterator[tuple[Step
             if len(spots):
                 yield step, Goal((spots[0, 0], spots[0, 1]), spots[0, 2])
                 spots = spots[np.linalg.norm(spots[:, :2] - spots[0, :2], axis=1) > 0.6]
+
+
+def _is_open_floor(space: Space, spots: Float[Array, "n 4"], reached: Float[Array, "m 2"]) -> Bool[Array, "n"]:
+    """Whether floor joins each spot to any that is reached. That inside a fridge or a wardrobe is free, but shut in."""
+    parts = label(~space.passable.occupied(LEGS))[0]
+    return np.isin(parts[space.grid.cells(spots)], parts[space.grid.cells(reached)]) | (not len(reached))
 
 
 def _rooms_by(scene: Scene, thing: Instance) -> list[Room]:

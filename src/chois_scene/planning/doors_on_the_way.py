@@ -110,7 +110,7 @@ def _regions_beside(scene: Scene, things: list[Instance], person: Person) -> set
         if isinstance(thing, Room):
             mask = plan.around(GoalRegion(scene, None, "in", (thing,)).focus, PITCH_M, joined=False) & plan.free
         else:
-            mask = Stop.beside(scene, thin(thing.points[:, :2], 0.05), thing, person=person).walk_m == 0
+            mask = Stop.beside(scene, thin(thing.points[:, :2], 0.05), thing, person=person).cells
         counts = np.bincount(plan.regions[mask], minlength=1)
         found |= set(np.flatnonzero(counts > BESIDE_SHARE * counts.max()).tolist())
     return found

@@ -19,7 +19,7 @@ from ..geometry.transforms import X, Z, turn_xy, unit
 from ..scenes.mass import LIFTED_KG
 from .grasp_search import RULES as ALONE
 from .grasp_search import approach_headings, arm_depth_m, clears_head
-from .grips import PalmPair, grips_on
+from .grips import Aspect, PalmPair, grips_on
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,8 @@ def _grips(points: Float[Array, "n 3"], size: float, supports_m: tuple[float, fl
     hold, near, base = HOLDS["carry"].taken("both", size), points[:, 0].min(), points[:, 2].min()
     low, high = base + hold.grip_heights[0] - min(supports_m), base + hold.grip_heights[1] - max(supports_m)
     end, middle = points[points[:, 0] < near + RULES.end_depth], (near + RULES.end_depth / 3) * X
-    opposed = [one for one in grips_on(end - middle, hold, low, high, True) if one.normals[0] @ one.normals[1] < 0]
+    grips = grips_on(Aspect(end - middle), hold, low, high, True)
+    opposed = [one for one in grips if one.normals[0] @ one.normals[1] < 0]
     on_sides = [replace(one, palms=one.palms + middle, cost=one.cost + RULES.side_cost) for one in opposed]
     kinds = [list(_under_edge(end, size, base + RULES.lowest_edge, high))]
     kinds += [[one for one in on_sides if one.curls_under == curls] for curls in (True, False)]

@@ -6,17 +6,19 @@ from functools import cached_property, lru_cache
 from heapq import heappop, heappush
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from numpy import ndarray as Array
 
-from ..body.arms import GIVE_M, arm_depths, hanging_elbows, swung_points
+from ..body.arms import GIVE_M, arm_depths, arm_points, hanging_elbows, swung_points
 from ..body.posture import HEAD_RADIUS_M, Posture
 from ..body.skeleton import OUTWARD, SIDES
-from ..core.grasps import FARTHEST_GRIP_M, Grasp, Hold, tilt_pivot, tilted
+from ..core.grasps import FARTHEST_GRIP_M, HOLDS, Grasp, Hold, tilt_pivot, tilted
 from ..core.load_bearing import LEAFY, Burden, Purchase, bearing, firm_up_to
-from ..geometry.shape import Shape, tightest_rectangle
+from ..geometry.shape import SPACING_M, Shape, tightest_rectangle
 from ..geometry.transforms import X, Z, lengths, turn_xy, unit
-from .grips import PalmPair, best_on_sides, grips_on
+from ..scenes.caches import Recent, weak_cache
+from .grips import Aspect, PalmPair, best_on_sides, grips_on
+from .symmetry import Symmetry
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,8 @@ class GraspRules:
     """Depths of an arm in the object, with the elbow where that is least, and their costs. The last cuts the bone."""
     deepest_arm: float = 0.02
     """A grip is no use if an arm would stay deeper than this."""
-    passing: float = 0.6
-    """How much a depth counts that lasts only while taking hold."""
+    taking_costs: tuple[tuple[float, ...], tuple[float, ...]] = (0.0, 0.015, 0.02), (0.0, 0.15, 2.0)
+    """The same for a depth that lasts only while taking hold. From the last on, a motion seldom keeps its limit."""
     lever_cost_per_m: float = 2.0
     """For hands that lift this far before or behind the centre of mass."""
     easy_reach: tuple[float, float] = (0.6, 0.42)
@@ -77,33 +79,64 @@ class GraspRules:
 
 
 RULES = GraspRules()
+UPPER_ROOMS_M = np.array([HEAD_RADIUS_M + RULES.head_room, RULES.chest_room])
+FRONT_M = 0.03
+"""In a layer 1 cm thick, no point that is this far behind another comes nearer to the body than that one."""
+SIDES_KEPT = 20
 
 
-@dataclass(frozen=True)
-class _Side:
+@dataclass(frozen=True, eq=False)
+class _Side(Aspect):
     """An object in the axes of someone who faces it with one heading."""
 
     shape: Shape
     heading: float
 
     @cached_property
-    def points(self) -> Float[Array, "n 3"]:
-        """Column by column in memory, since nearly every question is about one axis."""
-        return np.asfortranarray(turn_xy(self.shape.points, -self.heading))
-
-    @cached_property
-    def bounds(self) -> Float[Array, "2 3"]:
-        return np.array([self.points.min(axis=0), self.points.max(axis=0)])
-
-    @cached_property
     def underside(self) -> Float[Array, "m 3"]:
         return turn_xy(self.shape.underside, -self.heading)
 
+    @cached_property
+    def near_foot(self) -> Float[Array, "3"]:
+        return tilt_pivot(HOLDS["pull"], self.underside, np.zeros((2, 3)))
+
+    def pivot(self, hold: Hold, grip: PalmPair) -> Float[Array, "3"]:
+        return grip.palms.mean(axis=0) if hold.lifts else self.near_foot
+
     def strip(self, y: float, half_width_m: float) -> Float[Array, "m 3"]:
-        return self.points.T.compress(np.abs(self.points[:, 1] - y) < half_width_m, axis=1).T
+        """Without most of the points that have others well before them, since the body meets those first."""
+        if np.abs(self.bounds[:, 1] - y).max() < half_width_m:
+            return self._front
+        return _front_of(self.points.T.compress(np.abs(self.points[:, 1] - y) < half_width_m, axis=1).T)
+
+    @cached_property
+    def _front(self) -> Float[Array, "m 3"]:
+        return _front_of(self.points)
+
+    def clears_head(
+        self, origins: Float[Array, "n 3"], grip: Array, size: float, pivot: Array, tilt: float
+    ) -> Bool[Array, "n"]:
+        """As `clears_head`, with the object's origin at those places before the person. The rest are from there."""
+        upper = np.array([_upper_body(origin + grip, size) - origin for origin in origins]).reshape(-1, 2, 3)
+        upper = turn_xy(tilted(upper, pivot, -tilt) if tilt else upper, self.heading)
+        return ~np.any(self.shape.coarse.touches(upper, UPPER_ROOMS_M), axis=1)
 
 
-@lru_cache(maxsize=32)
+def _front_of(points: Float[Array, "n 3"]) -> Float[Array, "m 3"]:
+    x, _, z = points.T
+    layers = ((z - z.min()) / SPACING_M).astype(int)
+    nearest = np.full(layers.max() + 1, np.inf)
+    np.minimum.at(nearest, layers, x)
+    return points.T.compress(x < nearest.take(layers) + FRONT_M, axis=1).T
+
+
+@lru_cache(maxsize=SIDES_KEPT)
+def _side(shape: Shape, heading: float) -> _Side:
+    """Its points are column by column in memory, since nearly every question is about one axis."""
+    return _Side(np.asfortranarray(turn_xy(shape.points, -heading)), shape, heading)
+
+
+@weak_cache()
 def approach_headings(shape: Shape) -> Float[Array, "n"]:
     """Headings square to the sides of the object's tightest rectangle, and the diagonals too if it is round."""
     angle, is_round = tightest_rectangle(shape.points)
@@ -111,7 +144,6 @@ def approach_headings(shape: Shape) -> Float[Array, "n"]:
     return angle + np.arange(count) * 2 * np.pi / count
 
 
-@lru_cache(maxsize=512)
 def find_grasps(
     shape: Shape,
     hold: Hold,
@@ -125,11 +157,32 @@ def find_grasps(
     `support_heights` are those of the surfaces that the object is taken from and set on.
     With `askew`, the headings are those between the usual ones, for where there is no room to stand square.
     """
-    headings = approach_headings(shape)
-    if askew:
-        headings = np.delete(headings[0] + np.arange(16) * np.pi / 8, slice(None, None, 16 // len(headings)))
-    found = [grasp_from(shape, hold, heading, support_heights, burden, handiest) for heading in headings]
-    return sorted((pair for pair in found if pair is not None), key=lambda pair: pair[0])
+
+    known, load = _known_grasps(shape), burden and (burden.mass_kg, burden.kind, burden.centre)
+    headings, symmetry, key = approach_headings(shape), _symmetry(shape), (hold, support_heights, askew, load, handiest)
+
+    def search() -> list[tuple[float, Grasp]]:
+        """Sides are searched until one of those that are alike has a grasp, since their points differ a little."""
+        sides = [side for side in range(16) if bool(side % (16 // len(headings))) == askew]
+        found, angles = list[tuple[float, Grasp]](), headings[0] + np.arange(16) * np.pi / 8
+        for first in range(apart := 16 // symmetry.folds):
+            alike = angles[[side for side in sides if side % apart == first]].tolist()
+            searched = (grasp_from(shape, hold, one, support_heights, burden, handiest) for one in alike)
+            if best := next(filter(None, searched), None):
+                found += [(best[0], symmetry.turned(best[1], one)) for one in alike]
+        return sorted(found, key=lambda pair: pair[0])
+
+    return known.get(key, search)
+
+
+@weak_cache()
+def _symmetry(shape: Shape) -> Symmetry:
+    return Symmetry.of(shape, approach_headings(shape)[0])
+
+
+@weak_cache()
+def _known_grasps(shape: Shape) -> Recent[list[tuple[float, Grasp]]]:
+    return Recent(64)
 
 
 def grasp_from(
@@ -144,8 +197,8 @@ def grasp_from(
 
     That is the surest, and never on leaves; or the `handiest`, for where there is no room for that.
     """
-    side = _Side(shape, heading)
-    points, sides_m = side.points, np.ptp(side.bounds, axis=0)
+    side = _side(shape, heading)
+    sides_m = np.ptp(side.bounds, axis=0)
     if sides_m[:2].max() > hold.largest_side:
         return None
     if hold.hands != "both" and hold.lifts and sides_m.prod() > RULES.one_hand_lifts_m3:
@@ -154,28 +207,30 @@ def grasp_from(
     high = hold.grip_heights[1] - max(support_heights) - shape.rest_height_m
     if burden and burden.kind in LEAFY and not handiest:
         high = min(high, firm_up_to(shape))
-    grips = sorted(grips_on(points, hold, low, high, underneath=burden is not None), key=lambda grip: grip.cost)
+    grips = sorted(grips_on(side, hold, low, high, underneath=burden is not None), key=lambda grip: grip.cost)
     if burden is None:
         placed = ((grip.cost, _placed(side, hold, grip, 0.0)) for grip in grips)
         return next(((cost + 0.5 * grasp.transit[0], grasp) for cost, grasp in placed if grasp), None)
 
     # Each test only adds to a grip's cost, so the cheapest grip so far takes the next test, until one has passed all.
-    lever = RULES.lever_cost_per_m * hold.lifts * (not handiest)
+    lever, borne = RULES.lever_cost_per_m * hold.lifts * (not handiest), dict[int, float]()
     queue: list[tuple[float, int, int, Grasp | None]] = sorted(
         (grip.cost + lever * abs(grip.palms[:, 0].mean()), k, 0, None) for k, grip in enumerate(grips)
     )
     while queue:
         cost, k, tests_done, grasp = heappop(queue)
-        if grasp:
-            return cost + 0.5 * grasp.transit[0], grasp
         if not tests_done:
             if (strain := _strain(burden, hold, heading, grips[k])) is not None:
-                heappush(queue, (cost if handiest else cost + strain, k, 1, None))
-            continue
-        grasp = _placed(side, hold, grips[k], RULES.steps_back)
-        if grasp and (stands := list(_stands(shape, grasp, support_heights[0]))):
+                borne[k] = cost if handiest else cost + strain
+                heappush(queue, (borne[k], k, 1, None))
+        elif not grasp:
+            if grasp := _placed(side, hold, grips[k], RULES.steps_back):
+                heappush(queue, (cost + _stretch(grasp), k, 2, grasp))
+        elif tests_done == 3:
+            return cost + 0.5 * grasp.transit[0], grasp
+        elif stands := list(_stands(shape, grasp, support_heights[0])):
             awkwardness, grasp = min(stands, key=lambda pair: pair[0])
-            heappush(queue, (cost + awkwardness, k, 2, grasp))
+            heappush(queue, (borne[k] + awkwardness, k, 3, grasp))
     return None
 
 
@@ -198,10 +253,8 @@ def _stands(shape: Shape, grasp: Grasp, support_m: float) -> Iterator[tuple[floa
     for back_m in np.arange(0, min(RULES.steps_back, grasp.spare_reach_m) * grasp.hold.lifts + 0.001, 0.06):
         farther = replace(grasp, stand_off=grasp.stand_off + [back_m, 0])
         taking_m = arm_depth_m(shape, grasp, np.append(farther.stand_off, support_m + shape.rest_height_m), grasp.palms)
-        yield (
-            float(np.interp(max(RULES.passing * taking_m, riding_m), *RULES.arm_costs)) + _stretch(farther) + back_m,
-            farther,
-        )
+        arms = max(np.interp(taking_m, *RULES.taking_costs), np.interp(riding_m, *RULES.arm_costs))
+        yield float(arms) + _stretch(farther) + back_m, farther
         if taking_m <= riding_m:
             return
 
@@ -228,7 +281,7 @@ def _fingers(grip: PalmPair, heights_m: Float[Array, "n"]) -> Float[Array, "2 3"
 
 def _tilts(side: _Side, hold: Hold, grip: PalmPair) -> list[float]:
     """In radians, the best first. What is pulled tilts less where it would be out of reach, or meet the head."""
-    reach = np.abs(side.bounds - tilt_pivot(hold, side.underside, grip.palms)).max(axis=0)
+    reach = np.abs(side.bounds - side.pivot(hold, grip)).max(axis=0)
     usual, swept = (
         np.radians(hold.tilt_deg),
         (RULES.tilt_sweep / 4 if grip.curls_under else RULES.tilt_sweep) / reach[2],
@@ -260,21 +313,22 @@ def _place(side: _Side, hold: Hold, grip: PalmPair, tilt: float, back_m: float) 
     if hold.hands != "both":  # from here on, the point before the middle of the body
         centre[1] -= size * RULES.one_hand_aside * OUTWARD[SIDES.index(hold.hands)]
     grip_height, lift = centre[2] + shape.rest_height_m, _lift_m(side, hold, grip)
-    pivot, ahead = tilt_pivot(hold, side.underside, grip.palms), side.strip(centre[1], RULES.body_half_width)
-    leaning, distance = tilted(ahead, pivot, tilt), size * RULES.nearest_grip - centre[0]
-    for x, _, z in (ahead.T, leaning.T):
+    pivot, ahead = side.pivot(hold, grip), side.strip(centre[1], RULES.body_half_width)
+    distance = size * RULES.nearest_grip - centre[0]
+    for x, _, z in (ahead.T, tilted(ahead, pivot, tilt).T):
         distance = max((room_ahead(hold, z + shape.rest_height_m + lift) - x).max(), distance)
     nearest = max(distance, size * RULES.toe_room - ahead[:, 0].min()) if hold.lifts else distance
-    for stand_off in nearest + np.arange(0, back_m + 0.01, 0.04):
-        if stand_off + centre[0] > size * FARTHEST_GRIP_M:
-            return None
-        origin = np.array([stand_off, -centre[1], shape.rest_height_m])
-        if clears_head(origin + ahead, origin + centre, size):
+    stand_offs = nearest + np.arange(0, back_m + 0.01, 0.04)
+    stand_offs = stand_offs[stand_offs + centre[0] <= size * FARTHEST_GRIP_M]
+    origins = stand_offs[:, None] * X + [0, -centre[1], shape.rest_height_m]
+    for some in (origins[:1], origins[1:]):
+        if len(clear := some[side.clears_head(some, centre, size, pivot, 0.0)]):
             break
     else:
         return None
-    if hold.gait.backs_up and not clears_head(origin + leaning, origin + centre, size):
+    if hold.gait.backs_up and not side.clears_head(clear[:1], centre, size, pivot, tilt)[0]:
         return None
+    stand_off = clear[0, 0]
     return Grasp(
         hold=hold,
         heading=float(heading),
@@ -299,12 +353,16 @@ def clears_head(points: Float[Array, "n 3"], grip: Float[Array, "3"], size: floa
 
     The shoulders count too, since a head that is wholly inside something is near none of its surface.
     """
-    posture = Posture.reaching(grip[0], grip[2], size)
-    upper = np.insert([posture.head, posture.shoulders], 1, 0.0, axis=1)
-    rooms_m = np.array([HEAD_RADIUS_M + RULES.head_room, RULES.chest_room])
+    upper, rooms_m = _upper_body(grip, size), UPPER_ROOMS_M
     near = (points[:, 2] > (upper[:, 2] - rooms_m).min()) & (points[:, 0] < (upper[:, 0] + rooms_m).max())
     gaps_m = lengths(points[near] - upper[:, None]).min(axis=1, initial=np.inf)
     return bool((gaps_m >= rooms_m).all())
+
+
+def _upper_body(grip: Float[Array, "3"], size: float) -> Float[Array, "2 3"]:
+    """The middles of the head and the shoulders."""
+    posture = Posture.reaching(grip[0], grip[2], size)
+    return np.array([[x, 0.0, z] for x, z in (posture.head, posture.shoulders)])
 
 
 def arm_depth_m(
@@ -318,5 +376,8 @@ def arm_depth_m(
     wrists = grasp.as_faced(palms - size * np.tensordot(RULES.palm_from_wrist, [grasp.fingers, grasp.normals], 1))
     stoops = z < size * RULES.straight_arms_below
     elbows = (shoulders + wrists) / 2 if stoops else hanging_elbows(shoulders, wrists, size)
-    arms = turn_xy(swung_points(shoulders, elbows, wrists)[: 1 if stoops else None], grasp.heading)
-    return max(float(arm_depths(arms, shape.coarse).max(axis=2).min(axis=0)[grasp.used].max()) - GIVE_M, 0.0)
+    depths_m = arm_depths(turn_xy(arm_points(shoulders, elbows, wrists), grasp.heading), shape.coarse).max(axis=1)
+    if not stoops and depths_m[grasp.used].max() > GIVE_M:
+        arms = turn_xy(swung_points(shoulders, elbows, wrists), grasp.heading)
+        depths_m = arm_depths(arms, shape.coarse).max(axis=2).min(axis=0)
+    return max(float(depths_m[grasp.used].max()) - GIVE_M, 0.0)

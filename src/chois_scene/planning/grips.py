@@ -6,6 +6,7 @@ Points are in the person's axes, about the object's origin. `low` and `high` bou
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -54,18 +55,82 @@ class PalmPair:
     slide_m: float = 0.0
 
 
-def grips_on(points: Float[Array, "n 3"], hold: Hold, low: float, high: float, underneath: bool) -> list[PalmPair]:
+@dataclass(frozen=True, eq=False)
+class Aspect:
+    """What a hand finds on an object from one side. It is the same for every hold, and so is found once."""
+
+    points: Float[Array, "n 3"]
+
+    @cached_property
+    def bounds(self) -> Float[Array, "2 3"]:
+        return np.array([self.points.min(axis=0), self.points.max(axis=0)])
+
+    @cached_property
+    def flanks(self) -> "_Flanks":
+        return _Flanks(self.points)
+
+    @cached_property
+    def tops(self) -> Float[Array, "m 3"]:
+        return _tops(self.points)
+
+    @cached_property
+    def bottoms(self) -> Float[Array, "m 3"]:
+        """Where a palm can lie face up."""
+        flip = np.array([1, 1, -1])
+        return flip * _tops(flip * self.points)
+
+
+class _Flanks:
+    """The places on the left and right where nothing wider is in the way of hand or forearm, in pairs."""
+
+    def __init__(self, points: Float[Array, "n 3"]) -> None:
+        self._points, self._staggered = points, dict[int, Array]()
+        self._reaches, sides = zip(*(_extremes(points, (0, 2), out * points[:, 1]) for out in OUTWARD))
+        self._free = free = _open_to_a_hand(self._reaches[0]) & _open_to_a_hand(self._reaches[1]) & (sides[0] >= 0)
+        left, right = points[sides[0][free]], points[sides[1][free]]
+        self.middle, self.width = (left + right) / 2, left[:, 1] - right[:, 1]
+        self._palms = np.stack([self.middle, self.middle], axis=1)
+        self._palms[:, 0, 1], self._palms[:, 1, 1] = left[:, 1], right[:, 1]
+        depth = np.broadcast_to((sides[0] >= 0).sum(axis=0) * GRIPS.cell, free.shape)[free]
+        self.on_pole = np.maximum(self.width, depth) < GRIPS.pole_width
+        self.is_long = minimum_filter(free, size=(1, 1 + 2 * math.ceil(GRIPS.stagger / GRIPS.cell)))[free]
+        self.patches = self.middle // GRIPS.apart @ [1000, 0, 1]
+
+    @cached_property
+    def overhang(self) -> Bool[Array, "pairs"]:
+        return (_overhangs(self._reaches[0]) & _overhangs(self._reaches[1]))[self._free]
+
+    @cached_property
+    def edges_below(self) -> list[Float[Array, "pairs"]]:
+        return [_edges_below(reach)[self._free] for reach in self._reaches]
+
+    def palms(self, pair: int, both: bool) -> Float[Array, "2 3"]:
+        """On a pole, one of two hands goes above the other."""
+        if not (both and self.on_pole[pair]):
+            return self._palms[pair]
+        if pair not in self._staggered:
+            wanted = self._palms[pair] + GRIPS.stagger * OUTWARD[:, None] * Z
+            near = self._points[np.abs(self._points[:, 2] - self.middle[pair, 2]) < 2 * GRIPS.stagger]
+            self._staggered[pair] = near[lengths(near - wanted[:, None]).argmin(axis=1)]
+        return self._staggered[pair]
+
+
+def grips_on(aspect: Aspect, hold: Hold, low: float, high: float, underneath: bool) -> list[PalmPair]:
     """Only if `underneath` do fingers go under the object, its edges or its handle."""
-    grips = list(_opposed(points, hold, low, high, underneath and hold.lifts))
+    grips = list(_opposed(aspect, hold, low, high, underneath and hold.lifts))
     if hold.hands == "both" and hold.lifts:
-        return [*grips, *(_on_handle(_tops(points, low, high)) if underneath else ())]
-    on_edge, best = (_on_edge if hold.hands == "both" else _on_middle), _best_on_top(points, hold)
-    grips += on_edge(points, hold, _tops(points, low, high), best)
+        return [*grips, *(_on_handle(_between(aspect.tops, low, high)) if underneath else ())]
+    on_edge, best = (_on_edge if hold.hands == "both" else _on_middle), _best_on_top(aspect.bounds, hold)
+    grips += on_edge(aspect, hold, _between(aspect.tops, low, high), best)
     if underneath and not hold.lifts:
-        flip, low = np.array([1, 1, -1]), max(low, points[:, 2].min() + GRIPS.room_under)
-        below = on_edge(points, hold, flip * _tops(flip * points, -high, -low), best)
+        low = max(low, aspect.bounds[0, 2] + GRIPS.room_under)
+        below = on_edge(aspect, hold, _between(aspect.bottoms, low, high), best)
         grips += [replace(grip, normals=-grip.normals, cost=grip.cost + 0.2 * (hold.name == "push")) for grip in below]
     return grips
+
+
+def _between(places: Float[Array, "n 3"], low: float, high: float) -> Float[Array, "m 3"]:
+    return places[(places[:, 2] >= low) & (places[:, 2] <= high)]
 
 
 def best_on_sides(points: Float[Array, "n 3"], hold: Hold) -> float:
@@ -89,47 +154,34 @@ def _extremes(points: Array, axes: tuple[int, int], values: Array) -> tuple[Arra
     return np.where(which >= 0, values[which], -9.0), which
 
 
-def _opposed(points: Array, hold: Hold, low: float, high: float, underneath: bool) -> Iterator[PalmPair]:
-    """Palms on the object's left and right, where nothing wider is in the way of hand or forearm.
-
-    One hand takes only what it can close round.
-    """
-    reaches, sides = zip(*(_extremes(points, (0, 2), out * points[:, 1]) for out in OUTWARD))
-    free = _open_to_a_hand(reaches[0]) & _open_to_a_hand(reaches[1]) & (sides[0] >= 0)
-    left, right = points[sides[0][free]], points[sides[1][free]]
-    middle, width = (left + right) / 2, left[:, 1] - right[:, 1]
-    base, near = points[:, 2].min(), points[:, 0].min()
-    cost = np.abs(middle[:, 2] - best_on_sides(points, hold)) + 2 * np.abs(middle[:, 1]) + 2 * (width - 0.5).clip(0)
+def _opposed(aspect: Aspect, hold: Hold, low: float, high: float, underneath: bool) -> Iterator[PalmPair]:
+    """Palms on the object's left and right. One hand takes only what it can close round."""
+    flanks, (near, _, base), both = aspect.flanks, aspect.bounds[0], hold.hands == "both"
+    middle, width, on_pole = flanks.middle, flanks.width, flanks.on_pole
+    best_z = best_on_sides(aspect.bounds, hold)
+    cost = np.abs(middle[:, 2] - best_z) + 2 * np.abs(middle[:, 1]) + 2 * (width - 0.5).clip(0)
     cost += 0.6 * np.abs(middle[:, 0] - near - 0.06) + (0.9 * np.abs(middle[:, 0] + 0.03) if hold.lifts else 0.1)
-    depth = np.broadcast_to((sides[0] >= 0).sum(axis=0) * GRIPS.cell, free.shape)[free]
-    on_pole = np.maximum(width, depth) < GRIPS.pole_width
     cost += 0.15 * (width < GRIPS.pole_width) - 0.35 * on_pole  # a pole is a handle; a board's edge is a poor one
-    if hold.hands == "both":  # one hand goes above the other, and must not meet a shade or a seat there
-        cost += 0.3 * (on_pole & ~minimum_filter(free, size=(1, 1 + 2 * math.ceil(GRIPS.stagger / GRIPS.cell)))[free])
-    usable = (width < GRIPS.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high)
-    usable &= on_pole | (hold.hands == "both")
+    if both:  # one hand goes above the other, and must not meet a shade or a seat there
+        cost += 0.3 * (on_pole & ~flanks.is_long)
+    usable = (width < GRIPS.widest) & (middle[:, 2] >= low) & (middle[:, 2] <= high) & (on_pole | both)
+    rows = np.array([0, 1] if both else [SIDES.index(hold.hands)] * 2)
+    normals = -OUTWARD[rows, None] * Y
 
-    def best_of(among: Bool[Array, "n"]) -> Iterator[tuple[int, PalmPair]]:
+    def best_of(among: Bool[Array, "n"]) -> list[int]:
         ranked = np.flatnonzero(among)[np.argsort(cost[among])]
-        firsts = np.unique(middle[ranked] // GRIPS.apart @ [1000, 0, 1], return_index=True)[1]
-        for k in ranked[np.sort(firsts)][: GRIPS.tried]:
-            palms = np.array([[middle[k, 0], side[k, 1], middle[k, 2]] for side in (left, right)])
-            if on_pole[k] and hold.hands == "both":
-                wanted = palms + GRIPS.stagger * OUTWARD[:, None] * Z
-                near = points[np.abs(points[:, 2] - middle[k, 2]) < 2 * GRIPS.stagger]
-                palms = near[lengths(near - wanted[:, None]).argmin(axis=1)]
-            rows = [0, 1] if hold.hands == "both" else [SIDES.index(hold.hands)] * 2
-            yield k, PalmPair(palms[rows], -OUTWARD[rows, None] * Y, float(cost[k]))
+        return ranked[np.sort(np.unique(flanks.patches[ranked], return_index=True)[1])][: GRIPS.tried].tolist()
 
-    yield from (grip for _, grip in best_of(usable))
-    if underneath:
-        usable &= width >= GRIPS.pole_width
-        for _, grip in best_of(usable & (_overhangs(reaches[0]) & _overhangs(reaches[1]))[free]):
-            yield replace(grip, curls_under=True)
-        left_edges, right_edges = (_edges_below(reach)[free] for reach in reaches)
-        for k, grip in best_of(usable & (np.abs(left_edges - right_edges) < 1.5 * GRIPS.cell)):
-            slide_m = middle[k, 2] - base - left_edges[k] - GRIPS.above_edge
-            yield replace(grip, curls_under=True, slide_m=float(np.clip(slide_m, 0.0, LONGEST_SLIDE_M)))
+    def grip(k: int, curls_under: bool = False, slide_m: float = 0.0) -> PalmPair:
+        return PalmPair(flanks.palms(k, both)[rows], normals, float(cost[k]), curls_under, slide_m)
+
+    yield from map(grip, best_of(usable))
+    if underneath and (usable := usable & (width >= GRIPS.pole_width)).any():
+        yield from (grip(k, True) for k in best_of(usable & flanks.overhang))
+        left_edges, right_edges = flanks.edges_below
+        for k in best_of(usable & (np.abs(left_edges - right_edges) < 1.5 * GRIPS.cell)):
+            slide_m = float(middle[k, 2] - base - left_edges[k] - GRIPS.above_edge)
+            yield grip(k, True, min(max(slide_m, 0.0), LONGEST_SLIDE_M))
 
 
 def _open_to_a_hand(reach: Float[Array, "x z"]) -> Bool[Array, "x z"]:
@@ -161,32 +213,32 @@ def _edges_below(reach: Float[Array, "x z"]) -> Float[Array, "x z"]:
     return edges
 
 
-def _tops(points: Array, low: float, high: float) -> Float[Array, "n 3"]:
+def _tops(points: Array) -> Float[Array, "n 3"]:
     """Where a palm can lie face down, with nothing higher between it and the person."""
     height, which = _extremes(points, (0, 1), points[:, 2])
     on_the_way = np.maximum.accumulate(maximum_filter(height, size=5), axis=0)
-    return points[which[(which >= 0) & (on_the_way < height + 0.012) & (height >= low) & (height <= high)]]
+    return points[which[(which >= 0) & (on_the_way < height + 0.012)]]
 
 
-def _on_middle(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[PalmPair]:
+def _on_middle(aspect: Aspect, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[PalmPair]:
     """One palm down on the middle of the near edge. To lift, that must be a rail or a rim that fingers close round."""
     places = places[np.abs(places[:, 1]) < 2 * GRIPS.cell]
     if not len(places):
         return
-    cost = np.abs(places[:, 0] - points[:, 0].min() - 0.03) + np.abs(places[:, 2] - best_z) + np.abs(places[:, 1])
+    cost = np.abs(places[:, 0] - aspect.bounds[0, 0] - 0.03) + np.abs(places[:, 2] - best_z) + np.abs(places[:, 1])
     palm = places[cost.argmin()]
     beyond = palm + (GRIPS.pole_width - GRIPS.cell) * X - GRIPS.cell * Z
-    if not hold.lifts or np.linalg.norm(points - beyond, axis=1).min() > 1.5 * GRIPS.cell:
+    if not hold.lifts or np.linalg.norm(aspect.points - beyond, axis=1).min() > 1.5 * GRIPS.cell:
         yield PalmPair(np.stack([palm, palm]), np.stack([-Z, -Z]), float(cost.min()) + 0.12)
 
 
-def _on_edge(points: Array, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[PalmPair]:
+def _on_edge(aspect: Aspect, hold: Hold, places: Float[Array, "n 3"], best_z: float) -> Iterator[PalmPair]:
     """Both palms down, just past the near edge."""
     if not len(places):
         return
-    spread = min(GRIPS.edge_spread, 0.3 * np.ptp(points[:, 1]))
+    spread = min(GRIPS.edge_spread, 0.3 * np.ptp(aspect.bounds[:, 1]))
     miss = np.abs(places[:, None, 1] - spread * OUTWARD)
-    cost = 3 * miss + np.abs(places[:, :1] - points[:, 0].min() - 0.05) + np.abs(places[:, 2:] - best_z)
+    cost = 3 * miss + np.abs(places[:, :1] - aspect.bounds[0, 0] - 0.05) + np.abs(places[:, 2:] - best_z)
     palms = places[cost.argmin(axis=0)]
     if palms[0, 1] - palms[1, 1] > 0.14 and np.abs(palms[0] - palms[1])[[0, 2]].max() < 0.05:
         yield PalmPair(

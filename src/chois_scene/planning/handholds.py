@@ -8,12 +8,14 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.ndimage import minimum_filter
+from scipy.spatial.distance import cdist
 
 from ..body.skeleton import OUTWARD, SIDES
 from ..core.balance import GRAVITY_M_S2
 from ..core.closures import Closures
 from ..core.grasps import HAND_CARRY, Grasp
 from ..core.load_bearing import LEAFY, Burden, bearing, firm_up_to
+from ..geometry.cloud import surface_tree
 from ..geometry.shape import Shape, thin
 from ..geometry.transforms import X, Y, Z, about, lengths, turn_xy
 from ..scenes.mass import LIFTED_KG
@@ -139,6 +141,7 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
     from_above = np.array([X, -out * Y, -Z]) @ about(Y, np.clip(0.6 * slope, -0.1, 0.3)).T
     ways = [(0, _side_axes(out, 0.8 * slope), 0.0), (1, from_above, 0.0)]
     ways += [(0, _side_axes(out, RULES.steep), RULES.steep_cost)] if slope > 0.0 else []
+    tree = surface_tree(points)
     for above, axes, extra in ways:
         meets, lowest_m = _places(points, axes, size), size * RULES.over_support[above]
         palms = meets + np.outer((base + lowest_m - meets[:, 2]).clip(0), above * Z)
@@ -155,7 +158,7 @@ def _one_hand(burden: Burden, points: Array, side: str, size: float, slope: floa
         palms[:, 2] = palms[:, 2].clip(
             np.minimum(base + size * RULES.curls * above * fist, top + 0.85 * RULES.palm_gap)
         )
-        gaps = lengths(points - palms[:, None]).min(axis=1) if len(palms) else np.zeros(0)
+        gaps = tree.query(palms)[0]
         twist = burden.mass_kg * GRAVITY_M_S2 * lever_m / np.where(fist, RULES.twist_nm[1], RULES.twist_nm[0])
         handle = (
             closes.slender & (palms[:, 2] > base + size * RULES.curls + 0.002) & (lever_m > 0.1) & (top - base < 0.3)
@@ -178,9 +181,9 @@ def _two_hands(burden: Burden, points: Array, size: float, slope: float) -> Iter
     left = left[np.argsort(np.abs(left[:, 0] + 0.03) + 0.3 * np.abs(left[:, 2]))][: 4 * RULES.looked_at]
     if not len(left) or not len(right):
         return
-    apart = lengths((left[:, None] - right)[..., ::2])
+    apart = cdist(left[:, ::2], right[:, ::2])
     palms = np.stack([left, right[apart.argmin(axis=1)]], axis=1)
-    gaps = lengths(points - palms[..., None, :]).min(axis=2).max(axis=1)
+    gaps = surface_tree(points).query(palms)[0].max(axis=1)
     width = palms[:, 0, 1] - palms[:, 1, 1]
     cost = 0.1 + 2 * np.abs(left[:, 0] + 0.03) + 0.6 * np.abs(left[:, 2]) + 6 * gaps + (width - 0.35).clip(0)
     cost[(apart.min(axis=1) > RULES.cell) | (gaps > 0.7 * RULES.palm_gap) | (width < RULES.narrowest_for_two)] = np.inf

@@ -18,6 +18,7 @@ from ..scenes.scene import Instance, Scene
 from .advancing import PartialPlan, advance
 from .blocked import HowFar, UnplannableError
 from .doors_on_the_way import doors_near, next_door, places_before
+from .effort import CUT_SHORT, FOR_AN_ORDER, Effort
 from .holding import PUTTING_DOWN, has_a_free_hand
 from .orders import Order
 from .search.corridors import floor_plan
@@ -36,6 +37,15 @@ def advance_opening(so_far: PartialPlan, config: PlannerConfig, rng: np.random.G
 
     That is left to a later order, if one closes anything.
     """
+    effort = Effort(FOR_AN_ORDER)
+    try:
+        return _with_openings(so_far, replace(config, effort=effort), rng)
+    except UnplannableError as error:
+        error.args = (f"{error} {CUT_SHORT}",) if effort.cut_short else error.args
+        raise
+
+
+def _with_openings(so_far: PartialPlan, config: PlannerConfig, rng: np.random.Generator) -> PartialPlan:
     order, scene = so_far.pending[0], so_far.scene
     as_it_is = order.given or order.step.action == "start" or ACTIONS[order.step.action].stays_put
     if as_it_is or not any(one.joint for one in scene.instances):

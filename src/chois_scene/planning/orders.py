@@ -153,7 +153,7 @@ def _planned(
             if order.binding:
                 raise (ImpossibleError if conflict.collision else InputError)(str(conflict)) from None
             warnings.append(f"it was planned again, since {conflict.reason}")
-    if not (state.seating or flight) and is_hemmed_in(scene, state, config.person):
+    if not (state.seating or flight or order.step.action == "wait") and is_hemmed_in(scene, state, config.person):
         config = sidling(config)
     _check_places(order, referents)
     if order.in_file and order.goal and not _could_hold(referents, order.goal):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from jaxtyping import Float
@@ -11,6 +11,7 @@ from scipy.spatial import cKDTree
 
 from ..geometry.shape import Shape, thin, tightest_rectangle
 from ..geometry.transforms import turn_xy, wrap
+from ..scenes.caches import weak_cache
 from ..scenes.goals import GoalRegion
 from ..scenes.grid import closed, distance_to
 from ..scenes.links import clear_of_sweeps
@@ -277,7 +278,7 @@ def squared(query: TargetQuery, primitive: Callable[[TargetQuery], Targets]) -> 
     return Targets(targets.poses, targets.costs + SQUARE_COSTS[region.relation] * askew)
 
 
-@lru_cache(maxsize=32)
+@weak_cache()
 def _side_direction(thing: Shape | Instance) -> float | None:
     """Seen from above. None for what is round."""
     angle, is_round = tightest_rectangle(thing.points)

@@ -15,8 +15,10 @@ from ..language.grounding.referents import Referents
 from ..scenes.goals import Goal, GoalRegion, Point
 from ..scenes.relations import NEAR_M
 from ..scenes.scene import Scene
+from .crowd.footfall import Footfall
 from .crowd.occupancy import Occupancy
 from .crowd.schedule import Traffic
+from .effort import Effort
 from .navmesh.pathfinders import Pathfinder
 from .search.inflation import ObstacleInflation
 from .search.person import USUAL, Person
@@ -64,6 +66,8 @@ class PlannerConfig:
     """By action, in place of the usual ones."""
     quick: bool = False
     """Whether to give up after the first, quick search."""
+    effort: Effort = field(default_factory=Effort)
+    """Shared by all the searches for one order."""
     kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))
     """x, y and radius of discs in which the object's centre may not end, for the sake of later steps."""
     inflation: ObstacleInflation | None = None
@@ -75,6 +79,8 @@ class PlannerConfig:
     """As in `GoalRegion`."""
     shares_seat: bool = False
     """Whether someone else may want the same sofa, so that its middle should be left free."""
+    footfall: Footfall | None = None
+    """Of the people who are planned already."""
 
     def after(self, steps: Sequence[PlannedStep]) -> "PlannerConfig":
         """For a step that follows those. A partner who has yet to come in must have waited out of their way."""
@@ -104,6 +110,11 @@ class Task:
     @property
     def speed(self) -> float:
         return self.step.speed or 1.0
+
+    def in_the_way_s(self, places: Float[Array, "n d"]) -> Float[Array, "n"]:
+        """How long a detour it is worth not to start, end or leave something at each, for other people's sake."""
+        footfall = self.config.footfall
+        return footfall.costs_s(places, self.scene.level_m) if footfall else np.zeros(len(places))
 
     def done(self, segments: Iterable[Segment], region: GoalRegion | None = None) -> PlannedStep:
         """A skill's answer: these segments one after another, with the instances that it chose in `region`."""

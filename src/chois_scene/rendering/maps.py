@@ -22,7 +22,7 @@ from ..scenes.rooms import Room
 from ..scenes.scene import Instance, Scene
 from .camera import Camera, pixels_of
 from .lettering import text_length, write
-from .raycast import NOTHING, Surface, trace
+from .raycast import NOTHING, Surface, in_chunks, trace
 from .scenery import HEAD_ROOM_M, scenery_of
 from .shading import BACKGROUND
 
@@ -78,7 +78,7 @@ def draw_map(
     scene: Scene,
     steps: Sequence[PlannedStep] = (),
     size: tuple[int, int] = (1100, 1100),
-    scenery: Surface | None = None,
+    scenery: Sequence[Surface] = (),
     others: Sequence[Sequence[PlannedStep]] = (),
 ) -> Image.Image:
     """The whole storey with its rooms, or with steps the part of it where they happen.
@@ -93,7 +93,7 @@ def draw_map(
     part = size[0], size[1] // len(storeys)
     for row, floor_m in enumerate(storeys):
         own = [one for one, at in zip(during, floors) if at == floor_m]
-        sheet.paste(_one_map(own[0][1].on_level(floor_m), own, part, None), (0, row * part[1]))
+        sheet.paste(_one_map(own[0][1].on_level(floor_m), own, part, ()), (0, row * part[1]))
     return sheet
 
 
@@ -111,7 +111,7 @@ def _floor_of(scene: Scene, step: PlannedStep) -> float:
 
 
 def _one_map(
-    scene: Scene, during: Sequence[tuple[int, Scene, PlannedStep]], size: tuple[int, int], scenery: Surface | None
+    scene: Scene, during: Sequence[tuple[int, Scene, PlannedStep]], size: tuple[int, int], scenery: Sequence[Surface]
 ) -> Image.Image:
     steps = [step for *_, step in during]
     picture, canvas = _blank_map(scene, steps, size, scenery)
@@ -134,7 +134,7 @@ def _one_map(
 
 def draw_blocked_map(scene: Scene, marks: Iterable[tuple[str, list[float] | None, list[str]]]) -> Image.Image:
     """The whole storey. Each mark is an object's name (or none), where it is blocked, and the names of what by."""
-    picture, canvas = _blank_map(scene, (), (1100, 1100), None)
+    picture, canvas = _blank_map(scene, (), (1100, 1100))
     for name, position, blockers in marks:
         for instance, colour in ((scene[one], OBJECT if one == name else BLOCKED) for one in (*blockers, name) if one):
             if instance.kind not in WALLS:
@@ -149,20 +149,20 @@ def draw_blocked_map(scene: Scene, marks: Iterable[tuple[str, list[float] | None
 
 def draw_numbered_map(scene: Scene, numbers: Mapping[str, int], size: tuple[int, int] = (1400, 1400)) -> Image.Image:
     """The whole storey, with the number of each instance that `numbers` names."""
-    picture, canvas = _blank_map(scene, (), size, None)
+    picture, canvas = _blank_map(scene, (), size)
     for instance in sorted((one for one in scene.storey if one.name in numbers), key=lambda one: one.size.prod()):
         canvas.text(instance.bounds.mean(axis=0), str(numbers[instance.name]))
     return picture.reduce(OVERSAMPLING)
 
 
 def _blank_map(
-    scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int], scenery: Surface | None
+    scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int], scenery: Sequence[Surface] = ()
 ) -> tuple[Image.Image, _Canvas]:
     low, high = _view(scene, steps, size)
     scale = float(size[0] / (high - low)[0])
     corner = np.array([low[0], high[1]])
 
-    picture = _from_above(scene, scenery or scenery_of(scene), corner, scale, size)
+    picture = _from_above(scene, scenery or [scenery_of(scene)], corner, scale, size)
     picture = picture.resize((size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), Image.Resampling.BILINEAR)
     canvas = _Canvas(ImageDraw.Draw(picture, "RGBA"), corner, scale * OVERSAMPLING, [])
     _grid(canvas, low, high)
@@ -183,9 +183,12 @@ def _view(scene: Scene, steps: Sequence[PlannedStep], size: tuple[int, int]) -> 
     return centre - half, centre + half
 
 
-def _from_above(scene: Scene, scenery: Surface, corner: Array, scale: float, size: tuple[int, int]) -> Image.Image:
+def _from_above(
+    scene: Scene, scenery: Sequence[Surface], corner: Array, scale: float, size: tuple[int, int]
+) -> Image.Image:
     camera = Camera(np.append(corner, HEAD_ROOM_M), np.append(corner, 0), scale, orthographic=True)
-    depth, ids, colours, *_ = trace([scenery], camera, pixels_of(np.ones(size[::-1], bool), np.array([0.5, 0.5])))
+    chunks = in_chunks(pixels_of(np.ones(size[::-1], bool), np.array([0.5, 0.5])))
+    depth, ids, colours = map(np.concatenate, zip(*(trace(scenery, camera, chunk)[:3] for chunk in chunks)))
     pixels = 0.65 * colours + 0.35 * 255
     pixels[ids == NOTHING] = BACKGROUND
     pixels = pixels.reshape(size[1], size[0], 3)

@@ -1,15 +1,16 @@
 """`preview.png`: the plan from above, and a storyboard close enough to judge hands and feet."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 
 import numpy as np
-from jaxtyping import Float
-from numpy import ndarray as Array
 from PIL import Image, ImageDraw, ImageFont
 
 from ..body import skeleton as sk
 from ..body.body import Body
+from ..body.kinematics import Poses
 from ..core.motion import Motion
 from ..core.phases import Phase, handling_phases, phases_of
 from ..core.plan import Plan
@@ -17,28 +18,24 @@ from ..core.raising import raised_motion
 from ..core.seating import stages_of
 from ..core.steps import person_name
 from ..core.timeline import Timeline
-from ..geometry.transforms import unit, wrap
-from ..scenes.scene import STOREY_HEIGHT_M, Scene
-from .camera import Camera
+from ..scenes.scene import Instance, Scene
 from .lettering import fitted, write
 from .maps import INK, draw_map, in_turn
 from .raycast import Surface
-from .scenery import CUTAWAY, scenery_of
-from .shading import BACKGROUND, snapshot
-from .storeys import floors_shown
-from .surfaces import moved, person_at, surface_of
+from .scenery import scenery_if_any
+from .shading import BACKGROUND, may_show, snapshot
+from .storeys import floors_shown, is_on_storey
+from .surfaces import atlas_of, hull_round, moved, person_at, surface_of
 from .threads import on_threads
+from .viewpoints import clearest_camera
 
 PANEL, COLUMNS, MOST_ROWS, GAP, TITLE = (320, 400), 4, 6, 6, 40
-MAP_WIDTH = 700
+MAP = 700, 2 * PANEL[1] + GAP
+MAP_WIDTH = MAP[0]
 WHOLE_HOLD_FRAMES = 150
 """A shorter step has no room for all of a hold's phases."""
-WATCHED = [*sk.WRISTS, *sk.WRISTS, *sk.TOES, *sk.KNEES, sk.PELVIS, sk.HEAD]
-"""The joints that a camera should see. Hands count twice."""
-COMPANY_WITHIN_M = 4.5
-"""Nobody who is farther off can be between the person and the camera."""
-BEST_ANGLE = np.radians(72)
-"""From the way that the person faces."""
+FLESH_M, OUTFIT_M = 0.08, 0.4
+"""How far a body reaches beyond its joints: usually, and at most, with hair and clothes."""
 
 
 @dataclass(frozen=True)
@@ -56,40 +53,22 @@ def draw_preview(title: str, scene: Scene, people: Sequence[Performer]) -> Image
     rows = [(k, number, now) for (k, now, planned), number in zip(in_turn(scene, steps), numbers) if not planned.idle]
     most = max(MOST_ROWS, len(people))
     shown = [rows[k] for k in np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
+    for one in people:
+        atlas_of(one.body)  # Pillow decodes a texture when it is first used, which two threads must not do at once
+    stage = _Stage({name for one in people for name in one.plan.moved})
+    strips = [_Strip(stage, people, k, number, now) for k, number, now in shown]
+    panels = [panel for strip in strips for panel in strip.panels(alone=len(rows) == 1)]
+    the_map = partial(draw_map, scene, steps[0], MAP, strips[0].sceneries.get(0.0, ()), steps[1:])
+    pictures = on_threads(call, [(the_map,), *((panel,) for panel in panels)])
+
     height = max(2, len(shown)) * (PANEL[1] + GAP) - GAP
     sheet = Image.new("RGB", (MAP_WIDTH + COLUMNS * (PANEL[0] + GAP), TITLE + height), BACKGROUND)
-    draw, place = ImageDraw.Draw(sheet), 0
+    draw = ImageDraw.Draw(sheet)
     write(draw, (12, TITLE / 2), fitted(title, 20, sheet.width - 24), INK, 20)
-    for k, number, now in shown:
-        (span, planned), others = people[k].plan.spans[number], [*people[:k], *people[k + 1 :]]
-        handled = [*planned.timeline.all_entities, *planned.timeline.riders]
-        names = dict.fromkeys([*handled, *(name for one in others for name in one.plan.moved)])
-        motion, phases = people[k].motion(span, names), phases_of(planned.timeline)
-        floors = floors_shown(now, motion.poses.joints)
-        sceneries = {floor_m: _scenery(now.on_level(floor_m), names) for floor_m in np.unique(floors)}
-        if not place:
-            size = MAP_WIDTH, 2 * PANEL[1] + GAP
-            sheet.paste(draw_map(scene, steps[0], size, sceneries.get(0.0), steps[1:]), (0, TITLE))
-        things = {name: surface_of(now[name].own_parts()) for name in names}
-        frames, views = key_frames(motion, planned.timeline)[:: 1 if len(rows) == 1 else 2], []
-        for frame in frames:
-            scenery, own = sceneries[floors[frame]], raised_motion(motion[frame : frame + 1], -floors[frame])
-            placed = {name: moved(thing, own.tracks[name][0]) for name, thing in things.items()}
-            held, stance = [placed[name] for name in planned.timeline.all_entities], planned.timeline.root[frame]
-            ground_m = float(planned.timeline.terrain.floor(stance)) - floors[frame]
-            company = _bystanders(others, span.start + frame, floors[frame])
-            camera = clearest_camera(scenery, held, own.poses.joints[0], stance[2], ground_m, company)
-            here = [one for name, one in placed.items() if name in handled or _on_storey(one)]
-            views.append(([scenery, *here, *company, person_at(people[k].body, own.poses, 0)], camera, PANEL))
-        for frame, panel in zip(frames, on_threads(snapshot, views)):
-            x, y = MAP_WIDTH + GAP + place % COLUMNS * (PANEL[0] + GAP), TITLE + place // COLUMNS * (PANEL[1] + GAP)
-            sheet.paste(panel, (x, y))
-            doing = Phase(phases[frame]).name.lower() if planned.step.object else planned.step.action
-            label = f"{(span.start + frame) / sk.FPS:.1f} s  {doing}"
-            label = f"step {number + 1}  {label}" if len(rows) > 1 else label
-            label = f"{person_name(k)}  {label}" if others else label
-            draw.text((x + 8, y + 6), label, INK, ImageFont.load_default(14), stroke_width=2, stroke_fill="white")
-            place += 1
+    sheet.paste(next(pictures), (0, TITLE))
+    for place, picture in enumerate(pictures):
+        row, column = divmod(place, COLUMNS)
+        sheet.paste(picture, (MAP_WIDTH + GAP + column * (PANEL[0] + GAP), TITLE + row * (PANEL[1] + GAP)))
     if len(rows) > 2:
         whose = [f"{person_name(k)}  " if people[1:] else "" for k in range(len(people))]
         lines = [f"{whose[k]}{number + 1}. {steps[k][number].step}"[:80] for k, number, _ in rows]
@@ -98,19 +77,74 @@ def draw_preview(title: str, scene: Scene, people: Sequence[Performer]) -> Image
     return sheet
 
 
-def _bystanders(people: Sequence[Performer], frame: int, floor_m: float) -> list[Surface]:
-    """Those of the people who are on that storey, with its floor at z = 0."""
-    poses = (raised_motion(one.motion(slice(frame, frame + 1), ()), -floor_m).poses for one in people)
-    return list(filter(_on_storey, (person_at(one.body, own, 0) for one, own in zip(people, poses))))
+class _Stage:
+    """Makes the surface of what nobody moves once for each storey, however many rows show it."""
+
+    def __init__(self, ever_moved: Collection[str]) -> None:
+        self._ever_moved, self._fixed = ever_moved, dict[float, list[Surface]]()
+
+    def scenery(self, scene: Scene, without: Collection[str]) -> list[Surface]:
+        if scene.level_m not in self._fixed:
+            self._fixed[scene.level_m] = self._of(scene, lambda one: one.name not in self._ever_moved)
+        standing = self._of(scene, lambda one: one.name in self._ever_moved and one.name not in without)
+        return self._fixed[scene.level_m] + standing
+
+    @staticmethod
+    def _of(scene: Scene, wanted: Callable[[Instance], bool]) -> list[Surface]:
+        part = replace(scene, instances=tuple(filter(wanted, scene.instances)), first=scene.first or scene)
+        return [one.ready_for_threads() for one in scenery_if_any(part)]
 
 
-def _on_storey(surface: Surface) -> bool:
-    return bool(-0.5 < surface.vertices[:, 2].mean() < STOREY_HEIGHT_M)
+class _Strip:
+    """One step of one person, in the scene as that step finds it."""
 
+    def __init__(self, stage: _Stage, people: Sequence[Performer], person: int, number: int, scene: Scene) -> None:
+        self._own, self._others = people[person], [*people[:person], *people[person + 1 :]]
+        self._whose, self._number = person_name(person), number
+        self._span, self._step = self._own.plan.spans[number]
+        self._handled = [*self._step.timeline.all_entities, *self._step.timeline.riders]
+        names = dict.fromkeys([*self._handled, *(name for one in self._others for name in one.plan.moved)])
+        self._motion = self._own.motion(self._span, names)
+        self._floors = floors_shown(scene, self._motion.poses.joints)
+        self._things = {name: surface_of(scene[name].own_parts()) for name in names}
+        self.sceneries: Mapping[float, list[Surface]] = {
+            floor_m: stage.scenery(scene.on_level(floor_m), names) for floor_m in np.unique(self._floors)
+        }
 
-def _scenery(scene: Scene, moved: Collection[str]) -> Surface:
-    still = tuple(one for one in scene.instances if one.name not in moved)
-    return scenery_of(replace(scene, instances=still, first=scene.first or scene))
+    def panels(self, alone: bool) -> Iterator[Callable[[], Image.Image]]:
+        """What draws each of them. A step that is `alone` in its run has twice as many."""
+        timeline, phases = self._step.timeline, phases_of(self._step.timeline)
+        for frame in key_frames(self._motion, timeline)[:: 1 if alone else 2]:
+            doing = Phase(phases[frame]).name.lower() if self._step.step.object else self._step.step.action
+            label = f"{(self._span.start + frame) / sk.FPS:.1f} s  {doing}"
+            label = label if alone else f"step {self._number + 1}  {label}"
+            yield partial(self._panel, frame, f"{self._whose}  {label}" if self._others else label)
+
+    def _panel(self, frame: int, label: str) -> Image.Image:
+        timeline, floor_m = self._step.timeline, self._floors[frame]
+        scenery, own = self.sceneries[floor_m], raised_motion(self._motion[frame : frame + 1], -floor_m)
+        placed = {name: moved(thing, own.tracks[name][0]) for name, thing in self._things.items()}
+        held, stance = [placed[name] for name in timeline.all_entities], timeline.root[frame]
+        ground_m = float(timeline.terrain.floor(stance)) - floor_m
+        company = list(self._bystanders(self._span.start + frame, floor_m))
+        joints = [poses.joints[0] for _, poses in company]
+        partner = joints.pop(0) if self._step.partner is not None else None  # the two are the first of all
+        hulls = [hull_round(one, FLESH_M) for one in joints]
+        camera = clearest_camera(scenery, held, own.poses.joints[0], stance[2], ground_m, hulls, partner)
+        here = [one for name, one in placed.items() if name in self._handled or is_on_storey(one.vertices)]
+        seen = [(body, poses) for body, poses in company if may_show(poses.joints[0], OUTFIT_M, camera, PANEL)]
+        people = [person_at(body, poses, 0) for body, poses in (*seen, (self._own.body, own.poses))]
+        picture = snapshot([*scenery, *here, *people], camera, PANEL)
+        font = ImageFont.load_default(14)
+        ImageDraw.Draw(picture).text((8, 6), label, INK, font, stroke_width=2, stroke_fill="white")
+        return picture
+
+    def _bystanders(self, frame: int, floor_m: float) -> Iterator[tuple[Body, Poses]]:
+        """The others who are on that storey, with its floor at z = 0."""
+        for one in self._others:
+            poses = raised_motion(one.motion(slice(frame, frame + 1), ()), -floor_m).poses
+            if is_on_storey(poses.joints[0]):
+                yield one.body, poses
 
 
 def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
@@ -147,34 +181,3 @@ def key_frames(motion: Motion, timeline: Timeline) -> list[int]:
     return sorted(
         [min(*striding(Phase.APPROACH, 2), max(first - 30, 0)), first + 2, *on_the_way, last, len(motion) - 1]
     )
-
-
-def clearest_camera(
-    scenery: Surface,
-    things: list[Surface],
-    joints: Float[Array, "52 3"],
-    heading: float,
-    ground_m: float = 0.0,
-    company: Sequence[Surface] = (),
-) -> Camera:
-    """Of the cameras round the person, the one that sees most of them and the object, best from ahead and aside."""
-    corners = [thing.vertices[:: max(1, len(thing.vertices) // 4)] for thing in things]
-    towards = sum((thing.vertices.mean(axis=0) - joints[sk.PELVIS])[:2] for thing in things)
-    target = np.append(joints[sk.PELVIS, :2] + 0.4 * towards * (np.linalg.norm(towards) < 1.2), ground_m + 0.9)
-    watched = np.vstack([joints[WATCHED], *corners])
-
-    company = [one for one in company if np.linalg.norm(one.corners.mean(axis=0) - target) < COMPANY_WITHIN_M]
-
-    def cost(angle: float, elevation: float) -> float:
-        camera = Camera.orbiting(target, heading + angle, elevation)
-        directions, lengths = unit(watched - camera.eye), np.linalg.norm(watched - camera.eye, axis=1)
-        start, eyes = CUTAWAY.starts(camera, directions), np.broadcast_to(camera.eye, directions.shape)
-        hidden = start + scenery.triangles.cast(eyes + start[:, None] * directions, directions)[0] < lengths
-        covered = sum((one.triangles.cast(eyes, directions)[0] < lengths - 0.1)[: len(WATCHED)].sum() for one in things)
-        for one in company:
-            hidden |= one.triangles.cast(eyes, directions)[0] < lengths
-        return hidden.sum() + 0.5 * covered + 1.5 * abs(abs(wrap(angle)) - BEST_ANGLE) + elevation
-
-    views = [(angle, elevation) for angle in np.radians(np.arange(0, 360, 18)) for elevation in (0.22, 0.55)]
-    angle, elevation = min(views, key=lambda view: cost(*view))
-    return Camera.orbiting(target, heading + angle, elevation)

@@ -20,6 +20,8 @@ NOTHING = -1
 """The id where a ray meets no surface."""
 MOST_HOLES, PAST_HOLE_M = 8, 1e-4
 """A ray goes through so many cut-out layers, and on from this far behind each."""
+CHUNK = 2**15
+"""So many rays at a time stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,11 @@ class Surface:
     @cached_property
     def triangles(self) -> Triangles:
         return Triangles([(self.vertices, self.faces)])
+
+    def ready_for_threads(self) -> "Surface":
+        """Embree builds its tree at the first ray, which two threads must not cast at once."""
+        self.triangles.cast(np.zeros((1, 3)), np.ones((1, 3)))
+        return self
 
     @cached_property
     def corners(self) -> Float[Array, "8 3"]:
@@ -125,12 +132,20 @@ class Hits(NamedTuple):
     faces: Int[Array, "rays"]
 
 
+def in_chunks(pixels: Float[Array, "rays 2"]) -> list[Array]:
+    return np.array_split(pixels, len(pixels) // CHUNK + 1)
+
+
 def trace(surfaces: Sequence[Surface | MovingSurface], camera: Camera, pixels: Float[Array, "rays 2"]) -> Hits:
     origins, directions = camera.rays(pixels)
     depth, ids = np.full(len(pixels), np.inf, np.float32), np.full(len(pixels), NOTHING, np.int32)
     (colours, normals), met = np.zeros((2, len(pixels), 3), np.float32), np.zeros_like(ids)
     for number, surface in enumerate(surfaces):
         rays = camera.within_outline(surface.corners, pixels)
+        if number:  # what is nearer than all of the surface hides it, and may save building its tree
+            rays = rays[depth[rays] > ((surface.corners - camera.eye) @ camera.ahead).min() - PAST_HOLE_M]
+        if not len(rays):
+            continue
         starts, ways = origins.take(rays, axis=0), directions.take(rays, axis=0)
         if surface.clipping:
             skipped = surface.clipping.starts(camera, ways)

@@ -36,17 +36,24 @@ def drawn_height(scene: Scene) -> float:
 
 
 def scenery_of(scene: Scene, without: Instance | None = None) -> Surface:
+    (surface,) = scenery_if_any(scene, without)
+    return surface
+
+
+def scenery_if_any(scene: Scene, without: Instance | None = None) -> list[Surface]:
+    """One surface, or none if all that the scene has is out of sight."""
     shown = [one for one in instances_shown(scene) if one is not without and is_drawn(one)]
     top = drawn_height(scene)
     parts = [
         _calmed(part, one) if isinstance(part, PointCloud) else below(part, top) for one in shown for part in one.parts
     ]
+    if not (parts := [part for part in parts if len(part.vertices)]):
+        return []
     if scene.scanned:  # something to stand on outside the scanned floor
         x, y = np.concatenate([one.bounds[:, :2] for one in shown]).T
         parts.append(block((x.min(), x.max()), (y.min(), y.max()), (-0.1, -0.004), (236, 232, 224)))
     textured = any(texture_of(part) for one in shown if one.kind in FLOORS for part in one.parts)
-    surface = surface_of([part for part in parts if len(part.vertices)], POINT_SIZE_M)
-    return replace(surface, clipping=CUTAWAY, has_textured_floor=textured)
+    return [replace(surface_of(parts, POINT_SIZE_M), clipping=CUTAWAY, has_textured_floor=textured)]
 
 
 def below(mesh: Trimesh, top: float) -> Trimesh:

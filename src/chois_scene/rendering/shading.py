@@ -10,7 +10,7 @@ from PIL import Image
 
 from ..geometry.transforms import Z, unit
 from .camera import Camera, pixels_of
-from .raycast import NOTHING, MovingSurface, Surface, trace
+from .raycast import NOTHING, MovingSurface, Surface, in_chunks, trace
 
 BACKGROUND = (243, 243, 240)
 FIELD_OF_VIEW = np.radians(32)
@@ -22,8 +22,6 @@ CONTRAST = 14
 """A pixel that differs from a neighbour by more levels than this is on an edge, and is sampled at `SUBPIXELS`."""
 MOST_EDGES = 0.2
 """If more of a snapshot is edges, as in a point cloud, its first surface, the scenery, is not antialiased."""
-CHUNK = 2**15
-"""So many rays at a time stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +69,22 @@ class Rendering:
 
 def snapshot(surfaces: Sequence[Surface], camera: Camera, size: tuple[int, int]) -> Image.Image:
     """With the camera's target in the middle, and every surface's shadow."""
-    camera = replace(camera, focal_px=size[1] / 2 / np.tan(FIELD_OF_VIEW / 2))
+    camera = replace(camera, focal_px=_focal_px(size))
     rendering = render(surfaces, camera, 0.5 - np.divide(size, 2), np.ones(size[::-1], bool), HARD_LIGHT, MOST_EDGES)
     return Image.fromarray(rendering.on_background().clip(0, 255).astype(np.uint8))
+
+
+def may_show(points: Float[Array, "n 3"], margin_m: float, camera: Camera, size: tuple[int, int]) -> bool:
+    """Whether a snapshot may show what is within a margin of some points, or its shadow on the floor."""
+    sun = HARD_LIGHT.sun(camera).eye
+    seen = (np.vstack([points, points - points[:, 2:] / sun[2] * sun]) - camera.eye) @ camera.axes.T
+    right, down = np.divide(size, 2 * _focal_px(size))
+    outwards = unit(np.array([[1, 0, -right], [-1, 0, -right], [0, 1, -down], [0, -1, -down]]))
+    return bool(((seen @ outwards.T).min(axis=0) < margin_m).all())
+
+
+def _focal_px(size: tuple[int, int]) -> float:
+    return size[1] / 2 / np.tan(FIELD_OF_VIEW / 2)
 
 
 def render(
@@ -87,8 +98,7 @@ def render(
     """The wanted pixels of the window that has `corner` at its top left. Moving surfaces cast no shadow here."""
 
     def shaded(pixels: Array) -> list[Array]:
-        chunks = np.array_split(pixels, len(pixels) // CHUNK + 1)
-        parts = zip(*(_shade(surfaces, camera, lighting, chunk) for chunk in chunks))
+        parts = zip(*(_shade(surfaces, camera, lighting, chunk) for chunk in in_chunks(pixels)))
         return [np.concatenate(part, axis=-1) for part in parts]
 
     channels = np.zeros((5, *wanted.shape), np.float32)
@@ -128,8 +138,8 @@ def _shade(
 def _in_shadow(surfaces: Sequence[Surface], points: Float[Array, "n 3"], sun: Camera) -> Bool[Array, "n"]:
     from_sun, shaded = points @ sun.axes[:2].T.astype(np.float32), np.zeros(len(points), bool)
     for surface in surfaces:
-        if reach_m := surface.clipping.shadow_m if surface.clipping else FAR_M:
-            rays = sun.within_outline(surface.corners, from_sun)
+        reach_m = surface.clipping.shadow_m if surface.clipping else FAR_M
+        if reach_m and len(rays := sun.within_outline(surface.corners, from_sun)):
             moves = np.array([reach_m * sun.eye], np.float32).repeat(len(rays), axis=0)
             shaded[rays] |= surface.triangles.cut(points.take(rays, axis=0), moves)
     return shaded

@@ -8,7 +8,7 @@ from ..body.skeleton import TOES
 from ..scenes.flights import levels_of
 from ..scenes.labels import KINDS, is_generic
 from ..scenes.levels import STOREYS_APART_M
-from ..scenes.scene import FLUSH_M, Instance, Scene
+from ..scenes.scene import FLUSH_M, STOREY_HEIGHT_M, Instance, Scene
 
 ARRIVING_M = 0.7
 """On stairs, the upper storey is shown while the feet are within this of its floor."""
@@ -19,6 +19,11 @@ def floors_shown(scene: Scene, joints: Float[Array, "frames joints 3"]) -> Float
     """The world z of a storey's floor for each frame."""
     heights = np.round(np.add(scene.storey_heights, scene.level_m), 4)
     return heights[np.searchsorted(heights[1:], joints[:, TOES, 2].min(axis=1) + ARRIVING_M)]
+
+
+def is_on_storey(points: Float[Array, "n 3"]) -> bool:
+    """Whether a person or thing is on the storey whose floor is at z = 0."""
+    return bool(-0.5 < points[:, 2].mean() < STOREY_HEIGHT_M)
 
 
 def is_stair(instance: Instance) -> bool:

@@ -13,9 +13,9 @@ from ..body.body import Body
 from ..body.kinematics import Poses
 from ..geometry.transforms import Z, lengths, rigid, transform
 from ..scenes.scene import STOREY_HEIGHT_M, Scene
-from .preview import WATCHED
 from .raycast import Surface
 from .surfaces import surface_of
+from .viewpoints import WATCHED
 
 AT_HAND_M = 1.3
 """An object belongs in the frame when its middle is this near to the person."""

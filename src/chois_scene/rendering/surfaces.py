@@ -8,7 +8,7 @@ import numpy as np
 import trimesh
 from jaxtyping import Float
 from numpy import ndarray as Array
-from scipy.spatial import cKDTree
+from scipy.spatial import ConvexHull, cKDTree
 from trimesh import Trimesh
 
 from ..body.body import BODIES_KEPT, Body
@@ -50,6 +50,12 @@ def person_at(body: Body, poses: Poses, frame: int) -> Surface:
     facing = unit(area_vectors(vertices[body.faces]) * 1e6).repeat(3, axis=0)
     normals = np.column_stack([np.bincount(body.faces.ravel(), axis, len(vertices)) for axis in facing.T])
     return Surface(vertices, body.faces, body.colours, unit(normals).astype(np.float32), atlas=atlas_of(body))
+
+
+def hull_round(points: Float[Array, "n 3"], margin_m: float) -> Surface:
+    """A coarse stand-in for what lies round some points, to test lines of sight against."""
+    spread = (points[:, None] + margin_m * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
+    return Surface(spread, ConvexHull(spread).simplices, np.zeros(spread.shape, np.uint8))
 
 
 def _pieces(part: Part, point_size_m: float, texel_m: float) -> Iterator[ColouredMesh]:

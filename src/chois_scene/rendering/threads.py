@@ -1,4 +1,4 @@
-"""Pictures on several cores. Embree builds a surface's tree at its first ray, so a shared one must have had that."""
+"""Pictures on several cores. A surface that they share must have had its first ray, as `ready_for_threads` gives it."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

@@ -16,7 +16,6 @@ from .furniture import FURNITURE, Sizes
 from .labels import kind_of, label_of
 from .mass import parse_mass
 from .obstacles import Obstacles
-from .readers.objects import read_object
 from .scene import PERSON, READER, Instance, Scene
 
 SYNTAX = "[NAME=]OBJECT[,height=M][,mass=KG][,up=y|z][,at=X:Y:DEGREES]"
@@ -77,6 +76,8 @@ def with_free_names(additions: Sequence[Addition], scene: Scene) -> list[Additio
 def build(addition: Addition, reader: int = READER) -> Instance:
     """The object at the origin."""
     if addition.object not in FURNITURE:
+        from .readers.objects import read_object  # which brings in the readers of every format
+
         path = Path(addition.object)
         parts = read_object(path, addition.up, addition.height_m, reader)
         label = label_of(addition.name)

@@ -1,7 +1,6 @@
 """Which way a piece of furniture faces. Files are often silent or wrong, so its shape and surroundings count too."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float
@@ -9,6 +8,7 @@ from numpy import ndarray as Array
 
 from ..geometry.shape import thin, tightest_rectangle
 from ..geometry.transforms import X, from_stance, to_stance, turn_xy
+from .caches import weak_cache
 from .grid import CELL_M
 from .scene import Instance, Scene
 from .space import Space
@@ -43,7 +43,7 @@ class Facade:
         return np.stack([local[..., 0], np.abs(local[..., 1])], axis=-1) - self.half_size
 
 
-@lru_cache(maxsize=16)
+@weak_cache(64)
 def facade_of(scene: Scene, instance: Instance) -> Facade:
     """The side away from a backrest; or else the stated front, unless it is walled in; or else the most open side.
 

@@ -8,6 +8,8 @@ from numpy import ndarray as Array
 from scipy.ndimage import distance_transform_edt
 
 CELL_M = 0.025
+CLOSE_M = CELL_M * 134**0.5
+"""Up to this, a squared distance in cells and a squared step fit in one byte."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,12 @@ class Grid:
     origin: Float[Array, "2"]
     """The centre of cell (0, 0)."""
     shape: tuple[int, int]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Grid) and self.shape == other.shape and bool((self.origin == other.origin).all())
+
+    def __hash__(self) -> int:
+        return hash(self.shape)
 
     def cells(self, points: Float[Array, "*batch n"]) -> tuple[Int[Array, "*batch"], Int[Array, "*batch"]]:
         x, y = (
@@ -46,6 +54,14 @@ class Grid:
         x += y.clip(0, self.shape[1] - 1, out=y)
         return x
 
+    def near(
+        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
+    ) -> Float[Array, "*batch n"]:
+        """The value at one of the four cells that `interpolate` would blend."""
+        place = (points - complex(*self.origin)) * (1 / CELL_M)
+        x, y = (axis.astype(np.int32).clip(0, size - 2) for axis, size in zip((place.real, place.imag), self.shape))
+        return fields.take((which * self.shape[0] + x) * self.shape[1] + y)
+
     def interpolate(
         self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
     ) -> tuple[Array, Array]:
@@ -71,8 +87,11 @@ def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
     return np.sqrt(x * x + y * y, dtype=np.float32) * np.float32(CELL_M)
 
 
-def short_distance_to(mask: Bool[Array, "x y"], most_m: float) -> Float[Array, "x y"]:
-    """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x."""
+def short_distance_to(mask: Bool[Array, "x y"], most_m: float, stride: int = 1) -> Float[Array, "x y"]:
+    """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x.
+
+    With a `stride`, it is told only for every so many cells.
+    """
     most = int(np.ceil(most_m / CELL_M))
     rows = np.full((len(mask), mask.shape[1] + most), most, np.min_scalar_type(2 * most))  # padded, to shift as one
     np.multiply(~mask, rows.dtype.type(most), out=rows[:, :-most])
@@ -80,12 +99,19 @@ def short_distance_to(mask: Bool[Array, "x y"], most_m: float) -> Float[Array, "
     for shift in (2**power for power in range(most.bit_length())):
         np.minimum(flat[shift:], flat[:-shift] + shift, out=flat[shift:])
         np.minimum(flat[:-shift], flat[shift:] + shift, out=flat[:-shift])
-    along = np.square(rows[:, :-most], dtype=np.int16)
-    squares, farther = along.copy(), np.empty_like(along)
+    along = np.square(rows[:, :-most:stride], dtype=np.uint8 if most_m <= CLOSE_M else np.int16)
+    if most_m <= CLOSE_M:
+        np.minimum(along, np.full_like(along[0], round((CLOSE_M / CELL_M) ** 2)), out=along)
+    squares, farther = along[::stride].copy(), np.empty_like(along)
     for step in range(1, most):
+        if step % 8 == 0 and step**2 >= squares.max():
+            break
         np.add(along, step**2, out=farther)
-        np.minimum(squares[step:], farther[:-step], out=squares[step:])
-        np.minimum(squares[:-step], farther[step:], out=squares[:-step])
+        behind, ahead = -(-step // stride), farther[step::stride]
+        np.minimum(
+            squares[behind:], farther[behind * stride - step :: stride][: len(squares[behind:])], out=squares[behind:]
+        )
+        np.minimum(squares[: len(ahead)], ahead, out=squares[: len(ahead)])
     field = squares.astype(np.float32)
     return np.multiply(np.sqrt(field, out=field), np.float32(CELL_M), out=field)
 

@@ -54,6 +54,8 @@ PLUMBED = {"sink", "toilet", "bath", "shower", "cooker", "dishwasher", "washer",
 _HEAVY = {"sofa", "bed", "wardrobe", "shelf", "piano", "cabinet", "appliance"}
 BUILT_IN = WALLS | FLOORS | _FITTED | PLUMBED
 """Kinds that are part of the building, or connected to it."""
+SILLS = {"sill", "threshold", "curb", "kerb"}
+"""Part of the building too. The readers go by `BUILT_IN`, so adding these to it would change stored scenes."""
 FIXED = BUILT_IN | _HEAVY
 """Kinds that usually stay where they are."""
 KINDS = FIXED | set(_KIND_OF.values())

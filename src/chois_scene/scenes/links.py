@@ -11,6 +11,7 @@ from ..core.joints import Joint
 from ..geometry.parts import box_of, vertices_of
 from ..geometry.shape import thin, tightest_rectangle
 from ..geometry.transforms import placed, transform, turn_xy, upright, wrap
+from .caches import weak_cache
 from .labels import FLOORS
 from .obstacles import Obstacles
 from .scene import Instance, Moved, Scene
@@ -130,6 +131,7 @@ def farthest_towards(scene: Scene, link: Instance, wanted: float) -> float:
     return float(values[max(int(blocked.argmax()) - 1, 0)]) if blocked.any() else wanted
 
 
+@weak_cache()
 def sweep_of(link: Instance) -> Float[Array, "n 2"]:
     """Points that cover what it passes over, between shut and open."""
     values = np.linspace(0, max(usual_opening(link), joint_of(link).value), SWEEP_SAMPLES)

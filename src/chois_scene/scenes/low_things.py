@@ -9,7 +9,7 @@ from scipy.ndimage import binary_dilation, find_objects, grey_closing, label
 
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from .grid import CELL_M, Grid, closed, short_distance_to
-from .labels import BUILT_IN, FLOORS, KINDS, is_generic, kind_of, label_of
+from .labels import BUILT_IN, FLOORS, KINDS, SILLS, is_generic, kind_of, label_of
 from .scene import Instance
 
 THINNEST_M = 0.012
@@ -57,7 +57,7 @@ def _joins(own: Bool[Array, "x y"], blocked: Bool[Array, "x y"]) -> bool:
 
 def is_fitted(instance: Instance) -> bool:
     """Whether it is part of the building, as far as its name tells."""
-    return instance.kind in BUILT_IN | {"sill", "threshold", "step", "curb", "kerb"} or is_generic(instance.label)
+    return instance.kind in BUILT_IN | SILLS | {"step"} or is_generic(instance.label)
 
 
 def lies_flat(instance: Instance, step_over_m: float) -> bool:

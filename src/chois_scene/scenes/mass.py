@@ -1,12 +1,12 @@
 """How heavy a thing is: as given, or estimated from its class and size."""
 
 import re
-from functools import lru_cache
 
 import numpy as np
 
 from ..errors import InputError
 from ..geometry.sampling import surface_points
+from .caches import weak_cache
 from .catalogue import likeliest
 from .scene import Instance, Moved
 
@@ -42,7 +42,7 @@ def parse_mass(text: str) -> float:
     return mass
 
 
-@lru_cache(maxsize=4096)
+@weak_cache()
 def _estimate(instance: Instance) -> float:
     """To two figures. Furniture is mostly hollow, so within a class the mass grows with the surface."""
     usual = likeliest(instance.label, instance.extent)

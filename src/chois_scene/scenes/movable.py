@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.grasps import HOLDS
 from .catalogue import usual_for
-from .labels import BUILT_IN, FIXED, PLUMBED, UNLABELLED
+from .labels import BUILT_IN, FIXED, PLUMBED, SILLS, UNLABELLED
 from .mass import LIFTED_KG, SLID_KG, mass_in_words, mass_kg
 from .relations import is_on
 from .scene import Instance, Scene
@@ -27,7 +27,8 @@ def why_never_moved(scene: Scene, instance: Instance, bearers: int = 1) -> str |
         return scene.reserved[instance.name]
     if instance.liquid:
         return "it is water"
-    if instance.fixed or (instance.kind in BUILT_IN and not own_file):
+    built_in = BUILT_IN | SILLS if scene.reader > 1 else BUILT_IN  # a plan of reader 1 may move a sill
+    if instance.fixed or (instance.kind in built_in and not own_file):
         return _why_built_in(scene, instance)
     if instance.scanned and instance.given_mass_kg is None and instance.kind in FIXED | {UNLABELLED}:
         return "the scan does not show what it weighs; give its mass_kg with --labels"

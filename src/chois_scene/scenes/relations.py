@@ -10,6 +10,7 @@ from scipy.spatial import cKDTree
 from ..geometry.hulls import beyond_hull
 from ..geometry.shape import thin
 from ..geometry.transforms import wrap
+from .caches import weak_cache
 from .fronts import Facade, facade_of
 from .interiors import is_inside
 from .labels import WALLS
@@ -124,12 +125,20 @@ def wall_between(
     line = starts[:, None] + shares[..., None] * (ends - starts)[:, None]
     cell = 0.04 if scene.scanned else 0.025
     solid = np.zeros(((high - low)[:2] / cell).astype(int) + 1, bool)
-    solid[tuple(((points - low)[:, :2] / cell).astype(int).T)] = True
+    solid[tuple(((points - low[:2]) / cell).astype(int).T)] = True
     return solid[tuple(np.moveaxis(((line - low[:2]) / cell).astype(int), -1, 0))].any(axis=1)
 
 
-def _inside(walls: list[Instance], low: Array, high: Array) -> Float[Array, "n 3"]:
-    points = np.concatenate([np.zeros((0, 3)), *(wall.points for wall in walls)])
-    for axis in range(3):
-        points = points[(points[:, axis] > low[axis]) & (points[:, axis] < high[axis])]
-    return points
+def _inside(walls: list[Instance], low: Array, high: Array) -> Float[Array, "n 2"]:
+    inside = [np.zeros((2, 0))]
+    for plan in map(_wall_plan, walls):
+        x, y = plan
+        inside.append(plan.compress((x > low[0]) & (x < high[0]) & (y > low[1]) & (y < high[1]), axis=1))
+    return np.concatenate(inside, axis=1).T
+
+
+@weak_cache()
+def _wall_plan(wall: Instance) -> Float[Array, "2 n"]:
+    """Its points between `WALL_HEIGHTS`, seen from above."""
+    heights = wall.points[:, 2]
+    return wall.points.T[:2].compress((heights > WALL_HEIGHTS[0]) & (heights < WALL_HEIGHTS[1]), axis=1)

@@ -39,7 +39,7 @@ class Walkable:
         corner = np.append(points[:, :2].min(axis=0) - 2 * cell_m, low_m - 2 * HIGHEST_M)
         x, y, z = np.rint((points[inside] - corner) / [cell_m, cell_m, LAYER_M]).astype(np.int64).T
         row, column = y.max() + 3, z.max() + 2 * round(HEAD_ROOM_M / LAYER_M)
-        keys = np.unique(2 * ((x * row + y) * column + z) + bears[inside])
+        keys = np.sort(2 * ((x * row + y) * column + z) + bears[inside])
         keys, bears = keys // 2, keys % 2 == 1
         tops = np.diff(keys, append=keys[-1] + column) > HEAD_ROOM_M / LAYER_M
         keys = keys[tops & bears & (keys % column * LAYER_M + corner[2] <= high_m)]

@@ -9,8 +9,8 @@ from numpy import ndarray as Array
 from ..geometry.transforms import unit
 from ..rendering.backdrop import ambient_occlusion
 from ..rendering.camera import Camera
-from ..rendering.raycast import NOTHING, Hits, trace
-from ..rendering.shading import BACKGROUND, CHUNK, FAR_M
+from ..rendering.raycast import NOTHING, Hits, in_chunks, trace
+from ..rendering.shading import BACKGROUND, FAR_M
 from .camera_track import CameraTrack
 from .stage import Stage
 
@@ -51,7 +51,7 @@ class Sensor:
     def _scenery(self, camera: Camera) -> tuple[Array, Array, Array]:
         """Colour, depth and id, ray by ray."""
         still, pixels, parts = self._stage.still, self._track.pixels, []
-        for chunk in np.array_split(pixels, len(pixels) // CHUNK + 1):
+        for chunk in in_chunks(pixels):
             hits = trace([still], camera, chunk)
             colour, missed = _lit(hits), hits.ids == NOTHING
             colour[missed] = BACKGROUND

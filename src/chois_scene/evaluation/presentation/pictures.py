@@ -14,13 +14,13 @@ from ...body import skeleton as sk
 from ...core.raising import raised_motion
 from ...geometry.transforms import Z, lengths, unit
 from ...rendering.camera import Camera
-from ...rendering.preview import clearest_camera
 from ...rendering.raycast import Surface
 from ...rendering.scenery import scenery_of
 from ...rendering.shading import FIELD_OF_VIEW, snapshot
-from ...rendering.storeys import floors_shown
+from ...rendering.storeys import floors_shown, is_on_storey
 from ...rendering.surfaces import moved, person_at, surface_of
-from ...scenes.scene import STOREY_HEIGHT_M, Scene
+from ...rendering.viewpoints import clearest_camera
+from ...scenes.scene import Scene
 from ..findings import Moment
 from ..steps import JobFiles
 from .focus import TRAIL_FRAMES, Focus, focus_of
@@ -60,13 +60,14 @@ def draw_moment(job: JobFiles, name: str, moment: Moment) -> list[Picture]:
         if one.body
     ]
     person, held = people.pop(moment.person), own.record.steps[moment.step].object
-    company = list(filter(_on_storey, people))
-    surfaces = [scenery, person, *company, *(one for key, one in things.items() if key == held or _on_storey(one))]
+    company = [one for one in people if is_on_storey(one.vertices)]
+    here = [one for key, one in things.items() if key == held or is_on_storey(one.vertices)]
+    surfaces = [scenery, person, *company, *here]
 
     x, y, _ = np.subtract(*poses.joints[0, sk.HIPS])
     ground_m = max(min(poses.joints[0, sk.TOES, 2].min(), poses.pelvis[0, 2] - 0.9), 0.0)
     watched = [things[held]] if held else []
-    whole = clearest_camera(scenery, watched, poses.joints[0], np.arctan2(-x, y), ground_m, company)
+    whole = clearest_camera([scenery], watched, poses.joints[0], np.arctan2(-x, y), ground_m, company)
     when = f"At {moment.time_s:.1f} s"
     if not (focus := focus_of(name, job, moment)):
         above = replace(whole, eye=whole.target + 1.6 * (whole.eye - whole.target) + 4 * Z)
@@ -88,10 +89,6 @@ def _scenery(scene: Scene, job: JobFiles, spot: Float[Array, "2"]) -> Surface:
         and (one.kind == "floor" or np.abs(spot - spot.clip(*one.bounds[:, :2])).max() < AROUND_M)
     )
     return scenery_of(replace(scene, instances=tuple(near), first=scene.first or scene))
-
-
-def _on_storey(surface: Surface) -> bool:
-    return bool(-0.5 < surface.vertices[:, 2].mean() < STOREY_HEIGHT_M)
 
 
 def _close_up(surfaces: Sequence[Surface], focus: Focus, across: Float[Array, "3"]) -> Camera:

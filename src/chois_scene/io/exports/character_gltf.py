@@ -2,8 +2,6 @@
 
 from copy import deepcopy
 
-import numpy as np
-
 from ...body import skeleton as sk
 from ...body.body import CharacterFile
 from ...body.kinematics import forward_kinematics
@@ -12,7 +10,7 @@ from ...geometry.transforms import from_quaternion
 from ...scenes.readers.gltf.document import GltfDocument
 from ..runs.stored import Tracks
 from .file_frames import FileFrame
-from .gltf_files import ANIMATION, add_tracks, appended, glb_bytes, rotations_of
+from .gltf_files import ANIMATION, add_times, add_tracks, appended, glb_bytes, rotations_of
 
 
 def with_character(glb: bytes, named: CharacterFile, name: str, tracks: Tracks, frame: FileFrame, rests: bool) -> bytes:
@@ -21,8 +19,7 @@ def with_character(glb: bytes, named: CharacterFile, name: str, tracks: Tracks, 
     own, (pelvis, quaternions) = deepcopy(character.document), frame.person(tracks)
     turns = forward_kinematics(pelvis, from_quaternion(quaternions), tracks.rest_offsets)[1]
     own.header["animations"] = [{"name": ANIMATION, "channels": [], "samplers": []}]
-    times = own.add_accessor(seconds := np.arange(len(pelvis), dtype=np.float32) / np.float32(tracks.fps))
-    own["accessors"][times].update(min=[0.0], max=[float(seconds[-1])])
+    times = add_times(own, len(pelvis), tracks.fps)
     for number, local in character.local_matrices(pelvis / scale, turns).items():
         moves = {"translation": local[:, :3, 3]} if number == character.bones[sk.PELVIS] else {}
         add_tracks(own, number, times, moves | {"rotation": rotations_of(own["nodes"][number], local)}, rests)

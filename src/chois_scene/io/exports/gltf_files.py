@@ -44,6 +44,10 @@ def appended(document: GltfDocument, glb: bytes) -> list[int]:
     return [offsets["nodes"] + number for number in other.roots]
 
 
+def add_times(document: GltfDocument, frames: int, fps: float) -> int:
+    return document.add_accessor(np.arange(frames) / fps, bounded=True)
+
+
 def add_tracks(document: GltfDocument, number: int, times: int, tracks: dict[str, Array], rests: bool) -> None:
     """To the first animation. With `rests`, the node is put at rest in its first frame's pose."""
     node, animation = document["nodes"][number], document["animations"][0]
@@ -82,9 +86,13 @@ def glb_bytes(document: GltfDocument) -> bytes:
         view.update(buffer=0, byteOffset=len(blob))
         blob += data
         blob += bytes(-len(blob) % 4)
-    header = {key: value for key, value in document.header.items() if value != []}
-    header["nodes"] = [{key: value for key, value in node.items() if value != []} for node in header["nodes"]]
+    header = _without_empty_lists(document.header | {"nodes": list(map(_without_empty_lists, document["nodes"]))})
     text = json.dumps(header | {"buffers": [{"byteLength": len(blob)}]}, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     length = GLB_START.size + len(text) + CHUNK_START.size + len(blob)
     return GLB_START.pack(b"glTF", 2, length, len(text), b"JSON") + text + CHUNK_START.pack(len(blob), b"BIN\0") + blob
+
+
+def _without_empty_lists(entry: Json) -> Json:
+    """Which glTF does not allow."""
+    return {key: value for key, value in entry.items() if value != []}

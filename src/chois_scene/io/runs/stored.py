@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from jaxtyping import Bool, Float, Int, Shaped
@@ -80,7 +81,15 @@ def write_tracks(folder: Path, tracks: Tracks, number: int = 0) -> None:
     rounded = replace(tracks, joints=_rounded(tracks.joints), rotations=_rounded(tracks.rotations))
     arrays = {name: array for name, array in vars(rounded).items() if not (number and name in SHARED)}
     (folder / tracks_file(number)).parent.mkdir(exist_ok=True)
-    np.savez_compressed(folder / tracks_file(number), allow_pickle=False, format=FORMAT, **arrays)
+    _write_arrays(folder / tracks_file(number), arrays)
+
+
+def _write_arrays(path: Path, arrays: dict[str, Any]) -> None:
+    """As `np.savez_compressed` does, which has no choice of level. The lowest is four times as quick, and 2% larger."""
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in {"format": FORMAT, **arrays}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.lib.format.write_array(file, np.asanyarray(array), allow_pickle=False)
 
 
 def _rounded(values: Array) -> Array:
@@ -123,7 +132,7 @@ def write_sampled(folder: Path, sampled: Tracks) -> None:
     """Only what the finished motion does not tell: the model poses no fingers, and joints follow from rotations."""
     kept = {name: getattr(sampled, name) for name in ("object_poses", "hand_contact", "foot_contact")}
     kept["rotations"] = np.asfortranarray(_rounded(sampled.rotations))  # which compresses better
-    np.savez_compressed(folder / SAMPLED, allow_pickle=False, format=FORMAT, pelvis=sampled.joints[:, 0], **kept)
+    _write_arrays(folder / SAMPLED, {"pelvis": sampled.joints[:, 0], **kept})
 
 
 def load_sampled(run: Run) -> Tracks:

@@ -1,6 +1,6 @@
 """Plans one more person: their steps as if the others had finished, and then the waits that keep them apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,14 +12,17 @@ from ...geometry.transforms import lengths
 from ...progress import Report, silent
 from ..advancing import PartialPlan
 from ..sequencing import plan_steps
+from .footfall import Footfall
 from .idling import Role
 from .occupancy import Cylinders, during, meet, walking_radius_m
 from .reserving import Places, earliest_starts, on_seats, with_people
 from .schedule import Traffic, waits_for
 from .stepping_aside import out_of_the_way, places_off, walk_aside
 
-RETRIES, PATIENCE_S = 3, 4
-"""Another way is looked for, so many times, while the best means waiting longer than this in all."""
+RETRIES = 3
+"""Another start, goal or way is looked for so many times, while no waiting helps."""
+PATIENCE_S, MID_WAY_M = 4, 1.2
+"""Whoever would wait longer than the first looks for a way round, unless they have business within the second."""
 ROUND_M = 0.2
 """A route is planned this much farther from where someone stays than their own cylinders reach."""
 NEAR_THE_END_M = 2.0
@@ -53,36 +56,37 @@ def plan_among(
     role: Role, before: Sequence[Role], rng: np.random.Generator, report: Report = silent
 ) -> tuple[list[Role], PartialPlan]:
     """Those `before`, of whom some may now step aside, and then this one. Raises `InputError` or `ImpossibleError`."""
+    footfall = Footfall(Traffic.of(_ways(before)), role.config.person)
 
     def turn(asked: Role, avoided: Places, quick: bool = True) -> Turn:
-        config = replace(asked.config, quick=asked.config.quick or quick)
+        config = replace(asked.config, quick=asked.config.quick or quick, footfall=footfall)
         done = plan_steps(asked.orders, with_people(role.scene, avoided), asked.state, config, rng, report)
         return Turn(asked, avoided, done, replace(role, orders=done.orders, steps=done.steps), before).among(before)
 
-    seats, turns, given = list(on_seats(before)), list[Turn](), any(one.given for one in role.orders)
+    def first_of(tries: Iterable[tuple[Role, Places]]) -> Turn | None:
+        for asked, avoided in tries:
+            with suppress(ImpossibleError, InputError):
+                return turn(asked, avoided)
+        return None
+
+    seats, best, given = list(on_seats(before)), None, any(one.given for one in role.orders)
     if given:  # a plan file's ways are kept, if they can be
         with suppress(ImpossibleError, InputError):
-            turns.append(turn(role, seats, quick=False))
-    if not turns or turns[0].waits is None:
-        try:
-            turns.append(turn(role, seats + [(k, _widened(one.occupancy.body[-1])) for k, one in enumerate(before)]))
-        except (ImpossibleError, InputError):  # they may get by before the others come to stay there
-            turns.append(turn(role, seats, quick=False))
+            best = turn(role, seats, quick=False)
+    if not best or best.waits is None:
+        staying = [(k, _widened(one.occupancy.body[-1])) for k, one in enumerate(before)]
+        best = first_of([(role, seats + staying)]) or turn(
+            role, seats, quick=False
+        )  # they may get by before those stay
     for left in reversed(range(1 + RETRIES)):
-        if all(one.waits is None for one in turns) and (helped := _with_room_made(turns[-1])):
-            turns.append(helped)
+        if best.waits is not None or (best := _with_room_made(best)).waits is not None:
             break
-        if not left or any(one.waits is not None and (given or sum(one.waits) <= PATIENCE_S) for one in turns):
-            break
-        for asked, avoided in _otherwise(turns[-1], start_is_open=_may_start_anywhere(role)):
-            with suppress(ImpossibleError, InputError):
-                turns.append(turn(asked, avoided))
-                break
-        else:
-            break
-    best = min(turns, key=lambda one: one.cost_s)
-    if best.waits is None:
-        raise ImpossibleError(_in_the_way(turns[-1]))
+        if not (other := left and first_of(_otherwise(best, start_is_open=_may_start_anywhere(role)))):
+            raise ImpossibleError(_in_the_way(best))
+        best = other
+    if not given and (other := first_of(_way_round(best))) and other.cost_s < best.cost_s:
+        best = other
+    assert best.waits is not None
     return [*best.before, best.role.delayed(best.waits)], best.done
 
 
@@ -101,11 +105,11 @@ def retimed(role: Role, before: Sequence[Role]) -> Role | None:
     return None if (waits := _waits(role, before)) is None else role.delayed(waits)
 
 
-def _with_room_made(turn: Turn) -> Turn | None:
-    """If it can be taken once those who would stay in its way have stepped aside."""
+def _with_room_made(turn: Turn) -> Turn:
+    """With those who would stay in its way stepping aside, if it can then be taken."""
     moved = out_of_the_way(turn.before, turn.way)
     helped = turn.among(moved) if moved and keep_apart(moved) else turn
-    return None if helped.waits is None else helped
+    return turn if helped.waits is None else helped
 
 
 def _waits(role: Role, before: Sequence[Role]) -> tuple[int, ...] | None:
@@ -133,7 +137,7 @@ def _otherwise(last: Turn, start_is_open: bool) -> Iterator[tuple[Role, Places]]
         for place in places_off(ways, asked.scene, person, start):
             if start_is_open:
                 yield replace(asked, state=replace(asked.state, stance=place)), last.avoided
-            elif last.waits is None:
+            else:
                 at = int(asked.orders[0].step.action == "start")
                 orders = (*asked.orders[:at], walk_aside(place, asked.scene), *asked.orders[at:])
                 stance = asked.state.stance or (None if at else tuple(start.tolist()))
@@ -146,6 +150,16 @@ def _otherwise(last: Turn, start_is_open: bool) -> Iterator[tuple[Role, Places]]
         yield replace(asked, config=replace(asked.config, kept_clear=near)), last.avoided
     if meeting := _first_meeting(way, _ways(last.before)):
         yield asked, [*last.avoided, (meeting[0], _widened(meeting[1]))]
+
+
+def _way_round(turn: Turn) -> Iterator[tuple[Role, Places]]:
+    """For a long wait. It is no use where the two need the same place, or the same thing."""
+    steps, meeting = turn.role.steps, _first_meeting(turn.way, _ways(turn.before))
+    if meeting and sum(turn.waits or ()) > PATIENCE_S + max(earliest_starts(steps, turn.before)):
+        stops = [one.timeline.root[[0, -1]] for one in steps]
+        stops += [one.timeline.root[[max(held.contact.first, 0)]] for one in steps for held in one.timeline.handlings]
+        if lengths(np.vstack(stops)[:, None, :2] - meeting[1][:, :2]).min() > MID_WAY_M:
+            yield turn.asked, [*turn.avoided, (meeting[0], _widened(meeting[1]))]
 
 
 def _first_meeting(own: Cylinders, people: Sequence[Cylinders]) -> tuple[int, Cylinders] | None:

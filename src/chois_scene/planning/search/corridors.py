@@ -1,7 +1,7 @@
 """The part of the floor that a search needs: round a point's path, from the floor plan or from a navmesh."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -36,8 +36,14 @@ class Stop:
     """One end of a way."""
 
     points: Float[Array, "n 2"]
-    walk_m: Float[Array, "x y"]
-    """How far each cell of the floor plan is from standing beside it."""
+    plan: FloorPlan
+    cells: Bool[Array, "x y"]
+    """Those of the plan in which one stands beside it."""
+
+    @cached_property
+    def walk_m(self) -> Float[Array, "x y"]:
+        """How far each cell is from those."""
+        return self.plan.distances(self.cells)
 
     @classmethod
     def beside(
@@ -58,7 +64,7 @@ class Stop:
         near = np.isfinite(gaps)
         near[near] = ~wall_between(scene, own, spots[near], points[nearest[near]])
         sources[sources] = near
-        return cls(points, plan.distances(sources))
+        return cls(points, plan, sources)
 
 
 def corridor(
@@ -83,5 +89,5 @@ def corridor(
 
 def _entrance(plan: FloorPlan, stop: Stop, other: Stop) -> Float[Array, "2"]:
     """Where to stand beside a stop: in the open, and on the side towards the other."""
-    cost = np.where(stop.walk_m == 0, other.walk_m + 10 * (0.4 - plan.room).clip(0), np.inf)
+    cost = np.where(stop.cells, other.walk_m + 10 * (0.4 - plan.room).clip(0), np.inf)
     return plan.centres(cost == cost.min())[0]

@@ -1,6 +1,7 @@
 """Where a person could walk at all, ignoring which way they face: a quick guide for the finer search."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -10,25 +11,36 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
+from ...scenes.caches import Recent
 from ...scenes.grid import CELL_M
-from ...scenes.space import Space
+from ...scenes.space import FAR_M, Space
 from .person import USUAL, Person
+
+if TYPE_CHECKING:
+    from .ways import Ways
 
 STRIDE = 2
 """Searches use every second cell of the space's grid."""
 PITCH_M = STRIDE * CELL_M
 NEIGHBOURS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 STEP_LENGTHS_M = PITCH_M * np.linalg.norm(NEIGHBOURS, axis=1)
+DISTANCES_KEPT, SEARCHES_KEPT = 12, 3
+"""A step that is tried in several ways asks for the same distances each time, and its chains of holds begin alike."""
 
 
 class FloorPlan:
     def __init__(self, space: Space, person: Person = USUAL) -> None:
         self.space, self.person = space, person
-        fields = (space.passable.clearance(band, far=True) for band in person.bands)
-        legs, trunk, head = (field[::STRIDE, ::STRIDE] for field in fields)
-        self.room = np.minimum(legs, np.minimum(trunk, head) + 0.04 * person.size)
+        legs, trunk, head = person.bands
+        low, high = (space.passable.distances(band, FAR_M, STRIDE) for band in (legs, (trunk[0], head[1])))
+        self.room = np.minimum(low, high + 0.04 * person.size)
         self.free: Bool[Array, "x y"] = self.room >= person.radius_m
-        self.regions = label(self.free, np.ones((3, 3)))[0]
+        self._walked = Recent[Array](DISTANCES_KEPT)
+        self.searches: Recent[Ways] = Recent(SEARCHES_KEPT)
+
+    @cached_property
+    def regions(self) -> Int[Array, "x y"]:
+        return label(self.free, np.ones((3, 3)))[0]
 
     def with_points(self, points: Float[Array, "n 3"]) -> "FloorPlan":
         """With one more obstacle."""
@@ -52,21 +64,28 @@ class FloorPlan:
         mask = np.zeros_like(self.free)
         if len(points):
             (x0, x1), (y0, y1) = self.cells(np.array([points.min(axis=0) - radius_m, points.max(axis=0) + radius_m]))
-            mask[x0 : x1 + 1, y0 : y1 + 1] = True
-            mask[mask] = np.isfinite(cKDTree(points).query(self.centres(mask), distance_upper_bound=radius_m)[0])
+            spots = self.space.grid.centres(STRIDE * np.mgrid[x0 : x1 + 1, y0 : y1 + 1].transpose(1, 2, 0))
+            mask[x0 : x1 + 1, y0 : y1 + 1] = np.isfinite(cKDTree(points).query(spots, distance_upper_bound=radius_m)[0])
         return mask
 
     def reachable_from(self, point: Float[Array, "n"]) -> Bool[Array, "x y"]:
-        return np.isin(self.regions, self.regions[self.around(point[None], 1.5 * PITCH_M) & self.free])
+        reached = np.zeros_like(self.free)
+        for region in set(self.regions[self.around(point[None], 1.5 * PITCH_M) & self.free].tolist()):
+            reached |= self.regions == region
+        return reached
 
     def distances(self, sources: Bool[Array, "x y"], within: Bool[Array, "x y"] | None = None) -> Float[Array, "x y"]:
         """How far it is to walk from the nearest source; infinite where there is no way."""
         usable = self.free if within is None else self.free & within
-        walked = np.full(usable.shape, np.inf)
-        if (sources & usable).any():
-            graph = self._graph if within is None else _cell_graph(usable)
-            walked[usable] = dijkstra(graph, indices=np.flatnonzero(sources[usable]), min_only=True)
-        return walked
+
+        def walked() -> Float[Array, "x y"]:
+            found = np.full(usable.shape, np.inf)
+            if (sources & usable).any():
+                graph = self._graph if within is None else _cell_graph(usable)
+                found[usable] = dijkstra(graph, indices=np.flatnonzero(sources[usable]), min_only=True)
+            return found
+
+        return self._walked.get(np.packbits([sources & usable, usable]).tobytes(), walked).copy()
 
     def tightest_between(self, first: Float[Array, "n 2"], last: Float[Array, "m 2"]) -> Float[Array, "2"]:
         """Where the way between two places is most blocked, of the ways that squeeze through least."""
@@ -98,7 +117,8 @@ def _cell_graph(usable: Bool[Array, "x y"], weights: Float[Array, "cells"] | Non
 
 
 def graph_of(ends: Int[Array, "nodes k"], costs: Float[Array, "nodes k"]) -> csr_array:
-    """A sparse graph from a row of neighbours for each node, where -1 stands for none."""
+    """A sparse graph from a row of neighbours for each node, where -1 stands for none. It takes over both arrays."""
     nodes = np.arange(len(ends) + 1, dtype=np.int32)
-    ends = np.where(ends < 0, nodes[:-1, None], ends)  # a loop is quicker to follow than to leave out
+    missing = np.flatnonzero(ends < 0)
+    ends.put(missing, missing // ends.shape[1])  # a loop is quicker to follow than to leave out
     return csr_array((costs.ravel(), ends.ravel(), ends.shape[1] * nodes), shape=(len(ends),) * 2)

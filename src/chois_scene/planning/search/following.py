@@ -13,7 +13,7 @@ from ...body.reaching import reach_m
 from ...body.skeleton import OUTWARD
 from ...core.grasps import WALK, Grasp
 from ...geometry.shape import Shape, thin
-from ...geometry.transforms import lengths, placed, smooth, to_stance, turn_xy, wrap
+from ...geometry.transforms import from_stance, lengths, placed, smooth, to_stance, turn_xy, wrap
 from ...scenes.space import Space
 from .footprints import Discs, Footprint, band_of
 from .pacing import Stances
@@ -162,12 +162,14 @@ class Sweep:
         slack = np.zeros(len(stances))
         for k in np.unique(which):
             own, pose = which == k, Posture.reaching(size * RULES.reaches[k], height_m, size)
-            slack[own] = _footprint(self.person, grasp.hold.hands, k, height_m).slack(space, stances[own])
+            slack[own] = _footprint(self.person, grasp.hold.hands, k, height_m).slack(
+                space, stances[own], RULES.comfort
+            )
             shoulder = np.array([pose.shoulders[0], size * RULES.shoulder_aside * (OUTWARD @ grasp.used)])
-            for share, radius_m in zip(ARM_SHARES, ARM_RADII_M):
+            arm = from_stance(stances[own], shoulder + ARM_SHARES[:, None, None] * (local[own] - shoulder))
+            for share, radius_m, *cells in zip(ARM_SHARES, ARM_RADII_M, *space.grid.cells(arm)):
                 z = round(10 * (pose.shoulders[1] + min(1.25 * share, 1) * (height_m - pose.shoulders[1]))) / 10
-                along = stances[own, :2] + turn_xy(shoulder + share * (local[own] - shoulder), stances[own, 2])
-                room = space.clearance(band_of(z - 0.08, z + 0.08))[space.grid.cells(along)] - radius_m
+                room = space.clearance_to(band_of(z - 0.08, z + 0.08), radius_m)[tuple(cells)] - radius_m
                 slack[own] = np.minimum(slack[own], np.where(room < 0, room - RULES.give, np.inf))
         return slack
 

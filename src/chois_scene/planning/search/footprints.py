@@ -1,29 +1,34 @@
 """The room that a person and a held object take up: discs in the person's frame, each over a range of heights."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, UInt8
 from numpy import ndarray as Array
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.spatial import ConvexHull
+from scipy.spatial import ConvexHull, cKDTree
 
 from ...core.grasps import Grasp, tilt_pivot, tilted
 from ...geometry.shape import Shape, thin
-from ...geometry.transforms import lengths, turn_xy
+from ...geometry.transforms import lengths, turn_xy, unit
+from ...scenes.caches import Recent, weak_cache
 from ...scenes.grid import CELL_M
-from ...scenes.space import Band, Space
+from ...scenes.occupied import Band
+from ...scenes.space import Space
 
 OBJECT_MARGIN_M = 0.035
 HEADROOM_M = 0.035
 """Kept free above and below an object in transit."""
 OVERLAP_MM = 55
 """A byte tells slack from minus this to 200 mm, which covers what a lattice gives way and what it finds comfortable."""
+SLACKS_M = (np.arange(256) - float(OVERLAP_MM)) / 1000
+AMPLE_M = 0.2
+"""More slack than this is no better, and need not be told."""
 RUN_CELLS = 64
-SLICE_M = 0.3
+SLICE_M, FOOT_M = 0.3, 0.1
 OUTLINE_SPACING_M = 0.05
 
 
@@ -32,6 +37,24 @@ class Discs:
     band: Band
     centres: Float[Array, "n 2"]
     radius_m: float
+    solid: bool = False
+    """Whether they are an outline, and then its middle, that nothing could get inside of."""
+
+    def filled(self) -> "Discs":
+        """With a second ring inside a solid outline, since a step could take a table's leg across the first."""
+        spokes = (self.centres[:-1] + np.roll(self.centres[:-1], 1, axis=0)) / 2 - self.centres[-1]
+        spokes = spokes[lengths(spokes) > OUTLINE_SPACING_M]
+        return replace(
+            self, centres=np.vstack([self.centres, self.centres[-1] + spokes - OUTLINE_SPACING_M * unit(spokes)])
+        )
+
+    def clearance(self, space: Space, ample_m: float = AMPLE_M) -> Float[Array, "x y"]:
+        """As far as it matters to these discs, if more slack than `ample_m` does not."""
+        return space.clearance_to(self.band, self.radius_m + ample_m)
+
+    def slack_bytes(self, clearance: Float[Array, "*shape"]) -> UInt8[Array, "*shape"]:
+        zero_mm = np.float32(OVERLAP_MM - 1000 * self.radius_m + 1e-3)  # a whole number must not round down
+        return (1000 * clearance + zero_mm).clip(0, 255).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -41,12 +64,21 @@ class Footprint:
     def __add__(self, other: "Footprint") -> "Footprint":
         return Footprint(self.layers + other.layers)
 
-    def slack(self, space: Space, stances: Float[Array, "*batch 3"]) -> Float[Array, "*batch"]:
-        """How much room is left at each stance; negative where something is in the way."""
+    def filled(self) -> "Footprint":
+        return Footprint(tuple(layer.filled() if layer.solid else layer for layer in self.layers))
+
+    def slack(
+        self, space: Space, stances: Float[Array, "*batch 3"], ample_m: float = AMPLE_M
+    ) -> Float[Array, "*batch"]:
+        """How much room is left at each stance, told at least up to `ample_m`. It is negative in a collision."""
         cells, gaps = space.grid.cells_under(stances.reshape(-1, 3), self._centres), []
         for layer, own in self._by_layer(cells):
-            gaps.append(space.clearance(layer.band).take(own).min(axis=0) - layer.radius_m)
+            gaps.append(layer.clearance(space, ample_m).take(own).min(axis=0) - layer.radius_m)
         return np.min(gaps, axis=0).reshape(stances.shape[:-1])
+
+    def fits(self, space: Space, stances: Float[Array, "*batch 3"], give_m: float = 0.0) -> Bool[Array, "*batch"]:
+        """Whether the slack is at least `-give_m`."""
+        return self.slack(space, stances, CELL_M) >= -give_m
 
     def slack_by_heading(
         self, space: Space, positions: Float[Array, "n 2"], headings: Float[Array, "m"]
@@ -65,9 +97,7 @@ class Footprint:
             offsets = np.rint(turn_xy(layer.centres[None], headings[:, None]) / CELL_M).astype(int) @ row
             margin = np.abs(offsets).max() + 2 * RUN_CELLS + 1
             field = np.zeros((space.floor.size + 2 * margin + 1) // 2 * 2, np.uint8)
-            zero_mm = np.float32(OVERLAP_MM - 1000 * layer.radius_m + 1e-3)  # a whole number must not round down
-            room_mm = 1000 * space.clearance(layer.band).ravel() + zero_mm
-            field[margin : margin + len(room_mm)] = room_mm.clip(0, 255)
+            field[margin : margin + space.floor.size] = layer.slack_bytes(layer.clearance(space)).ravel()
             # The even cells, and then the odd ones, so that every run is contiguous.
             windows = sliding_window_view(np.concatenate([field[::2], field[1::2]]), RUN_CELLS)
             for own, turned in zip(least, offsets):
@@ -82,25 +112,33 @@ class Footprint:
 
         Each layer's field is packed into bits, of which a turned disc takes a shifted copy.
         """
-        (x0, width), (y0, depth) = ((axis.start, axis.stop - axis.start) for axis in window)
-        pad = int(lengths(self._centres).max() / CELL_M) // 2 + 1
-        offsets = np.rint(turn_xy(self._centres[:, None], headings) / CELL_M).astype(int) + 2 * pad
-        rows, row = width + 2 * pad + 3, (depth + 2 * pad + 8) // 8 * 8
-        size, (shifts, parities) = (rows - 1) * row // 8, np.divmod(offsets, 2)
-        bits = shifts @ [row, 1]
-        starts = (bits % 8 * 4 + parities @ [2, 1]) * size + bits // 8
-        fits = np.full((len(headings), width * row // 8), 255, np.uint8)
+        patch = _Patch.round(window, self._centres, headings)
+        rows, row, size = patch.rows, patch.row, (patch.rows - 1) * patch.row // 8
+        starts = (patch.shifts % 8 * 4 + patch.parities) * size + patch.shifts // 8
+        fits = np.full((len(headings), patch.width * row // 8), 255, np.uint8)
         for layer, own in self._by_layer(starts):
-            x, y = 2 * (x0 - pad), 2 * (y0 - pad)
-            field = space.clearance(layer.band)[max(x, 0) : x + 2 * rows, max(y, 0) : y + 2 * row]
-            clear = np.zeros((2 * rows, 2 * row), bool)
-            clear[max(-x, 0) :, max(-y, 0) :][: len(field), : field.shape[1]] = field >= layer.radius_m - give_m - 1e-6
-            by_parity = np.stack([clear[i::2, j::2].ravel() for i in (0, 1) for j in (0, 1)])
-            packed = np.concatenate([np.packbits(by_parity[:, bit : bit + 8 * size], axis=1) for bit in range(8)])
+            clear = patch.cut_from(space.has_room(layer.band, layer.radius_m - give_m - 1e-6))
+            pairs = np.packbits(clear).view(">u2").reshape(rows, 2, -1).swapaxes(0, 1)
+            by_parity = _dealt().take(pairs, axis=1).swapaxes(0, 1).reshape(4, -1).astype(np.uint16)
+            wide = by_parity[:, :size] << 8 | by_parity[:, 1 : size + 1]
+            packed = (wide >> np.arange(8, 0, -1, dtype=np.uint16)[:, None, None]).astype(np.uint8)
             windows = sliding_window_view(packed.ravel(), fits.shape[1])
             for turned in own:
                 fits &= windows[turned]
-        return np.unpackbits(fits, axis=1).view(bool).reshape(len(headings), width, row)[..., :depth]
+        return np.unpackbits(fits, axis=1).view(bool).reshape(len(headings), -1, row)[..., : patch.depth]
+
+    def slack_in(self, space: Space, window: tuple[slice, slice], headings: Float[Array, "m"]) -> UInt8[Array, "m x y"]:
+        """Likewise, the slack itself: each byte stands for that one of `SLACKS_M`."""
+        patch = _Patch.round(window, self._centres, headings)
+        size, starts = patch.width * patch.row, patch.parities * patch.rows * patch.row + patch.shifts
+        least = np.full((len(headings), size), 255, np.uint8)
+        for layer, own in self._by_layer(starts):
+            field = patch.cut_from(layer.clearance(space))
+            field = layer.slack_bytes(field.reshape(patch.rows, 2, patch.row, 2).transpose(1, 3, 0, 2).ravel())
+            for so_far, turned in zip(least, own.T.tolist()):
+                for start in set(turned):
+                    np.minimum(so_far, field[start : start + size], out=so_far)
+        return least.reshape(len(headings), -1, patch.row)[..., : patch.depth]
 
     @cached_property
     def _centres(self) -> Float[Array, "discs 2"]:
@@ -111,11 +149,67 @@ class Footprint:
         return ((layer, rows[first:last]) for layer, (first, last) in zip(self.layers, pairwise(ends)))
 
 
+@dataclass(frozen=True)
+class _Patch:
+    """The cells under a footprint anywhere in a window. Dealt by the parity of x and y, they make four planes."""
+
+    corner: tuple[int, int]
+    width: int
+    depth: int
+    """These two are the window's, and the next two a plane's."""
+    rows: int
+    row: int
+    parities: Int[Array, "discs headings"]
+    shifts: Int[Array, "discs headings"]
+    """The plane in which each turned disc looks, and how far into it."""
+
+    @classmethod
+    def round(cls, window: tuple[slice, slice], centres: Float[Array, "discs 2"], headings: Array) -> "_Patch":
+        (x0, width), (y0, depth) = ((axis.start, axis.stop - axis.start) for axis in window)
+        pad = int(lengths(centres).max() / CELL_M) // 2 + 1
+        offsets = np.rint(turn_xy(centres[:, None], headings) / CELL_M).astype(int) + 2 * pad
+        rows, row = width + 2 * pad + 3, (depth + 2 * pad + 8) // 8 * 8
+        corner = 2 * (x0 - pad), 2 * (y0 - pad)
+        return cls(corner, width, depth, rows, row, (offsets & 1) @ [2, 1], (offsets >> 1) @ [row, 1])
+
+    def cut_from(self, field: Array) -> Array:
+        """With zeros beyond the field."""
+        (x, y), patch = self.corner, np.zeros((2 * self.rows, 2 * self.row), field.dtype)
+        field = field[max(x, 0) : x + 2 * self.rows, max(y, 0) : y + 2 * self.row]
+        patch[max(-x, 0) :, max(-y, 0) :][: len(field), : field.shape[1]] = field
+        return patch
+
+
+@cache
+def _dealt() -> UInt8[Array, "2 65536"]:
+    """For every 16 bits: the first, third and so on as one byte, and the others as another."""
+    bits = np.unpackbits(np.arange(1 << 16).astype(">u2").view(np.uint8)).reshape(-1, 2)
+    return np.packbits(np.ascontiguousarray(bits.T), axis=1)
+
+
 def held_object(shape: Shape, grasp: Grasp) -> Footprint:
     """The object in transit, upright and tilted."""
-    points = grasp.as_faced(shape.contours)
-    leaning = tilted(points, tilt_pivot(grasp.hold, points, grasp.as_faced(grasp.palms)), grasp.tilt)
-    return outline(np.concatenate([points, leaning]) + grasp.transit, HEADROOM_M)
+
+    def found() -> Footprint:
+        points = grasp.as_faced(shape.contours)
+        leaning = tilted(points, tilt_pivot(grasp.hold, points, grasp.as_faced(grasp.palms)), grasp.tilt)
+        layers = outline(np.concatenate([points, leaning]) + grasp.transit, HEADROOM_M).layers
+        return Footprint(tuple(replace(layer, solid=_is_solid(shape)) for layer in layers))
+
+    key = grasp.hold.lifts, grasp.heading, grasp.tilt, *grasp.palms.ravel(), *grasp.transit
+    return _held_outlines(shape).get(key, found)
+
+
+@weak_cache()
+def _is_solid(shape: Shape) -> bool:
+    """Whether its foot fills its outline, as a box's does. Things may pass between the legs of a chair."""
+    foot = shape.points[shape.points[:, 2] < FOOT_M - shape.rest_height_m]
+    return bool(cKDTree(thin(foot[:, :2], 0.01)).query(rim(foot))[0].max() < OUTLINE_SPACING_M / 2)
+
+
+@weak_cache()
+def _held_outlines(shape: Shape) -> Recent[Footprint]:
+    return Recent(128)
 
 
 @lru_cache(maxsize=32)

@@ -4,6 +4,7 @@ Its discs are the girth of the body's collision spheres, set apart by as much as
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -14,7 +15,7 @@ from ...body.posture import HEAD_RADIUS_M, Posture
 from ...body.skeleton import OUTWARD
 from ...core.steps import USUAL_HEIGHT_M
 from ...geometry.transforms import Y
-from ...scenes.space import Band
+from ...scenes.occupied import Band
 from .footprints import Discs, Footprint, band_of
 
 LEGS = (0.0, 0.7)
@@ -76,6 +77,9 @@ class Person:
 
     def holding(self, used: Sides) -> Footprint:
         """Without the arms that are `used`. Any other hangs still."""
+        return _holding(self, *used.tolist())
+
+    def _without_arms(self, used: Sides) -> Footprint:
         hips = self._part((0.0, 0.95), self._hips_m, (AXIS_AHEAD_M, 0.03), (AXIS_AHEAD_M, -0.03))
         chest = self._part((0.95, usual_girth().chin_height_m), 0.14 + self.broader_m, (0.02, 0.1), (0.02, -0.1))
         return self._stepping(hips + chest + self._head + self._arms(~used, 0.12))
@@ -149,6 +153,11 @@ class Person:
 
 
 USUAL = Person()
+
+
+@lru_cache(maxsize=16)
+def _holding(person: Person, *used: bool) -> Footprint:
+    return person._without_arms(np.array(used))
 
 
 def _usual_bands() -> tuple[Band, Band, Band]:

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 
 from ...core.grasps import Gait
 from ...geometry.transforms import X, smooth, turn_xy
+from ...scenes.grid import CELL_M
 from ...scenes.space import Space
 from .footprints import Footprint
 from .pacing import Stances, at_times, seconds_along
@@ -19,6 +20,8 @@ BENDING, TOUCHING, CROWDING, PINNING = 0.6, 2500.0, 12.0, 4000.0
 """Weights, relative to that of the time taken."""
 SPARE_M, COMFORT_M = 0.035, 0.2
 """With less room than the first a path pays for touching, and with less than the second for crowding."""
+AMPLE_M = COMFORT_M + np.sqrt(2) * CELL_M
+"""A disc with this much room at a corner of its cell costs nothing."""
 TURN_RADIUS_M = 0.35
 """Makes turning comparable with moving, in the bending term."""
 SIDESTEP_SHARE = 0.85
@@ -110,7 +113,7 @@ class Crowding:
 
     def __init__(self, space: Space, footprint: Footprint) -> None:
         layers, counts = footprint.layers, [len(layer.centres) for layer in footprint.layers]
-        self._grid, self._fields = space.grid, np.stack([space.clearance(layer.band) for layer in layers])
+        self._grid, self._fields = space.grid, np.stack([layer.clearance(space, AMPLE_M) for layer in layers])
         self._centres = np.concatenate([layer.centres for layer in layers]) @ [1, 1j]
         self._layer = np.repeat(np.arange(len(layers)), counts)
         self._radii = np.array([layer.radius_m for layer in layers])[self._layer]
@@ -118,12 +121,15 @@ class Crowding:
 
     def __call__(self, path: Stances) -> tuple[float, Array]:
         arms = np.exp(1j * path[:, 2:]) * self._centres
-        distance, slope = self._grid.interpolate(self._fields, self._layer, path[:, :1] + 1j * path[:, 1:2] + arms)
-        value, force = 0.0, np.zeros_like(distance)
+        places = path[:, :1] + 1j * path[:, 1:2] + arms
+        close = np.flatnonzero(self._grid.near(self._fields, self._layer, places) < self._radii + AMPLE_M)
+        point, disc = np.divmod(close, len(self._centres))
+        distance, slope = self._grid.interpolate(self._fields, self._layer.take(disc), places.take(close))
+        value, force, radii, shares = 0.0, np.zeros_like(distance), self._radii.take(disc), self._shares.take(disc)
         for room, weight in ((SPARE_M, TOUCHING), (COMFORT_M, CROWDING)):
-            short = np.maximum(self._radii + room - distance, 0)
-            weighted = weight * self._shares * short
+            short = np.maximum(radii + room - distance, 0)
+            weighted = weight * shares * short
             value, force = value + float(np.vdot(weighted, short)), force + weighted
         push = -2 * force * slope
-        total = push.sum(axis=1)
-        return value, np.column_stack([total.real, total.imag, np.vecdot(arms, push).imag])
+        parts = push.real, push.imag, (arms.take(close).conj() * push).imag
+        return value, np.column_stack([np.bincount(point, part, len(path)) for part in parts])

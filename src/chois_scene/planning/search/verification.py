@@ -12,7 +12,7 @@ from ...core.constraints import WAYPOINT_FRAMES
 from ...core.grasps import UPRIGHT_WITHIN_M, Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.terrain import Terrain
-from ...geometry.transforms import Y, about, transform, turn_xy, unit
+from ...geometry.transforms import Y, about, lengths, transform, turn_xy, unit
 from ..blocked import HEMMED_IN, NO_ROOM_TO_LIFT, Blocked, HowFar
 from ..leaning import leanings
 from .floorplan import FloorPlan
@@ -24,6 +24,8 @@ from .workspace import Load
 
 SLOWER_SPEEDS = (1.2, 1.0, 0.85, 0.72, 0.6)
 """A spline through waypoints cuts corners. Going slower puts the waypoints closer together."""
+STALLED_M = 0.04
+"""A collision that moves less than this from one try to the next is then tried at the slowest pace."""
 BODY_GIVE_M = 0.025
 """The footprint's discs are wider than the body by about this."""
 START_GIVE_M = 0.05
@@ -62,12 +64,14 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_dr
         (handling,) = timeline.handlings
         return timeline, handling, first_collision(load, timeline, handling)
 
-    pacing, level = Pacing(speed, speed), replace(grasp, tilt=0.0)
+    pacing, level, earlier = Pacing(speed, speed), replace(grasp, tilt=0.0), None
     while collision := (plain := tried(grasp, pacing))[2]:
         # While the person stands still and lifts, their speed makes no difference.
         at_once = not pacing.overlaps[0] and plain[1].moving[0] <= collision.frame < plain[1].transit[0]
         if not at_once and (gentler := _gentler(pacing, plain[1], collision.frame)):
-            pacing = gentler
+            stalled = earlier is not None and lengths(collision.position[:2] - earlier[:2]) < STALLED_M
+            earlier, slower = collision.position, gentler.loaded < pacing.loaded
+            pacing = replace(gentler, loaded=SLOWER_SPEEDS[-1]) if stalled and slower else gentler
         elif grasp.tilt and plain[1].contact.reach_frames and not (collision.by_person or tried(level, pacing)[2]):
             grasp = level
         elif at_once:
@@ -95,7 +99,7 @@ def _gentler(pacing: Pacing, handling: Handling, frame: int) -> Pacing | None:
 
 
 def walking_collision(plan: FloorPlan, stances: Float[Array, "frames 3"], first_frame: int = 0) -> Collision | None:
-    slack, give = plan.person.walking.slack(plan.space.passable, stances), np.full(len(stances), BODY_GIVE_M)
+    slack, give = plan.person.walking.slack(plan.space.passable, stances, 0.0), np.full(len(stances), BODY_GIVE_M)
     give[:WAYPOINT_FRAMES] = np.clip(-slack[0], BODY_GIVE_M, START_GIVE_M)
     frames = np.flatnonzero(slack < -give)
     return Collision(first_frame + frames[0], stances[frames[0]], True) if len(frames) else None

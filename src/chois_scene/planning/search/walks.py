@@ -1,7 +1,8 @@
 """The walks with empty hands: up to a place, and away from a placed object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -13,14 +14,17 @@ from ...scenes.goals import Point
 from ...scenes.rooms import Room
 from ..blocked import NO_ROOM, NO_WAY, Blocked, HowFar
 from .floorplan import PITCH_M, FloorPlan
-from .lattice import Lattice, Ways
+from .lattice import Lattice
 from .pacing import Stances
 from .smoothing import smooth_path
+from .ways import Ways
 from .workspace import WALK_UP_M, Load
 
 USUAL_DETOUR_M = 0.7
 """A way up to this much longer than a point's is looked for first, since few cells can be on one."""
 BLOCKS_A_PASSAGE = "it would block a passage"
+MOST_STARTS = 15_000
+"""An open start is chosen from a sample of so many stances."""
 STEP_BACK_M = 0.4
 CUT_OFF_M2 = 0.7
 """A placed object may shut off a corner, but no more floor than this on which a person could stand."""
@@ -34,8 +38,9 @@ def walk_up(
     rng: np.random.Generator,
     via: Sequence[Point] = (),
     into: Room | None = None,
+    shunned: Callable[[Stances], Float[Array, "points"]] | None = None,
 ) -> Stances:
-    """A walk `into` a room that has no `start` begins outside it, if it can."""
+    """A walk that has no `start` begins outside the room that it goes `into`, and where it is least `shunned`."""
     walked = plan.distances(plan.around(np.array([*via, stance[:2]])[:1], (4 if via else 1.5) * PITCH_M), walkable)
     farthest = WALK_UP_M + 0.4 if start is None else walked[plan.around(np.array([start]), 2 * PITCH_M)].min() + 1.0
     if not np.isfinite(farthest):
@@ -43,12 +48,11 @@ def walk_up(
     walking, near_enough = plan.person.walking, np.isfinite(walked) if via else walked <= farthest
 
     def search(region: Bool[Array, "x y"]) -> tuple[Ways, Array, int]:
-        lattice = Lattice(plan.space.passable, region, walking, WALK, stance[2])
-        arrival = lattice.nearest(stance[None])[0]
-        if arrival < 0:
-            raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, stance)
-        ways = by_way_of(lattice.search(arrival, towards=True), via[::-1], np.zeros(2))
-        return ways, *(_open_start(plan, ways, walked, rng, into) if start is None else _given_start(ways, start))
+        ways = plan.searches.get((np.packbits(region).tobytes(), *stance), partial(_ways_to, plan, region, stance))
+        ways = by_way_of(ways, via[::-1], np.zeros(2))
+        if start is None:
+            return ways, *_open_start(plan, ways, walked, rng, into, shunned)
+        return ways, *_given_start(ways, start)
 
     found = None
     if start is not None and not via:  # the way is nearly always close to a point's
@@ -60,6 +64,13 @@ def walk_up(
     return smooth_path(
         np.vstack([first, path[1:-1], stance]), plan.space.passable, walking, WALK, passed=passed.tolist()
     )
+
+
+def _ways_to(plan: FloorPlan, region: Bool[Array, "x y"], stance: Float[Array, "3"]) -> Ways:
+    lattice = Lattice(plan.space.passable, region, plan.person.walking, WALK, stance[2])
+    if (arrival := lattice.nearest(stance[None])[0]) < 0:
+        raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, stance)
+    return lattice.search(arrival, towards=True)
 
 
 def by_way_of(ways: Ways, via: Sequence[Point], offset: Float[Array, "2"]) -> Ways:
@@ -79,8 +90,10 @@ def walk_away(
     after = before.with_points(placed(load.shape.points, goal))
     line = stance - np.outer(np.linspace(0, STEP_BACK_M, 9), turn_xy(X, stance[2]))
     turned = line[:, None] + np.outer([-1, 0, 1], [0, 0, np.pi / 2])
-    can_turn = after.person.walking.slack(after.space, turned).min(axis=1) > 0
-    last = line[np.argmax(can_turn & np.logical_and.accumulate(after.person.standing.slack(before.space, line) > 0))]
+    can_turn = after.person.walking.slack(after.space, turned, 0.01).min(axis=1) > 0
+    last = line[
+        np.argmax(can_turn & np.logical_and.accumulate(after.person.standing.slack(before.space, line, 0.01) > 0))
+    ]
     reached, was_reached = after.reachable_from(last), before.reachable_from(last) & after.free
     cut_off = was_reached & ~reached
     if cut_off.sum() > reached.sum() and for_good:
@@ -101,16 +114,24 @@ def _given_start(ways: Ways, start: tuple[float, ...]) -> tuple[Array, int]:
 
 
 def _open_start(
-    plan: FloorPlan, ways: Ways, walked: Array, rng: np.random.Generator, outside: Room | None
+    plan: FloorPlan,
+    ways: Ways,
+    walked: Array,
+    rng: np.random.Generator,
+    outside: Room | None,
+    shunned: Callable[[Stances], Float[Array, "points"]] | None,
 ) -> tuple[Array, int]:
     """A stance in the open, a short walk away, already facing the way to go."""
-    states, stances = ways.states, ways.reached
+    states = ways.states[:: 1 + len(ways.states) // MOST_STARTS]
+    stances = ways.lattice.stances(states)
     cells = plan.cells(stances)
-    detour = ways.costs - walked[cells] / WALK.forward
+    detour = ways.cost_of(states) - walked[cells] / WALK.forward
     luck = 0.3 * np.cos(stances[:, 2] - rng.uniform(0, 2 * np.pi))
     if plan.space.uneven is not None:
         luck += 10 * plan.space.uneven[plan.space.grid.cells(stances)]
     if outside:
         luck += 10 * (outside.depth_m(stances) + 0.3).clip(0, 0.5)
+    if shunned:
+        luck += shunned(stances)
     best = np.argmin(np.abs(walked[cells] - WALK_UP_M) + 4 * (0.55 - plan.room[cells]).clip(0) + 0.5 * detour + luck)
     return stances[best], states[best]

@@ -53,7 +53,8 @@ class Workspace:
     scene: Scene
     lattices: dict[Hashable, tuple[Grasp, Lattice]] = field(default_factory=dict)
     targets: dict[Hashable, Targets] = field(default_factory=dict)
-    """These two are kept for every hold of the step, and for every way of trying it."""
+    stances: dict[Hashable, tuple[Grasp, Array | Blocked]] = field(default_factory=dict)
+    """These three are kept for every hold of the step, and for every way of trying it."""
 
     @classmethod
     def whole(cls, scene: Scene, without: Instance, person: Person) -> "Workspace":

@@ -23,12 +23,13 @@ from ..goal_choice import regions_for, with_first_object
 from ..meeting import Meeting, partner_of
 from ..primitives import TargetQuery, propose, support_levels
 from ..search.footprints import Footprint, held_object
-from ..search.lattice import GIVE_M, Lattice, Ways
+from ..search.lattice import GIVE_M, Lattice
 from ..search.pacing import Stances
 from ..search.reach import Reach
 from ..search.smoothing import smooth_path
 from ..search.verification import first_collision, speeds_up_to
 from ..search.walks import by_way_of, walk_away
+from ..search.ways import Ways
 from ..search.workspace import Load, workspace_for
 from ..task import Task
 from .in_step import Formation, SharedRoute

@@ -46,6 +46,8 @@ def plan(task: Task) -> PlannedStep:
         efforts.append(_Candidate.with_regrasps)
     for effort, most in zip(efforts, MOST_TRIED):
         for candidate in hopeful:
+            if effort is not _Candidate.quickly and not task.config.effort.allows():
+                break
             try:
                 return named_for_its_hold(task.done(*effort(candidate)))
             except Blocked as reason:

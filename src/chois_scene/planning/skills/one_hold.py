@@ -66,11 +66,15 @@ def to_any_target(
     """
     chosen, load, failures, touched = ways.pick, ways.pick.load, list[Blocked](), list[Array]()
     _ = chosen.stance  # with none, no lattice need be made
+    explained = earlier and earlier.how_far >= HowFar.ON_THE_WAY and not earlier.placeless
+    if earlier and explained and not len(targets.costs):
+        raise earlier
     shunned = list[Array]()  # `placements` heeds each goal that is added to these from its next placement on
     for placement in place.placements(targets, ways, shunned):
         if not accepts(placement.goal):
             continue
         try:
+            place.check_lowering(chosen, placement)
             leave = walk_away(load, placement.stance, placement.goal, may_block, for_good)
         except Blocked as reason:
             failures.append(reason)
@@ -86,6 +90,6 @@ def to_any_target(
             touched.append(np.asarray(reason.where)[:2])
         if len(touched) == PLACEMENTS_TRIED or _is_on_every_way(touched, placement.goal):
             break
-    if earlier and earlier.how_far >= HowFar.ON_THE_WAY and not earlier.placeless:
+    if earlier and explained:
         failures.append(earlier)
     raise max(failures) if failures else why_stuck(load, ways.reached_positions, targets)

@@ -154,7 +154,7 @@ def _stroke_to(task: Task, link: Instance, value: float) -> Stroke:
     )
     for grasp, _, stances in sorted(ways, key=lambda way: way[1] + LEFT_HAND_COST * way[0].used[0])[:WAYS_TRIED]:
         with suppress(Blocked):
-            paths = walk_up(before, before.free, start, stances[0], task.rng), stances
+            paths = walk_up(before, before.free, start, stances[0], task.rng, shunned=task.in_the_way_s), stances
             for speed in speeds_up_to(task.speed):
                 speeds = speed, task.speed
                 stroke = Stroke.paced(link.name, joint_of(link), link.pose, value, grasp, paths, task.tempo, speeds)

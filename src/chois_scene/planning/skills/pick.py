@@ -18,6 +18,7 @@ from ...scenes.goals import GoalRegion
 from ...scenes.mass import mass_in_words, mass_kg
 from ...scenes.movable import on_floor, why_not_lifted
 from ..blocked import NO_HOLD, NO_ROOM, NO_ROOM_TO_LIFT, Blocked, HowFar
+from ..effort import GRASP, ROUTE
 from ..grasp_search import find_grasps
 from ..leaning import staggered
 from ..primitives import support_levels
@@ -51,26 +52,36 @@ class Pick:
     @cached_property
     def stance(self) -> Float[Array, "3"]:
         """Where the person stands to take hold."""
+        key, known = (id(self.grasp), *self.load.pose), self.load.workspace.stances
+        if key not in known:
+            known[key] = self.grasp, self._stance()
+        if isinstance(found := known[key][1], Blocked):
+            raise replace(found)
+        return found
+
+    def _stance(self) -> Float[Array, "3"] | Blocked:
         load, pose = self.load, self.load.pose
         for reach in reaches(load, self.grasp, pose[2]):
             stances = reach.stances(pose[None])
-            if reach.body.slack(load.close_up, stances)[0] >= -GIVE_M:
+            if reach.body.fits(load.close_up, stances, GIVE_M)[0]:
                 break
         else:
-            raise Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose)
+            return Blocked(HowFar.TO_THE_OBJECT, NO_ROOM, pose)
         lift = placed(load.shape.probes, pose + [0, 0, LEAVING_REST_M, 0]), from_stance(stances[0], self.carried_probes)
         if self.grasp.hold.lifts and load.workspace.obstacles.crossed(np.stack(lift)).any():
-            raise Blocked(HowFar.HOLD_OF_IT, NO_ROOM_TO_LIFT, pose)
+            return Blocked(HowFar.HOLD_OF_IT, NO_ROOM_TO_LIFT, pose)
         return stances[0]
 
     @cached_property
     def approach(self) -> Stances:
         load, task = self.load, self.task
-        return walk_up(load.floor_plan, load.workspace.walkable, task.state.stance, self.stance, task.rng)
+        start, shunned = task.state.stance, task.in_the_way_s
+        return walk_up(load.floor_plan, load.workspace.walkable, start, self.stance, task.rng, shunned=shunned)
 
     def along(self, transit: Stances, leave: Stances, goal: Float[Array, "4"] | None) -> list[Segment]:
         """The whole hold, tested against the scene. With no `goal`, the person keeps hold. Raises `Blocked`."""
         load, task = self.load, self.task
+        task.config.effort.spend(ROUTE)
         paths = self.approach, transit, leave
         route = Route(
             load.instance.name, mass_kg(load.instance), task.tempo, *paths, load.pose, goal, bool(task.state.held)
@@ -110,6 +121,7 @@ def picks_by_round(
             for grasp in _ranked(task, load, manner, region, askew, burden, handiest, hands):
                 if (place := (grasp.hold, grasp.heading, *grasp.palms.mean(axis=0).round(2))) not in seen:
                     seen.add(place)
+                    task.config.effort.spend(GRASP)
                     yield Pick(task, load, grasp)
 
     yield of(holds)

@@ -8,15 +8,17 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ...core.grasps import Grasp
-from ...geometry.transforms import X, Y, lengths, placed, upright
+from ...geometry.transforms import X, Y, from_stance, lengths, placed, to_stance, upright
 from ...scenes.goals import GoalRegion
 from ...scenes.stability import overhang_m
 from ..blocked import Blocked, HowFar
 from ..primitives import TargetQuery, Targets, propose
 from ..search.lattice import GIVE_M
-from ..search.reach import Reach, reaches
+from ..search.reach import LIFT_SHARES, Reach, reaches
+from ..search.verification import LEAVING_REST_M
 from ..search.workspace import Load
 from ..stooping import STOOPED_EFFORT, stoops
+from .hold import CLEAR_OF_SUPPORT_M
 from .pick import Pick
 from .transport import LEAST_TRAVEL_M, Transport
 
@@ -26,6 +28,7 @@ STRETCH_COST = 25.0
 """Seconds of detour that it is worth to stand a metre nearer to where the object is set down."""
 CRAMPED_COST, HAND_ROOM_M = 80.0, 0.04
 """And to give the hands a metre more room on their way back from it, up to this much."""
+BODY_ROOM_M = 0.1
 OVERHANG_M, MISPLACED_M = 0.005, 0.015
 """An object falls if its centre of mass is this far beyond its support. What is this near an edge does not count."""
 
@@ -44,7 +47,8 @@ def targets_in(region: GoalRegion, pick: Pick) -> Targets:
     if (key := (region, load.yaws_key)) not in known:
         yaws = load.yaws if region.yaw is None else np.array([region.yaw])
         query = TargetQuery(region, load.workspace.space, load.shape, yaws, task.rng.choice(focus))
-        known[key] = propose(query, task.config.kept_clear)
+        found = propose(query, task.config.kept_clear)
+        known[key] = Targets(found.poses, found.costs + task.in_the_way_s(found.poses))
     targets = known[key]
     if not pick.grasp.hold.lifts:
         targets = targets[np.abs(targets.poses[:, 2] - load.pose[2]) <= region.scene.step_over_m]
@@ -56,7 +60,7 @@ def targets_in(region: GoalRegion, pick: Pick) -> Targets:
         raise Blocked(HowFar.ON_THE_WAY, reason, focus.mean(axis=0), placeless=True)
     if region.relation == "under" and pick.grasp.hold.lifts:  # it cannot be lowered through what it goes under
         reach = Reach(load, pick.grasp, load.shape.rest_height_m, 0.0)
-        targets = targets[reach.object_on_its_way.slack(load.workspace.space, reach.stances(targets.poses)) >= -GIVE_M]
+        targets = targets[reach.object_on_its_way.fits(load.workspace.space, reach.stances(targets.poses), GIVE_M)]
     if region.turns:
         return targets
     return targets[np.linalg.norm(targets.poses[:, :3] - load.pose[:3], axis=1) > LEAST_TRAVEL_M]
@@ -85,6 +89,20 @@ def placements(targets: Targets, transport: Transport, shunned: Sequence[Array])
         table = table[np.linalg.norm(table[:, 6:8] - best[6:8], axis=1) > STANCES_APART_M]
         for goal in shunned:
             table = table[lengths(table[:, 2:4] - goal[:2]) > SHUNNED_M]
+
+
+def check_lowering(pick: Pick, placement: SetDown) -> None:
+    """Raises `Blocked` if a lifted object would go through something on its way down, before any path is made."""
+    load, grasp = pick.load, pick.grasp
+    if not grasp.hold.lifts:
+        return
+    rest = to_stance(placement.stance, placement.goal[:3])
+    move = grasp.transit - rest
+    half_way = np.maximum(LIFT_SHARES * move, [-np.inf, -np.inf, CLEAR_OF_SUPPORT_M])
+    origins = rest + np.array([move, half_way, half_way * min(LEAVING_REST_M / lengths(half_way), 1)])
+    tracks = from_stance(placement.stance, origins[:, None] + grasp.as_faced(load.shape.probes))
+    if load.workspace.obstacles.crossed(tracks).any():
+        raise Blocked(HowFar.THERE, "it would touch something as it is set down", placement.goal)
 
 
 def lets_go_at(grasp: Grasp, height_m: float) -> bool:
@@ -117,11 +135,11 @@ def _costed(targets: Targets, transport: Transport) -> Float[Array, "n 9"]:
             )
             if np.isfinite(least) and least + 5 < (costs + effort * transport.ways.cost_of(states)).min():
                 break
-            room = reach.body.slack(space, stances[kept]) if len(kept) else np.zeros(0)
+            room = reach.body.slack(space, stances[kept], BODY_ROOM_M) if len(kept) else np.zeros(0)
             kept, room = kept[room >= -GIVE_M], room[room >= -GIVE_M]
             if len(kept):
                 hand_room = reach.withdrawing_hands.slack(space, stances[kept])
                 costs = costs[kept] + effort * transport.ways.cost_of(states[kept])
-                costs += 20 * (0.1 - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
+                costs += 20 * (BODY_ROOM_M - room).clip(0) + CRAMPED_COST * (HAND_ROOM_M - hand_room).clip(0)
                 rows.append(np.column_stack([costs, states[kept], level.poses[kept], stances[kept]])[costs < np.inf])
     return np.concatenate(rows)

@@ -60,6 +60,8 @@ def with_regrasps(task: Task, load: Load, regions: Sequence[GoalRegion], thoroug
     )
     waiting = list[Iterator[Pick]]()
     for number, (beginning, ending) in enumerate(zip(firsts, lasts)):
+        if search.has_failed and not task.config.effort.allows():
+            raise search.blocked
         if number >= THOROUGH_ROUNDS:
             beginning = iter(own := list(beginning))
             if found := search.in_one_hold(own):
@@ -90,6 +92,11 @@ class _ChainSearch:
         self.blocked, self._failures, self._tried = Blocked(HowFar.NOWHERE, NO_HOLD), Counter[HoldNode](), set[Chain]()
         self._least_costs = dict[tuple[HoldNode, HoldNode, bool], float]()
 
+    @property
+    def has_failed(self) -> bool:
+        """Along any chain, so that there is a reason to give."""
+        return bool(self._tried)
+
     def in_one_hold(self, among: list[Pick]) -> Found | None:
         own = (replace(one, task=self._task) for one in among if self._is_asked(one.grasp))
         with suppress(Blocked):
@@ -103,6 +110,8 @@ class _ChainSearch:
         chains = (one for one in chains if all(first.grasp is not second.grasp for first, second in pairwise(one)))
         costs = {one: cost for one in chains if one not in self._tried and np.isfinite(cost := self._cost(one))}
         for _ in range(min(most, len(costs))):
+            if self.has_failed and not self._task.config.effort.allows():
+                break
             best = min(costs, key=lambda chain: costs[chain] + FAILURE_COST * sum(self._failures[one] for one in chain))
             self._tried.add(best)
             del costs[best]

@@ -48,7 +48,7 @@ class RegraspGraph:
     def __init__(self, load: Load, regions: Sequence[GoalRegion], thorough: bool) -> None:
         self.firsts, self.lasts = list[HoldNode](), list[HoldNode]()
         self._load, self._regions, self._thorough = load, regions, thorough
-        self._reached, self._has_room = list[Array](), False
+        self._started, self._has_room = list[Transport](), False
         self._targets: Targets | None = None
         self._parts: dict[int, tuple[Grasp, Array]] = {}
 
@@ -71,8 +71,9 @@ class RegraspGraph:
         for pick in picks:
             with suppress(Blocked):
                 transport = Transport(pick, self._thorough)
-                self._reached.append(transport.reached_positions)
-                joined = self._parts_at_rest(pick.grasp) == transport.part
+                part = transport.part
+                self._started.append(transport)
+                joined = self._parts_at_rest(pick.grasp) == part
                 joined[joined] = lengths(self.rests.poses[joined, :2] - self._load.pose[:2]) > LEAST_MOVE_M / 2
                 self.firsts += self._nodes(pick.grasp, [joined], len(self.firsts))
 
@@ -96,13 +97,13 @@ class RegraspGraph:
 
     def why_no_chain(self) -> Blocked:
         if not self.firsts or self._targets is None:
-            hemmed = self._reached and not self.firsts
+            hemmed = self._started and not self.firsts
             return (
                 Blocked(HowFar.HOLD_OF_IT, HEMMED_IN, self._load.pose) if hemmed else Blocked(HowFar.NOWHERE, NO_HOLD)
             )
         if not self._has_room:
             return Blocked(HowFar.ON_THE_WAY, NO_ROOM_THERE, self._targets.poses[self._targets.costs.argmin()])
-        return why_stuck(self._load, np.vstack(self._reached), self._targets)
+        return why_stuck(self._load, np.vstack([one.reached_positions for one in self._started]), self._targets)
 
     def _nodes(self, grasp: Grasp, masks: list[Array], rank: int) -> list[HoldNode]:
         return [HoldNode(grasp, joined, rank) for joined in masks if joined.any()]
@@ -125,4 +126,4 @@ class RegraspGraph:
                 for level, reaches in reaches_to(targets, pick.load, pick.grasp):
                     for reach in reaches:
                         stances = reach.stances(level.poses)
-                        yield stances[reach.body.slack(self._load.workspace.space, stances) >= -GIVE_M]
+                        yield stances[reach.body.fits(self._load.workspace.space, stances, GIVE_M)]

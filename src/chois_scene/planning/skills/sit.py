@@ -139,6 +139,7 @@ def _places(task: Task, choice: Choice, seat: Seat) -> list[tuple[float, Seating
         if free and (lengths(avoided[:, :2] - stance[:2]) >= avoided[:, 2]).all():
             far_m = lengths(stance[:2] - start[:2]) if start else 0.0
             aside = task.config.shares_seat and choice.seat.kind in SEATS_FOR_SEVERAL
+            far_m += WALK.forward * task.in_the_way_s(stance[None])[0]
             places.append(((perch.off_centre - aside) ** 2 + PER_M * far_m - 0.5 * seating.behind_m, seating))
     if not places:
         raise Blocked(HowFar.TO_THE_OBJECT, "there is no room to stand before it", np.array(roomy[0][1].stance))
@@ -163,7 +164,8 @@ def _walk_to(task: Task, stance: np.ndarray) -> np.ndarray:
     """Its waypoints. Raises `Blocked`."""
     region = GoalRegion(task.scene, None, None, (), Goal((stance[0], stance[1])))
     workspace = workspace_for(task, [region], not task.config.quick)[0]
-    path = walk_up(workspace.plan, workspace.walkable, task.state.stance, stance, task.rng, task.via)
+    start, shunned = task.state.stance, task.in_the_way_s
+    path = walk_up(workspace.plan, workspace.walkable, start, stance, task.rng, task.via, shunned=shunned)
     for speed in speeds_up_to(task.speed):
         waypoints = pace(path, WALK, speed)
         if not walking_collision(workspace.plan, Timeline((walk.segment(waypoints),)).root):

@@ -14,11 +14,12 @@ from ...scenes.grid import CELL_M
 from ..blocked import HEMMED_IN, Blocked, HowFar
 from ..primitives import Targets
 from ..search.footprints import Footprint, held_object
-from ..search.lattice import GIVE_M, Lattice, Ways
+from ..search.lattice import GIVE_M, Lattice
 from ..search.pacing import Stances, orbit
 from ..search.person import Person
 from ..search.smoothing import smooth_path
 from ..search.walks import by_way_of
+from ..search.ways import Ways
 from ..search.workspace import Load
 from .pick import Pick
 
@@ -75,11 +76,9 @@ class Transport:
     @cached_property
     def ways(self) -> Ways:
         """From where the object has been eased out to every stance that can be reached with it."""
-        return by_way_of(
-            self.lattice.search(self._eased_out[1], within_m=self.within_m),
-            self.pick.task.via,
-            self.pick.grasp.transit[:2],
-        )
+        lattice, state, searches = self.lattice, self._eased_out[1], self.pick.load.workspace.plan.searches
+        ways = searches.get((lattice, state, self.within_m), lambda: lattice.search(state, within_m=self.within_m))
+        return by_way_of(ways, self.pick.task.via, self.pick.grasp.transit[:2])
 
     @property
     def way_out(self) -> Stances:
@@ -130,7 +129,7 @@ class Transport:
         turns = np.broadcast_to(np.outer(swings, EASING_OUT_M)[:, None], (len(swings), *ways_out.shape[:2]))
         positions = load.pose[:2] + ways_out + turn_xy(first[:2] - load.pose[:2], turns)
         lines = np.concatenate([positions, first[2] + turns[..., None]], axis=-1).reshape(-1, len(EASING_OUT_M), 3)
-        fits = load.person.holding(grasp.used).slack(workspace.space, lines) >= -GIVE_M
+        fits = load.person.holding(grasp.used).fits(workspace.space, lines, GIVE_M)
         states = self.lattice.nearest(lines.reshape(-1, 3)).reshape(fits.shape)
         ends = (states >= 0).argmax(axis=1)
         costs = ends + np.add.outer(3 * abs(swings), np.arange(len(EASING_DIRECTIONS)) / 2).ravel()

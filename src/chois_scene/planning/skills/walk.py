@@ -70,7 +70,7 @@ def _into(task: Task, workspace: Workspace, region: GoalRegion) -> Segment:
     targets = propose(query, task.config.kept_clear)
     on_the_floor = targets.poses[:, 2] < shape.rest_height_m + 0.05
     targets = targets[workspace.walkable[plan.cells(targets.poses)] & on_the_floor]
-    costs = targets.costs + 20 * (0.4 - plan.room[plan.cells(targets.poses)]).clip(0)
+    costs = targets.costs + 20 * (0.4 - plan.room[plan.cells(targets.poses)]).clip(0) + task.in_the_way_s(targets.poses)
     if region.room:  # nobody walks farther into a room than it takes to be well inside
         costs += 1.5 * from_doorways(region.room, targets.poses).clip(0, FROM_DOORWAY_M)
     blocked = Blocked(HowFar.NOWHERE, "there is no room to stand there", focus.mean(axis=0))
@@ -105,7 +105,8 @@ def _last_heading(task: Task, region: GoalRegion, goal: np.ndarray) -> float:
 
 
 def _to(task: Task, workspace: Workspace, region: GoalRegion, stance: np.ndarray) -> Segment:
-    path = walk_up(workspace.plan, workspace.walkable, task.state.stance, stance, task.rng, task.via, region.room)
+    start, shunned = task.state.stance, task.in_the_way_s
+    path = walk_up(workspace.plan, workspace.walkable, start, stance, task.rng, task.via, region.room, shunned)
     return along(task, workspace.plan, path)
 
 

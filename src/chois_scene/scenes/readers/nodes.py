@@ -11,6 +11,7 @@ from .data_folder import DataFolder
 from .formats.blend import decode_blend
 from .formats.building import model_file_of
 from .formats.roomplan import read_roomplan
+from .gltf.document import GLTF_SUFFIXES
 from .gltf.loading import read_gltf
 from .isolation import decode_apart, require
 from .limits import OBJ_BYTES, check_file, check_finite, cut_off
@@ -25,7 +26,6 @@ DECODERS = {
     ".dae": ("COLLADA", "collada", "dae:decode_dae"),
 }
 """The format's name, the module that it needs, and the function that decodes it."""
-GLTF_SUFFIXES = (".glb", ".gltf")
 MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".obj", *DECODERS, ".blend", ".json")
 """The files that are always modelled scenes. A PLY may be a scan."""
 TAIL_BYTES = 4096

@@ -63,6 +63,11 @@ class ReaderOptions:
         pieces = (name.rpartition("_") for name in (*self.rows, *self.ignored) if name not in self.seen)
         return any(stem == instance.name and number.isdecimal() for stem, _, number in pieces)
 
+    def refuse_frame(self, source: object) -> None:
+        """For a scene whose frame is known."""
+        if self.up or self.scale:
+            raise InputError(f"The axes and unit of {source} are fixed. Leave out --up and --unit.")
+
     def check_names(self) -> None:
         """Refuses a name that reading the scene has not met."""
         for option, names in (("--ignore", self.ignored), (f"The table {self.table}", self.rows)):

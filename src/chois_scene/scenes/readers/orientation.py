@@ -13,9 +13,10 @@ from ...geometry.parts import LEVEL, area_vectors, triangles_of
 from ..axes import UNITS_M
 from ..catalogue import Usual, usual_for
 from ..labels import kind_of, label_of, may_be_structure, singular
+from .gltf.document import GLTF_SUFFIXES
 from .model_file import Node, size_of
 from .names import engine_label
-from .nodes import GLTF_SUFFIXES, conventional_up
+from .nodes import conventional_up
 
 AXES = {"y": 1, "z": 2}
 SPANNING = 0.8

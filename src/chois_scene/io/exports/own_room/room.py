@@ -10,10 +10,9 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 
 from ....geometry.transforms import rigid, transform
-from ....scenes.readers.gltf.document import GltfDocument
+from ....scenes.readers.gltf.document import GLTF_SUFFIXES, GltfDocument
 from ....scenes.readers.gltf.hierarchy import name_after_meshes, path_to, plain_names, world_matrices
 from ....scenes.readers.gltf.whole import opened
-from ....scenes.readers.nodes import GLTF_SUFFIXES
 from ....scenes.scene import PERSON, Instance, Moved, Scene
 from ...runs.stored import Tracks
 from ..file_frames import FileFrame

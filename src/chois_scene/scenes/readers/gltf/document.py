@@ -10,9 +10,11 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ....errors import InputError
+from ....geometry.parts import box_of
 from ..data_folder import DataFolder
 
 Json = dict[str, Any]
+GLTF_SUFFIXES = (".glb", ".gltf")
 GLB_START, CHUNK_START = struct.Struct("<4sIII4s"), struct.Struct("<I4s")
 """Magic, version, the file's length, the first chunk's length and its type; a later chunk's length and type."""
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -105,11 +107,15 @@ class GltfDocument:
         self._buffers[number] = data
         return {"buffer": number, "byteOffset": 0, "byteLength": len(data)}
 
-    def add_accessor(self, rows: Array, component: int = FLOAT, normalized: bool = False) -> int:
+    def add_accessor(self, rows: Array, component: int = FLOAT, normalized: bool = False, bounded: bool = False) -> int:
+        """Positions and times must be `bounded`: glTF wants their least and greatest values."""
         rows = np.asarray(rows, COMPONENTS[component])
-        kind = "SCALAR" if rows.ndim == 1 or rows.shape[1] == 1 else f"VEC{rows.shape[1]}"
+        shape = "MAT" if rows.ndim == 3 else "VEC"
+        kind = "SCALAR" if rows.ndim == 1 or rows.shape[1] == 1 else f"{shape}{rows.shape[1]}"
         view = self.append("bufferViews", self.add_buffer(rows.tobytes()))
         layout = {"componentType": component, "count": len(rows), "type": kind, "normalized": normalized}
+        if bounded:
+            layout["min"], layout["max"] = box_of(rows.reshape(len(rows), -1)).tolist()
         return self.append("accessors", {"bufferView": view, **layout})
 
     def _rows(self, place: Json, shape: tuple[int, int], component: int) -> Array:
