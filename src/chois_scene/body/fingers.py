@@ -114,7 +114,7 @@ class _Hand:
 
     skeleton: sk.Skeleton
     side: int
-    shape_from_wrist: Float[Array, "4 4"]
+    shape_from_wrist: Float[Array, "*batch 4 4"]
 
     @cached_property
     def _own_axes(self) -> Float[Array, "finger joint 3"]:
@@ -124,7 +124,7 @@ class _Hand:
         """The middle and the end of each finger bone."""
         turns = _turns(self._own_axes, flexion, sk.OUTWARD[self.side])
         position = transform(self.shape_from_wrist, self.skeleton.offsets[sk.FINGER_JOINTS[self.side, :, 0]])
-        rotation, bones, points = self.shape_from_wrist[:3, :3], _bones(self.skeleton)[self.side], []
+        rotation, bones, points = self.shape_from_wrist[..., None, :3, :3], _bones(self.skeleton)[self.side], []
         for joint in range(3):
             rotation = rotation @ turns[..., joint, :, :]
             bone = rotate(rotation, bones[:, joint])
@@ -134,19 +134,21 @@ class _Hand:
 
 
 def closed_on(
-    shape: Shape, skeleton: sk.Skeleton, side: int, shape_from_wrist: Float[Array, "4 4"]
-) -> Float[Array, "row joint"]:
+    shape: Shape, skeleton: sk.Skeleton, side: int, shape_from_wrist: Float[Array, "*batch 4 4"]
+) -> Float[Array, "*batch row joint"]:
     """Each joint closes until a bone beyond it touches the shape."""
-    flexion, free, hand = OPEN.copy(), np.ones((5, 3), bool), _Hand(skeleton, side, shape_from_wrist)
+    batch, hand = shape_from_wrist.shape[:-2], _Hand(skeleton, side, shape_from_wrist)
+    flexion, free = np.tile(OPEN, (*batch, 1, 1)), np.ones((*batch, 5, 3), bool)
     for _ in range(CLOSING_STEPS):
         for joint in range(3):
-            if not free[:, joint].any():
+            if not free[..., joint].any():
                 continue
             trial = flexion.copy()
-            trial[:-1, joint] += (TIGHTEST - OPEN)[:-1, joint] / CLOSING_STEPS
-            gaps = shape.cloud.tree.query(hand.points(trial)[:, joint:], distance_upper_bound=FINGER_RADIUS_M)[0]
-            free[:, joint] &= np.isinf(gaps).all(axis=(1, 2))
-            flexion[:-1] = np.where(free[:, joint, None], trial[:-1], flexion[:-1])
+            trial[..., :-1, joint] += free[..., joint] * (TIGHTEST - OPEN)[:-1, joint] / CLOSING_STEPS
+            points = hand.points(trial)[..., joint:, :, :][free[..., joint]]
+            gaps = shape.cloud.tree.query(points, distance_upper_bound=FINGER_RADIUS_M)[0]
+            free[free[..., joint], joint] = np.isinf(gaps).all(axis=(1, 2))
+            flexion[..., :-1, :] = np.where(free[..., joint, None], trial[..., :-1, :], flexion[..., :-1, :])
     return flexion
 
 

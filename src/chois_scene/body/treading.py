@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Bool, Float
 from numpy import ndarray as Array
-from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import distance_transform_edt
+from scipy.sparse import csr_array
 
 from ..geometry.terrain import Terrain
 from ..geometry.transforms import X, Z, ease, from_stance, lengths, smooth, turn_xy, unit
@@ -26,6 +27,8 @@ CLEARANCE_M, CLEAR_AFTER_FRAMES = 0.03, 4
 DODGES_M = np.linspace(-0.12, 0.12, 13)
 """A foot that is in a riser may get out by going back or on, as well as up."""
 SWING_PLAY_M = 0.05
+LOOKS_M = np.arange(-0.25, 0.56, 0.025)
+"""Ahead of a heel: where the ground is looked at, to tell whether a dodge could make any difference."""
 HEEL_M, PASSES = 0.025, 10
 
 
@@ -75,14 +78,22 @@ class Treads:
         askew = np.sum((soles[:, :, 1] - soles[:, :, 0])[..., :2] * left, axis=-1)
         wanted[:, :, 0, :2] += (askew - askew.clip(-0.04, 0.04))[..., None] * left
         wanted[..., 2] = (self.heights + skeleton.toe_height_m - soles[..., 2].min(axis=2))[..., None]
-        frames, pushes = np.arange(len(soles)), np.zeros_like(soles)
-        for side, down in enumerate(self.down.T):
-            if down.sum() > 1:
-                known = frames[down]
-                free_for = distance_transform_edt(~(down | self.swinging[:, side]))
-                joined = PchipInterpolator(known, wanted[known, side])(frames.clip(known[0], known[-1]))
-                pushes[:, side] = ease(1 - free_for / FADE_FRAMES)[:, None, None] * joined
-        return pushes
+        return np.stack(
+            [(own @ wanted[:, side].reshape(-1, 6)).reshape(-1, 2, 3) for side, own in enumerate(self._shares)], 1
+        )
+
+    @cached_property
+    def _shares(self) -> list[csr_array]:
+        """For each side: how much of the correction in each frame on a foothold goes to every frame."""
+        frames, shares = np.arange(len(self.down)), []
+        for down, swinging in zip(self.down.T, self.swinging.T):
+            known = frames[down] if down.any() else frames[:1]
+            place = np.interp(frames, known, np.arange(len(known)))
+            ends, gone = known[[place.astype(int), np.ceil(place).astype(int)]], place % 1
+            later, faded = gone**2 * (3 - 2 * gone), ease(1 - distance_transform_edt(~(down | swinging)) / FADE_FRAMES)
+            weights = (down.sum() > 1) * faded * [1 - later, later]
+            shares.append(csr_array((weights.ravel(), (np.tile(frames, 2), ends.ravel())), (len(frames),) * 2))
+        return shares
 
     def pacing(self, soles: Soles, skeleton: Skeleton) -> Float[Array, "frames 2 3"]:
         """For swinging feet that are far behind or ahead, and would have to make it up in a few frames."""
@@ -111,14 +122,20 @@ def clearing(
     moves, pushes, lifted = np.zeros((*down.shape, 3)), np.zeros((*down.shape, 3)), ~down
     line, spare = line[lifted], spare[lifted]
     ahead = unit((line[:, -1] - line[:, 0]) * [1, 1, 0] + 1e-9)
+    ground = terrain.height(line[:, :1] + LOOKS_M[:, None] * ahead[:, None])
+    rough, over_level = np.ptp(ground, axis=1) > 0, line[..., 2].min(axis=1) - ground[:, 0]
+    by_edge = lifted.copy()
+    by_edge[lifted], line, spare, ahead = rough, line[rough], spare[rough], ahead[rough]
     dodges, margin = DODGES_M[:, None, None] * ahead, (spare[:, None] * ahead)[:, None]
     for _ in range(passes):
-        points = line + (moves[lifted] + dodges)[..., None, :]
-        tops = np.maximum(terrain.height(points - margin), terrain.height(points + margin))
-        edge = np.ptp(tops, axis=(0, 2)) > CLEARANCE_M / 2  # over level ground, a foot swings as it will
-        rises = ((tops - points[..., 2]).max(axis=-1) + spare * edge).clip(0)
-        best = (rises**2 + DODGES_M[:, None] ** 2).argmin(axis=0)[None, :, None]
-        pushes[lifted] = np.take_along_axis(dodges + rises[..., None] * Z, best, axis=0)[0]
+        pushes[lifted, 2] = (-over_level - moves[lifted, 2]).clip(0)
+        if rough.any():
+            points = line + (moves[by_edge] + dodges)[..., None, :]
+            tops = np.maximum(terrain.height(points - margin), terrain.height(points + margin))
+            edge = np.ptp(tops, axis=(0, 2)) > CLEARANCE_M / 2  # over nearly level ground, a foot swings as it will
+            rises = ((tops - points[..., 2]).max(axis=-1) + spare * edge).clip(0)
+            best = (rises**2 + DODGES_M[:, None] ** 2).argmin(axis=0)[None, :, None]
+            pushes[by_edge] = np.take_along_axis(dodges + rises[..., None] * Z, best, axis=0)[0]
         moves += free * smooth(pushes, 1.6)
     return moves
 

@@ -80,6 +80,9 @@ WINDOW_LIMITS = AIMS | {"foot_slip_cm_s": 10.0, "foot_skate_cm_s": 20.0, "foot_s
 COLLISIONS = frozenset({"body_scene_frames", "object_scene_frames", "flesh_scene_cm", "flesh_object_cm"})
 """Those that are judged alike in each window and in the whole take."""
 
+SET_BY_THE_PLAN = frozenset({"arm_object_cm", "grasp_effort_pct", "stooped_walk_m", "overhang_cm", "relation_missed"})
+"""Those that follow from the grasp, the way and the goal, and so differ little between takes."""
+
 
 @dataclass(frozen=True)
 class Check:

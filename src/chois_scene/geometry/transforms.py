@@ -39,14 +39,26 @@ def from_quaternion(xyzw: Float[Array, "*batch 4"]) -> Float[Array, "*batch 3 3"
 
 
 def to_rotvec(matrices: Float[Array, "*batch 3 3"]) -> Float[Array, "*batch 3"]:
-    return Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_rotvec().reshape(matrices.shape[:-1])
+    return Rotation.from_quat(_quaternions(matrices)).as_rotvec().reshape(matrices.shape[:-1])
+
+
+def _quaternions(matrices: Float[Array, "*batch 3 3"]) -> Float[Array, "n 4"]:
+    """By Shepperd's method. SciPy first tests each matrix for being a rotation, which takes ten times as long."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.asarray(matrices, float).reshape(-1, 3, 3).transpose(1, 2, 0)
+    multiples = np.array(
+        [
+            [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
+            [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
+            [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
+            [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
+        ]
+    )
+    return unit(multiples[multiples.diagonal().argmax(axis=1), :, np.arange(len(xx))])
 
 
 def to_quaternion_track(matrices: Float[Array, "frames *batch 3 3"]) -> Float[Array, "frames *batch 4"]:
     """Quaternions (x, y, z, w) that keep their sign from frame to frame, so that players interpolate the short way."""
-    return with_steady_signs(
-        Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_quat().reshape(*matrices.shape[:-2], 4)
-    )
+    return with_steady_signs(_quaternions(matrices).reshape(*matrices.shape[:-2], 4))
 
 
 def with_steady_signs(xyzw: Float[Array, "frames *batch 4"]) -> Float[Array, "frames *batch 4"]:

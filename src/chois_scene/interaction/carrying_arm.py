@@ -1,9 +1,8 @@
 """What the off-hand term needs: the arm that has a second thing in hand stays up, and gives way as the body bends."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import torch
 from jaxtyping import Float
 from torch import Tensor
 
@@ -11,8 +10,9 @@ from ..body import skeleton as sk
 from ..core.off_hand import OffHandPath, gains, given_way, usual_shoulders_m
 from ..core.timeline import Timeline
 from ..geometry.transforms import Z, to_stance
-from .features import Features, Planned
-from .rig import Rig
+from .estimate import BodyPushes, Estimate, Pushes
+from .features import Planned
+from .rig import BodyPoints
 
 FREE_M = 0.02
 """Within this of its place, the wrist is left to stir as it will."""
@@ -22,7 +22,7 @@ FREE_M = 0.02
 class CarryingArm:
     """Of one window, in the frames of the planned stances."""
 
-    side: int
+    wrist: BodyPoints
     wrists: Float[Tensor, "frames 3"]
     shoulders: Float[Tensor, "frames 3"]
     """Both for someone who does not bend."""
@@ -38,12 +38,14 @@ class CarryingArm:
         wrists = to_stance(planned.stances, path.wrists(skeleton)[window, :3, 3] - planned.ground)
         shoulders = np.outer(usual_shoulders_m(timeline, path.held.handling.grasp.hold.size)[window], Z)
         joints = np.isin(np.arange(sk.BODY_JOINTS), [sk.SHOULDERS[side], sk.ELBOWS[side]])[:, None, None]
-        return cls(side, *map(like.new_tensor, (wrists, shoulders, gains(side), joints)))
+        return cls(
+            BodyPoints.of([sk.WRISTS[side]], like), *map(like.new_tensor, (wrists, shoulders, gains(side), joints))
+        )
 
-    def error(self, features: Features, rig: Rig) -> Float[Tensor, "frames"]:
-        """The square of the way that the wrist has still to go."""
-        rotations = torch.lerp(features.rotations.detach(), features.rotations, self.joints)
-        joints = rig.bones(replace(features, pelvis=features.pelvis.detach(), rotations=rotations))[..., 3::4]
-        shoulders = (joints[..., sk.SHOULDERS[0]] + joints[..., sk.SHOULDERS[1]]).detach() / 2
+    def pushes(self, estimate: Estimate) -> Pushes:
+        """The wrist is pushed as far as it has still to go."""
+        shoulders = (estimate.bones[sk.SHOULDERS[0], 3] + estimate.bones[sk.SHOULDERS[1], 3]).T / 2
         wanted = self.wrists + given_way(shoulders - self.shoulders, self.gains)
-        return ((joints[..., sk.WRISTS[self.side]] - wanted).norm(dim=-1) - FREE_M).clamp(min=0).square()
+        misses = wanted[:, None] - estimate.places(self.wrist)
+        pushes = misses * (1 - FREE_M / misses.norm(dim=-1, keepdim=True).clamp(min=FREE_M))
+        return Pushes(pushes.square().sum(dim=(1, 2)), BodyPushes(self.wrist, pushes, self.joints, pelvis_share=0.0))

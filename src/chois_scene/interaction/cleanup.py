@@ -86,8 +86,8 @@ def grips_of(
             stages = [pinched_on(shape, skeleton, contact.effector, wrist, resting) for resting in (True, False)]
             return Grip(contact.effector, contact.first, contact.last, np.array(stages), own.slid)
         sliding = _sliding(contact, handlings)
-        wrists = _lowered(wrist, np.linspace(0, sliding.grasp.slide_m, SLIDE_STAGES)) if sliding else [wrist]
-        flexions = np.array([closed_on(shape, skeleton, contact.effector, one) for one in wrists])
+        wrists = _lowered(wrist, np.linspace(0, sliding.grasp.slide_m, SLIDE_STAGES)) if sliding else wrist[None]
+        flexions = closed_on(shape, skeleton, contact.effector, wrists)
         return Grip(contact.effector, contact.first, contact.last, flexions, sliding.slid if sliding else np.zeros_like)
 
     return list(map(grip, contacts))

@@ -12,7 +12,6 @@ from torch.linalg import vecdot
 from torch.nn.functional import normalize, pad
 
 from ..body import skeleton as sk
-from ..body.kinematics import on_bones
 from ..core.constraints import EffectorPose
 from ..core.contacts import PALMS
 from ..core.timeline import Timeline
@@ -20,6 +19,7 @@ from ..geometry.cloud import Cloud
 from ..geometry.shape import thin
 from ..geometry.transforms import transform
 from .proximity import ProximityQuery, proximity_query
+from .rig import BodyPoints
 from .surroundings import Surroundings
 
 BODY_GAP_M, OBJECT_GAP_M = 0.012, 0.025
@@ -42,8 +42,8 @@ class Clearance:
 
     scene: ProximityQuery
     object: ProximityQuery | None
-    spheres: Float[Tensor, "joints*4 spheres"]
-    """Their centres, as a rig takes them."""
+    spheres: BodyPoints
+    """Their centres."""
     from_scene_m: Float[Tensor, "spheres"]
     from_object_m: Float[Tensor, "frames spheres"]
     """How far each centre is to keep from these. A hand that may touch the object keeps no distance."""
@@ -51,7 +51,7 @@ class Clearance:
     arms: Int[Tensor, "2 n"]
     feet: Int[Tensor, "2 n"]
     """The spheres of each side. The shorter row is filled up with repeats."""
-    shoulders: Float[Tensor, "joints*4 2"]
+    shoulders: BodyPoints
     probes: Float[Tensor, "probes 3"]
     """Those points of the object that pass near something, in its own frame."""
     walls: Float[Tensor, "frames probes 3"]
@@ -76,13 +76,13 @@ class Clearance:
         return cls(
             scene=proximity_query(around.surface, like, around.obstacles, timeline.root[frames][::5, :2]),
             object=next((proximity_query(one.shape.coarse, like) for one in timeline.entities.values()), None),
-            spheres=new(on_bones(body.bones, body.offsets)),
+            spheres=BodyPoints.of(body.bones, like, body.offsets),
             from_scene_m=new(body.radii + BODY_GAP_M),
             from_object_m=new(from_object * ~touching),
             touching=new(touching, dtype=torch.bool),
             arms=spheres_of(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS),
             feet=spheres_of(sk.ANKLES, sk.TOES),
-            shoulders=new(on_bones(sk.SHOULDERS)),
+            shoulders=BodyPoints.of(sk.SHOULDERS, like),
             probes=new(probes),
             walls=new(walls),
             normals=new(normals),

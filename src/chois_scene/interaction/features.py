@@ -6,6 +6,7 @@ So the model sees small numbers, and the same ones however the scene is turned o
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -43,6 +44,22 @@ class Planned:
         return cls(timeline.root[frames], ground[frames], {name: own[frames] for name, own in timeline.tracks.items()})
 
 
+class Channels(NamedTuple):
+    """Views of the packed `Features`. A rotation is its first two columns."""
+
+    pelvis: Tensor
+    rotations: Tensor
+    effectors: Tensor
+    object_shift: Tensor
+    object_tilt: Tensor
+    hand_contact: Tensor
+    foot_contact: Tensor
+
+    @classmethod
+    def of(cls, packed: Tensor, dim: int = -1) -> "Channels":
+        return cls(*packed.split(_WIDTHS, dim=dim))
+
+
 @dataclass(frozen=True)
 class Features:
     pelvis: Float[Tensor, "*frames 3"]
@@ -70,7 +87,7 @@ class Features:
 
     @classmethod
     def unpack(cls, packed: Float[Tensor, "*frames features"]) -> "Features":
-        pelvis, rotations, effectors, shift, tilt, hands, feet = packed.split(_WIDTHS, dim=-1)
+        pelvis, rotations, effectors, shift, tilt, hands, feet = Channels.of(packed)
         rotations = from_6d(rotations.unflatten(-1, (-1, 6)))
         return cls(pelvis, rotations, effectors.unflatten(-1, (-1, 3)), shift, from_6d(tilt), hands, feet)
 

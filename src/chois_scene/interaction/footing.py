@@ -9,11 +9,11 @@ from torch import Tensor
 
 from ..body import skeleton as sk
 from ..body.footsteps import LEAD_IN_M, RUN_UP_M, near_unevenness
-from ..body.kinematics import on_bones
 from ..body.treading import Treads, clearing
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Timeline
 from ..geometry.terrain import HeightMap, Terrain
+from .rig import BodyPoints
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Footing:
     with_lead_in: Treads
     terrain: Terrain
     skeleton: sk.Skeleton
-    soles: Float[Tensor, "joints*4 4"]
-    """Heel and toe of the left foot and of the right, as a rig takes them."""
+    soles: BodyPoints
+    """Heel and toe of the left foot and of the right."""
     level: Float[Tensor, "frames"]
     """1 where the ground round the person is level."""
 
@@ -36,8 +36,8 @@ class Footing:
         uneven, size = near_unevenness(timeline.root, terrain, RUN_UP_M)[frames], skeleton.height_m / USUAL_HEIGHT_M
         treads, longer = (Treads.along(timeline.root, terrain, size, lead_in)[frames] for lead_in in (False, True))
         offsets = np.stack([skeleton.heels, np.zeros((2, 3))], axis=1).reshape(4, 3)
-        soles = on_bones(np.column_stack([sk.ANKLES, sk.TOES]).ravel(), offsets)
-        return cls(treads, longer, terrain, skeleton, like.new_tensor(soles), like.new_tensor(~uneven))
+        soles = BodyPoints.of(np.column_stack([sk.ANKLES, sk.TOES]).ravel(), like, offsets)
+        return cls(treads, longer, terrain, skeleton, soles, like.new_tensor(~uneven))
 
     @property
     def early(self) -> "Footing":
@@ -52,7 +52,7 @@ class Footing:
         """The terrain is on the CPU, so a GPU waits for this."""
         points, down = (
             soles.cpu().numpy().reshape(-1, 2, 2, 3),
-            self.treads.contact(contact.cpu().detach().numpy() > 0.5),
+            self.treads.contact(contact.cpu().numpy() > 0.5),
         )
         pushes = self.treads.pushes(points, self.skeleton)
         pushes += self.treads.pacing(points + pushes, self.skeleton)[:, :, None]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import torch
 from jaxtyping import Float
 from torch import Tensor
+from torch.nn.functional import pad
 
 from ..body import skeleton as sk
-from ..body.kinematics import on_bones
 from ..core.seating import feet_up
 from ..core.timeline import Timeline
 from ..geometry.shape import thin
@@ -17,11 +18,12 @@ from .back_rest import BackRest
 from .carrying_arm import CarryingArm
 from .clearance import Clearance
 from .denoiser import Standardiser
-from .features import EFFECTORS, Features, Planned
+from .estimate import BodyPushes, Estimate, ObjectPushes, Points, Pushes
+from .features import EFFECTORS, Channels, Planned
 from .footing import Footing
 from .proximity import ProximityQuery, proximity_query
 from .resting import seat_places_and_shares
-from .rig import Rig
+from .rig import BodyPoints, Rig
 from .shared_load import SharedLoad
 from .sight import Sight
 from .surroundings import Surroundings
@@ -44,8 +46,8 @@ class GuidedObject:
     planned_rotation: Float[Tensor, "frames 3 3"]
     planned_position: Float[Tensor, "frames 3"]
 
-    def pose(self, features: Features) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
-        return features.object_tilt @ self.planned_rotation, self.planned_position + features.object_shift
+    def pose(self, estimate: Estimate) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
+        return estimate.object_tilt @ self.planned_rotation, self.planned_position + estimate.channels.object_shift.T
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,10 @@ class GuidanceContext:
     """What the terms need to know of a window, in the frames of the person's planned stances."""
 
     rig: Rig
-    palms: Float[Tensor, "joints*4 2"]
-    effectors: Float[Tensor, "joints*4 6"]
-    toes: Float[Tensor, "joints*4 2"]
+    palms: BodyPoints
+    effectors: BodyPoints
+    toes: BodyPoints
+    pelvis: BodyPoints
     toe_height_m: float
     feet_down: Float[Tensor, "frames"]
     seat: tuple[Float[Tensor, "frames 3"], Float[Tensor, "frames 1"]] | None
@@ -88,9 +91,10 @@ class GuidanceContext:
             )
         return cls(
             rig=Rig.of(skeleton, like),
-            palms=new(on_bones(sk.WRISTS, skeleton.palms)),
-            effectors=new(on_bones(EFFECTORS)),
-            toes=new(on_bones(sk.TOES)),
+            palms=BodyPoints.of(sk.WRISTS, like, skeleton.palms),
+            effectors=BodyPoints.of(EFFECTORS, like),
+            toes=BodyPoints.of(sk.TOES, like),
+            pelvis=BodyPoints.of([sk.PELVIS], like),
             toe_height_m=skeleton.toe_height_m,
             feet_down=new(~feet_up(timeline)[frames]),
             seat=(new(to_stance(stance, places[frames] - planned.ground)), new(down[frames])) if down.any() else None,
@@ -105,101 +109,106 @@ class GuidanceContext:
             shared=SharedLoad.of(timeline, frames, like),
         )
 
-    def on_body(self, features: Features, points: Float[Tensor, "joints*4 n"]) -> Float[Tensor, "frames n 3"]:
-        return (self.rig.bones(features) @ points).mT
+    def in_world(self, points: Points) -> Float[Tensor, "frames points 3"]:
+        return torch.baddbmm(self.standing[:, None], points, self.facing.mT)
+
+    def to_footholds(self, estimate: Estimate, footing: Footing) -> Points:
+        soles = self.in_world(estimate.places(footing.soles))
+        return footing.pushes(soles, estimate.channels.foot_contact.T) @ self.facing
 
 
-def hand_contact(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    """The squared distance from each palm that is in contact to the nearest point of the object."""
+def hand_contact(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    """Each palm that is in contact and the nearest point of the object are pushed together."""
     if context.object is None:
-        return _no_error(features)
+        return None
+    palms = estimate.places(context.palms)
     if context.shared:
-        palms = context.on_body(features, context.palms)
-        return _still_to_go(palms, context.shared.pushes(palms.detach()))
-    rotation, position = context.object.pose(features)
-    palms = (context.on_body(features, context.palms) - position[:, None]) @ rotation
-    away, gaps = context.object.surface.away(palms.detach(), ANY_GAP_M * (features.hand_contact > CONTACT_LABEL))
-    return (palms - palms.detach() + gaps[..., None] * away).square().sum(dim=(1, 2))
+        return _on_body(context.palms, context.shared.pushes(palms))
+    rotation, position = context.object.pose(estimate)
+    levers, in_contact = palms - position[:, None], estimate.channels.hand_contact.T > CONTACT_LABEL
+    away, gaps = context.object.surface.away(levers @ rotation, ANY_GAP_M * in_contact)
+    outwards = gaps[..., None] * away @ rotation.mT
+    return replace(_on_body(context.palms, -outwards), on_object=ObjectPushes(levers, outwards))
 
 
-def feet_on_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    """The lower toe's squared distance from its height when standing."""
-    heights = context.on_body(features, context.toes)[..., 2].amin(dim=-1)
-    level = context.footing.level if context.footing else 1.0
-    return level * context.feet_down * (heights - context.toe_height_m).square()
+def feet_on_floor(estimate: Estimate, context: GuidanceContext) -> Pushes:
+    """The lower toe is pushed to its height when standing."""
+    heights, level = estimate.places(context.toes)[..., 2:], context.footing.level if context.footing else 1.0
+    lowest, side = heights.min(dim=1, keepdim=True)
+    rises = (level * context.feet_down)[:, None, None] * (context.toe_height_m - lowest)
+    return _on_body(context.toes, pad(torch.zeros_like(heights).scatter(1, side, rises), (2, 0)))
 
 
-def feet_on_footholds(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    """On uneven ground, the squared distances of the feet from their footholds, and their depths in steps."""
-    if (footing := context.footing) is None:
-        return _no_error(features)
-    soles = context.on_body(features, footing.soles) @ context.facing.mT + context.standing[:, None]
-    return _still_to_go(soles, footing.pushes(soles.detach(), features.foot_contact))
+def feet_on_footholds(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    """On uneven ground, the feet are pushed to their footholds, and out of steps."""
+    return context.footing and _on_body(context.footing.soles, context.to_footholds(estimate, context.footing))
 
 
-def hips_on_seat(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    """The pelvis's squared distance from its place on a seat. The correction fades in on the way there."""
+def hips_on_seat(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    """The pelvis is pushed to its place on a seat. The correction fades in on the way there."""
     if context.seat is None:
-        return _no_error(features)
+        return None
     places, down = context.seat
     frames = torch.arange(len(down), device=down.device)
     nearest = ((frames[:, None] - frames).abs() + len(down) * (down.T < 1)).argmin(dim=1)
-    pushes = down * (down[nearest] == 1) * (places - features.pelvis.detach())[nearest]
-    return _still_to_go(features.pelvis[:, None], pushes[:, None])
+    pushes = down * (down[nearest] == 1) * (places - estimate.channels.pelvis.T)[nearest]
+    return _on_body(context.pelvis, pushes[:, None])
 
 
-def back_on_rest(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    return context.back_rest.error(features, context.rig) if context.back_rest else _no_error(features)
+def back_on_rest(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    return context.back_rest and context.back_rest.pushes(estimate)
 
 
-def facing_sight(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    return context.sight.error(features, context.rig) if context.sight else _no_error(features)
+def facing_sight(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    return context.sight and context.sight.pushes(estimate)
 
 
-def off_hand_up(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    return context.arm.error(features, context.rig) if context.arm else _no_error(features)
+def off_hand_up(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    return context.arm and context.arm.pushes(estimate)
 
 
-def object_above_floor(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    """The squared depth of the object's lowest point below the floor."""
+def object_above_floor(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    """The object's lowest point is pushed up out of the floor."""
     if context.object is None:
-        return _no_error(features)
-    rotation, position = context.object.pose(features)
-    return ((rotation[:, 2] @ context.object.underside.T).amin(dim=-1) + position[:, 2]).clamp(max=0).square()
+        return None
+    (rotation, position), underside = context.object.pose(estimate), context.object.underside
+    heights, lowest = (rotation[:, 2] @ underside.T).min(dim=-1)
+    depths, levers = (-heights - position[:, 2]).clamp(min=0), underside[lowest][:, None] @ rotation.mT
+    return Pushes(depths.square(), on_object=ObjectPushes(levers, pad(depths[:, None, None], (2, 0))))
 
 
-def clear_of_scene(features: Features, context: GuidanceContext) -> Float[Tensor, "frames"]:
-    """The squared depths of the body's spheres in the scene and in the object, and of the object in the scene."""
+def clear_of_scene(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+    """The body's spheres are pushed out of the scene and the object, and the object out of the scene."""
     if (clearance := context.clearance) is None:
-        return _no_error(features)
-    if context.seat:  # the limbs give way, and the hips stay on the seat
-        features = replace(features, pelvis=torch.lerp(features.pelvis, features.pelvis.detach(), context.seat[1]))
-    bones, origins, pose = context.facing @ context.rig.bones(features), context.standing[:, None], None
-    centres, errors = (bones @ clearance.spheres).mT, _no_error(features)
+        return None
+    pose, on_object = None, None
     if context.object:
-        rotation, position = context.object.pose(features)
-        pose = context.facing @ rotation, (context.facing @ position[..., None])[..., 0] + context.standing
-        probes = clearance.probes @ pose[0].mT + pose[1][:, None]
-        errors = _still_to_go(probes, clearance.probe_pushes(probes.detach()))
-    with torch.no_grad():
-        shoulders = (bones @ clearance.shoulders).mT + origins
-        pushes = clearance.body_pushes(centres + origins, shoulders, pose, features.foot_contact > 0.5)
+        rotation, position = context.object.pose(estimate)
+        pose = context.facing @ rotation, context.in_world(position[:, None])[:, 0]
+        if len(clearance.probes):
+            probe_pushes = clearance.probe_pushes(clearance.probes @ pose[0].mT + pose[1][:, None])
+            on_object = ObjectPushes(clearance.probes @ rotation.mT, probe_pushes @ context.facing)
+    centres, shoulders = (context.in_world(estimate.places(one)) for one in (clearance.spheres, clearance.shoulders))
+    pushes = clearance.body_pushes(centres, shoulders, pose, estimate.channels.foot_contact.T > 0.5)
     # A bed is under all of someone who lies, so that no push leads away from it. The clean-up lays them on it.
-    return context.feet_down * _still_to_go(centres, pushes) + errors
+    pushes = pushes @ (context.feet_down[:, None, None] * context.facing)
+    pelvis_share = 1 - context.seat[1][:, 0] if context.seat else 1.0  # the limbs give way, and the hips stay seated
+    errors = _squared(pushes) + (_squared(on_object.pushes) if on_object else 0.0)
+    return Pushes(errors, BodyPushes(clearance.spheres, pushes, pelvis_share=pelvis_share), on_object)
 
 
-def _no_error(features: Features) -> Float[Tensor, "frames"]:
-    return features.pelvis.new_zeros(len(features.pelvis))
+def _on_body(points: BodyPoints, pushes: Points) -> Pushes:
+    return Pushes(_squared(pushes), BodyPushes(points, pushes))
 
 
-def _still_to_go(points: Float[Tensor, "frames n 3"], pushes: Float[Tensor, "frames n 3"]) -> Float[Tensor, "frames"]:
-    """The pushes' squared lengths, which shrink as the points move along them."""
-    return (pushes * (pushes - 2 * (points - points.detach()))).sum(dim=(1, 2))
+def _squared(pushes: Points) -> Float[Tensor, "frames"]:
+    return pushes.square().sum(dim=(1, 2))
 
 
 @dataclass(frozen=True)
 class Term:
-    error: Callable[[Features, GuidanceContext], Tensor]
+    pushes: Callable[[Estimate, GuidanceContext], Pushes | None]
+    """None if it has nothing to do in this window."""
     steps: int = 2
     """It acts in so many of the last denoising steps."""
     smoothing_frames: float = 1.5
@@ -223,7 +232,6 @@ TERMS = {
 }
 
 
-@torch.enable_grad()
 def guided(
     clean: Float[Tensor, "frames features"],
     steps_left: int,
@@ -236,39 +244,43 @@ def guided(
     The paper tunes a weight for each term. Here each frame takes the step that would just cancel its error if the
     kinematics were linear (Polyak's), so there is no weight, and channels give way in proportion to their spread.
     """
+    acting = [term for name, term in TERMS.items() if name in terms and steps_left < term.steps]
     if context.footing and steps_left >= JOINING_STEPS:
         context = replace(context, footing=context.footing.early)
-    given, features = clean, None
-    for term in (term for name, term in TERMS.items() if name in terms and steps_left < term.steps):
+    given = estimate = Estimate(standardiser.undo(clean).T.contiguous(), context.rig)
+    variances = standardiser.spread[:, None].square()
+    for term in acting:
         for repeat in range(term.repeats if steps_left else term.last_repeats):
-            if features is None:  # they last until a term has moved the estimate
-                values = clean.detach().requires_grad_()
-                features = Features.unpack(standardiser.undo(values))
-            errors = term.error(features, context)
-            needed = errors.max() > SMALL_M**2 * bool(repeat)
-            if not errors.requires_grad or (clean.is_cpu and not needed):  # to ask a GPU would stall it
+            if (pushes := term.pushes(estimate, context)) is None:
                 break
-            (gradient,) = torch.autograd.grad(errors.sum(), values)
-            steps = 2 * needed * errors.detach() / gradient.square().sum(dim=-1).clamp(min=1e-14)
-            clean, features = clean - _blurred(steps[:, None] * gradient, term.smoothing_frames), None
-    if clean is given or not steps_left:
+            needed = pushes.errors.max() > SMALL_M**2 * bool(repeat)
+            if clean.is_cpu and not needed:  # to ask a GPU would stall it
+                break
+            descent = estimate.descent(pushes)
+            way = variances * descent
+            steps = needed * pushes.errors / (way * descent).sum(dim=0).clamp(min=2.5e-15)
+            blur = _blur(len(clean), term.smoothing_frames, clean.dtype, clean.device)
+            estimate = Estimate(torch.addmm(estimate.values, steps * way, blur), context.rig)
+    if estimate is given:
         return clean
     # A GPU takes steps of length zero where a CPU takes none.
-    return torch.where((clean != given).any(), _with_effectors(clean, standardiser, context), clean)
+    moved = standardiser((_with_effectors(estimate, context) if steps_left else estimate.values).T)
+    return torch.where((estimate.values != given.values).any(), moved, clean)
 
 
-def _blurred(track: Float[Tensor, "frames n"], sigma_frames: float) -> Float[Tensor, "frames n"]:
-    """The clamp keeps out denormal numbers, on which a CPU is very slow."""
-    frames = torch.arange(len(track), dtype=track.dtype, device=track.device)
-    return (-0.5 * ((frames[:, None] - frames) / sigma_frames) ** 2).clamp(min=-30).softmax(dim=1) @ track
+@lru_cache(maxsize=16)
+def _blur(count: int, sigma_frames: float, dtype: torch.dtype, device: torch.device) -> Float[Tensor, "frames frames"]:
+    """Each column sums to one. Tiny weights are dropped, since a CPU is very slow on denormal numbers."""
+    frames = torch.arange(count, dtype=dtype, device=device)
+    weights = (-0.5 * ((frames[:, None] - frames) / sigma_frames) ** 2).clamp(min=-30).softmax(dim=0)
+    return weights * (weights > 1e-6)
 
 
-def _with_effectors(clean: Tensor, standardiser: Standardiser, context: GuidanceContext) -> Tensor:
+def _with_effectors(estimate: Estimate, context: GuidanceContext) -> Float[Tensor, "features frames"]:
     """Left where they were, the effectors would lead the next step back to the pose before guidance."""
-    features = Features.unpack(standardiser.undo(clean))
-    effectors = context.on_body(features, context.effectors)
+    effectors, channels = estimate.places(context.effectors), Channels.of(values := estimate.orthonormalised(), dim=0)
     if footing := context.footing:  # and they lead the legs the rest of the way to the footholds
-        soles = context.on_body(features, footing.soles) @ context.facing.mT + context.standing[:, None]
-        effectors[:, :4] += (footing.pushes(soles.detach(), features.foot_contact) @ context.facing)[:, [0, 2, 1, 3]]
-        features = replace(features, foot_contact=footing.contact(features.foot_contact))
-    return standardiser(replace(features, effectors=effectors).pack())
+        effectors[:, :4] += context.to_footholds(estimate, footing).unflatten(1, (2, 2)).transpose(1, 2).flatten(1, 2)
+        channels.foot_contact.copy_(footing.contact(channels.foot_contact.T).T)
+    channels.effectors.copy_(effectors.flatten(1).T)
+    return values

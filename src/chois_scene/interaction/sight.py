@@ -1,19 +1,20 @@
 """What the gaze term needs: the model has no condition for the head, so guidance turns it inside sampling."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, pad
 
 from ..body import skeleton as sk
 from ..core.constraints import Gaze
 from ..core.timeline import Timeline
-from ..geometry.transforms import ease, to_stance
-from .features import Features, Planned
-from .rig import Rig
+from ..geometry.transforms import Z, ease, to_stance
+from .estimate import BodyPushes, Estimate, Pushes
+from .features import Planned
+from .rig import BodyPoints
 
 TURN_FRAMES = 24
 """The head comes round over this long before a gaze, and may go back as slowly after it."""
@@ -30,6 +31,8 @@ class Sight:
     slack: Float[Tensor, "frames"]
     """The share of the head's own angle from the point that it may keep."""
     shares: Float[Tensor, "22 1 1"]
+    pointers: BodyPoints = field(kw_only=True)
+    """The head and the pelvis, each followed by the point that is 1 m ahead of it."""
 
     @classmethod
     def of(cls, timeline: Timeline, window: slice, like: Tensor) -> "Sight | None":
@@ -43,20 +46,21 @@ class Sight:
             return None
         shares = np.array([SHARES.get(joint, 0.0) for joint in range(sk.BODY_JOINTS)])[:, None, None]
         parts = to_stance(planned.stances, points - planned.ground), 1 - attention.clip(0, 1), shares
-        return cls(*map(like.new_tensor, parts))
+        pointers = BodyPoints.of(np.repeat([sk.HEAD, sk.PELVIS], 2), like, np.outer([0, 1, 0, 1], Z))
+        return cls(*map(like.new_tensor, parts), pointers=pointers)
 
-    def error(self, features: Features, rig: Rig) -> Float[Tensor, "frames"]:
-        """The square of the angle that the head has still to turn. Only the upper spine and the neck feel it."""
-        rotations = torch.lerp(features.rotations.detach(), features.rotations, self.shares)
-        bones = rig.bones(replace(features, pelvis=features.pelvis.detach(), rotations=rotations))
-        head, wanted = (
-            bones[..., 4 * sk.HEAD + 2],
-            normalize(self.points - bones[..., 4 * sk.HEAD + 3].detach(), dim=-1),
-        )
+    def pushes(self, estimate: Estimate) -> Pushes:
+        """The error is the square of the angle that the head has still to turn. Only spine and neck feel it."""
+        head, before_head, pelvis, before_pelvis = estimate.places(self.pointers).unbind(dim=1)
+        wanted = normalize(self.points - head, dim=-1)
         # Reckoned from straight ahead of the pelvis, so that applying the term again turns the head no farther.
-        ahead = normalize(bones[..., 2].detach() * wanted.new_tensor([1.0, 1.0, 0.0]), dim=-1)
+        ahead = normalize(pad((before_pelvis - pelvis)[:, :2], (0, 1)), dim=-1)
         free = FREE_RAD + self.slack * _angle(ahead, wanted) + torch.pi * self.slack**8
-        return (_angle(head, wanted) - free).clamp(min=0).square()
+        angle = _angle(before_head - head, wanted)
+        excess = (angle - free).clamp(min=0)
+        push = (excess / angle.sin())[:, None] * wanted
+        couple = pad(torch.stack([-push, push], dim=1), (0, 0, 0, 2))
+        return Pushes(excess.square(), BodyPushes(self.pointers, couple, self.shares, pelvis_share=0.0))
 
 
 def _angle(one: Float[Tensor, "frames 3"], other: Float[Tensor, "frames 3"]) -> Float[Tensor, "frames"]:

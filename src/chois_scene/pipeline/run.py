@@ -135,12 +135,14 @@ def animate_steps(animation: Animation, count: int) -> None:
 def takes_by(generator: "StepGenerator", most: int, last_resort: bool = False) -> list[Take]:
     """Samples up to `most` takes, each from where the one before went wrong.
 
-    It stops at one that meets every aim, or that blames the plan. As a last resort, at one that keeps the limits.
+    It stops at one that meets every aim, that blames the plan, or that repeats a miss. As a last resort, it stops only
+    at one that keeps the limits.
     """
     takes = list[Take]()
     while len(takes) < most:
         kept_frames = generator.sound_frames(takes[-1]) if takes else 0
         takes.append(take := generator.check(*generator.generate(len(takes) + 1, kept_frames)))
-        if take.is_good(first_plan=False) if last_resort else take.meets_aims or take.blames_plan:
+        settled = take.meets_aims or take.blames_plan or any(map(take.repeats_a_miss_of, takes[:-1]))
+        if take.is_good(first_plan=False) if last_resort else settled:
             break
     return takes

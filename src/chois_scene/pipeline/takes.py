@@ -1,14 +1,17 @@
 """A take: one sampled, cleaned and measured motion of a planned step."""
 
 from dataclasses import dataclass, replace
+from math import isclose
 
-from ..checks.limits import AIMS, COLLISIONS, DRAFT_LIMITS, FINAL_LIMITS, excess, failures
+from ..checks.limits import AIMS, COLLISIONS, DRAFT_LIMITS, FINAL_LIMITS, SET_BY_THE_PLAN, excess, failures
 from ..core.motion import Motion
 from ..core.off_hand import with_off_hand
 from ..core.plan import Plan, PlannedStep
 from ..core.raising import raised, raised_motion
 from ..core.timeline import Timeline
 from ..core.tipping import in_own_frames
+
+ALIKE = 0.1
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,14 @@ class Take:
 
     @property
     def blames_plan(self) -> bool:
-        """Whether it collides as it was sampled. Every try of that window did, so another take is likely to."""
-        return bool(COLLISIONS.intersection(failures(self.after_sampling, AIMS), failures(self.after_cleanup, AIMS)))
+        """Whether another take would probably fail too. If it collides as sampled, every try of that window did."""
+        missed = set(failures(self.after_cleanup, AIMS))
+        return bool(missed & SET_BY_THE_PLAN or missed & COLLISIONS & set(failures(self.after_sampling, AIMS)))
+
+    def repeats_a_miss_of(self, other: "Take") -> bool:
+        """Whether both miss the same aim by nearly as much."""
+        both = set(failures(self.after_cleanup, AIMS)) & set(failures(other.after_cleanup, AIMS))
+        return any(isclose(self.after_cleanup[name], other.after_cleanup[name], rel_tol=ALIKE) for name in both)
 
     def whole(self, motion: Motion) -> Motion:
         """One of its motions as it is stored: with any thing in the off hand, and each in its own frame."""

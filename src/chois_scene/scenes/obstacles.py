@@ -13,9 +13,9 @@ from trimesh import Trimesh
 
 from ..geometry.cloud import Cloud
 from ..geometry.parts import triangles_of
-from ..geometry.rays import Triangles
 from ..geometry.terrain import HeightMap
 from ..geometry.transforms import X, Y, Z
+from .instance_rays import InstanceRays
 from .labels import FLOORS, WALLS
 from .scene import STOREY_HEIGHT_M, Instance, Scene
 
@@ -43,10 +43,7 @@ class Obstacles:
         scans = [instance.points for instance in self.standing if instance.scanned]
         points = np.concatenate([np.zeros((0, 3)), *scans])
         self._scans = Cloud(points[self._above(points) > self.floor_m])
-
-    @cached_property
-    def _triangles(self) -> Triangles:
-        return Triangles([(mesh.vertices, mesh.faces) for mesh in self._meshes])
+        self._rays = InstanceRays(scene, [one for one in still if any(isinstance(own, Trimesh) for own in one.parts)])
 
     @property
     def face_count(self) -> int:
@@ -69,7 +66,7 @@ class Obstacles:
     def crossed(self, tracks: Float[Array, "frames points 3"]) -> Bool[Array, "frames-1"]:
         """For each frame but the first: whether a point passed through something, above the floor, to get there."""
         starts, moves = tracks[:-1].reshape(-1, 3), np.diff(tracks, axis=0).reshape(-1, 3)
-        hit = self._triangles.cut(starts, moves)
+        hit = self._rays.cut(starts, moves)
         ends = starts[hit, 2] + moves[hit, 2].clip(0)
         hit[hit] = (ends > self.floor_m) | ((ends < -self.floor_m) & (self.lowest_m < 0))
         if len(self._scans.points):
@@ -79,7 +76,7 @@ class Obstacles:
     def between(self, starts: Float[Array, "*#batch 3"], ends: Float[Array, "*batch 3"]) -> Bool[Array, "*batch"]:
         """Whether a mesh is in the way from each start to its end."""
         moves = (ends - starts).reshape(-1, 3)
-        return self._triangles.cut(ends.reshape(-1, 3) - moves, moves).reshape(ends.shape[:-1])
+        return self._rays.cut(ends.reshape(-1, 3) - moves, moves).reshape(ends.shape[:-1])
 
     def surface_near(self, path: Float[Array, "n 2"], reach_m: float) -> Cloud:
         """The points of whatever comes within reach of a path. What cannot be stepped over counts down to its foot."""
@@ -98,8 +95,7 @@ class Obstacles:
 
     def gap_below(self, underside: Float[Array, "n 3"]) -> float:
         """How far these points would drop before one lands; negative if they are sunk in."""
-        above = underside + PROBE_M * Z
-        drop = self._triangles.cast(above, np.broadcast_to(-Z, above.shape))[0].min() - PROBE_M
+        drop = self._rays.drop_m(underside + PROBE_M * Z) - PROBE_M
         if not self._scanned:
             return float(drop)
         points, base = self._scans.points, underside[:, 2].min()

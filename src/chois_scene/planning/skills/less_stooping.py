@@ -36,14 +36,16 @@ SLIDES_M = (0.35, 0.7), (0.7, 1.1), (1.1, 1.6)
 SLIDE_COST = 8.0
 """Seconds of detour that it is worth to slide a metre less."""
 CARRIES_TRIED, SEARCHES = 3, 3
+ASKS_FOR_A_SLIDE = "push", "pull"
 
 
 def with_less_stooping(
     task: Task, load: Load, region: GoalRegion, thorough: bool, segments: list[Segment]
 ) -> list[Segment]:
-    """The `segments` themselves if the user asked for a slide, or if nothing better is found."""
-    free_to_lift = task.step.action == "carry" or (task.step.action == "move" and mass_kg(load.instance) <= LIGHT_KG)
-    timeline = Timeline.sequence(segments)
+    """The `segments` themselves if the user asked for a slide that needs no lift, or if nothing better is found."""
+    timeline, action = Timeline.sequence(segments), task.step.action
+    free_to_lift = action == "carry" or (action == "move" and mass_kg(load.instance) <= LIGHT_KG)
+    free_to_lift |= action in ASKS_FOR_A_SLIDE and any(one.grasp.hold.lifts for one in timeline.handlings)
     before = _stooped_m(timeline)
     if before <= SHORT_STOOP_M or not free_to_lift or why_not_lifted(task.scene, load.instance):
         return segments
@@ -63,22 +65,26 @@ class _Others:
 
     def plans(self) -> Iterator[list[Segment]]:
         first, last = self.found.handlings[0], self.found.handlings[-1]
-        if holds_for(self.task.step.action, self.region)[0] in SLIDES:  # so no carry has been tried
+        asked = holds_for(self.task.step.action, self.region)
+        if self.task.step.action in ASKS_FOR_A_SLIDE:  # so it still ends with one
+            yield from self._carried_then_slid(last, asked)
+            return
+        if asked[0] in SLIDES:  # so no carry has been tried
             with suppress(Blocked):
                 carries = picks(self.task, self.load, CARRIES, self.region, self.thorough)
                 yield to_any_region(carries, [self.region], self.thorough, 1)[0]
         if stooped_m(self.found, last) > SHORT_STOOP_M:
-            yield from self._carried_then_slid(last)
+            yield from self._carried_then_slid(last, SLIDES)
         if stooped_m(self.found, first) > SHORT_STOOP_M and self.region.relation != "under":
             yield from self._slid_then_carried(first)
 
-    def _carried_then_slid(self, slide: Handling) -> Iterator[list[Segment]]:
+    def _carried_then_slid(self, slide: Handling, slides: Sequence[Hold]) -> Iterator[list[Segment]]:
         carries = picks(self.task, self.load, CARRIES, self.region, self.thorough)
         ways = (Transport(one, self.thorough) for one in carries)
         for way in islice(filter(_can_start, ways), CARRIES_TRIED):
             for lengths in SLIDES_M:
                 targets = self._along(self._path(slide)[::-1], lengths, quarter_turns=4)
-                yield from self._in_two_holds(way, targets, replace(self.task, via=()), SLIDES)
+                yield from self._in_two_holds(way, targets, replace(self.task, via=()), slides)
 
     def _slid_then_carried(self, slide: Handling) -> Iterator[list[Segment]]:
         way = Transport(Pick(replace(self.task, via=()), self.load, slide.grasp), self.thorough)

@@ -1,4 +1,7 @@
-"""What is pushed or pulled is lifted over a sill: it is slid up to it, carried across, and slid on."""
+"""What is pushed or pulled is lifted over a sill: it is slid up to it, carried across, and slid on.
+
+What is too low to slide upright is carried from the start.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,6 +19,7 @@ from ...scenes.movable import why_not_lifted
 from ..blocked import Blocked, HowFar
 from ..search.person import LEGS
 from ..search.workspace import Load
+from ..stooping import stoops
 from ..task import Task
 from .one_hold import to_any_region
 from .pick import CARRIES, holds_for, picks
@@ -42,9 +46,8 @@ def lifted_over(
         raise Blocked(HowFar.THERE, f"it would have to be lifted over what lies in the way, and {why}", nearest)
     starts = [list[Segment]()]
     if np.linalg.norm(nearest - load.pose[:2]) > FAR_FROM_SILL_M:
-        starts[:0] = islice(
-            into_the_open(islice(picks(direct, load, slides, region, False), 2), load, region, 4.0, False), 1
-        )
+        upright = (one for one in islice(picks(direct, load, slides, region, False), 2) if not stoops(one.grasp))
+        starts[:0] = islice(into_the_open(upright, load, region, 4.0, False), 1)
     blocked = Blocked(HowFar.ON_THE_WAY, "it cannot be carried over what lies in the way", nearest)
     for slid in starts:
         now, there = _after(direct, load, slid)

@@ -110,7 +110,7 @@ class _Candidate:
     def _in_one_hold(self, load: Load, regions: list[GoalRegion], thorough: bool) -> tuple[list[Segment], GoalRegion]:
         failures = []
         if self.task.step.action in ("push", "pull") and meets_a_sill(load, regions[0]):
-            return lifted_over(self.task, load, regions, thorough)
+            return self._moved(lifted_over, load, regions, thorough)
         for manner in self._manners:
             try:
                 if manner == AS_FURNITURE:
