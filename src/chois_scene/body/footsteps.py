@@ -1,6 +1,7 @@
 """Where and when the feet are put down on uneven ground. They follow from the root path, so no plan stores them."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -23,6 +24,8 @@ UNEVEN_M, RUN_UP_M = 0.045, 0.6
 LEAD_IN_M = 1.3
 HIGHEST_STEP_M = 0.28
 STEP_FRAMES, USUAL_STEP_FRAMES = np.arange(11, 49), 20
+HURDLING_FRAMES = 26
+NUDGES_M = 0.03 * np.mgrid[-2:3, -2:3].reshape(2, -1).T
 EASY_STEP_M, LONGEST_STEP_M = 0.55, 0.9
 LANDS_AT, DOUBLE_SUPPORT = 0.42, 0.22
 """A foot lands when the root has gone the first share of the step, and the other stays for the second of the next."""
@@ -50,11 +53,21 @@ def footsteps(
     if lead_in or not stretches:
         return stretches
     near = near_unevenness(root, terrain, RUN_UP_M)
-    kept = [
-        [k for k, one in enumerate(steps) if near[np.clip((one.lands + one.lifts) // 2, 0, len(root) - 1)]]
-        for steps in stretches
-    ]
+
+    def matters(steps: list[Footstep], k: int) -> bool:
+        middle, same_foot = (steps[k].lands + steps[k].lifts) // 2, steps[k % 2 :: 2][max(k // 2 - 1, 0) : k // 2 + 2]
+        return near[np.clip(middle, 0, len(root) - 1)] or any(hurdle_m(*pair, terrain) for pair in pairwise(same_foot))
+
+    kept = [[k for k in range(len(steps)) if matters(steps, k)] for steps in stretches]
     return [steps[own[0] : own[-1] + 1] if own else [] for steps, own in zip(stretches, kept)]
+
+
+def hurdle_m(left: Footstep, step: Footstep, terrain: Terrain) -> float:
+    """The top of whatever stands on the floor between two footholds, or zero if nothing does."""
+    soles = from_stance(np.linspace(left.stance, step.stance, 12)[:, None], np.outer(SOLE_M, X[:2]))
+    tops = terrain.height(soles)
+    standing = tops > np.maximum(terrain.floor(soles), max(left.height_m, step.height_m)) + UNEVEN_M
+    return float(tops[standing].max(initial=0.0))
 
 
 def uneven_stretches(root: Float[Array, "frames 3"], terrain: Terrain) -> list[Int[Array, "n"]]:
@@ -105,14 +118,30 @@ def footsteps_in(frames: Int[Array, "n"], root: Array, terrain: Terrain, size: f
     chosen = [divmod(int(total.argmin()), 2)]
     while before[chosen[0]] >= 0:
         chosen.insert(0, (int(before[chosen[0]]), 1 - chosen[0][1]))
-    passes = frames[[row for row, _ in chosen]]
+    passes = frames[[row for row, _ in chosen]].tolist()
+    # A walk that begins or ends just by a hurdle has a step more, so that both feet cross it.
+    for end, inner, outwards in ((0, 1, -1), (-1, -2, 1)) if len(chosen) > 1 else ():
+        at_rest = end % len(frames), chosen[inner][1]
+        pair = [Footstep(one[1], stances[one], heights[one], 0, 0) for one in (chosen[inner], at_rest)]
+        if np.isfinite(costs[at_rest]) and hurdle_m(pair[0], pair[1], terrain):
+            chosen.insert(end * -len(chosen), at_rest)
+            passes.insert(end * -len(passes), passes[end] + outwards * HURDLING_FRAMES)
     passes = np.r_[passes[0] - USUAL_STEP_FRAMES, passes, passes[-1] + USUAL_STEP_FRAMES * np.arange(1, 3)]
     lands = passes[:-1] + LANDS_AT * np.diff(passes)
     lifts = lands[1:-1] + DOUBLE_SUPPORT * np.diff(lands)[1:].clip(max=26)
     return [
-        Footstep(one[1], stances[one], float(heights[one]), round(first), round(last))
-        for one, first, last in zip(chosen, lands, lifts)
+        Footstep(one[1], _clear_of_hurdles(stances[one], heights[one], terrain), float(heights[one]), *times)
+        for one, times in zip(chosen, np.rint([lands[:-2], lifts]).astype(int).T.tolist())
     ]
+
+
+def _clear_of_hurdles(stance: Float[Array, "3"], height_m: float, terrain: Terrain) -> Float[Array, "3"]:
+    """Moved a little, if that leaves room between the foot and what it stands beside. A foot's turn is not planned."""
+    nudges = NUDGES_M[lengths(NUDGES_M).argsort()]
+    outline = np.stack(np.meshgrid(np.linspace(-0.12, 0.26, 16), np.linspace(-0.09, 0.09, 5)), axis=-1).reshape(-1, 2)
+    points = from_stance(stance, outline) + nudges[:, None]
+    touches = terrain.height(points) > np.maximum(terrain.floor(points), height_m) + UNEVEN_M
+    return stance + np.append(nudges[touches.sum(axis=1).argmin()], 0.0)
 
 
 def _footholds(stances: Float[Array, "n 2 3"], terrain: Terrain, size: float) -> tuple[Array, Array]:

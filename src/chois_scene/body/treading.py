@@ -1,7 +1,7 @@
 """How far the feet must move to stand on their footholds, and to swing clear of the ground between them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 
@@ -11,10 +11,10 @@ from numpy import ndarray as Array
 from scipy.ndimage import distance_transform_edt
 from scipy.sparse import csr_array
 
-from ..geometry.terrain import Terrain
+from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import X, Z, ease, from_stance, lengths, smooth, turn_xy, unit
 from .footing import TOE_LENGTH_M, sink_to_reach, sole_points
-from .footsteps import Footstep, footsteps
+from .footsteps import Footstep, footsteps, hurdle_m
 from .ik import LEGS, solve_limbs
 from .kinematics import Poses
 from .skeleton import ANKLES, TOES, Skeleton
@@ -26,7 +26,9 @@ CLEARANCE_M, CLEAR_AFTER_FRAMES = 0.03, 4
 """A swinging foot passes this far from the ground, once it has been in the air so long."""
 DODGES_M = np.linspace(-0.12, 0.12, 13)
 """A foot that is in a riser may get out by going back or on, as well as up."""
-SWING_PLAY_M = 0.05
+SWING_PLAY_M, HURDLING_PLAY_M = 0.05, 0.02
+RISING_SHARE, WAITING_SHARE = 0.36, 0.08
+"""Of a swing over a hurdle, at each of its ends: for the foot to rise, and before it leaves its place."""
 LOOKS_M = np.arange(-0.25, 0.56, 0.025)
 """Ahead of a heel: where the ground is looked at, to tell whether a dodge could make any difference."""
 HEEL_M, PASSES = 0.025, 10
@@ -42,10 +44,13 @@ class Treads:
     stances: Float[Array, "frames 2 3"]
     """In a swing, about as far from one to the next as a foot has come by then."""
     heights: Float[Array, "frames 2"]
+    """Of the foothold. Over a hurdle, the least that the sole should have."""
+    hurdling: Bool[Array, "frames 2"]
+    """In a swing over something that stands on the floor, such as a sill."""
 
     @classmethod
-    def of(cls, stretches: Sequence[Sequence[Footstep]], frames: int) -> "Treads":
-        down, spanned = np.zeros((2, frames, 2), bool)
+    def of(cls, stretches: Sequence[Sequence[Footstep]], frames: int, terrain: Terrain = FLAT) -> "Treads":
+        down, spanned, hurdling = np.zeros((3, frames, 2), bool)
         stances, heights = np.zeros((frames, 2, 3)), np.zeros((frames, 2))
         for own in ([one for one in steps if one.side == side] for steps in stretches for side in (0, 1)):
             for step in own:
@@ -54,16 +59,21 @@ class Treads:
                 spanned[max(own[0].lands, 0) : max(step.lifts, 0), step.side] = True
             for left, step in pairwise(own):
                 between = np.arange(max(left.lifts + 1, 0), min(step.lands, frames))
-                gone = ease((between - left.lifts) / (step.lands - left.lifts))
-                stances[between, step.side] = left.stance + np.outer(gone, step.stance - left.stance)
-        return cls(down, spanned & ~down, stances, heights)
+                at, time = (between, step.side), (between - left.lifts) / (step.lands - left.lifts)
+                if top_m := hurdle_m(left, step, terrain):  # the foot goes up before it goes on
+                    ground_m = left.height_m + time * (step.height_m - left.height_m)
+                    risen = ease(np.minimum(time, 1 - time) / RISING_SHARE)
+                    hurdling[at], heights[at] = True, ground_m + risen * (top_m + CLEARANCE_M - ground_m)
+                    time = (time - WAITING_SHARE) / (1 - 2 * WAITING_SHARE)
+                stances[at] = left.stance + np.outer(ease(time), step.stance - left.stance)
+        return cls(down, spanned & ~down, stances, heights, hurdling)
 
     @classmethod
     def along(cls, root: Float[Array, "frames 3"], terrain: Terrain, size: float, lead_in: bool = False) -> "Treads":
-        return cls.of(footsteps(root, terrain, size, lead_in), len(root))
+        return cls.of(footsteps(root, terrain, size, lead_in), len(root), terrain)
 
     def __getitem__(self, frames: slice) -> "Treads":
-        return Treads(self.down[frames], self.swinging[frames], self.stances[frames], self.heights[frames])
+        return Treads(*(getattr(self, field.name)[frames] for field in fields(self)))
 
     def contact(self, otherwise: Array) -> Array:
         return np.where(self.down | self.swinging, self.down, otherwise)
@@ -96,10 +106,12 @@ class Treads:
         return shares
 
     def pacing(self, soles: Soles, skeleton: Skeleton) -> Float[Array, "frames 2 3"]:
-        """For swinging feet that are far behind or ahead, and would have to make it up in a few frames."""
+        """For swinging feet that are behind, ahead or below a hurdle, and would have to make it up in a few frames."""
         toes = from_stance(self.stances, skeleton.offsets[TOES[0], 2] * X[:2])
-        misses = np.pad(toes - soles[:, :, 1, :2], ((0, 0), (0, 0), (0, 1))) * self.swinging[..., None]
-        return misses * (1 - SWING_PLAY_M / lengths(misses).clip(SWING_PLAY_M))[..., None]
+        misses, play_m = toes - soles[:, :, 1, :2], np.where(self.hurdling, HURDLING_PLAY_M, SWING_PLAY_M)
+        shifts = misses * (self.swinging * (1 - play_m / lengths(misses).clip(play_m)))[..., None]
+        rises = self.hurdling * (self.heights + skeleton.toe_height_m - soles[..., 2].min(axis=2)).clip(0)
+        return np.dstack([shifts, rises])
 
 
 def sole_line(soles: Soles, skeleton: Skeleton) -> Float[Array, "frames 2 points 3"]:
@@ -144,6 +156,7 @@ def trodden(poses: Poses, treads: Treads, contact: Bool[Array, "frames 2"], terr
     """With the feet on their footholds, and clear of the ground as they swing."""
     soles = sole_points(poses)
     moves = smooth(treads.pushes(soles, poses.skeleton)[:, :, 1], 0.6)
-    moves += clearing(soles + moves[:, :, None], contact, terrain, poses.skeleton)
+    moves += smooth(treads.hurdling[..., None] * treads.pacing(soles + moves[:, :, None], poses.skeleton), 1.0)
+    moves += clearing(soles + moves[:, :, None], contact | treads.hurdling, terrain, poses.skeleton)
     ankles = poses.joints[:, ANKLES] + moves
     return solve_limbs(sink_to_reach(poses, ankles), LEGS, ankles, poses.global_rotations[:, ANKLES])

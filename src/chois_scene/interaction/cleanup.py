@@ -24,7 +24,7 @@ from ..core.timeline import Entity, Handling, Part, Timeline
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import blend, blend_rigid, ease, from_rotvec, orthonormalise, rigid, smooth, to_rotvec
 from .elbows import elbows_clear_of
-from .following import following
+from .following import following, short_of_scene
 from .off_hand import off_hand_grips, off_hand_targets
 from .resting import rested
 from .riding import RIDES_UP_TO_M, riding
@@ -55,7 +55,9 @@ def clean_up(motion: Motion, timeline: Timeline, correct: bool = True, around: S
     motion = replace(motion, poses=balanced(motion.poses, next(in_hand, None), timeline.terrain, seated))
     if around and around.seat:
         motion = replace(motion, poses=rested(motion.poses, timeline, around.seat, around.spheres))
-    tracks = {name: _in_hands(motion.poses, tracks[name], timeline, one) for name, one in timeline.entities.items()}
+    for name, entity in timeline.entities.items():
+        in_hands = _in_hands(motion.poses, tracks[name], timeline, entity)
+        tracks[name] = short_of_scene(tracks[name], in_hands, entity.shape, around.surface) if around else in_hands
     wanted = [_in_world(one, _sliding(one, handlings), tracks[one.target], skeleton) for one in timeline.contacts]
     if timeline.part or any(one.flexions is not None for one in timeline.contacts):
         motion = replace(motion, poses=_trunk_to(motion.poses, wanted))

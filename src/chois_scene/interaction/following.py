@@ -8,16 +8,21 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
+from scipy.ndimage import minimum_filter1d
 
 from ..body import skeleton as sk
 from ..body.kinematics import Poses
 from ..core.constraints import EffectorPose
-from ..geometry.transforms import from_rotvec, rigid, rotate, smooth
+from ..geometry.cloud import Cloud
+from ..geometry.shape import Shape, thin
+from ..geometry.transforms import blend_rigid, from_rotvec, lengths, rigid, rotate, smooth, transform
 
 MOST_SHIFT_M, MOST_TURN = 0.03, 0.07
 SMOOTHING_FRAMES = 1.0
 RADIUS_M = 0.2
 """Hands that are nearer to their middle than this turn the object less than they could."""
+PROBE_SPACING_M, GAP_M = 0.07, 0.025
+"""Points of the object, the first apart, are brought no nearer to the scene than the second."""
 
 
 def following(
@@ -34,6 +39,21 @@ def following(
     shift = _limited((shares * misses).sum(axis=1), MOST_SHIFT_M, free)
     turn = from_rotvec(_limited((shares * np.cross(levers, misses)).sum(axis=1) / inertia, MOST_TURN, free))
     return rigid(turn @ track[:, :3, :3], middle + shift + rotate(turn, track[:, :3, 3] - middle))
+
+
+def short_of_scene(
+    before: Float[Array, "frames 4 4"], after: Float[Array, "frames 4 4"], shape: Shape, scene: Cloud
+) -> Float[Array, "frames 4 4"]:
+    """As far from one track to the other as there is room for. Guidance has kept the first clear, but not by much."""
+    if not len(frames := np.flatnonzero((before != after).any(axis=(1, 2)))):
+        return after
+    was, now = (transform(one[frames], thin(shape.probes, PROBE_SPACING_M)) for one in (before, after))
+    near = scene.touches(now, GAP_M + lengths(now - was))
+    gaps_m, left_m = (scene.distances(one[near], 4 * GAP_M).clip(max=4 * GAP_M) for one in (was, now))
+    lost_m = lengths(now[near] - was[near]) * (left_m < gaps_m + GAP_M / 2)
+    shares = np.ones(len(before))
+    np.minimum.at(shares, frames[near.nonzero()[0]], np.where(lost_m, (gaps_m - GAP_M).clip(0) / (lost_m + 1e-9), 1))
+    return after if shares.min() == 1 else blend_rigid(before, after, smooth(minimum_filter1d(shares, 13), 3.0))
 
 
 def _limited(vectors: Float[Array, "frames 3"], most: float, free: Float[Array, "frames"]) -> Float[Array, "frames 3"]:

@@ -56,5 +56,7 @@ class Footing:
         )
         pushes = self.treads.pushes(points, self.skeleton)
         pushes += self.treads.pacing(points + pushes, self.skeleton)[:, :, None]
-        pushes += clearing(points + pushes, down, self.terrain, self.skeleton, passes=2)[:, :, None]
+        pushes += clearing(points + pushes, down | self.treads.hurdling, self.terrain, self.skeleton, passes=2)[
+            :, :, None
+        ]
         return soles.new_tensor(pushes.reshape(-1, 4, 3))

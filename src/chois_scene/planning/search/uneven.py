@@ -13,13 +13,15 @@ from ...core.grasps import Grasp
 from ...core.timeline import Timeline
 from ...geometry.shape import Shape, thin
 from ...geometry.terrain import HeightMap, Terrain
-from ...geometry.transforms import from_stance, lengths, smooth
+from ...geometry.transforms import ease, from_stance, lengths, smooth
 
 CLIMB_M_S, CAREFUL_M_S = 0.3, 0.6
 """The fastest that anyone goes up or down, and along beside a step or over a sill."""
 SLOPE_OVER_M, CAREFUL_WITHIN_M = 0.5, 0.45
 OVER_GROUND_M, MOST_HOIST_M = 0.1, 0.34
 """A load passes this far over the ground, and is lifted at most so far above its usual place for that."""
+HOISTING_FRAMES = 24
+"""The lift ends at the usual place, and the lowering begins there. So a hoist comes and goes over this long."""
 KNEE_AHEAD_M, KNEE_M = 0.5, 0.55
 """A knee that is raised for a step comes this far ahead, and this far above the step."""
 
@@ -71,4 +73,6 @@ def ride_m(root: Float[Array, "frames 3"], shape: Shape, grasp: Grasp, terrain: 
     by_knees = (points[:, 0] < size * KNEE_AHEAD_M) & (np.abs(points[:, 1]) < size * 0.2)
     knees = np.minimum(size * KNEE_M + step_m - points[by_knees, 2].min(initial=np.inf), 1.5 * step_m)
     hoist = np.maximum((under + OVER_GROUND_M - points[:, 2]).max(axis=1) * (under.max(axis=1) > 0.04), knees)
-    return ground + smooth(maximum_filter1d(hoist.clip(0, size * MOST_HOIST_M), 45), 6.0)
+    from_ends = np.minimum(np.arange(len(root)), np.arange(len(root))[::-1])
+    hoist = smooth(maximum_filter1d(hoist.clip(0, size * MOST_HOIST_M), 45), 6.0)
+    return ground + hoist * ease(from_ends / HOISTING_FRAMES)
