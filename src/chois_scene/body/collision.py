@@ -15,6 +15,7 @@ from scipy.spatial.distance import cdist
 from trimesh import Trimesh
 
 from ..geometry.cloud import Cloud, surface_tree
+from ..geometry.rays import Triangles
 from ..geometry.shape import Shape, thin
 from . import skeleton as sk
 from .body import BODIES_KEPT, Body, bundled_body
@@ -62,7 +63,8 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     body, size = body.without_hair or body, body.skeleton.height_m / bundled_body().skeleton.height_m
     body = body if size == 1 else body.resized(bundled_body().skeleton.height_m)
     chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
-    skin, normals = body.vertices[chosen], Trimesh(body.vertices, body.faces, process=False).vertex_normals[chosen]
+    mesh = Trimesh(body.vertices, body.faces, process=False)
+    skin, normals = body.vertices[chosen], mesh.vertex_normals[chosen]
     tree, radii = surface_tree(skin), np.full(len(skin), LARGEST_M)
     for _ in range(SHRINKINGS):
         gaps, nearest = tree.query(skin - radii[:, None] * normals)
@@ -72,6 +74,8 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     centres = skin - radii[:, None] * normals
     nearest = tree.query(centres, 8)[1]  # behind the lining of the mouth or an eye, a ball can lie in the open
     within = np.sum((skin[nearest] - centres[:, None]) * normals[nearest], axis=2).mean(axis=1) > 0
+    depths, exits, _ = Triangles([(mesh.vertices, mesh.faces)]).cast(skin - 1e-3 * normals, -normals)
+    within &= (depths > radii) | (np.sum(mesh.face_normals[exits] * normals, axis=1) > 0)  # and so behind a finger
     covers, kept = (cdist(centres, skin) < radii[:, None] + COVERED_M) & within[:, None], []
     counts, bare = covers.sum(axis=1), np.ones(len(skin), bool)
     while counts.max() >= LEAST_COVER:

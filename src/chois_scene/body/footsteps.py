@@ -1,12 +1,12 @@
 """Where and when the feet are put down on uneven ground. They follow from the root path, so no plan stores them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
-from scipy.ndimage import find_objects, label
+from scipy.ndimage import binary_closing, find_objects, label
 
 from ..geometry.terrain import HeightMap, Terrain
 from ..geometry.transforms import X, from_stance, lengths
@@ -24,7 +24,9 @@ UNEVEN_M, RUN_UP_M = 0.045, 0.6
 LEAD_IN_M = 1.3
 HIGHEST_STEP_M = 0.28
 STEP_FRAMES, USUAL_STEP_FRAMES = np.arange(11, 49), 20
-HURDLING_FRAMES = 26
+SHORT_STOP_FRAMES = 41
+"""The footsteps before and after a shorter stop are planned together."""
+HURDLING_FRAMES, SAME_PLACE_M = 26, 0.1
 NUDGES_M = 0.03 * np.mgrid[-2:3, -2:3].reshape(2, -1).T
 EASY_STEP_M, LONGEST_STEP_M = 0.55, 0.9
 LANDS_AT, DOUBLE_SUPPORT = 0.42, 0.22
@@ -49,32 +51,43 @@ def footsteps(
 
     With `lead_in`, it has the steps before and after too, which only set the rhythm.
     """
-    stretches = [footsteps_in(frames, root, terrain, size) for frames in uneven_stretches(root, terrain)]
+    stretches = _one_after_another([footsteps_in(own, root, terrain, size) for own in uneven_stretches(root, terrain)])
     if lead_in or not stretches:
         return stretches
     near = near_unevenness(root, terrain, RUN_UP_M)
 
     def matters(steps: list[Footstep], k: int) -> bool:
         middle, same_foot = (steps[k].lands + steps[k].lifts) // 2, steps[k % 2 :: 2][max(k // 2 - 1, 0) : k // 2 + 2]
-        return near[np.clip(middle, 0, len(root) - 1)] or any(hurdle_m(*pair, terrain) for pair in pairwise(same_foot))
+        hurdles = (hurdle_m(one.stance, other.stance, terrain) > -np.inf for one, other in pairwise(same_foot))
+        return near[np.clip(middle, 0, len(root) - 1)] or any(hurdles)
 
     kept = [[k for k in range(len(steps)) if matters(steps, k)] for steps in stretches]
     return [steps[own[0] : own[-1] + 1] if own else [] for steps, own in zip(stretches, kept)]
 
 
-def hurdle_m(left: Footstep, step: Footstep, terrain: Terrain) -> float:
-    """The top of whatever stands on the floor between two footholds, or zero if nothing does."""
-    soles = from_stance(np.linspace(left.stance, step.stance, 12)[:, None], np.outer(SOLE_M, X[:2]))
+def hurdle_m(first: Float[Array, "3"], last: Float[Array, "3"], terrain: Terrain) -> float:
+    """The top of whatever stands on the floor between two stances of a foot. Minus infinity if nothing does."""
+    soles = from_stance(np.linspace(first, last, 12)[:, None], np.outer(SOLE_M, X[:2]))
     tops = terrain.height(soles)
-    standing = tops > np.maximum(terrain.floor(soles), max(left.height_m, step.height_m)) + UNEVEN_M
-    return float(tops[standing].max(initial=0.0))
+    return float(tops[tops > terrain.floor(soles) + UNEVEN_M].max(initial=-np.inf))
+
+
+def _one_after_another(stretches: list[list[Footstep]]) -> list[list[Footstep]]:
+    """After a short stop, a foot leaves the last foothold of one stretch in time for its first of the next."""
+    for earlier, later in pairwise(stretches):
+        for k, last in enumerate(earlier[-2:], max(len(earlier) - 2, 0)):
+            for first in (one for one in later[:2] if one.side == last.side):
+                swing_frames = STEP_FRAMES[0] * (lengths(first.stance[:2] - last.stance[:2]) > SAME_PLACE_M)
+                earlier[k] = replace(last, lifts=int(max(min(last.lifts, first.lands - swing_frames), last.lands)))
+    return stretches
 
 
 def uneven_stretches(root: Float[Array, "frames 3"], terrain: Terrain) -> list[Int[Array, "n"]]:
     if not isinstance(terrain, HeightMap):
         return []
     moves = lengths(np.diff(root[:, :2], axis=0, prepend=root[:1, :2]))
-    near = near_unevenness(root, terrain, LEAD_IN_M) & (moves > 1e-3)
+    under_way = binary_closing(np.pad(moves > 1e-3, SHORT_STOP_FRAMES), np.ones(SHORT_STOP_FRAMES))
+    near = near_unevenness(root, terrain, LEAD_IN_M) & under_way[SHORT_STOP_FRAMES:-SHORT_STOP_FRAMES]
     runs = [np.arange(run.start, run.stop) for (run,) in find_objects(label(near)[0])]
     return [run for run in runs if near_unevenness(root[run], terrain, RUN_UP_M).any()]
 
@@ -122,8 +135,8 @@ def footsteps_in(frames: Int[Array, "n"], root: Array, terrain: Terrain, size: f
     # A walk that begins or ends just by a hurdle has a step more, so that both feet cross it.
     for end, inner, outwards in ((0, 1, -1), (-1, -2, 1)) if len(chosen) > 1 else ():
         at_rest = end % len(frames), chosen[inner][1]
-        pair = [Footstep(one[1], stances[one], heights[one], 0, 0) for one in (chosen[inner], at_rest)]
-        if np.isfinite(costs[at_rest]) and hurdle_m(pair[0], pair[1], terrain):
+        if hurdle_m(stances[chosen[inner]], stances[at_rest], terrain) > -np.inf:
+            heights[at_rest] = terrain.floor(stances[at_rest])
             chosen.insert(end * -len(chosen), at_rest)
             passes.insert(end * -len(passes), passes[end] + outwards * HURDLING_FRAMES)
     passes = np.r_[passes[0] - USUAL_STEP_FRAMES, passes, passes[-1] + USUAL_STEP_FRAMES * np.arange(1, 3)]

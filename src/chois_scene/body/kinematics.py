@@ -70,7 +70,14 @@ class Poses:
 
     @cached_property
     def _posed(self) -> tuple[Array, Array]:
-        return forward_kinematics(self.pelvis, self.rotations, self.skeleton.offsets)
+        """As `forward_kinematics`, with the frames last, since NumPy multiplies small matrices one by one."""
+        world, offsets = np.array(self.rotations.transpose(1, 2, 3, 0), float, order="C"), self.skeleton.offsets
+        positions = np.empty_like(world[:, 0])
+        positions[PELVIS] = self.pelvis.T
+        for joint, parent in enumerate(PARENTS[1 : len(world)], start=1):
+            positions[joint] = positions[parent] + offsets[joint] @ world[parent]
+            world[joint] = np.einsum("ikf,kjf->ijf", world[parent], world[joint])
+        return positions.transpose(2, 0, 1).copy(), world.transpose(3, 0, 1, 2).copy()
 
     @property
     def joints(self) -> Float[Array, "frames joints 3"]:

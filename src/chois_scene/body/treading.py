@@ -60,7 +60,7 @@ class Treads:
             for left, step in pairwise(own):
                 between = np.arange(max(left.lifts + 1, 0), min(step.lands, frames))
                 at, time = (between, step.side), (between - left.lifts) / (step.lands - left.lifts)
-                if top_m := hurdle_m(left, step, terrain):  # the foot goes up before it goes on
+                if (top_m := hurdle_m(left.stance, step.stance, terrain)) > -np.inf:  # the foot goes up, and then on
                     ground_m = left.height_m + time * (step.height_m - left.height_m)
                     risen = ease(np.minimum(time, 1 - time) / RISING_SHARE)
                     hurdling[at], heights[at] = True, ground_m + risen * (top_m + CLEARANCE_M - ground_m)

@@ -16,8 +16,8 @@ IN_TRANSIT_M = 0.05
 """An object may touch its neighbours within this distance of where it starts or ends."""
 
 
-def body_in_scene(poses: Poses, obstacles: Obstacles) -> dict[str, float]:
-    return {"body_scene_frames": obstacles.crossed(bone_points(poses, list(range(1, sk.BODY_JOINTS)))).sum()}
+def body_in_scene(poses: Poses, obstacles: Obstacles, first: int = 0) -> dict[str, float]:
+    return {"body_scene_frames": obstacles.crossed(bone_points(poses, list(range(1, sk.BODY_JOINTS)))[first:]).sum()}
 
 
 def object_crossings(poses: Array, rests: Array, shape: Shape, obstacles: Obstacles) -> Bool[Array, "frames-1"]:

@@ -84,7 +84,7 @@ class StepChecks:
         self, motion: Motion, spheres: CollisionSpheres, raised: ArrayLike, first: int = 0
     ) -> dict[str, float]:
         found = [body_measures(motion.poses, self.timeline.terrain, raised)]
-        found.append(body_in_scene(motion.poses, self.around.obstacles))
+        found.append(body_in_scene(motion.poses, self.around.obstacles, first))
         found.append({"flesh_scene_cm": 100 * self.around.depths(motion.poses, spheres)[first:].max()})
         for name, entity in self.timeline.entities.items():
             # The clean-up moves the arms, and `arm_object_cm` judges them.

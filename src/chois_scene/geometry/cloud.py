@@ -32,14 +32,25 @@ class Cloud:
         self, queries: Float[Array, "*batch 3"], within_m: ArrayLike = np.inf
     ) -> tuple[Float[Array, "*batch"], Int[Array, "*batch"]]:
         """The distance and the point's index. Where none is within that query's limit: infinity, and any index."""
-        gaps, which = np.full(queries.shape[:-1], np.inf), np.zeros(queries.shape[:-1], int)
-        if len(self.points) and gaps.size:
-            near, farthest_m = np.ones(gaps.shape, bool), np.max(within_m)
-            if self._has_voxels and np.isfinite(farthest_m):
-                low, side, rings = self._voxels
-                near = rings.take(_cells(queries, low, side, rings.shape)) < np.divide(within_m, side)
-            gaps[near], which[near] = self.tree.query(queries[near], distance_upper_bound=farthest_m)
-        return np.where(gaps < within_m, gaps, np.inf), which % max(len(self.points), 1)
+        gaps, which = np.full((1, *queries.shape[:-1]), np.inf), np.zeros((1, *queries.shape[:-1]), int)
+        near, gaps[near], which[near] = self.near(queries[None], within_m)  # a single query has no axis of its own
+        return gaps[0], which[0]
+
+    def near(
+        self, queries: Float[Array, "*batch 3"], within_m: ArrayLike
+    ) -> tuple[tuple[Array, ...], Float[Array, "n"], Int[Array, "n"]]:
+        """Only the queries that have a point within their limit: their indices, distances and points' indices."""
+        shape = queries.shape[:-1]
+        maybe, farthest_m = np.full(shape, bool(len(self.points))), np.max(within_m, initial=0.0)
+        if self._has_voxels and np.isfinite(farthest_m) and maybe.any():
+            low, side, rings = self._voxels
+            maybe = rings.take(_cells(queries, low, side, rings.shape)) < np.divide(within_m, side)
+        rows = np.unravel_index(np.flatnonzero(maybe), shape)
+        if not len(rows[0]):
+            return rows, np.zeros(0), np.zeros(0, int)
+        gaps, which = self.tree.query(queries[rows], distance_upper_bound=farthest_m)
+        kept = gaps < np.broadcast_to(within_m, shape)[rows]
+        return tuple(one[kept] for one in rows), gaps[kept], which[kept]
 
     def distances(self, queries: Float[Array, "*batch 3"], within_m: ArrayLike = np.inf) -> Float[Array, "*batch"]:
         return self.nearest(queries, within_m)[0]
@@ -69,5 +80,6 @@ class Cloud:
 
 def _cells(points: Float[Array, "*batch 3"], low: Array, side: float, shape: tuple[int, ...]) -> Int[Array, "*batch"]:
     """Flat indices. A point outside the grid gets the nearest voxel, which is no farther from anything than it is."""
-    x, y, z = (((points[..., k] - low[k]) / side).astype(np.int32).clip(0, shape[k] - 1) for k in range(3))
+    starts = low.tolist()  # NumPy's own floats would make single precision double
+    x, y, z = (((points[..., k] - starts[k]) / side).astype(np.int32).clip(0, shape[k] - 1) for k in range(3))
     return (x * shape[1] + y) * shape[2] + z

@@ -18,6 +18,7 @@ from ..core.timeline import Timeline
 from ..geometry.cloud import Cloud
 from ..geometry.shape import thin
 from ..geometry.transforms import transform
+from .estimate import rotated
 from .proximity import ProximityQuery, proximity_query
 from .rig import BodyPoints
 from .surroundings import Surroundings
@@ -78,7 +79,7 @@ class Clearance:
             object=next((proximity_query(one.shape.coarse, like) for one in timeline.entities.values()), None),
             spheres=BodyPoints.of(body.bones, like, body.offsets),
             from_scene_m=new(body.radii + BODY_GAP_M),
-            from_object_m=new(from_object * ~touching),
+            from_object_m=new((from_object * ~touching).T.copy()).T,
             touching=new(touching, dtype=torch.bool),
             arms=spheres_of(sk.SHOULDERS, sk.ELBOWS, sk.WRISTS),
             feet=spheres_of(sk.ANKLES, sk.TOES),
@@ -103,10 +104,12 @@ class Clearance:
         pushes = self._from_scene(centres, shoulders[:, :, None])
         if self.object and object_pose:
             rotation, position = object_pose
-            away, gaps = self.object.away((centres - position[:, None]) @ rotation, self.from_object_m)
-            pushes += (self.from_object_m - gaps)[..., None] * away @ rotation.mT
+            away, gaps = self.object.away(rotated(rotation.mT, centres - position[:, None]), self.from_object_m)
+            pushes += rotated(rotation, away * (self.from_object_m - gaps)[..., None])
         # A planted foot can only have been put down elsewhere, so its largest level push holds for all of its stance.
         feet, stance = pushes[:, self.feet], (~planted).cumsum(dim=0)
+        if feet.is_cpu and not feet.any():
+            return pushes
         sizes, spheres = feet[..., :2].norm(dim=-1).max(dim=2)
         largest = _level(feet.take_along_dim(spheres[..., None, None], dim=2))
         worst = torch.where((stance[:, None] == stance) & planted, sizes, -1).argmax(dim=1)
@@ -120,11 +123,11 @@ class Clearance:
         behind[:, self.arms] = self.scene.between(shoulders, arms)
         away, gaps = self.scene.away(centres, torch.where(behind, BEHIND_M, self.from_scene_m))
         side = 1 - 2 * behind.to(gaps.dtype)
-        away, gaps = side[..., None] * away, side * gaps
+        away, gaps = away * side[..., None], gaps * side
         # Nor does up or down lead a hand out from under a table: it must be drawn back first.
         stuck = ((-away[..., 2]).maximum(behind) * ~self.touching)[:, self.arms, None]
         away[:, self.arms] += DRAWING_BACK * stuck * normalize(_level(shoulders - arms), dim=-1)
-        return (self.from_scene_m - gaps)[..., None] * away
+        return away * (self.from_scene_m - gaps)[..., None]
 
 
 def _level(vectors: Float[Tensor, "*batch 3"]) -> Float[Tensor, "*batch 3"]:

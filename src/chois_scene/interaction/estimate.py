@@ -19,6 +19,12 @@ Points = Float[Tensor, "frames points 3"]
 """In the frames of the planned stances."""
 
 
+def rotated(matrices: Float[Tensor, "frames 3 3"], points: Points) -> Points:
+    """Several times as fast as a batch of small products. The result has its frames last in memory, as `places` has."""
+    (x, y, z), (along_x, along_y, along_z) = matrices.permute(2, 1, 0).contiguous(), points.permute(2, 1, 0)[:, :, None]
+    return (x * along_x).addcmul_(y, along_y).addcmul_(z, along_z).permute(2, 0, 1)
+
+
 @dataclass(frozen=True)
 class BodyPushes:
     points: BodyPoints

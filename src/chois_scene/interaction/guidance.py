@@ -18,7 +18,7 @@ from .back_rest import BackRest
 from .carrying_arm import CarryingArm
 from .clearance import Clearance
 from .denoiser import Standardiser
-from .estimate import BodyPushes, Estimate, ObjectPushes, Points, Pushes
+from .estimate import BodyPushes, Estimate, ObjectPushes, Points, Pushes, rotated
 from .features import EFFECTORS, Channels, Planned
 from .footing import Footing
 from .proximity import ProximityQuery, proximity_query
@@ -99,7 +99,7 @@ class GuidanceContext:
             feet_down=new(~feet_up(timeline)[frames]),
             seat=(new(to_stance(stance, places[frames] - planned.ground)), new(down[frames])) if down.any() else None,
             facing=new(about(Z, stance[:, 2])),
-            standing=new(stance * [1, 1, 0] + planned.ground),
+            standing=new((stance * [1, 1, 0] + planned.ground).T.copy()).T,
             object=thing,
             clearance=Clearance.of(around, timeline, frames, like) if around else None,
             sight=Sight.of(timeline, frames, like),
@@ -110,7 +110,7 @@ class GuidanceContext:
         )
 
     def in_world(self, points: Points) -> Float[Tensor, "frames points 3"]:
-        return torch.baddbmm(self.standing[:, None], points, self.facing.mT)
+        return rotated(self.facing, points).add_(self.standing[:, None])
 
     def to_footholds(self, estimate: Estimate, footing: Footing) -> Points:
         soles = self.in_world(estimate.places(footing.soles))
@@ -191,7 +191,7 @@ def clear_of_scene(estimate: Estimate, context: GuidanceContext) -> Pushes | Non
     centres, shoulders = (context.in_world(estimate.places(one)) for one in (clearance.spheres, clearance.shoulders))
     pushes = clearance.body_pushes(centres, shoulders, pose, estimate.channels.foot_contact.T > 0.5)
     # A bed is under all of someone who lies, so that no push leads away from it. The clean-up lays them on it.
-    pushes = pushes @ (context.feet_down[:, None, None] * context.facing)
+    pushes = rotated(context.feet_down[:, None, None] * context.facing.mT, pushes)
     pelvis_share = 1 - context.seat[1][:, 0] if context.seat else 1.0  # the limbs give way, and the hips stay seated
     errors = _squared(pushes) + (_squared(on_object.pushes) if on_object else 0.0)
     return Pushes(errors, BodyPushes(clearance.spheres, pushes, pelvis_share=pelvis_share), on_object)

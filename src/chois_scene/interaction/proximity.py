@@ -50,10 +50,11 @@ class Trees:
 
     def away(self, points: Tensor, within_m: Tensor) -> tuple[Tensor, Tensor]:
         queries, limits = points.cpu().numpy(), within_m.cpu().numpy()
-        gaps, nearest = self.cloud.nearest(queries, limits)
-        near, away = np.isfinite(gaps), np.zeros_like(queries)
-        away[near] = (queries[near] - self.cloud.points[nearest[near]]) / gaps[near, None].clip(1e-9)
-        return torch.from_numpy(away).to(points), torch.from_numpy(np.minimum(gaps, limits)).to(points)
+        near, gaps_m, nearest = self.cloud.near(queries, limits)
+        away, gaps = np.zeros_like(queries), np.empty_like(queries[..., 0])
+        gaps[:] = limits
+        away[near], gaps[near] = (queries[near] - self.cloud.points[nearest]) / gaps_m[:, None].clip(1e-9), gaps_m
+        return torch.from_numpy(away).to(points), torch.from_numpy(gaps).to(points)
 
     def between(self, starts: Tensor, ends: Tensor) -> Tensor:
         assert self.obstacles

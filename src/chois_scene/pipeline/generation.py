@@ -114,9 +114,9 @@ class StepGenerator:
         """Up to the window in which it first touches something. None if it has any other fault, which has no time."""
         if set(failures(take.after_cleanup, AIMS)) <= COLLISIONS:
             seams = [seam for seam in take.seams if seam > self._sampling.history_frames]
-            for first, stop in pairwise([0, *seams, len(take.motion)]):
+            for first, stop in pairwise([self.checks.given_frames, *seams, len(take.motion)]):
                 if self.checks.window_excess(take.motion[min(first, stop - WAYPOINT_FRAMES) : stop]):
-                    return first
+                    return first if first in seams else 0
         return 0
 
     def _touches(self, take: Take) -> dict[str, float]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from itertools import chain, repeat
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from ..scenes.scene import Scene
 from ..scenes.support import supports_in
 from .blocked import HowFar, Prerequisite, UnplannableError
 from .clutter import Clutter, clutter_for, ways_aside
+from .effort import AT_ONCE
 from .habits import go_together, in_other_ways
 from .holding import putting_back
 from .orders import Order, plan_order
@@ -32,7 +32,7 @@ from .task import PlannerConfig
 MOST_PREREQUISITES = 3
 """Of one step, one after another."""
 THOROUGH_TRIALS = 3
-"""Of a step in a scene without some clutter. Later ones are quick, since they only look for less to move."""
+"""Of a step in a scene without some clutter. Later ones are quick, and so are any after a quick success."""
 CLEARINGS_TRIED, PILES_TRIED = 3, 3
 
 
@@ -211,8 +211,7 @@ def _with_clutter_moved(
         if error.needless or order.given or so_far.state.held:  # with full hands, nothing else is moved
             raise
         referents = Referents(order.step, so_far.scene, so_far.mentions)
-        configs = chain([config] * THOROUGH_TRIALS, repeat(replace(config, quick=True)))
-        trial = partial(_trial, order, so_far.state, configs, rng)
+        trial = _Trials(order, so_far.state, config, rng)
         stuck = set[str]()
         for clutter in clutter_for(referents, error, trial, config.quick, stuck):
             try:
@@ -220,6 +219,7 @@ def _with_clutter_moved(
                     return done
             except StuckError as why:
                 stuck.add(why.name)
+                trial.thorough_left = max(trial.thorough_left, 1)  # for a way round it
                 error.args = (f"{error} {why}",)
         raise
 
@@ -243,22 +243,32 @@ def _after_clearing(
     return None
 
 
-def _trial(
-    order: Order,
-    state: WorldState,
-    configs: Iterator[PlannerConfig],
-    rng: np.random.Generator,
-    step: Step,
-    scene: Scene,
-) -> PlannedStep | None:
-    if not (config := next(configs)).effort.allows(quick=True):
-        return None
-    try:
-        return plan_order(order, Referents(step, scene), state, config, rng)[0]
-    except Prerequisite as first:  # one that is planned, such as a chair drawn out, is known to help
-        return first.whole and replace(first.whole, step=step)
-    except (ImpossibleError, InputError):
-        return None
+@dataclass
+class _Trials:
+    """Of an order in scenes without some clutter. Those after the first success only look for less to move."""
+
+    order: Order
+    state: WorldState
+    config: PlannerConfig
+    rng: np.random.Generator
+    thorough_left: int = THOROUGH_TRIALS
+
+    def __call__(self, step: Step, scene: Scene) -> PlannedStep | None:
+        config, spent = (
+            replace(self.config, quick=self.config.quick or not self.thorough_left),
+            self.config.effort.spent,
+        )
+        self.thorough_left = max(self.thorough_left - 1, 0)
+        if not config.effort.allows(quick=True):
+            return None
+        try:
+            planned = plan_order(self.order, Referents(step, scene), self.state, config, self.rng)[0]
+        except Prerequisite as first:  # one that is planned, such as a chair drawn out, is known to help
+            return first.whole and replace(first.whole, step=step)
+        except (ImpossibleError, InputError):
+            return None
+        self.thorough_left *= config.effort.spent - spent > AT_ONCE
+        return planned
 
 
 def _cleared(

@@ -45,6 +45,8 @@ class Blocked(Exception):
     """Whether the goal region has no free pose at all, so that another grasp would not help."""
     needless: bool = field(default=False, compare=False)
     """Whether the object is in the goal region already."""
+    walled_off: bool = field(default=False, compare=False)
+    """Whether the building itself is to blame, so that nothing is gained by moving furniture."""
 
 
 class UnplannableError(ImpossibleError):

@@ -97,6 +97,8 @@ def clutter_for(
         loads = _loads(scene, thing) if thing and not thing.joint and why_fixed(scene, thing) else {}
         crowded = blocked.where is not None or blocked.how_far > HowFar.NOWHERE
         crowded &= not (blocked.placeless and step.relation == "on")  # no furniture round a full top is to blame
+        if blocked.walled_off:
+            continue
         if thing and not ACTIONS[step.action].works_joint and why_never_moved(scene, thing, step.bearers):
             continue
         if (loads or (crowded and not loads_only)) and _may_go(scene, loads):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 GRASP, ROUTE = 1, 4
 """What it counts to try a grasp, and to find, smooth and test a way with one."""
 FOR_AN_ORDER = 360
+AT_ONCE = 3 * (GRASP + ROUTE)
+"""A search that needs no more than this has had it easy."""
 QUICK_SHARE = 1.15
 """Quick searches for what is in the way go on up to this share of the bound."""
 CUT_SHORT = (

@@ -1,6 +1,7 @@
 """What names mean: from a node's name to its class, and what is known about classes."""
 
 import re
+from functools import lru_cache
 
 _NOISE = {"sm", "sk", "geo", "mesh", "lod", "obj"}
 _GENERIC = {
@@ -60,14 +61,18 @@ FIXED = BUILT_IN | _HEAVY
 """Kinds that usually stay where they are."""
 KINDS = FIXED | set(_KIND_OF.values())
 UNLABELLED = "unlabelled"
+NAMES_KEPT = 4096
+"""Each phrase is compared with every name in the scene."""
 
 
+@lru_cache(maxsize=NAMES_KEPT)
 def label_of(name: str) -> str:
     """The words of a name, without its numbering: `SM_FloorLamp_01` and `Floor lamp.003` are both `floor lamp`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\d+x\d+", " ", name))
     return " ".join(word for word in re.findall(r"[^\W\d_]+", spaced.casefold()) if word not in _NOISE) or UNLABELLED
 
 
+@lru_cache(maxsize=NAMES_KEPT)
 def singular(word: str) -> str:
     if word in _KIND_OF or word in KINDS:
         return word
@@ -80,6 +85,7 @@ def is_plain(label: str) -> bool:
     return len(words) == 1 or " ".join(words) in _KIND_OF
 
 
+@lru_cache(maxsize=NAMES_KEPT)
 def kind_of(label: str) -> str:
     """The plain word for what a label names: its last noun, or that noun's usual synonym."""
     words = [singular(word) for word in re.split(r" (?:with|of|for) ", label)[0].split()]
@@ -99,6 +105,7 @@ def may_be_structure(kind: str) -> bool:
     return kind not in KINDS or kind in ("floor", "wall", "box")
 
 
-def spelling(name: str) -> tuple[str, list[int]]:
+@lru_cache(maxsize=NAMES_KEPT)
+def spelling(name: str) -> tuple[str, tuple[int, ...]]:
     """A name's letters and numbers, however they are separated."""
-    return "".join(filter(str.isalpha, name.casefold())), [int(digits) for digits in re.findall(r"\d{1,18}", name)]
+    return "".join(filter(str.isalpha, name.casefold())), tuple(map(int, re.findall(r"\d{1,18}", name)))

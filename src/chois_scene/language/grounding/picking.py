@@ -9,7 +9,7 @@ from trimesh import Trimesh
 
 from ...core.steps import LEVELS
 from ...geometry.shape import thin, tightest_rectangle
-from ...geometry.transforms import turn_xy
+from ...geometry.transforms import lengths, turn_xy
 from ...scenes.colours import vertex_colours
 from ...scenes.fronts import facade_of
 from ...scenes.interiors import keeps
@@ -55,8 +55,7 @@ def by_place(groups: Groups, relation: str, landmarks: Sequence[list[Instance]],
         return [landmark for landmark in landmarks[0] if landmark is not one]
 
     def gap(one: Instance) -> float:
-        points = thin(one.points, 0.05)
-        return min((float(landmark.cloud.distances(points).min()) for landmark in others(one)), default=np.inf)
+        return _gap_m(thin(one.points, 0.05), others(one))
 
     def near(within_m: float) -> Groups:
         return where(groups, lambda one: any(is_near(scene, one.points, mark, within_m) for mark in others(one)))
@@ -81,6 +80,16 @@ def by_place(groups: Groups, relation: str, landmarks: Sequence[list[Instance]],
     if relation in ("near", "source", "in"):
         return near(NEAR_M) or _least(near(WITHIN_REASON_M), gap, SAME_DISTANCE_M)
     return where(groups, lambda one: any(_is(one, relation, marks, scene) for marks in product(*landmarks)))
+
+
+def _gap_m(points: np.ndarray, landmarks: Sequence[Instance]) -> float:
+    """To the nearest. A tree is slow to answer from afar, so it is asked only where a landmark's box is near enough."""
+    least_m, from_boxes = np.inf, [lengths(points - points.clip(*one.bounds)) for one in landmarks]
+    for landmark, at_least_m in sorted(zip(landmarks, from_boxes), key=lambda pair: pair[1].min()):
+        for rows in np.split(at_least_m.argsort(), [8]):
+            gaps_m = landmark.cloud.distances(points[rows[at_least_m[rows] < least_m]], least_m)
+            least_m = float(gaps_m.min(initial=least_m))
+    return least_m
 
 
 def by_level(groups: Groups, level: str, units: list[Instance]) -> Groups:

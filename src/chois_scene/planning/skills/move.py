@@ -16,6 +16,8 @@ from ...scenes.movable import on_floor
 from ...scenes.scene import Instance
 from ..blocked import NO_HOLD, Blocked, HowFar, UnplannableError
 from ..goal_choice import MOST_OBJECTS, objects_for, regions_for
+from ..search.doorways import check_doorways
+from ..search.walks import BLOCKS_A_PASSAGE
 from ..search.workspace import Load, workspace_for
 from ..sidling import sidling
 from ..task import Task
@@ -56,7 +58,9 @@ def plan(task: Task) -> PlannedStep:
             most -= candidate.blocked.how_far > HowFar.TO_THE_OBJECT
             if not most:
                 break
-        hopeful = sorted((one for one in hopeful if one.regions), key=lambda one: -one.blocked.how_far)
+        hopeful = sorted(
+            (one for one in hopeful if one.regions and not one.blocked.walled_off), key=lambda one: -one.blocked.how_far
+        )
     failures = {one.instance.name: one.blocked for one in candidates if one.blocked.reason}
     del candidates, hopeful, candidate  # likewise, for the error
     raise UnplannableError(task.step, task.scene, failures)
@@ -86,7 +90,7 @@ class _Candidate:
     def failed(self, reason: Blocked, with_every_grasp: bool) -> None:
         """The attempt that got farthest explains most, unless one with every grasp has found where the way ends."""
         ends = with_every_grasp and reason.how_far >= HowFar.HOLD_OF_IT and self.blocked.how_far < HowFar.THERE
-        self.blocked = reason if ends or not self.blocked.reason else max(self.blocked, reason)
+        self.blocked = reason if ends or reason.walled_off or not self.blocked.reason else max(self.blocked, reason)
 
     def quickly(self) -> tuple[list[Segment], GoalRegion]:
         """To the nearest landmark, near the shortest way."""
@@ -95,11 +99,13 @@ class _Candidate:
 
     def thoroughly(self) -> tuple[list[Segment], GoalRegion]:
         """To any landmark, with long detours and awkward grasps, and sideways through narrow gaps."""
+        check_doorways(self.task.scene, self.instance, self.regions)
         self.task = replace(self.task, config=sidling(self.task.config))
         return self._in_one_hold(*self._wide_load, True)
 
     def with_regrasps(self) -> tuple[list[Segment], GoalRegion]:
-        if (self.blocked.placeless and len(self.regions) == 1) or AS_FURNITURE not in self._manners:
+        blames_goal = self.blocked.placeless or self.blocked.reason == BLOCKS_A_PASSAGE
+        if (blames_goal and len(self.regions) == 1) or AS_FURNITURE not in self._manners:
             raise self.blocked
         return self._moved(with_regrasps, *self._wide_load, not self.task.config.quick)
 

@@ -22,6 +22,7 @@ from ..effort import GRASP, ROUTE
 from ..grasp_search import find_grasps
 from ..leaning import staggered
 from ..primitives import support_levels
+from ..search.footprints import band_of
 from ..search.lattice import GIVE_M
 from ..search.pacing import Stances
 from ..search.reach import reaches
@@ -39,6 +40,8 @@ CLEARS_UP_TO_M = 0.96
 THOROUGH_ROUNDS = 3
 LEFT_HAND_COST = 0.02
 """Where either hand will do, the right is taken unless the left does better."""
+HAND_ROOM_M, CRAMPED_HAND_COST = 0.05, 10.0
+"""Half of what a hand needs behind its palm, and the cost of each metre that is lacking of that."""
 
 
 @dataclass(frozen=True)
@@ -164,8 +167,16 @@ def _ranked(
             room = plan.room[plan.cells(position - grasp.stand_off[0] * facing)]
             ahead = facing @ way * (-1 if hold.gait.backs_up else 1)
             fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.25) * ahead + LEFT_HAND_COST * (hands == "left")
-            ranked.append((cost + fit, grasp))
+            ranked.append((cost + fit + CRAMPED_HAND_COST * _hands_lack_m(load, grasp), grasp))
     return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _hands_lack_m(load: Load, grasp: Grasp) -> float:
+    """How much more room the more cramped hand would need, beside the object's neighbours."""
+    backs = placed((grasp.palms - HAND_ROOM_M * grasp.normals)[grasp.used], load.pose)
+    level_m, space = round(backs[:, 2].mean(), 1), load.close_up
+    room_m = space.clearance_to(band_of(level_m - 0.05, level_m + 0.1), HAND_ROOM_M)[space.grid.cells(backs)]
+    return float((HAND_ROOM_M - room_m).clip(0).max())
 
 
 def holds_for(action: str, region: GoalRegion) -> list[Hold]:
