@@ -59,13 +59,13 @@ class Treads:
                 spanned[max(own[0].lands, 0) : max(step.lifts, 0), step.side] = True
             for left, step in pairwise(own):
                 between = np.arange(max(left.lifts + 1, 0), min(step.lands, frames))
-                at, time = (between, step.side), (between - left.lifts) / (step.lands - left.lifts)
+                swing, time = (between, step.side), (between - left.lifts) / (step.lands - left.lifts)
                 if (top_m := hurdle_m(left.stance, step.stance, terrain)) > -np.inf:  # the foot goes up, and then on
                     ground_m = left.height_m + time * (step.height_m - left.height_m)
                     risen = ease(np.minimum(time, 1 - time) / RISING_SHARE)
-                    hurdling[at], heights[at] = True, ground_m + risen * (top_m + CLEARANCE_M - ground_m)
+                    hurdling[swing], heights[swing] = True, ground_m + risen * (top_m + CLEARANCE_M - ground_m)
                     time = (time - WAITING_SHARE) / (1 - 2 * WAITING_SHARE)
-                stances[at] = left.stance + np.outer(ease(time), step.stance - left.stance)
+                stances[swing] = left.stance + np.outer(ease(time), step.stance - left.stance)
         return cls(down, spanned & ~down, stances, heights, hurdling)
 
     @classmethod

@@ -51,7 +51,9 @@ class StepChecks:
             if name in timeline.jointed:
                 found.append(link_measures(motion, timeline, self.region.scene, name))
             else:
-                found.append(object_in_scene(track, entity.shape, self.around.obstacles, put_down))
+                found.append(
+                    object_in_scene(track, entity.shape, self.around.obstacles, put_down, self.around.may_touch)
+                )
             in_hand.append(InHand.of_entity(own, entity, timeline.terrain))
         # The step before has judged its own last frames, and only it knew that the hands then leant on something.
         skipped = on_a_seat(timeline) | (np.arange(len(timeline)) < self.given_frames)
@@ -72,7 +74,9 @@ class StepChecks:
             self.timeline.entities.items() if motion.hand_contact.any() and not self.timeline.jointed else ()
         ):
             rests = self.timeline.tracks[name][[0, -1]]
-            crossings = object_crossings(motion.tracks[name], rests, entity.shape, self.around.obstacles)
+            crossings = object_crossings(
+                motion.tracks[name], rests, entity.shape, self.around.obstacles, self.around.may_touch
+            )
             found.append({"object_scene_frames": crossings.sum()})
         return excess(overall(found), WINDOW_LIMITS)
 

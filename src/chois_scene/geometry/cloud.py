@@ -41,16 +41,19 @@ class Cloud:
     ) -> tuple[tuple[Array, ...], Float[Array, "n"], Int[Array, "n"]]:
         """Only the queries that have a point within their limit: their indices, distances and points' indices."""
         shape = queries.shape[:-1]
-        maybe, farthest_m = np.full(shape, bool(len(self.points))), np.max(within_m, initial=0.0)
-        if self._has_voxels and np.isfinite(farthest_m) and maybe.any():
-            low, side, rings = self._voxels
-            maybe = rings.take(_cells(queries, low, side, rings.shape)) < np.divide(within_m, side)
-        rows = np.unravel_index(np.flatnonzero(maybe), shape)
+        rows = np.unravel_index(np.flatnonzero(self.may_touch(queries, within_m)), shape)
         if not len(rows[0]):
             return rows, np.zeros(0), np.zeros(0, int)
-        gaps, which = self.tree.query(queries[rows], distance_upper_bound=farthest_m)
+        gaps, which = self.tree.query(queries[rows], distance_upper_bound=np.max(within_m))
         kept = gaps < np.broadcast_to(within_m, shape)[rows]
         return tuple(one[kept] for one in rows), gaps[kept], which[kept]
+
+    def may_touch(self, queries: Float[Array, "*batch 3"], within_m: ArrayLike) -> Bool[Array, "*batch"]:
+        """True wherever `touches` is, and in some other places. It asks only the voxels."""
+        if not (self._has_voxels and len(self.points) and queries.size and np.isfinite(np.max(within_m))):
+            return np.full(queries.shape[:-1], bool(len(self.points)))
+        low, side, rings = self._voxels
+        return np.less(rings.take(_cells(queries, low, side, rings.shape)), np.divide(within_m, side))
 
     def distances(self, queries: Float[Array, "*batch 3"], within_m: ArrayLike = np.inf) -> Float[Array, "*batch"]:
         return self.nearest(queries, within_m)[0]

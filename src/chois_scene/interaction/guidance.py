@@ -141,7 +141,8 @@ def feet_on_floor(estimate: Estimate, context: GuidanceContext) -> Pushes:
 
 def feet_on_footholds(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
     """On uneven ground, the feet are pushed to their footholds, and out of steps."""
-    return context.footing and _on_body(context.footing.soles, context.to_footholds(estimate, context.footing))
+    footing = context.footing
+    return _on_body(footing.soles, context.to_footholds(estimate, footing)) if footing else None
 
 
 def hips_on_seat(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
@@ -156,15 +157,15 @@ def hips_on_seat(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
 
 
 def back_on_rest(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
-    return context.back_rest and context.back_rest.pushes(estimate)
+    return context.back_rest.pushes(estimate) if context.back_rest else None
 
 
 def facing_sight(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
-    return context.sight and context.sight.pushes(estimate)
+    return context.sight.pushes(estimate) if context.sight else None
 
 
 def off_hand_up(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
-    return context.arm and context.arm.pushes(estimate)
+    return context.arm.pushes(estimate) if context.arm else None
 
 
 def object_above_floor(estimate: Estimate, context: GuidanceContext) -> Pushes | None:

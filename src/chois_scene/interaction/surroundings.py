@@ -16,6 +16,7 @@ from ..geometry.cloud import Cloud
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 from ..scenes.seats import SeatTop, with_seat_drawn_out
+from ..scenes.sweeps import MayTouch
 
 BODY_REACH_M = 1.1
 HAND_M = 0.25
@@ -50,6 +51,11 @@ class Surroundings:
         top = top[seat.cloud.touches(points[top], 1e-6)]
         points[top, 2] = points[top, 2].clip(max=seating.surface_m) - GIVE_M
         return cls(spheres, obstacles, Cloud(points), SeatTop(seat, seating.surface_m))
+
+    @property
+    def may_touch(self) -> MayTouch | None:
+        """None with a seat, whose points are not where its triangles are."""
+        return None if self.seat else self.surface.may_touch
 
     def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
         """A finger is thin enough to be wholly behind a surface, so this also asks what is between it and its wrist."""

@@ -11,7 +11,8 @@ from ..core.raising import raised, raised_motion
 from ..core.timeline import Timeline
 from ..core.tipping import in_own_frames
 
-ALIKE = 0.1
+ALIKE = 0.3
+"""Misses of two takes that differ by less than this share have the same cause."""
 
 
 @dataclass(frozen=True)

@@ -38,14 +38,14 @@ class InstanceRays:
     def drop_m(self, points: Float[Array, "n 3"]) -> float:
         """How far the points can go straight down until the first meets something."""
         low, high, down = points.min(axis=0), points.max(axis=0), np.tile([0.0, 0.0, -1.0], (len(points), 1))
-        below = np.flatnonzero(self._meeting(np.append(low[:2], -np.inf), high))
+        below = np.flatnonzero(self._meeting(np.append(low[:2], -np.inf), high)).tolist()
         return min((float(_triangles(self._instances[k]).cast(points, down)[0].min()) for k in below), default=np.inf)
 
     def _cut_by_each(self, starts: Array, moves: Array, chosen: Bool[Array, "instances"] | bool) -> Bool[Array, "rays"]:
         hit, ends = np.zeros(len(starts), bool), np.array([starts.T, (starts + moves).T])  # NumPy is slow on short rows
         lows, highs = ends.min(axis=0), ends.max(axis=0)
         near = self._meeting(lows.min(axis=1, initial=np.inf), highs.max(axis=1, initial=-np.inf))
-        for k in np.flatnonzero(near & chosen):
+        for k in np.flatnonzero(near & chosen).tolist():
             low, high = self._bounds[k, :, :, None]
             if len(rows := np.flatnonzero(((lows <= high) & (highs >= low)).all(axis=0))):
                 hit[rows] |= _triangles(self._instances[k]).cut(starts[rows], moves[rows])
@@ -57,7 +57,7 @@ class InstanceRays:
         return (bounds + [[-ROUNDING_M], [ROUNDING_M]]).astype(np.float32)
 
     def _meeting(self, low: Float[Array, "3"], high: Float[Array, "3"]) -> Bool[Array, "instances"]:
-        return ((self._bounds[:, 0] <= high) & (self._bounds[:, 1] >= low)).all(axis=1)
+        return np.all((self._bounds[:, 0] <= high) & (self._bounds[:, 1] >= low), axis=1)
 
     @cached_property
     def _loaded(self) -> tuple[Triangles, Bool[Array, "instances"]]:

@@ -23,7 +23,7 @@ SCAN_TOUCH_M = 0.02
 """Whatever comes this near to a scanned point has touched the surface that it lies on."""
 PROBE_M = 0.05
 """A support is looked for from this far above, in case the object is sunk into it."""
-EDGE_M = 0.03
+EDGE_M, HEAD_M = 0.03, 2.0
 FOOT_M = 0.015
 """On a level floor, the base of a piece of furniture is in a foot's way from this height."""
 
@@ -36,6 +36,14 @@ class Obstacles:
         ]
         self.standing = [instance for instance in still if instance.kind not in FLOORS or instance in thick]
         """All but floors, and the rugs that are walked on."""
+        self.has_other_floors = any(
+            one.kind in FLOORS
+            and one not in thick
+            and scene.step_over_m < one.bounds[1, 2]
+            and one.bounds[0, 2] < HEAD_M
+            for one in still
+        ) or bool(scene.terrain.leads_to_m)
+        """Whether any that is not among those is high enough to run into."""
         self.floor_m, self._scanned = scene.step_over_m, scene.scanned
         self._terrain, (self.lowest_m, self._highest_m) = scene.terrain, scene.terrain.span_m
         self._rough = scene.scanned or scene.uneven

@@ -20,7 +20,8 @@ from ...core.clearing import LET_GO_M, Legs
 from ...core.grasps import Grasp
 from ...geometry.cloud import Cloud
 from ...geometry.shape import thin
-from ...geometry.transforms import X, Y, Z, frame, from_stance, lengths, placed, turn_xy, unit
+from ...geometry.transforms import X, Y, Z, about, frame, from_stance, lengths, placed, rigid, turn_xy, unit
+from ...scenes.sweeps import swept_through
 from .carrier import Carrier
 from .verification import LEAVING_REST_M
 from .workspace import Load
@@ -125,7 +126,8 @@ class Access:
         return clear and self._body_clear(stance, way[2::3])
 
     def _thing_clear(self, stance: Array, origins: Float[Array, "n 3"]) -> bool:
-        crossed = self.load.workspace.obstacles.crossed(from_stance(stance, origins[:, None] + self._probes))
+        poses = rigid(about(Z, stance[2]), from_stance(stance, origins))
+        crossed = swept_through(self.load.workspace.obstacles, poses, self._probes, self.surface.may_touch)
         return not (crossed & (lengths(origins[1:] - origins[0]) > 0.75 * LEAVING_REST_M)).any()
 
     def _hands_clear(self, stance: Array, origins: Float[Array, "n 3"], off_m: float) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -13,12 +14,12 @@ from ...core.grasps import UPRIGHT_WITHIN_M, Grasp, tilt_pivot, tilted
 from ...core.timeline import Handling, Segment, Timeline
 from ...geometry.terrain import Terrain
 from ...geometry.transforms import Y, about, lengths, transform, turn_xy, unit
+from ...scenes.sweeps import swept_through
 from ..blocked import HEMMED_IN, NO_ROOM_TO_LIFT, Blocked, HowFar
 from ..leaning import leanings
 from .floorplan import FloorPlan
 from .pacing import Pacing
 from .person import Person
-from .sweeps import swept_through
 from .uneven import riding_over
 from .workspace import Load
 
@@ -148,8 +149,9 @@ def _crossed(load: Load, grasp: Grasp, poses: Array, upright: Array, from_rest: 
     leaning = turn_xy(tilted(grasp.as_faced(upright), pivot, grasp.tilt), grasp.heading)
     tipped_at_once = not grasp.hold.lifts and grasp.transit[0] > grasp.stand_off[0] + 0.01
     tipped_m = LEAVING_REST_M if tipped_at_once else UPRIGHT_WITHIN_M
-    found = swept_through(load.workspace, poses, upright) & (from_rest > LEAVING_REST_M)
-    return found if found.any() else swept_through(load.workspace, poses, leaning) & (from_rest > tipped_m)
+    swept = partial(swept_through, load.workspace.obstacles, poses, may_touch=load.workspace.may_touch)
+    found = swept(upright) & (from_rest > LEAVING_REST_M)
+    return found if found.any() else swept(leaning) & (from_rest > tipped_m)
 
 
 def with_clear_tilt(load: Load, timeline: Timeline, handling: Handling) -> Grasp:

@@ -17,6 +17,7 @@ from ...geometry.shape import Shape, thin
 from ...geometry.terrain import Terrain
 from ...geometry.transforms import placed
 from ...scenes.goals import GoalRegion
+from ...scenes.grid import CELL_M
 from ...scenes.mass import mass_kg
 from ...scenes.obstacles import Obstacles
 from ...scenes.scene import Instance, Scene
@@ -64,6 +65,11 @@ class Workspace:
     @property
     def space(self) -> Space:
         return self.plan.space
+
+    def may_touch(self, places: Float[Array, "*batch 3"], within_m: Float[Array, "*batch"]) -> Bool[Array, "*batch"]:
+        """As `Cloud.may_touch`, by the plan of all that is up to the places' height."""
+        room_m = self.space.clearance((0.0, float(np.ceil(2 * (places[..., 2] + within_m).max()) / 2)))
+        return np.less(room_m[self.space.grid.cells(places)], within_m + CELL_M)
 
     def space_for(self, hold: Hold) -> Space:
         """What is lifted goes over sills, and what is slid does not."""
