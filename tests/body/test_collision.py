@@ -6,6 +6,8 @@ from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.body.collision import collision_spheres
 from chois_scene.body.kinematics import Poses
+from chois_scene.body.people import body_of
+from chois_scene.body.population import draw_traits
 from chois_scene.geometry.cloud import Cloud
 
 
@@ -34,3 +36,9 @@ def test_no_sphere_lies_in_the_open():
 def test_a_resized_body_has_the_same_spheres_in_proportion(height_m):
     usual, resized = collision_spheres(bundled_body()), collision_spheres(bundled_body().resized(height_m))
     assert resized.radii == pytest.approx(usual.radii * height_m / 1.72)
+
+
+def test_no_drawn_person_has_a_sphere_that_is_thicker_than_their_hand():
+    for seed in range(12):
+        spheres = collision_spheres(body_of(draw_traits(str(seed), {})))
+        assert spheres.radii[np.isin(spheres.bones, sk.WRISTS)].max() < 0.04

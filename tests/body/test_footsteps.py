@@ -8,6 +8,7 @@ import torch
 from chois_scene.body.footsteps import SOLE_M, footsteps
 from chois_scene.body.kinematics import Poses
 from chois_scene.body.skeleton import UPRIGHT
+from chois_scene.body.treading import Treads
 from chois_scene.checks.footing import feet_moved
 from chois_scene.checks.limits import DRAFT_LIMITS, FINAL_LIMITS, failures
 from chois_scene.checks.measures import body_measures
@@ -83,3 +84,14 @@ def test_checks_find_a_foot_in_a_riser_on_an_edge_or_in_the_air(skeleton, x, z, 
     _, _, toe_z = poses.joints[0, 10]
     poses = replace(poses, pelvis=poses.pelvis + [x - poses.joints[0, 7, 0], 0, z + skeleton.toe_height_m - toe_z])
     assert failures(body_measures(poses, ground(0.2 * (ALONG > 2.97))), FINAL_LIMITS) == failed
+
+
+@pytest.mark.parametrize("span_m", [(0.2, 5.8), (2.8, 5.8), (0.2, 3.5)])
+def test_both_feet_swing_over_a_sill_also_from_or_to_a_stand_beside_it(span_m):
+    terrain = ground(0 * ALONG, 0.17 * ((ALONG > 3.0) & (ALONG < 3.25)))
+    path = np.outer(np.linspace(*span_m, 80), [1, 0, 0])
+    root = Timeline((segment(pace(path, replace(WALK, terrain=terrain))),), terrain=terrain).root
+    treads = Treads.along(root, terrain, 1.0)
+    assert treads.hurdling.any(axis=0).all()
+    under = terrain.height(treads.stances[..., None, :2] + np.outer(SOLE_M, [1, 0])).max(axis=-1)
+    assert (treads.heights >= under - 0.02)[treads.down | treads.swinging].all()

@@ -24,3 +24,9 @@ def test_quaternion_tracks_keep_their_sign_through_whole_turns():
 def test_blending_takes_the_short_way():
     halfway = r.blend(r.about(r.Z, 3.0), r.about(r.Z, -3.0), np.array(0.5))
     assert_allclose(halfway, r.about(r.Z, np.pi), atol=1e-12)
+
+
+def test_a_rotation_vector_survives_its_matrix_also_near_a_half_turn():
+    axes = r.unit(np.random.default_rng(0).normal(size=(50, 3)))
+    vectors = np.linspace(0, np.pi - 1e-6, 50)[:, None] * axes
+    assert_allclose(r.to_rotvec(r.from_rotvec(vectors)), vectors, atol=1e-9)

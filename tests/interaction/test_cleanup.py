@@ -10,10 +10,12 @@ from chois_scene.checks.measures import body_measures, movement_between, object_
 from chois_scene.core.constraints import EffectorPose, EntityPath, RootPath
 from chois_scene.core.contacts import Effector
 from chois_scene.core.timeline import Segment, Timeline
+from chois_scene.geometry.cloud import Cloud
 from chois_scene.geometry.terrain import Terrain
 from chois_scene.geometry.transforms import X, Y, Z, about, rigid
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.cleanup import clean_up
+from chois_scene.interaction.following import short_of_scene
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +71,11 @@ def test_under_way_the_object_goes_to_the_hands_and_not_the_arms_to_the_object(m
     off = clean_up(sampled.with_object_poses(track), lamp_timeline)
     assert np.abs(off.poses.palms - cleaned.poses.palms)[middle].max() < 0.006
     assert np.abs(off.object_poses - cleaned.object_poses)[middle].max() < 0.006
+
+
+@pytest.mark.parametrize(("gap_m", "shift_m"), [(0.02, 0.01), (0.5, 0.03)])
+def test_an_object_follows_the_hands_only_as_far_as_a_wall_lets_it(lamp_shape, gap_m, shift_m):
+    wall = np.mgrid[0:1, -1:1:0.02, -1.5:1.5:0.02].reshape(3, -1).T + (lamp_shape.points[:, 0].max() + gap_m) * X
+    before = np.tile(np.eye(4), (40, 1, 1))
+    after = short_of_scene(before, rigid(np.eye(3), np.tile(0.03 * X, (40, 1))), lamp_shape, Cloud(wall))
+    assert after[:, 0, 3] == pytest.approx(shift_m, abs=0.01) and after[:, 0, 3].max() < gap_m

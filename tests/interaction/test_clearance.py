@@ -16,6 +16,7 @@ from chois_scene.core.constraints import RootPath
 from chois_scene.core.timeline import Segment, Timeline
 from chois_scene.geometry.transforms import Y, about, transform
 from chois_scene.interaction.chaining import sample_motion
+from chois_scene.interaction.estimate import PosedEstimate
 from chois_scene.interaction.features import Features, Planned
 from chois_scene.interaction.guidance import GuidanceContext, clear_of_scene, guided
 from chois_scene.interaction.sampling import Sampling
@@ -94,7 +95,10 @@ def after_the_term(denoiser, timeline, window, features, around):
     moved = Features.unpack(
         standardiser.undo(guided(standardiser(features.pack()), 0, standardiser, context, ["scene"]))
     )
-    assert clear_of_scene(moved, context).sum() < 0.2 * clear_of_scene(features, context).sum()
+    before, after = (
+        clear_of_scene(PosedEstimate(one.pack().T, context.rig), context).errors for one in (features, moved)
+    )
+    assert after.sum() < 0.2 * before.sum()
     return (one.motion(Planned.of(timeline, window), skeleton) for one in (features, moved))
 
 

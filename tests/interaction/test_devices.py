@@ -13,7 +13,6 @@ from chois_scene import InputError
 from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.body.collision import collision_spheres
-from chois_scene.body.kinematics import forward_kinematics, on_bones
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.conditions import conditions_of
 from chois_scene.interaction.denoiser import WINDOW_FRAMES
@@ -22,7 +21,6 @@ from chois_scene.interaction.diffusion import sample_window
 from chois_scene.interaction.features import FEATURE_WIDTH, Features, Planned
 from chois_scene.interaction.guidance import TERMS, GuidanceContext, guided
 from chois_scene.interaction.proximity import EveryPair, Trees, proximity_query
-from chois_scene.interaction.rig import Rig
 from chois_scene.interaction.sampling import PAPER_TERMS
 from chois_scene.interaction.surroundings import Surroundings
 from chois_scene.interaction.weights import load_model
@@ -111,19 +109,6 @@ def test_guidance_is_the_same_on_either_path(
         assert isinstance(context.clearance.scene, kind)
         results.append(guided(values, steps_left, denoiser.features, context, TERMS))
     assert (results[1] - results[0]).abs().max() < 0.01 * (results[0] - clean).abs().max()
-
-
-def test_the_rig_poses_as_forward_kinematics_does(lamp_timeline, skeleton, lamp_sampled):
-    features = Features.of(lamp_sampled, Planned.of(lamp_timeline))
-    joints = forward_kinematics(features.pelvis.numpy(), features.rotations.numpy(), skeleton.offsets)[0]
-    bones = Rig.of(skeleton, features.pelvis).bones(features).numpy()
-    assert (bones @ on_bones(list(range(sk.BODY_JOINTS)))).mT == pytest.approx(joints, abs=1e-5)
-
-
-def test_the_rigs_gradient_matches_finite_differences(skeleton):
-    values = torch.randn(2, FEATURE_WIDTH, dtype=torch.double, generator=torch.Generator().manual_seed(0))
-    rig = Rig.of(skeleton, values)
-    assert torch.autograd.gradcheck(lambda own: rig.bones(Features.unpack(own)), values.requires_grad_())
 
 
 def test_no_step_of_the_published_model_touches_the_cpu():

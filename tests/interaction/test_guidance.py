@@ -5,6 +5,7 @@ import torch
 
 from chois_scene.checks.measures import body_measures, object_measures
 from chois_scene.interaction.chaining import sample_motion
+from chois_scene.interaction.estimate import PosedEstimate
 from chois_scene.interaction.features import Features, Planned
 from chois_scene.interaction.guidance import TERMS, GuidanceContext, guided
 from chois_scene.interaction.sampling import Sampling
@@ -36,30 +37,33 @@ def faulty(sample, lamp_timeline, skeleton):
     return packed, GuidanceContext.of(lamp_timeline, skeleton, window, packed)
 
 
+def error(name, packed, context):
+    return TERMS[name].pushes(PosedEstimate(packed.T, context.rig), context).errors.sum()
+
+
 @pytest.mark.parametrize("name", OWN_MEASURE)
 def test_each_terms_gradient_matches_finite_differences(faulty, name):
     packed, context = faulty
-
-    def error(values):
-        return TERMS[name].error(Features.unpack(values), context).sum()
-
-    values = packed.clone().requires_grad_()
-    assert torch.autograd.grad(error(values), values)[0].norm() > 0.01
-    assert torch.autograd.gradcheck(error, values, atol=1e-8)
+    estimate = PosedEstimate(packed.T, context.rig)
+    gradient = -2 * estimate.descent(TERMS[name].pushes(estimate, context)).T
+    assert gradient.norm() > 0.01
+    for way in 1e-7 * torch.randn(5, *packed.shape, dtype=torch.double, generator=torch.Generator().manual_seed(0)):
+        change = error(name, packed + way, context) - error(name, packed - way, context)
+        assert float(change / 2) == pytest.approx(float((gradient * way).sum()), rel=1e-4)
 
 
 @pytest.mark.parametrize("name", OWN_MEASURE)
 def test_one_step_removes_most_of_a_terms_error(faulty, denoiser, name):
     packed, context = faulty
     moved = denoiser.features.undo(guided(denoiser.features(packed), 0, denoiser.features, context, [name]))
-    before, after = (TERMS[name].error(Features.unpack(values), context).sum() for values in (packed, moved))
+    before, after = (error(name, values, context) for values in (packed, moved))
     assert after < 0.3 * before
 
 
 def test_a_hand_that_is_not_in_contact_is_left_alone(faulty):
     packed, context = faulty
     features = replace(Features.unpack(packed), hand_contact=torch.full((len(packed), 2), 0.4))
-    assert TERMS["hands"].error(features, context).sum() == 0
+    assert error("hands", features.pack(), context) == 0
 
 
 @pytest.mark.parametrize("name", OWN_MEASURE)

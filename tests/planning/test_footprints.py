@@ -12,10 +12,10 @@ from chois_scene.planning.search.corridors import floor_plan
 from chois_scene.planning.search.footprints import SLACKS_M, held_object, rim
 from chois_scene.planning.search.lattice import Lattice
 from chois_scene.planning.search.person import USUAL
-from chois_scene.planning.search.sweeps import FEW_RAYS, swept_through
 from chois_scene.planning.search.workspace import Workspace
 from chois_scene.scenes.grid import CLOSE_M, distance_to, short_distance_to
 from chois_scene.scenes.space import Space
+from chois_scene.scenes.sweeps import FEW_RAYS, swept_through
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,8 @@ def test_rays_for_the_near_parts_of_an_object_find_what_rays_for_all_of_it_do(ro
     workspace = Workspace.whole(scene, table, USUAL)
     truth = workspace.obstacles.crossed(transform(poses, table.shape.probes))
     assert len(poses) * len(table.shape.probes) > FEW_RAYS and 0.1 < truth.mean() < 0.9
-    assert (swept_through(workspace, poses, table.shape.probes) == truth).all()
+    for near in (workspace, workspace.obstacles.surface_near(poses[:, :2, 3], 2.0)):
+        assert (swept_through(workspace.obstacles, poses, table.shape.probes, near.may_touch) == truth).all()
 
 
 def test_the_contours_of_a_shape_give_the_outline_of_all_its_points(apartment):

@@ -10,6 +10,7 @@ from chois_scene.errors import ImpossibleError, InputError
 from chois_scene.geometry.terrain import FLAT
 from chois_scene.geometry.transforms import Z, rigid, transform
 from chois_scene.interaction.riding import riding
+from chois_scene.planning.stooping import stooped_m
 from chois_scene.rendering.storeys import floors_shown, instances_shown
 from chois_scene.scenes.flights import flights_to, levels_of
 from chois_scene.scenes.furniture import WHITE, block
@@ -125,3 +126,18 @@ def test_a_slid_chair_rides_on_a_rug_and_a_level_floor_stays_flat(room, lamp_tim
     ]
     assert gaps[0].min() < -0.025 and np.abs(gaps[1]).max() < 0.008
     assert lamp_timeline.terrain is FLAT
+
+
+def test_a_low_thing_that_must_be_lifted_over_a_sill_is_carried_until_a_short_push_is_left(room):
+    scene = room(door_m=1.0, box=(0.9, 2), stool=(6.6, 3.5)).with_instance(
+        slab("sill", (3.42, 3.58), (1.5, 2.5), (0, 0.15))
+    )
+    timeline = chois_scene.plan("push the box near the stool", scene=scene).steps[0].timeline
+    assert [one.grasp.hold.name for one in timeline.handlings] == ["carry", "push"]
+    assert 0.2 < stooped_m(timeline, timeline.handlings[1]) < 1.7
+
+
+def test_a_load_that_is_hoisted_over_a_sill_comes_down_gently_just_behind_it(room):
+    scene = room(door_m=1.0, chair=(2, 2)).with_instance(slab("sill", (3.42, 3.58), (1.5, 2.5), (0, 0.2)))
+    heights = chois_scene.plan("carry the chair", scene=scene, goal=(4.5, 2)).steps[0].timeline.paths["chair"][:, 2]
+    assert np.ptp(heights) > 0.15 and np.abs(np.diff(heights)).max() < 0.04

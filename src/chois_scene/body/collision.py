@@ -25,6 +25,8 @@ SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
 BULGE_M, COVERED_M = 0.005, 0.01
 """A sphere may stand out of the skin by the first, and covers the skin that is within the second."""
 LEAST_COVER = 3
+BRIDGING_M = 0.035
+"""A smaller sphere may have its centre outside the skin, as in the mouth or between two fingers."""
 BONE_POINTS = 8
 AXIS_AHEAD_M = 0.03
 """The middle of a standing body is this far ahead of its pelvis."""
@@ -74,8 +76,9 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     centres = skin - radii[:, None] * normals
     nearest = tree.query(centres, 8)[1]  # behind the lining of the mouth or an eye, a ball can lie in the open
     within = np.sum((skin[nearest] - centres[:, None]) * normals[nearest], axis=2).mean(axis=1) > 0
-    depths, exits, _ = Triangles([(mesh.vertices, mesh.faces)]).cast(skin - 1e-3 * normals, -normals)
-    within &= (depths > radii) | (np.sum(mesh.face_normals[exits] * normals, axis=1) > 0)  # and so behind a finger
+    depths, faces, _ = Triangles([(mesh.vertices, mesh.faces)]).cast(centres, normals)
+    in_the_open = (depths < radii) & (np.sum(mesh.face_normals[faces] * normals, axis=1) < 0)  # as behind a finger
+    within &= ~in_the_open | (radii < BRIDGING_M)
     covers, kept = (cdist(centres, skin) < radii[:, None] + COVERED_M) & within[:, None], []
     counts, bare = covers.sum(axis=1), np.ones(len(skin), bool)
     while counts.max() >= LEAST_COVER:

@@ -10,7 +10,7 @@ from torch.nn.functional import pad
 from ..body import skeleton as sk
 from ..core.seating import seating_of, stages_of
 from ..core.timeline import Timeline
-from .estimate import BodyPushes, Estimate, Pushes
+from .estimate import BodyPushes, PosedEstimate, Pushes
 from .rig import BodyPoints
 
 FREE_RAD, UNSETTLED_RAD = 0.03, 1.5
@@ -34,7 +34,7 @@ class BackRest:
         shares = np.array([SHARES.get(joint, 0.0) for joint in range(sk.BODY_JOINTS)])[:, None, None]
         return cls(like.new_tensor(least), like.new_tensor(shares), BodyPoints.of([sk.NECK], like))
 
-    def pushes(self, estimate: Estimate) -> Pushes:
+    def pushes(self, estimate: PosedEstimate) -> Pushes:
         """The neck is pushed back as far as it has still to go. Only the lower spine feels it."""
         trunk = estimate.places(self.neck)[:, 0] - estimate.channels.pelvis.T
         short_m = (trunk[:, 0] + self.least * trunk.norm(dim=-1)).clamp(min=0)

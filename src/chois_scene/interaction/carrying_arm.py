@@ -10,7 +10,7 @@ from ..body import skeleton as sk
 from ..core.off_hand import OffHandPath, gains, given_way, usual_shoulders_m
 from ..core.timeline import Timeline
 from ..geometry.transforms import Z, to_stance
-from .estimate import BodyPushes, Estimate, Pushes
+from .estimate import BodyPushes, PosedEstimate, Pushes
 from .features import Planned
 from .rig import BodyPoints
 
@@ -42,7 +42,7 @@ class CarryingArm:
             BodyPoints.of([sk.WRISTS[side]], like), *map(like.new_tensor, (wrists, shoulders, gains(side), joints))
         )
 
-    def pushes(self, estimate: Estimate) -> Pushes:
+    def pushes(self, estimate: PosedEstimate) -> Pushes:
         """The wrist is pushed as far as it has still to go."""
         shoulders = (estimate.bones[sk.SHOULDERS[0], 3] + estimate.bones[sk.SHOULDERS[1], 3]).T / 2
         wanted = self.wrists + given_way(shoulders - self.shoulders, self.gains)

@@ -12,7 +12,7 @@ from jaxtyping import Float
 from torch import Tensor
 from torch.linalg import cross
 
-from .features import Channels
+from .features import FeatureChannels
 from .rig import BodyPoints, Rig
 
 Points = Float[Tensor, "frames points 3"]
@@ -50,9 +50,9 @@ class Pushes:
     on_object: ObjectPushes | None = None
 
 
-class Estimate:
+class PosedEstimate:
     def __init__(self, values: Float[Tensor, "features frames"], rig: Rig) -> None:
-        self.values, self.channels, self._rig = values, Channels.of(values, dim=0), rig
+        self.values, self.channels, self._rig = values, FeatureChannels.of(values, dim=0), rig
 
     @cached_property
     def bones(self) -> Float[Tensor, "22 4 3 frames"]:
@@ -64,7 +64,7 @@ class Estimate:
 
     def orthonormalised(self) -> Float[Tensor, "features frames"]:
         """A copy of the values, with each rotation's two columns square and of unit length."""
-        channels = Channels.of(values := self.values.clone(), dim=0)
+        channels = FeatureChannels.of(values := self.values.clone(), dim=0)
         channels.rotations.copy_(self._joints.axes[:, :2].flatten(0, 2))
         channels.object_tilt.copy_(self._tilt.axes[:, :2].flatten(0, 2))
         return values
@@ -75,7 +75,7 @@ class Estimate:
     def descent(self, pushes: Pushes) -> Float[Tensor, "features frames"]:
         """Minus half of the error's gradient, with respect to the channels."""
         descent = torch.zeros_like(self.values)
-        channels = Channels.of(descent, dim=0)
+        channels = FeatureChannels.of(descent, dim=0)
         if body := pushes.on_body:
             own, (axes, joints) = body.pushes.permute(1, 2, 0).contiguous(), self.bones.split(3, dim=1)
             both = torch.cat([own, cross(self._places(body.points), own, dim=1)], dim=1)

@@ -44,7 +44,7 @@ class Planned:
         return cls(timeline.root[frames], ground[frames], {name: own[frames] for name, own in timeline.tracks.items()})
 
 
-class Channels(NamedTuple):
+class FeatureChannels(NamedTuple):
     """Views of the packed `Features`. A rotation is its first two columns."""
 
     pelvis: Tensor
@@ -56,7 +56,7 @@ class Channels(NamedTuple):
     foot_contact: Tensor
 
     @classmethod
-    def of(cls, packed: Tensor, dim: int = -1) -> "Channels":
+    def of(cls, packed: Tensor, dim: int = -1) -> "FeatureChannels":
         return cls(*packed.split(_WIDTHS, dim=dim))
 
 
@@ -87,7 +87,7 @@ class Features:
 
     @classmethod
     def unpack(cls, packed: Float[Tensor, "*frames features"]) -> "Features":
-        pelvis, rotations, effectors, shift, tilt, hands, feet = Channels.of(packed)
+        pelvis, rotations, effectors, shift, tilt, hands, feet = FeatureChannels.of(packed)
         rotations = from_6d(rotations.unflatten(-1, (-1, 6)))
         return cls(pelvis, rotations, effectors.unflatten(-1, (-1, 3)), shift, from_6d(tilt), hands, feet)
 

@@ -18,8 +18,8 @@ from .back_rest import BackRest
 from .carrying_arm import CarryingArm
 from .clearance import Clearance
 from .denoiser import Standardiser
-from .estimate import BodyPushes, Estimate, ObjectPushes, Points, Pushes, rotated
-from .features import EFFECTORS, Channels, Planned
+from .estimate import BodyPushes, ObjectPushes, Points, PosedEstimate, Pushes, rotated
+from .features import EFFECTORS, FeatureChannels, Planned
 from .footing import Footing
 from .proximity import ProximityQuery, proximity_query
 from .resting import seat_places_and_shares
@@ -46,7 +46,7 @@ class GuidedObject:
     planned_rotation: Float[Tensor, "frames 3 3"]
     planned_position: Float[Tensor, "frames 3"]
 
-    def pose(self, estimate: Estimate) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
+    def pose(self, estimate: PosedEstimate) -> tuple[Float[Tensor, "frames 3 3"], Float[Tensor, "frames 3"]]:
         return estimate.object_tilt @ self.planned_rotation, self.planned_position + estimate.channels.object_shift.T
 
 
@@ -112,12 +112,12 @@ class GuidanceContext:
     def in_world(self, points: Points) -> Float[Tensor, "frames points 3"]:
         return rotated(self.facing, points).add_(self.standing[:, None])
 
-    def to_footholds(self, estimate: Estimate, footing: Footing) -> Points:
+    def to_footholds(self, estimate: PosedEstimate, footing: Footing) -> Points:
         soles = self.in_world(estimate.places(footing.soles))
         return footing.pushes(soles, estimate.channels.foot_contact.T) @ self.facing
 
 
-def hand_contact(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def hand_contact(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     """Each palm that is in contact and the nearest point of the object are pushed together."""
     if context.object is None:
         return None
@@ -131,7 +131,7 @@ def hand_contact(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
     return replace(_on_body(context.palms, -outwards), on_object=ObjectPushes(levers, outwards))
 
 
-def feet_on_floor(estimate: Estimate, context: GuidanceContext) -> Pushes:
+def feet_on_floor(estimate: PosedEstimate, context: GuidanceContext) -> Pushes:
     """The lower toe is pushed to its height when standing."""
     heights, level = estimate.places(context.toes)[..., 2:], context.footing.level if context.footing else 1.0
     lowest, side = heights.min(dim=1, keepdim=True)
@@ -139,13 +139,13 @@ def feet_on_floor(estimate: Estimate, context: GuidanceContext) -> Pushes:
     return _on_body(context.toes, pad(torch.zeros_like(heights).scatter(1, side, rises), (2, 0)))
 
 
-def feet_on_footholds(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def feet_on_footholds(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     """On uneven ground, the feet are pushed to their footholds, and out of steps."""
     footing = context.footing
     return _on_body(footing.soles, context.to_footholds(estimate, footing)) if footing else None
 
 
-def hips_on_seat(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def hips_on_seat(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     """The pelvis is pushed to its place on a seat. The correction fades in on the way there."""
     if context.seat is None:
         return None
@@ -156,19 +156,19 @@ def hips_on_seat(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
     return _on_body(context.pelvis, pushes[:, None])
 
 
-def back_on_rest(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def back_on_rest(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     return context.back_rest.pushes(estimate) if context.back_rest else None
 
 
-def facing_sight(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def facing_sight(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     return context.sight.pushes(estimate) if context.sight else None
 
 
-def off_hand_up(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def off_hand_up(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     return context.arm.pushes(estimate) if context.arm else None
 
 
-def object_above_floor(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def object_above_floor(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     """The object's lowest point is pushed up out of the floor."""
     if context.object is None:
         return None
@@ -178,7 +178,7 @@ def object_above_floor(estimate: Estimate, context: GuidanceContext) -> Pushes |
     return Pushes(depths.square(), on_object=ObjectPushes(levers, pad(depths[:, None, None], (2, 0))))
 
 
-def clear_of_scene(estimate: Estimate, context: GuidanceContext) -> Pushes | None:
+def clear_of_scene(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | None:
     """The body's spheres are pushed out of the scene and the object, and the object out of the scene."""
     if (clearance := context.clearance) is None:
         return None
@@ -208,7 +208,7 @@ def _squared(pushes: Points) -> Float[Tensor, "frames"]:
 
 @dataclass(frozen=True)
 class Term:
-    pushes: Callable[[Estimate, GuidanceContext], Pushes | None]
+    pushes: Callable[[PosedEstimate, GuidanceContext], Pushes | None]
     """None if it has nothing to do in this window."""
     steps: int = 2
     """It acts in so many of the last denoising steps."""
@@ -248,7 +248,7 @@ def guided(
     acting = [term for name, term in TERMS.items() if name in terms and steps_left < term.steps]
     if context.footing and steps_left >= JOINING_STEPS:
         context = replace(context, footing=context.footing.early)
-    given = estimate = Estimate(standardiser.undo(clean).T.contiguous(), context.rig)
+    given = estimate = PosedEstimate(standardiser.undo(clean).T.contiguous(), context.rig)
     variances = standardiser.spread[:, None].square()
     for term in acting:
         for repeat in range(term.repeats if steps_left else term.last_repeats):
@@ -261,7 +261,7 @@ def guided(
             way = variances * descent
             steps = needed * pushes.errors / (way * descent).sum(dim=0).clamp(min=2.5e-15)
             blur = _blur(len(clean), term.smoothing_frames, clean.dtype, clean.device)
-            estimate = Estimate(torch.addmm(estimate.values, steps * way, blur), context.rig)
+            estimate = PosedEstimate(torch.addmm(estimate.values, steps * way, blur), context.rig)
     if estimate is given:
         return clean
     # A GPU takes steps of length zero where a CPU takes none.
@@ -277,9 +277,10 @@ def _blur(count: int, sigma_frames: float, dtype: torch.dtype, device: torch.dev
     return weights * (weights > 1e-6)
 
 
-def _with_effectors(estimate: Estimate, context: GuidanceContext) -> Float[Tensor, "features frames"]:
+def _with_effectors(estimate: PosedEstimate, context: GuidanceContext) -> Float[Tensor, "features frames"]:
     """Left where they were, the effectors would lead the next step back to the pose before guidance."""
-    effectors, channels = estimate.places(context.effectors), Channels.of(values := estimate.orthonormalised(), dim=0)
+    effectors, values = estimate.places(context.effectors), estimate.orthonormalised()
+    channels = FeatureChannels.of(values, dim=0)
     if footing := context.footing:  # and they lead the legs the rest of the way to the footholds
         effectors[:, :4] += context.to_footholds(estimate, footing).unflatten(1, (2, 2)).transpose(1, 2).flatten(1, 2)
         channels.foot_contact.copy_(footing.contact(channels.foot_contact.T).T)

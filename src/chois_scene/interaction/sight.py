@@ -12,7 +12,7 @@ from ..body import skeleton as sk
 from ..core.constraints import Gaze
 from ..core.timeline import Timeline
 from ..geometry.transforms import Z, ease, to_stance
-from .estimate import BodyPushes, Estimate, Pushes
+from .estimate import BodyPushes, PosedEstimate, Pushes
 from .features import Planned
 from .rig import BodyPoints
 
@@ -49,7 +49,7 @@ class Sight:
         pointers = BodyPoints.of(np.repeat([sk.HEAD, sk.PELVIS], 2), like, np.outer([0, 1, 0, 1], Z))
         return cls(*map(like.new_tensor, parts), pointers=pointers)
 
-    def pushes(self, estimate: Estimate) -> Pushes:
+    def pushes(self, estimate: PosedEstimate) -> Pushes:
         """The error is the square of the angle that the head has still to turn. Only spine and neck feel it."""
         head, before_head, pelvis, before_pelvis = estimate.places(self.pointers).unbind(dim=1)
         wanted = normalize(self.points - head, dim=-1)

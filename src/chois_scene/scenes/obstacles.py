@@ -103,7 +103,8 @@ class Obstacles:
 
     def gap_below(self, underside: Float[Array, "n 3"]) -> float:
         """How far these points would drop before one lands; negative if they are sunk in."""
-        drop = self._rays.drop_m(underside + PROBE_M * Z) - PROBE_M
+        # In single precision. The frames of added objects in stored runs rest on this very rounding.
+        drop = np.float32(self._rays.drop_m(underside + PROBE_M * Z)) - PROBE_M
         if not self._scanned:
             return float(drop)
         points, base = self._scans.points, underside[:, 2].min()

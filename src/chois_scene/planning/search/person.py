@@ -20,7 +20,7 @@ from .footprints import Discs, Footprint, band_of
 
 LEGS = (0.0, 0.7)
 """This band, and every length below, is of someone of the usual height."""
-HEAD_ROOM_M, HEAD_SWAY_M = 0.06, 0.02
+HEAD_ROOM_M = 0.06
 FOOT_M, FEET = 0.14, ((0.045, 0.09), (0.045, -0.09))
 """The radius and the middles of discs round the feet and legs of someone who steps sideways."""
 WAIST, BELLY_SWAY = (0.85, 1.2), 0.35
@@ -139,7 +139,7 @@ class Person:
 
     @property
     def _head(self) -> Footprint:
-        return self._part(_usual_bands()[2], usual_girth().head_m + HEAD_SWAY_M, (AXIS_AHEAD_M, 0.0))
+        return self._part(_usual_bands()[2], usual_girth().head_m, (AXIS_AHEAD_M, 0.0))
 
     def _arms(self, sides: Sides, radius_m: float) -> Footprint:
         return self._part(_usual_bands()[1], radius_m, *((0.02, (0.14 + self.wider_m) * out) for out in OUTWARD[sides]))
