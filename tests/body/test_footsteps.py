@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from chois_scene.body.footsteps import SOLE_M, footsteps
+from chois_scene.body.footsteps import SOLE_M, SampledGait, footsteps
 from chois_scene.body.kinematics import Poses
 from chois_scene.body.skeleton import UPRIGHT
 from chois_scene.body.treading import Treads
@@ -41,13 +41,18 @@ def steps_across(terrain):
 def test_guidance_puts_the_models_feet_on_the_treads_and_a_check_says_if_it_has_not(denoiser, skeleton):
     timeline = walk_across(ground(0.17 * np.ceil((ALONG - 2) / 0.29).clip(0, 4)))
 
-    def measures(sampling):
-        sampled = sample_motion(denoiser, timeline, skeleton, torch.Generator().manual_seed(0), sampling)
+    def measures(sampled):
         cleaned = clean_up(sampled, timeline).poses
         return body_measures(cleaned, timeline.terrain) | feet_moved(sampled.poses, cleaned, timeline)
 
-    assert not failures(measures(Sampling()), DRAFT_LIMITS)
-    assert "foot_moved_cm" in failures(measures(Sampling(guidance=())), DRAFT_LIMITS)
+    guided, free = (
+        sample_motion(denoiser, timeline, skeleton, torch.Generator().manual_seed(0), sampling)
+        for sampling in (Sampling(), Sampling(guidance=()))
+    )
+    gliding = replace(free.poses, rotations=np.repeat(free.poses.rotations[:1], len(free), axis=0))
+    assert not failures(measures(guided), DRAFT_LIMITS)
+    assert measures(guided)["foot_moved_cm"] < 0.7 * measures(free)["foot_moved_cm"]
+    assert "foot_moved_cm" in failures(measures(replace(free, poses=gliding)), DRAFT_LIMITS)
 
 
 @pytest.mark.parametrize(("rise", "going"), [(0.17, 0.29), (-0.17, 0.29), (0.22, 0.18), (-0.22, 0.18)])
@@ -95,3 +100,14 @@ def test_both_feet_swing_over_a_sill_also_from_or_to_a_stand_beside_it(span_m):
     assert treads.hurdling.any(axis=0).all()
     under = terrain.height(treads.stances[..., None, :2] + np.outer(SOLE_M, [1, 0])).max(axis=-1)
     assert (treads.heights >= under - 0.02)[treads.down | treads.swinging].all()
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_footsteps_keep_in_step_with_a_sampled_gait_whichever_foot_leads(mirrored):
+    terrain = ground(0 * ALONG, 0.17 * ((ALONG > 3.0) & (ALONG < 3.25)))
+    root = walk_across(terrain).root
+    ankles = Treads.along(root, terrain, 1.0, lead_in=True).stances * [1, 1, 0]
+    ankles = ankles[:, ::-1] * [1, -1, 0] if mirrored else ankles
+    (steps,) = footsteps(root, terrain, gait=SampledGait(ankles, len(root)))
+    misses = [one.stance[:2] - ankles[(one.lands + one.lifts) // 2, one.side, :2] for one in steps]
+    assert len(steps) >= 4 and np.abs(misses).max() < 0.08

@@ -1,4 +1,7 @@
-"""Where and when the feet are put down on uneven ground. They follow from the root path, so no plan stores them."""
+"""Where and when the feet are put down on uneven ground.
+
+They follow from the root path and the sampled gait, so no plan stores them.
+"""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -31,6 +34,9 @@ NUDGES_M = 0.03 * np.mgrid[-2:3, -2:3].reshape(2, -1).T
 EASY_STEP_M, LONGEST_STEP_M = 0.55, 0.9
 LANDS_AT, DOUBLE_SUPPORT = 0.42, 0.22
 """A foot lands when the root has gone the first share of the step, and the other stays for the second of the next."""
+GAIT_COSTS = 30.0, 8.0
+"""Of a metre between a sampled ankle and its foothold: in a final frame, and in a draft."""
+IN_STEP_M, STANDING_FRAMES = 0.14, 5
 OVERHANG_COST, TREADING_COST, STRETCH_COST = 6.0, 5.0, 25.0
 
 
@@ -44,14 +50,37 @@ class Footstep:
     lifts: int
 
 
+@dataclass(frozen=True)
+class SampledGait:
+    """Footsteps that are out of step with the model's own walk would have to be joined to it by a lunge."""
+
+    ankles: Float[Array, "frames 2 3"]
+    """Of the path's first frames, or all."""
+    final_frames: int
+    """Any later ones are a draft, made with no footholds."""
+
+    def costs(self, frames: Int[Array, "n"], places: Float[Array, "n 2 2"]) -> Float[Array, "n 2"]:
+        """Negative where the foot stays at its place for some frames either side."""
+        around = (frames + STANDING_FRAMES * np.array([[-1], [0], [1]])).clip(0, len(self.ankles) - 1)
+        apart_m = lengths(self.ankles[around, :, :2] - places).max(axis=0)
+        weights = np.select([frames < self.final_frames, frames < len(self.ankles)], GAIT_COSTS, 0.0)
+        return weights[:, None] * (apart_m.clip(max=2 * IN_STEP_M) - IN_STEP_M)
+
+
 def footsteps(
-    root: Float[Array, "frames 3"], terrain: Terrain, size: float = 1.0, lead_in: bool = False
+    root: Float[Array, "frames 3"],
+    terrain: Terrain,
+    size: float = 1.0,
+    lead_in: bool = False,
+    gait: SampledGait | None = None,
 ) -> list[list[Footstep]]:
     """For each stretch of the path that is uneven. It is empty if there is no way to step across it.
 
     With `lead_in`, it has the steps before and after too, which only set the rhythm.
     """
-    stretches = _one_after_another([footsteps_in(own, root, terrain, size) for own in uneven_stretches(root, terrain)])
+    stretches = _one_after_another(
+        [footsteps_in(own, root, terrain, size, gait) for own in uneven_stretches(root, terrain)]
+    )
     if lead_in or not stretches:
         return stretches
     near = near_unevenness(root, terrain, RUN_UP_M)
@@ -105,11 +134,14 @@ def near_unevenness(path: Float[Array, "n 3"], terrain: Terrain, within_m: float
     return np.abs(along[:, None] - places).min(axis=1, initial=np.inf) < within_m
 
 
-def footsteps_in(frames: Int[Array, "n"], root: Array, terrain: Terrain, size: float) -> list[Footstep]:
+def footsteps_in(
+    frames: Int[Array, "n"], root: Array, terrain: Terrain, size: float, gait: SampledGait | None = None
+) -> list[Footstep]:
     """The cheapest series of alternate steps, by dynamic programming over the frames at which the root passes each."""
     ankles = from_stance(root[frames, None], size * ANKLE_M * np.column_stack([[1, 1], OUTWARD]))
     stances = np.concatenate([ankles, np.repeat(root[frames, None, 2:], 2, axis=1)], axis=-1)
     heights, costs = _footholds(stances, terrain, size)
+    costs += gait.costs(frames, ankles) if gait else 0.0
     open_ends = min(USUAL_STEP_FRAMES, len(frames) // 3 + 1)
     total, before = np.full(costs.shape, np.inf), np.full(costs.shape, -1)
     total[:open_ends] = costs[:open_ends]

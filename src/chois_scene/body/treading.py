@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ..geometry.terrain import FLAT, Terrain
 from ..geometry.transforms import X, Z, ease, from_stance, lengths, smooth, turn_xy, unit
 from .footing import TOE_LENGTH_M, sink_to_reach, sole_points
-from .footsteps import Footstep, footsteps, hurdle_m
+from .footsteps import Footstep, SampledGait, footsteps, hurdle_m
 from .ik import LEGS, solve_limbs
 from .kinematics import Poses
 from .skeleton import ANKLES, TOES, Skeleton
@@ -69,8 +69,21 @@ class Treads:
         return cls(down, spanned & ~down, stances, heights, hurdling)
 
     @classmethod
-    def along(cls, root: Float[Array, "frames 3"], terrain: Terrain, size: float, lead_in: bool = False) -> "Treads":
-        return cls.of(footsteps(root, terrain, size, lead_in), len(root), terrain)
+    def along(
+        cls,
+        root: Float[Array, "frames 3"],
+        terrain: Terrain,
+        size: float,
+        lead_in: bool = False,
+        gait: SampledGait | None = None,
+    ) -> "Treads":
+        return cls.of(footsteps(root, terrain, size, lead_in, gait), len(root), terrain)
+
+    @classmethod
+    def under(cls, sampled: Poses, root: Float[Array, "frames 3"], terrain: Terrain, size: float) -> "Treads":
+        """Those that are nearest to where a whole motion has put its feet."""
+        gait = SampledGait(sampled.joints[:, ANKLES], len(sampled))
+        return cls.along(root, terrain, size, gait=gait)
 
     def __getitem__(self, frames: slice) -> "Treads":
         return Treads(*(getattr(self, field.name)[frames] for field in fields(self)))

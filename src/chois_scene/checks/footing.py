@@ -20,7 +20,7 @@ LEAST_STANCE_FRAMES = 10
 
 def feet_moved(sampled: Poses, cleaned: Poses, timeline: Timeline) -> dict[str, float]:
     """How far the clean-up had to take the toes to their footholds, on average. The steps must be the model's own."""
-    down = Treads.along(timeline.root, timeline.terrain, sampled.skeleton.height_m / USUAL_HEIGHT_M).down
+    down = Treads.under(sampled, timeline.root, timeline.terrain, sampled.skeleton.height_m / USUAL_HEIGHT_M).down
     moved_m = lengths(cleaned.joints[:, TOES] - sampled.joints[:, TOES])[down]
     return {"foot_moved_cm": 100 * float(moved_m.mean())} if down.any() else {}
 

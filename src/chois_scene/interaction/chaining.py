@@ -7,8 +7,10 @@ from functools import partial
 import torch
 from jaxtyping import Float
 from numpy import ndarray as Array
+from torch import Tensor
 
-from ..body.skeleton import Skeleton
+from ..body.footsteps import SampledGait
+from ..body.skeleton import ANKLES, Skeleton
 from ..core.constraints import KeyPose, RootPath
 from ..core.motion import Motion
 from ..core.timeline import Segment, Timeline
@@ -19,6 +21,7 @@ from .denoiser import WINDOW_FRAMES, Denoiser
 from .devices import one_thread, within_memory
 from .diffusion import STEPS, sample_window
 from .features import FEATURE_WIDTH, Features, Planned
+from .footing import Footing
 from .guidance import GuidanceContext, guided
 from .idling import temperatures
 from .sampling import Sampling
@@ -80,12 +83,16 @@ def sample_motion(
     for number, start in enumerate(starts):
         window, known = slice(start, start + WINDOW_FRAMES), done - start
         context = GuidanceContext.of(timeline, skeleton, window, track, around)
-        guide = partial(guided, standardiser=standardiser, context=context, terms=sampling.guidance)
         conditions, planned, tries = told.window(window, track.device), Planned.of(timeline, window), []
         fade = (1 + (frames - known) / sampling.history_frames).clamp(0, 1)
         for _ in range(sampling.tries):
             noise = torch.randn(WINDOW_FRAMES, FEATURE_WIDTH, generator=generator).mul(warmth[window]).to(track.device)
             given = track[window], frames < known
+            if context.footing and "footholds" in sampling.guidance:  # they are chosen in step with a free draft
+                draft = sample_window(denoiser, conditions, noise, *given, steps, None)[known:]
+                gait = _gait_of(standardiser.undo(torch.cat([track[:done], draft])), done, timeline, skeleton)
+                context = replace(context, footing=Footing.of(timeline, skeleton, window, track, gait))
+            guide = partial(guided, standardiser=standardiser, context=context, terms=sampling.guidance)
             sampled = sample_window(denoiser, conditions, noise, *given, steps, guide, sampling.guided_steps)
             joined = torch.lerp(track[window], sampled, (fade**2 * (3 - 2 * fade))[:, None])
             motion, new = Features.unpack(standardiser.undo(joined)).motion(planned, skeleton), max(known - 3, 0)
@@ -96,6 +103,13 @@ def sample_motion(
         done = window.stop - sampling.dropped_frames
         report("Sampling motion", number + 1, len(starts))
     return Features.unpack(standardiser.undo(track)).motion(Planned.of(timeline), skeleton)[:length]
+
+
+def _gait_of(
+    so_far: Float[Tensor, "frames features"], done: int, timeline: Timeline, skeleton: Skeleton
+) -> SampledGait:
+    poses = Features.unpack(so_far).motion(Planned.of(timeline, slice(len(so_far))), skeleton).poses
+    return SampledGait(poses.joints[:, ANKLES], done)
 
 
 def _filling_a_window(timeline: Timeline) -> Timeline:

@@ -121,7 +121,7 @@ def _on_terrain(motion: Motion, timeline: Timeline) -> Motion:
     terrain = timeline.terrain
     if not isinstance(terrain, HeightMap):
         return with_planted_feet(motion, terrain)
-    treads = Treads.along(timeline.root, terrain, motion.poses.skeleton.height_m / USUAL_HEIGHT_M)
+    treads = Treads.under(motion.poses, timeline.root, terrain, motion.poses.skeleton.height_m / USUAL_HEIGHT_M)
     feet = treads.contact(steady(motion.foot_contact))
     poses = trodden(smoothed(motion.poses), treads, feet, terrain)
     poses = trodden(plant_feet(poses, feet, terrain=terrain), Treads.of([], len(poses)), feet, terrain)

@@ -33,7 +33,7 @@ def sample_window(
     history: Float[Tensor, "frames features"],
     known: Bool[Tensor, "frames"],
     steps: int,
-    guide: Guide,
+    guide: Guide | None,
     guided_steps: int | None = None,
 ) -> Float[Tensor, "frames features"]:
     """Deterministic sampling of standardised features, by the second-order DPM-Solver++(2M) of Lu et al. (2022)."""
@@ -45,7 +45,7 @@ def sample_window(
         given, left = torch.where(known[:, None], history, noisy), steps - 1 - step
         estimate = denoiser.denoised(given[None], levels[step, None], embedded)[0]
         trend = (estimate - clean) * strides[step] / (2 * strides[step - 1]) if step > 1 and left else 0.0
-        clean = guide(estimate, left) if left < (guided_steps or steps) else estimate
+        clean = guide(estimate, left) if guide and left < (guided_steps or steps) else estimate
         ahead = clean + trend
         noisy = signal[step + 1] * ahead + spread[step + 1] * (noisy - signal[step] * ahead) / spread[step]
     return noisy

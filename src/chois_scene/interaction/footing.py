@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from ..body import skeleton as sk
-from ..body.footsteps import LEAD_IN_M, RUN_UP_M, near_unevenness
+from ..body.footsteps import LEAD_IN_M, RUN_UP_M, SampledGait, near_unevenness
 from ..body.treading import Treads, clearing
 from ..core.steps import USUAL_HEIGHT_M
 from ..core.timeline import Timeline
@@ -28,13 +28,17 @@ class Footing:
     """1 where the ground round the person is level."""
 
     @classmethod
-    def of(cls, timeline: Timeline, skeleton: sk.Skeleton, frames: slice, like: Tensor) -> "Footing | None":
+    def of(
+        cls, timeline: Timeline, skeleton: sk.Skeleton, frames: slice, like: Tensor, gait: SampledGait | None = None
+    ) -> "Footing | None":
         if not isinstance(terrain := timeline.terrain, HeightMap):
             return None
         if not near_unevenness(timeline.root, terrain, LEAD_IN_M)[frames].any():
             return None
         uneven, size = near_unevenness(timeline.root, terrain, RUN_UP_M)[frames], skeleton.height_m / USUAL_HEIGHT_M
-        treads, longer = (Treads.along(timeline.root, terrain, size, lead_in)[frames] for lead_in in (False, True))
+        treads, longer = (
+            Treads.along(timeline.root, terrain, size, lead_in, gait)[frames] for lead_in in (False, True)
+        )
         offsets = np.stack([skeleton.heels, np.zeros((2, 3))], axis=1).reshape(4, 3)
         soles = BodyPoints.of(np.column_stack([sk.ANKLES, sk.TOES]).ravel(), like, offsets)
         return cls(treads, longer, terrain, skeleton, soles, like.new_tensor(~uneven))
