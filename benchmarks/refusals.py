@@ -63,7 +63,7 @@ def measured(request: Request) -> tuple[int, float, float]:
         code, note = PLANNED, ""
         try:
             plan(request)
-        except ImpossibleError as error:
+        except (ImpossibleError, InputError) as error:
             code, note = REFUSED, str(error)
         except Exception as error:
             code, note = 1, repr(error)

@@ -29,7 +29,8 @@ def what_was_taken(asked: Step, done: Step, scene: Scene) -> Iterator[str]:
             yield f"{name!r} was taken for {phrase!r}: {why}."
         elif rivals := [one.name for one in _rivals(phrase, taken, groups) if one.name not in names]:
             more = f" and {len(rivals) - RIVALS_LISTED} more" if len(rivals) > RIVALS_LISTED else ""
-            yield f"{name!r} was taken for {phrase!r}, and not {', '.join(map(repr, rivals[:RIVALS_LISTED]))}{more}."
+            which = "The one of that very name" if name == phrase else repr(name)
+            yield f"{which} was taken for {phrase!r}, and not {', '.join(map(repr, rivals[:RIVALS_LISTED]))}{more}."
 
 
 def _rivals(phrase: str, taken: Instance, groups: list[list[Instance]]) -> list[Instance]:
