@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+import chois_scene
 from chois_scene.body import skeleton as sk
 from chois_scene.body.body import bundled_body
 from chois_scene.body.collision import collision_spheres
@@ -129,3 +130,13 @@ def test_an_object_that_has_strayed_through_a_ceiling_comes_back_on_the_plans_si
     before, after = after_the_term(denoiser, lamp_timeline, window, raised, around)
     assert transform(after.object_poses, shape.points)[..., 2].max() < ceiling
     assert transform(before.object_poses, shape.points)[..., 2].max() > ceiling + 0.04
+
+
+def test_the_checks_cast_every_ray_for_a_load_that_reaches_beyond_the_surroundings(room):
+    def around(words):
+        scene = room(box=(1.5, 1), table=(3, 3), stool=(6.5, 2))
+        timeline = chois_scene.plan(words, scene=scene).steps[0].timeline
+        return Surroundings.of(collision_spheres(bundled_body()), scene, timeline)
+
+    assert around("carry the box near the stool").may_touch
+    assert not around("two people carry the table near the stool").may_touch

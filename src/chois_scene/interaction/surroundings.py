@@ -13,12 +13,15 @@ from ..body.kinematics import Poses
 from ..core.seating import feet_up, seating_of
 from ..core.timeline import Timeline
 from ..geometry.cloud import Cloud
+from ..geometry.transforms import lengths
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 from ..scenes.seats import SeatTop, with_seat_drawn_out
 from ..scenes.sweeps import MayTouch
 
 BODY_REACH_M = 1.1
+STRAYING_M = 0.3
+"""How far a load may be from its plan, and the path from the points of it that are looked round."""
 HAND_M = 0.25
 """No finger reaches this far from its wrist."""
 GIVE_M, PILLOW_M = 0.04, 0.18
@@ -33,6 +36,8 @@ class Surroundings:
     surface: Cloud
     """Their points near the way. Those of a seat's top and its pillows are lower, since they and the flesh give."""
     seat: SeatTop | None = None
+    may_touch: MayTouch | None = None
+    """The surface's, if that has all that a load could meet, just where it is."""
 
     @classmethod
     def of(cls, spheres: CollisionSpheres, scene: Scene, timeline: Timeline) -> "Surroundings":
@@ -43,7 +48,9 @@ class Surroundings:
         reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
         surface = obstacles.surface_near(timeline.root[::10, :2], reach_m)
         if not seating:
-            return cls(spheres, obstacles, surface)
+            ahead_m = (lengths(path[:, :2] - timeline.root[:, :2]).max() for path in timeline.paths.values())
+            surrounds_loads = max(ahead_m, default=0.0) < BODY_REACH_M - STRAYING_M
+            return cls(spheres, obstacles, surface, may_touch=surface.may_touch if surrounds_loads else None)
         points, seat = surface.points.copy(), scene[seating.seat]
         top = np.flatnonzero(
             np.abs(points[:, 2] - seating.surface_m) < (PILLOW_M if feet_up(timeline).any() else GIVE_M)
@@ -51,11 +58,6 @@ class Surroundings:
         top = top[seat.cloud.touches(points[top], 1e-6)]
         points[top, 2] = points[top, 2].clip(max=seating.surface_m) - GIVE_M
         return cls(spheres, obstacles, Cloud(points), SeatTop(seat, seating.surface_m))
-
-    @property
-    def may_touch(self) -> MayTouch | None:
-        """None with a seat, whose points are not where its triangles are."""
-        return None if self.seat else self.surface.may_touch
 
     def finger_depths(self, poses: Poses) -> Float[Array, "frames hand finger"]:
         """A finger is thin enough to be wholly behind a surface, so this also asks what is between it and its wrist."""

@@ -254,11 +254,8 @@ class _Trials:
     thorough_left: int = THOROUGH_TRIALS
 
     def __call__(self, step: Step, scene: Scene) -> PlannedStep | None:
-        config, spent = (
-            replace(self.config, quick=self.config.quick or not self.thorough_left),
-            self.config.effort.spent,
-        )
-        self.thorough_left = max(self.thorough_left - 1, 0)
+        config = replace(self.config, quick=self.config.quick or not self.thorough_left)
+        self.thorough_left, spent = max(self.thorough_left - 1, 0), config.effort.spent
         if not config.effort.allows(quick=True):
             return None
         try:
@@ -267,7 +264,8 @@ class _Trials:
             return first.whole and replace(first.whole, step=step)
         except (ImpossibleError, InputError):
             return None
-        self.thorough_left *= config.effort.spent - spent > AT_ONCE
+        if config.effort.spent - spent <= AT_ONCE:
+            self.thorough_left = 0
         return planned
 
 
