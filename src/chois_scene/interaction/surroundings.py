@@ -48,8 +48,9 @@ class Surroundings:
         reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
         surface = obstacles.surface_near(timeline.root[::10, :2], reach_m)
         if not seating:
-            ahead_m = (lengths(path[:, :2] - timeline.root[:, :2]).max() for path in timeline.paths.values())
-            surrounds_loads = max(ahead_m, default=0.0) < BODY_REACH_M - STRAYING_M
+            held, root = timeline.holding, timeline.root
+            ahead_m = [lengths(path[held, :2] - root[held, :2]) for path in timeline.paths.values()]
+            surrounds_loads = np.max(ahead_m, initial=0.0) < BODY_REACH_M - STRAYING_M
             return cls(spheres, obstacles, surface, may_touch=surface.may_touch if surrounds_loads else None)
         points, seat = surface.points.copy(), scene[seating.seat]
         top = np.flatnonzero(
