@@ -176,6 +176,7 @@ def strip(replay: Replay, plan: Plan, title: str) -> Image.Image:
 
 
 def save_sheet(strips: list[Image.Image], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(np.vstack([np.asarray(one) for one in strips])).save(path)
 
 

@@ -133,8 +133,11 @@ def test_an_object_that_has_strayed_through_a_ceiling_comes_back_on_the_plans_si
 
 
 def test_the_checks_cast_every_ray_for_a_load_that_reaches_beyond_the_surroundings(room):
+    table = room(table=(0, 0))["table"]
+    long_table = table.transformed(np.array([[1.5, 0, 0, 2.5], [0, 0.8, 0, 2.5], [0, 0, 1, 0], [0, 0, 0, 1]]))
+
     def around(words):
-        scene = room(box=(1.5, 1), table=(3, 3), stool=(6.5, 2))
+        scene = room(box=(1.5, 1), stool=(6.5, 2)).with_instance(long_table)
         timeline = chois_scene.plan(words, scene=scene).steps[0].timeline
         return Surroundings.of(collision_spheres(bundled_body()), scene, timeline)
 

@@ -89,3 +89,12 @@ def test_what_stands_against_a_bed_is_lifted_straight_up(shared):
 def test_one_of_several_things_is_chosen_to_go_between_two_landmarks(room):
     scene = room(bin=(4, 1), bin_2=(6.3, 3.3), chair=(1, 1), stool=(3, 3))
     assert plan("move the bin between the chair and the stool", scene=scene).steps[0].step.object == "bin"
+
+
+def test_a_stool_under_a_tables_edge_is_pulled_by_no_hand_that_would_have_to_come_through_the_top(room):
+    scene = room(table=(2, 2))
+    edge_m = scene["table"].bounds[1, 0]
+    scene = room(table=(2, 2), stool=(edge_m + 0.06, 2), shelf=(edge_m + 0.85, 2.4, 90))
+    (handling, *_) = plan("pull the stool", scene=scene, goal=(3.4, 0.9)).steps[0].timeline.handlings
+    palms = handling.grasp.palms[handling.grasp.used] + scene["stool"].position
+    assert (palms[:, 0] > edge_m).all()

@@ -1,9 +1,9 @@
 """Pick: the hands reach for an object, take hold, and bring it to where it rides before the person."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, islice
+from functools import cached_property, partial
+from itertools import chain, filterfalse, islice
 
 import numpy as np
 from jaxtyping import Float
@@ -40,6 +40,7 @@ CLEARS_UP_TO_M = 0.96
 THOROUGH_ROUNDS = 3
 LEFT_HAND_COST = 0.02
 """Where either hand will do, the right is taken unless the left does better."""
+OVER_HAND_M, ONE_HANDED_TRIED = 0.4, 3
 HAND_ROOM_M, CRAMPED_HAND_COST = 0.05, 10.0
 """Half of what a hand needs behind its palm, and the cost of each metre that is lacking of that."""
 
@@ -121,7 +122,9 @@ def picks_by_round(
         holds: Sequence[Hold], askew: bool = False, handiest: bool = False, hands: str | None = None
     ) -> Iterator[Pick]:
         for manner in holds:
-            for grasp in _ranked(task, load, manner, region, askew, burden, handiest, hands):
+            ranked = partial(_ranked, task, load, manner, region, askew, burden, handiest)
+            may_use_one = not (manner.lifts or task.step.hands or hands or task.step.partner is not None)
+            for grasp in _one_hand_before_reaching_under(load, ranked) if may_use_one else ranked(hands):
                 if (place := (grasp.hold, grasp.heading, *grasp.palms.mean(axis=0).round(2))) not in seen:
                     seen.add(place)
                     task.config.effort.spend(GRASP)
@@ -169,6 +172,20 @@ def _ranked(
             fit = (0.5 - room).clip(0) - (0.03 if hold.lifts else 0.25) * ahead + LEFT_HAND_COST * (hands == "left")
             ranked.append((cost + fit + CRAMPED_HAND_COST * _hands_lack_m(load, grasp), grasp))
     return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _one_hand_before_reaching_under(load: Load, ranked: Callable[[str | None], list[Grasp]]) -> Iterator[Grasp]:
+    """A hand comes down on to its place, so it would go through a table's top that is over that."""
+
+    def is_covered(grasp: Grasp) -> bool:
+        palms = placed(grasp.palms[grasp.used], load.pose)
+        return bool(load.workspace.obstacles.between(palms, palms + [0, 0, OVER_HAND_M]).any())
+
+    both = ranked(None)
+    yield from filterfalse(is_covered, both)
+    if covered := list(filter(is_covered, both)):
+        yield from islice(filterfalse(is_covered, ranked("one")), ONE_HANDED_TRIED)
+        yield from covered
 
 
 def _hands_lack_m(load: Load, grasp: Grasp) -> float:
