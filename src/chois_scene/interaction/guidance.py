@@ -1,8 +1,7 @@
 """The paper's three guidance terms, the product's own, and the step that lowers them in sampling."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 
 import torch
 from jaxtyping import Float
@@ -73,6 +72,7 @@ class GuidanceContext:
     arm: CarryingArm | None = None
     back_rest: BackRest | None = None
     shared: SharedLoad | None = None
+    _blurs: dict[float, Tensor] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -108,6 +108,14 @@ class GuidanceContext:
             back_rest=BackRest.of(timeline, frames, like),
             shared=SharedLoad.of(timeline, frames, like),
         )
+
+    def blur(self, sigma_frames: float) -> Float[Tensor, "frames frames"]:
+        """Each column sums to one. Tiny weights are dropped, since a CPU is very slow on denormal numbers."""
+        if sigma_frames not in self._blurs:
+            frames = torch.arange(len(self.facing), dtype=self.facing.dtype, device=self.facing.device)
+            weights = (-0.5 * ((frames[:, None] - frames) / sigma_frames) ** 2).clamp(min=-30).softmax(dim=0)
+            self._blurs[sigma_frames] = weights * (weights > 1e-6)
+        return self._blurs[sigma_frames]
 
     def in_world(self, points: Points) -> Float[Tensor, "frames points 3"]:
         return rotated(self.facing, points).add_(self.standing[:, None])
@@ -260,21 +268,13 @@ def guided(
             descent = estimate.descent(pushes)
             way = variances * descent
             steps = needed * pushes.errors / (way * descent).sum(dim=0).clamp(min=2.5e-15)
-            blur = _blur(len(clean), term.smoothing_frames, clean.dtype, clean.device)
+            blur = context.blur(term.smoothing_frames)
             estimate = PosedEstimate(torch.addmm(estimate.values, steps * way, blur), context.rig)
     if estimate is given:
         return clean
     # A GPU takes steps of length zero where a CPU takes none.
     moved = standardiser((_with_effectors(estimate, context) if steps_left else estimate.values).T)
     return torch.where((estimate.values != given.values).any(), moved, clean)
-
-
-@lru_cache(maxsize=16)
-def _blur(count: int, sigma_frames: float, dtype: torch.dtype, device: torch.device) -> Float[Tensor, "frames frames"]:
-    """Each column sums to one. Tiny weights are dropped, since a CPU is very slow on denormal numbers."""
-    frames = torch.arange(count, dtype=dtype, device=device)
-    weights = (-0.5 * ((frames[:, None] - frames) / sigma_frames) ** 2).clamp(min=-30).softmax(dim=0)
-    return weights * (weights > 1e-6)
 
 
 def _with_effectors(estimate: PosedEstimate, context: GuidanceContext) -> Float[Tensor, "features frames"]:
