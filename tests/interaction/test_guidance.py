@@ -60,6 +60,13 @@ def test_one_step_removes_most_of_a_terms_error(faulty, denoiser, name):
     assert after < 0.3 * before
 
 
+def test_a_hand_is_not_pulled_from_across_the_room_whatever_its_label(faulty):
+    packed, context = faulty
+    features = Features.unpack(packed)
+    far_off = replace(features, object_shift=features.object_shift + torch.tensor([3.0, 0, 0]))
+    assert error("hands", far_off.pack(), context) == 0
+
+
 def test_a_hand_that_is_not_in_contact_is_left_alone(faulty):
     packed, context = faulty
     features = replace(Features.unpack(packed), hand_contact=torch.full((len(packed), 2), 0.4))

@@ -29,8 +29,8 @@ from .surroundings import Surroundings
 
 CONTACT_LABEL = 0.5
 """A hand is pulled to the object where the model's label of contact is above this, as `Motion.hand_contact` has it."""
-ANY_GAP_M = 10.0
-"""It is pulled from however far."""
+PULLED_WITHIN_M = 0.8
+"""From farther off, the label is the model's mistake, and the pull would drag the whole body across the room."""
 JOINING_STEPS = 2
 """In so many last denoising steps, the feet are free again before and after uneven ground."""
 SMALL_M = 0.004
@@ -134,7 +134,7 @@ def hand_contact(estimate: PosedEstimate, context: GuidanceContext) -> Pushes | 
         return _on_body(context.palms, context.shared.pushes(palms))
     rotation, position = context.object.pose(estimate)
     levers, in_contact = palms - position[:, None], estimate.channels.hand_contact.T > CONTACT_LABEL
-    away, gaps = context.object.surface.away(levers @ rotation, ANY_GAP_M * in_contact)
+    away, gaps = context.object.surface.away(levers @ rotation, PULLED_WITHIN_M * in_contact)
     outwards = gaps[..., None] * away @ rotation.mT
     return replace(_on_body(context.palms, -outwards), on_object=ObjectPushes(levers, outwards))
 
