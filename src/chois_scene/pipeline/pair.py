@@ -31,7 +31,9 @@ def with_partner(people: Sequence[PlannedRequest]) -> list[PlannedRequest]:
         if not first.options.height:
             raise InputError("Two who work together are equally tall. Give `also[0]` the same `height`.")
         others[0] = _as_tall(others[0], first)
-    if not given:
+    if given:  # the stored way was found for two of the first one's girth
+        others[0] = replace(others[0], config=replace(others[0].config, person=first.config.person))
+    else:
         if others and others[0].orders[0].in_file:
             raise InputError("`also[0]` is the `partner`, so it needs their half of each step that is done together.")
         if len(people) == MOST_PEOPLE:
