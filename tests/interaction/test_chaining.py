@@ -17,7 +17,7 @@ def sample(denoiser, timeline, skeleton, seed=0, **sampling):
     return sample_motion(denoiser, timeline, skeleton, torch.Generator().manual_seed(seed), Sampling(**sampling))
 
 
-@pytest.mark.parametrize("frames", [120, 121, 151, 208, 209, 3001])
+@pytest.mark.parametrize("frames", [120, 121, 151, 211, 212, 3001])
 def test_windows_cover_any_length_and_overlap(frames):
     sampling = Sampling()
     starts = window_starts(frames, sampling)

@@ -132,14 +132,14 @@ def test_an_object_that_has_strayed_through_a_ceiling_comes_back_on_the_plans_si
     assert transform(before.object_poses, shape.points)[..., 2].max() > ceiling + 0.04
 
 
-def test_the_checks_cast_every_ray_for_a_load_that_reaches_beyond_the_surroundings(room):
+def test_the_surroundings_hold_what_the_far_end_of_a_long_load_could_meet(room):
     table = room(table=(0, 0))["table"]
     long_table = table.transformed(np.array([[1.5, 0, 0, 2.5], [0, 0.8, 0, 2.5], [0, 0, 1, 0], [0, 0, 0, 1]]))
 
-    def around(words):
-        scene = room(box=(1.5, 1), stool=(6.5, 2)).with_instance(long_table)
-        timeline = chois_scene.plan(words, scene=scene).steps[0].timeline
-        return Surroundings.of(collision_spheres(bundled_body()), scene, timeline)
-
-    assert around("carry the box near the stool").may_touch
-    assert not around("two people carry the table near the stool").may_touch
+    scene = room(box=(1.5, 1), stool=(6.5, 2)).with_instance(long_table)
+    timeline = chois_scene.plan("two people carry the table near the stool", scene=scene).steps[0].timeline
+    around = Surroundings.of(collision_spheres(bundled_body()), scene, timeline)
+    places = transform(timeline.tracks["table"][::3], timeline.entities["table"].shape.probes)
+    near = around.obstacles.surface_near(timeline.root[::10, :2], 10.0).touches(places, 0.35)
+    assert near.any()
+    assert (around.surface.touches(places, 0.35) == near).all()

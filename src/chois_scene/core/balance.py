@@ -65,10 +65,10 @@ class InHand:
     ) -> "InHand":
         """For a motion that moves one entity. Its weight acts `off_centre`, in its own frame."""
         track = motion.object_poses
-        centres = transform(track, shape.points.mean(axis=0)[None] + off_centre)[:, 0]
+        centres = transform(track, shape.middle[None] + off_centre)[:, 0]
         moving = np.linalg.norm(np.gradient(centres, axis=0), axis=1) * sk.FPS > MOVING_M_S
         held = motion.hand_contact.any(axis=1) | moving  # another method need not give its contacts
-        lowest = (track[:, 2, :3] @ shape.coarse.points.T).min(axis=1) + terrain.above(track[:, :3, 3])
+        lowest = (track[:, 2, :3] @ shape.corners.T).min(axis=1) + terrain.above(track[:, :3, 3])
         floor = lowest[~held & (lowest < LOW_M)].max(initial=0.0)
         rests = np.unique(centres[~held].round(2), axis=0)
         from_rest = np.linalg.norm(centres[:, None] - rests, axis=2).min(axis=1, initial=np.inf)

@@ -15,7 +15,7 @@ SIGHT_M = 0.16
 
 def surface_tree(points: Float[Array, "n 3"]) -> cKDTree:
     """For points that lie on surfaces. Asked from a little way off them, scipy's usual tree is five times slower."""
-    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+    return cKDTree(points, 32, balanced_tree=False, compact_nodes=False)
 
 
 class Cloud:

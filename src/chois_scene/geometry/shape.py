@@ -60,6 +60,16 @@ class Shape:
         return Cloud(thin(self.points, 2 * SPACING_M))
 
     @cached_property
+    def middle(self) -> Float[Array, "3"]:
+        return self.points.mean(axis=0)
+
+    @cached_property
+    def corners(self) -> Float[Array, "m 3"]:
+        """Of the coarse points, among which are the lowest in any pose."""
+        points = self.coarse.points
+        return points[ConvexHull(points).vertices] if np.linalg.matrix_rank(points - points[0], 1e-6) == 3 else points
+
+    @cached_property
     def rest_height_m(self) -> float:
         """The origin's height above whatever the object stands on."""
         return float(-self.points[:, 2].min())

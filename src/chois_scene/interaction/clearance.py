@@ -122,6 +122,8 @@ class Clearance:
         arms, behind = centres[:, self.arms], torch.zeros_like(self.touching)
         behind[:, self.arms] = self.scene.between(shoulders, arms)
         away, gaps = self.scene.away(centres, torch.where(behind, BEHIND_M, self.from_scene_m))
+        if away.is_cpu and not (behind.any() or away.any()):
+            return away
         side = 1 - 2 * behind.to(gaps.dtype)
         away, gaps = away * side[..., None], gaps * side
         # Nor does up or down lead a hand out from under a table: it must be drawn back first.

@@ -32,7 +32,8 @@ def in_bfloat16(layer: nn.Linear, rows: int) -> Product:
     if layer.bias is not None or not has_bfloat16(torch.device("cpu")):
         raise NotImplementedError
     weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.bfloat16(), rows)
-    return lambda values: torch.ops.mkldnn._linear_pointwise(values.bfloat16(), weight, None, "none", [], "").float()
+    linear = torch.ops.mkldnn._linear_pointwise.default
+    return lambda values: linear(values.bfloat16(), weight, None, "none", [], "").float()
 
 
 def with_float16_weights(layer: nn.Linear, rows: int) -> Product:

@@ -16,7 +16,10 @@ class Sampling:
     """Guidance acts in at most so many of the last denoising steps. By default, each term has its own number."""
     history_frames: int = 20
     """Each window is given this much of the motion so far, and is faded in over it."""
-    dropped_frames: int = 12
-    """A window's end is sampled with no sight of what follows, so the next window does it again."""
+    dropped_frames: int = 9
+    """A window's end is sampled with no sight of what follows, so the next window does it again.
+
+    Each window then adds 91 frames: a step lasts whole seconds and one frame, and so needs none for that frame alone.
+    """
     tries: int = 3
     """The most times that one window is sampled."""

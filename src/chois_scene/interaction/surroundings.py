@@ -13,15 +13,14 @@ from ..body.kinematics import Poses
 from ..core.seating import feet_up, seating_of
 from ..core.timeline import Timeline
 from ..geometry.cloud import Cloud
-from ..geometry.transforms import lengths
 from ..scenes.obstacles import Obstacles
 from ..scenes.scene import Scene
 from ..scenes.seats import SeatTop, with_seat_drawn_out
 from ..scenes.sweeps import MayTouch
 
 BODY_REACH_M = 1.1
-STRAYING_M = 0.3
-"""How far a load may be from its plan, and the path from the points of it that are looked round."""
+ROUND_A_LOAD_M = 0.55
+"""For its straying from its plan and from the points of that which are looked round, and for the hands on it."""
 HAND_M = 0.25
 """No finger reaches this far from its wrist."""
 GIVE_M, PILLOW_M = 0.04, 0.18
@@ -45,13 +44,11 @@ class Surroundings:
         scene, seating = with_seat_drawn_out(scene, timeline), seating_of(timeline)
         moved = {*timeline.all_entities, *(() if seating else timeline.riders)}
         obstacles = Obstacles(scene, among=[one for one in scene.storey if one.name not in moved])
-        reach_m = BODY_REACH_M + max((one.shape.radius_m for one in timeline.entities.values()), default=0.0)
-        surface = obstacles.surface_near(timeline.root[::10, :2], reach_m)
+        ways = [timeline.root[::10, :2], *(timeline.paths[name][::10, :2] for name in timeline.entities)]
+        reaches_m = [BODY_REACH_M, *(one.shape.radius_m + ROUND_A_LOAD_M for one in timeline.entities.values())]
+        surface = obstacles.surface_near(np.vstack(ways), np.repeat(reaches_m, len(ways[0])))
         if not seating:
-            held, root = timeline.holding, timeline.root
-            ahead_m = [lengths(path[held, :2] - root[held, :2]) for path in timeline.paths.values()]
-            surrounds_loads = np.max(ahead_m, initial=0.0) < BODY_REACH_M - STRAYING_M
-            return cls(spheres, obstacles, surface, may_touch=surface.may_touch if surrounds_loads else None)
+            return cls(spheres, obstacles, surface, may_touch=surface.may_touch)
         points, seat = surface.points.copy(), scene[seating.seat]
         top = np.flatnonzero(
             np.abs(points[:, 2] - seating.surface_m) < (PILLOW_M if feet_up(timeline).any() else GIVE_M)

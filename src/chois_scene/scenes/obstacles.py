@@ -14,7 +14,7 @@ from trimesh import Trimesh
 from ..geometry.cloud import Cloud
 from ..geometry.parts import triangles_of
 from ..geometry.terrain import HeightMap
-from ..geometry.transforms import X, Y, Z
+from ..geometry.transforms import X, Y, Z, lengths
 from .instance_rays import InstanceRays
 from .labels import FLOORS, WALLS
 from .scene import STOREY_HEIGHT_M, Instance, Scene
@@ -86,19 +86,18 @@ class Obstacles:
         moves = (ends - starts).reshape(-1, 3)
         return self._rays.cut(ends.reshape(-1, 3) - moves, moves).reshape(ends.shape[:-1])
 
-    def surface_near(self, path: Float[Array, "n 2"], reach_m: float) -> Cloud:
+    def surface_near(self, path: Float[Array, "n 2"], reach_m: Float[Array, "n"] | float) -> Cloud:
         """The points of whatever comes within reach of a path. What cannot be stepped over counts down to its foot."""
-        near = [np.zeros((0, 3))]
+        near, boxes = [np.zeros((0, 3))], path + np.multiply.outer([-1, 1], np.reshape(reach_m, (-1, 1)))
         for instance in self.standing:
-            close = path[np.linalg.norm(path - path.clip(*instance.bounds[:, :2]), axis=1) < reach_m]
-            if len(close):
+            if (close := lengths(path - path.clip(*instance.bounds[:, :2])) < reach_m).any():
                 stands = instance.bounds[1, 2] > self.floor_m and not (self._rough or instance.kind in WALLS)
                 least_m = FOOT_M if stands else self.floor_m
-                low = np.append(close.min(axis=0) - reach_m, self.lowest_m + least_m)
-                high = np.append(close.max(axis=0) + reach_m, self._highest_m + STOREY_HEIGHT_M)
+                low = np.append(boxes[0, close].min(axis=0), self.lowest_m + least_m)
+                high = np.append(boxes[1, close].max(axis=0), self._highest_m + STOREY_HEIGHT_M)
                 inside = [(axis > least) & (axis < most) for axis, least, most in zip(instance.points.T, low, high)]
                 points = instance.points.compress(np.all(inside, axis=0), axis=0)
-                near.append(points[self._above(points) > least_m])
+                near.append(points.compress(self._above(points) > least_m, axis=0))
         return Cloud(np.concatenate(near))
 
     def gap_below(self, underside: Float[Array, "n 3"]) -> float:

@@ -22,6 +22,7 @@ def swept_through(
     obstacles: Obstacles, poses: Float[Array, "frames 4 4"], points: Float[Array, "n 3"], may_touch: MayTouch | None
 ) -> Bool[Array, "frames-1"]:
     """As `Obstacles.crossed`, for the tracks of an object's points."""
+    poses, points = poses.astype(np.float32), points.astype(np.float32)  # as the rays are
     if not may_touch or len(poses) * len(points) < FEW_RAYS or obstacles.has_other_floors:
         return obstacles.crossed(transform(poses, points))
     cells = (points - points.min(axis=0)) // CELL_M
