@@ -8,6 +8,11 @@ of `suite.csv` instead, of those whose files are there. Each task is planned in 
 scene, so none gains from another's caches. Its memory is that process's peak, with the scene.
 """
 
+# ruff: noqa: E402
+from chois_scene.process import tune_process
+
+tune_process()  # as the command does, before NumPy is imported
+
 import argparse
 import csv
 import os

@@ -253,9 +253,9 @@ class _Trials:
     rng: np.random.Generator
     thorough_left: int = THOROUGH_TRIALS
 
-    def __call__(self, step: Step, scene: Scene) -> PlannedStep | None:
-        config = replace(self.config, quick=self.config.quick or not self.thorough_left)
-        self.thorough_left, spent = max(self.thorough_left - 1, 0), config.effort.spent
+    def __call__(self, step: Step, scene: Scene, quick: bool = False) -> PlannedStep | None:
+        config = replace(self.config, quick=quick or self.config.quick or not self.thorough_left, trial=True)
+        self.thorough_left, spent = max(self.thorough_left - (not quick), 0), config.effort.spent
         if not config.effort.allows(quick=True):
             return None
         try:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -23,7 +25,7 @@ from ..scenes.rooms import IN_ITS_WALL_M, Room, rooms_holding
 from ..scenes.scene import Instance, Moved, Scene
 from ..scenes.space import Space
 from ..scenes.support import supports_in
-from .blocked import HowFar, UnplannableError
+from .blocked import Blocked, HowFar, UnplannableError
 from .goal_choice import box_gap_m
 from .orders import named
 from .primitives import HIGHEST_SUPPORT_M, TargetQuery, propose
@@ -50,8 +52,11 @@ SOFT_M = 2.0
 """A table is worth this much more of a walk than a bed or a sofa."""
 Circles = Float[Array, "circles 3"]
 """x, y and radius."""
-Trial = Callable[[Step, Scene], PlannedStep | None]
-"""Plans a step in another scene, if it can be done there."""
+
+
+class Trial(Protocol):
+    def __call__(self, step: Step, scene: Scene, quick: bool = False) -> PlannedStep | None:
+        """Plans a step in another scene, if it can be done there."""
 
 
 @dataclass(frozen=True)
@@ -102,19 +107,27 @@ def clutter_for(
         if thing and not ACTIONS[step.action].works_joint and why_never_moved(scene, thing, step.bearers):
             continue
         if (loads or (crowded and not loads_only)) and _may_go(scene, loads):
-            hopeful.append((thing, loads, blocked.where))
-    for thing, loads, where in sorted(hopeful, key=lambda one: len(one[1]))[:OBJECTS_TRIED]:
+            hopeful.append((thing, loads, blocked))
+    for thing, loads, blocked in sorted(hopeful, key=lambda one: len(one[1]))[:OBJECTS_TRIED]:
         own = replace(step, object=Name(thing.name)) if thing else step
         if loads and (planned := trial(own, _without(scene, loads))):
             yield Clutter.of(loads, planned)
             continue
-        near = [] if loads_only else _neighbours(scene, thing, where, _only_landmarks(referents))
+        near = [] if loads_only else _neighbours(scene, thing, blocked.where, _only_landmarks(referents))
         for _ in range(CHOICES_TRIED):
-            if not (found := _blockers(own, scene, loads, [one for one in near if one.name not in stuck], trial)):
+            free = [one for one in near if one.name not in stuck]
+            if not (found := _blockers(own, scene, loads, free, partial(trial, quick=_is_none_at(blocked, free)))):
                 break
             yield found
             if not any(name in stuck for name in found.things.keys() - loads):
                 break
+
+
+def _is_none_at(blocked: Blocked, things: list[Instance]) -> bool:
+    """Whether the object got under way, and was stopped where none of the things is. Moving them then seldom helps."""
+    if blocked.how_far < HowFar.ON_THE_WAY or blocked.where is None:
+        return False
+    return all(box_gap_m(one.bounds[:, :2], blocked.where[[[0, 1], [0, 1]]]) >= NEAR_M for one in things)
 
 
 def _landmarks_to_take_down(referents: Referents) -> Iterator[Clutter]:

@@ -66,6 +66,8 @@ class PlannerConfig:
     """By action, in place of the usual ones."""
     quick: bool = False
     """Whether to give up after the first, quick search."""
+    trial: bool = False
+    """Whether it only asks if the step could be done, so that any plan will do."""
     effort: Effort = field(default_factory=Effort)
     """Shared by all the searches for one order."""
     kept_clear: Float[Array, "discs 3"] = field(default_factory=lambda: np.zeros((0, 3)))

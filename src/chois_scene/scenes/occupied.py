@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -89,10 +90,8 @@ class Occupied:
         return replace(self, words=words)
 
     def mask(self, band: Band) -> Bool[Array, "x y"]:
-        found = np.zeros(self.words.shape[1:], bool)
-        for word, bits in _masks(band):
-            found |= (self.words[word] & bits if ~bits else self.words[word]) != 0
-        return found
+        own = [self.words[word] & bits if ~bits else self.words[word] for word, bits in _masks(band)]
+        return reduce(np.bitwise_or, own) != 0 if own else np.zeros(self.words.shape[1:], bool)
 
     def _flat(self, imprint: Imprint) -> Int[Array, "n"]:
         _, width, depth = self.words.shape
@@ -111,6 +110,7 @@ def highest_is_of(chosen: Mapping[Imprint, bool], shape: tuple[int, int], up_to_
     return found
 
 
+@lru_cache(maxsize=1024)
 def _masks(band: Band) -> list[tuple[int, np.uint32]]:
     """The words that a band reaches into, each with its bits."""
     low, high = max(round(100 * band[0]), 0), min(round(100 * band[1]) + 1, WORDS * WORD_CM)

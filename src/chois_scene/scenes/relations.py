@@ -122,11 +122,11 @@ def wall_between(
     lengths = np.linalg.norm(ends - starts, axis=1).clip(1e-6)
     count = 2 + int(lengths.max() / 0.015)
     shares = np.linspace(0, 1, count) * (1 - 0.05 / lengths).clip(0)[:, None]  # a landmark may touch its wall
-    line = starts[:, None] + shares[..., None] * (ends - starts)[:, None]
     cell = 0.04 if scene.scanned else 0.025
     solid = np.zeros(((high - low)[:2] / cell).astype(int) + 1, bool)
     solid[tuple(((points - low[:2]) / cell).astype(int).T)] = True
-    return solid[tuple(np.moveaxis(((line - low[:2]) / cell).astype(int), -1, 0))].any(axis=1)
+    x, y = (((starts[:, k, None] + shares * (ends - starts)[:, k, None] - low[k]) / cell).astype(int) for k in (0, 1))
+    return solid.take(x * solid.shape[1] + y).any(axis=1)
 
 
 def _inside(walls: list[Instance], low: Array, high: Array) -> Float[Array, "n 2"]:

@@ -28,6 +28,8 @@ SLACKS_M = (np.arange(256) - float(OVERLAP_MM)) / 1000
 AMPLE_M = 0.2
 """More slack than this is no better, and need not be told."""
 RUN_CELLS = 64
+PAD_STEP, PACKED_FIELDS_KEPT = 8, 64
+"""A patch's margin is a multiple of the first, so that the grasps of one load share their packed fields."""
 SLICE_M, FOOT_M = 0.3, 0.1
 OUTLINE_SPACING_M = 0.05
 
@@ -112,25 +114,21 @@ class Footprint:
 
         Each layer's field is packed into bits, of which a turned disc takes a shifted copy.
         """
-        patch = _Patch.round(window, self._centres, headings)
-        rows, row, size = patch.rows, patch.row, (patch.rows - 1) * patch.row // 8
-        starts = (patch.shifts % 8 * 4 + patch.parities) * size + patch.shifts // 8
-        fits = np.full((len(headings), patch.width * row // 8), 255, np.uint8)
+        patch = _Patch.round(window, self._centres)
+        parities, shifts = patch.looks(self._centres, headings)
+        starts = (shifts % 8 * 4 + parities) * patch.plane_bytes + shifts // 8
+        fits = np.full((len(headings), patch.width * patch.row // 8), 255, np.uint8)
         for layer, own in self._by_layer(starts):
-            clear = patch.cut_from(space.has_room(layer.band, layer.radius_m - give_m - 1e-6))
-            pairs = np.packbits(clear).view(">u2").reshape(rows, 2, -1).swapaxes(0, 1)
-            by_parity = _dealt().take(pairs, axis=1).swapaxes(0, 1).reshape(4, -1).astype(np.uint16)
-            wide = by_parity[:, :size] << 8 | by_parity[:, 1 : size + 1]
-            packed = (wide >> np.arange(8, 0, -1, dtype=np.uint16)[:, None, None]).astype(np.uint8)
-            windows = sliding_window_view(packed.ravel(), fits.shape[1])
+            windows = _room_as_bits(space, patch, layer.band, layer.radius_m - give_m - 1e-6)
             for turned in own:
                 fits &= windows[turned]
-        return np.unpackbits(fits, axis=1).view(bool).reshape(len(headings), -1, row)[..., : patch.depth]
+        return np.unpackbits(fits, axis=1).view(bool).reshape(len(headings), -1, patch.row)[..., : patch.depth]
 
     def slack_in(self, space: Space, window: tuple[slice, slice], headings: Float[Array, "m"]) -> UInt8[Array, "m x y"]:
         """Likewise, the slack itself: each byte stands for that one of `SLACKS_M`."""
-        patch = _Patch.round(window, self._centres, headings)
-        size, starts = patch.width * patch.row, patch.parities * patch.rows * patch.row + patch.shifts
+        patch = _Patch.round(window, self._centres)
+        parities, shifts = patch.looks(self._centres, headings)
+        size, starts = patch.width * patch.row, parities * patch.rows * patch.row + shifts
         least = np.full((len(headings), size), 255, np.uint8)
         for layer, own in self._by_layer(starts):
             field = patch.cut_from(layer.clearance(space))
@@ -159,18 +157,23 @@ class _Patch:
     """These two are the window's, and the next two a plane's."""
     rows: int
     row: int
-    parities: Int[Array, "discs headings"]
-    shifts: Int[Array, "discs headings"]
-    """The plane in which each turned disc looks, and how far into it."""
+    pad: int
 
     @classmethod
-    def round(cls, window: tuple[slice, slice], centres: Float[Array, "discs 2"], headings: Array) -> "_Patch":
+    def round(cls, window: tuple[slice, slice], centres: Float[Array, "discs 2"]) -> "_Patch":
         (x0, width), (y0, depth) = ((axis.start, axis.stop - axis.start) for axis in window)
-        pad = int(lengths(centres).max() / CELL_M) // 2 + 1
-        offsets = np.rint(turn_xy(centres[:, None], headings) / CELL_M).astype(int) + 2 * pad
+        pad = (int(lengths(centres).max() / CELL_M) // 2 // PAD_STEP + 1) * PAD_STEP
         rows, row = width + 2 * pad + 3, (depth + 2 * pad + 8) // 8 * 8
-        corner = 2 * (x0 - pad), 2 * (y0 - pad)
-        return cls(corner, width, depth, rows, row, (offsets & 1) @ [2, 1], (offsets >> 1) @ [row, 1])
+        return cls((2 * (x0 - pad), 2 * (y0 - pad)), width, depth, rows, row, pad)
+
+    @property
+    def plane_bytes(self) -> int:
+        return (self.rows - 1) * self.row // 8
+
+    def looks(self, centres: Float[Array, "discs 2"], headings: Array) -> tuple[Int[Array, "discs headings"], Array]:
+        """The plane in which each turned disc looks, and how far into it."""
+        offsets = np.rint(turn_xy(centres[:, None], headings) / CELL_M).astype(int) + 2 * self.pad
+        return (offsets & 1) @ [2, 1], (offsets >> 1) @ [self.row, 1]
 
     def cut_from(self, field: Array) -> Array:
         """With zeros beyond the field."""
@@ -178,6 +181,17 @@ class _Patch:
         field = field[max(x, 0) : x + 2 * self.rows, max(y, 0) : y + 2 * self.row]
         patch[max(-x, 0) :, max(-y, 0) :][: len(field), : field.shape[1]] = field
         return patch
+
+
+@weak_cache(PACKED_FIELDS_KEPT)
+def _room_as_bits(space: Space, patch: _Patch, band: Band, room_m: float) -> UInt8[Array, "starts bytes"]:
+    """Every window's worth of bytes in the patch's four planes, each shifted by 0 to 7 bits."""
+    clear, size = patch.cut_from(space.has_room(band, room_m)), patch.plane_bytes
+    pairs = np.packbits(clear).view(">u2").reshape(patch.rows, 2, -1).swapaxes(0, 1)
+    by_parity = _dealt().take(pairs, axis=1).swapaxes(0, 1).reshape(4, -1).astype(np.uint16)
+    wide = by_parity[:, :size] << 8 | by_parity[:, 1 : size + 1]
+    packed = (wide >> np.arange(8, 0, -1, dtype=np.uint16)[:, None, None]).astype(np.uint8)
+    return sliding_window_view(packed.ravel(), patch.width * patch.row // 8)
 
 
 @cache

@@ -131,7 +131,7 @@ class _Candidate:
     ) -> tuple[list[Segment], GoalRegion]:
         """Any plan is found first, so that looking for one that a person would rather choose loses no task."""
         segments, region = search(self.task, load, regions, thorough)
-        for improved in (with_less_stooping, wholly_on):
+        for improved in () if self.task.config.trial else (with_less_stooping, wholly_on):
             segments = improved(self.task, load, region, thorough, segments)
         return segments, region
 
