@@ -29,7 +29,7 @@ from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
 from .running import BatchProgress, ProgressCallback, run_batch
 from .scene_index import IndexedInstance, SceneIndex, addable_objects, index_scene, with_everyday_things
-from .screening import Screen
+from .screening import STOREYS_AT_ONCE, Screen
 from .stuck import StuckThings
 from .task_filter import EVERYDAY, FURNITURE, TASKS, TaskFilter
 from .task_sampling import SampledTask, is_of, sample_tasks
@@ -189,6 +189,9 @@ class _TaskStream:
     def stalled(self) -> bool:
         return self.exhausted or self.drawn > self.last_counted + PATIENCE
 
+    def lacks_jobs(self, share: int) -> bool:
+        return self.counted + self.running < share and not self.stalled
+
 
 class SampledJobs(JobSource):
     """Job `draw * len(storeys) + storey` is that storey's draw of that number, so the job numbers have gaps."""
@@ -208,9 +211,12 @@ class SampledJobs(JobSource):
         ]
 
     def next_job(self) -> BatchJob | None:
+        """Of the first few storeys, from the one with the fewest running. So a worker stays with what it has read."""
         shares = self._shares()
-        for number, (stream, share) in enumerate(zip(self._streams, shares)):
-            while stream.counted + stream.running < share and not stream.stalled:
+        unfinished = [number for number, share in enumerate(shares) if self._streams[number].lacks_jobs(share)]
+        unfinished[:STOREYS_AT_ONCE] = sorted(unfinished[:STOREYS_AT_ONCE], key=lambda k: self._streams[k].running)
+        for number in unfinished:
+            while (stream := self._streams[number]).lacks_jobs(shares[number]):
                 task, draw = stream.waiting or next(stream.tasks, None), stream.drawn
                 things = {str(step.object) for step in task.steps if step.object} if task and not task.add else set()
                 stream.waiting = task if stream.things.must_wait(things) else None

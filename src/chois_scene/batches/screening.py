@@ -37,13 +37,16 @@ ROUND_THE_GOAL_M = 2.0
 CARRIED_BAND, SLID_BAND = (1.0, 1.5), (0.3, 0.45)
 """The heights at which a way is measured. What is lifted may go over low furniture."""
 AT_AN_END_M = 0.8
+STOREYS_AT_ONCE = 3
 
 
 class Screen:
-    """It keeps only the last storey that it read, since the draws come storey by storey."""
+    """It keeps only the last few storeys that it read, since the draws come from a few at a time."""
 
     def __init__(self) -> None:
-        self._scene = lru_cache(maxsize=1)(lambda source, reading: load_scene(source, **json.loads(reading)))
+        self._scene = lru_cache(maxsize=STOREYS_AT_ONCE)(
+            lambda source, reading: load_scene(source, **json.loads(reading))
+        )
 
     def why_ruled_out(self, job: BatchJob) -> str | None:
         assert job.options

@@ -24,7 +24,7 @@ from .kinematics import Poses, on_bones
 SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
 BULGE_M, COVERED_M = 0.005, 0.01
 """A sphere may stand out of the skin by the first, and covers the skin that is within the second."""
-LEAST_COVER = 3
+LEAST_COVER, BALLS_AT_ONCE = 3, 32
 BRIDGING_M = 0.035
 """A smaller sphere may have its centre outside the skin, as in the mouth or between two fingers."""
 BONE_POINTS = 8
@@ -79,11 +79,13 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     depths, faces, _ = Triangles([(mesh.vertices, mesh.faces)]).cast(centres, normals)
     in_the_open = (depths < radii) & (np.sum(mesh.face_normals[faces] * normals, axis=1) < 0)  # as behind a finger
     within &= ~in_the_open | (radii < BRIDGING_M)
-    covers, kept = (cdist(centres, skin) < radii[:, None] + COVERED_M) & within[:, None], []
-    counts, bare = covers.sum(axis=1), np.ones(len(skin), bool)
+    covers, kept = np.zeros((len(skin), len(skin)), bool), []
+    for rows in np.array_split(np.flatnonzero(within), len(skin) // BALLS_AT_ONCE + 1):
+        covers[rows] = cdist(centres[rows], skin, "sqeuclidean") < (radii[rows, None] + COVERED_M) ** 2
+    counts, bare = np.count_nonzero(covers, axis=1), np.ones(len(skin), bool)
     while counts.max() >= LEAST_COVER:
         kept.append(counts.argmax())
-        counts -= covers[:, bare & covers[kept[-1]]].sum(axis=1)
+        counts -= covers.compress(bare & covers[kept[-1]], axis=1).sum(axis=1)
         bare &= ~covers[kept[-1]]
     bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
     bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))

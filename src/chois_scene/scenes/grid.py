@@ -82,10 +82,14 @@ def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
     """In metres."""
     if not mask.any():
         return np.full(mask.shape, 1e3, np.float32)
+    return np.sqrt(squared_cells_to(mask), dtype=np.float32) * np.float32(CELL_M)
+
+
+def squared_cells_to(mask: Bool[Array, "x y"]) -> Int[Array, "x y"]:
     x, y = distance_transform_edt(~mask, return_distances=False, return_indices=True)  # its own are slow to compute
     x -= np.arange(len(x), dtype=x.dtype)[:, None]
     y -= np.arange(y.shape[1], dtype=y.dtype)
-    return np.sqrt(x * x + y * y, dtype=np.float32) * np.float32(CELL_M)
+    return np.add(x * x, y * y)
 
 
 def short_distance_to(mask: Bool[Array, "x y"], most_m: float, stride: int = 1) -> Float[Array, "x y"]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
-from scipy.ndimage import binary_fill_holes, distance_transform_edt, find_objects, label
+from scipy.ndimage import binary_fill_holes, find_objects, label
 
 from ..geometry.parts import is_level, triangles_of
 from ..geometry.sampling import triangle_points
 from ..geometry.transforms import turn_xy
+from .grid import squared_cells_to
 from .labels import FLOORS, WALLS
 from .levels import STOREYS_APART_M
 from .scene import Instance
@@ -57,7 +58,7 @@ class RoomGrid:
         return mask
 
     def distance_to(self, mask: Mask) -> Float[Array, "x y"]:
-        return self.pitch_m * distance_transform_edt(~mask) if mask.any() else np.full(mask.shape, np.inf)
+        return self.pitch_m * np.sqrt(squared_cells_to(mask)) if mask.any() else np.full(mask.shape, np.inf)
 
     def closed(self, mask: Mask, radius_m: float) -> Mask:
         return self.distance_to(self.distance_to(mask) > radius_m) > radius_m
