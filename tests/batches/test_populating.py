@@ -69,6 +69,17 @@ def test_storeys_share_the_count_and_hopeless_ones_are_given_up(index, simulated
     assert len(simulated(index, 8, 4, lambda job: "failed_check")) == 3 * PATIENCE
 
 
+def test_two_workers_each_stay_with_a_storey(index):
+    storeys = [IndexedStorey("apartment", None, {"storey": 0}, index)] * 4
+    source = SampledJobs(storeys, PopulateRequest([], 12), Options())
+    running, seen = [source.next_job(), source.next_job()], ([], [])
+    for worker in (0, 1) * 6:
+        seen[worker].append(int(running[worker].entry.job) % 4)
+        source.job_ended(replace(running[worker].entry, outcome="passed"))
+        running[worker] = source.next_job()
+    assert seen == ([0, 0, 0, 2, 2, 2], [1, 1, 1, 3, 3, 3])
+
+
 def test_draws_are_varied_and_never_repeat(index):
     tasks = list(islice(sample_tasks(index, TaskFilter(), Random(0)), 1500))
     steps = [step for task in tasks for step in task.steps]

@@ -9,7 +9,7 @@ from chois_scene.body import skeleton as sk
 from chois_scene.body.kinematics import Poses
 from chois_scene.checks.limits import FINAL_LIMITS, failures
 from chois_scene.checks.posture import posture_measures
-from chois_scene.core.balance import GRAVITY_M_S2, InHand, centre_of_mass, off_balance_m
+from chois_scene.core.balance import GRAVITY_M_S2, InHand, balanced, centre_of_mass, off_balance_m
 from chois_scene.core.motion import Motion
 from chois_scene.geometry.shape import Shape
 from chois_scene.geometry.transforms import X, Y, Z, about, ease, rigid
@@ -67,6 +67,15 @@ def test_an_object_on_the_floor_bears_whoever_leans_on_it(figure):
     poses = figure(lean_deg=20)
     assert missed(poses, holding(poses, X + 0.1 * Z, 20.0)) == []
     assert missed(poses, holding(poses, X + 0.5 * Z, 0.1)) == ["off_balance_cm"]
+
+
+def test_a_lean_just_before_a_push_is_brought_within_the_limit(figure):
+    poses = figure(lean_deg=30)
+    upright, pushing = figure(), np.arange(FRAMES) >= 90
+    poses = upright.towards(poses, ease((np.arange(FRAMES)[:, None] - 62) / 36))
+    box = replace(holding(poses, X + 0.1 * Z, 20.0), grounded=pushing)
+    assert missed(poses, box) == ["off_balance_cm"]
+    assert missed(balanced(poses, box), box) == []
 
 
 def test_only_metres_walked_bent_double_count(figure):

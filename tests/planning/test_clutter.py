@@ -10,7 +10,7 @@ from chois_scene import ImpossibleError, load_run, plan
 from chois_scene.core.steps import Name, Step
 from chois_scene.geometry.transforms import placed
 from chois_scene.io.runs.index import read_index
-from chois_scene.planning import opening_first
+from chois_scene.planning import advancing, opening_first
 from chois_scene.planning.blocked import Prerequisite
 from chois_scene.planning.clutter import Clutter, ways_aside
 from chois_scene.planning.skills.table import SKILLS
@@ -141,6 +141,22 @@ def test_clutter_is_never_to_be_put_inside_the_fridge(apartment):
     clutter = Clutter({thing: "it is in the way"}, Step("move", Name("table"), None, ()), way)
     assert not list(ways_aside(apartment, thing, clutter))
     assert list(ways_aside(apartment, thing, replace(clutter, way=way[:0])))
+
+
+@pytest.mark.parametrize(("stool", "quick"), [((1.0, 0.9), True), ((3.1, 1.1), False)])
+def test_furniture_far_from_the_bottleneck_gets_only_a_quick_trial(room, monkeypatch, stool, quick):
+    trials, plan_order = [], advancing.plan_order
+
+    def noted(order, referents, state, config, rng):
+        trials.extend([config.quick] if config.trial else [])
+        return plan_order(order, referents, state, config, rng)
+
+    monkeypatch.setattr(advancing, "plan_order", noted)
+    counters = {f"counter_{y[0]}": ("counter", (3.4, 3.9), y, (0, 0.9)) for y in ((0, 1.7), (2.3, 4))}
+    scene = with_blocks(room(table=(1.2, 2), stool=stool, sofa=(6.4, 2, 180)), **counters)
+    with pytest.raises(ImpossibleError, match="no way there is wide enough"):
+        plan("push the table to the sofa", scene=scene)
+    assert trials == [quick]
 
 
 def test_a_search_that_is_cut_short_says_so(room, monkeypatch):

@@ -140,7 +140,7 @@ def standing_column(height_m: float) -> Shape:
 
 def bone_points(poses: Poses, bones: list[int]) -> Float[Array, "frames points 3"]:
     """Points along the bones that end at the given joints."""
-    joints = np.eye(poses.joints.shape[1])
+    joints = np.eye(1 + max(bones))
     ends, starts = joints[bones, None], joints[[sk.PARENTS[bone] for bone in bones], None]
     weights = ends + np.arange(BONE_POINTS)[:, None] / BONE_POINTS * (starts - ends)
-    return weights.reshape(-1, len(joints)) @ poses.joints
+    return weights.reshape(-1, len(joints)) @ poses.joints[:, : len(joints)]

@@ -39,7 +39,8 @@ BALANCE_FRAMES = 15
 """A loss of balance counts as its mean over this long, which is about a step."""
 LIFTED_M, LOW_M, MOVING_M_S = 0.045, 0.15, 0.05
 """An object is lifted once it is higher than a rug. Where it rests lower than the second, it is on the floor."""
-FILTER_PASSES = 3
+FILTER_PASSES, MOST_PASSES, PLAIN_TO_SEE_M = 3, 8, 0.06
+"""The filter goes on after the first for as long as more than the third is left, as of a lean just before a push."""
 TOLERATED_M, MOST_SHIFT_M = 0.02, 0.08
 """The pelvis is moved for a loss of balance beyond the first, and by about the second at most."""
 
@@ -102,10 +103,10 @@ def balanced(poses: Poses, in_hand: InHand | None = None, terrain: Terrain = FLA
     inertia = poses.skeleton.offsets[sk.PELVIS, 1] / GRAVITY_M_S2 * sk.FPS**2
     ankles, feet = poses.joints[:, sk.ANKLES], poses.global_rotations[:, sk.ANKLES]
     shift, shifted = np.zeros((len(poses), 3)), poses
-    for _ in range(FILTER_PASSES):
+    for done in range(MOST_PASSES):
         beyond = _beyond_feet(shifted, in_hand, terrain) * np.logical_not(seated)[..., None]
         excess = smooth(beyond * (1 - TOLERATED_M / lengths(beyond).clip(TOLERATED_M))[:, None], 2.0)
-        if not excess.any():
+        if not excess.any() or (done >= FILTER_PASSES and lengths(beyond).max() < PLAIN_TO_SEE_M):
             break
         shift[:, :2] += solveh_banded(np.outer([-inertia, 1 + 2 * inertia], np.ones(len(poses))), -1.5 * excess)
         shifted = replace(poses, pelvis=poses.pelvis + MOST_SHIFT_M * np.tanh(shift / MOST_SHIFT_M))

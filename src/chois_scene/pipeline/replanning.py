@@ -47,7 +47,8 @@ class Failure:
         motion, failed, pelvis = take.motion, failures(take.after_cleanup, FINAL_LIMITS), take.motion.poses.pelvis
         tracks = {"body_scene_frames": bone_points(motion.poses, list(range(1, BODY_JOINTS)))}
         for name, entity in take.planned.timeline.entities.items():
-            tracks["object_scene_frames"] = transform(motion.tracks[name], entity.shape.probes)
+            if "object_scene_frames" in failed:
+                tracks["object_scene_frames"] = transform(motion.tracks[name], entity.shape.probes)
         frames = checks.too_deep(motion).tolist()
         places = [(x, y) for x, y, _ in pelvis[frames].tolist()]
         for name in filter(tracks.__contains__, failed):

@@ -43,6 +43,12 @@ class Take:
         missed = set(failures(self.after_cleanup, AIMS))
         return bool(missed & SET_BY_THE_PLAN or missed & COLLISIONS & set(failures(self.after_sampling, AIMS)))
 
+    @property
+    def dooms_plan(self) -> bool:
+        """Whether it misses a limit that the plan sets, and by more than takes differ."""
+        set_by_plan = SET_BY_THE_PLAN & self.after_cleanup.keys()
+        return any((1 - ALIKE) * self.after_cleanup[name] > FINAL_LIMITS[name] for name in set_by_plan)
+
     def repeats_a_miss_of(self, other: "Take") -> bool:
         """Whether both miss the same aim by nearly as much."""
         both = set(failures(self.after_cleanup, AIMS)) & set(failures(other.after_cleanup, AIMS))
