@@ -233,7 +233,8 @@ def here(monkeypatch):
         with ThreadPoolExecutor(workers) as pool:
             yield SimpleNamespace(size=lambda: workers, submit=pool.submit, crash_error=threading.BrokenBarrierError)
 
-    monkeypatch.setattr("chois_scene.batches.running.open_executor", open_executor)
+    for module in ("running", "executors"):
+        monkeypatch.setattr(f"chois_scene.batches.{module}.open_executor", open_executor)
 
 
 @pytest.fixture(autouse=True)

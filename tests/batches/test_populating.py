@@ -8,6 +8,7 @@ import pytest
 import trimesh
 
 import chois_scene
+from chois_scene.batches import populating
 from chois_scene.batches.populating import PATIENCE, IndexedStorey, PopulateRequest, SampledJobs, indexed_storeys
 from chois_scene.batches.scene_index import index_scene
 from chois_scene.batches.task_filter import TaskFilter
@@ -128,6 +129,17 @@ def test_every_storey_is_used(shared):
     assert [storey.reading["storey"] for storey in storeys] == [0, 1]
     assert {one.name for one in storeys[0].index.objects}.isdisjoint(one.name for one in storeys[1].index.objects)
     assert all(storey.index.objects for storey in storeys)
+
+
+def test_workers_start_before_the_scenes_are_indexed_unless_one_is_misspelt(cli, here, small, monkeypatch):
+    events, opened, indexed = [], populating.opened_meanwhile, populating.index_scene
+    monkeypatch.setattr(populating, "opened_meanwhile", lambda *given: events.append("start") or opened(*given))
+    monkeypatch.setattr(populating, "index_scene", lambda *given: events.append("index") or indexed(*given))
+    assert "does not exist" in cli(*small, "rom.glb", "--count", "2", "--workers", "2").output
+    assert events == ["index"]
+    cli(*small, "--count", "2", "--workers", "2")
+    assert events == ["index", "start", "index"]
+    assert [entry.outcome for entry in read_index(Path("out"))] == ["planned"] * 2
 
 
 def test_a_small_scene_says_when_it_runs_out(cli, here, small):

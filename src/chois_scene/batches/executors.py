@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -139,6 +139,19 @@ def open_executor(workers: int, scheduler: str | None, warn: Warn = lambda messa
     with ExitStack() as stack:
         alone = workers == 1 and scheduler is None
         yield _ProcessExecutor(stack) if alone else _DaskExecutor(stack, workers, scheduler, warn)
+
+
+@contextmanager
+def opened_meanwhile(workers: int, warn: Warn, loads_torch: bool) -> Iterator[Future[Executor]]:
+    """A local executor, whose workers start on other cores while the caller prepares their jobs."""
+
+    def ready() -> Executor:
+        executor = stack.enter_context(open_executor(workers, None, warn))
+        wait([executor.submit(gpu_count) for _ in range(workers * loads_torch)])
+        return executor
+
+    with ExitStack() as stack, ThreadPoolExecutor(1) as thread:
+        yield thread.submit(ready)
 
 
 def own_device() -> str:

@@ -8,11 +8,13 @@ import os
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from ..body.traits import DRAWN
 from ..core.steps import Step
@@ -20,10 +22,12 @@ from ..errors import InputError
 from ..io.runs.index import HEADER, RULED_OUT, Entry, append_entry, read_index
 from ..options import Options, Reading
 from ..paths import listed
+from ..scenes.house import GENERATED
 from ..scenes.loading import load_scene
 from .crowds import spare_tasks
+from .executors import opened_meanwhile
 from .folder import draws_people, read_header, reader_of
-from .input_files import added_files, check_hashes, hashes_of, instances_key, patiently
+from .input_files import added_files, check_hashes, hashes_of, instances_key, patiently, stamp_of
 from .jobs import BatchConfig, BatchJob, JobSource, digest, job_name
 from .routines import allowed_routines, everyday_tasks
 from .rows import scene_source
@@ -87,18 +91,32 @@ def populate(
         raise InputError(
             "No task has only those --actions and --relations. A wait or a look needs a walk or a sit too."
         )
-    storeys = [one for scene in scenes for one in indexed_storeys(scene, reading, request.storey, addable, everyday)]
-    _check_classes(request.task_filter, [index for one in storeys for index in (one.index, one.everyday) if index])
+    workers, misspelt = config.workers or 1, not all(GENERATED.fullmatch(one) or stamp_of(one) for one in scenes)
+    early = workers > 1 and not (config.scheduler or misspelt)
+    with opened_meanwhile(workers, warn, not config.plan_only) if early else nullcontext() as starting:
+        storeys = [own for one in scenes for own in indexed_storeys(one, reading, request.storey, addable, everyday)]
+        _check_classes(request.task_filter, [index for one in storeys for index in (one.index, one.everyday) if index])
+        header = _header(request, config, scenes, storeys, addable)
+        ruled_out = _RuledOut(config.folder, header["files"])
+        jobs = SampledJobs(storeys, request, config.options, ruled_out.includes)
+        progress = run_batch(jobs, header, config, watch, warn, starting)
+    return replace(progress, ruled_out=Counter(ruled_out.causes.values()))
 
+
+def _header(
+    request: PopulateRequest,
+    config: BatchConfig,
+    scenes: list[str],
+    storeys: list[IndexedStorey],
+    addable: list[IndexedInstance],
+) -> dict[str, Any]:
     options = {"scenes": scenes, "objects": [one.add for one in addable], "until_clean": request.until_clean}
     options |= asdict(request.task_filter) | dict(config.options.reading) | {"storey": request.storey}
     options |= {"people": request.people} if request.people > 1 else {}
+    labels = listed(config.options.reading.get("labels"))
     files = {storey.scene: storey.sha256 for storey in storeys if storey.sha256}
-    files |= hashes_of([*listed(reading.get("labels")), *added_files(one.add for one in addable if one.add)])
-    header = {"command": "populate", "options": options, "seed": config.options.seed, "files": files}
-    ruled_out = _RuledOut(config.folder, files)
-    progress = run_batch(SampledJobs(storeys, request, config.options, ruled_out.includes), header, config, watch, warn)
-    return replace(progress, ruled_out=Counter(ruled_out.causes.values()))
+    files |= hashes_of([*labels, *added_files(one.add for one in addable if one.add)])
+    return {"command": "populate", "options": options, "seed": config.options.seed, "files": files}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -61,10 +61,12 @@ def run_batch(
     config: BatchConfig,
     watch: ProgressCallback,
     warn: Callable[[Iterable[str]], None],
+    starting: Future[Executor] | None = None,
 ) -> BatchProgress:
     """Does the jobs that the folder still lacks.
 
     `header` has the `command`, `options` and `seed` for `batch.json`, and the hashes of any `files` already read.
+    The caller may have an executor `starting` already.
     """
     out, generation = config.folder, config.generation
     if config.workers and config.scheduler:
@@ -85,7 +87,8 @@ def run_batch(
         write_header(out, header)
         if first := recorder.next_job():
             workers = config.workers or (1 if config.plan_only or generation.device else max(gpu_count(), 1))
-            with open_executor(workers, config.scheduler, warn) as executor:
+            opening = nullcontext(starting.result()) if starting else open_executor(workers, config.scheduler, warn)
+            with opening as executor:
                 _run_jobs(executor, first, recorder, context)
     return recorder.progress
 

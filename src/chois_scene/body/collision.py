@@ -24,7 +24,7 @@ from .kinematics import Poses, on_bones
 SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
 BULGE_M, COVERED_M = 0.005, 0.01
 """A sphere may stand out of the skin by the first, and covers the skin that is within the second."""
-LEAST_COVER, BALLS_AT_ONCE = 3, 32
+LEAST_COVER, POINTS_AT_ONCE = 3, 32
 BRIDGING_M = 0.035
 """A smaller sphere may have its centre outside the skin, as in the mouth or between two fingers."""
 BONE_POINTS = 8
@@ -67,30 +67,36 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
     mesh = Trimesh(body.vertices, body.faces, process=False)
     skin, normals = body.vertices[chosen], mesh.vertex_normals[chosen]
-    tree, radii = surface_tree(skin), np.full(len(skin), LARGEST_M)
+    tree, radii, large = surface_tree(skin), np.full(len(skin), LARGEST_M), np.arange(len(skin))
     for _ in range(SHRINKINGS):
-        gaps, nearest = tree.query(skin - radii[:, None] * normals)
-        chord = skin - skin[nearest]
-        touching = np.sum(chord**2, axis=1) / (2 * np.sum(chord * normals, axis=1)).clip(1e-6)
-        radii = np.where(gaps < radii - BULGE_M, np.minimum(touching, radii), radii)
+        gaps, nearest = tree.query(skin[large] - radii[large, None] * normals[large])
+        large, nearest = (one[gaps < radii[large] - BULGE_M] for one in (large, nearest))
+        chord = skin[large] - skin[nearest]
+        touching = np.sum(chord**2, axis=1) / (2 * np.sum(chord * normals[large], axis=1)).clip(1e-6)
+        radii[large] = np.minimum(touching, radii[large])
     centres = skin - radii[:, None] * normals
     nearest = tree.query(centres, 8)[1]  # behind the lining of the mouth or an eye, a ball can lie in the open
     within = np.sum((skin[nearest] - centres[:, None]) * normals[nearest], axis=2).mean(axis=1) > 0
     depths, faces, _ = Triangles([(mesh.vertices, mesh.faces)]).cast(centres, normals)
     in_the_open = (depths < radii) & (np.sum(mesh.face_normals[faces] * normals, axis=1) < 0)  # as behind a finger
     within &= ~in_the_open | (radii < BRIDGING_M)
-    covers, kept = np.zeros((len(skin), len(skin)), bool), []
-    for rows in np.array_split(np.flatnonzero(within), len(skin) // BALLS_AT_ONCE + 1):
-        covers[rows] = cdist(centres[rows], skin, "sqeuclidean") < (radii[rows, None] + COVERED_M) ** 2
-    counts, bare = np.count_nonzero(covers, axis=1), np.ones(len(skin), bool)
-    while counts.max() >= LEAST_COVER:
-        kept.append(counts.argmax())
-        counts -= covers.compress(bare & covers[kept[-1]], axis=1).sum(axis=1)
-        bare &= ~covers[kept[-1]]
+    kept = np.flatnonzero(within)[_covering(skin, centres[within], radii[within] + COVERED_M)]
     bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
     bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
     spheres = CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])
     return (_with_buttocks(spheres, body.skeleton) if body.shaping else spheres).scaled(size)
+
+
+def _covering(skin: Float[Array, "n 3"], centres: Float[Array, "balls 3"], radii: Float[Array, "balls"]) -> list[int]:
+    """One ball after another, each with the most points of the skin that are still bare."""
+    patches = np.array_split(skin, len(skin) // POINTS_AT_ONCE + 1)
+    inside, kept = np.vstack([cdist(patch, centres, "sqeuclidean") < radii**2 for patch in patches]), list[int]()
+    counts, bare = inside.sum(axis=0, dtype=np.int32), np.ones(len(skin), bool)
+    while counts.max() >= LEAST_COVER:
+        kept.append(int(counts.argmax()))
+        counts -= inside[bare & inside[:, kept[-1]]].sum(axis=0, dtype=np.int32)
+        bare &= ~inside[:, kept[-1]]
+    return kept
 
 
 def _with_buttocks(spheres: CollisionSpheres, skeleton: sk.Skeleton) -> CollisionSpheres:

@@ -10,6 +10,7 @@ from trimesh import Trimesh
 from ...core.steps import LEVELS
 from ...geometry.shape import thin, tightest_rectangle
 from ...geometry.transforms import lengths, turn_xy
+from ...scenes.caches import weak_cache
 from ...scenes.colours import vertex_colours
 from ...scenes.fronts import facade_of
 from ...scenes.interiors import keeps
@@ -120,6 +121,7 @@ def _least(groups: Groups, measure: Callable[[Instance], float], tie: float) -> 
     return where(groups, lambda one: values[one] <= least + tie)
 
 
+@weak_cache(3)
 def _size(one: Instance, measure: str) -> float:
     """A length, which does not depend on how the thing is turned."""
     if isinstance(one, Room):
