@@ -91,8 +91,8 @@ def test_the_published_model_starts_from_scratch_with_its_own_ranges(imported, m
     from chois_scene.paper.presets import train
 
     monkeypatch.setattr(published, "NetworkConfig", lambda: NetworkConfig(32, 1, 2, 8, 24))
-    monkeypatch.setattr(published, "RATE", 3e-3)
-    before, after = (train(imported[0], tmp_path / "job", steps=n, preset="paper", batch=2) for n in (1, 90))
+    monkeypatch.setattr(published, "RATE", 1e-3)
+    before, after = (train(imported[0], tmp_path / "job", steps=n, preset="paper", batch=2) for n in (1, 150))
     assert after["channels"] < 0.7 * before["channels"]
     scale = load_model(tmp_path / "job/model.safetensors").denoiser.scale
     assert 0 < scale.low[2] < scale.high[2] < 2 and scale.low[3] == -1

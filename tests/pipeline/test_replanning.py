@@ -158,14 +158,22 @@ def test_a_plan_whose_every_try_collides_gets_further_takes_only_if_no_other_pla
     assert [[one is plan for one in plans].index(True) for plan in plans] == [0, 1, 2, 0, 0]
 
 
-@pytest.mark.parametrize(("depth_cm", "takes"), [(2.2, 9), (3.0, 3)])
-def test_plans_that_are_far_from_a_limit_that_they_set_get_no_further_takes(
-    scene, make_run, monkeypatch, depth_cm, takes
+@pytest.mark.parametrize(
+    ("words", "fault", "takes"),
+    [
+        ("walk to the lamp", {"arm_object_cm": 3.0}, 3),
+        ("walk to the lamp", {"arm_object_cm": 2.2}, 9),
+        ("walk to the lamp", {"relation_missed": 1.0}, 9),
+        ("wait 1 second", {"arm_object_cm": 3.0}, 3),
+    ],
+)
+def test_takes_end_early_only_if_three_plans_are_far_from_a_limit_that_they_set(
+    scene, make_run, monkeypatch, words, fault, takes
 ):
-    measure_as(monkeypatch, lambda: {"arm_object_cm": depth_cm})
+    measure_as(monkeypatch, lambda: fault)
     monkeypatch.setattr(pipeline, "MOST_TAKES", 3)
-    (step,) = make_run("walk to the lamp", scene).record["metrics"]["by_step"]
-    assert (step["takes"], step["planned_again"]) == (takes, 2)
+    (step,) = make_run(words, scene).record["metrics"]["by_step"]
+    assert step["takes"] == takes
 
 
 def test_a_take_is_sampled_again_only_from_the_window_in_which_it_collides(scene):

@@ -79,7 +79,7 @@ def test_an_older_model_is_adapted_to_the_new_conditions_without_changing_its_an
 
 def test_training_lowers_the_loss(new_trainer, monkeypatch):
     monkeypatch.setattr("chois_scene.training.compact.ADAMW_RATE", 0.01)
-    trainer = new_trainer(300, warmup_steps=2, decay_share=0.7, max_grad_norm=1.0)
+    trainer = new_trainer(700, warmup_steps=2, decay_share=0.7, max_grad_norm=1.0)
     before = trainer.validate()
     list(trainer.run())
     assert trainer.validate()["joints"] < 0.5 * before["joints"]

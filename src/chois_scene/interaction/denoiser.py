@@ -70,16 +70,12 @@ class Block(nn.Module):
         nn.init.zeros_(self.down.weight)
 
     def forward(
-        self, tokens: Float[Tensor, "batch tokens width"], bias: Float[Tensor, "batch*heads tokens tokens"]
+        self, tokens: Float[Tensor, "batch tokens width"], bias: Float[Tensor, "1 heads tokens tokens"]
     ) -> Tensor:
-        batch, count, width = tokens.shape
-        by_head = self.qkv(self.attention_norm(tokens)).view(batch, count, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        q, k, v = by_head.flatten(1, 2).unbind()
+        q, k, v = self.qkv(self.attention_norm(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         # On so few tokens this trains a fifth faster on a CPU than the fused kernel does.
-        attended = torch.baddbmm(bias, q, k.mT, alpha=q.shape[-1] ** -0.5).softmax(dim=-1).bmm(v)
-        tokens = tokens + self.mix(
-            attended.view(batch, self.heads, count, -1).transpose(1, 2).reshape(-1, count, width)
-        )
+        attended = (q @ k.mT * q.shape[-1] ** -0.5 + bias).softmax(dim=-1) @ v
+        tokens = tokens + self.mix(attended.transpose(1, 2).flatten(2))
         return tokens + self.down(gelu(self.up(self.mlp_norm(tokens))))
 
 
@@ -130,9 +126,9 @@ class Denoiser(nn.Module):
         angles = level[:, None] * self.frequencies
         summary = (self.embed_noise(torch.cat([angles.sin(), angles.cos()], dim=1)) + embedded.summary)[:, None]
         tokens = self.embed_motion(noisy.reshape(len(noisy), len(self.position), -1)) + embedded.tokens
-        tokens, bias = torch.cat([summary, tokens + summary], dim=1), self.bias.repeat(len(noisy), 1, 1)
+        tokens = torch.cat([summary, tokens + summary], dim=1)
         for block in self.blocks:
-            tokens = block(tokens, bias)
+            tokens = block(tokens, self.bias)
         return self.out(self.out_norm(tokens[:, 1:])).reshape(noisy.shape).float()
 
     def packed_for_cpu(self) -> "Denoiser":
@@ -147,8 +143,8 @@ class Denoiser(nn.Module):
         return copy
 
 
-def _neighbourhoods(tokens: int, heads: int) -> Float[Tensor, "heads tokens+1 tokens+1"]:
+def _neighbourhoods(tokens: int, heads: int) -> Float[Tensor, "1 heads tokens+1 tokens+1"]:
     """A fixed attention bias: heads start out looking just behind or just ahead, each pair less narrowly."""
     ahead = torch.arange(tokens)[None] - torch.arange(tokens)[:, None]
     bias = [-(ahead - (-1) ** head).abs() / 6.0 ** (head // 2) for head in range(heads)]
-    return nn.functional.pad(torch.stack(bias), (1, 0, 1, 0), value=-2.0)
+    return nn.functional.pad(torch.stack(bias), (1, 0, 1, 0), value=-2.0)[None]

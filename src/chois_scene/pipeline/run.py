@@ -109,8 +109,8 @@ def animate(animation: Animation) -> Animation:
 def animate_steps(animation: Animation, count: int) -> None:
     """Step by step. A step whose takes fail their checks is planned again.
 
-    If no plan then keeps the limits, each that still might gets the takes that it had left. Where other people hold the
-    step to its plan, those include the takes that the further plans would have had.
+    If no plan then keeps the limits, each gets the takes that it had left, unless several takes have shown that to be
+    hopeless. Where other people hold the step to its plan, those include the takes that further plans would have had.
     """
     from .generation import StepGenerator  # which needs torch
 
@@ -125,11 +125,11 @@ def animate_steps(animation: Animation, count: int) -> None:
                 if other := planned_again(animation, failures):
                     generators.append(StepGenerator(other, animation))
         unplanned = 1 + MOST_REPLANS - len(generators) if animation.others else 0
-        for generator in generators:
-            own = [one for one in takes if one.plan is generator.plan]
-            if animation.may_retry and not (min(takes).is_good(first_plan=False) or min(own).dooms_plan):
+        doomed = len(takes) > MOST_REPLANS and all(one.dooms_plan for one in takes)
+        for generator in generators if animation.may_retry and not doomed else ():
+            if not min(takes).is_good(first_plan=False):
                 most = MOST_TAKES * (1 + unplanned if generator is generators[-1] else 1)
-                takes += takes_by(generator, most - len(own), last_resort=True)
+                takes += takes_by(generator, most - sum(one.plan is generator.plan for one in takes), last_resort=True)
         animation.add(min(takes), len(takes), planned_again=len(generators) - 1)
 
 

@@ -46,8 +46,8 @@ class Take:
     @property
     def dooms_plan(self) -> bool:
         """Whether it misses a limit that the plan sets, and by more than takes differ."""
-        set_by_plan = SET_BY_THE_PLAN & self.after_cleanup.keys()
-        return any((1 - ALIKE) * self.after_cleanup[name] > FINAL_LIMITS[name] for name in set_by_plan)
+        set_by_plan = SET_BY_THE_PLAN & self.after_cleanup.keys()  # a limit of zero says nothing of how far
+        return any((1 - ALIKE) * self.after_cleanup[name] > FINAL_LIMITS[name] > 0 for name in set_by_plan)
 
     def repeats_a_miss_of(self, other: "Take") -> bool:
         """Whether both miss the same aim by nearly as much."""
