@@ -79,8 +79,13 @@ class Footprint:
         return np.min(gaps, axis=0).reshape(stances.shape[:-1])
 
     def fits(self, space: Space, stances: Float[Array, "*batch 3"], give_m: float = 0.0) -> Bool[Array, "*batch"]:
-        """Whether the slack is at least `-give_m`."""
-        return self.slack(space, stances, CELL_M) >= -give_m
+        """Whether the slack is at least `-give_m`. Once no stance is left, no further layer's field is made."""
+        cells = space.grid.cells_under(stances.reshape(-1, 3), self._centres)
+        fits = np.ones(cells.shape[1], bool)
+        for layer, own in self._by_layer(cells):
+            if fits.any():
+                fits &= layer.clearance(space, CELL_M).take(own).min(axis=0) - layer.radius_m >= -give_m
+        return fits.reshape(stances.shape[:-1])
 
     def slack_by_heading(
         self, space: Space, positions: Float[Array, "n 2"], headings: Float[Array, "m"]

@@ -56,8 +56,11 @@ def speeds_up_to(speed: float) -> list[float]:
     return [speed, *(slower for slower in SLOWER_SPEEDS if slower < speed - 0.05)]
 
 
-def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_draw: float) -> list[Segment]:
-    """At the greatest speeds, overlaps and tilt at which nothing is touched. Raises `Blocked` if there are none."""
+def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_draw: float | None) -> list[Segment]:
+    """At the greatest speeds, overlaps and tilt at which nothing is touched. Raises `Blocked` if there are none.
+
+    With no `tilt_draw`, the grasp keeps its own tilt.
+    """
 
     def tried(grasp: Grasp, pacing: Pacing) -> tuple[Timeline, Handling, Collision | None]:
         timeline = Timeline.sequence(paced(grasp, pacing))
@@ -80,7 +83,7 @@ def collision_free(load: Load, grasp: Grasp, paced: Paced, speed: float, tilt_dr
         else:
             reason = "the only way there is too tight to take without touching something"
             raise Blocked(HowFar.THERE, reason, collision.position)
-    if grasp.is_small or not plain[1].contact.reach_frames:  # what is in hand already stays as it is held
+    if tilt_draw is None or grasp.is_small or not plain[1].contact.reach_frames:  # what is in hand stays as it is held
         return paced(grasp, pacing)
     leaning = (tried(one, pacing) for one in leanings(load.burden, grasp, tilt_draw))
     timeline, handling, _ = next((one for one in leaning if not one[2]), plain)

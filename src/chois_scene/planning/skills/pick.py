@@ -96,7 +96,7 @@ class Pick:
             if self.grasp.is_small or route.in_hand
             else staggered(load.burden, self.grasp, task.tempo.stagger)
         )
-        return collision_free(load, grasp, route.segments, task.speed, task.tempo.tilt)
+        return collision_free(load, grasp, route.segments, task.speed, None if task.config.trial else task.tempo.tilt)
 
     @property
     def carried_probes(self) -> Float[Array, "n 3"]:
