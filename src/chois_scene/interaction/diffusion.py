@@ -25,7 +25,7 @@ def signal_and_noise(level: Float[Tensor, "*batch"]) -> tuple[Tensor, Tensor]:
     return signal / torch.hypot(signal, noise), noise / torch.hypot(signal, noise)
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def sample_window(
     denoiser: Denoiser,
     conditions: Conditions,
