@@ -124,6 +124,8 @@ def as_mps():
         patch("torch.Generator", lambda device=None: generator()),
         patch("torch.autocast", lambda kind, *args, **kwargs: autocast("cpu", *args, **kwargs)),
         patch("torch.optim.adam._device_dtype_check_for_fused"),
+        # In inference mode, a wrapper cannot be a view, and composite operators would hide the kernels that they use.
+        patch("torch._C._InferenceMode", lambda mode: torch.no_grad()),
         _Data(),
         _Operators() as operators,
     ):
