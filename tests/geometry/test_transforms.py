@@ -1,5 +1,6 @@
 import numpy as np
 from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
 
 from chois_scene.geometry import transforms as r
 
@@ -30,3 +31,9 @@ def test_a_rotation_vector_survives_its_matrix_also_near_a_half_turn():
     axes = r.unit(np.random.default_rng(0).normal(size=(50, 3)))
     vectors = np.linspace(0, np.pi - 1e-6, 50)[:, None] * axes
     assert_allclose(r.to_rotvec(r.from_rotvec(vectors)), vectors, atol=1e-9)
+
+
+def test_rotations_are_scipys_to_the_last_digits_also_for_tiny_angles():
+    rng = np.random.default_rng(0)
+    rotvecs = np.vstack([np.zeros(3), rng.normal(size=(999, 3)) * 10 ** rng.uniform(-5, 1, (999, 1))])
+    assert_allclose(r.from_rotvec(rotvecs), Rotation.from_rotvec(rotvecs).as_matrix(), rtol=0, atol=1e-15)

@@ -6,12 +6,12 @@ from torch import nn
 from chois_scene.checks.measures import body_measures
 from chois_scene.interaction.chaining import sample_motion
 from chois_scene.interaction.devices import has_bfloat16
-from chois_scene.interaction.packed_layers import PackedLinear, packed, with_float16_weights
+from chois_scene.interaction.packed_layers import packed, with_float16_weights
 
 
 def test_packing_moves_the_body_by_millimetres_and_adds_no_jitter(denoiser, lamp_timeline, skeleton, lamp_sampled):
     quick = denoiser.packed_for_cpu()
-    if not isinstance(quick.blocks[0].up, PackedLinear):
+    if isinstance(quick.blocks[0].up, nn.Linear):
         pytest.skip("torch has no kernel of 16-bit weights for this processor")
     motion = sample_motion(quick, lamp_timeline, skeleton, torch.Generator().manual_seed(0))
     assert 0 < np.linalg.norm(motion.poses.joints - lamp_sampled.poses.joints, axis=-1).mean() < 0.005
@@ -41,4 +41,5 @@ def test_a_torch_without_the_private_calls_samples_with_plain_layers(denoiser, m
     monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
     monkeypatch.setattr(torch.ops, "quantized", None)
     assert not has_bfloat16(torch.device("cpu"))
-    assert not any(isinstance(one, PackedLinear) for one in denoiser.packed_for_cpu().modules())
+    quick = denoiser.packed_for_cpu()
+    assert all(isinstance(one, nn.Linear) for one in (quick.out, quick.blocks[0].up, quick.blocks[-1].qkv))

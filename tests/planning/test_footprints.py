@@ -1,6 +1,7 @@
 import networkx
 import numpy as np
 import pytest
+from scipy.ndimage import distance_transform_edt
 from scipy.spatial import cKDTree
 
 from chois_scene.core.grasps import HOLDS, WALK
@@ -13,18 +14,19 @@ from chois_scene.planning.search.footprints import SLACKS_M, held_object, rim
 from chois_scene.planning.search.lattice import Lattice
 from chois_scene.planning.search.person import USUAL
 from chois_scene.planning.search.workspace import Workspace
-from chois_scene.scenes.grid import CLOSE_M, distance_to, short_distance_to
+from chois_scene.scenes.grid import CELL_M, distance_to, short_distance_to
 from chois_scene.scenes.space import Space
 from chois_scene.scenes.sweeps import FEW_RAYS, swept_through
 
 
 @pytest.mark.parametrize(
-    ("share", "most_m"), [(0.0, 0.6), (0.001, 0.6), (0.02, 0.1), (0.3, 0.4), (0.002, CLOSE_M), (0.003, 2.0)]
+    ("share", "most_m"), [(0.0, 0.6), (0.001, 0.6), (0.02, 0.1), (0.3, 0.4), (0.002, 0.29), (0.003, 2.0)]
 )
 def test_short_distances_are_exact_up_to_their_limit(share, most_m):
     mask = np.random.default_rng(0).random((90, 71)) < share
     short, whole = short_distance_to(mask, most_m), distance_to(mask)
     assert short.clip(max=most_m) == pytest.approx(whole.clip(max=most_m))
+    assert not mask.any() or whole == pytest.approx(CELL_M * distance_transform_edt(~mask))
     assert (short_distance_to(mask, most_m, 2) == short[::2, ::2]).all()
 
 
@@ -82,8 +84,8 @@ def test_rays_for_the_near_parts_of_an_object_find_what_rays_for_all_of_it_do(ro
     workspace = Workspace.whole(scene, table, USUAL)
     truth = workspace.obstacles.crossed(transform(poses, table.shape.probes))
     assert len(poses) * len(table.shape.probes) > FEW_RAYS and 0.1 < truth.mean() < 0.9
-    for near in (workspace, workspace.obstacles.surface_near(poses[:, :2, 3], 2.0)):
-        assert (swept_through(workspace.obstacles, poses, table.shape.probes, near.may_touch) == truth).all()
+    for may_touch in (workspace.may_touch, workspace.obstacles.surface_near(poses[:, :2, 3], 2.0).touches):
+        assert (swept_through(workspace.obstacles, poses, table.shape.probes, may_touch) == truth).all()
 
 
 def test_the_contours_of_a_shape_give_the_outline_of_all_its_points(apartment):

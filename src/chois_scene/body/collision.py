@@ -11,20 +11,20 @@ import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
-from scipy.spatial.distance import cdist
 from trimesh import Trimesh
 
-from ..geometry.cloud import Cloud, surface_tree
+from ..geometry.cloud import Cloud
+from ..geometry.compiled import helper, kernel
 from ..geometry.rays import Triangles
 from ..geometry.shape import Shape, thin
 from . import skeleton as sk
 from .body import BODIES_KEPT, Body, bundled_body
-from .kinematics import Poses, on_bones
+from .kinematics import Poses
 
 SKIN_SPACING_M, LARGEST_M, SHRINKINGS = 0.03, 0.14, 8
 BULGE_M, COVERED_M = 0.005, 0.01
 """A sphere may stand out of the skin by the first, and covers the skin that is within the second."""
-LEAST_COVER, POINTS_AT_ONCE = 3, 32
+LEAST_COVER = 3
 BRIDGING_M = 0.035
 """A smaller sphere may have its centre outside the skin, as in the mouth or between two fingers."""
 BONE_POINTS = 8
@@ -40,9 +40,7 @@ class CollisionSpheres:
     radii: Float[Array, "spheres"]
 
     def centres(self, poses: Poses) -> Float[Array, "frames spheres 3"]:
-        turns, joints = poses.global_rotations[:, : sk.BODY_JOINTS], poses.joints[:, : sk.BODY_JOINTS, :, None]
-        bones = np.concatenate([turns, joints], axis=-1).swapaxes(1, 2).reshape(3 * len(poses), -1)
-        return (bones @ on_bones(self.bones, self.offsets)).reshape(len(poses), 3, -1).mT
+        return _carried(poses.joints, poses.global_rotations, self.bones, self.offsets)
 
     def scaled(self, factor: float) -> "CollisionSpheres":
         return CollisionSpheres(self.bones, factor * self.offsets, factor * self.radii)
@@ -56,6 +54,23 @@ class CollisionSpheres:
         return (self.radii - surface.distances(centres, self.radii)).clip(0)
 
 
+@kernel
+def _carried(
+    joints: Float[Array, "frames joints 3"],
+    turns: Float[Array, "frames joints 3 3"],
+    bones: Int[Array, "n"],
+    offsets: Float[Array, "n 3"],
+) -> Float[Array, "frames n 3"]:
+    points = np.empty((len(joints), len(bones), 3))
+    for frame in range(len(joints)):
+        for k in range(len(bones)):
+            for axis in range(3):
+                row = turns[frame, bones[k], axis]
+                along = row[0] * offsets[k, 0] + row[1] * offsets[k, 1] + row[2] * offsets[k, 2]
+                points[frame, k, axis] = joints[frame, bones[k], axis] + along
+    return points
+
+
 @lru_cache(maxsize=2 * BODIES_KEPT)
 def collision_spheres(body: Body) -> CollisionSpheres:
     """The largest ball that fits behind each patch of skin; of those, greedily, a few that cover it.
@@ -67,36 +82,55 @@ def collision_spheres(body: Body) -> CollisionSpheres:
     chosen = cKDTree(body.vertices).query(thin(body.vertices, SKIN_SPACING_M))[1]
     mesh = Trimesh(body.vertices, body.faces, process=False)
     skin, normals = body.vertices[chosen], mesh.vertex_normals[chosen]
-    tree, radii, large = surface_tree(skin), np.full(len(skin), LARGEST_M), np.arange(len(skin))
+    cloud, radii, large = Cloud(skin), np.full(len(skin), LARGEST_M), np.arange(len(skin))
     for _ in range(SHRINKINGS):
-        gaps, nearest = tree.query(skin[large] - radii[large, None] * normals[large])
-        large, nearest = (one[gaps < radii[large] - BULGE_M] for one in (large, nearest))
+        gaps, nearest = cloud.nearest(skin[large] - radii[large, None] * normals[large], radii[large] - BULGE_M)
+        large, nearest = (one[np.isfinite(gaps)] for one in (large, nearest))
         chord = skin[large] - skin[nearest]
         touching = np.sum(chord**2, axis=1) / (2 * np.sum(chord * normals[large], axis=1)).clip(1e-6)
         radii[large] = np.minimum(touching, radii[large])
     centres = skin - radii[:, None] * normals
-    nearest = tree.query(centres, 8)[1]  # behind the lining of the mouth or an eye, a ball can lie in the open
+    nearest = cloud.tree.query(centres, 8)[1]  # behind the lining of the mouth or an eye, a ball can lie in the open
     within = np.sum((skin[nearest] - centres[:, None]) * normals[nearest], axis=2).mean(axis=1) > 0
     depths, faces, _ = Triangles([(mesh.vertices, mesh.faces)]).cast(centres, normals)
     in_the_open = (depths < radii) & (np.sum(mesh.face_normals[faces] * normals, axis=1) < 0)  # as behind a finger
     within &= ~in_the_open | (radii < BRIDGING_M)
-    kept = np.flatnonzero(within)[_covering(skin, centres[within], radii[within] + COVERED_M)]
+    kept = np.flatnonzero(within)[_covering(skin.T, centres[within].T, radii[within] + COVERED_M)]
     bones = body.bones[chosen, body.weights[chosen].argmax(axis=1)][kept]
     bones = np.where(bones < sk.BODY_JOINTS, bones, np.take(sk.WRISTS, bones >= sk.FINGER_JOINTS[1].min()))
     spheres = CollisionSpheres(bones, centres[kept] - body.skeleton.rest_joints[bones], radii[kept])
     return (_with_buttocks(spheres, body.skeleton) if body.shaping else spheres).scaled(size)
 
 
-def _covering(skin: Float[Array, "n 3"], centres: Float[Array, "balls 3"], radii: Float[Array, "balls"]) -> list[int]:
+@kernel
+def _covering(
+    skin: Float[Array, "3 n"], centres: Float[Array, "3 balls"], radii: Float[Array, "balls"]
+) -> Int[Array, "kept"]:
     """One ball after another, each with the most points of the skin that are still bare."""
-    patches = np.array_split(skin, len(skin) // POINTS_AT_ONCE + 1)
-    inside, kept = np.vstack([cdist(patch, centres, "sqeuclidean") < radii**2 for patch in patches]), list[int]()
-    counts, bare = inside.sum(axis=0, dtype=np.int32), np.ones(len(skin), bool)
-    while counts.max() >= LEAST_COVER:
-        kept.append(int(counts.argmax()))
-        counts -= inside[bare & inside[:, kept[-1]]].sum(axis=0, dtype=np.int32)
-        bare &= ~inside[:, kept[-1]]
-    return kept
+    counts, bare = np.zeros(len(radii), np.int64), np.ones(skin.shape[1], np.bool_)
+    kept, count = np.empty(len(radii), np.int64), 0
+    for point in range(len(bare)):
+        for ball in range(len(radii)):
+            counts[ball] += _covers(centres, radii, ball, skin, point)
+    while len(counts):
+        best = 0
+        for ball in range(len(radii)):
+            best = ball if counts[ball] > counts[best] else best
+        if counts[best] < LEAST_COVER:
+            break
+        kept[count], count = best, count + 1
+        for point in range(len(bare)):
+            if bare[point] and _covers(centres, radii, best, skin, point):
+                bare[point] = False
+                for ball in range(len(radii)):
+                    counts[ball] -= _covers(centres, radii, ball, skin, point)
+    return kept[:count]
+
+
+@helper
+def _covers(centres: Array, radii: Array, ball: int, skin: Array, point: int) -> bool:
+    x, y, z = centres[0, ball] - skin[0, point], centres[1, ball] - skin[1, point], centres[2, ball] - skin[2, point]
+    return x * x + y * y + z * z < radii[ball] ** 2
 
 
 def _with_buttocks(spheres: CollisionSpheres, skeleton: sk.Skeleton) -> CollisionSpheres:
@@ -146,7 +180,6 @@ def standing_column(height_m: float) -> Shape:
 
 def bone_points(poses: Poses, bones: list[int]) -> Float[Array, "frames points 3"]:
     """Points along the bones that end at the given joints."""
-    joints = np.eye(1 + max(bones))
-    ends, starts = joints[bones, None], joints[[sk.PARENTS[bone] for bone in bones], None]
-    weights = ends + np.arange(BONE_POINTS)[:, None] / BONE_POINTS * (starts - ends)
-    return weights.reshape(-1, len(joints)) @ poses.joints[:, : len(joints)]
+    offsets = (1 - np.arange(BONE_POINTS) / BONE_POINTS)[:, None] * poses.skeleton.offsets[bones, None]
+    parents = np.take(sk.PARENTS, bones).repeat(BONE_POINTS)
+    return _carried(poses.joints, poses.global_rotations, parents, offsets.reshape(-1, 3))

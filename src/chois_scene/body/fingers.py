@@ -146,8 +146,7 @@ def closed_on(
             trial = flexion.copy()
             trial[..., :-1, joint] += free[..., joint] * (TIGHTEST - OPEN)[:-1, joint] / CLOSING_STEPS
             points = hand.points(trial)[..., joint:, :, :][free[..., joint]]
-            gaps = shape.cloud.tree.query(points, distance_upper_bound=FINGER_RADIUS_M)[0]
-            free[free[..., joint], joint] = np.isinf(gaps).all(axis=(1, 2))
+            free[free[..., joint], joint] = ~shape.cloud.touches(points, FINGER_RADIUS_M).any(axis=(1, 2))
             flexion[..., :-1, :] = np.where(free[..., joint, None], trial[..., :-1, :], flexion[..., :-1, :])
     return flexion
 

@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
 
+from ..geometry.compiled import kernel
 from ..geometry.transforms import blend, heading_of, rotate
 from .skeleton import BODY_JOINTS, PARENTS, PELVIS, WRISTS, Skeleton
 
@@ -70,14 +71,7 @@ class Poses:
 
     @cached_property
     def _posed(self) -> tuple[Array, Array]:
-        """As `forward_kinematics`, with the frames last, since NumPy multiplies small matrices one by one."""
-        world, offsets = np.array(self.rotations.transpose(1, 2, 3, 0), float, order="C"), self.skeleton.offsets
-        positions = np.empty_like(world[:, 0])
-        positions[PELVIS] = self.pelvis.T
-        for joint, parent in enumerate(PARENTS[1 : len(world)], start=1):
-            positions[joint] = positions[parent] + offsets[joint] @ world[parent]
-            world[joint] = np.einsum("ikf,kjf->ijf", world[parent], world[joint])
-        return positions.transpose(2, 0, 1).copy(), world.transpose(3, 0, 1, 2).copy()
+        return _posed(self.pelvis, self.rotations, self.skeleton.offsets, np.array(PARENTS))
 
     @property
     def joints(self) -> Float[Array, "frames joints 3"]:
@@ -90,3 +84,30 @@ class Poses:
     @property
     def palms(self) -> Float[Array, "frames 2 3"]:
         return self.joints[:, WRISTS] + rotate(self.global_rotations[:, WRISTS], self.skeleton.palms)
+
+
+@kernel
+def _posed(
+    pelvis: Float[Array, "frames 3"],
+    rotations: Float[Array, "frames joints 3 3"],
+    offsets: Float[Array, "52 3"],
+    parents: Int[Array, "52"],
+) -> tuple[Float[Array, "frames joints 3"], Float[Array, "frames joints 3 3"]]:
+    """As `forward_kinematics`, since NumPy multiplies small matrices slowly."""
+    positions, world = np.empty(rotations.shape[:3]), np.empty(rotations.shape)
+    for frame in range(len(rotations)):
+        for row in range(3):
+            positions[frame, 0, row] = pelvis[frame, row]
+            for column in range(3):
+                world[frame, 0, row, column] = rotations[frame, 0, row, column]
+        for joint in range(1, rotations.shape[1]):
+            parent, local, offset = parents[joint], rotations[frame, joint], offsets[joint]
+            for row in range(3):
+                x, y, z = world[frame, parent, row, 0], world[frame, parent, row, 1], world[frame, parent, row, 2]
+                along = x * offset[0] + y * offset[1] + z * offset[2]
+                positions[frame, joint, row] = positions[frame, parent, row] + along
+                for column in range(3):
+                    world[frame, joint, row, column] = (
+                        x * local[0, column] + y * local[1, column] + z * local[2, column]
+                    )
+    return positions, world

@@ -12,6 +12,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 
+from ..geometry.compiled import kernel
 from ..geometry.shape import Shape
 from ..geometry.transforms import Z, lengths, unit
 from .balance import GRAVITY_M_S2
@@ -103,7 +104,7 @@ def bearing(
 ) -> Bearing:
     """Of one hand or two, which lift the object or else slide it the given `way`. Vectors are in the object's frame."""
     shape, force, given = burden.shape, up if way is None else way, palms
-    places = shape.cloud.tree.query(palms)[1].tolist()
+    places = shape.cloud.nearest(palms)[1].tolist()
     palms = shape.points[places]
     squeeze_n = 0.0
     if len(palms) == 2 and normals[0] @ normals[1] < -0.5:
@@ -165,8 +166,7 @@ def _hand_on(
 @lru_cache(maxsize=512)
 def _patch(shape: Shape, place: int) -> tuple[Float[Array, "n 3"], Float[Array, "3"] | None, bool]:
     """The points round one, from there; their normal, if they lie flat; and whether they are of a wire."""
-    around = shape.cloud.tree.query_ball_point(shape.points[place], HAND.fingers_hook + HAND.half_width)
-    near = shape.points.take(np.fromiter(around, int, len(around)), axis=0) - shape.points[place]
+    near = shape.cloud.around(shape.points[place], HAND.fingers_hook + HAND.half_width) - shape.points[place]
     close = near.compress(lengths(near) < HAND.heel_hooks, axis=0)
     (spreads, wider), (axes, _) = np.linalg.eigh([_covariance(close), _covariance(near)])
     return near, axes[:, 0] if spreads[0] < 0.02 * spreads[1] else None, 2 * max(wider[1], 0.0) ** 0.5 < HAND.wire
@@ -184,16 +184,39 @@ def _purchase(near: Float[Array, "n 3"], normal: Array, fingers: Array, force: A
     x, y, z = normal
     across = np.array([[0, z, -y], [-z, 0, x], [y, -x, 0]])  # `vectors @ across` is the normal crossed with each
     around = _COS * fingers + _SIN * (fingers @ across)
-    ways, under = np.concatenate([around, unit(against)[None]]), near.compress(near @ normal < HAND.cups, axis=0).T
-    in_line = np.abs(ways @ across @ under) < HAND.half_width
-    along = np.sort(np.maximum(ways @ under, 0.0) * in_line)
-    ends = np.ones(along.shape, bool)
-    np.greater(along[:, 1:] - along[:, :-1], HAND.gap, out=ends[:, :-1])
-    extents = along[np.arange(len(ways)), ends.argmax(axis=1)]
+    ways = np.concatenate([around, unit(against)[None]])
+    extents = _extents(near, normal, ways, ways @ across, HAND.cups, HAND.half_width, HAND.gap)
     if (extents[:4] + extents[4:8]).min() < HAND.wraps:
         return Purchase.WRAPPED
     reach = np.interp(ways[-1] @ fingers, (0, 1), (HAND.heel_hooks, HAND.fingers_hook))
     return Purchase.HOOKED if np.linalg.norm(against) > 0.5 and extents[-1] < reach else Purchase.FLAT
+
+
+@kernel
+def _extents(
+    near: Float[Array, "n 3"],
+    normal: Float[Array, "3"],
+    ways: Float[Array, "ways 3"],
+    asides: Float[Array, "ways 3"],
+    cups_m: float,
+    half_width_m: float,
+    gap_m: float,
+) -> Float[Array, "ways"]:
+    """How far the points under a palm go on each way, in a strip of its width, until the first gap."""
+    extents, along = np.empty(len(ways)), np.empty(len(near))
+    for way in range(len(ways)):
+        count, reached, farthest = 0, -1.0, 0.0
+        for k in range(len(near)):
+            x, y, z = near[k, 0], near[k, 1], near[k, 2]
+            along[count] = x * ways[way, 0] + y * ways[way, 1] + z * ways[way, 2]
+            in_line = abs(x * asides[way, 0] + y * asides[way, 1] + z * asides[way, 2]) < half_width_m
+            count += in_line & (x * normal[0] + y * normal[1] + z * normal[2] < cups_m)
+        while farthest > reached:
+            reached = farthest
+            for k in range(count):
+                farthest = max(farthest, along[k] if along[k] - reached <= gap_m else 0.0)
+        extents[way] = farthest
+    return extents
 
 
 def _flat_n(normal: Array, fingers: Array, way: Array | None, up: Array, squeeze_n: float) -> float:

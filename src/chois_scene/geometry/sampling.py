@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from trimesh import PointCloud, Trimesh
 
+from .compiled import kernel
 from .shape import thin
 
 
@@ -39,17 +40,31 @@ def _on_triangles(triangles: Float[Array, "faces 3 3"], spacing_m: float) -> Flo
     a, b, apex = np.take_along_axis(np.asarray(triangles), order[..., None], axis=1).swapaxes(0, 1)
     base = lengths.max(axis=1)
     height = np.linalg.norm(np.cross(b - a, apex - a), axis=1) / base.clip(1e-9)
-    face, rise = _divide(np.where(base > spacing_m, np.ceil(height / spacing_m), 0))
-    row, along = _divide(np.ceil(base[face] * (1 - rise) / spacing_m))
-    # Objects' frames in stored runs rest on these very roundings, since thinning meets many points on a cell's edge.
-    starts, spans, tips, rest = a[face].T, (b - a)[face].T, (apex[face] * rise[:, None]).T, (1 - rise).take(row)
-    return np.array(
-        [(s.take(row) + along * d.take(row)) * rest + t.take(row) for s, d, t in zip(starts, spans, tips)]
-    ).T
+    return _in_rows(a, b, apex, base, np.where(base > spacing_m, np.ceil(height / spacing_m), 0), spacing_m)
 
 
-def _divide(counts: Array) -> tuple[Array, Array]:
-    """For intervals cut into `counts` parts: each part's interval, and its start as a share of that interval."""
-    counts = counts.astype(int)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, (np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]) / counts[owner]
+@kernel
+def _in_rows(
+    a: Float[Array, "faces 3"],
+    b: Float[Array, "faces 3"],
+    apex: Float[Array, "faces 3"],
+    base: Float[Array, "faces"],
+    rows: Int[Array, "faces"],
+    spacing_m: float,
+) -> Float[Array, "n 3"]:
+    """Objects' frames in stored runs rest on these very roundings, since many points lie on a cell's edge."""
+    count = 0
+    for face in range(len(rows)):
+        for row in range(rows[face]):
+            count += int(np.ceil(base[face] * (1 - row / rows[face]) / spacing_m))
+    points, count = np.empty((count, 3)), 0
+    for face in range(len(rows)):
+        for row in range(rows[face]):
+            rise = row / rows[face]
+            parts = int(np.ceil(base[face] * (1 - rise) / spacing_m))
+            for part in range(parts):
+                for axis in range(3):
+                    on_base = a[face, axis] + part / parts * (b[face, axis] - a[face, axis])
+                    points[count, axis] = on_base * (1 - rise) + apex[face, axis] * rise
+                count += 1
+    return points

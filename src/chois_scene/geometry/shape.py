@@ -4,38 +4,63 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from numpy import ndarray as Array
 from scipy.spatial import ConvexHull
 
 from .cloud import Cloud
+from .compiled import kernel
+from .hulls import hull_corners
 from .transforms import turn_xy
 
 SPACING_M = 0.01
 CONTOUR_DIRECTIONS = 64
+GOLDEN_HASH = 0x61C8864680B583EB
 
 
 def thin(points: Float[Array, "n d"], spacing_m: float) -> Float[Array, "m d"]:
     """The first point in each occupied cube, or square, of side `spacing_m`."""
-    keys = np.zeros(len(points), np.int64)
-    for axis in points.T:
-        cells = ((axis - axis.min()) / spacing_m).astype(np.int64)
-        keys = keys * (cells.max() + 1) + cells
-    if keys.min() >= 0 and (count := int(keys.max()) + 1) < 4 * len(
-        keys
-    ):  # as for a wall or a floor, which then need no sorting
-        firsts = np.full(count, len(keys))
-        np.minimum.at(firsts, keys, np.arange(len(keys)))
-        return points.take(firsts[firsts < len(keys)], axis=0)
+    keys, rows = _cells_in_turn(points, spacing_m)
     order = keys.argsort()  # three times as fast as the stable sort in `np.unique`
-    return points.take(np.minimum.reduceat(order, np.flatnonzero(np.diff(keys[order], prepend=-1))), axis=0)
+    return points.take(_least_of_each(keys, rows, order), axis=0)
+
+
+@kernel
+def _cells_in_turn(points: Float[Array, "n d"], spacing_m: float) -> tuple[Int[Array, "m"], Int[Array, "m"]]:
+    """The points' cells and rows. Most points whose cell has come up already are left out, to spare the sort."""
+    keys, rows = np.zeros(len(points), np.int64), np.empty(len(points), np.int64)
+    for axis in range(points.shape[1]):
+        low, high = np.inf, -np.inf
+        for k in range(len(points)):
+            low, high = min(low, points[k, axis]), max(high, points[k, axis])
+        cells = int((high - low) / spacing_m) + 1
+        for k in range(len(points)):
+            keys[k] = keys[k] * cells + int((points[k, axis] - low) / spacing_m)
+    slots = 2**8 if len(points) < 2**12 else 2**15
+    seen, count = np.zeros(slots, np.int64), 0
+    for k in range(len(points)):
+        key, slot = keys[k], keys[k] * GOLDEN_HASH >> 40 & slots - 1
+        keys[count], rows[count] = key, k
+        count += seen[slot] != ~key
+        seen[slot] = ~key
+    return keys[:count], rows[:count]
+
+
+@kernel
+def _least_of_each(keys: Int[Array, "n"], rows: Int[Array, "n"], order: Int[Array, "n"]) -> Int[Array, "m"]:
+    least, count = np.empty(len(keys), np.int64), 0
+    for k in range(len(order)):
+        if k and keys[order[k]] == keys[order[k - 1]]:
+            least[count - 1] = min(least[count - 1], rows[order[k]])
+        else:
+            least[count], count = rows[order[k]], count + 1
+    return least[:count]
 
 
 def tightest_rectangle(points: Float[Array, "n 3"]) -> tuple[float, bool]:
     """The direction of a side of the smallest rectangle round the points from above, and whether any would do."""
     plan = thin(points[:, :2], SPACING_M / 2)
-    outline = plan[ConvexHull(plan, qhull_options="QJ").vertices] if len(plan) > 3 else plan
-    angles = np.radians(np.arange(90))
+    outline, angles = hull_corners(plan), np.radians(np.arange(90))
     areas = np.ptp(turn_xy(outline[None], -angles[:, None]), axis=1).prod(axis=1)
     return float(angles[areas.argmin()]), bool(areas.max() < 1.15 * areas.min())
 

@@ -7,6 +7,8 @@ from jaxtyping import Float
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
+from .cells import cells_of
+
 
 @dataclass(frozen=True)
 class Terrain:
@@ -66,11 +68,8 @@ class HeightMap(Terrain):
         return self._at(self.floors, points)
 
     def _at(self, heights: Float[Array, "x y"], points: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
-        x, y = (
-            np.rint((points[..., axis] - self.origin[axis]) / self.cell_m).clip(0, size - 1)
-            for axis, size in enumerate(heights.shape)
-        )
-        return np.add(heights.take((x * heights.shape[1] + y).astype(int)), self.level_m, dtype=float)
+        x, y = cells_of(points, self.origin, self.cell_m, heights.shape)
+        return np.add(heights.take(x * heights.shape[1] + y), self.level_m, dtype=float)
 
 
 FLAT = Terrain()

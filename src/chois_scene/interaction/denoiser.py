@@ -11,7 +11,7 @@ from torch.nn.functional import gelu
 from .adapter import BASIS_POINTS, CAPTION_BUCKETS, Conditions
 from .conditions import LAYOUT, WIDTHS
 from .features import FEATURE_WIDTH
-from .packed_layers import in_bfloat16, packed, with_float16_weights
+from .packed_layers import Product, in_bfloat16, packed, with_float16_weights
 
 WINDOW_FRAMES = 120
 
@@ -70,12 +70,14 @@ class Block(nn.Module):
         nn.init.zeros_(self.down.weight)
 
     def forward(
-        self, tokens: Float[Tensor, "batch tokens width"], bias: Float[Tensor, "1 heads tokens tokens"]
+        self, tokens: Float[Tensor, "batch tokens width"], bias: Float[Tensor, "batch*heads tokens tokens"]
     ) -> Tensor:
-        q, k, v = self.qkv(self.attention_norm(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        # On so few tokens this trains a fifth faster on a CPU than the fused kernel does.
-        attended = (q @ k.mT * q.shape[-1] ** -0.5 + bias).softmax(dim=-1) @ v
-        tokens = tokens + self.mix(attended.transpose(1, 2).flatten(2))
+        batch, count, width = tokens.shape
+        qkv = self.qkv(self.attention_norm(tokens)).to(tokens.dtype).view(batch, count, 3, self.heads, -1)
+        q, k, v = qkv.permute(2, 0, 3, 1, 4).flatten(1, 2).unbind()
+        # On so few tokens this is quicker on a CPU than the fused kernel.
+        attended = torch.baddbmm(bias, q, k.mT, alpha=(width // self.heads) ** -0.5).softmax(dim=-1).bmm(v)
+        tokens = tokens + self.mix(attended.view(batch, self.heads, count, -1).transpose(1, 2).flatten(2))
         return tokens + self.down(gelu(self.up(self.mlp_norm(tokens))))
 
 
@@ -126,25 +128,38 @@ class Denoiser(nn.Module):
         angles = level[:, None] * self.frequencies
         summary = (self.embed_noise(torch.cat([angles.sin(), angles.cos()], dim=1)) + embedded.summary)[:, None]
         tokens = self.embed_motion(noisy.reshape(len(noisy), len(self.position), -1)) + embedded.tokens
-        tokens = torch.cat([summary, tokens + summary], dim=1)
+        tokens, bias = torch.cat([summary, tokens + summary], dim=1), self.bias.repeat(len(noisy), 1, 1)
         for block in self.blocks:
-            tokens = block(tokens, self.bias)
+            tokens = block(tokens, bias)
         return self.out(self.out_norm(tokens[:, 1:])).reshape(noisy.shape).float()
 
     def packed_for_cpu(self) -> "Denoiser":
         """A quicker copy for sampling. Only its blocks may round to bfloat16, which in the last layer would jitter."""
-        copy, rows = deepcopy(self), 1 + len(self.position)
+        copy, rows = deepcopy(self, {id(one): one for one in self.parameters()}), 1 + len(self.position)
         for block in copy.blocks:
-            for name, layer in block.named_children():
-                if isinstance(layer, nn.Linear):
-                    setattr(block, name, packed(layer, rows, in_bfloat16, with_float16_weights))
+            for name, layer in list(block.named_children()):
+                if isinstance(layer, nn.LayerNorm):
+                    _replace(block, name, _plain_norm(layer))
+                elif isinstance(layer, nn.Linear):
+                    _replace(block, name, packed(layer, rows, in_bfloat16, with_float16_weights))
         for name in ("embed_motion", "out"):
-            setattr(copy, name, packed(getattr(copy, name), rows, with_float16_weights))
+            _replace(copy, name, packed(getattr(copy, name), rows, with_float16_weights))
         return copy
 
 
-def _neighbourhoods(tokens: int, heads: int) -> Float[Tensor, "1 heads tokens+1 tokens+1"]:
+def _replace(module: nn.Module, name: str, layer: Product) -> None:
+    """With a plain function. Finding and calling a module's children would take an eighth of the network's time."""
+    delattr(module, name)
+    setattr(module, name, layer)
+
+
+def _plain_norm(layer: nn.LayerNorm) -> Product:
+    shape, weight, bias, eps = layer.normalized_shape, layer.weight, layer.bias, layer.eps
+    return lambda values: torch.layer_norm(values, shape, weight, bias, eps)
+
+
+def _neighbourhoods(tokens: int, heads: int) -> Float[Tensor, "heads tokens+1 tokens+1"]:
     """A fixed attention bias: heads start out looking just behind or just ahead, each pair less narrowly."""
     ahead = torch.arange(tokens)[None] - torch.arange(tokens)[:, None]
     bias = [-(ahead - (-1) ** head).abs() / 6.0 ** (head // 2) for head in range(heads)]
-    return nn.functional.pad(torch.stack(bias), (1, 0, 1, 0), value=-2.0)[None]
+    return nn.functional.pad(torch.stack(bias), (1, 0, 1, 0), value=-2.0)

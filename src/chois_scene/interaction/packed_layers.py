@@ -18,22 +18,13 @@ MOST_ERROR = 0.02
 """Of a kernel's output, as a share of the layer's own. Rounding to bfloat16 gives a fifth of it."""
 
 
-class PackedLinear(nn.Module):
-    def __init__(self, product: Product) -> None:
-        super().__init__()
-        self._product = product
-
-    def forward(self, values: Tensor) -> Tensor:
-        return self._product(values)
-
-
 def in_bfloat16(layer: nn.Linear, rows: int) -> Product:
-    """By oneDNN. The input is rounded too, as it was in training."""
+    """By oneDNN. The input and the output are rounded too, as they were in training."""
     if layer.bias is not None or not has_bfloat16(torch.device("cpu")):
         raise NotImplementedError
     weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.bfloat16(), rows)
     linear = torch.ops.mkldnn._linear_pointwise.default
-    return lambda values: linear(values.bfloat16(), weight, None, "none", [], "").float()
+    return lambda values: linear(values.bfloat16(), weight, None, "none", [], "")
 
 
 def with_float16_weights(layer: nn.Linear, rows: int) -> Product:
@@ -43,7 +34,7 @@ def with_float16_weights(layer: nn.Linear, rows: int) -> Product:
 
 
 @torch.no_grad()
-def packed(layer: nn.Linear, rows: int, *kernels: Kernel) -> nn.Module:
+def packed(layer: nn.Linear, rows: int, *kernels: Kernel) -> Product:
     """The layer on the first of the kernels that gives its results."""
     probe = torch.randn(1, rows, layer.in_features, generator=torch.Generator().manual_seed(0))
     wanted = layer(probe)
@@ -51,5 +42,5 @@ def packed(layer: nn.Linear, rows: int, *kernels: Kernel) -> nn.Module:
         with suppress(Exception):  # a private call may fail in any way
             product = kernel(layer, rows)
             if (product(probe) - wanted).norm() <= MOST_ERROR * wanted.norm():
-                return PackedLinear(product)
+                return product
     return layer

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from torch import Tensor
@@ -17,6 +17,7 @@ from torch.linalg import cross, vecdot
 from torch.nn.functional import normalize
 
 from ..geometry.cloud import Cloud
+from ..geometry.compiled import kernel
 from ..geometry.transforms import lengths
 from ..scenes.obstacles import Obstacles
 
@@ -49,16 +50,26 @@ class Trees:
     obstacles: Obstacles | None
 
     def away(self, points: Tensor, within_m: Tensor) -> tuple[Tensor, Tensor]:
-        queries, limits = points.cpu().numpy(), within_m.cpu().numpy()
-        near, gaps_m, nearest = self.cloud.near(queries, limits)
-        away, gaps = np.zeros_like(queries), np.empty_like(queries[..., 0])
-        gaps[:] = limits
-        away[near], gaps[near] = (queries[near] - self.cloud.points[nearest]) / gaps_m[:, None].clip(1e-9), gaps_m
+        queries, limits = np.ascontiguousarray(points.cpu().numpy(), float), within_m.cpu().numpy()
+        gaps, nearest = self.cloud.nearest(queries, limits)
+        away = _directions(queries.reshape(-1, 3), self.cloud.points, gaps.ravel(), nearest.ravel())
+        away, gaps = away.reshape(queries.shape), np.minimum(gaps, limits)
         return torch.from_numpy(away).to(points), torch.from_numpy(gaps).to(points)
 
     def between(self, starts: Tensor, ends: Tensor) -> Tensor:
         assert self.obstacles
         return torch.from_numpy(self.obstacles.between(starts.cpu().numpy(), ends.cpu().numpy())).to(ends.device)
+
+
+@kernel
+def _directions(
+    queries: Float[Array, "n 3"], points: Float[Array, "m 3"], gaps: Float[Array, "n"], nearest: Int[Array, "n"]
+) -> Float[Array, "n 3"]:
+    away = np.zeros(queries.shape)
+    for k in range(len(queries)):
+        for axis in range(3 if gaps[k] < np.inf else 0):
+            away[k, axis] = (queries[k, axis] - points[nearest[k], axis]) / max(gaps[k], 1e-9)
+    return away
 
 
 @dataclass(frozen=True)

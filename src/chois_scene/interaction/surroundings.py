@@ -48,7 +48,7 @@ class Surroundings:
         reaches_m = [BODY_REACH_M, *(one.shape.radius_m + ROUND_A_LOAD_M for one in timeline.entities.values())]
         surface = obstacles.surface_near(np.vstack(ways), np.repeat(reaches_m, len(ways[0])))
         if not seating:
-            return cls(spheres, obstacles, surface, may_touch=surface.may_touch)
+            return cls(spheres, obstacles, surface, may_touch=surface.touches)
         points, seat = surface.points.copy(), scene[seating.seat]
         top = np.flatnonzero(
             np.abs(points[:, 2] - seating.surface_m) < (PILLOW_M if feet_up(timeline).any() else GIVE_M)

@@ -90,9 +90,7 @@ class Seat:
         near = [
             one for one in scene.storey if (np.abs(one.bounds.clip(*instance.bounds) - one.bounds).min(0) < 2).all()
         ]
-        self._around = Cloud(
-            Obstacles(scene, among=[instance] if alone else near).surface_near(places, 1.2).points, voxels=False
-        )
+        self._around = Cloud(Obstacles(scene, among=[instance] if alone else near).surface_near(places, 1.2).points)
 
     def seatings(self) -> Iterator[tuple[Perch, Seating]]:
         """At each perch that has room, as far back as there is."""

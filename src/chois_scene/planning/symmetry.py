@@ -28,7 +28,7 @@ class Symmetry:
 
         def is_alike(points: Array, folds: int) -> bool:
             turned = axis + turn_xy(points - axis, 2 * np.pi / folds)
-            gaps_m = shape.cloud.tree.query(turned, distance_upper_bound=ALIKE_M[0])[0]
+            gaps_m = shape.cloud.distances(turned, ALIKE_M[0])
             return bool(gaps_m.mean() < ALIKE_M[1])
 
         few, many = shape.probes[::20], np.vstack([shape.probes, shape.contours[::4]])

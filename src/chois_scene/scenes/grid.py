@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Bool, Complex, Float, Int
+from jaxtyping import Bool, Float, Float32, Int, Int32
 from numpy import ndarray as Array
-from scipy.ndimage import distance_transform_edt
+
+from ..geometry.cells import cells_of
+from ..geometry.compiled import helper, kernel
 
 CELL_M = 0.025
-CLOSE_M = CELL_M * 134**0.5
-"""Up to this, a squared distance in cells and a squared step fit in one byte."""
+LANES = 64
+"""Rows are padded to a multiple of this, so that loops over them need only vector instructions."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,7 @@ class Grid:
         return hash(self.shape)
 
     def cells(self, points: Float[Array, "*batch n"]) -> tuple[Int[Array, "*batch"], Int[Array, "*batch"]]:
-        x, y = (
-            np.rint((points[..., k] - self.origin[k]) / CELL_M).astype(int).clip(0, self.shape[k] - 1) for k in (0, 1)
-        )
-        return x, y
+        return cells_of(points, self.origin, CELL_M, self.shape)
 
     def centres(self, cells: Int[Array, "*batch 2"]) -> Float[Array, "*batch 2"]:
         return self.origin + CELL_M * cells
@@ -46,36 +45,31 @@ class Grid:
 
     def cells_under(self, stances: Float[Array, "n 3"], points: Float[Array, "m 2"]) -> Int[Array, "m n"]:
         """The flat indices that `under` looks up."""
-        x, y = ((stances[:, k] - self.origin[k]) / CELL_M + 0.5 for k in (0, 1))
-        points = np.column_stack([points / CELL_M, np.ones(len(points))]).astype(np.float32)
         cos, sin = (ratio(stances[:, 2], dtype=np.float32) for ratio in (np.cos, np.sin))  # fifteen times as fast
-        x, y = ((points @ np.array(rows, np.float32)).astype(np.int32) for rows in ([cos, -sin, x], [sin, cos, y]))
-        x.clip(0, self.shape[0] - 1, out=x)
-        x *= self.shape[1]
-        x += y.clip(0, self.shape[1] - 1, out=y)
-        return x
+        return _cells_under(stances, cos, sin, points, self.origin, *self.shape)
 
-    def near(
-        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
-    ) -> Float[Array, "*batch n"]:
-        """The value at one of the four cells that `interpolate` would blend."""
-        place = (points - complex(*self.origin)) * (1 / CELL_M)
-        x, y = (axis.astype(np.int32).clip(0, size - 2) for axis, size in zip((place.real, place.imag), self.shape))
-        return fields.take((which * self.shape[0] + x) * self.shape[1] + y)
 
-    def interpolate(
-        self, fields: Float[Array, "fields x y"], which: Int[Array, "n"], points: Complex[Array, "*batch n"]
-    ) -> tuple[Array, Array]:
-        """The bilinear value and gradient at each point, of the field that `which` names. Vectors are x + iy."""
-        place, row = (points - complex(*self.origin)) * (1 / CELL_M), self.shape[1]
-        u, v = place.real.clip(0, self.shape[0] - 1.001), place.imag.clip(0, row - 1.001)
-        x, y = u.astype(int), v.astype(int)
-        u, v, flat = u - x, v - y, (which * self.shape[0] + x) * row + y
-        corner = fields.take(flat)
-        along_x, along_y = fields.take(flat + row) - corner, fields.take(flat + 1) - corner
-        twist = fields.take(flat + (row + 1)) - corner - along_x - along_y
-        slope_x = along_x + v * twist
-        return corner + u * slope_x + v * along_y, (slope_x + 1j * (along_y + u * twist)) * (1 / CELL_M)
+@kernel
+def _cells_under(
+    stances: Float[Array, "n 3"],
+    cos: Float32[Array, "n"],
+    sin: Float32[Array, "n"],
+    points: Float[Array, "m 2"],
+    origin: Float[Array, "2"],
+    width: int,
+    depth: int,
+) -> Int[Array, "m n"]:
+    cells, places = np.empty((len(points), len(stances)), np.int64), np.empty((2, len(stances)), np.float32)
+    for axis in range(2):
+        for k in range(len(stances)):
+            places[axis, k] = (stances[k, axis] - origin[axis]) / CELL_M + 0.5
+    for point in range(len(points)):
+        ahead, left = np.float32(points[point, 0] / CELL_M), np.float32(points[point, 1] / CELL_M)
+        for k in range(len(stances)):
+            x = int(np.int32(places[0, k] + ahead * cos[k] - left * sin[k]))
+            y = int(np.int32(places[1, k] + ahead * sin[k] + left * cos[k]))
+            cells[point, k] = min(max(x, 0), width - 1) * depth + min(max(y, 0), depth - 1)
+    return cells
 
 
 def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
@@ -85,40 +79,72 @@ def distance_to(mask: Bool[Array, "x y"]) -> Float[Array, "x y"]:
     return np.sqrt(squared_cells_to(mask), dtype=np.float32) * np.float32(CELL_M)
 
 
-def squared_cells_to(mask: Bool[Array, "x y"]) -> Int[Array, "x y"]:
-    x, y = distance_transform_edt(~mask, return_distances=False, return_indices=True)  # its own are slow to compute
-    x -= np.arange(len(x), dtype=x.dtype)[:, None]
-    y -= np.arange(y.shape[1], dtype=y.dtype)
-    return np.add(x * x, y * y)
+@kernel
+def squared_cells_to(mask: Bool[Array, "x y"]) -> Int32[Array, "x y"]:
+    """By Felzenszwalb and Huttenlocher's lower envelope of parabolas. The mask must not be empty."""
+    (width, depth), along = mask.shape, _cells_along_x(mask, sum(mask.shape))
+    squares, apexes, begins = np.empty(mask.shape, np.int32), np.empty(depth, np.int64), np.empty(depth + 1)
+    for x in range(width):
+        row, top, apexes[0], begins[0] = along[x], 0, 0, -np.inf
+        for y in range(1, depth):
+            while True:
+                other = apexes[top]
+                meeting = (row[y] ** 2 + y * y - row[other] ** 2 - other * other) / (2 * (y - other))
+                if meeting > begins[top]:
+                    break
+                top -= 1
+            top += 1
+            apexes[top], begins[top] = y, meeting
+        for y in range(depth - 1, -1, -1):
+            while begins[top] > y:
+                top -= 1
+            squares[x, y] = (y - apexes[top]) ** 2 + row[apexes[top]] ** 2
+    return squares
 
 
 def short_distance_to(mask: Bool[Array, "x y"], most_m: float, stride: int = 1) -> Float[Array, "x y"]:
-    """`distance_to`, up to a limit that makes it several times as quick: first along y, then over shifts in x.
+    """`distance_to`, up to a limit that makes it many times as quick. With a `stride`, only for every so many cells."""
+    return _short_distances(mask, int(np.ceil(most_m / CELL_M)), stride)
 
-    With a `stride`, it is told only for every so many cells.
-    """
-    most = int(np.ceil(most_m / CELL_M))
-    rows = np.full((len(mask), mask.shape[1] + most), most, np.min_scalar_type(2 * most))  # padded, to shift as one
-    np.multiply(~mask, rows.dtype.type(most), out=rows[:, :-most])
-    flat = rows.ravel()
-    for shift in (2**power for power in range(most.bit_length())):
-        np.minimum(flat[shift:], flat[:-shift] + shift, out=flat[shift:])
-        np.minimum(flat[:-shift], flat[shift:] + shift, out=flat[:-shift])
-    along = np.square(rows[:, :-most:stride], dtype=np.uint8 if most_m <= CLOSE_M else np.int16)
-    if most_m <= CLOSE_M:
-        np.minimum(along, np.full_like(along[0], round((CLOSE_M / CELL_M) ** 2)), out=along)
-    squares, farther = along[::stride].copy(), np.empty_like(along)
-    for step in range(1, most):
-        if step % 8 == 0 and step**2 >= squares.max():
-            break
-        np.add(along, step**2, out=farther)
-        behind, ahead = -(-step // stride), farther[step::stride]
-        np.minimum(
-            squares[behind:], farther[behind * stride - step :: stride][: len(squares[behind:])], out=squares[behind:]
-        )
-        np.minimum(squares[: len(ahead)], ahead, out=squares[: len(ahead)])
-    field = squares.astype(np.float32)
-    return np.multiply(np.sqrt(field, out=field), np.float32(CELL_M), out=field)
+
+@kernel
+def _short_distances(mask: Bool[Array, "x y"], most: int, stride: int) -> Float32[Array, "x y"]:
+    """First along x, and then over shifts in y. A square must fit in 16 bits, so `most` is at most 127."""
+    (width, depth), along = mask.shape, _cells_along_x(mask, most)
+    field = np.empty((-(-width // stride), -(-depth // stride)), np.float32)
+    padded = -(-depth // LANES) * LANES
+    row, least = np.zeros(padded + 2 * most, np.int16), np.empty(padded, np.int16)
+    row[:] = most * most
+    for x in range(len(field)):
+        own, middle, out = along[x * stride], row[most:], field[x]
+        for y in range(depth):
+            middle[y] = own[y] * own[y]
+        for y in range(padded):
+            least[y] = middle[y]
+        for shift in range(1, most):
+            before, after, square = row[most - shift :], row[most + shift :], np.int16(shift * shift)
+            for y in range(padded):
+                least[y] = min(least[y], np.int16(min(before[y], after[y]) + square))
+        for y in range(len(out) if stride > 1 else 0):
+            least[y] = least[y * stride]
+        for y in range(len(out)):
+            out[y] = np.sqrt(np.float32(least[y])) * np.float32(CELL_M)
+    return field
+
+
+@helper
+def _cells_along_x(mask: Bool[Array, "x y"], most: int) -> Int[Array, "x y"]:
+    along, far = np.empty(mask.shape, np.int16), np.int16(most)
+    for x in range(len(mask)):
+        own, taken = along[x], mask[x]
+        for y in range(len(own)):
+            own[y] = np.int16(0) if taken[y] else far
+    for k in range(1, 2 * len(mask) - 1):
+        x, last = (k, k - 1) if k < len(mask) else (2 * len(mask) - 2 - k, 2 * len(mask) - 1 - k)
+        own, other = along[x], along[last]
+        for y in range(len(own)):
+            own[y] = min(own[y], np.int16(other[y] + 1))
+    return along
 
 
 def closed(mask: Bool[Array, "x y"], radius_m: float) -> Bool[Array, "x y"]:

@@ -11,6 +11,7 @@ from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 from trimesh import Trimesh
 
+from ..geometry.boxes import points_within
 from ..geometry.cloud import Cloud
 from ..geometry.parts import triangles_of
 from ..geometry.terrain import HeightMap
@@ -73,13 +74,16 @@ class Obstacles:
 
     def crossed(self, tracks: Float[Array, "frames points 3"]) -> Bool[Array, "frames-1"]:
         """For each frame but the first: whether a point passed through something, above the floor, to get there."""
-        starts, moves = tracks[:-1].reshape(-1, 3), np.diff(tracks, axis=0).reshape(-1, 3)
-        hit = self._rays.cut(starts, moves)
-        ends = starts[hit, 2] + moves[hit, 2].clip(0)
-        hit[hit] = (ends > self.floor_m) | ((ends < -self.floor_m) & (self.lowest_m < 0))
-        if len(self._scans.points):
-            hit |= self._scans.touches(starts + moves, SCAN_TOUCH_M)
+        hit = self.passes_through(tracks[:-1].reshape(-1, 3), (tracks[1:] - tracks[:-1]).reshape(-1, 3))
         return np.any(hit.reshape(len(tracks) - 1, tracks.shape[1]), axis=1)
+
+    def passes_through(self, starts: Float[Array, "n 3"], moves: Float[Array, "n 3"]) -> Bool[Array, "n"]:
+        """Likewise, for each move of a point."""
+        hit = self._rays.cut(starts, moves)
+        if hit.any():
+            ends = starts[hit, 2] + moves[hit, 2].clip(0)
+            hit[hit] = (ends > self.floor_m) | ((ends < -self.floor_m) & (self.lowest_m < 0))
+        return hit | self._scans.touches(starts + moves, SCAN_TOUCH_M) if len(self._scans.points) else hit
 
     def between(self, starts: Float[Array, "*#batch 3"], ends: Float[Array, "*batch 3"]) -> Bool[Array, "*batch"]:
         """Whether a mesh is in the way from each start to its end."""
@@ -95,8 +99,7 @@ class Obstacles:
                 least_m = FOOT_M if stands else self.floor_m
                 low = np.append(boxes[0, close].min(axis=0), self.lowest_m + least_m)
                 high = np.append(boxes[1, close].max(axis=0), self._highest_m + STOREY_HEIGHT_M)
-                inside = [(axis > least) & (axis < most) for axis, least, most in zip(instance.points.T, low, high)]
-                points = instance.points.compress(np.all(inside, axis=0), axis=0)
+                points = points_within(instance.points, low, high)
                 near.append(points.compress(self._above(points) > least_m, axis=0))
         return Cloud(np.concatenate(near))
 

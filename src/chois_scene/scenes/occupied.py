@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Float, Int, UInt32
+from jaxtyping import Bool, Float, Int, Int16, UInt32
 from numpy import ndarray as Array
 
+from ..geometry.compiled import kernel
 from .grid import Grid
 from .scene import STOREY_HEIGHT_M, Instance
 
@@ -31,14 +32,10 @@ class Imprint:
 
     @classmethod
     def of(cls, grid: Grid, points: Float[Array, "n 3"]) -> "Imprint":
-        heights = np.rint(100 * points[:, 2].clip(-1, STOREY_HEIGHT_M)).astype(int)
         (x, y), (width, depth) = grid.cells(points), grid.shape
-        keys = np.sort((((heights // WORD_CM * width + x) * depth + y) * WORD_CM + heights % WORD_CM)[heights >= 0])
-        firsts = np.flatnonzero(np.diff(keys // WORD_CM, prepend=-1))
-        bits = np.bitwise_or.reduceat(1 << keys % WORD_CM, firsts).astype(np.uint32)
-        word, x, y = (one.astype(np.int16) for one in np.unravel_index(keys[firsts] // WORD_CM, (WORDS, width, depth)))
-        box = x.min(initial=width), y.min(initial=depth), x.max(initial=-1), y.max(initial=-1)
-        return cls(word, x, y, bits, (int(box[0]), int(box[1]), int(box[2]), int(box[3])))
+        box = int(x.min(initial=width)), int(y.min(initial=depth)), int(x.max(initial=-1)), int(y.max(initial=-1))
+        cells, bits = _imprinted(x, y, points, STOREY_HEIGHT_M, WORDS, *box)
+        return cls(cells[0], cells[1], cells[2], bits, box)
 
     def within(self, box: tuple[int, int, int, int]) -> "Imprint | None":
         (x0, y0, x1, y1), own = box, self.box
@@ -68,7 +65,7 @@ class Occupied:
         return whole
 
     def cropped(self, x: slice, y: slice) -> "Occupied":
-        return Occupied(self.words[:, x, y], self.imprints, (self.corner[0] + x.start, self.corner[1] + y.start))
+        return Occupied(self.words[:, x, y].copy(), self.imprints, (self.corner[0] + x.start, self.corner[1] + y.start))
 
     def without(self, instance: Instance | None) -> "Occupied":
         (x, y), (_, width, depth) = self.corner, self.words.shape
@@ -85,13 +82,11 @@ class Occupied:
     def cleared(self, cells: Bool[Array, "x y"], below_m: float) -> "Occupied":
         """With nothing in those cells up to a height."""
         words = self.words.copy()
-        for word, bits in _masks((0.0, int(100 * below_m) / 100)):
-            words[word, cells] &= ~bits
+        words.reshape(WORDS, -1)[:, np.flatnonzero(cells)] &= ~_masks((0.0, int(100 * below_m) / 100))[:, None]
         return replace(self, words=words)
 
     def mask(self, band: Band) -> Bool[Array, "x y"]:
-        own = [self.words[word] & bits if ~bits else self.words[word] for word, bits in _masks(band)]
-        return reduce(np.bitwise_or, own) != 0 if own else np.zeros(self.words.shape[1:], bool)
+        return _has_any(self.words, _masks(band))
 
     def _flat(self, imprint: Imprint) -> Int[Array, "n"]:
         _, width, depth = self.words.shape
@@ -100,7 +95,7 @@ class Occupied:
 
 def highest_is_of(chosen: Mapping[Imprint, bool], shape: tuple[int, int], up_to_m: float) -> Bool[Array, "x y"]:
     """The cells in which the highest thing up to a height, which is in the first word, is one that is `chosen`."""
-    ((_, mask),) = _masks((0.0, up_to_m))
+    mask = _masks((0.0, up_to_m))[0]
     tops, found = np.ones(shape, np.int8), np.zeros(shape, bool)
     for one, is_chosen in chosen.items():
         count = np.searchsorted(one.word, 1)
@@ -111,8 +106,54 @@ def highest_is_of(chosen: Mapping[Imprint, bool], shape: tuple[int, int], up_to_
 
 
 @lru_cache(maxsize=1024)
-def _masks(band: Band) -> list[tuple[int, np.uint32]]:
-    """The words that a band reaches into, each with its bits."""
+def _masks(band: Band) -> UInt32[Array, "words"]:
+    """A band's bits."""
     low, high = max(round(100 * band[0]), 0), min(round(100 * band[1]) + 1, WORDS * WORD_CM)
     bits = (1 << high) - (1 << low) if high > low else 0
-    return [(word, np.uint32(own)) for word in range(WORDS) if (own := (bits >> word * WORD_CM) % (1 << WORD_CM))]
+    return np.array([(bits >> word * WORD_CM) % (1 << WORD_CM) for word in range(WORDS)], np.uint32)
+
+
+@kernel
+def _has_any(words: UInt32[Array, "words x y"], bits: UInt32[Array, "words"]) -> Bool[Array, "x y"]:
+    found = np.zeros(words.shape[1:], np.bool_)
+    for word in range(len(words)):
+        for x in range(len(found) if bits[word] else 0):
+            own, taken, wanted = found[x], words[word, x], bits[word]
+            for y in range(len(own)):
+                own[y] |= np.uint32(taken[y] & wanted) != 0
+    return found
+
+
+@kernel
+def _imprinted(
+    x: Int[Array, "n"],
+    y: Int[Array, "n"],
+    points: Float[Array, "n 3"],
+    top_m: float,
+    most_words: int,
+    x0: int,
+    y0: int,
+    x1: int,
+    y1: int,
+) -> tuple[Int16[Array, "3 m"], UInt32[Array, "m"]]:
+    """The word, x and y of each word that has any bit, and its bits."""
+    words, count = np.zeros((most_words, max(x1 + 1 - x0, 0), max(y1 + 1 - y0, 0)), np.uint32), 0
+    for k in range(len(points)):
+        height = np.rint(100 * min(points[k, 2], top_m))
+        if height >= 0:
+            cell = int(height) // WORD_CM, x[k] - x0, y[k] - y0
+            count += words[cell] == 0
+            words[cell] |= 1 << int(height) % WORD_CM
+    cells, bits, count = np.empty((3, count), np.int16), np.empty(count, np.uint32), 0
+    for word in range(most_words):
+        for u in range(words.shape[1]):
+            for v in range(words.shape[2]):
+                if words[word, u, v]:
+                    cells[0, count], cells[1, count], cells[2, count], bits[count] = (
+                        word,
+                        u + x0,
+                        v + y0,
+                        words[word, u, v],
+                    )
+                    count += 1
+    return cells, bits

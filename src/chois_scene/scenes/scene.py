@@ -116,7 +116,7 @@ class Instance:
 
     @cached_property
     def cloud(self) -> Cloud:
-        return Cloud(self.points, voxels=False)
+        return Cloud(self.points)
 
     @cached_property
     def _fine_points(self) -> Float[Array, "n 3"]:

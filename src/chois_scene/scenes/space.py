@@ -11,7 +11,7 @@ from scipy.ndimage import binary_fill_holes, maximum_filter, minimum_filter
 from ..geometry.terrain import FLAT, HeightMap, Terrain
 from ..geometry.transforms import Z
 from .caches import Recent, weak_cache
-from .grid import CELL_M, CLOSE_M, Grid, closed, short_distance_to
+from .grid import CELL_M, Grid, closed, short_distance_to
 from .labels import FLOORS
 from .low_things import HEAD_ROOM_M, HIGHEST_M, crossings_in, is_fitted, lies_flat, terrain_of
 from .occupied import Band, Imprint, Occupied, highest_is_of
@@ -26,6 +26,8 @@ FLOOR_WITHIN_M = 0.06
 RIM_CELLS = 4
 NEAR_M, FAR_M = 0.6, 2.0
 """Nothing farther off than the first can crowd a footprint, and no floor is more open than the second."""
+CLOSE_M = 0.29
+"""This is far enough for a load's footprint, and half the work."""
 STRAIGHT_M = 0.35
 """Nobody turns or sidesteps this near to a sill, if they can help it."""
 AMENDED_CELLS = 40

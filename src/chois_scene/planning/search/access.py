@@ -127,7 +127,7 @@ class Access:
 
     def _thing_clear(self, stance: Array, origins: Float[Array, "n 3"]) -> bool:
         poses = rigid(about(Z, stance[2]), from_stance(stance, origins))
-        crossed = swept_through(self.load.workspace.obstacles, poses, self._probes, self.surface.may_touch)
+        crossed = swept_through(self.load.workspace.obstacles, poses, self._probes, self.surface.touches)
         return not (crossed & (lengths(origins[1:] - origins[0]) > 0.75 * LEAVING_REST_M)).any()
 
     def _hands_clear(self, stance: Array, origins: Float[Array, "n 3"], off_m: float) -> bool:

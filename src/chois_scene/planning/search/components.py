@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from jaxtyping import Bool, Int
 from numpy import ndarray as Array
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+
+from ...geometry.compiled import helper, kernel
 
 SPREAD_OUT = 3
 """So many lattices have a number for every state at a time. A thorough search makes a hundred."""
@@ -19,19 +19,9 @@ class Components:
         """No state on the rim of x and y may be free."""
         flat, (_, width, depth) = free.ravel(), free.shape
         edges = np.flatnonzero(flat[1:] != flat[:-1]) + 1
-        starts, stops = edges[::2], edges[1::2]
-        turn = np.where(starts < flat.size - width * depth, width * depth, width * depth - flat.size)
-        # The runs that touch each run, in the next row and at the next heading, are consecutive.
-        firsts = np.searchsorted(stops, [starts + depth - 1, starts + turn], "right").T.ravel()
-        counts = np.searchsorted(starts, [stops + depth + 1, stops + turn]).T.ravel() - firsts
-        offsets = np.append(0, counts.cumsum())
-        touched = np.arange(offsets[-1]) + (firsts - offsets[:-1]).repeat(counts)
-        graph = csr_array(
-            (np.ones(len(touched)), touched.astype(np.int32), offsets[::2].astype(np.int32)), (len(starts),) * 2
-        )
-        count, numbers = connected_components(graph, directed=False)
-        self._numbers = np.zeros(len(edges) + 1, np.min_scalar_type(count))
-        self._numbers[1::2] = numbers + 1
+        numbers = _numbered(edges[::2], edges[1::2], depth, width * depth, flat.size)
+        self._numbers = np.zeros(len(edges) + 1, np.min_scalar_type(numbers.max(initial=0)))
+        self._numbers[1::2] = numbers
         self._lengths, self._shape = np.diff(edges, prepend=0, append=flat.size).astype(np.int32), free.shape
 
     @property
@@ -39,7 +29,48 @@ class Components:
         """From 1, and 0 where a state is not free."""
         return _spread(self)
 
+    @property
+    def free(self) -> Bool[Array, "headings x y"]:
+        return _free(self)
+
 
 @lru_cache(maxsize=SPREAD_OUT)
 def _spread(components: Components) -> Int[Array, "headings x y"]:
     return components._numbers.repeat(components._lengths).reshape(components._shape)
+
+
+@lru_cache(maxsize=SPREAD_OUT)
+def _free(components: Components) -> Bool[Array, "headings x y"]:
+    return components.numbers > 0
+
+
+@kernel
+def _numbered(
+    starts: Int[Array, "runs"], stops: Int[Array, "runs"], row: int, plane: int, size: int
+) -> Int[Array, "runs"]:
+    """By union and find. The runs that touch each run, in the next row or at the next heading, are consecutive."""
+    parents = np.empty(len(starts), np.int64)
+    for run in range(len(starts)):
+        parents[run] = run
+    for shift, corner in ((row, 1), (plane, 0), (plane - size, 0)):
+        first = 0
+        for run in range(len(starts)):
+            while first < len(starts) and stops[first] <= starts[run] + shift - corner:
+                first += 1
+            other = first
+            while other < len(starts) and starts[other] < stops[run] + shift + corner:
+                one, another, other = _root(parents, run), _root(parents, other), other + 1
+                parents[max(one, another)] = min(one, another)
+    numbers, count = np.empty(len(starts), np.int64), 0
+    for run in range(len(starts)):
+        count += parents[run] == run
+        numbers[run] = count if parents[run] == run else numbers[parents[run]]
+    return numbers
+
+
+@helper
+def _root(parents: Array, run: int) -> int:
+    while parents[run] != run:
+        parents[run] = parents[parents[run]]
+        run = parents[run]
+    return run

@@ -7,14 +7,14 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 from scipy.ndimage import label
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
-from scipy.spatial import cKDTree
 
+from ...geometry.cells import cells_of
+from ...geometry.compiled import kernel
 from ...scenes.caches import Recent
 from ...scenes.grid import CELL_M
 from ...scenes.space import FAR_M, Space
 from .person import USUAL, Person
+from .shortest_paths import rows_of, shortest_paths
 
 if TYPE_CHECKING:
     from .ways import Ways
@@ -47,9 +47,7 @@ class FloorPlan:
         return FloorPlan(self.space.with_points(points), self.person)
 
     def cells(self, points: Float[Array, "*batch n"]) -> tuple[Array, Array]:
-        place = np.rint((points[..., :2] - self.space.grid.origin) / PITCH_M).astype(int)
-        x, y = np.moveaxis(place.clip(0, np.array(self.free.shape) - 1), -1, 0)
-        return x, y
+        return cells_of(points, self.space.grid.origin, PITCH_M, self.free.shape)
 
     def centres(self, mask: Bool[Array, "x y"]) -> Float[Array, "n 2"]:
         return self.space.grid.centres(STRIDE * np.argwhere(mask))
@@ -61,12 +59,7 @@ class FloorPlan:
             along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))])
             steps = np.append(np.arange(0, along[-1], PITCH_M), along[-1])
             points = np.column_stack([np.interp(steps, along, column) for column in points.T])
-        mask = np.zeros_like(self.free)
-        if len(points):
-            (x0, x1), (y0, y1) = self.cells(np.array([points.min(axis=0) - radius_m, points.max(axis=0) + radius_m]))
-            spots = self.space.grid.centres(STRIDE * np.mgrid[x0 : x1 + 1, y0 : y1 + 1].transpose(1, 2, 0))
-            mask[x0 : x1 + 1, y0 : y1 + 1] = np.isfinite(cKDTree(points).query(spots, distance_upper_bound=radius_m)[0])
-        return mask
+        return _within((points - self.space.grid.origin) / PITCH_M, radius_m / PITCH_M, *self.free.shape)
 
     def reachable_from(self, point: Float[Array, "n"]) -> Bool[Array, "x y"]:
         reached = np.zeros_like(self.free)
@@ -81,8 +74,7 @@ class FloorPlan:
         def walked() -> Float[Array, "x y"]:
             found = np.full(usable.shape, np.inf)
             if (sources & usable).any():
-                graph = self._graph if within is None else _cell_graph(usable)
-                found[usable] = dijkstra(graph, indices=np.flatnonzero(sources[usable]), min_only=True)
+                found[usable] = _walks(usable, sources)[0]
             return found
 
         return self._walked.get(np.packbits([sources & usable, usable]).tobytes(), walked).copy()
@@ -91,11 +83,10 @@ class FloorPlan:
         """Where the way between two places is most blocked, of the ways that squeeze through least."""
         inner = np.pad(np.ones(np.array(self.free.shape) - 2, bool), 1)
         squeeze = (self.person.radius_m - self.room[inner]).clip(0)
-        sources, ends = (np.flatnonzero(self.around(points, 0.1, joined=False)[inner]) for points in (first, last))
-        if not (len(sources) and len(ends)):
+        sources, goals = (self.around(points, 0.1, joined=False) & inner for points in (first, last))
+        if not (sources.any() and goals.any()):
             return last.mean(axis=0)
-        graph = _cell_graph(inner, 1 + 2e4 * squeeze**2)
-        costs, before, _ = dijkstra(graph, indices=sources, min_only=True, return_predecessors=True)
+        (costs, before), ends = _walks(inner, sources, 1 + 2e4 * squeeze**2), np.flatnonzero(goals[inner])
         path = [ends[costs[ends].argmin()]]
         while before[path[-1]] >= 0:
             path.append(before[path[-1]])
@@ -103,22 +94,26 @@ class FloorPlan:
         between = path[free[0] : free[-1] + 1] if len(free) and squeeze[path[free[0] : free[-1] + 1]].any() else path
         return self.centres(inner)[between[squeeze[between].argmax()]]
 
-    @cached_property
-    def _graph(self) -> csr_array:
-        return _cell_graph(self.free)
+
+def _walks(
+    usable: Bool[Array, "x y"], sources: Bool[Array, "x y"], weights: Float[Array, "cells"] | None = None
+) -> tuple[Float[Array, "cells"], Int[Array, "cells"]]:
+    """As `shortest_paths`, over the usable cells."""
+    cells, offsets = np.flatnonzero(usable), NEIGHBOURS @ [usable.shape[1], 1]
+    kinds, factors = np.zeros_like(cells), np.ones(len(cells)) if weights is None else weights
+    rows, first_costs = rows_of(cells, usable.size), np.where(sources.take(cells), 0.0, np.inf)
+    return shortest_paths(cells, rows, offsets, STEP_LENGTHS_M[None], kinds, factors, first_costs, False)
 
 
-def _cell_graph(usable: Bool[Array, "x y"], weights: Float[Array, "cells"] | None = None) -> csr_array:
-    cells, index = np.flatnonzero(usable), np.full(usable.size, -1, np.int32)
-    index[cells] = np.arange(len(cells))
-    ends = index[cells[:, None] + NEIGHBOURS @ [usable.shape[1], 1]]
-    costs = np.outer(np.ones(len(cells)) if weights is None else weights, STEP_LENGTHS_M)
-    return graph_of(ends, costs)
-
-
-def graph_of(ends: Int[Array, "nodes k"], costs: Float[Array, "nodes k"]) -> csr_array:
-    """A sparse graph from a row of neighbours for each node, where -1 stands for none. It takes over both arrays."""
-    nodes = np.arange(len(ends) + 1, dtype=np.int32)
-    missing = np.flatnonzero(ends < 0)
-    ends.put(missing, missing // ends.shape[1])  # a loop is quicker to follow than to leave out
-    return csr_array((costs.ravel(), ends.ravel(), ends.shape[1] * nodes), shape=(len(ends),) * 2)
+@kernel
+def _within(points: Float[Array, "n 2"], radius: float, width: int, depth: int) -> Bool[Array, "x y"]:
+    """The cells that are nearer than that to a point. All is measured in cells."""
+    mask = np.zeros((width, depth), np.bool_)
+    for k in range(len(points)):
+        u, v = points[k, 0], points[k, 1]
+        for x in range(max(int(u - radius), 0), min(int(u + radius) + 1, width)):
+            if abs(x - u) < radius:
+                half = np.sqrt(radius**2 - (x - u) ** 2)
+                for y in range(max(int(np.floor(v - half)) + 1, 0), min(int(np.ceil(v + half)), depth)):
+                    mask[x, y] = True
+    return mask

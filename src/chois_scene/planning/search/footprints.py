@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
-from jaxtyping import Bool, Float, Int, UInt8
+from jaxtyping import Bool, Float, Float32, Int, UInt8
 from numpy import ndarray as Array
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy.spatial import ConvexHull, cKDTree
+from scipy.spatial import cKDTree
 
 from ...core.grasps import Grasp, tilt_pivot, tilted
+from ...geometry.compiled import kernel
+from ...geometry.hulls import hull_corners
 from ...geometry.shape import Shape, thin
 from ...geometry.transforms import lengths, turn_xy, unit
 from ...scenes.caches import Recent, weak_cache
@@ -55,8 +56,8 @@ class Discs:
         return space.clearance_to(self.band, self.radius_m + ample_m)
 
     def slack_bytes(self, clearance: Float[Array, "*shape"]) -> UInt8[Array, "*shape"]:
-        zero_mm = np.float32(OVERLAP_MM - 1000 * self.radius_m + 1e-3)  # a whole number must not round down
-        return (1000 * clearance + zero_mm).clip(0, 255).astype(np.uint8)
+        zero_mm = OVERLAP_MM - 1000 * self.radius_m + 1e-3  # a whole number must not round down
+        return _bytes_of(clearance.ravel(), zero_mm).reshape(clearance.shape)
 
 
 @dataclass(frozen=True)
@@ -99,17 +100,16 @@ class Footprint:
         flat = np.column_stack(space.grid.cells(positions)) @ row
         lanes = flat // 2 % RUN_CELLS
         starts, runs = np.unique(flat - 2 * lanes, return_inverse=True)
-        least = np.full((len(headings), len(starts), RUN_CELLS), 255, np.uint8)
+        least = np.full((len(headings) * len(starts), RUN_CELLS), 255, np.uint8)
         for layer in self.layers:
-            offsets = np.rint(turn_xy(layer.centres[None], headings[:, None]) / CELL_M).astype(int) @ row
+            offsets = np.rint(turn_xy(layer.centres[:, None], headings) / CELL_M).astype(int) @ row
             margin = np.abs(offsets).max() + 2 * RUN_CELLS + 1
             field = np.zeros((space.floor.size + 2 * margin + 1) // 2 * 2, np.uint8)
             field[margin : margin + space.floor.size] = layer.slack_bytes(layer.clearance(space)).ravel()
             # The even cells, and then the odd ones, so that every run is contiguous.
-            windows = sliding_window_view(np.concatenate([field[::2], field[1::2]]), RUN_CELLS)
-            for own, turned in zip(least, offsets):
-                cells = starts + margin + turned[:, None]
-                np.minimum(own, windows[(cells >> 1) + (cells & 1) * (len(field) // 2)].min(axis=0), out=own)
+            cells = (offsets[..., None] + (starts + margin)).reshape(len(offsets), -1)
+            firsts = (cells >> 1) + (cells & 1) * (len(field) // 2)
+            least = _least_of_runs(least, field.reshape(-1, 2).T.ravel(), firsts, False)
         return (least.reshape(len(headings), -1).take(runs * RUN_CELLS + lanes, axis=1).T - float(OVERLAP_MM)) / 1000
 
     def fits_by_heading(
@@ -124,9 +124,8 @@ class Footprint:
         starts = (shifts % 8 * 4 + parities) * patch.plane_bytes + shifts // 8
         fits = np.full((len(headings), patch.width * patch.row // 8), 255, np.uint8)
         for layer, own in self._by_layer(starts):
-            windows = _room_as_bits(space, patch, layer.band, layer.radius_m - give_m - 1e-6)
-            for turned in own:
-                fits &= windows[turned]
+            packed = _room_as_bits(space, patch, layer.band, layer.radius_m - give_m - 1e-6)
+            fits = _least_of_runs(fits, packed, own, True)
         return np.unpackbits(fits, axis=1).view(bool).reshape(len(headings), -1, patch.row)[..., : patch.depth]
 
     def slack_in(self, space: Space, window: tuple[slice, slice], headings: Float[Array, "m"]) -> UInt8[Array, "m x y"]:
@@ -138,9 +137,7 @@ class Footprint:
         for layer, own in self._by_layer(starts):
             field = patch.cut_from(layer.clearance(space))
             field = layer.slack_bytes(field.reshape(patch.rows, 2, patch.row, 2).transpose(1, 3, 0, 2).ravel())
-            for so_far, turned in zip(least, own.T.tolist()):
-                for start in set(turned):
-                    np.minimum(so_far, field[start : start + size], out=so_far)
+            least = _least_of_runs(least, field, own, False)
         return least.reshape(len(headings), -1, patch.row)[..., : patch.depth]
 
     @cached_property
@@ -189,21 +186,54 @@ class _Patch:
 
 
 @weak_cache(PACKED_FIELDS_KEPT)
-def _room_as_bits(space: Space, patch: _Patch, band: Band, room_m: float) -> UInt8[Array, "starts bytes"]:
-    """Every window's worth of bytes in the patch's four planes, each shifted by 0 to 7 bits."""
-    clear, size = patch.cut_from(space.has_room(band, room_m)), patch.plane_bytes
-    pairs = np.packbits(clear).view(">u2").reshape(patch.rows, 2, -1).swapaxes(0, 1)
-    by_parity = _dealt().take(pairs, axis=1).swapaxes(0, 1).reshape(4, -1).astype(np.uint16)
-    wide = by_parity[:, :size] << 8 | by_parity[:, 1 : size + 1]
-    packed = (wide >> np.arange(8, 0, -1, dtype=np.uint16)[:, None, None]).astype(np.uint8)
-    return sliding_window_view(packed.ravel(), patch.width * patch.row // 8)
+def _room_as_bits(space: Space, patch: _Patch, band: Band, room_m: float) -> UInt8[Array, "bytes"]:
+    """The patch's four planes, each shifted by 0 to 7 bits."""
+    return _dealt_and_shifted(patch.cut_from(space.has_room(band, room_m)), patch.plane_bytes).ravel()
 
 
-@cache
-def _dealt() -> UInt8[Array, "2 65536"]:
-    """For every 16 bits: the first, third and so on as one byte, and the others as another."""
-    bits = np.unpackbits(np.arange(1 << 16).astype(">u2").view(np.uint8)).reshape(-1, 2)
-    return np.packbits(np.ascontiguousarray(bits.T), axis=1)
+@kernel
+def _dealt_and_shifted(clear: Bool[Array, "x y"], size: int) -> UInt8[Array, "shifts planes size"]:
+    row, planes = clear.shape[1] // 16, np.empty((4, clear.size // 32), np.uint8)
+    for x in range(len(clear)):
+        for byte in range(row):
+            cells, even, odd = clear[x, 16 * byte :], 0, 0
+            for bit in range(8):
+                even, odd = even << 1 | cells[2 * bit], odd << 1 | cells[2 * bit + 1]
+            planes[x % 2 * 2, x // 2 * row + byte], planes[x % 2 * 2 + 1, x // 2 * row + byte] = even, odd
+    shifted = np.empty((8, 4, size), np.uint8)
+    for shift in range(8):
+        for plane in range(4):
+            high, low, own = planes[plane], planes[plane, 1:], shifted[shift, plane]
+            for byte in range(size):
+                own[byte] = high[byte] << shift | low[byte] >> 8 - shift
+    return shifted
+
+
+@kernel
+def _least_of_runs(
+    so_far: UInt8[Array, "n run"], field: UInt8[Array, "bytes"], starts: Int[Array, "discs n"], by_bit: bool
+) -> UInt8[Array, "n run"]:
+    """Byte by byte, or bit by bit: the least of each row and of the field's runs from that row's starts."""
+    least, length = so_far.copy(), so_far.shape[1]
+    for row in range(len(least)):
+        own = least[row]
+        for disc in range(len(starts)):
+            run = field[starts[disc, row] :][:length]
+            if by_bit:
+                for k in range(len(run)):
+                    own[k] &= run[k]
+            else:
+                for k in range(len(run)):
+                    own[k] = min(own[k], run[k])
+    return least
+
+
+@kernel
+def _bytes_of(clearance: Float32[Array, "n"], zero_mm: float) -> UInt8[Array, "n"]:
+    slack = np.empty(len(clearance), np.uint8)
+    for k in range(len(clearance)):
+        slack[k] = min(max(int(np.int32(np.float32(1000) * clearance[k] + np.float32(zero_mm))), 0), 255)
+    return slack
 
 
 def held_object(shape: Shape, grasp: Grasp) -> Footprint:
@@ -259,9 +289,8 @@ def band_of(low: float, high: float) -> Band:
 
 def rim(points: Float[Array, "n 3"]) -> Float[Array, "m 2"]:
     """Evenly spaced points round the convex outline from above."""
-    polygon = thin(points[:, :2], 0.005)
-    polygon = polygon[ConvexHull(polygon, qhull_options="QJ").vertices] if len(polygon) > 3 else polygon
-    ring = np.vstack([polygon, polygon[:1]])
-    along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(ring, axis=0), axis=1))])
+    polygon = hull_corners(points[:, :2])
+    ring = np.concatenate([polygon, polygon[:1]])
+    along = np.concatenate([[0], lengths(ring[1:] - ring[:-1]).cumsum()])
     wanted = np.linspace(0, along[-1], 1 + int(along[-1] / OUTLINE_SPACING_M), endpoint=False)
     return np.column_stack([np.interp(wanted, along, ring[:, k]) for k in (0, 1)])

@@ -5,6 +5,7 @@ from jaxtyping import Bool, Float, Int
 from numpy import ndarray as Array
 
 from ...core.grasps import Gait
+from ...geometry.compiled import kernel
 from ...geometry.transforms import turn_xy
 from ...scenes.space import Space
 from .components import Components
@@ -22,6 +23,7 @@ RELUCTANCE = 2.0
 """Going against the gait's usual direction costs this many times its time."""
 UNEVEN_COSTS = 9.0, 3.0
 """At a sill or on stairs, a move costs the first times its time, or the second if it is straight ahead."""
+NUDGES = 0.49 * np.array([(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 
 
 class Lattice:
@@ -61,15 +63,8 @@ class Lattice:
 
     def nearest(self, stances: Float[Array, "n 3"]) -> Int[Array, "n"]:
         """A free state at a corner of each stance's cell, or -1."""
-        x, y = ((stances[:, k] - self._space.grid.origin[k]) / PITCH_M - self._corner[k] for k in (0, 1))
-        turn = np.rint((stances[:, 2] - self.headings[0]) / TURN).astype(int) % HEADINGS
-        found, nudges, (_, width, depth) = np.full(len(stances), -1), (0, 0.49, -0.49), self._parts.shape
-        rows = [(turn * width + np.rint(x + nudge).astype(int).clip(0, width - 1)) * depth for nudge in nudges]
-        columns = [np.rint(y + nudge).astype(int).clip(0, depth - 1) for nudge in nudges]
-        for row, column in ((2, 2), (2, 1), (1, 2), (1, 1), (0, 0)):
-            states = rows[row] + columns[column]
-            np.copyto(found, states, where=self._parts.take(states) > 0)
-        return found
+        first = np.append(self._space.grid.origin, self.headings[0])
+        return _nearest(stances, first, PITCH_M, self._corner, self._components.free)
 
     def search(self, state: int, towards: bool = False, within_m: float = np.inf) -> Ways:
         """The ways from `state` to every other that is joined to it, or `towards` it from those.
@@ -104,3 +99,24 @@ def window_on(region: Bool[Array, "x y"]) -> tuple[slice, slice]:
     """The rectangle round its cells, with a rim of one cell."""
     x, y = (np.flatnonzero(region.any(axis=axis)) for axis in (1, 0))
     return (slice(x[0] - 1, x[-1] + 2), slice(y[0] - 1, y[-1] + 2)) if len(x) else (slice(0, 1), slice(0, 1))
+
+
+@kernel
+def _nearest(
+    stances: Float[Array, "n 3"],
+    first: Float[Array, "3"],
+    pitch_m: float,
+    corner: Int[Array, "2"],
+    free: Bool[Array, "headings x y"],
+) -> Int[Array, "n"]:
+    states, (_, width, depth) = np.empty(len(stances), np.int64), free.shape
+    for k in range(len(stances)):
+        u, v = (stances[k, 0] - first[0]) / pitch_m - corner[0], (stances[k, 1] - first[1]) / pitch_m - corner[1]
+        turn, states[k] = int(np.rint((stances[k, 2] - first[2]) / TURN)) % HEADINGS, -1
+        for rank in range(len(NUDGES)):
+            x = min(max(int(np.rint(u + NUDGES[rank, 0])), 0), width - 1)
+            y = min(max(int(np.rint(v + NUDGES[rank, 1])), 0), depth - 1)
+            if free[turn, x, y]:
+                states[k] = (turn * width + x) * depth + y
+                break
+    return states

@@ -1,4 +1,4 @@
-"""What each move on a lattice costs, as a graph."""
+"""What each move on a lattice costs."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8
 from numpy import ndarray as Array
-from scipy.sparse import csr_array
 
-from .floorplan import NEIGHBOURS, graph_of
+from .floorplan import NEIGHBOURS
 from .footprints import SLACKS_M
+from .shortest_paths import rows_of, shortest_paths
 
 COMFORT_M = 0.2
 """With less room than this to spare, a move costs more: up to `1 + CROWDING` times its time."""
@@ -39,16 +39,13 @@ class Moves:
         """Where each is among the usable `states`, or -1."""
         return self._rows.take(states)
 
-    def graph(self) -> csr_array:
+    def cheapest_from(self, first_costs: Float[Array, "n"]) -> tuple[Float[Array, "n"], Int[Array, "n"]]:
+        """As `shortest_paths`."""
         states, (count, width, depth) = self.states, self.slack.shape
-        turn, cell = np.divmod(states, width * depth)
-        turns = (np.arange(count)[:, None] + [1, -1]) % count - np.arange(count)[:, None]
-        ends = np.column_stack([np.tile(NEIGHBOURS @ [depth, 1], (count, 1)), turns * width * depth]).take(turn, axis=0)
-        ends += states[:, None]
-        costs = self.seconds.reshape(2 * count, -1).take(turn + count * self.uneven.take(cell), axis=0)
-        costs *= FACTORS.take(self.slack.take(states))[:, None]
-        graph = graph_of(self.rows_of(ends), costs)
-        return graph.T.tocsr() if self.reversed else graph
+        turn, offsets = states // (width * depth), np.append(NEIGHBOURS @ [depth, 1], [width * depth, -width * depth])
+        kinds = turn + count * self.uneven.take(states - turn * (width * depth))
+        seconds, factors = self.seconds.reshape(2 * count, -1), FACTORS.take(self.slack.take(states))
+        return shortest_paths(states, self._rows, offsets, seconds, kinds, factors, first_costs, self.reversed)
 
     def coarse(self) -> "Moves":
         """Each block is as roomy as its roomiest state. So it may join what the states do not, but parts nothing."""
@@ -70,9 +67,7 @@ class Moves:
 
     @cached_property
     def _rows(self) -> Int[Array, "all"]:
-        rows = np.full(self.slack.size, -1, np.int32)
-        rows[self.states] = np.arange(len(self.states), dtype=np.int32)
-        return rows
+        return rows_of(self.states, self.slack.size)
 
 
 def _blocks(cells: int) -> int:

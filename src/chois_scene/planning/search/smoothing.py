@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Float32
 from numpy import ndarray as Array
 from scipy.interpolate import BSpline
 from scipy.optimize import minimize
 
 from ...core.grasps import Gait
-from ...geometry.transforms import X, smooth, turn_xy
+from ...geometry.compiled import kernel
+from ...geometry.transforms import smooth
 from ...scenes.grid import CELL_M
 from ...scenes.space import Space
 from .footprints import Footprint
@@ -78,58 +79,97 @@ def path_energy(
     path: Stances, pins: Stances, crowding: "Crowding", gait: Gait
 ) -> tuple[float, Float[Array, "points 3"]]:
     """The cost of a path sampled evenly in time, and its gradient."""
-    astray = path[: len(pins)] - pins
-    crowded, slope = crowding(path[len(pins) :])
-    kept = PINNING * float(np.sum(astray**2)) + crowded, np.vstack([2 * PINNING * astray, slope])
-    terms = (_effort(path, gait), _bending(path), kept)
-    return sum(value for value, _ in terms), np.sum([gradient for _, gradient in terms], axis=0)
+    limits = gait.forward, gait.backward, SIDESTEP_SHARE * gait.sideways, np.radians(gait.turn_rate)
+    (value, gradient), (crowded, slope) = _effort(path, pins, *limits), crowding(path[len(pins) :])
+    gradient[len(pins) :] += slope
+    return value + crowded, gradient
 
 
-def _effort(path: Stances, gait: Gait) -> tuple[float, Array]:
-    """Squared speed, in each direction as a share of the gait's: it turns the person to face the way they go."""
-    heading = (path[1:, 2] + path[:-1, 2]) / 2
-    local = turn_xy(np.diff(path, axis=0), -heading) / SAMPLE_S
-    along = np.where(local[:, 0] >= 0, gait.forward, gait.backward)
-    limits = along[:, None] * X + [0, SIDESTEP_SHARE * gait.sideways, np.radians(gait.turn_rate)]
-    slope = 2 * local / limits**2
-    by_move = turn_xy(slope, heading) / SAMPLE_S
-    by_heading = np.outer(slope[:, 0] * local[:, 1] - slope[:, 1] * local[:, 0], [0, 0, 0.5])
-    gradient = np.zeros_like(path)
-    gradient[1:] += by_heading + by_move
-    gradient[:-1] += by_heading - by_move
-    return float(np.sum((local / limits) ** 2)), gradient
+@kernel
+def _effort(
+    path: Float[Array, "n 3"], pins: Float[Array, "m 3"], forward: float, backward: float, sideways: float, turn: float
+) -> tuple[float, Float[Array, "n 3"]]:
+    """Squared speed, bending, and straying from the pins.
 
-
-def _bending(path: Stances) -> tuple[float, Array]:
-    weights = BENDING * np.array([1, 1, TURN_RADIUS_M**2]) / SAMPLE_S**4
-    bend = np.diff(path, 2, axis=0)
-    slope = np.zeros((len(path) + 2, 3))
-    slope[2:-2] = 2 * weights * bend
-    return float(np.vdot(slope[2:-2], bend)) / 2, np.diff(slope, 2, axis=0)
+    Speed in each direction counts as a share of the gait's, which turns the person to face the way they go.
+    """
+    value, gradient = 0.0, np.zeros(path.shape)
+    for k in range(1, len(path)):
+        heading = (path[k, 2] + path[k - 1, 2]) / 2
+        cos, sin = np.cos(heading) / SAMPLE_S, np.sin(heading) / SAMPLE_S
+        x, y, turning = path[k, 0] - path[k - 1, 0], path[k, 1] - path[k - 1, 1], path[k, 2] - path[k - 1, 2]
+        ahead, left = cos * x + sin * y, cos * y - sin * x
+        by_ahead, by_left = 2 * ahead / (forward if ahead >= 0 else backward) ** 2, 2 * left / sideways**2
+        by_turning, by_heading = 2 * turning / (turn * SAMPLE_S) ** 2, by_ahead * left - by_left * ahead
+        value += (by_ahead * ahead + by_left * left + by_turning * turning) / 2
+        for end, sign in ((k, 1.0), (k - 1, -1.0)):
+            gradient[end, 0] += sign * (cos * by_ahead - sin * by_left)
+            gradient[end, 1] += sign * (sin * by_ahead + cos * by_left)
+            gradient[end, 2] += sign * by_turning + by_heading / 2
+    for axis in range(3):
+        weight = BENDING * (TURN_RADIUS_M**2 if axis == 2 else 1.0) / SAMPLE_S**4
+        for k in range(1, len(path) - 1):
+            bend = path[k - 1, axis] - 2 * path[k, axis] + path[k + 1, axis]
+            value += weight * bend**2
+            for other in range(k - 1, k + 2):
+                gradient[other, axis] += (-4 if other == k else 2) * weight * bend
+        for k in range(len(pins)):
+            value += PINNING * (path[k, axis] - pins[k, axis]) ** 2
+            gradient[k, axis] += 2 * PINNING * (path[k, axis] - pins[k, axis])
+    return value, gradient
 
 
 class Crowding:
-    """The cost of coming near things, with all of a footprint's discs in one array."""
+    """The cost of coming near things, and its gradient."""
 
     def __init__(self, space: Space, footprint: Footprint) -> None:
-        layers, counts = footprint.layers, [len(layer.centres) for layer in footprint.layers]
-        self._grid, self._fields = space.grid, np.stack([layer.clearance(space, AMPLE_M) for layer in layers])
-        self._centres = np.concatenate([layer.centres for layer in layers]) @ [1, 1j]
-        self._layer = np.repeat(np.arange(len(layers)), counts)
-        self._radii = np.array([layer.radius_m for layer in layers])[self._layer]
-        self._shares = 1 / np.sqrt(counts)[self._layer]
+        self._origin, self._layers = (
+            space.grid.origin,
+            [(one, one.clearance(space, AMPLE_M)) for one in footprint.layers],
+        )
 
     def __call__(self, path: Stances) -> tuple[float, Array]:
-        arms = np.exp(1j * path[:, 2:]) * self._centres
-        places = path[:, :1] + 1j * path[:, 1:2] + arms
-        close = np.flatnonzero(self._grid.near(self._fields, self._layer, places) < self._radii + AMPLE_M)
-        point, disc = np.divmod(close, len(self._centres))
-        distance, slope = self._grid.interpolate(self._fields, self._layer.take(disc), places.take(close))
-        value, force, radii, shares = 0.0, np.zeros_like(distance), self._radii.take(disc), self._shares.take(disc)
-        for room, weight in ((SPARE_M, TOUCHING), (COMFORT_M, CROWDING)):
-            short = np.maximum(radii + room - distance, 0)
-            weighted = weight * shares * short
-            value, force = value + float(np.vdot(weighted, short)), force + weighted
-        push = -2 * force * slope
-        parts = push.real, push.imag, (arms.take(close).conj() * push).imag
-        return value, np.column_stack([np.bincount(point, part, len(path)) for part in parts])
+        cos, sin = np.cos(path[:, 2]), np.sin(path[:, 2])
+        values, gradients = zip(
+            *(
+                _crowding(path, cos, sin, one.centres, one.radius_m, field, self._origin, CELL_M)
+                for one, field in self._layers
+            )
+        )
+        return sum(values), sum(gradients[1:], gradients[0])
+
+
+@kernel
+def _crowding(
+    path: Float[Array, "n 3"],
+    cos: Float[Array, "n"],
+    sin: Float[Array, "n"],
+    centres: Float[Array, "discs 2"],
+    radius_m: float,
+    field: Float32[Array, "x y"],
+    origin: Float[Array, "2"],
+    cell_m: float,
+) -> tuple[float, Float[Array, "n 3"]]:
+    """Of one layer of discs, in a field that is interpolated bilinearly."""
+    value, gradient, share = 0.0, np.zeros(path.shape), 1 / np.sqrt(len(centres))
+    for k in range(len(path)):
+        for disc in range(len(centres)):
+            arm_x = cos[k] * centres[disc, 0] - sin[k] * centres[disc, 1]
+            arm_y = sin[k] * centres[disc, 0] + cos[k] * centres[disc, 1]
+            u, v = (path[k, 0] + arm_x - origin[0]) * (1 / cell_m), (path[k, 1] + arm_y - origin[1]) * (1 / cell_m)
+            u, v = min(u, len(field) - 1.001) if u > 0 else 0.0, min(v, field.shape[1] - 1.001) if v > 0 else 0.0
+            x, y = int(u), int(v)
+            corner = field[x, y]
+            if corner >= radius_m + COMFORT_M + 1.5 * cell_m:
+                continue
+            along_x, along_y = field[x + 1, y] - corner, field[x, y + 1] - corner
+            twist = field[x + 1, y + 1] - corner - along_x - along_y
+            slope_x, slope_y = along_x + (v - y) * twist, along_y + (u - x) * twist
+            room_m = corner + (u - x) * slope_x + (v - y) * along_y - radius_m
+            touching, crowded = max(SPARE_M - room_m, 0.0), max(COMFORT_M - room_m, 0.0)
+            value += share * (TOUCHING * touching**2 + CROWDING * crowded**2)
+            push = -2 * share * (TOUCHING * touching + CROWDING * crowded) / cell_m
+            gradient[k, 0] += push * slope_x
+            gradient[k, 1] += push * slope_y
+            gradient[k, 2] += push * (arm_x * slope_y - arm_y * slope_x)
+    return value, gradient

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from jaxtyping import Float, Int
 from numpy import ndarray as Array
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from ...geometry.transforms import from_stance
 from ..blocked import Blocked, HowFar
@@ -77,8 +75,7 @@ class _Fine(Ways):
 
     @classmethod
     def of(cls, lattice: "Lattice", moves: Moves, state: int) -> "_Fine":
-        found = dijkstra(moves.graph(), indices=moves.rows_of(np.array(state)), return_predecessors=True)
-        return cls(lattice, moves, state, *found)
+        return cls(lattice, moves, state, *moves.cheapest_from(np.where(moves.states == state, 0.0, np.inf)))
 
     def cost_of(self, states: Int[Array, "n"]) -> Float[Array, "n"]:
         rows = self.moves.rows_of(states)
@@ -100,14 +97,10 @@ class _Fine(Ways):
 
     def through(self, point: tuple[float, float], offset: Float[Array, "2"]) -> Ways:
         miss = np.linalg.norm(from_stance(self.reached, offset) - point, axis=1)
-        if not len(near := np.flatnonzero(miss <= VIA_WITHIN_M)):
+        if not (near := miss <= VIA_WITHIN_M).any():
             raise Blocked(HowFar.ON_THE_WAY, "there is no way over a `via` point", np.array(point))
-        # One more node leads to each of those states, at what it has cost to get there.
-        graph, count = self.moves.graph(), len(self.by_row)
-        weights = np.append(graph.data, self.by_row[near] + VIA_MISS_COST * miss[near] + 1e-6)
-        rows = np.append(graph.indices, near).astype(np.int32), np.append(graph.indptr, len(weights)).astype(np.int32)
-        costs, before = dijkstra(csr_array((weights, *rows), (count + 1,) * 2), indices=count, return_predecessors=True)
-        return replace(self, by_row=costs[:-1], before=np.where(before == count, -1, before)[:-1], earlier=self)
+        costs, before = self.moves.cheapest_from(np.where(near, self.by_row + VIA_MISS_COST * miss, np.inf))
+        return replace(self, by_row=costs, before=before, earlier=self)
 
 
 @dataclass(frozen=True, eq=False)

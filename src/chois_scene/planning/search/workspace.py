@@ -67,7 +67,7 @@ class Workspace:
         return self.plan.space
 
     def may_touch(self, places: Float[Array, "*batch 3"], within_m: Float[Array, "*batch"]) -> Bool[Array, "*batch"]:
-        """As `Cloud.may_touch`, by the plan of all that is up to the places' height."""
+        """A `MayTouch`, by the plan of all that is up to the places' height."""
         room_m = self.space.clearance((0.0, float(np.ceil(2 * (places[..., 2] + within_m).max()) / 2)))
         return np.less(room_m[self.space.grid.cells(places)], within_m + CELL_M)
 
