@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Float, Int, UInt8
 from numpy import ndarray as Array
 
+from ..geometry.compiled import kernel
 from ..geometry.textures import Texture
 from ..geometry.transforms import rotate
 from .skeleton import Skeleton
@@ -72,9 +73,26 @@ class Body:
 
     def skin(self, joints: Float[Array, "52 3"], global_rotations: Float[Array, "52 3 3"]) -> Float[Array, "n 3"]:
         """The mesh's vertices in one pose, by linear blend skinning."""
-        from_bones = self.vertices[:, None] - self.skeleton.rest_joints[self.bones]
-        posed = rotate(global_rotations[self.bones], from_bones) + joints[self.bones]
-        return np.sum(posed * self.weights[..., None], axis=1)
+        shifts = joints - rotate(global_rotations, self.skeleton.rest_joints)
+        return _skinned(self.vertices, self.bones, self.weights, global_rotations, shifts)
+
+
+@kernel
+def _skinned(
+    vertices: Float[Array, "n 3"],
+    bones: Int[Array, "n k"],
+    weights: Float[Array, "n k"],
+    turns: Float[Array, "52 3 3"],
+    shifts: Float[Array, "52 3"],
+) -> Float[Array, "n 3"]:
+    posed = np.zeros(vertices.shape)
+    for vertex in range(len(vertices)):
+        x, y, z = vertices[vertex, 0], vertices[vertex, 1], vertices[vertex, 2]
+        for k in range(bones.shape[1]):
+            for axis in range(3):
+                row, shift = turns[bones[vertex, k], axis], shifts[bones[vertex, k], axis]
+                posed[vertex, axis] += weights[vertex, k] * (row[0] * x + row[1] * y + row[2] * z + shift)
+    return posed
 
 
 @cache

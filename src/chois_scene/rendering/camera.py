@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Float32, Int
 from numpy import ndarray as Array
 
+from ..geometry.compiled import kernel
 from ..geometry.transforms import X, Z, unit
 
 NEAR_M = 0.1
@@ -57,16 +58,34 @@ class Camera:
         """Which pixels are in the rectangle round the points' picture. No other can show what the points enclose."""
         if not self.orthographic and ((points - self.eye) @ self.ahead).min() < NEAR_M:
             return np.arange(len(pixels))
-        outline, (x, y) = self.pixels(points).astype(np.float32), np.ascontiguousarray(pixels.T)
-        (left, top), (right, bottom) = outline.min(axis=0), outline.max(axis=0)
-        return np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+        outline = self.pixels(points)
+        return _within(pixels, outline.min(axis=0), outline.max(axis=0))
 
     def rays(self, pixels: Float[Array, "rays 2"]) -> tuple[Float[Array, "rays 3"], Float[Array, "rays 3"]]:
         """Origins and directions. A direction's z is 1 in the camera's axes, so that a distance along it is a depth."""
-        axes, eye = self.axes.astype(np.float32), self.eye.astype(np.float32)
-        origins, sideways = eye[None].repeat(len(pixels), axis=0), pixels @ (axes[:2] / np.float32(self.focal_px))
-        directions = axes[2:].repeat(len(pixels), axis=0)
-        return (origins + sideways, directions) if self.orthographic else (origins, directions + sideways)
+        sideways, fixed = self.axes[:2] / self.focal_px, np.zeros((2, 3))
+        origins = _spread(pixels, sideways if self.orthographic else fixed, self.eye)
+        return origins, _spread(pixels, fixed if self.orthographic else sideways, self.ahead)
+
+
+@kernel
+def _within(pixels: Float32[Array, "n 2"], low: Float32[Array, "2"], high: Float32[Array, "2"]) -> Int[Array, "m"]:
+    inside, count = np.empty(len(pixels), np.int64), 0
+    for k in range(len(pixels)):
+        inside[count] = k
+        count += low[0] <= pixels[k, 0] <= high[0] and low[1] <= pixels[k, 1] <= high[1]
+    return inside[:count]
+
+
+@kernel
+def _spread(
+    pixels: Float32[Array, "n 2"], axes: Float32[Array, "2 3"], middle: Float32[Array, "3"]
+) -> Float32[Array, "n 3"]:
+    vectors = np.empty((len(pixels), 3), np.float32)
+    for k in range(len(pixels)):
+        for axis in range(3):
+            vectors[k, axis] = middle[axis] + (pixels[k, 0] * axes[0, axis] + pixels[k, 1] * axes[1, axis])
+    return vectors
 
 
 def pixels_of(wanted: Bool[Array, "rows columns"], corner: Float[Array, "2"]) -> Float[Array, "n 2"]:

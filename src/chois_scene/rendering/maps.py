@@ -9,13 +9,20 @@ import numpy as np
 from jaxtyping import Float
 from numpy import ndarray as Array
 from PIL import Image, ImageDraw, ImageFont
-from scipy.ndimage import binary_closing, binary_dilation, binary_erosion, morphological_gradient
+from scipy.ndimage import (
+    binary_dilation,
+    binary_erosion,
+    maximum_filter,
+    minimum_filter,
+    morphological_gradient,
+)
 from scipy.spatial import ConvexHull
 
 from ..core.constraints import WAYPOINT_FRAMES
 from ..core.plan import PlannedStep
 from ..core.steps import person_name
 from ..core.world import WorldState
+from ..geometry.boxes import points_within
 from ..geometry.transforms import X, from_stance, transform, turn_xy
 from ..scenes.labels import FLOORS, UNLABELLED, WALLS
 from ..scenes.rooms import Room
@@ -194,11 +201,13 @@ def _from_above(
     pixels = pixels.reshape(size[1], size[0], 3)
     pixels[morphological_gradient(depth.clip(0, HEAD_ROOM_M).reshape(size[::-1]), 2) > 0.06] *= 0.6
 
-    points = np.concatenate([np.zeros((0, 3)), *(one.points for one in scene.storey if one.kind == "wall")])
-    cells = ((points[(points[:, 2] > 0.3) & (points[:, 2] < 1.8), :2] - corner) * [1, -1] * scale).astype(int)
+    band = np.array([-np.inf, -np.inf, 0.3]), np.array([np.inf, np.inf, 1.8])
+    points = [points_within(one.points, *band) for one in scene.storey if one.kind == "wall"]
+    cells = ((np.concatenate([np.zeros((0, 3)), *points])[:, :2] - corner) * [scale, -scale]).astype(int)
     walls = np.zeros(size[::-1], bool)
     walls[tuple(cells[((cells >= 0) & (cells < size)).all(axis=1)].T[::-1])] = True
-    pixels[binary_closing(binary_dilation(walls), np.ones((3, 3)), iterations=1 + int(0.12 * scale))] = (92, 94, 104)
+    side = 3 + 2 * int(0.12 * scale)
+    pixels[minimum_filter(maximum_filter(binary_dilation(walls), side), side, mode="constant")] = (92, 94, 104)
     return Image.fromarray(pixels.astype(np.uint8))
 
 

@@ -7,10 +7,10 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int, UInt8
+from jaxtyping import Float, Float32, Int, Int32, UInt8
 from numpy import ndarray as Array
 
-from ..geometry.parts import area_vectors
+from ..geometry.compiled import kernel
 from ..geometry.rays import Triangles
 from ..geometry.transforms import transform, unit
 from .atlas import Atlas
@@ -87,15 +87,44 @@ class Surface:
 
     def sample(self, faces: Int[Array, "n"], weights: Float[Array, "n 3"]) -> tuple[Array, Array]:
         """Colours and normals at points of the surface."""
-        corners = self.faces.take(faces, axis=0)
-        colours = np.einsum("nc,nck->nk", weights, self.colours.take(corners, axis=0).astype(np.float32, copy=False))
+        colours, normals = _sampled(*self._for_sampling, self.normals is None, faces, weights)
         if self.atlas:
             colours *= self.atlas.at(faces, weights)[:, :3] * np.float32(1 / 255)
-        if self.normals is not None:
-            return colours, unit(np.einsum("nc,nck->nk", weights, self.normals.take(corners, axis=0)))
-        firsts = np.flatnonzero(np.diff(faces, prepend=-1))  # a picture's neighbours mostly share their face
-        normals = unit(area_vectors(self.vertices.take(corners[firsts], axis=0)) * 1e6).astype(np.float32)
-        return colours, normals.repeat(np.diff(firsts, append=len(faces)), axis=0)
+        return colours, normals
+
+    @cached_property
+    def _for_sampling(self) -> tuple[Array, Array, Array]:
+        """Converted once, as `_sampled` takes them."""
+        arrays = self.faces, self.colours, self.vertices if self.normals is None else self.normals
+        faces, colours, vectors = map(np.ascontiguousarray, arrays, (np.int64, np.float32, float))
+        return faces, colours, vectors
+
+
+@kernel
+def _sampled(
+    corners: Int[Array, "faces 3"],
+    tones: Float32[Array, "vertices 3"],
+    vectors: Float[Array, "vertices 3"],
+    flat: bool,
+    faces: Int32[Array, "n"],
+    weights: Float32[Array, "n 3"],
+) -> tuple[Float32[Array, "n 3"], Float32[Array, "n 3"]]:
+    """The `vectors` are the vertices of a `flat` surface, or else its normals."""
+    colours, normals, normal = np.empty(weights.shape, np.float32), np.empty(weights.shape, np.float32), np.empty(3)
+    for k in range(len(faces)):
+        a, b, c = corners[faces[k], 0], corners[faces[k], 1], corners[faces[k], 2]
+        u, v, w = weights[k, 0], weights[k, 1], weights[k, 2]
+        for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+            colours[k, x] = u * tones[a, x] + v * tones[b, x] + w * tones[c, x]
+            if flat:
+                normal[x] = (vectors[b, y] - vectors[a, y]) * (vectors[c, z] - vectors[a, z])
+                normal[x] -= (vectors[b, z] - vectors[a, z]) * (vectors[c, y] - vectors[a, y])
+            else:
+                normal[x] = u * vectors[a, x] + v * vectors[b, x] + w * vectors[c, x]
+        scale = 1 / max(np.sqrt(normal[0] ** 2 + normal[1] ** 2 + normal[2] ** 2), 1e-15)
+        for x in range(3):
+            normals[k, x] = scale * normal[x]
+    return colours, normals
 
 
 @dataclass(frozen=True)
@@ -139,14 +168,15 @@ def in_chunks(pixels: Float[Array, "rays 2"]) -> list[Array]:
 def trace(surfaces: Sequence[Surface | MovingSurface], camera: Camera, pixels: Float[Array, "rays 2"]) -> Hits:
     origins, directions = camera.rays(pixels)
     depth, ids = np.full(len(pixels), np.inf, np.float32), np.full(len(pixels), NOTHING, np.int32)
-    (colours, normals), met = np.zeros((2, len(pixels), 3), np.float32), np.zeros_like(ids)
+    rows, nothing = np.zeros(len(pixels), int), np.zeros((1, 3), np.float32)
+    found = [(nothing, nothing, np.zeros(1, np.int32))]  # gathering their rows at the end is quicker than scattering
     for number, surface in enumerate(surfaces):
         rays = camera.within_outline(surface.corners, pixels)
         if number:  # what is nearer than all of the surface hides it, and may save building its tree
             rays = rays[depth[rays] > ((surface.corners - camera.eye) @ camera.ahead).min() - PAST_HOLE_M]
         if not len(rays):
             continue
-        starts, ways = origins.take(rays, axis=0), directions.take(rays, axis=0)
+        starts, ways = (one if len(rays) == len(pixels) else one.take(rays, axis=0) for one in (origins, directions))
         if surface.clipping:
             skipped = surface.clipping.starts(camera, ways)
             distance, faces, weights = surface.cast(starts + skipped[:, None] * ways, ways)
@@ -154,8 +184,9 @@ def trace(surfaces: Sequence[Surface | MovingSurface], camera: Camera, pixels: F
         else:
             distance, faces, weights = surface.cast(starts, ways)
         nearer = np.flatnonzero(distance < depth[rays])
-        rays = rays[nearer]
-        depth[rays], ids[rays], met[rays] = distance[nearer], number, faces[nearer]
-        colours[rays], normals[rays] = surface.sample(faces[nearer], weights.take(nearer, axis=0))
+        rays, faces, first = rays[nearer], faces[nearer], sum(len(own) for *_, own in found)
+        depth[rays], ids[rays], rows[rays] = distance[nearer], number, np.arange(first, first + len(rays))
+        found.append((*surface.sample(faces, weights.take(nearer, axis=0)), faces))
+    colours, normals, met = (np.concatenate(parts).take(rows, axis=0) for parts in zip(*found))
     normals *= -np.sign(np.einsum("nk,nk->n", normals, directions))[:, None]
     return Hits(depth, ids, colours, normals, met)
