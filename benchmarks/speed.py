@@ -32,10 +32,13 @@ SCENES = (TABLE.parent / SCENES_FROM_TABLE).resolve()
 APARTMENTS = [f"apartment:{seed}" for seed in range(101, 105)]
 
 
-def timed(*arguments: object) -> tuple[float, float]:
+def timed(*arguments: object, **variables: str) -> tuple[float, float]:
     """A command's seconds from start to end, and its peak memory in MB."""
     began, command = time.perf_counter(), [sys.executable, "-m", "chois_scene", *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0)
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | variables
+    )
+    _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 4):
         raise SystemExit(f"This failed: {' '.join(command)}")
     return time.perf_counter() - began, usage.ru_maxrss / 1024
@@ -74,6 +77,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         lights = [median_of_three(*arguments)[0] for arguments in (["--help"], ["parse", HEADLINE])]
+        first_s, first_mb = timed("run", HEADLINE, "--out", scratch / "first", NUMBA_CACHE_DIR=str(scratch / "kernels"))
         headline_s, peak_mb = median_of_three("run", HEADLINE, "--out", scratch / "headline", "--overwrite")
         short_s, long_s = (
             timed("run", ", then ".join(THERE_AND_BACK * n), "--out", scratch / str(n))[0] for n in (1, 10)
@@ -105,7 +109,8 @@ def main() -> None:
         ["the published sampler", f"{window_s:.1f} s a window, {baseline:.2f} frames a second", ""],
         rate_row(f"{len(jobs)} tasks of {TABLE.name}" + f", in {where}" * args.generated, frames / suite_s),
         rate_row(f"`populate --count {args.count}` in {where}, drawing its tasks included", drawn / populate_s),
-        ["the headline command", f"{headline_s:.1f} s, {peak_mb:.0f} MB", f"{headline_s / window_s:.2f} of its window"],
+        ["the headline command", f"{headline_s:.1f} s, {peak_mb:.0f} MB", f"{headline_s / window_s:.3f} of its window"],
+        ["its first run, which compiles the kernels", f"{first_s:.0f} s, {first_mb:.0f} MB", ""],
         ["in the viewer, until one step plays", f"{min(plays_s):.1f} to {max(plays_s):.1f} processor s", ""],
         ["`--help`, `parse`", f"{lights[0]:.2f} s, {lights[1]:.2f} s", ""],
         [

@@ -9,8 +9,8 @@ from chois_scene.geometry.voxels import TriangleVoxels
 def test_no_ray_that_meets_a_triangle_is_ruled_out_and_most_others_are(size_m):
     rng, count = np.random.default_rng(0), int(1 + 2 / size_m**2)
     corners = rng.uniform(0, 3, (count, 1, 3)) + rng.uniform(0, size_m, (count, 3, 3))
-    floor = np.array([[0, 0, 0], [4, 0, 0], [0, 4, 0]])
-    meshes = [(one.reshape(-1, 3), np.arange(one.size // 3).reshape(-1, 3)) for one in (corners, floor)]
+    floor_and_wall = np.array([[0, 0, 0], [4, 0, 0], [0, 4, 0], [0, 1, 0], [4, 2.3, 0], [4, 2.3, 3]])
+    meshes = [(one.reshape(-1, 3), np.arange(one.size // 3).reshape(-1, 3)) for one in (corners, floor_and_wall)]
     starts = rng.uniform(-0.5, 4, (200_000, 3))
     moves = rng.normal(size=starts.shape) * rng.choice([0.01, 0.05, 2], (len(starts), 1), p=[0.5, 0.45, 0.05])
     cut, kept = np.flatnonzero(Triangles(meshes).cut(starts, moves)), TriangleVoxels(meshes).may_cut(starts, moves)

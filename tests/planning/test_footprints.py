@@ -115,3 +115,9 @@ def test_only_what_stands_on_no_legs_has_its_outline_filled(apartment, name, sol
     shape = apartment[name].shape
     outline = held_object(shape, find_grasps(shape, HOLDS["push"])[0][1])
     assert (len(outline.filled().layers[0].centres) > 1.5 * len(outline.layers[0].centres)) == solid
+
+
+def test_distances_are_exact_across_a_large_plan():
+    mask = np.zeros((900, 1100), bool)
+    mask[3, 5] = mask[0, 400] = True
+    assert np.abs(distance_to(mask) - CELL_M * distance_transform_edt(~mask)).max() < 1e-5

@@ -180,6 +180,7 @@ def standing_column(height_m: float) -> Shape:
 
 def bone_points(poses: Poses, bones: list[int]) -> Float[Array, "frames points 3"]:
     """Points along the bones that end at the given joints."""
-    offsets = (1 - np.arange(BONE_POINTS) / BONE_POINTS)[:, None] * poses.skeleton.offsets[bones, None]
-    parents = np.take(sk.PARENTS, bones).repeat(BONE_POINTS)
-    return _carried(poses.joints, poses.global_rotations, parents, offsets.reshape(-1, 3))
+    joints = np.eye(1 + max(bones))
+    ends, starts = joints[bones, None], joints[[sk.PARENTS[bone] for bone in bones], None]
+    weights = ends + np.arange(BONE_POINTS)[:, None] / BONE_POINTS * (starts - ends)
+    return weights.reshape(-1, len(joints)) @ poses.joints[:, : len(joints)]

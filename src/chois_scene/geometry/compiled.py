@@ -1,7 +1,7 @@
 """Loops that Numba compiles on first use and keeps on disk, for what array operations would do in many passes.
 
-A kernel checks no index, so it clamps those that it computes. Numba compiles it again only when its own file changes:
-the helpers and constants that it uses belong in that file.
+A kernel checks its indices only under `make test`, so it clamps those that it computes. Numba compiles it again only
+when its own file changes: the helpers and constants that it uses belong in that file.
 """
 
 import inspect
@@ -49,7 +49,10 @@ def kernel(function: Function) -> Function:
 
 
 def broadcasting(layout: str) -> Callable[[Callable[..., None]], Callable[..., Array]]:
-    """For a generalised ufunc in double precision, such as `"(n),()->(n)"`. The function fills its last argument."""
+    """For a generalised ufunc in double precision, such as `"(n),()->(n)"`.
+
+    The function is written for one item, and fills its last argument. Callers leave that out, and get it back.
+    """
     *inputs, output = (len(re.findall(r"\w", axes)) for axes in re.findall(r"\(.*?\)", layout))
 
     def decorated(function: Callable[..., None]) -> Callable[..., Array]:

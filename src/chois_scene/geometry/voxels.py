@@ -56,11 +56,14 @@ def _touched(
         ny = (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])
         nz = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
         reach = (0.5 + margin) * (abs(nx) + abs(ny) + abs(nz)) + 1e-9
+        rise = nz if abs(nz) > 1e-15 else 1e-15  # an upright plane then meets all of a column or none
         for x in range(x0, x1):
             for y in range(y0, y1):
-                for z in range(z0, z1):
-                    off_plane = nx * (x + 0.5 - a[0]) + ny * (y + 0.5 - a[1]) + nz * (z + 0.5 - a[2])
-                    taken[x, y, z] |= abs(off_plane) <= reach
+                middle = a[2] - 0.5 - (nx * (x + 0.5 - a[0]) + ny * (y + 0.5 - a[1])) / rise
+                low, high = max(middle - reach / abs(rise), z0), min(middle + reach / abs(rise), z1 - 1)
+                if low <= high:
+                    for z in range(int(np.ceil(low)), int(high) + 1):
+                        taken[x, y, z] = True
     return taken
 
 

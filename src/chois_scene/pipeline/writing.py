@@ -94,7 +94,7 @@ def _write_pictures(
     title = title_of([planned.instruction, *(one.instruction for one in planned.others if not is_for_two(one.orders))])
     preview = draw_preview(title, planned.scene, list(map(_performer, people, everybody)))
     with ThreadPoolExecutor(1) as pool:
-        saving = pool.submit(preview.save, folder / "preview.png")
+        saving = pool.submit(preview.save, folder / "preview.png", compress_level=3)
         glb = animation_glb(planned.scene, [(one.body, own) for one, own in zip(people, everybody)])
         (folder / "animation.glb").write_bytes(glb)
         saving.result()

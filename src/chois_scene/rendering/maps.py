@@ -27,11 +27,12 @@ from ..geometry.transforms import X, from_stance, transform, turn_xy
 from ..scenes.labels import FLOORS, UNLABELLED, WALLS
 from ..scenes.rooms import Room
 from ..scenes.scene import Instance, Scene
-from .camera import Camera, pixels_of
+from .adaptive import sampled_adaptively
+from .camera import Camera
 from .lettering import text_length, write
 from .raycast import NOTHING, Surface, in_chunks, trace
 from .scenery import HEAD_ROOM_M, scenery_of
-from .shading import BACKGROUND
+from .shading import BACKGROUND, PLAIN
 
 INK, PERSON, OBJECT, LANDMARK = (52, 54, 62), (28, 100, 200), (224, 88, 16), (20, 136, 84)
 BLOCKED = (208, 24, 40)
@@ -194,21 +195,27 @@ def _from_above(
     scene: Scene, scenery: Sequence[Surface], corner: Array, scale: float, size: tuple[int, int]
 ) -> Image.Image:
     camera = Camera(np.append(corner, HEAD_ROOM_M), np.append(corner, 0), scale, orthographic=True)
-    chunks = in_chunks(pixels_of(np.ones(size[::-1], bool), np.array([0.5, 0.5])))
-    depth, ids, colours = map(np.concatenate, zip(*(trace(scenery, camera, chunk)[:3] for chunk in chunks)))
-    pixels = 0.65 * colours + 0.35 * 255
-    pixels[ids == NOTHING] = BACKGROUND
-    pixels = pixels.reshape(size[1], size[0], 3)
-    pixels[morphological_gradient(depth.clip(0, HEAD_ROOM_M).reshape(size[::-1]), 2) > 0.06] *= 0.6
 
-    band = np.array([-np.inf, -np.inf, 0.3]), np.array([np.inf, np.inf, 1.8])
+    def sample(pixels: Array) -> Array:
+        """Red, green, blue, and the depth in centimetres."""
+        depth, ids, colours = map(np.concatenate, zip(*(trace(scenery, camera, one)[:3] for one in in_chunks(pixels))))
+        colours = np.where(ids == NOTHING, np.array(BACKGROUND, np.float32)[:, None], 0.65 * colours.T + 0.35 * 255)
+        return np.vstack([colours, 100 * depth.clip(0, HEAD_ROOM_M)])
+
+    *colours, depth_cm = sampled_adaptively(sample, np.array([0.5, 0.5]), size, PLAIN)
+    pixels = np.stack(colours, axis=-1, dtype=np.uint8, casting="unsafe")
+    steps = morphological_gradient(depth_cm, 2) > 6
+    pixels[steps] = 0.6 * pixels[steps]
+
+    width_m, height_m = (np.array(size) - 1e-6) / scale
+    band = np.append(corner - [0, height_m], 0.3), np.append(corner + [width_m, 0], 1.8)
     points = [points_within(one.points, *band) for one in scene.storey if one.kind == "wall"]
-    cells = ((np.concatenate([np.zeros((0, 3)), *points])[:, :2] - corner) * [scale, -scale]).astype(int)
+    x, y, _ = np.concatenate([np.zeros((0, 3)), *points]).T
     walls = np.zeros(size[::-1], bool)
-    walls[tuple(cells[((cells >= 0) & (cells < size)).all(axis=1)].T[::-1])] = True
+    walls[((corner[1] - y) * scale).astype(int), ((x - corner[0]) * scale).astype(int)] = True
     side = 3 + 2 * int(0.12 * scale)
     pixels[minimum_filter(maximum_filter(binary_dilation(walls), side), side, mode="constant")] = (92, 94, 104)
-    return Image.fromarray(pixels.astype(np.uint8))
+    return Image.fromarray(pixels)
 
 
 def _grid(canvas: _Canvas, low: Array, high: Array) -> None:

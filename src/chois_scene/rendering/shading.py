@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -9,6 +10,7 @@ from numpy import ndarray as Array
 from PIL import Image
 
 from ..geometry.transforms import Z, unit
+from .adaptive import Sampler, edges_of, sampled_adaptively
 from .camera import Camera, pixels_of
 from .raycast import NOTHING, MovingSurface, Surface, in_chunks, trace
 
@@ -20,6 +22,8 @@ FAR_M = 1e3
 SUBPIXELS = np.array([[-3, -1], [1, -3], [3, 1], [-1, 3]], np.float32) / 8
 CONTRAST = 14
 """A pixel that differs from a neighbour by more levels than this is on an edge, and is sampled at `SUBPIXELS`."""
+PLAIN = 1.0
+"""Where a snapshot changes by no more levels than this, one ray serves four pixels."""
 MOST_EDGES = 0.2
 """If more of a snapshot is edges, as in a point cloud, its first surface, the scenery, is not antialiased."""
 
@@ -69,9 +73,17 @@ class Rendering:
 
 def snapshot(surfaces: Sequence[Surface], camera: Camera, size: tuple[int, int]) -> Image.Image:
     """With the camera's target in the middle, and every surface's shadow."""
-    camera = replace(camera, focal_px=_focal_px(size))
-    rendering = render(surfaces, camera, 0.5 - np.divide(size, 2), np.ones(size[::-1], bool), HARD_LIGHT, MOST_EDGES)
-    return Image.fromarray(rendering.on_background().clip(0, 255).astype(np.uint8))
+    camera, corner = replace(camera, focal_px=_focal_px(size)), 0.5 - np.divide(size, 2)
+
+    def sample(pixels: Array) -> Float[Array, "4 rays"]:
+        values, _, ids = _shaded(surfaces, camera, HARD_LIGHT, pixels)
+        colour = values[:3] + (1 - values[3]) * np.array(BACKGROUND, np.float32)[:, None]
+        return np.vstack([colour, 255 * ids.clip(0)], dtype=np.float32)
+
+    red, green, blue, ids = channels = sampled_adaptively(sample, corner, size, PLAIN)
+    edges = edges_of(green, red - blue, contrast=CONTRAST)
+    _antialias(channels[:3], edges_of(ids, contrast=CONTRAST) if edges.mean() > MOST_EDGES else edges, sample, corner)
+    return Image.merge("RGB", [Image.fromarray(one.clip(0, 255).astype(np.uint8)) for one in channels[:3]])
 
 
 def may_show(points: Float[Array, "n 3"], margin_m: float, camera: Camera, size: tuple[int, int]) -> bool:
@@ -93,27 +105,29 @@ def render(
     corner: Float[Array, "2"],
     wanted: Bool[Array, "rows columns"],
     lighting: Lighting = SOFT_LIGHT,
-    most_edges: float = 1.0,
 ) -> Rendering:
     """The wanted pixels of the window that has `corner` at its top left. Moving surfaces cast no shadow here."""
-
-    def shaded(pixels: Array) -> list[Array]:
-        parts = zip(*(_shade(surfaces, camera, lighting, chunk) for chunk in in_chunks(pixels)))
-        return [np.concatenate(part, axis=-1) for part in parts]
-
-    channels = np.zeros((5, *wanted.shape), np.float32)
+    shaded, channels = partial(_shaded, surfaces, camera, lighting), np.zeros((5, *wanted.shape), np.float32)
     depth, ids = np.full(wanted.shape, np.inf, np.float32), np.full(wanted.shape, NOTHING, np.int32)
     values, depth[wanted], ids[wanted] = shaded(pixels_of(wanted, corner))
     for channel, own in zip(channels, values):
         channel[wanted] = own
     red, green, blue, alpha, sunlit = channels
-    edges = _edges(green, red - blue, 255 * alpha)
-    if edges.mean() > most_edges:
-        edges = _edges(255 * ids.clip(0))
-    values = shaded((pixels_of(edges, corner)[:, None] + SUBPIXELS).reshape(-1, 2))[0]
-    for channel, own in zip(channels, values):
-        channel[edges] = np.einsum("ps->p", own.reshape(-1, len(SUBPIXELS))) / len(SUBPIXELS)
+    edges = edges_of(green, red - blue, 255 * alpha, contrast=CONTRAST)
+    _antialias(channels, edges, lambda pixels: shaded(pixels)[0], corner)
     return Rendering(channels[:3].transpose(1, 2, 0), alpha, sunlit, depth, ids)
+
+
+def _antialias(channels: Float[Array, "n rows columns"], edges: Array, sample: Sampler, corner: Array) -> None:
+    for channel, own in zip(channels, sample((pixels_of(edges, corner)[:, None] + SUBPIXELS).reshape(-1, 2))):
+        channel[edges] = np.einsum("ps->p", own.reshape(-1, len(SUBPIXELS))) / len(SUBPIXELS)
+
+
+def _shaded(
+    surfaces: Sequence[Surface | MovingSurface], camera: Camera, lighting: Lighting, pixels: Array
+) -> list[Array]:
+    parts = zip(*(_shade(surfaces, camera, lighting, chunk) for chunk in in_chunks(pixels)))
+    return [np.concatenate(part, axis=-1) for part in parts]
 
 
 def _shade(
@@ -143,14 +157,3 @@ def _in_shadow(surfaces: Sequence[Surface], points: Float[Array, "n 3"], sun: Ca
             moves = np.array([reach_m * sun.eye], np.float32).repeat(len(rays), axis=0)
             shaded[rays] |= surface.triangles.cut(points.take(rays, axis=0), moves)
     return shaded
-
-
-def _edges(*channels: Float[Array, "rows columns"]) -> Bool[Array, "rows columns"]:
-    edges = np.zeros(channels[0].shape, bool)
-    for tones in channels:
-        down, across = np.abs(np.diff(tones, axis=0)) > CONTRAST, np.abs(np.diff(tones, axis=1)) > CONTRAST
-        edges[1:] |= down
-        edges[:-1] |= down
-        edges[:, 1:] |= across
-        edges[:, :-1] |= across
-    return edges
