@@ -39,9 +39,10 @@ def test_all_the_points_round_a_place_are_found():
     assert sorted(Cloud(points).around(points[0], 0.3).tolist()) == sorted(wanted.tolist())
 
 
-def test_a_query_that_is_no_number_is_near_nothing():
-    cloud, queries = Cloud(np.random.default_rng(0).uniform(0, 1, (99, 3))), np.array([[np.nan] * 3, [np.inf] * 3])
-    assert not cloud.touches(queries, np.inf).any()
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_query_that_is_no_number_does_not_pass_for_clear(value):
+    with pytest.raises(ValueError, match="finite"):
+        Cloud(np.eye(3)).touches(np.array([[0, value, 0]]), 0.1)
 
 
 def test_an_empty_cloud_has_nothing_near():

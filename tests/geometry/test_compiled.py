@@ -4,7 +4,7 @@ from jaxtyping import Float, Int
 from numba.core.caching import CacheImpl
 from numpy import ndarray as Array
 
-from chois_scene.geometry.compiled import broadcasting, kernel
+from chois_scene.geometry.compiled import kernel
 
 
 def picked(values: Float[Array, "n m"], rows: Int[Array, "k"], factor: float):
@@ -12,11 +12,6 @@ def picked(values: Float[Array, "n m"], rows: Int[Array, "k"], factor: float):
     for row in rows:
         total += factor * values[row, 0]
     return total
-
-
-def shifted(vector, shift, moved):
-    for k in range(len(vector)):
-        moved[k] = vector[k] + shift
 
 
 def test_a_kernel_takes_any_type_and_layout_of_array():
@@ -31,4 +26,3 @@ def test_a_kernel_takes_any_type_and_layout_of_array():
 def test_with_no_folder_to_keep_them_in_kernels_are_still_compiled(monkeypatch):
     monkeypatch.setattr(CacheImpl, "_locator_classes", [])
     assert kernel(picked)(np.ones((2, 2)), [0, 1], 3) == 6
-    assert broadcasting("(n),()->(n)")(shifted)([1, 2], [[10], [20]]).tolist() == [[[11, 12]], [[21, 22]]]

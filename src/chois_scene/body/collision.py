@@ -40,6 +40,7 @@ class CollisionSpheres:
     radii: Float[Array, "spheres"]
 
     def centres(self, poses: Poses) -> Float[Array, "frames spheres 3"]:
+        assert poses.global_rotations.shape[1] >= sk.BODY_JOINTS
         return _carried(poses.joints, poses.global_rotations, self.bones, self.offsets)
 
     def scaled(self, factor: float) -> "CollisionSpheres":

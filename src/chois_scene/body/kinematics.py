@@ -71,7 +71,7 @@ class Poses:
 
     @cached_property
     def _posed(self) -> tuple[Array, Array]:
-        assert len(self.rotations) == len(self) and BODY_JOINTS <= self.rotations.shape[1] <= len(self.skeleton.offsets)
+        assert len(self.rotations) == len(self) and 0 < self.rotations.shape[1] <= len(self.skeleton.offsets)
         return _posed(self.pelvis, self.rotations, self.skeleton.offsets, np.array(PARENTS))
 
     @property

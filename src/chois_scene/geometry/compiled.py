@@ -5,7 +5,6 @@ when its own file changes: the helpers and constants that it uses belong in that
 """
 
 import inspect
-import re
 from collections.abc import Callable
 from functools import cache, partial, wraps
 from typing import Any, TypeVar, cast
@@ -13,7 +12,6 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.extending import register_jitable
-from numpy import ndarray as Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 DTYPES = {"Float": "float64", "Int": "int64"}
@@ -23,7 +21,8 @@ DTYPES = {"Float": "float64", "Int": "int64"}
 def kernel(function: Function) -> Function:
     """Its arguments are positional, and it changes none. Arrays are converted to their annotated type, in C order.
 
-    So it is compiled only once, whatever it is given.
+    So it has one entry on disk, which processes may write at once. A function with several, such as a generalised
+    ufunc, could be left with halves that do not match.
     """
     hints = [one.annotation for one in inspect.signature(function).parameters.values()]
     dtypes = [None if hint in (bool, int, float) else _dtype_of(hint) for hint in hints]
@@ -36,9 +35,11 @@ def kernel(function: Function) -> Function:
             else numba.from_dtype(np.dtype(hint))
             for hint, dtype in zip(hints, dtypes)
         )
-        return _kept_on_disk(
-            partial(numba.njit, signature, nogil=True, error_model="numpy", no_cfunc_wrapper=True), function
-        )
+        compiler = partial(numba.njit, signature, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+        try:
+            return compiler(cache=True)(function)
+        except (RuntimeError, OSError):  # no folder can be written, or the disk is full
+            return compiler()(function)
 
     @wraps(function)
     def called(*arguments: Any) -> Any:
@@ -48,25 +49,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, called)
 
 
-def broadcasting(layout: str) -> Callable[[Callable[..., None]], Callable[..., Array]]:
-    """For a generalised ufunc in double precision, such as `"(n),()->(n)"`.
-
-    The function is written for one item, and fills its last argument. Callers leave that out, and get it back.
-    """
-    *inputs, output = (len(re.findall(r"\w", axes)) for axes in re.findall(r"\(.*?\)", layout))
-
-    def decorated(function: Callable[..., None]) -> Callable[..., Array]:
-        @cache
-        def compiled() -> np.ufunc:
-            axes = [*inputs, max(output, 1)]
-            signature = tuple(numba.types.Array(numba.float64, one, "A") if one else numba.float64 for one in axes)
-            return _kept_on_disk(partial(numba.guvectorize, [signature], layout), function).ufunc
-
-        return wraps(function)(lambda *arguments: compiled()(*arguments))
-
-    return decorated
-
-
 def helper(function: Function) -> Function:
     """A plain function that kernels can call."""
     return register_jitable(error_model="numpy", inline="never", forceinline=True)(function)
@@ -74,10 +56,3 @@ def helper(function: Function) -> Function:
 
 def _dtype_of(hint: Any) -> np.dtype:
     return np.dtype(DTYPES.get(hint.dtype.__name__, hint.dtype.__name__.lower()))
-
-
-def _kept_on_disk(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:
-    try:
-        return compiler(cache=True)(function)
-    except (RuntimeError, OSError):  # no folder can be written, or the disk is full
-        return compiler()(function)

@@ -125,6 +125,8 @@ def _nearest(
         ball_x, ball_y, ball_z, empty_m, guess = 0.0, 0.0, 0.0, 0.0, -1
         for frame in range(len(tracks)):
             x, y, z = tracks[frame, track, 0], tracks[frame, track, 1], tracks[frame, track, 2]
+            if not abs(x + y + z) < np.inf:
+                raise ValueError("A query is not a finite point.")
             limit, gaps[frame, track], which[frame, track] = within_m[frame, track], np.inf, 0
             strayed = (x - ball_x) ** 2 + (y - ball_y) ** 2 + (z - ball_z) ** 2
             if not limit > 0 or (limit < empty_m and strayed < (empty_m - limit) ** 2):

@@ -7,27 +7,19 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from .compiled import broadcasting, helper
+from .compiled import helper, kernel
 
 X, Y, Z = np.eye(3)
 Triple = tuple[float, float, float]
 
 
-@broadcasting("(n)->()")
-def lengths(vector: Float[Array, "n"], length: Array) -> None:
-    squared = 0.0
-    for k in range(len(vector)):
-        squared += vector[k] ** 2
-    length[0] = np.sqrt(squared)
+def lengths(vectors: Float[Array, "*batch n"]) -> Float[Array, "*batch"]:
+    """For many short vectors, several times as fast as `np.linalg.norm`."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
-@broadcasting("(n)->(n)")
-def unit(vector: Float[Array, "n"], scaled: Array) -> None:
-    squared = 0.0
-    for k in range(len(vector)):
-        squared += vector[k] ** 2
-    for k in range(len(vector)):
-        scaled[k] = vector[k] / max(np.sqrt(squared), 1e-9)
+def unit(vectors: Float[Array, "*batch n"]) -> Float[Array, "*batch n"]:
+    return vectors / np.maximum(lengths(vectors), 1e-9)[..., None]
 
 
 def wrap(angles: ArrayLike) -> Array:
@@ -41,16 +33,24 @@ def ease(progress: ArrayLike) -> Array:
     return s**3 * (10 - 15 * s + 6 * s**2)
 
 
-@broadcasting("(n)->(n,n)")
-def from_rotvec(rotvec: Float[Array, "3"], matrix: Array) -> None:
+def from_rotvec(rotvecs: Float[Array, "*batch 3"]) -> Float[Array, "*batch 3 3"]:
+    return _from_rotvecs(rotvecs.reshape(-1, 3)).reshape(*rotvecs.shape, 3)
+
+
+@kernel
+def _from_rotvecs(rotvecs: Float[Array, "n 3"]) -> Float[Array, "n 3 3"]:
     """It rounds as SciPy's `Rotation` does, since the frames of objects in stored runs rest on that."""
-    angle = np.sqrt(rotvec[0] ** 2 + rotvec[1] ** 2 + rotvec[2] ** 2)
-    scale = np.sin(angle / 2) / angle if angle > 1e-3 else 0.5 - angle**2 / 48 + angle**2 * angle**2 / 3840
-    x, y, z, w = scale * rotvec[0], scale * rotvec[1], scale * rotvec[2], np.cos(angle / 2)
-    xx, yy, zz, ww = x * x, y * y, z * z, w * w
-    matrix[0, 0], matrix[0, 1], matrix[0, 2] = xx - yy - zz + ww, 2 * (x * y - z * w), 2 * (x * z + y * w)
-    matrix[1, 0], matrix[1, 1], matrix[1, 2] = 2 * (x * y + z * w), -xx + yy - zz + ww, 2 * (y * z - x * w)
-    matrix[2, 0], matrix[2, 1], matrix[2, 2] = 2 * (x * z - y * w), 2 * (y * z + x * w), -xx - yy + zz + ww
+    matrices = np.empty((len(rotvecs), 3, 3))
+    for k in range(len(rotvecs)):
+        rotvec, matrix = rotvecs[k], matrices[k]
+        angle = np.sqrt(rotvec[0] ** 2 + rotvec[1] ** 2 + rotvec[2] ** 2)
+        scale = np.sin(angle / 2) / angle if angle > 1e-3 else 0.5 - angle**2 / 48 + angle**2 * angle**2 / 3840
+        x, y, z, w = scale * rotvec[0], scale * rotvec[1], scale * rotvec[2], np.cos(angle / 2)
+        xx, yy, zz, ww = x * x, y * y, z * z, w * w
+        matrix[0, 0], matrix[0, 1], matrix[0, 2] = xx - yy - zz + ww, 2 * (x * y - z * w), 2 * (x * z + y * w)
+        matrix[1, 0], matrix[1, 1], matrix[1, 2] = 2 * (x * y + z * w), -xx + yy - zz + ww, 2 * (y * z - x * w)
+        matrix[2, 0], matrix[2, 1], matrix[2, 2] = 2 * (x * z - y * w), 2 * (y * z + x * w), -xx - yy + zz + ww
+    return matrices
 
 
 def from_quaternion(xyzw: Float[Array, "*batch 4"]) -> Float[Array, "*batch 3 3"]:
@@ -95,14 +95,22 @@ def rotate(matrices: Float[Array, "... 3 3"], vectors: Float[Array, "... 3"]) ->
     return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
-@broadcasting("(n),(n)->(n,n)")
-def frame(first: Float[Array, "3"], second: Float[Array, "3"], matrix: Array) -> None:
+def frame(first: Float[Array, "... 3"], second: Float[Array, "... 3"]) -> Float[Array, "... 3 3"]:
     """The rotation whose x axis is along `first`, and whose y axis is as near to `second` as that allows."""
-    x = _unit((first[0], first[1], first[2]))
-    z = _unit(_cross(x, (second[0], second[1], second[2])))
-    y = _cross(z, x)
-    for k in range(3):
-        matrix[k, 0], matrix[k, 1], matrix[k, 2] = x[k], y[k], z[k]
+    first, second = np.broadcast_arrays(first, second)
+    return _frames(first.reshape(-1, 3), second.reshape(-1, 3)).reshape(*first.shape, 3)
+
+
+@kernel
+def _frames(first: Float[Array, "n 3"], second: Float[Array, "n 3"]) -> Float[Array, "n 3 3"]:
+    matrices = np.empty((len(first), 3, 3))
+    for k in range(len(first)):
+        x = _unit((first[k, 0], first[k, 1], first[k, 2]))
+        z = _unit(_cross(x, (second[k, 0], second[k, 1], second[k, 2])))
+        y = _cross(z, x)
+        for row in range(3):
+            matrices[k, row, 0], matrices[k, row, 1], matrices[k, row, 2] = x[row], y[row], z[row]
+    return matrices
 
 
 @helper
@@ -136,14 +144,11 @@ def smooth(track: Float[Array, "frames *rest"], sigma_frames: float) -> Float[Ar
 
 def turn_xy(vectors: Array, angles: ArrayLike) -> Array:
     """Vectors turned about the vertical; components past x and y are kept."""
-    return _turned_and_shifted(vectors, np.cos(angles), np.sin(angles), 0.0, 0.0)
-
-
-@broadcasting("(n),(),(),(),()->(n)")
-def _turned_and_shifted(vector: Float[Array, "n"], cos: float, sin: float, x: float, y: float, moved: Array) -> None:
-    moved[0], moved[1] = cos * vector[0] - sin * vector[1] + x, sin * vector[0] + cos * vector[1] + y
-    for k in range(2, len(vector)):
-        moved[k] = vector[k]
+    cos, sin = np.cos(angles), np.sin(angles)
+    x = cos * vectors[..., 0] - sin * vectors[..., 1]
+    turned = np.empty((*x.shape, vectors.shape[-1]), x.dtype)
+    turned[..., 0], turned[..., 1], turned[..., 2:] = x, sin * vectors[..., 0] + cos * vectors[..., 1], vectors[..., 2:]
+    return turned
 
 
 def heading_of(left: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
@@ -153,8 +158,10 @@ def heading_of(left: Float[Array, "frames 3"]) -> Float[Array, "frames"]:
 
 def from_stance(stance: Float[Array, "... 3"], points: Array) -> Array:
     """World points from points in the frame of a stance (x, y, heading), whose x is ahead and y to the left."""
-    heading = stance[..., 2]
-    return _turned_and_shifted(points, np.cos(heading), np.sin(heading), stance[..., 0], stance[..., 1])
+    turned = turn_xy(points, stance[..., 2])
+    turned[..., 0] += stance[..., 0]
+    turned[..., 1] += stance[..., 1]
+    return turned
 
 
 def to_stance(stance: Float[Array, "... 3"], points: Array) -> Array:
