@@ -33,7 +33,8 @@ def main() -> None:
     rows = []
     for area_m2 in (25, 250, 2500):
         scene, began = hall(area_m2), time.process_time()
-        travel_m = plan("carry the box near the sofa", scene=scene).steps[0].waypoints.travel_m
+        (path,) = plan("carry the box near the sofa", scene=scene).steps[0].timeline.paths.values()
+        travel_m = np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1).sum()
         rows.append([str(area_m2), f"{travel_m:.0f}", f"{time.process_time() - began:.1f}"])
     print_table(["floor, m2", "way, m", "processor seconds, with sampling the scene"], rows)
 
