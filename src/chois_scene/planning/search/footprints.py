@@ -6,12 +6,11 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
-from jaxtyping import Bool, Float, Float32, Int, UInt8
+from jaxtyping import Bool, Float, Int, UInt8
 from numpy import ndarray as Array
 from scipy.spatial import cKDTree
 
 from ...core.grasps import Grasp, tilt_pivot, tilted
-from ...geometry.compiled import kernel
 from ...geometry.hulls import hull_corners
 from ...geometry.shape import Shape, thin
 from ...geometry.transforms import lengths, turn_xy, unit
@@ -19,6 +18,7 @@ from ...scenes.caches import Recent, weak_cache
 from ...scenes.grid import CELL_M
 from ...scenes.occupied import Band
 from ...scenes.space import Space
+from .packed_fields import bytes_of, dealt_and_shifted, least_of_runs
 
 OBJECT_MARGIN_M = 0.035
 HEADROOM_M = 0.035
@@ -57,7 +57,7 @@ class Discs:
 
     def slack_bytes(self, clearance: Float[Array, "*shape"]) -> UInt8[Array, "*shape"]:
         zero_mm = OVERLAP_MM - 1000 * self.radius_m + 1e-3  # a whole number must not round down
-        return _bytes_of(clearance.ravel(), zero_mm).reshape(clearance.shape)
+        return bytes_of(clearance.ravel(), zero_mm).reshape(clearance.shape)
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Footprint:
             # The even cells, and then the odd ones, so that every run is contiguous.
             cells = (offsets[..., None] + (starts + margin)).reshape(len(offsets), -1)
             firsts = (cells >> 1) + (cells & 1) * (len(field) // 2)
-            least = _least_of_runs(least, field.reshape(-1, 2).T.ravel(), firsts, False)
+            least = least_of_runs(least, field.reshape(-1, 2).T.ravel(), firsts, False)
         return (least.reshape(len(headings), -1).take(runs * RUN_CELLS + lanes, axis=1).T - float(OVERLAP_MM)) / 1000
 
     def fits_by_heading(
@@ -125,7 +125,7 @@ class Footprint:
         fits = np.full((len(headings), patch.width * patch.row // 8), 255, np.uint8)
         for layer, own in self._by_layer(starts):
             packed = _room_as_bits(space, patch, layer.band, layer.radius_m - give_m - 1e-6)
-            fits = _least_of_runs(fits, packed, own, True)
+            fits = least_of_runs(fits, packed, own, True)
         return np.unpackbits(fits, axis=1).view(bool).reshape(len(headings), -1, patch.row)[..., : patch.depth]
 
     def slack_in(self, space: Space, window: tuple[slice, slice], headings: Float[Array, "m"]) -> UInt8[Array, "m x y"]:
@@ -137,7 +137,7 @@ class Footprint:
         for layer, own in self._by_layer(starts):
             field = patch.cut_from(layer.clearance(space))
             field = layer.slack_bytes(field.reshape(patch.rows, 2, patch.row, 2).transpose(1, 3, 0, 2).ravel())
-            least = _least_of_runs(least, field, own, False)
+            least = least_of_runs(least, field, own, False)
         return least.reshape(len(headings), -1, patch.row)[..., : patch.depth]
 
     @cached_property
@@ -188,52 +188,7 @@ class _Patch:
 @weak_cache(PACKED_FIELDS_KEPT)
 def _room_as_bits(space: Space, patch: _Patch, band: Band, room_m: float) -> UInt8[Array, "bytes"]:
     """The patch's four planes, each shifted by 0 to 7 bits."""
-    return _dealt_and_shifted(patch.cut_from(space.has_room(band, room_m)), patch.plane_bytes).ravel()
-
-
-@kernel
-def _dealt_and_shifted(clear: Bool[Array, "x y"], size: int) -> UInt8[Array, "shifts planes size"]:
-    row, planes = clear.shape[1] // 16, np.empty((4, clear.size // 32), np.uint8)
-    for x in range(len(clear)):
-        for byte in range(row):
-            cells, even, odd = clear[x, 16 * byte :], 0, 0
-            for bit in range(8):
-                even, odd = even << 1 | cells[2 * bit], odd << 1 | cells[2 * bit + 1]
-            planes[x % 2 * 2, x // 2 * row + byte], planes[x % 2 * 2 + 1, x // 2 * row + byte] = even, odd
-    shifted = np.empty((8, 4, size), np.uint8)
-    for shift in range(8):
-        for plane in range(4):
-            high, low, own = planes[plane], planes[plane, 1:], shifted[shift, plane]
-            for byte in range(size):
-                own[byte] = high[byte] << shift | low[byte] >> 8 - shift
-    return shifted
-
-
-@kernel
-def _least_of_runs(
-    so_far: UInt8[Array, "n run"], field: UInt8[Array, "bytes"], starts: Int[Array, "discs n"], by_bit: bool
-) -> UInt8[Array, "n run"]:
-    """Byte by byte, or bit by bit: the least of each row and of the field's runs from that row's starts."""
-    least, length = so_far.copy(), so_far.shape[1]
-    for row in range(len(least)):
-        own = least[row]
-        for disc in range(len(starts)):
-            run = field[starts[disc, row] :][:length]
-            if by_bit:
-                for k in range(len(run)):
-                    own[k] &= run[k]
-            else:
-                for k in range(len(run)):
-                    own[k] = min(own[k], run[k])
-    return least
-
-
-@kernel
-def _bytes_of(clearance: Float32[Array, "n"], zero_mm: float) -> UInt8[Array, "n"]:
-    slack = np.empty(len(clearance), np.uint8)
-    for k in range(len(clearance)):
-        slack[k] = min(max(int(np.int32(np.float32(1000) * clearance[k] + np.float32(zero_mm))), 0), 255)
-    return slack
+    return dealt_and_shifted(patch.cut_from(space.has_room(band, room_m)), patch.plane_bytes).ravel()
 
 
 def held_object(shape: Shape, grasp: Grasp) -> Footprint:
