@@ -11,6 +11,12 @@ from numpy import ndarray as Array
 Meshes = Sequence[tuple[Float[Array, "vertices 3"], Int[Array, "faces 3"]]]
 
 
+def as_one_mesh(meshes: Meshes) -> tuple[Float[Array, "vertices 3"], Int[Array, "faces 3"]]:
+    firsts = np.cumsum([0, *(len(vertices) for vertices, _ in meshes)])
+    faces = np.concatenate([faces + first for (_, faces), first in zip(meshes, firsts)])
+    return np.concatenate([vertices for vertices, _ in meshes]), faces
+
+
 class Triangles:
     def __init__(self, meshes: Meshes) -> None:
         self._caster = CASTER(meshes)
@@ -52,9 +58,7 @@ class _Libigl:
         self._own_faces = np.concatenate([*(np.arange(len(faces)) for _, faces in meshes), [-1]]).astype(np.int32)
         """Each face's number in its own mesh. The last is for a miss."""
         if len(self._own_faces) > 1:
-            firsts = np.cumsum([0, *(len(vertices) for vertices, _ in meshes)])
-            vertices = np.concatenate([vertices for vertices, _ in meshes])
-            faces = np.concatenate([faces + first for (_, faces), first in zip(meshes, firsts)])
+            vertices, faces = as_one_mesh(meshes)
             self._intersector.init(np.asfortranarray(vertices, np.float32), np.asfortranarray(faces, np.int32), True)
 
     def first_hits(self, origins: Array, directions: Array, most: float = np.inf) -> tuple[Array, Array, Array, Array]:

@@ -5,7 +5,7 @@ from jaxtyping import Bool, Float, Float32, Int
 from numpy import ndarray as Array
 
 from .compiled import helper, kernel
-from .rays import Meshes
+from .rays import Meshes, as_one_mesh
 
 FINEST_M, MOST_VOXELS = 0.06, 2**22
 ROUNDING_M = 1e-3
@@ -15,13 +15,10 @@ MOST_LOOKS = 27
 
 class TriangleVoxels:
     def __init__(self, meshes: Meshes) -> None:
-        meshes = meshes or [(np.zeros((1, 3)), np.zeros((0, 3), int))]
-        vertices = np.concatenate([vertices for vertices, _ in meshes])
+        vertices, faces = as_one_mesh(meshes or [(np.zeros((1, 3)), np.zeros((0, 3), int))])
         low, high = np.array([(axis.min(), axis.max()) for axis in vertices.T]).T
         self._side_m = max(FINEST_M, float(np.cbrt(np.prod(high - low + 1) / MOST_VOXELS)))
         self._low = low - self._side_m / 2  # so that a floor is not in two layers
-        firsts = np.cumsum([0, *(len(vertices) for vertices, _ in meshes)])
-        faces = np.concatenate([faces + first for (_, faces), first in zip(meshes, firsts)])
         shape = ((high - self._low) / self._side_m).astype(int) + 1
         self._taken = _touched((vertices - self._low) / self._side_m, faces, ROUNDING_M / self._side_m, *shape)
 
